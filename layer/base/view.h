@@ -1,0 +1,26 @@
+/* Poses and cameras, as every part passes them around. The layout is the same in 32 and 64 bits. */
+#pragma once
+
+#include <stdint.h>
+
+/* OpenXR's conventions: metres, +x right, +y up, -z ahead; the quaternion is x, y, z, w. */
+struct pose {
+    float position[3];
+    float orientation[4];
+};
+
+struct view {
+    struct pose pose;
+    float fov[4]; /* radians: left, right, up, down */
+};
+
+/* A game's projection. For a point at (x, y) in the camera's plane, x right, y up, and d game units ahead:
+ *   clip.x = scale[0] * x + centre[0] * d      clip.z = depth_slope * d + depth_offset
+ *   clip.y = up * scale[1] * y + centre[1] * d clip.w = d
+ * `scale` is positive. `up` is +1 or -1: which way clip y points on the player's screen; shaders do not tell. */
+struct projection {
+    float scale[2];
+    float centre[2];
+    float depth_slope;
+    float depth_offset;
+};

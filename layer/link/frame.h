@@ -1,0 +1,43 @@
+/* What crosses between the game and the headset side, beside the images. The layout is the same in 32 and 64 bits. */
+#pragma once
+
+#include "base/view.h"
+
+#include <stdalign.h>
+
+/* Headset to game: where to draw the next frame from. */
+struct link_poses {
+    alignas(8) int64_t display_time_ns;
+    struct view views[2]; /* in the runtime's reference space; with `stereo = false` both are the same */
+    struct pose origin;   /* where the game's camera stands, in that space */
+    uint32_t live;        /* 0: nobody is watching in stereo, so the frame is drawn flat */
+};
+
+enum link_mode {
+    LINK_MODE_SCREEN, /* layer 0 of the colour image is the whole flat picture */
+    LINK_MODE_STEREO,
+    LINK_MODE_CINEMA,
+};
+
+/* Game to headset: how a frame was drawn. */
+struct link_frame {
+    struct link_poses poses;
+    alignas(8) uint64_t number; /* the game's presents, from 1 */
+    alignas(8) int64_t latch_ns;
+    alignas(8) int64_t present_ns;
+    uint32_t mode;         /* enum link_mode */
+    uint32_t view_count;   /* 1: layer 0 serves both eyes */
+    uint32_t game_size[2]; /* the window's pixels: the aspect of the HUD and of the screen */
+    uint32_t has_hud;
+    uint32_t hud_blended_linear; /* the game blended its HUD in linear light, not on encoded values */
+    uint32_t has_depth;
+    uint32_t has_motion;
+    float game_fov[2];      /* horizontal and vertical, radians */
+    float game_tangents[4]; /* the edges of the game's own view from `origin`: left, right, up, down */
+    float world_scale;      /* game units per metre */
+    /* A stored depth z means 1 / metres ahead of the eye = inverse_depth[0] * z + inverse_depth[1]. */
+    float inverse_depth[2];
+    /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes. */
+    float camera_motion[16];
+    uint32_t padding;
+};

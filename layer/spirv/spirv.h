@@ -1,0 +1,141 @@
+/* Reads, analyses and rewrites shaders: words in, words out. No Vulkan calls. Any thread may call; a shader is
+ * immutable once analysed.
+ *
+ * Every 2D image view that the game makes is really a 2D array view, so every shader of every stage is rewritten to
+ * read arrays. A view with exactly two layers holds one layer for each eye. Such an image is also *scaled*, larger or
+ * smaller than the game believes by eye_block.scale, unless it is a *plain square*: as wide as high, a power of two,
+ * with that bit set in eye_block.plain_squares. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum spirv_stage {
+    SPIRV_VERTEX,
+    SPIRV_TESS_CONTROL,
+    SPIRV_TESS_EVALUATION,
+    SPIRV_GEOMETRY,
+    SPIRV_FRAGMENT,
+    SPIRV_COMPUTE,
+};
+
+/* A specialization constant's value. */
+struct spirv_constant {
+    uint32_t id;
+    uint32_t bits;
+};
+
+struct spirv_source {
+    const uint32_t *words; /* copied */
+    size_t word_count;
+    const char *entry_point;
+    enum spirv_stage stage;
+    const struct spirv_constant *constants;
+    size_t constant_count;
+};
+
+enum spirv_position {
+    SPIRV_POSITION_NONE,    /* this stage does not write Position */
+    SPIRV_POSITION_FLAT,    /* w is a constant */
+    SPIRV_POSITION_FAR,     /* w is a constant and z is the constant w: a full-screen sky, or a pass behind everything */
+    SPIRV_POSITION_MATRIX,  /* spirv_evaluate can give its matrix */
+    SPIRV_POSITION_UNKNOWN, /* w varies in a way that was not understood */
+};
+
+/* An image descriptor that the entry point uses. */
+struct spirv_image {
+    uint32_t set;
+    uint32_t binding;
+    bool array;   /* an array of descriptors, indexed at run time or not */
+    bool layered; /* the game itself declared it as a 2D array image */
+    bool written; /* a storage image that is stored to */
+    bool input;   /* an input attachment */
+};
+
+struct spirv_facts {
+    enum spirv_position position;
+    const struct spirv_image *images; /* 2D, 2D array and input attachments, 32 at most; the written ones first */
+    uint32_t image_count;
+    bool has_sky_ray;    /* a fragment shader that turns screen position into a direction, without depth */
+    bool writes_buffers; /* has side effects other than image stores */
+    bool uses_view_index;
+    bool writes_layer;
+    bool has_transform_feedback;
+};
+
+struct spirv_shader;
+
+/* NULL, with a static string in `why`, for words that are malformed, past the limits, or when memory is short. */
+struct spirv_shader *spirv_shader_create(const struct spirv_source *source, const char **why);
+void spirv_shader_destroy(struct spirv_shader *shader);
+const struct spirv_facts *spirv_shader_facts(const struct spirv_shader *shader);
+
+/* Evaluating Position for one draw. */
+
+#define SPIRV_SET_PUSH_CONSTANTS UINT32_MAX
+#define SPIRV_SET_ADDRESS (UINT32_MAX - 1) /* `offset` is a buffer device address */
+
+struct spirv_uniforms {
+    /* Copies bytes of element `element` of a buffer binding. False where they cannot be known. May read memory that is
+     * slow (uncached), so it is called for few, whole ranges. */
+    bool (*read)(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes,
+                 size_t size);
+    void *context;
+    uint32_t instance; /* InstanceIndex and BaseInstance */
+};
+
+#define SPIRV_MATRICES 3
+
+/* What Position is, as rows x, y, z, w applied to (a, b, c, 1). matrix[0] is the last matrix that the shader multiplies
+ * by, with all that follows it; each next one takes in the multiplication before (P, then PV, then PVM). */
+struct spirv_matrices {
+    float matrix[SPIRV_MATRICES][4][4];
+    uint32_t count;
+};
+
+/* No allocation. False when a value could not be read. */
+bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
+                    struct spirv_matrices *matrices);
+
+/* Rewriting. */
+
+enum spirv_pass {
+    SPIRV_PASS_SINGLE, /* no multiview, real size: reads the left eye of whatever has two */
+    SPIRV_PASS_SCREEN, /* multiview on scaled targets; for compute, a dispatch that writes scaled images */
+    SPIRV_PASS_SQUARE, /* multiview on plain squares: only draws with the world camera's signature move */
+    SPIRV_PASS_HUD,    /* no multiview, on the HUD image */
+};
+
+/* What a draw is. Where two things are named, the GPU has the last word. Whenever eye_block.stereo is 0, every role
+ * draws in the eyes as the game meant, and none draws in SPIRV_PASS_HUD. */
+enum spirv_role {
+    SPIRV_ROLE_WORLD,    /* perspective moves with the eye; 2D stays where it is */
+    SPIRV_ROLE_BACKDROP, /* as WORLD, but perspective that is centred on the camera is at infinity */
+    SPIRV_ROLE_SKY,      /* at infinity, whether perspective or 2D */
+    SPIRV_ROLE_SCREEN,   /* as WORLD, for 2D that reads the scene or is a sky: its varyings follow the screen */
+    SPIRV_ROLE_OVERLAY,  /* drawn in both passes: perspective only in the eyes, 2D only on the HUD */
+    SPIRV_ROLE_MIXED,    /* as OVERLAY, but a 2D fragment that read a scaled image is only in the eyes */
+    SPIRV_ROLE_HUD,      /* drawn in both passes: only on the HUD */
+    SPIRV_ROLE_ANCHORED, /* 2D that moves with the eye as the point of the world at its x, y and z does */
+    SPIRV_ROLE_STILL,    /* never moves: a shadow map that has two layers */
+    SPIRV_ROLE_HIDDEN,
+};
+
+struct spirv_rewrite {
+    uint64_t block_address; /* of the struct eye_block */
+    enum spirv_pass pass;
+    enum spirv_role role;
+    bool last_before_raster; /* this stage's Position is the one that is rasterised */
+    int fixed_view;          /* -1: ViewIndex; 0 or 1: the pass is drawn once for each eye, without multiview */
+    uint32_t pixel_samplers; /* bit i: images[i] is sampled in pixels by a sampler that the layer made normalised */
+    uint32_t eye_arrays;     /* bit i: images[i] is `layered`, and what is bound is one layer with two eyes */
+    /* Compute in SPIRV_PASS_SCREEN: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
+     * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale). */
+    uint32_t phases[2];
+};
+
+/* Returns words for the caller to free, or NULL with a static string in `why`. The result needs the device features
+ * multiview and bufferDeviceAddress, and no other that the input did not. */
+uint32_t *spirv_rewrite(const struct spirv_shader *shader, const struct spirv_rewrite *rewrite, size_t *word_count,
+                        const char **why);

@@ -1,0 +1,72 @@
+/* The layer's records of instances, devices and queues. */
+#pragma once
+
+#include "base/map.h"
+#include "base/util.h"
+#include "vk_tables.h"
+
+#include <vulkan/vk_layer.h>
+
+/* A handle of either kind as a map key. */
+#define KEY(handle) ((uint64_t)(handle))
+#define POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+/* Each file lists the entry points that it takes over, under their core names; the list ends with an empty entry. */
+struct hook {
+    const char *name;
+    PFN_vkVoidFunction function;
+};
+#define HOOK(name)                                                                                                     \
+    {                                                                                                                  \
+        "vk" #name, (PFN_vkVoidFunction)(1 ? hook_##name : (PFN_vk##name)0)                                            \
+    }
+
+struct instance {
+    VkInstance handle;
+    struct instance_table vk; /* the next layer's entry points, named without "vk" */
+    PFN_vkGetInstanceProcAddr next_proc_addr;
+    bool active; /* false: nothing is hooked */
+    struct surfaces *surfaces;
+};
+
+struct queue {
+    VkQueue handle;
+    struct device *device;
+    uint32_t family;
+    VkQueueFlags flags;
+    /* Held around every call on the queue: the layer also submits where the game does not own it (acquire). */
+    pthread_mutex_t lock;
+};
+
+/* A converted device has Vulkan 1.3 with multiview, bufferDeviceAddress, timelineSemaphore, dynamicRendering and
+ * synchronization2, and VK_KHR_external_memory_fd and VK_KHR_external_semaphore_fd where the driver has them. */
+struct device {
+    VkDevice handle;
+    VkPhysicalDevice physical;
+    struct instance *instance;
+    struct device_table vk;
+    PFN_vkSetDeviceLoaderData set_loader_data; /* call it on each command buffer that the layer allocates */
+    bool converted;                            /* false: nothing is hooked */
+    bool has_memory_fd;
+    bool has_semaphore_fd;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    struct queue *queues;
+    uint32_t queue_count;
+
+    struct output *output;
+    struct objects *objects;
+    struct frame *frame;
+};
+
+/* From a VkInstance or VkPhysicalDevice. */
+struct instance *instance_of(const void *handle);
+/* From a VkDevice, VkQueue or VkCommandBuffer. */
+struct device *device_of(const void *handle);
+struct queue *queue_of(VkQueue handle);
+
+/* The first structure of that type in a pNext chain, or NULL. */
+void *chain_find(const void *chain, VkStructureType type);
+/* Memory with `wanted` properties if there is such, else with the `needed` ones. `next` extends the allocation. */
+VkResult device_allocate(struct device *device, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
+                         VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory);

@@ -1,0 +1,40 @@
+/* What the swapchain needs from the stereo conversion. */
+#pragma once
+
+#include "link/frame.h"
+#include "vulkan/device.h"
+
+/* Makes one of a swapchain's images. `info` is what the game expects; the real image has two layers of the eye's size,
+ * and can also be sampled and copied from. The game's PRESENT_SRC_KHR layout is really SCREEN_PRESENT_LAYOUT. */
+#define SCREEN_PRESENT_LAYOUT VK_IMAGE_LAYOUT_GENERAL
+struct screen_image {
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkExtent2D extent; /* real */
+};
+VkResult screen_image_init(struct screen_image *image, struct device *device, const VkImageCreateInfo *info);
+void screen_image_finish(struct screen_image *image, struct device *device);
+
+/* The HUD image holds sRGB-encoded colour, premultiplied, and in alpha how much of the scene shows through (1: all). */
+#define HUD_FORMAT VK_FORMAT_R8G8B8A8_UNORM
+#define HUD_LAYOUT VK_IMAGE_LAYOUT_GENERAL
+
+/* The images beside the presented one. They may be read on the presenting queue once the present's semaphores have been
+ * waited on, must be left in the layouts given, and are written again by the game's next submit. */
+struct finished_frame {
+    struct link_frame link;
+    VkImage hud; /* with link.has_hud; can be sampled and copied from */
+    VkExtent2D hud_extent;
+    struct {
+        VkImage image; /* with link.has_depth; two layers */
+        VkImageView view; /* a 2D array of the depth aspect, for sampling */
+        VkImageAspectFlags aspects;
+        VkImageLayout layout;
+        VkSampleCountFlagBits samples;
+        VkExtent2D extent;
+        bool upside_down;
+    } depth;
+};
+
+/* Ends the game's frame, in vkQueuePresentKHR. Fills all of `link` but `number` and `present_ns`. */
+void frame_end(struct device *device, VkImage presented, struct finished_frame *finished);

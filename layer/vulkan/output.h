@@ -1,0 +1,33 @@
+/* Where a device's frames go: the headset, or the window. What the stereo conversion needs from it. */
+#pragma once
+
+#include "link/frame.h"
+#include "vulkan/device.h"
+
+/* Whether frames could be shown in stereo at all; if not, the log says why and the game is left alone. It is quick and
+ * starts nothing. */
+bool output_possible(void);
+
+/* Instance entry points, and those of a converted device. */
+extern const struct hook surface_hooks[];
+extern const struct hook swapchain_hooks[];
+bool surfaces_init(struct instance *instance);
+void surfaces_finish(struct instance *instance);
+/* The present size of the instance's newest surface, or 0 x 0. May ask the window system. */
+VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical);
+
+/* Called in vkCreateDevice and vkDestroyDevice, under the loader's lock. Starts nothing. */
+bool output_init(struct device *device);
+void output_finish(struct device *device);
+
+/* The size to draw each eye at, `resolution_scale` included. The first call starts the headset side and waits a bounded
+ * time for its answer. Any thread. */
+VkExtent2D output_eye_extent(struct device *device, VkExtent2D window);
+
+/* The newest poses, at a frame's first submit. Never waits. */
+void output_latch(struct device *device, struct link_poses *poses);
+
+/* Stored depths on a coarse grid over the left eye of a recent stereo frame. Returns how many, 0 while there are none.
+ * They are only gathered while this keeps being called. */
+#define OUTPUT_DEPTH_SAMPLES 256
+uint32_t output_depth_samples(struct device *device, float depths[OUTPUT_DEPTH_SAMPLES]);

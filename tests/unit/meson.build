@@ -1,0 +1,6 @@
+cmocka = dependency('cmocka')
+foreach part : ['base', 'spirv', 'stereo', 'pacing', 'controls', 'link', 'present']
+  if fs.exists(part / 'meson.build')
+    subdir(part)
+  endif
+endforeach
