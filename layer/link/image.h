@@ -1,0 +1,47 @@
+/* The images of a slot, made by the same code in both processes, as opaque file descriptors demand. */
+#pragma once
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <vulkan/vulkan.h>
+
+/* Slot images are always in this layout. The game releases them to VK_QUEUE_FAMILY_EXTERNAL, GENERAL to GENERAL. */
+#define LINK_LAYOUT VK_IMAGE_LAYOUT_GENERAL
+
+/* A Vulkan 1.1 device. Sharing images needs VK_KHR_external_memory_fd. */
+struct link_gpu {
+    VkDevice device;
+    PFN_vkGetDeviceProcAddr proc_addr;
+    VkPhysicalDeviceMemoryProperties memory;
+};
+
+/* The layout is the same in 32 and 64 bits. */
+struct link_image_info {
+    alignas(8) uint64_t memory_size;
+    uint32_t memory_type;
+    uint32_t format; /* VkFormat: R8G8B8A8 or B8G8R8A8, UNORM or SRGB, or R32_SFLOAT */
+    uint32_t width;
+    uint32_t height;
+    uint32_t layers;
+    uint32_t padding;
+};
+
+/* It can be sampled and copied from. Both views are 2D arrays, even of one layer. */
+struct link_image {
+    struct link_image_info info;
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkImageView view;        /* the values as stored: UNORM, or the depth's floats */
+    VkImageView linear_view; /* 8-bit images only: sRGB, so sampling gives linear light */
+};
+
+/* Makes an image from the format and size in `info`. With `shared`, link_image_export can be called on it. */
+VkResult link_image_init(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
+                         bool shared);
+/* Returns a new descriptor, or -1. */
+int link_image_export(const struct link_image *image, const struct link_gpu *gpu);
+/* Takes `fd`, also on failure. */
+VkResult link_image_import(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
+                           int fd);
+/* Leaves the image zeroed; a zeroed image may be finished. */
+void link_image_finish(struct link_image *image, const struct link_gpu *gpu);

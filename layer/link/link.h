@@ -1,0 +1,68 @@
+/* The one interface between the game and the helper process: what both ends see. link/game.h and link/helper.h have
+ * each end's calls. Nothing here waits without a deadline, and a peer may die or stop at any instruction. */
+#pragma once
+
+#include "link/frame.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct link;
+
+#define LINK_NAME_SIZE 256
+
+/* Who the game is. Fixed before the helper starts. */
+struct link_identity {
+    uint8_t device_uuid[16];
+    char exe[LINK_NAME_SIZE]; /* as in [exe:NAME] */
+    char app[LINK_NAME_SIZE]; /* the Vulkan application name, or empty */
+    int32_t pid;
+};
+
+enum link_status {
+    LINK_STARTING, /* the game's start waits, for a bounded time, until the status is another */
+    LINK_ABSENT,   /* no runtime or no headset for now: the game plays flat and sends no frames */
+    LINK_READY,    /* every field of link_headset is set, and frames are taken, live or not */
+};
+
+/* Helper to game, once a refresh. */
+struct link_headset {
+    struct link_poses poses;
+    /* The game starts its frames at frame_start_ns + k * frame_interval_ns, or at once if it has missed its turn. */
+    alignas(8) int64_t frame_start_ns;
+    alignas(8) int64_t frame_interval_ns;
+    uint32_t status;      /* enum link_status */
+    uint32_t eye_size[2]; /* as the runtime recommends, without `resolution_scale` */
+    uint32_t padding;
+};
+
+/* A channel holds the newest value of one structure. One thread writes it; any thread of either process may read. */
+enum link_channel {
+    LINK_CHANNEL_HEADSET,  /* struct link_headset, through link_helper_publish and link_game_headset */
+    LINK_CHANNEL_INPUT,    /* helper to game: see link/input.h */
+    LINK_CHANNEL_FEEDBACK, /* game to helper: see link/input.h */
+    LINK_CHANNEL_COUNT,
+};
+#define LINK_CHANNEL_SIZE 2048
+
+void link_write(struct link *link, enum link_channel channel, const void *value, size_t size);
+/* Returns the value's serial number, which changes with each write. 0: there is no value, as before the first write or
+ * after the helper's death, and `value` is zeroed. */
+uint32_t link_read(struct link *link, enum link_channel channel, void *value, size_t size);
+/* Sleeps until the channel's serial number is not `seen`, or until the deadline. */
+void link_wait(struct link *link, enum link_channel channel, uint32_t seen, int64_t deadline_ns);
+
+/* Frames cross in a ring of slots. The helper may hold LINK_SLOTS_HELD of them without costing the game a frame. */
+#define LINK_SLOTS 5
+#define LINK_SLOTS_HELD 3
+
+enum link_plane {
+    /* Two layers (layer 0 alone is filled when the frame is flat or view_count is 1) of 8-bit sRGB-encoded colour,
+     * whatever the game's format was. Alpha means nothing. Row 0 is the top. */
+    LINK_PLANE_COLOUR,
+    /* With has_depth. Two layers of R32_SFLOAT: the stored z, the same way up as the colour, maybe of another size. */
+    LINK_PLANE_DEPTH,
+    /* With has_hud. One layer: sRGB-encoded colour, premultiplied, and in alpha how much of the scene shows through. */
+    LINK_PLANE_HUD,
+    LINK_PLANE_COUNT,
+};
