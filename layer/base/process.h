@@ -1,0 +1,19 @@
+/* What this process is. Any thread may call. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#define HELPER_NAME "unflat-present"
+
+/* Whether UNFLAT is on and DISABLE_UNFLAT is not. */
+bool process_wants_unflat(void);
+/* Whether this is the helper process, which the Vulkan layer leaves alone. */
+bool process_is_helper(void);
+/* The program's file name without its folder; under Wine, that of the Windows program. */
+const char *process_exe_name(void);
+/* The Steam application's number, or "" outside Steam. */
+const char *process_steam_id(void);
+
+/* Starts a joinable thread that takes none of the game's signals. `name` has 15 characters at most. */
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
