@@ -4,9 +4,13 @@
 #include "link/image.h"
 #include "link/link.h"
 
-/* Starts `program` as the helper. NULL on failure, and the log says why. */
-struct link *link_game_create(const char *program, const struct link_identity *identity);
-/* Waits, bounded, for pending dumps, then tells the helper to end. The link stays readable. */
+/* A process has one link at a time. It starts nothing yet. NULL on failure, and the log says why. */
+struct link *link_game_create(const char *program);
+/* Asks for a helper. One that runs for another GPU is replaced. */
+void link_game_attach(struct link *link, const struct link_identity *identity);
+/* Lets the helper go unless the link is attached again soon: games that rebuild their device keep their session. */
+void link_game_detach(struct link *link);
+/* Waits, bounded, for pending dumps, then ends the helper for good. The link stays readable. */
 void link_game_close(struct link *link);
 void link_game_destroy(struct link *link);
 
@@ -16,10 +20,13 @@ void link_game_headset(struct link *link, struct link_headset *headset, int64_t 
 
 /* Returns a slot to write, the lowest that is free, or -1 if none is by the deadline (0: do not wait). */
 int link_game_claim(struct link *link, int64_t deadline_ns);
-/* Gives a claimed slot's plane a new image. The link takes `fd`, and hands it to this helper and to later ones. */
+/* Gives a claimed slot's plane a new image. The link takes `fd`, and hands it to this helper and to later ones. With an
+ * `fd` of -1, on any slot, the link lets go of the plane's memory. */
 void link_game_set_image(struct link *link, int slot, enum link_plane plane, const struct link_image_info *info,
                          int fd);
-/* Hands a claimed slot over, once the GPU has finished it. Frames are published in order, by one thread at a time. */
+/* Hands a claimed slot over, once the GPU has finished it. */
 void link_game_publish(struct link *link, int slot, const struct link_frame *frame, bool dump);
 /* Gives a claimed slot up unpublished. */
 void link_game_abandon(struct link *link, int slot);
+/* Waits, bounded, until the helper has written every dump that was published. */
+void link_game_await_dumps(struct link *link);

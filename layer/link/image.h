@@ -15,6 +15,8 @@ struct link_gpu {
     VkPhysicalDeviceMemoryProperties memory;
 };
 
+#define LINK_CALL(gpu, name) ((PFN_vk##name)(gpu)->proc_addr((gpu)->device, "vk" #name))
+
 /* The layout is the same in 32 and 64 bits. */
 struct link_image_info {
     alignas(8) uint64_t memory_size;

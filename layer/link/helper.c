@@ -1,0 +1,258 @@
+#include "link/helper.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "link/shared.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OUTLIVE_GAME_NS INT64_C(1000000000)
+
+struct offer {
+    struct image_message message; /* generation 0: none */
+    int fd;
+};
+
+static struct helper_end {
+    struct link link;
+    struct link_identity identity;
+    atomic_bool closed;
+
+    pthread_mutex_t lock; /* guards the socket and the offers */
+    struct offer offers[LINK_SLOTS][LINK_PLANE_COUNT];
+
+    struct link_slot slots[LINK_SLOTS];
+    uint32_t imported[LINK_SLOTS][LINK_PLANE_COUNT]; /* generations */
+} the_end = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void keep_offer(struct helper_end *end, const struct image_message *message, int fd)
+{
+    if (message->slot >= LINK_SLOTS || message->plane >= LINK_PLANE_COUNT) {
+        close(fd);
+        return;
+    }
+    struct offer *offer = &end->offers[message->slot][message->plane];
+    if (offer->message.generation)
+        close(offer->fd);
+    *offer = (struct offer){*message, fd};
+}
+
+/* With the lock held. False once the game has closed its end. */
+static bool receive_offers(struct helper_end *end)
+{
+    for (;;) {
+        struct image_message image;
+        alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+        struct iovec data = {&image, sizeof image};
+        struct msghdr message = {
+            .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+        ssize_t size = recvmsg(LINK_SOCKET_FD, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+        if (size <= 0)
+            return size < 0 && (errno == EAGAIN || errno == EINTR);
+        const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+        if (header && header->cmsg_type == SCM_RIGHTS) {
+            int fd;
+            memcpy(&fd, CMSG_DATA(header), sizeof fd);
+            keep_offer(end, &image, fd);
+        }
+    }
+}
+
+static void *watch_game(void *context)
+{
+    struct helper_end *end = context;
+    for (bool open = true; open;) {
+        struct pollfd socket = {LINK_SOCKET_FD, POLLIN};
+        poll(&socket, 1, -1);
+        pthread_mutex_lock(&end->lock);
+        open = receive_offers(end);
+        pthread_mutex_unlock(&end->lock);
+    }
+    end->closed = true;
+    shared_signal(&end->link.shared->published);
+    /* Runtimes are known to hang in teardown, and in their exit handlers. */
+    clock_sleep_until(clock_now_ns() + OUTLIVE_GAME_NS);
+    _exit(0);
+}
+
+static struct link *refuse(const char *reason)
+{
+    (void)fprintf(stderr, "unflat-present: %s\n", reason);
+    return NULL;
+}
+
+struct link *link_helper_open(void)
+{
+    struct helper_end *end = &the_end;
+    struct stat socket, memory;
+    if (fstat(LINK_SOCKET_FD, &socket) || !S_ISSOCK(socket.st_mode) || fstat(LINK_MEMORY_FD, &memory))
+        return refuse("the layer starts this program by itself; use `unflat run -- GAME`");
+    struct shared *shared = MAP_FAILED;
+    if (memory.st_size == sizeof *shared)
+        shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, LINK_MEMORY_FD, 0);
+    if (shared == MAP_FAILED || strncmp(shared->version, UNFLAT_VERSION, sizeof shared->version) != 0)
+        return refuse("the game's layer is from another build than this program (" UNFLAT_VERSION "); install again");
+    close(LINK_MEMORY_FD);
+    /* The game takes an open socket for a living helper, so what the runtime starts must not inherit it. */
+    fcntl(LINK_SOCKET_FD, F_SETFD, FD_CLOEXEC);
+    end->link.shared = shared;
+    end->identity = shared->identity;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, watch_game, end))
+        return refuse("cannot start a thread");
+    pthread_detach(thread);
+    return &end->link;
+}
+
+const struct link_identity *link_helper_identity(const struct link *link)
+{
+    return &((const struct helper_end *)link)->identity;
+}
+
+bool link_helper_closed(const struct link *link)
+{
+    return ((const struct helper_end *)link)->closed;
+}
+
+void link_helper_publish(struct link *link, const struct link_headset *headset)
+{
+    struct shared_headset word = {*headset, clock_now_ns()};
+    link_write(link, LINK_CHANNEL_HEADSET, &word, sizeof word);
+}
+
+static int hold_oldest(struct shared *shared)
+{
+    for (;;) {
+        int oldest = -1;
+        for (int slot = 0; slot < LINK_SLOTS; slot++) {
+            if (atomic_load(&shared->slots[slot].state) == SLOT_READY &&
+                (oldest < 0 || (int32_t)(shared->slots[slot].order - shared->slots[oldest].order) < 0))
+                oldest = slot;
+        }
+        uint32_t expected = SLOT_READY;
+        if (oldest < 0 || atomic_compare_exchange_strong(&shared->slots[oldest].state, &expected, SLOT_HELD))
+            return oldest;
+    }
+}
+
+static bool import_plane(struct helper_end *end, const struct link_gpu *gpu, int slot, enum link_plane plane)
+{
+    uint32_t generation = end->link.shared->slots[slot].generations[plane];
+    if (end->imported[slot][plane] == generation)
+        return generation != 0;
+    struct link_image *image = &end->slots[slot].images[plane];
+    link_image_finish(image, gpu);
+    end->imported[slot][plane] = 0;
+
+    pthread_mutex_lock(&end->lock);
+    receive_offers(end);
+    struct offer offer = end->offers[slot][plane];
+    int fd = generation && offer.message.generation == generation ? fcntl(offer.fd, F_DUPFD_CLOEXEC, 0) : -1;
+    pthread_mutex_unlock(&end->lock);
+
+    VkResult result =
+        fd < 0 ? VK_ERROR_INVALID_EXTERNAL_HANDLE : link_image_import(image, gpu, &offer.message.info, fd);
+    if (result != VK_SUCCESS) {
+        log_warn_once("cannot import one of the game's images (VkResult %d); its frame is not shown", result);
+        return false;
+    }
+    end->imported[slot][plane] = generation;
+    return true;
+}
+
+static bool plane_in_use(const struct link_frame *frame, enum link_plane plane)
+{
+    return plane == LINK_PLANE_COLOUR || (plane == LINK_PLANE_DEPTH ? frame->has_depth : frame->has_hud);
+}
+
+static const struct link_slot *take_now(struct helper_end *end, const struct link_gpu *gpu)
+{
+    int index = hold_oldest(end->link.shared);
+    if (index < 0)
+        return NULL;
+    struct link_slot *slot = &end->slots[index];
+    slot->frame = end->link.shared->slots[index].frame;
+    slot->dump = end->link.shared->slots[index].dump;
+    for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
+        if (plane_in_use(&slot->frame, plane) && !import_plane(end, gpu, index, plane)) {
+            if (slot->dump)
+                link_helper_dumped(&end->link);
+            link_helper_release(&end->link, slot);
+            return NULL;
+        }
+    }
+    return slot;
+}
+
+const struct link_slot *link_helper_take(struct link *link, const struct link_gpu *gpu, int64_t deadline_ns)
+{
+    struct helper_end *end = (struct helper_end *)link;
+    for (;;) {
+        uint32_t published = atomic_load(&link->shared->published);
+        const struct link_slot *slot = take_now(end, gpu);
+        if (slot || end->closed || !shared_wait(&link->shared->published, published, deadline_ns))
+            return slot;
+    }
+}
+
+void link_slot_acquire(const struct link_slot *slot, const struct link_gpu *gpu, VkCommandBuffer commands,
+                       uint32_t family)
+{
+    VkImageMemoryBarrier barriers[LINK_PLANE_COUNT];
+    uint32_t count = 0;
+    for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
+        if (!plane_in_use(&slot->frame, plane))
+            continue;
+        barriers[count++] = (VkImageMemoryBarrier){
+            .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+            .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT,
+            .oldLayout = LINK_LAYOUT,
+            .newLayout = LINK_LAYOUT,
+            .srcQueueFamilyIndex = VK_QUEUE_FAMILY_EXTERNAL,
+            .dstQueueFamilyIndex = family,
+            .image = slot->images[plane].handle,
+            .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS},
+        };
+    }
+    LINK_CALL(gpu, CmdPipelineBarrier)
+    (commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, count,
+     barriers);
+}
+
+static void release(struct shared *shared, int slot)
+{
+    uint32_t expected = SLOT_HELD;
+    if (atomic_compare_exchange_strong(&shared->slots[slot].state, &expected, SLOT_FREE))
+        shared_signal(&shared->freed);
+}
+
+void link_helper_release(struct link *link, const struct link_slot *slot)
+{
+    release(link->shared, (int)(slot - ((struct helper_end *)link)->slots));
+}
+
+void link_helper_dumped(struct link *link)
+{
+    shared_signal(&link->shared->dumped);
+}
+
+void link_helper_forget_gpu(struct link *link, const struct link_gpu *gpu)
+{
+    struct helper_end *end = (struct helper_end *)link;
+    for (int slot = 0; slot < LINK_SLOTS; slot++) {
+        for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
+            link_image_finish(&end->slots[slot].images[plane], gpu);
+            end->imported[slot][plane] = 0;
+        }
+        release(link->shared, slot);
+    }
+}
