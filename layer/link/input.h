@@ -1,0 +1,40 @@
+/* What crosses on the link's input and feedback channels. The layout is the same in 32 and 64 bits. */
+#pragma once
+
+#include "base/game_input.h"
+
+#include <stdalign.h>
+
+/* A channel keeps only its newest value, so a tap between two of the game's frames crosses as a pair of edges. */
+#define LINK_EDGES 128
+
+struct link_edge {
+    uint16_t number; /* of a switch */
+    uint8_t down;
+    char text;        /* what a key's press types, or 0 */
+    float pointer[2]; /* where the pointer was */
+};
+
+/* Helper to game, once a refresh. */
+struct link_input {
+    alignas(8) int64_t written_ns;
+    alignas(8) int64_t writer_id; /* another after a restart of the helper, when the totals begin again */
+    struct game_input now;
+    uint32_t has_pad; /* a controller has been seen */
+    uint32_t worn;    /* the game is to believe that its window has the focus */
+    uint32_t edge_count;
+    struct link_edge edges[LINK_EDGES]; /* edge n is at n % LINK_EDGES */
+};
+/* Input older than this is from a helper that hangs: nothing stays pressed. */
+#define LINK_INPUT_STALE_NS INT64_C(1000000000)
+
+/* Game to helper, as the game polls its events. */
+struct link_feedback {
+    alignas(8) int64_t rumble_until_ns;
+    float rumble[2];         /* 0 to 1: the heavy motor and the light one */
+    uint32_t serves_pad;     /* the shim can give the game a gamepad, so no other device is wanted */
+    uint32_t serves_mouse;   /* and keys and a mouse */
+    uint32_t mouse_captured; /* the game uses the mouse to look, not to point */
+    uint32_t cursor_shown;   /* the game leaves the cursor to the desktop, and a real mouse moved it last */
+    float cursor[2];         /* as game_input.pointer */
+};

@@ -1,0 +1,72 @@
+/* The player's side of the helper: controllers, pointer, settings panel, controller models, and where the origin and
+ * the quads are. It makes no Vulkan call: what it shows are sprites on a sheet in host memory. All calls belong to the
+ * thread that runs the frame loop. */
+#pragma once
+
+#include "link/link.h"
+
+#include <openxr/openxr.h>
+
+/* Enable each of these that the runtime lists. NULL ends the list. */
+extern const char *const play_extensions[];
+
+/* Once for each session, before it begins. `space` is the one that all poses are in. Without memory it returns NULL;
+ * if only the controllers cannot be had, the log says so and the rest works. */
+struct play *play_create(struct link *link, XrInstance instance, XrSession session, XrSpace space);
+/* Before the session is destroyed. Leaves nothing pressed in the game. */
+void play_destroy(struct play *play);
+
+/* Every event that xrPollEvent returns. */
+void play_event(struct play *play, const XrEventDataBuffer *event);
+
+/* The panel's live figures. Zero is shown as unknown. */
+struct play_timing {
+    float refresh_hz;
+    float game_fps;
+    float game_ms;    /* from a frame's latch until it is finished */
+    float compose_ms; /* the helper's own work for a refresh */
+    float late_percent;
+};
+
+struct play_moment {
+    XrTime display_time;
+    int64_t now_ns;
+    struct view views[2];           /* as located for `display_time`, or the last good ones */
+    const struct link_frame *frame; /* the one being shown; NULL before the first */
+    struct play_timing timing;
+};
+
+/* 8-bit RGBA, sRGB-encoded, with straight alpha; row 0 is the top. */
+#define PLAY_SHEET_WIDTH 1280
+#define PLAY_SHEET_HEIGHT 1280
+#define PLAY_SPRITES_MAX 8
+
+/* A quad layer, blended over the eyes, the HUD and the screen. */
+struct play_sprite {
+    XrRect2Di rect; /* of the sheet */
+    struct pose pose;
+    float size_m[2];
+    XrEyeVisibility eyes;
+};
+
+struct play_scene {
+    /* Where the game is to draw from: the moment's views and the origin, or the cinema's cameras. */
+    struct view views[2];
+    struct pose origin;
+    bool cinema;
+
+    /* The screen, the cinema's screen or the HUD, whichever the frame has. Its height follows the game's window. */
+    struct pose quad_pose;
+    float quad_width_m;
+
+    /* For compose_draw, on everything of the game's. A frame that is dumped is shown without darkness. */
+    float darkness;
+    float vignette;
+
+    const uint8_t *sheet; /* the sprites' rectangles are valid until the next update; the rest is undefined */
+    struct play_sprite sprites[PLAY_SPRITES_MAX]; /* back to front */
+    uint32_t sprite_count;
+};
+
+/* Once a refresh, between xrWaitFrame and xrEndFrame, whether or not anything is rendered. */
+void play_update(struct play *play, const struct play_moment *moment, struct play_scene *scene);
