@@ -1,16 +1,28 @@
 /* The one block of GPU memory that rewritten shaders read, at a fixed buffer device address. layer/stereo fills it,
- * layer/spirv writes code that reads it, and layer/vulkan uploads it ahead of a frame's submits. */
+ * layer/spirv writes code that reads it, 16 bytes at a time, and layer/vulkan uploads it ahead of a frame's submits.
+ *
+ * Matrices are column-major, one for each eye. */
 #pragma once
 
 #include <stdint.h>
 
 #define EYE_BLOCK_CAMERAS 4
 
-/* Matrices are column-major, one for each eye. */
 struct eye_camera {
-    float to_eye[2][16];     /* the game's clip space to the eye's */
-    float sky_to_eye[2][16]; /* the same without the head's position */
-    float signature[4];      /* lets a vertex shader tell which camera it is drawing with */
+    /* Takes the game's clip (x, y, w, h) to the eye's (x, y, 0, w). h is 1 for a point and 0 for a direction. Clip z
+     * has no say, so neither has the game's near plane. */
+    float to_eye[2][4][4];
+    float depth[4];     /* the eye's z = [0] * z + [1] * (the eye's w - w) + [2] * w */
+    float signature[4]; /* x scale, y scale, depth slope and obliqueness: tells a shader which camera it draws with */
+};
+
+/* The world's camera in image space: u and v run from 0 to 1, and depth is as stored. */
+struct eye_screen {
+    float to_game[2][4][4];     /* the eye's (u, v, depth, 1) to the game's, times the game's w over the eye's */
+    float sky_to_game[2][4][4]; /* the same for a direction */
+    float to_eye[2][4][4];      /* the game's (u * w, v * w, w, h) to the eye's (u * w, v * w, 0, w) */
+    float size[2];              /* of the scene, in the game's pixels */
+    float inverse_depth[2];     /* 1 / w = [0] * depth + [1] */
 };
 
 struct eye_block {
@@ -20,5 +32,10 @@ struct eye_block {
     uint32_t padding;
     float scale[2];     /* real pixels of a screen target for each of the game's */
     float hud_scale[2]; /* the same for the HUD image */
+    float depth_slope;  /* the world camera's clip z = depth_slope * w + depth_offset */
+    float depth_offset;
+    float anchor_nearness; /* 1 / w of anchored 2D that has no depth of its own */
+    float padding_2;
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
+    struct eye_screen screen;
 };

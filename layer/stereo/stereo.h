@@ -1,0 +1,63 @@
+/* Recognises the game's camera from the matrices of sampled draws, and makes the eyes' matrices. No Vulkan calls, and
+ * no allocation after stereo_create. The caller keeps two threads from using one `struct stereo` at once.
+ *
+ * A frame is: stereo_vote for some draws and stereo_fill_block, at each submit; then stereo_end_frame. */
+#pragma once
+
+#include "base/eye_block.h"
+#include "base/view.h"
+#include "spirv/spirv.h"
+
+enum stereo_shape {
+    STEREO_SHAPE_2D,
+    STEREO_SHAPE_PERSPECTIVE,
+    STEREO_SHAPE_CENTRED, /* perspective, with the model's origin at the camera: a sky, if it leaves depth alone */
+};
+
+enum stereo_shape stereo_shape(const struct spirv_matrices *matrices);
+
+struct stereo;
+
+struct stereo *stereo_create(void);
+void stereo_destroy(struct stereo *stereo);
+
+struct stereo_draw {
+    float weight;      /* how many draws it stands for, or any other measure of how much it matters */
+    float viewport[2]; /* width and height in the game's pixels; the height is negative where the game's is */
+    float up;          /* +1 when clip y points up on the player's screen, -1 when down */
+    bool depth_from_minus_one;
+    bool writes_depth;
+};
+
+/* Offer only draws that fill a screen target. Returns whether a camera was recognised in this one. */
+bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, const struct stereo_draw *draw);
+
+/* Values from the scene's depth buffer, for the automatic world scale. Worth reading while stereo_wants_depth. */
+bool stereo_wants_depth(const struct stereo *stereo);
+void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count);
+
+struct stereo_eyes {
+    struct view views[2];
+    struct pose origin;
+    float world_scale; /* game units per metre; 0: automatic */
+    bool live;         /* false: the frame is drawn flat */
+    bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
+};
+
+/* Fills all of `block` but plain_squares, scale and hud_scale, from the frame's votes so far, or else from the last
+ * frame's. */
+void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, struct eye_block *block);
+
+/* The fields mean what those of struct link_frame do. */
+struct stereo_frame {
+    bool stereo;     /* eye_block.stereo, as last filled */
+    bool has_camera; /* one was recognised in this very frame */
+    bool has_motion;
+    float game_fov[2];
+    float game_tangents[4];
+    float world_scale;
+    float inverse_depth[2];
+    float camera_motion[16];
+};
+
+void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame);
