@@ -11,6 +11,7 @@ struct link_poses {
     struct view views[2]; /* in the runtime's reference space; with `stereo = false` both are the same */
     struct pose origin;   /* where the game's camera stands, in that space */
     uint32_t live;        /* 0: nobody is watching in stereo, so the frame is drawn flat */
+    uint32_t cinema;      /* the views are cameras for a 3D screen, not the eyes */
 };
 
 enum link_mode {

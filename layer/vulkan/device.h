@@ -36,6 +36,7 @@ struct queue {
     VkQueueFlags flags;
     /* Held around every call on the queue: the layer also submits where the game does not own it (acquire). */
     pthread_mutex_t lock;
+    struct prologues *prologues;
 };
 
 /* A converted device has Vulkan 1.3 with multiview, bufferDeviceAddress, timelineSemaphore, dynamicRendering and
@@ -49,6 +50,8 @@ struct device {
     bool converted;                            /* false: nothing is hooked */
     bool has_memory_fd;
     bool has_semaphore_fd;
+    bool has_descriptor_buffers;
+    VkShaderStageFlags stages_without_multiview;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     struct queue *queues;
@@ -65,8 +68,10 @@ struct instance *instance_of(const void *handle);
 struct device *device_of(const void *handle);
 struct queue *queue_of(VkQueue handle);
 
-/* The first structure of that type in a pNext chain, or NULL. */
-void *chain_find(const void *chain, VkStructureType type);
+/* The game's queues, for a converted device. */
+bool queues_init(struct device *device, const VkDeviceCreateInfo *info);
+void queues_finish(struct device *device);
+
 /* Memory with `wanted` properties if there is such, else with the `needed` ones. `next` extends the allocation. */
 VkResult device_allocate(struct device *device, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
                          VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory);

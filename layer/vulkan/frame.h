@@ -4,6 +4,10 @@
 #include "link/frame.h"
 #include "vulkan/device.h"
 
+bool frame_init(struct device *device);
+/* Also after a frame_init that failed, or none. */
+void frame_finish(struct device *device);
+
 /* Makes one of a swapchain's images. `info` is what the game expects; the real image has two layers of the eye's size,
  * and can also be sampled and copied from. The game's PRESENT_SRC_KHR layout is really SCREEN_PRESENT_LAYOUT. */
 #define SCREEN_PRESENT_LAYOUT VK_IMAGE_LAYOUT_GENERAL
@@ -26,7 +30,7 @@ struct finished_frame {
     VkImage hud; /* with link.has_hud; can be sampled and copied from */
     VkExtent2D hud_extent;
     struct {
-        VkImage image; /* with link.has_depth; two layers */
+        VkImage image;    /* with link.has_depth; two layers */
         VkImageView view; /* a 2D array of the depth aspect, for sampling */
         VkImageAspectFlags aspects;
         VkImageLayout layout;

@@ -1,0 +1,197 @@
+#include "vulkan/capabilities.h"
+
+#include "base/log.h"
+#include "vulkan/hooks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_carried(const char *name)
+{
+    for (const char *const *carried = carried_extensions; *carried; carried++)
+        if (!strcmp(*carried, name))
+            return true;
+    return false;
+}
+
+static bool is_enabled(const VkDeviceCreateInfo *info, const char *name)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (!strcmp(info->ppEnabledExtensionNames[i], name))
+            return true;
+    return false;
+}
+
+static VkResult driver_extensions(struct instance *instance, VkPhysicalDevice physical, struct arena *arena,
+                                  uint32_t *count, VkExtensionProperties **list)
+{
+    VkResult result = instance->vk.EnumerateDeviceExtensionProperties(physical, NULL, count, NULL);
+    if (result != VK_SUCCESS)
+        return result;
+    *list = ARENA_NEW(arena, VkExtensionProperties, *count);
+    return *list ? instance->vk.EnumerateDeviceExtensionProperties(physical, NULL, count, *list)
+                 : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical,
+                                                                              const char *layer, uint32_t *count,
+                                                                              VkExtensionProperties *properties)
+{
+    struct instance *instance = instance_of(physical);
+    if (layer && *layer)
+        return instance->vk.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
+    struct arena arena = {0};
+    VkExtensionProperties *all = NULL;
+    uint32_t all_count = 0, shown = 0;
+    VkResult result = driver_extensions(instance, physical, &arena, &all_count, &all);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < all_count; i++) {
+        if (!is_carried(all[i].extensionName))
+            continue;
+        if (!properties)
+            shown++;
+        else if (shown < *count)
+            properties[shown++] = all[i];
+        else
+            result = VK_INCOMPLETE;
+    }
+    *count = shown;
+    arena_finish(&arena);
+    return result;
+}
+
+/* Features of hidden extensions that are core, or that engines read without looking for the extension first. */
+static VKAPI_ATTR void VKAPI_CALL hook_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
+                                                                  VkPhysicalDeviceFeatures2 *features)
+{
+    static const VkStructureType hidden[] = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_IMAGE_COPY_FEATURES,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT,
+    };
+    instance_of(physical)->vk.GetPhysicalDeviceFeatures2(physical, features);
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) {
+        VkBaseOutStructure *found = chain_find(features->pNext, hidden[i]);
+        if (found)
+            memset(found + 1, 0, layout_of(hidden[i])->size - sizeof *found);
+    }
+    VkPhysicalDeviceVulkan14Features *core =
+        chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
+    if (core)
+        core->hostImageCopy = VK_FALSE;
+}
+
+const char *capabilities_obstacle(const struct device *device, const VkDeviceCreateInfo *info)
+{
+    if (!is_enabled(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME))
+        return "it cannot present";
+    if (device->properties.apiVersion < VK_API_VERSION_1_3)
+        return "its driver is older than Vulkan 1.3";
+    const VkDeviceGroupDeviceCreateInfo *group =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    if (group && group->physicalDeviceCount > 1)
+        return "it spans several GPUs";
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        if (!is_carried(info->ppEnabledExtensionNames[i])) {
+            log_warn("the game enables %s, which was not offered to it", info->ppEnabledExtensionNames[i]);
+            return "it uses an extension that stereo cannot carry";
+        }
+    }
+    return NULL;
+}
+
+/* A feature is enabled in its version's structure if the game gave that, as the two must not both be in a chain. */
+struct feature {
+    VkStructureType own_type, version_type;
+    size_t own_offset, version_offset;
+};
+#define FEATURE(member, Own, OWN, minor)                                                                               \
+    {                                                                                                                  \
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##OWN##_FEATURES,                                                            \
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_##minor##_FEATURES,                                             \
+            offsetof(VkPhysicalDevice##Own##Features, member),                                                         \
+            offsetof(VkPhysicalDeviceVulkan1##minor##Features, member)                                                 \
+    }
+
+static void enable(VkDeviceCreateInfo *info, const struct feature *feature, struct arena *arena)
+{
+    char *version = chain_find(info->pNext, feature->version_type);
+    if (version) {
+        *(VkBool32 *)(version + feature->version_offset) = VK_TRUE;
+        return;
+    }
+    VkBaseOutStructure *own = chain_find(info->pNext, feature->own_type);
+    if (!own) {
+        size_t size = layout_of(feature->own_type)->size;
+        own = arena_take(arena, size);
+        if (!own)
+            return;
+        memset(own, 0, size);
+        own->sType = feature->own_type;
+        chain_add(info, own);
+    }
+    *(VkBool32 *)((char *)own + feature->own_offset) = VK_TRUE;
+}
+
+static void enable_features(struct device *device, VkDeviceCreateInfo *info, struct arena *arena)
+{
+    /* Vulkan 1.3 guarantees these. */
+    static const struct feature needed[] = {
+        FEATURE(multiview, Multiview, MULTIVIEW, 1),
+        FEATURE(bufferDeviceAddress, BufferDeviceAddress, BUFFER_DEVICE_ADDRESS, 2),
+        FEATURE(timelineSemaphore, TimelineSemaphore, TIMELINE_SEMAPHORE, 2),
+        FEATURE(dynamicRendering, DynamicRendering, DYNAMIC_RENDERING, 3),
+        FEATURE(synchronization2, Synchronization2, SYNCHRONIZATION_2, 3),
+    };
+    static const struct feature geometry = FEATURE(multiviewGeometryShader, Multiview, MULTIVIEW, 1);
+    static const struct feature tessellation = FEATURE(multiviewTessellationShader, Multiview, MULTIVIEW, 1);
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        enable(info, &needed[i], arena);
+
+    VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &multiview};
+    device->instance->vk.GetPhysicalDeviceFeatures2(device->physical, &features);
+    if (multiview.multiviewGeometryShader)
+        enable(info, &geometry, arena);
+    else
+        device->stages_without_multiview |= VK_SHADER_STAGE_GEOMETRY_BIT;
+    if (multiview.multiviewTessellationShader)
+        enable(info, &tessellation, arena);
+    else
+        device->stages_without_multiview |= VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+}
+
+const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDeviceCreateInfo *asked,
+                                              struct arena *arena)
+{
+    const struct {
+        const char *name;
+        bool *found;
+    } wanted[] = {
+        {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, &device->has_memory_fd},
+        {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME, &device->has_semaphore_fd},
+    };
+    VkDeviceCreateInfo *info = DEEP_COPY(arena, VkDeviceCreateInfo, asked);
+    const char **names = ARENA_NEW(arena, const char *, asked->enabledExtensionCount + COUNT_OF(wanted));
+    VkExtensionProperties *offered = NULL;
+    uint32_t offered_count = 0;
+    if (!info || !names ||
+        driver_extensions(device->instance, device->physical, arena, &offered_count, &offered) != VK_SUCCESS)
+        return NULL;
+    memcpy(names, asked->ppEnabledExtensionNames, asked->enabledExtensionCount * sizeof *names);
+    info->ppEnabledExtensionNames = names;
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        for (uint32_t j = 0; j < offered_count; j++)
+            *wanted[i].found |= !strcmp(offered[j].extensionName, wanted[i].name);
+        if (*wanted[i].found && !is_enabled(info, wanted[i].name))
+            names[info->enabledExtensionCount++] = wanted[i].name;
+    }
+    device->has_descriptor_buffers = is_enabled(info, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
+    enable_features(device, info, arena);
+    return arena->failed ? NULL : info;
+}
+
+const struct hook capability_hooks[] = {
+    HOOK(EnumerateDeviceExtensionProperties), HOOK(GetPhysicalDeviceFeatures2), {0}};

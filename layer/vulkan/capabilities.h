@@ -1,0 +1,12 @@
+/* What the game is told that the GPU can do, and what the layer itself asks of it. */
+#pragma once
+
+#include "vulkan/device.h"
+
+/* NULL if a device that is asked for like this can be converted, else the reason why not. */
+const char *capabilities_obstacle(const struct device *device, const VkDeviceCreateInfo *info);
+
+/* The game's request with the layer's own features and extensions added; it notes them in `device`. NULL when out of
+ * memory. */
+const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDeviceCreateInfo *asked,
+                                              struct arena *arena);

@@ -1,0 +1,129 @@
+/* Devices, and the decision whether one is converted. */
+#include "base/log.h"
+#include "vulkan/capabilities.h"
+#include "vulkan/frame.h"
+#include "vulkan/hooks.h"
+#include "vulkan/object/objects.h"
+#include "vulkan/output.h"
+#include "vulkan/registry.h"
+
+#include <stdlib.h>
+
+VkResult device_allocate(struct device *device, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
+                         VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory)
+{
+    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    const VkMemoryPropertyFlags tries[] = {needed | wanted, needed};
+    for (size_t t = 0; t < COUNT_OF(tries); t++) {
+        for (uint32_t i = 0; i < device->memory.memoryTypeCount && result != VK_SUCCESS; i++) {
+            if (!(requirements->memoryTypeBits >> i & 1) ||
+                (device->memory.memoryTypes[i].propertyFlags & tries[t]) != tries[t])
+                continue;
+            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, requirements->size, i};
+            result = device->vk.AllocateMemory(device->handle, &info, NULL, memory);
+        }
+    }
+    return result;
+}
+
+static VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function)
+{
+    VkLayerDeviceCreateInfo *item = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    while (item && item->function != function)
+        item = chain_find(item->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    return item;
+}
+
+/* Undoes as much of the conversion as was done. */
+static void unconvert(struct device *device)
+{
+    if (device->output)
+        output_finish(device);
+    frame_finish(device);
+    objects_finish(device);
+    queues_finish(device);
+}
+
+static void convert(struct device *device, const VkDeviceCreateInfo *info)
+{
+    device->converted = queues_init(device, info) && objects_init(device) && frame_init(device) && output_init(device);
+    if (device->converted) {
+        log_info("converting a device on %s", device->properties.deviceName);
+        return;
+    }
+    log_warn("the game stays flat: the layer could not set itself up on %s", device->properties.deviceName);
+    unconvert(device);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    struct device *device = handle ? device_of(handle) : NULL;
+    if (!device)
+        return;
+    if (device->converted)
+        unconvert(device);
+    map_take(&devices, dispatch_key(handle));
+    device->vk.DestroyDevice(handle, allocator);
+    free(device);
+}
+
+/* Creates the device with what stereo needs. False, with the reason logged, if the game's own request must do. */
+static bool create_extended(struct device *device, PFN_vkCreateDevice create, const VkDeviceCreateInfo *asked,
+                            const VkAllocationCallbacks *allocator)
+{
+    const char *obstacle = capabilities_obstacle(device, asked);
+    if (!obstacle) {
+        struct arena arena = {0};
+        const VkDeviceCreateInfo *info = capabilities_extend(device, asked, &arena);
+        if (!info || create(device->physical, info, allocator, &device->handle) != VK_SUCCESS)
+            obstacle = "the driver refused the features that stereo needs";
+        arena_finish(&arena);
+    }
+    if (obstacle)
+        log_info("a device on %s is left alone: %s", device->properties.deviceName, obstacle);
+    return !obstacle;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *asked,
+                                                        const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    VkLayerDeviceCreateInfo *link = find_loader_info(asked, VK_LAYER_LINK_INFO);
+    VkLayerDeviceCreateInfo *callback = find_loader_info(asked, VK_LOADER_DATA_CALLBACK);
+    struct instance *instance = instance_of(physical);
+    if (!link || !callback || !instance)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct device *device = malloc(sizeof *device);
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *device = (struct device){.handle = *handle,
+                              .physical = physical,
+                              .instance = instance,
+                              .set_loader_data = callback->u.pfnSetDeviceLoaderData};
+    instance->vk.GetPhysicalDeviceProperties(physical, &device->properties);
+    instance->vk.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
+
+    const VkLayerDeviceLink *next = link->u.pLayerInfo;
+    link->u.pLayerInfo = next->pNext;
+    PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+    bool extended = instance->active && create_extended(device, create, asked, allocator);
+    /* The loader passes its own record of the device down in `*handle`. */
+    VkResult result = extended ? VK_SUCCESS : create(physical, asked, allocator, handle);
+    if (result != VK_SUCCESS) {
+        free(device);
+        return result;
+    }
+    device->handle = *handle = extended ? device->handle : *handle;
+    device_table_load(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
+    device->vk.GetDeviceProcAddr = next->pfnNextGetDeviceProcAddr;
+    if (!map_put(&devices, dispatch_key(*handle), device)) {
+        device->vk.DestroyDevice(*handle, allocator);
+        free(device);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (extended)
+        convert(device, asked);
+    return VK_SUCCESS;
+}
+
+const struct hook device_hooks[] = {HOOK(CreateDevice), HOOK(DestroyDevice), {0}};

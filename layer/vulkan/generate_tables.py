@@ -1,0 +1,269 @@
+#!/usr/bin/env python3
+"""Writes the layer's tables from vk.xml: generate_tables.py VK_XML TABLES_H TABLES_C STATE_C."""
+
+import sys
+import xml.etree.ElementTree as ElementTree
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+# Device extensions that add vkCmd* commands are hidden from the game unless they are named here or are core.
+COMMANDS_CARRIED = """
+    VK_AMD_buffer_marker VK_EXT_attachment_feedback_loop_dynamic_state VK_EXT_color_write_enable
+    VK_EXT_conditional_rendering VK_EXT_debug_marker VK_EXT_depth_bias_control VK_EXT_descriptor_buffer
+    VK_EXT_extended_dynamic_state3 VK_EXT_line_rasterization VK_EXT_multi_draw VK_EXT_sample_locations
+    VK_EXT_transform_feedback VK_EXT_vertex_input_dynamic_state VK_KHR_acceleration_structure
+    VK_AMD_draw_indirect_count VK_NV_device_diagnostic_checkpoints
+""".split()
+
+# These reach images, shaders or the swapchain behind the layer's back. What depends on them goes with them.
+HIDDEN = """
+    VK_AMD_display_native_hdr VK_AMD_shader_info VK_EXT_buffer_device_address VK_EXT_display_control
+    VK_EXT_fragment_density_map VK_EXT_host_image_copy VK_EXT_image_2d_view_of_3d VK_EXT_shader_module_identifier
+    VK_EXT_image_compression_control_swapchain VK_EXT_nested_command_buffer VK_GOOGLE_display_timing
+    VK_KHR_display_swapchain VK_KHR_performance_query VK_KHR_pipeline_binary VK_KHR_shared_presentable_image
+    VK_NVX_image_view_handle VK_NVX_multiview_per_view_attributes VK_NV_inherited_viewport_scissor VK_NV_low_latency
+    VK_NV_low_latency2 VK_NV_present_barrier VK_VALVE_descriptor_set_host_mapping VK_NV_viewport_array2
+    VK_NV_geometry_shader_passthrough VK_EXT_fragment_density_map2 VK_KHR_video_maintenance1
+    VK_NV_shader_image_footprint
+""".split()
+
+# State commands whose hooks are written by hand, or that are not draw state.
+NOT_PLAIN_STATE = """
+    BindPipeline SetViewport SetScissor SetViewportWithCount SetScissorWithCount SetDeviceMask SetSampleMaskEXT
+    BeginTransformFeedbackEXT EndTransformFeedbackEXT
+""".split()
+# Their hooks also tell the draw classifier; the function is state_note_NAME.
+NOTED_STATE = """
+    SetDepthTestEnable SetDepthWriteEnable SetDepthCompareOp SetColorBlendEnableEXT SetColorBlendEquationEXT
+    SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT
+""".split()
+# The HUD's pipelines fix these, as they depend on the pass's attachments.
+NOT_FOR_HUD = """
+    SetColorBlendEnableEXT SetColorBlendEquationEXT SetColorWriteMaskEXT SetColorBlendAdvancedEXT
+    SetColorWriteEnableEXT SetRasterizationSamplesEXT SetSampleLocationsEXT SetSampleLocationsEnableEXT
+    SetAlphaToCoverageEnableEXT SetLogicOpEnableEXT SetAttachmentFeedbackLoopEnableEXT
+""".split()
+# They last for one pass, and are never replayed.
+PASS_STATE = ["SetRenderingAttachmentLocations", "SetRenderingInputAttachmentIndices"]
+
+# Structures that are copied, with all that extends them or that they point to.
+COPIED = """
+    VkDeviceCreateInfo VkGraphicsPipelineCreateInfo VkComputePipelineCreateInfo VkRenderPassCreateInfo2
+    VkFramebufferCreateInfo VkRenderingInfo VkCommandBufferInheritanceInfo VkImageCreateInfo VkImageViewCreateInfo
+    VkRenderPassBeginInfo VkDescriptorBufferBindingInfoEXT VkDepthBiasInfoEXT VkSampleLocationsInfoEXT
+    VkVertexInputBindingDescription2EXT VkVertexInputAttributeDescription2EXT
+""".split()
+# In the beta header only, though vk.xml gives it no platform.
+BETA = ["VK_NV_present_metering"]
+# Counts that vk.xml gives as formulas: the member that holds the count, and what it is divided by.
+FORMULA_COUNTS = {"pCode": ("codeSize", 4), "pSampleMask": ("rasterizationSamples", 32)}
+
+
+@dataclass
+class Field:
+    """A parameter or a structure's member."""
+
+    name: str
+    type: str
+    declaration: str
+    pointers: int
+    length: str | None
+
+
+def for_vulkan(element: Element) -> bool:
+    return "vulkan" in element.get("api", element.get("supported", "vulkan")).split(",")
+
+
+def required(parts: list[Element], tag: str) -> set[str]:
+    blocks = [block for part in parts for block in part.iterfind("require")
+              if for_vulkan(block) and "VKSC" not in block.get("depends", "")]
+    return {item.get("name", "") for block in blocks for item in block.iterfind(tag)}
+
+
+def fields(parent: Element, tag: str) -> list[Field]:
+    found = []
+    for element in filter(for_vulkan, parent.findall(tag)):
+        for comment in element.findall("comment"):
+            element.remove(comment)
+        text = " ".join("".join(element.itertext()).split())
+        found.append(Field(element.findtext("name", ""), element.findtext("type", ""), text, text.count("*"),
+                           element.get("len")))
+    return found
+
+
+class Registry:
+    def __init__(self, path: str) -> None:
+        root = ElementTree.parse(path).getroot()
+        self.extensions = [e for e in root.iterfind("extensions/extension")
+                           if for_vulkan(e) and not e.get("platform") and e.get("name") not in BETA]
+        self.features = [f for f in root.iterfind("feature") if for_vulkan(f)]
+        portable = self.features + self.extensions
+        type_names = required(portable, "type")
+        self.structs = {t.get("name", ""): t for t in root.iterfind("types/type[@category='struct']")
+                        if t.get("name") in type_names and not t.get("alias")}
+        commands = [c for c in root.iterfind("commands/command") if for_vulkan(c)]
+        self.aliases = {c.get("name", ""): c.get("alias", "") for c in commands if c.get("alias")}
+        wanted = self.commands_of(portable)
+        self.commands = {c.findtext("proto/name", ""): c for c in commands if c.findtext("proto/name") in wanted}
+        self.carried = [e for e in self.extensions if e.get("type") == "device" and self.is_carried(e)]
+
+    def commands_of(self, parts: list[Element]) -> set[str]:
+        return {self.aliases.get(name, name) for name in required(parts, "command")}
+
+    def is_carried(self, extension: Element) -> bool:
+        name = extension.get("name")
+        if name in HIDDEN:
+            return False
+        depends = extension.get("depends", "")
+        needed = [e for e in self.extensions if e.get("type") == "device" and "," not in depends
+                  and e.get("name") in depends.replace("(", "").replace(")", "").split("+")]
+        records = any(command.startswith("vkCmd") for command in self.commands_of([extension]))
+        core = extension.get("promotedto", "").startswith("VK_VERSION")
+        return (not records or core or name in COMMANDS_CARRIED) and all(map(self.is_carried, needed))
+
+    def dispatched_on(self, *handles: str) -> list[str]:
+        return sorted(name for name, c in self.commands.items() if fields(c, "param")[0].type in handles)
+
+    def structure_type(self, name: str) -> str | None:
+        member = self.structs[name].find("member[name='sType']")
+        return None if member is None else member.get("values")
+
+    def copied_structs(self) -> list[str]:
+        found: list[str] = []
+        pending = list(COPIED)
+        while pending:
+            name = pending.pop()
+            if name in found or name not in self.structs:
+                continue
+            found.append(name)
+            pending += [m.type for m in fields(self.structs[name], "member")]
+            pending += [n for n, s in self.structs.items() if name in s.get("structextends", "").split(",")]
+        return sorted(found)
+
+
+def dispatch_tables(registry: Registry) -> tuple[str, str]:
+    header = source = ""
+    for table, handle, handles in (("instance", "VkInstance", ("VkInstance", "VkPhysicalDevice")),
+                                   ("device", "VkDevice", ("VkDevice", "VkQueue", "VkCommandBuffer"))):
+        names = registry.dispatched_on(*handles)
+        load = f"void {table}_table_load(struct {table}_table *table, {handle} handle, " \
+               f"PFN_vkGet{table.title()}ProcAddr get)"
+        header += f"struct {table}_table {{\n" + "".join(f"    PFN_{n} {n[2:]};\n" for n in names) + f"}};\n{load};\n"
+        source += f"{load}\n{{\n"
+        for name in names:
+            source += f'    table->{name[2:]} = (PFN_{name})get(handle, "{name}");\n'
+            for alias in (a for a, target in registry.aliases.items() if target == name):
+                source += f'    if (!table->{name[2:]}) table->{name[2:]} = (PFN_{name})get(handle, "{alias}");\n'
+        source += "}\n"
+    return header, source
+
+
+def name_tables(registry: Registry) -> tuple[str, str]:
+    header = "/* Both end with NULL. */\nextern const char *const command_aliases[][2];\n" \
+             "extern const char *const carried_extensions[];\n"
+    source = "const char *const command_aliases[][2] = {\n"
+    source += "".join(f'    {{"{a}", "{name}"}},\n' for a, name in registry.aliases.items()) + "    {NULL}};\n"
+    source += "const char *const carried_extensions[] = {\n"
+    source += "".join(f'    "{e.get("name")}",\n' for e in registry.carried) + "    NULL};\n"
+    return header, source
+
+
+def pointer_row(struct: str, member: Field, members: list[Field], copied: list[str]) -> str | None:
+    """One struct layout_member, for a member that a copy must follow."""
+    inner = f"&layout_{member.type}" if member.type in copied else "NULL"
+    place = f"offsetof({struct}, {member.name})"
+    if member.name == "pNext" or "const" not in member.declaration and member.pointers:
+        return None
+    if not member.pointers:
+        return f"{{MEMBER_INLINE, {place}, .layout = {inner}}}" if member.type in copied else None
+    if member.pointers > 1 or member.type == "void" and not member.length:
+        return None
+    if member.type == "char":
+        return f"{{MEMBER_STRING, {place}}}"
+    size = "1" if member.type == "void" else f"sizeof({member.type})"
+    count, divisor = FORMULA_COUNTS.get(member.name, (member.length or "", 1))
+    if count not in [m.name for m in members]:
+        return f"{{MEMBER_ARRAY, {place}, {size}, {inner}}}"
+    return f"{{MEMBER_ARRAY, {place}, {size}, {inner}, offsetof({struct}, {count}), " \
+           f"sizeof((({struct} *)0)->{count}), {divisor}}}"
+
+
+def layout_tables(registry: Registry) -> tuple[str, str]:
+    copied = registry.copied_structs()
+    header = "".join(f"extern const struct layout layout_{name};\n" for name in copied)
+    header += "/* NULL for a structure that the layer does not know. */\n" \
+              "const struct layout *layout_of(VkStructureType type);\n"
+    source = ""
+    for name in copied:
+        members = fields(registry.structs[name], "member")
+        rows = [row for m in members if (row := pointer_row(name, m, members, copied))]
+        chained = "true" if registry.structure_type(name) else "false"
+        source += f"const struct layout layout_{name} = {{sizeof({name}), {chained}, " \
+                  f"(const struct layout_member[]){{{', '.join(rows + ['{MEMBER_END}'])}}}}};\n"
+    source += "const struct layout *layout_of(VkStructureType type)\n{\n    switch (type) {\n"
+    source += "".join(f"    case {t}: return &layout_{n};\n" for n in copied if (t := registry.structure_type(n)))
+    return header, source + "    default: return NULL;\n    }\n}\n"
+
+
+def state_hook(name: str, params: list[Field], copied: list[str]) -> str:
+    """A hook that keeps a state command's arguments, and the function that gives them to the driver again."""
+    names = [p.name for p in params]
+    members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
+                      for p in params)
+    arrays = [p for p in params if p.pointers]
+    flat = [p for p in arrays if p.type not in copied or p.length]
+    size = "".join(f" + PACKET_ARRAY_SIZE({p.name}, {p.length or 1})" for p in flat)
+    first = next((n for n in names if n.startswith("first") or n == "faceMask"), "0")
+    count = arrays[0].length if arrays and first != "0" else "0"
+    flags = "PACKET_NOT_FOR_HUD" if name in NOT_FOR_HUD else "0"
+    text = f"struct {name} {{{members} }};\n" \
+           f"static void replay_{name}(const struct command *command, const void *data)\n{{\n" \
+           f"    const struct {name} *a = data;\n" \
+           f"    command->vk->Cmd{name}(command->handle{''.join(f', a->{n}' for n in names)});\n}}\n" \
+           f"static VKAPI_ATTR void VKAPI_CALL hook_Cmd{name}(VkCommandBuffer handle, " \
+           f"{', '.join(p.declaration for p in params)})\n{{\n" \
+           f"    struct command *command = command_of(handle);\n" \
+           f"    struct {name} *a = state_keep(command, STATE_KEY(STATE_PLAIN + STATE_{name}, {first}, {count}), " \
+           f"{flags}, replay_{name}, sizeof *a{size});\n    if (a) {{\n"
+    if flat:
+        text += "        char *room = packet_room(a, sizeof *a);\n"
+    for p in params:
+        if p in flat:
+            text += f"        a->{p.name} = packet_array(&room, {p.name}, sizeof *{p.name} * {p.length or 1});\n"
+        elif p.pointers:
+            text += f"        a->{p.name} = deep_copy(&command->arena, &layout_{p.type}, {p.name});\n"
+        elif "[" in p.declaration:
+            text += f"        memcpy(a->{p.name}, {p.name}, sizeof a->{p.name});\n"
+        else:
+            text += f"        a->{p.name} = {p.name};\n"
+    text += "    }\n"
+    if name in NOTED_STATE:
+        text += f"    state_note_{name}(command, {', '.join(names)});\n"
+    return text + f"    command->vk->Cmd{name}(handle, {', '.join(names)});\n}}\n"
+
+
+def state_hooks(registry: Registry) -> str:
+    carried = registry.commands_of(registry.features + registry.carried)
+    commands = {name[5:]: c for name, c in registry.commands.items()
+                if name in carried and c.get("tasks") == "state" and not name.endswith("NV")
+                and "Descriptor" not in name and "Push" not in name and name[5:] not in NOT_PLAIN_STATE + PASS_STATE
+                and "FragmentShadingRate" not in name}
+    copied = [name for name in registry.copied_structs() if registry.structure_type(name)]
+    source = '#include "vulkan/record/state.h"\n'
+    source += "enum {" + ", ".join(f"STATE_{name}" for name in commands) + "};\n"
+    source += "".join(state_hook(name, fields(c, "param")[1:], copied) for name, c in commands.items())
+    return source + "const struct hook plain_state_hooks[] = {" + "".join(f"HOOK(Cmd{n}), " for n in commands) + "{0}};\n"
+
+
+def main() -> None:
+    vk_xml, tables_h, tables_c, state_c = sys.argv[1:]
+    registry = Registry(vk_xml)
+    parts = [dispatch_tables(registry), name_tables(registry), layout_tables(registry)]
+    Path(tables_h).write_text('#pragma once\n#include "vulkan/copy.h"\n' + "".join(h for h, _ in parts))
+    Path(tables_c).write_text('#include "vk_tables.h"\n' + "".join(c for _, c in parts))
+    Path(state_c).write_text(state_hooks(registry))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+/* Instances, and the decision whether the layer acts in one. */
+#include "base/log.h"
+#include "base/options.h"
+#include "base/process.h"
+#include "vulkan/hooks.h"
+#include "vulkan/output.h"
+#include "vulkan/registry.h"
+
+#include <stdlib.h>
+
+static bool should_act(const VkApplicationInfo *app)
+{
+    return !process_is_helper() && options_load(app ? app->pApplicationName : NULL) && output_possible();
+}
+
+static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
+{
+    VkLayerInstanceCreateInfo *item = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    while (item && item->function != VK_LAYER_LINK_INFO)
+        item = chain_find(item->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    return item;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+    struct instance *instance = handle ? map_take(&instances, dispatch_key(handle)) : NULL;
+    if (!instance)
+        return;
+    if (instance->active)
+        surfaces_finish(instance);
+    instance->vk.DestroyInstance(handle, allocator);
+    free(instance);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *asked,
+                                                          const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+    VkLayerInstanceCreateInfo *link = find_link(asked);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct instance *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    instance->next_proc_addr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    VkInstanceCreateInfo info = *asked;
+    VkApplicationInfo app =
+        info.pApplicationInfo ? *info.pApplicationInfo : (VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO};
+    bool act = should_act(&app);
+    if (act) {
+        app.apiVersion = MAX(app.apiVersion, VK_API_VERSION_1_3);
+        info.pApplicationInfo = &app;
+    }
+    PFN_vkCreateInstance create = (PFN_vkCreateInstance)instance->next_proc_addr(NULL, "vkCreateInstance");
+    VkResult result = create(&info, allocator, handle);
+    if (result != VK_SUCCESS) {
+        free(instance);
+        return result;
+    }
+    instance->handle = *handle;
+    instance_table_load(&instance->vk, *handle, instance->next_proc_addr);
+    if (!map_put(&instances, dispatch_key(*handle), instance)) {
+        instance->vk.DestroyInstance(*handle, allocator);
+        free(instance);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    instance->active = act && surfaces_init(instance);
+    return VK_SUCCESS;
+}
+
+const struct hook instance_hooks[] = {HOOK(CreateInstance), HOOK(DestroyInstance), {0}};

@@ -1,0 +1,80 @@
+/* Queues, and the calls on them that only need the layer's lock. */
+#include "vulkan/hooks.h"
+#include "vulkan/registry.h"
+
+#include <stdlib.h>
+
+#define MAX_FAMILIES 32
+
+bool queues_init(struct device *device, const VkDeviceCreateInfo *info)
+{
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t family_count = MAX_FAMILIES, total = 0;
+    device->instance->vk.GetPhysicalDeviceQueueFamilyProperties(device->physical, &family_count, families);
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        total += info->pQueueCreateInfos[i].queueCount;
+    device->queues = calloc(total + 1, sizeof *device->queues);
+    if (!device->queues)
+        return false;
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+        const VkDeviceQueueCreateInfo *asked = &info->pQueueCreateInfos[i];
+        for (uint32_t index = 0; index < asked->queueCount; index++) {
+            struct queue *queue = &device->queues[device->queue_count];
+            *queue = (struct queue){
+                .device = device,
+                .family = asked->queueFamilyIndex,
+                .flags = asked->queueFamilyIndex < family_count ? families[asked->queueFamilyIndex].queueFlags : 0,
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+            };
+            VkDeviceQueueInfo2 which = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, asked->flags, queue->family,
+                                        index};
+            device->vk.GetDeviceQueue2(device->handle, &which, &queue->handle);
+            if (!queue->handle || device->set_loader_data(device->handle, queue->handle) != VK_SUCCESS ||
+                !map_put(&queues, POINTER_KEY(queue->handle), queue))
+                return false;
+            device->queue_count++;
+        }
+    }
+    return true;
+}
+
+void queues_finish(struct device *device)
+{
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        map_take(&queues, POINTER_KEY(device->queues[i].handle));
+    free(device->queues);
+    device->queues = NULL;
+    device->queue_count = 0;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueWaitIdle(VkQueue handle)
+{
+    struct queue *queue = queue_of(handle);
+    pthread_mutex_lock(&queue->lock);
+    VkResult result = queue->device->vk.QueueWaitIdle(handle);
+    pthread_mutex_unlock(&queue->lock);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_DeviceWaitIdle(VkDevice handle)
+{
+    struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        pthread_mutex_lock(&device->queues[i].lock);
+    VkResult result = device->vk.DeviceWaitIdle(handle);
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        pthread_mutex_unlock(&device->queues[i].lock);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue handle, uint32_t count,
+                                                           const VkBindSparseInfo *infos, VkFence fence)
+{
+    struct queue *queue = queue_of(handle);
+    pthread_mutex_lock(&queue->lock);
+    VkResult result = queue->device->vk.QueueBindSparse(handle, count, infos, fence);
+    pthread_mutex_unlock(&queue->lock);
+    return result;
+}
+
+const struct hook queue_hooks[] = {HOOK(QueueWaitIdle), HOOK(DeviceWaitIdle), HOOK(QueueBindSparse), {0}};

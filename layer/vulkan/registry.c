@@ -1,0 +1,28 @@
+#include "vulkan/registry.h"
+
+#include "vulkan/device.h"
+
+/* Static buckets need no set-up that could fail, and cost nothing until they are touched. */
+#define STATIC_MAP(name, bits)                                                                                         \
+    static struct map_node name##_buckets[1 << (bits)];                                                                \
+    struct map name = {name##_buckets, 64 - (bits), PTHREAD_MUTEX_INITIALIZER}
+
+STATIC_MAP(instances, 3);
+STATIC_MAP(devices, 3);
+STATIC_MAP(queues, 6);
+STATIC_MAP(commands, 12);
+
+struct instance *instance_of(const void *handle)
+{
+    return map_get(&instances, dispatch_key(handle));
+}
+
+struct device *device_of(const void *handle)
+{
+    return map_get(&devices, dispatch_key(handle));
+}
+
+struct queue *queue_of(VkQueue handle)
+{
+    return map_get(&queues, POINTER_KEY(handle));
+}

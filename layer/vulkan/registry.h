@@ -1,0 +1,12 @@
+/* The process's instances, devices, queues and command buffers. They are ready once the library is loaded. */
+#pragma once
+
+#include "base/map.h"
+
+extern struct map instances, devices, queues, commands;
+
+/* The loader begins each dispatchable object with a pointer that it shares with the object's children. */
+static inline uint64_t dispatch_key(const void *handle)
+{
+    return (uint64_t) * (const uintptr_t *)handle;
+}
