@@ -9,9 +9,11 @@ bool file_make_dirs(const char *path);
 /* The same for the folder that holds `path`. */
 bool file_make_parent(const char *path);
 
-/* The contents of a regular file with a NUL after them, for the caller to free(). NULL with EFBIG past `limit_bytes`.
+/* The contents of a file with a NUL after them, for the caller to free(). NULL with EFBIG past `limit_bytes`.
  * `size` may be NULL. */
 char *file_read(const char *path, size_t limit_bytes, size_t *size);
+
+bool file_write_all(int fd, const void *data, size_t size);
 
 /* Replaces the file, or makes it and its folder. A crash leaves the old contents or the new. A symbolic link is
  * followed, an existing file keeps its permissions, and a new one is private to the user. */

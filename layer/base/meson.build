@@ -1,2 +1,9 @@
-base_lib = static_library('base', 'map.c', include_directories: includes, dependencies: [threads, libm])
-base_dep = declare_dependency(link_with: base_lib, include_directories: includes, dependencies: [threads, libm])
+base_deps = [threads, libm, libdl, dependency('inih', static: true)]
+base_sources = files('clock.c', 'config_edit.c', 'config_text.c', 'files.c', 'log.c', 'log_file.c', 'map.c',
+  'option_parse.c', 'option_table.c', 'options.c', 'paths.c', 'process.c', 'settings.c', 'text.c')
+base_lib = static_library('base', base_sources, include_directories: includes, dependencies: base_deps)
+
+# The log's and the watcher's threads outlive the loader's dlclose(), so the code must stay mapped. Symbols from static
+# libraries stay hidden from a game that has its own copy of them.
+base_dep = declare_dependency(link_with: base_lib, include_directories: includes, dependencies: base_deps,
+  link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'])

@@ -55,5 +55,6 @@ char **options_helper_environment(void);
 void options_watch(void);
 
 /* Writes `name = value` to this game's section of the user's file, or with NULL removes it, and reloads. The rest of
- * the file stays as it is. It waits for the disk, so keep it off a thread that draws. Logs why if it returns false. */
+ * the file stays as it is. It waits for the disk, so keep it off a thread that draws. Logs why if it returns false.
+ * The value takes effect in this process even if it cannot be saved, or a variable names the option. */
 bool options_save(const char *name, const char *value);

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 bool path_format(char path[PATH_MAX], const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* `given`, made independent of the working directory, which a game may change. */
+bool path_absolute(char path[PATH_MAX], const char *given);
 
 enum user_dir {
     USER_CONFIG,

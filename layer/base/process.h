@@ -5,6 +5,8 @@
 #include <stdbool.h>
 
 #define HELPER_NAME "unflat-present"
+/* How the names of the variables start that tell the helper which game it serves. */
+#define HELPER_VARIABLE "UNFLAT_HELPER_"
 
 /* Whether UNFLAT is on and DISABLE_UNFLAT is not. */
 bool process_wants_unflat(void);

@@ -1,0 +1,201 @@
+#include "base/config_text.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/util.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_comment(const char *text)
+{
+    return *text == ';' || *text == '#' || strncmp(text, "// ", 3) == 0;
+}
+
+static bool only_comment_follows(const char *text)
+{
+    text += text_space(text);
+    return !*text || starts_comment(text);
+}
+
+void identity_set(char field[IDENTITY_NAME_BYTES], const char *name)
+{
+    char copy[IDENTITY_NAME_BYTES];
+    snprintf(copy, sizeof(copy), "%s", name ? name : "");
+    text_make_printable(copy);
+    for (char *at = copy; (at = strchr(at, ']')); at++)
+        if (starts_comment(at + 1 + text_space(at + 1)))
+            *at = '?';
+    snprintf(field, IDENTITY_NAME_BYTES, "%s", text_trim(copy));
+}
+
+/* If `text` starts with a quote, where the quoted part starts and which mark ends it. */
+static char *after_quote(char *text, const char **closing)
+{
+    static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}, {"„", "“"}};
+    for (size_t i = 0; i < COUNT_OF(quotes); i++) {
+        *closing = quotes[i][1];
+        if (strncmp(text, quotes[i][0], strlen(quotes[i][0])) == 0)
+            return text + strlen(quotes[i][0]);
+    }
+    return NULL;
+}
+
+/* The first `mark` with nothing but a comment after it, so that names may hold brackets and quotes. */
+static char *find_closing(char *text, const char *mark)
+{
+    for (char *at = text; (at = strstr(at, mark)); at++)
+        if (only_comment_follows(at + strlen(mark)))
+            return at;
+    return NULL;
+}
+
+char *config_bare_value(char *text, size_t *length)
+{
+    const char *closing = NULL;
+    char *inside = after_quote(text, &closing), *end = text;
+    if (inside) {
+        end = find_closing(inside, closing);
+        if (!end)
+            return NULL;
+        *length = (size_t)(end - text) + strlen(closing);
+        *end = '\0';
+        return inside;
+    }
+    for (char *at = text; *at && (!starts_comment(at) || (at == end && at != text)); at += text_space(at))
+        end = ++at;
+    *length = (size_t)(end - text);
+    *end = '\0';
+    return text;
+}
+
+enum section_kind config_split_section(char *header, const char **name)
+{
+    static const char *const kinds[] = {[SECTION_EXE] = "exe", [SECTION_STEAM] = "steam", [SECTION_APP] = "app"};
+    const char *kind = text_trim(strsep(&header, ":"));
+    *name = header ? text_trim(header) : "";
+    if (!header)
+        return text_same(kind, "default") ? SECTION_DEFAULT : SECTION_INVALID;
+    for (enum section_kind i = SECTION_EXE; **name && i <= SECTION_APP; i++)
+        if (text_same(kind, kinds[i]))
+            return i;
+    return SECTION_INVALID;
+}
+
+static bool same_name(const char *written, const char *name)
+{
+    const char *closing = NULL, *inside = after_quote((char *)written, &closing);
+    const char *rest = inside ? text_after(inside, name) : NULL;
+    return *name && (text_same(written, name) || (rest && strcmp(rest, closing) == 0));
+}
+
+/* The folder and a Windows program's ending may be written or left out. */
+static bool same_program(const char *written, const char *name)
+{
+    for (const char *at = written; *at; at++)
+        if (*at == '/' || *at == '\\')
+            written = at + 1;
+    const char *rest = *written ? text_after(name, written) : NULL;
+    return same_name(written, name) || (rest && text_same(rest, ".exe"));
+}
+
+static void read_section(char *text, const struct identity *identity, struct config_line *line)
+{
+    char *closing = find_closing(text, "]");
+    const char *name = "";
+    if (closing)
+        *closing = '\0';
+    line->section = closing ? config_split_section(text + 1, &name) : SECTION_INVALID;
+    line->kind = line->section == SECTION_INVALID ? LINE_BROKEN : LINE_SECTION;
+    line->problem =
+        "a section is [default], [exe:NAME], [steam:NUMBER] or [app:NAME]; the lines under this one are ignored";
+    line->for_game =
+        (line->section == SECTION_EXE && (same_program(name, identity->exe) || same_program(name, identity->command) ||
+                                          same_name(name, identity->exe))) ||
+        (line->section == SECTION_STEAM && same_name(name, identity->steam)) ||
+        (line->section == SECTION_APP && same_name(name, identity->app));
+}
+
+enum {
+    KEY_BYTES = 128
+};
+
+static int take_key(void *key, const char *section, const char *name, const char *value)
+{
+    (void)section;
+    snprintf(key, KEY_BYTES, "%s", value ? name : "");
+    return 1;
+}
+
+/* inih cuts lines at 200 bytes and section names at 50, so it sees one line at a time, and only the start of it. */
+static void read_value(char *text, size_t offset, char key[KEY_BYTES], struct config_line *line)
+{
+    char head[KEY_BYTES];
+    snprintf(head, sizeof(head), "%s", text);
+    key[0] = '\0';
+    line->kind = LINE_BROKEN;
+    line->problem = "expected 'name = value'";
+    if (ini_parse_string(head, take_key, key) != 0 || !key[0])
+        return;
+    char *value = text + strcspn(text, "=:") + 1;
+    value += text_space(value);
+    size_t length = 0;
+    line->key = text_trim(key);
+    line->value = config_bare_value(value, &length);
+    line->value_start = offset + (size_t)(value - text);
+    line->value_end = line->value_start + length;
+    line->kind = line->value ? LINE_VALUE : LINE_BROKEN;
+    line->problem = "the quotation marks do not enclose the whole value";
+}
+
+bool config_each_line(const char *text, size_t size, const struct identity *identity,
+                      void (*visit)(const struct config_line *line, void *context), void *context)
+{
+    char *copy = malloc(size + 1), key[KEY_BYTES];
+    if (!copy)
+        return false;
+    memcpy(copy, text, size);
+    copy[size] = '\0';
+    for (struct config_line line = {.section = SECTION_DEFAULT}; line.next < size;) {
+        line.number++;
+        line.start = line.end = line.next;
+        while (line.end < size && text[line.end] != '\n' && text[line.end] != '\r')
+            line.end++;
+        line.next = MIN(size, line.end + (strncmp(copy + line.end, "\r\n", 2) == 0 ? 2 : 1));
+        copy[line.end] = '\0';
+
+        char *content = copy + line.start + text_space(copy + line.start);
+        if (strlen(copy + line.start) != line.end - line.start) {
+            line.kind = LINE_BROKEN;
+            line.problem = "the line is not text: it holds a zero byte";
+        } else if (!*content || starts_comment(content) || strncmp(content, "//", 2) == 0) {
+            line.kind = LINE_BLANK;
+        } else if (*content == '[') {
+            read_section(content, identity, &line);
+        } else {
+            read_value(content, (size_t)(content - copy), key, &line);
+        }
+        visit(&line, context);
+    }
+    free(copy);
+    return true;
+}
+
+char *config_read(const char *path, size_t *size, const char **problem)
+{
+    *size = 0;
+    char *text = file_read(path, CONFIG_LIMIT_BYTES, size);
+    if (!text && errno == ENOENT)
+        text = strdup("");
+    if (!text) {
+        *problem = errno == EFBIG ? "the file is larger than the limit of 1 MiB" : strerror(errno);
+    } else if (*size >= 2 && (!text[0] != !text[1] || !memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2))) {
+        *problem = "the file is saved as UTF-16; save it as UTF-8";
+        free(text);
+        return NULL;
+    }
+    return text;
+}

@@ -1,0 +1,92 @@
+#include "base/process.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char exe_name[NAME_MAX + 1];
+
+static bool variable_is_on(const char *name, bool if_unclear)
+{
+    const char *value = getenv(name);
+    if (!value || !*value)
+        return false;
+    const int on = text_to_bool(value);
+    return on < 0 ? if_unclear : on;
+}
+
+bool process_wants_unflat(void)
+{
+    return variable_is_on("UNFLAT", false) && !variable_is_on("DISABLE_UNFLAT", true);
+}
+
+static void set_exe_name(const char *path, const char *separators)
+{
+    for (const char *at = path; *at; at++)
+        if (strchr(separators, *at))
+            path = at + 1;
+    snprintf(exe_name, sizeof(exe_name), "%.*s", NAME_MAX, path);
+}
+
+/* Every Windows program is Wine's loader to the kernel; its own path is on the command line. */
+static void find_windows_name(void)
+{
+    size_t size = 0;
+    char *arguments = file_read("/proc/self/cmdline", 1 << 22, &size);
+    for (size_t at = 0; arguments && at < size; at += strlen(arguments + at) + 1) {
+        if (text_ends_with(arguments + at, ".exe")) {
+            set_exe_name(arguments + at, "/\\");
+            break;
+        }
+    }
+    free(arguments);
+}
+
+static void find_exe_name(void)
+{
+    char path[PATH_MAX] = {0};
+    set_exe_name(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 ? path : program_invocation_name, "/");
+    if (text_ends_with(exe_name, " (deleted)"))
+        *strrchr(exe_name, ' ') = '\0';
+    if (text_after(exe_name, "ld-linux"))
+        set_exe_name(program_invocation_name, "/");
+    if (text_after(exe_name, "wine"))
+        find_windows_name();
+}
+
+const char *process_exe_name(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_exe_name);
+    return exe_name;
+}
+
+bool process_is_helper(void)
+{
+    return strcmp(process_exe_name(), HELPER_NAME) == 0;
+}
+
+const char *process_steam_id(void)
+{
+    const char *id = getenv("SteamAppId");
+    return id && strspn(id, "0123456789") == strlen(id) && strcmp(id, "0") != 0 ? id : "";
+}
+
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}

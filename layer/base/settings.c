@@ -1,0 +1,194 @@
+#include "base/settings.h"
+
+#include "base/process.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    REPORT_LIMIT = 50
+};
+
+struct loader {
+    const struct settings_sources *sources;
+    struct settings *settings;
+    const char *path;
+    bool in_profile;
+    bool game_pass;      /* a file is read twice, so that a game's section wins wherever [default] stands */
+    bool off_by_profile; /* then only the game's own section turns it on, so that no runtime is caught by accident */
+    unsigned reports;
+};
+
+__attribute__((format(printf, 2, 3))) static void report(struct loader *loader, const char *format, ...)
+{
+    char message[PATH_MAX + 2 * OPTION_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof(message), format, arguments);
+    va_end(arguments);
+    text_make_printable(message);
+    if (loader->sources->report && loader->reports++ <= REPORT_LIMIT)
+        loader->sources->report(loader->reports <= REPORT_LIMIT ? message : "the options hold more mistakes than these",
+                                loader->sources->context);
+}
+
+static void setting_finish(struct setting *setting)
+{
+    free(setting->text);
+    free(setting->origin);
+    free(setting->storage);
+}
+
+static void assign(struct loader *loader, const char *origin, const char *name, const char *text, bool applies)
+{
+    char why[OPTION_MESSAGE_BYTES] = "there is no memory";
+    const struct option_info *option = option_find(name);
+    if (!option) {
+        option_explain_unknown(name, why);
+        report(loader, "%s: %s", origin, why);
+        return;
+    }
+    const ptrdiff_t id = option - option_table;
+    if (id == OPTION_ID_enabled && loader->off_by_profile && !loader->game_pass)
+        applies = false;
+
+    struct options unused;
+    struct setting setting = {.text = strdup(text), .origin = strdup(origin)};
+    if (!setting.text || !setting.origin ||
+        !option_parse(option, setting.text, applies ? &loader->settings->values : &unused, &setting.storage, why)) {
+        report(loader, "%s: %s; it stays '%.64s'", origin, why, settings_text(loader->settings, option));
+    } else if (applies) {
+        const struct setting replaced = loader->settings->each[id];
+        loader->settings->each[id] = setting;
+        setting = replaced;
+        if (id == OPTION_ID_enabled)
+            loader->off_by_profile = loader->in_profile && !loader->settings->values.enabled;
+    }
+    setting_finish(&setting);
+}
+
+static void load_line(const struct config_line *line, void *context)
+{
+    struct loader *loader = context;
+    const bool applies = line->section == SECTION_DEFAULT || line->for_game;
+    if (line->kind == LINE_BLANK || loader->game_pass != (line->section != SECTION_DEFAULT) ||
+        !(applies || loader->sources->check_other_games || line->section == SECTION_INVALID))
+        return;
+    char origin[PATH_MAX + 16];
+    snprintf(origin, sizeof(origin), "%s:%u", loader->path, line->number);
+    if (line->kind == LINE_BROKEN)
+        report(loader, "%s: %s", origin, line->problem);
+    else if (line->kind == LINE_VALUE && line->section != SECTION_INVALID)
+        assign(loader, origin, line->key, line->value, applies);
+}
+
+static void load_file(struct loader *loader, const char *path)
+{
+    const char *problem = NULL;
+    size_t size = 0;
+    char *text = config_read(path, &size, &problem);
+    loader->path = path;
+    for (int pass = 0; text && pass < 2; pass++) {
+        loader->game_pass = pass;
+        if (!config_each_line(text, size, &loader->sources->identity, load_line, loader))
+            problem = "there is no memory";
+    }
+    if (problem)
+        report(loader, "%s: %s", path, problem);
+    loader->path = NULL;
+    loader->game_pass = false;
+    free(text);
+}
+
+static int is_profile(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && text_ends_with(entry->d_name, ".ini");
+}
+
+static void load_profiles(struct loader *loader, const char *folder)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_profile, versionsort);
+    char path[PATH_MAX];
+    loader->in_profile = true;
+    for (int i = 0; i < count; i++) {
+        if (path_format(path, "%s/%s", folder, entries[i]->d_name))
+            load_file(loader, path);
+        free(entries[i]);
+    }
+    loader->in_profile = false;
+    free((void *)entries);
+}
+
+static void load_variable(struct loader *loader, const char *entry)
+{
+    if (strncmp(entry, "UNFLAT_", 7) != 0 || text_after(entry, "UNFLAT_CONFIG=") || text_after(entry, HELPER_VARIABLE))
+        return;
+    char *copy = strdup(entry), *text = copy, origin[128];
+    const char *name = strsep(&text, "=");
+    const struct option_info *option = text ? option_find(name) : NULL;
+    const bool is_text = option && (option->type == OPTION_TYPE_TEXT || option->type == OPTION_TYPE_PATH);
+    size_t length = 0;
+    /* A variable's text has no comments, and a launcher that is no shell leaves its quotes on. */
+    if (text && (!is_text || *text == '"' || *text == '\'')) {
+        char *bare = config_bare_value(text_trim(text), &length);
+        text = bare ? bare : text;
+    }
+    /* Scripts clear a variable by emptying it. */
+    if (text && (*text || (option && !*option->initial))) {
+        snprintf(origin, sizeof(origin), "environment variable %s", name);
+        assign(loader, origin, name, text, true);
+    }
+    free(copy);
+}
+
+void settings_sources_init(struct settings_sources *sources)
+{
+    *sources = (struct settings_sources){.environment = environ};
+    path_own(sources->profiles, OWN_PROFILES);
+    path_config(sources->config);
+}
+
+void settings_defaults(struct options *values)
+{
+    char why[OPTION_MESSAGE_BYTES];
+    void *storage = NULL;
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        option_parse(&option_table[i], option_table[i].initial, values, &storage, why);
+}
+
+struct settings *settings_create(const struct settings_sources *sources)
+{
+    struct loader loader = {.sources = sources, .settings = calloc(1, sizeof(struct settings))};
+    if (!loader.settings)
+        return NULL;
+    settings_defaults(&loader.settings->values);
+    if (sources->profiles[0])
+        load_profiles(&loader, sources->profiles);
+    if (sources->config[0])
+        load_file(&loader, sources->config);
+    for (char *const *entry = sources->environment; entry && *entry; entry++)
+        load_variable(&loader, *entry);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (sources->overrides[i])
+            assign(&loader, "chosen for this run only", option_table[i].name, sources->overrides[i], true);
+    return loader.settings;
+}
+
+void settings_destroy(struct settings *settings)
+{
+    for (size_t i = 0; settings && i < OPTION_COUNT; i++)
+        setting_finish(&settings->each[i]);
+    free(settings);
+}
+
+const char *settings_text(const struct settings *settings, const struct option_info *option)
+{
+    const char *text = settings->each[option - option_table].text;
+    return text ? text : option->initial;
+}

@@ -1,0 +1,42 @@
+/* Works out one game's options from every source, and remembers where each value came from. */
+#pragma once
+
+#include "base/config_text.h"
+#include "base/option_table.h"
+#include "base/paths.h"
+
+struct settings_sources {
+    char profiles[PATH_MAX]; /* a folder; may be empty */
+    char config[PATH_MAX];   /* may be empty */
+    char *const *environment;
+    struct identity identity;
+    char *overrides[OPTION_COUNT]; /* chosen in the game where the file would not do; these win */
+    bool check_other_games;        /* also report what is wrong in sections that do not apply */
+    void (*report)(const char *message, void *context);
+    void *context;
+};
+
+struct settings {
+    struct options values;
+    struct setting {
+        char *text, *origin; /* NULL for the default */
+        void *storage;
+    } each[OPTION_COUNT];
+    struct settings *older; /* for the owner's use */
+};
+
+/* Fills in the paths and the environment as they are for this process. */
+void settings_sources_init(struct settings_sources *sources);
+
+/* Allocates nothing. */
+void settings_defaults(struct options *values);
+
+/* Reports each thing that is wrong once, and applies the rest. NULL without memory. */
+struct settings *settings_create(const struct settings_sources *sources);
+void settings_destroy(struct settings *settings);
+
+/* The value as it was written. */
+const char *settings_text(const struct settings *settings, const struct option_info *option);
+
+/* What options() points into, and as lasting; NULL before options_load(). */
+const struct settings *options_settings(void);
