@@ -1,0 +1,8 @@
+# Each shader becomes NAME.h, which defines the words of its SPIR-V as `NAME_spirv`, with `_` for the dot.
+shader_headers = []
+foreach name : ['compose.vert', 'eye.frag', 'flat.frag']
+  shader_headers += custom_target(name, input: name, output: name + '.h', depfile: name + '.d',
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', name.underscorify() + '_spirv',
+      '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+shaders_dep = declare_dependency(sources: shader_headers, include_directories: include_directories('.'))

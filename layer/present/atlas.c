@@ -1,0 +1,150 @@
+#include "present/atlas.h"
+
+#include "base/log.h"
+#include "base/util.h"
+
+#include <stdlib.h>
+
+bool atlas_choose_format(XrSession session, struct atlas_format *format)
+{
+    /* Runtimes take every format that is not sRGB for linear light, which eight bits hold too coarsely. */
+    static const struct atlas_format usable[] = {
+        {VK_FORMAT_R8G8B8A8_SRGB},
+        {VK_FORMAT_B8G8R8A8_SRGB},
+        {VK_FORMAT_R16G16B16A16_SFLOAT, true},
+        {VK_FORMAT_R16G16B16A16_UNORM, true},
+        {VK_FORMAT_R32G32B32A32_SFLOAT, true},
+        {VK_FORMAT_R8G8B8A8_UNORM, true},
+        {VK_FORMAT_B8G8R8A8_UNORM, true},
+    };
+    uint32_t count = 0;
+    if (!XR_CALL(xrEnumerateSwapchainFormats, session, 0, &count, NULL))
+        return false;
+    int64_t *offered = calloc(count + 1, sizeof *offered);
+    if (!offered || !XR_CALL(xrEnumerateSwapchainFormats, session, count, &count, offered))
+        count = 0;
+    size_t best = COUNT_OF(usable);
+    for (uint32_t i = 0; i < count; i++)
+        for (size_t k = 0; k < best; k++)
+            if (offered[i] == usable[k].format)
+                best = k;
+    free(offered);
+    if (best == COUNT_OF(usable)) {
+        log_warn("the runtime offers no colour format with alpha that can be used; the game plays flat");
+        return false;
+    }
+    *format = usable[best];
+    return true;
+}
+
+static VkExtent2D shrink_into(VkExtent2D extent, int64_t width, int64_t height)
+{
+    if (extent.width <= width && extent.height <= height)
+        return extent;
+    double scale = MIN((double)width / extent.width, (double)height / extent.height);
+    return (VkExtent2D){(uint32_t)MAX(extent.width * scale, 1), (uint32_t)MAX(extent.height * scale, 1)};
+}
+
+VkRect2D atlas_with_bleed(VkRect2D rect)
+{
+    return (VkRect2D){{rect.offset.x - ATLAS_BLEED, rect.offset.y - ATLAS_BLEED},
+                      {rect.extent.width + 2 * ATLAS_BLEED, rect.extent.height + 2 * ATLAS_BLEED}};
+}
+
+/* A tiler must load and store a tile that two draws share, so cells start on whole tiles. */
+static uint32_t cell_size(uint32_t size)
+{
+    return size ? (size + 2 * ATLAS_BLEED + 31) & ~31U : 0;
+}
+
+static VkRect2D place(struct atlas_layout *layout, uint32_t x, uint32_t y, VkExtent2D extent)
+{
+    if (!extent.width)
+        return (VkRect2D){0};
+    layout->extent.width = MAX(layout->extent.width, x + cell_size(extent.width));
+    layout->extent.height = MAX(layout->extent.height, y + cell_size(extent.height));
+    return (VkRect2D){{(int32_t)x + ATLAS_BLEED, (int32_t)y + ATLAS_BLEED}, extent};
+}
+
+struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D sheet, VkExtent2D limit)
+{
+    const int64_t margin = 2 * ATLAS_BLEED + 31;
+    if (cell_size(sheet.width) > limit.width * 3 / 4 || cell_size(sheet.height) > limit.height * 3 / 4)
+        sheet = (VkExtent2D){0};
+    flat = shrink_into(flat, (int64_t)limit.width - cell_size(sheet.width) - margin, limit.height / 2 - margin);
+    uint32_t second_row = MAX(cell_size(flat.height), cell_size(sheet.height));
+    eye = shrink_into(eye, limit.width / 2 - margin, (int64_t)limit.height - second_row - margin);
+
+    struct atlas_layout layout = {0};
+    layout.eyes[0] = place(&layout, 0, 0, eye);
+    layout.eyes[1] = place(&layout, cell_size(eye.width), 0, eye);
+    layout.flat = place(&layout, 0, cell_size(eye.height), flat);
+    layout.sheet = place(&layout, cell_size(flat.width), cell_size(eye.height), sheet);
+    return layout;
+}
+
+bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent)
+{
+    XrSwapchainCreateInfo info = {XR_TYPE_SWAPCHAIN_CREATE_INFO,
+                                  .usageFlags = XR_SWAPCHAIN_USAGE_COLOR_ATTACHMENT_BIT |
+                                                XR_SWAPCHAIN_USAGE_SAMPLED_BIT | XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT,
+                                  .format = format,
+                                  .sampleCount = 1,
+                                  .width = extent.width,
+                                  .height = extent.height,
+                                  .faceCount = 1,
+                                  .arraySize = 1,
+                                  .mipCount = 1};
+    *atlas = (struct atlas){0};
+    XrSwapchain swapchain;
+    if (!XR_CALL(xrCreateSwapchain, session, &info, &swapchain))
+        return false;
+    *atlas = (struct atlas){swapchain, extent};
+
+    XrSwapchainImageVulkan2KHR images[ATLAS_IMAGES_MAX];
+    for (size_t i = 0; i < ATLAS_IMAGES_MAX; i++)
+        images[i] = (XrSwapchainImageVulkan2KHR){XR_TYPE_SWAPCHAIN_IMAGE_VULKAN2_KHR};
+    uint32_t count = 0;
+    bool ok =
+        XR_CALL(xrEnumerateSwapchainImages, swapchain, ATLAS_IMAGES_MAX, &count, (XrSwapchainImageBaseHeader *)images);
+    for (; ok && atlas->count < count; atlas->count++)
+        ok = compose_target_init(&atlas->targets[atlas->count], composer, images[atlas->count].image, extent);
+    if (!ok)
+        atlas_finish(atlas, composer);
+    return ok;
+}
+
+void atlas_finish(struct atlas *atlas, struct composer *composer)
+{
+    for (uint32_t i = 0; i < atlas->count; i++)
+        compose_target_finish(&atlas->targets[i], composer);
+    if (atlas->swapchain)
+        XR_CALL(xrDestroySwapchain, atlas->swapchain);
+    *atlas = (struct atlas){0};
+}
+
+bool atlas_acquire(struct atlas *atlas, int64_t timeout_ns, const struct compose_target **target)
+{
+    *target = NULL;
+    XrSwapchainImageAcquireInfo acquire = {XR_TYPE_SWAPCHAIN_IMAGE_ACQUIRE_INFO};
+    if (!atlas->acquired &&
+        (!XR_CALL(xrAcquireSwapchainImage, atlas->swapchain, &acquire, &atlas->index) || atlas->index >= atlas->count))
+        return false;
+    atlas->acquired = true;
+    if (!atlas->waited) {
+        XrSwapchainImageWaitInfo wait = {XR_TYPE_SWAPCHAIN_IMAGE_WAIT_INFO, .timeout = timeout_ns};
+        XrResult result = xrWaitSwapchainImage(atlas->swapchain, &wait);
+        if (!xr_ok(result, "xrWaitSwapchainImage"))
+            return false;
+        atlas->waited = result != XR_TIMEOUT_EXPIRED;
+    }
+    *target = atlas->waited ? &atlas->targets[atlas->index] : NULL;
+    return true;
+}
+
+bool atlas_release(struct atlas *atlas)
+{
+    XrSwapchainImageReleaseInfo info = {XR_TYPE_SWAPCHAIN_IMAGE_RELEASE_INFO};
+    atlas->acquired = atlas->waited = false;
+    return XR_CALL(xrReleaseSwapchainImage, atlas->swapchain, &info);
+}

@@ -1,0 +1,73 @@
+/* Draws a game's finished frame into rectangles of a target: the headset's atlas, or a window. It only records
+ * commands. One thread at a time may use a composer; the GPU must be done with a thing before it is finished.
+ * Each `init` logs and leaves a zeroed structure when it fails, and each `finish` accepts one. */
+#pragma once
+
+#include "link/image.h"
+#include "link/link.h"
+#include "present/compose/gpu.h"
+
+/* Serves targets of one format. `linear`: a target that is not sRGB holds linear light, not encoded values. */
+struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool linear);
+void composer_destroy(struct composer *composer);
+
+/* It is in COLOR_ATTACHMENT_OPTIMAL for every draw. What lies outside a draw's area is kept. */
+struct compose_target {
+    VkImage image; /* not owned */
+    VkExtent2D extent;
+    VkImageView view;
+    VkFramebuffer framebuffer;
+};
+bool compose_target_init(struct compose_target *target, struct composer *composer, VkImage image, VkExtent2D extent);
+void compose_target_finish(struct compose_target *target, struct composer *composer);
+
+/* A frame's images, ready to be drawn from. They are in the GENERAL layout, and visible to vertex and fragment shaders,
+ * for every draw. */
+struct compose_source {
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    VkExtent2D colour_extent;
+};
+bool compose_source_init(struct compose_source *source, struct composer *composer);
+void compose_source_finish(struct compose_source *source, struct composer *composer);
+/* Points the source at images, of which it reads `view` and the size; depth and HUD may be zeroed. It is quick, but no
+ * earlier draw from this source may be pending. */
+void compose_source_set(struct compose_source *source, struct composer *composer,
+                        const struct link_image images[LINK_PLANE_COUNT]);
+
+/* One draw, in a render pass of its own. Zero is the plain value of every field after `place`. */
+struct compose_draw {
+    VkCommandBuffer commands;
+    const struct compose_target *target;
+    const struct compose_source *source;
+    const struct link_frame *frame;
+    VkRect2D area;  /* the pixels that are written, all inside the target */
+    VkRect2D place; /* where the whole picture lies: beyond `area` it is cropped, short of it its edge is stretched */
+    float darkness; /* 1 is black, or for the HUD clear */
+
+    /* For eyes only. */
+    bool feather;       /* darken what lies beyond the game's own field of view */
+    float vignette;     /* 0 to 1: how far darkness closes in from the rim */
+    VkRect2D hud_place; /* where the HUD is blended over the eye, for a window, which has no quads */
+    void (*overlay)(const struct compose_draw *draw, unsigned eye, void *context); /* draws on, inside the pass */
+    void *overlay_context;
+};
+
+/* An eye (0 is the left), with any full-view fade of the HUD spread over it. Pixel for pixel where `place` has the
+ * source's size, and sharpened where it is larger. */
+void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye);
+/* The colour image's first layer, opaque, with its colours unchanged. `frame` is not read. */
+void compose_screen(struct composer *composer, const struct compose_draw *draw);
+/* The HUD without its full-view fade, as a runtime blends it: in linear light, premultiplied. */
+void compose_hud(struct composer *composer, const struct compose_draw *draw);
+/* The colour image's first layer, which holds encoded colour and straight alpha, made ready for the same blending.
+ * `frame` is not read. */
+void compose_sprite(struct composer *composer, const struct compose_draw *draw);
+/* Clear black over `area`, then the overlay, if any, for `eye`. Reads neither `source` nor `frame`. */
+void compose_blank(struct composer *composer, const struct compose_draw *draw, unsigned eye);
+
+/* For an overlay's pipelines: one colour attachment and no depth. */
+VkRenderPass composer_render_pass(const struct composer *composer);
+
+/* The size to give the HUD or the screen, drawn from an image of `extent`: it has the game's shape. */
+VkExtent2D compose_flat_extent(const struct link_frame *frame, VkExtent2D extent);

@@ -1,0 +1,181 @@
+#include "present/compose/gpu.h"
+
+#include "base/log.h"
+
+void gpu_init(struct gpu *gpu, VkDevice device, PFN_vkGetDeviceProcAddr get_proc_addr,
+              const VkPhysicalDeviceMemoryProperties *memory)
+{
+    gpu->device = device;
+    gpu->memory = *memory;
+#define X(name) gpu->name = (PFN_vk##name)get_proc_addr(device, "vk" #name);
+    GPU_FUNCTIONS(X)
+#undef X
+}
+
+bool gpu_ok(VkResult result, const char *what)
+{
+    if (result != VK_SUCCESS)
+        log_warn("%s failed with Vulkan result %d", what, result);
+    return result == VK_SUCCESS;
+}
+
+static int memory_type(const struct gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags properties)
+{
+    for (uint32_t i = 0; i < gpu->memory.memoryTypeCount; i++)
+        if ((allowed >> i & 1) && (gpu->memory.memoryTypes[i].propertyFlags & properties) == properties)
+            return (int)i;
+    return -1;
+}
+
+static VkResult allocate(const struct gpu *gpu, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
+                         VkMemoryPropertyFlags wanted, VkDeviceMemory *memory)
+{
+    int type = memory_type(gpu, requirements->memoryTypeBits, needed | wanted);
+    if (type < 0)
+        type = memory_type(gpu, requirements->memoryTypeBits, needed);
+    if (type < 0)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = requirements->size,
+                                 .memoryTypeIndex = (uint32_t)type};
+    VkDeviceMemory made;
+    VkResult result = gpu->AllocateMemory(gpu->device, &info, NULL, &made);
+    if (result == VK_SUCCESS)
+        *memory = made;
+    return result;
+}
+
+bool gpu_image_init(struct gpu_image *image, const struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t layers,
+                    VkImageUsageFlags usage)
+{
+    VkImageCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                              .imageType = VK_IMAGE_TYPE_2D,
+                              .format = format,
+                              .extent = {extent.width, extent.height, 1},
+                              .mipLevels = 1,
+                              .arrayLayers = layers,
+                              .samples = VK_SAMPLE_COUNT_1_BIT,
+                              .usage = usage};
+    *image = (struct gpu_image){0};
+    VkImage handle;
+    if (!gpu_ok(gpu->CreateImage(gpu->device, &info, NULL, &handle), "making an image"))
+        return false;
+    *image = (struct gpu_image){.handle = handle, .format = format, .extent = extent};
+
+    VkMemoryRequirements requirements;
+    gpu->GetImageMemoryRequirements(gpu->device, handle, &requirements);
+    bool ok = gpu_ok(allocate(gpu, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &image->memory),
+                     "allocating an image") &&
+              gpu_ok(gpu->BindImageMemory(gpu->device, handle, image->memory, 0), "binding an image");
+    if (ok && (usage & ~(VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT))) {
+        image->view = gpu_view(gpu, handle, format, VK_IMAGE_VIEW_TYPE_2D_ARRAY);
+        ok = image->view;
+    }
+    if (!ok)
+        gpu_image_finish(image, gpu);
+    return ok;
+}
+
+void gpu_image_finish(struct gpu_image *image, const struct gpu *gpu)
+{
+    if (!image->handle)
+        return;
+    gpu->DestroyImageView(gpu->device, image->view, NULL);
+    gpu->DestroyImage(gpu->device, image->handle, NULL);
+    gpu->FreeMemory(gpu->device, image->memory, NULL);
+    *image = (struct gpu_image){0};
+}
+
+bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage)
+{
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
+    *buffer = (struct gpu_buffer){0};
+    VkBuffer handle;
+    if (!gpu_ok(gpu->CreateBuffer(gpu->device, &info, NULL, &handle), "making a buffer"))
+        return false;
+    buffer->handle = handle;
+
+    VkMemoryRequirements requirements;
+    gpu->GetBufferMemoryRequirements(gpu->device, handle, &requirements);
+    VkMemoryPropertyFlags needed = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    VkMemoryPropertyFlags wanted = usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
+                                                                              : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    if (gpu_ok(allocate(gpu, &requirements, needed, wanted, &buffer->memory), "allocating a buffer") &&
+        gpu_ok(gpu->BindBufferMemory(gpu->device, handle, buffer->memory, 0), "binding a buffer") &&
+        gpu_ok(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->bytes), "mapping a buffer"))
+        return true;
+    gpu_buffer_finish(buffer, gpu);
+    return false;
+}
+
+void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu)
+{
+    if (!buffer->handle)
+        return;
+    gpu->DestroyBuffer(gpu->device, buffer->handle, NULL);
+    gpu->FreeMemory(gpu->device, buffer->memory, NULL);
+    *buffer = (struct gpu_buffer){0};
+}
+
+static const VkImageSubresourceRange all_layers = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS};
+
+VkImageView gpu_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type)
+{
+    VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image, .viewType = type,
+                                  .format = format, .subresourceRange = all_layers};
+    if (type == VK_IMAGE_VIEW_TYPE_2D)
+        info.subresourceRange.layerCount = 1;
+    VkImageView view;
+    return GPU_MAKE(gpu, ImageView, &info, &view) ? view : VK_NULL_HANDLE;
+}
+
+VkSampler gpu_sampler(const struct gpu *gpu, VkFilter filter)
+{
+    VkSamplerCreateInfo info = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                .magFilter = filter,
+                                .minFilter = filter,
+                                .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
+    VkSampler sampler;
+    return GPU_MAKE(gpu, Sampler, &info, &sampler) ? sampler : VK_NULL_HANDLE;
+}
+
+VkShaderModule gpu_shader(const struct gpu *gpu, const uint32_t *words, size_t size_bytes)
+{
+    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size_bytes,
+                                     .pCode = words};
+    VkShaderModule module;
+    return GPU_MAKE(gpu, ShaderModule, &info, &module) ? module : VK_NULL_HANDLE;
+}
+
+void gpu_barrier(const struct gpu *gpu, VkCommandBuffer commands)
+{
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                               .dstAccessMask =
+                                   VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+    gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0,
+                            NULL);
+}
+
+void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageLayout from,
+                    VkImageLayout to)
+{
+    VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                    .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                    .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                    .oldLayout = from,
+                                    .newLayout = to,
+                                    .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                    .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                    .image = image,
+                                    .subresourceRange = all_layers};
+    gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                            NULL, 0, NULL, 1, &barrier);
+}
+
+bool gpu_format_is_srgb(VkFormat format)
+{
+    return format == VK_FORMAT_R8G8B8A8_SRGB || format == VK_FORMAT_B8G8R8A8_SRGB ||
+           format == VK_FORMAT_A8B8G8R8_SRGB_PACK32;
+}

@@ -1,0 +1,22 @@
+/* The game's frames that the helper holds. */
+#pragma once
+
+#include "link/helper.h"
+#include "present/graphics.h"
+
+struct frames {
+    struct link *link;
+    const struct graphics *graphics;
+    const struct link_slot *waiting;  /* taken, and no command has read it */
+    const struct link_slot *current;  /* the newest that commands read */
+    const struct link_slot *previous; /* the one before it, while it is of use */
+    int64_t arrival_ns;               /* when `waiting`, or else `current`, was taken */
+};
+
+/* Replaces `waiting` with the newest frame, but never passes over one that is to be dumped. */
+void frames_take(struct frames *frames, int64_t deadline_ns);
+/* `waiting` becomes `current`, and `commands` acquires its images. No earlier commands may be pending. */
+void frames_advance(struct frames *frames, VkCommandBuffer commands);
+/* These give frames back to the game. No commands that read them may be pending. */
+void frames_drop_previous(struct frames *frames);
+void frames_drop_all(struct frames *frames);

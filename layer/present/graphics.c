@@ -1,0 +1,210 @@
+#include "present/graphics.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_instance(struct graphics *graphics, const struct runtime *runtime)
+{
+    PFN_xrGetVulkanGraphicsRequirements2KHR get = RUNTIME_FUNCTION(runtime, xrGetVulkanGraphicsRequirements2KHR);
+    PFN_xrCreateVulkanInstanceKHR create = RUNTIME_FUNCTION(runtime, xrCreateVulkanInstanceKHR);
+    XrGraphicsRequirementsVulkan2KHR requirements = {XR_TYPE_GRAPHICS_REQUIREMENTS_VULKAN2_KHR};
+    if (!get || !create ||
+        !xr_ok(get(runtime->instance, runtime->system, &requirements), "xrGetVulkanGraphicsRequirements2KHR"))
+        return false;
+
+    /* SteamVR takes versions up to 1.2. */
+    XrVersion least = requirements.minApiVersionSupported;
+    VkApplicationInfo application = {
+        VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "unflat-present",
+        .apiVersion =
+            MAX(VK_API_VERSION_1_2, VK_MAKE_API_VERSION(0, XR_VERSION_MAJOR(least), XR_VERSION_MINOR(least), 0))};
+    VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    XrVulkanInstanceCreateInfoKHR info = {XR_TYPE_VULKAN_INSTANCE_CREATE_INFO_KHR, .systemId = runtime->system,
+                                          .pfnGetInstanceProcAddr = vkGetInstanceProcAddr,
+                                          .vulkanCreateInfo = &instance_info};
+    VkInstance instance = VK_NULL_HANDLE;
+    VkResult result = VK_SUCCESS;
+    if (!xr_ok(create(runtime->instance, &info, &instance, &result), "xrCreateVulkanInstanceKHR") ||
+        !gpu_ok(result, "vkCreateInstance"))
+        return false;
+    graphics->instance = instance;
+    return true;
+}
+
+static bool find_gpu(struct graphics *graphics, const struct runtime *runtime, const uint8_t uuid[VK_UUID_SIZE])
+{
+    PFN_xrGetVulkanGraphicsDevice2KHR get = RUNTIME_FUNCTION(runtime, xrGetVulkanGraphicsDevice2KHR);
+    XrVulkanGraphicsDeviceGetInfoKHR info = {XR_TYPE_VULKAN_GRAPHICS_DEVICE_GET_INFO_KHR, .systemId = runtime->system,
+                                             .vulkanInstance = graphics->instance};
+    if (!get || !xr_ok(get(runtime->instance, &info, &graphics->physical), "xrGetVulkanGraphicsDevice2KHR"))
+        return false;
+
+    VkPhysicalDeviceIDProperties id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id};
+    vkGetPhysicalDeviceProperties2(graphics->physical, &properties);
+    graphics->properties = properties.properties;
+    if (memcmp(id.deviceUUID, uuid, VK_UUID_SIZE) != 0) {
+        log_warn(
+            "the headset is on %s and the game draws on another GPU, so it plays flat; choose that GPU in the game",
+            graphics->properties.deviceName);
+        return false;
+    }
+
+    VkQueueFamilyProperties families[16];
+    uint32_t count = COUNT_OF(families);
+    vkGetPhysicalDeviceQueueFamilyProperties(graphics->physical, &count, families);
+    VkQueueFlags needed = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    for (uint32_t i = 0; i < count; i++) {
+        if ((families[i].queueFlags & needed) == needed) {
+            uint32_t bits = families[i].timestampValidBits;
+            graphics->family = i;
+            graphics->timestamp_mask = bits ? UINT64_MAX >> (64 - bits) : 0;
+            return true;
+        }
+    }
+    log_warn("%s has no queue that can draw", graphics->properties.deviceName);
+    return false;
+}
+
+static const char *priority_extension(VkPhysicalDevice physical)
+{
+    uint32_t count = 0;
+    vkEnumerateDeviceExtensionProperties(physical, NULL, &count, NULL);
+    VkExtensionProperties *listed = calloc(count + 1, sizeof *listed);
+    if (!listed || vkEnumerateDeviceExtensionProperties(physical, NULL, &count, listed) < 0)
+        count = 0;
+    const char *found = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(listed[i].extensionName, VK_KHR_GLOBAL_PRIORITY_EXTENSION_NAME) == 0)
+            found = VK_KHR_GLOBAL_PRIORITY_EXTENSION_NAME;
+        else if (!found && strcmp(listed[i].extensionName, VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME) == 0)
+            found = VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME;
+    }
+    free(listed);
+    return found;
+}
+
+/* With `priority`, the name of the extension for it, a refusal is expected and is not logged. */
+static VkDevice make_device(const struct graphics *graphics, const struct runtime *runtime, const char *priority)
+{
+    VkDeviceQueueGlobalPriorityCreateInfoKHR high = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO_KHR,
+                                                     .globalPriority = VK_QUEUE_GLOBAL_PRIORITY_HIGH_KHR};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, priority ? &high : NULL,
+                                     .queueFamilyIndex = graphics->family, .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    const char *extensions[] = {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, priority};
+    VkDeviceCreateInfo device_info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
+                                      .pQueueCreateInfos = &queue, .enabledExtensionCount = priority ? 2 : 1,
+                                      .ppEnabledExtensionNames = extensions};
+    XrVulkanDeviceCreateInfoKHR info = {XR_TYPE_VULKAN_DEVICE_CREATE_INFO_KHR, .systemId = runtime->system,
+                                        .pfnGetInstanceProcAddr = vkGetInstanceProcAddr,
+                                        .vulkanPhysicalDevice = graphics->physical, .vulkanCreateInfo = &device_info};
+    PFN_xrCreateVulkanDeviceKHR create = RUNTIME_FUNCTION(runtime, xrCreateVulkanDeviceKHR);
+    VkDevice device = VK_NULL_HANDLE;
+    VkResult result = VK_SUCCESS;
+    XrResult outcome = create ? create(runtime->instance, &info, &device, &result) : XR_ERROR_FUNCTION_UNSUPPORTED;
+    if (XR_SUCCEEDED(outcome) && result == VK_SUCCESS)
+        return device;
+    if (!priority && xr_ok(outcome, "xrCreateVulkanDeviceKHR"))
+        gpu_ok(result, "vkCreateDevice");
+    return VK_NULL_HANDLE;
+}
+
+static bool make_batch(struct graphics *graphics)
+{
+    const struct gpu *gpu = &graphics->gpu;
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = graphics->family};
+    VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkQueryPoolCreateInfo queries = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                     .queryCount = 2};
+    if (!GPU_MAKE(gpu, CommandPool, &pool, &graphics->pool) || !GPU_MAKE(gpu, Fence, &fence, &graphics->fence) ||
+        (graphics->timestamp_mask && !GPU_MAKE(gpu, QueryPool, &queries, &graphics->timestamps)))
+        return false;
+    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandPool = graphics->pool, .commandBufferCount = 1};
+    return gpu_ok(vkAllocateCommandBuffers(gpu->device, &commands, &graphics->commands), "vkAllocateCommandBuffers");
+}
+
+bool graphics_init(struct graphics *graphics, const struct runtime *runtime, const uint8_t device_uuid[VK_UUID_SIZE])
+{
+    *graphics = (struct graphics){0};
+    if (!make_instance(graphics, runtime) || !find_gpu(graphics, runtime, device_uuid))
+        return false;
+
+    /* High priority lets a refresh overtake the game's work, but often needs a privilege that players lack. */
+    const char *priority = priority_extension(graphics->physical);
+    VkDevice device = priority ? make_device(graphics, runtime, priority) : VK_NULL_HANDLE;
+    log_info("headset side on %s, at %s GPU priority", graphics->properties.deviceName, device ? "high" : "normal");
+    if (!device && !(device = make_device(graphics, runtime, NULL)))
+        return false;
+
+    graphics->link_gpu = (struct link_gpu){device, vkGetDeviceProcAddr};
+    vkGetPhysicalDeviceMemoryProperties(graphics->physical, &graphics->link_gpu.memory);
+    gpu_init(&graphics->gpu, device, vkGetDeviceProcAddr, &graphics->link_gpu.memory);
+    vkGetDeviceQueue(device, graphics->family, 0, &graphics->queue);
+    return make_batch(graphics);
+}
+
+void graphics_finish(struct graphics *graphics)
+{
+    VkDevice device = graphics->gpu.device;
+    if (device) {
+        vkDeviceWaitIdle(device);
+        vkDestroyQueryPool(device, graphics->timestamps, NULL);
+        vkDestroyFence(device, graphics->fence, NULL);
+        vkDestroyCommandPool(device, graphics->pool, NULL);
+        vkDestroyDevice(device, NULL);
+    }
+    vkDestroyInstance(graphics->instance, NULL);
+    *graphics = (struct graphics){0};
+}
+
+bool graphics_begin(struct graphics *graphics)
+{
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    if (!gpu_ok(vkResetCommandPool(graphics->gpu.device, graphics->pool, 0), "vkResetCommandPool") ||
+        !gpu_ok(vkBeginCommandBuffer(graphics->commands, &info), "vkBeginCommandBuffer"))
+        return false;
+    if (graphics->timestamps) {
+        vkCmdResetQueryPool(graphics->commands, graphics->timestamps, 0, 2);
+        vkCmdWriteTimestamp(graphics->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, graphics->timestamps, 0);
+    }
+    return true;
+}
+
+bool graphics_submit(struct graphics *graphics)
+{
+    if (graphics->timestamps)
+        vkCmdWriteTimestamp(graphics->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, graphics->timestamps, 1);
+    VkSubmitInfo info = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                         .pCommandBuffers = &graphics->commands};
+    graphics->submit_ns = clock_now_ns();
+    graphics->busy = gpu_ok(vkEndCommandBuffer(graphics->commands), "vkEndCommandBuffer") &&
+                     gpu_ok(vkResetFences(graphics->gpu.device, 1, &graphics->fence), "vkResetFences") &&
+                     gpu_ok(vkQueueSubmit(graphics->queue, 1, &info, graphics->fence), "vkQueueSubmit");
+    return graphics->busy;
+}
+
+bool graphics_wait(struct graphics *graphics, int64_t deadline_ns)
+{
+    if (!graphics->busy)
+        return true;
+    int64_t left_ns = deadline_ns - clock_now_ns();
+    VkResult result = vkWaitForFences(graphics->gpu.device, 1, &graphics->fence, VK_TRUE, (uint64_t)MAX(left_ns, 0));
+    if (result == VK_TIMEOUT)
+        return true;
+    graphics->busy = false;
+    graphics->gpu_ns = graphics->wall_ns = clock_now_ns() - graphics->submit_ns;
+    uint64_t ticks[2];
+    if (result == VK_SUCCESS && graphics->timestamps &&
+        vkGetQueryPoolResults(graphics->gpu.device, graphics->timestamps, 0, 2, sizeof ticks, ticks, sizeof ticks[0],
+                              VK_QUERY_RESULT_64_BIT) == VK_SUCCESS)
+        graphics->gpu_ns = (int64_t)((double)((ticks[1] - ticks[0]) & graphics->timestamp_mask) *
+                                     graphics->properties.limits.timestampPeriod);
+    return gpu_ok(result, "waiting for the GPU");
+}

@@ -1,0 +1,38 @@
+/* The helper's own Vulkan device, made by the runtime, with one batch of commands that is recorded, run and awaited. */
+#pragma once
+
+#include "link/image.h"
+#include "present/compose/gpu.h"
+#include "present/runtime.h"
+
+struct graphics {
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties;
+    uint32_t family;
+    VkQueue queue;
+    struct gpu gpu;
+    struct link_gpu link_gpu;
+
+    VkCommandPool pool;
+    VkCommandBuffer commands;
+    VkFence fence;
+    VkQueryPool timestamps; /* null where the queue has none */
+    uint64_t timestamp_mask;
+
+    bool busy; /* the batch is submitted and has not been seen to end */
+    int64_t submit_ns;
+    int64_t gpu_ns;  /* of the last batch that ended: from its first command to its last */
+    int64_t wall_ns; /* and from its submit until it was seen to end, which includes waiting for the game's work */
+};
+
+/* Fails, and logs, if the headset is not on the GPU with that deviceUUID. */
+bool graphics_init(struct graphics *graphics, const struct runtime *runtime, const uint8_t device_uuid[VK_UUID_SIZE]);
+/* After the session is destroyed. Also after a failed init. */
+void graphics_finish(struct graphics *graphics);
+
+/* Starts recording `commands`, while not busy. */
+bool graphics_begin(struct graphics *graphics);
+bool graphics_submit(struct graphics *graphics);
+/* Waits until the batch has ended or the deadline has passed: `busy` tells which. False if the device is lost. */
+bool graphics_wait(struct graphics *graphics, int64_t deadline_ns);

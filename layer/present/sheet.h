@@ -1,0 +1,17 @@
+/* Carries the sprites that the CPU has drawn to the atlas. */
+#pragma once
+
+#include "present/compose/compose.h"
+#include "present/play/play.h"
+
+/* Zeroed until the first sprite is shown. */
+struct sheet {
+    struct gpu_buffer upload;
+    struct gpu_image image;
+    struct compose_source source;
+};
+
+/* Records the scene's sprites into `place`, which has the sheet's size. No earlier call's commands may be pending. */
+bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *composer, VkCommandBuffer commands,
+                const struct compose_target *target, VkRect2D place, const struct play_scene *scene);
+void sheet_finish(struct sheet *sheet, const struct gpu *gpu, struct composer *composer);

@@ -1,0 +1,76 @@
+// What every composing shader shares. Colours are sRGB-encoded until `to_target`.
+
+// These mirror enum variant and struct constants in layer/present/compose/pipelines.h.
+layout(constant_id = 0) const uint variant = 0;
+const bool TARGET_LINEAR = (variant & 1) != 0;
+const bool HAS_HUD = (variant & 2) != 0;
+const bool HUD_LINEAR = (variant & 4) != 0;
+const bool HAS_DEPTH = (variant & 8) != 0;
+const bool FEATHER = (variant & 16) != 0;
+const bool SHARPEN = (variant & 32) != 0;
+const bool HUD_OVER = (variant & 64) != 0;
+const bool SPRITE = (variant & 128) != 0;
+const bool SAME_SIZE = (variant & 256) != 0;
+
+layout(push_constant) uniform constants {
+    vec4 ray[3];    // xyz: a point's ray is ray[0] * u + ray[1] * v + ray[2], from the origin; w: the eye's position
+    vec4 tangents;  // the game's own view: left, right, up, down
+    vec4 place;     // uv = gl_FragCoord.xy * xy + zw
+    vec4 hud_place; // the same for the HUD over an eye
+    vec2 inverse_depth;
+    vec2 centre; // the uv straight ahead of the eye
+    float layer;
+    float brightness;
+    float vignette;
+};
+
+layout(binding = 0) uniform sampler2DArray colour_image;
+layout(binding = 1) uniform sampler2DArray depth_image;
+layout(binding = 2) uniform sampler2DArray hud_image;
+
+const vec4 HUD_CLEAR = vec4(0, 0, 0, 1);
+
+vec3 decode(vec3 encoded)
+{
+    return mix(encoded / 12.92, pow((encoded + 0.055) / 1.055, vec3(2.4)), greaterThan(encoded, vec3(0.04045)));
+}
+
+vec3 encode(vec3 light)
+{
+    return mix(light * 12.92, 1.055 * pow(light, vec3(1 / 2.4)) - 0.055, greaterThan(light, vec3(0.0031308)));
+}
+
+vec3 to_target(vec3 encoded)
+{
+    return TARGET_LINEAR ? decode(encoded) : encoded;
+}
+
+vec4 nearest(sampler2DArray image, vec2 uv, float image_layer)
+{
+    ivec2 size = textureSize(image, 0).xy;
+    return texelFetch(image, ivec3(clamp(ivec2(uv * size), ivec2(0), size - 1), image_layer), 0);
+}
+
+// A HUD value is premultiplied colour and, in alpha, how much of the scene shows through.
+vec3 hud_over(vec4 hud, vec3 scene)
+{
+    return min(HUD_LINEAR ? encode(decode(hud.rgb) + hud.a * decode(scene)) : hud.rgb + hud.a * scene, 1);
+}
+
+bool same_value(vec4 a, vec4 b)
+{
+    return all(lessThan(abs(a - b), vec4(1.5 / 255)));
+}
+
+// The value which, blended over the faded scene, gives what `hud` gives over the plain one.
+vec4 without_fade(vec4 hud, vec4 fade)
+{
+    if (fade == HUD_CLEAR)
+        return hud;
+    if (same_value(hud, fade))
+        return HUD_CLEAR;
+    float through = fade.a > 0 ? min(hud.a / fade.a, 1) : 0;
+    if (HUD_LINEAR)
+        return vec4(encode(max(decode(hud.rgb) - through * decode(fade.rgb), 0)), through);
+    return vec4(max(hud.rgb - through * fade.rgb, 0), through);
+}

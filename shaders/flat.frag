@@ -1,0 +1,40 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// The picture of a quad: the screen, the HUD (HAS_HUD) or a sprite.
+#include "compose.glsl"
+
+layout(location = 0) flat in vec4 fade;
+layout(location = 0) out vec4 target;
+
+// The two backgrounds over which the runtime's blend is made to equal the game's. layer/present/compose/dump.c has
+// the inverse.
+const float DARK = 0.2, LIGHT = 0.7;
+
+// Games mostly blend encoded values, and runtimes blend light. No value gives the same result over every background,
+// so this one does over a dark and a light grey, which keeps it close over all between.
+vec4 as_light(vec4 hud)
+{
+    vec3 over_dark = decode(min(hud.rgb + hud.a * DARK, 1)), over_light = decode(hud.rgb + hud.a * LIGHT);
+    vec2 backgrounds = decode(vec3(DARK, LIGHT, 0)).xy;
+    float through = clamp(dot(over_light - over_dark, vec3(1.0 / 3)) / (backgrounds.y - backgrounds.x), 0, 1);
+    return hud == HUD_CLEAR ? hud : vec4(max(over_dark - through * backgrounds.x, 0), through);
+}
+
+void main()
+{
+    vec3 at = vec3(gl_FragCoord.xy * place.xy + place.zw, 0);
+    if (!HAS_HUD && !SPRITE) {
+        target = vec4(to_target(textureLod(colour_image, at, 0).rgb * brightness), 1);
+        return;
+    }
+    vec4 value;
+    if (SPRITE) {
+        value = textureLod(colour_image, at, 0);
+        value = vec4(value.rgb * value.a, 1 - value.a);
+    } else {
+        value = without_fade(textureLod(hud_image, at, 0), fade);
+    }
+    value = HUD_LINEAR ? vec4(decode(value.rgb), value.a) : as_light(value);
+    value = vec4(value.rgb, 1 - value.a) * brightness;
+    target = vec4(TARGET_LINEAR ? value.rgb : encode(value.rgb), value.a);
+}
