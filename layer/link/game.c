@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/util.h"
 #include "link/game_end.h"
 #include "link/helper.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -54,15 +54,7 @@ static bool map_memory(struct game_end *end)
 
 static bool start_keeper(struct game_end *end)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&end->keeper, NULL, keeper_run, end);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    errno = error;
-    end->keeper_runs = !error;
-    if (end->keeper_runs)
-        pthread_setname_np(end->keeper, "unflat-keeper");
+    end->keeper_runs = thread_start(&end->keeper, "unflat-keeper", keeper_run, end);
     return end->keeper_runs;
 }
 

@@ -169,11 +169,6 @@ static bool import_plane(struct helper_end *end, const struct link_gpu *gpu, int
     return true;
 }
 
-static bool plane_in_use(const struct link_frame *frame, enum link_plane plane)
-{
-    return plane == LINK_PLANE_COLOUR || (plane == LINK_PLANE_DEPTH ? frame->has_depth : frame->has_hud);
-}
-
 static const struct link_slot *take_now(struct helper_end *end, const struct link_gpu *gpu)
 {
     int index = hold_oldest(end->link.shared);
@@ -183,7 +178,7 @@ static const struct link_slot *take_now(struct helper_end *end, const struct lin
     slot->frame = end->link.shared->slots[index].frame;
     slot->dump = end->link.shared->slots[index].dump;
     for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
-        if (plane_in_use(&slot->frame, plane) && !import_plane(end, gpu, index, plane)) {
+        if (link_frame_has(&slot->frame, plane) && !import_plane(end, gpu, index, plane)) {
             if (slot->dump)
                 link_helper_dumped(&end->link);
             link_helper_release(&end->link, slot);
@@ -210,7 +205,7 @@ void link_slot_acquire(const struct link_slot *slot, const struct link_gpu *gpu,
     VkImageMemoryBarrier barriers[LINK_PLANE_COUNT];
     uint32_t count = 0;
     for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
-        if (!plane_in_use(&slot->frame, plane))
+        if (!link_frame_has(&slot->frame, plane))
             continue;
         barriers[count++] = (VkImageMemoryBarrier){
             .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,

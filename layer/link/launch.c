@@ -1,5 +1,6 @@
 #include "link/launch.h"
 
+#include "base/options.h"
 #include "link/shared.h"
 
 #include <errno.h>
@@ -54,15 +55,16 @@ static bool launch_orphaned(struct launch *launch)
 /* What is preloaded into the game (overlays, the shim, 32-bit libraries) has no business in the helper. */
 static char **environment_without_preload(void)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    char **copy = (char **)calloc(count + 1, sizeof *copy);
-    for (size_t from = 0, to = 0; copy && from < count && environ[from]; from++) {
-        if (strncmp(environ[from], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
-            copy[to++] = environ[from];
+    char **environment = options_helper_environment();
+    if (!environment)
+        return NULL;
+    char **kept = environment;
+    for (char **entry = environment; *entry; entry++) {
+        if (strncmp(*entry, "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+            *kept++ = *entry;
     }
-    return copy;
+    *kept = NULL;
+    return environment;
 }
 
 static bool launch_prepare(struct launch *launch, int socket_fd, int memory_fd)

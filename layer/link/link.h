@@ -66,3 +66,8 @@ enum link_plane {
     LINK_PLANE_HUD,
     LINK_PLANE_COUNT,
 };
+
+static inline bool link_frame_has(const struct link_frame *frame, enum link_plane plane)
+{
+    return plane == LINK_PLANE_COLOUR || (plane == LINK_PLANE_DEPTH ? frame->has_depth : frame->has_hud);
+}

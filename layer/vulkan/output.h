@@ -20,6 +20,9 @@ VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical)
 bool output_init(struct device *device);
 void output_finish(struct device *device);
 
+/* Waits until the GPU has finished the output's reads of the images that frame_end has handed over. Any thread. */
+void output_drain(struct device *device);
+
 /* The size to draw each eye at, `resolution_scale` included. The first call starts the headset side and waits a bounded
  * time for its answer. Any thread. */
 VkExtent2D output_eye_extent(struct device *device, VkExtent2D window);

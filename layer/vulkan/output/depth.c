@@ -1,0 +1,181 @@
+#include "vulkan/output/depth.h"
+
+#include "vulkan/output.h"
+
+#include "depth_copy.h"
+#include "depth_copy_multisampled.h"
+#include "depth_grid.h"
+#include "depth_grid_multisampled.h"
+
+#include <assert.h>
+
+#define GROUP_SIDE 8 /* as in depth.comp */
+#define GRID_SIDE 16
+static_assert(GRID_SIDE * GRID_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
+
+struct constants {
+    int32_t size[2];
+    int32_t upside_down;
+};
+
+static const VkDescriptorType binding_types[] = {
+    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+    VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+    VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+};
+#define BINDINGS COUNT_OF(binding_types)
+
+static bool make_layouts(struct depth_programs *programs, const struct gpu *gpu)
+{
+    VkDescriptorSetLayoutBinding bindings[BINDINGS];
+    for (uint32_t i = 0; i < BINDINGS; i++)
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_types[i], 1, VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                .bindingCount = BINDINGS, .pBindings = bindings};
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                       .pSetLayouts = &programs->set_layout, .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &range};
+    programs->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST);
+    if (programs->sampler && GPU_MAKE(gpu, DescriptorSetLayout, &set_info, &programs->set_layout) &&
+        GPU_MAKE(gpu, PipelineLayout, &info, &programs->layout))
+        return true;
+    depth_programs_finish(programs, gpu);
+    return false;
+}
+
+static VkPipeline get_pipeline(struct depth_programs *programs, const struct gpu *gpu, bool multisampled, bool grid)
+{
+    static const struct {
+        const uint32_t *words;
+        size_t size;
+    } shaders[2][2] = {
+        {{depth_copy, sizeof depth_copy}, {depth_grid, sizeof depth_grid}},
+        {{depth_copy_multisampled, sizeof depth_copy_multisampled},
+         {depth_grid_multisampled, sizeof depth_grid_multisampled}},
+    };
+    VkPipeline *pipeline = &programs->pipelines[multisampled][grid];
+    if (*pipeline)
+        return *pipeline;
+    VkShaderModule module = gpu_shader(gpu, shaders[multisampled][grid].words, shaders[multisampled][grid].size);
+    if (!module)
+        return VK_NULL_HANDLE;
+    VkComputePipelineCreateInfo info = {
+        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module, .pName = "main"},
+        .layout = programs->layout,
+    };
+    if (!gpu_ok(gpu->CreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline),
+                "vkCreateComputePipelines"))
+        *pipeline = VK_NULL_HANDLE;
+    gpu->DestroyShaderModule(gpu->device, module, NULL);
+    return *pipeline;
+}
+
+void depth_programs_finish(struct depth_programs *programs, const struct gpu *gpu)
+{
+    for (int i = 0; i < 4; i++)
+        gpu->DestroyPipeline(gpu->device, programs->pipelines[i / 2][i % 2], NULL);
+    gpu->DestroyPipelineLayout(gpu->device, programs->layout, NULL);
+    gpu->DestroyDescriptorSetLayout(gpu->device, programs->set_layout, NULL);
+    gpu->DestroySampler(gpu->device, programs->sampler, NULL);
+    *programs = (struct depth_programs){0};
+}
+
+static bool make_reader(struct depth_reader *reader, const struct depth_programs *programs, const struct gpu *gpu)
+{
+    VkDescriptorPoolSize sizes[BINDINGS];
+    for (uint32_t i = 0; i < BINDINGS; i++)
+        sizes[i] = (VkDescriptorPoolSize){binding_types[i], 1};
+    VkDescriptorPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
+                                            .poolSizeCount = BINDINGS, .pPoolSizes = sizes};
+    if (!GPU_MAKE(gpu, DescriptorPool, &pool_info, &reader->pool))
+        return false;
+    VkDescriptorSetAllocateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                            .descriptorPool = reader->pool, .descriptorSetCount = 1,
+                                            .pSetLayouts = &programs->set_layout};
+    if (gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &set_info, &reader->set), "vkAllocateDescriptorSets") &&
+        gpu_buffer_init(&reader->samples, gpu, OUTPUT_DEPTH_SAMPLES * sizeof(float),
+                        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT))
+        return true;
+    depth_reader_finish(reader, gpu);
+    return false;
+}
+
+void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu)
+{
+    gpu_buffer_finish(&reader->samples, gpu);
+    gpu->DestroyDescriptorPool(gpu->device, reader->pool, NULL);
+    *reader = (struct depth_reader){0};
+}
+
+static void write_set(const struct depth_reader *reader, const struct gpu *gpu, VkDescriptorImageInfo source,
+                      const struct link_image *target)
+{
+    VkDescriptorImageInfo images[] = {source, {VK_NULL_HANDLE, target->view, LINK_LAYOUT}};
+    VkDescriptorBufferInfo buffer = {reader->samples.handle, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet writes[BINDINGS];
+    for (uint32_t i = 0; i < BINDINGS; i++) {
+        writes[i] = (VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                           .dstSet = reader->set,
+                                           .dstBinding = i,
+                                           .descriptorCount = 1,
+                                           .descriptorType = binding_types[i],
+                                           .pImageInfo = i < COUNT_OF(images) ? &images[i] : NULL,
+                                           .pBufferInfo = &buffer};
+    }
+    gpu->UpdateDescriptorSets(gpu->device, BINDINGS, writes, 0, NULL);
+}
+
+static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const struct finished_frame *frame,
+                          VkImageLayout from, VkImageLayout to)
+{
+    VkImageMemoryBarrier barrier = {
+        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+        .oldLayout = from,
+        .newLayout = to,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = frame->depth.image,
+        .subresourceRange = {frame->depth.aspects, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS},
+    };
+    if (from != to)
+        gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                                NULL, 0, NULL, 1, &barrier);
+}
+
+bool depth_record(struct depth_programs *programs, struct depth_reader *reader, const struct gpu *gpu,
+                  VkCommandBuffer commands, const struct finished_frame *frame, const struct link_image *target,
+                  bool grid)
+{
+    if ((!programs->layout && !make_layouts(programs, gpu)) || (!reader->pool && !make_reader(reader, programs, gpu)))
+        return false;
+    bool multisampled = frame->depth.samples > VK_SAMPLE_COUNT_1_BIT;
+    VkPipeline copier = get_pipeline(programs, gpu, multisampled, false);
+    VkPipeline gatherer = grid ? get_pipeline(programs, gpu, multisampled, true) : VK_NULL_HANDLE;
+    if (!copier || (grid && !gatherer))
+        return false;
+
+    VkImageLayout own = frame->depth.layout;
+    bool readable = own == VK_IMAGE_LAYOUT_GENERAL || own == VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL;
+    VkImageLayout reading = readable ? own : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+    write_set(reader, gpu, (VkDescriptorImageInfo){programs->sampler, frame->depth.view, reading}, target);
+
+    VkExtent2D size = frame->depth.extent;
+    struct constants constants = {{(int32_t)size.width, (int32_t)size.height}, frame->depth.upside_down};
+    change_layout(gpu, commands, frame, own, reading);
+    gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, programs->layout, 0, 1, &reader->set, 0, NULL);
+    gpu->CmdPushConstants(commands, programs->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
+    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier);
+    gpu->CmdDispatch(commands, (size.width + GROUP_SIDE - 1) / GROUP_SIDE, (size.height + GROUP_SIDE - 1) / GROUP_SIDE,
+                     frame->link.view_count > 1 ? 2 : 1);
+    if (grid) {
+        gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gatherer);
+        gpu->CmdDispatch(commands, GRID_SIDE / GROUP_SIDE, GRID_SIDE / GROUP_SIDE, 1);
+    }
+    change_layout(gpu, commands, frame, reading, own);
+    return true;
+}

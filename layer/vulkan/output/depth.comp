@@ -1,0 +1,41 @@
+// Reads a game's depth buffer into plain floats: all of it into an image, or with GRID a few points into a buffer.
+#version 450
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(push_constant) uniform Constants {
+    ivec2 size;
+    int upside_down;
+};
+
+#ifdef MULTISAMPLED
+layout(binding = 0) uniform sampler2DMSArray source;
+#else
+layout(binding = 0) uniform sampler2DArray source;
+#endif
+
+#ifdef GRID
+layout(binding = 2) writeonly buffer Samples {
+    float samples[];
+};
+#else
+layout(binding = 1, r32f) writeonly uniform image2DArray target;
+#endif
+
+// Of a multisampled buffer this is sample 0: an average would be the depth of nothing.
+float depth_at(ivec3 at)
+{
+    return texelFetch(source, ivec3(at.x, upside_down != 0 ? size.y - 1 - at.y : at.y, at.z), 0).r;
+}
+
+void main()
+{
+    ivec3 at = ivec3(gl_GlobalInvocationID);
+#ifdef GRID
+    ivec2 grid = ivec2(gl_NumWorkGroups.xy * gl_WorkGroupSize.xy);
+    samples[at.y * grid.x + at.x] = depth_at(ivec3((2 * at.xy + 1) * size / (2 * grid), 0));
+#else
+    if (all(lessThan(at.xy, size)))
+        imageStore(target, at, vec4(depth_at(at)));
+#endif
+}

@@ -1,0 +1,29 @@
+/* Reads the game's depth buffer, whatever its format, samples and way up, into plain floats. */
+#pragma once
+
+#include "link/image.h"
+#include "present/compose/gpu.h"
+#include "vulkan/frame.h"
+
+/* Made as they are needed. */
+struct depth_programs {
+    VkSampler sampler;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkPipeline pipelines[2][2]; /* by multisampled, then grid */
+};
+void depth_programs_finish(struct depth_programs *programs, const struct gpu *gpu);
+
+/* What one pending read needs. Made on first use. */
+struct depth_reader {
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    struct gpu_buffer samples; /* OUTPUT_DEPTH_SAMPLES floats */
+};
+void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);
+
+/* Records a copy of each view into `target`, which is in LINK_LAYOUT, and with `grid` a coarse grid of the left one
+ * into the reader's buffer. On failure nothing is recorded. */
+bool depth_record(struct depth_programs *programs, struct depth_reader *reader, const struct gpu *gpu,
+                  VkCommandBuffer commands, const struct finished_frame *frame, const struct link_image *target,
+                  bool grid);

@@ -1,0 +1,134 @@
+#include "vulkan/output/flight.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "vulkan/output/picture.h"
+#include "vulkan/output/session.h"
+
+#include <string.h>
+
+/* Longer than any driver lets its GPU hang before it reports the device lost. */
+#define GPU_PATIENCE_NS INT64_C(30000000000)
+#define FENCE_SLICE_NS 100000000U
+
+/* False if the frame will never be finished. */
+static bool await_gpu(struct flight *flight, struct output *output)
+{
+    struct device *device = output->device;
+    for (int64_t deadline_ns = clock_now_ns() + GPU_PATIENCE_NS; clock_now_ns() < deadline_ns;) {
+        VkResult result = device->vk.WaitForFences(device->handle, 1, &flight->commands.fence, VK_TRUE, FENCE_SLICE_NS);
+        if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
+            return result == VK_SUCCESS;
+        if (result != VK_TIMEOUT)
+            clock_sleep_until(clock_now_ns() + FENCE_SLICE_NS);
+    }
+    log_warn_once("the GPU does not finish the game's frame");
+    return false;
+}
+
+static void hand_on(struct flight *flight, struct output *output, bool ran)
+{
+    if (flight->slot >= 0)
+        session_publish(flight->slot, ran ? &flight->frame : NULL, flight->dump);
+    flight->slot = -1;
+    window_dump_finish(&flight->window_dump, output, ran);
+}
+
+static void *land_flights(void *context)
+{
+    struct output *output = context;
+    pthread_mutex_lock(&output->lock);
+    while (output->flying || !output->stopping) {
+        struct flight *flight = output->flying;
+        if (!flight) {
+            pthread_cond_wait(&output->changed, &output->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&output->lock);
+        bool ran = await_gpu(flight, output);
+        hand_on(flight, output, ran);
+        session_count_flight(-1, flight->dump);
+
+        pthread_mutex_lock(&output->lock);
+        if (ran && flight->gathers_depth) {
+            memcpy(output->depth_samples, flight->depth.samples.bytes, sizeof output->depth_samples);
+            output->has_depth_samples = true;
+        }
+        *flight->presented_id = MAX(*flight->presented_id, flight->present_id);
+        flight->flying = false;
+        output->flying = flight->next;
+        output->landed++;
+        pthread_cond_broadcast(&output->changed);
+    }
+    pthread_mutex_unlock(&output->lock);
+    return NULL;
+}
+
+bool flights_start(struct output *output)
+{
+    pthread_mutex_lock(&output->lock);
+    if (!output->lander_runs)
+        output->lander_runs = thread_start(&output->lander, "unflat-lander", land_flights, output);
+    bool runs = output->lander_runs;
+    pthread_mutex_unlock(&output->lock);
+    return runs;
+}
+
+void flights_stop(struct output *output)
+{
+    if (!output->lander_runs)
+        return;
+    pthread_mutex_lock(&output->lock);
+    output->stopping = true;
+    pthread_cond_broadcast(&output->changed);
+    pthread_mutex_unlock(&output->lock);
+    pthread_join(output->lander, NULL);
+}
+
+void flight_launch(struct flight *flight, struct output *output)
+{
+    session_count_flight(1, flight->dump);
+    pthread_mutex_lock(&output->lock);
+    struct flight **last = &output->flying;
+    while (*last)
+        last = &(*last)->next;
+    *last = flight;
+    flight->next = NULL;
+    flight->flying = true;
+    output->launched++;
+    pthread_cond_broadcast(&output->changed);
+    pthread_mutex_unlock(&output->lock);
+}
+
+/* The lander gives up on each flight in a bounded time, so these two waits end. */
+void flight_await(struct flight *flight, struct output *output)
+{
+    pthread_mutex_lock(&output->lock);
+    while (flight->flying)
+        pthread_cond_wait(&output->changed, &output->lock);
+    pthread_mutex_unlock(&output->lock);
+}
+
+void output_drain(struct device *device)
+{
+    struct output *output = device->output;
+    if (!output)
+        return;
+    pthread_mutex_lock(&output->lock);
+    for (uint64_t launched = output->launched; output->landed < launched;)
+        pthread_cond_wait(&output->changed, &output->lock);
+    pthread_mutex_unlock(&output->lock);
+}
+
+void flight_cancel(struct flight *flight, struct output *output)
+{
+    hand_on(flight, output, false);
+}
+
+void flight_finish(struct flight *flight, struct output *output)
+{
+    commands_finish(&flight->commands, output->device);
+    depth_reader_finish(&flight->depth, &output->gpu);
+    picture_finish(&flight->picture, output);
+}

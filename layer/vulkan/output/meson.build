@@ -1,0 +1,15 @@
+output_sources = files('depth.c', 'flight.c', 'mirror.c', 'output.c', 'picture.c', 'present.c', 'probe.c', 'session.c',
+  'surface.c', 'swapchain.c', 'window.c')
+
+depth_headers = []
+foreach name, defines : {
+  'depth_copy': [],
+  'depth_copy_multisampled': ['-DMULTISAMPLED'],
+  'depth_grid': ['-DGRID'],
+  'depth_grid_multisampled': ['-DGRID', '-DMULTISAMPLED'],
+}
+  depth_headers += custom_target(name, input: 'depth.comp', output: name + '.h',
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', defines, '--vn', name, '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+
+output_deps = [link_dep, compose_dep, declare_dependency(sources: depth_headers)]

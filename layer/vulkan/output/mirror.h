@@ -1,0 +1,49 @@
+/* The driver's swapchain on the game's window. It belongs to one of the game's swapchains, and has that one's thread.
+ */
+#pragma once
+
+#include "vulkan/output/state.h"
+
+/* How many of a swapchain's frames the GPU may be working on. */
+#define FLIGHTS 2
+
+struct mirror_image {
+    struct compose_target target;
+    VkSemaphore drawn;
+};
+
+struct mirror {
+    struct output *output;
+    VkSwapchainCreateInfoKHR info; /* with no surface if nothing is to be shown */
+    VkExtent2D window;             /* the surface's size when the game made its swapchain */
+    VkPresentModeKHR game_mode;
+    VkPresentModeKHR free_mode; /* the one that holds the game back least */
+    struct composer *composer;
+    struct compose_source sources[FLIGHTS];
+
+    VkSwapchainKHR handle;
+    struct mirror_image *images;
+    uint32_t image_count;
+    VkSemaphore acquired[FLIGHTS];
+    struct queue *queue; /* of the last present */
+    uint32_t index;      /* of the acquired image */
+    int64_t shown_ns;
+    int64_t retry_ns;
+    VkResult status; /* what the game is to hear of its window */
+};
+
+/* Takes the window over from `old`, which may be NULL. Fails only for a reason that the game must know; after any other
+ * failure the window stays empty for now. A mirror must be finished either way. */
+VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game,
+                     struct mirror *old);
+void mirror_finish(struct mirror *mirror);
+
+/* Whether there is an image to draw into. Unless the game is `paced`, this waits as a window does, but not for long.
+ * If true, the next submit must wait for acquired[flight] and signal the image's `drawn`, and be followed by
+ * mirror_present; or else mirror_reset must be called. */
+bool mirror_acquire(struct mirror *mirror, unsigned flight, bool paced);
+/* With the record lock held. */
+void mirror_record(struct mirror *mirror, unsigned flight, VkCommandBuffer commands, const struct picture *picture,
+                   const struct link_frame *frame, bool side_by_side);
+void mirror_present(struct mirror *mirror, struct queue *queue);
+void mirror_reset(struct mirror *mirror, unsigned flight, struct queue *queue);

@@ -1,0 +1,238 @@
+/* vkQueuePresentKHR: one command buffer copies the frame for the headset and draws the window. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "vulkan/output/picture.h"
+#include "vulkan/output/session.h"
+#include "vulkan/output/swapchain.h"
+
+#define DUMP_SLOT_WAIT_NS INT64_C(20000000000)
+#define UNABLE_NS INT64_C(2000000000)
+
+/* One swapchain's part of a present. */
+struct present {
+    struct swapchain *swapchain;
+    struct output *output;
+    struct queue *queue;
+    uint32_t wait_count;
+    const VkSemaphore *waits;
+    uint64_t id;
+
+    unsigned flight_index;
+    struct flight *flight;
+    struct colour_source colour;
+    struct finished_frame frame;
+    struct plan plan;
+    struct picture *picture; /* NULL: the frame is not shown anywhere */
+    bool mirrored;
+};
+
+static int claim_slot(struct present *present)
+{
+    int slot = session_claim(0);
+    if (slot >= 0)
+        return slot;
+    /* The helper leaves two slots, and the previous frame frees one of them when it lands. */
+    output_drain(present->output->device);
+    slot = session_claim(present->plan.dump ? clock_now_ns() + DUMP_SLOT_WAIT_NS : 0);
+    if (slot < 0 && present->plan.dump)
+        log_warn("frame %llu is not dumped: the helper takes no frames",
+                 (unsigned long long)present->frame.link.number);
+    return slot;
+}
+
+static void find_slot(struct present *present)
+{
+    struct output *output = present->output;
+    int slot = claim_slot(present);
+    if (slot < 0)
+        return;
+    unsigned remade = 0;
+    struct picture *picture = &output->slots[slot];
+    if (picture_fit(picture, output, &present->colour, &present->frame, true, &remade) &&
+        session_offer(output, slot, remade)) {
+        present->flight->slot = slot;
+        present->picture = picture;
+        picture_finish(&present->flight->picture, output);
+        return;
+    }
+    log_warn_once("cannot share the game's frames with the helper: the game plays flat while that lasts");
+    picture_finish(picture, output);
+    session_publish(slot, NULL, false);
+    output->unable_until_ns = clock_now_ns() + UNABLE_NS;
+}
+
+/* Decides where the frame is copied to, and whether the window shows it. */
+static void find_places(struct present *present)
+{
+    struct mirror *mirror = &present->swapchain->mirror;
+    if (present->plan.route == ROUTE_HEADSET)
+        find_slot(present);
+    if (!present->picture && !present->plan.paced) {
+        unsigned remade = 0;
+        if (present->plan.route == ROUTE_MIRROR)
+            present->frame.link.has_depth = false;
+        if (picture_fit(&present->flight->picture, present->output, &present->colour, &present->frame, false, &remade))
+            present->picture = &present->flight->picture;
+    }
+    present->mirrored = present->picture && mirror_acquire(mirror, present->flight_index, present->plan.paced);
+}
+
+static bool take_wish_for_depth(struct output *output)
+{
+    pthread_mutex_lock(&output->lock);
+    bool wanted = output->wants_depth_samples;
+    output->wants_depth_samples = false;
+    pthread_mutex_unlock(&output->lock);
+    return wanted;
+}
+
+static void record(struct present *present)
+{
+    struct output *output = present->output;
+    struct flight *flight = present->flight;
+    const struct link_frame *frame = &present->frame.link;
+    VkCommandBuffer commands = flight->commands.buffer;
+    bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
+    bool gather = frame->has_depth && take_wish_for_depth(output);
+
+    pthread_mutex_lock(&output->record_lock);
+    picture_fill(present->picture, output, commands, &present->colour, &present->frame, &flight->depth, gather);
+    if (present->mirrored)
+        mirror_record(&present->swapchain->mirror, present->flight_index, commands, present->picture, frame,
+                      side_by_side);
+    if (side_by_side && present->plan.dump)
+        window_dump_record(&flight->window_dump, output, commands, present->picture, frame);
+    pthread_mutex_unlock(&output->record_lock);
+    if (flight->slot >= 0)
+        picture_release(present->picture, output, commands, frame, present->queue->family);
+    flight->gathers_depth = gather && frame->has_depth;
+}
+
+/* Without `commands` it only consumes the game's semaphores. */
+static VkResult submit(const struct present *present, const struct commands *commands)
+{
+    const struct mirror *mirror = &present->swapchain->mirror;
+    bool mirrored = commands && present->mirrored;
+    uint32_t count = present->wait_count;
+    VkSemaphore waits[count + 1];
+    VkPipelineStageFlags stages[count + 1];
+    for (uint32_t i = 0; i < count; i++) {
+        waits[i] = present->waits[i];
+        stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    }
+    /* The copy for the headset does not wait for the window. */
+    waits[count] = mirror->acquired[present->flight_index];
+    stages[count] = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
+    VkSubmitInfo batch = {
+        VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .waitSemaphoreCount = count + mirrored,
+        .pWaitSemaphores = waits,
+        .pWaitDstStageMask = stages,
+        .commandBufferCount = commands ? 1 : 0,
+        .pCommandBuffers = commands ? &commands->buffer : NULL,
+        .signalSemaphoreCount = mirrored,
+        .pSignalSemaphores = mirrored ? &mirror->images[mirror->index].drawn : NULL,
+    };
+    return queue_submit_one(present->queue, &batch, commands ? commands->fence : VK_NULL_HANDLE);
+}
+
+static bool launch(struct present *present)
+{
+    struct device *device = present->output->device;
+    struct flight *flight = present->flight;
+    flight_await(flight, present->output);
+    if (!commands_begin(&flight->commands, device, present->queue->family))
+        return false;
+    flight->slot = -1;
+    flight->gathers_depth = false;
+    find_places(present);
+    if (present->picture)
+        record(present);
+    if (device->vk.EndCommandBuffer(flight->commands.buffer) != VK_SUCCESS ||
+        submit(present, &flight->commands) != VK_SUCCESS) {
+        log_warn_once("the driver refuses the commands that show a frame");
+        flight_cancel(flight, present->output);
+        if (present->mirrored)
+            mirror_reset(&present->swapchain->mirror, present->flight_index, present->queue);
+        return false;
+    }
+    flight->frame = present->frame.link;
+    flight->dump = present->plan.dump;
+    flight->present_id = present->id;
+    flight->presented_id = &present->swapchain->presented_id;
+    flight_launch(flight, present->output);
+    if (present->mirrored)
+        mirror_present(&present->swapchain->mirror, present->queue);
+    return true;
+}
+
+/* The frame is lost, but the game must not notice. */
+static VkResult skip(const struct present *present)
+{
+    struct output *output = present->output;
+    pthread_mutex_lock(&output->lock);
+    present->swapchain->presented_id = MAX(present->swapchain->presented_id, present->id);
+    pthread_cond_broadcast(&output->changed);
+    pthread_mutex_unlock(&output->lock);
+    return submit(present, NULL);
+}
+
+static VkResult present_image(struct present *present, uint32_t index)
+{
+    struct swapchain *swapchain = present->swapchain;
+    struct swapchain_image *image = &swapchain->images[index];
+    present->output = swapchain->output;
+    present->flight_index = swapchain->presents % FLIGHTS;
+    present->flight = &swapchain->flights[present->flight_index];
+    present->colour =
+        (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, image->screen.extent};
+    image->acquired = false;
+    image->presented = ++swapchain->presents;
+    image->queue = present->queue;
+
+    frame_end(present->output->device, image->screen.handle, &present->frame);
+    present->plan = session_plan(present->output, swapchain->surface, &present->frame.link);
+    VkResult result = launch(present) ? VK_SUCCESS : skip(present);
+    return result == VK_SUCCESS ? swapchain->mirror.status : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
+    const VkPresentIdKHR *ids = chain_find(info->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+    const VkSwapchainPresentFenceInfoEXT *fences =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
+    const VkSwapchainPresentModeInfoEXT *modes =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT);
+    struct queue *queue = queue_of(handle);
+    /* Some games present from a compute queue, which cannot draw the window. */
+    if (!(queue->flags & VK_QUEUE_GRAPHICS_BIT))
+        queue = queue->device->output->graphics_queue;
+
+    VkResult worst = VK_SUCCESS;
+    struct plan pacing = {0};
+    for (uint32_t i = 0; i < info->swapchainCount; i++) {
+        struct present present = {
+            .swapchain = swapchain_of(info->pSwapchains[i]),
+            .queue = queue,
+            .wait_count = i ? 0 : info->waitSemaphoreCount,
+            .waits = info->pWaitSemaphores,
+            .id = ids && ids->pPresentIds ? ids->pPresentIds[i] : 0,
+        };
+        if (modes)
+            present.swapchain->mirror.game_mode = modes->pPresentModes[i];
+        VkResult result = present_image(&present, info->pImageIndices[i]);
+        if (fences && fences->pFences[i]) {
+            VkResult signalled =
+                queue_submit_one(queue, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO}, fences->pFences[i]);
+            result = signalled < 0 ? signalled : result;
+        }
+        if (info->pResults)
+            info->pResults[i] = result;
+        if (worst >= 0 && result != VK_SUCCESS)
+            worst = result;
+        if (present.plan.chosen)
+            pacing = present.plan;
+    }
+    session_pace(&pacing);
+    return worst;
+}

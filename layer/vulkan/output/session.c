@@ -1,0 +1,348 @@
+#include "vulkan/output/session.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/paths.h"
+#include "base/process.h"
+#include "link/game.h"
+#include "link/pace.h"
+#include "vulkan/output/wait.h"
+#include "vulkan/output/window.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SECOND_NS INT64_C(1000000000)
+#define START_WAIT_NS (5 * SECOND_NS)
+#define START_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
+#define EXIT_WAIT_NS (SECOND_NS / 2)
+#define EXIT_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
+#define IDLE_NS (2 * SECOND_NS) /* a window that has not drawn for this long gives way to its like */
+#define EYE_SIZE_FILE "unflat/eye_size"
+#define SMALLEST_SIDE 16
+
+static struct {
+    struct link *_Atomic link; /* never destroyed: the shim reads it for as long as the process lives */
+
+    pthread_mutex_t lock; /* guards the rest; never held across a wait */
+    pthread_cond_t landed;
+    pid_t pid; /* of the process that has joined, 0 before */
+    bool window_mode;
+    const struct output *attached; /* whose GPU the helper is on */
+    const struct output *offered[LINK_SLOTS];
+    int64_t start_deadline_ns;
+    uint32_t status;
+    VkExtent2D headset_eye; /* the last known, 0 x 0 if none */
+    VkExtent2D saved_eye;
+    VkExtent2D window_eye;
+
+    struct {
+        const struct output *output;
+        VkSurfaceKHR surface;
+        bool in_3d;
+        int64_t present_ns;
+    } chosen;
+    uint64_t presents;
+    int64_t turn_ns;
+    int flights;
+    int dump_flights;
+} session = {.lock = PTHREAD_MUTEX_INITIALIZER, .landed = PTHREAD_COND_INITIALIZER};
+
+static VkExtent2D load_eye_size(void)
+{
+    char path[PATH_MAX];
+    char *text = path_user(path, USER_STATE, EYE_SIZE_FILE) ? file_read(path, 64, NULL) : NULL;
+    if (!text)
+        return (VkExtent2D){0};
+    char *rest;
+    unsigned long width = strtoul(text, &rest, 10), height = strtoul(rest, NULL, 10);
+    free(text);
+    bool sane = MIN(width, height) >= SMALLEST_SIDE && MAX(width, height) <= 16384;
+    return sane ? (VkExtent2D){width, height} : (VkExtent2D){0};
+}
+
+static void save_eye_size(void)
+{
+    pthread_mutex_lock(&session.lock);
+    VkExtent2D size = session.headset_eye;
+    bool known = size.width == session.saved_eye.width && size.height == session.saved_eye.height;
+    session.saved_eye = size;
+    pthread_mutex_unlock(&session.lock);
+    char path[PATH_MAX], text[32];
+    if (!known && path_user(path, USER_STATE, EYE_SIZE_FILE))
+        file_save(path, text, snprintf(text, sizeof text, "%u %u\n", size.width, size.height));
+}
+
+/* Runs before the driver's own exit handlers, which were registered earlier and may pull its shader compiler away from
+ * under a frame. */
+static void at_exit(void)
+{
+    if (getpid() != session.pid)
+        return;
+    int64_t now_ns = clock_now_ns();
+    pthread_mutex_lock(&session.lock);
+    while (session.flights && wait_until(&session.landed, &session.lock,
+                                         now_ns + (session.dump_flights ? EXIT_WAIT_FOR_DUMPS_NS : EXIT_WAIT_NS)))
+        ;
+    pthread_mutex_unlock(&session.lock);
+    if (session.link) {
+        link_game_close(session.link);
+        save_eye_size();
+    }
+}
+
+static bool wants_dumps(void)
+{
+    return options()->dump_frames.count && *options()->dump_dir;
+}
+
+static void begin(void)
+{
+    session.pid = getpid();
+    session.window_mode = options()->output == OUTPUT_WINDOW;
+    if (atexit(at_exit))
+        log_warn("cannot watch for the game's exit; its last dumps may be lost");
+    if (options()->dump_frames.count && !wants_dumps())
+        log_warn("dump_frames is set without dump_dir, so nothing is dumped");
+    if (session.window_mode)
+        return;
+    char program[PATH_MAX];
+    if (!path_own(program, OWN_HELPER)) {
+        log_warn("the helper program " HELPER_NAME " is not installed beside the layer, so the game plays flat");
+        return;
+    }
+    session.headset_eye = session.saved_eye = load_eye_size();
+    session.link = link_game_create(program);
+}
+
+static void attach(const struct output *output)
+{
+    if (!session.link || session.attached == output || !output->device->has_memory_fd)
+        return;
+    struct link_identity identity = {.pid = session.pid};
+    memcpy(identity.device_uuid, output->uuid, sizeof identity.device_uuid);
+    link_game_attach(session.link, &identity);
+    session.attached = output;
+    if (!session.start_deadline_ns)
+        session.start_deadline_ns = clock_now_ns() + (wants_dumps() ? START_WAIT_FOR_DUMPS_NS : START_WAIT_NS);
+}
+
+void session_join(struct output *output)
+{
+    pthread_mutex_lock(&session.lock);
+    if (!session.pid)
+        begin();
+    if (!session.attached)
+        attach(output);
+    pthread_mutex_unlock(&session.lock);
+    if (session.link && !output->device->has_memory_fd)
+        log_warn_once("the driver cannot share images with the helper (no VK_KHR_external_memory_fd), so the game "
+                      "plays flat");
+}
+
+void session_leave(struct output *output)
+{
+    pthread_mutex_lock(&session.lock);
+    if (session.chosen.output == output)
+        memset(&session.chosen, 0, sizeof session.chosen);
+    for (int slot = 0; slot < LINK_SLOTS; slot++) {
+        if (session.offered[slot] != output)
+            continue;
+        session.offered[slot] = NULL;
+        for (int plane = 0; plane < LINK_PLANE_COUNT; plane++)
+            link_game_set_image(session.link, slot, plane, NULL, -1);
+    }
+    bool was_attached = session.attached == output;
+    if (was_attached) {
+        session.attached = NULL;
+        session.start_deadline_ns = 0;
+        link_game_detach(session.link);
+    }
+    pthread_mutex_unlock(&session.lock);
+    /* A game may leave by _exit once it has destroyed its device. */
+    if (was_attached)
+        link_game_await_dumps(session.link);
+}
+
+void session_forget(VkSurfaceKHR surface)
+{
+    pthread_mutex_lock(&session.lock);
+    if (session.chosen.surface == surface)
+        memset(&session.chosen, 0, sizeof session.chosen);
+    pthread_mutex_unlock(&session.lock);
+}
+
+/* With the lock held. The headset as this output has it: absent if its frames cannot get there. */
+static void read_headset(const struct output *output, struct link_headset *headset)
+{
+    *headset = (struct link_headset){.status = LINK_ABSENT};
+    if (!session.link || !output->device->has_memory_fd || clock_now_ns() < output->unable_until_ns)
+        return;
+    link_game_headset(session.link, headset, 0);
+    if (headset->status == LINK_READY && headset->eye_size[0] && headset->eye_size[1])
+        session.headset_eye = (VkExtent2D){headset->eye_size[0], headset->eye_size[1]};
+    if (headset->status == session.status || headset->status == LINK_STARTING)
+        return;
+    session.status = headset->status;
+    if (headset->status == LINK_READY)
+        log_info("the headset is ready, with %ux%u an eye", headset->eye_size[0], headset->eye_size[1]);
+    else
+        log_info("no headset for now: the game plays flat in its window");
+}
+
+static uint32_t scaled(uint32_t side, uint32_t limit)
+{
+    return CLAMP((uint32_t)lroundf((float)side * options()->resolution_scale), SMALLEST_SIDE, limit);
+}
+
+VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
+{
+    struct link_headset headset;
+    session_join(device->output);
+    pthread_mutex_lock(&session.lock);
+    int64_t deadline_ns = session.start_deadline_ns;
+    pthread_mutex_unlock(&session.lock);
+    if (deadline_ns) {
+        link_game_headset(session.link, &headset, deadline_ns);
+        if (headset.status == LINK_STARTING)
+            log_warn_once("the OpenXR runtime does not answer: the game plays flat until it does");
+    }
+
+    VkExtent2D size = window.width && window.height ? window : (VkExtent2D){1280, 720};
+    pthread_mutex_lock(&session.lock);
+    read_headset(device->output, &headset);
+    if (session.window_mode)
+        size = session.window_eye = (VkExtent2D){MAX(size.width / 2, 1), size.height};
+    else if (session.headset_eye.width)
+        size = session.headset_eye;
+    pthread_mutex_unlock(&session.lock);
+    save_eye_size();
+    const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    return (VkExtent2D){scaled(size.width, limits->maxFramebufferWidth),
+                        scaled(size.height, limits->maxFramebufferHeight)};
+}
+
+/* With the lock held. */
+static bool other_window_holds(int64_t now_ns)
+{
+    return session.chosen.in_3d && now_ns - session.chosen.present_ns < IDLE_NS;
+}
+
+void output_latch(struct device *device, struct link_poses *poses)
+{
+    struct link_headset headset;
+    int64_t now_ns = clock_now_ns();
+    pthread_mutex_lock(&session.lock);
+    read_headset(device->output, &headset);
+    *poses = headset.poses;
+    if (session.window_mode)
+        window_poses(poses, session.window_eye, now_ns);
+    if (session.chosen.output != device->output && other_window_holds(now_ns))
+        poses->live = 0;
+    pthread_mutex_unlock(&session.lock);
+}
+
+/* With the lock held. A window in 3D goes before one that is not; of two alike, the first stays while it draws. */
+static bool choose(const struct output *output, VkSurfaceKHR surface, const struct link_frame *frame)
+{
+    bool in_3d = frame->mode != LINK_MODE_SCREEN;
+    if (session.chosen.output && session.chosen.surface != surface) {
+        bool idle = frame->present_ns - session.chosen.present_ns >= IDLE_NS;
+        if (in_3d == session.chosen.in_3d ? !idle : !in_3d)
+            return false;
+    }
+    session.chosen.output = output;
+    session.chosen.surface = surface;
+    session.chosen.in_3d = in_3d;
+    session.chosen.present_ns = frame->present_ns;
+    return true;
+}
+
+struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct link_frame *frame)
+{
+    struct plan plan = {ROUTE_MIRROR};
+    frame->present_ns = clock_now_ns();
+    pthread_mutex_lock(&session.lock);
+    plan.chosen = choose(output, surface, frame);
+    if (plan.chosen) {
+        struct link_headset headset;
+        attach(output);
+        read_headset(output, &headset);
+        frame->number = ++session.presents;
+        if (session.window_mode)
+            plan.route = ROUTE_SIDE_BY_SIDE;
+        else if (headset.status == LINK_READY)
+            plan.route = ROUTE_HEADSET;
+        plan.paced = headset.poses.live;
+        plan.dump = wants_dumps() && option_list_has(&options()->dump_frames, frame->number);
+    }
+    pthread_mutex_unlock(&session.lock);
+    if (plan.dump && plan.route == ROUTE_MIRROR) {
+        log_warn("frame %llu is not dumped: no headset shows it", (unsigned long long)frame->number);
+        plan.dump = false;
+    }
+    return plan;
+}
+
+void session_pace(const struct plan *plan)
+{
+    int most_fps = options()->game_fps;
+    if (!plan->chosen || (!plan->paced && !most_fps))
+        return;
+    struct link_headset headset;
+    if (plan->paced)
+        link_game_headset(session.link, &headset, 0);
+    int64_t now_ns = clock_now_ns();
+    pthread_mutex_lock(&session.lock);
+    int64_t turn_ns = pace_next_turn(session.turn_ns, plan->paced ? &headset : NULL, most_fps, now_ns);
+    session.turn_ns = turn_ns;
+    pthread_mutex_unlock(&session.lock);
+    if (turn_ns > now_ns)
+        clock_sleep_until(turn_ns);
+}
+
+int session_claim(int64_t deadline_ns)
+{
+    return link_game_claim(session.link, deadline_ns);
+}
+
+bool session_offer(struct output *output, int slot, unsigned remade)
+{
+    pthread_mutex_lock(&session.lock);
+    if (session.offered[slot] != output)
+        remade = ~0U;
+    session.offered[slot] = output;
+    pthread_mutex_unlock(&session.lock);
+    bool offered = true;
+    for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
+        const struct link_image *image = &output->slots[slot].planes[plane];
+        if (!(remade >> plane & 1))
+            continue;
+        int fd = image->handle ? link_image_export(image, &output->link_gpu) : -1;
+        offered &= !image->handle || fd >= 0;
+        link_game_set_image(session.link, slot, plane, &image->info, fd);
+    }
+    return offered;
+}
+
+void session_publish(int slot, const struct link_frame *frame, bool dump)
+{
+    if (frame)
+        link_game_publish(session.link, slot, frame, dump);
+    else
+        link_game_abandon(session.link, slot);
+}
+
+void session_count_flight(int change, bool dump)
+{
+    pthread_mutex_lock(&session.lock);
+    session.flights += change;
+    session.dump_flights += dump ? change : 0;
+    pthread_cond_broadcast(&session.landed);
+    pthread_mutex_unlock(&session.lock);
+}

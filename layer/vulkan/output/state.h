@@ -1,0 +1,66 @@
+/* The output's record of a device. */
+#pragma once
+
+#include "link/image.h"
+#include "link/link.h"
+#include "present/compose/compose.h"
+#include "vulkan/output.h"
+#include "vulkan/output/depth.h"
+
+enum flip {
+    FLIP_X = 1,
+    FLIP_Y = 2,
+};
+
+/* A frame's images in the link's plain form. They are made as they are needed; the others are zeroed. */
+struct picture {
+    struct link_image planes[LINK_PLANE_COUNT];
+};
+
+struct output {
+    struct device *device;
+    struct gpu gpu;
+    struct link_gpu link_gpu;
+    uint8_t uuid[VK_UUID_SIZE];
+    struct queue *graphics_queue;
+
+    /* Whoever has claimed a slot of the link has its picture. */
+    struct picture slots[LINK_SLOTS];
+    /* Until then, frames cannot be handed to the helper and the game plays flat. */
+    _Atomic int64_t unable_until_ns;
+
+    pthread_mutex_t record_lock; /* guards the next group; held to record commands, never to wait for them */
+    struct cached_composer *composers;
+    struct depth_programs depth;
+    struct probe *probe;
+    _Atomic unsigned flip; /* enum flip: what a copy must do to keep a picture's order */
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    struct flight *flying; /* oldest first */
+    uint64_t launched;
+    uint64_t landed;
+    pthread_t lander;
+    bool lander_runs;
+    bool stopping;
+    float depth_samples[OUTPUT_DEPTH_SAMPLES];
+    bool has_depth_samples;
+    bool wants_depth_samples;
+};
+
+/* With the record lock held. Lives as long as the device. NULL on failure. */
+struct composer *output_composer(struct output *output, VkFormat format, bool linear);
+
+/* A command buffer that is used again and again. */
+struct commands {
+    VkCommandPool pool;
+    VkCommandBuffer buffer;
+    VkFence fence;
+    uint32_t family;
+};
+/* Makes what is missing, resets the fence and begins recording. The GPU must be done with the last use. */
+bool commands_begin(struct commands *commands, struct device *device, uint32_t family);
+void commands_finish(struct commands *commands, struct device *device);
+
+/* vkQueueSubmit of one batch, under the queue's lock. */
+VkResult queue_submit_one(struct queue *queue, const VkSubmitInfo *batch, VkFence fence);

@@ -1,0 +1,270 @@
+#include "vulkan/output/swapchain.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "vulkan/output/probe.h"
+#include "vulkan/output/session.h"
+#include "vulkan/output/surface.h"
+#include "vulkan/output/wait.h"
+
+#include <stdlib.h>
+
+#define LONGEST_WAIT_NS UINT64_C(3600000000000)
+#define STARVED_WAIT_NS 10000000U
+
+static VkResult make_images(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info)
+{
+    const VkImageFormatListCreateInfo *game_formats =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO);
+    VkImageFormatListCreateInfo formats = game_formats ? *game_formats : (VkImageFormatListCreateInfo){0};
+    formats.pNext = NULL;
+    bool mutable_format = info->flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR;
+    VkImageCreateInfo image_info = {
+        VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .pNext = game_formats ? &formats : NULL,
+        .flags = mutable_format ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT : 0,
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = info->imageFormat,
+        .extent = {info->imageExtent.width, info->imageExtent.height, 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = info->imageUsage,
+        .sharingMode = info->imageSharingMode,
+        .queueFamilyIndexCount = info->queueFamilyIndexCount,
+        .pQueueFamilyIndices = info->pQueueFamilyIndices,
+    };
+    for (; swapchain->image_count < info->minImageCount; swapchain->image_count++) {
+        struct screen_image *image = &swapchain->images[swapchain->image_count].screen;
+        VkResult result = screen_image_init(image, swapchain->output->device, &image_info);
+        if (result != VK_SUCCESS)
+            return result;
+    }
+    return VK_SUCCESS;
+}
+
+static void destroy(struct swapchain *swapchain)
+{
+    struct output *output = swapchain->output;
+    for (int i = 0; i < FLIGHTS; i++) {
+        flight_await(&swapchain->flights[i], output);
+        flight_finish(&swapchain->flights[i], output);
+    }
+    mirror_finish(&swapchain->mirror);
+    for (uint32_t i = 0; i < swapchain->image_count; i++)
+        screen_image_finish(&swapchain->images[i].screen, output->device);
+    free(swapchain);
+}
+
+static void retire(struct swapchain *swapchain)
+{
+    struct output *output = swapchain->output;
+    swapchain->retired = true;
+    pthread_mutex_lock(&output->lock);
+    swapchain->ended = true;
+    pthread_cond_broadcast(&output->changed);
+    pthread_mutex_unlock(&output->lock);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
+                                                              const VkAllocationCallbacks *allocator,
+                                                              VkSwapchainKHR *made)
+{
+    (void)allocator;
+    struct output *output = device_of(handle)->output;
+    struct swapchain *old = swapchain_of(info->oldSwapchain);
+    if (old)
+        retire(old);
+    struct swapchain *swapchain = calloc(1, sizeof *swapchain + info->minImageCount * sizeof *swapchain->images);
+    if (!swapchain || !flights_start(output)) {
+        free(swapchain);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    swapchain->output = output;
+    swapchain->surface = info->surface;
+    swapchain->format = info->imageFormat;
+    swapchain->linear = surface_space_is_linear(info->imageColorSpace);
+    /* The runtime starts while the rest is made. */
+    session_join(output);
+    probe_run(output);
+    VkResult result = mirror_init(&swapchain->mirror, output, info, old ? &old->mirror : NULL);
+    if (result == VK_SUCCESS)
+        result = make_images(swapchain, info);
+    if (result != VK_SUCCESS) {
+        log_warn_once("cannot make the game's swapchain (VkResult %d)", result);
+        destroy(swapchain);
+        return result;
+    }
+    log_debug("a swapchain of %u images, %ux%u, format %d", swapchain->image_count, info->imageExtent.width,
+              info->imageExtent.height, info->imageFormat);
+    *made = (VkSwapchainKHR)(uintptr_t)swapchain; // NOLINT(performance-no-int-to-ptr): an integer in 32 bits
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice device, VkSwapchainKHR handle,
+                                                           const VkAllocationCallbacks *allocator)
+{
+    (void)device;
+    (void)allocator;
+    struct swapchain *swapchain = swapchain_of(handle);
+    if (!swapchain)
+        return;
+    if (!swapchain->retired)
+        session_forget(swapchain->surface);
+    destroy(swapchain);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_GetSwapchainImagesKHR(VkDevice device, VkSwapchainKHR handle,
+                                                                 uint32_t *count, VkImage *images)
+{
+    (void)device;
+    const struct swapchain *swapchain = swapchain_of(handle);
+    *count = images ? MIN(*count, swapchain->image_count) : swapchain->image_count;
+    for (uint32_t i = 0; images && i < *count; i++)
+        images[i] = swapchain->images[i].screen.handle;
+    return *count < swapchain->image_count ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR *info,
+                                                                uint32_t *index)
+{
+    (void)device;
+    struct swapchain *swapchain = swapchain_of(info->swapchain);
+    VkResult status = swapchain->retired ? VK_ERROR_OUT_OF_DATE_KHR : swapchain->mirror.status;
+    if (status < 0)
+        return status;
+    struct swapchain_image *oldest = NULL;
+    for (struct swapchain_image *image = swapchain->images; image < swapchain->images + swapchain->image_count;
+         image++) {
+        if (!image->acquired && (!oldest || image->presented < oldest->presented))
+            oldest = image;
+    }
+    if (!oldest) {
+        /* Only a present frees an image, and none can come while this call has the swapchain. */
+        clock_sleep_until(clock_now_ns() + (int64_t)MIN(info->timeout, STARVED_WAIT_NS));
+        return info->timeout ? VK_TIMEOUT : VK_NOT_READY;
+    }
+    /* A signal waits for all earlier work on its queue, and so for the last read of the image. */
+    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .signalSemaphoreCount = info->semaphore ? 1 : 0,
+                          .pSignalSemaphores = &info->semaphore};
+    VkResult result =
+        queue_submit_one(oldest->queue ? oldest->queue : swapchain->output->graphics_queue, &batch, info->fence);
+    if (result != VK_SUCCESS)
+        return result;
+    oldest->acquired = true;
+    *index = (uint32_t)(oldest - swapchain->images);
+    return status;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR handle, uint64_t timeout,
+                                                               VkSemaphore semaphore, VkFence fence, uint32_t *index)
+{
+    VkAcquireNextImageInfoKHR info = {
+        VK_STRUCTURE_TYPE_ACQUIRE_NEXT_IMAGE_INFO_KHR, NULL, handle, timeout, semaphore, fence, 1};
+    return hook_AcquireNextImage2KHR(device, &info, index);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ReleaseSwapchainImagesEXT(VkDevice device,
+                                                                     const VkReleaseSwapchainImagesInfoEXT *info)
+{
+    (void)device;
+    for (uint32_t i = 0; i < info->imageIndexCount; i++)
+        swapchain_of(info->swapchain)->images[info->pImageIndices[i]].acquired = false;
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForPresentKHR(VkDevice device, VkSwapchainKHR handle, uint64_t id,
+                                                             uint64_t timeout)
+{
+    (void)device;
+    struct swapchain *swapchain = swapchain_of(handle);
+    struct output *output = swapchain->output;
+    int64_t deadline_ns = clock_now_ns() + (int64_t)MIN(timeout, LONGEST_WAIT_NS);
+    pthread_mutex_lock(&output->lock);
+    while (swapchain->presented_id < id && !swapchain->ended &&
+           wait_until(&output->changed, &output->lock, deadline_ns))
+        ;
+    VkResult result = swapchain->ended ? VK_ERROR_OUT_OF_DATE_KHR : VK_TIMEOUT;
+    if (swapchain->presented_id >= id)
+        result = VK_SUCCESS;
+    pthread_mutex_unlock(&output->lock);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_GetDeviceGroupSurfacePresentModesKHR(VkDevice handle, VkSurfaceKHR surface,
+                                                                                VkDeviceGroupPresentModeFlagsKHR *modes)
+{
+    (void)handle;
+    (void)surface;
+    *modes = VK_DEVICE_GROUP_PRESENT_MODE_LOCAL_BIT_KHR;
+    return VK_SUCCESS;
+}
+
+/* The rest would hand the driver a swapchain that it does not know. What they set is only advice. */
+
+static VKAPI_ATTR void VKAPI_CALL hook_SetHdrMetadataEXT(VkDevice handle, uint32_t count,
+                                                         const VkSwapchainKHR *swapchains,
+                                                         const VkHdrMetadataEXT *metadata)
+{
+    (void)handle;
+    (void)count;
+    (void)swapchains;
+    (void)metadata;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
+                                                                      const VkDebugUtilsObjectNameInfoEXT *info)
+{
+    if (info->objectType == VK_OBJECT_TYPE_SWAPCHAIN_KHR)
+        return VK_SUCCESS;
+    return device_of(handle)->vk.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle,
+                                                                     const VkDebugUtilsObjectTagInfoEXT *info)
+{
+    if (info->objectType == VK_OBJECT_TYPE_SWAPCHAIN_KHR)
+        return VK_SUCCESS;
+    return device_of(handle)->vk.SetDebugUtilsObjectTagEXT(handle, info);
+}
+
+/* A swapchain's private data is kept on a stand-in that the driver does know: its first image's memory. */
+static void stand_in(VkObjectType *type, uint64_t *object)
+{
+    if (*type != VK_OBJECT_TYPE_SWAPCHAIN_KHR)
+        return;
+    *type = VK_OBJECT_TYPE_DEVICE_MEMORY;
+    *object = KEY(swapchain_of((VkSwapchainKHR)*object)->images[0].screen.memory); // NOLINT(performance-no-int-to-ptr)
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
+                                                          VkPrivateDataSlot slot, uint64_t data)
+{
+    stand_in(&type, &object);
+    return device_of(handle)->vk.SetPrivateData(handle, type, object, slot, data);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
+                                                      VkPrivateDataSlot slot, uint64_t *data)
+{
+    stand_in(&type, &object);
+    device_of(handle)->vk.GetPrivateData(handle, type, object, slot, data);
+}
+
+const struct hook swapchain_hooks[] = {
+    HOOK(AcquireNextImage2KHR),
+    HOOK(AcquireNextImageKHR),
+    HOOK(CreateSwapchainKHR),
+    HOOK(DestroySwapchainKHR),
+    HOOK(GetDeviceGroupSurfacePresentModesKHR),
+    HOOK(GetPrivateData),
+    HOOK(GetSwapchainImagesKHR),
+    HOOK(QueuePresentKHR),
+    HOOK(ReleaseSwapchainImagesEXT),
+    HOOK(SetDebugUtilsObjectNameEXT),
+    HOOK(SetDebugUtilsObjectTagEXT),
+    HOOK(SetHdrMetadataEXT),
+    HOOK(SetPrivateData),
+    HOOK(WaitForPresentKHR),
+    {0},
+};

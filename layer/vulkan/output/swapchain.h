@@ -1,0 +1,35 @@
+/* The game's swapchain, which the driver never sees. Its handle is a pointer to this. */
+#pragma once
+
+#include "vulkan/frame.h"
+#include "vulkan/output/flight.h"
+#include "vulkan/output/mirror.h"
+
+struct swapchain_image {
+    struct screen_image screen;
+    bool acquired;
+    uint64_t presented;  /* the swapchain's count of presents when it was last presented */
+    struct queue *queue; /* that read it then */
+};
+
+struct swapchain {
+    struct output *output;
+    VkSurfaceKHR surface;
+    VkFormat format;
+    bool linear;
+    bool retired;
+    struct mirror mirror;
+    struct flight flights[FLIGHTS];
+    uint64_t presents;
+    uint64_t presented_id; /* under the output's lock, as is `ended` */
+    bool ended;            /* no further present is to be expected */
+    uint32_t image_count;
+    struct swapchain_image images[];
+};
+
+static inline struct swapchain *swapchain_of(VkSwapchainKHR handle)
+{
+    return (struct swapchain *)(uintptr_t)handle; // NOLINT(performance-no-int-to-ptr): an integer in 32 bits
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info);
