@@ -123,8 +123,8 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
     gpu_barrier(&output->gpu, commands);
 }
 
-void picture_release(const struct picture *picture, struct output *output, VkCommandBuffer commands,
-                     const struct link_frame *frame, uint32_t family)
+void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,
+                       const struct link_frame *frame, uint32_t family)
 {
     barrier_planes(picture, output, commands, frame,
                    (VkImageMemoryBarrier){.oldLayout = LINK_LAYOUT,

@@ -23,8 +23,8 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
                   const struct colour_source *colour, struct finished_frame *frame, struct depth_reader *reader,
                   bool gather);
 /* Records the release to the helper's process. */
-void picture_release(const struct picture *picture, struct output *output, VkCommandBuffer commands,
-                     const struct link_frame *frame, uint32_t family);
+void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,
+                       const struct link_frame *frame, uint32_t family);
 /* Points a source for composing at the planes that the frame has. */
 void picture_show(const struct picture *picture, const struct link_frame *frame, struct compose_source *source,
                   struct composer *composer);

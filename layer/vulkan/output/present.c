@@ -104,7 +104,7 @@ static void record(struct present *present)
         window_dump_record(&flight->window_dump, output, commands, present->picture, frame);
     pthread_mutex_unlock(&output->record_lock);
     if (flight->slot >= 0)
-        picture_release(present->picture, output, commands, frame, present->queue->family);
+        picture_hand_over(present->picture, output, commands, frame, present->queue->family);
     flight->gathers_depth = gather && frame->has_depth;
 }
 

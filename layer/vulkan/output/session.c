@@ -124,8 +124,9 @@ static void attach(const struct output *output)
 {
     if (!session.link || session.attached == output || !output->device->has_memory_fd)
         return;
-    struct link_identity identity = {.pid = session.pid};
+    struct link_identity identity = {0};
     memcpy(identity.device_uuid, output->uuid, sizeof identity.device_uuid);
+    (void)snprintf(identity.exe, sizeof identity.exe, "%s", process_exe_name());
     link_game_attach(session.link, &identity);
     session.attached = output;
     if (!session.start_deadline_ns)

@@ -80,7 +80,7 @@ void window_draw_side_by_side(struct composer *composer, struct compose_draw dra
         uint32_t half = whole.width / 2;
         draw.area = (VkRect2D){{eye ? (int32_t)half : 0, 0}, {eye ? whole.width - half : half, whole.height}};
         if (draw.frame->mode == LINK_MODE_STEREO) {
-            draw.feather = true;
+            draw.feather = !options()->whole_view;
             draw.place = cover(draw.area, &draw.frame->poses.views[eye]);
             draw.hud_place = quad_place(draw.area, draw.frame, eye, options()->hud_distance);
             compose_eye(composer, &draw, eye);
@@ -140,7 +140,7 @@ void window_dump_record(struct window_dump *dump, struct output *output, VkComma
         compose_screen(dump->composer, &draw);
     } else {
         compose_hud(dump->composer, &draw);
-        draw.feather = frame->mode == LINK_MODE_STEREO;
+        draw.feather = frame->mode == LINK_MODE_STEREO && !options()->whole_view;
         for (unsigned eye = 0; eye < 2; eye++) {
             draw.area = draw.place = request.eyes[eye];
             compose_eye(dump->composer, &draw, eye);
