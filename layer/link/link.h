@@ -15,8 +15,6 @@ struct link;
 struct link_identity {
     uint8_t device_uuid[16];
     char exe[LINK_NAME_SIZE]; /* as in [exe:NAME] */
-    char app[LINK_NAME_SIZE]; /* the Vulkan application name, or empty */
-    int32_t pid;
 };
 
 enum link_status {
