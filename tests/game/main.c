@@ -1,0 +1,109 @@
+/* An ordinary flat Vulkan game that knows nothing of the layer, and that can draw its own ground truth. */
+#include "engine/display.h"
+#include "engine/frame.h"
+#include "scene/scene.h"
+
+#include <stb/stb_image_write.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define TIMED_FRAMES 1024
+
+static mat4s prepare(float time)
+{
+    float menu[2];
+    numbers("menu", menu, 2);
+    graph.parts = time >= menu[0] && time < menu[1] ? PART_MENU : PART_WORLD | PART_HUD;
+    if (chosen("part", "world"))
+        graph.parts = PART_WORLD;
+    if (chosen("part", "hud"))
+        graph.parts = PART_HUD | PART_BACKDROP;
+    return scene_update(time);
+}
+
+static void write_depth(mat4s pose)
+{
+    float *depths = image_read(scene.depth);
+    size_t count = (size_t)scene.extent.width * scene.extent.height;
+    vec4s line = glms_vec4_scale(graph.uniforms.cameras[CAMERA_MAIN][0].depth, number("units"));
+    for (size_t i = 0; i < count; i++)
+        depths[i] = line.x * depths[i] + line.y;
+    FILE *file = fopen(setting("depth_file"), "wb");
+    if (!file || fwrite(depths, sizeof *depths, count, file) != count || fclose(file))
+        die("cannot write %s", setting("depth_file"));
+    for (int i = 0; i < 16; i++)
+        printf("%.9g%c", pose.raw[i / 4][i % 4], i < 15 ? ' ' : '\n');
+}
+
+static void draw_picture(void)
+{
+    if (chosen("post", "history")) {
+        prepare(number("time") - number("step"));
+        frame_draw();
+    }
+    mat4s pose = prepare(number("time"));
+    frame_draw();
+    int width = (int)graph.screen->extent.width, height = (int)graph.screen->extent.height;
+    uint8_t *pixels = image_read(graph.screen);
+    bool opaque = !chosen("part", "hud");
+    for (int i = 0; opaque && i < width * height; i++)
+        pixels[4 * i + 3] = UINT8_MAX;
+    if (!stbi_write_png(setting("png"), width, height, 4, pixels, 0))
+        die("cannot write %s", setting("png"));
+    if (*setting("depth_file"))
+        write_depth(pose);
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static double median_ms(int64_t *times_ns, size_t count)
+{
+    qsort(times_ns, count, sizeof *times_ns, compare);
+    int64_t median_ns = times_ns[count / 2];
+    return (double)median_ns / 1e6;
+}
+
+static void play(int64_t pipelines_ns)
+{
+    static int64_t record_ns[TIMED_FRAMES], submit_ns[TIMED_FRAMES], gpu_ns[TIMED_FRAMES];
+    size_t frames = (size_t)number("frames"), played = 0;
+    while ((!frames || played < frames) && access(setting("until"), F_OK)) {
+        prepare((float)(played + 1) * number("step"));
+        struct frame_times times = frame_draw();
+        size_t place = played++ % TIMED_FRAMES;
+        record_ns[place] = times.record_ns;
+        submit_ns[place] = times.submit_ns;
+        gpu_ns[place] = times.gpu_ns;
+        if (number("sleep_ms") > 0)
+            usleep((useconds_t)(number("sleep_ms") * 1000));
+    }
+    size_t count = MIN(played, TIMED_FRAMES);
+    if (enabled("timings"))
+        printf("{\"device\": \"%s\", \"record_ms\": %g, \"submit_ms\": %g, \"gpu_ms\": %g, \"pipelines_ms\": %g}\n",
+               gpu.properties.deviceName, median_ms(record_ns, count), median_ms(submit_ns, count),
+               median_ms(gpu_ns, count), (double)pipelines_ns / 1e6);
+}
+
+int main(int argc, char **argv)
+{
+    char **arguments = argv + 1;
+    arguments += settings_parse(arguments);
+    if (*setting("png"))
+        settings_parse((char *[]){"surface=none", NULL});
+    gpu_init();
+    scene_build();
+    int64_t pipelines_ns = frame_init();
+    if (*setting("png")) {
+        for (draw_picture(); arguments < argv + argc; draw_picture())
+            arguments += settings_parse(arguments);
+    } else {
+        play(pipelines_ns);
+    }
+    gpu_finish();
+    display_finish();
+    return 0;
+}

@@ -1,0 +1,70 @@
+/* Post-processing. Radii are fractions of the picture, so that the truth is the same at every size. */
+#include "scene/scene.h"
+
+#define LONG_CHAIN 10
+
+static struct image *filtered(const char *fragment, struct image *source, uint32_t divisor)
+{
+    struct image *target = add_target(source->format, divisor);
+    add_filter(target, (struct material){.fragment = fragment, .images = {source}});
+    return target;
+}
+
+static struct image *add_long_chain(struct image *source)
+{
+    struct image *chain[LONG_CHAIN];
+    for (int i = 0; i < LONG_CHAIN; i++) {
+        source = chain[i] = filtered(i % 2 ? "post.frag-fetch" : "post.frag", source, 1);
+        if (enabled("alias") && i >= 2)
+            source->alias = chain[i % 2];
+    }
+    /* Images that share memory need the same size of it. */
+    for (int i = 0; i < LONG_CHAIN; i++)
+        chain[i]->usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+    return source;
+}
+
+void add_post(void)
+{
+    struct image *source = scene.color;
+    struct material last = {.fragment = "post.frag", .images = {source}};
+    scene.color = graph.screen;
+    scene.pass = NULL;
+    if (chosen("post", "long"))
+        source = add_long_chain(source);
+    if (chosen("post", "long") || chosen("post", "blit") || chosen("post", "copy")) {
+        add_pass((struct pass){chosen("post", "copy") ? PASS_COPY : PASS_BLIT,
+                               {graph.screen},
+                               .source = source,
+                               .flipped = chosen("y", "last_pass")});
+        return;
+    }
+
+    if (chosen("post", "fetch")) {
+        last.fragment = "post.frag-fetch";
+    } else if (chosen("post", "frag_coord")) {
+        last.fragment = "post.frag-frag_coord";
+    } else if (chosen("post", "bloom")) {
+        struct image *bright = filtered("post.frag-bright", source, 2);
+        last.images[1] = filtered("post.frag-down", filtered("post.frag-across", bright, 2), 4);
+        last.fragment = "post.frag-bloom";
+    } else if (chosen("post", "compute")) {
+        last.images[0] = add_target(source->format, 1);
+        add_dispatch((struct material){.compute = "post.comp", .images = {source}, .storage = last.images[0]},
+                     scene.extent.width, scene.extent.height);
+    } else if (chosen("post", "history")) {
+        last.images[1] = add_target(source->format, 1);
+        last.fragment = "post.frag-history";
+    } else if (chosen("post", "mips")) {
+        source->levels = 3;
+        add_pass((struct pass){PASS_LEVELS, {source}, .keep_color = true});
+        last.fragment = "post.frag-mips";
+    } else if (source->eyes && !graph.screen->eyes) {
+        last.fragment = "post.frag-layers";
+    }
+    if (chosen("y", "last_pass"))
+        last.vertex = "fullscreen.vert-flip";
+    scene.pass = add_filter(graph.screen, last);
+    if (chosen("post", "history"))
+        add_pass((struct pass){PASS_COPY, {last.images[1]}, .source = source});
+}

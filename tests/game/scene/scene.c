@@ -1,0 +1,289 @@
+/* The passes that draw and light the world, in order. */
+#include "scene/scene.h"
+
+#include "engine/display.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define HDR VK_FORMAT_R16G16B16A16_SFLOAT
+#define LIGHT_COUNT 8 /* these two are as in shaders/lights.glsl */
+#define TILE_PIXELS 16
+#define GROUP_SIZE 8
+#define SHADOW_IMAGE (MATERIAL_IMAGES - 1)
+
+struct scene scene;
+
+static const VkClearColorValue sky_color = {{0.45f, 0.6f, 0.8f, 0}};
+
+struct image *add_target(VkFormat format, uint32_t divisor)
+{
+    return add_image(
+        (struct image){format, {scene.extent.width / divisor, scene.extent.height / divisor}, .eyes = true});
+}
+
+struct pass *add_scene_pass(struct pass pass)
+{
+    pass.flipped = chosen("y", "viewport");
+    return add_pass(pass);
+}
+
+struct pass *add_filter(struct image *target, struct material material)
+{
+    struct pass *pass = add_scene_pass((struct pass){.color = {target}});
+    material.vertex = material.vertex ? material.vertex : "fullscreen.vert";
+    material.no_vertices = true;
+    add_draw(add_material(pass, material), scene.whole);
+    return pass;
+}
+
+static uint32_t groups_for(uint32_t count, uint32_t size)
+{
+    return (count + size - 1) / size;
+}
+
+void add_dispatch(struct material material, uint32_t width, uint32_t height)
+{
+    struct pass pass = {PASS_COMPUTE, .groups = {groups_for(width, GROUP_SIZE), groups_for(height, GROUP_SIZE)}};
+    add_draw(add_material(add_pass(pass), material), scene.whole);
+}
+
+static struct image *add_shadow_map(void)
+{
+    struct image map = {VK_FORMAT_D32_SFLOAT, {256, 256}, .layers = chosen("shadow", "cascades") ? 3 : 1};
+    if (chosen("shadow", "screen_sized"))
+        map.extent = (VkExtent2D){320, 240}; /* the default window's, and the same in the ground truth */
+    struct image *image = add_image(map);
+    for (uint32_t layer = 0; layer < image->layers; layer++) {
+        struct pass *pass = add_pass((struct pass){.depth = image, .layer = layer, .shared = true});
+        add_objects(add_material(pass, world_material(NULL)), CAMERA_SUN + layer);
+    }
+    return image;
+}
+
+static void add_plain_world(struct pass *pass, enum camera camera)
+{
+    const struct material *material = add_material(pass, world_material("world.frag"));
+    add_objects(material, camera);
+    if (camera != CAMERA_MIRROR)
+        add_ground(material, camera);
+}
+
+static struct image *add_cube_map(void)
+{
+    struct image *image = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, {64, 64}, .layers = 6, .cube = true});
+    struct image *depth = add_image((struct image){VK_FORMAT_D32_SFLOAT, image->extent, .layers = 6});
+    for (uint32_t face = 0; face < 6; face++)
+        add_plain_world(add_pass((struct pass){
+                            .color = {image}, .depth = depth, .layer = face, .shared = true, .clear = sky_color}),
+                        CAMERA_CUBE + face);
+    return image;
+}
+
+static struct image *add_mirror_image(void)
+{
+    struct image *image = add_target(VK_FORMAT_R8G8B8A8_UNORM, 2);
+    add_plain_world(add_scene_pass((struct pass){
+                        .color = {image}, .depth = add_target(VK_FORMAT_D32_SFLOAT, 2), .clear = sky_color}),
+                    CAMERA_MIRROR);
+    return image;
+}
+
+static bool is_deferred(void)
+{
+    return !chosen("lighting", "forward") && !chosen("lighting", "clustered");
+}
+
+/* Adds the passes that the world's material reads from. */
+static struct material prepare_material(void)
+{
+    struct material material = world_material(is_deferred() ? "world.frag-gbuffer" : "world.frag");
+    if (enabled("shadow")) {
+        material.images[SHADOW_IMAGE] = add_shadow_map();
+        material.fragment = chosen("shadow", "cascades") ? "world.frag-cascades" : "world.frag-shadow";
+    }
+    if (chosen("shadow", "spot")) {
+        material.vertex = "world.vert-spot";
+        material.fragment = "world.frag-spot";
+    }
+    if (enabled("table")) {
+        material.images[1] = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, {64, 16}});
+        material.fragment = "world.frag-table";
+        add_filter(material.images[1], (struct material){.fragment = "post.frag-table"})->shared = true;
+    }
+    if (chosen("lighting", "clustered")) {
+        material.fragment = "world.frag-clustered";
+        add_dispatch((struct material){.compute = "clusters.comp"}, groups_for(scene.extent.width, TILE_PIXELS),
+                     groups_for(scene.extent.height, TILE_PIXELS));
+    }
+    if (chosen("particles", "simulated"))
+        add_dispatch((struct material){.compute = "simulate.comp"}, 1, 1);
+    return material;
+}
+
+static void add_water(struct pass *pass, struct image *seen)
+{
+    struct material material = {"world.vert-projected", .fragment = "water.frag", .depth = DEPTH_WRITE,
+                                .images = {seen}};
+    add_draw(add_material(pass, material),
+             add_item((struct item){scene.floor, .model = placed(XYZ(0, WATER_LEVEL_M, -2), XYZ(9, 9, 9)),
+                                    RGB(0.75f, 0.85f, 0.95f)}));
+}
+
+static struct image *add_multisampled(const struct image *like)
+{
+    return add_image((struct image){like->format, like->extent, .samples = 4, .eyes = true});
+}
+
+static struct pass describe_world_pass(struct image *target)
+{
+    struct pass pass = {.color = {target},
+                        .depth = scene.depth,
+                        .clear = sky_color,
+                        .clear_by_command = chosen("clears", "attachments")};
+    if (chosen("lighting", "subpass")) {
+        pass.color[1] = add_target(VK_FORMAT_R8G8B8A8_UNORM, 1);
+        pass.color[2] = add_target(HDR, 1);
+        pass.two_subpasses = true;
+    } else if (is_deferred()) {
+        pass.color[0] = add_target(VK_FORMAT_R8G8B8A8_UNORM, 1);
+        pass.color[1] = add_target(HDR, 1);
+    } else if (enabled("msaa")) {
+        pass.color[0] = add_multisampled(target);
+        pass.depth = add_multisampled(scene.depth);
+        pass.resolve = chosen("msaa", "attachment") ? target : NULL;
+    }
+    if (chosen("clears", "image")) {
+        add_pass((struct pass){PASS_CLEAR, {pass.color[0]}, .clear = sky_color});
+        pass.keep_color = true;
+    }
+    return pass;
+}
+
+static void add_world(struct image *target)
+{
+    struct material material = prepare_material();
+    struct image *cube = enabled("cube") ? add_cube_map() : NULL;
+    struct image *mirror = chosen("water", "mirror") ? add_mirror_image() : NULL;
+    struct pass *pass = scene.pass = add_scene_pass(describe_world_pass(target));
+    scene.opaque = add_material(pass, material);
+    if (chosen("sky", "box"))
+        add_sky(pass);
+    add_objects(scene.opaque, CAMERA_MAIN);
+    add_ground(scene.opaque, CAMERA_MAIN);
+    if (cube) {
+        material = world_material("world.frag-cube");
+        material.images[1] = cube;
+        add_draw(add_material(pass, material),
+                 add_item((struct item){scene.ball, .model = placed(BALL_PLACE, XYZ(1.4f, 1.4f, 1.4f)), RGB(1, 1, 1)}));
+    }
+    if (mirror)
+        add_water(pass, mirror);
+    add_extras(pass);
+    if (enabled("sky") && !chosen("sky", "box"))
+        add_sky(pass);
+    if (chosen("msaa", "command")) {
+        add_pass((struct pass){PASS_RESOLVE, {target}, .source = pass->color[0]});
+        scene.pass = NULL;
+    }
+}
+
+static void add_light_volumes(struct material material)
+{
+    material.vertex = "volume.vert";
+    material.fragment = "deferred.frag-volume";
+    material.blend = BLEND_ADD;
+    const struct material *volume = add_material(scene.pass, material);
+    for (int i = 0; i < LIGHT_COUNT; i++)
+        add_draw(volume, add_item((struct item){scene.ball, .values.x = (float)i}));
+}
+
+static void add_lighting(struct image *target)
+{
+    static char fragment[64];
+    snprintf(fragment, sizeof fragment, "deferred.frag-%s", setting("lighting"));
+    struct material material = {.fragment = fragment,
+                                .images = {scene.pass->color[0], scene.pass->color[1], scene.depth}};
+    if (chosen("lighting", "subpass")) {
+        material = (struct material){"fullscreen.vert", .fragment = fragment, .no_vertices = true, .subpass = 1};
+        add_draw(add_material(scene.pass, material), scene.whole);
+    } else if (chosen("lighting", "compute")) {
+        material.fragment = NULL;
+        material.compute = "deferred.comp";
+        material.storage = target;
+        add_dispatch(material, scene.extent.width, scene.extent.height);
+        scene.pass = NULL;
+    } else {
+        material.vertex = chosen("lighting", "ray") ? "fullscreen.vert-ray" : NULL;
+        scene.pass = add_filter(target, material);
+        if (chosen("lighting", "volumes"))
+            add_light_volumes(material);
+    }
+}
+
+static struct pass *resume(struct image *depth)
+{
+    scene.pass =
+        add_scene_pass((struct pass){.color = {scene.color}, .depth = depth, .keep_color = true, .keep_depth = true});
+    return scene.pass;
+}
+
+/* What needs the finished opaque scene. */
+static void add_second_passes(void)
+{
+    if (chosen("stage", "feedback")) {
+        struct material material = {"world.vert-replay",         .fragment = "world.frag",  .depth = DEPTH_WRITE,
+                                    .feedback = FEEDBACK_REPLAY, .images = {scene.pattern}, .no_vertices = true};
+        add_draw(add_material(resume(scene.depth), material),
+                 add_item((struct item){.color = RGB(0.6f, 0.6f, 0.9f), .values.y = 1}));
+    }
+    if (chosen("water", "refraction")) {
+        struct image *copy = add_target(scene.color->format, 1);
+        add_pass((struct pass){PASS_COPY, {copy}, .source = scene.color});
+        add_water(resume(scene.depth), copy);
+    }
+    if (chosen("particles", "soft")) {
+        const struct material *smoke =
+            add_material(resume(NULL), (struct material){"world.vert-projected", .fragment = "smoke.frag",
+                                                         .blend = BLEND_ALPHA, .images = {scene.depth}});
+        for (int i = -1; i < 2; i++)
+            add_draw(smoke, add_item((struct item){
+                                scene.quad, .model = placed(XYZ(2.2f * (float)i - 1, -0.6f, -3.8f), XYZ(2, 2, 2)),
+                                RGB(0.9f, 0.9f, 0.9f)}));
+    }
+}
+
+void scene_build(void)
+{
+    graph.multiview = !strncmp(setting("stereo"), "multiview", strlen("multiview"));
+    graph.reversed_depth = !strncmp(setting("depth"), "reversed", strlen("reversed"));
+    struct image screen = {.kept = true, .eyes = chosen("surface", "none") && !*setting("png")};
+    display_describe(&screen);
+    graph.screen = add_image(screen);
+    scene.extent = (VkExtent2D){(uint32_t)((float)screen.extent.width * number("scene_scale")),
+                                (uint32_t)((float)screen.extent.height * number("scene_scale"))};
+    assets_build();
+    scene.whole = add_item((struct item){scene.triangle});
+    scene.depth = add_target(chosen("hud", "stencil") ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT, 1);
+    if (*setting("depth_file")) {
+        scene.depth->usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+        scene.depth->kept = true;
+    }
+
+    bool post = enabled("post") || chosen("y", "last_pass") || chosen("lighting", "compute") ||
+                graph.multiview != graph.screen->eyes;
+    struct image *last = post ? add_target(chosen("post", "copy") ? screen.format : HDR, 1) : graph.screen;
+    scene.color = enabled("effect") ? add_target(HDR, 1) : last;
+    add_world(scene.color);
+    if (is_deferred())
+        add_lighting(scene.color);
+    add_second_passes();
+    if (enabled("effect")) {
+        const char *fragment = chosen("effect", "fog") ? "effect.frag-fog" : "effect.frag-contact_shadows";
+        scene.pass = add_filter(last, (struct material){.fragment = fragment, .images = {scene.color, scene.depth}});
+        scene.color = last;
+    }
+    if (post)
+        add_post();
+    add_hud();
+}

@@ -1,0 +1,54 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "common.glsl"
+#include "lights.glsl"
+
+#ifndef VOLUME
+layout(location = 0) in vec2 uv;
+#endif
+#ifdef RAY
+layout(location = 1) in vec3 ray;
+#endif
+layout(location = 0) out vec4 color;
+
+#ifdef SUBPASS
+layout(set = 1, binding = 5, input_attachment_index = 0) uniform subpassInput albedos;
+layout(set = 1, binding = 6, input_attachment_index = 1) uniform subpassInput normals;
+layout(set = 1, binding = 7, input_attachment_index = 2) uniform subpassInput depths;
+#define READ(image) subpassLoad(image)
+#else
+layout(set = 1, binding = 0) uniform SCREEN albedos;
+layout(set = 1, binding = 1) uniform SCREEN normals;
+layout(set = 1, binding = 2) uniform SCREEN depths;
+#define READ(image) texture(image, AT(uv))
+#endif
+
+void main()
+{
+#ifdef VOLUME
+    vec2 uv = gl_FragCoord.xy * camera.size.zw;
+#endif
+    vec4 albedo = READ(albedos);
+    vec3 normal = READ(normals).xyz;
+    float depth = READ(depths).r;
+
+#if defined(VOLUME)
+    int i = int(item.values.x);
+    if (gl_FrontFacing || albedo.a == 0.0)
+        discard;
+    vec3 light = point_light(i, light_places[i] - world_position(uv, depth), normal);
+#elif defined(VOLUMES)
+    vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
+#elif defined(RAY)
+    vec3 light = all_lights(camera.position.xyz + ray * distance_ahead(depth), normal);
+#elif defined(VIEW_SPACE)
+    vec4 position = camera.inverse_projection * vec4(TO_CLIP(uv), depth, 1.0);
+    position /= position.w;
+    vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
+    for (int i = 0; i < LIGHT_COUNT; i++)
+        light += point_light(i, (camera.view * vec4(light_places[i], 1.0) - position).xyz, mat3(camera.view) * normal);
+#else
+    vec3 light = all_lights(world_position(uv, depth), normal);
+#endif
+    color = vec4(albedo.a == 0.0 ? albedo.rgb : albedo.rgb * light, 1.0);
+}

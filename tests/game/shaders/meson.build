@@ -1,0 +1,50 @@
+# Each variant is compiled with its words defined as macros; '' is the plain shader.
+variants = {
+  'clusters.comp': [''],
+  'deferred.comp': [''],
+  'deferred.frag': ['inverse', 'inverse-multiview', 'inverse-viewport', 'view_space', 'ray', 'subpass', 'volumes',
+                    'volume'],
+  'effect.frag': ['fog', 'contact_shadows'],
+  'fullscreen.vert': ['', 'viewport', 'modern', 'far', 'flip', 'ray'],
+  'hud.frag': ['', 'bindless'],
+  'hud.vert': ['', 'matrix', 'tag'],
+  'post.comp': [''],
+  'post.frag': ['', 'multiview', 'bindless', 'modern', 'table', 'layers', 'fetch', 'frag_coord', 'history', 'mips',
+                'bright', 'across', 'down', 'bloom', 'bright-multiview', 'across-multiview', 'down-multiview',
+                'bloom-multiview'],
+  'simulate.comp': [''],
+  'sky.frag': ['', 'triangle'],
+  'sky.vert': ['', 'far', 'ray'],
+  'smoke.frag': [''],
+  'stage.geom': [''],
+  'stage.tesc': [''],
+  'stage.tese': [''],
+  'stage.vert': [''],
+  'volume.vert': [''],
+  'water.frag': [''],
+  'world.frag': ['', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered'],
+  'world.vert': ['separate', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
+                 'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',
+                 'push_model-multiview_set', 'mvp', 'push', 'storage', 'address', 'words', 'row_major', 'dots', 'gl',
+                 'half_pixel', 'spot', 'projected', 'capture', 'replay', 'simulated'],
+}
+
+spirv_opt = find_program('spirv-opt')
+game_spirv = []
+foreach file, names : variants
+  foreach variant : names
+    name = variant == '' ? file : file + '-' + variant
+    flags = ['--target-env', variant.contains('modern') ? 'vulkan1.3' : 'vulkan1.0']
+    foreach word : variant == '' ? [] : variant.split('-')
+      flags += '-D' + word.to_upper()
+    endforeach
+    plain = custom_target(input: file, output: name + '.spv',
+      command: [glslang, '--quiet', flags, '@INPUT@', '-o', '@OUTPUT@'],
+      depend_files: ['common.glsl', 'lights.glsl', 'surface.glsl'])
+    game_spirv += [plain, custom_target(input: plain, output: name + '-optimised.spv',
+      command: [spirv_opt, '-O', '@INPUT@', '-o', '@OUTPUT@'])]
+  endforeach
+endforeach
+
+game_shaders = custom_target(input: game_spirv, output: 'shaders.c',
+  command: [python, files('embed.py'), '@OUTPUT@', '@INPUT@'])

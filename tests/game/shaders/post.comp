@@ -1,0 +1,15 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(set = 1, binding = 0) uniform sampler2D source;
+layout(set = 1, binding = 4, rgba16f) writeonly uniform image2D target;
+
+void main()
+{
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(target);
+    if (pixel.x >= size.x || pixel.y >= size.y)
+        return;
+    vec2 from_centre = (vec2(pixel) + 0.5) / vec2(size) - 0.5;
+    imageStore(target, pixel, texelFetch(source, pixel, 0) * (1.0 - 0.5 * dot(from_centre, from_centre)));
+}

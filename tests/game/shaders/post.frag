@@ -1,0 +1,46 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "common.glsl"
+
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+#if defined(LAYERS)
+layout(set = 1, binding = 0) uniform sampler2DArray first_image;
+#elif !defined(BINDLESS)
+layout(set = 1, binding = 0) uniform SCREEN first_image;
+#endif
+layout(set = 1, binding = 1) uniform SCREEN second_image;
+
+#if defined(ACROSS)
+#define BLUR vec2(0.008, 0.0)
+#elif defined(DOWN)
+#define BLUR vec2(0.0, 0.008)
+#endif
+
+void main()
+{
+#if defined(TABLE)
+    color = vec4(uv.x, uv.x * (0.7 + 0.3 * uv.y), 1.0 - 0.5 * uv.x * uv.y, 1.0);
+#elif defined(LAYERS)
+    color = texture(first_image, vec3(uv, uv.x > 0.5));
+#elif defined(FETCH)
+    color = texelFetch(first_image, ivec2(gl_FragCoord.xy), 0);
+#elif defined(FRAG_COORD)
+    color = texture(first_image, gl_FragCoord.xy * camera.size.zw);
+#elif defined(BRIGHT)
+    color = max(texture(first_image, AT(uv)) - 0.5, 0.0);
+#elif defined(BLUR)
+    color = vec4(0.0);
+    for (int i = -2; i <= 2; i++)
+        color += texture(first_image, AT(uv + i * BLUR)) * (3 - abs(i)) / 9.0;
+#elif defined(BLOOM)
+    color = texture(first_image, AT(uv)) + 0.6 * texture(second_image, AT(uv));
+#elif defined(HISTORY)
+    color = mix(texture(first_image, uv), texture(second_image, uv), 0.3);
+#elif defined(MIPS)
+    color = mix(textureLod(first_image, uv, 0.0), textureLod(first_image, uv, 2.0), 0.3);
+#else
+    color = texture(first_image, AT(uv)) * vec4(1.0, 0.99, 0.98, 1.0);
+#endif
+    color.a = 1.0;
+}

@@ -1,0 +1,14 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "common.glsl"
+#include "surface.glsl"
+
+layout(location = 0) in SURFACE surface;
+layout(location = 0) out vec4 color;
+layout(set = 1, binding = 0) uniform sampler2D seen;
+
+void main()
+{
+    vec2 uv = surface.projected.xy / surface.projected.w * 0.5 + 0.5;
+    color = item.color * texture(seen, uv + 0.004 * sin(surface.position.xz * 5.0));
+}
