@@ -7,8 +7,8 @@
 
 static const struct layout *chained_layout(VkStructureType type)
 {
-    static const struct layout loader_link = {sizeof(VkLayerDeviceCreateInfo), true,
-                                              (const struct layout_member[]){{MEMBER_END}}};
+    static const struct layout_member none[] = {{MEMBER_END}};
+    static const struct layout loader_link = {sizeof(VkLayerDeviceCreateInfo), true, none};
     return type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO ? &loader_link : layout_of(type);
 }
 

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 # Device extensions that add vkCmd* commands are hidden from the game unless they are named here or are core.
 COMMANDS_CARRIED = """
     VK_AMD_buffer_marker VK_EXT_attachment_feedback_loop_dynamic_state VK_EXT_color_write_enable
-    VK_EXT_conditional_rendering VK_EXT_debug_marker VK_EXT_depth_bias_control VK_EXT_descriptor_buffer
+    VK_EXT_conditional_rendering VK_EXT_depth_bias_control VK_EXT_descriptor_buffer
     VK_EXT_extended_dynamic_state3 VK_EXT_line_rasterization VK_EXT_multi_draw VK_EXT_sample_locations
     VK_EXT_transform_feedback VK_EXT_vertex_input_dynamic_state VK_KHR_acceleration_structure
     VK_AMD_draw_indirect_count VK_NV_device_diagnostic_checkpoints
@@ -25,7 +25,7 @@ HIDDEN = """
     VK_NVX_image_view_handle VK_NVX_multiview_per_view_attributes VK_NV_inherited_viewport_scissor VK_NV_low_latency
     VK_NV_low_latency2 VK_NV_present_barrier VK_VALVE_descriptor_set_host_mapping VK_NV_viewport_array2
     VK_NV_geometry_shader_passthrough VK_EXT_fragment_density_map2 VK_KHR_video_maintenance1
-    VK_NV_shader_image_footprint
+    VK_NV_shader_image_footprint VK_NV_per_stage_descriptor_set VK_EXT_hdr_metadata
 """.split()
 
 # State commands whose hooks are written by hand, or that are not draw state.
