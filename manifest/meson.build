@@ -1,7 +1,10 @@
 # This folder of the build tree is a data folder of its own, which `unflat run` puts into XDG_DATA_DIRS. Libraries are
 # named relative to their manifests, so that a prefix can be moved.
-bits = cc.sizeof('void *') * 8
 manifest_values = {'bits': bits, 'version': meson.project_version()}
 vulkan_manifest_name = 'unflat_@0@.json'.format(bits)
 subdir('vulkan/implicit_layer.d')
 run_command('ln', '-sfn', meson.current_source_dir() / 'profiles', meson.current_build_dir() / 'profiles', check: true)
+
+configure_file(input: 'vulkan/layer.json.in', output: vulkan_manifest_name, install_dir: 'share/vulkan/implicit_layer.d',
+  configuration: manifest_values + {'library': '../../../' + library_dir / 'libunflat.so'})
+install_subdir('profiles', install_dir: 'share/unflat')

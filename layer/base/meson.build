@@ -7,3 +7,7 @@ base_lib = static_library('base', base_sources, include_directories: includes, d
 # libraries stay hidden from a game that has its own copy of them.
 base_dep = declare_dependency(link_with: base_lib, include_directories: includes, dependencies: base_deps,
   link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'])
+
+# An installed copy has one shape whatever --libdir says, so that its parts find each other (paths.c) wherever it is.
+bits = cc.sizeof('void *') * 8
+library_dir = bits == 32 ? 'lib/unflat/32' : 'lib/unflat'

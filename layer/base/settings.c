@@ -63,11 +63,11 @@ static void assign(struct loader *loader, const char *origin, const char *name, 
         !option_parse(option, setting.text, applies ? &loader->settings->values : &unused, &setting.storage, why)) {
         report(loader, "%s: %s; it stays '%.64s'", origin, why, settings_text(loader->settings, option));
     } else if (applies) {
-        const struct setting replaced = loader->settings->each[id];
+        setting_finish(&loader->settings->each[id]);
         loader->settings->each[id] = setting;
-        setting = replaced;
         if (id == OPTION_ID_enabled)
             loader->off_by_profile = loader->in_profile && !loader->settings->values.enabled;
+        return;
     }
     setting_finish(&setting);
 }

@@ -1,0 +1,1 @@
+unflat_command = executable('unflat', 'main.c', 'run.c', dependencies : base_dep, install : true, install_dir : 'bin')

@@ -1,0 +1,123 @@
+/* `unflat run`: sets the environment up and becomes the game, so its arguments, signals and status are untouched. */
+#include "command.h"
+
+#include "base/option_table.h"
+#include "base/paths.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool list_has(const char *list, const char *folder)
+{
+    for (size_t length = strlen(folder); *list; list += strcspn(list, ":"), list += *list == ':')
+        if (strncmp(list, folder, length) == 0 && strchr(":", list[length + (list[length] == '/')]))
+            return true;
+    return false;
+}
+
+/* `usual` is what the variable means when it is empty. */
+static void add_to_list(const char *variable, const char *usual, const char *folder)
+{
+    const char *old = getenv(variable);
+    char *list = NULL;
+    old = old && *old ? old : usual;
+    if (!list_has(old, folder) && asprintf(&list, "%s%s%s", folder, *old ? ":" : "", old) >= 0) {
+        setenv(variable, list, 1);
+        free(list);
+    }
+}
+
+static bool set_option(char *assignment)
+{
+    char why[OPTION_MESSAGE_BYTES] = "-o takes NAME=VALUE", variable[128];
+    const char *name = text_trim(strsep(&assignment, "="));
+    const struct option_info *option = option_find(name);
+    struct options unused;
+    void *storage = NULL;
+    if (!option)
+        option_explain_unknown(name, why);
+    if (!option || !assignment || !option_parse(option, assignment, &unused, &storage, why))
+        return complain(false, "%s", why);
+    free(storage);
+    snprintf(variable, sizeof(variable), "UNFLAT_%s", option->name);
+    for (char *at = variable; *at; at++)
+        *at = (char)toupper(*at);
+    return setenv(variable, assignment, 1) == 0;
+}
+
+static void use_zink(void)
+{
+    static const char mesa_egl[] = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+    setenv("MESA_LOADER_DRIVER_OVERRIDE", "zink", 1);
+    /* With NVIDIA's driver, glvnd would not load Mesa at all. */
+    setenv("__GLX_VENDOR_LIBRARY_NAME", "mesa", 1);
+    if (access(mesa_egl, R_OK) == 0)
+        setenv("__EGL_VENDOR_LIBRARY_FILENAMES", mesa_egl, 0);
+    /* Zink takes a software device only when told to. */
+    if (access("/dev/dri", F_OK) != 0 && access("/dev/nvidiactl", F_OK) != 0)
+        setenv("LIBGL_ALWAYS_SOFTWARE", "1", 0);
+}
+
+/* Steam's container imports Vulkan layers by itself, but OpenXR's parts and files outside /usr only when asked. */
+static void open_container(char data[PATH_MAX])
+{
+    setenv("PRESSURE_VESSEL_IMPORT_OPENXR_1_LAYERS", "1", 0);
+    setenv("PRESSURE_VESSEL_IMPORT_OPENXR_1_RUNTIMES", "1", 0);
+    *strrchr(data, '/') = '\0';
+    if (*data && strcmp(data, "/usr") != 0 && strncmp(data, "/usr/", 5) != 0)
+        add_to_list("PRESSURE_VESSEL_FILESYSTEMS_RO", "", data);
+}
+
+static bool enable_layer(void)
+{
+    char path[PATH_MAX];
+    if (!path_own(path, OWN_DATA))
+        return complain(false, "the layer's files are not beside this program; install unflat again");
+    if (strchr(path, ':'))
+        return complain(false, "the loaders cannot search %s, because of the colon in its name", path);
+    setenv("UNFLAT", "1", 1);
+    add_to_list("XDG_DATA_DIRS", "/usr/local/share:/usr/share", path);
+    open_container(path);
+    if (path_own(path, OWN_SHIM)) {
+        setenv("SDL_DYNAMIC_API", path, 0);
+        setenv("SDL3_DYNAMIC_API", path, 0);
+    }
+    return true;
+}
+
+int command_run(int argc, char **argv)
+{
+    static const struct option flags[] = {{"zink", no_argument, NULL, 'z'}, {"sysmem", no_argument, NULL, 's'}, {0}};
+    bool zink = false, sysmem = false;
+    argv[0] = "unflat run";
+    for (int flag; (flag = getopt_long(argc, argv, "+o:", flags, NULL)) != -1;) {
+        zink |= flag == 'z';
+        sysmem |= flag == 's';
+        if (flag == '?' || (flag == 'o' && !set_option(optarg)))
+            return EXIT_USAGE;
+    }
+    if (optind == argc)
+        return complain(EXIT_USAGE, "name a game: unflat run -- GAME [ARGUMENT]...");
+
+    const char *given = getenv("UNFLAT");
+    if (!given || !*given)
+        setenv("UNFLAT", "1", 1);
+    if (!process_wants_unflat()) {
+        complain(0, "%s is set, so the game runs flat",
+                 given && text_to_bool(given) == 0 ? "UNFLAT=0" : "DISABLE_UNFLAT");
+    } else if (enable_layer()) {
+        if (zink)
+            use_zink();
+        if (sysmem)
+            setenv("TU_DEBUG", "sysmem", 0);
+    }
+    execvp(argv[optind], argv + optind);
+    return complain(errno == ENOENT ? 127 : 126, "cannot start %s: %m", argv[optind]);
+}

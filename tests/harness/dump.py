@@ -1,0 +1,18 @@
+"""One frame as the layer dumped it."""
+
+import json
+
+from .pictures import load_picture
+
+
+class Dump:
+    """`frame` is frame.json. `left`, `right`, `hud` and `screen` are pictures, or None where there is no file."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.frame = json.loads((folder / "frame.json").read_text())
+        self.left, self.right, self.hud, self.screen = map(self.picture, ("left", "right", "hud", "screen"))
+
+    def picture(self, name):
+        path = self.folder / f"{name}.png"
+        return load_picture(path) if path.exists() else None

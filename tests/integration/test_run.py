@@ -1,0 +1,49 @@
+"""`unflat run` starts any program and gets out of the way."""
+
+import signal
+
+import pytest
+
+from harness import BUILD, UNFLAT
+
+
+def environment(process):
+    return dict(entry.split("=", 1) for entry in process.output.split("\0") if entry)
+
+
+def test_arguments_arrive_unchanged(lab):
+    words = ["", "two words", "--zink", "-o", "$HOME `id`", "'\"", "é\n", "--help"]
+    assert lab.unflat("run", "printf", "%s|", *words).output == "|".join(words) + "|"
+
+
+def test_status_and_signals_are_the_games(lab):
+    assert lab.run(["sh", "-c", "exit 42"], status=42).output == ""
+    game = lab.start(["sh", "-c", "echo $$; exec sleep 100"])
+    assert int(game.wait_output(r"^\d+$")[0]) == game.pid
+    assert game.stop(signal.SIGHUP).status == -signal.SIGHUP
+
+
+def test_a_game_that_cannot_start_gets_the_shells_status(lab):
+    assert "No such file" in lab.run(["./absent"], status=127).output
+    assert "Permission denied" in lab.run([lab.home], status=126).output
+
+
+def test_the_loaders_and_steams_container_are_told_where_the_layer_is(lab):
+    seen = environment(lab.run([UNFLAT, "run", "env", "-0"], env={"PRESSURE_VESSEL_FILESYSTEMS_RO": "/mnt"}))
+    assert seen["UNFLAT"] == "1"
+    assert seen["XDG_DATA_DIRS"] == f"{BUILD}/manifest:/usr/local/share:/usr/share"
+    assert seen["PRESSURE_VESSEL_FILESYSTEMS_RO"] == f"{BUILD}:/mnt"
+    assert seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_RUNTIMES"] == seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_LAYERS"] == "1"
+
+
+@pytest.mark.parametrize("variable, value", [("UNFLAT", "0"), ("DISABLE_UNFLAT", "1")])
+def test_a_switch_that_is_off_wins(lab, variable, value):
+    output = lab.unflat("run", "--zink", "env", env={variable: value}).output
+    assert f"unflat: {variable}" in output
+    assert "XDG_DATA_DIRS" not in output and "zink" not in output
+
+
+def test_options_are_checked_before_the_game_starts(lab):
+    assert environment(lab.unflat("run", "-o", "World-Scale=0,5", "env", "-0"))["UNFLAT_WORLD_SCALE"] == "0,5"
+    assert "did you mean 'world_scale'" in lab.unflat("run", "-o", "wold_scale=2", "true", status=2).output
+    assert "not 'big'" in lab.unflat("run", "-o", "world_scale=big", "true", status=2).output
