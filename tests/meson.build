@@ -1,3 +1,4 @@
 subdir('unit')
 subdir('game')
 subdir('mock')
+subdir('puppet')

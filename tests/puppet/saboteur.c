@@ -1,0 +1,265 @@
+/* A Vulkan layer that sits below unflat and plays a faulty driver. Preloaded, it also fails unflat's own allocations.
+ * It acts in the puppet's process only, on one device, as the variable SABOTAGE says:
+ *
+ *   call=N      the Nth call that can fail finds no memory      lose=N      from the Nth such call on, the device is
+ * lost memory=N    unflat's Nth allocation fails                   flip=1|2|3  image copies flip x, y or both garble=1
+ * image copies are left out                       private=1   memory cannot be exported window=1    no swapchain can be
+ * made
+ *
+ * When the device is destroyed it prints how many calls and allocations it saw, and how many objects were left. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static PFN_vkGetInstanceProcAddr next_instance_proc;
+static PFN_vkGetDeviceProcAddr next_device_proc;
+static VkInstance the_instance;
+static VkDevice the_device;
+static atomic_long calls, allocations, objects;
+
+#define NEXT(name) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))
+
+static bool in_puppet(void)
+{
+    return !strcmp(program_invocation_short_name, "puppet");
+}
+
+static long setting(const char *name)
+{
+    const char *text = getenv("SABOTAGE");
+    size_t length = strlen(name);
+    return text && !strncmp(text, name, length) && text[length] == '=' ? strtol(text + length + 1, NULL, 10) : 0;
+}
+
+static VkResult fault(const char *name)
+{
+    long call = ++calls, lost_from = setting("lose");
+    bool uses_queue = strstr(name, "Queue") || strstr(name, "Wait");
+    if (lost_from && call >= lost_from && uses_queue) {
+        NEXT(DeviceWaitIdle)(the_device);
+        return VK_ERROR_DEVICE_LOST;
+    }
+    if (call != setting("call"))
+        return VK_SUCCESS;
+    printf("sabotaged vk%s\n", name);
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+/* Name, the objects that a success adds, parameters, arguments. */
+#define MAKER(X, verb, kind, info_type, handle_type)                                                                   \
+    X(verb##kind, 1, (VkDevice a, const info_type *b, const VkAllocationCallbacks *c, handle_type *d), (a, b, c, d))
+#define CREATOR(X, kind) MAKER(X, Create, kind, Vk##kind##CreateInfo, Vk##kind)
+#define PIPELINES(X, kind)                                                                                             \
+    X(Create##kind##Pipelines, c,                                                                                      \
+      (VkDevice a, VkPipelineCache b, uint32_t c, const Vk##kind##PipelineCreateInfo *d,                               \
+       const VkAllocationCallbacks *e, VkPipeline *f),                                                                 \
+      (a, b, c, d, e, f))
+
+// clang-format off
+#define KINDS(X, EACH) \
+    EACH(X, Buffer) EACH(X, CommandPool) EACH(X, DescriptorPool) EACH(X, DescriptorSetLayout) EACH(X, Fence) \
+    EACH(X, Framebuffer) EACH(X, Image) EACH(X, ImageView) EACH(X, PipelineLayout) EACH(X, QueryPool) \
+    EACH(X, RenderPass) EACH(X, Sampler) EACH(X, Semaphore) EACH(X, ShaderModule)
+#define FALLIBLE(X) \
+    KINDS(X, CREATOR) PIPELINES(X, Graphics) PIPELINES(X, Compute) \
+    MAKER(X, Allocate, Memory, VkMemoryAllocateInfo, VkDeviceMemory) \
+    MAKER(X, Create, RenderPass2, VkRenderPassCreateInfo2, VkRenderPass) \
+    MAKER(X, Create, SwapchainKHR, VkSwapchainCreateInfoKHR, VkSwapchainKHR) \
+    X(AllocateCommandBuffers, 0, (VkDevice a, const VkCommandBufferAllocateInfo *b, VkCommandBuffer *c), (a, b, c)) \
+    X(AllocateDescriptorSets, 0, (VkDevice a, const VkDescriptorSetAllocateInfo *b, VkDescriptorSet *c), (a, b, c)) \
+    X(AcquireNextImageKHR, 0, (VkDevice a, VkSwapchainKHR b, uint64_t c, VkSemaphore d, VkFence e, uint32_t *f), \
+      (a, b, c, d, e, f)) \
+    X(BeginCommandBuffer, 0, (VkCommandBuffer a, const VkCommandBufferBeginInfo *b), (a, b)) \
+    X(BindBufferMemory, 0, (VkDevice a, VkBuffer b, VkDeviceMemory c, VkDeviceSize d), (a, b, c, d)) \
+    X(BindImageMemory, 0, (VkDevice a, VkImage b, VkDeviceMemory c, VkDeviceSize d), (a, b, c, d)) \
+    X(BindImageMemory2, 0, (VkDevice a, uint32_t b, const VkBindImageMemoryInfo *c), (a, b, c)) \
+    X(EndCommandBuffer, 0, (VkCommandBuffer a), (a)) \
+    X(GetMemoryFdKHR, 0, (VkDevice a, const VkMemoryGetFdInfoKHR *b, int *c), (a, b, c)) \
+    X(GetSwapchainImagesKHR, 0, (VkDevice a, VkSwapchainKHR b, uint32_t *c, VkImage *d), (a, b, c, d)) \
+    X(MapMemory, 0, (VkDevice a, VkDeviceMemory b, VkDeviceSize c, VkDeviceSize d, VkMemoryMapFlags e, void **f), \
+      (a, b, c, d, e, f)) \
+    X(QueuePresentKHR, 0, (VkQueue a, const VkPresentInfoKHR *b), (a, b)) \
+    X(QueueSubmit, 0, (VkQueue a, uint32_t b, const VkSubmitInfo *c, VkFence d), (a, b, c, d)) \
+    X(QueueSubmit2, 0, (VkQueue a, uint32_t b, const VkSubmitInfo2 *c, VkFence d), (a, b, c, d)) \
+    X(ResetCommandPool, 0, (VkDevice a, VkCommandPool b, VkCommandPoolResetFlags c), (a, b, c)) \
+    X(ResetFences, 0, (VkDevice a, uint32_t b, const VkFence *c), (a, b, c)) \
+    X(WaitForFences, 0, (VkDevice a, uint32_t b, const VkFence *c, VkBool32 d, uint64_t e), (a, b, c, d, e))
+#define DESTROYER(X, kind) X(Destroy##kind, Vk##kind)
+#define DESTROYERS(X) KINDS(X, DESTROYER) DESTROYER(X, Pipeline) DESTROYER(X, SwapchainKHR) X(FreeMemory, VkDeviceMemory)
+// clang-format on
+
+static bool refused(const char *name)
+{
+    return (setting("private") && !strcmp(name, "GetMemoryFdKHR")) ||
+           (setting("window") && !strcmp(name, "CreateSwapchainKHR"));
+}
+
+#define DEFINE_FALLIBLE(name, made, parameters, arguments)                                                             \
+    static VkResult hook_##name parameters                                                                             \
+    {                                                                                                                  \
+        VkResult result = refused(#name) ? VK_ERROR_INITIALIZATION_FAILED : fault(#name);                              \
+        if (result == VK_SUCCESS)                                                                                      \
+            result = NEXT(name) arguments;                                                                             \
+        objects += result == VK_SUCCESS ? (made) : 0;                                                                  \
+        return result;                                                                                                 \
+    }
+FALLIBLE(DEFINE_FALLIBLE)
+
+#define DEFINE_DESTROYER(name, type)                                                                                   \
+    static void hook_##name(VkDevice device, type handle, const VkAllocationCallbacks *allocator)                      \
+    {                                                                                                                  \
+        objects -= handle != VK_NULL_HANDLE;                                                                           \
+        NEXT(name)(device, handle, allocator);                                                                         \
+    }
+DESTROYERS(DEFINE_DESTROYER)
+
+static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                              VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
+{
+    for (uint32_t i = 0; i < count && !setting("garble"); i++) {
+        VkImageBlit region = regions[i];
+        for (int end = 0; end < 2; end++) {
+            region.dstOffsets[end].x = regions[i].dstOffsets[end ^ (setting("flip") & 1)].x;
+            region.dstOffsets[end].y = regions[i].dstOffsets[end ^ (setting("flip") >> 1)].y;
+        }
+        NEXT(CmdBlitImage)(commands, from, from_layout, to, to_layout, 1, &region, filter);
+    }
+}
+
+static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                              VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
+{
+    if (!setting("flip") && !setting("garble")) {
+        NEXT(CmdCopyImage)(commands, from, from_layout, to, to_layout, count, regions);
+        return;
+    }
+    for (const VkImageCopy *copy = regions; copy < regions + count; copy++) {
+        VkOffset3D a = copy->srcOffset, b = copy->dstOffset;
+        int32_t width = (int32_t)copy->extent.width, height = (int32_t)copy->extent.height;
+        VkImageBlit blit = {copy->srcSubresource,
+                            {a, {a.x + width, a.y + height, 1}},
+                            copy->dstSubresource,
+                            {b, {b.x + width, b.y + height, 1}}};
+        hook_CmdBlitImage(commands, from, from_layout, to, to_layout, 1, &blit, VK_FILTER_NEAREST);
+    }
+}
+
+static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+{
+    printf("saboteur calls=%ld allocations=%ld leaked=%ld\n", (long)calls, (long)allocations, (long)objects);
+    NEXT(DestroyDevice)(device, allocator);
+}
+
+static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
+{
+#define ENTRY(function, ...) {"vk" #function, (PFN_vkVoidFunction)hook_##function},
+    static const struct {
+        const char *name;
+        PFN_vkVoidFunction function;
+    } hooks[] = {FALLIBLE(ENTRY) DESTROYERS(ENTRY) ENTRY(CmdBlitImage) ENTRY(CmdCopyImage) ENTRY(DestroyDevice)};
+    if (!strcmp(name, "vkGetDeviceProcAddr"))
+        return (PFN_vkVoidFunction)device_proc;
+    PFN_vkVoidFunction next = next_device_proc(device, name);
+    for (size_t i = 0; next && in_puppet() && i < sizeof hooks / sizeof *hooks; i++) {
+        if (!strcmp(name, hooks[i].name))
+            return hooks[i].function;
+    }
+    return next;
+}
+
+/* The two kinds of the loader's structure agree as far as `function`. */
+static void *find_link(const void *chain, VkStructureType type)
+{
+    const VkLayerInstanceCreateInfo *item = chain;
+    while (item->sType != type || item->function != VK_LAYER_LINK_INFO)
+        item = item->pNext;
+    return (void *)item;
+}
+
+static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                VkInstance *instance)
+{
+    VkLayerInstanceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    next_instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    the_instance = *instance;
+    return result;
+}
+
+static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkDevice *device)
+{
+    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    next_device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    VkResult result =
+        ((PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice"))(physical, info, allocator, device);
+    the_device = *device;
+    return result;
+}
+
+static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
+{
+    if (!strcmp(name, "vkGetInstanceProcAddr"))
+        return (PFN_vkVoidFunction)instance_proc;
+    if (!strcmp(name, "vkCreateInstance"))
+        return (PFN_vkVoidFunction)create_instance;
+    if (!strcmp(name, "vkCreateDevice"))
+        return (PFN_vkVoidFunction)create_device;
+    return next_instance_proc ? next_instance_proc(instance, name) : NULL;
+}
+
+EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    pVersionStruct->loaderLayerInterfaceVersion = 2;
+    pVersionStruct->pfnGetInstanceProcAddr = instance_proc;
+    pVersionStruct->pfnGetDeviceProcAddr = device_proc;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}
+
+/* The sanitizers have allocators of their own, which these would pass by. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *memory, size_t size);
+
+static bool starved(void *caller)
+{
+    struct dl_find_object object;
+    if (_dl_find_object(caller, &object) || !strstr(object.dlfo_link_map->l_name, "libunflat.so") || !in_puppet() ||
+        ++allocations != setting("memory"))
+        return false;
+    dprintf(1, "sabotaged an allocation at %#tx\n", (char *)caller - (char *)object.dlfo_map_start);
+    errno = ENOMEM;
+    return true;
+}
+
+EXPORT void *malloc(size_t size)
+{
+    return starved(__builtin_return_address(0)) ? NULL : __libc_malloc(size);
+}
+
+EXPORT void *calloc(size_t count, size_t size)
+{
+    return starved(__builtin_return_address(0)) ? NULL : __libc_calloc(count, size);
+}
+
+EXPORT void *realloc(void *memory, size_t size)
+{
+    return starved(__builtin_return_address(0)) ? NULL : __libc_realloc(memory, size);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+
+#endif

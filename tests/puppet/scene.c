@@ -1,0 +1,189 @@
+/* The picture: a grey ground, a red mark at the top left, and in 3D a green square two units ahead of a grey wall. */
+#include "puppet.h"
+
+#include "quad.frag.h"
+#include "quad.vert.h"
+
+#include <math.h>
+
+#define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT
+#define NEAR 0.1F
+
+struct constants {
+    float transform[16];
+    float colour[4];
+};
+
+static VkPipeline make_pipeline(const struct window *window, bool in_3d)
+{
+    VkDevice device = window->device->handle;
+    VkPipelineShaderStageCreateInfo stages[2];
+    for (int i = 0; i < 2; i++) {
+        VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                         .codeSize = i ? sizeof quad_frag : sizeof quad_vert,
+                                         .pCode = i ? quad_frag : quad_vert};
+        stages[i] = (VkPipelineShaderStageCreateInfo){
+            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+            .stage = i ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT, .pName = "main"};
+        CHECK(vkCreateShaderModule(device, &code, NULL, &stages[i].module));
+    }
+    VkExtent2D extent = window->chain.extent;
+    VkGraphicsPipelineCreateInfo info = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
+                                         .pColorAttachmentFormats = &window->view_format,
+                                         .depthAttachmentFormat = DEPTH_FORMAT},
+        .stageCount = 2,
+        .pStages = stages,
+        .pVertexInputState =
+            &(VkPipelineVertexInputStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO},
+        .pInputAssemblyState =
+            &(VkPipelineInputAssemblyStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+                                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP},
+        .pViewportState =
+            &(VkPipelineViewportStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, NULL, 0, 1,
+                                                 &(VkViewport){0, 0, (float)extent.width, (float)extent.height, 0, 1},
+                                                 1, &(VkRect2D){{0}, extent}},
+        .pRasterizationState =
+            &(VkPipelineRasterizationStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+                                                      .lineWidth = 1},
+        .pMultisampleState =
+            &(VkPipelineMultisampleStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+                                                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
+        .pDepthStencilState =
+            &(VkPipelineDepthStencilStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, NULL,
+                                                     0, in_3d, in_3d, VK_COMPARE_OP_LESS},
+        .pColorBlendState =
+            &(VkPipelineColorBlendStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
+                .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 15}},
+        .layout = window->device->layout,
+    };
+    VkPipeline pipeline;
+    CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    vkDestroyShaderModule(device, stages[0].module, NULL);
+    vkDestroyShaderModule(device, stages[1].module, NULL);
+    return pipeline;
+}
+
+static VkImageView make_view(VkDevice device, VkImage image, VkFormat format, VkImageAspectFlags aspect)
+{
+    VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image,
+                                  .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
+                                  .subresourceRange = {aspect, 0, 1, 0, 1}};
+    VkImageView view;
+    CHECK(vkCreateImageView(device, &info, NULL, &view));
+    return view;
+}
+
+void scene_init(struct window *window)
+{
+    VkDevice device = window->device->handle;
+    struct chain *chain = &window->chain;
+    VkImageCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                              .imageType = VK_IMAGE_TYPE_2D,
+                              .format = DEPTH_FORMAT,
+                              .extent = {chain->extent.width, chain->extent.height, 1},
+                              .mipLevels = 1,
+                              .arrayLayers = 1,
+                              .samples = VK_SAMPLE_COUNT_1_BIT,
+                              .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT};
+    CHECK(vkCreateImage(device, &info, NULL, &chain->depth));
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(device, chain->depth, &needs);
+    VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
+                                   __builtin_ctz(needs.memoryTypeBits)};
+    CHECK(vkAllocateMemory(device, &memory, NULL, &chain->depth_memory));
+    CHECK(vkBindImageMemory(device, chain->depth, chain->depth_memory, 0));
+    chain->depth_view = make_view(device, chain->depth, DEPTH_FORMAT, VK_IMAGE_ASPECT_DEPTH_BIT);
+    for (uint32_t i = 0; i < chain->count; i++)
+        chain->views[i] = make_view(device, chain->images[i], window->view_format, VK_IMAGE_ASPECT_COLOR_BIT);
+    for (int i = 0; i < 2; i++)
+        chain->pipelines[i] = make_pipeline(window, i);
+}
+
+void scene_finish(struct device *device, struct chain *chain)
+{
+    for (int i = 0; i < 2; i++)
+        vkDestroyPipeline(device->handle, chain->pipelines[i], NULL);
+    for (uint32_t i = 0; i < chain->count; i++)
+        vkDestroyImageView(device->handle, chain->views[i], NULL);
+    vkDestroyImageView(device->handle, chain->depth_view, NULL);
+    vkDestroyImage(device->handle, chain->depth, NULL);
+    vkFreeMemory(device->handle, chain->depth_memory, NULL);
+}
+
+/* What to write so that the desktop shows this 8-bit value. */
+static float level(const struct window *window, int shown)
+{
+    float encoded = (float)shown / 255;
+    bool linear = window->view_format == VK_FORMAT_B8G8R8A8_SRGB || window->view_format == VK_FORMAT_R8G8B8A8_SRGB ||
+                  window->format.colorSpace == VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT;
+    return linear ? powf((encoded + 0.055F) / 1.055F, 2.4F) : encoded;
+}
+
+static void draw(const struct window *window, bool in_3d, struct constants constants, int red, int green, int blue)
+{
+    VkCommandBuffer commands = window->device->commands;
+    const int shown[] = {red, green, blue, 255};
+    for (int i = 0; i < 4; i++)
+        constants.colour[i] = level(window, shown[i]);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, window->chain.pipelines[in_3d]);
+    vkCmdPushConstants(commands, window->device->layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof constants, &constants);
+    vkCmdDraw(commands, 4, 1, 0, 0);
+}
+
+/* A cube's face of that half size, `distance` ahead of a camera that sees 90 degrees from top to bottom. */
+static struct constants ahead(const struct window *window, float half_size, float distance)
+{
+    float across = (float)window->chain.extent.height / (float)window->chain.extent.width;
+    return (struct constants){{across * half_size, 0, 0, 0, 0, -half_size, 0, 0, 0, 0, -half_size, -half_size, 0, 0,
+                               distance - NEAR, distance}};
+}
+
+static void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
+                       VkImageLayout to)
+{
+    VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                    NULL,
+                                    VK_ACCESS_MEMORY_WRITE_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                    from,
+                                    to,
+                                    VK_QUEUE_FAMILY_IGNORED,
+                                    VK_QUEUE_FAMILY_IGNORED,
+                                    image,
+                                    {aspect, 0, 1, 0, 1}};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
+                         0, NULL, 1, &barrier);
+}
+
+void scene_record(const struct window *window, uint32_t index)
+{
+    const struct chain *chain = &window->chain;
+    VkCommandBuffer commands = window->device->commands;
+    float grey = level(window, 100);
+    VkRenderingAttachmentInfo colour = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageView = chain->views[index],
+                                        .imageLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                                        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                        .clearValue.color.float32 = {grey, grey, grey, 1}};
+    VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageView = chain->depth_view,
+                                       .imageLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+                                       .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue.depthStencil = {1}};
+    VkRenderingInfo pass = {
+        VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = chain->extent, .layerCount = 1,
+        .colorAttachmentCount = 1,        .pColorAttachments = &colour,       .pDepthAttachment = &depth};
+    transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_UNDEFINED,
+               colour.imageLayout);
+    transition(commands, chain->depth, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+    vkCmdBeginRendering(commands, &pass);
+    if (window->in_3d) {
+        draw(window, true, ahead(window, 20, 4), 100, 100, 100);
+        draw(window, true, ahead(window, 0.5F, 2), 30, 180, 60);
+    }
+    struct constants corner = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, -0.75F, -0.75F, 0, 1}};
+    draw(window, false, corner, 200, 40, 30);
+    vkCmdEndRendering(commands);
+    transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, colour.imageLayout,
+               VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+}
