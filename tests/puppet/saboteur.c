@@ -6,7 +6,8 @@
  * image copies are left out                       private=1   memory cannot be exported window=1    no swapchain can be
  * made
  *
- * When the device is destroyed it prints how many calls and allocations it saw, and how many objects were left. */
+ * It also offers VK_KHR_present_wait, which unflat serves itself and the software driver lacks. When the device is
+ * destroyed it prints how many calls and allocations it saw, and how many objects were left. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -158,6 +159,21 @@ static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *all
     NEXT(DestroyDevice)(device, allocator);
 }
 
+static VkResult enumerate_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *count,
+                                     VkExtensionProperties *list)
+{
+    static const VkExtensionProperties added[] = {{"VK_KHR_present_id", 1}, {"VK_KHR_present_wait", 1}};
+    PFN_vkEnumerateDeviceExtensionProperties next = (PFN_vkEnumerateDeviceExtensionProperties)next_instance_proc(
+        the_instance, "vkEnumerateDeviceExtensionProperties");
+    uint32_t room = list ? *count : UINT32_MAX;
+    VkResult result = next(physical, layer, count, list);
+    for (int i = 0; i < 2 && result == VK_SUCCESS && !layer && *count < room; i++, ++*count) {
+        if (list)
+            list[*count] = added[i];
+    }
+    return result;
+}
+
 static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
 {
 #define ENTRY(function, ...) {"vk" #function, (PFN_vkVoidFunction)hook_##function},
@@ -167,6 +183,8 @@ static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
     } hooks[] = {FALLIBLE(ENTRY) DESTROYERS(ENTRY) ENTRY(CmdBlitImage) ENTRY(CmdCopyImage) ENTRY(DestroyDevice)};
     if (!strcmp(name, "vkGetDeviceProcAddr"))
         return (PFN_vkVoidFunction)device_proc;
+    if (!strcmp(name, "vkWaitForPresentKHR"))
+        return (PFN_vkVoidFunction)abort;
     PFN_vkVoidFunction next = next_device_proc(device, name);
     for (size_t i = 0; next && in_puppet() && i < sizeof hooks / sizeof *hooks; i++) {
         if (!strcmp(name, hooks[i].name))
@@ -215,6 +233,8 @@ static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
         return (PFN_vkVoidFunction)create_instance;
     if (!strcmp(name, "vkCreateDevice"))
         return (PFN_vkVoidFunction)create_device;
+    if (!strcmp(name, "vkEnumerateDeviceExtensionProperties") && in_puppet())
+        return (PFN_vkVoidFunction)enumerate_extensions;
     return next_instance_proc ? next_instance_proc(instance, name) : NULL;
 }
 

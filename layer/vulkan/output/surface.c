@@ -1,6 +1,7 @@
 #include "vulkan/output/surface.h"
 
 #include "vulkan/output.h"
+#include "vulkan/output/labels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -290,5 +291,7 @@ const struct hook surface_hooks[] = {
     HOOK(GetPhysicalDeviceSurfaceFormatsKHR),
     HOOK(GetPhysicalDeviceSurfacePresentModesKHR),
     HOOK(GetPhysicalDeviceSurfaceSupportKHR),
+    HOOK(SetDebugUtilsObjectNameEXT),
+    HOOK(SetDebugUtilsObjectTagEXT),
     {0},
 };

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "vulkan/output/labels.h"
 #include "vulkan/output/probe.h"
 #include "vulkan/output/session.h"
 #include "vulkan/output/surface.h"
@@ -198,57 +199,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetDeviceGroupSurfacePresentModesKHR(
     (void)surface;
     *modes = VK_DEVICE_GROUP_PRESENT_MODE_LOCAL_BIT_KHR;
     return VK_SUCCESS;
-}
-
-/* The rest would hand the driver a swapchain that it does not know. What they set is only advice. */
-
-static VKAPI_ATTR void VKAPI_CALL hook_SetHdrMetadataEXT(VkDevice handle, uint32_t count,
-                                                         const VkSwapchainKHR *swapchains,
-                                                         const VkHdrMetadataEXT *metadata)
-{
-    (void)handle;
-    (void)count;
-    (void)swapchains;
-    (void)metadata;
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
-                                                                      const VkDebugUtilsObjectNameInfoEXT *info)
-{
-    if (info->objectType == VK_OBJECT_TYPE_SWAPCHAIN_KHR)
-        return VK_SUCCESS;
-    return device_of(handle)->vk.SetDebugUtilsObjectNameEXT(handle, info);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle,
-                                                                     const VkDebugUtilsObjectTagInfoEXT *info)
-{
-    if (info->objectType == VK_OBJECT_TYPE_SWAPCHAIN_KHR)
-        return VK_SUCCESS;
-    return device_of(handle)->vk.SetDebugUtilsObjectTagEXT(handle, info);
-}
-
-/* A swapchain's private data is kept on a stand-in that the driver does know: its first image's memory. */
-static void stand_in(VkObjectType *type, uint64_t *object)
-{
-    if (*type != VK_OBJECT_TYPE_SWAPCHAIN_KHR)
-        return;
-    *type = VK_OBJECT_TYPE_DEVICE_MEMORY;
-    *object = KEY(swapchain_of((VkSwapchainKHR)*object)->images[0].screen.memory); // NOLINT(performance-no-int-to-ptr)
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
-                                                          VkPrivateDataSlot slot, uint64_t data)
-{
-    stand_in(&type, &object);
-    return device_of(handle)->vk.SetPrivateData(handle, type, object, slot, data);
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_GetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
-                                                      VkPrivateDataSlot slot, uint64_t *data)
-{
-    stand_in(&type, &object);
-    device_of(handle)->vk.GetPrivateData(handle, type, object, slot, data);
 }
 
 const struct hook swapchain_hooks[] = {
