@@ -26,10 +26,9 @@ struct eye_screen {
 };
 
 struct eye_block {
-    uint32_t stereo;        /* 0: the frame is drawn as the game meant it, HUD included */
-    uint32_t camera_count;  /* camera 0 is the world's */
-    uint32_t plain_squares; /* see SPIRV_PASS_SQUARE */
-    uint32_t padding;
+    uint32_t stereo;       /* 0: the frame is drawn as the game meant it, HUD included */
+    uint32_t camera_count; /* camera 0 is the world's */
+    uint32_t padding[2];
     float scale[2];     /* real pixels of a screen target for each of the game's */
     float hud_scale[2]; /* the same for the HUD image */
     float depth_slope;  /* the world camera's clip z = depth_slope * w + depth_offset */

@@ -2,9 +2,9 @@
  * immutable once analysed.
  *
  * Every 2D image view that the game makes is really a 2D array view, so every shader of every stage is rewritten to
- * read arrays. A view with exactly two layers holds one layer for each eye. Such an image is also *scaled*, larger or
- * smaller than the game believes by eye_block.scale, unless it is a *plain square*: as wide as high, a power of two,
- * with that bit set in eye_block.plain_squares. */
+ * read arrays. The view's layer count tells the shader what it has: one layer serves both eyes; two are the eyes of a
+ * *scaled* image, larger or smaller than the game believes by eye_block.scale; three are two eyes at the game's own
+ * size, and a spare. */
 #pragma once
 
 #include <stdbool.h>
@@ -36,10 +36,10 @@ struct spirv_source {
 };
 
 enum spirv_position {
-    SPIRV_POSITION_NONE,    /* this stage does not write Position */
-    SPIRV_POSITION_FLAT,    /* w is a constant */
-    SPIRV_POSITION_FAR,     /* w is a constant and z is the constant w: a full-screen sky, or a pass behind everything */
-    SPIRV_POSITION_MATRIX,  /* spirv_evaluate can give its matrix */
+    SPIRV_POSITION_NONE,   /* this stage does not write Position */
+    SPIRV_POSITION_FLAT,   /* w is a constant */
+    SPIRV_POSITION_FAR,    /* w is a constant and z is the constant w: a full-screen sky, or a pass behind everything */
+    SPIRV_POSITION_MATRIX, /* spirv_evaluate can give its matrix */
     SPIRV_POSITION_UNKNOWN, /* w varies in a way that was not understood */
 };
 
@@ -57,7 +57,7 @@ struct spirv_facts {
     enum spirv_position position;
     const struct spirv_image *images; /* 2D, 2D array and input attachments, 32 at most; the written ones first */
     uint32_t image_count;
-    bool has_sky_ray;    /* a fragment shader that turns screen position into a direction, without depth */
+    bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
     bool writes_buffers; /* has side effects other than image stores */
     bool uses_view_index;
     bool writes_layer;
@@ -103,7 +103,7 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
 enum spirv_pass {
     SPIRV_PASS_SINGLE, /* no multiview, real size: reads the left eye of whatever has two */
     SPIRV_PASS_SCREEN, /* multiview on scaled targets; for compute, a dispatch that writes scaled images */
-    SPIRV_PASS_SQUARE, /* multiview on plain squares: only draws with the world camera's signature move */
+    SPIRV_PASS_SQUARE, /* multiview on unscaled targets: only draws with the world camera's signature move */
     SPIRV_PASS_HUD,    /* no multiview, on the HUD image */
 };
 
@@ -131,7 +131,8 @@ struct spirv_rewrite {
     uint32_t pixel_samplers; /* bit i: images[i] is sampled in pixels by a sampler that the layer made normalised */
     uint32_t eye_arrays;     /* bit i: images[i] is `layered`, and what is bound is one layer with two eyes */
     /* Compute in SPIRV_PASS_SCREEN: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
-     * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale). */
+     * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
+     * With a fixed view there is no factor of 2. */
     uint32_t phases[2];
 };
 

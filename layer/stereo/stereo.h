@@ -44,7 +44,7 @@ struct stereo_eyes {
     bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
 };
 
-/* Fills all of `block` but plain_squares, scale and hud_scale, from the frame's votes so far, or else from the last
+/* Fills all of `block` but scale and hud_scale, from the frame's votes so far, or else from the last
  * frame's. */
 void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, struct eye_block *block);
 

@@ -1,0 +1,145 @@
+/* One rewrite in progress. The module is copied with some instructions replaced, and its entry point is wrapped in a
+ * new one that prepares Private variables, calls it, and then moves Position. */
+#pragma once
+
+#include "base/eye_block.h"
+#include "spirv/emit.h"
+#include "spirv/shader.h"
+
+#define EDIT_MAX_WORDS 24 /* of an instruction that is changed */
+#define EDIT_MAX_VARYINGS 8
+#define NO_ROWS ((struct ssa){0})
+
+/* An instruction whose operands may have been replaced. Their types are still those of the original's. */
+struct draft {
+    struct inst original;
+    uint32_t at;
+    uint32_t op;
+    uint32_t count;
+    uint32_t words[EDIT_MAX_WORDS];
+};
+
+/* How the place that a depth site saw differs between the game's view and the eye's. With rho the game's w over the
+ * eye's, each difference is rho * (game - eye), which stays finite at right angles to the game's camera. */
+struct site_variables {
+    struct ssa change; /* u, v, depth; and rho itself */
+    struct ssa leaves; /* the two LEAF_COORDINATE values; then x and y in the game's pixels */
+    struct ssa place;  /* the eye's u, v and depth; and 1 / its w */
+};
+
+struct varying_gradient {
+    uint32_t variable;
+    struct ssa across, down; /* for each of the game's pixels */
+    struct ssa follows_screen;
+};
+
+struct edit {
+    struct emitter out;
+    const struct spirv_shader *shader;
+    const struct reader *reader;
+    const struct spirv_rewrite *how;
+    /* By id: for a type, the equal one that replaces it; for a pointer into a built-in, its Private stand-in; for a
+     * label, the last block that its block is split into. */
+    uint32_t *renamed;
+    uint32_t *uniform_ids; /* by node, for the block that is being written */
+    bool queries_images;
+    bool has_multisampled_storage;
+    bool adds_view_index;
+    struct ssa view_index, frag_coord, workgroup; /* built-in variables */
+    uint32_t void_type, void_function_type;
+
+    uint32_t move_function;     /* moves Position, or 0 */
+    uint32_t captured_position; /* the output that transform feedback records in Position's place, or 0 */
+    uint32_t position_variable, position_member;
+
+    uint32_t next_patch;
+    struct site_variables sites[SHADER_MAX_SITES];
+    struct varying_gradient gradients[EDIT_MAX_VARYINGS];
+    struct ssa divisor;    /* Private: w and h of the latest projected coordinate */
+    struct ssa read_scene; /* Private, for SPIRV_ROLE_MIXED */
+    struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
+    uint32_t label;        /* of the block that is being copied */
+    uint32_t guards_left;  /* in it */
+    uint32_t loop_at;      /* its OpLoopMerge, or 0 */
+};
+
+static inline uint32_t edit_renamed(const struct edit *edit, uint32_t id)
+{
+    return id < edit->reader->bound && edit->renamed[id] ? edit->renamed[id] : id;
+}
+
+static inline bool edit_runs_in_phases(const struct edit *edit)
+{
+    return edit->reader->stage == SPIRV_COMPUTE && edit->how->pass == SPIRV_PASS_SCREEN;
+}
+
+/* rewrite.c */
+struct ssa draft_operand(struct edit *edit, const struct draft *draft, uint32_t word);
+void draft_emit(struct edit *edit, const struct draft *draft);
+/* Gives the draft's result id this value instead. */
+void draft_replace(struct edit *edit, const struct draft *draft, struct ssa value);
+void edit_begin_function(struct edit *edit, uint32_t id);
+void edit_end_function(struct edit *edit);
+
+/* edit_types.c */
+void edit_copy_globals(struct edit *edit, struct section *copy);
+
+/* edit_builtins.c */
+struct ssa edit_view(struct edit *edit);
+struct ssa edit_stereo(struct edit *edit);
+struct ssa edit_scale(struct edit *edit);
+struct ssa edit_game_frag_coord(struct edit *edit);
+struct ssa edit_phase(struct edit *edit);
+/* Whether the fragment is of a 2D primitive. Takes derivatives. */
+struct ssa edit_fragment_is_2d(struct edit *edit);
+void edit_shadow_builtins(struct edit *edit);
+void edit_fill_builtins(struct edit *edit);
+/* Copies the instruction if it uses a built-in that has a stand-in, and says whether it did. */
+bool edit_redirect_pointer(struct edit *edit, struct inst inst);
+
+/* edit_guard.c: keeps the side effects of a compute shader to one of its repeated invocations. */
+bool edit_needs_guard(const struct edit *edit, struct inst inst);
+void edit_plan_guards(struct edit *edit);
+void edit_enter_block(struct edit *edit, uint32_t at);
+struct ssa edit_is_first_repeat(struct edit *edit);
+void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa condition);
+
+/* edit_image.c */
+struct image_shape {
+    struct ssa size; /* real, of level 0, as floats */
+    struct ssa has_eyes;
+    struct ssa scaled;
+    struct ssa scale; /* 1 unless scaled */
+};
+bool edit_is_image_op(uint32_t op);
+void edit_image(struct edit *edit, struct draft *draft);
+/* The real pixel that this phase stands for within the game's pixel, and the first real pixel of the next. */
+void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, struct ssa *real, struct ssa *next);
+
+/* edit_uniform.c. Values are reused until edit_forget_uniforms, which must come before another block uses any. */
+struct ssa edit_uniform(struct edit *edit, uint32_t node);
+void edit_forget_uniforms(struct edit *edit);
+
+/* edit_position.c */
+void edit_plan_position(struct edit *edit);
+void edit_write_move_function(struct edit *edit);
+void edit_emit_vertex(struct edit *edit, struct inst inst);
+void edit_sort_mixed_fragment(struct edit *edit, struct ssa flat);
+/* Whether a decoration moves from Position to the output that is captured in its place. */
+bool edit_moves_decoration(const struct edit *edit, struct inst inst);
+
+/* edit_screen.c */
+bool edit_has_patch(struct edit *edit, uint32_t at);
+/* Changes the draft's operands. Returns false if it has written the instruction itself. */
+bool edit_apply_patches(struct edit *edit, struct draft *draft);
+bool edit_is_projected(const struct edit *edit, uint32_t at);
+struct ssa edit_project(struct edit *edit, struct ssa uv, const struct image_shape *shape);
+const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at);
+/* Records a depth read at `uv` of the eye's image, which the shader took for `asked`; `units` make a coordinate of it.
+ */
+struct depth_read {
+    struct ssa depth, uv, asked, units, game_size, valid;
+};
+void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read);
+void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
+void edit_prepare_screen(struct edit *edit);

@@ -1,0 +1,322 @@
+/* Image instructions: each gains the eye's layer, and those that count in pixels count in the game's. */
+#include "spirv/edit.h"
+
+enum image_use {
+    USE_NONE,
+    USE_SAMPLE,
+    USE_FETCH,
+    USE_WRITE,
+    USE_POINTER,
+    USE_SIZE
+};
+
+struct image_op {
+    uint8_t use;
+    uint8_t image_word; /* the coordinate follows it */
+    bool compares;
+    bool projects;
+};
+
+static struct image_op image_op(uint32_t op)
+{
+    switch (op) {
+    case SpvOpImageSampleImplicitLod:
+    case SpvOpImageSampleExplicitLod:
+    case SpvOpImageGather:
+    case SpvOpImageSparseSampleImplicitLod:
+    case SpvOpImageSparseSampleExplicitLod:
+    case SpvOpImageSparseGather:
+        return (struct image_op){USE_SAMPLE, 3};
+    case SpvOpImageSampleDrefImplicitLod:
+    case SpvOpImageSampleDrefExplicitLod:
+    case SpvOpImageDrefGather:
+    case SpvOpImageSparseSampleDrefImplicitLod:
+    case SpvOpImageSparseSampleDrefExplicitLod:
+    case SpvOpImageSparseDrefGather:
+        return (struct image_op){USE_SAMPLE, 3, .compares = true};
+    case SpvOpImageSampleProjImplicitLod:
+    case SpvOpImageSampleProjExplicitLod:
+        return (struct image_op){USE_SAMPLE, 3, .projects = true};
+    case SpvOpImageSampleProjDrefImplicitLod:
+    case SpvOpImageSampleProjDrefExplicitLod:
+        return (struct image_op){USE_SAMPLE, 3, .compares = true, .projects = true};
+    case SpvOpImageFetch:
+    case SpvOpImageRead:
+    case SpvOpImageSparseFetch:
+    case SpvOpImageSparseRead:
+        return (struct image_op){USE_FETCH, 3};
+    case SpvOpImageWrite:
+        return (struct image_op){USE_WRITE, 1};
+    case SpvOpImageTexelPointer:
+        return (struct image_op){USE_POINTER, 3};
+    case SpvOpImageQuerySize:
+    case SpvOpImageQuerySizeLod:
+        return (struct image_op){USE_SIZE, 3};
+    default:
+        return (struct image_op){USE_NONE};
+    }
+}
+
+bool edit_is_image_op(uint32_t op)
+{
+    return image_op(op).use != USE_NONE;
+}
+
+/* Whether the image's bit is set in a mask over spirv_facts.images. */
+static bool is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
+{
+    uint32_t variable = mask ? reader_origin(edit->reader, image) : 0;
+    for (uint32_t i = 0; variable && i < edit->shader->facts.image_count; i++)
+        if (edit->shader->image_variables[i] == variable)
+            return mask >> i & 1;
+    return false;
+}
+
+/* The image itself, from a pointer to it or from a sampled image. */
+static uint32_t plain_image(struct edit *edit, uint32_t image, struct inst type)
+{
+    const struct reader *reader = edit->reader;
+    uint32_t holder = reader_type_of(reader, image).op;
+    if (holder == SpvOpTypeImage)
+        return image;
+    uint32_t plain = emit_result(&edit->out, holder == SpvOpTypePointer ? SpvOpLoad : SpvOpImage,
+                                 edit_renamed(edit, type.words[1]), WORDS(image));
+    if (reader_decoration(reader, image, READER_NONE, SpvDecorationNonUniform) != READER_NONE)
+        EMIT_TO(&edit->out, annotations, SpvOpDecorate, plain, SpvDecorationNonUniform);
+    return plain;
+}
+
+static struct image_shape shape_of(struct edit *edit, uint32_t image, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    edit->queries_images = true;
+    const uint32_t operands[] = {plain_image(edit, image, type), emit_uint(out, 0).id};
+    bool has_levels = inst_word(type, IMAGE_SAMPLED) == 1 && !inst_word(type, IMAGE_MS);
+    struct ssa extent = emit_value(out, has_levels ? SpvOpImageQuerySizeLod : SpvOpImageQuerySize, SCALAR_UINT, 3,
+                                   operands, 1 + has_levels);
+    struct ssa layers = emit_pick(out, extent, "z");
+
+    struct image_shape shape;
+    shape.size = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
+    shape.has_eyes = emit_binary(out, SpvOpUGreaterThan, layers, emit_uint(out, 1));
+    shape.scaled = emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
+    shape.scale = emit_select(out, shape.scaled, edit_scale(edit), emit_float(out, 1));
+    return shape;
+}
+
+static struct ssa game_size(struct edit *edit, const struct image_shape *shape)
+{
+    struct emitter *out = &edit->out;
+    struct ssa size = emit_glsl1(out, GLSLstd450RoundEven, emit_divide(out, shape->size, shape->scale));
+    return emit_glsl2(out, GLSLstd450FMax, size, emit_float(out, 1));
+}
+
+static struct ssa size_at_level(struct emitter *out, struct ssa size, struct ssa level)
+{
+    size = emit_convert(out, size, SCALAR_INT);
+    if (!level.id)
+        return size;
+    size = emit_binary(out, SpvOpShiftRightLogical, size, level);
+    return emit_glsl2(out, GLSLstd450SMax, size, emit_constant(out, SCALAR_INT, 1));
+}
+
+static void query_size(struct edit *edit, const struct draft *draft, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    struct image_shape shape = shape_of(edit, draft->words[3], type);
+    struct ssa level = draft->op == SpvOpImageQuerySizeLod ? draft_operand(edit, draft, 4) : (struct ssa){0};
+    struct ssa size = size_at_level(out, game_size(edit, &shape), level);
+    if (inst_word(type, IMAGE_ARRAYED))
+        size = emit_join(out, size, emit_constant(out, SCALAR_INT, 1));
+    draft_replace(edit, draft, size);
+}
+
+static void note_scene_read(struct edit *edit, const struct image_shape *shape)
+{
+    struct emitter *out = &edit->out;
+    if (edit->read_scene.id)
+        emit_store(out, edit->read_scene, emit_or(out, emit_load(out, edit->read_scene), shape->scaled));
+}
+
+/* The first component of what the draft read, if that is a float. */
+static struct ssa depth_of(struct edit *edit, const struct draft *draft)
+{
+    struct ssa texel = ssa_typed(edit->reader, draft->words[2], draft->words[1]);
+    return texel.id && texel.kind == SCALAR_FLOAT ? emit_component(&edit->out, texel, 0) : (struct ssa){0};
+}
+
+static void sample(struct edit *edit, struct draft *draft, struct image_op op, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    struct ssa coordinate = draft_operand(edit, draft, 4);
+    struct depth_read read = {.asked = emit_pick(out, coordinate, "xy"), .units = emit_float(out, 1)};
+    if (op.projects) {
+        /* Arrays cannot be sampled with projection. */
+        struct ssa divisor = emit_pick(out, coordinate, "z");
+        read.asked = emit_divide(out, read.asked, divisor);
+        if (op.compares)
+            draft->words[5] = emit_divide(out, draft_operand(edit, draft, 5), divisor).id;
+        draft->op -= SpvOpImageSampleProjImplicitLod - SpvOpImageSampleImplicitLod;
+    }
+
+    const struct depth_site *site = edit_site_at(edit, draft->at);
+    bool in_pixels = is_listed(edit, draft->words[3], edit->how->pixel_samplers);
+    bool projected = edit_is_projected(edit, draft->at);
+    struct image_shape shape = {0};
+    if (site || in_pixels || projected || edit->read_scene.id) {
+        shape = shape_of(edit, draft->words[3], type);
+        read.game_size = game_size(edit, &shape);
+        read.valid = shape.scaled;
+        note_scene_read(edit, &shape);
+    }
+    if (in_pixels) {
+        read.units = read.game_size;
+        read.asked = emit_divide(out, read.asked, read.game_size);
+    }
+    read.uv = projected ? edit_project(edit, read.asked, &shape) : read.asked;
+    /* The sampler clamps the layer, so an image with one layer serves both eyes. */
+    draft->words[4] = emit_join(out, read.uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
+    draft_emit(edit, draft);
+    if (site && (read.depth = depth_of(edit, draft)).id)
+        edit_note_depth(edit, site, &read);
+}
+
+/* Where an image operand stands, or 0. Bias, Lod and Grad are the only ones that come before the offsets. */
+static uint32_t operand_word(const struct draft *draft, uint32_t mask_word, uint32_t bit)
+{
+    uint32_t mask = mask_word < draft->count ? draft->words[mask_word] : 0;
+    uint32_t before = mask & (bit - 1);
+    uint32_t word = mask_word + 1 + (uint32_t)__builtin_popcount(before) + !!(before & SpvImageOperandsGradMask);
+    return mask & bit && word < draft->count ? word : 0;
+}
+
+/* Takes a texel offset out of the instruction, as it too is in the game's pixels. */
+static struct ssa take_offset(struct edit *edit, struct draft *draft, uint32_t mask_word, struct ssa pixel)
+{
+    uint32_t word = operand_word(draft, mask_word, SpvImageOperandsConstOffsetMask);
+    word = word ? word : operand_word(draft, mask_word, SpvImageOperandsOffsetMask);
+    if (!word)
+        return pixel;
+    pixel = emit_add(&edit->out, pixel, draft_operand(edit, draft, word));
+    draft->words[mask_word] &= ~(uint32_t)(SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask);
+    memmove(draft->words + word, draft->words + word + 1, (--draft->count - word) * sizeof *draft->words);
+    return pixel;
+}
+
+/* A real pixel belongs to the game's pixel that holds its centre. */
+static struct ssa first_real_pixel(struct emitter *out, struct ssa pixel, struct ssa scale)
+{
+    return emit_glsl1(out, GLSLstd450Ceil, emit_fma(out, pixel, scale, emit_float(out, -0.5f)));
+}
+
+void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, struct ssa *real, struct ssa *next)
+{
+    struct emitter *out = &edit->out;
+    *next = first_real_pixel(out, emit_add(out, pixel, emit_float(out, 1)), scale);
+    *real = emit_add(out, first_real_pixel(out, pixel, scale), emit_convert(out, edit_phase(edit), SCALAR_FLOAT));
+}
+
+/* The real pixel for one of the game's. In phases, `kept` becomes whether this invocation is the one to write it. */
+static struct ssa real_pixel(struct edit *edit, struct ssa pixel, const struct image_shape *shape, struct ssa *kept)
+{
+    struct emitter *out = &edit->out;
+    struct ssa game = emit_convert(out, pixel, SCALAR_FLOAT);
+    struct ssa real;
+    if (edit_runs_in_phases(edit)) {
+        struct ssa next;
+        edit_phase_pixel(edit, game, shape->scale, &real, &next);
+        struct ssa left_eye = emit_binary(out, SpvOpIEqual, edit_view(edit), emit_uint(out, 0));
+        *kept = emit_all(out, emit_binary(out, SpvOpFOrdLessThan, real, next));
+        *kept = emit_and(out, *kept, emit_or(out, shape->has_eyes, left_eye));
+        real = emit_glsl2(out, GLSLstd450FMin, real, emit_subtract(out, next, emit_float(out, 1)));
+        real = emit_glsl2(out, GLSLstd450FMax, real, emit_glsl2(out, GLSLstd450FMin, game, emit_float(out, 0)));
+    } else {
+        /* With the fragment's place within its own game pixel, FragCoord leads back to its own real pixel. */
+        struct ssa own = edit_game_frag_coord(edit);
+        struct ssa within =
+            own.id ? emit_glsl1(out, GLSLstd450Fract, emit_pick(out, own, "xy")) : emit_float(out, 0.5f);
+        real = emit_glsl1(out, GLSLstd450Floor, emit_multiply(out, emit_add(out, game, within), shape->scale));
+    }
+    return emit_convert(out, real, SCALAR_INT);
+}
+
+static void address_pixel(struct edit *edit, struct draft *draft, struct image_op op, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    uint32_t word = op.image_word + 1u;
+    uint32_t mask_word = op.use == USE_FETCH ? 5 : op.use == USE_WRITE ? 4 : EDIT_MAX_WORDS;
+    struct image_shape shape = shape_of(edit, draft->words[op.image_word], type);
+    struct ssa pixel = emit_bitcast(out, emit_pick(out, draft_operand(edit, draft, word), "xy"), SCALAR_INT);
+    uint32_t level_word = operand_word(draft, mask_word, SpvImageOperandsLodMask);
+    struct ssa level = level_word ? draft_operand(edit, draft, level_word) : (struct ssa){0};
+    pixel = take_offset(edit, draft, mask_word, pixel);
+
+    struct ssa kept = {0};
+    struct ssa real = real_pixel(edit, pixel, &shape, &kept);
+    struct ssa size = size_at_level(out, shape.size, level);
+    /* The real size was rounded, so the game's last pixel may reach past it. */
+    if (op.use == USE_FETCH)
+        real = emit_glsl2(out, GLSLstd450SMin, real, emit_subtract(out, size, emit_constant(out, SCALAR_INT, 1)));
+    struct ssa layer = emit_select(out, shape.has_eyes, edit_view(edit), emit_uint(out, 0));
+    draft->words[word] =
+        emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
+
+    if (op.use == USE_WRITE && kept.id) {
+        edit_guarded(edit, draft, kept);
+        return;
+    }
+    if (op.use == USE_POINTER && kept.id)
+        emit_store(out, emit_private(out, &edit->texel_kept, SCALAR_BOOL, 1), kept);
+    draft_emit(edit, draft);
+    if (op.use == USE_FETCH)
+        note_scene_read(edit, &shape);
+
+    const struct depth_site *site = edit_site_at(edit, draft->at);
+    struct depth_read read = {.valid = shape.scaled};
+    if (!site || !(read.depth = depth_of(edit, draft)).id)
+        return;
+    struct ssa extent = emit_convert(out, size, SCALAR_FLOAT);
+    struct ssa centre = emit_add(out, emit_convert(out, real, SCALAR_FLOAT), emit_float(out, 0.5f));
+    read.asked = read.uv = emit_divide(out, centre, extent);
+    read.units = read.game_size = emit_divide(out, extent, shape.scale);
+    edit_note_depth(edit, site, &read);
+}
+
+/* Cubes, volumes, buffers, input attachments and the game's own arrays. */
+static void other_image(struct edit *edit, const struct draft *draft, struct image_op op, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    if (op.use == USE_WRITE && edit_runs_in_phases(edit)) {
+        edit_guarded(edit, draft, edit_is_first_repeat(edit));
+        return;
+    }
+    if (op.use == USE_POINTER && edit_runs_in_phases(edit))
+        emit_store(out, emit_private(out, &edit->texel_kept, SCALAR_BOOL, 1), edit_is_first_repeat(edit));
+    draft_emit(edit, draft);
+    if (inst_word(type, IMAGE_DIM) != SpvDimSubpassData)
+        return;
+    if (edit->read_scene.id)
+        emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, true));
+    const struct depth_site *site = edit_site_at(edit, draft->at);
+    struct ssa depth = site ? depth_of(edit, draft) : (struct ssa){0};
+    if (depth.id)
+        edit_note_input_depth(edit, site, depth);
+}
+
+void edit_image(struct edit *edit, struct draft *draft)
+{
+    struct image_op op = image_op(draft->op);
+    uint32_t image = inst_word(draft->original, op.image_word);
+    struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, image)->type);
+    if (type.op != SpvOpTypeImage)
+        edit->out.failure = "an image instruction has no image";
+    else if (!inst_is_2d_image(type) ||
+             (inst_word(type, IMAGE_ARRAYED) && !is_listed(edit, image, edit->how->eye_arrays)))
+        other_image(edit, draft, op, type);
+    else if (op.use == USE_SIZE)
+        query_size(edit, draft, type);
+    else if (op.use == USE_SAMPLE)
+        sample(edit, draft, op, type);
+    else
+        address_pixel(edit, draft, op, type);
+}

@@ -1,0 +1,119 @@
+/* What analysis leaves for evaluation and rewriting. Nodes are those of spirv_shader.uniforms. */
+#pragma once
+
+#include "spirv/walk.h"
+
+#define SHADER_MAX_NODES 2048
+#define SHADER_MAX_IMAGES 32
+
+struct position_plan {
+    uint32_t levels;
+    uint32_t matrix[SPIRV_MATRICES][4][4];
+    bool safe_on_gpu;     /* the matrices can be read again wherever the shader ends */
+    bool direction;       /* no translation reaches Position */
+    bool fixed_depth;     /* z is a constant times w */
+    uint32_t depth_ratio; /* that constant's bits */
+    uint32_t w_variable;  /* the vec4 attribute whose w is the homogeneous coordinate, or 0 */
+};
+
+/* A run of bytes that evaluation reads at once. A load node's c is its range << 16 | its offset within. */
+#define RANGE_BYTES 256
+#define SHADER_MAX_RANGES 16
+#define RANGE_INDICES 3
+struct range {
+    uint32_t root; /* a buffer or address node */
+    uint32_t set;
+    uint32_t binding;
+    uint32_t element; /* a node, or NODE_UNKNOWN for `fixed_element` */
+    uint32_t fixed_element;
+    struct {
+        uint32_t node;
+        uint32_t stride;
+    } indices[RANGE_INDICES];
+    uint32_t start;
+    uint32_t end;
+};
+
+/* Where a shader learns the screen position or the depth that it unprojects. */
+enum leaf_kind {
+    LEAF_NONE,
+    LEAF_DEPTH,
+    LEAF_COORDINATE, /* what the depth's own texture coordinate is made from */
+    LEAF_FRACTION,   /* a pixel coordinate over an image's size */
+    LEAF_PIXEL,      /* FragCoord */
+    LEAF_VARYING,
+};
+
+struct leaf {
+    uint8_t kind;
+    uint8_t axis;      /* for a varying, its component */
+    uint32_t variable; /* of a varying */
+    uint32_t factor;
+};
+
+/* An instruction that reads the scene's depth. The first two sites are not instructions. */
+enum {
+    SITE_SKY,
+    SITE_FRAGMENT,
+    SITE_FIRST_READ,
+    SHADER_MAX_SITES = 64
+};
+struct depth_site {
+    uint32_t at;
+    uint32_t slot;              /* the site whose variables it shares: one patch may serve several reads */
+    bool linear;                /* the depth is not the depth buffer's, so only the ray's direction is mapped */
+    struct leaf coordinates[2]; /* the texture coordinate is factor * leaf + a constant */
+};
+
+enum patch_kind {
+    PATCH_UNPROJECT,  /* the operand is affine in the leaves: it takes the value that it has in the game's view */
+    PATCH_TILE,       /* the operand picks a screen tile: it follows the game's pixel, kept on the screen */
+    PATCH_TILE_INDEX, /* the same for an integer pixel coordinate */
+    PATCH_DIVISOR,    /* the operand is the w of a projected texture coordinate: it is kept for PATCH_PROJECT */
+    PATCH_PROJECT,    /* the image is read at a place in the game's view: it moves to the eye's */
+    PATCH_PHASE,      /* the result is a compute shader's pixel coordinate, as a float */
+};
+
+#define PATCH_LEAVES 5
+#define SHADER_MAX_PATCHES 1024
+struct patch {
+    uint32_t at;
+    uint8_t kind;
+    uint8_t word; /* of the operand within the instruction */
+    uint8_t component;
+    uint8_t site;
+    struct leaf leaves[PATCH_LEAVES];
+};
+
+struct screen_plan {
+    struct depth_site *sites;
+    uint32_t site_count;
+    struct patch *patches; /* in the module's order */
+    uint32_t patch_count;
+};
+
+struct spirv_shader {
+    struct reader reader;
+    struct spirv_facts facts;
+    struct spirv_image images[SHADER_MAX_IMAGES];
+    uint32_t image_variables[SHADER_MAX_IMAGES];
+    uint32_t local_size_z;
+    struct graph uniforms;
+    struct position_plan position;
+    struct range *ranges;
+    uint32_t range_count;
+    struct screen_plan screen;
+};
+
+/* facts.c. False when out of memory. */
+bool shader_find_facts(struct spirv_shader *shader);
+/* Whether the instruction writes memory that outlives the invocation, other than by OpImageWrite. */
+bool shader_has_side_effect(const struct reader *reader, struct inst inst);
+
+/* position.c and screen.c fill their plans and shader->uniforms from a finished walk. */
+void shader_find_position(struct spirv_shader *shader, const struct walk *walk);
+void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk);
+
+/* evaluate.c */
+bool shader_locate_load(const struct graph *graph, const struct reader *reader, uint32_t load, struct range *range);
+bool shader_plan_reads(struct spirv_shader *shader);

@@ -1,0 +1,170 @@
+#include "stereo/stereo.h"
+
+#include "stereo/eyes.h"
+#include "stereo/motion.h"
+#include "stereo/scale.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FRAMES_TO_LEAVE_STEREO 5
+#define JITTER_PIXELS 1.1f
+#define ANCHOR_DISTANCE_M 10.0f
+
+struct stereo {
+    struct vote votes[CAMERA_MAX_VOTES];
+    uint32_t vote_count;
+    bool votes_counted;
+    bool has_camera; /* in this frame */
+
+    struct camera cameras[EYE_BLOCK_CAMERAS];
+    uint32_t camera_count; /* 0 until there has been one */
+    float held_centre[2];
+    uint32_t frames_left; /* before a game that draws no 3D goes back to the screen */
+
+    bool filled_stereo;
+    float world_scale; /* as last filled */
+    struct scale_guess guess;
+    struct places places[2];
+    uint32_t newest_places;
+};
+
+struct stereo *stereo_create(void)
+{
+    struct stereo *stereo = calloc(1, sizeof *stereo);
+    if (stereo)
+        stereo->world_scale = 1;
+    return stereo;
+}
+
+void stereo_destroy(struct stereo *stereo)
+{
+    free(stereo);
+}
+
+bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, const struct stereo_draw *draw)
+{
+    struct vote vote;
+    if (!(draw->weight > 0) || !isnormal(draw->viewport[0]) || !isnormal(draw->viewport[1]) ||
+        !vote_init(&vote, matrices, draw))
+        return false;
+    stereo->votes_counted = false;
+    struct vote *last = &stereo->votes[stereo->vote_count ? stereo->vote_count - 1 : 0];
+    if (stereo->vote_count && !memcmp((const void *)last->placed, (const void *)vote.placed, sizeof vote.placed) &&
+        last->camera.draw.writes_depth == draw->writes_depth) {
+        last->camera.draw.weight += draw->weight;
+        return true;
+    }
+    if (stereo->vote_count == CAMERA_MAX_VOTES) {
+        /* Thins the votes evenly, so that late draws have their say too. */
+        stereo->vote_count /= 2;
+        for (uint32_t i = 0; i < stereo->vote_count; i++) {
+            stereo->votes[i] = stereo->votes[2 * i];
+            stereo->votes[i].camera.draw.weight *= 2;
+        }
+    }
+    stereo->votes[stereo->vote_count++] = vote;
+    return true;
+}
+
+static void count_votes(struct stereo *stereo)
+{
+    if (stereo->votes_counted)
+        return;
+    stereo->votes_counted = true;
+    struct camera previous = stereo->cameras[0];
+    uint32_t count =
+        camera_elect(stereo->votes, stereo->vote_count, stereo->camera_count ? &previous : NULL, stereo->cameras);
+    if (!count)
+        return;
+    stereo->camera_count = count;
+    stereo->has_camera = true;
+    stereo->frames_left = FRAMES_TO_LEAVE_STEREO;
+    scale_start(&stereo->guess, &stereo->cameras[0]);
+}
+
+/* Anti-aliasing jitters the projection's centre by less than a pixel. Taken out here, it stays in the eyes' pictures.
+ */
+static void without_jitter(struct stereo *stereo, struct camera cameras[EYE_BLOCK_CAMERAS])
+{
+    memcpy(cameras, stereo->cameras, sizeof stereo->cameras);
+    for (int axis = 0; axis < 2; axis++) {
+        float pixel = 2 / fabsf(cameras[0].draw.viewport[axis]);
+        float centre = cameras[0].projection.centre[axis];
+        float *held = &stereo->held_centre[axis];
+        if (fabsf(centre - *held) > JITTER_PIXELS * pixel)
+            *held = fabsf(centre) > JITTER_PIXELS * pixel ? centre : 0;
+        for (uint32_t i = 0; i < stereo->camera_count; i++)
+            if (fabsf(cameras[i].projection.centre[axis] - *held) <= JITTER_PIXELS * pixel)
+                cameras[i].projection.centre[axis] = *held;
+    }
+}
+
+bool stereo_wants_depth(const struct stereo *stereo)
+{
+    return stereo->frames_left && stereo->guess.depth_frames < SCALE_DEPTH_FRAMES;
+}
+
+void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count)
+{
+    if (stereo->camera_count)
+        scale_add_depth(&stereo->guess, &stereo->cameras[0], depths, count);
+}
+
+void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, struct eye_block *block)
+{
+    struct camera cameras[EYE_BLOCK_CAMERAS] = {{
+        .projection = {.scale = {1, 1}, .depth_slope = 1, .depth_offset = -0.1f},
+        .draw = {.viewport = {1, 1}, .up = -1},
+    }};
+    count_votes(stereo);
+    if (stereo->camera_count) {
+        without_jitter(stereo, cameras);
+        stereo->world_scale = eyes->world_scale > 0 ? eyes->world_scale : stereo->guess.units_per_metre;
+    }
+    stereo->filled_stereo = eyes->live && stereo->frames_left;
+    bool moves = stereo->filled_stereo && !eyes->check;
+    block->stereo = stereo->filled_stereo;
+    block->anchor_nearness = 1 / (ANCHOR_DISTANCE_M * stereo->world_scale);
+    eyes_fill_block(cameras, moves ? stereo->camera_count : 1, moves ? eyes : NULL, stereo->world_scale, block);
+}
+
+static void describe_camera(struct stereo *stereo, struct stereo_frame *frame)
+{
+    struct camera cameras[EYE_BLOCK_CAMERAS];
+    without_jitter(stereo, cameras);
+    camera_tangents(&cameras[0], frame->game_tangents);
+    frame->game_fov[0] = atanf(frame->game_tangents[1]) - atanf(frame->game_tangents[0]);
+    frame->game_fov[1] = atanf(frame->game_tangents[2]) - atanf(frame->game_tangents[3]);
+    float ends[2];
+    camera_stored_depth(&cameras[0], ends);
+    frame->inverse_depth[0] = stereo->world_scale / ends[1];
+    frame->inverse_depth[1] = -ends[0] * frame->inverse_depth[0];
+}
+
+void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
+{
+    count_votes(stereo);
+    *frame = (struct stereo_frame){
+        .stereo = stereo->filled_stereo,
+        .has_camera = stereo->has_camera,
+        .world_scale = stereo->world_scale,
+        .camera_motion = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
+    };
+    if (stereo->camera_count)
+        describe_camera(stereo, frame);
+
+    const struct places *before = &stereo->places[stereo->newest_places];
+    stereo->newest_places ^= 1;
+    struct places *now = &stereo->places[stereo->newest_places];
+    places_init(now, stereo->votes, stereo->has_camera ? stereo->vote_count : 0, &stereo->cameras[0]);
+    frame->has_motion = motion_between(before, now, stereo->world_scale, frame->camera_motion);
+
+    if (stereo->has_camera)
+        scale_end_frame(&stereo->guess, &stereo->cameras[0]);
+    else if (stereo->frames_left)
+        stereo->frames_left--;
+    stereo->vote_count = 0;
+    stereo->has_camera = false;
+}
