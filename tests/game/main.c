@@ -6,6 +6,8 @@
 #include <stb/stb_image_write.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #define TIMED_FRAMES 1024
@@ -60,20 +62,32 @@ static int compare(const void *a, const void *b)
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
+/* Of the later two thirds, when caches are warm. */
 static double median_ms(int64_t *times_ns, size_t count)
 {
-    qsort(times_ns, count, sizeof *times_ns, compare);
-    int64_t median_ns = times_ns[count / 2];
+    size_t first = count / 3;
+    qsort(times_ns + first, count - first, sizeof *times_ns, compare);
+    int64_t median_ns = times_ns[(first + count) / 2];
     return (double)median_ns / 1e6;
 }
 
-static void play(int64_t pipelines_ns)
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static void play(double launch_ms, int64_t pipelines_ns)
 {
     static int64_t record_ns[TIMED_FRAMES], submit_ns[TIMED_FRAMES], gpu_ns[TIMED_FRAMES];
     size_t frames = (size_t)number("frames"), played = 0;
+    double start_ms = 0;
     while ((!frames || played < frames) && access(setting("until"), F_OK)) {
         prepare((float)(played + 1) * number("step"));
         struct frame_times times = frame_draw();
+        if (!played)
+            start_ms = now_ms() - launch_ms;
         size_t place = played++ % TIMED_FRAMES;
         record_ns[place] = times.record_ns;
         submit_ns[place] = times.submit_ns;
@@ -81,15 +95,20 @@ static void play(int64_t pipelines_ns)
         if (number("sleep_ms") > 0)
             usleep((useconds_t)(number("sleep_ms") * 1000));
     }
+    if (!enabled("timings"))
+        return;
     size_t count = MIN(played, TIMED_FRAMES);
-    if (enabled("timings"))
-        printf("{\"device\": \"%s\", \"record_ms\": %g, \"submit_ms\": %g, \"gpu_ms\": %g, \"pipelines_ms\": %g}\n",
-               gpu.properties.deviceName, median_ms(record_ns, count), median_ms(submit_ns, count),
-               median_ms(gpu_ns, count), (double)pipelines_ns / 1e6);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("{\"device\": \"%s\", \"record_ms\": %g, \"submit_ms\": %g, \"gpu_ms\": %g, \"pipelines_ms\": %g, "
+           "\"start_ms\": %g, \"memory_mb\": %g}\n",
+           gpu.properties.deviceName, median_ms(record_ns, count), median_ms(submit_ns, count),
+           median_ms(gpu_ns, count), (double)pipelines_ns / 1e6, start_ms, (double)usage.ru_maxrss / 1024);
 }
 
 int main(int argc, char **argv)
 {
+    double launch_ms = now_ms();
     char **arguments = argv + 1;
     arguments += settings_parse(arguments);
     if (*setting("png"))
@@ -101,7 +120,7 @@ int main(int argc, char **argv)
         for (draw_picture(); arguments < argv + argc; draw_picture())
             arguments += settings_parse(arguments);
     } else {
-        play(pipelines_ns);
+        play(launch_ms, pipelines_ns);
     }
     gpu_finish();
     display_finish();

@@ -309,7 +309,7 @@ void descriptors_init(void)
     if (state.in_buffer)
         create_descriptor_buffer();
 
-    struct contents contents;
+    struct contents contents = {0};
     for (struct material *material = graph.materials; material; material = material->next) {
         material_contents(&contents, material);
         material->set = store(&contents, 1, material->index * state.stride);

@@ -91,9 +91,10 @@ static const VkAttachmentReference2 *convert_references(VkAttachmentReference2 *
 {
     const VkAttachmentReference2 *first = *next;
     for (uint32_t i = 0; references && i < count; i++)
-        *(*next)++ = (VkAttachmentReference2){TYPE(ATTACHMENT_REFERENCE_2), .attachment = references[i].attachment,
-                                              .layout = references[i].layout,
-                                              .aspectMask = image_aspects(list->images[references[i].attachment])};
+        *(*next)++ = (VkAttachmentReference2){
+            TYPE(ATTACHMENT_REFERENCE_2), .attachment = references[i].attachment, .layout = references[i].layout,
+            .aspectMask =
+                references[i].attachment == list->depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT};
     return references ? first : NULL;
 }
 

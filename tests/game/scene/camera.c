@@ -9,7 +9,7 @@
 #define SLIDE_M_PER_S 1.5f
 #define SLIDE_RANGE_M 6.0f
 #define EYE_SPACING_M 0.064f
-#define SUN ((vec3s){{0.48f, 0.8f, 0.36f}})
+#define SUN ((vec3s){{0.8f, 0.576f, 0.168f}})
 
 /* Tangents; or metres, when orthographic. */
 struct lens {
@@ -239,7 +239,7 @@ mat4s scene_update(float time)
         block->values = item->values;
         block->camera = 2 * item->camera;
         if (item->motion == MOTION_STEPS)
-            block->values.x = steps;
+            block->values.z = steps;
         if (item->camera == CAMERA_HUD) {
             mat4s flat = block->transform;
             block->rectangle = (vec4s){{flat.m00, flat.m11, flat.m30, flat.m31}};

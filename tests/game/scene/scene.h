@@ -20,7 +20,7 @@ enum motion {
     MOTION_SPIN,   /* about its own y axis */
     MOTION_CAMERA, /* fixed to the camera */
     MOTION_TAG,    /* 2D, above the point that its model's origin is at */
-    MOTION_STEPS,  /* values.x counts the frames drawn */
+    MOTION_STEPS,  /* values.z counts the frames drawn */
 };
 
 #define WATER_LEVEL_M 0.02f

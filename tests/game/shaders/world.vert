@@ -69,7 +69,7 @@ void main()
     vec4 world = model * local;
 #ifdef SIMULATED
     // It stays in place if the simulation has run once for each frame.
-    world.y += 0.3 * (steps - item.values.x);
+    world.y += 0.3 * (steps - item.values.z);
 #endif
 
 #if defined(SEPARATE)

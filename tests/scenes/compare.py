@@ -1,0 +1,48 @@
+"""Compares what the headset was given with the ground truth."""
+
+import numpy as np
+from PIL import Image
+
+from harness.game import find_markers
+
+MOST_DIFFERENT = 0.001  # of the pixels
+TOLERANCE = 2  # of 255: rounding
+MARKER_PIXELS = 1
+
+
+def compare(truth, result, path, ignored=False):
+    """Returns a list of faults, and saves the truth, the result and their differing pixels side by side."""
+    truth, result = truth[..., :3], result[..., :3]
+    different = (np.abs(truth - result).max(axis=2) > TOLERANCE) & ~np.asarray(ignored)
+    difference = np.where(different[..., None], (255, 0, 0), truth // 4)
+    Image.fromarray(np.hstack([truth, result, difference]).astype(np.uint8)).save(path)
+
+    faults = [f"{different.mean():.2%} of pixels differ"] if different.mean() > MOST_DIFFERENT else []
+    found = find_markers(result)
+    for name, place in find_markers(truth).items():
+        if name not in found:
+            faults.append(f"the {name} marker is missing")
+        elif (distance := np.linalg.norm(found[name] - place)) > MARKER_PIXELS:
+            faults.append(f"the {name} marker is {distance:.1f} pixels off")
+    return [f"{path.stem}: {fault}" for fault in faults]
+
+
+def _decode(encoded):
+    return np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
+
+
+def _encode(light):
+    return np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, light * 12.92)
+
+
+def lay_over(hud, grey, linear):
+    """A picture with straight alpha over a grey of 0 to 1, blended in linear light or on the encoded values."""
+    colour, alpha = hud[..., :3] / 255, hud[..., 3:] / 255
+    blended = (_decode(colour) if linear else colour) * alpha + grey * (1 - alpha)
+    return np.rint(255 * (_encode(blended) if linear else blended)).astype(np.int32)
+
+
+def adds_light(over_black, over_grey, grey):
+    """Where a HUD gives more light than it hides, which straight alpha cannot hold."""
+    through = (over_grey[..., :3] - over_black[..., :3]).max(axis=2) / grey
+    return over_black[..., :3].max(axis=2) > 255 - through + TOLERANCE

@@ -1,0 +1,152 @@
+"""The scenes: switches of the test game, and what the headset must show for them."""
+
+from dataclasses import dataclass, field
+
+# Yaw, pitch and roll in degrees, then x, y and z in metres.
+TURNED = (25, -8, 6, 0.25, 0.1, -0.15)
+BEHIND = (120, -12, -5, -0.2, -0.15, 0.1)
+
+
+@dataclass
+class Scene:
+    switches: str
+    head: tuple = TURNED
+    options: dict = field(default_factory=dict)
+    flat_because: str = None  # the game must be on the flat screen, and the log must match this
+
+
+def behind(switches):
+    return Scene(switches, BEHIND)
+
+
+CAMERAS = {
+    "plain": "api=1.0",
+    "plain_behind": behind("api=1.0"),
+    "moving": "motion=drive",
+    "vp_late": "shader=vp memory=late motion=drive",
+    "mvp": "shader=mvp memory=remapped",
+    "push": "shader=push",
+    "push_model": "shader=push_model spirv=optimised",
+    "storage": "shader=storage draws=indirect",
+    "address": "shader=address",
+    "words": "shader=words depth=clip_control y=viewport spirv=optimised",
+    "row_major": "shader=row_major hand=left y=viewport",
+    "dots": "shader=dots hand=left",
+    "gl": "shader=gl lens=off_centre",
+    "half_pixel": "shader=half_pixel y=viewport",
+    "staged": "memory=staged lens=zooming",
+    "updated": "shader=mvp memory=update lens=zooming",
+    "upside_down": "y=last_pass",
+    "upside_down_blit": "y=last_pass post=blit",
+    "reversed": "depth=reversed spirv=optimised",
+    "infinite": "shader=vp depth=infinite spirv=optimised",
+    "reversed_infinite": "shader=mvp depth=reversed_infinite spirv=optimised",
+    "jittered": "lens=jittered spirv=modern",
+    "zooming": "lens=zooming",
+    "large_units": Scene("units=40 fov=27 shader=vp", options={"world_scale": 40}),
+    "gun": "gun=on",
+}
+
+TECHNIQUES = {
+    "shadow": "shadow=square",
+    "shadow_screen_sized": "shadow=screen_sized",
+    "shadow_cascades": "shadow=cascades",
+    "shadow_spot": "shadow=spot",
+    "cube_map": "cube=on",
+    "look_up_table": "table=on",
+    "sky_box": "sky=box",
+    "sky_far_box": "sky=far_box",
+    "sky_triangle": "sky=triangle",
+    "sky_triangle_behind": behind("sky=triangle spirv=optimised"),
+    "sky_ray": behind("sky=ray"),
+    "mirror": "water=mirror",
+    "refraction": "water=refraction",
+    "soft_particles": "particles=soft",
+    "simulation": "particles=simulated",
+    "post_sample": "post=sample spirv=modern",
+    "post_half_size": "post=sample scene_scale=0.5",
+    "post_frag_coord": "post=frag_coord",
+    "post_bloom": "post=bloom",
+    "post_long_aliased": "post=long alias=on",
+    "post_compute": "post=compute",
+    "post_history": "post=history",
+    "deferred": "lighting=inverse",
+    "deferred_behind": behind("lighting=inverse y=viewport spirv=optimised"),
+    "deferred_view_space": behind("lighting=view_space"),
+    "deferred_ray": behind("lighting=ray"),
+    "deferred_volumes": behind("lighting=volumes"),
+    "deferred_compute": behind("lighting=compute"),
+    "clustered": behind("lighting=clustered"),
+    "fog": behind("effect=fog"),
+    "contact_shadows": "effect=contact_shadows",
+    "contact_shadows_behind": behind("effect=contact_shadows spirv=optimised"),
+}
+
+HUD = {
+    "hud_blends": "hud=blends",
+    "hud_own_pass": "hud_pass=own hud_shader=matrix",
+    "hud_world_pipeline": "hud_shader=world shader=mvp",
+    "hud_dynamic_depth_test": "hud_shader=world shader=mvp pipelines=dynamic_state",
+    "hud_scissor": "hud=scissor",
+    "hud_stencil": "hud=stencil",
+    "hud_inset": "hud=inset",
+    "hud_tags": Scene("hud=tags", options={"shaders_anchored": "hud.vert-tag"}),
+    "hud_fade": "hud=fade",
+    "hud_flash": "hud=flash",
+}
+
+VULKAN = {
+    "subpasses": "lighting=subpass",
+    "subpasses_secondary": "lighting=subpass passes=classic2 commands=secondary",
+    "imageless": "passes=imageless draws=indexed post=sample",
+    "dynamic_rendering": "passes=dynamic api=1.4 post=blit",
+    "secondary_threads": "commands=secondary threads=4",
+    "secondary_dynamic": "commands=secondary threads=2 passes=dynamic",
+    "prerecorded": "commands=prerecorded lens=zooming images=2",
+    "recorded_in_reverse": "commands=reversed shadow=square post=sample",
+    "queues": "commands=queues post=bloom",
+    "early_state": "early_state=on post=sample",
+    "indirect_count": "draws=indirect_count descriptors=sets",
+    "multi_draw": "draws=multi descriptors=template post=sample",
+    "tessellation": "stage=tessellation",
+    "geometry": "stage=geometry",
+    "transform_feedback": "stage=feedback",
+    "msaa": "msaa=attachment",
+    "msaa_command": "msaa=command",
+    "msaa_dynamic": "msaa=attachment passes=dynamic post=sample",
+    "copy_and_clear": "post=copy clears=image",
+    "mip_chain": "post=mips clears=attachments",
+    "queries": "queries=on",
+    "bindless": "descriptors=bindless post=sample",
+    "push_descriptors": "descriptors=push",
+    "push_images": "descriptors=push_images post=fetch",
+    "push_template": "descriptors=push_template",
+    "descriptor_buffer": "descriptors=buffer post=sample",
+    "pipeline_library": "pipelines=library passes=dynamic",
+    "no_module": "pipelines=no_module",
+    "present_wait": "present=wait",
+    "srgb": "format=srgb",
+    "ten_bits": "format=10bit",
+    "half_floats": "format=16f",
+}
+
+# As real engines combine them.
+ENGINES = {
+    "like_zink": "shader=words depth=clip_control y=viewport passes=dynamic descriptors=buffer draws=multi "
+                 "pipelines=dynamic_state hud_shader=world hud=inset",
+    "like_dxvk": "shader=half_pixel hand=left y=viewport passes=dynamic pipelines=library post=sample",
+    "like_a_gl_port": "shader=gl shadow=cascades commands=submits post=sample hud_shader=matrix lens=off_centre",
+}
+
+FLAT = {
+    "menu": Scene("menu=0,1000", flat_because=""),
+    "orthographic": Scene("lens=orthographic", flat_because="camera"),
+    "own_multiview": Scene("stereo=multiview", flat_because="multiview"),
+}
+
+SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
+          for name, scene in {**CAMERAS, **TECHNIQUES, **HUD, **VULKAN, **ENGINES, **FLAT}.items()}
+
+# What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
+KNOWN_FAILURES = {
+}

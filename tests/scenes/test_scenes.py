@@ -1,0 +1,112 @@
+"""Plays each scene under the layer, in the mock headset, and compares a frame with the game's own ground truth.
+
+    tests/run 'tests/scenes/test_scenes.py::test_scene[mirror]'
+    TEST_SCENE='sky=box post=bloom' tests/run tests/scenes/test_scenes.py
+
+Pictures (truth, result, difference), frame.json and the log are left in scenes/NAME of the build folder.
+TEST_NO_VALIDATION=1 is for machines that have no validation layers.
+"""
+
+import os
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from compare import adds_light, compare, lay_over
+from harness import BUILD
+from harness.game import draw_truth, eyes_of, game_command, orientation
+from scenes import KNOWN_FAILURES, SCENES, Scene
+
+WINDOW = (320, 240)
+EYE = (256, 272)
+GREY = 0.4
+UNSUPPORTED = 77
+VALIDATE = not os.environ.get("TEST_NO_VALIDATION")
+# The game starts before the headset does. The first of these that is in stereo is the one compared.
+FRAMES = (8, 16, 32, 64, 128)
+PLAYED = {"custom": Scene(os.environ["TEST_SCENE"])} if "TEST_SCENE" in os.environ else SCENES
+
+
+def size_of(picture):
+    return picture.shape[1::-1]
+
+
+def play(lab, scene, kept):
+    """Returns the game's process, ended, with a frame's number and its dump."""
+    (lab.folder / "script").write_text(f"eye {EYE[0]} {EYE[1]}\nhead {' '.join(map(str, scene.head))}\n")
+    env = {"XR_RUNTIME_JSON": BUILD / "tests/mock/mock_runtime.json", "MOCK_SCRIPT": lab.folder / "script"}
+    stop = lab.folder / "stop"
+    frames = FRAMES if scene.flat_because is None else FRAMES[2:3]
+    game = lab.start(game_command(scene.switches, size=WINDOW, frames=0, until=stop), dump=frames, validate=VALIDATE,
+                     options={"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options}, env=env)
+    try:
+        for number in frames:
+            folder = game.dump_dir / str(number)
+            game.wait_for(lambda: folder.exists() or game.status is not None, f"the dump of frame {number}", 30)
+            if game.status == UNSUPPORTED:
+                pytest.skip(game.output)
+            dump = game.dump(number)
+            if dump.frame["mode"] == "stereo":
+                break
+        stop.touch()
+        game.wait()
+    finally:
+        (kept / "log").write_text(game.log + game.output)
+    shutil.copy(dump.folder / "frame.json", kept)
+    return game, number, dump
+
+
+def check_head(scene, eyes):
+    """The truth is drawn from the dump's poses, so they must be the script's."""
+    assert np.mean(eyes, axis=0)[:3] == pytest.approx(scene.head[3:], abs=1e-4)
+    assert np.linalg.norm(np.subtract(*eyes)[:3]) == pytest.approx(0.064, abs=1e-4)
+    for eye in eyes:
+        assert abs(eye[3:7] @ orientation(*scene.head[:3])) == pytest.approx(1, abs=1e-6)
+
+
+def stereo_faults(lab, scene, time, dump, kept):
+    eyes = eyes_of(dump.frame)
+    check_head(scene, eyes)
+    assert size_of(dump.left) == EYE
+    left, right = draw_truth(lab, scene.switches, EYE, *({"part": "world", "time": time, "eye": eye} for eye in eyes))
+    faults = compare(left, dump.left, kept / "left.png") + compare(right, dump.right, kept / "right.png")
+
+    width, height = size_of(dump.hud)
+    assert width / height == pytest.approx(WINDOW[0] / WINDOW[1], abs=0.01)
+    linear = bool(re.search("format=(srgb|16f)", scene.switches))
+    black, grey = draw_truth(lab, scene.switches, (width, height),
+                             *({"part": "hud", "time": time, "backdrop": (level,) * 3} for level in (0, GREY)))
+    added = "hud=blends" in scene.switches and adds_light(black, grey, GREY)
+    return (faults + compare(black, lay_over(dump.hud, 0, linear), kept / "hud_over_black.png") +
+            compare(grey, lay_over(dump.hud, GREY, linear), kept / "hud_over_grey.png", added))
+
+
+def screen_faults(lab, scene, time, dump, kept):
+    width, height = size_of(dump.screen)
+    assert width / height == pytest.approx(WINDOW[0] / WINDOW[1], abs=0.01)
+    truth, = draw_truth(lab, scene.switches, (width, height), {"time": time})
+    return compare(truth, dump.screen, kept / "screen.png")
+
+
+def marks_of(name):
+    return [pytest.mark.xfail(reason=KNOWN_FAILURES[name], strict=True)] if name in KNOWN_FAILURES else []
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=marks_of(name)) for name in PLAYED])
+def test_scene(lab, name):
+    scene, kept = PLAYED[name], BUILD / "scenes" / name
+    shutil.rmtree(kept, ignore_errors=True)
+    kept.mkdir(parents=True)
+    game, number, dump = play(lab, scene, kept)
+
+    if scene.flat_because is None:
+        assert dump.frame["mode"] == "stereo", f"the game is flat: see {kept}/log"
+        faults = stereo_faults(lab, scene, number, dump, kept)
+    else:
+        assert dump.frame["mode"] == "screen"
+        assert re.search(scene.flat_because, game.log), "the log does not say why the game is flat"
+        faults = screen_faults(lab, scene, number, dump, kept)
+    faults += sorted(game.validation) + re.findall("^mock runtime: .*", game.output, re.MULTILINE)[:1]
+    assert not faults, f"{'; '.join(faults)}: see {kept}"
