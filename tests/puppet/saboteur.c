@@ -54,6 +54,7 @@ static VkResult fault(const char *name)
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists
 /* Name, the objects that a success adds, parameters, arguments. */
 #define MAKER(X, verb, kind, info_type, handle_type)                                                                   \
     X(verb##kind, 1, (VkDevice a, const info_type *b, const VkAllocationCallbacks *c, handle_type *d), (a, b, c, d))
@@ -121,6 +122,7 @@ FALLIBLE(DEFINE_FALLIBLE)
         NEXT(name)(device, handle, allocator);                                                                         \
     }
 DESTROYERS(DEFINE_DESTROYER)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
                               VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
