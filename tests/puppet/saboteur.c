@@ -22,6 +22,7 @@
 
 static PFN_vkGetInstanceProcAddr next_instance_proc;
 static PFN_vkGetDeviceProcAddr next_device_proc;
+static PFN_vkGetPhysicalDeviceFeatures2 next_get_features;
 static VkInstance the_instance;
 static VkDevice the_device;
 static atomic_long calls, allocations, objects;
@@ -176,6 +177,20 @@ static VkResult enumerate_extensions(VkPhysicalDevice physical, const char *laye
     return result;
 }
 
+static void get_tiler_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
+{
+    next_get_features(physical, features);
+    for (VkBaseOutStructure *item = features->pNext; item; item = item->pNext) {
+        if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES) {
+            VkPhysicalDeviceMultiviewFeatures *multiview = (VkPhysicalDeviceMultiviewFeatures *)item;
+            multiview->multiviewGeometryShader = multiview->multiviewTessellationShader = VK_FALSE;
+        } else if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES) {
+            VkPhysicalDeviceVulkan11Features *core = (VkPhysicalDeviceVulkan11Features *)item;
+            core->multiviewGeometryShader = core->multiviewTessellationShader = VK_FALSE;
+        }
+    }
+}
+
 static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
 {
 #define ENTRY(function, ...) {"vk" #function, (PFN_vkVoidFunction)hook_##function},
@@ -211,7 +226,10 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     next_instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    if (result != VK_SUCCESS)
+        return result;
     the_instance = *instance;
+    next_get_features = (PFN_vkGetPhysicalDeviceFeatures2)next_instance_proc(*instance, "vkGetPhysicalDeviceFeatures2");
     return result;
 }
 
@@ -237,6 +255,8 @@ static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
         return (PFN_vkVoidFunction)create_device;
     if (!strcmp(name, "vkEnumerateDeviceExtensionProperties") && in_puppet())
         return (PFN_vkVoidFunction)enumerate_extensions;
+    if (strstr(name, "vkGetPhysicalDeviceFeatures2") && setting("tiler") && next_get_features)
+        return (PFN_vkVoidFunction)get_tiler_features;
     return next_instance_proc ? next_instance_proc(instance, name) : NULL;
 }
 
