@@ -1,7 +1,5 @@
 #include "present/frames.h"
 
-#include "base/clock.h"
-
 static void drop(struct frames *frames, const struct link_slot **slot)
 {
     if (*slot)
@@ -18,7 +16,6 @@ void frames_take(struct frames *frames, int64_t deadline_ns)
             return;
         drop(frames, &frames->waiting);
         frames->waiting = slot;
-        frames->arrival_ns = clock_now_ns();
     }
 }
 

@@ -10,7 +10,6 @@ struct frames {
     const struct link_slot *waiting;  /* taken, and no command has read it */
     const struct link_slot *current;  /* the newest that commands read */
     const struct link_slot *previous; /* the one before it, while it is of use */
-    int64_t arrival_ns;               /* when `waiting`, or else `current`, was taken */
 };
 
 /* Replaces `waiting` with the newest frame, but never passes over one that is to be dumped. */

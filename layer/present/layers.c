@@ -59,6 +59,8 @@ void layers_build(struct layers *layers, const struct contents *contents, const 
     layers->count = layers->quad_count = layers->projection.viewCount = 0;
     if (!contents->swapchain)
         return;
+    if (contents->is_probe)
+        add_projection(layers, contents, space);
     if (contents->has_frame)
         add_game(layers, contents, scene, space);
     for (uint32_t i = 0; i < contents->sprite_count; i++) {

@@ -11,6 +11,7 @@ struct contents {
     bool has_frame;
     struct link_frame frame; /* with the poses of the eyes as drawn, synthesised or not */
     bool synthesised;
+    bool is_probe; /* no frame, but the eyes are there, with their poses */
     struct play_sprite sprites[PLAY_SPRITES_MAX];
     uint32_t sprite_count;
 };

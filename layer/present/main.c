@@ -2,12 +2,15 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/process.h"
 #include "link/helper.h"
 #include "present/loop.h"
 #include "present/play/play.h"
+#include "present/probe.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -75,8 +78,15 @@ static bool serve(const struct runtime *runtime, struct link *link)
     return dismissed;
 }
 
-int main(void)
+int main(int count, char **words)
 {
+    runtime_prepare();
+    if (count == 2 && strcmp(words[1], "--version") == 0)
+        return puts(UNFLAT_VERSION) < 0;
+    if (count == 3 && strcmp(words[1], "--probe") == 0) {
+        options_load(NULL);
+        return probe_run(strtod(words[2], NULL));
+    }
     struct link *link = link_helper_open();
     if (!link)
         return 2;

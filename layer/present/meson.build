@@ -5,8 +5,14 @@ compose_lib = static_library('compose', 'compose/compose.c', 'compose/dump.c', '
   'compose/pipelines.c', 'compose/rays.c', dependencies: [base_dep, shaders_dep, stb_write_dep])
 compose_dep = declare_dependency(link_with: compose_lib, dependencies: [base_dep, stb_write_dep])
 
-present_sources = files('atlas.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'loop.c', 'main.c', 'picture.c', 'runtime.c',
-  'session.c', 'sheet.c', 'stage.c', 'views.c')
+# What the helper does without OpenXR, which the tests also run by itself.
+synthesis_lib = static_library('synthesis', 'batch.c', 'views.c', 'synthesis/cadence.c', 'synthesis/director.c',
+  'synthesis/governor.c', 'synthesis/parameters.c', 'synthesis/synthesiser.c',
+  dependencies: [compose_dep, shaders_dep, dependency('vulkan')])
+synthesis_dep = declare_dependency(link_with: synthesis_lib, dependencies: [compose_dep, dependency('vulkan')])
+
+present_sources = files('atlas.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'loop.c', 'main.c', 'picture.c',
+  'probe.c', 'runtime.c', 'session.c', 'sheet.c', 'stage.c')
 present_exe = executable('unflat-present', present_sources,
-  dependencies: [compose_dep, link_dep, dependency('vulkan'), dependency('openxr')],
-  install: true, install_dir: get_option('libexecdir') / 'unflat')
+  dependencies: [synthesis_dep, link_dep, dependency('openxr')],
+  install: bits == 64, install_dir: library_dir, install_rpath: '$ORIGIN')

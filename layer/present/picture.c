@@ -7,11 +7,15 @@
 #include "present/dumper.h"
 #include "present/frames.h"
 #include "present/sheet.h"
+#include "present/synthesis/director.h"
+#include "present/views.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define GPU_PATIENCE_NS INT64_C(2000000000)
+#define SYNTHESISED_DUMPS 4
 
 /* What the game's part of an image depends on, beside the frame. */
 struct look {
@@ -27,6 +31,7 @@ struct picture {
     struct atlas_format format;
     struct composer *composer;
     struct compose_source source;
+    struct director director;
     struct sheet sheet;
     struct dumper dumper;
 
@@ -37,6 +42,10 @@ struct picture {
     struct look look;
     struct dump *dump; /* of the pending image */
     bool dump_is_owed; /* the game waits to hear of it */
+    uint64_t last_dumped;
+    unsigned dumps_since;
+    double probe_left_s;
+    int64_t probe_seen_ns;
 };
 
 struct picture *picture_create(struct session *session)
@@ -47,6 +56,7 @@ struct picture *picture_create(struct session *session)
     picture->session = session;
     picture->graphics = session->graphics;
     picture->frames = (struct frames){session->link, session->graphics};
+    picture->director.gpu = &session->graphics->gpu;
     if (atlas_choose_format(session->handle, &picture->format))
         picture->composer = composer_create(&session->graphics->gpu, picture->format.format, picture->format.linear);
     if (picture->composer && compose_source_init(&picture->source, picture->composer))
@@ -67,13 +77,25 @@ void picture_destroy(struct picture *picture)
         link_helper_dumped(picture->session->link);
     dumper_finish(&picture->dumper);
     frames_drop_all(&picture->frames);
-    link_helper_forget_gpu(picture->session->link, &picture->graphics->link_gpu);
+    if (picture->session->link)
+        link_helper_forget_gpu(picture->session->link, &picture->graphics->link_gpu);
     atlas_finish(&picture->outgrown, picture->composer);
     atlas_finish(&picture->atlas, picture->composer);
+    director_finish(&picture->director);
     sheet_finish(&picture->sheet, gpu, picture->composer);
     compose_source_finish(&picture->source, picture->composer);
     composer_destroy(picture->composer);
     free(picture);
+}
+
+void picture_probe(struct picture *picture, double seconds)
+{
+    picture->probe_left_s = seconds;
+}
+
+bool picture_is_probing(const struct picture *picture)
+{
+    return picture->probe_left_s > 0;
 }
 
 bool picture_take(struct picture *picture, int64_t deadline_ns)
@@ -92,9 +114,15 @@ static VkExtent2D plane_extent(const struct link_slot *slot, enum link_plane pla
     return (VkExtent2D){slot->images[plane].info.width, slot->images[plane].info.height};
 }
 
+static VkExtent2D largest_atlas(const struct picture *picture)
+{
+    const XrSystemGraphicsProperties *most = &picture->session->runtime->properties.graphicsProperties;
+    uint32_t side = picture->graphics->properties.limits.maxImageDimension2D;
+    return (VkExtent2D){MIN(most->maxSwapchainImageWidth, side), MIN(most->maxSwapchainImageHeight, side)};
+}
+
 static struct atlas_layout lay_out(const struct picture *picture, const struct link_slot *slot, bool with_sheet)
 {
-    const struct runtime *runtime = picture->session->runtime;
     VkExtent2D eye = {0};
     VkExtent2D flat = {0};
     if (slot) {
@@ -106,11 +134,7 @@ static struct atlas_layout lay_out(const struct picture *picture, const struct l
             frame, plane_extent(slot, frame->has_hud && !is_screen ? LINK_PLANE_HUD : LINK_PLANE_COLOUR));
     }
     VkExtent2D sheet = with_sheet ? (VkExtent2D){PLAY_SHEET_WIDTH, PLAY_SHEET_HEIGHT} : (VkExtent2D){0};
-    const XrSystemGraphicsProperties *most = &runtime->properties.graphicsProperties;
-    uint32_t side = picture->graphics->properties.limits.maxImageDimension2D;
-    return atlas_lay_out(
-        eye, flat, sheet,
-        (VkExtent2D){MIN(most->maxSwapchainImageWidth, side), MIN(most->maxSwapchainImageHeight, side)});
+    return atlas_lay_out(eye, flat, sheet, largest_atlas(picture));
 }
 
 /* The atlas only grows, so going back and forth between menu and play makes no new one. */
@@ -154,14 +178,19 @@ static void draw_game(struct picture *picture, const struct compose_target *targ
         compose_hud(picture->composer, &draw);
 }
 
-static void record_dump(struct picture *picture, const struct compose_target *target)
+static void record_dump(struct picture *picture, const struct compose_target *target, float phase)
 {
     const struct contents *contents = &picture->pending;
     char name[48];
-    (void)snprintf(name, sizeof name, "%llu", (unsigned long long)contents->frame.number);
+    picture->dumps_since = contents->synthesised ? picture->dumps_since + 1 : 0;
+    picture->last_dumped = contents->synthesised ? picture->last_dumped : contents->frame.number;
+    (void)snprintf(name, sizeof name, contents->synthesised ? "%llu.%u" : "%llu",
+                   (unsigned long long)picture->last_dumped, picture->dumps_since);
     struct dump_request request = {options()->dump_dir,
                                    name,
                                    contents->frame,
+                                   phase,
+                                   contents->synthesised,
                                    .image = target->image,
                                    .format = picture->format.format,
                                    .linear = picture->format.linear,
@@ -186,51 +215,115 @@ static bool looks_differ(const struct look *a, const struct look *b)
     return a->darkness != b->darkness || a->vignette != b->vignette || a->whole_view != b->whole_view;
 }
 
-enum picture_kind picture_record(struct picture *picture, const struct refresh *refresh)
+static struct shot plan(struct picture *picture, const struct refresh *refresh, bool plain)
 {
-    struct frames *frames = &picture->frames;
-    const struct play_scene *scene = refresh->scene;
-    const struct link_slot *slot = picture_newest(picture);
-    bool dumping = frames->waiting && frames->waiting->dump;
-    if (picture->pending.swapchain || !(refresh->visible || dumping))
-        return PICTURE_KEPT;
-    if (!slot && !scene->sprite_count) {
-        picture->shown.sprite_count = 0;
-        return PICTURE_KEPT;
-    }
+    const struct frames *frames = &picture->frames;
+    struct shot_request request = {refresh->now_ns, refresh->period_ns, picture_newest(picture),
+                                   frames->waiting ? frames->current : frames->previous, .plain = plain};
+    if (!request.current)
+        return (struct shot){0};
+    request.poses = request.current->frame.poses;
+    request.poses.origin = refresh->scene->origin;
+    memcpy(request.poses.views, refresh->views, sizeof request.poses.views);
+    if (request.current->frame.view_count == 1)
+        views_merge(request.poses.views);
+    return director_plan(&picture->director, &request);
+}
 
-    struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view};
-    enum picture_kind kind = frames->waiting ? PICTURE_RENDERED : PICTURE_REDRAWN;
-    if (kind == PICTURE_REDRAWN && !scene->sprite_count && !looks_differ(&look, &picture->look)) {
-        picture->shown.sprite_count = 0;
-        return PICTURE_KEPT;
-    }
+static void record_shot(struct picture *picture, const struct compose_target *target, struct shot *shot)
+{
+    VkCommandBuffer commands = picture->graphics->commands;
+    if (picture->frames.waiting)
+        frames_advance(&picture->frames, commands);
+    const struct link_slot *slot = picture->frames.current;
+    struct link_image images[LINK_PLANE_COUNT] = {[LINK_PLANE_COLOUR] =
+                                                      *director_record(&picture->director, commands, shot)};
+    if (slot->frame.has_depth)
+        images[LINK_PLANE_DEPTH] = slot->images[LINK_PLANE_DEPTH];
+    if (slot->frame.has_hud)
+        images[LINK_PLANE_HUD] = slot->images[LINK_PLANE_HUD];
+    compose_source_set(&picture->source, picture->composer, images);
+    if (!shot->job.previous)
+        frames_drop_previous(&picture->frames);
 
-    struct atlas_layout layout = lay_out(picture, slot, scene->sprite_count);
+    struct contents *contents = &picture->pending;
+    contents->has_frame = true;
+    contents->frame = slot->frame;
+    contents->frame.poses = shot->job.poses;
+    contents->synthesised = shot->effort != EFFORT_OFF;
+    bool dumping = picture->dump_is_owed || (contents->synthesised && options()->dump_synthesised &&
+                                             picture->last_dumped && picture->dumps_since < SYNTHESISED_DUMPS);
+    draw_game(picture, target, dumping);
+    if (dumping)
+        record_dump(picture, target, shot->job.phase);
+}
+
+/* Sets `target` to NULL if the runtime has no image free yet. */
+static bool begin_image(struct picture *picture, const struct refresh *refresh, const struct atlas_layout *layout,
+                        const struct compose_target **target)
+{
+    if (!make_room(picture, layout->extent) || !atlas_acquire(&picture->atlas, refresh->period_ns / 2, target))
+        return false;
+    if (!*target)
+        return true;
+    picture->pending = (struct contents){picture->atlas.swapchain, *layout};
+    return graphics_begin(picture->graphics);
+}
+
+static enum picture_kind record_probe(struct picture *picture, const struct refresh *refresh)
+{
+    static const VkClearColorValue colours[2] = {{{0.06F, 0.006F, 0.006F, 1}}, {{0.006F, 0.012F, 0.09F, 1}}};
+    if (picture->probe_seen_ns)
+        picture->probe_left_s -= (double)(refresh->now_ns - picture->probe_seen_ns) / 1e9;
+    picture->probe_seen_ns = refresh->now_ns;
+
+    struct atlas_layout layout =
+        atlas_lay_out((VkExtent2D){64, 64}, (VkExtent2D){0}, (VkExtent2D){0}, largest_atlas(picture));
     const struct compose_target *target;
-    if (!layout.extent.width)
-        return PICTURE_KEPT;
-    if (!make_room(picture, layout.extent) || !atlas_acquire(&picture->atlas, refresh->period_ns / 2, &target))
+    if (!begin_image(picture, refresh, &layout, &target))
         return PICTURE_FAILED;
     if (!target)
         return PICTURE_KEPT;
-    if (!graphics_begin(picture->graphics))
-        return PICTURE_FAILED;
+    picture->pending.is_probe = true;
+    for (int eye = 0; eye < 2; eye++) {
+        struct compose_draw draw = {picture->graphics->commands, target, .area = atlas_with_bleed(layout.eyes[eye])};
+        compose_fill(picture->composer, &draw, colours[eye]);
+        picture->pending.frame.poses.views[eye] = refresh->views[eye];
+    }
+    return PICTURE_REDRAWN;
+}
 
+enum picture_kind picture_record(struct picture *picture, const struct refresh *refresh)
+{
+    const struct play_scene *scene = refresh->scene;
+    const struct link_slot *waiting = picture->frames.waiting;
+    /* A frame that is dumped is shown as the game drew it, so that it can be compared with the truth. */
+    bool dumping = waiting && waiting->dump;
+    if (picture->pending.swapchain || !(refresh->visible || dumping))
+        return PICTURE_KEPT;
+    if (picture_is_probing(picture) && !dumping)
+        return record_probe(picture, refresh);
+
+    struct shot shot = plan(picture, refresh, dumping);
+    struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view};
+    enum picture_kind kind = waiting ? PICTURE_RENDERED : shot.fresh ? PICTURE_INTERPOLATED : PICTURE_REDRAWN;
+    struct atlas_layout layout = lay_out(picture, shot.job.current, scene->sprite_count);
+    if (!layout.extent.width || (kind == PICTURE_REDRAWN && !scene->sprite_count && !picture->shown.is_probe &&
+                                 !looks_differ(&look, &picture->look))) {
+        picture->shown.sprite_count = 0;
+        picture->shown.is_probe = false;
+        return PICTURE_KEPT;
+    }
+
+    const struct compose_target *target;
+    if (!begin_image(picture, refresh, &layout, &target))
+        return PICTURE_FAILED;
+    if (!target)
+        return PICTURE_KEPT;
     picture->look = look;
-    picture->pending = (struct contents){picture->atlas.swapchain, layout, .has_frame = slot};
-    if (frames->waiting) {
-        frames_advance(frames, picture->graphics->commands);
-        frames_drop_previous(frames);
-    }
-    if (slot) {
-        picture->pending.frame = slot->frame;
-        compose_source_set(&picture->source, picture->composer, slot->images);
-        draw_game(picture, target, dumping);
-    }
     picture->dump_is_owed = dumping;
-    if (dumping)
-        record_dump(picture, target);
+    if (shot.job.current)
+        record_shot(picture, target, &shot);
     return draw_sprites(picture, target, scene) ? kind : PICTURE_FAILED;
 }
 
@@ -246,6 +339,8 @@ bool picture_release(struct picture *picture)
     bool ok = atlas_release(&picture->atlas);
     picture->shown = picture->pending;
     picture->pending.swapchain = XR_NULL_HANDLE;
+    if (picture->shown.has_frame && picture->shown.frame.mode == LINK_MODE_STEREO && !picture->dump)
+        director_measured(&picture->director, picture->graphics->gpu_ns);
 
     struct link *link = picture->dump_is_owed ? picture->session->link : NULL;
     if (picture->dump) {

@@ -15,6 +15,10 @@ struct link_slot;
 struct picture *picture_create(struct session *session);
 void picture_destroy(struct picture *picture);
 
+/* Shows a dim colour in each eye instead of the game, for that long from the first refresh that is visible. */
+void picture_probe(struct picture *picture, double seconds);
+bool picture_is_probing(const struct picture *picture);
+
 /* Takes what the game has finished, and if that is nothing waits for a frame until the deadline (0: not at all).
  * Returns whether there is a frame that no image has been drawn from. */
 bool picture_take(struct picture *picture, int64_t deadline_ns);
@@ -33,8 +37,8 @@ enum picture_kind {
     PICTURE_FAILED,       /* the session cannot go on */
     PICTURE_KEPT,         /* nothing was recorded: the last image serves again, or the next is still on its way */
     PICTURE_REDRAWN,      /* the game's picture is the same, but a fade or a sprite is not */
-    PICTURE_RENDERED,     /* a frame of the game's that has not been shown */
-    PICTURE_INTERPOLATED, /* a synthesised one */
+    PICTURE_RENDERED,     /* the first image from a frame of the game's, synthesised or not */
+    PICTURE_INTERPOLATED, /* a further one, for a later moment or another head pose */
 };
 
 /* Unless it fails or keeps the image, it has called graphics_begin and recorded the next one. */

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/util.h"
+#include "link/runtime.h"
 
 #include <openxr/openxr_reflection.h>
 #include <stdio.h>
@@ -90,8 +91,28 @@ static void copy_name(char to[XR_MAX_APPLICATION_NAME_SIZE], const char *name)
     to[length] = 0;
 }
 
+#define MANIFEST_VARIABLE "XR_RUNTIME_JSON"
+static bool manifest_was_given;
+
+/* The variable is made here so that later only its value changes, which other threads' getenv survives. */
+void runtime_prepare(void)
+{
+    const char *given = getenv(MANIFEST_VARIABLE);
+    manifest_was_given = given && *given;
+    setenv(MANIFEST_VARIABLE, "", 0);
+}
+
+/* Older loaders do not look for a manifest that is named after the architecture. */
+static void point_loader_at_runtime(void)
+{
+    char path[PATH_MAX];
+    if (!manifest_was_given && setenv(MANIFEST_VARIABLE, "", 1) == 0 && runtime_manifest(path))
+        setenv(MANIFEST_VARIABLE, path, 1);
+}
+
 static const char *connect_to_runtime(struct runtime *runtime, const char *app_name, const char *const *const *wanted)
 {
+    point_loader_at_runtime();
     XrResult result = choose_extensions(runtime, wanted);
     if (XR_FAILED(result))
         return failure("no OpenXR runtime is active", result);

@@ -24,6 +24,9 @@ struct runtime {
     uint32_t extension_count;
 };
 
+/* Once, before the process has other threads. */
+void runtime_prepare(void);
+
 /* Connects, if a zeroed or half-open `runtime` has not yet, and looks for a headset. Returns NULL once there is one,
  * else what is missing, in words that last until the next call. `wanted` are lists, each ended by NULL as `wanted`
  * itself is, of the extensions to enable if the runtime has them. */

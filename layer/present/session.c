@@ -1,6 +1,7 @@
 #include "present/session.h"
 
 #include "base/log.h"
+#include "base/options.h"
 #include "link/helper.h"
 #include "present/picture.h"
 #include "present/play/play.h"
@@ -24,7 +25,10 @@ bool session_init(struct session *session, const struct runtime *runtime, struct
     if (!XR_CALL(xrCreateReferenceSpace, handle, &space, &session->space))
         return false;
     session->picture = picture_create(session);
-    session->play = session->picture ? play_create(link, runtime->instance, handle, session->space) : NULL;
+    if (!session->picture || !link)
+        return session->picture;
+    picture_probe(session->picture, options()->probe_seconds);
+    session->play = play_create(link, runtime->instance, handle, session->space);
     return session->play;
 }
 
@@ -72,7 +76,8 @@ bool session_poll(struct session *session)
             break;
         if (!xr_ok(result, "xrPollEvent"))
             return false;
-        play_event(session->play, &event);
+        if (session->play)
+            play_event(session->play, &event);
         if (event.type == XR_TYPE_EVENT_DATA_INSTANCE_LOSS_PENDING) {
             log_warn("the OpenXR runtime is going away");
             return false;
@@ -81,7 +86,12 @@ bool session_poll(struct session *session)
             !enter_state(session, ((const XrEventDataSessionStateChanged *)&event)->state))
             return false;
     }
-    if (!link_helper_closed(session->link) || session->leaving)
+    return !session->link || !link_helper_closed(session->link) || session_leave(session);
+}
+
+bool session_leave(struct session *session)
+{
+    if (session->leaving)
         return true;
     session->leaving = true;
     return session->running && XR_CALL(xrRequestExitSession, session->handle);

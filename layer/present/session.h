@@ -18,6 +18,7 @@ struct session {
     bool leaving; /* the game has gone, and the runtime has been asked to stop */
 };
 
+/* Without a link there is no game and no `play`, and only the probe can be shown. */
 bool session_init(struct session *session, const struct runtime *runtime, struct graphics *graphics, struct link *link);
 /* Also after a failed init. */
 void session_finish(struct session *session);
@@ -25,6 +26,9 @@ void session_finish(struct session *session);
 /* Handles the runtime's events, begins and ends the session, and winds it down once the game has gone. False when the
  * session is over: `state` is then XR_SESSION_STATE_EXITING, unless it was lost. */
 bool session_poll(struct session *session);
+
+/* Asks the runtime to wind the session down. False if it is over already. */
+bool session_leave(struct session *session);
 
 /* The eyes at a time, with unit quaternions. While tracking is lost, `views` keeps its last position, or everything:
  * then this returns false. */

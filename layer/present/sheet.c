@@ -60,7 +60,8 @@ bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *com
                          {(uint32_t)rect.extent.width, (uint32_t)rect.extent.height}};
         draws[i] = (struct compose_draw){commands, target, &sheet->source, .area = area, .place = place};
         /* Sprites may touch on the sheet, so all their clear surrounds come first. */
-        compose_blank(composer, &(struct compose_draw){commands, target, .area = atlas_with_bleed(area)}, 0);
+        compose_fill(composer, &(struct compose_draw){commands, target, .area = atlas_with_bleed(area)},
+                     (VkClearColorValue){0});
     }
     for (uint32_t i = 0; i < scene->sprite_count; i++)
         compose_sprite(composer, &draws[i]);

@@ -21,20 +21,13 @@ static void begin(const struct composer *composer, const struct compose_draw *dr
     gpu->CmdSetScissor(draw->commands, 0, 1, &draw->area);
 }
 
-static void end(const struct composer *composer, const struct compose_draw *draw, unsigned eye)
+void compose_fill(struct composer *composer, const struct compose_draw *draw, VkClearColorValue colour)
 {
-    if (draw->overlay)
-        draw->overlay(draw, eye, draw->overlay_context);
-    composer->gpu.CmdEndRenderPass(draw->commands);
-}
-
-void compose_blank(struct composer *composer, const struct compose_draw *draw, unsigned eye)
-{
-    VkClearAttachment black = {.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT};
+    VkClearAttachment clear = {VK_IMAGE_ASPECT_COLOR_BIT, 0, {.color = colour}};
     VkClearRect rect = {draw->area, 0, 1};
     begin(composer, draw);
-    composer->gpu.CmdClearAttachments(draw->commands, 1, &black, 1, &rect);
-    end(composer, draw, eye);
+    composer->gpu.CmdClearAttachments(draw->commands, 1, &clear, 1, &rect);
+    composer->gpu.CmdEndRenderPass(draw->commands);
 }
 
 static void pixel_to_uv(VkRect2D rect, float transform[4])
@@ -46,11 +39,11 @@ static void pixel_to_uv(VkRect2D rect, float transform[4])
 }
 
 static void paint(struct composer *composer, const struct compose_draw *draw, enum program program, unsigned variant,
-                  struct constants *constants, unsigned eye)
+                  struct constants *constants)
 {
     VkPipeline pipeline = composer_pipeline(composer, program, variant);
     if (!pipeline) {
-        compose_blank(composer, draw, eye);
+        compose_fill(composer, draw, (VkClearColorValue){0});
         return;
     }
     pixel_to_uv(draw->place, constants->place);
@@ -64,7 +57,7 @@ static void paint(struct composer *composer, const struct compose_draw *draw, en
     gpu->CmdPushConstants(draw->commands, composer->layout, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT,
                           0, sizeof *constants, constants);
     gpu->CmdDraw(draw->commands, 3, 1, 0, 0);
-    end(composer, draw, eye);
+    composer->gpu.CmdEndRenderPass(draw->commands);
 }
 
 static unsigned hud_variant(const struct link_frame *frame)
@@ -110,25 +103,25 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
         variant |= VARIANT_SAME_SIZE;
     else if (to.width > from.width && to.height > from.height)
         variant |= VARIANT_SHARPEN;
-    paint(composer, draw, PROGRAM_EYE, variant, &constants, eye);
+    paint(composer, draw, PROGRAM_EYE, variant, &constants);
 }
 
 void compose_screen(struct composer *composer, const struct compose_draw *draw)
 {
-    paint(composer, draw, PROGRAM_FLAT, 0, &(struct constants){0}, 0);
+    paint(composer, draw, PROGRAM_FLAT, 0, &(struct constants){0});
 }
 
 void compose_hud(struct composer *composer, const struct compose_draw *draw)
 {
     if (draw->frame->has_hud)
-        paint(composer, draw, PROGRAM_FLAT, hud_variant(draw->frame), &(struct constants){0}, 0);
+        paint(composer, draw, PROGRAM_FLAT, hud_variant(draw->frame), &(struct constants){0});
     else
-        compose_blank(composer, draw, 0);
+        compose_fill(composer, draw, (VkClearColorValue){0});
 }
 
 void compose_sprite(struct composer *composer, const struct compose_draw *draw)
 {
-    paint(composer, draw, PROGRAM_FLAT, VARIANT_SPRITE, &(struct constants){0}, 0);
+    paint(composer, draw, PROGRAM_FLAT, VARIANT_SPRITE, &(struct constants){0});
 }
 
 VkExtent2D compose_flat_extent(const struct link_frame *frame, VkExtent2D extent)

@@ -49,8 +49,6 @@ struct compose_draw {
     bool feather;       /* darken what lies beyond the game's own field of view */
     float vignette;     /* 0 to 1: how far darkness closes in from the rim */
     VkRect2D hud_place; /* where the HUD is blended over the eye, for a window, which has no quads */
-    void (*overlay)(const struct compose_draw *draw, unsigned eye, void *context); /* draws on, inside the pass */
-    void *overlay_context;
 };
 
 /* An eye (0 is the left), with any full-view fade of the HUD spread over it. Pixel for pixel where `place` has the
@@ -63,11 +61,13 @@ void compose_hud(struct composer *composer, const struct compose_draw *draw);
 /* The colour image's first layer, which holds encoded colour and straight alpha, made ready for the same blending.
  * `frame` is not read. */
 void compose_sprite(struct composer *composer, const struct compose_draw *draw);
-/* Clear black over `area`, then the overlay, if any, for `eye`. Reads neither `source` nor `frame`. */
-void compose_blank(struct composer *composer, const struct compose_draw *draw, unsigned eye);
-
-/* For an overlay's pipelines: one colour attachment and no depth. */
-VkRenderPass composer_render_pass(const struct composer *composer);
+/* One colour, as the target's shaders write it, over `area`. Reads neither `source` nor `frame`. */
+void compose_fill(struct composer *composer, const struct compose_draw *draw, VkClearColorValue colour);
+static inline void compose_blank(struct composer *composer, const struct compose_draw *draw, unsigned eye)
+{
+    (void)eye;
+    compose_fill(composer, draw, (VkClearColorValue){0});
+}
 
 /* The size to give the HUD or the screen, drawn from an image of `extent`: it has the game's shape. */
 VkExtent2D compose_flat_extent(const struct link_frame *frame, VkExtent2D extent);

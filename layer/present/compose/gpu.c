@@ -96,12 +96,16 @@ bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceS
 
     VkMemoryRequirements requirements;
     gpu->GetBufferMemoryRequirements(gpu->device, handle, &requirements);
-    VkMemoryPropertyFlags needed = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    VkMemoryPropertyFlags wanted = usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
-                                                                              : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    bool mapped = !(usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    VkMemoryPropertyFlags needed =
+        mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
+    VkMemoryPropertyFlags wanted = mapped && !(usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)
+                                       ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+                                       : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     if (gpu_ok(allocate(gpu, &requirements, needed, wanted, &buffer->memory), "allocating a buffer") &&
         gpu_ok(gpu->BindBufferMemory(gpu->device, handle, buffer->memory, 0), "binding a buffer") &&
-        gpu_ok(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->bytes), "mapping a buffer"))
+        (!mapped ||
+         gpu_ok(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->bytes), "mapping a buffer")))
         return true;
     gpu_buffer_finish(buffer, gpu);
     return false;

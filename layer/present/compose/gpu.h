@@ -10,7 +10,7 @@
     X(AllocateDescriptorSets) X(AllocateMemory) X(BindBufferMemory) X(BindImageMemory) X(CmdBeginRenderPass) \
     X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdBlitImage) X(CmdClearAttachments) X(CmdCopyBufferToImage) \
     X(CmdCopyImageToBuffer) X(CmdDispatch) X(CmdDraw) X(CmdEndRenderPass) X(CmdPipelineBarrier) X(CmdPushConstants) \
-    X(CmdSetScissor) X(CmdSetViewport) X(CmdUpdateBuffer) X(CreateBuffer) X(CreateComputePipelines) \
+    X(CmdSetScissor) X(CmdSetViewport) X(CmdFillBuffer) X(CreateBuffer) X(CreateComputePipelines) \
     X(CreateDescriptorPool) X(CreateDescriptorSetLayout) X(CreateFramebuffer) X(CreateGraphicsPipelines) \
     X(CreateImage) X(CreateImageView) X(CreatePipelineLayout) X(CreateRenderPass) X(CreateSampler) \
     X(CreateShaderModule) X(DestroyBuffer) X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) \
@@ -52,7 +52,7 @@ bool gpu_image_init(struct gpu_image *image, const struct gpu *gpu, VkFormat for
                     VkImageUsageFlags usage);
 void gpu_image_finish(struct gpu_image *image, const struct gpu *gpu);
 
-/* Mapped and coherent. */
+/* Mapped and coherent, but for a storage buffer, which only the GPU sees. */
 struct gpu_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;

@@ -98,11 +98,6 @@ void composer_destroy(struct composer *composer)
     free(composer);
 }
 
-VkRenderPass composer_render_pass(const struct composer *composer)
-{
-    return composer->pass;
-}
-
 VkPipeline composer_pipeline(struct composer *composer, enum program program, unsigned variant)
 {
     variant |= composer->target_variant;

@@ -1,0 +1,314 @@
+#include "present/synthesis/synthesiser.h"
+
+#include "base/util.h"
+#include "present/synthesis/parameters.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "reduce.comp.h"
+#include "search.comp.h"
+#include "splat.comp.h"
+#include "warp.comp.h"
+
+enum pass {
+    PASS_REDUCE,
+    PASS_SEARCH,
+    PASS_SPLAT,
+    PASS_WARP,
+    PASS_COUNT
+};
+
+enum binding {
+    BINDING_PARAMETERS,
+    BINDING_CURRENT_COLOUR,
+    BINDING_CURRENT_DEPTH,
+    BINDING_PREVIOUS_COLOUR,
+    BINDING_PREVIOUS_DEPTH,
+    BINDING_CURRENT_PYRAMID,
+    BINDING_PREVIOUS_PYRAMID,
+    BINDING_CELLS,
+    BINDING_PYRAMID_OUT,
+    BINDING_TILES,
+    BINDING_TARGET,
+    BINDING_COUNT,
+};
+
+#define CELL_BYTES 16
+#define TILE_BYTES 8
+
+/* The second set shows the previous frame as the current one, for when it has no pyramid yet. */
+#define SETS 2
+
+struct synthesiser {
+    struct gpu gpu;
+    VkSampler smooth;
+    VkSampler blocky;
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkPipeline pipelines[PASS_COUNT];
+    VkDescriptorPool pool;
+    VkDescriptorSet sets[SETS];
+    struct gpu_buffer uniforms[SETS];
+
+    /* These depend on the frames' size. */
+    struct synthesis_parameters parameters;
+    struct gpu_image pyramids[2]; /* a frame's is at its number modulo 2 */
+    struct gpu_buffer cells;
+    struct gpu_buffer tiles;
+    struct gpu_image target;
+    struct link_image result;
+
+    /* The numbers of the frames that the pyramids, the cells' nearness and the cells' motions are of; 0 for none. */
+    uint64_t in_pyramid[2];
+    uint64_t reduced;
+    uint64_t searched;
+};
+
+static VkDescriptorType binding_type(enum binding binding)
+{
+    switch (binding) {
+    case BINDING_PARAMETERS:
+        return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    case BINDING_CELLS:
+    case BINDING_TILES:
+        return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    case BINDING_PYRAMID_OUT:
+    case BINDING_TARGET:
+        return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    default:
+        return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    }
+}
+
+static bool make_sets(struct synthesiser *self)
+{
+    const struct gpu *gpu = &self->gpu;
+    VkDescriptorSetLayoutBinding bindings[BINDING_COUNT];
+    VkDescriptorPoolSize sizes[BINDING_COUNT];
+    for (uint32_t i = 0; i < BINDING_COUNT; i++) {
+        bool is_depth = i == BINDING_CURRENT_DEPTH || i == BINDING_PREVIOUS_DEPTH;
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_type(i), 1, VK_SHADER_STAGE_COMPUTE_BIT};
+        if (binding_type(i) == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
+            bindings[i].pImmutableSamplers = is_depth ? &self->blocky : &self->smooth;
+        sizes[i] = (VkDescriptorPoolSize){binding_type(i), SETS};
+    }
+    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = BINDING_COUNT, .pBindings = bindings};
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, 2 * sizeof(uint32_t)};
+    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                         .pSetLayouts = &self->set_layout, .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges = &range};
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = SETS,
+                                       .poolSizeCount = BINDING_COUNT, .pPoolSizes = sizes};
+    bool ok = GPU_MAKE(gpu, DescriptorSetLayout, &set, &self->set_layout) &&
+              GPU_MAKE(gpu, PipelineLayout, &layout, &self->layout) &&
+              GPU_MAKE(gpu, DescriptorPool, &pool, &self->pool);
+    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = self->pool,
+                                       .descriptorSetCount = 1, .pSetLayouts = &self->set_layout};
+    for (int i = 0; ok && i < SETS; i++)
+        ok = gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &one, &self->sets[i]), "vkAllocateDescriptorSets") &&
+             gpu_buffer_init(&self->uniforms[i], gpu, sizeof self->parameters, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
+    return ok;
+}
+
+static bool make_pipeline(struct synthesiser *self, enum pass pass, const uint32_t *words, size_t size_bytes)
+{
+    const struct gpu *gpu = &self->gpu;
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                  .module = gpu_shader(gpu, words, size_bytes), .pName = "main"},
+                                        .layout = self->layout};
+    bool ok = info.stage.module &&
+              gpu_ok(gpu->CreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &self->pipelines[pass]),
+                     "compiling a synthesis shader");
+    gpu->DestroyShaderModule(gpu->device, info.stage.module, NULL);
+    return ok;
+}
+
+struct synthesiser *synthesiser_create(const struct gpu *gpu)
+{
+    struct synthesiser *self = aligned_alloc(alignof(struct synthesiser), sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (struct synthesiser){*gpu, gpu_sampler(gpu, VK_FILTER_LINEAR), gpu_sampler(gpu, VK_FILTER_NEAREST)};
+    if (self->smooth && self->blocky && make_sets(self) &&
+        make_pipeline(self, PASS_REDUCE, reduce_comp_spirv, sizeof reduce_comp_spirv) &&
+        make_pipeline(self, PASS_SEARCH, search_comp_spirv, sizeof search_comp_spirv) &&
+        make_pipeline(self, PASS_SPLAT, splat_comp_spirv, sizeof splat_comp_spirv) &&
+        make_pipeline(self, PASS_WARP, warp_comp_spirv, sizeof warp_comp_spirv))
+        return self;
+    synthesiser_destroy(self);
+    return NULL;
+}
+
+static void drop_images(struct synthesiser *self)
+{
+    gpu_image_finish(&self->target, &self->gpu);
+    gpu_buffer_finish(&self->tiles, &self->gpu);
+    gpu_buffer_finish(&self->cells, &self->gpu);
+    for (int i = 0; i < 2; i++)
+        gpu_image_finish(&self->pyramids[i], &self->gpu);
+    self->in_pyramid[0] = self->in_pyramid[1] = self->reduced = self->searched = 0;
+}
+
+void synthesiser_destroy(struct synthesiser *synthesiser)
+{
+    if (!synthesiser)
+        return;
+    const struct gpu *gpu = &synthesiser->gpu;
+    drop_images(synthesiser);
+    for (int i = 0; i < SETS; i++)
+        gpu_buffer_finish(&synthesiser->uniforms[i], gpu);
+    for (int pass = 0; pass < PASS_COUNT; pass++)
+        gpu->DestroyPipeline(gpu->device, synthesiser->pipelines[pass], NULL);
+    gpu->DestroyDescriptorPool(gpu->device, synthesiser->pool, NULL);
+    gpu->DestroyPipelineLayout(gpu->device, synthesiser->layout, NULL);
+    gpu->DestroyDescriptorSetLayout(gpu->device, synthesiser->set_layout, NULL);
+    gpu->DestroySampler(gpu->device, synthesiser->blocky, NULL);
+    gpu->DestroySampler(gpu->device, synthesiser->smooth, NULL);
+    free(synthesiser);
+}
+
+static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExtent2D extent)
+{
+    if (extent.width == self->target.extent.width && extent.height == self->target.extent.height)
+        return true;
+    drop_images(self);
+    const struct gpu *gpu = &self->gpu;
+    uint32_t size[2];
+    VkDeviceSize cells = parameters_lay_out(&self->parameters, extent.width, extent.height, size);
+    VkDeviceSize tiles = (VkDeviceSize)self->parameters.regions[1].first_cell;
+    VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
+    VkBufferUsageFlags storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    for (int i = 0; i < 2; i++)
+        if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16B16A16_SFLOAT, (VkExtent2D){size[0], size[1]}, 2,
+                            usage))
+            return false;
+    if (!gpu_buffer_init(&self->cells, gpu, (cells + 1) * CELL_BYTES, storage) ||
+        !gpu_buffer_init(&self->tiles, gpu, tiles * TILE_BYTES, storage) ||
+        !gpu_image_init(&self->target, gpu, VK_FORMAT_R8G8B8A8_UNORM, extent, 2,
+                        usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT))
+        return false;
+
+    const VkImage images[] = {self->pyramids[0].handle, self->pyramids[1].handle, self->target.handle};
+    for (size_t i = 0; i < COUNT_OF(images); i++)
+        gpu_transition(gpu, commands, images[i], VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    self->result = (struct link_image){
+        {.format = self->target.format, .width = extent.width, .height = extent.height, .layers = 2},
+        self->target.handle,
+        .view = self->target.view};
+    return true;
+}
+
+/* Without depth the parameters make every nearness 0, whatever is read. */
+static VkImageView depth_view(const struct link_slot *slot)
+{
+    return slot->images[slot->frame.has_depth ? LINK_PLANE_DEPTH : LINK_PLANE_COLOUR].view;
+}
+
+static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, const struct synthesis_job *job)
+{
+    parameters_aim(&self->parameters, job->previous ? &job->previous->frame : NULL, &job->current->frame, &job->poses,
+                   job->phase);
+    memcpy(self->uniforms[set].bytes, &self->parameters, sizeof self->parameters);
+
+    const struct link_slot *previous = job->previous ? job->previous : job->current;
+    uint64_t number = job->current->frame.number;
+    const VkBuffer buffers[BINDING_COUNT] = {[BINDING_PARAMETERS] = self->uniforms[set].handle,
+                                             [BINDING_CELLS] = self->cells.handle,
+                                             [BINDING_TILES] = self->tiles.handle};
+    const VkImageView views[BINDING_COUNT] = {
+        [BINDING_CURRENT_COLOUR] = job->current->images[LINK_PLANE_COLOUR].view,
+        [BINDING_CURRENT_DEPTH] = depth_view(job->current),
+        [BINDING_PREVIOUS_COLOUR] = previous->images[LINK_PLANE_COLOUR].view,
+        [BINDING_PREVIOUS_DEPTH] = depth_view(previous),
+        [BINDING_CURRENT_PYRAMID] = self->pyramids[number % 2].view,
+        [BINDING_PREVIOUS_PYRAMID] = self->pyramids[1 - number % 2].view,
+        [BINDING_PYRAMID_OUT] = self->pyramids[number % 2].view,
+        [BINDING_TARGET] = self->target.view,
+    };
+    VkDescriptorBufferInfo buffer_infos[BINDING_COUNT];
+    VkDescriptorImageInfo image_infos[BINDING_COUNT];
+    VkWriteDescriptorSet writes[BINDING_COUNT];
+    for (uint32_t i = 0; i < BINDING_COUNT; i++) {
+        buffer_infos[i] = (VkDescriptorBufferInfo){buffers[i], 0, VK_WHOLE_SIZE};
+        image_infos[i] = (VkDescriptorImageInfo){.imageView = views[i], .imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+        writes[i] = (VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                           .dstSet = self->sets[set],
+                                           .dstBinding = i,
+                                           .descriptorCount = 1,
+                                           .descriptorType = binding_type(i),
+                                           .pImageInfo = &image_infos[i],
+                                           .pBufferInfo = &buffer_infos[i]};
+    }
+    self->gpu.UpdateDescriptorSets(self->gpu.device, BINDING_COUNT, writes, 0, NULL);
+    self->gpu.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, self->layout, 0, 1, &self->sets[set], 0,
+                                    NULL);
+}
+
+/* Over the cells of a level, or for the warp over pixels, of which a workgroup takes one cell's. */
+static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass, uint32_t level, bool flag)
+{
+    static const uint32_t cells_of_group[PASS_COUNT][2] = {{8, 8}, {8, 4}, {8, 8}, {1, 1}};
+    const struct gpu *gpu = &self->gpu;
+    uint32_t groups[2];
+    for (int i = 0; i < 2; i++)
+        groups[i] = ((uint32_t)self->parameters.regions[level].cells[i] + cells_of_group[pass][i] - 1) /
+                    cells_of_group[pass][i];
+    uint32_t constants[] = {level, flag};
+    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, self->pipelines[pass]);
+    gpu->CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, constants);
+    gpu->CmdDispatch(commands, groups[0], groups[1], self->parameters.view_count * (pass == PASS_SEARCH ? 2 : 1));
+
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+                               .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+    if (pass != PASS_WARP)
+        gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0,
+                                1, &barrier, 0, NULL, 0, NULL);
+}
+
+static bool has_pyramid(const struct synthesiser *self, const struct link_slot *slot)
+{
+    return self->in_pyramid[slot->frame.number % 2] == slot->frame.number;
+}
+
+static void reduce(struct synthesiser *self, VkCommandBuffer commands, const struct link_slot *slot, bool with_pyramid)
+{
+    run(self, commands, PASS_REDUCE, 0, with_pyramid);
+    self->reduced = slot->frame.number;
+    self->searched = 0;
+    if (with_pyramid)
+        self->in_pyramid[slot->frame.number % 2] = slot->frame.number;
+}
+
+const struct link_image *synthesiser_record(struct synthesiser *synthesiser, VkCommandBuffer commands,
+                                            const struct synthesis_job *job)
+{
+    struct synthesiser *self = synthesiser;
+    const struct link_image_info *colour = &job->current->images[LINK_PLANE_COLOUR].info;
+    if (!fit_images(self, commands, (VkExtent2D){colour->width, colour->height}))
+        return NULL;
+    self->gpu.CmdFillBuffer(commands, self->tiles.handle, 0, VK_WHOLE_SIZE, 0);
+    gpu_barrier(&self->gpu, commands);
+
+    uint64_t number = job->current->frame.number;
+    bool to_search = job->previous && self->searched != number;
+    if (to_search && !has_pyramid(self, job->previous)) {
+        bind(self, commands, 1, &(struct synthesis_job){job->previous, NULL, job->poses, 1});
+        reduce(self, commands, job->previous, true);
+    }
+    bind(self, commands, 0, job);
+    if (to_search || self->reduced != number)
+        reduce(self, commands, job->current, to_search);
+    if (to_search) {
+        for (int level = SYNTHESIS_LEVELS; level >= 0; level--)
+            run(self, commands, PASS_SEARCH, (uint32_t)level, false);
+        self->searched = number;
+    }
+    run(self, commands, PASS_SPLAT, 0, false);
+    run(self, commands, PASS_WARP, 0, false);
+    gpu_barrier(&self->gpu, commands);
+    return &self->result;
+}

@@ -1,0 +1,23 @@
+/* Makes both eyes for any head pose and any time between two of the game's frames. It only records commands, and no
+ * earlier call's may be pending. */
+#pragma once
+
+#include "link/helper.h"
+#include "present/compose/gpu.h"
+
+/* NULL, with a line in the log, on failure. Compiles the shaders, so it takes a while. */
+struct synthesiser *synthesiser_create(const struct gpu *gpu);
+void synthesiser_destroy(struct synthesiser *synthesiser);
+
+struct synthesis_job {
+    const struct link_slot *current;
+    /* NULL: only the head's motion is made up. Else the same size as `current`, which continues from it. */
+    const struct link_slot *previous;
+    struct link_poses poses; /* to look from */
+    float phase;             /* from `previous` (0) to `current` (1) */
+};
+
+/* Returns an image like the current frame's colour plane, ready to be sampled, or NULL if there is no memory for it.
+ * What does not depend on poses and phase is done once for each frame. */
+const struct link_image *synthesiser_record(struct synthesiser *synthesiser, VkCommandBuffer commands,
+                                            const struct synthesis_job *job);

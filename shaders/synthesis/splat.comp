@@ -1,0 +1,43 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// Carries each surface of each cell to the target's tiles, so that the warp knows where to start looking.
+#include "synthesis.glsl"
+#include "tiles.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+void main()
+{
+    ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
+    int eye = int(gl_GlobalInvocationID.z);
+    if (any(greaterThanEqual(cell, regions[0].zw)))
+        return;
+    Cell source = cells[cell_index(0, cell, eye)];
+    vec2 bounds = unpackHalf2x16(source.nearness);
+    bool split = is_split(bounds), cut = is_cut();
+
+    for (int layer = 0; layer <= int(split); layer++) {
+        uint motion = cut ? CAMERA : source.motions[layer];
+        float nearness = split ? bounds[layer] : (bounds.x + bounds.y) / 2;
+        vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL / size, 1, nearness);
+        if (moved.z < 0.1)
+            continue;
+        vec2 pixel = moved.xy / moved.z * size + back * offset_of(motion);
+        // A thing that moves by itself also covers the way that it has left behind: see the warp's `solve`.
+        vec2 trail = pixel - clamp(back * offset_of(motion), -3 * CELL, 3 * CELL);
+        // What lies behind an outline goes on under the near thing, where a hole may open.
+        float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 ? CELL : 1);
+        ivec2 first = ivec2(max(floor((min(pixel, trail) - radius) / CELL), 0));
+        ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), regions[0].zw - 1));
+
+        uint rank = uint(clamp((log2(nearness / moved.z + FAR) + (motion > CAMERA ? 9.05 : 9)) / 13, 0, 1) * KEY_STEPS);
+        uint name = uint(cell.y * regions[0].z + cell.x) << 1 | layer;
+        for (int y = first.y; y <= last.y; y++) {
+            for (int x = first.x; x <= last.x; x++) {
+                int tile = cell_index(0, ivec2(x, y), eye);
+                atomicMax(tiles[tile].x, (1 + rank) << KEY_SHIFT | name);
+                atomicMax(tiles[tile].y, (1 + KEY_STEPS - rank) << KEY_SHIFT | name);
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+// What the synthesis passes share. docs/synthesis.md has the method.
+//
+// A point of a picture is (u, v, 1, nearness), where nearness is 1 / metres ahead and 0 for the sky. In that form one
+// matrix takes it to any other picture of the same point: to (u * w, v * w, w, nearness).
+
+// A surface moves with the world or with the camera, plus an offset in the picture that the search finds.
+const uint WORLD = 0, CAMERA = 1;
+
+// These mirror layer/present/synthesis/parameters.h.
+const int CELL = 8, LEVELS = 3;
+struct Eye {
+    mat4 to_previous[2];   // from the current frame
+    mat4 to_target[2];     // from the current frame
+    mat4 from_target[2];   // to the current frame
+    mat4 other_eye[2];     // from the target to the current frame's other eye
+    mat4 previous_of_target; // from the target to the previous frame, for what moves with the world
+};
+layout(binding = 0) uniform parameters {
+    Eye eyes[2];
+    vec4 inverse_depth; // the current frame's, then the previous one's
+    ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, its first cell, and its cells across and down
+    vec2 size;                 // of an eye, in pixels
+    float back;                // how far the target lies back from the current frame (0) towards the previous (1)
+    uint view_count;
+    uint paired; // the previous frame and the motion since are there
+};
+layout(push_constant) uniform constants {
+    int level;
+    uint flag;
+};
+
+layout(binding = 1) uniform sampler2DArray current_colour;
+layout(binding = 2) uniform sampler2DArray current_depth;
+layout(binding = 3) uniform sampler2DArray previous_colour;
+layout(binding = 4) uniform sampler2DArray previous_depth;
+// Colour and nearness at a half, a quarter and an eighth of the size, side by side.
+layout(binding = 5) uniform sampler2DArray current_pyramid;
+layout(binding = 6) uniform sampler2DArray previous_pyramid;
+
+// A cell has a far and a near surface, so that motion follows outlines to the pixel. Region 0 has the final cells, and
+// the others are the search's.
+struct Cell {
+    uvec2 motions; // far, near
+    uint nearness; // two halves: least, greatest
+    float support; // the part of its window that the near surface fills; little if there is nothing to see in it
+};
+#ifndef CELLS_ACCESS
+#define CELLS_ACCESS
+#endif
+layout(binding = 7) CELLS_ACCESS buffer cell_buffer {
+    uint unmatched; // cells of the current frame that the previous one does not explain
+    layout(offset = 16) Cell cells[];
+};
+
+// A motion is its offset towards the previous frame, in pixels, as two halves, whose lowest bits hold the base and
+// whether it is only a fallback.
+const uint UNSURE = 0x10000;
+uint pack_motion(uint base, vec2 offset)
+{
+    return packHalf2x16(offset) & ~(UNSURE | 1) | base;
+}
+
+vec2 offset_of(uint motion)
+{
+    return unpackHalf2x16(motion & ~(UNSURE | 1));
+}
+
+uint base_of(uint motion)
+{
+    return motion & 1;
+}
+
+int cell_index(int region, ivec2 cell, int eye)
+{
+    ivec2 count = regions[region].zw;
+    cell = clamp(cell, ivec2(0), count - 1);
+    return regions[region].y + (eye * count.y + cell.y) * count.x + cell.x;
+}
+
+// Nearness differs by less than this between things that are all as good as infinitely far.
+const float FAR = 0.002;
+
+bool is_split(vec2 bounds)
+{
+    return bounds.y - bounds.x > 0.03 * bounds.y + FAR;
+}
+
+// Nothing is taken to be nearer than 10 cm: a weapon drawn with a depth range of its own can seem to be.
+vec4 to_nearness(vec4 stored, vec2 line)
+{
+    return clamp(line.x * stored + line.y, 0, 10);
+}
+
+// With this much unexplained, the frames are of different scenes.
+bool is_cut()
+{
+    return paired == 0 || unmatched > 0.3 * regions[0].z * regions[0].w * view_count;
+}

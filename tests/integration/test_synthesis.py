@@ -1,0 +1,102 @@
+"""Synthesised images against the test game, drawn truly at the in-between time and pose."""
+
+import numpy as np
+import pytest
+
+from harness import built
+from harness.lab import VALIDATION
+from present.player import Player, head_views, psnr, words
+from present.quality import BLUE, GREEN, SCENES, compare, marker_path
+
+# A fifth of a headset's pixels across, so frames are taken five times as far apart to move as many pixels.
+SIZE = (348, 340)
+INTERVAL = 5
+
+
+@pytest.fixture
+def player(lab):
+    return Player(lab.folder, lab.env)
+
+
+@pytest.mark.parametrize("seed, name", enumerate(SCENES, 100))
+def test_full_beats_repeating_and_rotating(player, seed, name):
+    comparisons = compare(player, SIZE, 30, [0.25, 0.5, 0.75], INTERVAL, seed=seed, **SCENES[name])
+    for comparison in comparisons:
+        assert comparison.decibels()["full"] > max(comparison.decibels()[other] for other in ("repeated", "rotated"))
+    decibels = comparisons[1].decibels()
+    assert decibels["full"] >= decibels["repeated"] + 8
+    # With the camera still, only two small things and the head's position are left for rotation to get wrong.
+    assert name == "still camera" or decibels["full"] >= decibels["rotated"] + 5
+
+
+def test_sliding_marker_moves_in_even_steps(player):
+    views = head_views()
+    views[:, 7:] = -0.3, 0.3, 0.45, -0.15
+    sliding = marker_path(player, SIZE, views, [40, 45, 50, 55], 1, GREEN, motion="still", seed=100)
+    steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
+    assert steps.mean() > 3 and np.abs(steps / steps.mean() - 1).max() < 0.1, steps
+
+
+def test_marker_fixed_to_the_camera_stays(player):
+    fixed = marker_path(player, SIZE, head_views(), [20, 25, 30], 3, BLUE, motion="drive", seed=101)
+    assert np.linalg.norm(fixed - fixed[0], axis=1).max() < 0.5, fixed
+
+
+def test_head_follows_position_and_fills_what_is_uncovered(player):
+    views = head_views(yaw=0.02, position=np.array([0.06, 0.01, -0.05]))
+    frame, truth = player.truth([(10, head_views()), (10, views)], SIZE, seed=102, sky="box")
+    step = player.step(frame)
+    moved = dict(phase=-1, views=views)
+    player.env.update(VALIDATION)
+    both, one, turned = player.synthesise([step, moved, dict(step, view_count=1), moved,
+                                           dict(step, view_count=2, depth=""), moved])
+    assert psnr(both, truth.colour) > psnr(turned, truth.colour) + 7
+    filled = np.abs(both[0] - one[0]).max(axis=2) > 8
+    assert psnr(both[0, filled], truth.colour[0, filled]) > psnr(one[0, filled], truth.colour[0, filled]) + 3
+
+
+@pytest.mark.parametrize("sky", ["off", "box"])
+def test_cut_that_the_camera_does_not_show_is_not_blended(player, sky):
+    first, second = player.truth([(10, head_views()), (11, head_views())], SIZE, seed=103, sky=sky, cut=11)
+    player.env.update(VALIDATION)
+    between, = player.synthesise([player.step(first), dict(player.step(second), has_motion=0), dict(phase=0.5)])
+    assert np.abs(between - second.colour)[..., :3].max() <= 1
+
+
+def test_nothing_moving_changes_nothing(player):
+    frame, = player.truth([(10, head_views())], SIZE, seed=105)
+    between, = player.synthesise([player.step(frame), player.step(frame, frame), dict(phase=0.5)])
+    assert np.abs(between - frame.colour)[..., :3].max() <= 1
+
+
+def send(lab, player, count, options):
+    """Frames of a drive at 20 a second, with a HUD; every tenth is dumped."""
+    frames = player.truth([(20 + 4 * i, head_views()) for i in range(count)], (64, 72), motion="drive")
+    hud = np.full((48, 64, 4), (0, 0, 0, 255))
+    hud[10:20, 10:30] = 0, 255, 255, 0
+    extra = dict(hud=player.raw(hud), hud_size=(64, 48), game_size=(64, 48), pause_ms=50)
+    steps = [dict(player.step(frame, frames[i - 1]), dump=int(i % 10 == 9), **extra) for i, frame in enumerate(frames)]
+    lab.monado(scale_percent=10)
+    run = lab.start([built("tests/present/frame-player"), "send", *words(steps * 40)], layer=False, validate=True,
+                    env={"UNFLAT": 1}, options=dict(options, log=lab.folder / "log", dump_dir=lab.folder / "dumps"))
+    return run, frames
+
+
+def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
+    run, frames = send(lab, player, 10, dict(dump_synthesised=True, synthesis_budget=1000))
+
+    def in_between():
+        dumps = (run.dump(folder.name) for folder in run.dump_dir.glob("[0-9]*.*"))
+        return [dump for dump in dumps if 0 < dump.frame["phase"] < 1]
+
+    made = run.wait_for(in_between, "an in-between image")[0]
+    drawn = run.dump(10)
+    assert made.frame["synthesised"] and not drawn.frame["synthesised"]
+    assert np.array_equal(drawn.left[..., :3], frames[9].colour[0, ..., :3])
+    assert np.array_equal(made.hud, drawn.hud) and made.hud.any()
+    assert not run.validation and not run.warnings, run.describe()
+
+
+def test_helper_steps_down_when_there_is_no_time(lab, player):
+    run, _ = send(lab, player, 9, dict(synthesis_budget=0.001))
+    run.wait_log("frame_interpolation steps down to off")

@@ -1,0 +1,277 @@
+/* Plays frames from files, so that the headset side can be tested on exactly known pictures.
+ *
+ *   frame-player send STEP + STEP ...          as a game, to the real helper process
+ *   frame-player synthesise STEP + STEP ...    through frame synthesis and composing, to files
+ */
+#include "script.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/options.h"
+#include "base/paths.h"
+#include "base/util.h"
+#include "link/game.h"
+#include "present/compose/compose.h"
+#include "present/graphics.h"
+#include "present/synthesis/synthesiser.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PATIENCE_NS INT64_C(60000000000)
+#define CHECK(condition) check(condition, #condition)
+
+static struct graphics graphics;
+static const struct gpu *const gpu = &graphics.gpu;
+static struct link_identity identity = {.exe = "frame-player"};
+
+static void check(bool condition, const char *text)
+{
+    if (!condition) {
+        (void)fprintf(stderr, "frame-player: failed: %s\n", text);
+        exit(1);
+    }
+}
+
+static void open_gpu(void)
+{
+    VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
+    VkInstanceCreateInfo instance = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    CHECK(vkCreateInstance(&instance, NULL, &graphics.instance) == VK_SUCCESS);
+    uint32_t count = 1;
+    CHECK(vkEnumeratePhysicalDevices(graphics.instance, &count, &graphics.physical) >= 0 && count);
+    VkPhysicalDeviceIDProperties id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id};
+    vkGetPhysicalDeviceProperties2(graphics.physical, &properties);
+    memcpy(identity.device_uuid, id.deviceUUID, VK_UUID_SIZE);
+    graphics.properties = properties.properties;
+    graphics.timestamp_mask = UINT32_MAX;
+
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    const char *extension = VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME;
+    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue, .enabledExtensionCount = 1,
+                               .ppEnabledExtensionNames = &extension};
+    VkDevice device;
+    CHECK(vkCreateDevice(graphics.physical, &info, NULL, &device) == VK_SUCCESS && graphics_adopt(&graphics, device));
+}
+
+static double run_batch_ms(void)
+{
+    CHECK(graphics_submit(&graphics) && graphics_wait(&graphics, clock_now_ns() + PATIENCE_NS) && !graphics.busy);
+    return (double)graphics.gpu_ns / 1e6;
+}
+
+static void upload(const struct link_image *image, const char *path)
+{
+    size_t expected = (size_t)image->info.width * image->info.height * image->info.layers * 4;
+    size_t size;
+    char *bytes = file_read(path, expected, &size);
+    struct gpu_buffer buffer;
+    CHECK(bytes && size == expected && gpu_buffer_init(&buffer, gpu, size, VK_BUFFER_USAGE_TRANSFER_SRC_BIT));
+    memcpy(buffer.bytes, bytes, size);
+    free(bytes);
+
+    VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, image->info.layers},
+                              .imageExtent = {image->info.width, image->info.height, 1}};
+    CHECK(graphics_begin(&graphics));
+    gpu_transition(gpu, graphics.commands, image->handle, VK_IMAGE_LAYOUT_UNDEFINED, LINK_LAYOUT);
+    vkCmdCopyBufferToImage(graphics.commands, buffer.handle, image->handle, LINK_LAYOUT, 1, &copy);
+    gpu_barrier(gpu, graphics.commands);
+    run_batch_ms();
+    gpu_buffer_finish(&buffer, gpu);
+}
+
+/* With a link, the images are shared as its slot `index`. */
+static void load(struct link_slot *slot, const struct step *step, struct link *link, int index)
+{
+    slot->frame = step->frame;
+    for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
+        struct link_image *image = &slot->images[plane];
+        const uint32_t *size = plane == LINK_PLANE_HUD ? step->hud_size : step->size;
+        if (!*step->files[plane])
+            continue;
+        if (image->info.width != size[0] || image->info.height != size[1]) {
+            struct link_image_info info = {.format = plane == LINK_PLANE_DEPTH ? VK_FORMAT_R32_SFLOAT
+                                                                               : VK_FORMAT_R8G8B8A8_UNORM,
+                                           .width = size[0],
+                                           .height = size[1],
+                                           .layers = plane == LINK_PLANE_HUD ? 1 : 2};
+            link_image_finish(image, &graphics.link_gpu);
+            CHECK(link_image_init(image, &graphics.link_gpu, &info, link) == VK_SUCCESS);
+            if (link)
+                link_game_set_image(link, index, plane, &image->info, link_image_export(image, &graphics.link_gpu));
+        }
+        upload(image, step->files[plane]);
+    }
+}
+
+static void send_frames(struct link_slot slots[LINK_SLOTS], struct step *step, char **words)
+{
+    char helper[PATH_MAX];
+    CHECK(path_own(helper, OWN_HELPER) && options_load(NULL));
+    struct link *link = link_game_create(helper);
+    CHECK(link);
+    link_game_attach(link, &identity);
+    while (*words) {
+        struct link_headset headset = {0};
+        for (int64_t until_ns = clock_now_ns() + PATIENCE_NS; !headset.poses.live;) {
+            CHECK(clock_now_ns() < until_ns);
+            link_game_headset(link, &headset, until_ns);
+            if (!headset.poses.live)
+                clock_sleep_until(clock_now_ns() + 20000000);
+        }
+        step->frame.poses = headset.poses;
+        step->frame.latch_ns = clock_now_ns();
+        step->frame.number++;
+        step_read(step, &words);
+        int index = link_game_claim(link, clock_now_ns() + PATIENCE_NS);
+        CHECK(index >= 0);
+        load(&slots[index], step, link, index);
+        step->frame.present_ns = clock_now_ns();
+        link_game_publish(link, index, &step->frame, step->dump);
+        clock_sleep_until(step->frame.latch_ns + step->pause_ms * INT64_C(1000000));
+    }
+    link_game_close(link);
+    link_game_destroy(link);
+}
+
+/* What stands in for the atlas: the eyes one above the other. */
+struct canvas {
+    struct composer *composer;
+    struct synthesiser *synthesiser;
+    struct compose_source source;
+    struct gpu_image image;
+    struct compose_target target;
+};
+
+static void compose(struct canvas *canvas, const struct link_frame *frame, const struct link_image *colour)
+{
+    struct link_image images[LINK_PLANE_COUNT] = {*colour};
+    compose_source_set(&canvas->source, canvas->composer, images);
+    gpu_transition(gpu, graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_UNDEFINED,
+                   VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    for (unsigned eye = 0; eye < 2; eye++) {
+        VkRect2D rect = {{0, (int32_t)(eye * colour->info.height)}, {colour->info.width, colour->info.height}};
+        struct compose_draw draw = {graphics.commands, &canvas->target, &canvas->source, frame, rect, rect,
+                                    .feather = true};
+        compose_eye(canvas->composer, &draw, eye);
+    }
+}
+
+static void save(const struct canvas *canvas, const char *path)
+{
+    VkExtent2D extent = canvas->image.extent;
+    size_t size = (size_t)extent.width * extent.height * 4;
+    struct gpu_buffer buffer;
+    CHECK(gpu_buffer_init(&buffer, gpu, size, VK_BUFFER_USAGE_TRANSFER_DST_BIT) && graphics_begin(&graphics));
+    VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                              .imageExtent = {extent.width, extent.height, 1}};
+    gpu_transition(gpu, graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                   VK_IMAGE_LAYOUT_GENERAL);
+    vkCmdCopyImageToBuffer(graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1, &copy);
+    gpu_barrier(gpu, graphics.commands);
+    run_batch_ms();
+    CHECK(file_save(path, buffer.bytes, size));
+    gpu_buffer_finish(&buffer, gpu);
+}
+
+static const struct link_image *synthesise(struct canvas *canvas, const struct synthesis_job *job)
+{
+    CHECK(graphics_begin(&graphics));
+    const struct link_image *result = synthesiser_record(canvas->synthesiser, graphics.commands, job);
+    CHECK(result);
+    return result;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The two frames pass for a new pair on each run, so that the search is timed too. */
+static void time_synthesis(struct canvas *canvas, struct synthesis_job job, uint32_t runs)
+{
+    static const char *const names[] = {"first_ms", "later_ms", "compose_ms"};
+    double times[COUNT_OF(names)][101];
+    struct link_slot current = *job.current;
+    struct link_slot previous = job.previous ? *job.previous : current;
+    job.current = &current;
+    job.previous = job.previous ? &previous : NULL;
+    runs = MIN(runs, COUNT_OF(times[0]));
+    for (uint32_t run = 0; run < runs; run++) {
+        /* An image from the frame before, as in play, leaves its pyramid behind. */
+        current.frame.number += 2;
+        previous.frame.number = current.frame.number - 1;
+        struct link_slot before = current;
+        before.frame.number -= 2;
+        synthesise(canvas, &(struct synthesis_job){&previous, job.previous ? &before : NULL, job.poses, job.phase});
+        run_batch_ms();
+
+        synthesise(canvas, &job);
+        times[0][run] = run_batch_ms();
+        const struct link_image *result = synthesise(canvas, &job);
+        times[1][run] = run_batch_ms();
+        CHECK(graphics_begin(&graphics));
+        compose(canvas, &current.frame, result);
+        times[2][run] = run_batch_ms();
+    }
+    printf("{\"gpu\": \"%s\"", graphics.properties.deviceName);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        qsort(times[i], runs, sizeof times[i][0], compare_doubles);
+        printf(", \"%s\": %.4f", names[i], times[i][runs / 2]);
+    }
+    puts("}");
+}
+
+static void synthesise_frames(struct link_slot slots[2], struct step *step, char **words)
+{
+    struct canvas canvas = {composer_create(gpu, VK_FORMAT_R8G8B8A8_SRGB, false), synthesiser_create(gpu)};
+    CHECK(canvas.composer && canvas.synthesiser && compose_source_init(&canvas.source, canvas.composer));
+    while (*words) {
+        step_read(step, &words);
+        if (!step->out) {
+            step->frame.number++;
+            load(&slots[step->frame.number % 2], step, NULL, 0);
+            continue;
+        }
+        VkExtent2D extent = {step->size[0], 2 * step->size[1]};
+        if (!canvas.image.handle)
+            CHECK(gpu_image_init(&canvas.image, gpu, VK_FORMAT_R8G8B8A8_SRGB, extent, 1,
+                                 VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT) &&
+                  compose_target_init(&canvas.target, canvas.composer, canvas.image.handle, extent));
+        const struct link_slot *previous = step->phase < 0 ? NULL : &slots[1 - step->frame.number % 2];
+        struct synthesis_job job = {&slots[step->frame.number % 2], previous, step->frame.poses, step->phase};
+        compose(&canvas, &step->frame, synthesise(&canvas, &job));
+        run_batch_ms();
+        save(&canvas, step->out);
+        if (step->timed)
+            time_synthesis(&canvas, job, step->timed);
+    }
+    compose_target_finish(&canvas.target, canvas.composer);
+    gpu_image_finish(&canvas.image, gpu);
+    compose_source_finish(&canvas.source, canvas.composer);
+    synthesiser_destroy(canvas.synthesiser);
+    composer_destroy(canvas.composer);
+}
+
+int main(int count, char **words)
+{
+    CHECK(count > 2);
+    open_gpu();
+    struct link_slot slots[LINK_SLOTS] = {0};
+    struct step step = {
+        .frame = {.poses.origin.orientation[3] = 1, .mode = LINK_MODE_STEREO, .view_count = 2, .inverse_depth = {1, 0}},
+        .files = {"", "", ""}};
+    if (strcmp(words[1], "send") == 0)
+        send_frames(slots, &step, words + 2);
+    else
+        synthesise_frames(slots, &step, words + 2);
+    for (int slot = 0; slot < LINK_SLOTS; slot++)
+        for (int plane = 0; plane < LINK_PLANE_COUNT; plane++)
+            link_image_finish(&slots[slot].images[plane], &graphics.link_gpu);
+    graphics_finish(&graphics);
+    return 0;
+}
