@@ -23,6 +23,7 @@ struct link_input {
     uint32_t has_pad; /* a controller has been seen */
     uint32_t worn;    /* the game is to believe that its window has the focus */
     uint32_t edge_count;
+    uint32_t padding;
     struct link_edge edges[LINK_EDGES]; /* edge n is at n % LINK_EDGES */
 };
 /* Input older than this is from a helper that hangs: nothing stays pressed. */
@@ -33,8 +34,11 @@ struct link_feedback {
     alignas(8) int64_t rumble_until_ns;
     float rumble[2];         /* 0 to 1: the heavy motor and the light one */
     uint32_t serves_pad;     /* the shim can give the game a gamepad, so no other device is wanted */
+    uint32_t pad_opened;     /* the game listens to a gamepad */
     uint32_t serves_mouse;   /* and keys and a mouse */
     uint32_t mouse_captured; /* the game uses the mouse to look, not to point */
-    uint32_t cursor_shown;   /* the game leaves the cursor to the desktop, and a real mouse moved it last */
-    float cursor[2];         /* as game_input.pointer */
+    uint32_t cursor_shown;   /* the game leaves the drawing of a cursor to the desktop */
+    uint32_t cursor_moves;   /* counts the moves of a real mouse */
+    float cursor[2];         /* where it is, as game_input.pointer */
+    uint32_t padding;
 };

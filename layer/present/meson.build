@@ -11,8 +11,9 @@ synthesis_lib = static_library('synthesis', 'batch.c', 'views.c', 'synthesis/cad
   dependencies: [compose_dep, shaders_dep, dependency('vulkan')])
 synthesis_dep = declare_dependency(link_with: synthesis_lib, dependencies: [compose_dep, dependency('vulkan')])
 
+subdir('play')
 present_sources = files('atlas.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'loop.c', 'main.c', 'picture.c',
-  'probe.c', 'runtime.c', 'session.c', 'sheet.c', 'stage.c')
+  'probe.c', 'runtime.c', 'session.c', 'sheet.c')
 present_exe = executable('unflat-present', present_sources,
-  dependencies: [synthesis_dep, link_dep, dependency('openxr')],
+  dependencies: [synthesis_dep, play_dep, link_dep, dependency('openxr')],
   install: bits == 64, install_dir: library_dir, install_rpath: '$ORIGIN')

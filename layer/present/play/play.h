@@ -19,7 +19,7 @@ void play_destroy(struct play *play);
 /* Every event that xrPollEvent returns. */
 void play_event(struct play *play, const XrEventDataBuffer *event);
 
-/* The panel's live figures. Zero is shown as unknown. */
+/* The panel's live figures. */
 struct play_timing {
     float refresh_hz;
     float game_fps;
@@ -54,6 +54,7 @@ struct play_scene {
     struct view views[2];
     struct pose origin;
     bool cinema;
+    bool flat; /* the player wants the screen, so the game is to draw as it does without a headset */
 
     /* The screen, the cinema's screen or the HUD, whichever the frame has. Its height follows the game's window. */
     struct pose quad_pose;

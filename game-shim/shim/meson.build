@@ -1,0 +1,5 @@
+shim_mapping_source = files('mapping.c')
+shim_includes = include_directories('.')
+shim_lib = shared_library('unflat-shim',
+  'desk.c', 'entry.c', 'event.c', 'pad.c', 'pump.c', 'sdl.c', 'window.c', 'wine.c', shim_mapping_source,
+  dependencies: [base_dep, libdl], link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'], install: true, install_dir: library_dir)

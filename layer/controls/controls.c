@@ -1,0 +1,208 @@
+#include "controls/controls.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+/* Long enough for a game that looks at its pad only now and then. */
+#define BACK_NS MILLISECONDS_NS(100)
+/* After a stall, nothing that moves with time is to leap. */
+#define STEP_MAX_S 0.1F
+#define PANEL_DISTANCE_M 1.1F
+#define PANEL_WIDTH_M 1.0F
+#define PANEL_PITCH_RAD RADIANS(-5)
+#define KEYBOARD_PITCH_RAD RADIANS(-32)
+#define DPAD_BITS (BUTTON_BIT(BUTTON_UP) | BUTTON_BIT(BUTTON_DOWN) | BUTTON_BIT(BUTTON_LEFT) | BUTTON_BIT(BUTTON_RIGHT))
+
+/* A flat frame is a menu, unless the player has asked for every frame to be flat. */
+static bool in_menu(const struct controls_moment *moment)
+{
+    return moment->game.picture == PICTURE_SCREEN && moment->options->mode != MODE_SCREEN;
+}
+
+static void choose_bindings(struct controls *controls, const struct controls_moment *moment)
+{
+    const struct options *options = moment->options;
+    if (options != controls->bound_options) {
+        controls->bound_options = options;
+        bindings_for_pad(&controls->pad_bindings);
+        bindings_for_vr(&controls->vr_bindings, options, options->controls == CONTROLS_VR ? moment->report : NULL);
+    }
+    /* A game's menus name the pad's buttons, not actions. */
+    bool pad_menu = in_menu(moment) && moment->devices.pad_opened;
+    const struct bindings *bindings =
+        options->controls == CONTROLS_VR && !pad_menu ? &controls->vr_bindings : &controls->pad_bindings;
+    if (controls->bindings && bindings != controls->bindings)
+        controls->withheld |= controls->hands.down;
+    controls->bindings = bindings;
+}
+
+static void recentre(struct controls *controls, const struct pose *head, bool with_height)
+{
+    stage_recentre(&controls->stage, head, with_height);
+    controls->panel_seat = *head;
+}
+
+static void step_view_button(struct controls *controls, const struct controls_moment *moment)
+{
+    const struct steady_hands *hands = &controls->hands;
+    bool has_hand = hands->hands.hand[LEFT].present;
+    struct view_input input = {hands->down & BUTTON_BIT(BUTTON_VIEW), hands->view_shifts || !has_hand,
+                               controls->panel.open};
+    controls->view_event = hands->frozen ? VIEW_NOTHING : view_button_step(&controls->view, input, moment->now_ns);
+    switch (controls->view_event) {
+    case VIEW_BACK:
+        controls->back_until_ns = moment->now_ns + BACK_NS;
+        break;
+    case VIEW_OPEN_PANEL:
+        controls->panel.open = controls->pointer.awake = true;
+        controls->panel_seat = moment->head;
+        break;
+    case VIEW_CLOSE_PANEL:
+        controls->panel.open = false;
+        break;
+    case VIEW_RECENTRE:
+    case VIEW_RECENTRE_HEIGHT:
+        recentre(controls, &moment->head, controls->view_event == VIEW_RECENTRE_HEIGHT);
+        controls->buzz = BUZZ_RECENTRE;
+        break;
+    case VIEW_NOTHING:
+        break;
+    }
+}
+
+static void place_panel(struct controls *controls)
+{
+    const struct pose *seat = &controls->panel_seat;
+    float pitch_rad = panel_shows_keyboard(&controls->panel) ? KEYBOARD_PITCH_RAD : PANEL_PITCH_RAD;
+    struct pose towards = pose_from_angles(seat->position, pose_yaw(seat), pitch_rad);
+    int height_px = controls->panel.picture.height_px ? controls->panel.picture.height_px : PANEL_HEIGHT_PX;
+    controls->panel_quad = (struct quad){pose_moved(&towards, 0, 0, -PANEL_DISTANCE_M),
+                                         {PANEL_WIDTH_M, PANEL_WIDTH_M * (float)height_px / PANEL_WIDTH_PX}};
+}
+
+static const struct quad *pointer_target(const struct controls *controls, const struct controls_moment *moment)
+{
+    if (controls->panel.open)
+        return &controls->panel_quad;
+    const struct game_devices *devices = &moment->devices;
+    enum option_pointer wanted = moment->options->pointer;
+    if (!devices->takes_mouse || wanted == POINTER_OFF || moment->game.picture == PICTURE_NONE)
+        return NULL;
+    bool mouse_game = !devices->pad_opened && !devices->mouse_captured && moment->options->controls == CONTROLS_PAD;
+    bool on_screen = moment->game.picture == PICTURE_SCREEN && (in_menu(moment) || !devices->mouse_captured);
+    return on_screen || mouse_game || wanted == POINTER_ALWAYS ? &controls->stage.quad : NULL;
+}
+
+static void step_panel(struct controls *controls, const struct controls_moment *moment)
+{
+    const struct steady_hands *hands = &controls->hands;
+    const struct pointer *pointer = &controls->pointer;
+    controls->panel_directions = stick_directions(hands->hands.hand[!pointer->side].stick, controls->panel_directions);
+    const struct bindings *shown =
+        moment->options->controls == CONTROLS_VR ? &controls->vr_bindings : &controls->pad_bindings;
+    struct panel_moment panel = {
+        moment->options,
+        shown,
+        hands->hands.layout,
+        moment->status,
+        moment->game.world_scale,
+        .pointer = pointer->shown ? pointer->at : NULL,
+        .directions = controls->panel_directions | (hands->down & DPAD_BITS),
+        .pressed = (pointer->buttons & 1U << MOUSE_LEFT) || (hands->down & BUTTON_BIT(BUTTON_A)),
+        .now_ns = moment->now_ns,
+    };
+    /* A button that was down as the panel opened presses nothing on it. */
+    controls->panel.was_pressed |= controls->view_event == VIEW_OPEN_PANEL;
+    controls->deeds = panel_step(&controls->panel, &panel);
+    if (controls->deeds.clicked)
+        controls->buzz = BUZZ_CLICK;
+    if (hands->pressed & BUTTON_BIT(BUTTON_B))
+        controls->panel.open = false;
+    place_panel(controls);
+}
+
+static struct game_hands hands_for_game(struct controls *controls, const struct controls_moment *moment, bool on_panel)
+{
+    const struct steady_hands *hands = &controls->hands;
+    uint32_t taken = on_panel ? UINT32_MAX : controls->pointer.taken;
+    uint32_t touched = hands->down;
+    for (int side = LEFT; side <= RIGHT; side++)
+        touched |= hands->hands.travel[BUTTON_TRIGGER + side] > 0.05F ? BUTTON_BIT(BUTTON_TRIGGER + side) : 0;
+    controls->withheld = (controls->withheld | taken) & touched;
+    uint32_t allowed = ~(controls->withheld | taken);
+
+    struct game_hands game = {hands->down & allowed & ~BUTTON_BIT(BUTTON_VIEW)};
+    if (moment->now_ns < controls->back_until_ns)
+        game.down |= BUTTON_BIT(BUTTON_VIEW);
+    bool swapped = moment->options->left_handed && controls->bindings == &controls->vr_bindings;
+    for (int side = LEFT; side <= RIGHT; side++) {
+        if (allowed & BUTTON_BIT(BUTTON_TRIGGER + side))
+            game.trigger[side] = hands->hands.travel[BUTTON_TRIGGER + side];
+        if (!(taken & BUTTON_BIT(BUTTON_STICK + side)))
+            memcpy(game.stick[side ^ swapped], hands->hands.hand[side].stick, sizeof game.stick[side]);
+    }
+    return game;
+}
+
+static void add_desk(struct controls *controls, bool on_panel)
+{
+    struct game_input *input = &controls->input;
+    const struct pointer *pointer = &controls->pointer;
+    input->pointing = pointer->shown && !on_panel;
+    if (input->pointing) {
+        memcpy(input->pointer, pointer->at, sizeof input->pointer);
+        input->wheel += (uint32_t)pointer->wheel;
+        for (unsigned i = 0; i < MOUSE_BUTTON_COUNT; i++)
+            if (pointer->buttons & 1U << i)
+                switch_set(&input->down, SWITCH_MOUSE + i, true);
+    }
+    if (controls->deeds.key) {
+        switch_set(&input->down, controls->deeds.key, true);
+        switch_set(&input->down, USAGE_SHIFT, controls->deeds.shift);
+    }
+}
+
+void controls_step(struct controls *controls, const struct controls_moment *moment)
+{
+    const struct options *options = moment->options;
+    float step_s = CLAMP(SECONDS(moment->now_ns - controls->last_ns), 0, STEP_MAX_S);
+    controls->last_ns = moment->now_ns;
+    controls->deeds = (struct panel_deeds){0};
+    controls->buzz = BUZZ_NONE;
+    bool was_on_panel = controls->panel.open;
+
+    hands_steady(&controls->hands, &moment->hands, moment->now_ns);
+    choose_bindings(controls, moment);
+    if (moment->space_changed)
+        recentre(controls, &moment->head, true);
+    step_view_button(controls, moment);
+    struct stage_moment stage = {options, &moment->game, moment->head, moment->now_ns, step_s};
+    stage_step(&controls->stage, &stage);
+    place_panel(controls);
+
+    bool on_panel = controls->panel.open;
+    /* A press on the panel is not also one on the game behind it, nor the other way round. */
+    if (on_panel != was_on_panel)
+        controls->pointer.buttons = 0;
+    pointer_step(&controls->pointer,
+                 &(struct pointer_moment){&controls->hands, pointer_target(controls, moment),
+                                          options->left_handed ? LEFT : RIGHT, on_panel || moment->devices.pad_opened,
+                                          moment->devices.real_mouse_moved && !on_panel, moment->now_ns, step_s});
+    if (on_panel)
+        step_panel(controls, moment);
+
+    struct game_hands game = hands_for_game(controls, moment, on_panel);
+    bool turns = options->turn != TURN_OFF && moment->game.picture == PICTURE_STEREO;
+    stage_turn(&controls->stage, &stage, turns ? game.stick[RIGHT] : (float[2]){0});
+    if (turns)
+        game.stick[RIGHT][0] = 0;
+    bindings_apply(controls->bindings, &controls->bindings_state, &game, options->mouse_speed * step_s,
+                   &controls->input);
+    add_desk(controls, on_panel);
+    controls->picked_up |= controls->hands.down || controls->pointer.awake;
+    controls->shows_models =
+        options->controller_models && controls->picked_up && (controls->panel.open || in_menu(moment));
+    if (on_panel && !controls->panel.open)
+        controls->pointer = (struct pointer){.awake = controls->pointer.awake};
+}

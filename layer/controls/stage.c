@@ -1,0 +1,162 @@
+#include "controls/stage.h"
+
+#include "base/util.h"
+#include "controls/hands.h"
+
+#include <string.h>
+
+/* LOCAL space starts at the seated head, unless the player has never set it. Then the head is further off than this. */
+#define LOCAL_REACH_M 0.9F
+#define BLACK_NS MILLISECONDS_NS(250)
+#define FADE_NS MILLISECONDS_NS(350)
+#define LEASH_EASE_S 0.08F
+#define TURN_DEAD_ZONE 0.2F
+/* The vignette starts to close at a third of these, and is fully closed at them. */
+#define FAST_M_S 9.0F
+#define FAST_RAD_S RADIANS(90)
+#define VIGNETTE_CLOSE_S 0.1F
+#define VIGNETTE_OPEN_S 0.4F
+
+static struct pose levelled(const struct pose *head)
+{
+    return pose_from_angles(head->position, pose_yaw(head), 0);
+}
+
+static void bring_ahead(struct stage *stage, const struct pose *head)
+{
+    stage->screen_seat = levelled(head);
+    stage->leash_yaw_rad = pose_yaw(head);
+    stage->leash_pitch_rad = 0;
+}
+
+void stage_recentre(struct stage *stage, const struct pose *head, bool with_height)
+{
+    float height_m = stage->seat.position[1];
+    stage->seat = levelled(head);
+    if (!with_height)
+        stage->seat.position[1] = height_m;
+    stage->origin = stage->seat;
+    stage->seated = true;
+    bring_ahead(stage, head);
+}
+
+static void seat_first(struct stage *stage, const struct pose *head)
+{
+    const float *at = head->position;
+    stage->seat = POSE_IDENTITY;
+    if (hypotf(hypotf(at[0], at[1]), at[2]) > LOCAL_REACH_M)
+        memcpy(stage->seat.position, at, sizeof stage->seat.position);
+    stage->origin = stage->seat;
+    stage->seated = true;
+}
+
+void stage_turn(struct stage *stage, const struct stage_moment *moment, const float stick[2])
+{
+    const struct options *options = moment->options;
+    uint32_t directions = stick_directions(stick, stage->snap_directions);
+    uint32_t flicked = directions & ~stage->snap_directions;
+    stage->snap_directions = directions;
+    stage->turn_rad_s = 0;
+
+    float right_rad = 0;
+    if (options->turn == TURN_SNAP) {
+        int steps = !!(flicked & BUTTON_BIT(BUTTON_RIGHT)) - !!(flicked & BUTTON_BIT(BUTTON_LEFT));
+        right_rad = RADIANS(options->turn_angle) * (float)steps;
+    } else if (options->turn == TURN_SMOOTH) {
+        float tilt = CLAMP((fabsf(stick[0]) - TURN_DEAD_ZONE) / (1 - TURN_DEAD_ZONE), 0, 1);
+        stage->turn_rad_s = RADIANS(options->turn_speed) * tilt;
+        right_rad = copysignf(stage->turn_rad_s * moment->step_s, stick[0]);
+    }
+    if (right_rad == 0)
+        return;
+    /* For the player to turn right, the world swings left about their head. */
+    const float *pivot = moment->head.position;
+    struct pose swing = pose_from_angles(pivot, right_rad, 0);
+    swing = pose_moved(&swing, -pivot[0], -pivot[1], -pivot[2]);
+    stage->origin = pose_compose(&swing, &stage->origin);
+}
+
+static struct pose follow_head(struct stage *stage, const struct stage_moment *moment)
+{
+    float yaw_rad = wrap_angle(pose_yaw(&moment->head) - stage->leash_yaw_rad);
+    float pitch_rad = pose_pitch(&moment->head) - stage->leash_pitch_rad;
+    float away_rad = hypotf(yaw_rad, pitch_rad);
+    float leash_rad = RADIANS(moment->options->hud_leash);
+    if (away_rad > leash_rad) {
+        float share = (1 - leash_rad / away_rad) * ease(moment->step_s, LEASH_EASE_S);
+        stage->leash_yaw_rad = wrap_angle(stage->leash_yaw_rad + yaw_rad * share);
+        stage->leash_pitch_rad += pitch_rad * share;
+    }
+    return pose_from_angles(moment->head.position, stage->leash_yaw_rad, stage->leash_pitch_rad);
+}
+
+static void place_quad(struct stage *stage, const struct stage_moment *moment)
+{
+    const struct options *options = moment->options;
+    float width_m;
+    if (stage->picture == PICTURE_STEREO) {
+        struct pose anchor = options->hud_anchor == HUD_ANCHOR_HEAD ? follow_head(stage, moment) : stage->seat;
+        stage->quad.pose = pose_moved(&anchor, 0, options->hud_height, -options->hud_distance);
+        width_m = options->hud_width;
+    } else {
+        bool cinema = stage->picture == PICTURE_CINEMA;
+        float distance_m = cinema ? options->cinema_distance : options->screen_distance;
+        stage->quad.pose = pose_moved(&stage->screen_seat, 0, options->screen_height, -distance_m);
+        width_m = cinema ? options->cinema_width : options->screen_width;
+    }
+    stage->quad.size_m[0] = width_m;
+    stage->quad.size_m[1] = moment->game->aspect > 0 ? width_m / moment->game->aspect : width_m;
+}
+
+static void close_vignette(struct stage *stage, const struct stage_moment *moment)
+{
+    const struct game_view *game = moment->game;
+    float pace = fmaxf(game->speed_m_s / FAST_M_S, (game->turn_rad_s + stage->turn_rad_s) / FAST_RAD_S);
+    float goal = CLAMP(pace * 1.5F - 0.5F, 0, 1) * moment->options->vignette;
+    stage->vignette +=
+        (goal - stage->vignette) * ease(moment->step_s, goal > stage->vignette ? VIGNETTE_CLOSE_S : VIGNETTE_OPEN_S);
+    if (stage->picture != PICTURE_STEREO || (goal == 0 && stage->vignette < 0.004F))
+        stage->vignette = 0;
+}
+
+static void choose_picture(struct stage *stage, const struct stage_moment *moment)
+{
+    enum option_mode mode = moment->options->mode;
+    stage->wanted = mode == MODE_SCREEN ? PICTURE_SCREEN : mode == MODE_CINEMA ? PICTURE_CINEMA : PICTURE_STEREO;
+}
+
+void stage_step(struct stage *stage, const struct stage_moment *moment)
+{
+    const struct game_view *game = moment->game;
+    if (!stage->seated)
+        seat_first(stage, &moment->head);
+    if (game->picture != stage->picture || game->picture == PICTURE_NONE) {
+        /* The first picture follows nothing that it could jar with. */
+        if (stage->picture != PICTURE_NONE && moment->options->fade)
+            stage->fade_end_ns = moment->now_ns + BLACK_NS + FADE_NS;
+        stage->picture = game->picture;
+        bring_ahead(stage, &moment->head);
+    }
+    if (game->tangents[1] > game->tangents[0] && game->tangents[2] > game->tangents[3])
+        memcpy(stage->tangents, game->tangents, sizeof stage->tangents);
+    stage->darkness = CLAMP((float)(stage->fade_end_ns - moment->now_ns) / (float)FADE_NS, 0, 1);
+    choose_picture(stage, moment);
+    place_quad(stage, moment);
+    close_vignette(stage, moment);
+}
+
+void stage_cinema_views(const struct stage *stage, const struct options *options, struct view views[2])
+{
+    /* Serves for the one frame from which the game's own view is learnt. */
+    static const float usual[4] = {-0.8F, 0.8F, 0.45F, -0.45F};
+    const float *tangents = stage->tangents[1] > stage->tangents[0] ? stage->tangents : usual;
+    /* Any nearer, and the eyes would have to turn outwards for far things. */
+    float convergence_m = options->cinema_convergence > 0 ? options->cinema_convergence
+                                                          : options->cinema_width / (tangents[1] - tangents[0]);
+    for (int eye = 0; eye < 2; eye++) {
+        float aside_m = (eye ? 0.5F : -0.5F) * options->cinema_separation;
+        views[eye].pose = pose_moved(&stage->origin, aside_m, 0, 0);
+        for (int edge = 0; edge < 4; edge++)
+            views[eye].fov[edge] = atanf(tangents[edge] - (edge < 2 ? aside_m / convergence_m : 0));
+    }
+}

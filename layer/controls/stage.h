@@ -1,0 +1,56 @@
+/* Where the player sits, where the game's camera and its quad stand, and how dark the picture is. */
+#pragma once
+
+#include "base/options.h"
+#include "controls/geometry.h"
+
+enum picture {
+    PICTURE_NONE,
+    PICTURE_SCREEN,
+    PICTURE_STEREO,
+    PICTURE_CINEMA,
+};
+
+/* What is known of the game's frame that is being shown. */
+struct game_view {
+    enum picture picture;
+    float aspect;      /* width over height */
+    float tangents[4]; /* the edges of the game's own view: left, right, up, down; zero if it has none */
+    float world_scale;
+    float speed_m_s, turn_rad_s; /* of its camera */
+};
+
+/* Zero it to start. */
+struct stage {
+    struct pose seat;   /* level; the player's place and their way ahead */
+    struct pose origin; /* the game's camera: the seat, until the player turns with the stick */
+    struct quad quad;   /* the screen, the cinema's screen or the HUD */
+    float darkness, vignette;
+    enum picture wanted; /* how the game is to draw its 3D frames */
+
+    bool seated;
+    enum picture picture;
+    int64_t fade_end_ns;
+    struct pose screen_seat; /* where the head was when the screen came up */
+    float leash_yaw_rad, leash_pitch_rad;
+    float tangents[4];
+    uint32_t snap_directions;
+    float turn_rad_s;
+};
+
+struct stage_moment {
+    const struct options *options;
+    const struct game_view *game;
+    struct pose head;
+    int64_t now_ns;
+    float step_s;
+};
+
+void stage_step(struct stage *stage, const struct stage_moment *moment);
+/* Seats the player where the head is, and brings the screens back ahead. The seat's height changes only if asked. */
+void stage_recentre(struct stage *stage, const struct pose *head, bool with_height);
+/* Turns the player about their head as the stick and the `turn` option say. Once a step. */
+void stage_turn(struct stage *stage, const struct stage_moment *moment, const float stick[2]);
+
+/* The two cameras beside the origin, whose views meet at the distance of convergence. */
+void stage_cinema_views(const struct stage *stage, const struct options *options, struct view views[2]);

@@ -1,0 +1,15 @@
+panel_font = ''
+foreach folder : ['truetype/dejavu', 'TTF', 'dejavu-sans-fonts', 'dejavu', 'truetype']
+  if panel_font == '' and fs.exists('/usr/share/fonts' / folder / 'DejaVuSans.ttf')
+    panel_font = '/usr/share/fonts' / folder / 'DejaVuSans.ttf'
+  endif
+endforeach
+assert(panel_font != '', 'The settings panel needs the DejaVu Sans font under /usr/share/fonts.')
+
+stb_read_lib = static_library('stb_read', 'stb_read.c', c_args: '-w')
+# What needs neither OpenXR nor the link, so that unit tests can have it.
+play_parts_lib = static_library('play_parts', 'canvas.c', 'mesh.c', 'mesh_paint.c', 'model_file.c', 'models.c', 'obj.c',
+  'panel_paint.c', 'saver.c', 'sprites.c', 'uinput.c',
+  c_args: ['-DPANEL_FONT_PATH="@0@"'.format(panel_font), '-fno-math-errno'], dependencies: [controls_dep, dependency('json-c', static: true)])
+play_parts_dep = declare_dependency(link_with: [play_parts_lib, stb_read_lib], dependencies: controls_dep)
+play_dep = declare_dependency(sources: files('controllers.c', 'feed.c', 'play.c'), dependencies: play_parts_dep)

@@ -1,0 +1,33 @@
+#include "vulkan/shim.h"
+
+#include "base/log.h"
+#include "base/paths.h"
+#include "link/shim_host.h"
+
+#include <dlfcn.h>
+
+static struct link *_Atomic shim_link;
+
+static void read_input(struct link_input *input)
+{
+    link_read(shim_link, LINK_CHANNEL_INPUT, input, sizeof *input);
+}
+
+static void write_feedback(const struct link_feedback *feedback)
+{
+    link_write(shim_link, LINK_CHANNEL_FEEDBACK, feedback, sizeof *feedback);
+}
+
+void shim_load(struct link *link)
+{
+    static const struct shim_host host = {read_input, write_feedback, log_info};
+    char path[PATH_MAX];
+    shim_link = link;
+    /* Under `unflat run` it is loaded already, and has what a static SDL told it. It is never unloaded. */
+    void *library = path_own(path, OWN_SHIM) ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    __auto_type start = library ? (__typeof__(&unflat_shim_start))dlsym(library, "unflat_shim_start") : NULL;
+    if (!start)
+        log_warn_once("libunflat-shim.so is not installed beside the layer, so the game gets no input through SDL");
+    else if (!start(&host))
+        log_info("controls: no SDL found in the game; one that is linked into it is reached through `unflat run`");
+}

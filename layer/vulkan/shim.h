@@ -1,0 +1,7 @@
+/* Loads libunflat-shim.so, which gives the game the headset's controllers. */
+#pragma once
+
+#include "link/link.h"
+
+/* Any thread. `link` must last as long as the process. It does nothing once the shim has found the game's SDL. */
+void shim_load(struct link *link);
