@@ -42,10 +42,12 @@ static bool find_gpu(struct graphics *graphics, const struct runtime *runtime, c
     if (!get || !xr_ok(get(runtime->instance, &info, &graphics->physical), "xrGetVulkanGraphicsDevice2KHR"))
         return false;
 
-    VkPhysicalDeviceIDProperties id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceIDProperties id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &subgroups};
     VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id};
     vkGetPhysicalDeviceProperties2(graphics->physical, &properties);
     graphics->properties = properties.properties;
+    graphics->has_quad_operations = subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT;
     if (uuid && memcmp(id.deviceUUID, uuid, VK_UUID_SIZE) != 0) {
         log_warn(
             "the headset is on %s and the game draws on another GPU, so it plays flat; choose that GPU in the game",

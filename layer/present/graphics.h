@@ -9,6 +9,7 @@ struct graphics {
     VkInstance instance;
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
+    bool has_quad_operations; /* in compute shaders */
     uint32_t family;
     VkQueue queue;
     struct gpu gpu;

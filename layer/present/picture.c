@@ -56,7 +56,7 @@ struct picture *picture_create(struct session *session)
     picture->session = session;
     picture->graphics = session->graphics;
     picture->frames = (struct frames){session->link, session->graphics};
-    picture->director.gpu = &session->graphics->gpu;
+    picture->director.gpu = session->graphics->has_quad_operations ? &session->graphics->gpu : NULL;
     if (atlas_choose_format(session->handle, &picture->format))
         picture->composer = composer_create(&session->graphics->gpu, picture->format.format, picture->format.linear);
     if (picture->composer && compose_source_init(&picture->source, picture->composer))
@@ -196,6 +196,8 @@ static void record_dump(struct picture *picture, const struct compose_target *ta
                                    .linear = picture->format.linear,
                                    .eyes = {contents->layout.eyes[0], contents->layout.eyes[1]},
                                    .flat = contents->layout.flat};
+    if (options()->dump_depth && contents->frame.has_depth && !contents->synthesised)
+        request.depth = &picture->frames.current->images[LINK_PLANE_DEPTH];
     picture->dump = dump_record(&picture->graphics->gpu, picture->graphics->commands, &request);
 }
 

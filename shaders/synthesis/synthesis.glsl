@@ -20,6 +20,7 @@ layout(binding = 0) uniform parameters {
     vec4 inverse_depth; // the current frame's, then the previous one's
     ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, its first cell, and its cells across and down
     vec2 size;                 // of an eye, in pixels
+    vec2 pyramid_texel;        // in its texture coordinates
     float back;                // how far the target lies back from the current frame (0) towards the previous (1)
     uint view_count;
     uint paired; // the previous frame and the motion since are there

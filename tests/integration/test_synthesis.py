@@ -83,7 +83,7 @@ def send(lab, player, count, options):
 
 
 def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
-    run, frames = send(lab, player, 10, dict(dump_synthesised=True, synthesis_budget=1000))
+    run, frames = send(lab, player, 10, dict(dump_synthesised=True, dump_depth=True, synthesis_budget=1000))
 
     def in_between():
         dumps = (run.dump(folder.name) for folder in run.dump_dir.glob("[0-9]*.*"))
@@ -93,6 +93,7 @@ def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
     drawn = run.dump(10)
     assert made.frame["synthesised"] and not drawn.frame["synthesised"]
     assert np.array_equal(drawn.left[..., :3], frames[9].colour[0, ..., :3])
+    assert np.array_equal(np.fromfile(drawn.folder / "depth.f32", np.float32), frames[9].nearness.ravel())
     assert np.array_equal(made.hud, drawn.hud) and made.hud.any()
     assert not run.validation and not run.warnings, run.describe()
 

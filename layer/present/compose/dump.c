@@ -20,6 +20,8 @@ struct dump {
     struct gpu_image converted;
     struct gpu_buffer buffer;
     size_t size_bytes;
+    size_t depth_bytes; /* they follow the pixels */
+    VkExtent2D depth_extent;
     uint8_t *pixels; /* RGBA, the whole of `converted` */
     VkExtent2D extent;
 };
@@ -36,7 +38,8 @@ static VkExtent2D extent_in_use(const struct dump_request *request)
 }
 
 /* The blit turns any format and channel order into encoded RGBA bytes. */
-static void record_copy(const struct dump *dump, const struct gpu *gpu, VkCommandBuffer commands)
+static void record_copy(const struct dump *dump, const struct gpu *gpu, VkCommandBuffer commands,
+                        const struct link_image *depth)
 {
     VkImage shown = dump->request.image;
     VkImage converted = dump->converted.handle;
@@ -54,6 +57,12 @@ static void record_copy(const struct dump *dump, const struct gpu *gpu, VkComman
                    VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     gpu_barrier(gpu, commands);
     gpu->CmdCopyImageToBuffer(commands, converted, VK_IMAGE_LAYOUT_GENERAL, dump->buffer.handle, 1, &copy);
+    if (depth) {
+        copy.bufferOffset = dump->size_bytes;
+        copy.imageSubresource.layerCount = depth->info.layers;
+        copy.imageExtent = (VkExtent3D){depth->info.width, depth->info.height, 1};
+        gpu->CmdCopyImageToBuffer(commands, depth->handle, LINK_LAYOUT, dump->buffer.handle, 1, &copy);
+    }
     gpu_barrier(gpu, commands);
 }
 
@@ -64,17 +73,24 @@ struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const 
         return NULL;
     dump->request = *request;
     dump->request.directory = dump->request.name = NULL;
+    dump->request.depth = NULL;
+    if (request->depth) {
+        const struct link_image_info *info = &request->depth->info;
+        dump->depth_extent = (VkExtent2D){info->width, info->height};
+        dump->depth_bytes = (size_t)info->width * info->height * info->layers * sizeof(float);
+    }
     dump->extent = extent_in_use(request);
     dump->size_bytes = (size_t)dump->extent.width * dump->extent.height * 4;
-    dump->pixels = malloc(dump->size_bytes);
+    dump->pixels = malloc(dump->size_bytes + dump->depth_bytes);
     bool linear = request->linear || gpu_format_is_srgb(request->format);
     if (!*request->directory || !path_format(dump->folder, "%s/%s", request->directory, request->name)) {
         log_warn("frame %s is not dumped: dump_dir is empty or too long", request->name);
     } else if (dump->pixels &&
                gpu_image_init(&dump->converted, gpu, linear ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
                               dump->extent, 1, VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT) &&
-               gpu_buffer_init(&dump->buffer, gpu, dump->size_bytes, VK_BUFFER_USAGE_TRANSFER_DST_BIT)) {
-        record_copy(dump, gpu, commands);
+               gpu_buffer_init(&dump->buffer, gpu, dump->size_bytes + dump->depth_bytes,
+                               VK_BUFFER_USAGE_TRANSFER_DST_BIT)) {
+        record_copy(dump, gpu, commands, request->depth);
         return dump;
     }
     dump_abandon(dump, gpu);
@@ -83,7 +99,7 @@ struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const 
 
 void dump_collect(struct dump *dump, const struct gpu *gpu)
 {
-    memcpy(dump->pixels, dump->buffer.bytes, dump->size_bytes);
+    memcpy(dump->pixels, dump->buffer.bytes, dump->size_bytes + dump->depth_bytes);
     gpu_buffer_finish(&dump->buffer, gpu);
     gpu_image_finish(&dump->converted, gpu);
 }
@@ -156,8 +172,9 @@ static void print_pose(FILE *json, const struct pose *pose)
     print_numbers(json, "], \"orientation\": [", pose->orientation, 4);
 }
 
-static void print_description(FILE *json, const struct dump_request *request)
+static void print_description(FILE *json, const struct dump *dump)
 {
+    const struct dump_request *request = &dump->request;
     const struct link_frame *frame = &request->frame;
     const char *mode = frame->mode == LINK_MODE_STEREO   ? "stereo"
                        : frame->mode == LINK_MODE_CINEMA ? "cinema"
@@ -171,6 +188,8 @@ static void print_description(FILE *json, const struct dump_request *request)
     print_numbers(json, "],\n  \"game_tangents\": [", frame->game_tangents, 4);
     print_numbers(json, "],\n  \"world_scale\": ", &frame->world_scale, 1);
     print_numbers(json, ",\n  \"inverse_depth\": [", frame->inverse_depth, 2);
+    if (dump->depth_bytes)
+        (void)fprintf(json, "],\n  \"depth_size\": [%u, %u", dump->depth_extent.width, dump->depth_extent.height);
     if (frame->has_motion)
         print_numbers(json, "],\n  \"camera_motion\": [", frame->camera_motion, 16);
     (void)fputs("],\n  \"origin\": ", json);
@@ -192,14 +211,21 @@ static bool save_description(const struct dump *dump, const char *folder)
     struct contents json;
     if ((json.stream = open_memstream(&json.bytes, &json.size))) {
         locale_t before = uselocale(plain);
-        print_description(json.stream, &dump->request);
+        print_description(json.stream, dump);
         uselocale(before);
     }
     freelocale(plain);
     return json.stream && contents_save(&json, folder, "frame.json");
 }
 
-static const char *const file_names[] = {"left.png", "right.png", "hud.png", "screen.png", "frame.json"};
+static bool save_depth(const struct dump *dump, const char *folder)
+{
+    char path[PATH_MAX];
+    return !dump->depth_bytes || (path_format(path, "%s/depth.f32", folder) &&
+                                  file_save(path, dump->pixels + dump->size_bytes, dump->depth_bytes));
+}
+
+static const char *const file_names[] = {"left.png", "right.png", "hud.png", "screen.png", "depth.f32", "frame.json"};
 
 /* Only what a dump holds is removed, so a folder with anything else in it stays. */
 static void remove_dump(const char *folder)
@@ -223,7 +249,7 @@ void dump_write(struct dump *dump)
     bool ok = made && save_picture(dump, unfinished, "left.png", request->eyes[0], false) &&
               save_picture(dump, unfinished, "right.png", request->eyes[1], false) &&
               save_picture(dump, unfinished, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
-              save_description(dump, unfinished);
+              save_depth(dump, unfinished) && save_description(dump, unfinished);
     if (ok) {
         remove_dump(dump->folder);
         ok = rename(unfinished, dump->folder) == 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "link/frame.h"
+#include "link/image.h"
 #include "present/compose/gpu.h"
 
 struct dump_request {
@@ -19,6 +20,7 @@ struct dump_request {
     /* Empty where there is none. `flat` is the screen in screen mode, else what compose_hud drew. */
     VkRect2D eyes[2];
     VkRect2D flat;
+    const struct link_image *depth; /* NULL, or the frame's, to be saved as it is */
 };
 
 /* Records the read-back, after the draws. Keeps no pointer of the request's. NULL, with a line in the log, on failure.

@@ -16,7 +16,7 @@
 static void *compile(void *context)
 {
     struct director *director = context;
-    director->synthesiser = synthesiser_create(director->gpu);
+    director->synthesiser = director->gpu ? synthesiser_create(director->gpu) : NULL;
     if (!director->synthesiser)
         log_warn("frame synthesis cannot be set up, so late frames are repeated");
     return NULL;

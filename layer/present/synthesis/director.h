@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Starts zeroed, but for `gpu`. */
+/* Starts zeroed, but for `gpu`, which is NULL if it cannot run the shaders. */
 struct director {
     const struct gpu *gpu;
     struct cadence cadence;

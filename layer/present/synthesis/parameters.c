@@ -27,6 +27,8 @@ uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t wi
     parameters->size[1] = (float)height;
     pyramid_size[0] = (uint32_t)x;
     pyramid_size[1] = (uint32_t)down * SYNTHESIS_CELL / 2;
+    for (int i = 0; i < 2; i++)
+        parameters->pyramid_texel[i] = 1 / (float)pyramid_size[i];
     return (uint32_t)cells;
 }
 

@@ -31,6 +31,7 @@ struct synthesis_parameters {
     float inverse_depth[2][2];
     struct synthesis_region regions[SYNTHESIS_LEVELS + 1];
     float size[2];
+    float pyramid_texel[2];
     float back;
     uint32_t view_count;
     uint32_t paired;

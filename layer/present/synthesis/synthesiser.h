@@ -5,7 +5,8 @@
 #include "link/helper.h"
 #include "present/compose/gpu.h"
 
-/* NULL, with a line in the log, on failure. Compiles the shaders, so it takes a while. */
+/* The GPU must have quad operations in compute shaders. NULL, with a line in the log, on failure. Compiles the shaders,
+ * so it takes a while. */
 struct synthesiser *synthesiser_create(const struct gpu *gpu);
 void synthesiser_destroy(struct synthesiser *synthesiser);
 
