@@ -40,7 +40,7 @@ static void write_depth(mat4s pose)
 
 static void draw_picture(void)
 {
-    if (chosen("post", "history")) {
+    if (has_history()) {
         prepare(number("time") - number("step"));
         frame_draw();
     }

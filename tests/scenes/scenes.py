@@ -12,6 +12,10 @@ class Scene:
     switches: str
     head: tuple = TURNED
     options: dict = field(default_factory=dict)
+    script: tuple = ()  # more lines for the mock runtime
+    window: tuple = (320, 240)
+    runs: int = 1  # the layer remembers what it has learnt of a game
+    tiler: bool = False  # the driver has no multiview for geometry and tessellation shaders, like the Steam Frame's
     flat_because: str = None  # the game must be on the flat screen, and the log must match this
 
 
@@ -23,6 +27,11 @@ CAMERAS = {
     "plain": "api=1.0",
     "plain_behind": behind("api=1.0"),
     "moving": "motion=drive",
+    "head_turning": Scene("commands=prerecorded", script=("turn 20",)),
+    "canted_eyes": Scene("sky=triangle", script=("cant 10",)),
+    "one_view": Scene("", options={"stereo": False}),
+    "automatic_scale": Scene("units=40", options={"world_scale": "auto"}),
+    "odd_window": Scene("post=frag_coord", window=(133, 101)),
     "vp_late": "shader=vp memory=late motion=drive",
     "mvp": "shader=mvp memory=remapped",
     "push": "shader=push",
@@ -50,6 +59,7 @@ CAMERAS = {
 TECHNIQUES = {
     "shadow": "shadow=square",
     "shadow_screen_sized": "shadow=screen_sized",
+    "shadow_second_run": Scene("shadow=screen_sized", runs=2),
     "shadow_cascades": "shadow=cascades",
     "shadow_spot": "shadow=spot",
     "cube_map": "cube=on",
@@ -62,6 +72,8 @@ TECHNIQUES = {
     "mirror": "water=mirror",
     "refraction": "water=refraction",
     "soft_particles": "particles=soft",
+    "soft_particles_view_z": "particles=soft_view_z",
+    "point_sprites": "particles=points",
     "simulation": "particles=simulated",
     "post_sample": "post=sample spirv=modern",
     "post_half_size": "post=sample scene_scale=0.5",
@@ -70,15 +82,19 @@ TECHNIQUES = {
     "post_long_aliased": "post=long alias=on",
     "post_compute": "post=compute",
     "post_history": "post=history",
+    "post_reprojected": "post=reprojected motion=drive",
+    "motion_blur": "effect=motion_blur motion=drive",
     "deferred": "lighting=inverse",
     "deferred_behind": behind("lighting=inverse y=viewport spirv=optimised"),
     "deferred_view_space": behind("lighting=view_space"),
+    "deferred_slopes": behind("lighting=slopes"),
     "deferred_ray": behind("lighting=ray"),
     "deferred_volumes": behind("lighting=volumes"),
     "deferred_compute": behind("lighting=compute"),
     "clustered": behind("lighting=clustered"),
     "fog": behind("effect=fog"),
     "contact_shadows": "effect=contact_shadows",
+    "contact_depths": "effect=contact_depths",
     "contact_shadows_behind": behind("effect=contact_shadows spirv=optimised"),
 }
 
@@ -110,6 +126,8 @@ VULKAN = {
     "multi_draw": "draws=multi descriptors=template post=sample",
     "tessellation": "stage=tessellation",
     "geometry": "stage=geometry",
+    "tessellation_tiler": Scene("stage=tessellation", tiler=True),
+    "geometry_tiler": Scene("stage=geometry", tiler=True),
     "transform_feedback": "stage=feedback",
     "msaa": "msaa=attachment",
     "msaa_command": "msaa=command",
@@ -124,7 +142,7 @@ VULKAN = {
     "descriptor_buffer": "descriptors=buffer post=sample",
     "pipeline_library": "pipelines=library passes=dynamic",
     "no_module": "pipelines=no_module",
-    "present_wait": "present=wait",
+    "present_wait": Scene("present=wait", tiler=True),  # the same test layer offers the extension
     "srgb": "format=srgb",
     "ten_bits": "format=10bit",
     "half_floats": "format=16f",

@@ -17,9 +17,11 @@ import pytest
 from compare import adds_light, compare, lay_over
 from harness import BUILD
 from harness.game import draw_truth, eyes_of, game_command, orientation
+from harness.lab import VALIDATION
+from harness.mock import Mock
+from harness.puppet import sabotage
 from scenes import KNOWN_FAILURES, SCENES, Scene
 
-WINDOW = (320, 240)
 EYE = (256, 272)
 GREY = 0.4
 UNSUPPORTED = 77
@@ -33,14 +35,22 @@ def size_of(picture):
     return picture.shape[1::-1]
 
 
+def start(lab, scene, frames):
+    """The game plays until the lab's folder has a file named stop."""
+    Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, scene.head))}", *scene.script)
+    env = sabotage("tiler=1") if scene.tiler else {}
+    if scene.tiler and VALIDATE:
+        env["VK_INSTANCE_LAYERS"] = f"{VALIDATION['VK_INSTANCE_LAYERS']}:{env['VK_INSTANCE_LAYERS']}"
+    (lab.folder / "stop").unlink(missing_ok=True)
+    return lab.start(game_command(scene.switches, size=scene.window, frames=0, until=lab.folder / "stop"),
+                     options={"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options},
+                     dump=frames, validate=VALIDATE, env=env)
+
+
 def play(lab, scene, kept):
     """Returns the game's process, ended, with a frame's number and its dump."""
-    (lab.folder / "script").write_text(f"eye {EYE[0]} {EYE[1]}\nhead {' '.join(map(str, scene.head))}\n")
-    env = {"XR_RUNTIME_JSON": BUILD / "tests/mock/mock_runtime.json", "MOCK_SCRIPT": lab.folder / "script"}
-    stop = lab.folder / "stop"
     frames = FRAMES if scene.flat_because is None else FRAMES[2:3]
-    game = lab.start(game_command(scene.switches, size=WINDOW, frames=0, until=stop), dump=frames, validate=VALIDATE,
-                     options={"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options}, env=env)
+    game = start(lab, scene, frames)
     try:
         for number in frames:
             folder = game.dump_dir / str(number)
@@ -50,7 +60,7 @@ def play(lab, scene, kept):
             dump = game.dump(number)
             if dump.frame["mode"] == "stereo":
                 break
-        stop.touch()
+        (lab.folder / "stop").touch()
         game.wait()
     finally:
         (kept / "log").write_text(game.log + game.output)
@@ -61,20 +71,24 @@ def play(lab, scene, kept):
 def check_head(scene, eyes):
     """The truth is drawn from the dump's poses, so they must be the script's."""
     assert np.mean(eyes, axis=0)[:3] == pytest.approx(scene.head[3:], abs=1e-4)
-    assert np.linalg.norm(np.subtract(*eyes)[:3]) == pytest.approx(0.064, abs=1e-4)
-    for eye in eyes:
+    assert np.linalg.norm(np.subtract(*eyes)[:3]) == pytest.approx(0.064 * scene.options.get("stereo", 1), abs=1e-4)
+    for eye in [] if scene.script else eyes:
         assert abs(eye[3:7] @ orientation(*scene.head[:3])) == pytest.approx(1, abs=1e-6)
 
 
 def stereo_faults(lab, scene, time, dump, kept):
     eyes = eyes_of(dump.frame)
     check_head(scene, eyes)
+    if scene.options.get("world_scale") == "auto":
+        ratio = dump.frame["world_scale"] / float(re.search(r"units=(\S+)", scene.switches)[1])
+        assert 1 / 3 < ratio < 3
+        eyes = [[*np.multiply(eye[:3], ratio), *eye[3:]] for eye in eyes]
     assert size_of(dump.left) == EYE
     left, right = draw_truth(lab, scene.switches, EYE, *({"part": "world", "time": time, "eye": eye} for eye in eyes))
     faults = compare(left, dump.left, kept / "left.png") + compare(right, dump.right, kept / "right.png")
 
     width, height = size_of(dump.hud)
-    assert width / height == pytest.approx(WINDOW[0] / WINDOW[1], abs=0.01)
+    assert width / height == pytest.approx(np.divide(*scene.window), abs=0.01)
     linear = bool(re.search("format=(srgb|16f)", scene.switches))
     black, grey = draw_truth(lab, scene.switches, (width, height),
                              *({"part": "hud", "time": time, "backdrop": (level,) * 3} for level in (0, GREY)))
@@ -85,7 +99,7 @@ def stereo_faults(lab, scene, time, dump, kept):
 
 def screen_faults(lab, scene, time, dump, kept):
     width, height = size_of(dump.screen)
-    assert width / height == pytest.approx(WINDOW[0] / WINDOW[1], abs=0.01)
+    assert width / height == pytest.approx(np.divide(*scene.window), abs=0.01)
     truth, = draw_truth(lab, scene.switches, (width, height), {"time": time})
     return compare(truth, dump.screen, kept / "screen.png")
 
@@ -99,7 +113,8 @@ def test_scene(lab, name):
     scene, kept = PLAYED[name], BUILD / "scenes" / name
     shutil.rmtree(kept, ignore_errors=True)
     kept.mkdir(parents=True)
-    game, number, dump = play(lab, scene, kept)
+    for _ in range(scene.runs):
+        game, number, dump = play(lab, scene, kept)
 
     if scene.flat_because is None:
         assert dump.frame["mode"] == "stereo", f"the game is flat: see {kept}/log"
@@ -110,3 +125,10 @@ def test_scene(lab, name):
         faults = screen_faults(lab, scene, number, dump, kept)
     faults += sorted(game.validation) + re.findall("^mock runtime: .*", game.output, re.MULTILINE)[:1]
     assert not faults, f"{'; '.join(faults)}: see {kept}"
+
+
+def test_a_menu_comes_and_goes_without_flicker(lab):
+    frames = range(38, 72)
+    game = start(lab, Scene("menu=40,60"), frames)
+    modes = "".join("3" if game.dump(number).frame["mode"] == "stereo" else "2" for number in frames)
+    assert re.fullmatch("3+2{10,}3{10,}", modes)

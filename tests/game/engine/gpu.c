@@ -142,6 +142,7 @@ static void create_device(void)
                                       .queueCount = chosen("commands", "queues") ? MIN(family.queueCount, 2) : 1};
     VkPhysicalDeviceFeatures features = {.tessellationShader = chosen("stage", "tessellation"),
                                          .geometryShader = chosen("stage", "geometry"),
+                                         .largePoints = chosen("particles", "points"),
                                          .multiDrawIndirect = true,
                                          .drawIndirectFirstInstance = true};
     VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),

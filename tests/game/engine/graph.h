@@ -18,7 +18,7 @@
 struct camera_block {
     mat4s view, projection, view_projection;
     mat4s inverse_view, inverse_projection, inverse_view_projection;
-    mat4s correction;
+    mat4s correction, previous_view_projection, padding[3];
     mat4s shadow[3];
     vec4s position, player, sun;
     vec4s size;    /* of the scene's targets, and its inverse */
@@ -82,6 +82,7 @@ struct material {
     enum depth depth;
     enum stencil stencil;
     enum feedback feedback;
+    bool points;
     bool no_vertices; /* the vertex shader has no inputs */
     uint32_t push_bytes;
     bool push_addresses; /* the item's two 64-bit offsets into the uniforms are pushed as addresses */

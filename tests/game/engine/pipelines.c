@@ -94,6 +94,13 @@ static VkPipelineDepthStencilStateCreateInfo depth_state(const struct material *
                                                    .back = stencil};
 }
 
+static VkPrimitiveTopology topology_of(const struct material *material)
+{
+    if (material->points)
+        return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    return material->control ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+}
+
 static VkPipeline create(const VkGraphicsPipelineCreateInfo *info)
 {
     VkPipeline pipeline;
@@ -165,9 +172,8 @@ static VkPipeline create_graphics(const struct material *material, const struct 
                                                     .vertexAttributeDescriptionCount = material->no_vertices ? 0 : 3,
                                                     .pVertexAttributeDescriptions = attributes},
         .pInputAssemblyState =
-            &(VkPipelineInputAssemblyStateCreateInfo){
-                TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
-                .topology = material->control ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+            &(VkPipelineInputAssemblyStateCreateInfo){TYPE(PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO),
+                                                      .topology = topology_of(material)},
         .pTessellationState = &(VkPipelineTessellationStateCreateInfo){TYPE(PIPELINE_TESSELLATION_STATE_CREATE_INFO),
                                                                        .patchControlPoints = 3},
         .pViewportState = &(VkPipelineViewportStateCreateInfo){TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO),

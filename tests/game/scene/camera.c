@@ -224,6 +224,10 @@ mat4s scene_update(float time)
     steps++;
     float units = number("units");
     to_game = scaled(units, units, chosen("hand", "left") ? -units : units);
+    float before = time - number("step");
+    struct camera_block *own = graph.uniforms.cameras[CAMERA_MAIN];
+    fill_cameras(0, before, camera_pose(before));
+    own->previous_view_projection = own->view_projection;
     mat4s pose = camera_pose(time), game_camera = fill_cameras(0, time, pose);
     fill_cameras(1, time, pose);
 

@@ -24,6 +24,11 @@ static struct image *add_long_chain(struct image *source)
     return source;
 }
 
+bool has_history(void)
+{
+    return chosen("post", "history") || chosen("post", "reprojected");
+}
+
 void add_post(void)
 {
     struct image *source = scene.color;
@@ -55,6 +60,10 @@ void add_post(void)
     } else if (chosen("post", "history")) {
         last.images[1] = add_target(source->format, 1);
         last.fragment = "post.frag-history";
+    } else if (chosen("post", "reprojected")) {
+        last.images[1] = add_target(source->format, 1);
+        last.images[2] = scene.depth;
+        last.fragment = "post.frag-reprojected";
     } else if (chosen("post", "mips")) {
         source->levels = 3;
         add_pass((struct pass){PASS_LEVELS, {source}, .keep_color = true});
@@ -65,6 +74,6 @@ void add_post(void)
     if (chosen("y", "last_pass"))
         last.vertex = "fullscreen.vert-flip";
     scene.pass = add_filter(graph.screen, last);
-    if (chosen("post", "history"))
+    if (has_history())
         add_pass((struct pass){PASS_COPY, {last.images[1]}, .source = source});
 }

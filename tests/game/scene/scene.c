@@ -242,10 +242,12 @@ static void add_second_passes(void)
         add_pass((struct pass){PASS_COPY, {copy}, .source = scene.color});
         add_water(resume(scene.depth), copy);
     }
-    if (chosen("particles", "soft")) {
-        const struct material *smoke =
-            add_material(resume(NULL), (struct material){"world.vert-projected", .fragment = "smoke.frag",
-                                                         .blend = BLEND_ALPHA, .images = {scene.depth}});
+    if (chosen("particles", "soft") || chosen("particles", "soft_view_z")) {
+        bool projected = chosen("particles", "soft");
+        struct material material = {projected ? "world.vert-projected" : "world.vert-view_z",
+                                    .fragment = projected ? "smoke.frag" : "smoke.frag-view_z", .blend = BLEND_ALPHA,
+                                    .images = {scene.depth}};
+        const struct material *smoke = add_material(resume(NULL), material);
         for (int i = -1; i < 2; i++)
             add_draw(smoke, add_item((struct item){
                                 scene.quad, .model = placed(XYZ(2.2f * (float)i - 1, -0.6f, -3.8f), XYZ(2, 2, 2)),
@@ -279,7 +281,8 @@ void scene_build(void)
         add_lighting(scene.color);
     add_second_passes();
     if (enabled("effect")) {
-        const char *fragment = chosen("effect", "fog") ? "effect.frag-fog" : "effect.frag-contact_shadows";
+        static char fragment[64];
+        snprintf(fragment, sizeof fragment, "effect.frag-%s", setting("effect"));
         scene.pass = add_filter(last, (struct material){.fragment = fragment, .images = {scene.color, scene.depth}});
         scene.color = last;
     }

@@ -67,6 +67,8 @@ void add_extras(struct pass *pass);
 
 /* post.c: from scene.color to the screen. */
 void add_post(void);
+/* Whether a frame depends on the one before. */
+bool has_history(void);
 
 /* hud.c */
 void add_hud(void);

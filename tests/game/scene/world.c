@@ -173,6 +173,11 @@ void add_extras(struct pass *pass)
         add(add_material(pass, (struct material){"world.vert-simulated", .fragment = "world.frag", .depth = DEPTH_WRITE,
                                                  .images = {scene.pattern}}),
             (struct item){.model = cube(-1, 1, -3, 0.5f), RGB(0.9f, 0.6f, 0.6f), LIT(1), MOTION_STEPS});
+    if (chosen("particles", "points")) {
+        struct material points = {"world.vert-points", .fragment = "world.frag", .depth = DEPTH_WRITE, .points = true,
+                                  .images = {scene.pattern}};
+        add(add_material(pass, points), (struct item){.model = cube(-1, 1, -3, 1), RGB(1, 1, 1), UNLIT, MOTION_SPIN});
+    }
     if (number("crowd") > 0)
         add_crowd(pass, (uint32_t)number("crowd"));
     if (number("overdraw") > 0)

@@ -9,7 +9,7 @@
 struct Camera {
     mat4 view, projection, view_projection;
     mat4 inverse_view, inverse_projection, inverse_view_projection;
-    mat4 correction;
+    mat4 correction, previous_view_projection, padding[3];
     mat4 shadow[3];
     vec4 position, player, sun;
     vec4 size;
@@ -54,6 +54,12 @@ layout(set = 2, binding = 0) uniform sampler2D textures[];
 float distance_ahead(float depth)
 {
     return 1.0 / (camera.depth.x * depth + camera.depth.y);
+}
+
+vec2 previous_uv(vec3 position)
+{
+    vec4 clip = camera.previous_view_projection * vec4(position, 1.0);
+    return clip.xy / clip.w * 0.5 + 0.5;
 }
 
 vec3 world_position(vec2 uv, float depth)

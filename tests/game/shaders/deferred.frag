@@ -41,9 +41,15 @@ void main()
     vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
 #elif defined(RAY)
     vec3 light = all_lights(camera.position.xyz + ray * distance_ahead(depth), normal);
-#elif defined(VIEW_SPACE)
+#elif defined(VIEW_SPACE) || defined(SLOPES)
+#ifdef SLOPES
+    mat4 inverse = camera.inverse_projection;
+    vec2 slopes = TO_CLIP(uv) * vec2(inverse[0].x, inverse[1].y) + inverse[3].xy;
+    vec4 position = vec4(vec3(slopes, -1.0) * distance_ahead(depth), 1.0);
+#else
     vec4 position = camera.inverse_projection * vec4(TO_CLIP(uv), depth, 1.0);
     position /= position.w;
+#endif
     vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
     for (int i = 0; i < LIGHT_COUNT; i++)
         light += point_light(i, (camera.view * vec4(light_places[i], 1.0) - position).xyz, mat3(camera.view) * normal);

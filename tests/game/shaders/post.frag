@@ -10,6 +10,7 @@ layout(set = 1, binding = 0) uniform sampler2DArray first_image;
 layout(set = 1, binding = 0) uniform SCREEN first_image;
 #endif
 layout(set = 1, binding = 1) uniform SCREEN second_image;
+layout(set = 1, binding = 2) uniform sampler2D depths;
 
 #if defined(ACROSS)
 #define BLUR vec2(0.008, 0.0)
@@ -37,6 +38,9 @@ void main()
     color = texture(first_image, AT(uv)) + 0.6 * texture(second_image, AT(uv));
 #elif defined(HISTORY)
     color = mix(texture(first_image, uv), texture(second_image, uv), 0.3);
+#elif defined(REPROJECTED)
+    vec2 before = previous_uv(world_position(uv, texture(depths, uv).r));
+    color = mix(texture(first_image, uv), texture(second_image, before), before == clamp(before, 0.0, 1.0) ? 0.3 : 0.0);
 #elif defined(MIPS)
     color = mix(textureLod(first_image, uv, 0.0), textureLod(first_image, uv, 2.0), 0.3);
 #else

@@ -109,10 +109,15 @@ void main()
     surface.projected = camera.shadow[0] * vec4(world.xyz + 0.15 * normalize(surface.normal), 1.0);
 #elif defined(PROJECTED)
     surface.projected = gl_Position;
+#elif defined(VIEW_Z)
+    surface.projected = camera.view * world;
 #else
     surface.projected = vec4(0.0);
 #endif
-#if defined(CAPTURE)
+#if defined(POINTS)
+    // A fifth of a metre across.
+    gl_PointSize = 0.1 * camera.size.y * abs(camera.projection[1][1]) / gl_Position.w;
+#elif defined(CAPTURE)
     captured = world;
 #elif defined(MULTIVIEW_ADDRESS)
     gl_Position = Eyes(uvec2(address_low, address_high)).eyes[gl_ViewIndex].correction * gl_Position;
