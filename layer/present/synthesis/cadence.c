@@ -28,9 +28,9 @@ static void note_need(struct cadence *cadence, int64_t need_ns)
     if (cadence->need_count >= CADENCE_MEMORY)
         need_ns = MIN(need_ns, cadence->delay_ns + cadence->period_ns);
     cadence->needs_ns[cadence->need_count++ % CADENCE_MEMORY] = need_ns;
-    unsigned count = MIN(cadence->need_count, CADENCE_MEMORY);
+    int64_t count = CLAMP(cadence->need_count, 1, CADENCE_MEMORY);
     int64_t sum_ns = 0;
-    for (unsigned i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++) {
         sum_ns += cadence->needs_ns[i];
         need_ns = MAX(need_ns, cadence->needs_ns[i]);
     }

@@ -9,7 +9,7 @@
 
 #define HZ 120
 #define PERIOD_NS (INT64_C(1000000000) / HZ)
-#define BUDGET_NS (PERIOD_NS / 2)
+#define BUDGET_NS 4000000
 
 struct run {
     struct governor governor;
