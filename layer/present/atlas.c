@@ -83,11 +83,13 @@ struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D sh
     return layout;
 }
 
-bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent)
+bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent,
+                bool readable)
 {
     XrSwapchainCreateInfo info = {XR_TYPE_SWAPCHAIN_CREATE_INFO,
                                   .usageFlags = XR_SWAPCHAIN_USAGE_COLOR_ATTACHMENT_BIT |
-                                                XR_SWAPCHAIN_USAGE_SAMPLED_BIT | XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT,
+                                                XR_SWAPCHAIN_USAGE_SAMPLED_BIT |
+                                                (readable ? XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT : 0),
                                   .format = format,
                                   .sampleCount = 1,
                                   .width = extent.width,
@@ -99,7 +101,7 @@ bool atlas_init(struct atlas *atlas, XrSession session, struct composer *compose
     XrSwapchain swapchain;
     if (!XR_CALL(xrCreateSwapchain, session, &info, &swapchain))
         return false;
-    *atlas = (struct atlas){swapchain, extent};
+    *atlas = (struct atlas){swapchain, extent, .readable = readable};
 
     XrSwapchainImageVulkan2KHR images[ATLAS_IMAGES_MAX];
     for (size_t i = 0; i < ATLAS_IMAGES_MAX; i++)

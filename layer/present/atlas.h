@@ -33,12 +33,14 @@ struct atlas {
     struct compose_target targets[ATLAS_IMAGES_MAX];
     uint32_t count;
     uint32_t index;
+    bool readable; /* for dumps */
     bool acquired;
     bool waited;
 };
 
 /* Leaves a zeroed atlas on failure. One may be finished. */
-bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent);
+bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent,
+                bool readable);
 void atlas_finish(struct atlas *atlas, struct composer *composer);
 
 /* Gets the next image, or sets `target` to NULL if the runtime has not let go of it in time; a later call goes on

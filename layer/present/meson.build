@@ -12,7 +12,7 @@ synthesis_lib = static_library('synthesis', 'batch.c', 'views.c', 'synthesis/cad
 synthesis_dep = declare_dependency(link_with: synthesis_lib, dependencies: [compose_dep, dependency('vulkan')])
 
 subdir('play')
-present_sources = files('atlas.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'loop.c', 'main.c', 'picture.c',
+present_sources = files('atlas.c', 'bars.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'loop.c', 'main.c', 'picture.c',
   'probe.c', 'runtime.c', 'session.c', 'sheet.c')
 present_exe = executable('unflat-present', present_sources,
   dependencies: [synthesis_dep, play_dep, link_dep, dependency('openxr')],

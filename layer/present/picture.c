@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/util.h"
+#include "present/bars.h"
 #include "present/dumper.h"
 #include "present/frames.h"
 #include "present/sheet.h"
@@ -33,6 +34,7 @@ struct picture {
     struct compose_source source;
     struct director director;
     struct sheet sheet;
+    struct bars bars;
     struct dumper dumper;
 
     struct atlas atlas;
@@ -82,6 +84,7 @@ void picture_destroy(struct picture *picture)
     atlas_finish(&picture->outgrown, picture->composer);
     atlas_finish(&picture->atlas, picture->composer);
     director_finish(&picture->director);
+    bars_finish(&picture->bars, gpu);
     sheet_finish(&picture->sheet, gpu, picture->composer);
     compose_source_finish(&picture->source, picture->composer);
     composer_destroy(picture->composer);
@@ -130,6 +133,9 @@ static struct atlas_layout lay_out(const struct picture *picture, const struct l
         bool is_screen = frame->mode == LINK_MODE_SCREEN;
         if (!is_screen)
             eye = plane_extent(slot, LINK_PLANE_COLOUR);
+        VkExtent2D recommended = picture->session->runtime->eye_extent;
+        if (!is_screen && options()->upscale && eye.width < recommended.width && eye.height < recommended.height)
+            eye = recommended;
         flat = compose_flat_extent(
             frame, plane_extent(slot, frame->has_hud && !is_screen ? LINK_PLANE_HUD : LINK_PLANE_COLOUR));
     }
@@ -143,7 +149,8 @@ static bool make_room(struct picture *picture, VkExtent2D needed)
     struct atlas *atlas = &picture->atlas;
     if (picture->outgrown.swapchain != picture->shown.swapchain)
         atlas_finish(&picture->outgrown, picture->composer);
-    if (needed.width <= atlas->extent.width && needed.height <= atlas->extent.height)
+    bool readable = *options()->dump_dir;
+    if (atlas->readable >= readable && needed.width <= atlas->extent.width && needed.height <= atlas->extent.height)
         return true;
     VkExtent2D extent = {MAX(needed.width, atlas->extent.width), MAX(needed.height, atlas->extent.height)};
     if (atlas->swapchain && atlas->swapchain == picture->shown.swapchain)
@@ -151,7 +158,7 @@ static bool make_room(struct picture *picture, VkExtent2D needed)
     else
         atlas_finish(atlas, picture->composer);
     log_debug("the atlas is %ux%u", extent.width, extent.height);
-    return atlas_init(atlas, picture->session->handle, picture->composer, picture->format.format, extent);
+    return atlas_init(atlas, picture->session->handle, picture->composer, picture->format.format, extent, readable);
 }
 
 static void draw_game(struct picture *picture, const struct compose_target *target, bool dumping)
@@ -198,6 +205,9 @@ static void record_dump(struct picture *picture, const struct compose_target *ta
                                    .flat = contents->layout.flat};
     if (options()->dump_depth && contents->frame.has_depth && !contents->synthesised)
         request.depth = &picture->frames.current->images[LINK_PLANE_DEPTH];
+    /* The options can change at any moment. */
+    if (!picture->atlas.readable)
+        request.directory = "";
     picture->dump = dump_record(&picture->graphics->gpu, picture->graphics->commands, &request);
 }
 
@@ -235,7 +245,8 @@ static struct shot plan(struct picture *picture, const struct refresh *refresh, 
 static void record_shot(struct picture *picture, const struct compose_target *target, struct shot *shot)
 {
     VkCommandBuffer commands = picture->graphics->commands;
-    if (picture->frames.waiting)
+    bool is_new = picture->frames.waiting;
+    if (is_new)
         frames_advance(&picture->frames, commands);
     const struct link_slot *slot = picture->frames.current;
     struct link_image images[LINK_PLANE_COUNT] = {[LINK_PLANE_COLOUR] =
@@ -256,6 +267,9 @@ static void record_shot(struct picture *picture, const struct compose_target *ta
     bool dumping = picture->dump_is_owed || (contents->synthesised && options()->dump_synthesised &&
                                              picture->last_dumped && picture->dumps_since < SYNTHESISED_DUMPS);
     draw_game(picture, target, dumping);
+    if (is_new)
+        bars_record(&picture->bars, &picture->graphics->gpu, commands,
+                    slot->frame.has_hud ? &slot->images[LINK_PLANE_HUD] : NULL);
     if (dumping)
         record_dump(picture, target, shot->job.phase);
 }
@@ -340,6 +354,10 @@ bool picture_release(struct picture *picture)
         return true;
     bool ok = atlas_release(&picture->atlas);
     picture->shown = picture->pending;
+    bool had_bars = picture->bars.seen;
+    bars_collect(&picture->bars);
+    if (picture->bars.seen && !had_bars)
+        log_debug("frame %llu has a cutscene's black bars", (unsigned long long)picture->shown.frame.number);
     picture->pending.swapchain = XR_NULL_HANDLE;
     if (picture->shown.has_frame && picture->shown.frame.mode == LINK_MODE_STEREO && !picture->dump)
         director_measured(&picture->director, picture->graphics->gpu_ns);
@@ -364,6 +382,11 @@ bool picture_stop(struct picture *picture)
     frames_drop_all(&picture->frames);
     picture->shown = (struct contents){0};
     return true;
+}
+
+bool picture_has_bars(const struct picture *picture)
+{
+    return picture->bars.seen;
 }
 
 const struct contents *picture_shown(const struct picture *picture)

@@ -50,5 +50,7 @@ bool picture_release(struct picture *picture);
 /* Before the session ends: finishes the pending image and gives the game's frames back. */
 bool picture_stop(struct picture *picture);
 
+/* Whether the HUD has a cutscene's black bars, as of the image that was released last. */
+bool picture_has_bars(const struct picture *picture);
 const struct contents *picture_shown(const struct picture *picture);
 void picture_layers(const struct picture *picture, const struct play_scene *scene, struct layers *layers);

@@ -5,38 +5,13 @@ import pytest
 from PIL import ImageGrab
 
 from harness import built
+from present.hud import ALL, HUD_HEIGHT, HUD_WIDTH, hud_of
 from present.player import CINEMA, SCREEN, Player, head_views, words
 
 WIDTH, HEIGHT = 96, 108
-HUD_WIDTH, HUD_HEIGHT = 128, 96
-CLEAR = (0, 0, 0, 255)
 RANDOM = np.random.default_rng(1)
 EYES = RANDOM.integers(0, 256, (2, HEIGHT, WIDTH, 4))
 PANELS = [(255, 255, 255, 1.0), (0, 0, 0, 0.5), (255, 255, 255, 0.5), (200, 40, 90, 0.25), (20, 60, 240, 0.8)]
-
-
-def hud_of(*layers, linear=False):
-    """The HUD image after draws of (rows, columns, (r, g, b, alpha)); an alpha of None adds."""
-    hud = np.zeros((HUD_HEIGHT, HUD_WIDTH, 4))
-    hud[..., 3] = 1
-    for rows, columns, (*colour, alpha) in layers:
-        colour = decode(np.array(colour) / 255) if linear else np.array(colour) / 255
-        hud[rows, columns] *= 1 - (alpha or 0)
-        hud[rows, columns, :3] += colour * (alpha or 1)
-    if linear:
-        hud[..., :3] = encode(hud[..., :3])
-    return np.round(np.minimum(hud, 1) * 255)
-
-
-def decode(value):
-    return np.where(value > 0.04045, ((value + 0.055) / 1.055) ** 2.4, value / 12.92)
-
-
-def encode(value):
-    return np.where(value > 0.0031308, 1.055 * value ** (1 / 2.4) - 0.055, value * 12.92)
-
-
-ALL = slice(None)
 PANEL_DRAWS = [(slice(10, 30), slice(10 + 20 * i, 25 + 20 * i), panel) for i, panel in enumerate(PANELS)]
 GLOW = (slice(50, 60), slice(50, 60), (90, 45, 0, None))
 GAUGE = (slice(80, None), slice(0, 30), (0, 200, 0, 1.0))
