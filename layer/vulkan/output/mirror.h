@@ -29,7 +29,7 @@ struct mirror {
     uint32_t index;      /* of the acquired image */
     int64_t shown_ns;
     int64_t retry_ns;
-    VkResult status; /* what the game is to hear of its window */
+    _Atomic VkResult status; /* what the game is to hear of its window */
 };
 
 /* Takes the window over from `old`, which may be NULL. Fails only for a reason that the game must know; after any other

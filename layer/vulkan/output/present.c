@@ -166,15 +166,19 @@ static bool launch(struct present *present)
     return true;
 }
 
-/* The frame is lost, but the game must not notice. */
-static VkResult skip(const struct present *present)
+/* Once the image's last read has been submitted. A frame that was not launched counts as presented at once. */
+static void give_back(const struct present *present, struct swapchain_image *image, bool launched)
 {
+    struct swapchain *swapchain = present->swapchain;
     struct output *output = present->output;
     pthread_mutex_lock(&output->lock);
-    present->swapchain->presented_id = MAX(present->swapchain->presented_id, present->id);
+    image->acquired = false;
+    image->presented = ++swapchain->presents;
+    image->queue = present->queue;
+    if (!launched)
+        swapchain->presented_id = MAX(swapchain->presented_id, present->id);
     pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
-    return submit(present, NULL);
 }
 
 static VkResult present_image(struct present *present, uint32_t index)
@@ -186,13 +190,13 @@ static VkResult present_image(struct present *present, uint32_t index)
     present->flight = &swapchain->flights[present->flight_index];
     present->colour =
         (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, image->screen.extent};
-    image->acquired = false;
-    image->presented = ++swapchain->presents;
-    image->queue = present->queue;
 
     frame_end(present->output->device, image->screen.handle, &present->frame);
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link);
-    VkResult result = launch(present) ? VK_SUCCESS : skip(present);
+    bool launched = launch(present);
+    /* Else the frame is lost, but the game need not notice. */
+    VkResult result = launched ? VK_SUCCESS : submit(present, NULL);
+    give_back(present, image, launched);
     return result == VK_SUCCESS ? swapchain->mirror.status : result;
 }
 

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 #define LONGEST_WAIT_NS UINT64_C(3600000000000)
-#define STARVED_WAIT_NS 10000000U
 
 static VkResult make_images(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info)
 {
@@ -60,9 +59,8 @@ static void destroy(struct swapchain *swapchain)
 static void retire(struct swapchain *swapchain)
 {
     struct output *output = swapchain->output;
-    swapchain->retired = true;
     pthread_mutex_lock(&output->lock);
-    swapchain->ended = true;
+    swapchain->retired = true;
     pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
 }
@@ -126,35 +124,64 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetSwapchainImagesKHR(VkDevice device
     return *count < swapchain->image_count ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
+static int64_t deadline_of(uint64_t timeout_ns)
+{
+    return clock_now_ns() + (int64_t)MIN(timeout_ns, LONGEST_WAIT_NS);
+}
+
+/* With the output's lock held. */
+static struct swapchain_image *oldest_free(struct swapchain *swapchain)
+{
+    struct swapchain_image *oldest = NULL;
+    for (uint32_t i = 0; i < swapchain->image_count; i++) {
+        struct swapchain_image *image = &swapchain->images[i];
+        if (!image->acquired && (!oldest || image->presented < oldest->presented))
+            oldest = image;
+    }
+    return oldest;
+}
+
+static void release(struct swapchain *swapchain, uint32_t index)
+{
+    struct output *output = swapchain->output;
+    pthread_mutex_lock(&output->lock);
+    swapchain->images[index].acquired = false;
+    pthread_cond_broadcast(&output->changed);
+    pthread_mutex_unlock(&output->lock);
+}
+
+/* Vulkan forbids it, but engines with a thread for presenting acquire while that thread presents, and drivers cope. */
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR *info,
                                                                 uint32_t *index)
 {
     (void)device;
     struct swapchain *swapchain = swapchain_of(info->swapchain);
-    VkResult status = swapchain->retired ? VK_ERROR_OUT_OF_DATE_KHR : swapchain->mirror.status;
+    struct output *output = swapchain->output;
+    int64_t deadline_ns = deadline_of(info->timeout);
+    struct swapchain_image *image = NULL;
+    VkResult status;
+    pthread_mutex_lock(&output->lock);
+    do {
+        status = swapchain->retired ? VK_ERROR_OUT_OF_DATE_KHR : swapchain->mirror.status;
+        image = status < 0 ? NULL : oldest_free(swapchain);
+    } while (!image && status >= 0 && wait_until(&output->changed, &output->lock, deadline_ns));
+    if (image)
+        image->acquired = true;
+    pthread_mutex_unlock(&output->lock);
     if (status < 0)
         return status;
-    struct swapchain_image *oldest = NULL;
-    for (struct swapchain_image *image = swapchain->images; image < swapchain->images + swapchain->image_count;
-         image++) {
-        if (!image->acquired && (!oldest || image->presented < oldest->presented))
-            oldest = image;
-    }
-    if (!oldest) {
-        /* Only a present frees an image, and none can come while this call has the swapchain. */
-        clock_sleep_until(clock_now_ns() + (int64_t)MIN(info->timeout, STARVED_WAIT_NS));
+    if (!image)
         return info->timeout ? VK_TIMEOUT : VK_NOT_READY;
-    }
+
     /* A signal waits for all earlier work on its queue, and so for the last read of the image. */
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .signalSemaphoreCount = info->semaphore ? 1 : 0,
                           .pSignalSemaphores = &info->semaphore};
-    VkResult result =
-        queue_submit_one(oldest->queue ? oldest->queue : swapchain->output->graphics_queue, &batch, info->fence);
-    if (result != VK_SUCCESS)
-        return result;
-    oldest->acquired = true;
-    *index = (uint32_t)(oldest - swapchain->images);
-    return status;
+    VkResult result = queue_submit_one(image->queue ? image->queue : output->graphics_queue, &batch, info->fence);
+    *index = (uint32_t)(image - swapchain->images);
+    if (result == VK_SUCCESS)
+        return status;
+    release(swapchain, *index);
+    return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR handle, uint64_t timeout,
@@ -170,7 +197,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ReleaseSwapchainImagesEXT(VkDevice de
 {
     (void)device;
     for (uint32_t i = 0; i < info->imageIndexCount; i++)
-        swapchain_of(info->swapchain)->images[info->pImageIndices[i]].acquired = false;
+        release(swapchain_of(info->swapchain), info->pImageIndices[i]);
     return VK_SUCCESS;
 }
 
@@ -180,12 +207,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForPresentKHR(VkDevice device, Vk
     (void)device;
     struct swapchain *swapchain = swapchain_of(handle);
     struct output *output = swapchain->output;
-    int64_t deadline_ns = clock_now_ns() + (int64_t)MIN(timeout, LONGEST_WAIT_NS);
+    int64_t deadline_ns = deadline_of(timeout);
     pthread_mutex_lock(&output->lock);
-    while (swapchain->presented_id < id && !swapchain->ended &&
+    while (swapchain->presented_id < id && !swapchain->retired &&
            wait_until(&output->changed, &output->lock, deadline_ns))
         ;
-    VkResult result = swapchain->ended ? VK_ERROR_OUT_OF_DATE_KHR : VK_TIMEOUT;
+    VkResult result = swapchain->retired ? VK_ERROR_OUT_OF_DATE_KHR : VK_TIMEOUT;
     if (swapchain->presented_id >= id)
         result = VK_SUCCESS;
     pthread_mutex_unlock(&output->lock);

@@ -5,6 +5,7 @@
 #include "vulkan/output/flight.h"
 #include "vulkan/output/mirror.h"
 
+/* All but `screen` is under the output's lock. */
 struct swapchain_image {
     struct screen_image screen;
     bool acquired;
@@ -17,12 +18,11 @@ struct swapchain {
     VkSurfaceKHR surface;
     VkFormat format;
     bool linear;
-    bool retired;
     struct mirror mirror;
     struct flight flights[FLIGHTS];
     uint64_t presents;
-    uint64_t presented_id; /* under the output's lock, as is `ended` */
-    bool ended;            /* no further present is to be expected */
+    uint64_t presented_id; /* under the output's lock, as is `retired` */
+    bool retired;
     uint32_t image_count;
     struct swapchain_image images[];
 };
