@@ -1,5 +1,5 @@
 output_sources = files('depth.c', 'flight.c', 'labels.c', 'mirror.c', 'output.c', 'picture.c', 'present.c', 'probe.c',
-  'session.c', 'surface.c', 'swapchain.c', 'window.c')
+  'session.c', 'surface.c', 'swapchain.c', 'window.c', '../shim.c')
 
 depth_headers = []
 foreach name, defines : {

@@ -10,6 +10,7 @@
 #include "link/pace.h"
 #include "vulkan/output/wait.h"
 #include "vulkan/output/window.h"
+#include "vulkan/shim.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -133,7 +134,7 @@ static void attach(const struct output *output)
         session.start_deadline_ns = clock_now_ns() + (wants_dumps() ? START_WAIT_FOR_DUMPS_NS : START_WAIT_NS);
 }
 
-void session_join(struct output *output)
+static void join(struct output *output)
 {
     pthread_mutex_lock(&session.lock);
     if (!session.pid)
@@ -144,6 +145,14 @@ void session_join(struct output *output)
     if (session.link && !output->device->has_memory_fd)
         log_warn_once("the driver cannot share images with the helper (no VK_KHR_external_memory_fd), so the game "
                       "plays flat");
+}
+
+void session_join(struct output *output)
+{
+    join(output);
+    /* With each swapchain, as a game may load its SDL late. */
+    if (session.link)
+        shim_load(session.link);
 }
 
 void session_leave(struct output *output)
@@ -204,7 +213,7 @@ static uint32_t scaled(uint32_t side, uint32_t limit)
 VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
 {
     struct link_headset headset;
-    session_join(device->output);
+    join(device->output);
     pthread_mutex_lock(&session.lock);
     int64_t deadline_ns = session.start_deadline_ns;
     pthread_mutex_unlock(&session.lock);

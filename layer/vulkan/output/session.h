@@ -17,7 +17,7 @@ struct plan {
     bool dump;
 };
 
-/* Starts the headset side if it has not started, without waiting for it. */
+/* For each new swapchain. Starts the headset side if it has not started, without waiting for it. */
 void session_join(struct output *output);
 /* When the output's frames have all landed. */
 void session_leave(struct output *output);

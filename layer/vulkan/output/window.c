@@ -86,7 +86,7 @@ void window_draw_side_by_side(struct composer *composer, struct compose_draw dra
             compose_eye(composer, &draw, eye);
             continue;
         }
-        compose_blank(composer, &draw, eye);
+        compose_fill(composer, &draw, (VkClearColorValue){0});
         draw.area = draw.place = draw.hud_place = quad_place(draw.area, draw.frame, eye, options()->screen_distance);
         if (draw.frame->mode == LINK_MODE_SCREEN)
             compose_screen(composer, &draw);
