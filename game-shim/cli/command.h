@@ -7,6 +7,14 @@ enum {
 };
 
 int command_run(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+int command_config(int argc, char **argv);
+int command_enable(int argc, char **argv); /* and disable */
+int command_shortcut(int argc, char **argv);
 
 /* Prints "unflat: MESSAGE" on standard error, and returns `status`. */
 int complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Prints a line on standard output. As with complain(), control characters in names are not passed on. */
+void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Complains that `typed` is no `kind`, offering the nearest of `names`, which end with NULL. */
+int complain_unknown(const char *kind, const char *typed, const char *const *names);

@@ -1,13 +1,13 @@
 /* The `unflat` command. */
 #include "command.h"
 
-#include "base/text.h"
+#include "base/process.h"
 #include "base/util.h"
 
-#include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#define GAME_FORMS "a program's name, a Steam number, exe:NAME, steam:NUMBER or app:NAME\n"
 
 static const struct command {
     const char *name;
@@ -19,19 +19,27 @@ static const struct command {
      "  --zink         for an OpenGL game: translate it to Vulkan with Mesa's Zink\n"
      "  --sysmem       on an Adreno GPU, draw without tiling, which suits games with many draws\n"
      "  -o NAME=VALUE  set an option for this run\n"},
+    {"doctor", command_doctor, "[--game FILE] [CHECK]...", "find out why a game stays flat",
+     "  CHECK        layer, gpu, runtime, container or config; by default all\n"
+     "  --game FILE  also check that there is a layer for this program's architecture\n"
+     "The exit status is 1 if there is a fault.\n"},
+    {"config", command_config, "[--game GAME] [ACTION]", "list, explain and change options",
+     "  list              every option's value and where it comes from (the default)\n"
+     "  explain [NAME]    what an option does and takes; with --markdown, all as tables\n"
+     "  get NAME          an option's value\n"
+     "  set NAME VALUE    save a value\n"
+     "  unset NAME        remove a saved value\n"
+     "  path              where the options file is\n"
+     "  --game GAME       for one game and not for all: " GAME_FORMS},
+    {"enable", command_enable, "GAME", "let unflat act on a game", "  GAME  " GAME_FORMS},
+    {"disable", command_enable, "GAME", "leave a game alone, even with UNFLAT=1", "  GAME  " GAME_FORMS},
+    {"shortcut", command_shortcut, "[--name NAME] [--user NUMBER] [--zink] [--] GAME [ARGUMENT]...",
+     "add a game to the Steam library, started through unflat",
+     "  --name NAME    what the library calls it; by default the file's name\n"
+     "  --user NUMBER  the account's folder in Steam's userdata; by default the one used last\n"
+     "  --zink         for an OpenGL game\n"
+     "Quit Steam first. The old list is kept beside the new one.\n"},
 };
-
-int complain(int status, const char *format, ...)
-{
-    char message[2 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof(message), format, arguments);
-    va_end(arguments);
-    text_make_printable(message);
-    fprintf(stderr, "unflat: %s\n", message);
-    return status;
-}
 
 static void print_overview(FILE *out)
 {
@@ -49,9 +57,9 @@ static bool asks_for_help(const char *argument)
 
 static int run_command(const char *name, bool help, int argc, char **argv)
 {
-    struct text_guess guess = {.typed = name};
+    const char *names[COUNT_OF(commands) + 1] = {0};
     for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
-        text_guess_offer(&guess, command->name);
+        names[command - commands] = command->name;
         if (strcmp(name, command->name) != 0)
             continue;
         if (!help)
@@ -60,11 +68,7 @@ static int run_command(const char *name, bool help, int argc, char **argv)
                command->details);
         return 0;
     }
-    if (guess.best)
-        return complain(EXIT_USAGE, "there is no command '%s'; did you mean '%s'?", name, guess.best);
-    return complain(EXIT_USAGE,
-                    "there is no command '%s'; 'unflat run -- GAME' starts a game, and 'unflat --help' lists the rest",
-                    name);
+    return complain_unknown("command", name, names);
 }
 
 int main(int argc, char **argv)
@@ -78,7 +82,7 @@ int main(int argc, char **argv)
     } else if (asks_for_help(argv[1])) {
         status = run_command(argv[2], true, 0, NULL);
     } else if (strcmp(argv[1], "--version") == 0) {
-        puts("unflat " UNFLAT_VERSION);
+        printf("unflat %s\n", build_id());
     } else {
         status = run_command(argv[1], asks_for_help(argv[2]), argc - 1, argv + 1);
     }

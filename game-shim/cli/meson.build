@@ -1,1 +1,7 @@
-unflat_command = executable('unflat', 'main.c', 'run.c', dependencies : base_dep, install : true, install_dir : 'bin')
+install_man('unflat.1', install_dir: 'share/man/man1')
+install_data('unflat.bash', rename: 'unflat', install_dir: 'share/bash-completion/completions')
+
+steam_list_source = files('steam_list.c')
+unflat_command = executable('unflat', 'config.c', 'doctor.c', 'doctor_gpu.c', 'doctor_layer.c', 'main.c', 'manifests.c',
+  'messages.c', 'run.c', 'shortcut.c', steam_list_source,
+  dependencies: [link_dep, json_dep], install: bits == 64, install_dir: 'bin')

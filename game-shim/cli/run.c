@@ -1,5 +1,6 @@
 /* `unflat run`: sets the environment up and becomes the game, so its arguments, signals and status are untouched. */
 #include "command.h"
+#include "manifests.h"
 
 #include "base/option_table.h"
 #include "base/paths.h"
@@ -39,13 +40,10 @@ static bool set_option(char *assignment)
     char why[OPTION_MESSAGE_BYTES] = "-o takes NAME=VALUE", variable[128];
     const char *name = text_trim(strsep(&assignment, "="));
     const struct option_info *option = option_find(name);
-    struct options unused;
-    void *storage = NULL;
     if (!option)
         option_explain_unknown(name, why);
-    if (!option || !assignment || !option_parse(option, assignment, &unused, &storage, why))
+    if (!option || !assignment || !option_check(option, assignment, why))
         return complain(false, "%s", why);
-    free(storage);
     snprintf(variable, sizeof(variable), "UNFLAT_%s", option->name);
     for (char *at = variable; *at; at++)
         *at = (char)toupper(*at);
@@ -83,7 +81,11 @@ static bool enable_layer(void)
     if (strchr(path, ':'))
         return complain(false, "the loaders cannot search %s, because of the colon in its name", path);
     setenv("UNFLAT", "1", 1);
-    add_to_list("XDG_DATA_DIRS", "/usr/local/share:/usr/share", path);
+    /* The loader takes the first copy that it finds, and searches the configuration folders before the data folders. */
+    if (manifests_hide_own_copy())
+        add_to_list("XDG_CONFIG_DIRS", USUAL_CONFIG_DIRS, path);
+    else
+        add_to_list("XDG_DATA_DIRS", USUAL_DATA_DIRS, path);
     open_container(path);
     if (path_own(path, OWN_SHIM)) {
         setenv("SDL_DYNAMIC_API", path, 0);

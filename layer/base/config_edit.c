@@ -141,11 +141,8 @@ bool config_edit(const char *path, const struct identity *game, const struct opt
 {
     struct edit edit = {.game = game, .option = option, .value = value};
     if (value) {
-        struct options unused;
-        void *storage = NULL;
-        if (!option_parse(option, value, &unused, &storage, why))
+        if (!option_check(option, value, why))
             return false;
-        free(storage);
         edit.quote = choose_quote(value);
         if (!edit.quote) {
             snprintf(why, OPTION_MESSAGE_BYTES, "the value of %s cannot be written on one line", option->name);

@@ -1,6 +1,7 @@
 #include "base/config_text.h"
 
 #include "base/files.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/util.h"
 
@@ -95,9 +96,7 @@ static bool same_name(const char *written, const char *name)
 /* The folder and a Windows program's ending may be written or left out. */
 static bool same_program(const char *written, const char *name)
 {
-    for (const char *at = written; *at; at++)
-        if (*at == '/' || *at == '\\')
-            written = at + 1;
+    written = path_last_name(written);
     const char *rest = *written ? text_after(name, written) : NULL;
     return same_name(written, name) || (rest && text_same(rest, ".exe"));
 }
@@ -112,11 +111,10 @@ static void read_section(char *text, const struct identity *identity, struct con
     line->kind = line->section == SECTION_INVALID ? LINE_BROKEN : LINE_SECTION;
     line->problem =
         "a section is [default], [exe:NAME], [steam:NUMBER] or [app:NAME]; the lines under this one are ignored";
-    line->for_game =
-        (line->section == SECTION_EXE && (same_program(name, identity->exe) || same_program(name, identity->command) ||
-                                          same_name(name, identity->exe))) ||
-        (line->section == SECTION_STEAM && same_name(name, identity->steam)) ||
-        (line->section == SECTION_APP && same_name(name, identity->app));
+    line->for_game = (line->section == SECTION_EXE &&
+                      (same_program(name, identity->exe) || same_program(name, identity->command))) ||
+                     (line->section == SECTION_STEAM && same_name(name, identity->steam)) ||
+                     (line->section == SECTION_APP && same_name(name, identity->app));
 }
 
 enum {

@@ -35,6 +35,18 @@ static int newest_first(const struct dirent **a, const struct dirent **b)
     return strcmp((*b)->d_name, (*a)->d_name);
 }
 
+bool log_file_newest(char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    struct dirent **entries = NULL;
+    const int count = path_user(folder, USER_STATE, "unflat") ? scandir(folder, &entries, is_run_log, newest_first) : 0;
+    const bool found = count > 0 && path_format(path, "%s/%s", folder, entries[0]->d_name);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free((void *)entries);
+    return found;
+}
+
 void log_file_prune(const char *path)
 {
     const char *own_name = strrchr(path, '/') + 1;

@@ -1,4 +1,4 @@
-/* The log's file, which the game and its helper both append to. Only log.c calls these. */
+/* The log's file, which the game and its helper both append to. */
 #pragma once
 
 #include "base/paths.h"
@@ -12,6 +12,8 @@ enum {
 
 /* Names a new file for this run, without touching the disk. */
 bool log_file_name(char path[PATH_MAX]);
+/* The newest of the files so named, if there is one. */
+bool log_file_newest(char path[PATH_MAX]);
 /* Removes all but the newest LOG_RUNS_KEPT of the logs that log_file_name() named in the folder of `path`. */
 void log_file_prune(const char *path);
 /* `*fd` starts as -1. A file past the limit becomes PATH.1, in place of an earlier one. */

@@ -201,3 +201,12 @@ bool option_parse(const struct option_info *option, const char *text, struct opt
     }
     return outcome == READ;
 }
+
+bool option_check(const struct option_info *option, const char *text, char why[OPTION_MESSAGE_BYTES])
+{
+    struct options unused;
+    void *storage = NULL;
+    const bool valid = option_parse(option, text, &unused, &storage, why);
+    free(storage);
+    return valid;
+}

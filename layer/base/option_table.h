@@ -54,3 +54,5 @@ void option_describe_form(const struct option_info *option, char message[OPTION_
  * caller frees. If it returns false, nothing has changed and `why` names the cause. */
 bool option_parse(const struct option_info *option, const char *text, struct options *values, void **storage,
                   char why[OPTION_MESSAGE_BYTES]);
+/* Whether option_parse() would take `text`. */
+bool option_check(const struct option_info *option, const char *text, char why[OPTION_MESSAGE_BYTES]);

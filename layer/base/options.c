@@ -160,7 +160,7 @@ static bool load(const char *app_name)
     sources.report = report;
     loaded_file = file;
     if (report)
-        log_info("unflat " UNFLAT_VERSION " in [exe:%s] [app:%s] [steam:%s], process %d, options file %s%s",
+        log_info("unflat %s in [exe:%s] [app:%s] [steam:%s], process %d, options file %s%s", build_id(),
                  found.identity.exe, found.identity.app, found.identity.steam, (int)getpid(), found.config,
                  file.st_ino ? "" : " (not there)");
     publish(settings);

@@ -1,6 +1,7 @@
 #include "base/paths.h"
 
 #include "base/process.h"
+#include "base/util.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -56,6 +57,18 @@ bool path_config(char path[PATH_MAX])
     return path_absolute(path, given);
 }
 
+bool path_steam(char path[PATH_MAX], const char *name)
+{
+    static const char *const roots[] = {".steam/root", ".steam/steam", ".local/share/Steam",
+                                        (FLATPAK_STEAM_HOME "/.local/share/Steam"),
+                                        "snap/steam/common/.local/share/Steam"};
+    const char *home = getenv("HOME");
+    for (size_t i = 0; home && i < COUNT_OF(roots); i++)
+        if (path_format(path, "%s/%s/%s", home, roots[i], name) && access(path, F_OK) == 0)
+            return true;
+    return false;
+}
+
 enum layout {
     INSTALLED,
     BUILD_TREE,
@@ -105,6 +118,14 @@ bool path_own(char path[PATH_MAX], enum own_file file)
     pthread_once(&once, find_own_root);
     path[0] = '\0';
     return own_root[0] && path_format(path, "%s%s", own_root, places[file][own_layout]) && access(path, F_OK) == 0;
+}
+
+const char *path_last_name(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if (*at == '/' || *at == '\\')
+            path = at + 1;
+    return path;
 }
 
 void path_make_plain(char *name)

@@ -21,6 +21,11 @@ bool path_user(char path[PATH_MAX], enum user_dir kind, const char *name);
 /* The user's options file, which need not exist. */
 bool path_config(char path[PATH_MAX]);
 
+/* Where Flatpak keeps what its Steam sees as the home folder, relative to the real one. */
+#define FLATPAK_STEAM_HOME ".var/app/com.valvesoftware.Steam"
+/* `name` under the user's Steam folder, if it exists there. */
+bool path_steam(char path[PATH_MAX], const char *name);
+
 enum own_file {
     OWN_LAYER,    /* libunflat.so */
     OWN_HELPER,   /* the helper program */
@@ -31,6 +36,9 @@ enum own_file {
 
 /* An existing part of the same copy of unflat as the calling code, whether that is installed or in a build tree. */
 bool path_own(char path[PATH_MAX], enum own_file file);
+
+/* What follows the last slash, or the last backslash of a Windows program's path. */
+const char *path_last_name(const char *path);
 
 /* Turns any text, such as a game's name, into one harmless file name, in place. */
 void path_make_plain(char *name);

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/files.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -27,12 +28,9 @@ bool process_wants_unflat(void)
     return variable_is_on("UNFLAT", false) && !variable_is_on("DISABLE_UNFLAT", true);
 }
 
-static void set_exe_name(const char *path, const char *separators)
+static void set_exe_name(const char *path)
 {
-    for (const char *at = path; *at; at++)
-        if (strchr(separators, *at))
-            path = at + 1;
-    snprintf(exe_name, sizeof(exe_name), "%.*s", NAME_MAX, path);
+    snprintf(exe_name, sizeof(exe_name), "%.*s", NAME_MAX, path_last_name(path));
 }
 
 /* Every Windows program is Wine's loader to the kernel; its own path is on the command line. */
@@ -42,7 +40,7 @@ static void find_windows_name(void)
     char *arguments = file_read("/proc/self/cmdline", 1 << 22, &size);
     for (size_t at = 0; arguments && at < size; at += strlen(arguments + at) + 1) {
         if (text_ends_with(arguments + at, ".exe")) {
-            set_exe_name(arguments + at, "/\\");
+            set_exe_name(arguments + at);
             break;
         }
     }
@@ -52,11 +50,11 @@ static void find_windows_name(void)
 static void find_exe_name(void)
 {
     char path[PATH_MAX] = {0};
-    set_exe_name(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 ? path : program_invocation_name, "/");
+    set_exe_name(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0 ? path : program_invocation_name);
     if (text_ends_with(exe_name, " (deleted)"))
         *strrchr(exe_name, ' ') = '\0';
     if (text_after(exe_name, "ld-linux"))
-        set_exe_name(program_invocation_name, "/");
+        set_exe_name(program_invocation_name);
     if (text_after(exe_name, "wine"))
         find_windows_name();
 }

@@ -8,6 +8,10 @@
 /* How the names of the variables start that tell the helper which game it serves. */
 #define HELPER_VARIABLE "UNFLAT_HELPER_"
 
+/* The version and commit, in under 32 bytes. In a binary it follows BUILD_MARK, where `unflat doctor` finds it. */
+const char *build_id(void);
+#define BUILD_MARK "@(#)unflat "
+
 /* Whether UNFLAT is on and DISABLE_UNFLAT is not. */
 bool process_wants_unflat(void);
 /* Whether this is the helper process, which the Vulkan layer leaves alone. */

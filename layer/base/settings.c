@@ -58,17 +58,20 @@ static void assign(struct loader *loader, const char *origin, const char *name, 
         applies = false;
 
     struct options unused;
+    void *storage = NULL;
     struct setting setting = {.text = strdup(text), .origin = strdup(origin)};
     if (!setting.text || !setting.origin ||
-        !option_parse(option, setting.text, applies ? &loader->settings->values : &unused, &setting.storage, why)) {
+        !option_parse(option, setting.text, applies ? &loader->settings->values : &unused, &storage, why)) {
         report(loader, "%s: %s; it stays '%.64s'", origin, why, settings_text(loader->settings, option));
     } else if (applies) {
+        setting.storage = storage;
         setting_finish(&loader->settings->each[id]);
         loader->settings->each[id] = setting;
         if (id == OPTION_ID_enabled)
             loader->off_by_profile = loader->in_profile && !loader->settings->values.enabled;
         return;
     }
+    free(storage);
     setting_finish(&setting);
 }
 

@@ -1,0 +1,43 @@
+/* The copies of unflat that the Vulkan loader would find, and what a binary is built for. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define USUAL_CONFIG_DIRS "/etc/xdg"
+#define USUAL_DATA_DIRS "/usr/local/share:/usr/share"
+
+enum {
+    MANIFEST_LIMIT = 16
+};
+
+struct manifests {
+    char paths[MANIFEST_LIMIT][PATH_MAX]; /* in the loader's order, each file once */
+    size_t count;
+};
+
+void manifests_find(struct manifests *found, int bits);
+/* The manifest of the copy that this program belongs to. */
+bool manifests_own(char path[PATH_MAX], int bits);
+/* Whether the loader would take another copy than this program's. */
+bool manifests_hide_own_copy(void);
+
+/* The library that a loader's manifest names under `object`: a path, or a bare name for the dynamic linker to find.
+ * Returns NULL, or what is wrong. */
+const char *manifest_library(const char *manifest, const char *object, char library[PATH_MAX]);
+
+struct binary {
+    enum {
+        BINARY_MISSING,
+        BINARY_OTHER, /* such as a script */
+        BINARY_ELF,
+        BINARY_WINDOWS,
+    } kind;
+    int bits;
+    bool native; /* for this processor, or its 32-bit predecessor */
+};
+
+struct binary binary_inspect(const char *path);
+/* The build_id() in one of unflat's binaries; "unknown" if there is none. */
+void binary_build_id(const char *path, char id[32]);

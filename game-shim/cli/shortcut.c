@@ -1,0 +1,161 @@
+/* `unflat shortcut`. Steam hands a shortcut's program and launch options to a shell, so each word is quoted. */
+#include "command.h"
+#include "steam_list.h"
+
+#include "base/files.h"
+#include "base/paths.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    QUOTED_BYTES = 2 * PATH_MAX + 3
+};
+
+/* Adds a word in the double quotes that Steam expects. False if there is no room. */
+static bool add_quoted(char text[QUOTED_BYTES], const char *word)
+{
+    char *at = text + strlen(text);
+    if ((size_t)(at - text) + 2 * strlen(word) + 4 > QUOTED_BYTES)
+        return false;
+    at = stpcpy(at, at == text ? "\"" : " \"");
+    for (; *word; *at++ = *word++)
+        if (strchr("\\\"$`", *word))
+            *at++ = '\\';
+    stpcpy(at, "\"");
+    return true;
+}
+
+static bool find_program(char path[PATH_MAX], const char *given)
+{
+    char candidate[PATH_MAX];
+    struct stat file;
+    if (stat(given, &file) == 0 && S_ISREG(file.st_mode))
+        return path_absolute(path, given + (text_after(given, "./") ? 2 : 0));
+    const char *list = strchr(given, '/') ? NULL : getenv("PATH");
+    for (; list && *list; list += strcspn(list, ":"), list += *list == ':')
+        if (path_format(candidate, "%.*s/%s", (int)strcspn(list, ":"), list, given) && access(candidate, X_OK) == 0)
+            return path_absolute(path, candidate);
+    return false;
+}
+
+/* Steam writes its own copy of the list when it quits. */
+static bool steam_is_running(void)
+{
+    char path[PATH_MAX];
+    const char *home = getenv("HOME");
+    char *id = home && path_format(path, "%s/.steam/steam.pid", home) ? file_read(path, 32, NULL) : NULL;
+    char *name = id && path_format(path, "/proc/%ld/comm", strtol(id, NULL, 10)) ? file_read(path, 32, NULL) : NULL;
+    const bool running = name && strcmp(name, "steam\n") == 0;
+    free(name);
+    free(id);
+    return running;
+}
+
+/* Steam saves an account's localconfig.vdf whenever the account is in use. */
+static bool find_list(char list[PATH_MAX], const char *user)
+{
+    char users[PATH_MAX];
+    if (!path_steam(users, "userdata") || chdir(users) != 0)
+        return complain(false, "there is no Steam library in this home folder; start Steam and sign in once");
+    glob_t accounts = {0};
+    time_t newest = -1;
+    glob("[1-9]*", GLOB_ONLYDIR, NULL, &accounts);
+    for (size_t i = 0; i < accounts.gl_pathc; i++) {
+        const char *account = accounts.gl_pathv[i];
+        char path[PATH_MAX];
+        struct stat file;
+        const time_t used =
+            path_format(path, "%s/config/localconfig.vdf", account) && stat(path, &file) == 0 ? file.st_mtime : 0;
+        if ((!user || strcmp(user, account) == 0) && used > newest &&
+            path_format(list, "%s/%s/config/shortcuts.vdf", users, account))
+            newest = used;
+    }
+    globfree(&accounts);
+    return newest >= 0 || complain(false, "%s has no account%s%s", users, user ? " " : "", user ? user : "");
+}
+
+static bool back_up(const char *list, const char *data, size_t size)
+{
+    char backup[PATH_MAX];
+    for (int number = 1; path_format(backup, "%s.backup-%d", list, number) && access(backup, F_OK) == 0; number++)
+        continue;
+    if (!file_save(backup, data, size))
+        return false;
+    print_line("The old list is in %s", backup);
+    return true;
+}
+
+static int add_to_list(const char *list, const struct steam_shortcut *shortcut)
+{
+    size_t size = 0, new_size = 0;
+    char *old = file_read(list, STEAM_LIST_LIMIT_BYTES, &size), *changed = NULL;
+    const char *problem = !old && errno != ENOENT ? strerror(errno) : NULL;
+    FILE *out = open_memstream(&changed, &new_size);
+    if (!problem && out)
+        problem = steam_list_add(old, size, shortcut, out);
+    if (!out || fclose(out) != 0)
+        problem = "there is no memory";
+    if (!problem && old && new_size == size && memcmp(old, changed, size) == 0)
+        print_line("'%s' is in %s already", shortcut->name, list);
+    else if (!problem && (!old || back_up(list, old, size)) && file_save(list, changed, new_size))
+        print_line("'%s' is now in %s", shortcut->name, list);
+    else if (!problem)
+        problem = strerror(errno);
+    free(changed);
+    free(old);
+    return problem ? complain(EXIT_FAULT, "%s is unchanged: %s", list, problem) : 0;
+}
+
+static bool make_launch_options(char options[QUOTED_BYTES], bool zink, char **arguments)
+{
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self) || !add_quoted(options, self))
+        return false;
+    const size_t used = strlen(options);
+    snprintf(options + used, QUOTED_BYTES - used, " run%s -- %%command%%", zink ? " --zink" : "");
+    while (*arguments && add_quoted(options, *arguments))
+        arguments++;
+    return !*arguments;
+}
+
+int command_shortcut(int argc, char **argv)
+{
+    static const struct option flags[] = {{"name", required_argument, NULL, 'n'},
+                                          {"user", required_argument, NULL, 'u'},
+                                          {"zink", no_argument, NULL, 'z'},
+                                          {0}};
+    const char *name = NULL, *user = NULL;
+    bool zink = false;
+    argv[0] = "unflat shortcut";
+    for (int flag; (flag = getopt_long(argc, argv, "+", flags, NULL)) != -1;) {
+        if (flag == '?')
+            return EXIT_USAGE;
+        name = flag == 'n' ? optarg : name;
+        user = flag == 'u' ? optarg : user;
+        zink |= flag == 'z';
+    }
+    if (optind == argc)
+        return complain(EXIT_USAGE, "name a game: unflat shortcut GAME [ARGUMENT]...");
+
+    char program[PATH_MAX], folder[PATH_MAX], list[PATH_MAX];
+    char exe[QUOTED_BYTES] = "", start_dir[QUOTED_BYTES] = "", options[QUOTED_BYTES] = "";
+    if (!find_program(program, argv[optind]))
+        return complain(EXIT_FAULT, "there is no program %s", argv[optind]);
+    path_format(folder, "%.*s", (int)(path_last_name(program) - program), program);
+    if (!add_quoted(exe, program) || !add_quoted(start_dir, folder) ||
+        !make_launch_options(options, zink, argv + optind + 1))
+        return complain(EXIT_USAGE, "the arguments are too long for a shortcut");
+    if (steam_is_running())
+        return complain(EXIT_FAULT, "Steam is running, and would undo the change; quit it first");
+    if (!find_list(list, user))
+        return EXIT_FAULT;
+    return add_to_list(
+        list, &(struct steam_shortcut){name && *name ? name : path_last_name(program), exe, start_dir, options});
+}
