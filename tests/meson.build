@@ -1,3 +1,6 @@
+if not (dependency('cmocka', required: get_option('tests')).found() and dependency('xcb', required: get_option('tests')).found())
+  subdir_done()
+endif
 subdir('unit')
 subdir('game')
 subdir('mock')

@@ -57,18 +57,21 @@ install_into() {
     "${apt[@]}" install "${names[@]}" >/dev/null || fail "apt-get could not install ${names[*]}"
 }
 
-# unpack_packages FOLDER SUITE ARCHITECTURE PACKAGE...: downloads without touching the system's own package lists.
+# unpack_packages FOLDER SUITE ARCHITECTURE download|install PACKAGE...
+# `install` takes what the packages depend on too. The system and its package lists stay as they are.
 unpack_packages() {
-    local work deb options
+    local work options
     work=$(mktemp -d)
-    mkdir -p "$1" "$work"/{lists/partial,cache,parts}
+    mkdir -p "$1" "$work"/{lists/partial,cache/archives/partial,parts}
+    touch "$work/status"
     echo "deb [arch=$3 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $2 main" >"$work/list"
-    options=(-qq -o "Dir::Etc::SourceList=$work/list" -o "Dir::Etc::SourceParts=$work/parts" -o Acquire::Retries=3
-        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o Dir::State::Status=/dev/null
+    options=(-qq --download-only --no-install-recommends -o Debug::NoLocking=1
+        -o "Dir::Etc::SourceList=$work/list" -o "Dir::Etc::SourceParts=$work/parts" -o Acquire::Retries=3
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "Dir::State::Status=$work/status"
         -o "APT::Architecture=$3" -o "APT::Architectures=$3" -o Acquire::Languages=none -o APT::Sandbox::User=root)
-    (cd "$work" && apt-get "${options[@]}" update && apt-get "${options[@]}" download "${@:4}") ||
-        fail "cannot download ${*:4}"
-    for deb in "$work"/*.deb; do dpkg-deb -x "$deb" "$1"; done
+    (cd "$work" && apt-get "${options[@]}" update && apt-get "${options[@]}" "${@:4}" >/dev/null) ||
+        fail "cannot ${*:4}"
+    find "$work" -name '*.deb' -exec dpkg-deb -x {} "$1" \;
     rm -rf "$work"
 }
 
@@ -79,7 +82,7 @@ unpack_headers() {
     [ "$(cat .deps/packages 2>/dev/null)" != "${names[*]}" ] || return 0
     say "Unpacking ${names[*]} from Debian 13 into .deps"
     rm -rf .deps/new
-    unpack_packages .deps/new trixie "$(dpkg --print-architecture)" "${names[@]}"
+    unpack_packages .deps/new trixie "$(dpkg --print-architecture)" download "${names[@]}"
     mkdir -p .deps/share
     cp -a .deps/new/usr/include .deps/
     cp -a .deps/new/usr/share/vulkan .deps/share/
