@@ -21,10 +21,11 @@ static const struct page {
     const char *title;
     const char *options[ROWS_MAX];
 } pages[] = {
-    {"View", {"mode", "world_scale", "stereo", "whole_view", "synthesis", "end_phase"}},
+    {"View", {"mode", "world_scale", "stereo", "whole_view", "frame_interpolation", "end_phase"}},
     {"Layout",
      {"hud_anchor", "hud_distance", "hud_width", "hud_height", "screen_distance", "screen_width", "screen_height"}},
-    {"Cinema", {"mode", "cinema_distance", "cinema_width", "cinema_separation", "cinema_convergence"}},
+    {"Cinema",
+     {"mode", "cinema_distance", "cinema_width", "cinema_separation", "cinema_convergence", "cinema_cutscenes"}},
     {"Comfort", {"horizon_lock", "vignette", "turn", "turn_angle", "turn_speed", "fade"}},
     {"Hands", {"left_handed", "controls", "pointer", "controller_models", "rumble"}},
     {"Controls"},

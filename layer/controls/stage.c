@@ -9,6 +9,9 @@
 #define LOCAL_REACH_M 0.9F
 #define BLACK_NS MILLISECONDS_NS(250)
 #define FADE_NS MILLISECONDS_NS(350)
+/* Bars that flash by are no cutscene, and a gap between two shots is not its end. */
+#define CUTSCENE_ENTER_NS MILLISECONDS_NS(200)
+#define CUTSCENE_LEAVE_NS MILLISECONDS_NS(500)
 #define LEASH_EASE_S 0.08F
 #define TURN_DEAD_ZONE 0.2F
 /* The vignette starts to close at a third of these, and is fully closed at them. */
@@ -121,8 +124,14 @@ static void close_vignette(struct stage *stage, const struct stage_moment *momen
 
 static void choose_picture(struct stage *stage, const struct stage_moment *moment)
 {
+    bool bars = moment->options->cinema_cutscenes && moment->game->has_bars;
+    if (bars == stage->in_cutscene)
+        stage->cutscene_agreed_ns = moment->now_ns;
+    else if (moment->now_ns - stage->cutscene_agreed_ns >= (bars ? CUTSCENE_ENTER_NS : CUTSCENE_LEAVE_NS))
+        stage->in_cutscene = bars;
     enum option_mode mode = moment->options->mode;
-    stage->wanted = mode == MODE_SCREEN ? PICTURE_SCREEN : mode == MODE_CINEMA ? PICTURE_CINEMA : PICTURE_STEREO;
+    bool cinema = mode == MODE_CINEMA || stage->in_cutscene;
+    stage->wanted = mode == MODE_SCREEN ? PICTURE_SCREEN : cinema ? PICTURE_CINEMA : PICTURE_STEREO;
 }
 
 void stage_step(struct stage *stage, const struct stage_moment *moment)

@@ -17,6 +17,7 @@ struct game_view {
     float aspect;      /* width over height */
     float tangents[4]; /* the edges of the game's own view: left, right, up, down; zero if it has none */
     float world_scale;
+    bool has_bars;               /* a letterbox */
     float speed_m_s, turn_rad_s; /* of its camera */
 };
 
@@ -31,6 +32,8 @@ struct stage {
     bool seated;
     enum picture picture;
     int64_t fade_end_ns;
+    bool in_cutscene;
+    int64_t cutscene_agreed_ns;
     struct pose screen_seat; /* where the head was when the screen came up */
     float leash_yaw_rad, leash_pitch_rad;
     float tangents[4];

@@ -198,6 +198,7 @@ void play_update(struct play *play, const struct play_moment *moment, struct pla
     const struct controls *controls = &play->controls;
     const struct hand *hands = controls->hands.hands.hand;
     learn_game(play, moment->frame);
+    play->game.has_bars = moment->has_bars;
     write_status(play, moment);
     step_controls(play, moment);
     if (controls->deeds.option)

@@ -34,6 +34,7 @@ struct play_moment {
     struct view views[2];           /* as located for `display_time`, or the last good ones */
     const struct link_frame *frame; /* the one being shown; NULL before the first */
     struct play_timing timing;
+    bool has_bars; /* the frame has a letterbox */
 };
 
 /* 8-bit RGBA, sRGB-encoded, with straight alpha; row 0 is the top. */
