@@ -6,4 +6,4 @@ test('controls-mapping', executable('test_mapping', 'test_mapping.c', shim_mappi
 test('controls-models', executable('test_models', 'test_models.c', dependencies: [play_parts_dep, cmocka]), timeout: 120)
 test('controls-uinput', executable('test_uinput', 'test_uinput.c', dependencies: [play_parts_dep, cmocka],
   link_args: ['-Wl,--wrap=open64', '-Wl,--wrap=ioctl']))
-test('controls-horizon', executable('test_horizon', 'test_horizon.c', dependencies: [stereo_dep, controls_dep, cmocka]))
+test('controls-horizon', executable('test_horizon', 'test_horizon.c', '../../../layer/stereo/horizon.c', dependencies: [controls_dep, cmocka]))
