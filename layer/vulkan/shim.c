@@ -5,6 +5,7 @@
 #include "link/shim_host.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 static struct link *_Atomic shim_link;
 
@@ -21,6 +22,7 @@ static void write_feedback(const struct link_feedback *feedback)
 void shim_load(struct link *link)
 {
     static const struct shim_host host = {read_input, write_feedback, log_info};
+    static atomic_flag told = ATOMIC_FLAG_INIT;
     char path[PATH_MAX];
     shim_link = link;
     /* Under `unflat run` it is loaded already, and has what a static SDL told it. It is never unloaded. */
@@ -28,6 +30,6 @@ void shim_load(struct link *link)
     __auto_type start = library ? (__typeof__(&unflat_shim_start))dlsym(library, "unflat_shim_start") : NULL;
     if (!start)
         log_warn_once("libunflat-shim.so is not installed beside the layer, so the game gets no input through SDL");
-    else if (!start(&host))
+    else if (!start(&host) && !atomic_flag_test_and_set(&told))
         log_info("controls: no SDL found in the game; one that is linked into it is reached through `unflat run`");
 }
