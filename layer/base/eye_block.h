@@ -21,6 +21,7 @@ struct eye_screen {
     float to_game[2][4][4];     /* the eye's (u, v, depth, 1) to the game's, times the game's w over the eye's */
     float sky_to_game[2][4][4]; /* the same for a direction */
     float to_eye[2][4][4];      /* the game's (u * w, v * w, w, h) to the eye's (u * w, v * w, 0, w) */
+    float to_last_eye[2][4][4]; /* the same, as it was in the frame before */
     float size[2];              /* of the scene, in the game's pixels */
     float inverse_depth[2];     /* 1 / w = [0] * depth + [1] */
 };

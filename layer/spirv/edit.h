@@ -25,10 +25,12 @@ struct site_variables {
     struct ssa change; /* u, v, depth; and rho itself */
     struct ssa leaves; /* the two LEAF_COORDINATE values; then x and y in the game's pixels */
     struct ssa place;  /* the eye's u, v and depth; and 1 / its w */
+    struct ssa probe;  /* the game's w and the eye's, of the point that the read was made for; 0 when there is none */
 };
 
 struct varying_gradient {
     uint32_t variable;
+    uint32_t vector;
     struct ssa across, down; /* for each of the game's pixels */
     struct ssa follows_screen;
 };
@@ -53,10 +55,11 @@ struct edit {
     uint32_t position_variable, position_member;
 
     uint32_t next_patch;
+    uint64_t used_sites; /* by slot */
     struct site_variables sites[SHADER_MAX_SITES];
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
-    struct ssa divisor;    /* Private: w and h of the latest projected coordinate */
-    struct ssa read_scene; /* Private, for SPIRV_ROLE_MIXED */
+    struct ssa divisors[SHADER_DIVISORS]; /* Private: w and h of a projected coordinate */
+    struct ssa read_scene;                /* Private, for SPIRV_ROLE_MIXED */
     struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
     uint32_t label;        /* of the block that is being copied */
     uint32_t guards_left;  /* in it */
@@ -88,6 +91,8 @@ void edit_copy_globals(struct edit *edit, struct section *copy);
 struct ssa edit_view(struct edit *edit);
 struct ssa edit_stereo(struct edit *edit);
 struct ssa edit_scale(struct edit *edit);
+struct ssa edit_target_scale(struct edit *edit);
+/* None unless this is a fragment shader on a scaled target. */
 struct ssa edit_game_frag_coord(struct edit *edit);
 struct ssa edit_phase(struct edit *edit);
 /* Whether the fragment is of a 2D primitive. Takes derivatives. */
@@ -128,18 +133,27 @@ void edit_sort_mixed_fragment(struct edit *edit, struct ssa flat);
 /* Whether a decoration moves from Position to the output that is captured in its place. */
 bool edit_moves_decoration(const struct edit *edit, struct inst inst);
 
-/* edit_screen.c */
+/* edit_screen.c and edit_sites.c */
+void edit_plan_screen(struct edit *edit);
 bool edit_has_patch(struct edit *edit, uint32_t at);
 /* Changes the draft's operands. Returns false if it has written the instruction itself. */
 bool edit_apply_patches(struct edit *edit, struct draft *draft);
-bool edit_is_projected(const struct edit *edit, uint32_t at);
-struct ssa edit_project(struct edit *edit, struct ssa uv, const struct image_shape *shape);
+/* The PATCH_PROJECT or PATCH_REPROJECT of the instruction, or NULL. */
+const struct patch *edit_projection_at(const struct edit *edit, uint32_t at);
 const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at);
 /* Records a depth read at `uv` of the eye's image, which the shader took for `asked`; `units` make a coordinate of it.
  */
 struct depth_read {
     struct ssa depth, uv, asked, units, game_size, valid;
+    struct ssa probe; /* as in struct site_variables; none for the fragment's own point */
 };
+/* Sets read->uv and read->probe from read->asked. */
+void edit_project(struct edit *edit, const struct patch *patch, const struct image_shape *shape,
+                  struct depth_read *read);
 void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read);
 void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
 void edit_prepare_screen(struct edit *edit);
+const struct site_variables *edit_site_variables(struct edit *edit, uint32_t site);
+/* NULL where varyings do not follow the screen, or too many do. */
+const struct varying_gradient *edit_gradient(struct edit *edit, const struct leaf *leaf);
+struct ssa edit_screen_sizes(struct edit *edit);

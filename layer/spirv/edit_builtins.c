@@ -81,6 +81,12 @@ struct ssa edit_scale(struct edit *edit)
     return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, scale), NO_ROWS), "xy");
 }
 
+struct ssa edit_target_scale(struct edit *edit)
+{
+    struct ssa scales = emit_block(&edit->out, offsetof(struct eye_block, scale), NO_ROWS);
+    return emit_pick(&edit->out, scales, edit->how->pass == SPIRV_PASS_HUD ? "zw" : "xy");
+}
+
 static bool scales_fragments(const struct edit *edit)
 {
     return edit->reader->stage == SPIRV_FRAGMENT &&
@@ -98,9 +104,7 @@ struct ssa edit_game_frag_coord(struct edit *edit)
     if (!scales_fragments(edit))
         return (struct ssa){0};
     struct ssa real = real_frag_coord(edit);
-    struct ssa scales = emit_block(out, offsetof(struct eye_block, scale), NO_ROWS);
-    struct ssa scale = emit_pick(out, scales, edit->how->pass == SPIRV_PASS_HUD ? "zw" : "xy");
-    struct ssa game = emit_divide(out, emit_pick(out, real, "xy"), scale);
+    struct ssa game = emit_divide(out, emit_pick(out, real, "xy"), edit_target_scale(edit));
     return emit_join(out, game, emit_pick(out, real, "zw"));
 }
 

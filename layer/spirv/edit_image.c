@@ -161,7 +161,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, s
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
     bool in_pixels = is_listed(edit, draft->words[3], edit->how->pixel_samplers);
-    bool projected = edit_is_projected(edit, draft->at);
+    const struct patch *projected = edit_projection_at(edit, draft->at);
     struct image_shape shape = {0};
     if (site || in_pixels || projected || edit->read_scene.id) {
         shape = shape_of(edit, draft->words[3], type);
@@ -173,7 +173,9 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, s
         read.units = read.game_size;
         read.asked = emit_divide(out, read.asked, read.game_size);
     }
-    read.uv = projected ? edit_project(edit, read.asked, &shape) : read.asked;
+    read.uv = read.asked;
+    if (projected)
+        edit_project(edit, projected, &shape, &read);
     /* The sampler clamps the layer, so an image with one layer serves both eyes. */
     draft->words[4] = emit_join(out, read.uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
     draft_emit(edit, draft);

@@ -33,6 +33,12 @@ static bool may_drop(const struct edit *edit)
            (edit->how->pass != SPIRV_PASS_SINGLE && (role == SPIRV_ROLE_OVERLAY || role == SPIRV_ROLE_HUD));
 }
 
+static bool scales_points(const struct edit *edit)
+{
+    return edit->shader->position.sizes_points &&
+           (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD);
+}
+
 static uint32_t position_decoration(const struct edit *edit, SpvDecoration decoration)
 {
     const struct reader *reader = edit->reader;
@@ -106,7 +112,7 @@ bool edit_moves_decoration(const struct edit *edit, struct inst inst)
 void edit_plan_position(struct edit *edit)
 {
     if (!edit->how->last_before_raster || edit->shader->facts.position == SPIRV_POSITION_NONE ||
-        !(moves(edit) || may_drop(edit)))
+        !(moves(edit) || may_drop(edit) || scales_points(edit)))
         return;
     edit->position_variable =
         reader_builtin(edit->reader, SpvStorageClassOutput, SpvBuiltInPosition, &edit->position_member);
@@ -115,14 +121,14 @@ void edit_plan_position(struct edit *edit)
         capture_elsewhere(edit);
 }
 
-static struct ssa position_pointer(struct edit *edit)
+static struct ssa output_pointer(struct edit *edit, SpvBuiltIn builtin, uint8_t size)
 {
     struct emitter *out = &edit->out;
-    struct ssa pointer = {edit->position_variable, SCALAR_FLOAT, 4};
-    if (edit->position_member != READER_NONE) {
-        uint32_t type = emit_pointer_type(out, SpvStorageClassOutput, emit_type(out, SCALAR_FLOAT, 4));
-        pointer.id =
-            emit_result(out, SpvOpAccessChain, type, WORDS(pointer.id, emit_uint(out, edit->position_member).id));
+    uint32_t member;
+    struct ssa pointer = {reader_builtin(edit->reader, SpvStorageClassOutput, builtin, &member), SCALAR_FLOAT, size};
+    if (pointer.id && member != READER_NONE) {
+        uint32_t type = emit_pointer_type(out, SpvStorageClassOutput, emit_type(out, SCALAR_FLOAT, size));
+        pointer.id = emit_result(out, SpvOpAccessChain, type, WORDS(pointer.id, emit_uint(out, member).id));
     }
     return pointer;
 }
@@ -330,7 +336,7 @@ void edit_write_move_function(struct edit *edit)
 {
     struct emitter *out = &edit->out;
     edit_begin_function(edit, edit->move_function);
-    struct ssa pointer = position_pointer(edit);
+    struct ssa pointer = output_pointer(edit, SpvBuiltInPosition, 4);
     struct ssa clip = emit_load(out, pointer);
     if (edit->captured_position)
         EMIT(out, SpvOpStore, edit->captured_position, clip.id);
@@ -345,6 +351,10 @@ void edit_write_move_function(struct edit *edit)
         clip = emit_select(out, is_drawn(edit, flat), clip, outside);
     }
     emit_store(out, pointer, clip);
+    if (scales_points(edit)) {
+        struct ssa size = output_pointer(edit, SpvBuiltInPointSize, 1);
+        emit_store(out, size, emit_multiply(out, emit_load(out, size), emit_pick(out, edit_target_scale(edit), "y")));
+    }
     edit_end_function(edit);
 }
 
@@ -352,11 +362,15 @@ void edit_write_move_function(struct edit *edit)
 void edit_emit_vertex(struct edit *edit, struct inst inst)
 {
     struct emitter *out = &edit->out;
-    struct ssa pointer = position_pointer(edit);
+    struct ssa pointer = output_pointer(edit, SpvBuiltInPosition, 4);
     struct ssa own = emit_load(out, pointer);
+    struct ssa size = scales_points(edit) ? output_pointer(edit, SpvBuiltInPointSize, 1) : (struct ssa){0};
+    struct ssa own_size = size.id ? emit_load(out, size) : size;
     emit_result(out, SpvOpFunctionCall, edit->void_type, WORDS(edit->move_function));
     emit_words(out, &out->code, inst.words, inst.count);
     emit_store(out, pointer, own);
+    if (size.id)
+        emit_store(out, size, own_size);
 }
 
 void edit_sort_mixed_fragment(struct edit *edit, struct ssa flat)

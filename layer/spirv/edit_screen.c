@@ -1,14 +1,28 @@
-/* Applies screen.c's patches. A value that is affine in screen position and depth becomes
+/* Applies the finder's patches. A value that is affine in screen position and depth becomes
  *     rho * value + the sum over its leaves of factor * rho * (the leaf in the game's view - the leaf in the eye's),
  * which is the same matrix applied to the game's clip position over the eye's w. Nothing is divided by the game's w, so
  * it holds beside and behind the game's camera too. */
 #include "spirv/edit.h"
 
-#define SCREEN(member) offsetof(struct eye_block, screen.member)
-
-static bool patches_apply(const struct edit *edit)
+static bool applies(const struct edit *edit, const struct patch *patch)
 {
-    return edit->how->pass == SPIRV_PASS_SCREEN && edit->how->role != SPIRV_ROLE_STILL;
+    if (edit->how->pass != SPIRV_PASS_SCREEN || edit->how->role == SPIRV_ROLE_STILL)
+        return false;
+    if (patch->kind == PATCH_RESCALE)
+        return edit->used_sites >> edit->shader->screen.sites[patch->site].slot & 1;
+    for (int i = 0; i < PATCH_LEAVES; i++)
+        if (patch->leaves[i].kind == LEAF_VARYING && edit->how->role != SPIRV_ROLE_SCREEN)
+            return false;
+    return true;
+}
+
+void edit_plan_screen(struct edit *edit)
+{
+    const struct screen_plan *plan = &edit->shader->screen;
+    _Static_assert(SHADER_MAX_SITES <= 64, "used_sites has a bit for each");
+    for (uint32_t i = 0; i < plan->patch_count; i++)
+        if (applies(edit, &plan->patches[i]))
+            edit->used_sites |= UINT64_C(1) << plan->sites[plan->patches[i].site].slot;
 }
 
 bool edit_has_patch(struct edit *edit, uint32_t at)
@@ -16,125 +30,21 @@ bool edit_has_patch(struct edit *edit, uint32_t at)
     const struct screen_plan *plan = &edit->shader->screen;
     while (edit->next_patch < plan->patch_count && plan->patches[edit->next_patch].at < at)
         edit->next_patch++;
-    return edit->next_patch < plan->patch_count && plan->patches[edit->next_patch].at == at && patches_apply(edit);
+    return edit->next_patch < plan->patch_count && plan->patches[edit->next_patch].at == at;
 }
 
-bool edit_is_projected(const struct edit *edit, uint32_t at)
+const struct patch *edit_projection_at(const struct edit *edit, uint32_t at)
 {
     const struct screen_plan *plan = &edit->shader->screen;
-    for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == at; i++)
-        if (plan->patches[i].kind == PATCH_PROJECT)
-            return patches_apply(edit);
-    return false;
-}
-
-const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at)
-{
-    const struct screen_plan *plan = &edit->shader->screen;
-    for (uint32_t i = SITE_FIRST_READ; i < plan->site_count; i++)
-        if (plan->sites[i].at == at)
-            return patches_apply(edit) ? &plan->sites[i] : NULL;
-    return NULL;
-}
-
-static const struct site_variables *variables_of(struct edit *edit, uint32_t site)
-{
-    struct site_variables *variables = &edit->sites[edit->shader->screen.sites[site].slot];
-    emit_private(&edit->out, &variables->change, SCALAR_FLOAT, 4);
-    emit_private(&edit->out, &variables->leaves, SCALAR_FLOAT, 4);
-    emit_private(&edit->out, &variables->place, SCALAR_FLOAT, 4);
-    return variables;
-}
-
-/* NULL where varyings do not follow the screen, or too many do. */
-static const struct varying_gradient *gradient_of(struct edit *edit, uint32_t variable)
-{
-    struct emitter *out = &edit->out;
-    struct ssa type = ssa_typed(edit->reader, variable, reader_pointee(edit->reader, variable));
-    if (edit->how->role != SPIRV_ROLE_SCREEN || edit->reader->stage != SPIRV_FRAGMENT || !type.id)
-        return NULL;
-    for (int i = 0; i < EDIT_MAX_VARYINGS; i++) {
-        struct varying_gradient *gradient = &edit->gradients[i];
-        if (gradient->variable && gradient->variable != variable)
-            continue;
-        gradient->variable = variable;
-        emit_private(out, &gradient->across, SCALAR_FLOAT, type.size);
-        emit_private(out, &gradient->down, SCALAR_FLOAT, type.size);
-        emit_private(out, &gradient->follows_screen, SCALAR_BOOL, 1);
-        return gradient;
+    for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == at; i++) {
+        const struct patch *patch = &plan->patches[i];
+        if ((patch->kind == PATCH_PROJECT || patch->kind == PATCH_REPROJECT) && applies(edit, patch))
+            return patch;
     }
     return NULL;
 }
 
-static struct ssa eye_rows(struct edit *edit)
-{
-    return emit_multiply(&edit->out, edit_view(edit), emit_uint(&edit->out, 4));
-}
-
-static struct ssa screen_sizes(struct edit *edit)
-{
-    return emit_block(&edit->out, SCREEN(size), NO_ROWS);
-}
-
-/* How far the target's pixel moves when the depth's texture coordinate does. The target may be smaller than the depth
- * image, or upside down beside it. */
-static struct ssa pixel_change(struct edit *edit, const struct leaf *leaf, int axis, struct ssa leaf_change,
-                               struct ssa fallback)
-{
-    struct emitter *out = &edit->out;
-    if (leaf->kind == LEAF_PIXEL)
-        return leaf_change;
-    const struct varying_gradient *gradient = leaf->kind == LEAF_VARYING ? gradient_of(edit, leaf->variable) : NULL;
-    if (!gradient)
-        return fallback;
-    struct ssa rate = emit_component(out, emit_load(out, axis ? gradient->down : gradient->across), leaf->axis);
-    return emit_select(out, emit_near(out, rate, emit_float(out, 0), emit_float(out, 1e-7f)), fallback,
-                       emit_divide(out, leaf_change, rate));
-}
-
-void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read)
-{
-    struct emitter *out = &edit->out;
-    struct ssa zero = emit_float(out, 0);
-    struct ssa place = emit_join(out, read->uv, read->depth);
-    struct ssa eye = emit_join(out, place, emit_float(out, 1));
-    struct ssa game =
-        emit_block_transform(out, site->linear ? SCREEN(sky_to_game) : SCREEN(to_game), eye_rows(edit), eye);
-    struct ssa rho = emit_select(out, read->valid, emit_pick(out, game, "w"), emit_float(out, 1));
-    struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
-    change = emit_select(out, read->valid, change, zero);
-
-    struct ssa moved = emit_multiply(out, emit_subtract(out, read->uv, read->asked), rho);
-    struct ssa coordinates = emit_multiply(out, emit_add(out, emit_pick(out, change, "xy"), moved), read->units);
-    struct ssa leaves = emit_join(out, coordinates, emit_multiply(out, emit_pick(out, change, "xy"), read->game_size));
-    edit_forget_uniforms(edit);
-    for (int axis = 0; axis < 2; axis++) {
-        const struct leaf *leaf = &site->coordinates[axis];
-        if (leaf->kind == LEAF_NONE)
-            continue;
-        struct ssa leaf_change = emit_divide(out, emit_component(out, leaves, axis), edit_uniform(edit, leaf->factor));
-        struct ssa pixels = pixel_change(edit, leaf, axis, leaf_change, emit_component(out, leaves, 2 + axis));
-        leaves = emit_with_component(out, emit_with_component(out, leaves, axis, leaf_change), 2 + axis, pixels);
-    }
-
-    struct ssa sizes = screen_sizes(edit);
-    struct ssa nearness = emit_fma(out, emit_pick(out, sizes, "z"), read->depth, emit_pick(out, sizes, "w"));
-    const struct site_variables *variables = variables_of(edit, (uint32_t)(site - edit->shader->screen.sites));
-    emit_store(out, variables->change, emit_join(out, change, rho));
-    emit_store(out, variables->leaves, leaves);
-    emit_store(out, variables->place, emit_join(out, place, nearness));
-}
-
-void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth)
-{
-    struct emitter *out = &edit->out;
-    struct depth_read read = {.depth = depth, .valid = emit_constant(out, SCALAR_BOOL, true)};
-    read.units = read.game_size = emit_pick(out, screen_sizes(edit), "xy");
-    read.asked = read.uv = emit_divide(out, emit_pick(out, edit_game_frag_coord(edit), "xy"), read.game_size);
-    edit_note_depth(edit, site, &read);
-}
-
-/* Returns none where the leaf cannot be followed, and narrows `valid` where only the GPU can tell. */
+/* Narrows `valid` where only the GPU can tell whether the leaf follows the screen. */
 static struct ssa leaf_change(struct edit *edit, const struct leaf *leaf, struct ssa change, struct ssa leaves,
                               struct ssa *valid)
 {
@@ -151,22 +61,29 @@ static struct ssa leaf_change(struct edit *edit, const struct leaf *leaf, struct
     default:
         break;
     }
-    const struct varying_gradient *gradient = gradient_of(edit, leaf->variable);
-    if (!gradient)
-        return (struct ssa){0};
+    const struct varying_gradient *gradient = edit_gradient(edit, leaf);
     *valid = emit_and(out, *valid, emit_load(out, gradient->follows_screen));
     struct ssa across = emit_component(out, emit_load(out, gradient->across), leaf->axis);
     struct ssa down = emit_component(out, emit_load(out, gradient->down), leaf->axis);
     return emit_dot(out, emit_join(out, across, down), emit_pick(out, leaves, "zw"));
 }
 
+/* The site's rho, kept away from 0. What is divided by it is multiplied by it again, so the error cancels. */
+static struct ssa safe_rho(struct edit *edit, uint32_t site)
+{
+    struct emitter *out = &edit->out;
+    struct ssa least = emit_float(out, 1e-5f);
+    struct ssa rho = emit_pick(out, emit_load(out, edit_site_variables(edit, site)->change), "w");
+    return emit_select(out, emit_near(out, rho, emit_float(out, 0), least), least, rho);
+}
+
 static struct ssa unproject(struct edit *edit, const struct patch *patch, struct ssa value)
 {
     struct emitter *out = &edit->out;
     for (int i = 0; i < PATCH_LEAVES; i++)
-        if (patch->leaves[i].kind == LEAF_VARYING && !gradient_of(edit, patch->leaves[i].variable))
+        if (patch->leaves[i].kind == LEAF_VARYING && !edit_gradient(edit, &patch->leaves[i]))
             return value;
-    const struct site_variables *variables = variables_of(edit, patch->site);
+    const struct site_variables *variables = edit_site_variables(edit, patch->site);
     struct ssa change = emit_load(out, variables->change);
     struct ssa leaves = emit_load(out, variables->leaves);
     struct ssa valid = emit_constant(out, SCALAR_BOOL, true);
@@ -175,6 +92,8 @@ static struct ssa unproject(struct edit *edit, const struct patch *patch, struct
         struct ssa term = leaf_change(edit, &patch->leaves[i], change, leaves, &valid);
         sum = emit_fma(out, edit_uniform(edit, patch->leaves[i].factor), term, sum);
     }
+    if (patch->kind == PATCH_SLOPE)
+        sum = emit_divide(out, sum, safe_rho(edit, patch->site));
     return emit_select(out, valid, sum, value);
 }
 
@@ -182,7 +101,7 @@ static struct ssa unproject(struct edit *edit, const struct patch *patch, struct
 static struct ssa tile_coordinate(struct edit *edit, const struct patch *patch)
 {
     struct emitter *out = &edit->out;
-    const struct site_variables *variables = variables_of(edit, patch->site);
+    const struct site_variables *variables = edit_site_variables(edit, patch->site);
     struct ssa change = emit_load(out, variables->change);
     struct ssa rho = emit_glsl2(out, GLSLstd450FMax, emit_pick(out, change, "w"), emit_float(out, 1e-6f));
     unsigned axis = patch->leaves[0].axis;
@@ -190,7 +109,7 @@ static struct ssa tile_coordinate(struct edit *edit, const struct patch *patch)
                                emit_divide(out, emit_component(out, change, axis), rho));
     game = emit_glsl2(out, GLSLstd450FMax, game, emit_float(out, 0));
     game = emit_glsl2(out, GLSLstd450FMin, game, emit_float(out, axis == 2 ? 1 : 0.9999f));
-    return axis == 2 ? game : emit_multiply(out, game, emit_component(out, screen_sizes(edit), axis));
+    return axis == 2 ? game : emit_multiply(out, game, emit_component(out, edit_screen_sizes(edit), axis));
 }
 
 static struct ssa tile(struct edit *edit, const struct patch *patch, struct ssa value)
@@ -207,33 +126,38 @@ static struct ssa tile(struct edit *edit, const struct patch *patch, struct ssa 
     return emit_select(out, edit_stereo(edit), moved, value);
 }
 
+/* The shader may have either sign of w, or something else altogether: only its value tells. */
+static struct ssa eye_distance(struct edit *edit, const struct patch *patch, struct ssa value)
+{
+    struct emitter *out = &edit->out;
+    struct ssa probe = emit_load(out, edit_site_variables(edit, patch->site)->probe);
+    struct ssa game = emit_pick(out, probe, "x");
+    struct ssa eye = emit_pick(out, probe, "y");
+    struct ssa opposite = emit_binary(out, SpvOpFOrdLessThan, emit_multiply(out, value, game), emit_float(out, 0));
+    struct ssa sign = emit_select(out, opposite, emit_float(out, -1), emit_float(out, 1));
+    struct ssa is_w =
+        emit_near(out, emit_multiply(out, value, sign), game, emit_multiply(out, eye, emit_float(out, 0.05f)));
+    return emit_select(out, is_w, emit_fma(out, sign, emit_subtract(out, eye, game), value), value);
+}
+
+static struct ssa eye_depth(struct edit *edit, const struct patch *patch, struct ssa value)
+{
+    struct emitter *out = &edit->out;
+    struct ssa probe = emit_load(out, edit_site_variables(edit, patch->site)->probe);
+    struct ssa nearness = emit_divide(out, emit_float(out, 1), probe);
+    struct ssa change = emit_subtract(out, emit_pick(out, nearness, "y"), emit_pick(out, nearness, "x"));
+    change = emit_divide(out, change, emit_pick(out, edit_screen_sizes(edit), "z"));
+    struct ssa known = emit_binary(out, SpvOpFOrdGreaterThan, emit_pick(out, probe, "y"), emit_float(out, 0));
+    return emit_select(out, known, emit_add(out, value, change), value);
+}
+
 static void keep_divisor(struct edit *edit, const struct patch *patch, struct ssa w)
 {
     struct emitter *out = &edit->out;
     struct ssa weight = emit_float(out, 1);
     if (patch->site != SITE_SKY)
-        weight = emit_pick(out, emit_load(out, variables_of(edit, patch->site)->place), "w");
-    emit_store(out, emit_private(out, &edit->divisor, SCALAR_FLOAT, 2), emit_join(out, w, weight));
-}
-
-struct ssa edit_project(struct edit *edit, struct ssa uv, const struct image_shape *shape)
-{
-    struct emitter *out = &edit->out;
-    struct ssa divisor = emit_load(out, emit_private(out, &edit->divisor, SCALAR_FLOAT, 2));
-    struct ssa w = emit_pick(out, divisor, "x");
-    struct ssa game = emit_join(out, emit_multiply(out, uv, w), divisor);
-    struct ssa eye = emit_block_transform(out, SCREEN(to_eye), eye_rows(edit), game);
-
-    /* An unscaled image with eyes may be a shadow map, which is read the same way but with the light's w. */
-    struct ssa follows = shape->scaled;
-    if (edit->reader->stage == SPIRV_FRAGMENT) {
-        struct ssa own = emit_multiply(out, emit_pick(out, eye, "w"), emit_pick(out, edit_game_frag_coord(edit), "w"));
-        struct ssa same_w = emit_near(out, own, emit_float(out, 1), emit_float(out, 0.02f));
-        follows = emit_or(out, follows, emit_and(out, shape->has_eyes, same_w));
-    }
-    struct ssa parallel = emit_near(out, w, emit_float(out, 1), emit_float(out, 1e-5f));
-    follows = emit_and(out, follows, emit_unary(out, SpvOpLogicalNot, parallel));
-    return emit_select(out, follows, emit_divide(out, emit_pick(out, eye, "xy"), emit_pick(out, eye, "w")), uv);
+        weight = emit_pick(out, emit_load(out, edit_site_variables(edit, patch->site)->place), "w");
+    emit_store(out, emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 2), emit_join(out, w, weight));
 }
 
 /* The real pixel's centre, less a half, in the game's pixels. */
@@ -260,11 +184,27 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
         (operand.kind == SCALAR_FLOAT) == (patch->kind == PATCH_TILE_INDEX))
         return;
     struct ssa value = emit_component(out, operand, patch->component);
-    if (patch->kind == PATCH_DIVISOR) {
+    switch (patch->kind) {
+    case PATCH_DIVISOR:
         keep_divisor(edit, patch, value);
         return;
+    case PATCH_UNPROJECT:
+    case PATCH_SLOPE:
+        value = unproject(edit, patch, value);
+        break;
+    case PATCH_DISTANCE:
+        value = eye_distance(edit, patch, value);
+        break;
+    case PATCH_DEPTH:
+        value = eye_depth(edit, patch, value);
+        break;
+    case PATCH_RESCALE:
+        value = emit_divide(out, value, safe_rho(edit, patch->site));
+        break;
+    default:
+        value = tile(edit, patch, value);
+        break;
     }
-    value = patch->kind == PATCH_UNPROJECT ? unproject(edit, patch, value) : tile(edit, patch, value);
     draft->words[patch->word] = emit_with_component(out, operand, patch->component, value).id;
 }
 
@@ -276,6 +216,8 @@ bool edit_apply_patches(struct edit *edit, struct draft *draft)
     edit_forget_uniforms(edit);
     for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == draft->at; i++) {
         const struct patch *patch = &plan->patches[i];
+        if (!applies(edit, patch))
+            continue;
         if (patch->kind == PATCH_PHASE) {
             if (!result.id) {
                 struct ssa pixel = draft_operand(edit, draft, 3);
@@ -283,50 +225,11 @@ bool edit_apply_patches(struct edit *edit, struct draft *draft)
             }
             struct ssa pixel = pixel_in_phase(edit, patch, emit_component(out, result, patch->component));
             result = emit_with_component(out, result, patch->component, pixel);
-        } else if (patch->kind != PATCH_PROJECT) {
+        } else if (patch->kind != PATCH_PROJECT && patch->kind != PATCH_REPROJECT) {
             patch_operand(edit, draft, patch);
         }
     }
     if (result.id)
         draft_replace(edit, draft, result);
     return !result.id;
-}
-
-static void measure_gradient(struct edit *edit, const struct varying_gradient *gradient)
-{
-    struct emitter *out = &edit->out;
-    struct ssa value = emit_load(out, (struct ssa){gradient->variable, SCALAR_FLOAT, gradient->across.size});
-    struct ssa scale = edit_scale(edit);
-    struct ssa across = emit_multiply(out, emit_unary(out, SpvOpDPdx, value), emit_pick(out, scale, "x"));
-    struct ssa down = emit_multiply(out, emit_unary(out, SpvOpDPdy, value), emit_pick(out, scale, "y"));
-    emit_store(out, gradient->across, across);
-    emit_store(out, gradient->down, down);
-    /* One that hardly changes over the screen is a colour or a light's direction, not a ray. */
-    struct ssa spread = emit_add(out, emit_dot(out, across, across), emit_dot(out, down, down));
-    struct ssa floor = emit_multiply(out, emit_dot(out, value, value), emit_float(out, 1e-12f));
-    struct ssa varies = emit_binary(out, SpvOpFOrdGreaterThan, spread, floor);
-    emit_store(out, gradient->follows_screen, emit_and(out, varies, edit_fragment_is_2d(edit)));
-}
-
-void edit_prepare_screen(struct edit *edit)
-{
-    struct emitter *out = &edit->out;
-    for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)
-        measure_gradient(edit, &edit->gradients[i]);
-    if (edit->divisor.id)
-        emit_store(out, edit->divisor, emit_float(out, 1));
-    for (uint32_t i = 0; i < edit->shader->screen.site_count; i++) {
-        const struct site_variables *variables = &edit->sites[i];
-        if (!variables->change.id)
-            continue;
-        if (i < SITE_FIRST_READ && edit->reader->stage == SPIRV_FRAGMENT) {
-            edit_note_input_depth(edit, &edit->shader->screen.sites[i],
-                                  emit_pick(out, edit_game_frag_coord(edit), "z"));
-            continue;
-        }
-        emit_store(out, variables->leaves, emit_float(out, 0));
-        emit_store(out, variables->place, emit_float(out, 0));
-        emit_store(out, variables->change,
-                   emit_with_component(out, emit_load(out, variables->place), 3, emit_float(out, 1)));
-    }
 }

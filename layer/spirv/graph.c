@@ -317,18 +317,6 @@ bool graph_extract(const struct graph *graph, uint32_t *const *roots, size_t roo
     return kept->nodes != NULL;
 }
 
-/* The element of a composite that holds its scalar number `*scalar`, which becomes relative to that element. */
-static uint32_t element_holding(const struct reader *reader, uint32_t type, uint32_t *scalar)
-{
-    uint32_t index = 0;
-    for (;; index++) {
-        uint32_t size = reader_scalars(reader, reader_element(reader, type, index));
-        if (*scalar < size)
-            return index;
-        *scalar -= size;
-    }
-}
-
 bool graph_load_path(const struct graph *graph, const struct reader *reader, uint32_t load, struct load_path *path)
 {
     const struct node *nodes = graph->nodes;
@@ -349,7 +337,7 @@ bool graph_load_path(const struct graph *graph, const struct reader *reader, uin
     for (; reader_element(reader, type, 0); path->length++) {
         if (path->length == READER_MAX_NESTING)
             return false;
-        uint32_t index = element_holding(reader, type, &scalar);
+        uint32_t index = reader_element_holding(reader, type, &scalar);
         path->steps[path->length].type = type;
         path->steps[path->length].node = NODE_UNKNOWN;
         path->steps[path->length].literal = index;

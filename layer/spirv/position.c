@@ -169,6 +169,7 @@ static bool is_at_far_plane(const struct graph *graph, const uint32_t position[4
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
 {
     struct position_plan *plan = &shader->position;
+    plan->sizes_points = walk->sizes_points;
     if (walk->position[3] == NODE_UNKNOWN)
         return;
     if (graph_uniform(walk->graph, walk->position[3])) {

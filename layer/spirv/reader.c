@@ -41,6 +41,29 @@ uint32_t reader_scalars_before(const struct reader *reader, uint32_t type, uint3
     return (uint32_t)MIN(sum, READER_HUGE);
 }
 
+uint32_t reader_element_holding(const struct reader *reader, uint32_t type, uint32_t *scalar)
+{
+    uint32_t index = 0;
+    for (;; index++) {
+        uint32_t size = reader_scalars(reader, reader_element(reader, type, index));
+        if (*scalar < size)
+            return index;
+        *scalar -= size;
+    }
+}
+
+uint32_t reader_path_to_vector(const struct reader *reader, uint32_t *type, uint32_t *scalar,
+                               uint32_t indices[READER_MAX_NESTING])
+{
+    uint32_t length = 0;
+    while (length < READER_MAX_NESTING && reader_def(reader, *type).op != SpvOpTypeVector &&
+           reader_element(reader, *type, 0)) {
+        indices[length] = reader_element_holding(reader, *type, scalar);
+        *type = reader_element(reader, *type, indices[length++]);
+    }
+    return length;
+}
+
 struct inst reader_component(const struct reader *reader, uint32_t type)
 {
     struct inst def = reader_def(reader, type);

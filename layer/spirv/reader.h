@@ -102,6 +102,11 @@ static inline uint32_t reader_scalars(const struct reader *reader, uint32_t type
 uint32_t reader_element(const struct reader *reader, uint32_t type, uint32_t index);
 /* How many scalars of the composite come before that element. */
 uint32_t reader_scalars_before(const struct reader *reader, uint32_t type, uint32_t index);
+/* The element that holds a composite's scalar number `*scalar`, which becomes relative to that element. */
+uint32_t reader_element_holding(const struct reader *reader, uint32_t type, uint32_t *scalar);
+/* Narrows `*type` to the vector, or lone scalar, that holds `*scalar`. Returns how many indices lead there. */
+uint32_t reader_path_to_vector(const struct reader *reader, uint32_t *type, uint32_t *scalar,
+                               uint32_t indices[READER_MAX_NESTING]);
 /* The declaration of the scalar type under vectors and matrices. */
 struct inst reader_component(const struct reader *reader, uint32_t type);
 /* The OpTypeImage under arrays, pointers and sampled images, or an empty instruction. */

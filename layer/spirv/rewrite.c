@@ -255,6 +255,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     edit_shadow_builtins(edit);
     edit_plan_guards(edit);
     edit_plan_position(edit);
+    edit_plan_screen(edit);
     if (reader->stage == SPIRV_FRAGMENT && edit->how->role == SPIRV_ROLE_MIXED &&
         (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD))
         emit_private(out, &edit->read_scene, SCALAR_BOOL, 1);

@@ -13,6 +13,7 @@ struct position_plan {
     bool direction;       /* no translation reaches Position */
     bool fixed_depth;     /* z is a constant times w */
     uint32_t depth_ratio; /* that constant's bits */
+    bool sizes_points;    /* PointSize is written */
     uint32_t w_variable;  /* the vec4 attribute whose w is the homogeneous coordinate, or 0 */
 };
 
@@ -46,8 +47,9 @@ enum leaf_kind {
 
 struct leaf {
     uint8_t kind;
-    uint8_t axis;      /* for a varying, its component */
-    uint32_t variable; /* of a varying */
+    uint8_t axis;    /* for a varying, its component */
+    uint16_t vector; /* of a varying: where its vector starts among the variable's scalars */
+    uint32_t variable;
     uint32_t factor;
 };
 
@@ -62,19 +64,28 @@ struct depth_site {
     uint32_t at;
     uint32_t slot;              /* the site whose variables it shares: one patch may serve several reads */
     bool linear;                /* the depth is not the depth buffer's, so only the ray's direction is mapped */
+    bool rescaled;              /* the distance made from it becomes the game's */
     struct leaf coordinates[2]; /* the texture coordinate is factor * leaf + a constant */
 };
 
+/* An instruction's patches are applied in this order. */
 enum patch_kind {
-    PATCH_UNPROJECT,  /* the operand is affine in the leaves: it takes the value that it has in the game's view */
+    PATCH_UNPROJECT,  /* the operand is affine in the leaves: it takes its value in the game's view, times rho */
+    PATCH_SLOPE,      /* the same without rho, for x or y over distance */
     PATCH_TILE,       /* the operand picks a screen tile: it follows the game's pixel, kept on the screen */
     PATCH_TILE_INDEX, /* the same for an integer pixel coordinate */
-    PATCH_DIVISOR,    /* the operand is the w of a projected texture coordinate: it is kept for PATCH_PROJECT */
+    PATCH_DISTANCE,   /* the operand is set against the eye's distance to the scene: a game's w becomes the eye's */
+    PATCH_DEPTH,      /* the same for a depth */
+    PATCH_DIVISOR,    /* the operand is the w of a projected texture coordinate: it is kept for the next two */
     PATCH_PROJECT,    /* the image is read at a place in the game's view: it moves to the eye's */
+    PATCH_REPROJECT,  /* the same for an image of the frame before */
+    PATCH_RESCALE,    /* the operand divides to give the eye's distance to the scene: it gives the game's */
     PATCH_PHASE,      /* the result is a compute shader's pixel coordinate, as a float */
+    PATCH_KINDS,
 };
 
 #define PATCH_LEAVES 5
+#define SHADER_DIVISORS 16
 #define SHADER_MAX_PATCHES 1024
 struct patch {
     uint32_t at;
@@ -82,6 +93,7 @@ struct patch {
     uint8_t word; /* of the operand within the instruction */
     uint8_t component;
     uint8_t site;
+    uint8_t divisor; /* which of SHADER_DIVISORS variables a divisor is kept in */
     struct leaf leaves[PATCH_LEAVES];
 };
 

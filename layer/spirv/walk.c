@@ -168,6 +168,7 @@ static void note_return(struct walk *walk, struct call *call, struct inst inst)
 
 static void note_position(struct walk *walk)
 {
+    walk->sizes_points |= walk->point_size_cell != READER_NONE && walk->cells[walk->point_size_cell] != NODE_UNKNOWN;
     if (walk->position_cell == READER_NONE || walk->position[3] != NODE_UNKNOWN)
         return;
     for (uint32_t i = 0; i < 4; i++)
@@ -311,16 +312,16 @@ static struct value run_global(struct walk *walk, struct inst inst)
     }
 }
 
-static void find_position(struct walk *walk)
+static uint32_t output_cell(const struct walk *walk, SpvBuiltIn builtin, uint32_t scalars)
 {
     const struct reader *reader = walk->reader;
     uint32_t member;
-    uint32_t variable = reader_builtin(reader, SpvStorageClassOutput, SpvBuiltInPosition, &member);
+    uint32_t variable = reader_builtin(reader, SpvStorageClassOutput, builtin, &member);
     struct value cells = walk_cells_of(walk, variable);
     uint32_t offset = 0;
     if (variable && member != READER_NONE)
         offset = reader_scalars_before(reader, reader_pointee(reader, variable), member);
-    walk->position_cell = offset + 4 <= cells.count ? cells.first + offset : READER_NONE;
+    return offset + scalars <= cells.count ? cells.first + offset : READER_NONE;
 }
 
 bool walk_run(struct walk *walk, const struct reader *reader, struct graph *graph)
@@ -341,7 +342,8 @@ bool walk_run(struct walk *walk, const struct reader *reader, struct graph *grap
         if (has_value(reader, inst, at))
             walk->values[inst.words[2]] = run_global(walk, inst);
     }
-    find_position(walk);
+    walk->position_cell = output_cell(walk, SpvBuiltInPosition, 4);
+    walk->point_size_cell = output_cell(walk, SpvBuiltInPointSize, 1);
     run_function(walk, reader->entry_function, reader_def(reader, 0), 0);
     note_position(walk);
     return walk->steps_left > 0 && !graph->full;

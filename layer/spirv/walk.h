@@ -51,6 +51,8 @@ struct walk {
     int64_t steps_left;
     uint32_t position_cell; /* or READER_NONE */
     uint32_t position[4];
+    uint32_t point_size_cell;
+    bool sizes_points;
 };
 
 /* False when memory or the budget ran out. Call walk_finish either way. */

@@ -11,6 +11,7 @@
 #define SAME_SLOPE 1e-4
 #define SAME_OFFSET 0.05 /* it comes from a difference of large numbers when the camera is far from the origin */
 #define OBLIQUE 1e-3
+#define LARGEST 1e6 /* no real projection has a larger element */
 
 enum {
     X,
@@ -88,7 +89,8 @@ bool vote_init(struct vote *vote, const struct spirv_matrices *matrices, const s
     double cosine = fabs(dot(rest[X], rest[Y])) / sqrt(dot(rest[X], rest[X]) * dot(rest[Y], rest[Y]));
     vote->rigid = cosine < RIGHT_ANGLE;
     vote->certain &= vote->rigid;
-    return cosine < 1 - 1e-6 && isnormal(projection->scale[X]) && isnormal(projection->scale[Y]) && isfinite(offset);
+    return cosine < 1 - 1e-6 && isnormal(projection->scale[X]) && isnormal(projection->scale[Y]) &&
+           fabs(offset) < LARGEST && fabs(slope) + camera->signature[3] < LARGEST;
 }
 
 static bool same_view(const struct projection *a, const struct projection *b)

@@ -21,9 +21,13 @@ struct stereo {
     struct camera cameras[EYE_BLOCK_CAMERAS];
     uint32_t camera_count; /* 0 until there has been one */
     float held_centre[2];
+    float held_scale[2];  /* a zoom moves an off-centre view's centre, and that is no jitter */
     uint32_t frames_left; /* before a game that draws no 3D goes back to the screen */
 
     bool filled_stereo;
+    float to_eye[2][4][4];      /* eye_screen.to_eye, as last filled */
+    float to_last_eye[2][4][4]; /* and as it was when the frame before ended */
+    bool has_last_eye;
     float world_scale; /* as last filled */
     struct scale_guess guess;
     struct places places[2];
@@ -93,8 +97,11 @@ static void without_jitter(struct stereo *stereo, struct camera cameras[EYE_BLOC
         float pixel = 2 / fabsf(cameras[0].draw.viewport[axis]);
         float centre = cameras[0].projection.centre[axis];
         float *held = &stereo->held_centre[axis];
-        if (fabsf(centre - *held) > JITTER_PIXELS * pixel)
+        float scale = cameras[0].projection.scale[axis];
+        if (fabsf(centre - *held) > JITTER_PIXELS * pixel || fabsf(scale / stereo->held_scale[axis] - 1) > 1e-5f) {
             *held = fabsf(centre) > JITTER_PIXELS * pixel ? centre : 0;
+            stereo->held_scale[axis] = scale;
+        }
         for (uint32_t i = 0; i < stereo->camera_count; i++)
             if (fabsf(cameras[i].projection.centre[axis] - *held) <= JITTER_PIXELS * pixel)
                 cameras[i].projection.centre[axis] = *held;
@@ -128,6 +135,9 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, st
     block->stereo = stereo->filled_stereo;
     block->anchor_nearness = 1 / (ANCHOR_DISTANCE_M * stereo->world_scale);
     eyes_fill_block(cameras, moves ? stereo->camera_count : 1, moves ? eyes : NULL, stereo->world_scale, block);
+    memcpy(stereo->to_eye, block->screen.to_eye, sizeof stereo->to_eye);
+    memcpy(block->screen.to_last_eye, stereo->has_last_eye ? stereo->to_last_eye : stereo->to_eye,
+           sizeof stereo->to_eye);
 }
 
 static void describe_camera(struct stereo *stereo, struct stereo_frame *frame)
@@ -165,6 +175,8 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
         scale_end_frame(&stereo->guess, &stereo->cameras[0]);
     else if (stereo->frames_left)
         stereo->frames_left--;
+    memcpy(stereo->to_last_eye, stereo->to_eye, sizeof stereo->to_eye);
+    stereo->has_last_eye = stereo->filled_stereo;
     stereo->vote_count = 0;
     stereo->has_camera = false;
 }

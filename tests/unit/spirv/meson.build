@@ -1,4 +1,20 @@
+subdir('shaders')
+
 validator = declare_dependency(dependencies: [cc.find_library('SPIRV-Tools'), cc.find_library('stdc++')])
-spirv_support = static_library('support', 'support.c', dependencies: [spirv_dep, validator])
-spirv_check = executable('spirv-check', 'check.c', link_with: spirv_support,
-  dependencies: [spirv_dep, base_dep, validator])
+spirv_support = declare_dependency(link_with: static_library('support', 'support.c', include_directories: includes),
+  dependencies: validator)
+spirv_check = executable('spirv-check', 'check.c', dependencies: [spirv_dep, base_dep, spirv_support])
+
+sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+spirv_fuzz = executable('spirv-fuzz', 'fuzz.c', spirv_sources, include_directories: includes,
+  c_args: sanitizers + '-O1', link_args: sanitizers, dependencies: [libm, spirv_support],
+  override_options: ['b_sanitize=none'])
+
+foreach name : ['analysis', 'limits']
+  test('spirv-' + name, executable('test_' + name, 'test_' + name + '.c',
+    c_args: '-DSAMPLES_DIR="@0@"'.format(spirv_samples_dir), dependencies: [spirv_dep, spirv_support, cmocka]),
+    depends: spirv_samples)
+endforeach
+test('spirv-rewrites-are-valid', spirv_check, args: spirv_samples, timeout: 120)
+test('spirv-fuzz', spirv_fuzz, args: ['10000', '1', spirv_samples], timeout: 120)
+benchmark('spirv-speed', spirv_check, args: ['--time', spirv_samples], timeout: 120)

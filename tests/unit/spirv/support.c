@@ -40,13 +40,30 @@ void sample_load(struct sample *sample, const char *path)
         sample_free(sample);
 }
 
+void sample_assemble(struct sample *sample, const char *text)
+{
+    *sample = (struct sample){.source.entry_point = sample->entry_point};
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_0);
+    spv_binary binary = NULL;
+    if (spvTextToBinary(context, text, strlen(text), &binary, NULL) == SPV_SUCCESS) {
+        size_t size = binary->wordCount * sizeof *binary->code;
+        uint32_t *words = malloc(size);
+        sample->source.words = words ? memcpy(words, binary->code, size) : NULL;
+        sample->source.word_count = binary->wordCount;
+        if (words && !find_entry_point(sample))
+            sample_free(sample);
+    }
+    spvBinaryDestroy(binary);
+    spvContextDestroy(context);
+}
+
 void sample_free(struct sample *sample)
 {
     free((void *)sample->source.words);
     sample->source.words = NULL;
 }
 
-bool words_are_valid(const uint32_t *words, size_t count)
+bool words_are_valid(const uint32_t *words, size_t count, bool explain)
 {
     static spv_context context;
     if (!context)
@@ -56,7 +73,7 @@ bool words_are_valid(const uint32_t *words, size_t count)
     spv_diagnostic diagnostic = NULL;
     bool valid =
         spvValidateWithOptions(context, options, &(spv_const_binary_t){words, count}, &diagnostic) == SPV_SUCCESS;
-    if (!valid)
+    if (!valid && explain)
         spvDiagnosticPrint(diagnostic);
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
@@ -112,7 +129,7 @@ unsigned count_bad_rewrites(const struct spirv_shader *shader, enum spirv_stage 
         size_t count;
         const char *why = NULL;
         uint32_t *words = spirv_rewrite(shader, &rewrite, &count, &why);
-        if (!words || !words_are_valid(words, count)) {
+        if (!words || !words_are_valid(words, count, true)) {
             fprintf(stderr, "pass %d, role %d: %s\n", rewrite.pass, rewrite.role, why ? why : "not valid");
             bad++;
         }

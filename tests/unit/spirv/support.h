@@ -10,10 +10,12 @@ struct sample {
 };
 
 void sample_load(struct sample *sample, const char *path);
+/* From assembly text. */
+void sample_assemble(struct sample *sample, const char *text);
 void sample_free(struct sample *sample);
 
-/* Prints the validator's message when the module is not valid for Vulkan. */
-bool words_are_valid(const uint32_t *words, size_t count);
+/* Whether the module is valid for Vulkan. `explain` prints why not. */
+bool words_are_valid(const uint32_t *words, size_t count, bool explain);
 
 /* Each way in which the layer may rewrite a shader of this stage, from index 0. False past the last. */
 bool rewrite_variant(enum spirv_stage stage, unsigned index, struct spirv_rewrite *rewrite);

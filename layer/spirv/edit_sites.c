@@ -1,0 +1,215 @@
+/* Works out, where a shader reads the scene, how that place differs between the eye's view and the game's. */
+#include "spirv/edit.h"
+
+#define SCREEN(member) offsetof(struct eye_block, screen.member)
+
+const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at)
+{
+    const struct screen_plan *plan = &edit->shader->screen;
+    for (uint32_t i = SITE_FIRST_READ; i < plan->site_count; i++)
+        if (plan->sites[i].at == at)
+            return edit->used_sites >> plan->sites[i].slot & 1 ? &plan->sites[i] : NULL;
+    return NULL;
+}
+
+const struct site_variables *edit_site_variables(struct edit *edit, uint32_t site)
+{
+    struct site_variables *variables = &edit->sites[edit->shader->screen.sites[site].slot];
+    emit_private(&edit->out, &variables->change, SCALAR_FLOAT, 4);
+    emit_private(&edit->out, &variables->leaves, SCALAR_FLOAT, 4);
+    emit_private(&edit->out, &variables->place, SCALAR_FLOAT, 4);
+    emit_private(&edit->out, &variables->probe, SCALAR_FLOAT, 2);
+    return variables;
+}
+
+const struct varying_gradient *edit_gradient(struct edit *edit, const struct leaf *leaf)
+{
+    struct emitter *out = &edit->out;
+    uint32_t indices[READER_MAX_NESTING];
+    uint32_t type = reader_pointee(edit->reader, leaf->variable);
+    uint32_t scalar = leaf->vector;
+    reader_path_to_vector(edit->reader, &type, &scalar, indices);
+    struct ssa vector = ssa_typed(edit->reader, leaf->variable, type);
+    if (edit->how->role != SPIRV_ROLE_SCREEN || edit->reader->stage != SPIRV_FRAGMENT || !vector.id)
+        return NULL;
+    for (int i = 0; i < EDIT_MAX_VARYINGS; i++) {
+        struct varying_gradient *gradient = &edit->gradients[i];
+        if (gradient->variable && (gradient->variable != leaf->variable || gradient->vector != leaf->vector))
+            continue;
+        gradient->variable = leaf->variable;
+        gradient->vector = leaf->vector;
+        emit_private(out, &gradient->across, SCALAR_FLOAT, vector.size);
+        emit_private(out, &gradient->down, SCALAR_FLOAT, vector.size);
+        emit_private(out, &gradient->follows_screen, SCALAR_BOOL, 1);
+        return gradient;
+    }
+    return NULL;
+}
+
+static struct ssa eye_rows(struct edit *edit)
+{
+    return emit_multiply(&edit->out, edit_view(edit), emit_uint(&edit->out, 4));
+}
+
+struct ssa edit_screen_sizes(struct edit *edit)
+{
+    return emit_block(&edit->out, SCREEN(size), NO_ROWS);
+}
+
+/* How far the target's pixel moves when the depth's texture coordinate does. The target may be smaller than the depth
+ * image, or upside down beside it. */
+static struct ssa pixel_change(struct edit *edit, const struct leaf *leaf, int axis, struct ssa leaf_change,
+                               struct ssa fallback)
+{
+    struct emitter *out = &edit->out;
+    if (leaf->kind == LEAF_PIXEL)
+        return leaf_change;
+    const struct varying_gradient *gradient = leaf->kind == LEAF_VARYING ? edit_gradient(edit, leaf) : NULL;
+    if (!gradient)
+        return fallback;
+    struct ssa rate = emit_component(out, emit_load(out, axis ? gradient->down : gradient->across), leaf->axis);
+    return emit_select(out, emit_near(out, rate, emit_float(out, 0), emit_float(out, 1e-7f)), fallback,
+                       emit_divide(out, leaf_change, rate));
+}
+
+/* The game's w and the eye's of the fragment itself, taken to lie at `uv`. Zero for 2D, which lies nowhere. */
+static struct ssa own_probe(struct edit *edit, struct ssa uv)
+{
+    struct emitter *out = &edit->out;
+    if (edit->reader->stage != SPIRV_FRAGMENT)
+        return emit_float(out, 0);
+    struct ssa own = emit_pick(out, edit_game_frag_coord(edit), "zw");
+    struct ssa nearness = emit_pick(out, own, "y");
+    struct ssa place = emit_with_component(out, emit_join(out, uv, own), 3, emit_float(out, 1));
+    struct ssa rho = emit_pick(out, emit_block_transform(out, SCREEN(to_game), eye_rows(edit), place), "w");
+    struct ssa probe = emit_divide(out, emit_join(out, rho, emit_float(out, 1)), nearness);
+    return emit_select(out, emit_near(out, nearness, emit_float(out, 1), emit_float(out, 1e-6f)), emit_float(out, 0),
+                       probe);
+}
+
+void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read)
+{
+    struct emitter *out = &edit->out;
+    struct ssa zero = emit_float(out, 0);
+    struct ssa place = emit_join(out, read->uv, read->depth);
+    struct ssa eye = emit_join(out, place, emit_float(out, 1));
+    struct ssa game =
+        emit_block_transform(out, site->linear ? SCREEN(sky_to_game) : SCREEN(to_game), eye_rows(edit), eye);
+    struct ssa rho = emit_select(out, read->valid, emit_pick(out, game, "w"), emit_float(out, 1));
+    struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
+    change = emit_select(out, read->valid, change, zero);
+
+    struct ssa moved = emit_multiply(out, emit_subtract(out, read->uv, read->asked), rho);
+    struct ssa coordinates = emit_multiply(out, emit_add(out, emit_pick(out, change, "xy"), moved), read->units);
+    struct ssa leaves = emit_join(out, coordinates, emit_multiply(out, emit_pick(out, change, "xy"), read->game_size));
+    edit_forget_uniforms(edit);
+    for (int axis = 0; axis < 2; axis++) {
+        const struct leaf *leaf = &site->coordinates[axis];
+        if (leaf->kind == LEAF_NONE)
+            continue;
+        struct ssa leaf_change = emit_divide(out, emit_component(out, leaves, axis), edit_uniform(edit, leaf->factor));
+        struct ssa pixels = pixel_change(edit, leaf, axis, leaf_change, emit_component(out, leaves, 2 + axis));
+        leaves = emit_with_component(out, emit_with_component(out, leaves, axis, leaf_change), 2 + axis, pixels);
+    }
+
+    struct ssa sizes = edit_screen_sizes(edit);
+    struct ssa nearness = emit_fma(out, emit_pick(out, sizes, "z"), read->depth, emit_pick(out, sizes, "w"));
+    const struct site_variables *variables = edit_site_variables(edit, (uint32_t)(site - edit->shader->screen.sites));
+    emit_store(out, variables->change, emit_join(out, change, rho));
+    emit_store(out, variables->leaves, leaves);
+    emit_store(out, variables->place, emit_join(out, place, nearness));
+    struct ssa probe = read->probe.id ? read->probe : own_probe(edit, read->uv);
+    emit_store(out, variables->probe, emit_select(out, read->valid, probe, zero));
+}
+
+void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth)
+{
+    struct emitter *out = &edit->out;
+    struct depth_read read = {.depth = depth, .valid = emit_constant(out, SCALAR_BOOL, true)};
+    read.units = read.game_size = emit_pick(out, edit_screen_sizes(edit), "xy");
+    read.asked = read.uv = emit_divide(out, emit_pick(out, edit_game_frag_coord(edit), "xy"), read.game_size);
+    edit_note_depth(edit, site, &read);
+}
+
+void edit_project(struct edit *edit, const struct patch *patch, const struct image_shape *shape,
+                  struct depth_read *read)
+{
+    struct emitter *out = &edit->out;
+    struct ssa divisor = emit_load(out, emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 2));
+    struct ssa w = emit_pick(out, divisor, "x");
+    struct ssa game = emit_join(out, emit_multiply(out, read->asked, w), divisor);
+    size_t matrix = patch->kind == PATCH_REPROJECT ? SCREEN(to_last_eye) : SCREEN(to_eye);
+    struct ssa eye = emit_block_transform(out, matrix, eye_rows(edit), game);
+    struct ssa eye_w = emit_pick(out, eye, "w");
+
+    /* An unscaled image with eyes may be a shadow map, which is read the same way but with the light's w. */
+    struct ssa follows = shape->scaled;
+    if (edit->reader->stage == SPIRV_FRAGMENT) {
+        struct ssa own = emit_multiply(out, eye_w, emit_pick(out, edit_game_frag_coord(edit), "w"));
+        struct ssa same_w = emit_near(out, own, emit_float(out, 1), emit_float(out, 0.02f));
+        follows = emit_or(out, follows, emit_and(out, shape->has_eyes, same_w));
+    }
+    /* A w of 1 is a parallel light's, or that of a plain texture coordinate with four components. */
+    struct ssa parallel = emit_near(out, w, emit_float(out, 1), emit_float(out, 1e-6f));
+    follows = emit_and(out, follows, emit_unary(out, SpvOpLogicalNot, parallel));
+    read->uv = emit_select(out, follows, emit_divide(out, emit_pick(out, eye, "xy"), eye_w), read->asked);
+    read->probe = emit_divide(out, emit_join(out, w, eye_w), emit_pick(out, divisor, "y"));
+    read->probe = emit_select(out, follows, read->probe, emit_float(out, 0));
+}
+
+static struct ssa load_varying(struct edit *edit, const struct varying_gradient *gradient)
+{
+    struct emitter *out = &edit->out;
+    uint32_t operands[1 + READER_MAX_NESTING] = {gradient->variable};
+    uint32_t type = reader_pointee(edit->reader, gradient->variable);
+    uint32_t scalar = gradient->vector;
+    uint32_t length = reader_path_to_vector(edit->reader, &type, &scalar, operands + 1);
+    for (uint32_t i = 1; i <= length; i++)
+        operands[i] = emit_uint(out, operands[i]).id;
+    uint32_t pointer = gradient->variable;
+    if (length)
+        pointer = emit_result(out, SpvOpAccessChain, emit_pointer_type(out, SpvStorageClassInput, type), operands,
+                              1 + length);
+    return emit_load(out, (struct ssa){pointer, SCALAR_FLOAT, gradient->across.size});
+}
+
+static void measure_gradient(struct edit *edit, const struct varying_gradient *gradient)
+{
+    struct emitter *out = &edit->out;
+    struct ssa value = load_varying(edit, gradient);
+    struct ssa scale = edit_scale(edit);
+    struct ssa across = emit_multiply(out, emit_unary(out, SpvOpDPdx, value), emit_pick(out, scale, "x"));
+    struct ssa down = emit_multiply(out, emit_unary(out, SpvOpDPdy, value), emit_pick(out, scale, "y"));
+    emit_store(out, gradient->across, across);
+    emit_store(out, gradient->down, down);
+    /* One that hardly changes over the screen is a colour or a light's direction, not a ray. */
+    struct ssa spread = emit_add(out, emit_dot(out, across, across), emit_dot(out, down, down));
+    struct ssa floor = emit_multiply(out, emit_dot(out, value, value), emit_float(out, 1e-12f));
+    struct ssa varies = emit_binary(out, SpvOpFOrdGreaterThan, spread, floor);
+    emit_store(out, gradient->follows_screen, emit_and(out, varies, edit_fragment_is_2d(edit)));
+}
+
+void edit_prepare_screen(struct edit *edit)
+{
+    struct emitter *out = &edit->out;
+    for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)
+        measure_gradient(edit, &edit->gradients[i]);
+    for (int i = 0; i < SHADER_DIVISORS; i++)
+        if (edit->divisors[i].id)
+            emit_store(out, edit->divisors[i], emit_float(out, 1));
+    for (uint32_t i = 0; i < edit->shader->screen.site_count; i++) {
+        const struct site_variables *variables = &edit->sites[i];
+        if (!variables->change.id)
+            continue;
+        if (i < SITE_FIRST_READ && edit->reader->stage == SPIRV_FRAGMENT) {
+            edit_note_input_depth(edit, &edit->shader->screen.sites[i],
+                                  emit_pick(out, edit_game_frag_coord(edit), "z"));
+            continue;
+        }
+        emit_store(out, variables->probe, emit_float(out, 0));
+        emit_store(out, variables->leaves, emit_float(out, 0));
+        emit_store(out, variables->place, emit_float(out, 0));
+        emit_store(out, variables->change,
+                   emit_with_component(out, emit_load(out, variables->place), 3, emit_float(out, 1)));
+    }
+}

@@ -1,0 +1,60 @@
+/* Finds where a fragment or compute shader turns screen position into a place in the world, or a place in the world
+ * into screen position. Both go through the game's matrices, which know nothing of the eye. */
+#pragma once
+
+#include "spirv/form.h"
+#include "spirv/shader.h"
+
+#define FINDER_MAX_SEARCH 64 /* nodes looked at on a way back from one use */
+
+enum finder_mark {
+    MARK_RAY = 1 << 0,
+    MARK_NOT_A_POINT = 1 << 1,
+    MARK_SEARCHED = 1 << 2,
+    MARK_COORDINATE_TERM = 1 << 3, /* is added into a texture coordinate */
+    MARK_DEPTH_READ = 1 << 4,      /* a texel that a distance is made from, or that is set against a depth */
+    MARK_PROJECTED = 1 << 5,       /* a texel that is read at a projected coordinate */
+};
+
+struct finder {
+    struct screen_plan *plan;
+    const struct walk *walk;
+    const struct reader *reader;
+    struct graph *graph;
+    uint32_t node_count; /* those that the shader made; forms add more */
+    uint8_t *marks;      /* by node */
+    uint32_t divisor_count;
+    bool abandoned; /* half of a shader's patches would be worse than none */
+};
+
+/* finder.c */
+
+/* The word offset of the instruction that made a node, or 0. */
+uint32_t finder_instruction_of(const struct finder *finder, uint32_t node);
+void finder_add_patch(struct finder *finder, const struct patch *patch);
+/* Patches each place where the instruction that made `user` has `node` in a scalar or vector operand. */
+bool finder_patch_operand(struct finder *finder, uint32_t user, uint32_t node, struct patch *patch);
+bool finder_single_term(struct finder *finder, uint32_t node, unsigned options, struct form_term *term);
+/* How many of a form's factors come from a buffer. */
+uint32_t finder_matrix_terms(const struct graph *graph, const struct form *form);
+/* The nodes that a node uses in a way that is not affine. */
+uint32_t finder_consumed(const struct graph *graph, uint32_t node, uint32_t operands[3]);
+/* The operands of arithmetic, affine or not. */
+uint32_t finder_operands(const struct graph *graph, uint32_t node, uint32_t operands[3]);
+/* The node without the uniform factors, uniform terms and conversions around it. */
+uint32_t finder_core(const struct graph *graph, uint32_t node);
+/* The texel of a node that is affine in one over something affine in that texel, or NODE_UNKNOWN. */
+uint32_t finder_distance_texel(const struct graph *graph, uint32_t node);
+struct leaf finder_leaf(struct finder *finder, struct form_term term);
+/* The site of a depth value, and the cores of its texture coordinate. */
+uint8_t finder_site(struct finder *finder, uint32_t depth, bool linear, uint32_t cores[2]);
+
+/* find_unprojections.c */
+
+/* Whether a node is a row of a matrix times (screen x, screen y, depth, 1). */
+bool finder_point(struct finder *finder, uint32_t node, struct patch *patch);
+void finder_find_unprojections(struct finder *finder);
+
+/* find_projections.c, which comes second */
+
+void finder_find_projections(struct finder *finder);

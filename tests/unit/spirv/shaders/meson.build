@@ -1,0 +1,31 @@
+# A variant's name, in capitals, is defined as a macro. Each is built as glslang writes SPIR-V 1.0 and through the
+# optimiser, and some as SPIR-V 1.6 too.
+spirv_variants = {
+  'position.vert': ['separate', 'left', 'row_major', 'pushed', 'address', 'address_bits', 'instanced', 'own_model',
+                    'skinned', 'calls', 'words', 'registers', 'legacy', 'remapped', 'lens', 'branches', 'culled',
+                    'specialised', 'billboard', 'sky', 'direction', 'flat', 'far', 'unknown'],
+  'screen.frag': ['point', 'inverted', 'fetched', 'attached', 'own_point', 'neighbours', 'volume', 'ray', 'slopes',
+                  'sky', 'sky_ray', 'water', 'projective', 'soft', 'occluded', 'history', 'tiles', 'plain_velocity',
+                  'plain_fog', 'plain_grade', 'plain_blur', 'plain_refraction', 'plain_per_pixel'],
+  'images.frag': ['all'],
+  'effects.comp': ['all'],
+  'captured.geom': ['all'],
+}
+
+spirv_samples = []
+foreach file, names : spirv_variants
+  foreach variant : names
+    name = file + '-' + variant
+    compile = [glslang, '--quiet', '-D' + variant.to_upper(), '@INPUT@', '-o', '@OUTPUT@', '--target-env']
+    plain = custom_target(input: file, output: name + '-plain.spv', command: compile + 'vulkan1.0')
+    spirv_samples += [
+      plain,
+      custom_target(input: plain, output: name + '-optimised.spv',
+        command: [find_program('spirv-opt'), '-O', '@INPUT@', '-o', '@OUTPUT@']),
+    ]
+    if variant in ['all', 'address', 'volume', 'slopes']
+      spirv_samples += custom_target(input: file, output: name + '-modern.spv', command: compile + 'vulkan1.3')
+    endif
+  endforeach
+endforeach
+spirv_samples_dir = meson.current_build_dir()

@@ -1,0 +1,124 @@
+// One way of computing Position for each macro. test_analysis.c fills the buffers.
+#version 450
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+
+layout(buffer_reference) readonly buffer Address { mat4 matrix; };
+layout(set = 0, binding = 0) uniform Camera {
+    mat4 projection, view, model, view_projection, all;
+    layout(row_major) mat4 all_by_rows;
+    vec4 lens; // x scale, y scale, depth slope, depth offset
+    Address address;
+    uvec2 address_bits;
+    uint one, zero;
+};
+layout(set = 1, binding = 2) readonly buffer Words { uint words[]; } buffers[2];
+layout(set = 0, binding = 1) readonly buffer Instances { mat4 instances[]; };
+layout(push_constant) uniform Push { layout(offset = 64) mat4 pushed; };
+layout(constant_id = 7) const bool flat_by_default = true;
+
+layout(location = 0) in vec3 point;
+layout(location = 1) in vec4 wide_point;
+layout(location = 2) in ivec4 bones;
+layout(location = 3) in mat4 own_model;
+layout(location = 0) out vec4 copy;
+
+vec4 registers[3];
+
+void transform(mat4 matrix, inout vec4 vector)
+{
+    vector = matrix * vector;
+}
+
+float word(int column, int row)
+{
+    return uintBitsToFloat(buffers[1].words[column * 4 + row]);
+}
+
+float legacy_multiply(float a, float b)
+{
+    return (b == 0.0 ? 0.0 : a) * (a == 0.0 ? 0.0 : b);
+}
+
+void main()
+{
+    vec4 p = vec4(point, 1.0);
+#if defined(SEPARATE)
+    gl_Position = projection * view * model * p;
+#elif defined(LEFT)
+    gl_Position = p * transpose(all);
+#elif defined(ROW_MAJOR)
+    gl_Position = all_by_rows * wide_point;
+#elif defined(PUSHED)
+    gl_Position = pushed * p;
+#elif defined(ADDRESS)
+    gl_Position = address.matrix * p;
+#elif defined(ADDRESS_BITS)
+    gl_Position = Address(address_bits).matrix * p;
+#elif defined(INSTANCED)
+    gl_Position = view_projection * instances[gl_InstanceIndex + one] * p;
+#elif defined(OWN_MODEL)
+    mat4 product = projection * view * own_model;
+    gl_Position = product * p;
+#elif defined(SKINNED)
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 4; i++)
+        sum += wide_point[i] * (instances[bones[i]] * p);
+    gl_Position = view_projection * sum;
+#elif defined(CALLS)
+    transform(model, p);
+    transform(view_projection, p);
+    gl_Position = p;
+#elif defined(WORDS)
+#define ROW(r) fma(word(3, r), wide_point.w, fma(word(2, r), wide_point.z, word(1, r) * wide_point.y + word(0, r) * wide_point.x))
+    gl_Position = vec4(ROW(0), ROW(1), ROW(2), ROW(3));
+#elif defined(REGISTERS)
+    registers[0] = p;
+    mat4 rows = transpose(all);
+    registers[1].w = dot(registers[0], rows[3]);
+    registers[1].x = dot(registers[0], rows[0]);
+    registers[1].z = dot(rows[2], registers[0]);
+    registers[1].y = dot(registers[0], rows[1]);
+    gl_Position = registers[1];
+#elif defined(LEGACY)
+#define ROW(r) legacy_multiply(all[0][r], p.x) + legacy_multiply(p.y, all[1][r]) + legacy_multiply(all[2][r], p.z) + all[3][r]
+    gl_Position = vec4(ROW(0), ROW(1), ROW(2), ROW(3));
+#elif defined(REMAPPED)
+    gl_Position = all * p;
+    copy = gl_Position;
+    gl_Position.y = -gl_Position.y;
+    gl_Position.z = (gl_Position.z + gl_Position.w) / 2.0;
+    gl_Position.xy += lens.xy * gl_Position.w;
+#elif defined(LENS)
+    p = view * p;
+    gl_Position = vec4(p.xy * lens.xy, -p.z * lens.z + lens.w, -p.z);
+#elif defined(BRANCHES)
+    if (zero != 0u)
+        gl_Position = model * p;
+    else
+        gl_Position = all * p;
+#elif defined(CULLED)
+    gl_Position = vec4(0.0);
+    if (bones.x < 0)
+        return;
+    gl_Position = all * p;
+    if (bones.y < 0)
+        gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+#elif defined(SPECIALISED)
+    gl_Position = flat_by_default ? p : all * p;
+#elif defined(BILLBOARD)
+    gl_Position = all * p;
+    gl_Position.xy += wide_point.xy * wide_point.z;
+    gl_PointSize = 4.0;
+#elif defined(SKY)
+    gl_Position = (all * p).xyww;
+#elif defined(DIRECTION)
+    gl_Position = projection * view * vec4(point, 0.0);
+#elif defined(FLAT)
+    gl_Position = vec4((all * p).xy, 0.0, 1.0);
+#elif defined(FAR)
+    gl_Position = vec4(point.xy, 1.0, 1.0);
+#elif defined(UNKNOWN)
+    gl_Position = wide_point;
+#endif
+}

@@ -1,0 +1,269 @@
+/* What analysis finds in the shaders of shaders/, however they were compiled. */
+#include "support.h"
+
+#include "spirv/shader.h"
+
+#include <cglm/cglm.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+
+#define ADDRESS 0x1234500000040u
+#define INSTANCE 2
+
+static const char *const builds[] = {"plain", "optimised"};
+
+/* As in position.vert. */
+static struct {
+    mat4 projection, view, model, view_projection, all, all_by_rows;
+    vec4 lens;
+    uint64_t address, address_bits;
+    uint32_t one, zero;
+} camera = {.lens = {0.5f, -0.25f, 1.01f, -0.2f}, .address = ADDRESS, .address_bits = ADDRESS, .one = 1};
+static mat4 instances[INSTANCE + 2];
+static mat4 pushed[2];
+static mat4 remapped, through_lens, sky, directions;
+
+static int fill_buffers(void **state)
+{
+    (void)state;
+    glm_perspective(1, 1.5f, 0.1f, 100, camera.projection);
+    glm_lookat((vec3){1, 2, 3}, (vec3){-4, 1, 0}, GLM_YUP, camera.view);
+    glm_rotate_make(camera.model, 0.7f, (vec3){1, 2, 3});
+    glm_translate(camera.model, (vec3){5, 6, 7});
+    glm_mat4_mul(camera.projection, camera.view, camera.view_projection);
+    glm_mat4_mul(camera.view_projection, camera.model, camera.all);
+    glm_mat4_transpose_to(camera.all, camera.all_by_rows);
+    glm_mat4_copy(camera.model, instances[INSTANCE + 1]);
+    glm_mat4_copy(camera.all, pushed[1]);
+    glm_mat4_mul((mat4){{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, 0.5f, 0}, {0.5f, -0.25f, 0.5f, 1}}, camera.all, remapped);
+    glm_mat4_mul((mat4){{0.5f, 0, 0, 0}, {0, -0.25f, 0, 0}, {0, 0, -1.01f, -1}, {0, 0, -0.2f, 0}}, camera.view,
+                 through_lens);
+    glm_mat4_mul((mat4){{1, 0, 0, 0}, {0, 1, 0, 0}, {0}, {0, 0, 1, 1}}, camera.all, sky);
+    glm_mat4_copy(camera.view_projection, directions);
+    glm_vec4_zero(directions[3]);
+    return 0;
+}
+
+/* With a context, the instances are in memory that only the GPU sees. */
+static bool read_buffer(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes,
+                        size_t size)
+{
+    const struct {
+        uint32_t set, binding, element;
+        uint64_t start;
+        const void *bytes;
+        size_t size;
+    } buffers[] = {
+        {0, 0, 0, 0, &camera, sizeof camera},
+        {0, 1, 0, 0, instances, context ? 0 : sizeof instances},
+        {1, 2, 1, 0, camera.all, sizeof camera.all},
+        {SPIRV_SET_PUSH_CONSTANTS, 0, 0, 0, pushed, sizeof pushed},
+        {SPIRV_SET_ADDRESS, 0, 0, ADDRESS, camera.all, sizeof camera.all},
+    };
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+        if (buffers[i].set != set || buffers[i].binding != binding || buffers[i].element != element ||
+            offset < buffers[i].start || offset - buffers[i].start + size > buffers[i].size)
+            continue;
+        memcpy(bytes, (const char *)buffers[i].bytes + (offset - buffers[i].start), size);
+        return true;
+    }
+    return false;
+}
+
+static struct spirv_shader *analyse(const char *name, const char *build, const struct spirv_constant *constant)
+{
+    char path[4096];
+    struct sample sample;
+    const char *why;
+    snprintf(path, sizeof path, "%s/%s-%s.spv", SAMPLES_DIR, name, build);
+    sample_load(&sample, path);
+    assert_non_null(sample.source.words);
+    sample.source.constants = constant;
+    sample.source.constant_count = constant != NULL;
+    struct spirv_shader *shader = spirv_shader_create(&sample.source, &why);
+    sample_free(&sample);
+    assert_non_null(shader);
+    return shader;
+}
+
+static void expect_matrix(const char *name, const char *build, const float rows[4][4], mat4 expected)
+{
+    for (int i = 0; i < 16; i++)
+        if (fabsf(rows[i / 4][i % 4] - expected[i % 4][i / 4]) > 1e-4f)
+            fail_msg("%s-%s: row %d, column %d is %g, not %g", name, build, i / 4, i % 4, rows[i / 4][i % 4],
+                     expected[i % 4][i / 4]);
+}
+
+static void matrices_are_found_however_they_are_applied(void **state)
+{
+    (void)state;
+    const struct {
+        const char *name;
+        vec4 *matrices[SPIRV_MATRICES + 1];
+    } cases[] = {
+        {"position.vert-separate", {camera.projection, camera.view_projection, camera.all}},
+        {"position.vert-left", {camera.all}},
+        {"position.vert-row_major", {camera.all}},
+        {"position.vert-pushed", {camera.all}},
+        {"position.vert-address", {camera.all}},
+        {"position.vert-address_bits", {camera.all}},
+        {"position.vert-instanced", {camera.view_projection, camera.all}},
+        {"position.vert-own_model", {camera.projection, camera.view_projection}},
+        {"position.vert-skinned", {camera.view_projection}},
+        {"position.vert-calls", {camera.view_projection, camera.all}},
+        {"position.vert-words", {camera.all}},
+        {"position.vert-registers", {camera.all}},
+        {"position.vert-legacy", {camera.all}},
+        {"position.vert-remapped", {remapped}},
+        {"position.vert-lens", {through_lens}},
+        {"position.vert-branches", {camera.all}},
+        {"position.vert-culled", {camera.all}},
+        {"position.vert-specialised", {camera.all}},
+        {"position.vert-billboard", {camera.all}},
+        {"position.vert-sky", {sky}},
+        {"position.vert-direction", {camera.projection, directions}},
+        {"captured.geom-all", {camera.projection}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
+        const char *name = cases[i / COUNT_OF(builds)].name;
+        const char *build = builds[i % COUNT_OF(builds)];
+        vec4 *const *expected = cases[i / COUNT_OF(builds)].matrices;
+        struct spirv_shader *shader = analyse(name, build, &(struct spirv_constant){7, 0});
+        struct spirv_matrices found;
+        if (!spirv_evaluate(shader, &(struct spirv_uniforms){read_buffer, NULL, INSTANCE}, &found) ||
+            expected[found.count] || !expected[found.count - 1])
+            fail_msg("%s-%s: %u matrices", name, build, found.count);
+        for (uint32_t level = 0; level < found.count; level++)
+            expect_matrix(name, build, found.matrix[level], expected[level]);
+        assert_int_equal(spirv_shader_facts(shader)->position, SPIRV_POSITION_MATRIX);
+        assert_true(shader->position.safe_on_gpu);
+        assert_int_equal(shader->position.fixed_depth, expected[0] == sky);
+        assert_int_equal(shader->position.direction, expected[1] == directions);
+        spirv_shader_destroy(shader);
+    }
+}
+
+static void an_unreadable_model_leaves_the_camera(void **state)
+{
+    struct spirv_shader *shader = analyse("position.vert-instanced", "plain", NULL);
+    struct spirv_matrices found;
+    assert_true(spirv_evaluate(shader, &(struct spirv_uniforms){read_buffer, state, INSTANCE}, &found));
+    assert_int_equal(found.count, 1);
+    expect_matrix("instanced", "plain", found.matrix[0], camera.view_projection);
+    spirv_shader_destroy(shader);
+
+    shader = analyse("position.vert-address", "plain", NULL);
+    camera.address = 0;
+    assert_false(spirv_evaluate(shader, &(struct spirv_uniforms){read_buffer}, &found));
+    camera.address = ADDRESS;
+    spirv_shader_destroy(shader);
+}
+
+static void positions_without_a_matrix_are_told_apart(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        enum spirv_position position;
+    } cases[] = {
+        {"position.vert-flat", SPIRV_POSITION_FLAT}, {"position.vert-specialised", SPIRV_POSITION_FLAT},
+        {"position.vert-far", SPIRV_POSITION_FAR},   {"position.vert-unknown", SPIRV_POSITION_UNKNOWN},
+        {"images.frag-all", SPIRV_POSITION_NONE},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
+        struct spirv_shader *shader = analyse(cases[i / COUNT_OF(builds)].name, builds[i % COUNT_OF(builds)], NULL);
+        assert_int_equal(spirv_shader_facts(shader)->position, cases[i / COUNT_OF(builds)].position);
+        spirv_shader_destroy(shader);
+    }
+}
+
+static void screen_uses_are_found_and_look_alikes_are_not(void **state)
+{
+    (void)state;
+#define HAS(kind) (1u << PATCH_##kind)
+    static const struct {
+        const char *name;
+        unsigned kinds;
+        bool sky;
+    } cases[] = {
+        {"screen.frag-point", HAS(UNPROJECT)},
+        {"screen.frag-inverted", HAS(UNPROJECT)},
+        {"screen.frag-fetched", HAS(UNPROJECT)},
+        {"screen.frag-attached", HAS(UNPROJECT)},
+        {"screen.frag-own_point", HAS(UNPROJECT)},
+        {"screen.frag-neighbours", HAS(UNPROJECT)},
+        {"screen.frag-volume", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-ray", HAS(UNPROJECT)},
+        {"screen.frag-slopes", HAS(SLOPE) | HAS(RESCALE)},
+        {"screen.frag-sky", HAS(UNPROJECT), true},
+        {"screen.frag-sky_ray", HAS(UNPROJECT), true},
+        {"screen.frag-water", HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-projective", HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-soft", HAS(DISTANCE)},
+        {"screen.frag-occluded", HAS(DEPTH) | HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-history", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(REPROJECT)},
+        {"screen.frag-tiles", HAS(TILE)},
+        {"effects.comp-all", HAS(PHASE)},
+        {"screen.frag-plain_velocity"},
+        {"screen.frag-plain_fog"},
+        {"screen.frag-plain_grade"},
+        {"screen.frag-plain_blur"},
+        {"screen.frag-plain_refraction"},
+        {"screen.frag-plain_per_pixel"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
+        size_t which = i / COUNT_OF(builds);
+        struct spirv_shader *shader = analyse(cases[which].name, builds[i % COUNT_OF(builds)], NULL);
+        unsigned kinds = 0;
+        for (uint32_t k = 0; k < shader->screen.patch_count; k++)
+            kinds |= 1u << shader->screen.patches[k].kind;
+        if (kinds != cases[which].kinds || shader->facts.has_sky_ray != cases[which].sky)
+            fail_msg("%s-%s: patches %#x, not %#x", cases[which].name, builds[i % COUNT_OF(builds)], kinds,
+                     cases[which].kinds);
+        spirv_shader_destroy(shader);
+    }
+}
+
+static void facts_list_what_the_entry_point_uses(void **state)
+{
+    (void)state;
+    struct spirv_shader *shader = analyse("images.frag-all", "plain", NULL);
+    const struct spirv_facts *facts = spirv_shader_facts(shader);
+    assert_int_equal(facts->image_count, 10);
+    for (uint32_t i = 0; i < facts->image_count; i++) {
+        const struct spirv_image *image = &facts->images[i];
+        assert_int_equal(image->written, i < 2);
+        assert_int_equal(image->written, image->set == 2);
+        assert_int_equal(image->array, image->set == 1);
+        assert_int_equal(image->layered, image->set == 0 && (image->binding == 1 || image->binding == 3));
+        assert_true(image->binding < 8);
+    }
+    assert_false(facts->has_transform_feedback || facts->uses_view_index || facts->writes_layer);
+    spirv_shader_destroy(shader);
+
+    shader = analyse("effects.comp-all", "plain", &(struct spirv_constant){0, 4});
+    assert_true(spirv_shader_facts(shader)->writes_buffers);
+    assert_int_equal(shader->local_size_z, 4);
+    spirv_shader_destroy(shader);
+
+    shader = analyse("captured.geom-all", "plain", NULL);
+    assert_true(spirv_shader_facts(shader)->has_transform_feedback);
+    assert_false(spirv_shader_facts(shader)->writes_buffers);
+    assert_true(shader->position.sizes_points);
+    spirv_shader_destroy(shader);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(matrices_are_found_however_they_are_applied),
+        cmocka_unit_test(an_unreadable_model_leaves_the_camera),
+        cmocka_unit_test(positions_without_a_matrix_are_told_apart),
+        cmocka_unit_test(screen_uses_are_found_and_look_alikes_are_not),
+        cmocka_unit_test(facts_list_what_the_entry_point_uses),
+    };
+    return cmocka_run_group_tests(tests, fill_buffers, NULL);
+}
