@@ -73,7 +73,7 @@ bool vote_init(struct vote *vote, const struct spirv_matrices *matrices, const s
 
     struct camera *camera = &vote->camera;
     struct projection *projection = &camera->projection;
-    float rest[3][3];
+    float rest[3][3] = {0};
     for (int axis = X; axis <= Y; axis++) {
         projection->centre[axis] = (float)split(rows[axis], rows[W], rest[axis]);
         projection->scale[axis] = (float)sqrt(dot(rest[axis], rest[axis]) / dot(rows[W], rows[W]));
@@ -105,7 +105,7 @@ bool vote_fits(const struct vote *vote, const struct projection *projection)
         return true;
     if (vote->certain)
         return false;
-    float columns[3][3];
+    float columns[3][3] = {0};
     for (int i = 0; i < 3; i++) {
         for (int axis = X; axis <= Y; axis++)
             columns[i][axis] =
@@ -229,7 +229,7 @@ static const struct vote *elect_depth(const struct vote *votes, uint32_t count, 
     struct {
         const struct vote *vote;
         double weight;
-    } groups[MAX_CANDIDATES];
+    } groups[MAX_CANDIDATES] = {0};
     uint32_t group_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct vote *vote = &votes[i];
@@ -239,8 +239,8 @@ static const struct vote *elect_depth(const struct vote *votes, uint32_t count, 
         if (k == MAX_CANDIDATES || !vote_fits(vote, view))
             continue;
         if (k == group_count)
-            groups[group_count++].weight = 0;
-        if (groups[k].weight == 0 || fabsf(vote->rows[W][3]) < fabsf(groups[k].vote->rows[W][3]))
+            groups[group_count++].vote = vote;
+        if (fabsf(vote->rows[W][3]) < fabsf(groups[k].vote->rows[W][3]))
             groups[k].vote = vote;
         groups[k].weight += weight_of(vote) * (shows_depth_range(&vote->camera) ? 1 : 1e-6);
     }
