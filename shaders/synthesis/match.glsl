@@ -15,18 +15,6 @@ float reach;    // and how far from that its samples lie
 float farthest; // in the window
 vec4 samples[OWN_SAMPLES];
 
-vec4 quad_sum(vec4 value)
-{
-    value += subgroupQuadSwapHorizontal(value);
-    return value + subgroupQuadSwapVertical(value);
-}
-
-vec2 quad_max(vec2 value)
-{
-    value = max(value, subgroupQuadSwapHorizontal(value));
-    return max(value, subgroupQuadSwapVertical(value));
-}
-
 // A lattice over a window twice as wide as the cell, with no two points in one row or column.
 vec2 sample_pixel(int own)
 {

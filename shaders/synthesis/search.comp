@@ -5,10 +5,8 @@
 // Finds where one surface of one cell was in the previous frame. It runs from the coarsest level to level 1, each
 // starting from the one before, and once more (`level` 0) to let neighbours settle on one motion.
 #include "synthesis.glsl"
+#include "quad.glsl"
 #include "match.glsl"
-
-// Four cells by four.
-layout(local_size_x = 64) in;
 
 const float GOOD = 0.012;   // a match that is not worth improving
 const float HOPELESS = 0.1; // and one that is none
@@ -149,9 +147,8 @@ uint follow(bool counted)
 
 void main()
 {
-    int place = int(gl_LocalInvocationIndex);
-    lane = place & 3;
-    cell = ivec2(gl_WorkGroupID.xy) * 4 + ivec2(place >> 2 & 3, place >> 4);
+    lane = quad_lane();
+    cell = quad_cell();
     eye = int(gl_WorkGroupID.z >> 1);
     int layer = int(gl_WorkGroupID.z & 1);
     if (any(greaterThanEqual(cell, regions[level].zw)))

@@ -251,7 +251,7 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
 /* Over the cells of a level, or for the warp over pixels, of which a workgroup takes one cell's. */
 static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass, uint32_t level, bool flag)
 {
-    static const uint32_t cells_of_group[PASS_COUNT][2] = {{8, 8}, {4, 4}, {8, 8}, {1, 1}};
+    static const uint32_t cells_of_group[PASS_COUNT][2] = {{4, 4}, {4, 4}, {8, 8}, {1, 1}};
     const struct gpu *gpu = &self->gpu;
     uint32_t groups[2];
     for (int i = 0; i < 2; i++)

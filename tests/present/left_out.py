@@ -1,0 +1,66 @@
+"""Synthesises a real game's frames from every other one, and compares them with those left out. From tests/:
+
+    python3 -m present.left_out DUMP_DIR STRIPS.png
+
+The dumps are of consecutive frames, made with `dump_depth` and `whole_view`. The strips show the middle of the left eye
+as the game drew it, as synthesised, and as the frame before.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from harness import Dump
+
+from .player import Player, psnr
+
+STRIPS = 4
+
+
+def views_of(dump):
+    origin = np.array(dump.frame["origin"]["position"])
+    assert np.allclose(dump.frame["origin"]["orientation"], (0, 0, 0, 1)), "the view must not have been recentred"
+    return [[*(view["position"] - origin), *view["orientation"], *view["fov"]] for view in dump.frame["views"]]
+
+
+def motion_of(dump):
+    return np.reshape(dump.frame.get("camera_motion", np.eye(4)), (4, 4)).T
+
+
+def step_of(player, dump, motion):
+    return dict(colour=player.raw([dump.left, dump.right]), depth=dump.folder / "depth.f32", size=dump.left.shape[1::-1],
+                inverse_depth=dump.frame["inverse_depth"], views=views_of(dump), has_motion=1, camera_motion=motion.T)
+
+
+def synthesise(player, before, middle, after):
+    """A real game's frames are not evenly spaced, so the camera's way tells when the middle one was."""
+    ways = [np.linalg.norm(motion_of(dump)[:3, 3]) + 1e-9 for dump in (middle, after)]
+    steps = [step_of(player, before, np.eye(4)), step_of(player, after, motion_of(after) @ motion_of(middle))]
+    return player.synthesise([*steps, dict(phase=ways[0] / sum(ways), views=views_of(middle))])[0]
+
+
+def main():
+    dumps = {int(folder.name): folder for folder in Path(sys.argv[1]).iterdir() if folder.name.isdigit()}
+    scores, strips = [], []
+    for number in sorted(dumps):
+        if {number - 1, number + 1} <= dumps.keys():
+            before, middle, after = (Dump(dumps[number + i]) for i in (-1, 0, 1))
+            with tempfile.TemporaryDirectory() as folder:
+                made = synthesise(Player(Path(folder)), before, middle, after)
+            truth = np.stack([middle.left, middle.right])
+            scores.append((psnr(made, truth), psnr(np.stack([before.left, before.right]), truth)))
+            print(f"frame {number}: synthesised {scores[-1][0]:.1f} dB, repeated {scores[-1][1]:.1f} dB")
+            height, width = middle.left.shape[:2]
+            strips.append(np.vstack([picture[height * 2 // 5:height * 4 // 5, width // 3:width * 2 // 3, :3]
+                                     for picture in (middle.left, made[0], before.left)]))
+    gains = np.subtract(*np.transpose(scores))
+    print(f"{len(gains)} frames: {gains.mean():+.1f} dB on average, {gains.min():+.1f} dB at worst")
+    chosen = np.linspace(0, len(strips) - 1, STRIPS).astype(int)
+    Image.fromarray(np.hstack([strips[i] for i in chosen]).astype(np.uint8)).save(sys.argv[2])
+
+
+if __name__ == "__main__":
+    main()
