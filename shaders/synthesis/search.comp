@@ -10,6 +10,7 @@
 
 const float GOOD = 0.012;   // a match that is not worth improving
 const float HOPELESS = 0.1; // and one that is none
+const float STRAY = 0.008;  // the cost of each texel that the rings lead away
 const float DISCORD = 0.05; // the cost of going against every neighbour
 
 ivec2 cell;
@@ -88,8 +89,9 @@ uint search(out float best_cost)
 
     int hints = coarsest ? 3 : level == 0 ? 11 : 6;
     int ring_size = level == 0 ? 4 : 8;
-    float step, finest = level == 0 ? 0.25 : level == 1 ? 1 : texel;
+    float step, finest = level == 0 ? 0.25 : texel / 2;
     uint best = inherited, centre = 0;
+    vec2 start;
     float best_score = 1e9;
     for (int i = 0;; i++) {
         uint motion = i == 0 ? inherited : i == 1 ? WORLD : CAMERA;
@@ -97,6 +99,7 @@ uint search(out float best_cost)
             int k = (i - hints) & (ring_size - 1);
             if (k == 0) {
                 centre = best;
+                start = i == hints ? offset_of(best) : start;
                 // A small thing is lost at the coarser levels, so a bad match is looked for further afield.
                 step = i > hints ? step / 2 : level == 0 ? 0.5 : texel * (best_cost < 3 * GOOD ? 2 : coarsest ? 4 : 8);
                 if (step < finest || best_cost < (best <= CAMERA ? GOOD : GOOD / 4))
@@ -116,6 +119,8 @@ uint search(out float best_cost)
         // Where the pictures cannot tell, the simpler or the inherited motion is the likelier.
         float score = motion <= CAMERA ? cost : cost * 1.3 + 0.002 + 0.001 * length(offset_of(motion)) / texel;
         score += i == 0 ? 0 : 0.003;
+        // Along a straight edge any offset matches about as well, so the least is taken.
+        score += i >= hints ? STRAY * distance(offset_of(motion), start) / texel : 0;
         if (level == 0)
             score += discord(motion);
         if (score < best_score) {

@@ -29,12 +29,13 @@ def test_full_beats_repeating_and_rotating(player, seed, name):
     assert name == "still camera" or decibels["full"] >= decibels["rotated"] + 5
 
 
-def test_sliding_marker_moves_in_even_steps(player):
+@pytest.mark.parametrize("interval, between", [(1, 1), (2, 3), (5, 1)])
+def test_sliding_marker_moves_in_even_steps(player, interval, between):
     views = head_views()
-    views[:, 7:] = -0.3, 0.3, 0.45, -0.15
-    sliding = marker_path(player, SIZE, views, [40, 45, 50, 55], 1, GREEN, motion="still", seed=100)
+    views[:, 7:] = -0.3, 0.13, 0.42, 0  # as many pixels to a degree as a headset has
+    sliding = marker_path(player, SIZE, views, 45 + interval * np.arange(4), between, GREEN, motion="still", seed=100)
     steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
-    assert steps.mean() > 3 and np.abs(steps / steps.mean() - 1).max() < 0.1, steps
+    assert steps.mean() > 2 and np.abs(steps / steps.mean() - 1).max() < 0.1, steps
 
 
 def test_marker_fixed_to_the_camera_stays(player):
