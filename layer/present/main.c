@@ -82,7 +82,7 @@ int main(int count, char **words)
 {
     runtime_prepare();
     if (count == 2 && strcmp(words[1], "--version") == 0)
-        return puts(UNFLAT_VERSION) < 0;
+        return puts(build_id()) < 0;
     if (count == 3 && strcmp(words[1], "--probe") == 0) {
         options_load(NULL);
         return probe_run(strtod(words[2], NULL));

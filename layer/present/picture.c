@@ -235,7 +235,9 @@ static struct shot plan(struct picture *picture, const struct refresh *refresh, 
     if (!request.current)
         return (struct shot){0};
     request.poses = request.current->frame.poses;
-    request.poses.origin = refresh->scene->origin;
+    /* A locked horizon tilts each frame's origin with the game's camera. */
+    if (!options()->horizon_lock)
+        request.poses.origin = refresh->scene->origin;
     memcpy(request.poses.views, refresh->views, sizeof request.poses.views);
     if (request.current->frame.view_count == 1)
         views_merge(request.poses.views);

@@ -42,5 +42,5 @@ void main()
     if (quad_lane() == 0)
         cells[cell_index(0, cell, eye)] = Cell(uvec2(CAMERA), packHalf2x16(abs(bounds)), 0);
     if (gl_GlobalInvocationID == uvec3(0))
-        unmatched = 0;
+        unmatched = detailed = 0;
 }

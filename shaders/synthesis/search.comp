@@ -191,6 +191,8 @@ void main()
     cells[index].motions[layer] = motion;
     if (!split)
         cells[index].motions[1] = motion;
+    if (level == 1 && layer == 0 && support != FEATURELESS)
+        atomicAdd(detailed, 1);
     if (level > 0 && layer == 0)
         cells[index].nearness = packHalf2x16(bounds);
     if (level > 0 && layer == int(split))

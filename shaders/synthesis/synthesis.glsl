@@ -50,6 +50,7 @@ struct Cell {
 #endif
 layout(binding = 7) CELLS_ACCESS buffer cell_buffer {
     uint unmatched; // cells of the current frame that the previous one does not explain
+    uint detailed;  // and those that are not of one colour, which would match anything
     layout(offset = 16) Cell cells[];
 };
 
@@ -95,5 +96,5 @@ vec4 to_nearness(vec4 stored, vec2 line)
 // With this much unexplained, the frames are of different scenes.
 bool is_cut()
 {
-    return paired == 0 || unmatched > 0.3 * regions[0].z * regions[0].w * view_count;
+    return paired == 0 || unmatched > 0.4 * detailed + 0.02 * regions[0].z * regions[0].w * view_count;
 }

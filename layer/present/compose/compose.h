@@ -63,11 +63,6 @@ void compose_hud(struct composer *composer, const struct compose_draw *draw);
 void compose_sprite(struct composer *composer, const struct compose_draw *draw);
 /* One colour, as the target's shaders write it, over `area`. Reads neither `source` nor `frame`. */
 void compose_fill(struct composer *composer, const struct compose_draw *draw, VkClearColorValue colour);
-static inline void compose_blank(struct composer *composer, const struct compose_draw *draw, unsigned eye)
-{
-    (void)eye;
-    compose_fill(composer, draw, (VkClearColorValue){0});
-}
 
 /* The size to give the HUD or the screen, drawn from an image of `extent`: it has the game's shape. */
 VkExtent2D compose_flat_extent(const struct link_frame *frame, VkExtent2D extent);

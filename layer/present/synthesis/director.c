@@ -68,6 +68,20 @@ static enum effort allowed_effort(const struct director *director)
     return MAX(effort, director->governor.allowed);
 }
 
+/* The origin's tilt cancels the camera's, so it must be taken at the same moment. */
+static void blend_tilt(struct synthesis_job *job)
+{
+    versor from;
+    versor to;
+    memcpy(from, job->previous->frame.poses.origin.orientation, sizeof from);
+    memcpy(to, job->current->frame.poses.origin.orientation, sizeof to);
+    if (glm_quat_dot(from, to) < 0)
+        glm_vec4_negate(from);
+    glm_vec4_lerp(from, to, job->phase, to);
+    glm_quat_normalize(to);
+    memcpy(job->poses.origin.orientation, to, sizeof to);
+}
+
 static void make_plain(struct shot *shot)
 {
     shot->job = (struct synthesis_job){shot->job.current, NULL, shot->job.current->frame.poses, 1};
@@ -90,6 +104,8 @@ struct shot director_plan(struct director *director, const struct shot_request *
     if (shot.job.phase < 1) {
         shot.job.previous = request->previous;
         shot.effort = EFFORT_FULL;
+        if (options()->horizon_lock)
+            blend_tilt(&shot.job);
     } else if (wanted && allowed != EFFORT_OFF && has_moved(&frame->poses, &request->poses)) {
         shot.effort = EFFORT_HEAD;
     }
