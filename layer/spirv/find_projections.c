@@ -120,7 +120,11 @@ static bool is_velocity(struct finder *finder, uint32_t there, uint32_t here)
     uint32_t numerator;
     uint32_t scale;
     uint32_t division = form_quotient(finder->graph, finder_core(finder->graph, there), &numerator, &scale);
-    return division && is_screen_position(finder, here) && is_reprojection(finder, finder->graph->nodes[division].b);
+    struct form form;
+    /* A position in the world has the same division, but no constant takes it to the screen's range. */
+    return division && is_screen_position(finder, here) && form_of(finder->graph, there, NULL, 0, 0, &form) &&
+           graph_is(finder->graph, form.constant, NODE_CONSTANT) && finder_matrix_terms(finder->graph, &form) == 0 &&
+           is_reprojection(finder, finder->graph->nodes[division].b);
 }
 
 static bool is_depth_of(struct finder *finder, uint32_t texel, uint32_t other)

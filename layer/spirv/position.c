@@ -99,6 +99,9 @@ static bool matrix_at(struct graph *graph, const uint32_t position[4], const str
         for (uint32_t column = 0; column < 4; column++)
             found[row][column] = column < cut->count ? form_factor(&form, cut->sources[column]) : NODE_ZERO;
         found[row][3] = graph_add(graph, found[row][3], form.constant);
+        /* A blend of clip positions is a sum too, but x and y are not made from w's terms. */
+        if (row < 2 && found[row][0] == NODE_ZERO && found[row][1] == NODE_ZERO && found[row][2] == NODE_ZERO)
+            return false;
     }
     memcpy(matrix, found, sizeof found);
     return true;

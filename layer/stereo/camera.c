@@ -182,7 +182,7 @@ static double score(const struct vote *votes, uint32_t count, const struct proje
 
 static bool elect_view(const struct vote *votes, uint32_t count, const struct camera *previous, struct projection *best)
 {
-    struct projection candidates[MAX_CANDIDATES + 1];
+    struct projection candidates[MAX_CANDIDATES + 1] = {0};
     uint32_t candidate_count = 0;
     /* Exact candidates come first, and of those the ones from solid things. */
     for (uint32_t i = 0; i < 3 * count && candidate_count < MAX_CANDIDATES; i++) {
@@ -284,7 +284,7 @@ static void add_camera(struct camera cameras[EYE_BLOCK_CAMERAS], uint32_t *count
 uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct camera *previous,
                       struct camera cameras[EYE_BLOCK_CAMERAS])
 {
-    struct projection view;
+    struct projection view = {0};
     if (!count || !elect_view(votes, count, previous, &view))
         return 0;
     struct camera world = elect_depth(votes, count, &view)->camera;

@@ -1,6 +1,7 @@
 #include "stereo/stereo.h"
 
 #include "stereo/eyes.h"
+#include "stereo/horizon.h"
 #include "stereo/motion.h"
 #include "stereo/scale.h"
 
@@ -32,6 +33,8 @@ struct stereo {
     struct scale_guess guess;
     struct places places[2];
     uint32_t newest_places;
+    struct horizon horizon, filled_horizon; /* as the last frame ended, and as last filled */
+    struct pose filled_origin;
 };
 
 struct stereo *stereo_create(void)
@@ -119,8 +122,25 @@ void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count)
         scale_add_depth(&stereo->guess, &stereo->cameras[0], depths, count);
 }
 
-void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, struct eye_block *block)
+static void lock_horizon(struct stereo *stereo, struct stereo_eyes *eyes)
 {
+    stereo->filled_horizon = eyes->horizon_lock ? stereo->horizon : (struct horizon){0};
+    if (eyes->horizon_lock && stereo->has_camera) {
+        struct places now;
+        float motion[16];
+        places_init(&now, stereo->votes, stereo->vote_count, &stereo->cameras[0]);
+        bool known = motion_between(&stereo->places[stereo->newest_places], &now, stereo->world_scale, motion);
+        stereo->filled_horizon = horizon_step(&stereo->horizon, &now, known ? motion : NULL);
+    }
+    if (eyes->horizon_lock)
+        eyes->origin = horizon_origin(&stereo->filled_horizon, &eyes->origin);
+    stereo->filled_origin = eyes->origin;
+}
+
+void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, struct eye_block *block)
+{
+    struct stereo_eyes levelled = *given;
+    const struct stereo_eyes *eyes = &levelled;
     struct camera cameras[EYE_BLOCK_CAMERAS] = {{
         .projection = {.scale = {1, 1}, .depth_slope = 1, .depth_offset = -0.1f},
         .draw = {.viewport = {1, 1}, .up = -1},
@@ -130,6 +150,7 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, st
         without_jitter(stereo, cameras);
         stereo->world_scale = eyes->world_scale > 0 ? eyes->world_scale : stereo->guess.units_per_metre;
     }
+    lock_horizon(stereo, &levelled);
     stereo->filled_stereo = eyes->live && stereo->frames_left;
     bool moves = stereo->filled_stereo && !eyes->check;
     block->stereo = stereo->filled_stereo;
@@ -159,6 +180,7 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     *frame = (struct stereo_frame){
         .stereo = stereo->filled_stereo,
         .has_camera = stereo->has_camera,
+        .origin = stereo->filled_origin,
         .world_scale = stereo->world_scale,
         .camera_motion = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
     };
@@ -177,6 +199,7 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
         stereo->frames_left--;
     memcpy(stereo->to_last_eye, stereo->to_eye, sizeof stereo->to_eye);
     stereo->has_last_eye = stereo->filled_stereo;
+    stereo->horizon = stereo->filled_horizon;
     stereo->vote_count = 0;
     stereo->has_camera = false;
 }

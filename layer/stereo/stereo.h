@@ -41,18 +41,20 @@ struct stereo_eyes {
     struct pose origin;
     float world_scale; /* game units per metre; 0: automatic */
     bool live;         /* false: the frame is drawn flat */
+    bool horizon_lock; /* `origin` is tilted with the camera, so that the world stays level */
     bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
 };
 
 /* Fills all of `block` but scale and hud_scale, from the frame's votes so far, or else from the last
  * frame's. */
-void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *eyes, struct eye_block *block);
+void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, struct eye_block *block);
 
 /* The fields mean what those of struct link_frame do. */
 struct stereo_frame {
     bool stereo;     /* eye_block.stereo, as last filled */
     bool has_camera; /* one was recognised in this very frame */
     bool has_motion;
+    struct pose origin; /* as last filled */
     float game_fov[2];
     float game_tangents[4];
     float world_scale;

@@ -169,9 +169,9 @@ static void positions_without_a_matrix_are_told_apart(void **state)
         const char *name;
         enum spirv_position position;
     } cases[] = {
-        {"position.vert-flat", SPIRV_POSITION_FLAT}, {"position.vert-specialised", SPIRV_POSITION_FLAT},
-        {"position.vert-far", SPIRV_POSITION_FAR},   {"position.vert-unknown", SPIRV_POSITION_UNKNOWN},
-        {"images.frag-all", SPIRV_POSITION_NONE},
+        {"position.vert-flat", SPIRV_POSITION_FLAT},       {"position.vert-specialised", SPIRV_POSITION_FLAT},
+        {"position.vert-far", SPIRV_POSITION_FAR},         {"position.vert-unknown", SPIRV_POSITION_UNKNOWN},
+        {"position.vert-blended", SPIRV_POSITION_UNKNOWN}, {"images.frag-all", SPIRV_POSITION_NONE},
     };
     for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
         struct spirv_shader *shader = analyse(cases[i / COUNT_OF(builds)].name, builds[i % COUNT_OF(builds)], NULL);
@@ -190,6 +190,7 @@ static void screen_uses_are_found_and_look_alikes_are_not(void **state)
         bool sky;
     } cases[] = {
         {"screen.frag-point", HAS(UNPROJECT)},
+        {"screen.frag-clouds", HAS(UNPROJECT)},
         {"screen.frag-inverted", HAS(UNPROJECT)},
         {"screen.frag-fetched", HAS(UNPROJECT)},
         {"screen.frag-attached", HAS(UNPROJECT)},

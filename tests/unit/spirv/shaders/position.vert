@@ -118,6 +118,8 @@ void main()
     gl_Position = vec4((all * p).xy, 0.0, 1.0);
 #elif defined(FAR)
     gl_Position = vec4(point.xy, 1.0, 1.0);
+#elif defined(BLENDED)
+    gl_Position = own_model * p;
 #elif defined(UNKNOWN)
     gl_Position = wide_point;
 #endif

@@ -37,6 +37,8 @@ void main()
     vec2 projected = inputs.clip.xy / inputs.clip.w * 0.5 + 0.5;
 #if defined(POINT)
     color.rgb = point_at(uv, texture(depths, uv).x);
+#elif defined(CLOUDS)
+    color = texture(colors, uv + (point_at(uv, texture(depths, uv).x).xz - eye.xz) * 0.1);
 #elif defined(INVERTED)
     vec4 point = inverse(project) * vec4(uv * 2.0 - 1.0, texture(depths, uv).x * 2.0 - 1.0, 1.0);
     color.rgb = point.xyz * (1.0 / point.w);
