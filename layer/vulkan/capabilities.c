@@ -87,6 +87,7 @@ const char *capabilities_obstacle(const struct device *device, const VkDeviceCre
 {
     if (!is_enabled(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME))
         return "it cannot present";
+    log_start();
     if (device->properties.apiVersion < VK_API_VERSION_1_3)
         return "its driver is older than Vulkan 1.3";
     const VkDeviceGroupDeviceCreateInfo *group =
@@ -189,6 +190,9 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
             names[info->enabledExtensionCount++] = wanted[i].name;
     }
     device->has_descriptor_buffers = is_enabled(info, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
+    const VkPhysicalDeviceFeatures2 *chained = chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    const VkPhysicalDeviceFeatures *features = chained ? &chained->features : info->pEnabledFeatures;
+    device->has_robust_buffers = features && features->robustBufferAccess;
     enable_features(device, info, arena);
     return arena->failed ? NULL : info;
 }

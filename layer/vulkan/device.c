@@ -1,5 +1,6 @@
 /* Devices, and the decision whether one is converted. */
 #include "base/log.h"
+#include "base/options.h"
 #include "vulkan/capabilities.h"
 #include "vulkan/frame.h"
 #include "vulkan/hooks.h"
@@ -48,6 +49,7 @@ static void convert(struct device *device, const VkDeviceCreateInfo *info)
 {
     device->converted = queues_init(device, info) && objects_init(device) && frame_init(device) && output_init(device);
     if (device->converted) {
+        options_watch();
         log_info("converting a device on %s", device->properties.deviceName);
         return;
     }

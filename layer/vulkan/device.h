@@ -51,6 +51,7 @@ struct device {
     bool has_memory_fd;
     bool has_semaphore_fd;
     bool has_descriptor_buffers;
+    bool has_robust_buffers;
     VkShaderStageFlags stages_without_multiview;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;

@@ -8,6 +8,10 @@ bool frame_init(struct device *device);
 /* Also after a frame_init that failed, or none. */
 void frame_finish(struct device *device);
 
+/* Held while submits are read and while a frame ends. An image leaves its map under it. */
+void frame_lock(struct device *device);
+void frame_unlock(struct device *device);
+
 /* Makes one of a swapchain's images. `info` is what the game expects; the real image has two layers of the eye's size,
  * and can also be sampled and copied from. The game's PRESENT_SRC_KHR layout is really SCREEN_PRESENT_LAYOUT. */
 #define SCREEN_PRESENT_LAYOUT VK_IMAGE_LAYOUT_GENERAL

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Writes the layer's tables from vk.xml: generate_tables.py VK_XML TABLES_H TABLES_C STATE_C."""
+"""Writes the layer's tables from vk.xml: generate_tables.py VK_XML TABLES_H TABLES_C HOOKS_C."""
 
+import re
 import sys
 import xml.etree.ElementTree as ElementTree
 from dataclasses import dataclass
@@ -28,11 +29,8 @@ HIDDEN = """
     VK_NV_shader_image_footprint VK_NV_per_stage_descriptor_set VK_EXT_hdr_metadata
 """.split()
 
-# State commands whose hooks are written by hand, or that are not draw state.
-NOT_PLAIN_STATE = """
-    BindPipeline SetViewport SetScissor SetViewportWithCount SetScissorWithCount SetDeviceMask SetSampleMaskEXT
-    BeginTransformFeedbackEXT EndTransformFeedbackEXT
-""".split()
+# State commands whose hooks are written by hand, or that last for one pass and are never replayed.
+NOT_PLAIN_STATE = "Pipeline|Viewport|Scissor|DeviceMask|SampleMask|Descriptor|Push|SetRendering|ShadingRate|NV$"
 # Their hooks also tell the draw classifier; the function is state_note_NAME.
 NOTED_STATE = """
     SetDepthTestEnable SetDepthWriteEnable SetDepthCompareOp SetColorBlendEnableEXT SetColorBlendEquationEXT
@@ -44,8 +42,6 @@ NOT_FOR_HUD = """
     SetColorWriteEnableEXT SetRasterizationSamplesEXT SetSampleLocationsEXT SetSampleLocationsEnableEXT
     SetAlphaToCoverageEnableEXT SetLogicOpEnableEXT SetAttachmentFeedbackLoopEnableEXT
 """.split()
-# They last for one pass, and are never replayed.
-PASS_STATE = ["SetRenderingAttachmentLocations", "SetRenderingInputAttachmentIndices"]
 
 # Structures that are copied, with all that extends them or that they point to.
 COPIED = """
@@ -206,63 +202,111 @@ def layout_tables(registry: Registry) -> tuple[str, str]:
     return header, source + "    default: return NULL;\n    }\n}\n"
 
 
-def state_hook(name: str, params: list[Field], copied: list[str]) -> str:
-    """A hook that keeps a state command's arguments, and the function that gives them to the driver again."""
-    names = [p.name for p in params]
-    members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
-                      for p in params)
-    arrays = [p for p in params if p.pointers]
-    flat = [p for p in arrays if p.type not in copied or p.length]
-    size = "".join(f" + PACKET_ARRAY_SIZE({p.name}, {p.length or 1})" for p in flat)
-    first = next((n for n in names if n.startswith("first") or n == "faceMask"), "0")
-    count = arrays[0].length if arrays and first != "0" else "0"
-    flags = "PACKET_NOT_FOR_HUD" if name in NOT_FOR_HUD else "0"
-    text = f"struct {name} {{{members} }};\n" \
-           f"static void replay_{name}(const struct command *command, const void *data)\n{{\n" \
-           f"    const struct {name} *a = data;\n" \
-           f"    command->vk->Cmd{name}(command->handle{''.join(f', a->{n}' for n in names)});\n}}\n" \
-           f"static VKAPI_ATTR void VKAPI_CALL hook_Cmd{name}(VkCommandBuffer handle, " \
-           f"{', '.join(p.declaration for p in params)})\n{{\n" \
-           f"    struct command *command = command_of(handle);\n" \
-           f"    struct {name} *a = state_keep(command, STATE_KEY(STATE_PLAIN + STATE_{name}, {first}, {count}), " \
-           f"{flags}, replay_{name}, sizeof *a{size});\n    if (a) {{\n"
-    if flat:
-        text += "        char *room = packet_room(a, sizeof *a);\n"
-    for p in params:
-        if p in flat:
-            text += f"        a->{p.name} = packet_array(&room, {p.name}, sizeof *{p.name} * {p.length or 1});\n"
-        elif p.pointers:
-            text += f"        a->{p.name} = deep_copy(&command->arena, &layout_{p.type}, {p.name});\n"
-        elif "[" in p.declaration:
-            text += f"        memcpy(a->{p.name}, {p.name}, sizeof a->{p.name});\n"
-        else:
-            text += f"        a->{p.name} = {p.name};\n"
-    text += "    }\n"
-    if name in NOTED_STATE:
-        text += f"    state_note_{name}(command, {', '.join(names)});\n"
-    return text + f"    command->vk->Cmd{name}(handle, {', '.join(names)});\n}}\n"
+class Packet:
+    """C text that keeps a command's arguments, and gives them to the driver later."""
+
+    def __init__(self, name: str, command: Element, chained: list[str]) -> None:
+        self.name = name
+        self.params = fields(command, "param")[1:]
+        self.arguments = "".join(f", {p.name}" for p in self.params)
+        self.declarations = "".join(f", {p.declaration}" for p in self.params)
+        self.arrays = [p for p in self.params if p.pointers and (p.length or p.type not in chained)]
+        self.size = "sizeof *a" + "".join(f" + ARENA_ALIGN({self.bytes(p)}) + 8" for p in self.arrays)
+
+    def bytes(self, array: Field) -> str:
+        if array.type.startswith("VkMultiDraw"):
+            return f"(drawCount ? (drawCount - 1) * (size_t)stride + sizeof *{array.name} : 0)"
+        return f"sizeof *{array.name} * {array.length or 1}"
+
+    def replay(self) -> str:
+        members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
+                          for p in self.params)
+        return f"struct {self.name} {{{members} }};\n" \
+               f"static void replay_{self.name}(const struct command *command, const void *data)\n{{\n" \
+               f"    const struct {self.name} *a = data;\n" \
+               f"    command->vk->Cmd{self.name}(command->handle{self.arguments.replace(', ', ', a->')});\n}}\n"
+
+    def fill(self, room: str) -> str:
+        text = f"    struct {self.name} *a = {room};\n    if (a) {{\n"
+        if self.arrays:
+            text += "        char *room = packet_room(a, sizeof *a);\n"
+        for p in self.params:
+            if p in self.arrays:
+                text += f"        a->{p.name} = packet_array(&room, {p.name}, {self.bytes(p)});\n"
+            elif p.pointers:
+                text += f"        a->{p.name} = deep_copy(&command->arena, &layout_{p.type}, {p.name});\n"
+            elif "[" in p.declaration:
+                text += f"        memcpy(a->{p.name}, {p.name}, sizeof a->{p.name});\n"
+            else:
+                text += f"        a->{p.name} = {p.name};\n"
+        return text + "    }\n"
+
+    def hook(self, body: str) -> str:
+        return f"static VKAPI_ATTR void VKAPI_CALL hook_Cmd{self.name}(VkCommandBuffer handle{self.declarations})\n" \
+               f"{{\n    struct command *command = command_of(handle);\n{body}}}\n"
+
+    def call(self) -> str:
+        return f"command->vk->Cmd{self.name}(command->handle{self.arguments});\n"
 
 
-def state_hooks(registry: Registry) -> str:
+def state_hook(packet: Packet, number: int) -> str:
+    first = next((p.name for p in packet.params if p.name.startswith("first") or p.name == "faceMask"), "0")
+    count = packet.arrays[0].length if packet.arrays and first != "0" else "0"
+    flags = "PACKET_NOT_FOR_HUD" if packet.name in NOT_FOR_HUD else "0"
+    body = packet.fill(f"state_keep(command, STATE_KEY(STATE_PLAIN + {number}, {first}, {count}), {flags}, "
+                       f"replay_{packet.name}, {packet.size})")
+    if packet.name in NOTED_STATE:
+        body += f"    state_note_{packet.name}(command{packet.arguments});\n"
+    return packet.replay() + packet.hook(f"{body}    {packet.call()}")
+
+
+def draw_hook(packet: Packet) -> str:
+    instance = "firstInstance" if ", firstInstance" in packet.arguments else "0"
+    slow = f"__attribute__((noinline)) static void judge_{packet.name}(struct command *command{packet.declarations})\n" \
+           f"{{\n    draw_prepare(command, {instance});\n" + \
+           packet.fill(f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL") + \
+           f"    if (!command->drawing.skipped)\n        {packet.call()}}}\n"
+    return packet.replay() + slow + packet.hook(
+        f"    if (draw_is_usual(command))\n        {packet.call()}"
+        f"    else\n        judge_{packet.name}(command{packet.arguments});\n")
+
+
+def capture_hook(packet: Packet) -> str:
+    begins = "true" if packet.name.startswith("Begin") else "false"
+    return packet.replay() + packet.hook(
+        f"    if (!capture_is_deferred(command, {begins})) {{\n        {packet.call()}        return;\n    }}\n"
+        + packet.fill(f"defer_capture(command, replay_{packet.name}, {packet.size})"))
+
+
+def command_hooks(registry: Registry) -> str:
     carried = registry.commands_of(registry.features + registry.carried)
-    commands = {name[5:]: c for name, c in registry.commands.items()
-                if name in carried and c.get("tasks") == "state" and not name.endswith("NV")
-                and "Descriptor" not in name and "Push" not in name and name[5:] not in NOT_PLAIN_STATE + PASS_STATE
-                and "FragmentShadingRate" not in name}
-    copied = [name for name in registry.copied_structs() if registry.structure_type(name)]
-    source = '#include "vulkan/record/state.h"\n'
-    source += "enum {" + ", ".join(f"STATE_{name}" for name in commands) + "};\n"
-    source += "".join(state_hook(name, fields(c, "param")[1:], copied) for name, c in commands.items())
-    return source + "const struct hook plain_state_hooks[] = {" + "".join(f"HOOK(Cmd{n}), " for n in commands) + "{0}};\n"
+    chained = [name for name in registry.copied_structs() if registry.structure_type(name)]
+    source = '#include "vulkan/record/deferred.h"\n#include "vulkan/record/draw.h"\n'
+    hooked: list[str] = []
+    for full_name, command in registry.commands.items():
+        name = full_name.removeprefix("vkCmd")
+        if full_name not in carried or name == full_name:
+            continue
+        packet = Packet(name, command, chained)
+        if name.startswith("Draw"):
+            source += draw_hook(packet)
+        elif name.endswith("TransformFeedbackEXT"):
+            source += capture_hook(packet)
+        elif command.get("tasks") == "state" and not re.search(NOT_PLAIN_STATE, name):
+            source += state_hook(packet, len(hooked))
+        else:
+            continue
+        hooked.append(name)
+    return source + "const struct hook generated_hooks[] = {" + "".join(f"HOOK(Cmd{n}), " for n in hooked) + "{0}};\n"
 
 
 def main() -> None:
-    vk_xml, tables_h, tables_c, state_c = sys.argv[1:]
+    vk_xml, tables_h, tables_c, hooks_c = sys.argv[1:]
     registry = Registry(vk_xml)
     parts = [dispatch_tables(registry), name_tables(registry), layout_tables(registry)]
     Path(tables_h).write_text('#pragma once\n#include "vulkan/copy.h"\n' + "".join(h for h, _ in parts))
     Path(tables_c).write_text('#include "vk_tables.h"\n' + "".join(c for _, c in parts))
-    Path(state_c).write_text(state_hooks(registry))
+    Path(hooks_c).write_text(command_hooks(registry))
 
 
 if __name__ == "__main__":

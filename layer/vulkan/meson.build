@@ -1,11 +1,20 @@
-vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', 'vk_tables.c', 'vk_state.c'],
+vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', 'vk_tables.c', 'vk_hooks.c'],
   command: [python, '@INPUT@', vk_xml, '@OUTPUT@'])
 
-output_sources = []
-output_deps = []
-if fs.exists('output/meson.build')
-  subdir('output')
-endif
+subdir('output')
 
-vulkan_lib = static_library('vulkan-layer', vk_tables[0], vk_tables[1], 'arena.c', 'capabilities.c', 'copy.c', 'entry.c',
-  'instance.c', 'queue.c', 'registry.c', output_sources, dependencies: [base_dep, output_deps])
+layer_sources = files(
+  'arena.c', 'capabilities.c', 'copy.c', 'device.c', 'entry.c', 'inspect.c', 'instance.c', 'queue.c', 'registry.c',
+  'verdicts.c',
+  'object/buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c', 'object/image_plan.c',
+  'object/layout.c', 'object/objects.c', 'object/own_image.c', 'object/pipeline.c', 'object/pipeline_describe.c',
+  'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/screen.c', 'object/shader.c', 'object/target.c',
+  'object/variant.c',
+  'record/barrier.c', 'record/bind.c', 'record/bindings.c', 'record/clear.c', 'record/command.c', 'record/deferred.c',
+  'record/dispatch.c', 'record/draw.c', 'record/event.c', 'record/guess.c', 'record/judge.c', 'record/pass.c',
+  'record/query.c', 'record/state.c', 'record/transfer.c', 'record/upload.c', 'record/viewport.c',
+  'submit/frame.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
+
+layer_lib = shared_library('unflat', vk_tables, layer_sources, output_sources,
+  dependencies: [base_dep, spirv_dep, stereo_dep, output_deps, get_variable('openxr_layer_dep', [])],
+  link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)

@@ -1,0 +1,351 @@
+#include "vulkan/object/buffer.h"
+
+#include "vulkan/hooks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define UPLOADS_KEPT 16
+/* Staging memory is slow to read, so only a small upload is copied when it is submitted; a larger one is read from its
+ * source, while that still holds it. The first into a buffer may be its only one, and gets more room. */
+#define COPIED_UPLOAD_BYTES 1024u
+#define COPIED_FIRST_UPLOAD_BYTES 65536u
+
+struct memory {
+    VkDeviceMemory handle;
+    VkDeviceSize size;
+    bool host_visible;
+    bool kept_mapped; /* the layer mapped all of it, and serves the game's maps from that */
+    char *mapped;
+    VkDeviceSize mapped_offset, mapped_size;
+};
+
+struct kept_upload {
+    struct upload upload; /* `bytes` is `room` or NULL */
+    uint64_t frame;
+    void *room;
+    size_t room_size;
+};
+
+struct buffer {
+    VkBuffer handle;
+    VkDeviceSize size;
+    VkBufferUsageFlags2 usage;
+    VkDeviceMemory memory;
+    VkDeviceSize memory_offset;
+    VkDeviceAddress address;
+    struct buffer *next_addressed, **addressed_link;
+    struct kept_upload *uploads; /* UPLOADS_KEPT, newest first */
+};
+
+bool buffer_may_hold_uniforms(const struct device *device, VkBuffer handle)
+{
+    const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
+    return buffer && buffer->usage & (VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+}
+
+static bool inside(VkDeviceSize offset, VkDeviceSize size, VkDeviceSize start, VkDeviceSize length)
+{
+    return offset >= start && size <= length && offset - start <= length - size;
+}
+
+static bool read_memory(struct device *device, const struct buffer *buffer, VkDeviceSize offset, void *bytes, size_t size)
+{
+    struct memory *memory = buffer ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
+    if (!memory || !memory->host_visible || !inside(offset, size, 0, buffer->size))
+        return false;
+    /* Many games map, write and unmap for each frame. */
+    if (!memory->mapped) {
+        void *mapped;
+        if (device->vk.MapMemory(device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)
+            return false;
+        *memory = (struct memory){memory->handle, memory->size, true, true, mapped, 0, memory->size};
+    }
+    offset += buffer->memory_offset;
+    if (!inside(offset, size, memory->mapped_offset, memory->mapped_size))
+        return false;
+    memcpy(bytes, memory->mapped + (offset - memory->mapped_offset), size);
+    return true;
+}
+
+void buffer_note_upload(struct device *device, const struct upload *upload, uint64_t frame)
+{
+    struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, upload->target);
+    if (!buffer)
+        return;
+    size_t limit = buffer->uploads || !(buffer->usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT) ? COPIED_UPLOAD_BYTES
+                                                                                            : COPIED_FIRST_UPLOAD_BYTES;
+    if (!buffer->uploads && !(buffer->uploads = calloc(UPLOADS_KEPT, sizeof *buffer->uploads)))
+        return;
+    size_t old = 0;
+    while (old < UPLOADS_KEPT - 1 && !inside(buffer->uploads[old].upload.target_offset, buffer->uploads[old].upload.size,
+                                             upload->target_offset, upload->size))
+        old++;
+    struct kept_upload kept = buffer->uploads[old];
+    memmove(buffer->uploads + 1, buffer->uploads, old * sizeof kept);
+    kept.upload = *upload;
+    kept.upload.bytes = NULL;
+    kept.frame = frame;
+
+    size_t size = upload->bytes || upload->size <= limit ? (size_t)upload->size : 0;
+    if (size > kept.room_size) {
+        free(kept.room);
+        kept.room = malloc(size);
+        kept.room_size = kept.room ? size : 0;
+    }
+    if (size && kept.room && upload->bytes)
+        kept.upload.bytes = memcpy(kept.room, upload->bytes, size);
+    else if (size && kept.room && buffer_read(device, upload->source, upload->source_offset, kept.room, size, frame))
+        kept.upload.bytes = kept.room;
+    buffer->uploads[0] = kept;
+}
+
+/* The newest upload that has the byte at `offset`; `size` is cut to what it alone decides. */
+static const struct kept_upload *find_upload(const struct buffer *buffer, VkDeviceSize offset, size_t *size)
+{
+    for (size_t i = 0; buffer->uploads && i < UPLOADS_KEPT; i++) {
+        const struct upload *upload = &buffer->uploads[i].upload;
+        if (inside(offset, 1, upload->target_offset, upload->size)) {
+            *size = (size_t)MIN(*size, upload->target_offset + upload->size - offset);
+            return &buffer->uploads[i];
+        }
+        if (upload->size && upload->target_offset > offset)
+            *size = (size_t)MIN(*size, upload->target_offset - offset);
+    }
+    return NULL;
+}
+
+static bool read_part(struct device *device, const struct buffer *buffer, VkDeviceSize offset, char *bytes, size_t *size,
+                      uint64_t frame)
+{
+    const struct kept_upload *kept = find_upload(buffer, offset, size);
+    /* An old upload has landed, and the game may have written over it since. */
+    if ((!kept || kept->frame + 1 < frame) && read_memory(device, buffer, offset, bytes, *size))
+        return true;
+    if (!kept)
+        return false;
+    VkDeviceSize skipped = offset - kept->upload.target_offset;
+    if (kept->upload.bytes) {
+        memcpy(bytes, (const char *)kept->upload.bytes + skipped, *size);
+        return true;
+    }
+    const struct buffer *source = OBJECT_GET(device, OBJECT_BUFFER, kept->upload.source);
+    return kept->frame + 1 >= frame && read_memory(device, source, kept->upload.source_offset + skipped, bytes, *size);
+}
+
+bool buffer_read(struct device *device, VkBuffer handle, VkDeviceSize offset, void *bytes, size_t size, uint64_t frame)
+{
+    const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
+    for (size_t done = 0, part; buffer && done < size; done += part) {
+        part = size - done;
+        if (!read_part(device, buffer, offset + done, (char *)bytes + done, &part, frame))
+            return false;
+    }
+    return buffer != NULL;
+}
+
+static void unlink_addressed(struct buffer *buffer)
+{
+    if (!buffer->addressed_link)
+        return;
+    *buffer->addressed_link = buffer->next_addressed;
+    if (buffer->next_addressed)
+        buffer->next_addressed->addressed_link = buffer->addressed_link;
+}
+
+/* The few buffers that hold cameras stay at the front. */
+static void put_first(struct objects *objects, struct buffer *buffer)
+{
+    unlink_addressed(buffer);
+    buffer->next_addressed = objects->addressed_buffers;
+    if (buffer->next_addressed)
+        buffer->next_addressed->addressed_link = &buffer->next_addressed;
+    buffer->addressed_link = &objects->addressed_buffers;
+    objects->addressed_buffers = buffer;
+}
+
+VkBuffer buffer_at_address(struct device *device, VkDeviceAddress address, VkDeviceSize *offset)
+{
+    for (struct buffer *buffer = device->objects->addressed_buffers; buffer; buffer = buffer->next_addressed) {
+        if (inside(address, 1, buffer->address, buffer->size)) {
+            put_first(device->objects, buffer);
+            *offset = address - buffer->address;
+            return buffer->handle;
+        }
+    }
+    return VK_NULL_HANDLE;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
+                                                          const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->vk.AllocateMemory(handle, info, allocator, made);
+    /* Without a record its contents are merely unknown. */
+    struct memory *memory = result == VK_SUCCESS ? malloc(sizeof *memory) : NULL;
+    if (memory) {
+        VkMemoryPropertyFlags flags = device->memory.memoryTypes[info->memoryTypeIndex].propertyFlags;
+        *memory = (struct memory){*made, info->allocationSize, flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT};
+        if (!OBJECT_PUT(device, OBJECT_MEMORY, *made, memory))
+            free(memory);
+    }
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
+                                                  const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    pthread_mutex_lock(&device->objects->buffer_lock);
+    free(OBJECT_TAKE(device, OBJECT_MEMORY, memory));
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+    device->vk.FreeMemory(handle, memory, allocator);
+}
+
+static VkResult map_locked(struct device *device, const VkMemoryMapInfo *info, void **data)
+{
+    struct memory *memory = OBJECT_GET(device, OBJECT_MEMORY, info->memory);
+    if (memory && memory->kept_mapped) {
+        if (!info->flags) {
+            *data = memory->mapped + info->offset;
+            return VK_SUCCESS;
+        }
+        /* Wine places a 32-bit game's mappings itself. */
+        device->vk.UnmapMemory(device->handle, info->memory);
+        memory->kept_mapped = false;
+        memory->mapped = NULL;
+    }
+    VkResult result = info->pNext ? device->vk.MapMemory2(device->handle, info, data)
+                                  : device->vk.MapMemory(device->handle, info->memory, info->offset, info->size,
+                                                         info->flags, data);
+    if (result == VK_SUCCESS && memory) {
+        memory->mapped = *data;
+        memory->mapped_offset = info->offset;
+        memory->mapped_size = MIN(info->size, memory->size - info->offset);
+    }
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2(VkDevice handle, const VkMemoryMapInfo *info, void **data)
+{
+    struct device *device = device_of(handle);
+    pthread_mutex_lock(&device->objects->buffer_lock);
+    VkResult result = map_locked(device, info, data);
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset,
+                                                     VkDeviceSize size, VkMemoryMapFlags flags, void **data)
+{
+    VkMemoryMapInfo info = {VK_STRUCTURE_TYPE_MEMORY_MAP_INFO, NULL, flags, memory, offset, size};
+    return hook_MapMemory2(handle, &info, data);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2(VkDevice handle, const VkMemoryUnmapInfo *info)
+{
+    struct device *device = device_of(handle);
+    VkResult result = VK_SUCCESS;
+    pthread_mutex_lock(&device->objects->buffer_lock);
+    struct memory *memory = OBJECT_GET(device, OBJECT_MEMORY, info->memory);
+    if (!memory || !memory->kept_mapped) {
+        if (info->flags)
+            result = device->vk.UnmapMemory2(handle, info);
+        else
+            device->vk.UnmapMemory(handle, info->memory);
+        if (memory)
+            memory->mapped = NULL;
+    }
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memory)
+{
+    hook_UnmapMemory2(handle, &(VkMemoryUnmapInfo){VK_STRUCTURE_TYPE_MEMORY_UNMAP_INFO, NULL, 0, memory});
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
+                                                        const VkAllocationCallbacks *allocator, VkBuffer *made)
+{
+    struct device *device = device_of(handle);
+    VkBufferCreateInfo real = *info;
+    /* The counts of a dispatch that runs for each eye are copied out. */
+    if (real.usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT)
+        real.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    VkResult result = device->vk.CreateBuffer(handle, &real, allocator, made);
+    struct buffer *buffer = result == VK_SUCCESS ? malloc(sizeof *buffer) : NULL;
+    if (buffer) {
+        const VkBufferUsageFlags2CreateInfo *wide =
+            chain_find(info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
+        *buffer = (struct buffer){*made, info->size, wide ? wide->usage : info->usage};
+        if (!OBJECT_PUT(device, OBJECT_BUFFER, *made, buffer))
+            free(buffer);
+    }
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyBuffer(VkDevice handle, VkBuffer buffer,
+                                                     const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    pthread_mutex_lock(&device->objects->buffer_lock);
+    struct buffer *record = OBJECT_TAKE(device, OBJECT_BUFFER, buffer);
+    if (record)
+        unlink_addressed(record);
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+    if (record) {
+        for (size_t i = 0; record->uploads && i < UPLOADS_KEPT; i++)
+            free(record->uploads[i].room);
+        free(record->uploads);
+        free(record);
+    }
+    device->vk.DestroyBuffer(handle, buffer, allocator);
+}
+
+static void note_binding(struct device *device, VkBuffer handle, VkDeviceMemory memory, VkDeviceSize offset)
+{
+    struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
+    if (buffer) {
+        buffer->memory = memory;
+        buffer->memory_offset = offset;
+    }
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory,
+                                                            VkDeviceSize offset)
+{
+    struct device *device = device_of(handle);
+    note_binding(device, buffer, memory, offset);
+    return device->vk.BindBufferMemory(handle, buffer, memory, offset);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2(VkDevice handle, uint32_t count,
+                                                             const VkBindBufferMemoryInfo *infos)
+{
+    struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        note_binding(device, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
+    return device->vk.BindBufferMemory2(handle, count, infos);
+}
+
+static VKAPI_ATTR VkDeviceAddress VKAPI_CALL hook_GetBufferDeviceAddress(VkDevice handle,
+                                                                         const VkBufferDeviceAddressInfo *info)
+{
+    struct device *device = device_of(handle);
+    VkDeviceAddress address = device->vk.GetBufferDeviceAddress(handle, info);
+    struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, info->buffer);
+    if (buffer && !buffer->address) {
+        pthread_mutex_lock(&device->objects->buffer_lock);
+        buffer->address = address;
+        put_first(device->objects, buffer);
+        pthread_mutex_unlock(&device->objects->buffer_lock);
+    }
+    return address;
+}
+
+const struct hook buffer_hooks[] = {HOOK(AllocateMemory),   HOOK(FreeMemory),        HOOK(MapMemory),
+                                    HOOK(MapMemory2),       HOOK(UnmapMemory),       HOOK(UnmapMemory2),
+                                    HOOK(CreateBuffer),     HOOK(DestroyBuffer),     HOOK(BindBufferMemory),
+                                    HOOK(BindBufferMemory2), HOOK(GetBufferDeviceAddress), {0}};

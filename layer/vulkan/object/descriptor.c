@@ -1,0 +1,311 @@
+#include "vulkan/object/descriptor.h"
+
+#include "vulkan/hooks.h"
+#include "vulkan/object/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Engines describe a new uniform range for each draw, so these are a cache that the newest overwrites. */
+#define DESCRIBED_BUFFERS ((size_t)1 << 16)
+struct described_buffer {
+    _Atomic uint64_t check; /* the hash, xor the address: a torn entry matches nothing */
+    _Atomic uint64_t address;
+};
+
+struct descriptor_pool {
+    struct descriptor_set *sets;
+};
+
+struct descriptor descriptor_from(VkDescriptorType type, const void *info)
+{
+    if (descriptor_is_buffer(type)) {
+        VkDescriptorBufferInfo buffer;
+        memcpy(&buffer, info, sizeof buffer);
+        return (struct descriptor){KEY(buffer.buffer), buffer.offset};
+    }
+    if (descriptor_is_image(type)) {
+        VkDescriptorImageInfo image;
+        memcpy(&image, info, sizeof image);
+        return (struct descriptor){type == VK_DESCRIPTOR_TYPE_SAMPLER ? 0 : KEY(image.imageView),
+                                   type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER ? KEY(image.sampler) : 0};
+    }
+    return (struct descriptor){0};
+}
+
+const void *write_infos(const VkWriteDescriptorSet *write, size_t *stride)
+{
+    if (descriptor_is_buffer(write->descriptorType)) {
+        *stride = sizeof *write->pBufferInfo;
+        return write->pBufferInfo;
+    }
+    if (descriptor_is_image(write->descriptorType)) {
+        *stride = sizeof *write->pImageInfo;
+        return write->pImageInfo;
+    }
+    *stride = sizeof(uint64_t);
+    const VkWriteDescriptorSetInlineUniformBlock *block =
+        chain_find(write->pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
+    const VkWriteDescriptorSetAccelerationStructureKHR *structures =
+        chain_find(write->pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR);
+    if (block)
+        return block->pData;
+    return structures ? (const void *)structures->pAccelerationStructures : write->pTexelBufferView;
+}
+
+/* The place of `count` descriptors, or bytes of an inline block, in a set. They may run on into the next bindings. */
+static char *find_range(struct descriptor_set *set, uint32_t number, uint32_t element, uint32_t count, size_t *size)
+{
+    const struct set_binding *binding = set ? set_layout_binding(set->layout, number) : NULL;
+    if (!binding)
+        return NULL;
+    size_t unit = binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ? 1 : sizeof(struct descriptor);
+    size_t start = binding->first * sizeof(struct descriptor) + element * unit;
+    *size = count * unit;
+    return start + *size <= set->count * sizeof(struct descriptor) ? (char *)set->descriptors + start : NULL;
+}
+
+static void note_written(struct descriptor_set *set, const char *end)
+{
+    set->written_end = MAX(set->written_end, (uint32_t)((end - (char *)set->descriptors) / sizeof(struct descriptor)));
+    atomic_store_explicit(&set->has_scene, 0, memory_order_relaxed);
+}
+
+static void store(struct descriptor_set *set, const VkDescriptorUpdateTemplateEntry *entry, const char *data)
+{
+    size_t size;
+    char *place = find_range(set, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount, &size);
+    if (!place)
+        return;
+    if (entry->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
+        memcpy(place, data + entry->offset, size);
+    else
+        for (uint32_t i = 0; i < entry->descriptorCount; i++)
+            ((struct descriptor *)place)[i] =
+                descriptor_from(entry->descriptorType, data + entry->offset + i * entry->stride);
+    note_written(set, place + size);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uint32_t write_count,
+                                                            const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                                            const VkCopyDescriptorSet *copies)
+{
+    struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < write_count; i++) {
+        const VkWriteDescriptorSet *write = &writes[i];
+        VkDescriptorUpdateTemplateEntry entry = {write->dstBinding, write->dstArrayElement, write->descriptorCount,
+                                                 write->descriptorType};
+        const void *infos = write_infos(write, &entry.stride);
+        store(OBJECT_GET(device, OBJECT_SET, write->dstSet), &entry, infos);
+    }
+    for (uint32_t i = 0; i < copy_count; i++) {
+        const VkCopyDescriptorSet *copy = &copies[i];
+        struct descriptor_set *target = OBJECT_GET(device, OBJECT_SET, copy->dstSet);
+        size_t from_size, to_size;
+        char *from = find_range(OBJECT_GET(device, OBJECT_SET, copy->srcSet), copy->srcBinding, copy->srcArrayElement,
+                                copy->descriptorCount, &from_size);
+        char *to = find_range(target, copy->dstBinding, copy->dstArrayElement, copy->descriptorCount, &to_size);
+        if (from && to) {
+            memmove(to, from, MIN(from_size, to_size));
+            note_written(target, to + to_size);
+        }
+    }
+    device->vk.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSetWithTemplate(VkDevice handle, VkDescriptorSet set,
+                                                                       VkDescriptorUpdateTemplate update,
+                                                                       const void *data)
+{
+    struct device *device = device_of(handle);
+    const struct update_template *entries = OBJECT_GET(device, OBJECT_TEMPLATE, update);
+    struct descriptor_set *record = OBJECT_GET(device, OBJECT_SET, set);
+    for (uint32_t i = 0; i < entries->entry_count; i++)
+        store(record, &entries->entries[i], data);
+    device->vk.UpdateDescriptorSetWithTemplate(handle, set, update, data);
+}
+
+static void forget_set(struct device *device, struct descriptor_set *set)
+{
+    if (!set)
+        return;
+    OBJECT_TAKE(device, OBJECT_SET, set->handle);
+    *set->link = set->next;
+    if (set->next)
+        set->next->link = set->link;
+    set_layout_release(set->layout);
+    free(set);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
+                                                                  const VkDescriptorSetAllocateInfo *info,
+                                                                  VkDescriptorSet *made)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->vk.AllocateDescriptorSets(handle, info, made);
+    struct descriptor_pool *pool = OBJECT_GET(device, OBJECT_DESCRIPTOR_POOL, info->descriptorPool);
+    const VkDescriptorSetVariableDescriptorCountAllocateInfo *variable =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
+    for (uint32_t i = 0; result == VK_SUCCESS && pool && i < info->descriptorSetCount; i++) {
+        struct set_layout *layout = OBJECT_GET(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i]);
+        if (!layout)
+            continue;
+        uint32_t count = layout->descriptor_count;
+        if (layout->variable_count)
+            count = layout->bindings[layout->binding_count - 1].first +
+                    (variable && variable->descriptorSetCount ? variable->pDescriptorCounts[i] : 0);
+        /* Without a record its contents are merely unknown. */
+        struct descriptor_set *set = calloc(1, sizeof *set + count * sizeof *set->descriptors);
+        if (!set)
+            continue;
+        layout->references++;
+        *set = (struct descriptor_set){made[i], pool->sets, &pool->sets, layout, count};
+        if (set->next)
+            set->next->link = &set->next;
+        pool->sets = set;
+        if (!OBJECT_PUT(device, OBJECT_SET, made[i], set))
+            forget_set(device, set);
+    }
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, VkDescriptorPool pool, uint32_t count,
+                                                              const VkDescriptorSet *sets)
+{
+    struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < count; i++)
+        forget_set(device, OBJECT_GET(device, OBJECT_SET, sets[i]));
+    return device->vk.FreeDescriptorSets(handle, pool, count, sets);
+}
+
+static void forget_sets(struct device *device, const struct descriptor_pool *pool)
+{
+    for (struct descriptor_set *set = pool ? pool->sets : NULL, *next; set; set = next) {
+        next = set->next;
+        forget_set(device, set);
+    }
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorPool(VkDevice handle, const VkDescriptorPoolCreateInfo *info,
+                                                                const VkAllocationCallbacks *allocator,
+                                                                VkDescriptorPool *made)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->vk.CreateDescriptorPool(handle, info, allocator, made);
+    struct descriptor_pool *pool = result == VK_SUCCESS ? calloc(1, sizeof *pool) : NULL;
+    if (pool && !OBJECT_PUT(device, OBJECT_DESCRIPTOR_POOL, *made, pool))
+        free(pool);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                               VkDescriptorPoolResetFlags flags)
+{
+    struct device *device = device_of(handle);
+    forget_sets(device, OBJECT_GET(device, OBJECT_DESCRIPTOR_POOL, pool));
+    return device->vk.ResetDescriptorPool(handle, pool, flags);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                             const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    struct descriptor_pool *record = OBJECT_TAKE(device, OBJECT_DESCRIPTOR_POOL, pool);
+    forget_sets(device, record);
+    free(record);
+    device->vk.DestroyDescriptorPool(handle, pool, allocator);
+}
+
+bool described_init(struct device *device)
+{
+    struct objects *objects = device->objects;
+    objects->descriptor_sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT;
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &objects->descriptor_sizes};
+    device->instance->vk.GetPhysicalDeviceProperties2(device->physical, &properties);
+    objects->described_buffers = calloc(DESCRIBED_BUFFERS, sizeof *objects->described_buffers);
+    return objects->described_buffers != NULL;
+}
+
+size_t described_size(const struct device *device, VkDescriptorType type)
+{
+    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->objects->descriptor_sizes;
+    bool robust = device->has_robust_buffers;
+    switch (type) {
+    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
+        return sizes->combinedImageSamplerDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+        return sizes->sampledImageDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
+        return sizes->storageImageDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+        return robust ? sizes->robustUniformBufferDescriptorSize : sizes->uniformBufferDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+        return robust ? sizes->robustStorageBufferDescriptorSize : sizes->storageBufferDescriptorSize;
+    default:
+        return 0;
+    }
+}
+
+struct descriptor described_find(const struct device *device, VkDescriptorType type, const void *bytes)
+{
+    uint64_t hash = XXH3_64bits(bytes, described_size(device, type));
+    if (!descriptor_is_buffer(type)) {
+        const struct descriptor *image = OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash);
+        return image ? *image : (struct descriptor){0};
+    }
+    const struct described_buffer *buffer = &device->objects->described_buffers[hash % DESCRIBED_BUFFERS];
+    uint64_t address = buffer->address;
+    return (struct descriptor){(buffer->check ^ address) == hash ? address : 0};
+}
+
+/* Only views with two eyes matter. Each remembers the few ways in which it was last described. */
+static void describe_image(struct device *device, uint64_t hash, struct descriptor descriptor)
+{
+    if (!image_has_eyes(image_of_view(device, descriptor.resource)) || OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
+        return;
+    struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
+    pthread_mutex_lock(&device->objects->lock);
+    size_t last = COUNT_OF(view->descriptor_hashes) - 1;
+    struct descriptor *record = OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, view->descriptor_hashes[last]);
+    for (size_t i = last; i > 0; i--)
+        view->descriptor_hashes[i] = view->descriptor_hashes[i - 1];
+    view->descriptor_hashes[0] = hash;
+    if (record || (record = malloc(sizeof *record))) {
+        *record = descriptor;
+        if (!OBJECT_PUT(device, OBJECT_IMAGE_DESCRIPTOR, hash, record))
+            free(record);
+    }
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info, size_t size,
+                                                        void *place)
+{
+    struct device *device = device_of(handle);
+    /* Every member of the union is a pointer, and NULL is a null descriptor. */
+    if (size > MAX_DESCRIPTOR_BYTES || size != described_size(device, info->type) || !info->data.pSampledImage) {
+        device->vk.GetDescriptorEXT(handle, info, size, place);
+        return;
+    }
+    /* `place` is usually memory that is very slow to read back. */
+    uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
+    memset(bytes, 0, size);
+    device->vk.GetDescriptorEXT(handle, info, size, bytes);
+    memcpy(place, bytes, size);
+    uint64_t hash = XXH3_64bits(bytes, size);
+    if (descriptor_is_buffer(info->type)) {
+        struct described_buffer *buffer = &device->objects->described_buffers[hash % DESCRIBED_BUFFERS];
+        atomic_store_explicit(&buffer->address, info->data.pUniformBuffer->address, memory_order_relaxed);
+        atomic_store_explicit(&buffer->check, info->data.pUniformBuffer->address ^ hash, memory_order_relaxed);
+    } else {
+        describe_image(device, hash, descriptor_from(info->type, info->data.pSampledImage));
+    }
+}
+
+const struct hook descriptor_hooks[] = {HOOK(CreateDescriptorPool),   HOOK(ResetDescriptorPool),
+                                        HOOK(DestroyDescriptorPool),  HOOK(AllocateDescriptorSets),
+                                        HOOK(FreeDescriptorSets),     HOOK(UpdateDescriptorSets),
+                                        HOOK(UpdateDescriptorSetWithTemplate), HOOK(GetDescriptorEXT), {0}};

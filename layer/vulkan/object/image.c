@@ -1,0 +1,221 @@
+#include "vulkan/object/image.h"
+
+#include "base/log.h"
+#include "vulkan/hooks.h"
+#include "vulkan/object/descriptor.h"
+#include "vulkan/object/format.h"
+#include "vulkan/object/image_plan.h"
+#include "vulkan/output.h"
+#include "vulkan/verdicts.h"
+
+#include <stdlib.h>
+
+static int32_t scale_edge(int64_t edge, uint32_t game, uint32_t real)
+{
+    return (int32_t)((2 * CLAMP(edge, 0, game) * real + game) / (2 * (int64_t)game));
+}
+
+VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real)
+{
+    int32_t left = scale_edge(rect.offset.x, game.width, real.width);
+    int32_t top = scale_edge(rect.offset.y, game.height, real.height);
+    int32_t right = scale_edge((int64_t)rect.offset.x + rect.extent.width, game.width, real.width);
+    int32_t bottom = scale_edge((int64_t)rect.offset.y + rect.extent.height, game.height, real.height);
+    return (VkRect2D){{left, top}, {(uint32_t)(right - left), (uint32_t)(bottom - top)}};
+}
+
+void image_note_use(const struct device *device, const struct image *image, enum image_use use)
+{
+    if (image && !image->is_swapchain)
+        verdicts_add(device->objects->verdicts, image->verdict_key, use);
+}
+
+void image_note_content(struct image *image, enum image_content content)
+{
+    if (image && image->content < content)
+        image->content = content;
+}
+
+VkImage image_proxy(struct device *device, struct image *image)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    if (!image->proxy.handle) {
+        VkImageCreateInfo info =
+            own_image_info(image->format, image->game, VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+        own_image_init(&image->proxy, device, &info);
+    }
+    pthread_mutex_unlock(&device->objects->lock);
+    return image->proxy.handle;
+}
+
+VkImageView image_depth_view(struct device *device, struct image *image)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    if (!image->depth_view && image->usage & VK_IMAGE_USAGE_SAMPLED_BIT && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
+        image->depth_view = own_view_create(device, image->handle, image->format, VK_IMAGE_ASPECT_DEPTH_BIT, 2);
+    pthread_mutex_unlock(&device->objects->lock);
+    return image->depth_view;
+}
+
+static void image_destroy(struct device *device, struct image *image)
+{
+    if (!image)
+        return;
+    if (image->depth_view)
+        output_drain(device);
+    device->vk.DestroyImageView(device->handle, image->depth_view, NULL);
+    own_image_finish(&image->proxy, device);
+    screen_release(device, image->screen);
+    free(image);
+}
+
+VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info)
+{
+    struct image *image = malloc(sizeof *image);
+    struct screen *screen = image ? screen_get(device, (VkExtent2D){info->extent.width, info->extent.height}) : NULL;
+    *made = (struct screen_image){0};
+    if (!screen) {
+        free(image);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    VkImageCreateInfo real;
+    image_plan(device, info, screen, image, &real);
+    struct own_image own;
+    VkResult result = own_image_init(&own, device, &real);
+    image->handle = own.handle;
+    if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_IMAGE, own.handle, image)) {
+        own_image_finish(&own, device);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (result == VK_SUCCESS)
+        *made = (struct screen_image){own.handle, own.memory, image->real};
+    else
+        image_destroy(device, image);
+    return result;
+}
+
+void screen_image_finish(struct screen_image *image, struct device *device)
+{
+    image_destroy(device, OBJECT_TAKE(device, OBJECT_IMAGE, image->handle));
+    own_image_finish(&(struct own_image){image->handle, image->memory}, device);
+    *image = (struct screen_image){0};
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const VkImageCreateInfo *asked,
+                                                       const VkAllocationCallbacks *allocator, VkImage *made)
+{
+    struct device *device = device_of(handle);
+    struct image *image = malloc(sizeof *image);
+    if (!image)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkImageCreateInfo real;
+    image_plan(device, asked, NULL, image, &real);
+    VkResult result = device->vk.CreateImage(handle, &real, allocator, made);
+    if (result == VK_SUCCESS) {
+        image->handle = *made;
+        if (image_has_eyes(image))
+            log_debug("image %u x %u, format %d, usage %#x: two eyes at %u x %u", image->game.width, image->game.height,
+                      image->format, asked->usage, image->real.width, image->real.height);
+        if (OBJECT_PUT(device, OBJECT_IMAGE, *made, image))
+            return VK_SUCCESS;
+        device->vk.DestroyImage(handle, *made, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    image_destroy(device, image);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyImage(VkDevice handle, VkImage image,
+                                                    const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    frame_lock(device);
+    struct image *record = OBJECT_TAKE(device, OBJECT_IMAGE, image);
+    frame_unlock(device);
+    image_destroy(device, record);
+    device->vk.DestroyImage(handle, image, allocator);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice handle,
+                                                                        const VkDeviceImageMemoryRequirements *asked,
+                                                                        VkMemoryRequirements2 *requirements)
+{
+    struct device *device = device_of(handle);
+    struct image image;
+    VkImageCreateInfo real;
+    image_plan(device, asked->pCreateInfo, NULL, &image, &real);
+    VkDeviceImageMemoryRequirements info = *asked;
+    info.pCreateInfo = &real;
+    device->vk.GetDeviceImageMemoryRequirements(handle, &info, requirements);
+    screen_release(device, image.screen);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *asked,
+                                                           const VkAllocationCallbacks *allocator, VkImageView *made)
+{
+    struct device *device = device_of(handle);
+    const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, asked->image);
+    VkImageViewCreateInfo info = *asked;
+    if (info.viewType == VK_IMAGE_VIEW_TYPE_2D) {
+        info.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
+        info.subresourceRange.layerCount = 1;
+    }
+    if (image_has_eyes(image))
+        info.subresourceRange.layerCount = image->kind;
+    VkResult result = device->vk.CreateImageView(handle, &info, allocator, made);
+    const VkImageUsageFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    if (result != VK_SUCCESS || !image || !(image_has_eyes(image) || image->usage & attachment))
+        return result;
+
+    const VkImageViewUsageCreateInfo *usage = chain_find(info.pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO);
+    struct image_view *view = malloc(sizeof *view);
+    if (view) {
+        *view = (struct image_view){info.image, info.format, usage ? usage->usage : image->usage,
+                                    info.subresourceRange.baseMipLevel};
+        if (OBJECT_PUT(device, OBJECT_VIEW, *made, view))
+            return VK_SUCCESS;
+    }
+    free(view);
+    device->vk.DestroyImageView(handle, *made, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImageView view,
+                                                        const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    struct image_view *record = OBJECT_TAKE(device, OBJECT_VIEW, view);
+    for (size_t i = 0; record && i < COUNT_OF(record->descriptor_hashes); i++)
+        free(OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, record->descriptor_hashes[i]));
+    free(record);
+    device->vk.DestroyImageView(handle, view, allocator);
+}
+
+/* Vulkan does not let a sampler with pixel coordinates read an array view, so the shader divides instead. */
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *asked,
+                                                         const VkAllocationCallbacks *allocator, VkSampler *made)
+{
+    struct device *device = device_of(handle);
+    VkSamplerCreateInfo info = *asked;
+    info.unnormalizedCoordinates = VK_FALSE;
+    VkResult result = device->vk.CreateSampler(handle, &info, allocator, made);
+    if (result != VK_SUCCESS || !asked->unnormalizedCoordinates)
+        return result;
+    device->objects->has_pixel_samplers = true;
+    if (OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER, *made, device))
+        return VK_SUCCESS;
+    device->vk.DestroySampler(handle, *made, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler sampler,
+                                                      const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    OBJECT_TAKE(device, OBJECT_PIXEL_SAMPLER, sampler);
+    device->vk.DestroySampler(handle, sampler, allocator);
+}
+
+const struct hook image_hooks[] = {HOOK(CreateImage),      HOOK(DestroyImage),  HOOK(GetDeviceImageMemoryRequirements),
+                                   HOOK(CreateImageView),  HOOK(DestroyImageView), HOOK(CreateSampler),
+                                   HOOK(DestroySampler),   {0}};

@@ -1,0 +1,87 @@
+/* Images and their views. */
+#pragma once
+
+#include "vulkan/object/objects.h"
+#include "vulkan/object/screen.h"
+
+/* The value is the real number of layers, by which shaders tell the kinds apart. */
+enum image_kind {
+    IMAGE_SINGLE = 1,
+    IMAGE_SCALED = 2,   /* a layer for each eye, at the eye's size */
+    IMAGE_UNSCALED = 3, /* a layer for each eye, at the game's size */
+};
+
+enum image_content {
+    CONTENT_UNKNOWN,
+    CONTENT_FLAT,  /* so far only uploads and 2D draws */
+    CONTENT_SCENE, /* 3D has reached it */
+};
+
+/* How images that are asked for alike were used, as bits of a verdict. */
+enum image_use {
+    USE_SAME_IN_BOTH_EYES = 1,
+    USE_PER_EYE = 2,
+};
+
+struct image {
+    VkImage handle;
+    enum image_kind kind;
+    struct screen *screen; /* of IMAGE_SCALED */
+    VkExtent2D game, real;
+    VkFormat format;
+    VkImageAspectFlags aspects;
+    VkImageCreateFlags flags; /* real, as is `usage` */
+    VkImageUsageFlags usage;
+    VkSampleCountFlagBits samples;
+    uint32_t level_count;
+    uint64_t verdict_key;
+    bool is_swapchain;
+    bool demoted; /* it is single because of a verdict */
+
+    /* Learned as commands are recorded, on any thread. */
+    _Atomic enum image_content content;
+    _Atomic bool upside_down; /* against the swapchain */
+
+    /* Of depth, as submitted: under the frame's lock. */
+    VkImageLayout layout;
+    float world_weight; /* of the draws that it holds */
+    uint64_t world_frame;
+
+    /* Made on first use, under objects->lock. */
+    struct own_image proxy; /* at the game's size, for copies to and from buffers */
+    VkImageView depth_view;
+};
+
+/* Kept for images with two eyes, and for attachments. */
+struct image_view {
+    VkImage image;
+    VkFormat format;
+    VkImageUsageFlags usage;
+    uint32_t level;
+    _Atomic uint64_t descriptor_hashes[4];
+};
+
+static inline bool image_has_eyes(const struct image *image)
+{
+    return image && image->kind != IMAGE_SINGLE;
+}
+
+static inline struct image *image_of_view(const struct device *device, uint64_t view_handle)
+{
+    const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, view_handle);
+    return view ? OBJECT_GET(device, OBJECT_IMAGE, view->image) : NULL;
+}
+
+static inline VkExtent2D level_extent(VkExtent2D extent, uint32_t level)
+{
+    return (VkExtent2D){MAX(1, extent.width >> level), MAX(1, extent.height >> level)};
+}
+
+/* The game's rectangle in real pixels, inside the real extent. Neighbours stay neighbours. */
+VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
+
+void image_note_use(const struct device *device, const struct image *image, enum image_use use);
+void image_note_content(struct image *image, enum image_content content);
+/* NULL on failure. */
+VkImage image_proxy(struct device *device, struct image *image);
+VkImageView image_depth_view(struct device *device, struct image *image);

@@ -1,0 +1,163 @@
+#include "vulkan/object/image_plan.h"
+
+#include "base/log.h"
+#include "vulkan/object/format.h"
+#include "vulkan/output.h"
+#include "vulkan/verdicts.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define ATTACHMENT_USAGE (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
+#define TRANSFER_USAGE (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
+/* Targets of their own size that are larger are shadow atlases, and smaller ones are the same for both eyes. */
+#define LARGEST_UNSCALED 2048u
+#define SMALLEST_UNSCALED 32u
+
+static bool is_power_of_two(VkExtent2D extent)
+{
+    return !(extent.width & (extent.width - 1)) && !(extent.height & (extent.height - 1));
+}
+
+static bool can_have_eyes(const VkImageCreateInfo *info)
+{
+    const VkImageCreateFlags special = VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_PROTECTED_BIT;
+    const VkExternalMemoryImageCreateInfo *shared =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
+    return info->imageType == VK_IMAGE_TYPE_2D && info->arrayLayers == 1 && info->tiling == VK_IMAGE_TILING_OPTIMAL &&
+           format_is_plain(info->format) && !(info->flags & special) && !(shared && shared->handleTypes);
+}
+
+/* Translation layers give every texture the usage of a render target. */
+static bool may_be_texture(const VkImageCreateInfo *info)
+{
+    return info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT && info->samples == VK_SAMPLE_COUNT_1_BIT &&
+           format_aspects(info->format) == VK_IMAGE_ASPECT_COLOR_BIT;
+}
+
+static bool has_window_shape(VkExtent2D extent)
+{
+    return extent.height >= 120 && 5 * extent.width >= 6 * extent.height && extent.width <= 4 * extent.height &&
+           !is_power_of_two(extent);
+}
+
+/* Games make their targets before their swapchain, and some before their surface. */
+static struct screen *screen_ahead_of_swapchain(struct device *device, VkExtent2D extent)
+{
+    VkExtent2D window = surfaces_extent(device->instance, device->physical);
+    struct screen *newest = screen_find(device, extent, true);
+    bool first = !newest;
+    screen_release(device, newest);
+    if (extent_equal(window, extent) || (first && has_window_shape(extent)))
+        return screen_get(device, extent);
+    return NULL;
+}
+
+static struct screen *screen_for_target(struct device *device, const VkImageCreateInfo *info, VkExtent2D extent)
+{
+    struct screen *screen = screen_find(device, extent, false);
+    if (screen && extent_equal(screen->game, extent))
+        return screen;
+    /* After a resize, a target for the new window has the shape of the old one as often as not. */
+    if (info->usage & ATTACHMENT_USAGE && info->mipLevels == 1 && extent.height >= 120) {
+        struct screen *ahead = screen_ahead_of_swapchain(device, extent);
+        if (ahead) {
+            screen_release(device, screen);
+            return ahead;
+        }
+    }
+    if (!screen && info->usage & ATTACHMENT_USAGE && !may_be_texture(info) && has_window_shape(extent))
+        screen = screen_find(device, extent, true);
+    return screen;
+}
+
+/* An image that is only copied to: the scene for refraction, or last frame's picture. */
+static struct screen *screen_for_copy(struct device *device, VkExtent2D extent)
+{
+    struct screen *screen = screen_find(device, extent, false);
+    for (uint32_t level = 0; screen && level <= 2; level++)
+        if (extent_equal(level_extent(screen->game, level), extent) && (!level || extent.width != extent.height))
+            return screen;
+    screen_release(device, screen);
+    return NULL;
+}
+
+static bool may_be_per_eye(const VkImageCreateInfo *info, VkExtent2D extent)
+{
+    if (!(info->usage & ATTACHMENT_USAGE) || MAX(extent.width, extent.height) > LARGEST_UNSCALED ||
+        MIN(extent.width, extent.height) < SMALLEST_UNSCALED)
+        return false;
+    return !may_be_texture(info) || (info->mipLevels == 1 && is_power_of_two(extent));
+}
+
+static enum image_kind choose_kind(struct device *device, const VkImageCreateInfo *info, struct image *image)
+{
+    uint64_t use = verdicts_get(device->objects->verdicts, image->verdict_key);
+    image->demoted = use == USE_SAME_IN_BOTH_EYES;
+    if (!can_have_eyes(info) || image->demoted)
+        return IMAGE_SINGLE;
+    if (info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT))
+        image->screen = screen_for_target(device, info, image->game);
+    else if (info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT)
+        image->screen = screen_for_copy(device, image->game);
+    if (image->screen)
+        return IMAGE_SCALED;
+    return use & USE_PER_EYE || may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
+}
+
+static void extend(struct device *device, const struct image *image, VkImageCreateInfo *real)
+{
+    real->arrayLayers = image->kind;
+    if (image->kind != IMAGE_SCALED)
+        return;
+    VkExtent2D extent = screen_scale(image->screen, image->game);
+    /* A whole chain of levels must still fit. */
+    uint32_t least = 1u << (real->mipLevels - 1);
+    if (MAX(extent.width, extent.height) < least)
+        *(extent.width > extent.height ? &extent.width : &extent.height) = least;
+    real->extent = (VkExtent3D){extent.width, extent.height, 1};
+    if (image->is_swapchain)
+        real->usage |= VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    /* The headset side reprojects with the scene's depth. */
+    if (real->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT &&
+        format_features(device, real->format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
+        real->usage = (real->usage | VK_IMAGE_USAGE_SAMPLED_BIT) & ~VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+}
+
+static bool fits(const struct device *device, const VkImageCreateInfo *real)
+{
+    const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    return real->extent.width <= MIN(limits->maxImageDimension2D, limits->maxFramebufferWidth) &&
+           real->extent.height <= MIN(limits->maxImageDimension2D, limits->maxFramebufferHeight);
+}
+
+void image_plan(struct device *device, const VkImageCreateInfo *asked, struct screen *screen, struct image *image,
+                VkImageCreateInfo *real)
+{
+    const uint32_t likeness[] = {asked->format,    asked->extent.width, asked->extent.height,
+                                 asked->mipLevels, asked->samples,      asked->usage};
+    *image = (struct image){
+        .screen = screen,
+        .game = {asked->extent.width, asked->extent.height},
+        .format = asked->format,
+        .aspects = format_aspects(asked->format),
+        .samples = asked->samples,
+        .level_count = asked->mipLevels,
+        .verdict_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
+        .is_swapchain = screen != NULL,
+    };
+    image->kind = screen ? IMAGE_SCALED : choose_kind(device, asked, image);
+    *real = *asked;
+    if (image->kind != IMAGE_SINGLE)
+        extend(device, image, real);
+    if (image->kind == IMAGE_SCALED && !screen && !fits(device, real)) {
+        log_warn("a %u x %u target is too large to scale", image->game.width, image->game.height);
+        screen_release(device, image->screen);
+        image->screen = NULL;
+        image->kind = IMAGE_SINGLE;
+        *real = *asked;
+    }
+    image->real = (VkExtent2D){real->extent.width, real->extent.height};
+    image->flags = real->flags;
+    image->usage = real->usage;
+}

@@ -1,0 +1,157 @@
+#include "vulkan/object/layout.h"
+
+#include "vulkan/hooks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_bindings(const void *a, const void *b)
+{
+    uint32_t left = ((const struct set_binding *)a)->number, right = ((const struct set_binding *)b)->number;
+    return (left > right) - (left < right);
+}
+
+const struct set_binding *set_layout_binding(const struct set_layout *layout, uint32_t number)
+{
+    if (number < layout->binding_count && layout->bindings[number].number == number)
+        return &layout->bindings[number];
+    return bsearch(&(struct set_binding){number}, layout->bindings, layout->binding_count, sizeof *layout->bindings,
+                   compare_bindings);
+}
+
+void set_layout_release(struct set_layout *layout)
+{
+    if (layout && --layout->references == 0)
+        free(layout);
+}
+
+static struct set_layout *set_layout_create(struct device *device, const VkDescriptorSetLayoutCreateInfo *info,
+                                            VkDescriptorSetLayout handle)
+{
+    struct set_layout *layout = calloc(1, sizeof *layout + info->bindingCount * sizeof *layout->bindings);
+    if (!layout)
+        return NULL;
+    layout->references = 1;
+    layout->binding_count = info->bindingCount;
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *asked = &info->pBindings[i];
+        struct set_binding *binding = &layout->bindings[i];
+        *binding = (struct set_binding){asked->binding, asked->descriptorType, asked->descriptorCount};
+        if (binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
+            binding->count = (binding->count + sizeof(struct descriptor) - 1) / sizeof(struct descriptor);
+        if (binding->type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && binding->count && asked->pImmutableSamplers)
+            binding->immutable_pixel_sampler = OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, asked->pImmutableSamplers[0]);
+        if (info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
+            device->vk.GetDescriptorSetLayoutBindingOffsetEXT(device->handle, handle, binding->number,
+                                                              &binding->buffer_offset);
+        if (flags && flags->bindingCount && flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
+            layout->variable_count = binding->type != VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+    }
+    qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);
+    for (struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count; binding++) {
+        binding->first = layout->descriptor_count;
+        binding->first_dynamic = layout->dynamic_count;
+        layout->descriptor_count += binding->count;
+        layout->dynamic_count += descriptor_is_dynamic(binding->type) ? binding->count : 0;
+    }
+    return layout;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorSetLayout(VkDevice handle,
+                                                                     const VkDescriptorSetLayoutCreateInfo *info,
+                                                                     const VkAllocationCallbacks *allocator,
+                                                                     VkDescriptorSetLayout *made)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->vk.CreateDescriptorSetLayout(handle, info, allocator, made);
+    struct set_layout *layout = result == VK_SUCCESS ? set_layout_create(device, info, *made) : NULL;
+    if (layout && !OBJECT_PUT(device, OBJECT_SET_LAYOUT, *made, layout))
+        free(layout);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
+                                                                  const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    set_layout_release(OBJECT_TAKE(device, OBJECT_SET_LAYOUT, layout));
+    device->vk.DestroyDescriptorSetLayout(handle, layout, allocator);
+}
+
+void pipeline_layout_release(struct device *device, struct pipeline_layout *layout)
+{
+    if (!layout || --layout->references)
+        return;
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        set_layout_release(layout->sets[i]);
+    device->vk.DestroyPipelineLayout(device->handle, layout->handle, NULL);
+    free(layout);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
+                                                                const VkAllocationCallbacks *allocator,
+                                                                VkPipelineLayout *made)
+{
+    (void)allocator;
+    struct device *device = device_of(handle);
+    struct pipeline_layout *layout = calloc(1, sizeof *layout + info->setLayoutCount * sizeof(struct set_layout *));
+    VkResult result = layout ? device->vk.CreatePipelineLayout(handle, info, NULL, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result != VK_SUCCESS) {
+        free(layout);
+        return result;
+    }
+    layout->references = 1;
+    layout->handle = *made;
+    layout->set_count = info->setLayoutCount;
+    for (uint32_t i = 0; i < layout->set_count; i++)
+        if ((layout->sets[i] = OBJECT_GET(device, OBJECT_SET_LAYOUT, info->pSetLayouts[i])))
+            layout->sets[i]->references++;
+    if (OBJECT_PUT(device, OBJECT_PIPELINE_LAYOUT, *made, layout))
+        return VK_SUCCESS;
+    pipeline_layout_release(device, layout);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout,
+                                                             const VkAllocationCallbacks *allocator)
+{
+    (void)allocator;
+    struct device *device = device_of(handle);
+    pipeline_layout_release(device, OBJECT_TAKE(device, OBJECT_PIPELINE_LAYOUT, layout));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+hook_CreateDescriptorUpdateTemplate(VkDevice handle, const VkDescriptorUpdateTemplateCreateInfo *info,
+                                    const VkAllocationCallbacks *allocator, VkDescriptorUpdateTemplate *made)
+{
+    struct device *device = device_of(handle);
+    size_t size = info->descriptorUpdateEntryCount * sizeof *info->pDescriptorUpdateEntries;
+    struct update_template *record = malloc(sizeof *record + size);
+    VkResult result =
+        record ? device->vk.CreateDescriptorUpdateTemplate(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result == VK_SUCCESS) {
+        *record = (struct update_template){info->pipelineBindPoint, info->descriptorUpdateEntryCount};
+        memcpy(record->entries, info->pDescriptorUpdateEntries, size);
+        if (OBJECT_PUT(device, OBJECT_TEMPLATE, *made, record))
+            return VK_SUCCESS;
+        device->vk.DestroyDescriptorUpdateTemplate(handle, *made, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free(record);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorUpdateTemplate(VkDevice handle,
+                                                                       VkDescriptorUpdateTemplate update,
+                                                                       const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    free(OBJECT_TAKE(device, OBJECT_TEMPLATE, update));
+    device->vk.DestroyDescriptorUpdateTemplate(handle, update, allocator);
+}
+
+const struct hook layout_hooks[] = {HOOK(CreateDescriptorSetLayout),      HOOK(DestroyDescriptorSetLayout),
+                                    HOOK(CreatePipelineLayout),           HOOK(DestroyPipelineLayout),
+                                    HOOK(CreateDescriptorUpdateTemplate), HOOK(DestroyDescriptorUpdateTemplate), {0}};

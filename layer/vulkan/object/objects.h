@@ -1,0 +1,58 @@
+/* The layer's records of a converted device's objects, by handle. A record is made with its object and leaves its map
+ * when the game destroys the object; some outlive that by a count of references. */
+#pragma once
+
+#include "vulkan/device.h"
+
+enum object_kind {
+    OBJECT_MEMORY,
+    OBJECT_BUFFER,
+    OBJECT_IMAGE,
+    OBJECT_VIEW,
+    OBJECT_PIXEL_SAMPLER,
+    OBJECT_SET_LAYOUT,
+    OBJECT_PIPELINE_LAYOUT,
+    OBJECT_TEMPLATE,
+    OBJECT_DESCRIPTOR_POOL,
+    OBJECT_SET,
+    OBJECT_IMAGE_DESCRIPTOR, /* by a hash of the descriptor's bytes */
+    OBJECT_RENDER_PASS,
+    OBJECT_FRAMEBUFFER,
+    OBJECT_MODULE,
+    OBJECT_SHADER, /* by a hash of the code, entry point and constants */
+    OBJECT_PIPELINE,
+    OBJECT_QUERY_POOL,
+    OBJECT_COMMAND_POOL,
+    OBJECT_KINDS,
+};
+
+struct objects {
+    struct map maps[OBJECT_KINDS];
+    /* For lists and counts that change when objects come and go. Never taken for a draw. */
+    pthread_mutex_t lock;
+    struct arena scratch; /* for whoever holds `lock` */
+    /* Keeps buffers, memory and mappings as they are while uniforms are read. */
+    pthread_mutex_t buffer_lock;
+    struct buffer *addressed_buffers;
+    struct described_buffer *described_buffers;
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
+    struct screen *screens;
+    struct verdicts *verdicts;
+    uint64_t block_address;
+    VkBuffer dispatch_counts; /* room for those of one indirect dispatch */
+    uint32_t view_mask;
+    VkFormat hud_depth_format;
+    struct rendering_guess *rendering_guesses; /* under `lock` */
+    _Atomic uint32_t recordings;
+    _Atomic bool has_pixel_samplers;
+    /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
+    _Atomic bool headset_absent, showing_stereo;
+};
+
+bool objects_init(struct device *device);
+/* Also after an objects_init that failed, or none. */
+void objects_finish(struct device *device);
+
+#define OBJECT_GET(device, kind, handle) map_get(&(device)->objects->maps[kind], KEY(handle))
+#define OBJECT_PUT(device, kind, handle, record) map_put(&(device)->objects->maps[kind], KEY(handle), record)
+#define OBJECT_TAKE(device, kind, handle) map_take(&(device)->objects->maps[kind], KEY(handle))

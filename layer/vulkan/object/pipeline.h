@@ -1,0 +1,108 @@
+/* Pipelines. The layer keeps each one's description, and builds a variant of it for each way in which it is drawn. The
+ * game's handle is that of the first variant. */
+#pragma once
+
+#include "vulkan/object/layout.h"
+#include "vulkan/object/render_pass.h"
+#include "vulkan/object/shader.h"
+
+#define MAX_STAGES 5
+#define MAX_LIBRARIES 4
+
+#define PART_VERTEX_INPUT VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT
+#define PART_PRE_RASTER VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
+#define PART_FRAGMENT VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT
+#define PART_OUTPUT VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT
+
+/* The state by which draws are told apart. Each part is fixed in the pipeline or dynamic. */
+struct draw_state {
+    VkBool32 depth_test, depth_write, depth_from_minus_one;
+    VkCompareOp depth_compare;
+    VkPipelineColorBlendAttachmentState blend; /* of attachment 0 */
+};
+
+enum dynamic_part {
+    DYNAMIC_VIEWPORT = 1 << 0,
+    DYNAMIC_SCISSOR = 1 << 1,
+    DYNAMIC_VIEWPORT_COUNT = 1 << 2,
+    DYNAMIC_DEPTH_RANGE = 1 << 3,
+    DYNAMIC_DEPTH_TEST = 1 << 4,
+    DYNAMIC_DEPTH_WRITE = 1 << 5,
+    DYNAMIC_DEPTH_COMPARE = 1 << 6,
+    DYNAMIC_BLEND_ENABLE = 1 << 7,
+    DYNAMIC_BLEND_EQUATION = 1 << 8,
+    DYNAMIC_WRITE_MASK = 1 << 9,
+};
+
+/* Of a pipeline together with its libraries. */
+struct pipeline_facts {
+    uint32_t dynamic; /* enum dynamic_part */
+    struct draw_state fixed;
+    uint32_t viewport_count;
+    const VkViewport *viewports;
+    const VkRect2D *scissors;
+    VkShaderStageFlags stages;
+    const struct shader *last;     /* before rasterisation */
+    const struct shader *position; /* the last that computes Position rather than passes it on */
+    const struct shader *reader;   /* the fragment or compute shader, if any */
+    int role;                      /* from the profile, or NO_ROLE */
+};
+
+/* Compared as bytes. */
+struct variant_key {
+    uint8_t pass; /* enum spirv_pass */
+    uint8_t role; /* enum spirv_role */
+    /* For SPIRV_PASS_HUD. */
+    uint8_t source_factor, target_factor, write_mask, linear;
+    /* For compute. */
+    uint8_t phases[2];
+    /* These depend on what is bound, and are not remembered between runs. */
+    uint32_t pixel_samplers, eye_arrays;
+    uint32_t fixed_view; /* 0: both; else the eye, plus 1 */
+};
+
+struct variant {
+    struct variant *next;
+    struct variant_key key;
+    VkPipeline handle; /* NULL if it could not be built */
+    bool rewritten;    /* false: a shader is the game's own */
+    _Atomic bool used;
+};
+
+struct pipeline {
+    /* Pipelines with the same signature draw alike while no dynamic state changes. */
+    _Atomic uint64_t signature;
+    /* By enum spirv_pass: the variant in SPIRV_ROLE_WORLD with nothing special bound, once it exists. */
+    _Atomic VkPipeline usual[SPIRV_PASS_HUD];
+    _Atomic uint32_t sampled_in; /* the stamp of a recording */
+    _Atomic bool seen_2d;        /* it has a matrix, which was found not to be a perspective */
+    _Atomic uint32_t references;
+
+    struct pipeline_facts facts;
+    uint64_t hash; /* the same in every run */
+    VkGraphicsPipelineLibraryFlagsEXT parts; /* those that it describes itself */
+    VkGraphicsPipelineLibraryFlagsEXT all_parts; /* with those of its libraries */
+    bool has_own_views; /* the game uses it with multiview itself */
+    const VkGraphicsPipelineCreateInfo *graphics;
+    const VkComputePipelineCreateInfo *compute;
+    struct arena arena;
+    struct pipeline_layout *layout;
+    struct render_pass *render_pass;
+    struct shader *shaders[MAX_STAGES]; /* as the description's stages */
+    struct pipeline *libraries[MAX_LIBRARIES];
+
+    struct variant *_Atomic variants;
+    pthread_mutex_t lock; /* for adding a variant */
+};
+
+/* Makes `pipeline->graphics` and its facts. False when out of memory. */
+bool pipeline_describe(struct device *device, struct pipeline *pipeline, const VkGraphicsPipelineCreateInfo *asked);
+
+bool pipeline_takes_multiview(const struct device *device, const struct pipeline *pipeline);
+
+/* Builds the variant if need be, which is slow. NULL when out of memory. */
+const struct variant *pipeline_variant(struct device *device, struct pipeline *pipeline, const struct variant_key *key);
+
+/* Builds the variants that are likely to be needed, the first with the game's cache and flags. */
+VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
+                                 VkPipeline *handle);

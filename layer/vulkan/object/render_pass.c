@@ -1,0 +1,227 @@
+#include "vulkan/object/render_pass.h"
+
+#include "vulkan/hooks.h"
+#include "vulkan/object/format.h"
+#include "vulkan/object/render_pass_upgrade.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct framebuffer_twin {
+    struct framebuffer_twin *next;
+    uint64_t key;
+    VkFramebuffer handle;
+};
+
+void render_pass_release(struct device *device, struct render_pass *pass)
+{
+    if (!pass || --pass->references)
+        return;
+    device->vk.DestroyRenderPass(device->handle, pass->handle, NULL);
+    device->vk.DestroyRenderPass(device->handle, pass->multiview, NULL);
+    arena_finish(&pass->arena);
+    free(pass);
+}
+
+static void make_multiview(const struct device *device, VkRenderPassCreateInfo2 *info)
+{
+    VkSubpassDescription2 *subpasses = (VkSubpassDescription2 *)info->pSubpasses;
+    VkSubpassDependency2 *dependencies = (VkSubpassDependency2 *)info->pDependencies;
+    VkAttachmentDescription2 *attachments = (VkAttachmentDescription2 *)info->pAttachments;
+    for (uint32_t i = 0; i < info->subpassCount; i++)
+        subpasses[i].viewMask = device->objects->view_mask;
+    for (uint32_t i = 0; i < info->dependencyCount; i++)
+        if (dependencies[i].srcSubpass == dependencies[i].dstSubpass)
+            dependencies[i].dependencyFlags |= VK_DEPENDENCY_VIEW_LOCAL_BIT;
+    /* The headset side reprojects with the scene's depth. */
+    for (uint32_t i = 0; i < info->attachmentCount; i++)
+        if (format_aspects(attachments[i].format) & VK_IMAGE_ASPECT_DEPTH_BIT &&
+            attachments[i].storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+            attachments[i].storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+    info->correlatedViewMaskCount = 1;
+    info->pCorrelatedViewMasks = &device->objects->view_mask;
+}
+
+static VkResult create_both(struct device *device, struct render_pass *pass, const VkRenderPassCreateInfo2 *asked)
+{
+    VkRenderPassCreateInfo2 *info = DEEP_COPY(&pass->arena, VkRenderPassCreateInfo2, asked);
+    if (pass->arena.failed)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    pass->info = info;
+    VkAttachmentDescription2 *attachments = (VkAttachmentDescription2 *)info->pAttachments;
+    for (uint32_t i = 0; i < info->attachmentCount; i++) {
+        attachments[i].initialLayout = real_layout(attachments[i].initialLayout);
+        attachments[i].finalLayout = real_layout(attachments[i].finalLayout);
+    }
+    VkRenderPass made;
+    VkResult result = device->vk.CreateRenderPass2(device->handle, info, NULL, &made);
+    if (result != VK_SUCCESS)
+        return result;
+    pass->handle = made;
+    if (info->pSubpasses[0].viewMask)
+        return VK_SUCCESS;
+    make_multiview(device, info);
+    result = device->vk.CreateRenderPass2(device->handle, info, NULL, &made);
+    if (result == VK_SUCCESS)
+        pass->multiview = made;
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
+                                                             const VkAllocationCallbacks *allocator, VkRenderPass *made)
+{
+    (void)allocator;
+    struct device *device = device_of(handle);
+    struct render_pass *pass = calloc(1, sizeof *pass);
+    if (!pass)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    pass->references = 1;
+    VkResult result = create_both(device, pass, info);
+    if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_RENDER_PASS, pass->handle, pass))
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result == VK_SUCCESS)
+        *made = pass->handle;
+    else
+        render_pass_release(device, pass);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *old,
+                                                            const VkAllocationCallbacks *allocator, VkRenderPass *made)
+{
+    struct arena arena = {0};
+    VkRenderPassCreateInfo2 info = render_pass_upgrade(&arena, old);
+    VkResult result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : hook_CreateRenderPass2(handle, &info, allocator, made);
+    arena_finish(&arena);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
+                                                         const VkAllocationCallbacks *allocator)
+{
+    (void)allocator;
+    struct device *device = device_of(handle);
+    render_pass_release(device, OBJECT_TAKE(device, OBJECT_RENDER_PASS, pass));
+}
+
+/* An imageless framebuffer must describe the real images exactly. Returns a hash of what it changed. */
+static uint64_t describe_attachments(const struct device *device, VkFramebufferCreateInfo *info, const VkImageView *views)
+{
+    const VkFramebufferAttachmentsCreateInfo *imageless =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENTS_CREATE_INFO);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; imageless && i < imageless->attachmentImageInfoCount; i++) {
+        const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, views[i]);
+        const struct image *image = image_of_view(device, KEY(views[i]));
+        if (!image_has_eyes(image))
+            continue;
+        VkFramebufferAttachmentImageInfo *described = (VkFramebufferAttachmentImageInfo *)&imageless->pAttachmentImageInfos[i];
+        VkExtent2D extent = level_extent(image->real, view->level);
+        const uint32_t facts[] = {i, described->flags = image->flags, described->usage = view->usage,
+                                  described->width = extent.width, described->height = extent.height,
+                                  described->layerCount = image->kind};
+        hash = XXH3_64bits_withSeed(facts, sizeof facts, hash);
+    }
+    return hash;
+}
+
+static VkResult create_shaped(struct device *device, const VkFramebufferCreateInfo *asked, const struct render_pass *pass,
+                              const struct target_shape *shape, VkFramebuffer *made)
+{
+    VkFramebufferCreateInfo info = *asked;
+    info.renderPass = render_pass_for(pass, shape->kind);
+    info.width = shape->real.width;
+    info.height = shape->real.height;
+    return device->vk.CreateFramebuffer(device->handle, &info, NULL, made);
+}
+
+VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebuffer, const struct render_pass *pass,
+                              const VkImageView *views, const struct target_shape *shape)
+{
+    if (framebuffer->shape.game.width)
+        return framebuffer->handle;
+    pthread_mutex_lock(&device->objects->lock);
+    /* Each twin's description is made on a fresh copy, in memory that is kept for the next. */
+    struct arena *scratch = &device->objects->scratch;
+    arena_reset(scratch);
+    VkFramebufferCreateInfo *info = DEEP_COPY(scratch, VkFramebufferCreateInfo, framebuffer->info);
+    struct framebuffer_twin *twin = NULL;
+    if (!scratch->failed) {
+        uint64_t key = describe_attachments(device, info, views);
+        twin = framebuffer->twins;
+        while (twin && twin->key != key)
+            twin = twin->next;
+        if (!twin && (twin = ARENA_NEW(&framebuffer->arena, struct framebuffer_twin, 1))) {
+            *twin = (struct framebuffer_twin){framebuffer->twins, key};
+            if (create_shaped(device, info, pass, shape, &twin->handle) == VK_SUCCESS)
+                framebuffer->twins = twin;
+            else
+                twin = NULL;
+        }
+    }
+    pthread_mutex_unlock(&device->objects->lock);
+    return twin ? twin->handle : VK_NULL_HANDLE;
+}
+
+static void framebuffer_destroy(struct device *device, struct framebuffer *framebuffer)
+{
+    if (!framebuffer)
+        return;
+    for (const struct framebuffer_twin *twin = framebuffer->twins; twin; twin = twin->next)
+        device->vk.DestroyFramebuffer(device->handle, twin->handle, NULL);
+    device->vk.DestroyFramebuffer(device->handle, framebuffer->handle, NULL);
+    arena_finish(&framebuffer->arena);
+    free(framebuffer);
+}
+
+static VkResult framebuffer_init(struct device *device, struct framebuffer *framebuffer, VkFramebufferCreateInfo info)
+{
+    bool imageless = info.flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT;
+    if (imageless)
+        info.pAttachments = NULL;
+    framebuffer->info = DEEP_COPY(&framebuffer->arena, VkFramebufferCreateInfo, &info);
+    if (framebuffer->arena.failed)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (imageless)
+        return device->vk.CreateFramebuffer(device->handle, &info, NULL, &framebuffer->handle);
+    struct render_pass *pass = OBJECT_GET(device, OBJECT_RENDER_PASS, info.renderPass);
+    framebuffer->shape = target_shape(device, info.pAttachments, info.attachmentCount,
+                                      (VkExtent2D){info.width, info.height}, info.layers > 1 || !pass->multiview);
+    pthread_mutex_lock(&device->objects->lock);
+    pass->guess = framebuffer->shape;
+    pthread_mutex_unlock(&device->objects->lock);
+    return create_shaped(device, &info, pass, &framebuffer->shape, &framebuffer->handle);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *info,
+                                                             const VkAllocationCallbacks *allocator, VkFramebuffer *made)
+{
+    (void)allocator;
+    struct device *device = device_of(handle);
+    struct framebuffer *framebuffer = calloc(1, sizeof *framebuffer);
+    if (!framebuffer)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result = framebuffer_init(device, framebuffer, *info);
+    if (result != VK_SUCCESS)
+        framebuffer->handle = VK_NULL_HANDLE;
+    else if (!OBJECT_PUT(device, OBJECT_FRAMEBUFFER, framebuffer->handle, framebuffer))
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result == VK_SUCCESS)
+        *made = framebuffer->handle;
+    else
+        framebuffer_destroy(device, framebuffer);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyFramebuffer(VkDevice handle, VkFramebuffer framebuffer,
+                                                          const VkAllocationCallbacks *allocator)
+{
+    (void)allocator;
+    struct device *device = device_of(handle);
+    framebuffer_destroy(device, OBJECT_TAKE(device, OBJECT_FRAMEBUFFER, framebuffer));
+}
+
+const struct hook render_pass_hooks[] = {HOOK(CreateRenderPass),  HOOK(CreateRenderPass2),  HOOK(DestroyRenderPass),
+                                         HOOK(CreateFramebuffer), HOOK(DestroyFramebuffer), {0}};

@@ -1,0 +1,33 @@
+/* Render passes and framebuffers. The game's handles are the plain ones; each has a multiview twin. */
+#pragma once
+
+#include "vulkan/object/target.h"
+
+struct render_pass {
+    _Atomic uint32_t references; /* pipelines keep it, to make their variants */
+    VkRenderPass handle, multiview; /* `multiview` is NULL where the game uses multiview itself */
+    struct arena arena;
+    const VkRenderPassCreateInfo2 *info;
+    /* What it last drew to, or was given a framebuffer for, as a guess for pipelines and secondary command buffers.
+     * Under objects->lock; `game.width` is 0 before that. */
+    struct target_shape guess;
+};
+
+struct framebuffer {
+    VkFramebuffer handle;
+    struct arena arena;
+    const VkFramebufferCreateInfo *info;
+    struct framebuffer_twin *twins; /* under objects->lock */
+    struct target_shape shape;      /* `game.width` is 0 for an imageless one */
+};
+
+void render_pass_release(struct device *device, struct render_pass *pass);
+
+/* The real framebuffer for drawing to `views` in that shape. NULL on failure. */
+VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebuffer, const struct render_pass *pass,
+                              const VkImageView *views, const struct target_shape *shape);
+
+static inline VkRenderPass render_pass_for(const struct render_pass *pass, enum spirv_pass kind)
+{
+    return kind == SPIRV_PASS_SINGLE ? pass->handle : pass->multiview;
+}

@@ -1,0 +1,148 @@
+#include "vulkan/object/screen.h"
+
+#include "base/log.h"
+#include "vulkan/object/format.h"
+#include "vulkan/object/objects.h"
+#include "vulkan/output.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Engines round a target's size up to a multiple of their tile. */
+#define MAX_PADDING_PIXELS 32u
+
+static void hud_finish(struct device *device, struct screen *screen)
+{
+    for (size_t i = 0; i < COUNT_OF(screen->hud_views); i++)
+        device->vk.DestroyImageView(device->handle, screen->hud_views[i], NULL);
+    device->vk.DestroyImageView(device->handle, screen->hud_depth_view, NULL);
+    own_image_finish(&screen->hud, device);
+    own_image_finish(&screen->hud_depth, device);
+    screen->hud_views[0] = screen->hud_views[1] = screen->hud_depth_view = VK_NULL_HANDLE;
+}
+
+static bool hud_init(struct device *device, struct screen *screen)
+{
+    static const VkFormat formats[] = {HUD_FORMAT, VK_FORMAT_R8G8B8A8_SRGB};
+    uint32_t factor = MAX(1, screen->real.width / MAX(screen->game.width, screen->game.height));
+    screen->hud_extent = (VkExtent2D){screen->game.width * factor, screen->game.height * factor};
+
+    VkImageFormatListCreateInfo list = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, NULL, 2, formats};
+    VkImageCreateInfo colour = own_image_info(HUD_FORMAT, screen->hud_extent,
+                                              VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                                  VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    colour.pNext = &list;
+    colour.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+    VkImageCreateInfo depth = own_image_info(device->objects->hud_depth_format, screen->hud_extent,
+                                             VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    if (own_image_init(&screen->hud, device, &colour) != VK_SUCCESS ||
+        own_image_init(&screen->hud_depth, device, &depth) != VK_SUCCESS)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        screen->hud_views[i] = own_view_create(device, screen->hud.handle, formats[i], VK_IMAGE_ASPECT_COLOR_BIT, 1);
+    screen->hud_depth_view = own_view_create(device, screen->hud_depth.handle, depth.format, DEPTH_STENCIL_ASPECTS, 1);
+    return screen->hud_views[0] && screen->hud_views[1] && screen->hud_depth_view;
+}
+
+static struct screen *screen_create(struct device *device, VkExtent2D game, VkExtent2D real)
+{
+    struct screen *screen = calloc(1, sizeof *screen);
+    if (!screen)
+        return NULL;
+    screen->game = game;
+    screen->real = real;
+    screen->scale[0] = (float)real.width / (float)game.width;
+    screen->scale[1] = (float)real.height / (float)game.height;
+    if (!hud_init(device, screen)) {
+        log_warn("no memory for a HUD image of %u x %u", game.width, game.height);
+        hud_finish(device, screen);
+    }
+    log_info("the game draws at %u x %u; each eye has %u x %u", game.width, game.height, real.width, real.height);
+    return screen;
+}
+
+static void unlink_screen(struct objects *objects, const struct screen *screen)
+{
+    for (struct screen **link = &objects->screens; *link; link = &(*link)->next) {
+        if (*link == screen) {
+            *link = screen->next;
+            return;
+        }
+    }
+}
+
+struct screen *screen_get(struct device *device, VkExtent2D game)
+{
+    struct objects *objects = device->objects;
+    /* Outside the lock, as the first call waits for the runtime. */
+    VkExtent2D real = output_eye_extent(device, game);
+    pthread_mutex_lock(&objects->lock);
+    struct screen *screen = objects->screens;
+    while (screen && !extent_equal(screen->game, game))
+        screen = screen->next;
+    if (!screen)
+        screen = screen_create(device, game, real);
+    if (screen) {
+        unlink_screen(objects, screen);
+        screen->next = objects->screens;
+        objects->screens = screen;
+        screen->references++;
+    }
+    pthread_mutex_unlock(&objects->lock);
+    return screen;
+}
+
+static bool is_copy_of(VkExtent2D game, VkExtent2D extent)
+{
+    /* Under a square window, shadow maps and textures have the screen's shape too. */
+    if (game.width == game.height) {
+        for (uint32_t shift = 1; shift <= 4 && extent.width == extent.height; shift++)
+            if (extent.width - (game.width >> shift) <= 1)
+                return true;
+        return false;
+    }
+    if (extent.width == extent.height)
+        return false;
+    if (extent.width - game.width < MAX_PADDING_PIXELS && extent.height - game.height < MAX_PADDING_PIXELS)
+        return true;
+    /* The same shape, but for a pixel of rounding. */
+    int64_t skew = (int64_t)extent.width * game.height - (int64_t)extent.height * game.width;
+    return llabs(skew) < MAX(game.width, game.height) && extent.width <= 4 * game.width;
+}
+
+struct screen *screen_find(struct device *device, VkExtent2D extent, bool any)
+{
+    struct objects *objects = device->objects;
+    pthread_mutex_lock(&objects->lock);
+    struct screen *found = NULL;
+    /* Only the newest takes copies: an older screen is a window size that has passed. */
+    for (struct screen *screen = objects->screens; screen && !found; screen = screen->next)
+        if (extent_equal(screen->game, extent) || (screen == objects->screens && (any || is_copy_of(screen->game, extent))))
+            found = screen;
+    if (found)
+        found->references++;
+    pthread_mutex_unlock(&objects->lock);
+    return found;
+}
+
+void screen_release(struct device *device, struct screen *screen)
+{
+    if (!screen)
+        return;
+    pthread_mutex_lock(&device->objects->lock);
+    bool last = --screen->references == 0;
+    if (last)
+        unlink_screen(device->objects, screen);
+    pthread_mutex_unlock(&device->objects->lock);
+    if (last) {
+        output_drain(device);
+        hud_finish(device, screen);
+        free(screen);
+    }
+}
+
+VkExtent2D screen_scale(const struct screen *screen, VkExtent2D game)
+{
+    return (VkExtent2D){(uint32_t)MAX(1, lroundf((float)game.width * screen->scale[0])),
+                        (uint32_t)MAX(1, lroundf((float)game.height * screen->scale[1]))};
+}

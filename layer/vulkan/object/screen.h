@@ -1,0 +1,36 @@
+/* A size that the game draws its picture at, and the eye size that stands in for it. Each scaled image holds a reference
+ * to one, so a screen ends with its last image. */
+#pragma once
+
+#include "vulkan/object/own_image.h"
+
+struct screen {
+    struct screen *next; /* newest first; under objects->lock, as is `references` */
+    uint32_t references;
+    VkExtent2D game, real;
+    float scale[2];
+
+    /* The HUD: a whole multiple of the game's size. `hud.handle` is NULL where it could not be made. */
+    VkExtent2D hud_extent;
+    struct own_image hud, hud_depth;
+    VkImageView hud_views[2]; /* blending encoded values; blending linear ones */
+    VkImageView hud_depth_view;
+    uint64_t hud_cleared_frame; /* under the frame's lock */
+};
+
+/* Each of these returns a reference, or NULL. */
+
+/* The screen of exactly that size, which is made if need be and becomes the newest. */
+struct screen *screen_get(struct device *device, VkExtent2D game);
+/* The screen that has this size, or else the newest of which it is a smaller or larger copy. With `any`, the newest. */
+struct screen *screen_find(struct device *device, VkExtent2D extent, bool any);
+
+void screen_release(struct device *device, struct screen *screen);
+
+/* The real size of a target that the game asks for in this size. */
+VkExtent2D screen_scale(const struct screen *screen, VkExtent2D game);
+
+static inline bool extent_equal(VkExtent2D a, VkExtent2D b)
+{
+    return a.width == b.width && a.height == b.height;
+}

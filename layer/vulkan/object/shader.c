@@ -1,0 +1,206 @@
+#include "vulkan/object/shader.h"
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/paths.h"
+#include "vulkan/hooks.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct module {
+    _Atomic uint32_t references;
+    uint64_t hash;
+    size_t size;
+    uint32_t words[];
+};
+
+static struct module *module_create(const VkShaderModuleCreateInfo *info)
+{
+    struct module *module = malloc(sizeof *module + info->codeSize);
+    if (module) {
+        *module = (struct module){1, XXH3_64bits(info->pCode, info->codeSize), info->codeSize};
+        memcpy(module->words, info->pCode, info->codeSize);
+    }
+    return module;
+}
+
+static void module_release(struct module *module)
+{
+    if (module && --module->references == 0)
+        free(module);
+}
+
+static enum spirv_stage stage_of(VkShaderStageFlagBits stage)
+{
+    /* The two enumerations are in the same order. */
+    return (enum spirv_stage)__builtin_ctz(stage);
+}
+
+static int profile_role(uint64_t hash)
+{
+    const struct options *set = options();
+    const struct {
+        const struct option_list *hashes;
+        enum spirv_role role;
+    } lists[] = {
+        {&set->shaders_hidden, SPIRV_ROLE_HIDDEN}, {&set->shaders_hud, SPIRV_ROLE_HUD},
+        {&set->shaders_sky, SPIRV_ROLE_SKY},       {&set->shaders_anchored, SPIRV_ROLE_ANCHORED},
+        {&set->shaders_single, SPIRV_ROLE_STILL},  {&set->shaders_world, SPIRV_ROLE_WORLD},
+    };
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (option_list_has(lists[i].hashes, hash))
+            return (int)lists[i].role;
+    return NO_ROLE;
+}
+
+static void save_code(const char *kind, uint64_t hash, const uint32_t *words, size_t size)
+{
+    char path[PATH_MAX];
+    const char *folder = options()->shader_dir;
+    if (folder && *folder && path_format(path, "%s/%016" PRIx64 ".%s.spv", folder, hash, kind) &&
+        !file_save(path, words, size))
+        log_warn_once("cannot write %s", path);
+}
+
+static struct shader *shader_create(struct module *module, const struct spirv_source *source, uint64_t key)
+{
+    struct shader *shader = malloc(sizeof *shader);
+    if (!shader)
+        return NULL;
+    const char *why = NULL;
+    module->references++;
+    *shader = (struct shader){1, key, module->hash, module, spirv_shader_create(source, &why),
+                              {.position = SPIRV_POSITION_UNKNOWN}, profile_role(module->hash)};
+    if (shader->analysis)
+        shader->facts = *spirv_shader_facts(shader->analysis);
+    else
+        log_warn("shader %016" PRIx64 " cannot be read: %s", shader->hash, why);
+    save_code("game", shader->hash, module->words, module->size);
+    return shader;
+}
+
+static void shader_destroy(struct shader *shader)
+{
+    if (shader->analysis)
+        spirv_shader_destroy(shader->analysis);
+    module_release(shader->module);
+    free(shader);
+}
+
+/* Another thread may have made the same shader meanwhile, so `made` is only kept if it is the first. */
+static struct shader *find_or_keep(struct device *device, uint64_t key, struct shader *made)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    struct shader *shader = OBJECT_GET(device, OBJECT_SHADER, key);
+    if (shader)
+        shader->references++;
+    else if (made && OBJECT_PUT(device, OBJECT_SHADER, key, made))
+        shader = made;
+    pthread_mutex_unlock(&device->objects->lock);
+    if (made && shader != made)
+        shader_destroy(made);
+    return shader;
+}
+
+static struct shader *specialise(struct device *device, struct module *module, const VkPipelineShaderStageCreateInfo *stage)
+{
+    const VkSpecializationInfo *given = stage->pSpecializationInfo;
+    size_t count = given ? given->mapEntryCount : 0;
+    struct spirv_constant *constants = calloc(count + 1, sizeof *constants);
+    if (!constants)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        constants[i].id = given->pMapEntries[i].constantID;
+        memcpy(&constants[i].bits, (const char *)given->pData + given->pMapEntries[i].offset,
+               MIN(given->pMapEntries[i].size, sizeof constants[i].bits));
+    }
+    uint64_t key = XXH3_64bits_withSeed(stage->pName, strlen(stage->pName), module->hash + stage->stage);
+    key = XXH3_64bits_withSeed(constants, count * sizeof *constants, key);
+    struct shader *shader = find_or_keep(device, key, NULL);
+    if (!shader) {
+        struct spirv_source source = {module->words, module->size / 4, stage->pName, stage_of(stage->stage), constants, count};
+        shader = find_or_keep(device, key, shader_create(module, &source, key));
+    }
+    free(constants);
+    return shader;
+}
+
+struct shader *shader_get(struct device *device, const VkPipelineShaderStageCreateInfo *stage)
+{
+    struct module *module = OBJECT_GET(device, OBJECT_MODULE, stage->module);
+    if (module)
+        return specialise(device, module, stage);
+    const VkShaderModuleCreateInfo *code = chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    module = code ? module_create(code) : NULL;
+    struct shader *shader = module ? specialise(device, module, stage) : NULL;
+    module_release(module);
+    return shader;
+}
+
+void shader_release(struct device *device, struct shader *shader)
+{
+    if (!shader)
+        return;
+    pthread_mutex_lock(&device->objects->lock);
+    bool last = --shader->references == 0;
+    if (last)
+        OBJECT_TAKE(device, OBJECT_SHADER, shader->key);
+    pthread_mutex_unlock(&device->objects->lock);
+    if (last)
+        shader_destroy(shader);
+}
+
+VkResult shader_build(struct device *device, const struct shader *shader, const struct spirv_rewrite *rewrite,
+                      VkShaderModule *module, bool *rewritten)
+{
+    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, shader->module->size,
+                                     shader->module->words};
+    size_t word_count = 0;
+    const char *why = NULL;
+    uint32_t *words = shader->analysis ? spirv_rewrite(shader->analysis, rewrite, &word_count, &why) : NULL;
+    if (words) {
+        info.pCode = words;
+        info.codeSize = word_count * sizeof *words;
+        char kind[] = {(char)('a' + rewrite->pass), (char)('a' + rewrite->role), '\0'};
+        save_code(kind, shader->hash, words, info.codeSize);
+    } else {
+        *rewritten = false;
+        if (why)
+            log_warn("shader %016" PRIx64 " cannot be rewritten: %s", shader->hash, why);
+    }
+    VkResult result = device->vk.CreateShaderModule(device->handle, &info, NULL, module);
+    free(words);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                                                              const VkAllocationCallbacks *allocator,
+                                                              VkShaderModule *made)
+{
+    struct device *device = device_of(handle);
+    struct module *module = module_create(info);
+    VkResult result = module ? device->vk.CreateShaderModule(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_MODULE, *made, module)) {
+        device->vk.DestroyShaderModule(handle, *made, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    if (result != VK_SUCCESS)
+        free(module);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,
+                                                           const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    module_release(OBJECT_TAKE(device, OBJECT_MODULE, module));
+    device->vk.DestroyShaderModule(handle, module, allocator);
+}
+
+const struct hook shader_hooks[] = {HOOK(CreateShaderModule), HOOK(DestroyShaderModule), {0}};

@@ -1,0 +1,25 @@
+/* A pipeline's stage: analysed once, however many pipelines share it. */
+#pragma once
+
+#include "spirv/spirv.h"
+#include "vulkan/object/objects.h"
+
+#define NO_ROLE (-1)
+
+struct shader {
+    uint32_t references; /* under objects->lock */
+    uint64_t key;
+    uint64_t hash; /* of the code alone: what profiles name */
+    struct module *module;
+    struct spirv_shader *analysis; /* NULL if the code was not understood */
+    struct spirv_facts facts;
+    int role; /* an enum spirv_role from the profile, or NO_ROLE */
+};
+
+/* Returns a reference, or NULL when out of memory. */
+struct shader *shader_get(struct device *device, const VkPipelineShaderStageCreateInfo *stage);
+void shader_release(struct device *device, struct shader *shader);
+
+/* Makes a module of the rewritten code, or, clearing `*rewritten`, of the game's own if that cannot be done. */
+VkResult shader_build(struct device *device, const struct shader *shader, const struct spirv_rewrite *rewrite,
+                      VkShaderModule *module, bool *rewritten);

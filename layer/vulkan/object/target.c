@@ -1,0 +1,63 @@
+#include "vulkan/object/target.h"
+
+struct census {
+    uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
+    VkExtent2D game, real;        /* the smallest */
+    const struct screen *screen;
+};
+
+static VkExtent2D smaller(VkExtent2D a, VkExtent2D b)
+{
+    return (VkExtent2D){MIN(a.width, b.width), MIN(a.height, b.height)};
+}
+
+static struct census take_census(const struct device *device, const VkImageView *views, uint32_t count)
+{
+    struct census census = {.game = {UINT32_MAX, UINT32_MAX}, .real = {UINT32_MAX, UINT32_MAX}};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, views[i]);
+        const struct image *image = view ? OBJECT_GET(device, OBJECT_IMAGE, view->image) : NULL;
+        if (!image)
+            continue;
+        census.kinds |= 1u << image->kind;
+        if (image->aspects == VK_IMAGE_ASPECT_COLOR_BIT)
+            census.colour_kinds |= 1u << image->kind;
+        census.game = smaller(census.game, level_extent(image->game, view->level));
+        census.real = smaller(census.real, level_extent(image->real, view->level));
+        census.screen = census.screen ? census.screen : image->screen;
+    }
+    return census;
+}
+
+struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
+                                 bool layered)
+{
+    struct census census = take_census(device, views, count);
+    struct target_shape shape = {SPIRV_PASS_SINGLE, game.width ? game : census.game};
+    shape.real = smaller(shape.game, census.real);
+    /* The colour attachments decide: small targets often borrow the scene's depth buffer. */
+    uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
+    bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
+    if (deciding == 1u << IMAGE_SCALED) {
+        VkExtent2D wanted = extent_equal(shape.game, census.game) ? census.real : screen_scale(census.screen, shape.game);
+        shape.real = smaller(wanted, census.real);
+        if (doubled && !layered)
+            shape.kind = SPIRV_PASS_SCREEN;
+        if (layered)
+            shape.fault = "the game draws with multiview or layers itself";
+        else if (census.kinds != deciding)
+            shape.fault = "a screen-sized target is drawn together with one of another size";
+    } else if (doubled && !layered) {
+        shape.kind = SPIRV_PASS_SQUARE;
+    } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
+        shape.fault = "a target with two eyes is drawn together with one that has one; the next run corrects it";
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const struct image *image = image_of_view(device, KEY(views[i]));
+        if (image && census.colour_kinds && (image->demoted || census.colour_kinds != 1u << IMAGE_SINGLE))
+            image_note_use(device, image, USE_PER_EYE);
+        else if (image && image->kind == IMAGE_UNSCALED && !census.colour_kinds)
+            image_note_use(device, image, USE_SAME_IN_BOTH_EYES);
+    }
+    return shape;
+}

@@ -1,0 +1,351 @@
+/* Builds a pipeline's variants. */
+#include "base/log.h"
+#include "vulkan/frame.h"
+#include "vulkan/object/pipeline.h"
+#include "vulkan/verdicts.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define REMEMBERED_VARIANTS 6
+#define REMEMBERED_BYTES offsetof(struct variant_key, pixel_samplers)
+/* In the `linear` byte, so that a remembered key is never 0. */
+#define REMEMBERED_MARK 0x80
+
+_Static_assert(REMEMBERED_BYTES == sizeof(uint64_t), "a variant's key is remembered as one verdict");
+
+struct build {
+    struct device *device;
+    struct pipeline *pipeline;
+    struct variant *variant;
+    struct arena arena;
+    bool for_game; /* in the game's own call, whose cache, feedback and flags apply */
+    VkPipelineCache cache;
+    VkShaderModule modules[MAX_STAGES];
+};
+
+static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShaderStageCreateInfo *stage)
+{
+    const struct variant_key *key = &build->variant->key;
+    const struct shader *shader = build->pipeline->shaders[index];
+    bool reader = shader == build->pipeline->facts.reader;
+    struct spirv_rewrite rewrite = {
+        .block_address = build->device->objects->block_address,
+        .pass = key->pass,
+        .role = key->role,
+        .last_before_raster = shader == build->pipeline->facts.last,
+        .fixed_view = (int)key->fixed_view - 1,
+        .pixel_samplers = reader ? key->pixel_samplers : 0,
+        .eye_arrays = reader ? key->eye_arrays : 0,
+        .phases = {key->phases[0], key->phases[1]},
+    };
+    VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
+    if (result == VK_SUCCESS)
+        build->modules[index] = stage->module;
+    return result;
+}
+
+static void adjust_flags(const struct build *build, void *info, VkPipelineCreateFlags *flags)
+{
+    VkPipelineCreateFlags dropped = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+    if (!build->for_game) {
+        dropped |= VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+        chain_remove(info, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+    }
+    if (build->variant->key.pass == SPIRV_PASS_HUD)
+        dropped |= VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT |
+                   VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT;
+    VkPipelineCreateFlags2CreateInfo *wide = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    if (wide)
+        wide->flags &= ~(VkPipelineCreateFlags2)dropped;
+    *flags &= ~dropped;
+}
+
+static bool is_replaced(VkDynamicState state, bool hud)
+{
+    switch (state) {
+    case VK_DYNAMIC_STATE_VIEWPORT:
+    case VK_DYNAMIC_STATE_SCISSOR:
+    case VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT:
+    case VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT:
+        return true;
+    case VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT:
+    case VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT:
+    case VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT:
+    case VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT:
+    case VK_DYNAMIC_STATE_SAMPLE_MASK_EXT:
+    case VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT:
+    case VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT:
+    case VK_DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP_ENABLE_EXT:
+        return hud;
+    default:
+        return false;
+    }
+}
+
+/* Viewports and scissors are always dynamic, as the layer scales them. */
+static void adjust_dynamic_state(struct build *build, VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineDynamicStateCreateInfo *old = info->pDynamicState;
+    uint32_t old_count = old ? old->dynamicStateCount : 0, count = 0;
+    VkPipelineDynamicStateCreateInfo *dynamic = ARENA_NEW(&build->arena, VkPipelineDynamicStateCreateInfo, 1);
+    VkDynamicState *states = ARENA_NEW(&build->arena, VkDynamicState, old_count + 2);
+    if (!dynamic || !states)
+        return;
+    for (uint32_t i = 0; i < old_count; i++)
+        if (!is_replaced(old->pDynamicStates[i], build->variant->key.pass == SPIRV_PASS_HUD))
+            states[count++] = old->pDynamicStates[i];
+    if (build->pipeline->parts & PART_PRE_RASTER) {
+        states[count++] = VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT;
+        states[count++] = VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT;
+    }
+    *dynamic = (VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, count, states};
+    info->pDynamicState = dynamic;
+    VkPipelineViewportStateCreateInfo *viewport = (VkPipelineViewportStateCreateInfo *)info->pViewportState;
+    if (viewport)
+        *viewport = (VkPipelineViewportStateCreateInfo){viewport->sType, viewport->pNext, viewport->flags};
+}
+
+static VkPipelineRenderingCreateInfo *rendering_info(struct build *build, VkGraphicsPipelineCreateInfo *info)
+{
+    VkPipelineRenderingCreateInfo *rendering = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+    if (!rendering && (rendering = ARENA_NEW(&build->arena, VkPipelineRenderingCreateInfo, 1))) {
+        *rendering = (VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
+        chain_add(info, rendering);
+    }
+    return rendering;
+}
+
+/* The HUD's alpha is how much of the scene shows through, so whatever scales the colour behind a draw scales it too. */
+static VkPipelineColorBlendAttachmentState hud_blend(const struct variant_key *key)
+{
+    bool per_channel = key->target_factor == VK_BLEND_FACTOR_ONE_MINUS_SRC_COLOR;
+    return (VkPipelineColorBlendAttachmentState){
+        .blendEnable = VK_TRUE,
+        .srcColorBlendFactor = key->source_factor,
+        .dstColorBlendFactor = key->target_factor,
+        .srcAlphaBlendFactor = VK_BLEND_FACTOR_ZERO,
+        .dstAlphaBlendFactor = per_channel ? VK_BLEND_FACTOR_ONE : key->target_factor,
+        .colorWriteMask = key->write_mask,
+    };
+}
+
+static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
+{
+    static const VkFormat formats[] = {HUD_FORMAT, VK_FORMAT_R8G8B8A8_SRGB};
+    static const VkPipelineMultisampleStateCreateInfo one_sample = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    static const VkPipelineDepthStencilStateCreateInfo no_tests = {VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+    const struct variant_key *key = &build->variant->key;
+    VkPipelineColorBlendAttachmentState wanted = hud_blend(key);
+    VkPipelineColorBlendStateCreateInfo blend = {.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                 .attachmentCount = 1,
+                                                 .pAttachments = ARENA_COPY(&build->arena, &wanted, 1)};
+    if (info->pColorBlendState)
+        memcpy(blend.blendConstants, info->pColorBlendState->blendConstants, sizeof blend.blendConstants);
+    info->renderPass = VK_NULL_HANDLE;
+    info->subpass = 0;
+    chain_remove(info, VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO);
+    chain_remove(info, VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO);
+    VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
+    VkFormat depth = build->device->objects->hud_depth_format;
+    if (rendering)
+        *rendering = (VkPipelineRenderingCreateInfo){rendering->sType, rendering->pNext, 0, 1, &formats[key->linear], depth, depth};
+    if (build->pipeline->parts & PART_OUTPUT)
+        info->pColorBlendState = ARENA_COPY(&build->arena, &blend, 1);
+    if (build->pipeline->parts & (PART_FRAGMENT | PART_OUTPUT))
+        info->pMultisampleState = &one_sample;
+    if (build->pipeline->parts & PART_FRAGMENT && !info->pDepthStencilState)
+        info->pDepthStencilState = &no_tests;
+}
+
+static void aim_at_pass(struct build *build, VkGraphicsPipelineCreateInfo *info)
+{
+    const struct variant_key *key = &build->variant->key;
+    if (key->pass == SPIRV_PASS_HUD) {
+        aim_at_hud(build, info);
+    } else if (build->pipeline->render_pass) {
+        info->renderPass = render_pass_for(build->pipeline->render_pass, key->pass);
+    } else if (key->pass != SPIRV_PASS_SINGLE) {
+        VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
+        if (rendering)
+            rendering->viewMask = build->device->objects->view_mask;
+    }
+}
+
+/* Leaves out what does not concern a library's parts, so that its variants are shared. */
+static struct variant_key key_for_library(const struct pipeline *library, struct variant_key key)
+{
+    if (!(library->all_parts & ~PART_VERTEX_INPUT))
+        return (struct variant_key){0};
+    if (!(library->all_parts & PART_OUTPUT))
+        key.source_factor = key.target_factor = key.write_mask = key.linear = 0;
+    if (!(library->all_parts & PART_FRAGMENT))
+        key.pixel_samplers = key.eye_arrays = 0;
+    if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
+        key.role = SPIRV_ROLE_WORLD;
+    return key;
+}
+
+static VkResult link_libraries(struct build *build, VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineLibraryCreateInfoKHR *linked = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    for (uint32_t i = 0; linked && i < MAX_LIBRARIES; i++) {
+        struct pipeline *library = build->pipeline->libraries[i];
+        if (!library)
+            continue;
+        struct variant_key key = key_for_library(library, build->variant->key);
+        const struct variant *variant = pipeline_variant(build->device, library, &key);
+        if (!variant || !variant->handle)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+        ((VkPipeline *)linked->pLibraries)[i] = variant->handle;
+        build->variant->rewritten &= variant->rewritten;
+    }
+    return VK_SUCCESS;
+}
+
+static VkResult build_graphics(struct build *build)
+{
+    VkGraphicsPipelineCreateInfo *info = DEEP_COPY(&build->arena, VkGraphicsPipelineCreateInfo, build->pipeline->graphics);
+    if (build->arena.failed)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result = link_libraries(build, info);
+    for (uint32_t i = 0; i < info->stageCount && result == VK_SUCCESS; i++)
+        result = build_stage(build, i, (VkPipelineShaderStageCreateInfo *)&info->pStages[i]);
+    adjust_flags(build, info, &info->flags);
+    if (build->pipeline->parts)
+        adjust_dynamic_state(build, info);
+    if (build->pipeline->all_parts & ~PART_VERTEX_INPUT)
+        aim_at_pass(build, info);
+    if (result != VK_SUCCESS || build->arena.failed)
+        return result != VK_SUCCESS ? result : VK_ERROR_OUT_OF_HOST_MEMORY;
+    return build->device->vk.CreateGraphicsPipelines(build->device->handle, build->cache, 1, info, NULL,
+                                                     &build->variant->handle);
+}
+
+static VkResult build_compute(struct build *build)
+{
+    VkComputePipelineCreateInfo *info = DEEP_COPY(&build->arena, VkComputePipelineCreateInfo, build->pipeline->compute);
+    VkResult result = build->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : build_stage(build, 0, &info->stage);
+    if (result != VK_SUCCESS)
+        return result;
+    adjust_flags(build, info, &info->flags);
+    return build->device->vk.CreateComputePipelines(build->device->handle, build->cache, 1, info, NULL,
+                                                    &build->variant->handle);
+}
+
+static struct variant *find_variant(const struct pipeline *pipeline, const struct variant_key *key)
+{
+    struct variant *variant = atomic_load_explicit(&pipeline->variants, memory_order_acquire);
+    while (variant && memcmp(&variant->key, key, sizeof *key) != 0)
+        variant = variant->next;
+    return variant;
+}
+
+/* With the pipeline's lock held, or before the game has it. A variant that fails is kept, so that it is tried once. */
+static VkResult add_variant(struct build *build, const struct variant_key *key)
+{
+    struct pipeline *pipeline = build->pipeline;
+    struct variant *variant = build->variant = ARENA_NEW(&pipeline->arena, struct variant, 1);
+    if (!variant)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    *variant = (struct variant){pipeline->variants, *key, VK_NULL_HANDLE, true};
+    VkResult result = pipeline->compute ? build_compute(build) : build_graphics(build);
+    for (size_t i = 0; i < MAX_STAGES; i++)
+        build->device->vk.DestroyShaderModule(build->device->handle, build->modules[i], NULL);
+    arena_finish(&build->arena);
+    if (result < 0)
+        log_warn("pipeline %016" PRIx64 " could not be built for pass kind %d (error %d)", pipeline->hash, key->pass, result);
+    if (result != VK_SUCCESS)
+        variant->handle = VK_NULL_HANDLE;
+    atomic_store_explicit(&pipeline->variants, variant, memory_order_release);
+    return result;
+}
+
+static void remember(struct device *device, struct pipeline *pipeline, struct variant_key key)
+{
+    if (key.pixel_samplers || key.eye_arrays || key.fixed_view)
+        return;
+    uint64_t value;
+    key.linear |= REMEMBERED_MARK;
+    memcpy(&value, &key, REMEMBERED_BYTES);
+    /* Pipelines that look alike share their verdicts, and each run adds to the last. */
+    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
+        if (verdicts_keep(device->objects->verdicts, pipeline->hash + i, value))
+            return;
+}
+
+const struct variant *pipeline_variant(struct device *device, struct pipeline *pipeline, const struct variant_key *key)
+{
+    struct variant *variant = find_variant(pipeline, key);
+    if (LIKELY(variant && atomic_load_explicit(&variant->used, memory_order_relaxed)))
+        return variant;
+    pthread_mutex_lock(&pipeline->lock);
+    struct build build = {device, pipeline, find_variant(pipeline, key)};
+    if (!build.variant) {
+        log_debug("pipeline %016" PRIx64 " gets a variant for pass kind %d, role %d", pipeline->hash, key->pass, key->role);
+        add_variant(&build, key);
+    }
+    if (build.variant) {
+        build.variant->used = true;
+        remember(device, pipeline, *key);
+    }
+    pthread_mutex_unlock(&pipeline->lock);
+    return build.variant;
+}
+
+bool pipeline_takes_multiview(const struct device *device, const struct pipeline *pipeline)
+{
+    return !pipeline->has_own_views && !(pipeline->facts.stages & device->stages_without_multiview) &&
+           !(pipeline->facts.last && pipeline->facts.last->facts.writes_layer);
+}
+
+/* A remembered key comes from a file, and from any pipeline with the same hash. */
+static bool can_draw_in(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key)
+{
+    if (key->pass > SPIRV_PASS_HUD || key->role > SPIRV_ROLE_HIDDEN || key->linear > 1)
+        return false;
+    return pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD ||
+           pipeline_takes_multiview(device, pipeline);
+}
+
+static struct variant_key guess_key(struct device *device, const struct pipeline *pipeline)
+{
+    struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+    if (pipeline->compute || !(pipeline->all_parts & ~PART_VERTEX_INPUT))
+        return key;
+    bool depth_only = pipeline->parts & PART_OUTPUT && !pipeline->graphics->pColorBlendState;
+    key.pass = depth_only ? SPIRV_PASS_SINGLE : SPIRV_PASS_SCREEN;
+    pthread_mutex_lock(&device->objects->lock);
+    if (pipeline->render_pass && pipeline->render_pass->guess.game.width)
+        key.pass = pipeline->render_pass->guess.kind;
+    pthread_mutex_unlock(&device->objects->lock);
+    return can_draw_in(device, pipeline, &key) ? key : (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+}
+
+VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
+                                 VkPipeline *handle)
+{
+    struct variant_key keys[REMEMBERED_VARIANTS] = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
+        uint64_t value = verdicts_get(device->objects->verdicts, pipeline->hash + i);
+        memcpy(&keys[count], &value, REMEMBERED_BYTES);
+        keys[count].linear ^= REMEMBERED_MARK;
+        count += can_draw_in(device, pipeline, &keys[count]);
+    }
+    if (!count)
+        keys[count++] = guess_key(device, pipeline);
+    struct build first = {device, pipeline, .for_game = true, .cache = cache};
+    VkResult result = add_variant(&first, &keys[0]);
+    if (result != VK_SUCCESS)
+        return result;
+    *handle = first.variant->handle;
+    for (uint32_t i = 1; i < count; i++)
+        add_variant(&(struct build){device, pipeline, .cache = cache}, &keys[i]);
+    return VK_SUCCESS;
+}

@@ -1,0 +1,93 @@
+/* Barriers cover every layer of an image with two eyes. */
+#include "vulkan/hooks.h"
+#include "vulkan/object/format.h"
+#include "vulkan/record/event.h"
+
+static void adjust(struct command *command, VkImage handle, VkImageLayout *from, VkImageLayout *to,
+                   VkImageSubresourceRange *range)
+{
+    struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, handle);
+    *from = real_layout(*from);
+    *to = real_layout(*to);
+    if (!image_has_eyes(image))
+        return;
+    range->layerCount = image->kind;
+    if (range->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range->baseMipLevel && *from != *to)
+        event_depth(command, image, *to, *from == VK_IMAGE_LAYOUT_UNDEFINED);
+}
+
+/* Both versions of the structure name these members alike. */
+#define ADJUST_ALL(command, barriers, count)                                                                           \
+    for (uint32_t i = 0; (barriers) && i < (count); i++)                                                               \
+    adjust(command, (barriers)[i].image, &(barriers)[i].oldLayout, &(barriers)[i].newLayout, &(barriers)[i].subresourceRange)
+
+static VkDependencyFlags adjust_flags(const struct command *command, VkDependencyFlags flags)
+{
+    return command->pass.active && command->pass.shape.kind != SPIRV_PASS_SINGLE ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT : flags;
+}
+
+static VkDependencyInfo adjust_dependency(struct command *command, const VkDependencyInfo *asked)
+{
+    VkDependencyInfo info = *asked;
+    VkImageMemoryBarrier2 *images = ARENA_COPY(&command->arena, info.pImageMemoryBarriers, info.imageMemoryBarrierCount);
+    ADJUST_ALL(command, images, info.imageMemoryBarrierCount);
+    info.pImageMemoryBarriers = images ? images : info.pImageMemoryBarriers;
+    return info;
+}
+
+static const VkImageMemoryBarrier *adjust_old(struct command *command, const VkImageMemoryBarrier *asked, uint32_t count)
+{
+    VkImageMemoryBarrier *images = ARENA_COPY(&command->arena, asked, count);
+    ADJUST_ALL(command, images, count);
+    return images ? images : asked;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
+                                                          VkPipelineStageFlags to, VkDependencyFlags flags,
+                                                          uint32_t memory_count, const VkMemoryBarrier *memory,
+                                                          uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+                                                          uint32_t image_count, const VkImageMemoryBarrier *images)
+{
+    struct command *command = command_of(handle);
+    command->vk->CmdPipelineBarrier(handle, from, to, adjust_flags(command, flags), memory_count, memory, buffer_count,
+                                    buffers, image_count, adjust_old(command, images, image_count));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t event_count, const VkEvent *events,
+                                                     VkPipelineStageFlags from, VkPipelineStageFlags to,
+                                                     uint32_t memory_count, const VkMemoryBarrier *memory,
+                                                     uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+                                                     uint32_t image_count, const VkImageMemoryBarrier *images)
+{
+    struct command *command = command_of(handle);
+    command->vk->CmdWaitEvents(handle, event_count, events, from, to, memory_count, memory, buffer_count, buffers,
+                               image_count, adjust_old(command, images, image_count));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *asked)
+{
+    struct command *command = command_of(handle);
+    VkDependencyInfo info = adjust_dependency(command, asked);
+    info.dependencyFlags = adjust_flags(command, info.dependencyFlags);
+    command->vk->CmdPipelineBarrier2(handle, &info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetEvent2(VkCommandBuffer handle, VkEvent event, const VkDependencyInfo *asked)
+{
+    struct command *command = command_of(handle);
+    VkDependencyInfo info = adjust_dependency(command, asked);
+    command->vk->CmdSetEvent2(handle, event, &info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                                                      const VkDependencyInfo *asked)
+{
+    struct command *command = command_of(handle);
+    for (uint32_t i = 0; i < count; i++) {
+        VkDependencyInfo info = adjust_dependency(command, &asked[i]);
+        command->vk->CmdWaitEvents2(handle, 1, &events[i], &info);
+    }
+}
+
+const struct hook barrier_hooks[] = {HOOK(CmdPipelineBarrier), HOOK(CmdPipelineBarrier2), HOOK(CmdWaitEvents),
+                                     HOOK(CmdWaitEvents2),     HOOK(CmdSetEvent2),        {0}};

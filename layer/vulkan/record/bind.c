@@ -1,0 +1,282 @@
+/* The commands that bind descriptors and push constants. Their newer forms, which name stages and not a bind point, are
+ * turned into the older, which is the one that games call for each draw. */
+#include "vulkan/hooks.h"
+#include "vulkan/record/bindings.h"
+
+#define WRITES_AT_ONCE 32
+
+static uint32_t point_flag(VkPipelineBindPoint point)
+{
+    return point == VK_PIPELINE_BIND_POINT_COMPUTE ? PACKET_COMPUTE_BINDING : PACKET_GRAPHICS_BINDING;
+}
+
+#define FOR_EACH_POINT(point, stages)                                                                                  \
+    for (VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS; (point) <= VK_PIPELINE_BIND_POINT_COMPUTE; (point)++) \
+        if ((stages) & ((point) == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS))
+
+static void replay_sets(const struct command *command, const void *data)
+{
+    const struct bound_sets *a = data;
+    command->vk->CmdBindDescriptorSets(command->handle, a->point, a->layout, a->first, a->count, a->sets,
+                                       a->offset_count, a->offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                             VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                                             const VkDescriptorSet *sets, uint32_t offset_count,
+                                                             const uint32_t *offsets)
+{
+    struct command *command = command_of(handle);
+    struct bound_sets *a = state_keep(command, STATE_KEY(STATE_SETS, first, count << 1 | point), point_flag(point),
+                                      replay_sets, sizeof *a + count * sizeof(VkDescriptorSet) + offset_count * sizeof *offsets);
+    if (a) {
+        /* One or two of each is usual, where a call to memcpy would cost more than the rest. */
+        VkDescriptorSet *kept_sets = (VkDescriptorSet *)(a + 1);
+        uint32_t *kept_offsets = (uint32_t *)(kept_sets + count);
+        *a = (struct bound_sets){point, first, count, offset_count, layout, kept_sets, kept_offsets};
+        for (uint32_t i = 0; i < count; i++)
+            kept_sets[i] = ((const volatile VkDescriptorSet *)sets)[i];
+        for (uint32_t i = 0; i < offset_count; i++)
+            kept_offsets[i] = ((const volatile uint32_t *)offsets)[i];
+    }
+    command->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
+{
+    FOR_EACH_POINT (point, info->stageFlags)
+        hook_CmdBindDescriptorSets(handle, point, info->layout, info->firstSet, info->descriptorSetCount,
+                                   info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
+}
+
+static void replay_constants(const struct command *command, const void *data)
+{
+    const struct pushed_constants *a = data;
+    command->vk->CmdPushConstants(command->handle, a->layout, a->stages, a->offset, a->size, a->bytes);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
+                                                        VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                                                        const void *bytes)
+{
+    struct command *command = command_of(handle);
+    struct pushed_constants *a =
+        state_keep(command, STATE_KEY(STATE_PUSH_CONSTANTS, offset, size << 8 | (stages & 0xff)),
+                   stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants, sizeof *a + size);
+    if (a) {
+        a->layout = layout;
+        a->stages = stages;
+        a->offset = offset;
+        a->size = size;
+        memcpy(a->bytes, bytes, size);
+    }
+    command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *info)
+{
+    hook_CmdPushConstants(handle, info->layout, info->stageFlags, info->offset, info->size, info->pValues);
+}
+
+static void replay_pushed_set(const struct command *command, const void *data)
+{
+    const struct pushed_set *a = data;
+    VkWriteDescriptorSet writes[WRITES_AT_ONCE];
+    VkWriteDescriptorSetAccelerationStructureKHR structures[WRITES_AT_ONCE];
+    for (uint32_t i = 0; i < a->count; i++) {
+        const struct pushed_descriptor *pushed = &a->descriptors[i];
+        uint32_t n = i % WRITES_AT_ONCE;
+        structures[n] = (VkWriteDescriptorSetAccelerationStructureKHR){
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &pushed->info.structure};
+        writes[n] = (VkWriteDescriptorSet){
+            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+            .pNext = pushed->type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ? &structures[n] : NULL,
+            .dstBinding = pushed->binding,
+            .dstArrayElement = pushed->element,
+            .descriptorCount = 1,
+            .descriptorType = pushed->type,
+            .pImageInfo = &pushed->info.image,
+            .pBufferInfo = &pushed->info.buffer,
+            .pTexelBufferView = &pushed->info.texels,
+        };
+        if (n == WRITES_AT_ONCE - 1 || i == a->count - 1)
+            command->vk->CmdPushDescriptorSet(command->handle, a->point, a->layout, a->set, n + 1, writes);
+    }
+}
+
+/* `shape` tells which bindings are written: a push of some must not replace that of the others. */
+static struct pushed_set *keep_pushed_set(struct command *command, VkPipelineBindPoint point, VkPipelineLayout layout,
+                                          uint32_t set, uint32_t count, uint32_t shape)
+{
+    struct pushed_set *a = state_keep(command, STATE_KEY(STATE_PUSHED_SET, set << 1 | point, shape), point_flag(point),
+                                      replay_pushed_set, sizeof *a + count * sizeof *a->descriptors);
+    if (a)
+        *a = (struct pushed_set){point, set, 0, layout};
+    return a;
+}
+
+static uint32_t add_to_shape(uint32_t shape, uint32_t binding, uint32_t element, uint32_t count)
+{
+    return (shape * 31 + binding) * 961 + element * 31 + count;
+}
+
+static void add_pushed(const struct device *device, struct pushed_set *pushed, const VkDescriptorUpdateTemplateEntry *entry,
+                       const char *data)
+{
+    size_t size = descriptor_is_buffer(entry->descriptorType)  ? sizeof(VkDescriptorBufferInfo)
+                  : descriptor_is_image(entry->descriptorType) ? sizeof(VkDescriptorImageInfo)
+                                                               : sizeof(uint64_t);
+    /* A write may run on into the next bindings. */
+    const struct pipeline_layout *layout =
+        entry->descriptorCount > 1 ? OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, pushed->layout) : NULL;
+    const struct set_layout *set = layout ? layout->sets[pushed->set] : NULL;
+    const struct set_binding *binding = set ? set_layout_binding(set, entry->dstBinding) : NULL;
+    for (uint32_t i = 0, element = entry->dstArrayElement; i < entry->descriptorCount; i++, element++) {
+        for (; binding && element >= binding->count && binding + 1 < set->bindings + set->binding_count; binding++)
+            element -= binding->count;
+        struct pushed_descriptor *kept = &pushed->descriptors[pushed->count++];
+        kept->binding = binding ? binding->number : entry->dstBinding;
+        kept->element = element;
+        kept->type = entry->descriptorType;
+        memcpy(&kept->info, data + entry->offset + i * entry->stride, size);
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                            VkPipelineLayout layout, uint32_t set, uint32_t write_count,
+                                                            const VkWriteDescriptorSet *writes)
+{
+    struct command *command = command_of(handle);
+    uint32_t count = 0, shape = 0;
+    for (uint32_t i = 0; i < write_count; i++) {
+        count += writes[i].descriptorCount;
+        shape = add_to_shape(shape, writes[i].dstBinding, writes[i].dstArrayElement, writes[i].descriptorCount);
+    }
+    struct pushed_set *pushed = keep_pushed_set(command, point, layout, set, count, shape);
+    for (uint32_t i = 0; pushed && i < write_count; i++) {
+        VkDescriptorUpdateTemplateEntry entry = {writes[i].dstBinding, writes[i].dstArrayElement,
+                                                 writes[i].descriptorCount, writes[i].descriptorType};
+        const void *infos = write_infos(&writes[i], &entry.stride);
+        add_pushed(command->device, pushed, &entry, infos);
+    }
+    command->vk->CmdPushDescriptorSet(handle, point, layout, set, write_count, writes);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
+{
+    FOR_EACH_POINT (point, info->stageFlags)
+        hook_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount, info->pDescriptorWrites);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                                                        VkDescriptorUpdateTemplate update,
+                                                                        VkPipelineLayout layout, uint32_t set,
+                                                                        const void *data)
+{
+    struct command *command = command_of(handle);
+    const struct update_template *record = OBJECT_GET(command->device, OBJECT_TEMPLATE, update);
+    uint32_t count = 0, shape = 0;
+    for (const VkDescriptorUpdateTemplateEntry *entry = record->entries; entry < record->entries + record->entry_count; entry++) {
+        count += entry->descriptorCount;
+        shape = add_to_shape(shape, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount);
+    }
+    struct pushed_set *pushed = keep_pushed_set(command, record->bind_point, layout, set, count, shape);
+    for (uint32_t i = 0; pushed && i < record->entry_count; i++)
+        add_pushed(command->device, pushed, &record->entries[i], data);
+    command->vk->CmdPushDescriptorSetWithTemplate(handle, update, layout, set, data);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
+                                                                         const VkPushDescriptorSetWithTemplateInfo *info)
+{
+    hook_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData);
+}
+
+static void replay_descriptor_buffers(const struct command *command, const void *data)
+{
+    const struct bound_descriptor_buffers *a = data;
+    command->vk->CmdBindDescriptorBuffersEXT(command->handle, a->count, a->buffers);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
+                                                                   const VkDescriptorBufferBindingInfoEXT *buffers)
+{
+    struct command *command = command_of(handle);
+    state_forget(command, STATE_BUFFER_OFFSETS);
+    struct bound_descriptor_buffers *a =
+        state_keep(command, STATE_KEY(STATE_DESCRIPTOR_BUFFERS, 0, 0), PACKET_GRAPHICS_BINDING | PACKET_COMPUTE_BINDING,
+                   replay_descriptor_buffers, sizeof *a + PACKET_ARRAY_SIZE(buffers, count));
+    if (a) {
+        char *room = packet_room(a, sizeof *a);
+        VkDescriptorBufferBindingInfoEXT *kept = packet_array(&room, buffers, count * sizeof *buffers);
+        for (uint32_t i = 0; i < count; i++)
+            kept[i].pNext = chain_copy(&command->arena, kept[i].pNext);
+        *a = (struct bound_descriptor_buffers){count, kept};
+    }
+    command->vk->CmdBindDescriptorBuffersEXT(handle, count, buffers);
+}
+
+static void replay_buffer_offsets(const struct command *command, const void *data)
+{
+    const struct bound_buffer_offsets *a = data;
+    command->vk->CmdSetDescriptorBufferOffsetsEXT(command->handle, a->point, a->layout, a->first, a->count, a->buffers,
+                                                  a->offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                                        VkPipelineLayout layout, uint32_t first,
+                                                                        uint32_t count, const uint32_t *buffers,
+                                                                        const VkDeviceSize *offsets)
+{
+    struct command *command = command_of(handle);
+    struct bound_buffer_offsets *a =
+        state_keep(command, STATE_KEY(STATE_BUFFER_OFFSETS, first, count << 1 | point), point_flag(point),
+                   replay_buffer_offsets, sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(offsets, count));
+    if (a) {
+        char *room = packet_room(a, sizeof *a);
+        *a = (struct bound_buffer_offsets){point, first, count, layout};
+        a->buffers = packet_array(&room, buffers, count * sizeof *buffers);
+        a->offsets = packet_array(&room, offsets, count * sizeof *offsets);
+    }
+    command->vk->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle,
+                                                                         const VkSetDescriptorBufferOffsetsInfoEXT *info)
+{
+    FOR_EACH_POINT (point, info->stageFlags)
+        hook_CmdSetDescriptorBufferOffsetsEXT(handle, point, info->layout, info->firstSet, info->setCount,
+                                              info->pBufferIndices, info->pOffsets);
+}
+
+static void replay_embedded_samplers(const struct command *command, const void *data)
+{
+    const struct pushed_set *a = data;
+    command->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(command->handle, a->point, a->layout, a->set);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
+                                                                                  VkPipelineBindPoint point,
+                                                                                  VkPipelineLayout layout, uint32_t set)
+{
+    struct command *command = command_of(handle);
+    struct pushed_set *a =
+        state_keep(command, STATE_KEY(STATE_EMBEDDED_SAMPLERS, set, point), 0, replay_embedded_samplers, sizeof *a);
+    if (a)
+        *a = (struct pushed_set){point, set, 0, layout};
+    command->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, layout, set);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
+    VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *info)
+{
+    FOR_EACH_POINT (point, info->stageFlags)
+        hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, info->layout, info->set);
+}
+
+const struct hook binding_hooks[] = {
+    HOOK(CmdBindDescriptorSets), HOOK(CmdBindDescriptorSets2), HOOK(CmdPushConstants), HOOK(CmdPushConstants2),
+    HOOK(CmdPushDescriptorSet), HOOK(CmdPushDescriptorSet2), HOOK(CmdPushDescriptorSetWithTemplate),
+    HOOK(CmdPushDescriptorSetWithTemplate2), HOOK(CmdBindDescriptorBuffersEXT), HOOK(CmdSetDescriptorBufferOffsetsEXT),
+    HOOK(CmdSetDescriptorBufferOffsets2EXT), HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
+    HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT), {0}};

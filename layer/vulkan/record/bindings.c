@@ -1,0 +1,234 @@
+#include "vulkan/record/bindings.h"
+
+#include "vulkan/object/buffer.h"
+
+/* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
+#define DESCRIBED_ELEMENTS_READ 8u
+
+/* Where the descriptors of one binding are. */
+struct place {
+    const struct set_binding *binding;
+    struct descriptor_set *set;
+    const uint32_t *dynamic_offsets; /* the set's own */
+    VkDeviceAddress address;         /* in a descriptor buffer */
+    const struct pushed_descriptor *pushed;
+};
+
+struct bindings bindings_now(struct command *command, enum packet_flag flag, struct state_slot *room[MAX_STATE_SLOTS])
+{
+    return (struct bindings){room, state_sorted(command, 0, flag, room)};
+}
+
+struct bindings bindings_freeze(struct command *command)
+{
+    struct state_slot *live[MAX_STATE_SLOTS];
+    uint32_t count = state_sorted(command, 0, PACKET_GRAPHICS_BINDING, live);
+    struct state_slot **slots = ARENA_NEW(&command->arena, struct state_slot *, count);
+    struct state_slot *copies = ARENA_NEW(&command->arena, struct state_slot, count);
+    if (!slots || !copies)
+        return (struct bindings){0};
+    for (uint32_t i = 0; i < count; i++) {
+        live[i]->capacity = 0;
+        copies[i] = *live[i];
+        slots[i] = &copies[i];
+    }
+    return (struct bindings){slots, count};
+}
+
+static struct place place_in_sets(const struct device *device, const struct bound_sets *bound, uint32_t set, uint32_t binding)
+{
+    struct place place = {.dynamic_offsets = bound->offsets};
+    for (uint32_t i = 0; i <= set - bound->first; i++) {
+        if (place.set)
+            place.dynamic_offsets += place.set->layout->dynamic_count;
+        place.set = OBJECT_GET(device, OBJECT_SET, bound->sets[i]);
+    }
+    place.binding = place.set ? set_layout_binding(place.set->layout, binding) : NULL;
+    return place.binding ? place : (struct place){0};
+}
+
+static struct place place_in_buffers(const struct device *device, const struct bindings *bindings,
+                                     const struct bound_buffer_offsets *bound, uint32_t set, uint32_t binding)
+{
+    const struct pipeline_layout *layout = OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, bound->layout);
+    const struct set_binding *found = layout && layout->sets[set] ? set_layout_binding(layout->sets[set], binding) : NULL;
+    for (uint32_t i = 0; found && i < bindings->count; i++) {
+        const struct bound_descriptor_buffers *buffers = bindings->slots[i]->data;
+        uint32_t index = bound->buffers[set - bound->first];
+        if (STATE_KIND(bindings->slots[i]->key) == STATE_DESCRIPTOR_BUFFERS && index < buffers->count)
+            return (struct place){found, .address = buffers->buffers[index].address + bound->offsets[set - bound->first] +
+                                                    found->buffer_offset};
+    }
+    return (struct place){0};
+}
+
+static struct place find_place(const struct device *device, const struct bindings *bindings, uint32_t set,
+                               uint32_t binding, uint32_t element)
+{
+    for (uint32_t i = bindings->count; i--;) {
+        const struct state_slot *slot = bindings->slots[i];
+        const struct bound_sets *sets = slot->data;
+        const struct bound_buffer_offsets *offsets = slot->data;
+        const struct pushed_set *pushed = slot->data;
+        if (STATE_KIND(slot->key) == STATE_SETS && set - sets->first < sets->count && sets->sets[set - sets->first])
+            return place_in_sets(device, sets, set, binding);
+        if (STATE_KIND(slot->key) == STATE_BUFFER_OFFSETS && set - offsets->first < offsets->count)
+            return place_in_buffers(device, bindings, offsets, set, binding);
+        for (uint32_t j = 0; STATE_KIND(slot->key) == STATE_PUSHED_SET && pushed->set == set && j < pushed->count; j++)
+            if (pushed->descriptors[j].binding == binding && pushed->descriptors[j].element == element)
+                return (struct place){.pushed = &pushed->descriptors[j]};
+    }
+    return (struct place){0};
+}
+
+static bool read_address(struct device *device, VkDeviceAddress address, void *bytes, size_t size, uint64_t frame)
+{
+    VkDeviceSize offset;
+    VkBuffer buffer = buffer_at_address(device, address, &offset);
+    return buffer && buffer_read(device, buffer, offset, bytes, size, frame);
+}
+
+/* For a place in a descriptor buffer, objects->buffer_lock is held. */
+static struct descriptor descriptor_at(struct device *device, const struct place *place, uint32_t element)
+{
+    if (place->pushed)
+        return descriptor_from(place->pushed->type, &place->pushed->info);
+    if (place->set && place->binding->first + element < place->set->count)
+        return place->set->descriptors[place->binding->first + element];
+    uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
+    size_t size = place->address ? described_size(device, place->binding->type) : 0;
+    if (size && size <= sizeof bytes && read_address(device, place->address + element * size, bytes, size, 0))
+        return described_find(device, place->binding->type, bytes);
+    return (struct descriptor){0};
+}
+
+static void read_push_constants(const struct bindings *bindings, uint64_t offset, char *bytes, size_t size)
+{
+    memset(bytes, 0, size);
+    for (uint32_t i = 0; i < bindings->count; i++) {
+        const struct pushed_constants *pushed = bindings->slots[i]->data;
+        if (STATE_KIND(bindings->slots[i]->key) != STATE_PUSH_CONSTANTS || pushed->stages == VK_SHADER_STAGE_FRAGMENT_BIT)
+            continue;
+        uint64_t start = MAX(offset, pushed->offset), end = MIN(offset + size, pushed->offset + pushed->size);
+        if (start < end)
+            memcpy(bytes + (start - offset), pushed->bytes + (start - pushed->offset), (size_t)(end - start));
+    }
+}
+
+bool bindings_read(struct device *device, const struct bindings *bindings, uint32_t set, uint32_t binding,
+                   uint32_t element, uint64_t offset, void *bytes, size_t size, uint64_t frame)
+{
+    if (set == SPIRV_SET_PUSH_CONSTANTS) {
+        read_push_constants(bindings, offset, bytes, size);
+        return true;
+    }
+    if (set == SPIRV_SET_ADDRESS)
+        return read_address(device, offset, bytes, size, frame);
+    struct place place = find_place(device, bindings, set, binding, element);
+    if (place.binding && place.binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+        if (offset + size > place.binding->count * sizeof(struct descriptor))
+            return false;
+        if (!place.set)
+            return read_address(device, place.address + offset, bytes, size, frame);
+        memcpy(bytes, (const char *)&place.set->descriptors[place.binding->first] + offset, size);
+        return true;
+    }
+    if (place.binding && element >= place.binding->count)
+        return false;
+    struct descriptor descriptor = descriptor_at(device, &place, element);
+    if (place.address)
+        return descriptor.resource && read_address(device, descriptor.resource + offset, bytes, size, frame);
+    if (place.set && descriptor_is_dynamic(place.binding->type))
+        offset += place.dynamic_offsets[place.binding->first_dynamic + element];
+    return buffer_read(device, (VkBuffer)descriptor.resource, descriptor.detail + offset, bytes, size, frame);
+}
+
+static bool may_hold_scene(const struct image *image)
+{
+    return image && image->kind == IMAGE_SCALED && image->content != CONTENT_FLAT;
+}
+
+/* A bindless set is searched once after each change. */
+static bool set_has_scaled_image(const struct device *device, struct descriptor_set *set)
+{
+    uint8_t known = atomic_load_explicit(&set->has_scene, memory_order_relaxed);
+    for (const struct set_binding *binding = set->layout->bindings;
+         !known && binding < set->layout->bindings + set->layout->binding_count; binding++) {
+        uint32_t end = binding->count > 1 ? MIN(binding->first + binding->count, set->written_end) : 0;
+        for (uint32_t i = binding->first; i < end && !known; i++) {
+            const struct image *image = image_of_view(device, set->descriptors[i].resource);
+            known = image && image->kind == IMAGE_SCALED ? 2 : 0;
+        }
+    }
+    atomic_store_explicit(&set->has_scene, known ? known : 1, memory_order_relaxed);
+    return known == 2;
+}
+
+static bool is_pixel_sampler(const struct device *device, const struct set_binding *binding, struct descriptor descriptor)
+{
+    return (binding && binding->immutable_pixel_sampler) || OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, descriptor.detail);
+}
+
+/* Which sampler goes with a separate image is not known, so any in its set counts. */
+static bool uses_pixel_sampler(const struct device *device, const struct place *place, struct descriptor descriptor)
+{
+    if (!place->set || place->binding->type != VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+        return is_pixel_sampler(device, place->binding, descriptor);
+    const struct set_layout *layout = place->set->layout;
+    for (const struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count; binding++)
+        if (binding->type == VK_DESCRIPTOR_TYPE_SAMPLER && binding->count == 1 && binding->first < place->set->count &&
+            is_pixel_sampler(device, binding, place->set->descriptors[binding->first]))
+            return true;
+    return false;
+}
+
+static void examine_element(struct device *device, const struct place *place, const struct spirv_image *used,
+                            uint32_t element, uint32_t bit, struct bound_images *found)
+{
+    struct descriptor descriptor = descriptor_at(device, place, element);
+    struct image *image = image_of_view(device, descriptor.resource);
+    if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
+        found->pixel_samplers |= bit;
+    if (!image_has_eyes(image))
+        return;
+    if (used->layered)
+        found->eye_arrays |= bit;
+    if (used->written) {
+        found->written = found->written && found->written->kind == IMAGE_SCALED ? found->written : image;
+        image_note_content(image, CONTENT_SCENE);
+        image_note_use(device, image, USE_PER_EYE);
+    } else if (used->array) {
+        found->scene_in_array |= may_hold_scene(image);
+    } else {
+        found->reads_eyes |= image->content == CONTENT_SCENE;
+        if (may_hold_scene(image) && (!found->scene || image->game.width > found->scene->game.width))
+            found->scene = image;
+    }
+}
+
+struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader)
+{
+    struct bound_images found = {0};
+    if (!shader || !shader->facts.image_count)
+        return found;
+    struct device *device = command->device;
+    struct state_slot *room[MAX_STATE_SLOTS];
+    struct bindings bindings = bindings_now(command, flag, room);
+    for (uint32_t i = 0; i < shader->facts.image_count; i++) {
+        const struct spirv_image *used = &shader->facts.images[i];
+        found.reads_attachment |= used->input;
+        struct place place = find_place(device, &bindings, used->set, used->binding, 0);
+        uint32_t count = used->array && place.binding ? MIN(place.binding->count, DESCRIBED_ELEMENTS_READ) : 1;
+        if (used->array && place.set && !used->written) {
+            found.scene_in_array |= set_has_scaled_image(device, place.set);
+            continue;
+        }
+        if (place.address)
+            pthread_mutex_lock(&device->objects->buffer_lock);
+        for (uint32_t element = 0; element < count; element++)
+            examine_element(device, &place, used, element, 1u << i, &found);
+        if (place.address)
+            pthread_mutex_unlock(&device->objects->buffer_lock);
+    }
+    return found;
+}

@@ -1,0 +1,79 @@
+/* Descriptors and push constants: keeping what is bound, and finding out what a shader would get. */
+#pragma once
+
+#include "vulkan/object/descriptor.h"
+#include "vulkan/record/state.h"
+
+/* The binding commands that are in force for a bind point, oldest first. */
+struct bindings {
+    struct state_slot *const *slots;
+    uint32_t count;
+};
+
+/* Valid until the next command. `flag` is PACKET_GRAPHICS_BINDING or PACKET_COMPUTE_BINDING. */
+struct bindings bindings_now(struct command *command, enum packet_flag flag, struct state_slot *room[MAX_STATE_SLOTS]);
+/* The graphics ones, valid until the command buffer is recorded again. */
+struct bindings bindings_freeze(struct command *command);
+
+/* Reads a uniform as the GPU will. Called at submit, with objects->buffer_lock held. */
+bool bindings_read(struct device *device, const struct bindings *bindings, uint32_t set, uint32_t binding,
+                   uint32_t element, uint64_t offset, void *bytes, size_t size, uint64_t frame);
+
+/* What the images of a shader are bound to. The masks have a bit for each of its facts' images. */
+struct bound_images {
+    struct image *scene;   /* the largest scaled image that it reads, which may hold 3D */
+    struct image *written; /* an image with two eyes that it stores to */
+    bool scene_in_array;   /* a run-time index may pick such an image */
+    bool reads_attachment;
+    bool reads_eyes; /* any image with two, scaled or not */
+    uint32_t pixel_samplers, eye_arrays;
+};
+struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader);
+
+/* The arguments of the binding commands. Their arrays follow them. */
+
+struct bound_sets {
+    VkPipelineBindPoint point;
+    uint32_t first, count, offset_count;
+    VkPipelineLayout layout;
+    const VkDescriptorSet *sets;
+    const uint32_t *offsets;
+};
+
+struct pushed_descriptor {
+    uint32_t binding, element;
+    VkDescriptorType type;
+    union {
+        VkDescriptorImageInfo image;
+        VkDescriptorBufferInfo buffer;
+        VkBufferView texels;
+        VkAccelerationStructureKHR structure;
+    } info;
+};
+
+struct pushed_set {
+    VkPipelineBindPoint point;
+    uint32_t set, count;
+    VkPipelineLayout layout;
+    struct pushed_descriptor descriptors[];
+};
+
+struct pushed_constants {
+    VkPipelineLayout layout;
+    VkShaderStageFlags stages;
+    uint32_t offset, size;
+    char bytes[];
+};
+
+struct bound_descriptor_buffers {
+    uint32_t count;
+    const VkDescriptorBufferBindingInfoEXT *buffers;
+};
+
+struct bound_buffer_offsets {
+    VkPipelineBindPoint point;
+    uint32_t first, count;
+    VkPipelineLayout layout;
+    const uint32_t *buffers;
+    const VkDeviceSize *offsets;
+};

@@ -1,0 +1,120 @@
+/* Clears, of images and inside a pass. */
+#include "vulkan/hooks.h"
+#include "vulkan/record/deferred.h"
+#include "vulkan/record/draw.h"
+#include "vulkan/record/event.h"
+#include "vulkan/record/viewport.h"
+
+struct hud_clear {
+    VkClearAttachment attachment;
+    VkRect2D rect;
+};
+
+static VkImageSubresourceRange both_eyes(const struct image *image, VkImageSubresourceRange range)
+{
+    if (image_has_eyes(image))
+        range.layerCount = image->kind;
+    return range;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdClearColorImage(VkCommandBuffer handle, VkImage target, VkImageLayout layout,
+                                                          const VkClearColorValue *colour, uint32_t count,
+                                                          const VkImageSubresourceRange *ranges)
+{
+    struct command *command = command_of(handle);
+    const struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, target);
+    if (image_has_eyes(image))
+        command->cleared = image;
+    for (uint32_t i = 0; i < count; i++) {
+        VkImageSubresourceRange range = both_eyes(image, ranges[i]);
+        command->vk->CmdClearColorImage(handle, target, layout, colour, 1, &range);
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdClearDepthStencilImage(VkCommandBuffer handle, VkImage target,
+                                                                 VkImageLayout layout, const VkClearDepthStencilValue *value,
+                                                                 uint32_t count, const VkImageSubresourceRange *ranges)
+{
+    struct command *command = command_of(handle);
+    struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, target);
+    for (uint32_t i = 0; i < count; i++) {
+        VkImageSubresourceRange range = both_eyes(image, ranges[i]);
+        command->vk->CmdClearDepthStencilImage(handle, target, layout, value, 1, &range);
+        if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
+            event_depth(command, image, VK_IMAGE_LAYOUT_UNDEFINED, true);
+    }
+}
+
+static void clear_rect(const struct command *command, const VkClearAttachment *attachment, VkClearRect rect)
+{
+    if (rect.rect.extent.width && rect.rect.extent.height)
+        command->vk->CmdClearAttachments(command->handle, 1, attachment, 1, &rect);
+}
+
+static void replay_hud_clear(const struct command *command, const void *data)
+{
+    const struct hud_clear *clear = data;
+    if (command->pass.screen)
+        clear_rect(command, &clear->attachment,
+                   (VkClearRect){scale_rect(clear->rect, command->pass.shape.game, deferred_extent(command)), 0, 1});
+}
+
+/* Returns whether the clear belongs to the HUD alone. */
+static bool clear_on_hud(struct command *command, const VkClearAttachment *attachment, VkRect2D rect)
+{
+    const struct pass *pass = &command->pass;
+    bool colour = attachment->aspectMask & VK_IMAGE_ASPECT_COLOR_BIT;
+    bool hud_only = (pass->has_content || command->secondary) && rect_is_small(rect, pass->shape.game) &&
+                    command->device->objects->showing_stereo;
+    if (!pass->takes_hud || (colour && !hud_only))
+        return false;
+    struct hud_clear *clear = defer(command, replay_hud_clear, sizeof *clear);
+    if (clear) {
+        *clear = (struct hud_clear){*attachment, rect};
+        if (colour)
+            clear->attachment.clearValue.color.float32[3] = 0;
+    }
+    command->deferred.has_draws |= colour;
+    return hud_only;
+}
+
+static void note_clear(struct command *command, VkImageAspectFlags aspects, VkRect2D rect)
+{
+    if (command->pass.shape.kind != SPIRV_PASS_SCREEN || rect_is_small(rect, command->pass.shape.game))
+        return;
+    if (aspects & VK_IMAGE_ASPECT_DEPTH_BIT) {
+        draw_sample_next(command);
+        event_depth(command, command->pass.depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
+    }
+    if (aspects & VK_IMAGE_ASPECT_COLOR_BIT) {
+        command->pass.has_content = false;
+        command->dirty |= DIRTY_VERDICT;
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handle, uint32_t attachment_count,
+                                                           const VkClearAttachment *attachments, uint32_t rect_count,
+                                                           const VkClearRect *rects)
+{
+    struct command *command = command_of(handle);
+    const struct pass *pass = &command->pass;
+    if (!pass->scaled) {
+        command->vk->CmdClearAttachments(handle, attachment_count, attachments, rect_count, rects);
+        return;
+    }
+    for (uint32_t a = 0; a < attachment_count; a++) {
+        for (uint32_t r = 0; r < rect_count; r++) {
+            if (clear_on_hud(command, &attachments[a], rects[r].rect))
+                continue;
+            VkClearRect rect = rects[r];
+            note_clear(command, attachments[a].aspectMask, rect.rect);
+            /* The world is widened to the whole target where the game keeps bars beside it, so its clear is too. */
+            if (rect_is_boxed(rect.rect, pass->shape.game) && !command->device->objects->headset_absent)
+                rect.rect = (VkRect2D){{0, 0}, pass->shape.game};
+            rect.rect = rect_intersect(scale_rect(rect.rect, pass->shape.game, pass->shape.real), pass->area);
+            clear_rect(command, &attachments[a], rect);
+        }
+    }
+}
+
+const struct hook clear_hooks[] = {HOOK(CmdClearColorImage), HOOK(CmdClearDepthStencilImage), HOOK(CmdClearAttachments), {0}};

@@ -1,0 +1,118 @@
+/* The layer's record of a command buffer. Like the buffer itself it is used by one thread at a time, so nothing in it is
+ * locked; its memory comes from its arena, which stops growing after a few recordings. */
+#pragma once
+
+#include "vulkan/object/pipeline.h"
+#include "vulkan/registry.h"
+
+#define MAX_VIEWPORTS 16
+#define MAX_STATE_SLOTS 96
+
+struct command;
+typedef void (*replay_function)(const struct command *command, const void *data);
+
+/* The newest arguments of one kind of state command. */
+struct state_slot {
+    uint64_t key;
+    uint32_t sequence;
+    uint16_t flags;
+    uint32_t capacity; /* 0: something else refers to `data`, so it is not overwritten */
+    void *data;
+    replay_function replay;
+};
+
+/* Commands that are issued after the game's pass has ended. */
+struct deferred {
+    struct deferred *next;
+    replay_function replay;
+    const void *data;
+};
+
+struct deferred_list {
+    struct deferred *first, **end;
+    uint32_t sequence; /* the state that is newer than this is not in the list yet */
+    bool has_draws, tests_depth, reversed_depth;
+};
+
+struct pass {
+    bool active;
+    struct target_shape shape;
+    bool scaled;
+    VkRect2D area;         /* real */
+    struct screen *screen; /* of scaled targets; not known in a secondary command buffer */
+    bool takes_hud;
+    struct image *colour, *depth;
+    bool has_colour, has_depth;
+    bool linear;      /* blending is on linear values */
+    bool has_content; /* something 3D may be on the target already, so that 2D is over it and not behind it */
+    bool suspends;
+    bool capturing; /* transform feedback is on */
+
+    /* Not for dynamic rendering. */
+    const struct render_pass *render_pass;
+    const VkImageView *views;
+    uint32_t subpass;
+};
+
+/* How draws are made, for as long as nothing is dirty. */
+struct drawing {
+    VkPipeline bound;
+    uint64_t signature; /* a pipeline with this one can be bound at once; 0: none */
+    bool skipped;
+    bool fills_view; /* it may be part of the world, which takes the whole of the eye's view */
+    bool unclipped;  /* it is, so the game's scissor means nothing */
+    bool votes;
+    VkPipeline hud; /* it is also drawn on the HUD, with this */
+    struct draw_state state;
+};
+
+enum dirty {
+    DIRTY_VERDICT = 1,
+    DIRTY_VIEWPORT = 2,
+    DIRTY_SCISSOR = 4,
+    DIRTY_PIPELINE = 8,
+    DIRTY_ALL = 15,
+};
+
+struct command {
+    /* What a draw touches comes first. */
+    const struct device_table *vk;
+    uint32_t dirty;
+    uint32_t draws, next_sample;
+    uint32_t sequence;
+    VkCommandBuffer handle;
+    const struct map *pipelines;
+    struct device *device;
+    struct pipeline *graphics, *compute;
+    struct drawing drawing;
+    uint8_t slot_hints[256];
+    uint32_t slot_count;
+    struct state_slot slots[MAX_STATE_SLOTS];
+
+    struct pass pass;
+    struct draw_state dynamic;
+    uint32_t viewport_count;
+    VkViewport viewports[MAX_VIEWPORTS];
+    VkRect2D scissors[MAX_VIEWPORTS];
+    uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
+    VkPipeline bound_compute;
+    const struct image *cleared; /* by the latest command that wrote to a screen target */
+
+    uint32_t stamp; /* differs for each recording */
+    uint32_t sampled_draws;
+    uint32_t pipeline_samples, range_samples; /* left in this pass, beside those at intervals */
+    float sampled_depth_range[2];
+    struct deferred_list deferred;
+    struct event *events, **events_end;
+    const char *last_fault;
+    struct arena arena;
+
+    VkQueueFlags queue_flags;
+    bool secondary, continues_pass, inspected;
+    struct command *next, **link; /* in its pool */
+};
+
+static inline struct command *command_of(VkCommandBuffer handle)
+{
+    return map_get(&commands, POINTER_KEY(handle));
+}

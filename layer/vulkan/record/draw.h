@@ -1,0 +1,18 @@
+/* Draws. The usual one costs a look-up and a test; the rest are judged. */
+#pragma once
+
+#include "vulkan/record/command.h"
+
+static inline bool draw_is_usual(struct command *command)
+{
+    return LIKELY((++command->draws < command->next_sample) & !command->dirty);
+}
+
+/* Binds what the draw needs, and fills `command->drawing`. */
+void draw_prepare(struct command *command, uint32_t first_instance);
+
+/* Sampling begins again with each pass. */
+void draw_begin_pass(struct command *command);
+void draw_end_pass(struct command *command);
+/* The next draw may have another camera. */
+void draw_sample_next(struct command *command);

@@ -1,0 +1,59 @@
+/* What a command buffer tells its submit, in the order of its commands. Uniforms are final only then. */
+#pragma once
+
+#include "vulkan/object/buffer.h"
+#include "vulkan/record/bindings.h"
+
+enum event_kind {
+    EVENT_UPLOAD,
+    EVENT_PASS,
+    EVENT_SAMPLE,
+    EVENT_DEPTH,
+    EVENT_HUD,
+    EVENT_FAULT,
+    EVENT_SECONDARY,
+    EVENT_REMARK,
+};
+
+/* A draw whose matrix is worth a look. */
+struct sample {
+    struct pipeline *pipeline;
+    struct bindings bindings;
+    uint32_t instance;
+    float weight;
+    VkViewport viewport;
+    bool depth_from_minus_one, writes_depth;
+    bool exact; /* false: the bindings may be those of a later draw */
+};
+
+struct event {
+    struct event *next;
+    enum event_kind kind;
+    union {
+        struct upload upload;
+        /* A pass on scaled targets begins. */
+        struct {
+            struct image *colour, *depth;
+        } pass;
+        struct sample sample;
+        /* A scaled depth image has a new layout (if not UNDEFINED), or what it held is lost. */
+        struct {
+            struct image *image;
+            VkImageLayout layout;
+            bool lost;
+        } depth;
+        /* The screen's HUD image is drawn to. */
+        struct {
+            struct screen *screen;
+            bool linear;
+        } hud;
+        const char *fault; /* why this frame cannot be right in stereo */
+        const struct command *secondary;
+        const char *remark; /* for `unflat inspect` */
+    };
+};
+
+/* Out of memory, the event is lost, and the recording fails when it ends. */
+void event_add(struct command *command, struct event event);
+void event_depth(struct command *command, struct image *image, VkImageLayout layout, bool lost);
+void event_fault(struct command *command, const char *fault);

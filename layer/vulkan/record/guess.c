@@ -1,0 +1,94 @@
+#include "vulkan/record/guess.h"
+
+#include <stdlib.h>
+
+#define RENDERING_GUESSES 64
+
+struct rendering_guess {
+    uint32_t key;
+    struct target_shape shape;
+};
+
+struct search {
+    VkFormat format;
+    bool colour;
+    uint64_t best_score;
+    struct target_shape shape;
+};
+
+static void consider(void *value, void *context)
+{
+    const struct image *image = value;
+    struct search *search = context;
+    if (image->format != search->format ||
+        !(image->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)))
+        return;
+    /* A pass with colour most likely draws the scene, and one without, a shadow map. */
+    uint64_t score = (uint64_t)((image->kind == IMAGE_SCALED) == search->colour) << 32 | image->game.width;
+    if (score <= search->best_score)
+        return;
+    static const enum spirv_pass kinds[] = {
+        [IMAGE_SINGLE] = SPIRV_PASS_SINGLE, [IMAGE_SCALED] = SPIRV_PASS_SCREEN, [IMAGE_UNSCALED] = SPIRV_PASS_SQUARE};
+    search->best_score = score;
+    search->shape = (struct target_shape){kinds[image->kind], image->game, image->real};
+}
+
+static struct target_shape guess_from_images(struct device *device, VkFormat colour, VkFormat depth)
+{
+    struct search search = {colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, {1, 1}, {1, 1}}};
+    map_each(&device->objects->maps[OBJECT_IMAGE], consider, &search);
+    return search.shape;
+}
+
+void guess_note_render_pass(struct device *device, struct render_pass *pass, const struct target_shape *shape)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    pass->guess = *shape;
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+static uint32_t rendering_key(VkFormat colour, uint32_t colour_count)
+{
+    return (uint32_t)colour * 9 + colour_count + 1;
+}
+
+void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colour_count, const struct target_shape *shape)
+{
+    struct objects *objects = device->objects;
+    uint32_t key = rendering_key(colour, colour_count);
+    pthread_mutex_lock(&objects->lock);
+    if (!objects->rendering_guesses)
+        objects->rendering_guesses = calloc(RENDERING_GUESSES, sizeof *objects->rendering_guesses);
+    if (objects->rendering_guesses)
+        objects->rendering_guesses[key % RENDERING_GUESSES] = (struct rendering_guess){key, *shape};
+    pthread_mutex_unlock(&objects->lock);
+}
+
+struct target_shape guess_rendering(struct device *device, VkFormat colour, uint32_t colour_count, VkFormat depth)
+{
+    struct objects *objects = device->objects;
+    uint32_t key = rendering_key(colour, colour_count);
+    pthread_mutex_lock(&objects->lock);
+    struct rendering_guess guess = objects->rendering_guesses ? objects->rendering_guesses[key % RENDERING_GUESSES]
+                                                              : (struct rendering_guess){0};
+    pthread_mutex_unlock(&objects->lock);
+    return guess.key == key ? guess.shape : guess_from_images(device, colour, depth);
+}
+
+struct target_shape guess_render_pass(struct device *device, const struct render_pass *pass, uint32_t subpass)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    struct target_shape shape = pass->guess;
+    pthread_mutex_unlock(&device->objects->lock);
+    if (shape.game.width)
+        return shape;
+    const VkSubpassDescription2 *described = &pass->info->pSubpasses[subpass];
+    const VkAttachmentReference2 *references[] = {described->colorAttachmentCount ? described->pColorAttachments : NULL,
+                                                  described->pDepthStencilAttachment};
+    VkFormat formats[2] = {VK_FORMAT_UNDEFINED, VK_FORMAT_UNDEFINED};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (references[i] && references[i]->attachment != VK_ATTACHMENT_UNUSED)
+            formats[i] = pass->info->pAttachments[references[i]->attachment].format;
+    shape = guess_from_images(device, formats[0], formats[1]);
+    return pass->multiview ? shape : (struct target_shape){SPIRV_PASS_SINGLE, shape.game, shape.game};
+}

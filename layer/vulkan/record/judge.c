@@ -1,0 +1,235 @@
+#include "vulkan/record/judge.h"
+
+#include "vulkan/record/bindings.h"
+#include "vulkan/record/viewport.h"
+
+#define COLOUR_CHANNELS (VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT)
+
+struct evidence {
+    enum spirv_position position;
+    bool flat;   /* its w is constant */
+    bool tested; /* against depth */
+    bool writes_depth;
+    bool sky_ray;
+};
+
+static struct draw_state effective_state(const struct command *command, const struct pipeline_facts *facts)
+{
+    const struct draw_state *dynamic = &command->dynamic;
+    struct draw_state state = facts->fixed;
+    if (facts->dynamic & DYNAMIC_DEPTH_TEST)
+        state.depth_test = dynamic->depth_test;
+    if (facts->dynamic & DYNAMIC_DEPTH_WRITE)
+        state.depth_write = dynamic->depth_write;
+    if (facts->dynamic & DYNAMIC_DEPTH_COMPARE)
+        state.depth_compare = dynamic->depth_compare;
+    if (facts->dynamic & DYNAMIC_DEPTH_RANGE)
+        state.depth_from_minus_one = dynamic->depth_from_minus_one;
+    if (facts->dynamic & DYNAMIC_BLEND_ENABLE)
+        state.blend.blendEnable = dynamic->blend.blendEnable;
+    if (facts->dynamic & DYNAMIC_WRITE_MASK)
+        state.blend.colorWriteMask = dynamic->blend.colorWriteMask;
+    if (facts->dynamic & DYNAMIC_BLEND_EQUATION) {
+        state.blend.srcColorBlendFactor = dynamic->blend.srcColorBlendFactor;
+        state.blend.dstColorBlendFactor = dynamic->blend.dstColorBlendFactor;
+        state.blend.colorBlendOp = dynamic->blend.colorBlendOp;
+    }
+    return state;
+}
+
+/* The screen is opaque, so the HUD's own alpha never stands in for the target's. */
+static uint8_t without_target_alpha(VkBlendFactor factor)
+{
+    if (factor == VK_BLEND_FACTOR_DST_ALPHA)
+        return VK_BLEND_FACTOR_ONE;
+    return factor == VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA ? VK_BLEND_FACTOR_ZERO : (uint8_t)factor;
+}
+
+/* False for blending that needs the scene's colour, which a quad over it cannot have. */
+static bool find_hud_blend(const VkPipelineColorBlendAttachmentState *blend, struct variant_key *key)
+{
+    VkColorComponentFlags channels = blend->colorWriteMask & COLOUR_CHANNELS;
+    key->write_mask = (uint8_t)(channels ? channels | VK_COLOR_COMPONENT_A_BIT : 0);
+    key->source_factor = VK_BLEND_FACTOR_ONE;
+    key->target_factor = VK_BLEND_FACTOR_ZERO;
+    if (!blend->blendEnable || !channels)
+        return true;
+    key->source_factor = without_target_alpha(blend->srcColorBlendFactor);
+    key->target_factor = without_target_alpha(blend->dstColorBlendFactor);
+    return blend->colorBlendOp == VK_BLEND_OP_ADD && key->source_factor != VK_BLEND_FACTOR_DST_COLOR &&
+           key->target_factor != VK_BLEND_FACTOR_SRC_COLOR && key->target_factor != VK_BLEND_FACTOR_DST_COLOR;
+}
+
+static void decide(struct judgement *judgement, enum spirv_role role, const char *reason)
+{
+    judgement->key.role = (uint8_t)role;
+    judgement->reason = reason;
+}
+
+static void send_to_hud(const struct command *command, struct judgement *judgement, enum spirv_role role, const char *reason)
+{
+    struct variant_key key = judgement->key;
+    key.pass = SPIRV_PASS_HUD;
+    key.role = (uint8_t)role;
+    key.linear = command->pass.linear;
+    if (!command->pass.takes_hud) {
+        decide(judgement, SPIRV_ROLE_WORLD, "its target is not a finished picture");
+    } else if (!find_hud_blend(&judgement->state.blend, &key)) {
+        decide(judgement, SPIRV_ROLE_WORLD, "it multiplies or subtracts from the scene");
+    } else {
+        decide(judgement, role, reason);
+        judgement->deferred_key = key;
+        judgement->also_deferred = true;
+    }
+}
+
+static struct bound_images examine(struct command *command, struct judgement *judgement)
+{
+    struct bound_images images = bindings_images(command, PACKET_GRAPHICS_BINDING, command->graphics->facts.reader);
+    judgement->key.pixel_samplers = images.pixel_samplers;
+    judgement->key.eye_arrays = images.eye_arrays;
+    return images;
+}
+
+static bool reads_scene(const struct bound_images *images)
+{
+    return images->scene || images->reads_attachment || images->reads_eyes;
+}
+
+static void note_scene(struct pass *pass)
+{
+    pass->has_content = true;
+    image_note_content(pass->colour, CONTENT_SCENE);
+}
+
+static void judge_scene_reader(struct command *command, const struct bound_images *images, struct judgement *judgement)
+{
+    decide(judgement, SPIRV_ROLE_SCREEN, "it reads the scene");
+    note_scene(&command->pass);
+    viewport_note_reader(command, images->scene);
+}
+
+static void judge_world(struct pass *pass, const struct evidence *evidence, struct judgement *judgement)
+{
+    judgement->fills_view = judgement->unclipped = judgement->votes = true;
+    if (!evidence->writes_depth && !pass->has_content) {
+        decide(judgement, SPIRV_ROLE_BACKDROP, "it comes first, and leaves depth alone");
+        return;
+    }
+    decide(judgement, SPIRV_ROLE_WORLD, "it is tested against depth");
+    judgement->steady = true;
+    note_scene(pass);
+}
+
+/* In a secondary command buffer nothing is known of what came before. A HUD blends, and a background does not. */
+static bool is_over_content(const struct command *command, const struct judgement *judgement)
+{
+    return command->pass.has_content || (command->secondary && judgement->state.blend.blendEnable);
+}
+
+static void judge_doubtful(struct command *command, const struct evidence *evidence, struct judgement *judgement)
+{
+    struct pass *pass = &command->pass;
+    struct bound_images images = examine(command, judgement);
+    bool over = is_over_content(command, judgement);
+    bool behind = !over || (evidence->tested && (evidence->position == SPIRV_POSITION_FAR || evidence->sky_ray));
+    judgement->votes = judgement->fills_view = !evidence->flat;
+    if (reads_scene(&images)) {
+        judge_scene_reader(command, &images, judgement);
+        judgement->fills_view = false;
+    } else if (behind && evidence->flat && evidence->sky_ray) {
+        decide(judgement, SPIRV_ROLE_SCREEN, "it turns the screen into directions, behind everything");
+        judgement->fills_view = judgement->unclipped = true;
+    } else if (images.scene_in_array && (over || evidence->flat || !pass->has_depth)) {
+        send_to_hud(command, judgement, SPIRV_ROLE_MIXED, "it may be 2D, and may pick the scene from an array");
+        if (!judgement->also_deferred)
+            judgement->key.role = SPIRV_ROLE_SCREEN;
+        note_scene(pass);
+    } else if (behind) {
+        decide(judgement, SPIRV_ROLE_BACKDROP, "it is behind the scene");
+        /* Without depth, the order of draws is all that puts 2D over 3D. */
+        pass->has_content |= !evidence->flat && (!pass->has_depth || evidence->writes_depth) && !command->graphics->seen_2d;
+        if (evidence->flat || command->graphics->seen_2d)
+            image_note_content(pass->colour, CONTENT_FLAT);
+    } else {
+        send_to_hud(command, judgement, SPIRV_ROLE_OVERLAY, evidence->flat ? "it is 2D, over the scene" : "it may be 2D, over the scene");
+    }
+}
+
+static void judge_by_profile(struct command *command, enum spirv_role role, struct judgement *judgement)
+{
+    examine(command, judgement);
+    if (role == SPIRV_ROLE_HUD) {
+        send_to_hud(command, judgement, role, "the profile says so");
+        return;
+    }
+    decide(judgement, role, "the profile says so");
+    judgement->fills_view = judgement->unclipped = role != SPIRV_ROLE_STILL;
+    judgement->votes = role == SPIRV_ROLE_WORLD;
+    if (role == SPIRV_ROLE_WORLD)
+        note_scene(&command->pass);
+}
+
+static void judge_on_screen(struct command *command, const struct evidence *evidence, struct judgement *judgement)
+{
+    const struct pipeline *pipeline = command->graphics;
+    bool small = viewport_cover(command) == COVER_SMALL;
+    if (pipeline->facts.role != NO_ROLE) {
+        judge_by_profile(command, (enum spirv_role)pipeline->facts.role, judgement);
+    } else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
+        send_to_hud(command, judgement, SPIRV_ROLE_HUD, "it is 3D in a small viewport");
+    } else if (evidence->flat || !evidence->tested || pipeline->seen_2d) {
+        judge_doubtful(command, evidence, judgement);
+    } else {
+        judge_world(&command->pass, evidence, judgement);
+    }
+    if (small && judgement->key.role == SPIRV_ROLE_OVERLAY)
+        judgement->key.role = judgement->deferred_key.role = SPIRV_ROLE_HUD;
+    if (small && !judgement->also_deferred && judgement->key.role == SPIRV_ROLE_WORLD)
+        decide(judgement, SPIRV_ROLE_STILL, "its viewport is small");
+    if (small)
+        judgement->votes = judgement->fills_view = judgement->unclipped = false;
+    judgement->votes &= evidence->position == SPIRV_POSITION_MATRIX;
+}
+
+static void judge_off_screen(struct command *command, const struct evidence *evidence, struct judgement *judgement)
+{
+    const struct pass *pass = &command->pass;
+    bool doubled = pass->shape.kind == SPIRV_PASS_SQUARE;
+    int role = command->graphics->facts.role;
+    decide(judgement, SPIRV_ROLE_WORLD, doubled ? "it moves if it has the world's camera" : "its target has one layer");
+    judgement->steady = !pass->has_colour || (evidence->tested && !evidence->flat);
+    struct bound_images images = judgement->steady ? (struct bound_images){0} : examine(command, judgement);
+    if (role == SPIRV_ROLE_HIDDEN || (doubled && role != NO_ROLE && role != SPIRV_ROLE_HUD))
+        decide(judgement, (enum spirv_role)role, "the profile says so");
+    else if (doubled && !pass->has_colour)
+        decide(judgement, SPIRV_ROLE_STILL, "it draws a shadow map");
+    else if (doubled && reads_scene(&images))
+        judge_scene_reader(command, &images, judgement);
+}
+
+struct judgement judge_draw(struct command *command)
+{
+    const struct pipeline_facts *facts = &command->graphics->facts;
+    const struct pass *pass = &command->pass;
+    struct judgement judgement = {.key = {(uint8_t)pass->shape.kind}, .state = effective_state(command, facts)};
+    const struct draw_state *state = &judgement.state;
+    enum spirv_position position = facts->position ? facts->position->facts.position : SPIRV_POSITION_NONE;
+    struct evidence evidence = {
+        .position = position,
+        .flat = position == SPIRV_POSITION_FLAT || position == SPIRV_POSITION_FAR,
+        .tested = pass->has_depth && state->depth_test && state->depth_compare != VK_COMPARE_OP_ALWAYS,
+        .writes_depth = pass->has_depth && state->depth_test && state->depth_write,
+        .sky_ray = facts->reader && facts->reader->facts.has_sky_ray,
+    };
+    if (pass->shape.kind == SPIRV_PASS_SCREEN)
+        judge_on_screen(command, &evidence, &judgement);
+    else
+        judge_off_screen(command, &evidence, &judgement);
+    /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with no picture. */
+    if (pass->capturing) {
+        judgement.deferred_key = (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, .linear = pass->linear};
+        judgement.also_deferred = true;
+    }
+    return judgement;
+}

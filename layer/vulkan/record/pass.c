@@ -1,0 +1,320 @@
+#include "vulkan/record/pass.h"
+
+#include "vulkan/hooks.h"
+#include "vulkan/inspect.h"
+#include "vulkan/object/format.h"
+#include "vulkan/record/deferred.h"
+#include "vulkan/record/draw.h"
+#include "vulkan/record/event.h"
+#include "vulkan/record/guess.h"
+#include "vulkan/record/viewport.h"
+
+/* The attachments of one subpass, as far as they decide what its draws are. */
+struct attachments {
+    uint32_t colour_count;
+    VkImageView colour, depth; /* the first colour */
+    VkFormat colour_format;
+    bool has_depth;
+    bool loads_colour, loads_depth;
+};
+
+static bool is_whole_picture(struct device *device, const struct pass *pass)
+{
+    struct screen *screen = pass->screen ? pass->screen : screen_find(device, pass->shape.game, true);
+    /* Half-size targets hold effects; the HUD is drawn at the screen's size, or near it. */
+    bool whole = screen && screen->hud.handle && 20 * pass->shape.game.width > 11 * screen->game.width;
+    if (!pass->screen)
+        screen_release(device, screen);
+    return whole;
+}
+
+static void begin_subpass(struct command *command, const struct attachments *attachments)
+{
+    struct pass *pass = &command->pass;
+    struct image *colour = image_of_view(command->device, KEY(attachments->colour));
+    enum format_picture picture = format_picture(attachments->colour_format);
+    if (colour != pass->colour)
+        pass->has_content = attachments->loads_colour && colour && colour != command->cleared &&
+                            (colour->is_swapchain || colour->content != CONTENT_FLAT);
+    if (colour && colour == command->cleared)
+        command->cleared = NULL;
+    pass->colour = colour;
+    pass->depth = image_of_view(command->device, KEY(attachments->depth));
+    pass->has_colour = attachments->colour_count > 0;
+    pass->has_depth = attachments->has_depth;
+    struct image *any = pass->colour ? pass->colour : pass->depth;
+    if (any && any->screen && any->screen->hud.handle && pass->shape.kind == SPIRV_PASS_SCREEN)
+        pass->screen = any->screen;
+    pass->takes_hud = pass->shape.kind == SPIRV_PASS_SCREEN && attachments->colour_count == 1 &&
+                      picture != PICTURE_NONE && is_whole_picture(command->device, pass);
+    /* The pass's deferred draws share one format. */
+    if (!command->deferred.has_draws)
+        pass->linear = picture == PICTURE_LINEAR;
+    if (pass->shape.kind == SPIRV_PASS_SCREEN && any)
+        event_add(command, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth}});
+    if (!attachments->loads_depth)
+        event_depth(command, pass->depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
+    draw_begin_pass(command);
+    if (UNLIKELY(command->inspected))
+        inspect_pass(command);
+}
+
+static void begin_pass(struct command *command, struct target_shape shape, VkRect2D *area)
+{
+    bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCREEN;
+    if (scaled) {
+        *area = scale_rect(*area, shape.game, shape.real);
+        area->offset.x -= !area->extent.width && area->offset.x;
+        area->offset.y -= !area->extent.height && area->offset.y;
+        area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
+    }
+    command->pass = (struct pass){.active = true, .shape = shape, .scaled = scaled, .area = *area};
+    event_fault(command, shape.fault);
+}
+
+static void restore_for_multiview(struct command *command, bool inline_contents)
+{
+    if (command->pass.shape.kind != SPIRV_PASS_SINGLE && inline_contents)
+        state_restore(command);
+}
+
+static void end_pass(struct command *command)
+{
+    if (!command->pass.suspends)
+        deferred_flush(command);
+    command->pass.active = false;
+}
+
+static bool is_loaded(VkAttachmentLoadOp op)
+{
+    return op == VK_ATTACHMENT_LOAD_OP_LOAD || op == VK_ATTACHMENT_LOAD_OP_NONE;
+}
+
+static struct attachments subpass_attachments(const struct pass *pass)
+{
+    const VkRenderPassCreateInfo2 *info = pass->render_pass->info;
+    const VkSubpassDescription2 *subpass = &info->pSubpasses[pass->subpass];
+    struct attachments attachments = {0};
+    for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
+        attachments.colour_count += subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED;
+    uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
+    uint32_t depth = subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
+    if (colour != VK_ATTACHMENT_UNUSED) {
+        attachments.colour = pass->views ? pass->views[colour] : VK_NULL_HANDLE;
+        attachments.colour_format = info->pAttachments[colour].format;
+        attachments.loads_colour = is_loaded(info->pAttachments[colour].loadOp);
+    }
+    if (depth != VK_ATTACHMENT_UNUSED) {
+        attachments.depth = pass->views ? pass->views[depth] : VK_NULL_HANDLE;
+        attachments.has_depth = true;
+        attachments.loads_depth = pass->subpass || is_loaded(info->pAttachments[depth].loadOp);
+    }
+    return attachments;
+}
+
+static void enter_subpass(struct command *command, const VkSubpassBeginInfo *begin)
+{
+    struct attachments attachments = subpass_attachments(&command->pass);
+    restore_for_multiview(command, begin->contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    begin_subpass(command, &attachments);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *asked,
+                                                           const VkSubpassBeginInfo *begin)
+{
+    struct command *command = command_of(handle);
+    struct device *device = command->device;
+    struct render_pass *render_pass = OBJECT_GET(device, OBJECT_RENDER_PASS, asked->renderPass);
+    struct framebuffer *framebuffer = OBJECT_GET(device, OBJECT_FRAMEBUFFER, asked->framebuffer);
+    const VkFramebufferCreateInfo *described = framebuffer->info;
+    const VkImageView *views = described->pAttachments;
+    struct target_shape shape = framebuffer->shape;
+    if (!shape.game.width) {
+        const VkRenderPassAttachmentBeginInfo *given = chain_find(asked->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
+        views = given ? given->pAttachments : NULL;
+        shape = target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
+                             described->layers > 1 || !render_pass->multiview);
+    }
+    if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
+        guess_note_render_pass(device, render_pass, &shape);
+
+    VkRenderPassBeginInfo info = *asked;
+    info.renderPass = render_pass_for(render_pass, shape.kind);
+    info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
+    begin_pass(command, shape, &info.renderArea);
+    command->pass.render_pass = render_pass;
+    command->pass.views = framebuffer->shape.game.width ? views : ARENA_COPY(&command->arena, views, described->attachmentCount);
+    if (!info.framebuffer) {
+        /* The recording fails when it ends; until then the driver gets the game's own objects. */
+        command->arena.failed = true;
+        info = *asked;
+    }
+    command->vk->CmdBeginRenderPass2(handle, &info, begin);
+    enter_subpass(command, begin);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
+                                                       const VkSubpassEndInfo *end)
+{
+    struct command *command = command_of(handle);
+    draw_end_pass(command);
+    command->vk->CmdNextSubpass2(handle, begin, end);
+    command->pass.subpass++;
+    enter_subpass(command, begin);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *end)
+{
+    struct command *command = command_of(handle);
+    const struct pass *pass = &command->pass;
+    draw_end_pass(command);
+    command->vk->CmdEndRenderPass2(handle, end);
+    for (uint32_t i = 0; pass->views && i < pass->render_pass->info->attachmentCount; i++)
+        event_depth(command, image_of_view(command->device, KEY(pass->views[i])),
+                    pass->render_pass->info->pAttachments[i].finalLayout, false);
+    end_pass(command);
+}
+
+static const VkSubpassEndInfo plain_end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                                                          VkSubpassContents contents)
+{
+    hook_CmdBeginRenderPass2(handle, info, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents});
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
+{
+    hook_CmdNextSubpass2(handle, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents}, &plain_end);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass(VkCommandBuffer handle)
+{
+    hook_CmdEndRenderPass2(handle, &plain_end);
+}
+
+#define MAX_RENDERING_VIEWS 40
+
+static uint32_t rendering_views(const VkRenderingInfo *info, VkImageView views[MAX_RENDERING_VIEWS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->colorAttachmentCount + 2 && count + 2 <= MAX_RENDERING_VIEWS; i++) {
+        const VkRenderingAttachmentInfo *attachment = i == 0   ? info->pDepthAttachment
+                                                      : i == 1 ? info->pStencilAttachment
+                                                               : &info->pColorAttachments[i - 2];
+        if (!attachment || !attachment->imageView)
+            continue;
+        views[count++] = attachment->imageView;
+        if (attachment->resolveMode)
+            views[count++] = attachment->resolveImageView;
+    }
+    return count;
+}
+
+static struct attachments rendering_attachments(const struct device *device, const VkRenderingInfo *info)
+{
+    bool resumes = info->flags & VK_RENDERING_RESUMING_BIT;
+    struct attachments attachments = {0};
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
+        attachments.colour_count += info->pColorAttachments[i].imageView != VK_NULL_HANDLE;
+    const struct image_view *view = attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
+    if (view) {
+        attachments.colour = info->pColorAttachments->imageView;
+        attachments.colour_format = view->format;
+        attachments.loads_colour = resumes || is_loaded(info->pColorAttachments->loadOp);
+    }
+    if (info->pDepthAttachment && info->pDepthAttachment->imageView) {
+        attachments.depth = info->pDepthAttachment->imageView;
+        attachments.loads_depth = resumes || is_loaded(info->pDepthAttachment->loadOp);
+    }
+    attachments.has_depth = attachments.depth || (info->pStencilAttachment && info->pStencilAttachment->imageView);
+    return attachments;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *asked)
+{
+    struct command *command = command_of(handle);
+    struct device *device = command->device;
+    VkImageView views[MAX_RENDERING_VIEWS];
+    uint32_t view_count = rendering_views(asked, views);
+    VkRect2D area = asked->renderArea;
+    VkExtent2D reach = {(uint32_t)area.offset.x + area.extent.width, (uint32_t)area.offset.y + area.extent.height};
+    struct target_shape shape = target_shape(device, views, view_count, view_count ? (VkExtent2D){0} : reach,
+                                             asked->viewMask || asked->layerCount > 1);
+    struct attachments attachments = rendering_attachments(device, asked);
+    if (asked->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
+        guess_note_rendering(device, attachments.colour_format, attachments.colour_count, &shape);
+
+    VkRenderingInfo info = *asked;
+    VkRenderingAttachmentInfo depth;
+    begin_pass(command, shape, &info.renderArea);
+    command->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
+    if (shape.kind != SPIRV_PASS_SINGLE)
+        info.viewMask = device->objects->view_mask;
+    /* The headset side reprojects with the scene's depth. */
+    if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth && info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
+        depth = *info.pDepthAttachment;
+        depth.storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+        info.pDepthAttachment = &depth;
+    }
+    command->vk->CmdBeginRendering(handle, &info);
+    restore_for_multiview(command, !(info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
+                                       info.flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR);
+    begin_subpass(command, &attachments);
+    if (attachments.depth)
+        event_depth(command, command->pass.depth, info.pDepthAttachment->imageLayout, false);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRendering(VkCommandBuffer handle)
+{
+    struct command *command = command_of(handle);
+    draw_end_pass(command);
+    command->vk->CmdEndRendering(handle);
+    end_pass(command);
+}
+
+static void inherit_render_pass(struct command *command, VkCommandBufferInheritanceInfo *inheritance)
+{
+    struct render_pass *render_pass = OBJECT_GET(command->device, OBJECT_RENDER_PASS, inheritance->renderPass);
+    const struct framebuffer *framebuffer = OBJECT_GET(command->device, OBJECT_FRAMEBUFFER, inheritance->framebuffer);
+    bool known = framebuffer && framebuffer->shape.game.width;
+    struct target_shape shape = known ? framebuffer->shape : guess_render_pass(command->device, render_pass, inheritance->subpass);
+    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
+    command->pass.render_pass = render_pass;
+    command->pass.subpass = inheritance->subpass;
+    command->pass.views = known ? framebuffer->info->pAttachments : NULL;
+    inheritance->renderPass = render_pass_for(render_pass, shape.kind);
+    inheritance->framebuffer = known ? inheritance->framebuffer : VK_NULL_HANDLE;
+    struct attachments attachments = subpass_attachments(&command->pass);
+    attachments.loads_depth = true;
+    begin_subpass(command, &attachments);
+}
+
+void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inheritance)
+{
+    VkCommandBufferInheritanceRenderingInfo *rendering =
+        chain_find(inheritance->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+    if (inheritance->renderPass || !rendering) {
+        inherit_render_pass(command, inheritance);
+        return;
+    }
+    struct attachments attachments = {
+        .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
+        .has_depth = rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat,
+        .loads_depth = true,
+    };
+    for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
+        attachments.colour_count += rendering->pColorAttachmentFormats[i] != VK_FORMAT_UNDEFINED;
+    struct target_shape shape = guess_rendering(command->device, attachments.colour_format, attachments.colour_count,
+                                                rendering->depthAttachmentFormat);
+    if (rendering->viewMask)
+        shape = (struct target_shape){SPIRV_PASS_SINGLE, shape.game, shape.game};
+    if (shape.kind != SPIRV_PASS_SINGLE)
+        rendering->viewMask = command->device->objects->view_mask;
+    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
+    begin_subpass(command, &attachments);
+}
+
+const struct hook pass_hooks[] = {HOOK(CmdBeginRenderPass), HOOK(CmdBeginRenderPass2), HOOK(CmdNextSubpass),
+                                  HOOK(CmdNextSubpass2),    HOOK(CmdEndRenderPass),    HOOK(CmdEndRenderPass2),
+                                  HOOK(CmdBeginRendering),  HOOK(CmdEndRendering),     {0}};

@@ -1,0 +1,175 @@
+/* A query in a multiview pass takes a slot for each view, so pools are twice as large as the game asks, and its query n
+ * is slot 2n. Slot 2n + 1 only ever has a result if the query was made in such a pass. */
+#include "vulkan/hooks.h"
+#include "vulkan/record/deferred.h"
+
+#include <stdlib.h>
+
+struct query_pool {
+    VkQueryType type;
+};
+
+struct query {
+    VkQueryPool pool;
+    uint32_t slot, stream;
+    VkQueryControlFlags flags;
+};
+
+static uint32_t spacing(const struct device *device, VkQueryPool pool)
+{
+    return OBJECT_GET(device, OBJECT_QUERY_POOL, pool) ? 2 : 1;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateQueryPool(VkDevice handle, const VkQueryPoolCreateInfo *asked,
+                                                           const VkAllocationCallbacks *allocator, VkQueryPool *made)
+{
+    struct device *device = device_of(handle);
+    VkQueryPoolCreateInfo info = *asked;
+    if (info.queryType > VK_QUERY_TYPE_TIMESTAMP && info.queryType != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT &&
+        info.queryType != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT)
+        return device->vk.CreateQueryPool(handle, asked, allocator, made);
+    info.queryCount *= 2;
+    struct query_pool *pool = malloc(sizeof *pool);
+    VkResult result = pool ? device->vk.CreateQueryPool(handle, &info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result == VK_SUCCESS) {
+        pool->type = info.queryType;
+        if (OBJECT_PUT(device, OBJECT_QUERY_POOL, *made, pool))
+            return VK_SUCCESS;
+        device->vk.DestroyQueryPool(handle, *made, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free(pool);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool, const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    free(OBJECT_TAKE(device, OBJECT_QUERY_POOL, pool));
+    device->vk.DestroyQueryPool(handle, pool, allocator);
+}
+
+/* What only the right eye sees must not be culled as hidden. */
+static void add_right_eye(struct device *device, VkQueryPool pool, uint32_t slot, void *result, VkQueryResultFlags flags)
+{
+    uint64_t right[2] = {0};
+    device->vk.GetQueryPoolResults(device->handle, pool, slot + 1, 1, sizeof right, right, sizeof right,
+                                   VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    if (right[1] && flags & VK_QUERY_RESULT_64_BIT)
+        *(uint64_t *)result = MAX(*(uint64_t *)result, right[0]);
+    else if (right[1])
+        *(uint32_t *)result = MAX(*(uint32_t *)result, (uint32_t)right[0]);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t first,
+                                                               uint32_t count, size_t size, void *data, VkDeviceSize stride,
+                                                               VkQueryResultFlags flags)
+{
+    struct device *device = device_of(handle);
+    const struct query_pool *record = OBJECT_GET(device, OBJECT_QUERY_POOL, pool);
+    if (!record)
+        return device->vk.GetQueryPoolResults(handle, pool, first, count, size, data, stride, flags);
+    VkResult all = VK_SUCCESS;
+    for (uint32_t i = 0; i < count && all >= 0; i++) {
+        size_t skipped = (size_t)(i * stride);
+        char *place = (char *)data + skipped;
+        VkResult one = device->vk.GetQueryPoolResults(handle, pool, 2 * (first + i), 1, size - skipped, place, stride, flags);
+        if (one == VK_SUCCESS && record->type == VK_QUERY_TYPE_OCCLUSION)
+            add_right_eye(device, pool, 2 * (first + i), place, flags);
+        all = one == VK_SUCCESS ? all : one;
+    }
+    return all;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_ResetQueryPool(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count)
+{
+    struct device *device = device_of(handle);
+    device->vk.ResetQueryPool(handle, pool, first * spacing(device, pool), count * spacing(device, pool));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count)
+{
+    struct command *command = command_of(handle);
+    uint32_t step = spacing(command->device, pool);
+    command->vk->CmdResetQueryPool(handle, pool, first * step, count * step);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
+                                                               uint32_t count, VkBuffer buffer, VkDeviceSize offset,
+                                                               VkDeviceSize stride, VkQueryResultFlags flags)
+{
+    struct command *command = command_of(handle);
+    uint32_t step = spacing(command->device, pool);
+    for (uint32_t i = 0; i < count; i++)
+        command->vk->CmdCopyQueryPoolResults(handle, pool, (first + i) * step, 1, buffer, offset + i * stride, stride, flags);
+}
+
+static void begin_query(const struct command *command, const void *data)
+{
+    const struct query *query = data;
+    if (query->stream)
+        command->vk->CmdBeginQueryIndexedEXT(command->handle, query->pool, query->slot, query->flags, query->stream);
+    else
+        command->vk->CmdBeginQuery(command->handle, query->pool, query->slot, query->flags);
+}
+
+static void end_query(const struct command *command, const void *data)
+{
+    const struct query *query = data;
+    if (query->stream)
+        command->vk->CmdEndQueryIndexedEXT(command->handle, query->pool, query->slot, query->stream);
+    else
+        command->vk->CmdEndQuery(command->handle, query->pool, query->slot);
+}
+
+/* A query of captured vertices goes where the capture does. */
+static void issue(VkCommandBuffer handle, replay_function action, struct query query)
+{
+    struct command *command = command_of(handle);
+    const struct query_pool *pool = OBJECT_GET(command->device, OBJECT_QUERY_POOL, query.pool);
+    query.slot *= pool ? 2 : 1;
+    if (!pool || pool->type != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT || !command->pass.active ||
+        command->pass.shape.kind == SPIRV_PASS_SINGLE) {
+        action(command, &query);
+        return;
+    }
+    struct query *kept = defer_capture(command, action, sizeof query);
+    if (kept)
+        *kept = query;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+                                                               VkQueryControlFlags flags, uint32_t stream)
+{
+    issue(handle, begin_query, (struct query){pool, query, stream, flags});
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, uint32_t stream)
+{
+    issue(handle, end_query, (struct query){pool, query, stream});
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
+{
+    hook_CmdBeginQueryIndexedEXT(handle, pool, query, flags, 0);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
+{
+    hook_CmdEndQueryIndexedEXT(handle, pool, query, 0);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage, VkQueryPool pool, uint32_t query)
+{
+    command_of(handle)->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkQueryPool pool, uint32_t query)
+{
+    command_of(handle)->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
+}
+
+const struct hook query_hooks[] = {HOOK(CreateQueryPool), HOOK(DestroyQueryPool), HOOK(GetQueryPoolResults), HOOK(ResetQueryPool),
+                                   HOOK(CmdResetQueryPool), HOOK(CmdCopyQueryPoolResults), HOOK(CmdBeginQuery), HOOK(CmdEndQuery),
+                                   HOOK(CmdBeginQueryIndexedEXT), HOOK(CmdEndQueryIndexedEXT), HOOK(CmdWriteTimestamp),
+                                   HOOK(CmdWriteTimestamp2), {0}};

@@ -1,0 +1,214 @@
+/* A frame from its first submit to its present: the poses, the eye block, and what is handed to the output. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "vulkan/inspect.h"
+#include "vulkan/object/image.h"
+#include "vulkan/output.h"
+#include "vulkan/submit/frame_state.h"
+#include "vulkan/submit/prologue.h"
+#include "vulkan/verdicts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SAVE_INTERVAL_FRAMES 512
+
+static bool create_buffer(struct device *device, struct own_buffer *buffer, VkDeviceSize size, VkBufferUsageFlags usage)
+{
+    uint32_t families[8], family_count = 0;
+    for (uint32_t i = 0; i < device->queue_count && family_count < COUNT_OF(families); i++)
+        if (!family_count || families[family_count - 1] != device->queues[i].family)
+            families[family_count++] = device->queues[i].family;
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size,
+        .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+        .sharingMode = family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = family_count,
+        .pQueueFamilyIndices = families,
+    };
+    struct own_buffer made;
+    if (device->vk.CreateBuffer(device->handle, &info, NULL, &made.handle) != VK_SUCCESS)
+        return false;
+    buffer->handle = made.handle;
+    VkMemoryRequirements requirements;
+    device->vk.GetBufferMemoryRequirements(device->handle, made.handle, &requirements);
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    if (device_allocate(device, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed, &made.memory) != VK_SUCCESS)
+        return false;
+    buffer->memory = made.memory;
+    return device->vk.BindBufferMemory(device->handle, made.handle, made.memory, 0) == VK_SUCCESS;
+}
+
+static void destroy_buffer(struct device *device, const struct own_buffer *buffer)
+{
+    device->vk.DestroyBuffer(device->handle, buffer->handle, NULL);
+    device->vk.FreeMemory(device->handle, buffer->memory, NULL);
+}
+
+bool frame_init(struct device *device)
+{
+    struct frame *frame = device->frame = calloc(1, sizeof *frame);
+    if (!frame)
+        return false;
+    pthread_mutex_init(&frame->lock, NULL);
+    frame->number = 1;
+    frame->stereo = stereo_create();
+    /* Shaders hold the block's address. As the device's first allocation it gets the same one in each run, which keeps
+     * the driver's pipeline cache useful. */
+    if (!frame->stereo ||
+        !create_buffer(device, &frame->block_buffer, sizeof frame->block, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) ||
+        !create_buffer(device, &frame->dispatch_counts, sizeof(VkDispatchIndirectCommand), VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
+        return false;
+    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, frame->block_buffer.handle};
+    device->objects->block_address = device->vk.GetBufferDeviceAddress(device->handle, &info);
+    device->objects->dispatch_counts = frame->dispatch_counts.handle;
+    log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
+    return true;
+}
+
+void frame_finish(struct device *device)
+{
+    struct frame *frame = device->frame;
+    if (!frame)
+        return;
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        prologues_finish(&device->queues[i]);
+    destroy_buffer(device, &frame->block_buffer);
+    destroy_buffer(device, &frame->dispatch_counts);
+    if (frame->stereo)
+        stereo_destroy(frame->stereo);
+    inspect_end_frame(&frame->inspection, 0);
+    free(frame);
+    device->frame = NULL;
+}
+
+void frame_lock(struct device *device)
+{
+    pthread_mutex_lock(&device->frame->lock);
+}
+
+void frame_unlock(struct device *device)
+{
+    pthread_mutex_unlock(&device->frame->lock);
+}
+
+static void latch(struct device *device)
+{
+    struct frame_progress *now = &device->frame->now;
+    if (now->latched)
+        return;
+    output_latch(device, &now->poses);
+    now->latch_ns = clock_now_ns();
+    now->latched = true;
+}
+
+bool frame_update_block(struct device *device, const struct preparation *preparation)
+{
+    struct frame *frame = device->frame;
+    const struct screen *screen = preparation->screen;
+    if (!screen && frame->block_uploaded)
+        return false;
+    struct eye_block block = {.scale = {1, 1}, .hud_scale = {1, 1}};
+    if (screen) {
+        latch(device);
+        const struct link_poses *poses = &frame->now.poses;
+        struct stereo_eyes eyes = {
+            .views = {poses->views[0], poses->views[1]},
+            .origin = poses->origin,
+            .world_scale = options()->world_scale,
+            .live = poses->live && frame->number >= frame->fault_until,
+            .check = options()->check_flat,
+        };
+        stereo_fill_block(frame->stereo, &eyes, &block);
+        memcpy(block.scale, screen->scale, sizeof block.scale);
+        block.hud_scale[0] = block.hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
+    }
+    /* Equal bytes are what matters here, not equal values. */
+    bool changed = !frame->block_uploaded || memcmp((const char *)&block, (const char *)&frame->block, sizeof block) != 0;
+    frame->block = block;
+    frame->block_uploaded = true;
+    return changed;
+}
+
+static void find_depth(struct device *device, struct finished_frame *finished)
+{
+    const struct frame_progress *now = &device->frame->now;
+    struct image *depth = OBJECT_GET(device, OBJECT_IMAGE, now->depth);
+    /* The game may have cleared it since, for a gun or for its HUD. */
+    if (!depth || !depth->layout || 2 * depth->world_weight < now->world_weight || !image_depth_view(device, depth))
+        return;
+    finished->link.has_depth = true;
+    finished->depth.image = depth->handle;
+    finished->depth.view = depth->depth_view;
+    finished->depth.aspects = depth->aspects;
+    finished->depth.layout = depth->layout;
+    finished->depth.samples = depth->samples;
+    finished->depth.extent = depth->real;
+    finished->depth.upside_down = depth->upside_down;
+}
+
+static void describe_camera(const struct stereo_frame *camera, struct link_frame *link)
+{
+    link->has_motion = camera->has_motion;
+    link->world_scale = camera->world_scale;
+    memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);
+    memcpy(link->game_tangents, camera->game_tangents, sizeof link->game_tangents);
+    memcpy(link->inverse_depth, camera->inverse_depth, sizeof link->inverse_depth);
+    memcpy(link->camera_motion, camera->camera_motion, sizeof link->camera_motion);
+}
+
+static void log_mode(struct frame *frame, const struct stereo_frame *camera)
+{
+    if (camera->stereo && !frame->logged_stereo)
+        log_info("frame %llu is in stereo: the game's view is %.1f x %.1f degrees", (unsigned long long)frame->number,
+                 (double)camera->game_fov[0] * 57.29578, (double)camera->game_fov[1] * 57.29578);
+    else if (!camera->stereo && (frame->logged_stereo || frame->number == 1) && !camera->has_camera)
+        log_info("frame %llu is on the flat screen: no camera was found in it", (unsigned long long)frame->number);
+    if (camera->stereo)
+        frame->logged_fault = NULL;
+    frame->logged_stereo = camera->stereo;
+}
+
+void frame_end(struct device *device, VkImage presented, struct finished_frame *finished)
+{
+    struct frame *frame = device->frame;
+    frame_lock(device);
+    latch(device);
+    if (stereo_wants_depth(frame->stereo)) {
+        float depths[OUTPUT_DEPTH_SAMPLES];
+        stereo_add_depth(frame->stereo, depths, output_depth_samples(device, depths));
+    }
+    struct stereo_frame camera;
+    stereo_end_frame(frame->stereo, &camera);
+    log_mode(frame, &camera);
+
+    const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
+    const struct screen *screen = image->screen;
+    *finished = (struct finished_frame){
+        .link = {
+            .poses = frame->now.poses,
+            .latch_ns = frame->now.latch_ns,
+            .mode = !camera.stereo ? LINK_MODE_SCREEN : frame->now.poses.cinema ? LINK_MODE_CINEMA : LINK_MODE_STEREO,
+            .view_count = device->objects->view_mask == 1 ? 1 : 2,
+            .game_size = {image->game.width, image->game.height},
+            .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
+            .hud_blended_linear = frame->now.hud_linear,
+        },
+        .hud = screen->hud.handle,
+        .hud_extent = screen->hud_extent,
+    };
+    describe_camera(&camera, &finished->link);
+    if (camera.stereo)
+        find_depth(device, finished);
+
+    device->objects->headset_absent = !frame->now.poses.live;
+    device->objects->showing_stereo = camera.stereo;
+    inspect_end_frame(&frame->inspection, frame->number);
+    if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)
+        verdicts_save_soon(device->objects->verdicts);
+    frame->now = (struct frame_progress){0};
+    frame->number++;
+    frame_unlock(device);
+}

@@ -1,0 +1,48 @@
+/* What is known of the frame that is being submitted. All of it is under `lock`. */
+#pragma once
+
+#include "stereo/stereo.h"
+#include "vulkan/frame.h"
+#include "vulkan/object/screen.h"
+
+struct own_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+};
+
+struct frame {
+    pthread_mutex_t lock;
+    struct stereo *stereo;
+    struct own_buffer block_buffer, dispatch_counts;
+    struct eye_block block;         /* as last uploaded */
+    bool block_uploaded;
+
+    uint64_t number;      /* from 1 */
+    uint64_t fault_until; /* frames before this one are drawn flat */
+    const char *logged_fault;
+    bool logged_stereo;
+    struct inspection *inspection;
+
+    /* Reset for each frame. */
+    struct frame_progress {
+        bool latched;
+        struct link_poses poses;
+        int64_t latch_ns;
+        bool has_hud, hud_linear;
+        VkImage depth; /* the one that holds most of the world */
+        float depth_weight, world_weight;
+        uint32_t samples;
+    } now;
+};
+
+/* What one submit needs done before it. */
+struct preparation {
+    struct screen *screen; /* of its scaled targets */
+    struct screen *hud;    /* whose HUD image is yet to be cleared */
+};
+
+/* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */
+struct command;
+void frame_read_commands(struct device *device, const struct command *command, struct preparation *preparation);
+/* Latches the poses if need be, and fills `frame->block`. Returns whether the block must be uploaded. */
+bool frame_update_block(struct device *device, const struct preparation *preparation);

@@ -1,0 +1,143 @@
+/* Reads command buffers as they are submitted, when their uniforms are final. */
+#include "base/log.h"
+#include "vulkan/inspect.h"
+#include "vulkan/record/event.h"
+#include "vulkan/submit/frame_state.h"
+
+/* Bounds the time that a frame with very many command buffers spends here. */
+#define MAX_SAMPLES_IN_FRAME 96
+/* After a fault, stereo returns only once it has stayed away this long, so that the picture does not flicker. */
+#define FAULT_FRAMES 30
+
+struct reading {
+    struct device *device;
+    struct frame *frame;
+    struct preparation *preparation;
+    struct image *colour, *depth; /* of the current pass */
+    const struct sample *sample;
+};
+
+static bool read_uniform(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes, size_t size)
+{
+    const struct reading *reading = context;
+    return bindings_read(reading->device, &reading->sample->bindings, set, binding, element, offset, bytes, size,
+                         reading->frame->number);
+}
+
+static void credit_depth(struct frame *frame, struct image *depth, float weight)
+{
+    if (depth->world_frame != frame->number)
+        depth->world_weight = 0;
+    depth->world_frame = frame->number;
+    depth->world_weight += weight;
+    frame->now.world_weight += weight;
+    if (depth->world_weight > frame->now.depth_weight) {
+        frame->now.depth = depth->handle;
+        frame->now.depth_weight = depth->world_weight;
+    }
+}
+
+static void read_sample(struct reading *reading, const struct sample *sample)
+{
+    struct frame *frame = reading->frame;
+    struct pipeline *pipeline = sample->pipeline;
+    const struct spirv_shader *shader = pipeline->facts.position->analysis;
+    /* Past the limit, only draws that stand for many are still worth their time. */
+    if (++frame->now.samples > MAX_SAMPLES_IN_FRAME && sample->weight * MAX_SAMPLES_IN_FRAME < frame->now.world_weight)
+        return;
+    struct spirv_matrices matrices;
+    reading->sample = sample;
+    if (!spirv_evaluate(shader, &(struct spirv_uniforms){read_uniform, reading, sample->instance}, &matrices))
+        return;
+    if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
+        /* It loses the signature that it shared, so that each of its draws is judged. */
+        if (sample->exact && !atomic_exchange(&pipeline->seen_2d, true))
+            pipeline->signature = ~pipeline->signature;
+        return;
+    }
+    const struct image *target = reading->colour ? reading->colour : reading->depth;
+    bool upside_down = target && target->upside_down;
+    struct stereo_draw draw = {
+        .weight = sample->weight,
+        .viewport = {sample->viewport.width, sample->viewport.height},
+        .up = (sample->viewport.height < 0) != upside_down ? 1 : -1,
+        .depth_from_minus_one = sample->depth_from_minus_one,
+        .writes_depth = sample->writes_depth,
+    };
+    if (!stereo_vote(frame->stereo, &matrices, &draw))
+        return;
+    image_note_content(reading->colour, CONTENT_SCENE);
+    if (reading->depth && sample->writes_depth) {
+        reading->depth->upside_down = upside_down;
+        credit_depth(frame, reading->depth, sample->weight);
+    }
+}
+
+static void read_fault(struct frame *frame, const char *fault)
+{
+    if (fault != frame->logged_fault)
+        log_warn("showing the game on the flat screen: %s", fault);
+    frame->logged_fault = fault;
+    frame->fault_until = frame->number + FAULT_FRAMES;
+}
+
+static void read_hud(struct reading *reading, struct screen *screen, bool linear)
+{
+    struct frame *frame = reading->frame;
+    if (screen->hud_cleared_frame != frame->number)
+        reading->preparation->hud = screen;
+    screen->hud_cleared_frame = frame->number;
+    frame->now.has_hud = true;
+    frame->now.hud_linear = linear;
+}
+
+static void read_pass(struct reading *reading, struct image *colour, struct image *depth)
+{
+    const struct image *any = colour ? colour : depth;
+    reading->colour = colour;
+    reading->depth = depth;
+    if (any->screen && !reading->preparation->screen)
+        reading->preparation->screen = any->screen;
+}
+
+static void read_events(struct reading *reading, const struct event *event)
+{
+    for (; event; event = event->next) {
+        switch (event->kind) {
+        case EVENT_UPLOAD:
+            buffer_note_upload(reading->device, &event->upload, reading->frame->number);
+            break;
+        case EVENT_PASS:
+            read_pass(reading, event->pass.colour, event->pass.depth);
+            break;
+        case EVENT_SAMPLE:
+            read_sample(reading, &event->sample);
+            break;
+        case EVENT_DEPTH:
+            event->depth.image->layout = event->depth.layout ? event->depth.layout : event->depth.image->layout;
+            event->depth.image->world_weight = event->depth.lost ? 0 : event->depth.image->world_weight;
+            break;
+        case EVENT_HUD:
+            read_hud(reading, event->hud.screen, event->hud.linear);
+            break;
+        case EVENT_FAULT:
+            read_fault(reading->frame, event->fault);
+            break;
+        case EVENT_SECONDARY:
+            read_events(reading, event->secondary->events);
+            break;
+        case EVENT_REMARK:
+            inspect_add(&reading->frame->inspection, event->remark);
+            break;
+        }
+    }
+}
+
+void frame_read_commands(struct device *device, const struct command *command, struct preparation *preparation)
+{
+    if (!command->events)
+        return;
+    pthread_mutex_lock(&device->objects->buffer_lock);
+    read_events(&(struct reading){device, device->frame, preparation}, command->events);
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+}
