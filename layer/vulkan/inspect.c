@@ -64,8 +64,9 @@ static const char *verdict_name(const struct variant_key *key)
 void inspect_draw(struct command *command, const struct judgement *judgement)
 {
     const struct pipeline_facts *facts = &command->graphics->facts;
-    remark(command, "  vertex %016" PRIx64 " fragment %016" PRIx64 "  %-13s  %s", facts->position ? facts->position->hash : 0,
-           facts->reader ? facts->reader->hash : 0, verdict_name(&judgement->key), judgement->reason);
+    remark(command, "  vertex %016" PRIx64 " fragment %016" PRIx64 "  %-13s  %s",
+           facts->position ? facts->position->hash : 0, facts->reader ? facts->reader->hash : 0,
+           verdict_name(&judgement->key), judgement->reason);
 }
 
 void inspect_dispatch(struct command *command, const struct variant_key *key)
@@ -104,7 +105,8 @@ static void save(const struct inspection *all, uint64_t frame)
         else
             (void)fprintf(stream, "%s\n", all->lines[i].text);
     }
-    if (fclose(stream) || !path_format(path, "%s/%" PRIu64 ".txt", options()->dump_dir, frame) || !file_save(path, text, size))
+    if (fclose(stream) || !path_format(path, "%s/%" PRIu64 ".txt", options()->dump_dir, frame) ||
+        !file_save(path, text, size))
         log_warn("cannot write the list of frame %" PRIu64 "'s passes", frame);
     free(text);
 }

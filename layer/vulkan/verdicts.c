@@ -64,7 +64,8 @@ struct verdicts *verdicts_load(void)
     char game[NAME_MAX], name[PATH_MAX];
     (void)snprintf(game, sizeof game, "%s%s", process_exe_name(), process_steam_id());
     path_make_plain(game);
-    if (!path_format(name, "unflat/verdicts-" UNFLAT_VERSION "/%s", game) || !path_user(verdicts->path, USER_CACHE, name))
+    if (!path_format(name, "unflat/verdicts-" UNFLAT_VERSION "/%s", game) ||
+        !path_user(verdicts->path, USER_CACHE, name))
         verdicts->path[0] = '\0';
 
     size_t size = 0;

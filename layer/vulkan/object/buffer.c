@@ -50,7 +50,8 @@ static bool inside(VkDeviceSize offset, VkDeviceSize size, VkDeviceSize start, V
     return offset >= start && size <= length && offset - start <= length - size;
 }
 
-static bool read_memory(struct device *device, const struct buffer *buffer, VkDeviceSize offset, void *bytes, size_t size)
+static bool read_memory(struct device *device, const struct buffer *buffer, VkDeviceSize offset, void *bytes,
+                        size_t size)
 {
     struct memory *memory = buffer ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
     if (!memory || !memory->host_visible || !inside(offset, size, 0, buffer->size))
@@ -79,8 +80,8 @@ void buffer_note_upload(struct device *device, const struct upload *upload, uint
     if (!buffer->uploads && !(buffer->uploads = calloc(UPLOADS_KEPT, sizeof *buffer->uploads)))
         return;
     size_t old = 0;
-    while (old < UPLOADS_KEPT - 1 && !inside(buffer->uploads[old].upload.target_offset, buffer->uploads[old].upload.size,
-                                             upload->target_offset, upload->size))
+    while (old < UPLOADS_KEPT - 1 && !inside(buffer->uploads[old].upload.target_offset,
+                                             buffer->uploads[old].upload.size, upload->target_offset, upload->size))
         old++;
     struct kept_upload kept = buffer->uploads[old];
     memmove(buffer->uploads + 1, buffer->uploads, old * sizeof kept);
@@ -116,8 +117,8 @@ static const struct kept_upload *find_upload(const struct buffer *buffer, VkDevi
     return NULL;
 }
 
-static bool read_part(struct device *device, const struct buffer *buffer, VkDeviceSize offset, char *bytes, size_t *size,
-                      uint64_t frame)
+static bool read_part(struct device *device, const struct buffer *buffer, VkDeviceSize offset, char *bytes,
+                      size_t *size, uint64_t frame)
 {
     const struct kept_upload *kept = find_upload(buffer, offset, size);
     /* An old upload has landed, and the game may have written over it since. */
@@ -216,9 +217,9 @@ static VkResult map_locked(struct device *device, const VkMemoryMapInfo *info, v
         memory->kept_mapped = false;
         memory->mapped = NULL;
     }
-    VkResult result = info->pNext ? device->vk.MapMemory2(device->handle, info, data)
-                                  : device->vk.MapMemory(device->handle, info->memory, info->offset, info->size,
-                                                         info->flags, data);
+    VkResult result =
+        info->pNext ? device->vk.MapMemory2(device->handle, info, data)
+                    : device->vk.MapMemory(device->handle, info->memory, info->offset, info->size, info->flags, data);
     if (result == VK_SUCCESS && memory) {
         memory->mapped = *data;
         memory->mapped_offset = info->offset;
@@ -345,7 +346,15 @@ static VKAPI_ATTR VkDeviceAddress VKAPI_CALL hook_GetBufferDeviceAddress(VkDevic
     return address;
 }
 
-const struct hook buffer_hooks[] = {HOOK(AllocateMemory),   HOOK(FreeMemory),        HOOK(MapMemory),
-                                    HOOK(MapMemory2),       HOOK(UnmapMemory),       HOOK(UnmapMemory2),
-                                    HOOK(CreateBuffer),     HOOK(DestroyBuffer),     HOOK(BindBufferMemory),
-                                    HOOK(BindBufferMemory2), HOOK(GetBufferDeviceAddress), {0}};
+const struct hook buffer_hooks[] = {HOOK(AllocateMemory),
+                                    HOOK(FreeMemory),
+                                    HOOK(MapMemory),
+                                    HOOK(MapMemory2),
+                                    HOOK(UnmapMemory),
+                                    HOOK(UnmapMemory2),
+                                    HOOK(CreateBuffer),
+                                    HOOK(DestroyBuffer),
+                                    HOOK(BindBufferMemory),
+                                    HOOK(BindBufferMemory2),
+                                    HOOK(GetBufferDeviceAddress),
+                                    {0}};

@@ -223,7 +223,8 @@ bool described_init(struct device *device)
 {
     struct objects *objects = device->objects;
     objects->descriptor_sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT;
-    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &objects->descriptor_sizes};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              &objects->descriptor_sizes};
     device->instance->vk.GetPhysicalDeviceProperties2(device->physical, &properties);
     objects->described_buffers = calloc(DESCRIBED_BUFFERS, sizeof *objects->described_buffers);
     return objects->described_buffers != NULL;
@@ -264,7 +265,8 @@ struct descriptor described_find(const struct device *device, VkDescriptorType t
 /* Only views with two eyes matter. Each remembers the few ways in which it was last described. */
 static void describe_image(struct device *device, uint64_t hash, struct descriptor descriptor)
 {
-    if (!image_has_eyes(image_of_view(device, descriptor.resource)) || OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
+    if (!image_has_eyes(image_of_view(device, descriptor.resource)) ||
+        OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
         return;
     struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
     pthread_mutex_lock(&device->objects->lock);
@@ -281,8 +283,8 @@ static void describe_image(struct device *device, uint64_t hash, struct descript
     pthread_mutex_unlock(&device->objects->lock);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info, size_t size,
-                                                        void *place)
+static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,
+                                                        size_t size, void *place)
 {
     struct device *device = device_of(handle);
     /* Every member of the union is a pointer, and NULL is a null descriptor. */
@@ -305,7 +307,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const V
     }
 }
 
-const struct hook descriptor_hooks[] = {HOOK(CreateDescriptorPool),   HOOK(ResetDescriptorPool),
-                                        HOOK(DestroyDescriptorPool),  HOOK(AllocateDescriptorSets),
-                                        HOOK(FreeDescriptorSets),     HOOK(UpdateDescriptorSets),
-                                        HOOK(UpdateDescriptorSetWithTemplate), HOOK(GetDescriptorEXT), {0}};
+const struct hook descriptor_hooks[] = {HOOK(CreateDescriptorPool),
+                                        HOOK(ResetDescriptorPool),
+                                        HOOK(DestroyDescriptorPool),
+                                        HOOK(AllocateDescriptorSets),
+                                        HOOK(FreeDescriptorSets),
+                                        HOOK(UpdateDescriptorSets),
+                                        HOOK(UpdateDescriptorSetWithTemplate),
+                                        HOOK(GetDescriptorEXT),
+                                        {0}};

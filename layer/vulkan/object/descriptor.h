@@ -1,5 +1,5 @@
-/* What descriptor sets and descriptor buffers hold. Handles are only copied when the game writes them, and are looked up
- * for the few draws that are examined. */
+/* What descriptor sets and descriptor buffers hold. Handles are only copied when the game writes them, and are looked
+ * up for the few draws that are examined. */
 #pragma once
 
 #include "vulkan/object/layout.h"

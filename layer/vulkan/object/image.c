@@ -40,8 +40,8 @@ VkImage image_proxy(struct device *device, struct image *image)
 {
     pthread_mutex_lock(&device->objects->lock);
     if (!image->proxy.handle) {
-        VkImageCreateInfo info =
-            own_image_info(image->format, image->game, VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+        VkImageCreateInfo info = own_image_info(image->format, image->game,
+                                                VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
         own_image_init(&image->proxy, device, &info);
     }
     pthread_mutex_unlock(&device->objects->lock);
@@ -163,7 +163,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
     if (image_has_eyes(image))
         info.subresourceRange.layerCount = image->kind;
     VkResult result = device->vk.CreateImageView(handle, &info, allocator, made);
-    const VkImageUsageFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    const VkImageUsageFlags attachment =
+        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
     if (result != VK_SUCCESS || !image || !(image_has_eyes(image) || image->usage & attachment))
         return result;
 
@@ -216,6 +217,11 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler
     device->vk.DestroySampler(handle, sampler, allocator);
 }
 
-const struct hook image_hooks[] = {HOOK(CreateImage),      HOOK(DestroyImage),  HOOK(GetDeviceImageMemoryRequirements),
-                                   HOOK(CreateImageView),  HOOK(DestroyImageView), HOOK(CreateSampler),
-                                   HOOK(DestroySampler),   {0}};
+const struct hook image_hooks[] = {HOOK(CreateImage),
+                                   HOOK(DestroyImage),
+                                   HOOK(GetDeviceImageMemoryRequirements),
+                                   HOOK(CreateImageView),
+                                   HOOK(DestroyImageView),
+                                   HOOK(CreateSampler),
+                                   HOOK(DestroySampler),
+                                   {0}};

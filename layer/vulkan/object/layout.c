@@ -46,11 +46,13 @@ static struct set_layout *set_layout_create(struct device *device, const VkDescr
         if (info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
             device->vk.GetDescriptorSetLayoutBindingOffsetEXT(device->handle, handle, binding->number,
                                                               &binding->buffer_offset);
-        if (flags && flags->bindingCount && flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
+        if (flags && flags->bindingCount &&
+            flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
             layout->variable_count = binding->type != VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
     }
     qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);
-    for (struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count; binding++) {
+    for (struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count;
+         binding++) {
         binding->first = layout->descriptor_count;
         binding->first_dynamic = layout->dynamic_count;
         layout->descriptor_count += binding->count;
@@ -152,6 +154,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorUpdateTemplate(VkDevice 
     device->vk.DestroyDescriptorUpdateTemplate(handle, update, allocator);
 }
 
-const struct hook layout_hooks[] = {HOOK(CreateDescriptorSetLayout),      HOOK(DestroyDescriptorSetLayout),
-                                    HOOK(CreatePipelineLayout),           HOOK(DestroyPipelineLayout),
-                                    HOOK(CreateDescriptorUpdateTemplate), HOOK(DestroyDescriptorUpdateTemplate), {0}};
+const struct hook layout_hooks[] = {HOOK(CreateDescriptorSetLayout),
+                                    HOOK(DestroyDescriptorSetLayout),
+                                    HOOK(CreatePipelineLayout),
+                                    HOOK(DestroyPipelineLayout),
+                                    HOOK(CreateDescriptorUpdateTemplate),
+                                    HOOK(DestroyDescriptorUpdateTemplate),
+                                    {0}};

@@ -71,6 +71,6 @@ void full_barrier(struct device *device, VkCommandBuffer commands, VkImage image
         .image = image,
         .subresourceRange = {aspects, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS},
     };
-    device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1,
-                                  &memory, 0, NULL, image ? 1 : 0, &transition);
+    device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                                  1, &memory, 0, NULL, image ? 1 : 0, &transition);
 }

@@ -50,7 +50,8 @@ static bool describe_compute(struct device *device, struct pipeline *pipeline, c
 static VkResult publish(struct device *device, struct pipeline *pipeline, bool described, VkPipelineCache cache,
                         VkPipeline *handle)
 {
-    VkResult result = described ? pipeline_first_variants(device, pipeline, cache, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result =
+        described ? pipeline_first_variants(device, pipeline, cache, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_PIPELINE, *handle, pipeline))
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result != VK_SUCCESS) {
@@ -66,7 +67,8 @@ static VkResult worse(VkResult a, VkResult b)
     return a < 0 || b == VK_SUCCESS ? a : b;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache,
+                                                                   uint32_t count,
                                                                    const VkGraphicsPipelineCreateInfo *infos,
                                                                    const VkAllocationCallbacks *allocator,
                                                                    VkPipeline *made)
@@ -82,7 +84,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice hand
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache,
+                                                                  uint32_t count,
                                                                   const VkComputePipelineCreateInfo *infos,
                                                                   const VkAllocationCallbacks *allocator,
                                                                   VkPipeline *made)
@@ -106,4 +109,5 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipeline(VkDevice handle, VkPipeli
     pipeline_release(device, OBJECT_TAKE(device, OBJECT_PIPELINE, pipeline));
 }
 
-const struct hook pipeline_hooks[] = {HOOK(CreateGraphicsPipelines), HOOK(CreateComputePipelines), HOOK(DestroyPipeline), {0}};
+const struct hook pipeline_hooks[] = {
+    HOOK(CreateGraphicsPipelines), HOOK(CreateComputePipelines), HOOK(DestroyPipeline), {0}};

@@ -79,10 +79,10 @@ struct pipeline {
     _Atomic uint32_t references;
 
     struct pipeline_facts facts;
-    uint64_t hash; /* the same in every run */
-    VkGraphicsPipelineLibraryFlagsEXT parts; /* those that it describes itself */
+    uint64_t hash;                               /* the same in every run */
+    VkGraphicsPipelineLibraryFlagsEXT parts;     /* those that it describes itself */
     VkGraphicsPipelineLibraryFlagsEXT all_parts; /* with those of its libraries */
-    bool has_own_views; /* the game uses it with multiview itself */
+    bool has_own_views;                          /* the game uses it with multiview itself */
     const VkGraphicsPipelineCreateInfo *graphics;
     const VkComputePipelineCreateInfo *compute;
     struct arena arena;

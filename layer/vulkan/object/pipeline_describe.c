@@ -20,8 +20,10 @@ static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreat
 {
     const VkGraphicsPipelineLibraryCreateInfoEXT *library =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-    const VkPipelineLibraryCreateInfoKHR *linked = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    const VkPipelineCreateFlags2CreateInfo *wide = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    const VkPipelineLibraryCreateInfoKHR *linked =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    const VkPipelineCreateFlags2CreateInfo *wide =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
     if (library)
         return library->flags;
     bool is_library = (wide ? wide->flags : info->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
@@ -35,10 +37,12 @@ static void find_attachments(const struct pipeline *pipeline, const VkGraphicsPi
         const VkSubpassDescription2 *subpass = &pipeline->render_pass->info->pSubpasses[info->subpass];
         for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
             *colour |= subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED;
-        *depth = subpass->pDepthStencilAttachment && subpass->pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED;
+        *depth =
+            subpass->pDepthStencilAttachment && subpass->pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED;
         return;
     }
-    const VkPipelineRenderingCreateInfo *rendering = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+    const VkPipelineRenderingCreateInfo *rendering =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     *colour = rendering && rendering->colorAttachmentCount;
     *depth = !(pipeline->parts & PART_OUTPUT) ||
              (rendering && (rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat));
@@ -119,7 +123,8 @@ static void clear_ignored_arrays(struct pipeline *pipeline, VkGraphicsPipelineCr
     info->pColorBlendState = blend;
 
     info->pNext = chain_copy(&pipeline->arena, info->pNext);
-    VkPipelineRenderingCreateInfo *rendering = chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+    VkPipelineRenderingCreateInfo *rendering =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     if (info->renderPass)
         chain_remove(info, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     else if (rendering && !(pipeline->parts & PART_OUTPUT))
@@ -132,7 +137,8 @@ static bool take_shaders(struct device *device, struct pipeline *pipeline, VkGra
     VkPipelineShaderStageCreateInfo *stages = ARENA_NEW(&pipeline->arena, VkPipelineShaderStageCreateInfo, MAX_STAGES);
     uint32_t count = 0;
     for (uint32_t i = 0; stages && i < MIN(info->stageCount, MAX_STAGES); i++) {
-        if (!(pipeline->parts & (info->pStages[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT ? PART_FRAGMENT : PART_PRE_RASTER)))
+        if (!(pipeline->parts &
+              (info->pStages[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT ? PART_FRAGMENT : PART_PRE_RASTER)))
             continue;
         if (!(pipeline->shaders[count] = shader_get(device, &info->pStages[i])))
             return false;
@@ -254,11 +260,14 @@ bool pipeline_describe(struct device *device, struct pipeline *pipeline, const V
     if (pipeline->arena.failed)
         return false;
 
-    const VkPipelineRenderingCreateInfo *rendering = chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
-    pipeline->has_own_views = pipeline->render_pass ? !pipeline->render_pass->multiview : rendering && rendering->viewMask;
+    const VkPipelineRenderingCreateInfo *rendering =
+        chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+    pipeline->has_own_views =
+        pipeline->render_pass ? !pipeline->render_pass->multiview : rendering && rendering->viewMask;
     read_shaders(pipeline);
     read_states(pipeline);
-    const VkPipelineLibraryCreateInfoKHR *linked = chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    const VkPipelineLibraryCreateInfoKHR *linked =
+        chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     for (uint32_t i = 0; linked && i < MIN(linked->libraryCount, MAX_LIBRARIES); i++) {
         if ((pipeline->libraries[i] = OBJECT_GET(device, OBJECT_PIPELINE, linked->pLibraries[i]))) {
             pipeline->libraries[i]->references++;

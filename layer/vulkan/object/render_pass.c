@@ -93,7 +93,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRenderPass(VkDevice handle, con
 {
     struct arena arena = {0};
     VkRenderPassCreateInfo2 info = render_pass_upgrade(&arena, old);
-    VkResult result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : hook_CreateRenderPass2(handle, &info, allocator, made);
+    VkResult result =
+        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : hook_CreateRenderPass2(handle, &info, allocator, made);
     arena_finish(&arena);
     return result;
 }
@@ -107,7 +108,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyRenderPass(VkDevice handle, VkRend
 }
 
 /* An imageless framebuffer must describe the real images exactly. Returns a hash of what it changed. */
-static uint64_t describe_attachments(const struct device *device, VkFramebufferCreateInfo *info, const VkImageView *views)
+static uint64_t describe_attachments(const struct device *device, VkFramebufferCreateInfo *info,
+                                     const VkImageView *views)
 {
     const VkFramebufferAttachmentsCreateInfo *imageless =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENTS_CREATE_INFO);
@@ -117,18 +119,22 @@ static uint64_t describe_attachments(const struct device *device, VkFramebufferC
         const struct image *image = image_of_view(device, KEY(views[i]));
         if (!image_has_eyes(image))
             continue;
-        VkFramebufferAttachmentImageInfo *described = (VkFramebufferAttachmentImageInfo *)&imageless->pAttachmentImageInfos[i];
+        VkFramebufferAttachmentImageInfo *described =
+            (VkFramebufferAttachmentImageInfo *)&imageless->pAttachmentImageInfos[i];
         VkExtent2D extent = level_extent(image->real, view->level);
-        const uint32_t facts[] = {i, described->flags = image->flags, described->usage = view->usage,
-                                  described->width = extent.width, described->height = extent.height,
+        const uint32_t facts[] = {i,
+                                  described->flags = image->flags,
+                                  described->usage = view->usage,
+                                  described->width = extent.width,
+                                  described->height = extent.height,
                                   described->layerCount = image->kind};
         hash = XXH3_64bits_withSeed(facts, sizeof facts, hash);
     }
     return hash;
 }
 
-static VkResult create_shaped(struct device *device, const VkFramebufferCreateInfo *asked, const struct render_pass *pass,
-                              const struct target_shape *shape, VkFramebuffer *made)
+static VkResult create_shaped(struct device *device, const VkFramebufferCreateInfo *asked,
+                              const struct render_pass *pass, const struct target_shape *shape, VkFramebuffer *made)
 {
     VkFramebufferCreateInfo info = *asked;
     info.renderPass = render_pass_for(pass, shape->kind);
@@ -196,7 +202,8 @@ static VkResult framebuffer_init(struct device *device, struct framebuffer *fram
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *info,
-                                                             const VkAllocationCallbacks *allocator, VkFramebuffer *made)
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkFramebuffer *made)
 {
     (void)allocator;
     struct device *device = device_of(handle);

@@ -4,7 +4,7 @@
 #include "vulkan/object/target.h"
 
 struct render_pass {
-    _Atomic uint32_t references; /* pipelines keep it, to make their variants */
+    _Atomic uint32_t references;    /* pipelines keep it, to make their variants */
     VkRenderPass handle, multiview; /* `multiview` is NULL where the game uses multiview itself */
     struct arena arena;
     const VkRenderPassCreateInfo2 *info;

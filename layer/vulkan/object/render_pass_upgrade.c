@@ -53,9 +53,17 @@ VkRenderPassCreateInfo2 render_pass_upgrade(struct arena *arena, const VkRenderP
         return (VkRenderPassCreateInfo2){0};
     for (uint32_t i = 0; i < old->attachmentCount; i++) {
         const VkAttachmentDescription *a = &old->pAttachments[i];
-        attachments[i] = (VkAttachmentDescription2){
-            VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_2, NULL, a->flags, a->format, a->samples, a->loadOp, a->storeOp,
-            a->stencilLoadOp, a->stencilStoreOp, a->initialLayout, a->finalLayout};
+        attachments[i] = (VkAttachmentDescription2){VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_2,
+                                                    NULL,
+                                                    a->flags,
+                                                    a->format,
+                                                    a->samples,
+                                                    a->loadOp,
+                                                    a->storeOp,
+                                                    a->stencilLoadOp,
+                                                    a->stencilStoreOp,
+                                                    a->initialLayout,
+                                                    a->finalLayout};
     }
     for (uint32_t i = 0; i < old->subpassCount; i++) {
         subpasses[i] = upgrade_subpass(arena, old, i);
@@ -63,12 +71,26 @@ VkRenderPassCreateInfo2 render_pass_upgrade(struct arena *arena, const VkRenderP
     }
     for (uint32_t i = 0; i < old->dependencyCount; i++) {
         const VkSubpassDependency *d = &old->pDependencies[i];
-        dependencies[i] = (VkSubpassDependency2){
-            VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2, NULL, d->srcSubpass, d->dstSubpass, d->srcStageMask, d->dstStageMask,
-            d->srcAccessMask, d->dstAccessMask, d->dependencyFlags, views->dependencyCount ? views->pViewOffsets[i] : 0};
+        dependencies[i] = (VkSubpassDependency2){VK_STRUCTURE_TYPE_SUBPASS_DEPENDENCY_2,
+                                                 NULL,
+                                                 d->srcSubpass,
+                                                 d->dstSubpass,
+                                                 d->srcStageMask,
+                                                 d->dstStageMask,
+                                                 d->srcAccessMask,
+                                                 d->dstAccessMask,
+                                                 d->dependencyFlags,
+                                                 views->dependencyCount ? views->pViewOffsets[i] : 0};
     }
-    return (VkRenderPassCreateInfo2){
-        VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2, NULL, old->flags, old->attachmentCount, attachments,
-        old->subpassCount, subpasses, old->dependencyCount, dependencies, views->correlationMaskCount,
-        views->pCorrelationMasks};
+    return (VkRenderPassCreateInfo2){VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2,
+                                     NULL,
+                                     old->flags,
+                                     old->attachmentCount,
+                                     attachments,
+                                     old->subpassCount,
+                                     subpasses,
+                                     old->dependencyCount,
+                                     dependencies,
+                                     views->correlationMaskCount,
+                                     views->pCorrelationMasks};
 }

@@ -117,7 +117,8 @@ struct screen *screen_find(struct device *device, VkExtent2D extent, bool any)
     struct screen *found = NULL;
     /* Only the newest takes copies: an older screen is a window size that has passed. */
     for (struct screen *screen = objects->screens; screen && !found; screen = screen->next)
-        if (extent_equal(screen->game, extent) || (screen == objects->screens && (any || is_copy_of(screen->game, extent))))
+        if (extent_equal(screen->game, extent) ||
+            (screen == objects->screens && (any || is_copy_of(screen->game, extent))))
             found = screen;
     if (found)
         found->references++;

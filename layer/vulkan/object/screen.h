@@ -1,5 +1,5 @@
-/* A size that the game draws its picture at, and the eye size that stands in for it. Each scaled image holds a reference
- * to one, so a screen ends with its last image. */
+/* A size that the game draws its picture at, and the eye size that stands in for it. Each scaled image holds a
+ * reference to one, so a screen ends with its last image. */
 #pragma once
 
 #include "vulkan/object/own_image.h"

@@ -75,8 +75,13 @@ static struct shader *shader_create(struct module *module, const struct spirv_so
         return NULL;
     const char *why = NULL;
     module->references++;
-    *shader = (struct shader){1, key, module->hash, module, spirv_shader_create(source, &why),
-                              {.position = SPIRV_POSITION_UNKNOWN}, profile_role(module->hash)};
+    *shader = (struct shader){1,
+                              key,
+                              module->hash,
+                              module,
+                              spirv_shader_create(source, &why),
+                              {.position = SPIRV_POSITION_UNKNOWN},
+                              profile_role(module->hash)};
     if (shader->analysis)
         shader->facts = *spirv_shader_facts(shader->analysis);
     else
@@ -108,7 +113,8 @@ static struct shader *find_or_keep(struct device *device, uint64_t key, struct s
     return shader;
 }
 
-static struct shader *specialise(struct device *device, struct module *module, const VkPipelineShaderStageCreateInfo *stage)
+static struct shader *specialise(struct device *device, struct module *module,
+                                 const VkPipelineShaderStageCreateInfo *stage)
 {
     const VkSpecializationInfo *given = stage->pSpecializationInfo;
     size_t count = given ? given->mapEntryCount : 0;
@@ -124,7 +130,8 @@ static struct shader *specialise(struct device *device, struct module *module, c
     key = XXH3_64bits_withSeed(constants, count * sizeof *constants, key);
     struct shader *shader = find_or_keep(device, key, NULL);
     if (!shader) {
-        struct spirv_source source = {module->words, module->size / 4, stage->pName, stage_of(stage->stage), constants, count};
+        struct spirv_source source = {module->words,          module->size / 4, stage->pName,
+                                      stage_of(stage->stage), constants,        count};
         shader = find_or_keep(device, key, shader_create(module, &source, key));
     }
     free(constants);
@@ -185,7 +192,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, c
 {
     struct device *device = device_of(handle);
     struct module *module = module_create(info);
-    VkResult result = module ? device->vk.CreateShaderModule(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result =
+        module ? device->vk.CreateShaderModule(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_MODULE, *made, module)) {
         device->vk.DestroyShaderModule(handle, *made, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;

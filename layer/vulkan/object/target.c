@@ -39,7 +39,8 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
     bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
     if (deciding == 1u << IMAGE_SCALED) {
-        VkExtent2D wanted = extent_equal(shape.game, census.game) ? census.real : screen_scale(census.screen, shape.game);
+        VkExtent2D wanted =
+            extent_equal(shape.game, census.game) ? census.real : screen_scale(census.screen, shape.game);
         shape.real = smaller(wanted, census.real);
         if (doubled && !layered)
             shape.kind = SPIRV_PASS_SCREEN;

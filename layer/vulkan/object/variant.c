@@ -103,7 +103,8 @@ static void adjust_dynamic_state(struct build *build, VkGraphicsPipelineCreateIn
         states[count++] = VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT;
         states[count++] = VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT;
     }
-    *dynamic = (VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, count, states};
+    *dynamic = (VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, count,
+                                                  states};
     info->pDynamicState = dynamic;
     VkPipelineViewportStateCreateInfo *viewport = (VkPipelineViewportStateCreateInfo *)info->pViewportState;
     if (viewport)
@@ -138,8 +139,10 @@ static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     static const VkFormat formats[] = {HUD_FORMAT, VK_FORMAT_R8G8B8A8_SRGB};
     static const VkPipelineMultisampleStateCreateInfo one_sample = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
-    static const VkPipelineDepthStencilStateCreateInfo no_tests = {VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    static const VkPipelineDepthStencilStateCreateInfo no_tests = {
+        VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
     const struct variant_key *key = &build->variant->key;
     VkPipelineColorBlendAttachmentState wanted = hud_blend(key);
     VkPipelineColorBlendStateCreateInfo blend = {.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
@@ -154,7 +157,8 @@ static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
     VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
     VkFormat depth = build->device->objects->hud_depth_format;
     if (rendering)
-        *rendering = (VkPipelineRenderingCreateInfo){rendering->sType, rendering->pNext, 0, 1, &formats[key->linear], depth, depth};
+        *rendering = (VkPipelineRenderingCreateInfo){
+            rendering->sType, rendering->pNext, 0, 1, &formats[key->linear], depth, depth};
     if (build->pipeline->parts & PART_OUTPUT)
         info->pColorBlendState = ARENA_COPY(&build->arena, &blend, 1);
     if (build->pipeline->parts & (PART_FRAGMENT | PART_OUTPUT))
@@ -210,7 +214,8 @@ static VkResult link_libraries(struct build *build, VkGraphicsPipelineCreateInfo
 
 static VkResult build_graphics(struct build *build)
 {
-    VkGraphicsPipelineCreateInfo *info = DEEP_COPY(&build->arena, VkGraphicsPipelineCreateInfo, build->pipeline->graphics);
+    VkGraphicsPipelineCreateInfo *info =
+        DEEP_COPY(&build->arena, VkGraphicsPipelineCreateInfo, build->pipeline->graphics);
     if (build->arena.failed)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     VkResult result = link_libraries(build, info);
@@ -259,7 +264,8 @@ static VkResult add_variant(struct build *build, const struct variant_key *key)
         build->device->vk.DestroyShaderModule(build->device->handle, build->modules[i], NULL);
     arena_finish(&build->arena);
     if (result < 0)
-        log_warn("pipeline %016" PRIx64 " could not be built for pass kind %d (error %d)", pipeline->hash, key->pass, result);
+        log_warn("pipeline %016" PRIx64 " could not be built for pass kind %d (error %d)", pipeline->hash, key->pass,
+                 result);
     if (result != VK_SUCCESS)
         variant->handle = VK_NULL_HANDLE;
     atomic_store_explicit(&pipeline->variants, variant, memory_order_release);
@@ -287,7 +293,8 @@ const struct variant *pipeline_variant(struct device *device, struct pipeline *p
     pthread_mutex_lock(&pipeline->lock);
     struct build build = {device, pipeline, find_variant(pipeline, key)};
     if (!build.variant) {
-        log_debug("pipeline %016" PRIx64 " gets a variant for pass kind %d, role %d", pipeline->hash, key->pass, key->role);
+        log_debug("pipeline %016" PRIx64 " gets a variant for pass kind %d, role %d", pipeline->hash, key->pass,
+                  key->role);
         add_variant(&build, key);
     }
     if (build.variant) {

@@ -19,23 +19,27 @@ static void adjust(struct command *command, VkImage handle, VkImageLayout *from,
 /* Both versions of the structure name these members alike. */
 #define ADJUST_ALL(command, barriers, count)                                                                           \
     for (uint32_t i = 0; (barriers) && i < (count); i++)                                                               \
-    adjust(command, (barriers)[i].image, &(barriers)[i].oldLayout, &(barriers)[i].newLayout, &(barriers)[i].subresourceRange)
+    adjust(command, (barriers)[i].image, &(barriers)[i].oldLayout, &(barriers)[i].newLayout,                           \
+           &(barriers)[i].subresourceRange)
 
 static VkDependencyFlags adjust_flags(const struct command *command, VkDependencyFlags flags)
 {
-    return command->pass.active && command->pass.shape.kind != SPIRV_PASS_SINGLE ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT : flags;
+    return command->pass.active && command->pass.shape.kind != SPIRV_PASS_SINGLE ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT
+                                                                                 : flags;
 }
 
 static VkDependencyInfo adjust_dependency(struct command *command, const VkDependencyInfo *asked)
 {
     VkDependencyInfo info = *asked;
-    VkImageMemoryBarrier2 *images = ARENA_COPY(&command->arena, info.pImageMemoryBarriers, info.imageMemoryBarrierCount);
+    VkImageMemoryBarrier2 *images =
+        ARENA_COPY(&command->arena, info.pImageMemoryBarriers, info.imageMemoryBarrierCount);
     ADJUST_ALL(command, images, info.imageMemoryBarrierCount);
     info.pImageMemoryBarriers = images ? images : info.pImageMemoryBarriers;
     return info;
 }
 
-static const VkImageMemoryBarrier *adjust_old(struct command *command, const VkImageMemoryBarrier *asked, uint32_t count)
+static const VkImageMemoryBarrier *adjust_old(struct command *command, const VkImageMemoryBarrier *asked,
+                                              uint32_t count)
 {
     VkImageMemoryBarrier *images = ARENA_COPY(&command->arena, asked, count);
     ADJUST_ALL(command, images, count);
@@ -53,11 +57,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier(VkCommandBuffer handle
                                     buffers, image_count, adjust_old(command, images, image_count));
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t event_count, const VkEvent *events,
-                                                     VkPipelineStageFlags from, VkPipelineStageFlags to,
-                                                     uint32_t memory_count, const VkMemoryBarrier *memory,
-                                                     uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
-                                                     uint32_t image_count, const VkImageMemoryBarrier *images)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t event_count,
+                                                     const VkEvent *events, VkPipelineStageFlags from,
+                                                     VkPipelineStageFlags to, uint32_t memory_count,
+                                                     const VkMemoryBarrier *memory, uint32_t buffer_count,
+                                                     const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                                                     const VkImageMemoryBarrier *images)
 {
     struct command *command = command_of(handle);
     command->vk->CmdWaitEvents(handle, event_count, events, from, to, memory_count, memory, buffer_count, buffers,
@@ -72,7 +77,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier2(VkCommandBuffer handl
     command->vk->CmdPipelineBarrier2(handle, &info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetEvent2(VkCommandBuffer handle, VkEvent event, const VkDependencyInfo *asked)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetEvent2(VkCommandBuffer handle, VkEvent event,
+                                                    const VkDependencyInfo *asked)
 {
     struct command *command = command_of(handle);
     VkDependencyInfo info = adjust_dependency(command, asked);

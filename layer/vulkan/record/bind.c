@@ -11,8 +11,10 @@ static uint32_t point_flag(VkPipelineBindPoint point)
 }
 
 #define FOR_EACH_POINT(point, stages)                                                                                  \
-    for (VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS; (point) <= VK_PIPELINE_BIND_POINT_COMPUTE; (point)++) \
-        if ((stages) & ((point) == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS))
+    for (VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS; (point) <= VK_PIPELINE_BIND_POINT_COMPUTE;       \
+         (point)++)                                                                                                    \
+        if ((stages) &                                                                                                 \
+            ((point) == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS))
 
 static void replay_sets(const struct command *command, const void *data)
 {
@@ -27,8 +29,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer han
                                                              const uint32_t *offsets)
 {
     struct command *command = command_of(handle);
-    struct bound_sets *a = state_keep(command, STATE_KEY(STATE_SETS, first, count << 1 | point), point_flag(point),
-                                      replay_sets, sizeof *a + count * sizeof(VkDescriptorSet) + offset_count * sizeof *offsets);
+    struct bound_sets *a =
+        state_keep(command, STATE_KEY(STATE_SETS, first, count << 1 | point), point_flag(point), replay_sets,
+                   sizeof *a + count * sizeof(VkDescriptorSet) + offset_count * sizeof *offsets);
     if (a) {
         /* One or two of each is usual, where a call to memcpy would cost more than the rest. */
         VkDescriptorSet *kept_sets = (VkDescriptorSet *)(a + 1);
@@ -42,11 +45,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer han
     command->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle, const VkBindDescriptorSetsInfo *info)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle,
+                                                              const VkBindDescriptorSetsInfo *info)
 {
-    FOR_EACH_POINT (point, info->stageFlags)
-        hook_CmdBindDescriptorSets(handle, point, info->layout, info->firstSet, info->descriptorSetCount,
-                                   info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdBindDescriptorSets(handle, point, info->layout, info->firstSet, info->descriptorSetCount,
+                               info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
 }
 
 static void replay_constants(const struct command *command, const void *data)
@@ -60,9 +64,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, 
                                                         const void *bytes)
 {
     struct command *command = command_of(handle);
-    struct pushed_constants *a =
-        state_keep(command, STATE_KEY(STATE_PUSH_CONSTANTS, offset, size << 8 | (stages & 0xff)),
-                   stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants, sizeof *a + size);
+    struct pushed_constants *a = state_keep(
+        command, STATE_KEY(STATE_PUSH_CONSTANTS, offset, size << 8 | (stages & 0xff)),
+        stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants, sizeof *a + size);
     if (a) {
         a->layout = layout;
         a->stages = stages;
@@ -120,8 +124,8 @@ static uint32_t add_to_shape(uint32_t shape, uint32_t binding, uint32_t element,
     return (shape * 31 + binding) * 961 + element * 31 + count;
 }
 
-static void add_pushed(const struct device *device, struct pushed_set *pushed, const VkDescriptorUpdateTemplateEntry *entry,
-                       const char *data)
+static void add_pushed(const struct device *device, struct pushed_set *pushed,
+                       const VkDescriptorUpdateTemplateEntry *entry, const char *data)
 {
     size_t size = descriptor_is_buffer(entry->descriptorType)  ? sizeof(VkDescriptorBufferInfo)
                   : descriptor_is_image(entry->descriptorType) ? sizeof(VkDescriptorImageInfo)
@@ -162,10 +166,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet(VkCommandBuffer hand
     command->vk->CmdPushDescriptorSet(handle, point, layout, set, write_count, writes);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet2(VkCommandBuffer handle, const VkPushDescriptorSetInfo *info)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet2(VkCommandBuffer handle,
+                                                             const VkPushDescriptorSetInfo *info)
 {
-    FOR_EACH_POINT (point, info->stageFlags)
-        hook_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount, info->pDescriptorWrites);
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount,
+                              info->pDescriptorWrites);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
@@ -176,7 +182,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkComman
     struct command *command = command_of(handle);
     const struct update_template *record = OBJECT_GET(command->device, OBJECT_TEMPLATE, update);
     uint32_t count = 0, shape = 0;
-    for (const VkDescriptorUpdateTemplateEntry *entry = record->entries; entry < record->entries + record->entry_count; entry++) {
+    for (const VkDescriptorUpdateTemplateEntry *entry = record->entries; entry < record->entries + record->entry_count;
+         entry++) {
         count += entry->descriptorCount;
         shape = add_to_shape(shape, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount);
     }
@@ -186,8 +193,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkComman
     command->vk->CmdPushDescriptorSetWithTemplate(handle, update, layout, set, data);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle,
-                                                                         const VkPushDescriptorSetWithTemplateInfo *info)
+static VKAPI_ATTR void VKAPI_CALL
+hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfo *info)
 {
     hook_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData);
 }
@@ -223,15 +230,16 @@ static void replay_buffer_offsets(const struct command *command, const void *dat
                                                   a->offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle, VkPipelineBindPoint point,
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle,
+                                                                        VkPipelineBindPoint point,
                                                                         VkPipelineLayout layout, uint32_t first,
                                                                         uint32_t count, const uint32_t *buffers,
                                                                         const VkDeviceSize *offsets)
 {
     struct command *command = command_of(handle);
-    struct bound_buffer_offsets *a =
-        state_keep(command, STATE_KEY(STATE_BUFFER_OFFSETS, first, count << 1 | point), point_flag(point),
-                   replay_buffer_offsets, sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(offsets, count));
+    struct bound_buffer_offsets *a = state_keep(
+        command, STATE_KEY(STATE_BUFFER_OFFSETS, first, count << 1 | point), point_flag(point), replay_buffer_offsets,
+        sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(offsets, count));
     if (a) {
         char *room = packet_room(a, sizeof *a);
         *a = (struct bound_buffer_offsets){point, first, count, layout};
@@ -241,12 +249,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkComman
     command->vk->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle,
-                                                                         const VkSetDescriptorBufferOffsetsInfoEXT *info)
+static VKAPI_ATTR void VKAPI_CALL
+hook_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
 {
-    FOR_EACH_POINT (point, info->stageFlags)
-        hook_CmdSetDescriptorBufferOffsetsEXT(handle, point, info->layout, info->firstSet, info->setCount,
-                                              info->pBufferIndices, info->pOffsets);
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdSetDescriptorBufferOffsetsEXT(handle, point, info->layout, info->firstSet, info->setCount,
+                                          info->pBufferIndices, info->pOffsets);
 }
 
 static void replay_embedded_samplers(const struct command *command, const void *data)
@@ -270,13 +278,21 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplersEX
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
     VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *info)
 {
-    FOR_EACH_POINT (point, info->stageFlags)
-        hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, info->layout, info->set);
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, info->layout, info->set);
 }
 
-const struct hook binding_hooks[] = {
-    HOOK(CmdBindDescriptorSets), HOOK(CmdBindDescriptorSets2), HOOK(CmdPushConstants), HOOK(CmdPushConstants2),
-    HOOK(CmdPushDescriptorSet), HOOK(CmdPushDescriptorSet2), HOOK(CmdPushDescriptorSetWithTemplate),
-    HOOK(CmdPushDescriptorSetWithTemplate2), HOOK(CmdBindDescriptorBuffersEXT), HOOK(CmdSetDescriptorBufferOffsetsEXT),
-    HOOK(CmdSetDescriptorBufferOffsets2EXT), HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
-    HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT), {0}};
+const struct hook binding_hooks[] = {HOOK(CmdBindDescriptorSets),
+                                     HOOK(CmdBindDescriptorSets2),
+                                     HOOK(CmdPushConstants),
+                                     HOOK(CmdPushConstants2),
+                                     HOOK(CmdPushDescriptorSet),
+                                     HOOK(CmdPushDescriptorSet2),
+                                     HOOK(CmdPushDescriptorSetWithTemplate),
+                                     HOOK(CmdPushDescriptorSetWithTemplate2),
+                                     HOOK(CmdBindDescriptorBuffersEXT),
+                                     HOOK(CmdSetDescriptorBufferOffsetsEXT),
+                                     HOOK(CmdSetDescriptorBufferOffsets2EXT),
+                                     HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
+                                     HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT),
+                                     {0}};

@@ -35,7 +35,8 @@ struct bindings bindings_freeze(struct command *command)
     return (struct bindings){slots, count};
 }
 
-static struct place place_in_sets(const struct device *device, const struct bound_sets *bound, uint32_t set, uint32_t binding)
+static struct place place_in_sets(const struct device *device, const struct bound_sets *bound, uint32_t set,
+                                  uint32_t binding)
 {
     struct place place = {.dynamic_offsets = bound->offsets};
     for (uint32_t i = 0; i <= set - bound->first; i++) {
@@ -51,13 +52,14 @@ static struct place place_in_buffers(const struct device *device, const struct b
                                      const struct bound_buffer_offsets *bound, uint32_t set, uint32_t binding)
 {
     const struct pipeline_layout *layout = OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, bound->layout);
-    const struct set_binding *found = layout && layout->sets[set] ? set_layout_binding(layout->sets[set], binding) : NULL;
+    const struct set_binding *found =
+        layout && layout->sets[set] ? set_layout_binding(layout->sets[set], binding) : NULL;
     for (uint32_t i = 0; found && i < bindings->count; i++) {
         const struct bound_descriptor_buffers *buffers = bindings->slots[i]->data;
         uint32_t index = bound->buffers[set - bound->first];
         if (STATE_KIND(bindings->slots[i]->key) == STATE_DESCRIPTOR_BUFFERS && index < buffers->count)
-            return (struct place){found, .address = buffers->buffers[index].address + bound->offsets[set - bound->first] +
-                                                    found->buffer_offset};
+            return (struct place){found, .address = buffers->buffers[index].address +
+                                                    bound->offsets[set - bound->first] + found->buffer_offset};
     }
     return (struct place){0};
 }
@@ -107,7 +109,8 @@ static void read_push_constants(const struct bindings *bindings, uint64_t offset
     memset(bytes, 0, size);
     for (uint32_t i = 0; i < bindings->count; i++) {
         const struct pushed_constants *pushed = bindings->slots[i]->data;
-        if (STATE_KIND(bindings->slots[i]->key) != STATE_PUSH_CONSTANTS || pushed->stages == VK_SHADER_STAGE_FRAGMENT_BIT)
+        if (STATE_KIND(bindings->slots[i]->key) != STATE_PUSH_CONSTANTS ||
+            pushed->stages == VK_SHADER_STAGE_FRAGMENT_BIT)
             continue;
         uint64_t start = MAX(offset, pushed->offset), end = MIN(offset + size, pushed->offset + pushed->size);
         if (start < end)
@@ -164,7 +167,8 @@ static bool set_has_scaled_image(const struct device *device, struct descriptor_
     return known == 2;
 }
 
-static bool is_pixel_sampler(const struct device *device, const struct set_binding *binding, struct descriptor descriptor)
+static bool is_pixel_sampler(const struct device *device, const struct set_binding *binding,
+                             struct descriptor descriptor)
 {
     return (binding && binding->immutable_pixel_sampler) || OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, descriptor.detail);
 }
@@ -175,7 +179,8 @@ static bool uses_pixel_sampler(const struct device *device, const struct place *
     if (!place->set || place->binding->type != VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
         return is_pixel_sampler(device, place->binding, descriptor);
     const struct set_layout *layout = place->set->layout;
-    for (const struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count; binding++)
+    for (const struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count;
+         binding++)
         if (binding->type == VK_DESCRIPTOR_TYPE_SAMPLER && binding->count == 1 && binding->first < place->set->count &&
             is_pixel_sampler(device, binding, place->set->descriptors[binding->first]))
             return true;

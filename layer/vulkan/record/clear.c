@@ -32,8 +32,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearColorImage(VkCommandBuffer handle
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdClearDepthStencilImage(VkCommandBuffer handle, VkImage target,
-                                                                 VkImageLayout layout, const VkClearDepthStencilValue *value,
-                                                                 uint32_t count, const VkImageSubresourceRange *ranges)
+                                                                 VkImageLayout layout,
+                                                                 const VkClearDepthStencilValue *value, uint32_t count,
+                                                                 const VkImageSubresourceRange *ranges)
 {
     struct command *command = command_of(handle);
     struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, target);
@@ -117,4 +118,5 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handl
     }
 }
 
-const struct hook clear_hooks[] = {HOOK(CmdClearColorImage), HOOK(CmdClearDepthStencilImage), HOOK(CmdClearAttachments), {0}};
+const struct hook clear_hooks[] = {
+    HOOK(CmdClearColorImage), HOOK(CmdClearDepthStencilImage), HOOK(CmdClearAttachments), {0}};

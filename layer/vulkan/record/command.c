@@ -48,7 +48,8 @@ static bool command_create(struct device *device, struct command_pool *pool, VkC
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
-                                                             const VkAllocationCallbacks *allocator, VkCommandPool *made)
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkCommandPool *made)
 {
     struct device *device = device_of(handle);
     struct command_pool *pool = calloc(1, sizeof *pool);
@@ -87,7 +88,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCom
     device_of(handle)->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAllocateInfo *info,
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
+                                                                  const VkCommandBufferAllocateInfo *info,
                                                                   VkCommandBuffer *made)
 {
     struct device *device = device_of(handle);
@@ -120,13 +122,15 @@ static void command_reset(struct command *command)
     command->inspected = inspect_is_on();
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *asked)
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
+                                                              const VkCommandBufferBeginInfo *asked)
 {
     struct command *command = command_of(handle);
     command_reset(command);
     VkCommandBufferBeginInfo info = *asked;
     if (command->secondary && info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) {
-        VkCommandBufferInheritanceInfo *inheritance = DEEP_COPY(&command->arena, VkCommandBufferInheritanceInfo, info.pInheritanceInfo);
+        VkCommandBufferInheritanceInfo *inheritance =
+            DEEP_COPY(&command->arena, VkCommandBufferInheritanceInfo, info.pInheritanceInfo);
         if (command->arena.failed)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
         pass_inherit(command, inheritance);
@@ -157,10 +161,12 @@ static bool fits_pass(const struct command *command, const struct command *secon
     if ((actual->kind == SPIRV_PASS_SINGLE) != (guessed->kind == SPIRV_PASS_SINGLE))
         return false;
     /* Its scissors are inside the size that was guessed. */
-    return !secondary->pass.scaled || (guessed->real.width <= actual->real.width && guessed->real.height <= actual->real.height);
+    return !secondary->pass.scaled ||
+           (guessed->real.width <= actual->real.width && guessed->real.height <= actual->real.height);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *buffers)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                                                          const VkCommandBuffer *buffers)
 {
     struct command *command = command_of(handle);
     for (uint32_t i = 0; i < count; i++) {
@@ -180,6 +186,6 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
     state_reset(command);
 }
 
-const struct hook command_hooks[] = {HOOK(CreateCommandPool),  HOOK(DestroyCommandPool), HOOK(AllocateCommandBuffers),
-                                     HOOK(FreeCommandBuffers), HOOK(BeginCommandBuffer), HOOK(EndCommandBuffer),
-                                     HOOK(CmdExecuteCommands), {0}};
+const struct hook command_hooks[] = {
+    HOOK(CreateCommandPool),  HOOK(DestroyCommandPool), HOOK(AllocateCommandBuffers), HOOK(FreeCommandBuffers),
+    HOOK(BeginCommandBuffer), HOOK(EndCommandBuffer),   HOOK(CmdExecuteCommands),     {0}};

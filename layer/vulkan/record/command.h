@@ -1,5 +1,5 @@
-/* The layer's record of a command buffer. Like the buffer itself it is used by one thread at a time, so nothing in it is
- * locked; its memory comes from its arena, which stops growing after a few recordings. */
+/* The layer's record of a command buffer. Like the buffer itself it is used by one thread at a time, so nothing in it
+ * is locked; its memory comes from its arena, which stops growing after a few recordings. */
 #pragma once
 
 #include "vulkan/object/pipeline.h"

@@ -68,7 +68,8 @@ static void defer_setup(struct command *command, VkPipeline pipeline)
     defer_state(command);
     struct setup *setup = defer(command, replay_setup, sizeof *setup);
     if (setup)
-        *setup = (struct setup){pipeline, *viewport_current(command), *scissor_current(command), command->pass.has_depth};
+        *setup =
+            (struct setup){pipeline, *viewport_current(command), *scissor_current(command), command->pass.has_depth};
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
 }

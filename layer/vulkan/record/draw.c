@@ -32,7 +32,8 @@ static void take_sample(struct command *command, uint32_t instance, bool exact)
 
 static bool wants_pipeline_sample(const struct command *command, const struct pipeline *pipeline)
 {
-    return command->pipeline_samples && atomic_load_explicit(&pipeline->sampled_in, memory_order_relaxed) != command->stamp;
+    return command->pipeline_samples &&
+           atomic_load_explicit(&pipeline->sampled_in, memory_order_relaxed) != command->stamp;
 }
 
 static void sample_if_due(struct command *command, uint32_t instance)
@@ -96,7 +97,8 @@ static void bind_graphics(struct command *command, VkPipeline variant)
 static VkPipeline variant_for(struct command *command, const struct variant_key *key)
 {
     struct pipeline *pipeline = command->graphics;
-    if (key->pass != SPIRV_PASS_SINGLE && key->pass != SPIRV_PASS_HUD && !pipeline_takes_multiview(command->device, pipeline)) {
+    if (key->pass != SPIRV_PASS_SINGLE && key->pass != SPIRV_PASS_HUD &&
+        !pipeline_takes_multiview(command->device, pipeline)) {
         event_fault(command, "a pipeline has a stage that cannot be drawn with multiview here");
         return VK_NULL_HANDLE;
     }
@@ -155,7 +157,8 @@ void draw_prepare(struct command *command, uint32_t first_instance)
         sample_if_due(command, first_instance);
 }
 
-static __attribute__((noinline)) void bind_later(struct command *command, VkPipelineBindPoint point, struct pipeline *pipeline)
+static __attribute__((noinline)) void bind_later(struct command *command, VkPipelineBindPoint point,
+                                                 struct pipeline *pipeline)
 {
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
         command->compute = pipeline;
@@ -167,7 +170,8 @@ static __attribute__((noinline)) void bind_later(struct command *command, VkPipe
     command->dirty |= DIRTY_VERDICT | DIRTY_PIPELINE;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline given)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                       VkPipeline given)
 {
     struct command *command = command_of(handle);
     struct pipeline *pipeline = map_get(command->pipelines, KEY(given));

@@ -35,7 +35,8 @@ static void consider(void *value, void *context)
 
 static struct target_shape guess_from_images(struct device *device, VkFormat colour, VkFormat depth)
 {
-    struct search search = {colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, {1, 1}, {1, 1}}};
+    struct search search = {
+        colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, {1, 1}, {1, 1}}};
     map_each(&device->objects->maps[OBJECT_IMAGE], consider, &search);
     return search.shape;
 }
@@ -52,7 +53,8 @@ static uint32_t rendering_key(VkFormat colour, uint32_t colour_count)
     return (uint32_t)colour * 9 + colour_count + 1;
 }
 
-void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colour_count, const struct target_shape *shape)
+void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colour_count,
+                          const struct target_shape *shape)
 {
     struct objects *objects = device->objects;
     uint32_t key = rendering_key(colour, colour_count);
@@ -69,8 +71,8 @@ struct target_shape guess_rendering(struct device *device, VkFormat colour, uint
     struct objects *objects = device->objects;
     uint32_t key = rendering_key(colour, colour_count);
     pthread_mutex_lock(&objects->lock);
-    struct rendering_guess guess = objects->rendering_guesses ? objects->rendering_guesses[key % RENDERING_GUESSES]
-                                                              : (struct rendering_guess){0};
+    struct rendering_guess guess =
+        objects->rendering_guesses ? objects->rendering_guesses[key % RENDERING_GUESSES] : (struct rendering_guess){0};
     pthread_mutex_unlock(&objects->lock);
     return guess.key == key ? guess.shape : guess_from_images(device, colour, depth);
 }

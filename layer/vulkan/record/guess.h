@@ -5,7 +5,8 @@
 #include "vulkan/object/render_pass.h"
 
 void guess_note_render_pass(struct device *device, struct render_pass *pass, const struct target_shape *shape);
-void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colour_count, const struct target_shape *shape);
+void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colour_count,
+                          const struct target_shape *shape);
 
 struct target_shape guess_render_pass(struct device *device, const struct render_pass *pass, uint32_t subpass);
 struct target_shape guess_rendering(struct device *device, VkFormat colour, uint32_t colour_count, VkFormat depth);

@@ -66,7 +66,8 @@ static void decide(struct judgement *judgement, enum spirv_role role, const char
     judgement->reason = reason;
 }
 
-static void send_to_hud(const struct command *command, struct judgement *judgement, enum spirv_role role, const char *reason)
+static void send_to_hud(const struct command *command, struct judgement *judgement, enum spirv_role role,
+                        const char *reason)
 {
     struct variant_key key = judgement->key;
     key.pass = SPIRV_PASS_HUD;
@@ -148,11 +149,13 @@ static void judge_doubtful(struct command *command, const struct evidence *evide
     } else if (behind) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it is behind the scene");
         /* Without depth, the order of draws is all that puts 2D over 3D. */
-        pass->has_content |= !evidence->flat && (!pass->has_depth || evidence->writes_depth) && !command->graphics->seen_2d;
+        pass->has_content |=
+            !evidence->flat && (!pass->has_depth || evidence->writes_depth) && !command->graphics->seen_2d;
         if (evidence->flat || command->graphics->seen_2d)
             image_note_content(pass->colour, CONTENT_FLAT);
     } else {
-        send_to_hud(command, judgement, SPIRV_ROLE_OVERLAY, evidence->flat ? "it is 2D, over the scene" : "it may be 2D, over the scene");
+        send_to_hud(command, judgement, SPIRV_ROLE_OVERLAY,
+                    evidence->flat ? "it is 2D, over the scene" : "it may be 2D, over the scene");
     }
 }
 

@@ -7,8 +7,8 @@
 struct judgement {
     struct variant_key key;
     struct variant_key deferred_key;
-    bool also_deferred;     /* it is drawn after the pass too: on the HUD, or for its transform feedback */
-    bool steady;            /* it holds for the next draws, whatever descriptors they bind */
+    bool also_deferred; /* it is drawn after the pass too: on the HUD, or for its transform feedback */
+    bool steady;        /* it holds for the next draws, whatever descriptors they bind */
     bool fills_view, unclipped, votes;
     struct draw_state state;
     const char *reason;

@@ -98,7 +98,8 @@ static struct attachments subpass_attachments(const struct pass *pass)
     for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
         attachments.colour_count += subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED;
     uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
-    uint32_t depth = subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
+    uint32_t depth =
+        subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
     if (colour != VK_ATTACHMENT_UNUSED) {
         attachments.colour = pass->views ? pass->views[colour] : VK_NULL_HANDLE;
         attachments.colour_format = info->pAttachments[colour].format;
@@ -130,10 +131,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
     const VkImageView *views = described->pAttachments;
     struct target_shape shape = framebuffer->shape;
     if (!shape.game.width) {
-        const VkRenderPassAttachmentBeginInfo *given = chain_find(asked->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
+        const VkRenderPassAttachmentBeginInfo *given =
+            chain_find(asked->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
         views = given ? given->pAttachments : NULL;
-        shape = target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
-                             described->layers > 1 || !render_pass->multiview);
+        shape =
+            target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
+                         described->layers > 1 || !render_pass->multiview);
     }
     if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
         guess_note_render_pass(device, render_pass, &shape);
@@ -143,7 +146,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
     info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
     begin_pass(command, shape, &info.renderArea);
     command->pass.render_pass = render_pass;
-    command->pass.views = framebuffer->shape.game.width ? views : ARENA_COPY(&command->arena, views, described->attachmentCount);
+    command->pass.views =
+        framebuffer->shape.game.width ? views : ARENA_COPY(&command->arena, views, described->attachmentCount);
     if (!info.framebuffer) {
         /* The recording fails when it ends; until then the driver gets the game's own objects. */
         command->arena.failed = true;
@@ -185,7 +189,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass(VkCommandBuffer handle
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
 {
-    hook_CmdNextSubpass2(handle, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents}, &plain_end);
+    hook_CmdNextSubpass2(handle, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents},
+                         &plain_end);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass(VkCommandBuffer handle)
@@ -217,7 +222,8 @@ static struct attachments rendering_attachments(const struct device *device, con
     struct attachments attachments = {0};
     for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
         attachments.colour_count += info->pColorAttachments[i].imageView != VK_NULL_HANDLE;
-    const struct image_view *view = attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
+    const struct image_view *view =
+        attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
     if (view) {
         attachments.colour = info->pColorAttachments->imageView;
         attachments.colour_format = view->format;
@@ -252,7 +258,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     if (shape.kind != SPIRV_PASS_SINGLE)
         info.viewMask = device->objects->view_mask;
     /* The headset side reprojects with the scene's depth. */
-    if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth && info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
+    if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth &&
+        info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
         depth = *info.pDepthAttachment;
         depth.storeOp = VK_ATTACHMENT_STORE_OP_STORE;
         info.pDepthAttachment = &depth;
@@ -278,7 +285,8 @@ static void inherit_render_pass(struct command *command, VkCommandBufferInherita
     struct render_pass *render_pass = OBJECT_GET(command->device, OBJECT_RENDER_PASS, inheritance->renderPass);
     const struct framebuffer *framebuffer = OBJECT_GET(command->device, OBJECT_FRAMEBUFFER, inheritance->framebuffer);
     bool known = framebuffer && framebuffer->shape.game.width;
-    struct target_shape shape = known ? framebuffer->shape : guess_render_pass(command->device, render_pass, inheritance->subpass);
+    struct target_shape shape =
+        known ? framebuffer->shape : guess_render_pass(command->device, render_pass, inheritance->subpass);
     begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
     command->pass.render_pass = render_pass;
     command->pass.subpass = inheritance->subpass;

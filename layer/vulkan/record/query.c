@@ -42,7 +42,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateQueryPool(VkDevice handle, cons
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool, const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool,
+                                                        const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     free(OBJECT_TAKE(device, OBJECT_QUERY_POOL, pool));
@@ -50,7 +51,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQuery
 }
 
 /* What only the right eye sees must not be culled as hidden. */
-static void add_right_eye(struct device *device, VkQueryPool pool, uint32_t slot, void *result, VkQueryResultFlags flags)
+static void add_right_eye(struct device *device, VkQueryPool pool, uint32_t slot, void *result,
+                          VkQueryResultFlags flags)
 {
     uint64_t right[2] = {0};
     device->vk.GetQueryPoolResults(device->handle, pool, slot + 1, 1, sizeof right, right, sizeof right,
@@ -62,8 +64,8 @@ static void add_right_eye(struct device *device, VkQueryPool pool, uint32_t slot
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t first,
-                                                               uint32_t count, size_t size, void *data, VkDeviceSize stride,
-                                                               VkQueryResultFlags flags)
+                                                               uint32_t count, size_t size, void *data,
+                                                               VkDeviceSize stride, VkQueryResultFlags flags)
 {
     struct device *device = device_of(handle);
     const struct query_pool *record = OBJECT_GET(device, OBJECT_QUERY_POOL, pool);
@@ -73,7 +75,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetQueryPoolResults(VkDevice handle, 
     for (uint32_t i = 0; i < count && all >= 0; i++) {
         size_t skipped = (size_t)(i * stride);
         char *place = (char *)data + skipped;
-        VkResult one = device->vk.GetQueryPoolResults(handle, pool, 2 * (first + i), 1, size - skipped, place, stride, flags);
+        VkResult one =
+            device->vk.GetQueryPoolResults(handle, pool, 2 * (first + i), 1, size - skipped, place, stride, flags);
         if (one == VK_SUCCESS && record->type == VK_QUERY_TYPE_OCCLUSION)
             add_right_eye(device, pool, 2 * (first + i), place, flags);
         all = one == VK_SUCCESS ? all : one;
@@ -87,7 +90,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_ResetQueryPool(VkDevice handle, VkQueryPo
     device->vk.ResetQueryPool(handle, pool, first * spacing(device, pool), count * spacing(device, pool));
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
+                                                         uint32_t count)
 {
     struct command *command = command_of(handle);
     uint32_t step = spacing(command->device, pool);
@@ -101,7 +105,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyQueryPoolResults(VkCommandBuffer h
     struct command *command = command_of(handle);
     uint32_t step = spacing(command->device, pool);
     for (uint32_t i = 0; i < count; i++)
-        command->vk->CmdCopyQueryPoolResults(handle, pool, (first + i) * step, 1, buffer, offset + i * stride, stride, flags);
+        command->vk->CmdCopyQueryPoolResults(handle, pool, (first + i) * step, 1, buffer, offset + i * stride, stride,
+                                             flags);
 }
 
 static void begin_query(const struct command *command, const void *data)
@@ -144,12 +149,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer h
     issue(handle, begin_query, (struct query){pool, query, stream, flags});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, uint32_t stream)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+                                                             uint32_t stream)
 {
     issue(handle, end_query, (struct query){pool, query, stream});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+                                                     VkQueryControlFlags flags)
 {
     hook_CmdBeginQueryIndexedEXT(handle, pool, query, flags, 0);
 }
@@ -159,17 +166,28 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQuery(VkCommandBuffer handle, VkQue
     hook_CmdEndQueryIndexedEXT(handle, pool, query, 0);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage, VkQueryPool pool, uint32_t query)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage,
+                                                         VkQueryPool pool, uint32_t query)
 {
     command_of(handle)->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage, VkQueryPool pool, uint32_t query)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
+                                                          VkQueryPool pool, uint32_t query)
 {
     command_of(handle)->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
 }
 
-const struct hook query_hooks[] = {HOOK(CreateQueryPool), HOOK(DestroyQueryPool), HOOK(GetQueryPoolResults), HOOK(ResetQueryPool),
-                                   HOOK(CmdResetQueryPool), HOOK(CmdCopyQueryPoolResults), HOOK(CmdBeginQuery), HOOK(CmdEndQuery),
-                                   HOOK(CmdBeginQueryIndexedEXT), HOOK(CmdEndQueryIndexedEXT), HOOK(CmdWriteTimestamp),
-                                   HOOK(CmdWriteTimestamp2), {0}};
+const struct hook query_hooks[] = {HOOK(CreateQueryPool),
+                                   HOOK(DestroyQueryPool),
+                                   HOOK(GetQueryPoolResults),
+                                   HOOK(ResetQueryPool),
+                                   HOOK(CmdResetQueryPool),
+                                   HOOK(CmdCopyQueryPoolResults),
+                                   HOOK(CmdBeginQuery),
+                                   HOOK(CmdEndQuery),
+                                   HOOK(CmdBeginQueryIndexedEXT),
+                                   HOOK(CmdEndQueryIndexedEXT),
+                                   HOOK(CmdWriteTimestamp),
+                                   HOOK(CmdWriteTimestamp2),
+                                   {0}};

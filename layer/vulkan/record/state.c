@@ -55,7 +55,8 @@ void state_forget(struct command *command, enum state_kind kind)
     }
 }
 
-uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags, struct state_slot *sorted[MAX_STATE_SLOTS])
+uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags,
+                      struct state_slot *sorted[MAX_STATE_SLOTS])
 {
     uint32_t count = 0;
     for (struct state_slot *slot = command->slots; slot < command->slots + command->slot_count; slot++) {

@@ -1,5 +1,5 @@
-/* Remembers the state that the game has bound. Multiview makes all of it undefined at the start of each subpass, and the
- * HUD's draws need it again after the pass. Each kind of command keeps its newest arguments in a slot; given to the
+/* Remembers the state that the game has bound. Multiview makes all of it undefined at the start of each subpass, and
+ * the HUD's draws need it again after the pass. Each kind of command keeps its newest arguments in a slot; given to the
  * driver again from oldest to newest, they make the same state. */
 #pragma once
 
@@ -19,7 +19,8 @@ enum state_kind {
 };
 
 /* Commands of a kind that set different ranges have different slots. */
-#define STATE_KEY(kind, first, detail) ((uint64_t)(kind) << 56 | (uint64_t)((first)&0xffffff) << 32 | (uint32_t)(detail))
+#define STATE_KEY(kind, first, detail)                                                                                 \
+    ((uint64_t)(kind) << 56 | (uint64_t)((first)&0xffffff) << 32 | (uint32_t)(detail))
 #define STATE_KIND(key) ((key) >> 56)
 
 enum packet_flag {
@@ -37,7 +38,8 @@ static inline uint8_t state_hint(uint64_t key)
 }
 
 /* Room for a command's arguments, which `replay` will be given. NULL when out of memory. */
-static inline void *state_keep(struct command *command, uint64_t key, uint32_t flags, replay_function replay, size_t size)
+static inline void *state_keep(struct command *command, uint64_t key, uint32_t flags, replay_function replay,
+                               size_t size)
 {
     struct state_slot *slot = &command->slots[command->slot_hints[state_hint(key)]];
     if (UNLIKELY(slot->key != key || slot->capacity < size))
@@ -63,8 +65,10 @@ static inline void *packet_array(char **room, const void *array, size_t size)
 /* Forgets all state, as Vulkan does at the start of a recording and after secondary command buffers. */
 void state_reset(struct command *command);
 void state_forget(struct command *command, enum state_kind kind);
-/* Fills `sorted`, oldest first, with the slots that are newer than `after`, and that have one of `flags` if any are given. */
-uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags, struct state_slot *sorted[MAX_STATE_SLOTS]);
+/* Fills `sorted`, oldest first, with the slots that are newer than `after`, and that have one of `flags` if any are
+ * given. */
+uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags,
+                      struct state_slot *sorted[MAX_STATE_SLOTS]);
 /* Gives all of it to the driver again; the pipeline and viewports follow at the next draw. */
 void state_restore(struct command *command);
 
@@ -73,7 +77,8 @@ void state_note_SetDepthTestEnable(struct command *command, VkBool32 enable);
 void state_note_SetDepthWriteEnable(struct command *command, VkBool32 enable);
 void state_note_SetDepthCompareOp(struct command *command, VkCompareOp op);
 void state_note_SetDepthClipNegativeOneToOneEXT(struct command *command, VkBool32 enable);
-void state_note_SetColorBlendEnableEXT(struct command *command, uint32_t first, uint32_t count, const VkBool32 *enables);
+void state_note_SetColorBlendEnableEXT(struct command *command, uint32_t first, uint32_t count,
+                                       const VkBool32 *enables);
 void state_note_SetColorBlendEquationEXT(struct command *command, uint32_t first, uint32_t count,
                                          const VkColorBlendEquationEXT *equations);
 void state_note_SetColorWriteMaskEXT(struct command *command, uint32_t first, uint32_t count,

@@ -30,7 +30,8 @@ static struct side side_of(const struct command *command, VkImage handle, VkImag
 
 static VkOffset3D far_corner(VkOffset3D offset, VkExtent3D extent)
 {
-    return (VkOffset3D){offset.x + (int32_t)extent.width, offset.y + (int32_t)extent.height, offset.z + (int32_t)extent.depth};
+    return (VkOffset3D){offset.x + (int32_t)extent.width, offset.y + (int32_t)extent.height,
+                        offset.z + (int32_t)extent.depth};
 }
 
 static bool is_scaled(const struct image *image)
@@ -42,8 +43,9 @@ static void scale_side(struct side *side)
 {
     for (size_t i = 0; is_scaled(side->image) && i < 2; i++) {
         VkOffset3D *corner = &side->corners[i];
-        VkRect2D scaled = scale_rect((VkRect2D){{corner->x, corner->y}}, level_extent(side->image->game, side->layers.mipLevel),
-                                     level_extent(side->image->real, side->layers.mipLevel));
+        VkRect2D scaled =
+            scale_rect((VkRect2D){{corner->x, corner->y}}, level_extent(side->image->game, side->layers.mipLevel),
+                       level_extent(side->image->real, side->layers.mipLevel));
         *corner = (VkOffset3D){scaled.offset.x, scaled.offset.y, corner->z};
     }
 }
@@ -60,7 +62,8 @@ static bool can_stretch(const struct command *command, const struct image *from,
     const VkFormatFeatureFlags both = VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT;
     const struct image *any = from ? from : to;
     return command->queue_flags & VK_QUEUE_GRAPHICS_BIT && any->samples == VK_SAMPLE_COUNT_1_BIT &&
-           (!from || !to || from->format == to->format) && (format_features(command->device, any->format) & both) == both;
+           (!from || !to || from->format == to->format) &&
+           (format_features(command->device, any->format) & both) == both;
 }
 
 static VkFilter stretch_filter(const struct command *command, const struct image *image)
@@ -70,15 +73,18 @@ static VkFilter stretch_filter(const struct command *command, const struct image
     return smooth ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
 }
 
-static void issue(const struct command *command, enum transfer kind, const struct side *from, const struct side *to, VkFilter filter)
+static void issue(const struct command *command, enum transfer kind, const struct side *from, const struct side *to,
+                  VkFilter filter)
 {
     VkExtent3D a = extent_of(from), b = extent_of(to);
     VkExtent3D extent = {MIN(a.width, b.width), MIN(a.height, b.height), MIN(a.depth, b.depth)};
     if (!extent.width || !extent.height)
         return;
     if (kind == TRANSFER_BLIT) {
-        VkImageBlit region = {from->layers, {from->corners[0], from->corners[1]}, to->layers, {to->corners[0], to->corners[1]}};
-        command->vk->CmdBlitImage(command->handle, from->handle, from->layout, to->handle, to->layout, 1, &region, filter);
+        VkImageBlit region = {
+            from->layers, {from->corners[0], from->corners[1]}, to->layers, {to->corners[0], to->corners[1]}};
+        command->vk->CmdBlitImage(command->handle, from->handle, from->layout, to->handle, to->layout, 1, &region,
+                                  filter);
     } else if (kind == TRANSFER_RESOLVE) {
         VkImageResolve region = {from->layers, from->corners[0], to->layers, to->corners[0], extent};
         command->vk->CmdResolveImage(command->handle, from->handle, from->layout, to->handle, to->layout, 1, &region);
@@ -110,7 +116,8 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
     scale_side(&from);
     scale_side(&to);
     VkExtent3D a = extent_of(&from), b = extent_of(&to);
-    bool rounding = is_scaled(from.image) && is_scaled(to.image) && a.width - b.width + 1 <= 2 && a.height - b.height + 1 <= 2;
+    bool rounding =
+        is_scaled(from.image) && is_scaled(to.image) && a.width - b.width + 1 <= 2 && a.height - b.height + 1 <= 2;
     if (kind != TRANSFER_BLIT && !rounding && (a.width != b.width || a.height != b.height)) {
         if (kind == TRANSFER_COPY && can_stretch(command, from.image, to.image)) {
             kind = TRANSFER_BLIT;
@@ -146,14 +153,16 @@ static bool concerns_eyes(const struct command *command, VkImage a, VkImage b)
              VK_FILTER_NEAREST)
 #define TRANSFER_STRETCH(command, source, source_layout, target, target_layout, region, filter)                        \
     transfer(command, TRANSFER_BLIT,                                                                                   \
-             side_of(command, source, source_layout, (region).srcSubresource, (region).srcOffsets[0], (region).srcOffsets[1]), \
-             side_of(command, target, target_layout, (region).dstSubresource, (region).dstOffsets[0], (region).dstOffsets[1]), \
+             side_of(command, source, source_layout, (region).srcSubresource, (region).srcOffsets[0],                  \
+                     (region).srcOffsets[1]),                                                                          \
+             side_of(command, target, target_layout, (region).dstSubresource, (region).dstOffsets[0],                  \
+                     (region).dstOffsets[1]),                                                                          \
              filter)
 
 #define BOX_HOOKS(Name, Region, kind)                                                                                  \
-    static VKAPI_ATTR void VKAPI_CALL hook_Cmd##Name(VkCommandBuffer handle, VkImage source, VkImageLayout source_layout, \
-                                                     VkImage target, VkImageLayout target_layout, uint32_t count,      \
-                                                     const Region *regions)                                            \
+    static VKAPI_ATTR void VKAPI_CALL hook_Cmd##Name(                                                                  \
+        VkCommandBuffer handle, VkImage source, VkImageLayout source_layout, VkImage target,                           \
+        VkImageLayout target_layout, uint32_t count, const Region *regions)                                            \
     {                                                                                                                  \
         struct command *command = command_of(handle);                                                                  \
         if (!concerns_eyes(command, source, target))                                                                   \
@@ -169,8 +178,8 @@ static bool concerns_eyes(const struct command *command, VkImage a, VkImage b)
             command->vk->Cmd##Name##2(handle, info);                                                                   \
         else                                                                                                           \
             for (uint32_t i = 0; i < info->regionCount; i++)                                                           \
-                TRANSFER_BOX(command, kind, info->srcImage, info->srcImageLayout, info->dstImage, info->dstImageLayout, \
-                             info->pRegions[i]);                                                                       \
+                TRANSFER_BOX(command, kind, info->srcImage, info->srcImageLayout, info->dstImage,                      \
+                             info->dstImageLayout, info->pRegions[i]);                                                 \
     }
 BOX_HOOKS(CopyImage, VkImageCopy, TRANSFER_COPY)
 BOX_HOOKS(ResolveImage, VkImageResolve, TRANSFER_RESOLVE)
@@ -208,7 +217,8 @@ static struct side begin_proxy(struct command *command, const struct side *real,
     proxy.layers.mipLevel = 0;
     proxy.handle = can_stretch(command, real->image, NULL) ? image_proxy(command->device, real->image) : VK_NULL_HANDLE;
     if (proxy.handle) {
-        full_barrier(command->device, command->handle, proxy.handle, real->image->aspects, VK_IMAGE_LAYOUT_UNDEFINED, proxy.layout);
+        full_barrier(command->device, command->handle, proxy.handle, real->image->aspects, VK_IMAGE_LAYOUT_UNDEFINED,
+                     proxy.layout);
         region->imageSubresource = proxy.layers;
         return proxy;
     }
@@ -222,14 +232,16 @@ static struct side begin_proxy(struct command *command, const struct side *real,
     return proxy;
 }
 
-static struct side side_of_region(const struct command *command, VkImage image, VkImageLayout layout, VkBufferImageCopy *region)
+static struct side side_of_region(const struct command *command, VkImage image, VkImageLayout layout,
+                                  VkBufferImageCopy *region)
 {
     region->imageSubresource.layerCount = 1;
     return side_of(command, image, layout, region->imageSubresource, region->imageOffset,
                    far_corner(region->imageOffset, region->imageExtent));
 }
 
-static void upload_to_eyes(struct command *command, VkBuffer buffer, VkImage image, VkImageLayout layout, VkBufferImageCopy region)
+static void upload_to_eyes(struct command *command, VkBuffer buffer, VkImage image, VkImageLayout layout,
+                           VkBufferImageCopy region)
 {
     struct side target = side_of_region(command, image, layout, &region);
     struct side proxy = is_scaled(target.image) ? begin_proxy(command, &target, &region) : (struct side){0};
@@ -241,11 +253,13 @@ static void upload_to_eyes(struct command *command, VkBuffer buffer, VkImage ima
         transfer(command, TRANSFER_COPY, proxy, target, VK_FILTER_NEAREST);
         return;
     }
-    for (region.imageSubresource.baseArrayLayer = 0; region.imageSubresource.baseArrayLayer < 2; region.imageSubresource.baseArrayLayer++)
+    for (region.imageSubresource.baseArrayLayer = 0; region.imageSubresource.baseArrayLayer < 2;
+         region.imageSubresource.baseArrayLayer++)
         command->vk->CmdCopyBufferToImage(command->handle, buffer, image, layout, 1, &region);
 }
 
-static void download_from_eyes(struct command *command, VkImage image, VkImageLayout layout, VkBuffer buffer, VkBufferImageCopy region)
+static void download_from_eyes(struct command *command, VkImage image, VkImageLayout layout, VkBuffer buffer,
+                               VkBufferImageCopy region)
 {
     struct side source = side_of_region(command, image, layout, &region);
     struct side proxy = is_scaled(source.image) ? begin_proxy(command, &source, &region) : (struct side){0};
@@ -264,7 +278,8 @@ static VkBufferImageCopy plain_region(const VkBufferImageCopy2 *region)
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImage image,
-                                                            VkImageLayout layout, uint32_t count, const VkBufferImageCopy *regions)
+                                                            VkImageLayout layout, uint32_t count,
+                                                            const VkBufferImageCopy *regions)
 {
     struct command *command = command_of(handle);
     if (!concerns_eyes(command, image, VK_NULL_HANDLE))
@@ -274,18 +289,21 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage(VkCommandBuffer hand
             upload_to_eyes(command, buffer, image, layout, regions[i]);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage2(VkCommandBuffer handle,
+                                                             const VkCopyBufferToImageInfo2 *info)
 {
     struct command *command = command_of(handle);
     if (!concerns_eyes(command, info->dstImage, VK_NULL_HANDLE))
         command->vk->CmdCopyBufferToImage2(handle, info);
     else
         for (uint32_t i = 0; i < info->regionCount; i++)
-            upload_to_eyes(command, info->srcBuffer, info->dstImage, info->dstImageLayout, plain_region(&info->pRegions[i]));
+            upload_to_eyes(command, info->srcBuffer, info->dstImage, info->dstImageLayout,
+                           plain_region(&info->pRegions[i]));
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageLayout layout,
-                                                            VkBuffer buffer, uint32_t count, const VkBufferImageCopy *regions)
+                                                            VkBuffer buffer, uint32_t count,
+                                                            const VkBufferImageCopy *regions)
 {
     struct command *command = command_of(handle);
     if (!concerns_eyes(command, image, VK_NULL_HANDLE))
@@ -295,16 +313,26 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer(VkCommandBuffer hand
             download_from_eyes(command, image, layout, buffer, regions[i]);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer2(VkCommandBuffer handle,
+                                                             const VkCopyImageToBufferInfo2 *info)
 {
     struct command *command = command_of(handle);
     if (!concerns_eyes(command, info->srcImage, VK_NULL_HANDLE))
         command->vk->CmdCopyImageToBuffer2(handle, info);
     else
         for (uint32_t i = 0; i < info->regionCount; i++)
-            download_from_eyes(command, info->srcImage, info->srcImageLayout, info->dstBuffer, plain_region(&info->pRegions[i]));
+            download_from_eyes(command, info->srcImage, info->srcImageLayout, info->dstBuffer,
+                               plain_region(&info->pRegions[i]));
 }
 
-const struct hook transfer_hooks[] = {HOOK(CmdCopyImage), HOOK(CmdCopyImage2), HOOK(CmdResolveImage), HOOK(CmdResolveImage2),
-                                      HOOK(CmdBlitImage), HOOK(CmdBlitImage2), HOOK(CmdCopyBufferToImage),
-                                      HOOK(CmdCopyBufferToImage2), HOOK(CmdCopyImageToBuffer), HOOK(CmdCopyImageToBuffer2), {0}};
+const struct hook transfer_hooks[] = {HOOK(CmdCopyImage),
+                                      HOOK(CmdCopyImage2),
+                                      HOOK(CmdResolveImage),
+                                      HOOK(CmdResolveImage2),
+                                      HOOK(CmdBlitImage),
+                                      HOOK(CmdBlitImage2),
+                                      HOOK(CmdCopyBufferToImage),
+                                      HOOK(CmdCopyBufferToImage2),
+                                      HOOK(CmdCopyImageToBuffer),
+                                      HOOK(CmdCopyImageToBuffer2),
+                                      {0}};

@@ -15,7 +15,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer(VkCommandBuffer handle, VkB
 {
     struct command *command = command_of(handle);
     for (uint32_t i = 0; i < count; i++)
-        note_upload(command, (struct upload){target, source, regions[i].dstOffset, regions[i].srcOffset, regions[i].size});
+        note_upload(command,
+                    (struct upload){target, source, regions[i].dstOffset, regions[i].srcOffset, regions[i].size});
     command->vk->CmdCopyBuffer(handle, source, target, count, regions);
 }
 
@@ -23,7 +24,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer2(VkCommandBuffer handle, co
 {
     struct command *command = command_of(handle);
     for (const VkBufferCopy2 *region = info->pRegions; region < info->pRegions + info->regionCount; region++)
-        note_upload(command, (struct upload){info->dstBuffer, info->srcBuffer, region->dstOffset, region->srcOffset, region->size});
+        note_upload(command, (struct upload){info->dstBuffer, info->srcBuffer, region->dstOffset, region->srcOffset,
+                                             region->size});
     command->vk->CmdCopyBuffer2(handle, info);
 }
 

@@ -58,7 +58,8 @@ enum cover viewport_cover(const struct command *command)
 
 static enum cover cover_of_rect(VkRect2D rect, VkExtent2D target)
 {
-    return cover_of((float)rect.offset.x, (float)rect.offset.y, (float)rect.extent.width, (float)rect.extent.height, target);
+    return cover_of((float)rect.offset.x, (float)rect.offset.y, (float)rect.extent.width, (float)rect.extent.height,
+                    target);
 }
 
 bool rect_is_small(VkRect2D rect, VkExtent2D target)
@@ -109,8 +110,12 @@ void viewport_flush(struct command *command)
         bool widened = for_eyes && command->drawing.fills_view && viewport_cover(command) == COVER_BOXED;
         if (widened) {
             float height = (float)shape->game.height;
-            viewports[0] = (VkViewport){0, viewports[0].height < 0 ? height : 0, (float)shape->game.width,
-                                        copysignf(height, viewports[0].height), viewports[0].minDepth, viewports[0].maxDepth};
+            viewports[0] = (VkViewport){0,
+                                        viewports[0].height < 0 ? height : 0,
+                                        (float)shape->game.width,
+                                        copysignf(height, viewports[0].height),
+                                        viewports[0].minDepth,
+                                        viewports[0].maxDepth};
         }
         if (widened || (for_eyes && command->drawing.unclipped))
             scissors[0] = (VkRect2D){{0, 0}, shape->game};
@@ -166,10 +171,11 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uin
     command->dirty |= DIRTY_SCISSOR;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count, const VkRect2D *scissors)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count,
+                                                              const VkRect2D *scissors)
 {
     hook_CmdSetScissor(handle, 0, count, scissors);
 }
 
-const struct hook viewport_hooks[] = {HOOK(CmdSetViewport), HOOK(CmdSetViewportWithCount), HOOK(CmdSetScissor),
-                                      HOOK(CmdSetScissorWithCount), {0}};
+const struct hook viewport_hooks[] = {
+    HOOK(CmdSetViewport), HOOK(CmdSetViewportWithCount), HOOK(CmdSetScissor), HOOK(CmdSetScissorWithCount), {0}};

@@ -34,8 +34,10 @@ static bool create_buffer(struct device *device, struct own_buffer *buffer, VkDe
     buffer->handle = made.handle;
     VkMemoryRequirements requirements;
     device->vk.GetBufferMemoryRequirements(device->handle, made.handle, &requirements);
-    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    if (device_allocate(device, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed, &made.memory) != VK_SUCCESS)
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    if (device_allocate(device, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed, &made.memory) !=
+        VK_SUCCESS)
         return false;
     buffer->memory = made.memory;
     return device->vk.BindBufferMemory(device->handle, made.handle, made.memory, 0) == VK_SUCCESS;
@@ -59,7 +61,8 @@ bool frame_init(struct device *device)
      * the driver's pipeline cache useful. */
     if (!frame->stereo ||
         !create_buffer(device, &frame->block_buffer, sizeof frame->block, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) ||
-        !create_buffer(device, &frame->dispatch_counts, sizeof(VkDispatchIndirectCommand), VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
+        !create_buffer(device, &frame->dispatch_counts, sizeof(VkDispatchIndirectCommand),
+                       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
         return false;
     VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, frame->block_buffer.handle};
     device->objects->block_address = device->vk.GetBufferDeviceAddress(device->handle, &info);
@@ -126,7 +129,8 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
         block.hud_scale[0] = block.hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
     }
     /* Equal bytes are what matters here, not equal values. */
-    bool changed = !frame->block_uploaded || memcmp((const char *)&block, (const char *)&frame->block, sizeof block) != 0;
+    bool changed =
+        !frame->block_uploaded || memcmp((const char *)&block, (const char *)&frame->block, sizeof block) != 0;
     frame->block = block;
     frame->block_uploaded = true;
     return changed;
@@ -187,15 +191,18 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
     const struct screen *screen = image->screen;
     *finished = (struct finished_frame){
-        .link = {
-            .poses = frame->now.poses,
-            .latch_ns = frame->now.latch_ns,
-            .mode = !camera.stereo ? LINK_MODE_SCREEN : frame->now.poses.cinema ? LINK_MODE_CINEMA : LINK_MODE_STEREO,
-            .view_count = device->objects->view_mask == 1 ? 1 : 2,
-            .game_size = {image->game.width, image->game.height},
-            .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
-            .hud_blended_linear = frame->now.hud_linear,
-        },
+        .link =
+            {
+                .poses = frame->now.poses,
+                .latch_ns = frame->now.latch_ns,
+                .mode = !camera.stereo            ? LINK_MODE_SCREEN
+                        : frame->now.poses.cinema ? LINK_MODE_CINEMA
+                                                  : LINK_MODE_STEREO,
+                .view_count = device->objects->view_mask == 1 ? 1 : 2,
+                .game_size = {image->game.width, image->game.height},
+                .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
+                .hud_blended_linear = frame->now.hud_linear,
+            },
         .hud = screen->hud.handle,
         .hud_extent = screen->hud_extent,
     };

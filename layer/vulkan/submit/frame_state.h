@@ -14,7 +14,7 @@ struct frame {
     pthread_mutex_t lock;
     struct stereo *stereo;
     struct own_buffer block_buffer, dispatch_counts;
-    struct eye_block block;         /* as last uploaded */
+    struct eye_block block; /* as last uploaded */
     bool block_uploaded;
 
     uint64_t number;      /* from 1 */

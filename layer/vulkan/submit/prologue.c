@@ -63,7 +63,8 @@ bool prologue_submit(struct queue *queue, bool upload_block, const struct screen
     const struct frame *frame = device->frame;
     struct prologues *prologues = prologues_of(queue);
     struct prologue *prologue = prologues ? free_prologue(device, prologues) : NULL;
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                      VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     if (!prologue || device->vk.BeginCommandBuffer(prologue->commands, &begin) != VK_SUCCESS)
         return false;
     VkCommandBuffer commands = prologue->commands;
@@ -75,7 +76,8 @@ bool prologue_submit(struct queue *queue, bool upload_block, const struct screen
         device->vk.CmdClearColorImage(commands, hud->hud.handle, HUD_LAYOUT, &(VkClearColorValue){{0, 0, 0, 1}}, 1,
                                       &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
     full_barrier(device, commands, VK_NULL_HANDLE, 0, 0, 0);
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS &&
            device->vk.QueueSubmit(queue->handle, 1, &submit, prologue->done) == VK_SUCCESS;
 }

@@ -17,7 +17,8 @@ struct reading {
     const struct sample *sample;
 };
 
-static bool read_uniform(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes, size_t size)
+static bool read_uniform(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes,
+                         size_t size)
 {
     const struct reading *reading = context;
     return bindings_read(reading->device, &reading->sample->bindings, set, binding, element, offset, bytes, size,

@@ -31,7 +31,8 @@ static VkResult end_submit(struct queue *queue, VkResult result)
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits,
+                                                       VkFence fence)
 {
     struct queue *queue = begin_submit(handle);
     struct preparation preparation = {0};
@@ -42,13 +43,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t 
     return end_submit(queue, queue->device->vk.QueueSubmit(handle, count, submits, fence));
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits,
+                                                        VkFence fence)
 {
     struct queue *queue = begin_submit(handle);
     struct preparation preparation = {0};
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++)
-            frame_read_commands(queue->device, command_of(submits[i].pCommandBufferInfos[j].commandBuffer), &preparation);
+            frame_read_commands(queue->device, command_of(submits[i].pCommandBufferInfos[j].commandBuffer),
+                                &preparation);
     prepare(queue, &preparation);
     return end_submit(queue, queue->device->vk.QueueSubmit2(handle, count, submits, fence));
 }
