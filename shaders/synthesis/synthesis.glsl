@@ -96,5 +96,5 @@ vec4 to_nearness(vec4 stored, vec2 line)
 // With this much unexplained, the frames are of different scenes.
 bool is_cut()
 {
-    return paired == 0 || unmatched > 0.4 * detailed + 0.02 * regions[0].z * regions[0].w * view_count;
+    return paired == 0 || unmatched > 0.3 * detailed + 0.02 * regions[0].z * regions[0].w * view_count;
 }

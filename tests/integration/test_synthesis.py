@@ -33,7 +33,7 @@ def test_full_beats_repeating_and_rotating(player, seed, name):
 def test_sliding_marker_moves_in_even_steps(player, interval, between):
     views = head_views()
     views[:, 7:] = -0.3, 0.13, 0.42, 0  # as many pixels to a degree as a headset has
-    sliding = marker_path(player, SIZE, views, 45 + interval * np.arange(4), between, GREEN, motion="still", seed=100,
+    sliding = marker_path(player, SIZE, views, 50 + interval * np.arange(4), between, GREEN, motion="still", seed=100,
                           msaa="attachment")
     steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
     assert steps.mean() > 2 and np.abs(steps / steps.mean() - 1).max() < 0.1, steps
