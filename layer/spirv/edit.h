@@ -76,8 +76,15 @@ static inline bool edit_runs_in_phases(const struct edit *edit)
     return edit->reader->stage == SPIRV_COMPUTE && edit->how->pass == SPIRV_PASS_SCREEN;
 }
 
+/* Whether a 2D draw's varyings are taken for positions on the screen. */
+static inline bool edit_follows_varyings(const struct edit *edit)
+{
+    return edit->how->role == SPIRV_ROLE_SCREEN || edit->how->role == SPIRV_ROLE_BACKDROP;
+}
+
 /* rewrite.c */
 struct ssa draft_operand(struct edit *edit, const struct draft *draft, uint32_t word);
+void edit_inherit_non_uniform(struct edit *edit, uint32_t from, uint32_t to);
 void draft_emit(struct edit *edit, const struct draft *draft);
 /* Gives the draft's result id this value instead. */
 void draft_replace(struct edit *edit, const struct draft *draft, struct ssa value);

@@ -76,13 +76,14 @@ static bool is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
 static uint32_t plain_image(struct edit *edit, uint32_t image, struct inst type)
 {
     const struct reader *reader = edit->reader;
+    if (reader_def(reader, image).op == SpvOpSampledImage)
+        image = inst_word(reader_def(reader, image), 3);
     uint32_t holder = reader_type_of(reader, image).op;
     if (holder == SpvOpTypeImage)
         return image;
     uint32_t plain = emit_result(&edit->out, holder == SpvOpTypePointer ? SpvOpLoad : SpvOpImage,
                                  edit_renamed(edit, type.words[1]), WORDS(image));
-    if (reader_decoration(reader, image, READER_NONE, SpvDecorationNonUniform) != READER_NONE)
-        EMIT_TO(&edit->out, annotations, SpvOpDecorate, plain, SpvDecorationNonUniform);
+    edit_inherit_non_uniform(edit, image, plain);
     return plain;
 }
 

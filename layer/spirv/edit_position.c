@@ -286,6 +286,8 @@ static struct ssa eye_depth(struct edit *edit, struct ssa clip, struct ssa eye_w
         struct ssa margin = emit_subtract(out, z, emit_multiply(out, ratio, w));
         EMIT_TO(out, annotations, SpvOpDecorate, margin.id, SpvDecorationNoContraction);
         depth = emit_fma(out, ratio, eye_w, margin);
+    } else if (edit->shader->position.own_depth) {
+        depth = emit_multiply(out, z, emit_divide(out, eye_w, w));
     } else {
         struct ssa row = emit_block(out, CAMERA(depth), camera);
         depth = emit_multiply(out, emit_pick(out, row, "x"), z);

@@ -11,7 +11,7 @@ static bool applies(const struct edit *edit, const struct patch *patch)
     if (patch->kind == PATCH_RESCALE)
         return edit->used_sites >> edit->shader->screen.sites[patch->site].slot & 1;
     for (int i = 0; i < PATCH_LEAVES; i++)
-        if (patch->leaves[i].kind == LEAF_VARYING && edit->how->role != SPIRV_ROLE_SCREEN)
+        if (patch->leaves[i].kind == LEAF_VARYING && !edit_follows_varyings(edit))
             return false;
     return true;
 }

@@ -30,7 +30,7 @@ const struct varying_gradient *edit_gradient(struct edit *edit, const struct lea
     uint32_t scalar = leaf->vector;
     reader_path_to_vector(edit->reader, &type, &scalar, indices);
     struct ssa vector = ssa_typed(edit->reader, leaf->variable, type);
-    if (edit->how->role != SPIRV_ROLE_SCREEN || edit->reader->stage != SPIRV_FRAGMENT || !vector.id)
+    if (!edit_follows_varyings(edit) || edit->reader->stage != SPIRV_FRAGMENT || !vector.id)
         return NULL;
     for (int i = 0; i < EDIT_MAX_VARYINGS; i++) {
         struct varying_gradient *gradient = &edit->gradients[i];

@@ -113,7 +113,10 @@ static uint32_t homogeneous_attribute(const struct walk *walk, const struct cut 
     if (cut->count != 4 || reader->stage != SPIRV_VERTEX)
         return 0;
     struct node last = walk->graph->nodes[cut->sources[3]];
-    if (last.op != NODE_INPUT || last.b != 3)
+    struct form w;
+    /* Four weights beside a constant are not a point. */
+    if (last.op != NODE_INPUT || last.b != 3 ||
+        !form_of(walk->graph, walk->position[3], cut->sources, 4, FORM_ANY_BRANCH, &w) || w.constant != NODE_ZERO)
         return 0;
     uint32_t type = reader_pointee(reader, last.a);
     struct inst scalar = reader_component(reader, type);
@@ -196,6 +199,9 @@ void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
     plan->safe_on_gpu = true;
     for (uint32_t i = 0; i < root_count; i++)
         plan->safe_on_gpu &= !(shader->uniforms.nodes[*roots[i]].flags & NODE_UNSAFE);
+    const uint32_t *z = plan->matrix[0][2];
+    plan->own_depth =
+        z[0] == NODE_ZERO && z[1] == NODE_ZERO && z[2] == NODE_ZERO && !graph_uniform(walk->graph, walk->position[2]);
     plan->direction = true;
     for (int row = 0; row < 4; row++)
         plan->direction &= plan->matrix[plan->levels - 1][row][3] == NODE_ZERO;

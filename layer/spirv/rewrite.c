@@ -16,9 +16,24 @@ struct ssa draft_operand(struct edit *edit, const struct draft *draft, uint32_t 
     return emit_float(&edit->out, 0);
 }
 
+void edit_inherit_non_uniform(struct edit *edit, uint32_t from, uint32_t to)
+{
+    if (reader_decoration(edit->reader, from, READER_NONE, SpvDecorationNonUniform) != READER_NONE)
+        EMIT_TO(&edit->out, annotations, SpvOpDecorate, to, SpvDecorationNonUniform);
+}
+
 void draft_emit(struct edit *edit, const struct draft *draft)
 {
-    emit_inst(&edit->out, &edit->out.code, draft->op, draft->words + 1, draft->count - 1);
+    struct draft final = *draft;
+    /* A sampled image may only be used in the block that made it, and that block may have been split since. */
+    struct inst pair = reader_def(edit->reader, draft->words[3]);
+    if (pair.op == SpvOpSampledImage && edit->renamed[edit->label] &&
+        (draft->op == SpvOpImage || edit_is_image_op(draft->op))) {
+        final.words[3] =
+            emit_result(&edit->out, pair.op, edit_renamed(edit, pair.words[1]), pair.words + 3, pair.count - 3);
+        edit_inherit_non_uniform(edit, draft->words[3], final.words[3]);
+    }
+    emit_inst(&edit->out, &edit->out.code, final.op, final.words + 1, final.count - 1);
 }
 
 void draft_replace(struct edit *edit, const struct draft *draft, struct ssa value)
@@ -108,8 +123,12 @@ static bool copy_special(struct edit *edit, struct inst inst, uint32_t at)
     case SpvOpPhi:
     case SpvOpUndef:
     case SpvOpSampledImage:
-    case SpvOpImage:
         copy_renamed(edit, inst);
+        return true;
+    case SpvOpImage:
+        draft_emit(
+            edit, &(struct draft){
+                      inst, at, inst.op, 4, {0, edit_renamed(edit, inst.words[1]), inst.words[2], inst_word(inst, 3)}});
         return true;
     case SpvOpImageSampleFootprintNV:
     case SpvOpImageSampleWeightedQCOM:

@@ -13,6 +13,7 @@ struct position_plan {
     bool direction;       /* no translation reaches Position */
     bool fixed_depth;     /* z is a constant times w */
     uint32_t depth_ratio; /* that constant's bits */
+    bool own_depth;       /* z is not from the matrix, as with logarithmic depth */
     bool sizes_points;    /* PointSize is written */
     uint32_t w_variable;  /* the vec4 attribute whose w is the homogeneous coordinate, or 0 */
 };

@@ -111,7 +111,7 @@ enum spirv_pass {
  * draws in the eyes as the game meant, and none draws in SPIRV_PASS_HUD. */
 enum spirv_role {
     SPIRV_ROLE_WORLD,    /* perspective moves with the eye; 2D stays where it is */
-    SPIRV_ROLE_BACKDROP, /* as WORLD, but perspective that is centred on the camera is at infinity */
+    SPIRV_ROLE_BACKDROP, /* as SCREEN, but perspective that is centred on the camera is at infinity */
     SPIRV_ROLE_SKY,      /* at infinity, whether perspective or 2D */
     SPIRV_ROLE_SCREEN,   /* as WORLD, for 2D that reads the scene or is a sky: its varyings follow the screen */
     SPIRV_ROLE_OVERLAY,  /* drawn in both passes: perspective only in the eyes, 2D only on the HUD */

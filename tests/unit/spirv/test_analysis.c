@@ -24,7 +24,7 @@ static struct {
 } camera = {.lens = {0.5f, -0.25f, 1.01f, -0.2f}, .address = ADDRESS, .address_bits = ADDRESS, .one = 1};
 static mat4 instances[INSTANCE + 2];
 static mat4 pushed[2];
-static mat4 remapped, through_lens, sky, directions;
+static mat4 remapped, without_z, through_lens, sky, directions;
 
 static int fill_buffers(void **state)
 {
@@ -42,6 +42,7 @@ static int fill_buffers(void **state)
     glm_mat4_mul((mat4){{0.5f, 0, 0, 0}, {0, -0.25f, 0, 0}, {0, 0, -1.01f, -1}, {0, 0, -0.2f, 0}}, camera.view,
                  through_lens);
     glm_mat4_mul((mat4){{1, 0, 0, 0}, {0, 1, 0, 0}, {0}, {0, 0, 1, 1}}, camera.all, sky);
+    glm_mat4_mul((mat4){{1, 0, 0, 0}, {0, 1, 0, 0}, {0}, {0, 0, 0, 1}}, camera.all, without_z);
     glm_mat4_copy(camera.view_projection, directions);
     glm_vec4_zero(directions[3]);
     return 0;
@@ -123,6 +124,7 @@ static void matrices_are_found_however_they_are_applied(void **state)
         {"position.vert-culled", {camera.all}},
         {"position.vert-specialised", {camera.all}},
         {"position.vert-billboard", {camera.all}},
+        {"position.vert-logarithmic", {without_z}},
         {"position.vert-sky", {sky}},
         {"position.vert-direction", {camera.projection, directions}},
         {"captured.geom-all", {camera.projection}},
@@ -140,6 +142,7 @@ static void matrices_are_found_however_they_are_applied(void **state)
             expect_matrix(name, build, found.matrix[level], expected[level]);
         assert_int_equal(spirv_shader_facts(shader)->position, SPIRV_POSITION_MATRIX);
         assert_true(shader->position.safe_on_gpu);
+        assert_int_equal(shader->position.own_depth, expected[0] == without_z);
         assert_int_equal(shader->position.fixed_depth, expected[0] == sky);
         assert_int_equal(shader->position.direction, expected[1] == directions);
         spirv_shader_destroy(shader);

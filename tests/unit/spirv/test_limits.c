@@ -130,6 +130,34 @@ static void a_long_expression_is_still_rewritten(void **state)
     sample_free(&sample);
 }
 
+/* Some compilers make a sampled image once for a block, which a guarded store then splits. */
+static void a_sampled_image_is_made_again_after_a_store(void **state)
+{
+    (void)state;
+    struct sample sample;
+    sample_assemble(
+        &sample,
+        "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\"\n"
+        "OpExecutionMode %main LocalSize 1 1 1 OpDecorate %source DescriptorSet 0 OpDecorate %source Binding 0\n"
+        "OpDecorate %filter DescriptorSet 0 OpDecorate %filter Binding 1\n"
+        "OpDecorate %target DescriptorSet 0 OpDecorate %target Binding 2\n"
+        "%void = OpTypeVoid %action = OpTypeFunction %void %float = OpTypeFloat 32 %int = OpTypeInt 32 1\n"
+        "%vec4 = OpTypeVector %float 4 %ivec2 = OpTypeVector %int 2 %sampler = OpTypeSampler\n"
+        "%texture = OpTypeImage %float 2D 0 0 0 1 Unknown %storage = OpTypeImage %float 2D 0 0 0 2 Rgba8\n"
+        "%pair = OpTypeSampledImage %texture %to_texture = OpTypePointer UniformConstant %texture\n"
+        "%to_sampler = OpTypePointer UniformConstant %sampler %to_storage = OpTypePointer UniformConstant %storage\n"
+        "%source = OpVariable %to_texture UniformConstant %filter = OpVariable %to_sampler UniformConstant\n"
+        "%target = OpVariable %to_storage UniformConstant\n"
+        "%zero = OpConstant %float 0 %zeros = OpConstantNull %vec4 %pixel = OpConstantNull %ivec2\n"
+        "%main = OpFunction %void None %action %start = OpLabel\n"
+        "%a = OpLoad %texture %source %b = OpLoad %sampler %filter %c = OpLoad %storage %target\n"
+        "%both = OpSampledImage %pair %a %b OpImageWrite %c %pixel %zeros\n"
+        "%texel = OpImageSampleExplicitLod %vec4 %both %zeros Lod %zero %again = OpImage %texture %both\n"
+        "OpReturn OpFunctionEnd");
+    expect_usable(&sample, "main", SPIRV_COMPUTE, SPIRV_POSITION_NONE);
+    sample_free(&sample);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +165,7 @@ int main(void)
         cmocka_unit_test(malformed_modules_are_refused_with_the_reason),
         cmocka_unit_test(a_call_tree_without_end_is_still_rewritten),
         cmocka_unit_test(a_long_expression_is_still_rewritten),
+        cmocka_unit_test(a_sampled_image_is_made_again_after_a_store),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

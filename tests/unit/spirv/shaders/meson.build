@@ -3,7 +3,7 @@
 spirv_variants = {
   'position.vert': ['separate', 'left', 'row_major', 'pushed', 'address', 'address_bits', 'instanced', 'own_model',
                     'skinned', 'calls', 'words', 'registers', 'legacy', 'remapped', 'lens', 'branches', 'culled',
-                    'specialised', 'billboard', 'sky', 'direction', 'flat', 'far', 'blended', 'unknown'],
+                    'specialised', 'billboard', 'logarithmic', 'sky', 'direction', 'flat', 'far', 'blended', 'unknown'],
   'screen.frag': ['point', 'clouds', 'inverted', 'fetched', 'attached', 'own_point', 'neighbours', 'volume', 'ray',
                   'slopes', 'sky', 'sky_ray', 'water', 'projective', 'soft', 'occluded', 'history', 'tiles',
                   'plain_velocity', 'plain_fog', 'plain_grade', 'plain_blur', 'plain_refraction',

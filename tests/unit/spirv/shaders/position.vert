@@ -110,6 +110,9 @@ void main()
     gl_Position = all * p;
     gl_Position.xy += wide_point.xy * wide_point.z;
     gl_PointSize = 4.0;
+#elif defined(LOGARITHMIC)
+    gl_Position = all * p;
+    gl_Position.z = log2(gl_Position.w) * lens.z * gl_Position.w;
 #elif defined(SKY)
     gl_Position = (all * p).xyww;
 #elif defined(DIRECTION)
