@@ -39,6 +39,8 @@ static const struct command {
      "  --user NUMBER  the account's folder in Steam's userdata; by default the one used last\n"
      "  --zink         for an OpenGL game\n"
      "Quit Steam first. The old list is kept beside the new one.\n"},
+    {"probe", command_probe, "[SECONDS]", "show a dim colour in each eye, with no game",
+     "  SECONDS  for how long; by default 10, and 0 is until Ctrl-C\n"},
 };
 
 static void print_overview(FILE *out)

@@ -1,4 +1,5 @@
-/* `unflat run`: sets the environment up and becomes the game, so its arguments, signals and status are untouched. */
+/* `unflat run` and `unflat probe` become the program that they start, so that its arguments, signals and status are its
+ * own. */
 #include "command.h"
 #include "manifests.h"
 
@@ -122,4 +123,16 @@ int command_run(int argc, char **argv)
     }
     execvp(argv[optind], argv + optind);
     return complain(errno == ENOENT ? 127 : 126, "cannot start %s: %m", argv[optind]);
+}
+
+int command_probe(int argc, char **argv)
+{
+    char helper[PATH_MAX];
+    const char *seconds = argc > 1 ? argv[1] : "10";
+    if (argc > 2 || !*seconds || seconds[strspn(seconds, "0123456789.")])
+        return complain(EXIT_USAGE, "usage: unflat probe [SECONDS]");
+    if (!path_own(helper, OWN_HELPER))
+        return complain(EXIT_FAULT, "the helper " HELPER_NAME " is missing; install unflat again");
+    execl(helper, helper, "--probe", seconds, (char *)NULL);
+    return complain(EXIT_FAULT, "cannot start %s: %m", helper);
 }

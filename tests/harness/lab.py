@@ -36,6 +36,7 @@ class Lab:
         self.home.mkdir(parents=True)
         self.config_file = self.home / ".config/unflat/unflat.ini"
         self.processes = []
+        self.checks = []  # close() calls these last
         # A socket's path has room for 107 bytes, which pytest's folders can exceed.
         self.runtime_dir = Path(tempfile.mkdtemp(prefix="unflat-"))
         self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -59,7 +60,8 @@ class Lab:
         """
         folder = self.folder / f"run{len(self.processes) + 1}"
         folder.mkdir()
-        chosen = {"log": folder / "log"} if layer else {}
+        # A test's controllers must not become a real gamepad on the developer's machine.
+        chosen = {"log": folder / "log", "uinput": False} if layer else {}
         if dump:
             chosen.update(dump_dir=folder / "dumps", dump_frames=dump)
         chosen.update(options or {})
@@ -90,3 +92,5 @@ class Lab:
         for process in reversed(self.processes):
             process.kill()
         shutil.rmtree(self.runtime_dir, ignore_errors=True)
+        for check in self.checks:
+            check()
