@@ -11,7 +11,7 @@ from pathlib import Path
 from .dump import Dump
 
 # Only a failing test waits this long, so it allows for a machine that is very busy.
-PATIENCE_S = 120
+PATIENCE_S = int(os.environ.get("TEST_PATIENCE_S", 120))
 
 
 def wait_until(condition, what, timeout=PATIENCE_S):

@@ -133,7 +133,7 @@ FAULTS = {
     "only 1 turns the layer on": lambda lab, prefix: lab.env.update(UNFLAT="true"),
     "turns all implicit layers off": lambda lab, prefix: lab.env.update(VK_LOADER_LAYERS_DISABLE="~implicit~"),
     "Vulkan finds no GPU": lambda lab, prefix: lab.env.update(VK_ICD_FILENAMES="/none", VK_DRIVER_FILES="/none"),
-    "no OpenXR runtime is active": lambda lab, prefix: lab.env.update(XR_RUNTIME_JSON=""),
+    "no OpenXR runtime is active": lambda lab, prefix: lab.env.update(XR_RUNTIME_JSON="", XDG_CONFIG_DIRS="/none"),
     "XR_RUNTIME_JSON names /none": lambda lab, prefix: lab.env.update(XR_RUNTIME_JSON="/none"),
     "it names no library": lambda lab, prefix: use_runtime(lab, "{}"),
     "its library does not load": lambda lab, prefix: use_runtime(lab, '{"runtime": {"library_path": "./gone.so"}}'),
