@@ -23,12 +23,14 @@ enum link_mode {
 /* Game to headset: how a frame was drawn. */
 struct link_frame {
     struct link_poses poses;
-    alignas(8) uint64_t number; /* the game's presents, from 1 */
+    alignas(8) uint64_t number;  /* the game's presents, from 1 */
+    alignas(8) int64_t start_ns; /* when the game was let go after its previous present; 0 for the first */
     alignas(8) int64_t latch_ns;
     alignas(8) int64_t present_ns;
-    uint32_t mode;         /* enum link_mode */
-    uint32_t view_count;   /* 1: layer 0 serves both eyes */
-    uint32_t game_size[2]; /* the window's pixels: the aspect of the HUD and of the screen */
+    alignas(8) int64_t ready_ns; /* when the GPU had finished it */
+    uint32_t mode;               /* enum link_mode */
+    uint32_t view_count;         /* 1: layer 0 serves both eyes */
+    uint32_t game_size[2];       /* the window's pixels: the aspect of the HUD and of the screen */
     uint32_t has_hud;
     uint32_t hud_blended_linear; /* the game blended its HUD in linear light, not on encoded values */
     uint32_t has_depth;
@@ -38,7 +40,8 @@ struct link_frame {
     float world_scale;      /* game units per metre */
     /* A stored depth z means 1 / metres ahead of the eye = inverse_depth[0] * z + inverse_depth[1]. */
     float inverse_depth[2];
-    /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes. */
+    /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes.
+     */
     float camera_motion[16];
     uint32_t padding;
 };

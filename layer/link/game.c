@@ -8,6 +8,7 @@
 #include "link/helper.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -46,8 +47,7 @@ static bool map_memory(struct game_end *end)
     struct shared *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, end->memory_fd, 0);
     if (shared == MAP_FAILED)
         return false;
-    static_assert(sizeof UNFLAT_VERSION <= sizeof shared->version, "the version fits");
-    memcpy(shared->version, UNFLAT_VERSION, sizeof UNFLAT_VERSION);
+    (void)snprintf(shared->version, sizeof shared->version, "%s", build_id());
     end->link.shared = shared;
     return true;
 }
@@ -242,6 +242,7 @@ void link_game_publish(struct link *link, int slot, const struct link_frame *fra
     if (deliverable) {
         drop_untaken(shared);
         target->frame = *frame;
+        target->frame.ready_ns = clock_now_ns();
         target->dump = dump;
         end->dumps += dump;
         atomic_store(&target->order, atomic_load(&shared->published));

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "link/shared.h"
 
 #include <errno.h>
@@ -99,8 +100,8 @@ struct link *link_helper_open(void)
     struct shared *shared = MAP_FAILED;
     if (memory.st_size == sizeof *shared)
         shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, LINK_MEMORY_FD, 0);
-    if (shared == MAP_FAILED || strncmp(shared->version, UNFLAT_VERSION, sizeof shared->version) != 0)
-        return refuse("the game's layer is from another build than this program (" UNFLAT_VERSION "); install again");
+    if (shared == MAP_FAILED || strncmp(shared->version, build_id(), sizeof shared->version) != 0)
+        return refuse("the game's layer is from another build than this program; install again");
     close(LINK_MEMORY_FD);
     /* The game takes an open socket for a living helper, so what the runtime starts must not inherit it. */
     fcntl(LINK_SOCKET_FD, F_SETFD, FD_CLOEXEC);

@@ -128,6 +128,11 @@ DESTROYERS(DEFINE_DESTROYER)
 static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
                               VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
 {
+    /* Only the copy into a slot has this layout. A dump is the witness, so its read-back stays honest. */
+    if (to_layout != VK_IMAGE_LAYOUT_GENERAL || from_layout != to_layout) {
+        NEXT(CmdBlitImage)(commands, from, from_layout, to, to_layout, count, regions, filter);
+        return;
+    }
     for (uint32_t i = 0; i < count && !setting("garble"); i++) {
         VkImageBlit region = regions[i];
         for (int end = 0; end < 2; end++) {

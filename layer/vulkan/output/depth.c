@@ -11,6 +11,7 @@
 
 #define GROUP_SIDE 8 /* as in depth.comp */
 #define GRID_SIDE 16
+#define GRID_BYTES (OUTPUT_DEPTH_SAMPLES * sizeof(float))
 static_assert(GRID_SIDE * GRID_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
 
 struct constants {
@@ -96,8 +97,9 @@ static bool make_reader(struct depth_reader *reader, const struct depth_programs
                                             .descriptorPool = reader->pool, .descriptorSetCount = 1,
                                             .pSetLayouts = &programs->set_layout};
     if (gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &set_info, &reader->set), "vkAllocateDescriptorSets") &&
-        gpu_buffer_init(&reader->samples, gpu, OUTPUT_DEPTH_SAMPLES * sizeof(float),
-                        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT))
+        gpu_buffer_init(&reader->grid, gpu, GRID_BYTES,
+                        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT) &&
+        gpu_buffer_init(&reader->samples, gpu, GRID_BYTES, VK_BUFFER_USAGE_TRANSFER_DST_BIT))
         return true;
     depth_reader_finish(reader, gpu);
     return false;
@@ -106,6 +108,7 @@ static bool make_reader(struct depth_reader *reader, const struct depth_programs
 void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu)
 {
     gpu_buffer_finish(&reader->samples, gpu);
+    gpu_buffer_finish(&reader->grid, gpu);
     gpu->DestroyDescriptorPool(gpu->device, reader->pool, NULL);
     *reader = (struct depth_reader){0};
 }
@@ -114,7 +117,7 @@ static void write_set(const struct depth_reader *reader, const struct gpu *gpu, 
                       const struct link_image *target)
 {
     VkDescriptorImageInfo images[] = {source, {VK_NULL_HANDLE, target->view, LINK_LAYOUT}};
-    VkDescriptorBufferInfo buffer = {reader->samples.handle, 0, VK_WHOLE_SIZE};
+    VkDescriptorBufferInfo buffer = {reader->grid.handle, 0, VK_WHOLE_SIZE};
     VkWriteDescriptorSet writes[BINDINGS];
     for (uint32_t i = 0; i < BINDINGS; i++) {
         writes[i] = (VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -175,6 +178,9 @@ bool depth_record(struct depth_programs *programs, struct depth_reader *reader, 
     if (grid) {
         gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gatherer);
         gpu->CmdDispatch(commands, GRID_SIDE / GROUP_SIDE, GRID_SIDE / GROUP_SIDE, 1);
+        gpu_barrier(gpu, commands);
+        device_of(commands)->vk.CmdCopyBuffer(commands, reader->grid.handle, reader->samples.handle, 1,
+                                              &(VkBufferCopy){.size = GRID_BYTES});
     }
     change_layout(gpu, commands, frame, reading, own);
     return true;

@@ -18,7 +18,8 @@ void depth_programs_finish(struct depth_programs *programs, const struct gpu *gp
 struct depth_reader {
     VkDescriptorPool pool;
     VkDescriptorSet set;
-    struct gpu_buffer samples; /* OUTPUT_DEPTH_SAMPLES floats */
+    struct gpu_buffer grid;    /* OUTPUT_DEPTH_SAMPLES floats, which only the GPU sees */
+    struct gpu_buffer samples; /* their mapped copy */
 };
 void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);
 

@@ -50,6 +50,7 @@ static struct {
     } chosen;
     uint64_t presents;
     int64_t turn_ns;
+    _Atomic int64_t released_ns; /* needs no lock */
     int flights;
     int dump_flights;
 } session = {.lock = PTHREAD_MUTEX_INITIALIZER, .landed = PTHREAD_COND_INITIALIZER};
@@ -284,6 +285,7 @@ struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct lin
         attach(output);
         read_headset(output, &headset);
         frame->number = ++session.presents;
+        frame->start_ns = session.released_ns;
         if (session.window_mode)
             plan.route = ROUTE_SIDE_BY_SIDE;
         else if (headset.status == LINK_READY)
@@ -299,11 +301,8 @@ struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct lin
     return plan;
 }
 
-void session_pace(const struct plan *plan)
+static void await_turn(const struct plan *plan, int most_fps)
 {
-    int most_fps = options()->game_fps;
-    if (!plan->chosen || (!plan->paced && !most_fps))
-        return;
     struct link_headset headset;
     if (plan->paced)
         link_game_headset(session.link, &headset, 0);
@@ -314,6 +313,16 @@ void session_pace(const struct plan *plan)
     pthread_mutex_unlock(&session.lock);
     if (turn_ns > now_ns)
         clock_sleep_until(turn_ns);
+}
+
+void session_pace(const struct plan *plan)
+{
+    int most_fps = options()->game_fps;
+    if (!plan->chosen)
+        return;
+    if (plan->paced || most_fps)
+        await_turn(plan, most_fps);
+    session.released_ns = clock_now_ns();
 }
 
 int session_claim(int64_t deadline_ns)
