@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import built
+from harness import SOURCE, built
 
 CUBE = ["vkcube", "--width", "64", "--height", "64", "--c", "3"]
 WINDOW = {"output": "window"}
@@ -28,9 +28,15 @@ def test_a_library_exports_only_its_entry_points_and_needs_only_the_c_library(la
 
 
 @pytest.mark.parametrize("binary", [*ENTRY_POINTS, "layer/present/unflat-present"])
-def test_nothing_can_reach_a_shell_or_the_network(lab, binary):
+def test_nothing_can_reach_a_shell_or_look_up_a_host(lab, binary):
     used = symbols(lab, built(binary), "--undefined-only")
-    assert "free" in used and not used & {"system", "popen", "wordexp", "getaddrinfo", "gethostbyname", "connect"}
+    assert "__cxa_finalize" in used and not used & {"system", "popen", "wordexp", "getaddrinfo", "gethostbyname"}
+
+
+def test_every_socket_is_local():
+    sources = [path for top in ("layer", "game-shim") for path in (SOURCE / top).rglob("*.c")]
+    assert {family for path in sources for family in re.findall(r"\bsocket(?:pair)?\((\w+)", path.read_text())} == {
+        "AF_UNIX"}
 
 
 def test_the_default_log_is_private_and_gives_origins_but_no_environment(lab):
@@ -72,12 +78,12 @@ def test_under_wine_the_name_is_the_windows_programs(lab):
 
 def test_the_games_locale_changes_nothing(lab):
     """Turkish has a decimal comma, and its capital I is not that of i."""
-    lab.flat(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", lab.folder / "turkish"])
+    lab.flat(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", lab.folder / "tr_XX"])
     lab.write_config("RESOLUTION_SCALE = 0.5\nworld_scale = 0,25\nresolution_scale = 0.01\n")
-    script = ("import ctypes, locale; locale.setlocale(locale.LC_ALL, 'turkish'); print(locale.str(0.5));"
+    script = ("import ctypes, locale; locale.setlocale(locale.LC_ALL, 'tr_XX'); print(locale.str(0.5));"
               "info = (ctypes.c_uint64 * 8)(1); instance = ctypes.c_void_p();"
               "assert ctypes.CDLL('libvulkan.so.1').vkCreateInstance(info, None, ctypes.byref(instance)) == 0")
-    game = lab.run([sys.executable, "-c", script], env={"LOCPATH": lab.folder})
+    game = lab.run([sys.executable, "-c", script], options=WINDOW, env={"LOCPATH": lab.folder})
     assert game.output == "0,5\n" and "option world_scale = 0,25" in game.log
     assert game.warnings == [f"{lab.config_file}:3: resolution_scale takes a number from 0.1 to 4, not '0.01'; "
                              "it stays '0.5'"]
