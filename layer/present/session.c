@@ -9,7 +9,7 @@
 
 bool session_init(struct session *session, const struct runtime *runtime, struct graphics *graphics, struct link *link)
 {
-    *session = (struct session){runtime, graphics, link};
+    *session = (struct session){runtime, graphics, link, .worn = true};
     XrGraphicsBindingVulkan2KHR binding = {XR_TYPE_GRAPHICS_BINDING_VULKAN2_KHR, .instance = graphics->instance,
                                            .physicalDevice = graphics->physical, .device = graphics->gpu.device,
                                            .queueFamilyIndex = graphics->family};
@@ -78,6 +78,8 @@ bool session_poll(struct session *session)
             return false;
         if (session->play)
             play_event(session->play, &event);
+        if (event.type == XR_TYPE_EVENT_DATA_USER_PRESENCE_CHANGED_EXT)
+            session->worn = ((const XrEventDataUserPresenceChangedEXT *)&event)->isUserPresent;
         if (event.type == XR_TYPE_EVENT_DATA_INSTANCE_LOSS_PENDING) {
             log_warn("the OpenXR runtime is going away");
             return false;

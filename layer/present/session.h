@@ -14,6 +14,7 @@ struct session {
     struct picture *picture;
 
     XrSessionState state;
+    bool worn;    /* true unless the runtime says otherwise */
     bool running; /* between xrBeginSession and xrEndSession: frames are due */
     bool leaving; /* the game has gone, and the runtime has been asked to stop */
 };
