@@ -6,7 +6,7 @@
 #include "link/shim_host.h"
 
 /* pump.c: takes the input from the host whenever the game polls, and hands it to the parts below. */
-void pump_hook(const struct shim_host *host);
+void pump_hook(const struct shim_host *given);
 
 /* pad.c: the game's first gamepad also moves with the controllers. Where there is none, one is plugged in. */
 void pad_hook(void);
@@ -28,7 +28,7 @@ bool window_amend(const struct event *event);
 
 /* desk.c: keys and mouse. */
 void desk_hook(void);
-void desk_prepare(const struct window *window);
+void desk_prepare(const struct window *current);
 void desk_point(const float pointer[2]);
 void desk_switch(unsigned number, bool down, char text);
 void desk_move(int right_px, int down_px, int wheel_notches);

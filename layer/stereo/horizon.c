@@ -73,7 +73,7 @@ struct horizon horizon_step(const struct horizon *before, const struct places *p
 {
     /* Cameras look down more often than up. */
     struct horizon now = {{0, 0.966f, 0.259f}};
-    vec3 found;
+    vec3 found = {0};
     bool known = glm_vec3_norm2((float *)before->up) > 0;
     if (!known || !motion) {
         if (known)

@@ -147,8 +147,8 @@ static void obey(void)
     else if (strstr(line, "rumble"))
         printf("rumbled %d\n", SDL_GameControllerRumble(pad, numbers[0], numbers[1], numbers[2]) == EITHER(0, true));
     printf("did %s", line);
-    if (strstr(line, "stall"))
-        (void)poll(&(struct pollfd){0, POLLIN}, 1, -1);
+    if (strstr(line, "stall") && fgets(line, sizeof line, stdin))
+        printf("did %s", line);
 }
 
 int main(int argc, char **argv)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BOTH(component) "left/input/" component, "right/input/" component
+#define BOTH(component) ("left/input/" component), ("right/input/" component)
 
 static const char *const frame_buttons[BUTTON_COUNT] = {
     BOTH("trigger/value"),        BOTH("bumper/click"),         BOTH("squeeze/value"),
