@@ -27,6 +27,12 @@ def compare(truth, result, path, ignored=False):
     return [f"{path.stem}: {fault}" for fault in faults]
 
 
+def edges_of(picture):
+    """The pixels that differ from one of their eight neighbours."""
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(picture, ((1, 1), (1, 1), (0, 0)), "edge"), (3, 3), (0, 1))
+    return np.ptp(around, axis=(3, 4)).max(axis=2) > TOLERANCE
+
+
 def _decode(encoded):
     return np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 TURNED = (25, -8, 6, 0.25, 0.1, -0.15)
 BEHIND = (120, -12, -5, -0.2, -0.15, 0.1)
 
+EYE = (256, 272)
+
 
 @dataclass
 class Scene:
@@ -81,7 +83,7 @@ TECHNIQUES = {
     "post_bloom": "post=bloom",
     "post_long_aliased": "post=long alias=on",
     "post_compute": "post=compute",
-    "post_history": "post=history",
+    "post_history": "post=history motion=drive",
     "post_reprojected": "post=reprojected motion=drive",
     "motion_blur": "effect=motion_blur motion=drive",
     "deferred": "lighting=inverse",
@@ -157,9 +159,10 @@ ENGINES = {
 }
 
 FLAT = {
-    "menu": Scene("menu=0,1000", flat_because=""),
-    "orthographic": Scene("lens=orthographic", flat_because="camera"),
-    "own_multiview": Scene("stereo=multiview", flat_because="multiview"),
+    "menu": Scene("menu=0,1000", window=EYE, flat_because=""),
+    "menu_resampled": Scene("menu=0,1000 format=srgb", flat_because=""),
+    "orthographic": Scene("lens=orthographic", window=EYE, flat_because="camera"),
+    "own_multiview": Scene("stereo=multiview", window=EYE, flat_because="multiview"),
 }
 
 SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)

@@ -14,15 +14,14 @@ import shutil
 import numpy as np
 import pytest
 
-from compare import adds_light, compare, lay_over
+from compare import adds_light, compare, edges_of, lay_over
 from harness import BUILD
 from harness.game import draw_truth, eyes_of, game_command, orientation
 from harness.lab import VALIDATION
 from harness.mock import Mock
 from harness.puppet import sabotage
-from scenes import KNOWN_FAILURES, SCENES, Scene
+from scenes import EYE, KNOWN_FAILURES, SCENES, Scene
 
-EYE = (256, 272)
 GREY = 0.4
 UNSUPPORTED = 77
 VALIDATE = not os.environ.get("TEST_NO_VALIDATION")
@@ -101,7 +100,8 @@ def screen_faults(lab, scene, time, dump, kept):
     width, height = size_of(dump.screen)
     assert width / height == pytest.approx(np.divide(*scene.window), abs=0.01)
     truth, = draw_truth(lab, scene.switches, (width, height), {"time": time})
-    return compare(truth, dump.screen, kept / "screen.png")
+    # The screen is drawn at the eye's size and resampled to the window's shape, which blends its edges.
+    return compare(truth, dump.screen, kept / "screen.png", scene.window != EYE and edges_of(truth))
 
 
 def marks_of(name):

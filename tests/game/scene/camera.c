@@ -242,6 +242,8 @@ mat4s scene_update(float time)
         block->color = item->color;
         block->values = item->values;
         block->camera = 2 * item->camera;
+        if (item->part == PART_BACKDROP)
+            numbers("backdrop", block->color.raw, 3);
         if (item->motion == MOTION_STEPS)
             block->values.z = steps;
         if (item->camera == CAMERA_HUD) {

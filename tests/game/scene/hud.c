@@ -25,9 +25,7 @@ static void add(const struct material *material, enum part part, struct area are
 static void add_menu(const struct material *solid, const struct material *icon)
 {
     const struct area whole = {0, 0, 1, 1};
-    vec4s backdrop = {0};
-    numbers("backdrop", backdrop.raw, 3);
-    add(solid, PART_BACKDROP, whole, backdrop);
+    add(solid, PART_BACKDROP, whole, RGBA(0, 0, 0, 0));
     add(solid, PART_MENU, whole, RGB(0.15f, 0.2f, 0.3f));
     for (int i = 0; i < 8; i++)
         add(solid, PART_MENU, (struct area){(float)i / 8, 0.875f, 0.125f, 0.125f},
