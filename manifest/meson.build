@@ -7,4 +7,11 @@ run_command('ln', '-sfn', meson.current_source_dir() / 'profiles', meson.current
 
 configure_file(input: 'vulkan/layer.json.in', output: vulkan_manifest_name, install_dir: 'share/vulkan/implicit_layer.d',
   configuration: manifest_values + {'library': '../../../' + library_dir / 'libunflat.so'})
+
+# An OpenXR manifest cannot name an architecture, so there is one, for 64 bits.
+if bits == 64
+  subdir('openxr/1/api_layers/implicit.d')
+  configure_file(input: 'openxr/layer.json.in', output: 'unflat.json', install_dir: 'share/openxr/1/api_layers/implicit.d',
+    configuration: manifest_values + {'library': '../../../../../' + library_dir / 'libunflat.so'})
+endif
 install_subdir('profiles', install_dir: 'share/unflat')

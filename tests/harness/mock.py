@@ -10,7 +10,7 @@ from .process import wait_until
 
 
 class Mock:
-    """Becomes the lab's runtime. While `strict`, a breach fails the test: in any wait, and in check()."""
+    """Becomes the lab's runtime. While `strict`, a breach fails the test: in any wait, or when the lab closes."""
 
     def __init__(self, lab, *lines, strict=True):
         self.folder = Path(tempfile.mkdtemp(prefix="mock", dir=lab.folder))
@@ -22,6 +22,7 @@ class Mock:
         self._marks = 0
         self.strict = strict
         self.rewrite(*lines)
+        lab.checks.append(self.check)
         lab.env.update(XR_RUNTIME_JSON=str(built("tests/mock/mock_runtime.json")), MOCK_SCRIPT=str(self.script),
                        MOCK_REPORT=str(self.report))
 

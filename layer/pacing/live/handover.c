@@ -1,0 +1,104 @@
+#include "pacing/live/handover.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "pacing/live/openvr.h"
+#include "pacing/units.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#define XR_USE_TIMESPEC
+#include <openxr/openxr_platform.h>
+
+void handover_init(struct handover *handover, XrInstance instance, PFN_xrVoidFunction convert_time,
+                   const char *runtime_name)
+{
+    *handover = (struct handover){instance, convert_time, strstr(runtime_name, "SteamVR") != NULL};
+}
+
+void handover_finish(struct handover *handover)
+{
+    if (handover->on_steamvr)
+        openvr_close();
+}
+
+void handover_pause(struct handover *handover)
+{
+    handover->beat.count = 0;
+}
+
+static struct phase chosen_phase(const struct handover *handover)
+{
+    struct option_enum_int option = options()->end_phase;
+    if (option.choice == END_PHASE_BEFORE)
+        return phase_make(PHASE_BEFORE, option.number);
+    bool after = option.choice == END_PHASE_AFTER || (option.choice == END_PHASE_AUTO && handover->on_steamvr);
+    return phase_make(after ? PHASE_AFTER : PHASE_OFF, option.number);
+}
+
+static int64_t convert(const struct handover *handover, XrTime time)
+{
+    PFN_xrConvertTimeToTimespecTimeKHR function = (PFN_xrConvertTimeToTimespecTimeKHR)handover->convert_time;
+    struct timespec converted;
+    if (!function || time <= 0 || function(handover->instance, time, &converted) != XR_SUCCESS ||
+        converted.tv_sec < 0 || converted.tv_sec >= INT32_MAX)
+        return 0;
+    return WHOLE_SECONDS(converted.tv_sec) + converted.tv_nsec;
+}
+
+struct tick handover_wake(struct handover *handover, int64_t asked_ns, const XrFrameState *state)
+{
+    struct beat *beat = &handover->beat;
+    struct grid *grid = &handover->grid;
+    int64_t now_ns = clock_now_ns();
+    beat_wake(beat, now_ns, state->predictedDisplayPeriod, state->predictedDisplayTime,
+              convert(handover, state->predictedDisplayTime));
+    struct tick tick = {.missed = beat->missed,
+                        .period_ns = beat->period_ns,
+                        .wanted_fps = 1e9F / (float)beat->period_ns,
+                        .asked_ns = asked_ns,
+                        .wake_ns = now_ns,
+                        .phase = chosen_phase(handover),
+                        .display_ns = beat->display_ns};
+    /* Another runtime's refreshes have nothing to do with a SteamVR that happens to be running. */
+    if (handover->on_steamvr && (tick.phase.side != PHASE_OFF || options()->log_frames))
+        openvr_update(grid);
+    if (grid_is_usable(grid, now_ns, tick.period_ns)) {
+        tick.vsync_ns = grid_vsync(grid, now_ns, tick.period_ns);
+        tick.update_start_ns = grid->newest.update_start_ns;
+        tick.update_end_ns = grid->newest.update_end_ns;
+    }
+    tick.target_ns = phase_target(tick.phase, grid, now_ns, tick.period_ns);
+    return tick;
+}
+
+void handover_hold(struct tick *tick)
+{
+    tick->hand_ns = tick->ready_ns = clock_now_ns();
+    if (tick->ready_ns >= tick->target_ns)
+        return;
+    /* The kernel may otherwise add 50 microseconds to the sleep. The thread can be the app's, so it is put back. */
+    int slack_ns = prctl(PR_GET_TIMERSLACK);
+    prctl(PR_SET_TIMERSLACK, 1UL);
+    clock_sleep_until(tick->target_ns);
+    if (slack_ns > 0)
+        prctl(PR_SET_TIMERSLACK, (unsigned long)slack_ns);
+    tick->hand_ns = clock_now_ns();
+}
+
+bool handover_done(struct handover *handover, struct tick *tick, struct tally_second *second)
+{
+    tick->end_ns = clock_now_ns();
+    bool full = tally_add(&handover->tally, tick);
+    if (options()->log_frames)
+        tally_print_tick(&handover->tally, log_info);
+    if (full) {
+        tally_print(&handover->tally, log_info);
+        *second = handover->tally.second;
+        tally_restart(&handover->tally);
+    }
+    return full;
+}
