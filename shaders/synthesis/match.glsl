@@ -95,10 +95,11 @@ void prepare_trials()
     surface_colour = sum.rgb / max(members, 1);
 }
 
-float cost_of(uint motion)
+// `parts` tells how much of the surface the motion puts behind something else, and how much at a matching depth.
+float cost_of(uint motion, out vec2 parts)
 {
     // What was hidden or out of view gives no evidence. That excuses the world, but must not attract the search.
-    float unseen = motion == WORLD ? 0.02 : 0.12;
+    float unseen = motion == WORLD ? 0.02 : 0.12, hidden = max(unseen, 0.07);
     vec2 offset = offset_of(motion), pixels[OWN_SAMPLES];
     vec4 befores[OWN_SAMPLES];
     [[unroll]] for (int i = 0; i < OWN_SAMPLES; i++) {
@@ -107,14 +108,14 @@ float cost_of(uint motion)
         befores[i] = look_up(previous_pyramid, pixels[i]) * vec4(1, 1, 1, carried.z);
     }
 
-    float sum = 0;
+    vec4 sum = vec4(0);
     [[unroll]] for (int i = 0; i < OWN_SAMPLES; i++) {
         vec4 now = samples[i], before = befores[i];
         float expected = is_member(i) ? now.a : surface;
         float nearer = (before.a - expected) / (max(before.a, expected) + 10 * FAR);
         float cost = min(dot(abs(before.rgb - now.rgb), vec3(0.5)) + max(abs(nearer) - 0.01, 0) * 0.5, WORST);
         bool outside = pixels[i] != clamp(pixels[i], vec2(-texel), size + texel);
-        cost = outside ? unseen : nearer > 0.1 ? min(cost, unseen) : cost;
+        cost = outside ? unseen : nearer > 0.04 ? hidden : cost;
 
         // The outline must match too: it is all there is to see of a thing of one colour. But something else that is
         // as near, and of another colour, may have stood beside it.
@@ -122,8 +123,9 @@ float cost_of(uint motion)
         covered.y *= 1 - 0.8 * float(covered.y > covered.x + 0.5) *
                              smoothstep(0.2, 0.5, distance(before.rgb, surface_colour));
         float outline = WORST * max(abs(covered.x - covered.y) - 0.05, 0) * float(now.a < surface && nearer < 0.1);
-        sum += is_member(i) ? cost : outline;
+        sum.xyz += is_member(i) ? vec3(cost, nearer > 0.04, abs(nearer) <= 0.04) : vec3(outline, 0, 0);
     }
-    sum = quad_sum(vec4(sum)).x;
-    return members > 0 ? sum / max(members, SAMPLES / 2) : unseen;
+    sum = quad_sum(sum);
+    parts = sum.yz / max(members, 1);
+    return members > 0 ? sum.x / max(members, SAMPLES / 2) : unseen;
 }

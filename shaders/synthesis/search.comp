@@ -92,7 +92,8 @@ uint search(out float best_cost)
     float step, finest = level == 0 ? 0.25 : texel / 2;
     uint best = inherited, centre = 0;
     vec2 start;
-    float best_score = 1e9;
+    bool stays = false; // the same depth was in the same place
+    float best_score = 1e9, excused_score = 1e9, excused_cost;
     for (int i = 0;; i++) {
         uint motion = i == 0 ? inherited : i == 1 ? WORLD : CAMERA;
         if (i >= hints) {
@@ -115,7 +116,9 @@ uint search(out float best_cost)
             continue;
         }
 
-        float cost = cost_of(motion);
+        vec2 parts;
+        float cost = cost_of(motion, parts);
+        stays = stays || (base_of(motion) == CAMERA && i < 3 && parts.y > 0.5);
         // Where the pictures cannot tell, the simpler or the inherited motion is the likelier.
         float score = motion <= CAMERA ? cost : cost * 1.3 + 0.002 + 0.001 * length(offset_of(motion)) / texel;
         score += i == 0 ? 0 : 0.003;
@@ -123,7 +126,11 @@ uint search(out float best_cost)
         score += i >= hints ? STRAY * distance(offset_of(motion), start) / texel : 0;
         if (level == 0)
             score += discord(motion);
-        if (score < best_score) {
+        if (motion == WORLD && parts.x > 0.4) {
+            // That is no match to close in on, only something for the best of the rest to beat.
+            excused_score = score;
+            excused_cost = cost;
+        } else if (score < best_score) {
             best = motion;
             best_score = score;
             best_cost = cost;
@@ -131,7 +138,11 @@ uint search(out float best_cost)
         if (i == 0 && motion == WORLD && score < GOOD / 4)
             break;
     }
-    return best;
+    // A thing fixed to the camera hides where it would have been as scenery, so that is no excuse for it.
+    if (stays || excused_score >= best_score)
+        return best;
+    best_cost = excused_cost;
+    return WORLD;
 }
 
 uint follow(bool counted)
@@ -147,7 +158,7 @@ uint follow(bool counted)
     // If the depth was where the world puts it, only the colour has changed. Else nothing is known.
     vec3 carried = carried_back(WORLD, middle, surface);
     float before = look_up(previous_pyramid, carried.xy).a * carried.z;
-    return (abs(before - surface) <= 2 * reach ? WORLD : CAMERA) | UNSURE;
+    return (abs(before - surface) <= 0.03 * surface + FAR ? WORLD : CAMERA) | UNSURE;
 }
 
 void main()

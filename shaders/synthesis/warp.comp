@@ -141,9 +141,13 @@ vec3 from_both(Point point)
     vec3 change = colour_at(previous_colour, uv, eye) - now;
     if (!inside(uv))
         return now;
-    if (dot(change, change) > 0.003) {
+    if (dot(change, change) > 0.002) {
         float before = nearest_at(previous_depth, inverse_depth.zw, uv, eye), expected = moved.w / moved.z;
-        if (abs(before - expected) > 0.1 * expected + FAR)
+        if (abs(before - expected) > (point.motion == WORLD ? 0.025 : 0.1) * expected + FAR)
+            return now;
+        // Where a wheel meets the road, depth cannot tell them apart. But the wheel is still there.
+        uint there = cells[cell_index(0, ivec2(uv * size) / CELL, eye)].motions.y;
+        if (base_of(there) == CAMERA && base_of(point.motion) == WORLD)
             return now;
     }
     return now + back * change;

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from harness import built
+from harness.game import draw_truth, eyes_of, game_command
 from harness.lab import VALIDATION
+from harness.mock import Mock
 from present.player import Player, head_views, psnr, words
 from present.quality import BLUE, GREEN, SCENES, compare, marker_path
 
@@ -84,14 +86,32 @@ def send(lab, player, count, options):
     return run, frames
 
 
+def in_between_dump(run):
+    def found():
+        dumps = (run.dump(folder.name) for folder in run.dump_dir.glob("[0-9]*.*"))
+        return [dump for dump in dumps if 0.2 < dump.frame["phase"] < 0.8]
+
+    return run.wait_for(found, "an in-between image")[0]
+
+
+def test_converted_games_in_between_image_matches_the_truth(lab):
+    """All the way: the layer's depth and the camera's motion as it recognises them. Slow rates allow for a busy CPU."""
+    Mock(lab, "eye 256 256", "rate 12", "turn 2", "move 0.01 0 0")
+    scene, step = "motion=drive sky=box seed=106", 6
+    run = lab.start(game_command(scene, frames=0, step=step), dump=range(4, 400, 4),
+                    options=dict(game_fps=5, world_scale=1, whole_view=True, dump_synthesised=True,
+                                 synthesis_budget=1000))
+    made = in_between_dump(run)
+    run.kill()
+    number, eye = made.frame["frame"], eyes_of(made.frame)[0]
+    truth, *frames = draw_truth(lab, scene, (256, 256), *(dict(time=time * step, eye=eye, part="world") for time in
+                                                          (number - 1 + made.frame["phase"], number - 1, number)))
+    assert psnr(made.left, truth) > max(psnr(frame, truth) for frame in frames) + 5
+
+
 def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
     run, frames = send(lab, player, 10, dict(dump_synthesised=True, dump_depth=True, synthesis_budget=1000))
-
-    def in_between():
-        dumps = (run.dump(folder.name) for folder in run.dump_dir.glob("[0-9]*.*"))
-        return [dump for dump in dumps if 0 < dump.frame["phase"] < 1]
-
-    made = run.wait_for(in_between, "an in-between image")[0]
+    made = in_between_dump(run)
     drawn = run.dump(10)
     assert made.frame["synthesised"] and not drawn.frame["synthesised"]
     assert np.array_equal(drawn.left[..., :3], frames[9].colour[0, ..., :3])
