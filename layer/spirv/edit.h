@@ -58,8 +58,9 @@ struct edit {
     uint64_t used_sites; /* by slot */
     struct site_variables sites[SHADER_MAX_SITES];
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
-    struct ssa divisors[SHADER_DIVISORS]; /* Private: w and h of a projected coordinate */
+    struct ssa divisors[SHADER_DIVISORS]; /* Private: w and h of a projected place, and then its probe */
     struct ssa read_scene;                /* Private, for SPIRV_ROLE_MIXED */
+    struct ssa scene_place;               /* Private: where a scaled image was first read, for the feedback */
     struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
     uint32_t label;        /* of the block that is being copied */
     uint32_t guards_left;  /* in it */
@@ -124,6 +125,8 @@ struct image_shape {
     struct ssa scale; /* 1 unless scaled */
 };
 bool edit_is_image_op(uint32_t op);
+/* `image` may also be a sampled image, or a pointer to either. */
+struct image_shape edit_image_shape(struct edit *edit, uint32_t image);
 void edit_image(struct edit *edit, struct draft *draft);
 /* The real pixel that this phase stands for within the game's pixel, and the first real pixel of the next. */
 void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, struct ssa *real, struct ssa *next);
@@ -136,16 +139,21 @@ void edit_forget_uniforms(struct edit *edit);
 void edit_plan_position(struct edit *edit);
 void edit_write_move_function(struct edit *edit);
 void edit_emit_vertex(struct edit *edit, struct inst inst);
-void edit_sort_mixed_fragment(struct edit *edit, struct ssa flat);
 /* Whether a decoration moves from Position to the output that is captured in its place. */
 bool edit_moves_decoration(const struct edit *edit, struct inst inst);
+
+/* edit_fragment.c. What edit_begin_fragment returns is for edit_end_fragment. */
+void edit_plan_fragment(struct edit *edit);
+struct ssa edit_begin_fragment(struct edit *edit);
+void edit_note_scene_place(struct edit *edit, struct ssa uv, struct ssa scaled);
+void edit_end_fragment(struct edit *edit, struct ssa flat);
 
 /* edit_screen.c and edit_sites.c */
 void edit_plan_screen(struct edit *edit);
 bool edit_has_patch(struct edit *edit, uint32_t at);
 /* Changes the draft's operands. Returns false if it has written the instruction itself. */
 bool edit_apply_patches(struct edit *edit, struct draft *draft);
-/* The PATCH_PROJECT or PATCH_REPROJECT of the instruction, or NULL. */
+/* The PATCH_PROJECT of the instruction, or NULL. */
 const struct patch *edit_projection_at(const struct edit *edit, uint32_t at);
 const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at);
 /* Records a depth read at `uv` of the eye's image, which the shader took for `asked`; `units` make a coordinate of it.
@@ -154,9 +162,8 @@ struct depth_read {
     struct ssa depth, uv, asked, units, game_size, valid;
     struct ssa probe; /* as in struct site_variables; none for the fragment's own point */
 };
-/* Sets read->uv and read->probe from read->asked. */
-void edit_project(struct edit *edit, const struct patch *patch, const struct image_shape *shape,
-                  struct depth_read *read);
+/* How far a place in the game's view moves, for an image of that shape. */
+struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa uv, const struct image_shape *shape);
 void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read);
 void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
 void edit_prepare_screen(struct edit *edit);

@@ -78,18 +78,23 @@ static uint32_t plain_image(struct edit *edit, uint32_t image, struct inst type)
     const struct reader *reader = edit->reader;
     if (reader_def(reader, image).op == SpvOpSampledImage)
         image = inst_word(reader_def(reader, image), 3);
-    uint32_t holder = reader_type_of(reader, image).op;
-    if (holder == SpvOpTypeImage)
-        return image;
-    uint32_t plain = emit_result(&edit->out, holder == SpvOpTypePointer ? SpvOpLoad : SpvOpImage,
-                                 edit_renamed(edit, type.words[1]), WORDS(image));
-    edit_inherit_non_uniform(edit, image, plain);
+    uint32_t plain = image;
+    struct inst holder = reader_type_of(reader, image);
+    if (holder.op == SpvOpTypePointer) {
+        plain = emit_result(&edit->out, SpvOpLoad, edit_renamed(edit, inst_word(holder, 3)), WORDS(plain));
+        holder = reader_def(reader, inst_word(holder, 3));
+    }
+    if (holder.op == SpvOpTypeSampledImage)
+        plain = emit_result(&edit->out, SpvOpImage, edit_renamed(edit, inst_word(type, 1)), WORDS(plain));
+    if (plain != image)
+        edit_inherit_non_uniform(edit, image, plain);
     return plain;
 }
 
-static struct image_shape shape_of(struct edit *edit, uint32_t image, struct inst type)
+struct image_shape edit_image_shape(struct edit *edit, uint32_t image)
 {
     struct emitter *out = &edit->out;
+    struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, image)->type);
     edit->queries_images = true;
     const uint32_t operands[] = {plain_image(edit, image, type), emit_uint(out, 0).id};
     bool has_levels = inst_word(type, IMAGE_SAMPLED) == 1 && !inst_word(type, IMAGE_MS);
@@ -124,7 +129,7 @@ static struct ssa size_at_level(struct emitter *out, struct ssa size, struct ssa
 static void query_size(struct edit *edit, const struct draft *draft, struct inst type)
 {
     struct emitter *out = &edit->out;
-    struct image_shape shape = shape_of(edit, draft->words[3], type);
+    struct image_shape shape = edit_image_shape(edit, draft->words[3]);
     struct ssa level = draft->op == SpvOpImageQuerySizeLod ? draft_operand(edit, draft, 4) : (struct ssa){0};
     struct ssa size = size_at_level(out, game_size(edit, &shape), level);
     if (inst_word(type, IMAGE_ARRAYED))
@@ -146,7 +151,7 @@ static struct ssa depth_of(struct edit *edit, const struct draft *draft)
     return texel.id && texel.kind == SCALAR_FLOAT ? emit_component(&edit->out, texel, 0) : (struct ssa){0};
 }
 
-static void sample(struct edit *edit, struct draft *draft, struct image_op op, struct inst type)
+static void sample(struct edit *edit, struct draft *draft, struct image_op op)
 {
     struct emitter *out = &edit->out;
     struct ssa coordinate = draft_operand(edit, draft, 4);
@@ -164,8 +169,8 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, s
     bool in_pixels = is_listed(edit, draft->words[3], edit->how->pixel_samplers);
     const struct patch *projected = edit_projection_at(edit, draft->at);
     struct image_shape shape = {0};
-    if (site || in_pixels || projected || edit->read_scene.id) {
-        shape = shape_of(edit, draft->words[3], type);
+    if (site || in_pixels || projected || edit->read_scene.id || edit->scene_place.id) {
+        shape = edit_image_shape(edit, draft->words[3]);
         read.game_size = game_size(edit, &shape);
         read.valid = shape.scaled;
         note_scene_read(edit, &shape);
@@ -175,8 +180,13 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, s
         read.asked = emit_divide(out, read.asked, read.game_size);
     }
     read.uv = read.asked;
-    if (projected)
-        edit_project(edit, projected, &shape, &read);
+    if (projected && !projected->moved)
+        read.uv = emit_add(out, read.uv, edit_project(edit, projected, read.uv, &shape));
+    if (projected && site)
+        read.probe = emit_pick(
+            out, emit_load(out, emit_private(out, &edit->divisors[projected->divisor], SCALAR_FLOAT, 4)), "zw");
+    if (edit->scene_place.id && !op.compares)
+        edit_note_scene_place(edit, read.uv, shape.scaled);
     /* The sampler clamps the layer, so an image with one layer serves both eyes. */
     draft->words[4] = emit_join(out, read.uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
     draft_emit(edit, draft);
@@ -243,12 +253,12 @@ static struct ssa real_pixel(struct edit *edit, struct ssa pixel, const struct i
     return emit_convert(out, real, SCALAR_INT);
 }
 
-static void address_pixel(struct edit *edit, struct draft *draft, struct image_op op, struct inst type)
+static void address_pixel(struct edit *edit, struct draft *draft, struct image_op op)
 {
     struct emitter *out = &edit->out;
     uint32_t word = op.image_word + 1u;
     uint32_t mask_word = op.use == USE_FETCH ? 5 : op.use == USE_WRITE ? 4 : EDIT_MAX_WORDS;
-    struct image_shape shape = shape_of(edit, draft->words[op.image_word], type);
+    struct image_shape shape = edit_image_shape(edit, draft->words[op.image_word]);
     struct ssa pixel = emit_bitcast(out, emit_pick(out, draft_operand(edit, draft, word), "xy"), SCALAR_INT);
     uint32_t level_word = operand_word(draft, mask_word, SpvImageOperandsLodMask);
     struct ssa level = level_word ? draft_operand(edit, draft, level_word) : (struct ssa){0};
@@ -276,13 +286,16 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
     struct depth_read read = {.valid = shape.scaled};
-    if (!site || !(read.depth = depth_of(edit, draft)).id)
+    if (op.use != USE_FETCH || (!site && !edit->scene_place.id))
         return;
     struct ssa extent = emit_convert(out, size, SCALAR_FLOAT);
     struct ssa centre = emit_add(out, emit_convert(out, real, SCALAR_FLOAT), emit_float(out, 0.5f));
     read.asked = read.uv = emit_divide(out, centre, extent);
     read.units = read.game_size = emit_divide(out, extent, shape.scale);
-    edit_note_depth(edit, site, &read);
+    if (edit->scene_place.id)
+        edit_note_scene_place(edit, read.uv, shape.scaled);
+    if (site && (read.depth = depth_of(edit, draft)).id)
+        edit_note_depth(edit, site, &read);
 }
 
 /* Cubes, volumes, buffers, input attachments and the game's own arrays. */
@@ -319,7 +332,7 @@ void edit_image(struct edit *edit, struct draft *draft)
     else if (op.use == USE_SIZE)
         query_size(edit, draft, type);
     else if (op.use == USE_SAMPLE)
-        sample(edit, draft, op, type);
+        sample(edit, draft, op);
     else
-        address_pixel(edit, draft, op, type);
+        address_pixel(edit, draft, op);
 }

@@ -305,7 +305,8 @@ static struct ssa eye_depth(struct edit *edit, struct ssa clip, struct ssa eye_w
     return emit_select(out, keeps_depth, emit_multiply(out, ratio, eye_w), depth);
 }
 
-static struct ssa moved(struct edit *edit, struct ssa clip, struct ssa flat)
+/* `growth` becomes how much larger a point is to be drawn, beside the target's height. */
+static struct ssa moved(struct edit *edit, struct ssa clip, struct ssa flat, struct ssa *growth)
 {
     struct emitter *out = &edit->out;
     struct ssa camera = camera_rows(edit);
@@ -314,6 +315,12 @@ static struct ssa moved(struct edit *edit, struct ssa clip, struct ssa flat)
     struct ssa eye =
         emit_block_transform(out, CAMERA(to_eye), rows, emit_join(out, emit_pick(out, clip, "xyw"), weight));
     eye = emit_with_component(out, eye, 2, eye_depth(edit, clip, emit_pick(out, eye, "w"), camera, flat));
+    if (scales_points(edit)) {
+        struct ssa factor = emit_pick(out, emit_block(out, CAMERA(depth), camera), "w");
+        if (edit->shader->position.points_shrink)
+            factor = emit_multiply(out, factor, emit_divide(out, emit_pick(out, clip, "w"), emit_pick(out, eye, "w")));
+        *growth = emit_select(out, flat, *growth, factor);
+    }
     if (edit->how->pass == SPIRV_PASS_SQUARE)
         return emit_select(out, emit_and(out, has_world_camera(edit), emit_unary(out, SpvOpLogicalNot, flat)), eye,
                            clip);
@@ -343,8 +350,9 @@ void edit_write_move_function(struct edit *edit)
     if (edit->captured_position)
         EMIT(out, SpvOpStore, edit->captured_position, clip.id);
     struct ssa flat = draws_2d(edit, clip);
+    struct ssa growth = emit_float(out, 1);
     if (moves(edit))
-        clip = moved(edit, clip, flat);
+        clip = moved(edit, clip, flat, &growth);
     if (may_drop(edit)) {
         struct ssa far = emit_float(out, 64);
         struct ssa one = emit_float(out, 1);
@@ -355,7 +363,11 @@ void edit_write_move_function(struct edit *edit)
     emit_store(out, pointer, clip);
     if (scales_points(edit)) {
         struct ssa size = output_pointer(edit, SpvBuiltInPointSize, 1);
-        emit_store(out, size, emit_multiply(out, emit_load(out, size), emit_pick(out, edit_target_scale(edit), "y")));
+        growth = emit_multiply(out, growth, emit_pick(out, edit_target_scale(edit), "y"));
+        /* A driver may draw nothing for a point smaller than a pixel. */
+        emit_store(
+            out, size,
+            emit_glsl2(out, GLSLstd450FMax, emit_multiply(out, emit_load(out, size), growth), emit_float(out, 1)));
     }
     edit_end_function(edit);
 }
@@ -373,15 +385,4 @@ void edit_emit_vertex(struct edit *edit, struct inst inst)
     emit_store(out, pointer, own);
     if (size.id)
         emit_store(out, size, own_size);
-}
-
-void edit_sort_mixed_fragment(struct edit *edit, struct ssa flat)
-{
-    struct emitter *out = &edit->out;
-    struct ssa unwanted = emit_load(out, edit->read_scene);
-    if (edit->how->pass != SPIRV_PASS_HUD)
-        unwanted = emit_and(out, emit_and(out, flat, edit_stereo(edit)), emit_unary(out, SpvOpLogicalNot, unwanted));
-    uint32_t end = emit_if(out, unwanted);
-    emit_inst(out, &out->code, SpvOpKill, NULL, 0);
-    EMIT(out, SpvOpLabel, end);
 }

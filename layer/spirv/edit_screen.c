@@ -38,7 +38,7 @@ const struct patch *edit_projection_at(const struct edit *edit, uint32_t at)
     const struct screen_plan *plan = &edit->shader->screen;
     for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == at; i++) {
         const struct patch *patch = &plan->patches[i];
-        if ((patch->kind == PATCH_PROJECT || patch->kind == PATCH_REPROJECT) && applies(edit, patch))
+        if (patch->kind == PATCH_PROJECT && applies(edit, patch))
             return patch;
     }
     return NULL;
@@ -157,7 +157,8 @@ static void keep_divisor(struct edit *edit, const struct patch *patch, struct ss
     struct ssa weight = emit_float(out, 1);
     if (patch->site != SITE_SKY)
         weight = emit_pick(out, emit_load(out, edit_site_variables(edit, patch->site)->place), "w");
-    emit_store(out, emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 2), emit_join(out, w, weight));
+    emit_store(out, emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 4),
+               emit_pick(out, emit_join(out, w, weight), "xyxx"));
 }
 
 /* The real pixel's centre, less a half, in the game's pixels. */
@@ -208,25 +209,56 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     draft->words[patch->word] = emit_with_component(out, operand, patch->component, value).id;
 }
 
+static struct ssa move_quotient(struct edit *edit, const struct patch *patch, struct ssa result)
+{
+    struct emitter *out = &edit->out;
+    const struct leaf *leaves = patch->leaves;
+    /* A velocity reads no image, and always moves. */
+    struct ssa always = emit_constant(out, SCALAR_BOOL, !leaves[0].variable);
+    struct image_shape shape = {.has_eyes = always, .scaled = always};
+    for (int i = 0; i < PATCH_LEAVES && leaves[i].variable; i++) {
+        struct image_shape own = edit_image_shape(edit, leaves[i].variable);
+        shape.has_eyes = emit_or(out, shape.has_eyes, own.has_eyes);
+        shape.scaled = emit_or(out, shape.scaled, own.scaled);
+    }
+    struct ssa pairs[2];
+    for (size_t i = 0; i < 2; i++) {
+        struct ssa first = edit_uniform(edit, leaves[2 * i].factor);
+        pairs[i] = emit_join(out, first, edit_uniform(edit, leaves[2 * i + 1].factor));
+    }
+    const char letters[] = {"xyzw"[leaves[0].axis], "xyzw"[leaves[1].axis], 0};
+    struct ssa quotient = emit_pick(out, result, letters);
+    struct ssa change = edit_project(edit, patch, emit_fma(out, quotient, pairs[0], pairs[1]), &shape);
+    quotient = emit_add(out, quotient, emit_divide(out, change, pairs[0]));
+    for (unsigned i = 0; i < 2; i++)
+        result = emit_with_component(out, result, leaves[i].axis, emit_component(out, quotient, i));
+    return result;
+}
+
 bool edit_apply_patches(struct edit *edit, struct draft *draft)
 {
     struct emitter *out = &edit->out;
     const struct screen_plan *plan = &edit->shader->screen;
-    struct ssa result = {0};
+    uint32_t end = edit->next_patch;
     edit_forget_uniforms(edit);
-    for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == draft->at; i++) {
-        const struct patch *patch = &plan->patches[i];
-        if (!applies(edit, patch))
+    for (; end < plan->patch_count && plan->patches[end].at == draft->at; end++) {
+        const struct patch *patch = &plan->patches[end];
+        if (patch->kind < PATCH_QUOTIENT && applies(edit, patch))
+            patch_operand(edit, draft, patch);
+    }
+
+    struct ssa result = {0};
+    for (const struct patch *patch = plan->patches + edit->next_patch; patch < plan->patches + end; patch++) {
+        struct ssa type = ssa_typed(edit->reader, draft->words[2], draft->words[1]);
+        if ((patch->kind != PATCH_QUOTIENT && patch->kind != PATCH_PHASE) || !type.id || !applies(edit, patch))
             continue;
-        if (patch->kind == PATCH_PHASE) {
-            if (!result.id) {
-                struct ssa pixel = draft_operand(edit, draft, 3);
-                result = emit_value(out, draft->op, SCALAR_FLOAT, pixel.size, WORDS(pixel.id));
-            }
+        if (!result.id)
+            result = emit_value(out, draft->op, type.kind, type.size, draft->words + 3, draft->count - 3);
+        if (patch->kind == PATCH_QUOTIENT) {
+            result = move_quotient(edit, patch, result);
+        } else {
             struct ssa pixel = pixel_in_phase(edit, patch, emit_component(out, result, patch->component));
             result = emit_with_component(out, result, patch->component, pixel);
-        } else if (patch->kind != PATCH_PROJECT && patch->kind != PATCH_REPROJECT) {
-            patch_operand(edit, draft, patch);
         }
     }
     if (result.id)

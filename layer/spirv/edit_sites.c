@@ -131,15 +131,15 @@ void edit_note_input_depth(struct edit *edit, const struct depth_site *site, str
     edit_note_depth(edit, site, &read);
 }
 
-void edit_project(struct edit *edit, const struct patch *patch, const struct image_shape *shape,
-                  struct depth_read *read)
+struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa uv, const struct image_shape *shape)
 {
     struct emitter *out = &edit->out;
-    struct ssa divisor = emit_load(out, emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 2));
+    struct ssa variable = emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 4);
+    struct ssa divisor = emit_pick(out, emit_load(out, variable), "xy");
     struct ssa w = emit_pick(out, divisor, "x");
-    struct ssa game = emit_join(out, emit_multiply(out, read->asked, w), divisor);
-    size_t matrix = patch->kind == PATCH_REPROJECT ? SCREEN(to_last_eye) : SCREEN(to_eye);
-    struct ssa eye = emit_block_transform(out, matrix, eye_rows(edit), game);
+    struct ssa game = emit_join(out, emit_multiply(out, uv, w), divisor);
+    struct ssa eye =
+        emit_block_transform(out, patch->history ? SCREEN(to_last_eye) : SCREEN(to_eye), eye_rows(edit), game);
     struct ssa eye_w = emit_pick(out, eye, "w");
 
     /* An unscaled image with eyes may be a shadow map, which is read the same way but with the light's w. */
@@ -152,9 +152,10 @@ void edit_project(struct edit *edit, const struct patch *patch, const struct ima
     /* A w of 1 is a parallel light's, or that of a plain texture coordinate with four components. */
     struct ssa parallel = emit_near(out, w, emit_float(out, 1), emit_float(out, 1e-6f));
     follows = emit_and(out, follows, emit_unary(out, SpvOpLogicalNot, parallel));
-    read->uv = emit_select(out, follows, emit_divide(out, emit_pick(out, eye, "xy"), eye_w), read->asked);
-    read->probe = emit_divide(out, emit_join(out, w, eye_w), emit_pick(out, divisor, "y"));
-    read->probe = emit_select(out, follows, read->probe, emit_float(out, 0));
+    struct ssa probe = emit_divide(out, emit_join(out, w, eye_w), emit_pick(out, divisor, "y"));
+    emit_store(out, variable, emit_join(out, divisor, emit_select(out, follows, probe, emit_float(out, 0))));
+    struct ssa moved = emit_divide(out, emit_pick(out, eye, "xy"), eye_w);
+    return emit_select(out, follows, emit_subtract(out, moved, uv), emit_float(out, 0));
 }
 
 static struct ssa load_varying(struct edit *edit, const struct varying_gradient *gradient)

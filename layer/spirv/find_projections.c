@@ -22,15 +22,24 @@ static bool is_clip_w(struct finder *finder, uint32_t numerator, uint32_t diviso
     return varyings || shared;
 }
 
-/* The perspective division that a texture coordinate is made from, give or take clamps and distortion. */
-static uint32_t perspective_division(struct finder *finder, uint32_t coordinate)
+/* One axis of a place on the screen, from 0 to 1: factor * (numerator / w) + constant, give or take distortion. */
+struct axis {
+    uint32_t quotient;
+    uint32_t numerator;
+    uint32_t division;
+    uint32_t factor;
+    uint32_t constant;
+};
+
+static bool projected_axis(struct finder *finder, uint32_t coordinate, struct axis *axis)
 {
     struct graph *graph = finder->graph;
+    *axis = (struct axis){.factor = NODE_ONE, .constant = NODE_ZERO};
     for (int clamps = 0; clamps < 3 && coordinate && !graph_is(graph, coordinate, NODE_INPUT); clamps++) {
         struct form form;
         if (!form_of(graph, coordinate, NULL, 0, 0, &form))
             break;
-        uint32_t found = NODE_UNKNOWN;
+        uint32_t inner_factor = NODE_ONE;
         coordinate = NODE_UNKNOWN;
         for (uint32_t i = 0; i < form.count; i++) {
             struct node atom = graph->nodes[form.terms[i].atom];
@@ -38,16 +47,31 @@ static uint32_t perspective_division(struct finder *finder, uint32_t coordinate)
             uint32_t scale;
             uint32_t division = form_quotient(graph, form.terms[i].atom, &numerator, &scale);
             if (atom.op == NODE_INPUT)
-                return NODE_UNKNOWN;
-            if (division && is_clip_w(finder, numerator, graph->nodes[division].b))
-                found = division;
-            if (atom.op == NODE_GLSL + GLSLstd450FMin || atom.op == NODE_GLSL + GLSLstd450FMax)
+                return false;
+            if (division && is_clip_w(finder, numerator, graph->nodes[division].b)) {
+                *axis = (struct axis){form.terms[i].atom, numerator, division, axis->factor, axis->constant};
+                inner_factor = form.terms[i].factor;
+            } else if (!axis->division &&
+                       (atom.op == NODE_GLSL + GLSLstd450FMin || atom.op == NODE_GLSL + GLSLstd450FMax)) {
                 coordinate = graph_uniform(graph, atom.a) ? atom.b : atom.a;
+                inner_factor = form.terms[i].factor;
+            }
         }
-        if (found)
-            return found;
+        axis->constant = graph_add(graph, axis->constant, graph_multiply(graph, axis->factor, form.constant));
+        axis->factor = graph_multiply(graph, axis->factor, inner_factor);
+        if (axis->division)
+            return true;
     }
-    return NODE_UNKNOWN;
+    return false;
+}
+
+/* The w that a texel's coordinate is divided by, or NODE_UNKNOWN. */
+static uint32_t projection_of(struct finder *finder, uint32_t texel, struct axis axes[2])
+{
+    const struct node *nodes = finder->graph->nodes;
+    if (!projected_axis(finder, nodes[texel].a, &axes[0]) || !projected_axis(finder, nodes[texel].b, &axes[1]))
+        return NODE_UNKNOWN;
+    return nodes[axes[0].division].b == nodes[axes[1].division].b ? nodes[axes[0].division].b : NODE_UNKNOWN;
 }
 
 /* Whether a clip w is that of the pixel's own point, unprojected and projected again with nothing added. */
@@ -69,40 +93,117 @@ static bool is_reprojection(struct finder *finder, uint32_t divisor)
     return form.count >= 3;
 }
 
-/* The division of a texel's projected coordinate, or NODE_UNKNOWN. */
-static uint32_t projection_of(struct finder *finder, struct node texel)
-{
-    const struct graph *graph = finder->graph;
-    uint32_t first = perspective_division(finder, texel.a);
-    uint32_t second = first ? perspective_division(finder, texel.b) : NODE_UNKNOWN;
-    return second && graph->nodes[second].b == graph->nodes[first].b ? first : NODE_UNKNOWN;
-}
-
 /* One division may serve several reads, and one read in a function several divisions. */
 static uint8_t divisor_variable(struct finder *finder, uint32_t division_at, uint32_t read_at)
 {
     for (uint32_t i = 0; i < finder->plan->patch_count; i++) {
         const struct patch *patch = &finder->plan->patches[i];
-        if (patch->kind >= PATCH_DIVISOR && patch->kind <= PATCH_REPROJECT &&
-            patch->at == (patch->kind == PATCH_DIVISOR ? division_at : read_at))
+        if (patch->kind >= PATCH_DIVISOR && patch->kind <= PATCH_PROJECT &&
+            patch->at == (patch->kind == PATCH_PROJECT ? read_at : division_at))
             return patch->divisor;
     }
     return finder->divisor_count++ % SHADER_DIVISORS;
 }
 
-static void patch_projected_read(struct finder *finder, uint32_t texel)
+/* Returns the variable that the divisor is kept in, or -1. */
+static int keep_divisor(struct finder *finder, uint32_t division, uint32_t read_at)
 {
-    uint32_t division = projection_of(finder, finder->graph->nodes[texel]);
     uint32_t divisor = finder->graph->nodes[division].b;
     /* A divisor that comes straight from screen position and depth is not a w, but a w over the eye's. */
     struct patch point;
     struct patch keep = {.kind = PATCH_DIVISOR, .site = finder_point(finder, divisor, &point) ? point.site : SITE_SKY};
+    keep.divisor = divisor_variable(finder, finder_instruction_of(finder, division), read_at);
+    return finder_patch_operand(finder, division, divisor, &keep) ? keep.divisor : -1;
+}
+
+/* Moving the quotient itself puts clamps, distortion and tests for the screen's edge in the eye's view too. That takes
+ * one instruction that divides both x and y. */
+static bool quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch)
+{
+    *patch = (struct patch){.at = finder_instruction_of(finder, axes[0].quotient), .kind = PATCH_QUOTIENT};
+    uint32_t op = patch->at ? reader_at(finder->reader, patch->at).op : SpvOpNop;
+    if ((op != SpvOpFDiv && op != SpvOpFMul && op != SpvOpVectorTimesScalar) ||
+        finder_instruction_of(finder, axes[1].quotient) != patch->at)
+        return false;
+    for (int i = 0; i < 2; i++) {
+        int component = finder_component_of(finder, axes[i].quotient, axes[i].numerator);
+        if (component < 0)
+            return false;
+        patch->leaves[i] = (struct leaf){.axis = (uint8_t)component, .factor = axes[i].factor};
+        patch->leaves[2 + i].factor = axes[i].constant;
+    }
+    return patch->leaves[0].axis != patch->leaves[1].axis;
+}
+
+/* Adds a read to its quotient's patch. False where the quotient cannot know of it: the image is one of an array, or
+ * another read takes the same quotient upside down. */
+static bool share_quotient(struct finder *finder, uint32_t read_at, const struct patch *own, struct patch *shared)
+{
+    const struct reader *reader = finder->reader;
+    uint32_t variable = reader_origin(reader, inst_word(reader_at(reader, read_at), 3));
+    uint32_t holder = reader_def(reader, reader_pointee(reader, variable)).op;
+    struct inst type = reader_image_type(reader, reader_pointee(reader, variable));
+    if ((holder != SpvOpTypeImage && holder != SpvOpTypeSampledImage) || !inst_is_2d_image(type) ||
+        inst_word(type, IMAGE_ARRAYED))
+        return false;
+    for (int i = 0; i < 2; i++)
+        if (own->leaves[i].factor != shared->leaves[i].factor || own->leaves[i].axis != shared->leaves[i].axis)
+            return false;
+    for (int i = 0; i < PATCH_LEAVES; i++) {
+        if (!shared->leaves[i].variable || shared->leaves[i].variable == variable) {
+            shared->leaves[i].variable = variable;
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct patch *quotient_at(struct finder *finder, uint32_t at)
+{
+    for (uint32_t i = 0; i < finder->plan->patch_count; i++)
+        if (finder->plan->patches[i].kind == PATCH_QUOTIENT && finder->plan->patches[i].at == at)
+            return &finder->plan->patches[i];
+    return NULL;
+}
+
+static void patch_projected_read(struct finder *finder, uint32_t texel, uint32_t *moved_at_reads)
+{
+    struct axis axes[2];
+    uint32_t divisor = projection_of(finder, texel, axes);
+    struct patch read = {.at = finder->graph->nodes[texel].c, .kind = PATCH_PROJECT};
+    int variable = divisor ? keep_divisor(finder, axes[0].division, read.at) : -1;
+    if (variable < 0)
+        return;
+    read.divisor = (uint8_t)variable;
     /* Only the frame before has the pixel's own point anywhere else. */
-    bool history = !(finder->marks[texel] & MARK_DEPTH_READ) && is_reprojection(finder, divisor);
-    struct patch read = {.at = finder->graph->nodes[texel].c, .kind = history ? PATCH_REPROJECT : PATCH_PROJECT};
-    keep.divisor = read.divisor = divisor_variable(finder, finder_instruction_of(finder, division), read.at);
-    if (finder_patch_operand(finder, division, divisor, &keep))
-        finder_add_patch(finder, &read);
+    read.history = !(finder->marks[texel] & MARK_DEPTH_READ) && is_reprojection(finder, divisor);
+    finder_add_patch(finder, &read);
+
+    struct patch own;
+    if (quotient_patch(finder, axes, &own)) {
+        own.divisor = read.divisor;
+        own.history = read.history;
+        if (!quotient_at(finder, own.at))
+            finder_add_patch(finder, &own);
+        struct patch *shared = quotient_at(finder, own.at);
+        if (shared && share_quotient(finder, read.at, &own, shared))
+            return;
+    }
+    *moved_at_reads |= 1u << read.divisor;
+}
+
+/* A place moves once: at its quotient if every read agrees, or else at each read. */
+static void settle_quotients(struct screen_plan *plan, uint32_t moved_at_reads)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < plan->patch_count; i++) {
+        struct patch patch = plan->patches[i];
+        bool at_reads = moved_at_reads >> patch.divisor & 1;
+        patch.moved = patch.kind == PATCH_PROJECT && !at_reads;
+        if (patch.kind != PATCH_QUOTIENT || !at_reads)
+            plan->patches[kept++] = patch;
+    }
+    plan->patch_count = kept;
 }
 
 static bool is_screen_position(struct finder *finder, uint32_t node)
@@ -113,8 +214,7 @@ static bool is_screen_position(struct finder *finder, uint32_t node)
            finder_leaf(finder, term).kind != LEAF_NONE;
 }
 
-/* Motion blur takes a pixel's reprojection from its own position. Left alone, both are in the eye's view, and the
- * difference is near enough right; patched, it would be the angle between the head and the game's camera. */
+/* Whether a sum takes the pixel's own place from its place in the frame before, or the other way round. */
 static bool is_velocity(struct finder *finder, uint32_t there, uint32_t here)
 {
     uint32_t numerator;
@@ -127,6 +227,48 @@ static bool is_velocity(struct finder *finder, uint32_t there, uint32_t here)
            is_reprojection(finder, finder->graph->nodes[division].b);
 }
 
+/* Finds the axis by the texture coordinate at which the sum would be 0. Returns which axis it is, or -1. */
+static int velocity_axis(struct finder *finder, uint32_t sum, uint32_t there, uint32_t here, struct axis *axis)
+{
+    struct graph *graph = finder->graph;
+    uint32_t core = finder_core(graph, here);
+    uint32_t texel = finder->unprojected_texel;
+    for (int which = 0; texel && which < 2; which++) {
+        struct form uv;
+        struct form form;
+        uint32_t scale;
+        if (!form_of(graph, which ? graph->nodes[texel].b : graph->nodes[texel].a, &core, 1, 0, &uv) || uv.count != 1 ||
+            uv.terms[0].atom != core || !form_of(graph, sum, &core, 1, 0, &form) ||
+            reader_at(finder->reader, graph->nodes[texel].c).op >= SpvOpImageFetch)
+            continue;
+        uint32_t ratio = graph_op(graph, SpvOpFDiv, graph_multiply(graph, uv.terms[0].factor, NODE_MINUS_ONE),
+                                  form_factor(&form, core));
+        axis->quotient = finder_core(graph, there);
+        axis->division = form_quotient(graph, axis->quotient, &axis->numerator, &scale);
+        axis->factor = graph_multiply(graph, ratio, form_factor(&form, axis->quotient));
+        axis->constant = graph_add(graph, uv.constant, graph_multiply(graph, ratio, form.constant));
+        return which;
+    }
+    return -1;
+}
+
+/* With the place before in the game's view, a velocity would be the angle between the head and the game's camera. If
+ * that place cannot be moved, all is left in the eye's view, where the difference is near enough right. */
+static void patch_velocity(struct finder *finder, const struct axis axes[2])
+{
+    struct patch patch;
+    int variable = axes[0].division && axes[1].division && quotient_patch(finder, axes, &patch)
+                       ? keep_divisor(finder, axes[0].division, 0)
+                       : -1;
+    if (variable < 0) {
+        finder->abandoned = true;
+        return;
+    }
+    patch.divisor = (uint8_t)variable;
+    patch.history = true;
+    finder_add_patch(finder, &patch);
+}
+
 static bool is_depth_of(struct finder *finder, uint32_t texel, uint32_t other)
 {
     const struct graph *graph = finder->graph;
@@ -135,7 +277,8 @@ static bool is_depth_of(struct finder *finder, uint32_t texel, uint32_t other)
     uint32_t numerator;
     uint32_t scale;
     uint32_t division = form_quotient(graph, finder_core(graph, other), &numerator, &scale);
-    return division && graph->nodes[division].b == graph->nodes[projection_of(finder, graph->nodes[texel])].b;
+    struct axis axes[2];
+    return division && graph->nodes[division].b == projection_of(finder, texel, axes);
 }
 
 /* Soft particles and ray marches set the scene's distance, which is the eye's, against a w of the game's. */
@@ -172,22 +315,34 @@ static bool sets_against(const struct graph *graph, struct node node)
 void finder_find_projections(struct finder *finder)
 {
     const struct graph *graph = finder->graph;
-    bool has_projections = false;
+    struct axis velocity[2] = {{0}};
+    bool has_velocity = false;
     for (uint32_t i = 0; i < finder->node_count; i++) {
         struct node node = graph->nodes[i];
-        if (node.op == NODE_TEXEL && projection_of(finder, node)) {
+        struct axis axes[2];
+        if (node.op == NODE_TEXEL && projection_of(finder, i, axes))
             finder->marks[i] |= MARK_PROJECTED;
-            has_projections = true;
-        }
         if (node.op == SpvOpFDiv && graph->nodes[node.b].flags & NODE_DEPTH)
             finder->marks[finder_core(graph, node.b)] |= MARK_DEPTH_READ;
         for (int side = 0; side < 2 && sets_against(graph, node); side++) {
-            patch_comparison(finder, i, side ? node.b : node.a, side ? node.a : node.b);
-            if (node.op == SpvOpFAdd && is_velocity(finder, side ? node.b : node.a, side ? node.a : node.b))
-                finder->abandoned = true;
+            uint32_t first = side ? node.b : node.a;
+            uint32_t second = side ? node.a : node.b;
+            patch_comparison(finder, i, first, second);
+            if (node.op != SpvOpFAdd || (velocity[0].division && velocity[1].division) ||
+                !is_velocity(finder, first, second))
+                continue;
+            int which = velocity_axis(finder, i, first, second, axes);
+            has_velocity = true;
+            if (which >= 0)
+                velocity[which] = axes[0];
         }
     }
-    for (uint32_t i = 0; has_projections && i < finder->node_count; i++)
+    if (has_velocity)
+        patch_velocity(finder, velocity);
+    uint32_t moved_at_reads = 0;
+    for (uint32_t i = 0; i < finder->node_count; i++)
         if (finder->marks[i] & MARK_PROJECTED)
-            patch_projected_read(finder, i);
+            patch_projected_read(finder, i, &moved_at_reads);
+    finder->abandoned |= has_velocity && moved_at_reads;
+    settle_quotients(finder->plan, moved_at_reads);
 }

@@ -53,8 +53,10 @@ bool finder_point(struct finder *finder, uint32_t node, struct patch *patch)
         for (uint32_t i = 0; i < form.count; i++)
             depth = graph->nodes[form.terms[i].atom].flags & NODE_DEPTH ? form.terms[i].atom : depth;
     uint32_t sites_before = finder->plan->site_count;
-    if (depth && unprojection(finder, node, depth, false, patch) >= 3)
+    if (depth && unprojection(finder, node, depth, false, patch) >= 3) {
+        finder->unprojected_texel = graph_is(graph, depth, NODE_TEXEL) ? depth : NODE_UNKNOWN;
         return true;
+    }
     finder->plan->site_count = sites_before;
     finder->marks[node] |= MARK_NOT_A_POINT;
     return false;

@@ -21,6 +21,15 @@ uint32_t finder_instruction_of(const struct finder *finder, uint32_t node)
     return visit ? visit->at : 0;
 }
 
+int finder_component_of(const struct finder *finder, uint32_t user, uint32_t node)
+{
+    const struct visit *visit = visit_of(finder, user);
+    for (uint32_t i = 0; visit && i < 2 * 4; i++)
+        if (i % 4 < visit->operands[i / 4].count && walk_scalar(finder->walk, visit->operands[i / 4], i % 4) == node)
+            return (int)(i % 4);
+    return -1;
+}
+
 static void share_slots(struct screen_plan *plan, uint32_t first, uint32_t second)
 {
     uint32_t old = plan->sites[second].slot;

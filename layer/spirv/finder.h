@@ -24,13 +24,16 @@ struct finder {
     uint32_t node_count; /* those that the shader made; forms add more */
     uint8_t *marks;      /* by node */
     uint32_t divisor_count;
-    bool abandoned; /* half of a shader's patches would be worse than none */
+    uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
+    bool abandoned;             /* half of a shader's patches would be worse than none */
 };
 
 /* finder.c */
 
 /* The word offset of the instruction that made a node, or 0. */
 uint32_t finder_instruction_of(const struct finder *finder, uint32_t node);
+/* Which component of an operand of the instruction that made `user` is `node`, or -1. */
+int finder_component_of(const struct finder *finder, uint32_t user, uint32_t node);
 void finder_add_patch(struct finder *finder, const struct patch *patch);
 /* Patches each place where the instruction that made `user` has `node` in a scalar or vector operand. */
 bool finder_patch_operand(struct finder *finder, uint32_t user, uint32_t node, struct patch *patch);

@@ -172,10 +172,27 @@ static bool is_at_far_plane(const struct graph *graph, const uint32_t position[4
     return float_from_bits(graph->nodes[position[2]].a) >= 0.999f * float_from_bits(graph->nodes[position[3]].a);
 }
 
+/* Whether a node is something over `divisor`, give or take uniform factors. */
+static bool is_over(const struct graph *graph, uint32_t node, uint32_t divisor)
+{
+    for (int step = 0; step < MAX_PRODUCTS; step++) {
+        uint32_t numerator;
+        uint32_t factor;
+        uint32_t division = form_quotient(graph, node, &numerator, &factor);
+        if (division)
+            return graph->nodes[division].b == divisor;
+        if (!graph_is(graph, node, SpvOpFMul) || !graph_uniform(graph, graph->nodes[node].b))
+            break;
+        node = graph->nodes[node].a;
+    }
+    return false;
+}
+
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
 {
     struct position_plan *plan = &shader->position;
-    plan->sizes_points = walk->sizes_points;
+    plan->sizes_points = walk->point_size != NODE_UNKNOWN;
+    plan->points_shrink = is_over(walk->graph, walk->point_size, walk->position[3]);
     if (walk->position[3] == NODE_UNKNOWN)
         return;
     if (graph_uniform(walk->graph, walk->position[3])) {

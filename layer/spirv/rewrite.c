@@ -168,16 +168,11 @@ static void write_entry_function(struct edit *edit, uint32_t id)
     edit_begin_function(edit, id);
     edit_fill_builtins(edit);
     edit_prepare_screen(edit);
-    struct ssa flat = {0};
-    if (edit->read_scene.id) {
-        emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, false));
-        flat = edit_fragment_is_2d(edit);
-    }
+    struct ssa flat = edit_begin_fragment(edit);
     emit_result(out, SpvOpFunctionCall, edit->void_type, WORDS(edit->reader->entry_function));
     if (edit->move_function && edit->reader->stage != SPIRV_GEOMETRY)
         emit_result(out, SpvOpFunctionCall, edit->void_type, WORDS(edit->move_function));
-    if (edit->read_scene.id)
-        edit_sort_mixed_fragment(edit, flat);
+    edit_end_fragment(edit, flat);
     edit_end_function(edit);
 }
 
@@ -190,6 +185,11 @@ static void write_named(struct emitter *out, struct section *module, uint32_t op
     emit_inst(out, module, op, words, !!id + length / 4 + 1);
 }
 
+static bool uses_addresses(const struct edit *edit)
+{
+    return edit->out.block_pointer_type || edit->scene_place.id;
+}
+
 /* Declaring a capability or an extension twice is allowed. */
 static void write_requirements(struct edit *edit, struct section *module)
 {
@@ -200,11 +200,11 @@ static void write_requirements(struct edit *edit, struct section *module)
         emit_inst(out, module, SpvOpCapability, WORDS(SpvCapabilityImageMSArray));
     if (edit->adds_view_index)
         emit_inst(out, module, SpvOpCapability, WORDS(SpvCapabilityMultiView));
-    if (out->block_pointer_type)
+    if (uses_addresses(edit))
         emit_inst(out, module, SpvOpCapability, WORDS(SpvCapabilityPhysicalStorageBufferAddresses));
     if (edit->adds_view_index && edit->reader->version < VERSION_WITH_MULTIVIEW)
         write_named(out, module, SpvOpExtension, 0, "SPV_KHR_multiview");
-    if (out->block_pointer_type && edit->reader->version < VERSION_WITH_ADDRESSES)
+    if (uses_addresses(edit) && edit->reader->version < VERSION_WITH_ADDRESSES)
         write_named(out, module, SpvOpExtension, 0, "SPV_KHR_physical_storage_buffer");
 }
 
@@ -244,8 +244,7 @@ static void write_preamble(struct edit *edit, struct section *module, uint32_t e
         if (inst.op == SpvOpMemoryModel) {
             if (out->glsl != reader->glsl)
                 write_named(out, module, SpvOpExtInstImport, out->glsl, "GLSL.std.450");
-            uint32_t addressing =
-                out->block_pointer_type ? SpvAddressingModelPhysicalStorageBuffer64 : inst_word(inst, 1);
+            uint32_t addressing = uses_addresses(edit) ? SpvAddressingModelPhysicalStorageBuffer64 : inst_word(inst, 1);
             emit_inst(out, module, inst.op, WORDS(addressing, inst_word(inst, 2)));
         } else if (inst.op == SpvOpEntryPoint) {
             if (at == reader->entry_at)
@@ -275,9 +274,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     edit_plan_guards(edit);
     edit_plan_position(edit);
     edit_plan_screen(edit);
-    if (reader->stage == SPIRV_FRAGMENT && edit->how->role == SPIRV_ROLE_MIXED &&
-        (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD))
-        emit_private(out, &edit->read_scene, SCALAR_BOOL, 1);
+    edit_plan_fragment(edit);
     copy_functions(edit);
     if (edit->move_function)
         edit_write_move_function(edit);

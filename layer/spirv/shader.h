@@ -15,6 +15,7 @@ struct position_plan {
     uint32_t depth_ratio; /* that constant's bits */
     bool own_depth;       /* z is not from the matrix, as with logarithmic depth */
     bool sizes_points;    /* PointSize is written */
+    bool points_shrink;   /* it is something over w */
     uint32_t w_variable;  /* the vec4 attribute whose w is the homogeneous coordinate, or 0 */
 };
 
@@ -77,10 +78,10 @@ enum patch_kind {
     PATCH_TILE_INDEX, /* the same for an integer pixel coordinate */
     PATCH_DISTANCE,   /* the operand is set against the eye's distance to the scene: a game's w becomes the eye's */
     PATCH_DEPTH,      /* the same for a depth */
-    PATCH_DIVISOR,    /* the operand is the w of a projected texture coordinate: it is kept for the next two */
-    PATCH_PROJECT,    /* the image is read at a place in the game's view: it moves to the eye's */
-    PATCH_REPROJECT,  /* the same for an image of the frame before */
     PATCH_RESCALE,    /* the operand divides to give the eye's distance to the scene: it gives the game's */
+    PATCH_DIVISOR,    /* the operand is the w of a projected place in the game's view: it is kept for what follows */
+    PATCH_QUOTIENT,   /* the result has that place's x and y over w: they move to the eye's view */
+    PATCH_PROJECT,    /* the image is read at such a place: it moves here, unless its quotient did */
     PATCH_PHASE,      /* the result is a compute shader's pixel coordinate, as a float */
     PATCH_KINDS,
 };
@@ -95,6 +96,10 @@ struct patch {
     uint8_t component;
     uint8_t site;
     uint8_t divisor; /* which of SHADER_DIVISORS variables a divisor is kept in */
+    bool history;    /* the place is in the frame before */
+    bool moved;      /* of PATCH_PROJECT: its quotient has a patch */
+    /* PATCH_QUOTIENT has components, not leaves: u and v are [0] and [1]'s `factor` times the result's `axis`, plus
+     * [2] and [3]'s `factor`. The `variable`s are the images that are read there. */
     struct leaf leaves[PATCH_LEAVES];
 };
 

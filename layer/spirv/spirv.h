@@ -122,6 +122,12 @@ enum spirv_role {
     SPIRV_ROLE_HIDDEN,
 };
 
+/* Which way up a draw copies the scene. */
+enum spirv_orientation {
+    SPIRV_SAME_WAY_UP = 1,
+    SPIRV_TURNED_OVER
+};
+
 struct spirv_rewrite {
     uint64_t block_address; /* of the struct eye_block */
     enum spirv_pass pass;
@@ -134,6 +140,12 @@ struct spirv_rewrite {
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */
     uint32_t phases[2];
+    /* Unless 0, a 2D draw in SPIRV_ROLE_SCREEN or SPIRV_ROLE_MIXED that reads the middle of a scaled image stores an
+     * enum spirv_orientation, as 32 bits, at this address. That needs fragmentStoresAndAtomics. */
+    uint64_t feedback_address;
+    /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
+     * red for what stays still and magenta for what is anchored. */
+    bool tint;
 };
 
 /* Returns words for the caller to free, or NULL with a static string in `why`. The result needs the device features

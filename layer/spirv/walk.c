@@ -168,7 +168,8 @@ static void note_return(struct walk *walk, struct call *call, struct inst inst)
 
 static void note_position(struct walk *walk)
 {
-    walk->sizes_points |= walk->point_size_cell != READER_NONE && walk->cells[walk->point_size_cell] != NODE_UNKNOWN;
+    if (walk->point_size_cell != READER_NONE && !walk->point_size)
+        walk->point_size = walk_read_cell(walk, walk->point_size_cell);
     if (walk->position_cell == READER_NONE || walk->position[3] != NODE_UNKNOWN)
         return;
     for (uint32_t i = 0; i < 4; i++)

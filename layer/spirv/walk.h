@@ -52,7 +52,7 @@ struct walk {
     uint32_t position_cell; /* or READER_NONE */
     uint32_t position[4];
     uint32_t point_size_cell;
-    bool sizes_points;
+    uint32_t point_size; /* a node */
 };
 
 /* False when memory or the budget ran out. Call walk_finish either way. */

@@ -317,9 +317,10 @@ void camera_stored_depth(const struct camera *camera, float ends[2])
 void camera_tangents(const struct camera *camera, float tangents[4])
 {
     const struct projection *projection = &camera->projection;
-    float centre_up = camera->draw.up * projection->centre[Y];
-    tangents[0] = (-1 - projection->centre[X]) / projection->scale[X];
-    tangents[1] = (1 - projection->centre[X]) / projection->scale[X];
+    float centre_right = projection->centre[X] - camera->jitter[X];
+    float centre_up = camera->draw.up * (projection->centre[Y] - camera->jitter[Y]);
+    tangents[0] = (-1 - centre_right) / projection->scale[X];
+    tangents[1] = (1 - centre_right) / projection->scale[X];
     tangents[2] = (1 - centre_up) / projection->scale[Y];
     tangents[3] = (-1 - centre_up) / projection->scale[Y];
 }

@@ -8,6 +8,7 @@
 struct camera {
     struct projection projection; /* depth_offset is 0 when no draw showed the depth range */
     float signature[4];           /* as in struct eye_camera */
+    float jitter[2];              /* the part of the centre that the eyes get too, as the game's shaders expect */
     bool oblique;                 /* the near plane is tilted, as a reflection's is */
     struct stereo_draw draw;      /* one of those that it was seen in */
 };

@@ -51,6 +51,8 @@ static void clip_to_eye(const struct camera *camera, const struct stereo_eyes *e
     mat4 to_eye;
     mat4 to_clip;
     struct projection projection = projection_of(&eyes->views[eye], camera->draw.up);
+    projection.centre[0] += camera->jitter[0];
+    projection.centre[1] += camera->jitter[1];
     eyes_projection(&camera->projection, camera->draw.up, from_game);
     glm_mat4_inv(from_game, from_game);
     pose_matrix(&eyes->origin, &eyes->origin, world_scale, from_origin);
@@ -67,11 +69,11 @@ static void store_with_w_last(mat4 matrix, float stored[4][4])
         memcpy(stored[i], (float[]){matrix[i][0], matrix[i][1], 0, matrix[i][2]}, sizeof stored[i]);
 }
 
-static void fill_depth_row(const struct camera *camera, const struct camera *world, bool moves, float row[4])
+static void fill_depth_row(const struct camera *camera, const struct camera *world, bool moves, float row[3])
 {
     row[0] = 1;
     row[1] = moves ? camera->projection.depth_slope : 0;
-    row[2] = row[3] = 0;
+    row[2] = 0;
     if (!moves || !camera->oblique)
         return;
     /* The game clips at its mirror with the near plane, so the eye's depth must stay a multiple of the distance from
@@ -134,6 +136,8 @@ void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct 
     for (uint32_t i = 0; i < count; i++) {
         memcpy(block->cameras[i].signature, cameras[i].signature, sizeof cameras[i].signature);
         fill_depth_row(&cameras[i], &cameras[0], eyes != NULL, block->cameras[i].depth);
+        block->cameras[i].magnification =
+            eyes ? projection_of(&eyes->views[0], 1).scale[1] / cameras[i].projection.scale[1] : 1;
         for (int eye = 0; eye < 2; eye++) {
             mat4 to_eye;
             clip_to_eye(&cameras[i], eyes, eye, world_scale, to_eye);

@@ -11,7 +11,14 @@
 
 #define FRAMES_TO_LEAVE_STEREO 5
 #define JITTER_PIXELS 1.1f
+#define JITTER_FRAMES 4
 #define ANCHOR_DISTANCE_M 10.0f
+
+struct jitter {
+    struct projection projection;
+    float centre[2];      /* that it jitters about */
+    uint32_t frames_left; /* before the centre counts as steady */
+};
 
 struct stereo {
     struct vote votes[CAMERA_MAX_VOTES];
@@ -21,9 +28,8 @@ struct stereo {
 
     struct camera cameras[EYE_BLOCK_CAMERAS];
     uint32_t camera_count; /* 0 until there has been one */
-    float held_centre[2];
-    float held_scale[2];  /* a zoom moves an off-centre view's centre, and that is no jitter */
-    uint32_t frames_left; /* before a game that draws no 3D goes back to the screen */
+    struct jitter jitter;  /* as the last frame ended */
+    uint32_t frames_left;  /* before a game that draws no 3D goes back to the screen */
 
     bool filled_stereo;
     float to_eye[2][4][4];      /* eye_screen.to_eye, as last filled */
@@ -91,23 +97,40 @@ static void count_votes(struct stereo *stereo)
     scale_start(&stereo->guess, &stereo->cameras[0]);
 }
 
-/* Anti-aliasing jitters the projection's centre by less than a pixel. Taken out here, it stays in the eyes' pictures.
- */
-static void without_jitter(struct stereo *stereo, struct camera cameras[EYE_BLOCK_CAMERAS])
+/* Anti-aliasing moves the projection's centre by less than a pixel from frame to frame. A steady offset, such as
+ * Direct3D 9's half pixel, is no jitter, and neither is the drift of an off-centre view that zooms. */
+static struct jitter next_jitter(const struct stereo *stereo)
 {
-    memcpy(cameras, stereo->cameras, sizeof stereo->cameras);
+    const struct camera *world = &stereo->cameras[0];
+    const struct projection *now = &world->projection;
+    const struct projection *before = &stereo->jitter.projection;
+    struct jitter next = stereo->jitter;
+    next.projection = *now;
+    next.frames_left -= next.frames_left > 0;
     for (int axis = 0; axis < 2; axis++) {
-        float pixel = 2 / fabsf(cameras[0].draw.viewport[axis]);
-        float centre = cameras[0].projection.centre[axis];
-        float *held = &stereo->held_centre[axis];
-        float scale = cameras[0].projection.scale[axis];
-        if (fabsf(centre - *held) > JITTER_PIXELS * pixel || fabsf(scale / stereo->held_scale[axis] - 1) > 1e-5f) {
-            *held = fabsf(centre) > JITTER_PIXELS * pixel ? centre : 0;
-            stereo->held_scale[axis] = scale;
-        }
-        for (uint32_t i = 0; i < stereo->camera_count; i++)
-            if (fabsf(cameras[i].projection.centre[axis] - *held) <= JITTER_PIXELS * pixel)
-                cameras[i].projection.centre[axis] = *held;
+        float pixel = 2 / fabsf(world->draw.viewport[axis]);
+        if (before->scale[axis] > 0 && fabsf(now->centre[axis] - before->centre[axis]) > 0.02f * pixel)
+            next.frames_left = JITTER_FRAMES;
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        float reach = JITTER_PIXELS * 2 / fabsf(world->draw.viewport[axis]);
+        bool zooms = fabsf(before->scale[axis] / now->scale[axis] - 1) > 1e-5f;
+        if (next.frames_left && fabsf(now->centre[axis]) < reach)
+            next.centre[axis] = 0;
+        else if (!next.frames_left || zooms || fabsf(now->centre[axis] - next.centre[axis]) > reach)
+            next.centre[axis] = now->centre[axis];
+    }
+    return next;
+}
+
+static void copy_cameras(const struct stereo *stereo, struct camera cameras[EYE_BLOCK_CAMERAS])
+{
+    struct jitter jitter = next_jitter(stereo);
+    memcpy(cameras, stereo->cameras, sizeof stereo->cameras);
+    for (uint32_t i = 0; i < 2 * stereo->camera_count; i++) {
+        float centre = jitter.projection.centre[i % 2];
+        bool shares = fabsf(cameras[i / 2].projection.centre[i % 2] - centre) < 1e-5f;
+        cameras[i / 2].jitter[i % 2] = shares ? centre - jitter.centre[i % 2] : 0;
     }
 }
 
@@ -147,7 +170,7 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
     }};
     count_votes(stereo);
     if (stereo->camera_count) {
-        without_jitter(stereo, cameras);
+        copy_cameras(stereo, cameras);
         stereo->world_scale = eyes->world_scale > 0 ? eyes->world_scale : stereo->guess.units_per_metre;
     }
     lock_horizon(stereo, &levelled);
@@ -164,7 +187,7 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
 static void describe_camera(struct stereo *stereo, struct stereo_frame *frame)
 {
     struct camera cameras[EYE_BLOCK_CAMERAS];
-    without_jitter(stereo, cameras);
+    copy_cameras(stereo, cameras);
     camera_tangents(&cameras[0], frame->game_tangents);
     frame->game_fov[0] = atanf(frame->game_tangents[1]) - atanf(frame->game_tangents[0]);
     frame->game_fov[1] = atanf(frame->game_tangents[2]) - atanf(frame->game_tangents[3]);
@@ -193,10 +216,12 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     places_init(now, stereo->votes, stereo->has_camera ? stereo->vote_count : 0, &stereo->cameras[0]);
     frame->has_motion = motion_between(before, now, stereo->world_scale, frame->camera_motion);
 
-    if (stereo->has_camera)
+    if (stereo->has_camera) {
         scale_end_frame(&stereo->guess, &stereo->cameras[0]);
-    else if (stereo->frames_left)
+        stereo->jitter = next_jitter(stereo);
+    } else if (stereo->frames_left) {
         stereo->frames_left--;
+    }
     memcpy(stereo->to_last_eye, stereo->to_eye, sizeof stereo->to_eye);
     stereo->has_last_eye = stereo->filled_stereo;
     stereo->horizon = stereo->filled_horizon;

@@ -187,6 +187,7 @@ static void screen_uses_are_found_and_look_alikes_are_not(void **state)
 {
     (void)state;
 #define HAS(kind) (1u << PATCH_##kind)
+#define HISTORY HAS(KINDS)
     static const struct {
         const char *name;
         unsigned kinds;
@@ -199,18 +200,20 @@ static void screen_uses_are_found_and_look_alikes_are_not(void **state)
         {"screen.frag-attached", HAS(UNPROJECT)},
         {"screen.frag-own_point", HAS(UNPROJECT)},
         {"screen.frag-neighbours", HAS(UNPROJECT)},
-        {"screen.frag-volume", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-volume", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(QUOTIENT) | HAS(PROJECT)},
         {"screen.frag-ray", HAS(UNPROJECT)},
         {"screen.frag-slopes", HAS(SLOPE) | HAS(RESCALE)},
         {"screen.frag-sky", HAS(UNPROJECT), true},
         {"screen.frag-sky_ray", HAS(UNPROJECT), true},
-        {"screen.frag-water", HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-water", HAS(DIVISOR) | HAS(QUOTIENT) | HAS(PROJECT)},
         {"screen.frag-projective", HAS(DIVISOR) | HAS(PROJECT)},
+        {"screen.frag-mirror", HAS(DIVISOR) | HAS(PROJECT)},
         {"screen.frag-soft", HAS(DISTANCE)},
-        {"screen.frag-occluded", HAS(DEPTH) | HAS(DIVISOR) | HAS(PROJECT)},
-        {"screen.frag-history", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(REPROJECT)},
+        {"screen.frag-occluded", HAS(DEPTH) | HAS(DIVISOR) | HAS(QUOTIENT) | HAS(PROJECT)},
+        {"screen.frag-history", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(QUOTIENT) | HAS(PROJECT) | HISTORY},
         {"screen.frag-tiles", HAS(TILE)},
         {"effects.comp-all", HAS(PHASE)},
+        {"screen.frag-velocity", HAS(UNPROJECT) | HAS(DIVISOR) | HAS(QUOTIENT) | HISTORY},
         {"screen.frag-plain_velocity"},
         {"screen.frag-plain_fog"},
         {"screen.frag-plain_grade"},
@@ -223,7 +226,7 @@ static void screen_uses_are_found_and_look_alikes_are_not(void **state)
         struct spirv_shader *shader = analyse(cases[which].name, builds[i % COUNT_OF(builds)], NULL);
         unsigned kinds = 0;
         for (uint32_t k = 0; k < shader->screen.patch_count; k++)
-            kinds |= 1u << shader->screen.patches[k].kind;
+            kinds |= 1u << shader->screen.patches[k].kind | (shader->screen.patches[k].history ? HISTORY : 0);
         if (kinds != cases[which].kinds || shader->facts.has_sky_ray != cases[which].sky)
             fail_msg("%s-%s: patches %#x, not %#x", cases[which].name, builds[i % COUNT_OF(builds)], kinds,
                      cases[which].kinds);

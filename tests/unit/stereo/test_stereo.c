@@ -285,17 +285,26 @@ static void a_reflection_is_still_clipped_at_its_mirror(void **state)
     assert_true(found[2][2] < 0);
 }
 
-static void jitter_does_not_move_the_eyes_matrices(void **state)
+static void jitter_stays_in_the_eyes_and_a_steady_offset_does_not(void **state)
 {
     struct game *game = *state;
-    for (int off_centre = 0; off_centre < 2; off_centre++) {
-        struct eye_block blocks[2];
-        for (int i = 0; i < 2; i++) {
-            game->centre[0] = 0.2f * (float)off_centre + (i ? 1e-3f : -1e-3f);
-            draw_world(game);
-            finish(game, &turned, &blocks[i]);
-        }
-        expect_near(blocks[0].cameras[0].to_eye[0][2], blocks[1].cameras[0].to_eye[0][2], 4, 1e-5f);
+    const float half_width = tanf(game->fov / 2) * ASPECT;
+    const float half_pixel = 1.0f / 640;
+    for (int i = 0; i < 30; i++) {
+        float steady = i < 10 ? half_pixel : i < 20 ? 0 : 0.2f;
+        float jitter = i < 10 ? 0 : half_pixel * sinf(2.4f * (float)(i % 10));
+        game->centre[0] = -(steady + jitter) * half_width;
+        draw_world(game);
+        struct eye_block block;
+        finish(game, &turned, &block);
+
+        mat4 matrix;
+        vec4 clip, found, expected;
+        projection(game, matrix);
+        glm_mat4_mulv(matrix, (vec4){1, 2, -7, 1}, clip);
+        as_a_shader_would(&block.cameras[0], 0, clip, found);
+        true_clip(game, 0, (vec3){1, 2, -7}, expected);
+        assert_float_equal(found[0] / found[3], expected[0] / expected[3] + jitter, 1e-5f);
     }
 }
 
@@ -432,7 +441,7 @@ int main(void)
         TEST(a_crowd_of_sprites_is_not_a_camera),
         TEST(a_gun_keeps_its_own_camera),
         TEST(a_reflection_is_still_clipped_at_its_mirror),
-        TEST(jitter_does_not_move_the_eyes_matrices),
+        TEST(jitter_stays_in_the_eyes_and_a_steady_offset_does_not),
         TEST(a_few_frames_without_3d_do_not_change_the_mode),
         TEST(nothing_moves_when_flat_or_checking),
         TEST(shapes_are_told_apart),

@@ -77,7 +77,12 @@ void main()
 #elif defined(TILES)
     ivec3 cell = ivec3(gl_FragCoord.xy * size.zw * 16.0, log2(lens.z / (gl_FragCoord.z - lens.w)));
     color = lists[(cell.z * 16 + cell.y) * 16 + cell.x];
+#elif defined(MIRROR)
+    color = texture(colors, projected) + texture(depths, vec2(projected.x, 1.0 - projected.y));
 #elif defined(PLAIN_VELOCITY)
+    vec4 before = project * vec4(point_at(uv, texture(depths, uv).x), 1.0);
+    color.xy = uv - (vec2(before.x / before.w, before.y / before.w) * 0.5 + 0.5);
+#elif defined(VELOCITY)
     vec4 before = project * vec4(point_at(uv, texture(depths, uv).x), 1.0);
     color.xy = uv - (before.xy / before.w * 0.5 + 0.5);
 #elif defined(PLAIN_FOG)
