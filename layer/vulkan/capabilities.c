@@ -1,6 +1,7 @@
 #include "vulkan/capabilities.h"
 
 #include "base/log.h"
+#include "openxr/native.h"
 #include "vulkan/hooks.h"
 
 #include <stdlib.h>
@@ -87,6 +88,8 @@ const char *capabilities_obstacle(const struct device *device, const VkDeviceCre
 {
     if (!is_enabled(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME))
         return "it cannot present";
+    if (openxr_app_is_native())
+        return "the program uses OpenXR itself";
     log_start();
     if (device->properties.apiVersion < VK_API_VERSION_1_3)
         return "its driver is older than Vulkan 1.3";
@@ -167,12 +170,14 @@ static void enable_features(struct device *device, VkDeviceCreateInfo *info, str
 const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDeviceCreateInfo *asked,
                                               struct arena *arena)
 {
+    bool software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     const struct {
         const char *name;
         bool *found;
     } wanted[] = {
         {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, &device->has_memory_fd},
         {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME, &device->has_semaphore_fd},
+        {software ? VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME : "", &device->imports_host_memory},
     };
     VkDeviceCreateInfo *info = DEEP_COPY(arena, VkDeviceCreateInfo, asked);
     const char **names = ARENA_NEW(arena, const char *, asked->enabledExtensionCount + COUNT_OF(wanted));

@@ -50,6 +50,7 @@ struct device {
     bool converted;                            /* false: nothing is hooked */
     bool has_memory_fd;
     bool has_semaphore_fd;
+    bool imports_host_memory; /* only a software driver is asked to */
     bool has_descriptor_buffers;
     bool has_robust_buffers;
     VkShaderStageFlags stages_without_multiview;

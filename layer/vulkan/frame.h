@@ -31,7 +31,8 @@ void screen_image_finish(struct screen_image *image, struct device *device);
  * waited on, must be left in the layouts given, and are written again by the game's next submit. */
 struct finished_frame {
     struct link_frame link;
-    VkImage hud; /* with link.has_hud; can be sampled and copied from */
+    bool has_camera; /* one was recognised in this very frame */
+    VkImage hud;     /* with link.has_hud; can be sampled and copied from */
     VkExtent2D hud_extent;
     struct {
         VkImage image;    /* with link.has_depth; two layers */

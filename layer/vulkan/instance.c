@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/process.h"
+#include "openxr/native.h"
 #include "vulkan/hooks.h"
 #include "vulkan/output.h"
 #include "vulkan/registry.h"
@@ -10,7 +11,8 @@
 
 static bool should_act(const VkApplicationInfo *app)
 {
-    return !process_is_helper() && options_load(app ? app->pApplicationName : NULL) && output_possible();
+    return !openxr_app_is_native() && !process_is_helper() && options_load(app ? app->pApplicationName : NULL) &&
+           output_possible();
 }
 
 static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)

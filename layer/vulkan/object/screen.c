@@ -57,7 +57,10 @@ static struct screen *screen_create(struct device *device, VkExtent2D game, VkEx
         log_warn("no memory for a HUD image of %u x %u", game.width, game.height);
         hud_finish(device, screen);
     }
-    log_info("the game draws at %u x %u; each eye has %u x %u", game.width, game.height, real.width, real.height);
+    /* A window that is being dragged makes a screen for each of its sizes. */
+    static _Atomic unsigned made;
+    (made++ < 8 ? log_info : log_debug)("the game draws at %u x %u; each eye has %u x %u", game.width, game.height,
+                                        real.width, real.height);
     return screen;
 }
 

@@ -17,7 +17,7 @@ static void take_sample(struct command *command, uint32_t instance, bool exact)
         .pipeline = pipeline,
         .bindings = bindings_freeze(command),
         .instance = instance,
-        .exact = exact,
+        .taken_for_3d = exact && command->drawing.unclipped,
         .weight = (float)(command->draws - command->sampled_draws),
         .viewport = *viewport_current(command),
         .depth_from_minus_one = state->depth_from_minus_one,

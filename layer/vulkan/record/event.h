@@ -23,7 +23,7 @@ struct sample {
     float weight;
     VkViewport viewport;
     bool depth_from_minus_one, writes_depth;
-    bool exact; /* false: the bindings may be those of a later draw */
+    bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */
 };
 
 struct event {

@@ -14,41 +14,6 @@
 
 #define SAVE_INTERVAL_FRAMES 512
 
-static bool create_buffer(struct device *device, struct own_buffer *buffer, VkDeviceSize size, VkBufferUsageFlags usage)
-{
-    uint32_t families[8], family_count = 0;
-    for (uint32_t i = 0; i < device->queue_count && family_count < COUNT_OF(families); i++)
-        if (!family_count || families[family_count - 1] != device->queues[i].family)
-            families[family_count++] = device->queues[i].family;
-    VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
-        .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-        .sharingMode = family_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = family_count,
-        .pQueueFamilyIndices = families,
-    };
-    struct own_buffer made;
-    if (device->vk.CreateBuffer(device->handle, &info, NULL, &made.handle) != VK_SUCCESS)
-        return false;
-    buffer->handle = made.handle;
-    VkMemoryRequirements requirements;
-    device->vk.GetBufferMemoryRequirements(device->handle, made.handle, &requirements);
-    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
-                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    if (device_allocate(device, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed, &made.memory) !=
-        VK_SUCCESS)
-        return false;
-    buffer->memory = made.memory;
-    return device->vk.BindBufferMemory(device->handle, made.handle, made.memory, 0) == VK_SUCCESS;
-}
-
-static void destroy_buffer(struct device *device, const struct own_buffer *buffer)
-{
-    device->vk.DestroyBuffer(device->handle, buffer->handle, NULL);
-    device->vk.FreeMemory(device->handle, buffer->memory, NULL);
-}
-
 bool frame_init(struct device *device)
 {
     struct frame *frame = device->frame = calloc(1, sizeof *frame);
@@ -57,15 +22,11 @@ bool frame_init(struct device *device)
     pthread_mutex_init(&frame->lock, NULL);
     frame->number = 1;
     frame->stereo = stereo_create();
-    /* Shaders hold the block's address. As the device's first allocation it gets the same one in each run, which keeps
-     * the driver's pipeline cache useful. */
-    if (!frame->stereo ||
-        !create_buffer(device, &frame->block_buffer, sizeof frame->block, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) ||
-        !create_buffer(device, &frame->dispatch_counts, sizeof(VkDispatchIndirectCommand),
-                       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
+    if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0) ||
+        !own_buffer_init(&frame->dispatch_counts, device, sizeof(VkDispatchIndirectCommand),
+                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
         return false;
-    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, frame->block_buffer.handle};
-    device->objects->block_address = device->vk.GetBufferDeviceAddress(device->handle, &info);
+    device->objects->block_address = frame->block_buffer.address;
     device->objects->dispatch_counts = frame->dispatch_counts.handle;
     log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
     return true;
@@ -78,8 +39,8 @@ void frame_finish(struct device *device)
         return;
     for (uint32_t i = 0; i < device->queue_count; i++)
         prologues_finish(&device->queues[i]);
-    destroy_buffer(device, &frame->block_buffer);
-    destroy_buffer(device, &frame->dispatch_counts);
+    own_buffer_finish(&frame->block_buffer, device);
+    own_buffer_finish(&frame->dispatch_counts, device);
     if (frame->stereo)
         stereo_destroy(frame->stereo);
     inspect_end_frame(&frame->inspection, 0);
@@ -123,6 +84,7 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
             .world_scale = options()->world_scale,
             .live = poses->live && frame->number >= frame->fault_until,
             .check = options()->check_flat,
+            .horizon_lock = options()->horizon_lock && !poses->cinema,
         };
         stereo_fill_block(frame->stereo, &eyes, &block);
         memcpy(block.scale, screen->scale, sizeof block.scale);
@@ -203,12 +165,15 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
                 .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
                 .hud_blended_linear = frame->now.hud_linear,
             },
+        .has_camera = camera.has_camera,
         .hud = screen->hud.handle,
         .hud_extent = screen->hud_extent,
     };
     describe_camera(&camera, &finished->link);
-    if (camera.stereo)
+    if (camera.stereo) {
+        finished->link.poses.origin = camera.origin;
         find_depth(device, finished);
+    }
 
     device->objects->headset_absent = !frame->now.poses.live;
     device->objects->showing_stereo = camera.stereo;

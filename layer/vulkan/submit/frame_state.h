@@ -4,11 +4,7 @@
 #include "stereo/stereo.h"
 #include "vulkan/frame.h"
 #include "vulkan/object/screen.h"
-
-struct own_buffer {
-    VkBuffer handle;
-    VkDeviceMemory memory;
-};
+#include "vulkan/submit/own_buffer.h"
 
 struct frame {
     pthread_mutex_t lock;

@@ -52,7 +52,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         return;
     if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
         /* It loses the signature that it shared, so that each of its draws is judged. */
-        if (sample->exact && !atomic_exchange(&pipeline->seen_2d, true))
+        if (sample->taken_for_3d && !atomic_exchange(&pipeline->seen_2d, true))
             pipeline->signature = ~pipeline->signature;
         return;
     }
