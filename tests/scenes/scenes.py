@@ -14,6 +14,7 @@ class Scene:
     switches: str
     head: tuple = TURNED
     options: dict = field(default_factory=dict)
+    anchored: str = None  # a shader that the profile names by its hash
     script: tuple = ()  # more lines for the mock runtime
     window: tuple = (320, 240)
     runs: int = 1  # the layer remembers what it has learnt of a game
@@ -108,7 +109,7 @@ HUD = {
     "hud_scissor": "hud=scissor",
     "hud_stencil": "hud=stencil",
     "hud_inset": "hud=inset",
-    "hud_tags": Scene("hud=tags", options={"shaders_anchored": "hud.vert-tag"}),
+    "hud_tags": Scene("hud=tags", anchored="hud.vert-tag"),
     "hud_fade": "hud=fade",
     "hud_flash": "hud=flash",
 }

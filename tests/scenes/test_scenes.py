@@ -7,6 +7,7 @@ Pictures (truth, result, difference), frame.json and the log are left in scenes/
 TEST_NO_VALIDATION=1 is for machines that have no validation layers.
 """
 
+import ctypes
 import os
 import re
 import shutil
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 
 from compare import adds_light, compare, edges_of, lay_over
-from harness import BUILD
+from harness import BUILD, built
 from harness.game import draw_truth, eyes_of, game_command, orientation
 from harness.lab import VALIDATION
 from harness.mock import Mock
@@ -34,16 +35,24 @@ def size_of(picture):
     return picture.shape[1::-1]
 
 
+def hash_of(shader):
+    code = built(f"tests/game/shaders/{shader}.spv").read_bytes()
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxh3.restype = ctypes.c_uint64
+    return f"{xxh3(code, ctypes.c_size_t(len(code))):016x}"
+
+
 def start(lab, scene, frames):
     """The game plays until the lab's folder has a file named stop."""
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, scene.head))}", *scene.script)
     env = sabotage("tiler=1") if scene.tiler else {}
     if scene.tiler and VALIDATE:
         env["VK_INSTANCE_LAYERS"] = f"{VALIDATION['VK_INSTANCE_LAYERS']}:{env['VK_INSTANCE_LAYERS']}"
+    options = {"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options,
+               "shaders_anchored": scene.anchored and hash_of(scene.anchored)}
     (lab.folder / "stop").unlink(missing_ok=True)
     return lab.start(game_command(scene.switches, size=scene.window, frames=0, until=lab.folder / "stop"),
-                     options={"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options},
-                     dump=frames, validate=VALIDATE, env=env)
+                     options=options, dump=frames, validate=VALIDATE, env=env)
 
 
 def play(lab, scene, kept):

@@ -8,6 +8,7 @@
 #define FAR_M 200.0f
 #define SLIDE_M_PER_S 1.5f
 #define SLIDE_RANGE_M 6.0f
+#define JITTER 0.0015f /* of the picture: under half a pixel of the default window */
 #define EYE_SPACING_M 0.064f
 #define SUN ((vec3s){{0.8f, 0.576f, 0.168f}})
 
@@ -52,17 +53,25 @@ static struct lens centred(float vertical_degrees, float aspect)
     return (struct lens){-up * aspect, up * aspect, up, -up};
 }
 
+static struct lens shifted(struct lens lens, float x, float y)
+{
+    return (struct lens){lens.left + x, lens.right + x, lens.up + y, lens.down + y};
+}
+
+/* Temporal anti-aliasing needs it in an eye as much as in the window. */
+static struct lens jittered(struct lens lens, float time)
+{
+    float amount = chosen("lens", "jittered") ? JITTER : 0;
+    return shifted(lens, amount * (lens.right - lens.left) * sinf(time * 2.4f),
+                   amount * (lens.up - lens.down) * cosf(time * 1.7f));
+}
+
 static struct lens game_lens(float time, float aspect)
 {
-    struct lens lens = centred(number("fov") + (chosen("lens", "zooming") ? 15 * sinf(time * 0.7f) : 0), aspect);
-    vec2s shift = {0};
-    if (chosen("lens", "off_centre"))
-        shift = (vec2s){{0.2f, -0.15f}};
-    if (chosen("lens", "jittered"))
-        shift = glms_vec2_scale((vec2s){{sinf(time * 2.4f), cosf(time * 1.7f)}}, lens.up / (float)scene.extent.height);
     if (chosen("lens", "orthographic"))
         return (struct lens){-3 * aspect, 3 * aspect, 3, -3, true};
-    return (struct lens){lens.left + shift.x, lens.right + shift.x, lens.up + shift.y, lens.down + shift.y};
+    struct lens lens = centred(number("fov") + (chosen("lens", "zooming") ? 15 * sinf(time * 0.7f) : 0), aspect);
+    return chosen("lens", "off_centre") ? shifted(lens, 0.2f, -0.15f) : jittered(lens, time);
 }
 
 /* From the game's view space to clip space, with depth from 0 to 1. */
@@ -151,7 +160,11 @@ static void fill_shared_cameras(int side, float aspect)
     fill_block(&blocks[CAMERA_INSET][side], view_of(glms_translate_make(XYZ(0, 0, 3))),
                projection_of(centred(35, aspect), NEAR_M, y_up));
     mat4s hud = glms_scale(glms_translate_make(XYZ(-1, -1, graph.reversed_depth)), XYZ(2, 2, 1));
-    fill_block(&blocks[CAMERA_HUD][side], glms_mat4_identity(), mul(scaled(1, y_up ? -1 : 1, 1), hud));
+    hud = mul(scaled(1, y_up ? -1 : 1, 1), hud);
+    fill_block(&blocks[CAMERA_HUD][side], glms_mat4_identity(), hud);
+    /* The HUD's own shaders do nothing after the multiply. */
+    if (!chosen("hud_shader", "world"))
+        blocks[CAMERA_HUD][side].projection = blocks[CAMERA_HUD][side].view_projection = hud;
 }
 
 /* Returns the game's own view and projection. */
@@ -165,6 +178,7 @@ static mat4s fill_cameras(int side, float time, mat4s pose)
         eye = mul(glms_translate_make(XYZ(given[0], given[1], given[2])),
                   glms_quat_mat4(glms_quat_normalize(glms_quat_init(given[3], given[4], given[5], given[6]))));
         lens = gun_lens = (struct lens){tanf(given[7]), tanf(given[8]), tanf(given[9]), tanf(given[10])};
+        lens = jittered(lens, time);
     } else if (enabled("stereo")) {
         eye = glms_translate_make(XYZ(((float)side - 0.5f) * EYE_SPACING_M, 0, 0));
     }
