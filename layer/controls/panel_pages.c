@@ -23,7 +23,8 @@ static const struct page {
 } pages[] = {
     {"View", {"mode", "world_scale", "stereo", "whole_view", "frame_interpolation", "end_phase"}},
     {"Layout",
-     {"hud_anchor", "hud_distance", "hud_width", "hud_height", "screen_distance", "screen_width", "screen_height"}},
+     {"hud_anchor", "hud_distance", "hud_width", "hud_height", "hud_fit", "screen_distance", "screen_width",
+      "screen_height"}},
     {"Cinema",
      {"mode", "cinema_distance", "cinema_width", "cinema_separation", "cinema_convergence", "cinema_cutscenes"}},
     {"Comfort", {"horizon_lock", "vignette", "turn", "turn_angle", "turn_speed", "fade"}},
@@ -53,13 +54,16 @@ static struct widget button(int x, int y, int width, enum widget_deed deed, int 
     return (struct widget){x, y, width, BUTTON_PX, WIDGET_BUTTON, .deed = deed, .argument = argument};
 }
 
-/* "hud_width" becomes "HUD width". */
+/* "hud_width" becomes "HUD width", and "pad_a" "Pad A". */
 static void make_readable(char *name)
 {
     for (char *at = strchr(name, '_'); at; at = strchr(at, '_'))
         *at = ' ';
     for (int i = 0; i < (text_after(name, "HUD ") ? 3 : 1); i++)
         name[i] = (char)toupper((unsigned char)name[i]);
+    for (char *at = strchr(name, ' '); at && at[1]; at = strchr(at + 1, ' '))
+        if (!isalpha((unsigned char)at[2]))
+            at[1] = (char)toupper((unsigned char)at[1]);
 }
 
 static void add_tabs(struct panel *panel)

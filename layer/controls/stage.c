@@ -97,7 +97,13 @@ static void place_quad(struct stage *stage, const struct stage_moment *moment)
 {
     const struct options *options = moment->options;
     float width_m;
-    if (stage->picture == PICTURE_STEREO) {
+    const float *edges = stage->tangents;
+    if (stage->picture == PICTURE_STEREO && options->hud_fit && edges[1] > edges[0]) {
+        float distance_m = options->hud_distance;
+        stage->quad.pose = pose_moved(&stage->origin, (edges[0] + edges[1]) / 2 * distance_m,
+                                      (edges[2] + edges[3]) / 2 * distance_m, -distance_m);
+        width_m = (edges[1] - edges[0]) * distance_m;
+    } else if (stage->picture == PICTURE_STEREO) {
         struct pose anchor = options->hud_anchor == HUD_ANCHOR_HEAD ? follow_head(stage, moment) : stage->seat;
         stage->quad.pose = pose_moved(&anchor, 0, options->hud_height, -options->hud_distance);
         width_m = options->hud_width;

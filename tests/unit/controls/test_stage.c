@@ -1,6 +1,8 @@
 /* Placement, fades, turning, the vignette and the cinema's cameras. */
 #include "player.h"
 
+#include <string.h>
+
 static const struct stage *const stage = &controls.stage;
 
 static void a_screen_comes_up_where_the_head_faces_and_stays(void **state)
@@ -64,6 +66,17 @@ static void the_hud_follows_on_a_leash(void **state)
         pass_ms(1500);
         assert_float_equal(pose_yaw(&stage->quad.pose), RADIANS(rows[i][1]), 1e-3);
     }
+}
+
+static void a_fitted_hud_covers_the_games_view(void **state)
+{
+    (void)state;
+    set_option("hud_fit", "true");
+    memcpy(moment.game.tangents, (float[]){-0.4F, 0.4F, 0.4F, -0.2F}, sizeof moment.game.tangents);
+    pass_ms(STEP_MS);
+    struct pose corners[] = {quad_point(&stage->quad, (float[]){0, 0}), quad_point(&stage->quad, (float[]){1, 1})};
+    assert_position(&corners[0], -0.6F, 0.6F, -1.5F);
+    assert_position(&corners[1], 0.6F, -0.3F, -1.5F);
 }
 
 static void turning_is_about_the_head(void **state)
@@ -162,6 +175,7 @@ int main(void)
         PLAYER_TEST(the_runtimes_recentre_includes_height),
         PLAYER_TEST(a_change_of_mode_comes_in_from_black),
         PLAYER_TEST(the_hud_follows_on_a_leash),
+        PLAYER_TEST(a_fitted_hud_covers_the_games_view),
         PLAYER_TEST(turning_is_about_the_head),
         PLAYER_TEST(the_vignette_closes_only_if_asked_and_only_at_speed),
         PLAYER_TEST(the_cinema_converges_and_never_turns_the_eyes_outwards),
