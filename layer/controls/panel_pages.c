@@ -15,20 +15,22 @@
 #define TOP_PX (MARGIN_PX + BUTTON_PX + 18)
 #define STATUS_PX 30
 #define ROWS_MAX 8
+#define ROW(name) (&option_table[OPTION_ID_##name])
 
 /* Only options that take effect while the game runs. */
 static const struct page {
     const char *title;
-    const char *options[ROWS_MAX];
+    const struct option_info *options[ROWS_MAX];
 } pages[] = {
-    {"View", {"mode", "world_scale", "stereo", "whole_view", "frame_interpolation", "end_phase"}},
+    {"View", {ROW(mode), ROW(world_scale), ROW(stereo), ROW(whole_view), ROW(frame_interpolation), ROW(end_phase)}},
     {"Layout",
-     {"hud_anchor", "hud_distance", "hud_width", "hud_height", "hud_fit", "screen_distance", "screen_width",
-      "screen_height"}},
+     {ROW(hud_anchor), ROW(hud_distance), ROW(hud_width), ROW(hud_height), ROW(hud_fit), ROW(screen_distance),
+      ROW(screen_width), ROW(screen_height)}},
     {"Cinema",
-     {"mode", "cinema_distance", "cinema_width", "cinema_separation", "cinema_convergence", "cinema_cutscenes"}},
-    {"Comfort", {"horizon_lock", "vignette", "turn", "turn_angle", "turn_speed", "fade"}},
-    {"Hands", {"left_handed", "controls", "pointer", "controller_models", "rumble"}},
+     {ROW(mode), ROW(cinema_distance), ROW(cinema_width), ROW(cinema_separation), ROW(cinema_convergence),
+      ROW(cinema_cutscenes)}},
+    {"Comfort", {ROW(horizon_lock), ROW(vignette), ROW(turn), ROW(turn_angle), ROW(turn_speed), ROW(fade)}},
+    {"Hands", {ROW(left_handed), ROW(controls), ROW(pointer), ROW(controller_models), ROW(rumble)}},
     {"Controls"},
     {"Keys"},
 };
@@ -92,14 +94,8 @@ static void add_row(struct panel *panel, const struct option_info *option, int y
 
 static void add_options(struct panel *panel, const struct option_info *explained)
 {
-    int y = TOP_PX;
-    for (int i = 0; i < ROWS_MAX && pages[panel->page].options[i]; i++) {
-        const struct option_info *option = option_find(pages[panel->page].options[i]);
-        if (option) {
-            add_row(panel, option, y);
-            y += ROW_PX;
-        }
-    }
+    for (int i = 0; i < ROWS_MAX && pages[panel->page].options[i]; i++)
+        add_row(panel, pages[panel->page].options[i], TOP_PX + i * ROW_PX);
     struct widget note = {MARGIN_PX + GAP_PX, TOP_PX + ROWS_MAX * ROW_PX + GAP_PX, INNER_PX - 2 * GAP_PX, 110,
                           WIDGET_NOTE};
     add(&panel->picture, note, explained ? explained->help : "Changes apply at once, and are saved for this game.");

@@ -19,7 +19,7 @@ class Session:
         self.mock = Mock(lab, f"profile {FRAME}", "rate 30", "eye 640 480", "hand left -10 30 10 -0.16 -0.22 -0.4")
         self.hands = Hands(self.mock)
         self.game = lab.start(command, options={"game_fps": 15}, **how)
-        self.game.wait_for(lambda: any(frame["layers"] for frame in self.mock.frames), "a picture", LOADING_S)
+        self.game.wait_for(lambda: any(frame["layers"] for frame in self.mock.frames()), "a picture", LOADING_S)
 
     def flat(self):
         """The screen or the HUD, at the window's size."""

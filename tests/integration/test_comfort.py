@@ -58,7 +58,7 @@ def test_recentring(lab):
     hands.wait_layers(hud_at(0, 0, -1.5))
     hands.set("left/view/click", 1)
     hands.wait_layers(hud_at(-1.2, 0.2, 0.1))
-    assert any(hud_at(-1.2, 0, 0.1)(frame["layers"]) for frame in mock.frames)
+    assert any(hud_at(-1.2, 0, 0.1)(frame["layers"]) for frame in mock.frames())
     assert [event["hand"] for event in mock.events("haptic")] == ["left", "right"] * 2
     hands.set("left/view/click", 0)
     # The runtime's own moves LOCAL under the head.
@@ -67,7 +67,7 @@ def test_recentring(lab):
     mock.check()
 
 
-def test_modes_change_through_black(lab):
+def test_modes_from_the_panel(lab):
     game, mock, hands = play(lab)
     hands.wait_layers(hud_at(0, 0, -1.5))
     hands.change("View", 0, "more")
@@ -138,7 +138,7 @@ def test_steamvrs_models_are_cut_cached_and_drawn_in_the_hands(lab):
 
     for run in range(2):
         game, mock, hands = play(lab, *(f"hand {side} 30 40 0 {x} {y} {z}" for side, (x, y, z) in
-                                        zip(("left", "right"), places)), switches="menu=1,1000000")
+                                        zip(("left", "right"), places)), switches="menu=0,1000000")
         assert not sprites(hands.layers(), "controller")
         hands.tap("right/a/click")
         game.wait_for(red_balls_are_in_place, "the models")

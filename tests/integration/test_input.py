@@ -1,8 +1,10 @@
 """Controllers reach an SDL game as a gamepad, keys and a mouse: from the mock runtime to the game's own SDL calls."""
 
+import itertools
 import os
 import re
 import signal
+import struct
 import subprocess
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 from harness import built
 from harness.hands import FRAME, Hands, point_of, sprites
 from harness.mock import Mock
+from harness.monado import EYE_HEIGHT_M, HAND_OFFSETS
 from harness.paths import BUILD
 
 
@@ -188,3 +191,25 @@ def test_actions_press_keys_and_look_with_the_mouse(lab):
     listener.expect("key Space 1 shift=0", "click 1 1 .*", r"motion .* by -\d+ 0")
     warning, = listener.game.warnings
     assert re.search(r"unflat.ini:7: action_jump: `key_spaec` .* did you mean `key_space`", warning)
+
+
+def test_index_controllers_under_monado(lab):
+    """The offsets are those of Monado's struct r_remote_controller_data."""
+    pose, trigger, stick, a_click = 0, 72, 84, 108
+    left, right = HAND_OFFSETS
+    monado = lab.monado(scale_percent=10)
+    game = lab.start([built("tests/input/listener-sdl2")], stdin=subprocess.PIPE, validate=True)
+    game.wait_output("^pad added")
+    game.wait_log("controls: Index controllers")
+    monado.send(right + pose, struct.pack("7f", 0, 0, 0, 1, 0.6 + 0.003, EYE_HEIGHT_M + 0.45 - 0.003, -0.5))
+    pulls = itertools.cycle([1] * 10 + [0] * 10)
+    game.wait_for(lambda: monado.send(right + trigger, struct.pack("f", next(pulls))) or "click 1 1" in game.output,
+                  "a click")
+    monado.send(right + trigger, struct.pack("f", 0))
+    assert "click 1 1 at 240 60" in game.output
+    monado.send(left + stick, struct.pack("2f", 1, 0))
+    monado.send(left + a_click, b"\1")
+    game.wait_output("^state buttons=4 axes=32767,0,0,0,0,0 ")
+    game.popen.stdin.close()
+    game.wait()
+    assert not game.warnings and not game.validation, game.describe()

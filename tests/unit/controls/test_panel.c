@@ -89,7 +89,7 @@ static void every_row_changes_its_option_to_a_value_that_the_file_takes(void **s
             assert_string_equal(find(name, 2)->text, tally.last_save.value);
             assert_int_equal(tally.last_save.option - option_table, before.widgets[i].argument);
         }
-        assert_int_equal(tally.saves, pages[page].rows - (page == 0 && !option_find("end_phase")));
+        assert_int_equal(tally.saves, pages[page].rows);
     }
 }
 
