@@ -9,5 +9,6 @@ layout(location = 0) out vec4 shade;
 void main()
 {
     shade = colour;
-    gl_Position = transform * vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2 - 1, 0, 1);
+    ivec3 corner = ivec3(gl_VertexIndex) >> ivec3(0, 1, 2) & 1;
+    gl_Position = transform * vec4(vec2(corner) * 2 - 1, corner.z, 1);
 }

@@ -240,6 +240,8 @@ void window_save(const struct window *window, const char *path)
 {
     CHECK(vkDeviceWaitIdle(window->device->handle));
     VkExtent2D size = window->size;
+    /* A runtime's own window may have covered it. */
+    xcb_configure_window(connection, window->xcb, XCB_CONFIG_WINDOW_STACK_MODE, (uint32_t[]){XCB_STACK_MODE_ABOVE});
     xcb_get_image_reply_t *image = xcb_get_image_reply(
         connection,
         xcb_get_image(connection, XCB_IMAGE_FORMAT_Z_PIXMAP, window->xcb, 0, 0, size.width, size.height, ~0U), NULL);

@@ -110,6 +110,18 @@ struct composer *output_composer(struct output *output, VkFormat format, bool li
     return composer;
 }
 
+bool output_draws_elsewhere(struct output *output, VkSurfaceKHR surface)
+{
+    uint32_t here = 0, all = 0;
+    pthread_mutex_lock(&output->lock);
+    for (const struct tally *tally = output->tallies; tally; tally = tally->next) {
+        all += tally->acquired;
+        here += tally->surface == surface ? tally->acquired : 0;
+    }
+    pthread_mutex_unlock(&output->lock);
+    return all && !here;
+}
+
 static bool commands_make(struct commands *commands, struct device *device, uint32_t family)
 {
     VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = family};

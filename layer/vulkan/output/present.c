@@ -173,6 +173,7 @@ static void give_back(const struct present *present, struct swapchain_image *ima
     struct output *output = present->output;
     pthread_mutex_lock(&output->lock);
     image->acquired = false;
+    swapchain->tally.acquired--;
     image->presented = ++swapchain->presents;
     image->queue = present->queue;
     if (!launched)

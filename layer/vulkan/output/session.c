@@ -238,12 +238,6 @@ VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
                         scaled(size.height, limits->maxFramebufferHeight)};
 }
 
-/* With the lock held. */
-static bool other_window_holds(int64_t now_ns)
-{
-    return session.chosen.in_3d && now_ns - session.chosen.present_ns < IDLE_NS;
-}
-
 void output_latch(struct device *device, struct link_poses *poses)
 {
     struct link_headset headset;
@@ -253,7 +247,9 @@ void output_latch(struct device *device, struct link_poses *poses)
     *poses = headset.poses;
     if (session.window_mode)
         window_poses(poses, session.window_eye, now_ns);
-    if (session.chosen.output != device->output && other_window_holds(now_ns))
+    /* While a window in 3D has the headset, the others are drawn flat. */
+    if (session.chosen.in_3d && now_ns - session.chosen.present_ns < IDLE_NS &&
+        (session.chosen.output != device->output || output_draws_elsewhere(device->output, session.chosen.surface)))
         poses->live = 0;
     pthread_mutex_unlock(&session.lock);
 }

@@ -17,6 +17,13 @@ struct picture {
     struct link_image planes[LINK_PLANE_COUNT];
 };
 
+/* How many images the game has acquired from one of its swapchains. */
+struct tally {
+    struct tally *next;
+    VkSurfaceKHR surface;
+    uint32_t acquired;
+};
+
 struct output {
     struct device *device;
     struct gpu gpu;
@@ -37,6 +44,7 @@ struct output {
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
+    struct tally *tallies;
     struct flight *flying; /* oldest first */
     uint64_t launched;
     uint64_t landed;
@@ -50,6 +58,9 @@ struct output {
 
 /* With the record lock held. Lives as long as the device. NULL on failure. */
 struct composer *output_composer(struct output *output, VkFormat format, bool linear);
+
+/* Whether the game is drawing for another window than this one, going by the images that it has acquired. */
+bool output_draws_elsewhere(struct output *output, VkSurfaceKHR surface);
 
 /* A command buffer that is used again and again. */
 struct commands {

@@ -50,6 +50,12 @@ static void destroy(struct swapchain *swapchain)
         flight_await(&swapchain->flights[i], output);
         flight_finish(&swapchain->flights[i], output);
     }
+    pthread_mutex_lock(&output->lock);
+    struct tally **link = &output->tallies;
+    while (*link != &swapchain->tally)
+        link = &(*link)->next;
+    *link = swapchain->tally.next;
+    pthread_mutex_unlock(&output->lock);
     mirror_finish(&swapchain->mirror);
     for (uint32_t i = 0; i < swapchain->image_count; i++)
         screen_image_finish(&swapchain->images[i].screen, output->device);
@@ -83,6 +89,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
     swapchain->surface = info->surface;
     swapchain->format = info->imageFormat;
     swapchain->linear = surface_space_is_linear(info->imageColorSpace);
+    pthread_mutex_lock(&output->lock);
+    swapchain->tally = (struct tally){output->tallies, info->surface};
+    output->tallies = &swapchain->tally;
+    pthread_mutex_unlock(&output->lock);
     /* The runtime starts while the rest is made. */
     session_join(output);
     probe_run(output);
@@ -146,6 +156,7 @@ static void release(struct swapchain *swapchain, uint32_t index)
     struct output *output = swapchain->output;
     pthread_mutex_lock(&output->lock);
     swapchain->images[index].acquired = false;
+    swapchain->tally.acquired--;
     pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
 }
@@ -165,8 +176,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImage2KHR(VkDevice device,
         status = swapchain->retired ? VK_ERROR_OUT_OF_DATE_KHR : swapchain->mirror.status;
         image = status < 0 ? NULL : oldest_free(swapchain);
     } while (!image && status >= 0 && wait_until(&output->changed, &output->lock, deadline_ns));
-    if (image)
+    if (image) {
         image->acquired = true;
+        swapchain->tally.acquired++;
+    }
     pthread_mutex_unlock(&output->lock);
     if (status < 0)
         return status;

@@ -21,7 +21,8 @@ struct swapchain {
     struct mirror mirror;
     struct flight flights[FLIGHTS];
     uint64_t presents;
-    uint64_t presented_id; /* under the output's lock, as is `retired` */
+    struct tally tally;
+    uint64_t presented_id; /* under the output's lock, as are `tally` and `retired` */
     bool retired;
     uint32_t image_count;
     struct swapchain_image images[];

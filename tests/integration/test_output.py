@@ -1,0 +1,225 @@
+"""The layer's swapchain, the window, and the choice of what goes to the headset."""
+
+import os
+import re
+import signal
+
+import numpy as np
+import pytest
+
+from harness import assert_same_picture, find_colour, wait_until
+from harness.mock import Mock
+from harness.puppet import GREEN, GREY, RED, Puppet, puppet, sabotage
+
+WINDOW = {"output": "window"}
+
+
+def shows(picture, *colours):
+    return all(find_colour(picture, colour, tolerance=1) for colour in colours)
+
+
+def mark(picture):
+    """Where the red mark is, as fractions of the picture. The game puts it at 1/8, 1/8."""
+    x, y = find_colour(picture, RED)
+    return pytest.approx((x / picture.shape[1], y / picture.shape[0]), abs=0.02)
+
+
+@pytest.fixture(scope="module")
+def flat(module_lab):
+    """The windows as the game draws them without the layer."""
+    game = Puppet(module_lab, "open 0 3d", "open 1", "frames 8", layer=False)
+    pictures = {"3d": game.window(0), "2d": game.window(1)}
+    game.quit()
+    assert shows(pictures["3d"], GREY, RED, GREEN)
+    return pictures
+
+
+def assert_looks_flat(window, expected):
+    """The picture is drawn at the eye's size and scaled back, which may soften its edges."""
+    assert_same_picture(window, expected, fraction=0.02)
+
+
+@pytest.mark.parametrize("kind", ["unorm", "srgb", "mutable", "rgba", "10bit", "16f", "16f_encoded"])
+def test_every_format_has_the_desktops_brightness(lab, kind):
+    Mock(lab)
+    game = Puppet(lab, f"open 0 {kind}", "frames 3", "show 0 3d", "frames 12", dump=[3, 15])
+    assert shows(game.process.dump(3).screen, GREY, RED)
+    stereo = game.process.dump(15)
+    assert shows(stereo.left, GREY, GREEN) and shows(stereo.right, GREY, GREEN)
+    assert shows(game.window(), GREY, GREEN)
+    game.quit()
+
+
+def test_the_mirror_is_the_left_eye_under_the_hud(lab):
+    Mock(lab)
+    game = Puppet(lab, "open 0 3d", "frames 12", dump=[12], validate=True)
+    dump, window = game.process.dump(12), game.window()
+    assert mark(window) == (1 / 8, 1 / 8)
+    across = {name: find_colour(picture, GREEN)[0] / picture.shape[1]
+              for name, picture in {"left": dump.left, "right": dump.right, "window": window}.items()}
+    assert across["window"] == pytest.approx(across["left"], abs=0.01)
+    assert across["window"] != pytest.approx(across["right"], abs=0.03)
+    assert not game.quit().validation
+
+
+def test_the_window_shows_both_eyes_without_a_runtime(lab):
+    game = Puppet(lab, "open 0 3d", "resize 0 320 120", "frames 12", options={**WINDOW, "world_scale": 1}, dump=[12],
+                  validate=True)
+    dump, window = game.process.dump(12), game.window()
+    assert not game.process.children()
+    for eye, half in zip((dump.left, dump.right), np.hsplit(window, 2)):
+        x, y = find_colour(eye, GREEN)
+        assert find_colour(half, GREEN) == pytest.approx((x / eye.shape[1] * 160, y / eye.shape[0] * 120), abs=1.5)
+        assert shows(half, RED)
+    # The square is 2 m away and the eyes are 64 mm apart.
+    focal = dump.left.shape[1] / 2 / np.tan(dump.frame["views"][0]["fov"][1])
+    disparity = find_colour(dump.left, GREEN)[0] - find_colour(dump.right, GREEN)[0]
+    assert disparity == pytest.approx(focal * 0.064 / 2, abs=1)
+    assert not game.quit().validation
+
+
+def test_with_no_runtime_the_game_is_left_alone(lab, flat):
+    game = Puppet(lab, "open 0 3d", "frames 8")
+    assert_same_picture(game.window(), flat["3d"], fraction=0, tolerance=0)
+    assert not game.process.children()
+    assert "no OpenXR runtime is active" in game.quit().log
+
+
+def test_a_hidden_session_gives_the_window_its_flat_picture_back(lab, flat):
+    mock = Mock(lab)
+    game = Puppet(lab, "open 0 3d", "frames 12", "play")
+    assert find_colour(game.window(), GREEN) != pytest.approx((80, 60), abs=2)
+    mock.append("state synchronized")
+    wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
+    assert_looks_flat(game.window(), flat["3d"])
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_the_game_gets_the_images_that_it_asks_for(lab, count):
+    run = lab.run(puppet(f"open 0 3d images={count}", "frames 12"), options=WINDOW, dump=[12])
+    assert f"with {count} images" in run.output
+    assert shows(run.dump(12).left, GREEN)
+
+
+def test_presents_can_be_waited_for(lab):
+    run = lab.run(puppet("open 0 3d paced", "frames 5"), options=WINDOW, env=sabotage())
+    assert run.output.count("waited for the present's id") == run.output.count("waited for the present's fence") == 5
+
+
+def test_a_resized_window_reaches_the_game(lab):
+    Mock(lab)
+    game = Puppet(lab, "open 0", "frames 3", "resize 0 240 100", "play")
+    game.process.wait_output("swapchain 240x100")
+    wait_until(lambda: find_colour(game.window(), RED) == pytest.approx((30, 12.5), abs=1), "the new picture")
+
+
+def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
+    mock = Mock(lab)
+    game = Puppet(lab, "open 0 3d", "frames 12", "churn 24", env=sabotage())
+    before, first = game.stats(), len(mock.frames())
+    game.do("churn 204")
+    after = game.stats()
+    assert all(frame["layers"] for frame in mock.frames()[first:])
+    # Slots are made as they are needed, and each has three descriptors.
+    assert after["descriptors"] <= before["descriptors"] + 12 and after["threads"] == before["threads"]
+    assert after["heap_kb"] < before["heap_kb"] + 2048
+    assert "leaked=0" in game.quit().output
+
+
+def test_changing_swapchains_is_valid(lab):
+    Mock(lab)
+    run = lab.run(puppet("open 0 3d paced", "frames 6", "churn 6", "close 0", "open 0 headless", "frames 3"),
+                  validate=True)
+    assert not run.validation, run.output
+
+
+@pytest.mark.parametrize("device", ["", "own_device"])
+def test_of_two_windows_the_one_in_3d_goes_to_the_headset(lab, flat, device):
+    Mock(lab)
+    game = Puppet(lab, "open 0", "frames 3", f"open 1 3d {device}", "frames 20", dump=[3, 20])
+    assert game.process.dump(3).frame["mode"] == "screen"
+    assert shows(game.process.dump(20).right, GREEN)
+    assert_looks_flat(game.window(0), flat["2d"])
+    game.quit()
+
+
+@pytest.mark.parametrize("device", ["", "own_device"])
+def test_a_second_window_in_3d_stays_flat(lab, flat, device):
+    Mock(lab)
+    game = Puppet(lab, "open 0 3d", "frames 12", f"open 1 3d {device}", "frames 12")
+    assert_looks_flat(game.window(1), flat["3d"])
+    assert find_colour(game.window(0), GREEN) != pytest.approx((80, 60), abs=2)
+
+
+def test_the_session_outlasts_a_launcher_and_its_device(lab):
+    Mock(lab)
+    game = Puppet(lab, "open 0", "frames 3", dump=[3, 15])
+    helper = game.process.helper()
+    game.do("close 0", "instances 1", "open 0 3d", "frames 12")
+    assert shows(game.process.dump(15).left, GREEN)
+    assert game.process.helper() == helper
+    game.do("close 0")
+    wait_until(lambda: not game.process.children(), "the helper to leave a game that shows nothing")
+
+
+@pytest.mark.parametrize("command", [puppet("instances 5", "compute", "instances 1"), ["vulkaninfo"]],
+                         ids=["compute", "vulkaninfo"])
+def test_a_program_that_shows_nothing_does_not_open_the_headset(lab, command):
+    mock = Mock(lab)
+    run = lab.run(command, options={"log_debug": True})
+    assert not mock.events() and "helper" not in run.log and not run.warnings
+
+
+def test_exit_without_teardown_keeps_the_status_and_the_last_dump(lab):
+    Mock(lab)
+    lab.write_config("[default]\nhud_width = 2\n")
+    run = lab.run(puppet("open 0 3d", "frames 12", "exit 42"), status=42, dump=[12])
+    assert shows(run.dump(12).left, GREEN)
+
+
+def test_no_dump_is_dropped_though_the_game_outruns_the_helper(lab):
+    Mock(lab, "rate 20")
+    run = lab.run(puppet("open 0 headless", "frames 8"), dump=range(1, 9))
+    assert sorted(int(folder.name) for folder in run.dump_dir.iterdir()) == list(range(1, 9))
+
+
+def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
+    Mock(lab)
+    game = Puppet(lab, "open 0 3d", "frames 3", "fork", "frames 9", dump=[12])
+    assert shows(game.process.dump(12).left, GREEN)
+    child = int(re.search(r"^child (\d+)", game.process.output, re.MULTILINE)[1])
+    os.kill(game.process.pid, signal.SIGKILL)
+    wait_until(lambda: game.process.children() == [child], "the helper's end")
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize("flip, verdict", enumerate(["upright", "mirrored", "upside down", "turned"]))
+def test_the_probe_undoes_a_flipping_copy(lab, flip, verdict, scale):
+    run = lab.run(puppet("open 0", "frames 2", "close 0", "open 0 3d", "frames 10"), env=sabotage(f"flip={flip}"),
+                  options={**WINDOW, "resolution_scale": scale}, dump=[2, 12])
+    assert run.log.count("VR GPU orientation probe") == run.log.count(f"VR GPU orientation probe: {verdict}") == 2
+    assert mark(run.dump(2).screen) == (1 / 8, 1 / 8)
+    stereo = run.dump(12)
+    assert mark(stereo.hud) == (1 / 8, 1 / 8)
+    assert stereo.left.shape[:2] == (120 * scale, 80 * scale)
+    assert find_colour(stereo.left, GREEN)[0] > find_colour(stereo.right, GREEN)[0]
+
+
+def test_the_probe_changes_nothing_for_an_unknown_pattern(lab):
+    run = lab.run(puppet("open 0", "frames 2"), options=WINDOW, env=sabotage("garble=1"))
+    assert "VR GPU orientation probe: unknown pattern, nothing changed" in run.log
+
+
+def test_a_driver_that_cannot_share_images_plays_flat(lab, flat):
+    Mock(lab)
+    game = Puppet(lab, "open 0 3d", "play", env=sabotage("private=1"))
+    game.process.wait_log("cannot share the game's frames")
+    wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
+    assert "leaked=0" in game.quit().output
+
+
+def test_a_driver_without_swapchains_still_serves_the_headset(lab):
+    Mock(lab)
+    run = lab.run(puppet("open 0 3d", "frames 12"), env=sabotage("window=1"), dump=[12])
+    assert shows(run.dump(12).left, GREEN)
+    assert "makes no swapchain" in run.log
