@@ -1,5 +1,7 @@
 """Synthesised images against the test game, drawn truly at the in-between time and pose."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -123,3 +125,13 @@ def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
 def test_helper_steps_down_when_there_is_no_time(lab, player):
     run, _ = send(lab, player, 9, dict(synthesis_budget=0.001))
     run.wait_log("frame_interpolation steps down to off")
+
+
+@pytest.mark.parametrize("interpolation", ["full", "off"])
+def test_log_counts_synthesised_images_under_monado(lab, player, interpolation):
+    run, _ = send(lab, player, 9, dict(frame_interpolation=interpolation, synthesis_budget=1000))
+    if interpolation == "full":
+        run.wait_log(r"vr pacing: .* interpolated=[1-9]")
+    else:
+        run.wait_log(r"vr pacing: .* rendered=[1-9].* repeats=[1-9]", count=2)
+        assert not re.search(r"interpolated=[1-9]", run.log)

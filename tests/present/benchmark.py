@@ -25,22 +25,26 @@ def print_quality(player, size):
 def print_markers(player, size):
     for interval, between in ((1, 1), (2, 1), (2, 3)):
         times = 40 + interval * np.arange(5)
-        sliding = marker_path(player, size, head_views(), times, between, GREEN, motion="still", msaa="attachment")
+        sliding = marker_path(player, size, head_views(), times, between, GREEN, motion="still", seed=200,
+                              msaa="attachment")
         steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
-        fixed = marker_path(player, size, head_views(), times, between, BLUE, motion="drive", msaa="attachment")
+        fixed = marker_path(player, size, head_views(), times, between, BLUE, motion="drive", seed=200,
+                            msaa="attachment")
         print(f"{60 // interval} fps on {60 // interval * (between + 1)} Hz: steps of {steps.mean():.2f} px within "
               f"{np.abs(steps / steps.mean() - 1).max():.1%}; fixed marker within "
               f"{np.linalg.norm(fixed - fixed[0], axis=1).max():.2f} px", flush=True)
 
 
 def print_times(player, size):
+    print("| Scene | `full`, first | `full`, further | `head` | Into the atlas | GPU |\n" + "| --- " * 6 + "|")
     for seed, (name, scene) in enumerate(SCENES.items(), 200):
         first, second = player.truth([(25 + time, moving_head(time)) for time in (0, 1)], size, seed=seed, **scene)
         timed = dict(views=moving_head(1.5), timed=21, game_tangents=(-1, 1, 0.6, -0.6))
         player.synthesise([player.step(first), player.step(second, first), dict(timed, phase=0.5),
                            dict(timed, phase=-1)])
         full, head = map(json.loads, player.output.splitlines())
-        print(f"{name}: full {full}\n{name}: head {head}", flush=True)
+        times = full["first_ms"], full["later_ms"], head["later_ms"], full["compose_ms"]
+        print(f"| {name} |", *(f"{ms:.3f} |" for ms in times), full["gpu"], "|", flush=True)
 
 
 def main():

@@ -92,6 +92,7 @@ struct shot director_plan(struct director *director, const struct shot_request *
 {
     const struct link_frame *frame = &request->current->frame;
     bool is_new = frame->number != director->number;
+    director->period_ns = director->period_ns ? MIN(director->period_ns, request->period_ns) : request->period_ns;
     cadence_tick(&director->cadence, request->now_ns, request->period_ns);
     cadence_frame(&director->cadence, frame->number, frame->latch_ns);
 
@@ -133,7 +134,7 @@ const struct link_image *director_record(struct director *director, VkCommandBuf
 void director_measured(struct director *director, int64_t gpu_ns)
 {
     static const char *const names[] = {[EFFORT_FULL] = "full", [EFFORT_HEAD] = "head", [EFFORT_OFF] = "off"};
-    int64_t budget_ns = (int64_t)((double)director->cadence.period_ns * options()->synthesis_budget);
+    int64_t budget_ns = (int64_t)((double)director->period_ns * options()->synthesis_budget);
     enum effort before = director->governor.allowed;
     if (governor_note(&director->governor, director->effort, gpu_ns, budget_ns, director->cadence.tick_ns))
         log_info(

@@ -13,6 +13,8 @@ struct director {
     const struct gpu *gpu;
     struct cadence cadence;
     struct governor governor;
+    /* The shortest yet: a runtime gives a late application longer periods, which must not raise the budget. */
+    int64_t period_ns;
 
     /* The shaders are compiled on a thread of their own when they are first wanted. */
     pthread_t compiler;
