@@ -9,7 +9,7 @@ from harness import built
 from harness.game import draw_truth, eyes_of, game_command
 from harness.lab import VALIDATION
 from harness.mock import Mock
-from present.player import Player, head_views, psnr, words
+from present.player import Frame, Player, head_views, psnr, words
 from present.quality import BLUE, GREEN, SCENES, compare, marker_path
 
 # A fifth of a headset's pixels across, so frames are taken five times as far apart to move as many pixels.
@@ -46,6 +46,28 @@ def test_sliding_marker_moves_in_even_steps(player, interval, between):
 def test_marker_fixed_to_the_camera_stays(player):
     fixed = marker_path(player, SIZE, head_views(), [20, 25, 30], 3, BLUE, motion="drive", seed=101)
     assert np.linalg.norm(fixed - fixed[0], axis=1).max() < 0.5, fixed
+
+
+def race(time):
+    """A road, and standing on it the finely striped back of a kart that the camera follows at 12 m/s. Also its mask."""
+    views = head_views()
+    views[:, :3], views[:, 7:] = 0, (-0.3, 0.3, -0.1, -0.6)
+    rows, columns = np.meshgrid(np.linspace(np.tan(-0.1), np.tan(-0.6), SIZE[1]),
+                                np.linspace(np.tan(-0.3), np.tan(0.3), SIZE[0]), indexing="ij")
+    road_m, kart_m, way_m = -1.1 / rows, 2.5 + 0.01 * time, 0.2 * time
+    kart = (np.abs(columns * kart_m) < 0.4) & (rows * kart_m < -0.5) & (road_m > kart_m)
+    grey = np.where(kart, 128 + 127 * np.sin(rows * kart_m * 170) * np.sin(columns * kart_m * 130 + time / 2),
+                    100 + 20 * np.sin(columns * road_m * 40) * np.sin((road_m + way_m) * 23))
+    colour = np.stack([np.where(kart, 255, grey), grey, grey, grey], axis=2).round().astype(int)
+    camera = np.eye(4)
+    camera[2, 3] = -way_m
+    return Frame(np.stack([colour] * 2), np.stack([1 / np.where(kart, kart_m, road_m)] * 2), views, camera), kart
+
+
+def test_kart_stays_whole_though_it_hides_where_it_would_have_been(player):
+    (first, _), (_, kart), (second, _) = race(0), race(1), race(2)
+    between, = player.synthesise([player.step(first), player.step(second, first), dict(phase=0.5)])
+    assert ((between[0, ..., 0] > 190) != kart).sum() < 0.02 * kart.sum()
 
 
 def test_head_follows_position_and_fills_what_is_uncovered(player):

@@ -102,7 +102,7 @@ struct shot director_plan(struct director *director, const struct shot_request *
     bool wanted = frame->mode == LINK_MODE_STEREO && !request->plain && (!is_new || director->cadence.slow);
     if (wanted && allowed == EFFORT_FULL && can_pair(request->previous, request->current))
         shot.job.phase = MAX(cadence_phase(&director->cadence), is_new ? 0 : director->phase);
-    if (shot.job.phase < 1) {
+    if (request->previous && shot.job.phase < 1) {
         shot.job.previous = request->previous;
         shot.effort = EFFORT_FULL;
         if (options()->horizon_lock)
