@@ -6,7 +6,7 @@
 #include <stb/stb_image_write.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -78,6 +78,21 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+/* getrusage would count the peak of the program that this process was before exec. */
+static double peak_memory_mb(void)
+{
+    char line[256];
+    double kilobytes = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status)
+        die("cannot read the process's status");
+    while (fgets(line, sizeof line, status))
+        if (!strncmp(line, "VmHWM:", 6))
+            kilobytes = strtod(line + 6, NULL);
+    fclose(status);
+    return kilobytes / 1024;
+}
+
 static void play(double launch_ms, int64_t pipelines_ns)
 {
     static int64_t record_ns[TIMED_FRAMES], submit_ns[TIMED_FRAMES], gpu_ns[TIMED_FRAMES];
@@ -98,12 +113,10 @@ static void play(double launch_ms, int64_t pipelines_ns)
     if (!enabled("timings"))
         return;
     size_t count = MIN(played, TIMED_FRAMES);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
     printf("{\"device\": \"%s\", \"record_ms\": %g, \"submit_ms\": %g, \"gpu_ms\": %g, \"pipelines_ms\": %g, "
            "\"start_ms\": %g, \"memory_mb\": %g}\n",
            gpu.properties.deviceName, median_ms(record_ns, count), median_ms(submit_ns, count),
-           median_ms(gpu_ns, count), (double)pipelines_ns / 1e6, start_ms, (double)usage.ru_maxrss / 1024);
+           median_ms(gpu_ns, count), (double)pipelines_ns / 1e6, start_ms, peak_memory_mb());
 }
 
 int main(int argc, char **argv)

@@ -57,6 +57,7 @@ CAMERAS = {
     "zooming": "lens=zooming",
     "large_units": Scene("units=40 fov=27 shader=vp", options={"world_scale": 40}),
     "gun": "gun=on",
+    "gun_mvp": "gun=on shader=mvp",
 }
 
 TECHNIQUES = {
@@ -70,9 +71,9 @@ TECHNIQUES = {
     "sky_box": "sky=box",
     "sky_far_box": "sky=far_box",
     "sky_triangle": "sky=triangle",
-    "sky_triangle_behind": behind("sky=triangle spirv=optimised"),
+    "sky_triangle_behind": behind("sky=triangle spirv=optimised post=sample scene_scale=0.5"),
     "sky_ray": behind("sky=ray"),
-    "mirror": "water=mirror",
+    "mirror": "water=mirror depth=reversed",
     "refraction": "water=refraction",
     "soft_particles": "particles=soft",
     "soft_particles_view_z": "particles=soft_view_z",
@@ -88,13 +89,15 @@ TECHNIQUES = {
     "post_reprojected": "post=reprojected motion=drive",
     "motion_blur": "effect=motion_blur motion=drive",
     "deferred": "lighting=inverse",
-    "deferred_behind": behind("lighting=inverse y=viewport spirv=optimised"),
+    "deferred_behind": behind("lighting=inverse y=viewport depth=reversed_infinite spirv=optimised"),
     "deferred_view_space": behind("lighting=view_space"),
     "deferred_slopes": behind("lighting=slopes"),
     "deferred_ray": behind("lighting=ray"),
     "deferred_volumes": behind("lighting=volumes"),
     "deferred_compute": behind("lighting=compute"),
-    "clustered": behind("lighting=clustered"),
+    "deferred_compute_small_window": Scene("lighting=compute", window=(133, 101)),
+    "clustered_within_the_view": "lighting=clustered fov=150",
+    "clustered_behind": behind("lighting=clustered"),
     "fog": behind("effect=fog"),
     "contact_shadows": "effect=contact_shadows",
     "contact_depths": "effect=contact_depths",
@@ -140,7 +143,7 @@ VULKAN = {
     "queries": "queries=on",
     "bindless": "descriptors=bindless post=sample",
     "push_descriptors": "descriptors=push",
-    "push_images": "descriptors=push_images post=fetch",
+    "push_images": Scene("descriptors=push_images post=fetch", window=(100, 75)),
     "push_template": "descriptors=push_template",
     "descriptor_buffer": "descriptors=buffer post=sample",
     "pipeline_library": "pipelines=library passes=dynamic",
@@ -171,4 +174,6 @@ SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
 
 # What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
 KNOWN_FAILURES = {
+    "clustered_behind": "the game makes light lists only for its own field of view",
+    "shadow_screen_sized": "on a game's first run such a map is scaled like a screen, so its texels fall elsewhere",
 }

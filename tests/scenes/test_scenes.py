@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from compare import adds_light, compare, edges_of, lay_over
-from harness import BUILD, built
+from harness import BUILD, built, different_fraction
 from harness.game import draw_truth, eyes_of, game_command, orientation
 from harness.lab import VALIDATION
 from harness.mock import Mock
@@ -141,3 +141,12 @@ def test_a_menu_comes_and_goes_without_flicker(lab):
     game = start(lab, Scene("menu=40,60"), frames)
     modes = "".join("3" if game.dump(number).frame["mode"] == "stereo" else "2" for number in frames)
     assert re.fullmatch("3+2{10,}3{10,}", modes)
+
+
+def test_a_screen_sized_shadow_map_is_in_place_on_the_first_run(lab):
+    """Only the shadows' soft edges differ. Without shadows, 2% of pixels would."""
+    scene = SCENES["shadow_screen_sized"]
+    _, number, dump = play(lab, scene, lab.folder)
+    shots = ({"part": "world", "time": number, "eye": eye} for eye in eyes_of(dump.frame))
+    for truth, result in zip(draw_truth(lab, scene.switches, EYE, *shots), (dump.left, dump.right)):
+        assert different_fraction(truth, result) < 0.012
