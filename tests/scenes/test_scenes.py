@@ -84,6 +84,11 @@ def check_head(scene, eyes):
         assert abs(eye[3:7] @ orientation(*scene.head[:3])) == pytest.approx(1, abs=1e-6)
 
 
+def draw_eyes(lab, scene, time, eyes):
+    shots = ({"part": "world", "time": time, "eye": eye, "aspect": np.divide(*scene.window)} for eye in eyes)
+    return draw_truth(lab, scene.switches, EYE, *shots)
+
+
 def stereo_faults(lab, scene, time, dump, kept):
     eyes = eyes_of(dump.frame)
     check_head(scene, eyes)
@@ -92,7 +97,7 @@ def stereo_faults(lab, scene, time, dump, kept):
         assert 1 / 3 < ratio < 3
         eyes = [[*np.multiply(eye[:3], ratio), *eye[3:]] for eye in eyes]
     assert size_of(dump.left) == EYE
-    left, right = draw_truth(lab, scene.switches, EYE, *({"part": "world", "time": time, "eye": eye} for eye in eyes))
+    left, right = draw_eyes(lab, scene, time, eyes)
     faults = compare(left, dump.left, kept / "left.png") + compare(right, dump.right, kept / "right.png")
 
     width, height = size_of(dump.hud)
@@ -147,6 +152,5 @@ def test_a_screen_sized_shadow_map_is_in_place_on_the_first_run(lab):
     """Only the shadows' soft edges differ. Without shadows, 2% of pixels would."""
     scene = SCENES["shadow_screen_sized"]
     _, number, dump = play(lab, scene, lab.folder)
-    shots = ({"part": "world", "time": number, "eye": eye} for eye in eyes_of(dump.frame))
-    for truth, result in zip(draw_truth(lab, scene.switches, EYE, *shots), (dump.left, dump.right)):
+    for truth, result in zip(draw_eyes(lab, scene, number, eyes_of(dump.frame)), (dump.left, dump.right)):
         assert different_fraction(truth, result) < 0.012
