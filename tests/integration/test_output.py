@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -104,6 +105,16 @@ def test_the_game_gets_the_images_that_it_asks_for(lab, count):
 def test_presents_can_be_waited_for(lab):
     run = lab.run(puppet("open 0 3d paced", "frames 5"), options=WINDOW, env=sabotage())
     assert run.output.count("waited for the present's id") == run.output.count("waited for the present's fence") == 5
+
+
+@pytest.mark.parametrize("script, options", [("rate 25", {}), ("rate 200", {"game_fps": 25})], ids=["headset", "cap"])
+def test_the_game_is_held_to_its_rate(lab, script, options):
+    """A busy machine can only make it slower."""
+    Mock(lab, script)
+    game = Puppet(lab, "open 0 headless", "frames 3", options=options)
+    start = time.monotonic()
+    game.do("frames 15")
+    assert time.monotonic() - start > 12 / 25
 
 
 def test_a_resized_window_reaches_the_game(lab):

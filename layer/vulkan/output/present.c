@@ -193,7 +193,7 @@ static VkResult present_image(struct present *present, uint32_t index)
         (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, image->screen.extent};
 
     frame_end(present->output->device, image->screen.handle, &present->frame);
-    present->plan = session_plan(present->output, swapchain->surface, &present->frame.link);
+    present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     bool launched = launch(present);
     /* Else the frame is lost, but the game need not notice. */
     VkResult result = launched ? VK_SUCCESS : submit(present, NULL);

@@ -211,6 +211,23 @@ static uint32_t scaled(uint32_t side, uint32_t limit)
     return CLAMP((uint32_t)lroundf((float)side * options()->resolution_scale), SMALLEST_SIDE, limit);
 }
 
+static void await_start(int64_t deadline_ns)
+{
+    struct link_headset headset;
+    link_game_headset(session.link, &headset, deadline_ns);
+    if (headset.status == LINK_STARTING)
+        log_warn_once("the OpenXR runtime does not answer: the game plays flat until it does");
+    /* Dumps are of frames counted from the first, so those also wait for a session that is slow to be shown. */
+    static atomic_flag waited = ATOMIC_FLAG_INIT;
+    if (!wants_dumps() || atomic_flag_test_and_set(&waited))
+        return;
+    for (int64_t end_ns = clock_now_ns() + START_WAIT_NS;
+         headset.eye_size[0] && !headset.poses.live && clock_now_ns() < end_ns;) {
+        clock_sleep_until(clock_now_ns() + SECOND_NS / 100);
+        link_game_headset(session.link, &headset, 0);
+    }
+}
+
 VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
 {
     struct link_headset headset;
@@ -218,11 +235,8 @@ VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
     pthread_mutex_lock(&session.lock);
     int64_t deadline_ns = session.start_deadline_ns;
     pthread_mutex_unlock(&session.lock);
-    if (deadline_ns) {
-        link_game_headset(session.link, &headset, deadline_ns);
-        if (headset.status == LINK_STARTING)
-            log_warn_once("the OpenXR runtime does not answer: the game plays flat until it does");
-    }
+    if (deadline_ns)
+        await_start(deadline_ns);
 
     VkExtent2D size = window.width && window.height ? window : (VkExtent2D){1280, 720};
     pthread_mutex_lock(&session.lock);
@@ -255,9 +269,11 @@ void output_latch(struct device *device, struct link_poses *poses)
 }
 
 /* With the lock held. A window in 3D goes before one that is not; of two alike, the first stays while it draws. */
-static bool choose(const struct output *output, VkSurfaceKHR surface, const struct link_frame *frame)
+static bool choose(const struct output *output, VkSurfaceKHR surface, const struct link_frame *frame, bool has_camera)
 {
-    bool in_3d = frame->mode != LINK_MODE_SCREEN;
+    /* A device stays in stereo for some frames after its last camera, whichever window they are for. */
+    bool stays = session.chosen.surface == surface && session.chosen.in_3d;
+    bool in_3d = frame->mode != LINK_MODE_SCREEN && (has_camera || stays);
     if (session.chosen.output && session.chosen.surface != surface) {
         bool idle = frame->present_ns - session.chosen.present_ns >= IDLE_NS;
         if (in_3d == session.chosen.in_3d ? !idle : !in_3d)
@@ -270,12 +286,12 @@ static bool choose(const struct output *output, VkSurfaceKHR surface, const stru
     return true;
 }
 
-struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct link_frame *frame)
+struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct link_frame *frame, bool has_camera)
 {
     struct plan plan = {ROUTE_MIRROR};
     frame->present_ns = clock_now_ns();
     pthread_mutex_lock(&session.lock);
-    plan.chosen = choose(output, surface, frame);
+    plan.chosen = choose(output, surface, frame, has_camera);
     if (plan.chosen) {
         struct link_headset headset;
         attach(output);

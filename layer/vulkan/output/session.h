@@ -25,7 +25,7 @@ void session_leave(struct output *output);
 void session_forget(VkSurfaceKHR surface);
 
 /* Decides what becomes of a presented frame, and gives it its number. */
-struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct link_frame *frame);
+struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct link_frame *frame, bool has_camera);
 /* Sleeps until the game's next frame is due. */
 void session_pace(const struct plan *plan);
 
