@@ -8,6 +8,7 @@ enum {
 
 int command_run(int argc, char **argv);
 int command_probe(int argc, char **argv);
+int command_inspect(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_config(int argc, char **argv);
 int command_enable(int argc, char **argv); /* and disable */

@@ -19,6 +19,10 @@ static const struct command {
      "  --zink         for an OpenGL game: translate it to Vulkan with Mesa's Zink\n"
      "  --sysmem       on an Adreno GPU, draw without tiling, which suits games with many draws\n"
      "  -o NAME=VALUE  set an option for this run\n"},
+    {"inspect", command_inspect, "[--frame NUMBER] [FLAG OF RUN]... [--] GAME [ARGUMENT]...",
+     "start a game and print what unflat makes of one frame",
+     "  --frame NUMBER  which of the game's frames; by default 120\n"
+     "It prints the frame's passes, shaders and verdicts, and where its pictures are. The game plays on.\n"},
     {"doctor", command_doctor, "[--game FILE] [CHECK]...", "find out why a game stays flat",
      "  CHECK        layer, gpu, runtime, container or config; by default all\n"
      "  --game FILE  also check that there is a layer for this program's architecture\n"

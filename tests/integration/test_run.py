@@ -1,10 +1,11 @@
 """`unflat run` starts any program and gets out of the way."""
 
 import signal
+from pathlib import Path
 
 import pytest
 
-from harness import BUILD, UNFLAT
+from harness import BUILD, UNFLAT, Dump
 
 
 def environment(process):
@@ -47,3 +48,15 @@ def test_options_are_checked_before_the_game_starts(lab):
     assert environment(lab.unflat("run", "-o", "World-Scale=0,5", "env", "-0"))["UNFLAT_WORLD_SCALE"] == "0,5"
     assert "did you mean 'world_scale'" in lab.unflat("run", "-o", "wold_scale=2", "true", status=2).output
     assert "not 'big'" in lab.unflat("run", "-o", "world_scale=big", "true", status=2).output
+
+
+def test_inspect_prints_a_frames_report_while_the_game_plays_on(lab):
+    lab.env["TMPDIR"] = lab.folder
+    game = lab.start([UNFLAT, "inspect", "-o", "world_scale=1", "--frame", "5", "vkcube", "--width", "64", "--height",
+                      "64"], layer=False)
+    pictures = Path(game.wait_output("^The pictures are in (.*)$")[1])
+    assert pictures.name == "5" and Dump(pictures).frame["mode"] == "stereo"
+    assert pictures.with_suffix(".txt").read_text() in game.output
+    assert game.status is None and game.stop().status == 128 + signal.SIGTERM
+    assert "ended before frame 120" in lab.unflat("inspect", "--", "sh", "-c", "exit 3", status=3).output
+    assert "not '1,2'" in lab.unflat("inspect", "--frame=1,2", "true", status=2).output
