@@ -47,6 +47,9 @@ struct edit {
     bool queries_images;
     bool has_multisampled_storage;
     bool adds_view_index;
+    bool adds_layer;
+    uint32_t hidden_layer;                        /* the game's Layer variable, which leaves the interface */
+    struct ssa game_layer;                        /* its stand-in */
     struct ssa view_index, frag_coord, workgroup; /* built-in variables */
     uint32_t void_type, void_function_type;
 
@@ -70,6 +73,11 @@ struct edit {
 static inline uint32_t edit_renamed(const struct edit *edit, uint32_t id)
 {
     return id < edit->reader->bound && edit->renamed[id] ? edit->renamed[id] : id;
+}
+
+static inline bool edit_has_eyes(const struct edit *edit)
+{
+    return edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_SQUARE;
 }
 
 static inline bool edit_runs_in_phases(const struct edit *edit)
@@ -107,6 +115,7 @@ struct ssa edit_phase(struct edit *edit);
 struct ssa edit_fragment_is_2d(struct edit *edit);
 void edit_shadow_builtins(struct edit *edit);
 void edit_fill_builtins(struct edit *edit);
+void edit_write_layer(struct edit *edit);
 /* Copies the instruction if it uses a built-in that has a stand-in, and says whether it did. */
 bool edit_redirect_pointer(struct edit *edit, struct inst inst);
 

@@ -58,7 +58,7 @@ struct ssa edit_phase(struct edit *edit)
 struct ssa edit_view(struct edit *edit)
 {
     const struct spirv_rewrite *how = edit->how;
-    if (how->pass == SPIRV_PASS_SINGLE || how->pass == SPIRV_PASS_HUD)
+    if (!edit_has_eyes(edit))
         return emit_uint(&edit->out, 0);
     if (how->fixed_view >= 0)
         return emit_uint(&edit->out, how->fixed_view != 0);
@@ -119,8 +119,33 @@ struct ssa edit_fragment_is_2d(struct edit *edit)
 static const SpvBuiltIn shadowed[] = {SpvBuiltInFragCoord, SpvBuiltInWorkgroupId, SpvBuiltInNumWorkgroups,
                                       SpvBuiltInGlobalInvocationId};
 
+/* In a pass with eyes the layer is the eye's, so the game's Layer goes nowhere and reads as 0. */
+static void hide_layer(struct edit *edit)
+{
+    const struct reader *reader = edit->reader;
+    SpvStorageClass storage = reader->stage == SPIRV_FRAGMENT ? SpvStorageClassInput : SpvStorageClassOutput;
+    uint32_t member;
+    uint32_t id = reader_builtin(reader, storage, SpvBuiltInLayer, &member);
+    struct ssa layer = ssa_typed(reader, id, reader_pointee(reader, id));
+    if (!edit_has_eyes(edit) || !layer.id)
+        return;
+    edit->hidden_layer = id;
+    edit->renamed[id] = emit_private(&edit->out, &edit->game_layer, layer.kind, layer.size).id;
+}
+
+void edit_write_layer(struct edit *edit)
+{
+    struct emitter *out = &edit->out;
+    uint32_t type = emit_pointer_type(out, SpvStorageClassOutput, emit_type(out, SCALAR_INT, 1));
+    uint32_t layer = emit_variable(out, SpvStorageClassOutput, type);
+    EMIT_TO(out, annotations, SpvOpDecorate, layer, SpvDecorationBuiltIn, SpvBuiltInLayer);
+    EMIT(out, SpvOpStore, layer, emit_constant(out, SCALAR_INT, edit->how->fixed_view != 0).id);
+    edit->adds_layer = true;
+}
+
 void edit_shadow_builtins(struct edit *edit)
 {
+    hide_layer(edit);
     for (size_t i = 0; i < COUNT_OF(shadowed) && (scales_fragments(edit) || edit_runs_in_phases(edit)); i++) {
         struct ssa variable = builtin_variable(edit, shadowed[i]);
         struct ssa stand_in = {0};
@@ -148,6 +173,8 @@ static struct ssa game_value(struct edit *edit, SpvBuiltIn builtin, struct ssa v
 
 void edit_fill_builtins(struct edit *edit)
 {
+    if (edit->game_layer.id)
+        emit_store(&edit->out, edit->game_layer, emit_constant(&edit->out, edit->game_layer.kind, 0));
     for (size_t i = 0; i < COUNT_OF(shadowed) && edit->reader->stage >= SPIRV_FRAGMENT; i++) {
         struct ssa variable = builtin_variable(edit, shadowed[i]);
         if (variable.id && edit->renamed[variable.id])
@@ -158,7 +185,7 @@ void edit_fill_builtins(struct edit *edit)
 bool edit_redirect_pointer(struct edit *edit, struct inst inst)
 {
     struct emitter *out = &edit->out;
-    uint32_t word = inst.op == SpvOpCopyMemory ? 2 : 3;
+    uint32_t word = inst.op == SpvOpStore ? 1 : inst.op == SpvOpCopyMemory ? 2 : 3;
     uint32_t pointer = inst_word(inst, word);
     if (pointer >= edit->reader->bound || !edit->renamed[pointer] || word >= inst.count)
         return false;
@@ -168,7 +195,7 @@ bool edit_redirect_pointer(struct edit *edit, struct inst inst)
         return true;
     uint32_t *words = out->code.words + start;
     words[word] = edit->renamed[pointer];
-    if (inst.op != SpvOpLoad && inst.op != SpvOpCopyMemory) {
+    if (word == 3 && inst.op != SpvOpLoad) {
         words[1] = emit_pointer_type(out, SpvStorageClassPrivate, reader_pointee(edit->reader, inst.words[2]));
         edit->renamed[inst.words[2]] = inst.words[2];
     }

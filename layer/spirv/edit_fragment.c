@@ -96,6 +96,18 @@ static void tint(struct edit *edit)
     emit_store(out, output, value);
 }
 
+static void take_alpha_from_colour(struct edit *edit)
+{
+    struct emitter *out = &edit->out;
+    struct ssa output = first_colour_output(edit->reader);
+    if (output.size != 4)
+        return;
+    struct ssa colour = emit_pick(out, emit_load(out, output), "xyz");
+    struct ssa third = emit_float(out, 1.0f / 3);
+    emit_store(out, output,
+               emit_join(out, colour, emit_dot(out, colour, emit_join(out, emit_join(out, third, third), third))));
+}
+
 static void sort_mixed_fragment(struct edit *edit, struct ssa flat)
 {
     struct emitter *out = &edit->out;
@@ -111,6 +123,8 @@ void edit_end_fragment(struct edit *edit, struct ssa flat)
 {
     if (edit->scene_place.id)
         report_orientation(edit, flat);
+    if (edit->how->alpha_from_colour && edit->reader->stage == SPIRV_FRAGMENT)
+        take_alpha_from_colour(edit);
     if (edit->how->tint && edit->reader->stage == SPIRV_FRAGMENT)
         tint(edit);
     if (edit->read_scene.id)

@@ -33,6 +33,11 @@ static bool may_drop(const struct edit *edit)
            (edit->how->pass != SPIRV_PASS_SINGLE && (role == SPIRV_ROLE_OVERLAY || role == SPIRV_ROLE_HUD));
 }
 
+static bool sets_layer(const struct edit *edit)
+{
+    return edit_has_eyes(edit) && edit->how->fixed_view >= 0;
+}
+
 static bool scales_points(const struct edit *edit)
 {
     return edit->shader->position.sizes_points &&
@@ -112,7 +117,7 @@ bool edit_moves_decoration(const struct edit *edit, struct inst inst)
 void edit_plan_position(struct edit *edit)
 {
     if (!edit->how->last_before_raster || edit->shader->facts.position == SPIRV_POSITION_NONE ||
-        !(moves(edit) || may_drop(edit) || scales_points(edit)))
+        !(moves(edit) || may_drop(edit) || scales_points(edit) || sets_layer(edit)))
         return;
     edit->position_variable =
         reader_builtin(edit->reader, SpvStorageClassOutput, SpvBuiltInPosition, &edit->position_member);
@@ -361,6 +366,8 @@ void edit_write_move_function(struct edit *edit)
         clip = emit_select(out, is_drawn(edit, flat), clip, outside);
     }
     emit_store(out, pointer, clip);
+    if (sets_layer(edit))
+        edit_write_layer(edit);
     if (scales_points(edit)) {
         struct ssa size = output_pointer(edit, SpvBuiltInPointSize, 1);
         growth = emit_multiply(out, growth, emit_pick(out, edit_target_scale(edit), "y"));

@@ -115,6 +115,7 @@ bool shader_plan_reads(struct spirv_shader *shader)
             graph->nodes[i].c |= starts[i] - ranges[graph->nodes[i].c >> 16].start;
 
     shader->ranges = malloc(MAX(count, 1) * sizeof *ranges);
+    graph->out_of_memory = !shader->ranges;
     if (!shader->ranges)
         return false;
     memcpy(shader->ranges, ranges, count * sizeof *ranges);

@@ -165,7 +165,6 @@ bool shader_find_facts(struct spirv_shader *shader)
         shader->facts.uses_view_index =
             scan.marks[reader_builtin(reader, SpvStorageClassInput, SpvBuiltInViewIndex, &member)] & MARK_USED &&
             reader_builtin(reader, SpvStorageClassInput, SpvBuiltInViewIndex, &member);
-        shader->facts.writes_layer = reader_builtin(reader, SpvStorageClassOutput, SpvBuiltInLayer, &member);
     }
     free(scan.marks);
     free(scan.pending);

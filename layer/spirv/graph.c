@@ -64,7 +64,7 @@ static bool grow_table(struct graph *graph)
 uint32_t graph_intern(struct graph *graph, struct node node)
 {
     if (UNLIKELY(graph->table_count * 2 > graph->table_size) && !grow_table(graph)) {
-        graph->full = true;
+        graph->full = graph->out_of_memory = true;
         return NODE_UNKNOWN;
     }
     uint32_t *slot = find_slot(graph, node);
@@ -291,10 +291,10 @@ static uint32_t mark_needed(const struct graph *graph, uint32_t *needed)
     return count;
 }
 
-bool graph_extract(const struct graph *graph, uint32_t *const *roots, size_t root_count, uint32_t limit,
-                   struct graph *kept)
+bool graph_extract(struct graph *graph, uint32_t *const *roots, size_t root_count, uint32_t limit, struct graph *kept)
 {
     uint32_t *renamed = graph->full ? NULL : calloc(graph->count, sizeof *renamed);
+    graph->out_of_memory |= !renamed && !graph->full;
     if (!renamed)
         return false;
     for (size_t i = 0; i < root_count; i++)
@@ -302,6 +302,7 @@ bool graph_extract(const struct graph *graph, uint32_t *const *roots, size_t roo
     uint32_t count = mark_needed(graph, renamed);
     *kept = (struct graph){.capacity = count};
     kept->nodes = count && count <= limit ? malloc(count * sizeof *kept->nodes) : NULL;
+    graph->out_of_memory |= !kept->nodes && count <= limit;
     for (uint32_t i = 0; kept->nodes && i < graph->count; i++) {
         if (!renamed[i])
             continue;

@@ -57,7 +57,8 @@ struct graph {
     uint32_t *table; /* finds equal nodes */
     uint32_t table_size;
     uint32_t table_count;
-    bool full; /* a node was refused, so nothing drawn from the graph holds */
+    bool out_of_memory; /* set by anything that analyses this graph */
+    bool full;          /* a node was refused, so nothing drawn from the graph holds */
 };
 
 bool graph_init(struct graph *graph, uint32_t capacity);
@@ -128,8 +129,7 @@ uint32_t node_compute(uint32_t op, uint32_t a, uint32_t b);
 unsigned node_operand_count(const struct node *node);
 
 /* Copies to `kept` the uniform nodes that `roots` need, and renumbers the roots. False past `limit` nodes. */
-bool graph_extract(const struct graph *graph, uint32_t *const *roots, size_t root_count, uint32_t limit,
-                   struct graph *kept);
+bool graph_extract(struct graph *graph, uint32_t *const *roots, size_t root_count, uint32_t limit, struct graph *kept);
 
 /* The way from a buffer or an address to one loaded scalar. */
 struct load_path {

@@ -108,8 +108,9 @@ static bool copy_special(struct edit *edit, struct inst inst, uint32_t at)
         if (edit->move_function)
             edit_emit_vertex(edit, inst);
         return edit->move_function;
+    case SpvOpStore:
     case SpvOpCopyMemory:
-        return !edit_needs_guard(edit, inst) && edit_redirect_pointer(edit, inst);
+        return !(edit_runs_in_phases(edit) && edit_needs_guard(edit, inst)) && edit_redirect_pointer(edit, inst);
     case SpvOpLoad:
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -202,6 +203,10 @@ static void write_requirements(struct edit *edit, struct section *module)
         emit_inst(out, module, SpvOpCapability, WORDS(SpvCapabilityMultiView));
     if (uses_addresses(edit))
         emit_inst(out, module, SpvOpCapability, WORDS(SpvCapabilityPhysicalStorageBufferAddresses));
+    if (edit->adds_layer && edit->reader->stage != SPIRV_GEOMETRY) {
+        emit_inst(out, module, SpvOpCapability, WORDS(SpvCapabilityShaderViewportIndexLayerEXT));
+        write_named(out, module, SpvOpExtension, 0, "SPV_EXT_shader_viewport_index_layer");
+    }
     if (edit->adds_view_index && edit->reader->version < VERSION_WITH_MULTIVIEW)
         write_named(out, module, SpvOpExtension, 0, "SPV_KHR_multiview");
     if (uses_addresses(edit) && edit->reader->version < VERSION_WITH_ADDRESSES)
@@ -211,12 +216,16 @@ static void write_requirements(struct edit *edit, struct section *module)
 static void write_entry_point(struct edit *edit, struct section *module, struct inst inst, uint32_t function)
 {
     struct emitter *out = &edit->out;
-    size_t count = inst.count + out->interface.count;
-    if (count > SpvOpCodeMask)
-        out->failure = "the entry point has too many variables";
-    emit_words(out, module, WORDS((uint32_t)count << SpvWordCountShift | SpvOpEntryPoint, inst.words[1], function));
-    emit_words(out, module, inst.words + 3, inst.count - 3);
+    size_t start = module->count;
+    emit_words(out, module, WORDS(SpvOpEntryPoint, inst.words[1], function));
+    for (uint32_t i = 3; i < inst.count; i++)
+        if (i < edit->reader->interface_word || inst.words[i] != edit->hidden_layer)
+            emit_words(out, module, inst.words + i, 1);
     emit_words(out, module, out->interface.words, out->interface.count);
+    if (module->count - start > SpvOpCodeMask)
+        out->failure = "the entry point has too many variables";
+    if (!out->failure)
+        module->words[start] |= (uint32_t)(module->count - start) << SpvWordCountShift;
 }
 
 static bool names_merged_type(const struct edit *edit, struct inst inst)

@@ -87,10 +87,11 @@ static int compare_patches(const void *a, const void *b)
     return (left_key > right_key) - (left_key < right_key);
 }
 
-static bool keep_factors(struct spirv_shader *shader, const struct graph *graph)
+static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
 {
     struct screen_plan *plan = &shader->screen;
     uint32_t **roots = calloc(plan->patch_count * PATCH_LEAVES + plan->site_count * 2, sizeof *roots);
+    graph->out_of_memory |= !roots;
     if (!roots)
         return false;
     size_t count = 0;
@@ -152,6 +153,8 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
     finder.marks = calloc(finder.node_count, 1);
     if (found.patches && finder.marks)
         find_all(&finder);
+    else
+        walk->graph->out_of_memory = true;
 
     struct screen_plan *plan = &shader->screen;
     if (found.patch_count && !finder.abandoned) {
@@ -159,6 +162,7 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
         *plan = (struct screen_plan){duplicate(sites, found.site_count * sizeof *sites), found.site_count,
                                      duplicate(found.patches, found.patch_count * sizeof *found.patches),
                                      found.patch_count};
+        walk->graph->out_of_memory |= !plan->sites || !plan->patches;
         if (!plan->sites || !plan->patches || !keep_factors(shader, walk->graph))
             plan->patch_count = plan->site_count = 0;
     }

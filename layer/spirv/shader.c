@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-/* Running out of budget or memory here is no failure: the GPU still tells 2D from 3D, and nothing is patched. */
-static void analyse(struct spirv_shader *shader)
+/* False when memory ran out. Running out of budget is no failure: the GPU still tells 2D from 3D. */
+static bool analyse(struct spirv_shader *shader)
 {
     const struct reader *reader = &shader->reader;
     bool geometric = reader->stage < SPIRV_FRAGMENT;
     uint32_t member;
     if (geometric && !reader_builtin(reader, SpvStorageClassOutput, SpvBuiltInPosition, &member))
-        return;
+        return true;
     if (geometric)
         shader->facts.position = SPIRV_POSITION_UNKNOWN;
 
@@ -21,21 +21,22 @@ static void analyse(struct spirv_shader *shader)
         else
             shader_find_screen_uses(shader, &walk);
     }
+    bool enough_memory = !graph.out_of_memory && !shader->uniforms.out_of_memory;
     walk_finish(&walk);
     graph_finish(&graph);
+    return enough_memory;
 }
 
 struct spirv_shader *spirv_shader_create(const struct spirv_source *source, const char **why)
 {
     struct spirv_shader *shader = calloc(1, sizeof *shader);
     *why = shader ? reader_init(&shader->reader, source) : "out of memory";
-    if (!*why && !shader_find_facts(shader))
+    if (!*why && !(shader_find_facts(shader) && analyse(shader)))
         *why = "out of memory";
     if (*why) {
         spirv_shader_destroy(shader);
         return NULL;
     }
-    analyse(shader);
     return shader;
 }
 

@@ -60,7 +60,6 @@ struct spirv_facts {
     bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
     bool writes_buffers; /* has side effects other than image stores */
     bool uses_view_index;
-    bool writes_layer;
     bool has_transform_feedback;
 };
 
@@ -133,7 +132,7 @@ struct spirv_rewrite {
     enum spirv_pass pass;
     enum spirv_role role;
     bool last_before_raster; /* this stage's Position is the one that is rasterised */
-    int fixed_view;          /* -1: ViewIndex; 0 or 1: the pass is drawn once for each eye, without multiview */
+    int fixed_view; /* -1: ViewIndex; 0 or 1: no multiview, and the last stage before rasterisation sets Layer */
     uint32_t pixel_samplers; /* bit i: images[i] is sampled in pixels by a sampler that the layer made normalised */
     uint32_t eye_arrays;     /* bit i: images[i] is `layered`, and what is bound is one layer with two eyes */
     /* Compute in SPIRV_PASS_SCREEN: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
@@ -146,9 +145,11 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still and magenta for what is anchored. */
     bool tint;
+    bool alpha_from_colour; /* the first output's alpha becomes the mean of its colour */
 };
 
 /* Returns words for the caller to free, or NULL with a static string in `why`. The result needs the device features
- * multiview and bufferDeviceAddress, and no other that the input did not. */
+ * multiview and bufferDeviceAddress, and no other that the input did not, but for
+ * VK_EXT_shader_viewport_index_layer with a fixed view. */
 uint32_t *spirv_rewrite(const struct spirv_shader *shader, const struct spirv_rewrite *rewrite, size_t *word_count,
                         const char **why);

@@ -333,8 +333,10 @@ bool walk_run(struct walk *walk, const struct reader *reader, struct graph *grap
     walk->cells = malloc(budget * sizeof *walk->cells);
     walk->regions = malloc(budget / 4 * sizeof *walk->regions);
     walk->visits = malloc(budget / 4 * sizeof *walk->visits);
-    if (!graph_init(graph, budget) || !walk->values || !walk->cells || !walk->regions || !walk->visits)
+    if (!graph_init(graph, budget) || !walk->values || !walk->cells || !walk->regions || !walk->visits) {
+        graph->out_of_memory = true;
         return false;
+    }
     walk->regions[walk->region_count++] = (struct region){.condition = NODE_TRUE};
 
     struct inst inst;

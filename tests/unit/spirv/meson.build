@@ -10,8 +10,8 @@ spirv_fuzz = executable('spirv-fuzz', 'fuzz.c', spirv_sources, include_directori
   c_args: sanitizers + '-O1', link_args: sanitizers, dependencies: [libm, spirv_support],
   override_options: ['b_sanitize=none'])
 
-foreach name : ['analysis', 'limits']
-  test('spirv-' + name, executable('test_' + name, 'test_' + name + '.c',
+foreach name, link_args : {'analysis': [], 'limits': '-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray'}
+  test('spirv-' + name, executable('test_' + name, 'test_' + name + '.c', link_args: link_args,
     c_args: '-DSAMPLES_DIR="@0@"'.format(spirv_samples_dir), dependencies: [spirv_dep, spirv_support, cmocka]),
     depends: spirv_samples)
 endforeach

@@ -1,4 +1,4 @@
-/* Modules that are malformed, past the limits, or built to make analysis explode. */
+/* Modules that are malformed, awkward, past the limits or built to make analysis explode, and short memory. */
 #include "support.h"
 
 #include "spirv/reader.h"
@@ -158,6 +158,90 @@ static void a_sampled_image_is_made_again_after_a_store(void **state)
     sample_free(&sample);
 }
 
+static bool has_layer(const struct spirv_shader *shader, struct spirv_rewrite rewrite, struct spirv_source source)
+{
+    const char *why;
+    struct reader reader;
+    uint32_t member;
+    source.words = spirv_rewrite(shader, &rewrite, &source.word_count, &why);
+    assert_null(reader_init(&reader, &source));
+    bool found = reader_builtin(&reader, SpvStorageClassOutput, SpvBuiltInLayer, &member) ||
+                 reader_builtin(&reader, SpvStorageClassInput, SpvBuiltInLayer, &member);
+    reader_finish(&reader);
+    free((void *)source.words);
+    return found;
+}
+
+/* Vulkan forbids Layer in a multiview pass. */
+static void layer_belongs_to_the_eye(void **state)
+{
+    (void)state;
+    static const char *const paths[] = {SAMPLES_DIR "/captured.geom-all-plain.spv",
+                                        SAMPLES_DIR "/images.frag-all-plain.spv"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *why;
+        struct sample sample;
+        sample_load(&sample, paths[i]);
+        struct spirv_shader *shader = spirv_shader_create(&sample.source, &why);
+        bool last = sample.source.stage == SPIRV_GEOMETRY;
+        assert_true(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SINGLE, 0, last, -1}, sample.source));
+        assert_false(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SCREEN, 0, last, -1}, sample.source));
+        assert_int_equal(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SCREEN, 0, last, 1}, sample.source),
+                         last);
+        spirv_shader_destroy(shader);
+        sample_free(&sample);
+    }
+}
+
+static int allocations_left = -1; /* before one fails */
+
+static bool may_allocate(void)
+{
+    return allocations_left < 0 || allocations_left-- != 0;
+}
+
+#define WRAP(name, parameters, arguments)                                                                              \
+    void *__real_##name parameters;                                                                                    \
+    void *__wrap_##name parameters;                                                                                    \
+    void *__wrap_##name parameters                                                                                     \
+    {                                                                                                                  \
+        return may_allocate() ? __real_##name arguments : NULL;                                                        \
+    }
+WRAP(malloc, (size_t size), (size))
+WRAP(calloc, (size_t count, size_t size), (count, size))
+WRAP(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
+
+/* A shader with half of its corrections would draw a broken world. */
+static void each_failed_allocation_is_a_refusal(void **state)
+{
+    (void)state;
+    static const char *const paths[] = {SAMPLES_DIR "/position.vert-separate-plain.spv",
+                                        SAMPLES_DIR "/screen.frag-inverted-plain.spv",
+                                        SAMPLES_DIR "/effects.comp-all-plain.spv"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct sample sample;
+        struct spirv_rewrite rewrite;
+        sample_load(&sample, paths[i]);
+        rewrite_variant(sample.source.stage, 1, &rewrite);
+        int failures = 0;
+        for (bool failed = true; failed; failures += failed) {
+            const char *why = NULL;
+            size_t count;
+            allocations_left = failures;
+            struct spirv_shader *shader = spirv_shader_create(&sample.source, &why);
+            uint32_t *words = shader ? spirv_rewrite(shader, &rewrite, &count, &why) : NULL;
+            failed = allocations_left < 0;
+            allocations_left = -1;
+            assert_int_equal(words == NULL, failed);
+            assert_string_equal(why ? why : "", failed ? "out of memory" : "");
+            free(words);
+            spirv_shader_destroy(shader);
+        }
+        assert_true(failures > 15);
+        sample_free(&sample);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +249,8 @@ int main(void)
         cmocka_unit_test(malformed_modules_are_refused_with_the_reason),
         cmocka_unit_test(a_call_tree_without_end_is_still_rewritten),
         cmocka_unit_test(a_long_expression_is_still_rewritten),
+        cmocka_unit_test(layer_belongs_to_the_eye),
+        cmocka_unit_test(each_failed_allocation_is_a_refusal),
         cmocka_unit_test(a_sampled_image_is_made_again_after_a_store),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,6 +15,7 @@ void main()
     frame = mat3(projection);
     gl_Position = projection * gl_in[0].gl_Position;
     gl_PointSize = 2.0;
+    gl_Layer = gl_PrimitiveIDIn;
     EmitVertex();
     gl_Position.x += 1.0;
     EmitVertex();

@@ -41,7 +41,7 @@ void main()
     color += textureProj(shadow, uv) + texture(shadow, uv.xyz) + texture(cascades, uv);
     color += textureGather(plain, uv.xy, 1) + textureGather(shadow, uv.xy, uv.z) + textureOffset(plain, uv.xy, ivec2(1));
     color += texelFetch(samples, pixel, index) + texelFetchOffset(plain, pixel, index, ivec2(-1, 2));
-    color += texelFetch(layered, ivec3(pixel, 0), 0) + texelFetch(separate, pixel, 0) + vec4(texelFetch(integers, pixel, 0));
+    color += texelFetch(layered, ivec3(pixel, gl_Layer), 0) + texelFetch(separate, pixel, 0) + vec4(texelFetch(integers, pixel, 0));
     color += texture(sampler2D(separate, filtering), uv.xy) + texture(bindless[nonuniformEXT(index)], uv.xy);
     color.xy += vec2(textureSize(plain, index) + textureSize(samples) + imageSize(counters)) + textureQueryLod(plain, uv.xy);
     color.xyz += vec3(textureSize(layered, 0)) + float(textureQueryLevels(plain) + textureSamples(samples));
