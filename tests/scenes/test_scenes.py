@@ -1,7 +1,8 @@
 """Plays each scene under the layer, in the mock headset, and compares a frame with the game's own ground truth.
 
     tests/run 'tests/scenes/test_scenes.py::test_scene[mirror]'
-    TEST_SCENE='sky=box post=bloom' tests/run tests/scenes/test_scenes.py
+    TEST_SCENE='sky=box post=bloom' tests/run tests/scenes/test_scenes.py::test_scene
+    TEST_MIXES=1-100 tests/run tests/scenes/test_scenes.py::test_scene
 
 Pictures (truth, result, difference), frame.json and the log are left in scenes/NAME of the build folder.
 TEST_NO_VALIDATION=1 is for machines that have no validation layers.
@@ -21,6 +22,7 @@ from harness.game import draw_truth, eyes_of, game_command, orientation
 from harness.lab import VALIDATION
 from harness.mock import Mock
 from harness.puppet import sabotage
+from mixes import mix
 from scenes import EYE, KNOWN_FAILURES, SCENES, Scene
 
 GREY = 0.4
@@ -28,7 +30,18 @@ UNSUPPORTED = 77
 VALIDATE = not os.environ.get("TEST_NO_VALIDATION")
 # The game starts before the headset does. The first of these that is in stereo is the one compared.
 FRAMES = (8, 16, 32, 64, 128)
-PLAYED = {"custom": Scene(os.environ["TEST_SCENE"])} if "TEST_SCENE" in os.environ else SCENES
+
+
+def choose_scenes():
+    if "TEST_SCENE" in os.environ:
+        return {"custom": Scene(os.environ["TEST_SCENE"])}
+    if "TEST_MIXES" in os.environ:
+        first, last = map(int, os.environ["TEST_MIXES"].split("-"))
+        return {f"mix{seed}": mix(seed) for seed in range(first, last + 1)}
+    return SCENES
+
+
+PLAYED = choose_scenes()
 
 
 def size_of(picture):
@@ -71,7 +84,7 @@ def play(lab, scene, kept):
         (lab.folder / "stop").touch()
         game.wait()
     finally:
-        (kept / "log").write_text(game.log + game.output)
+        (kept / "log").write_text(f"{scene}\n{game.log}{game.output}")
     shutil.copy(dump.folder / "frame.json", kept)
     return game, number, dump
 

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define UPDATE_BYTES 65536 /* the most that vkCmdUpdateBuffer takes */
+/* One is spare: after multiview dynamic rendering, lavapipe still writes a timestamp for each view. */
+#define TIMESTAMPS 3
 #define SHADER_STAGES                                                                                                  \
     (VK_PIPELINE_STAGE_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT)
 
@@ -86,7 +88,7 @@ int64_t frame_init(void)
     draws_init();
     record_init();
     VkQueryPoolCreateInfo timestamps = {TYPE(QUERY_POOL_CREATE_INFO), .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                        .queryCount = 2};
+                                        .queryCount = TIMESTAMPS};
     if (enabled("timings"))
         CREATE(QueryPool, &timestamps, &state.timestamps);
     int64_t start_ns = thread_cpu_ns();
@@ -143,7 +145,7 @@ static int64_t record_passes(VkCommandBuffer commands, uint32_t slot, uint32_t f
     if (first == 0)
         record_resets(&recorder);
     if (first == 0 && state.timestamps) {
-        vkCmdResetQueryPool(commands, state.timestamps, 0, 2);
+        vkCmdResetQueryPool(commands, state.timestamps, 0, TIMESTAMPS);
         vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, state.timestamps, 0);
     }
     for (; recorder.eye < state.eyes; recorder.eye++) {

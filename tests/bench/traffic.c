@@ -1,0 +1,166 @@
+/* A Vulkan layer for the bottom of the chain. It counts, as the test game and unflat record them, the passes and the
+ * bytes that a tiled GPU would move for their loads and stores and for copies. Texture reads are not counted. It knows
+ * dynamic rendering only, and one device on one thread. */
+#include "base/map.h"
+#include "base/util.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+#define KEY(handle) ((uint64_t)(handle))
+#define NEXT(name) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))
+
+static PFN_vkGetInstanceProcAddr next_instance_proc;
+static PFN_vkGetDeviceProcAddr next_device_proc;
+static VkInstance the_instance;
+static VkDevice the_device;
+static struct map texel_sizes; /* of images and views */
+static struct {
+    double passes, loaded, stored, copies, copied, allocated;
+} counts;
+
+static double texel_bytes(uint64_t key)
+{
+    return (double)(uintptr_t)map_get(&texel_sizes, key);
+}
+
+static VkResult hook_CreateImage(VkDevice device, const VkImageCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                 VkImage *image)
+{
+    VkResult result = NEXT(CreateImage)(device, info, allocator, image);
+    uintptr_t bytes = (info->format == VK_FORMAT_R16G16B16A16_SFLOAT ? 8 : 4) * info->samples;
+    map_put(&texel_sizes, KEY(*image), (void *)bytes);
+    return result;
+}
+
+static VkResult hook_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
+                                     const VkAllocationCallbacks *allocator, VkImageView *view)
+{
+    VkResult result = NEXT(CreateImageView)(device, info, allocator, view);
+    map_put(&texel_sizes, KEY(*view), map_get(&texel_sizes, KEY(info->image)));
+    return result;
+}
+
+static VkResult hook_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                    const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+{
+    counts.allocated += (double)info->allocationSize;
+    return NEXT(AllocateMemory)(device, info, allocator, memory);
+}
+
+static void count_attachment(const VkRenderingAttachmentInfo *attachment, double pixels)
+{
+    if (!attachment)
+        return;
+    double bytes = pixels * texel_bytes(KEY(attachment->imageView));
+    counts.loaded += attachment->loadOp == VK_ATTACHMENT_LOAD_OP_LOAD ? bytes : 0;
+    counts.stored += attachment->storeOp == VK_ATTACHMENT_STORE_OP_STORE ? bytes : 0;
+    counts.stored += attachment->resolveMode ? pixels * texel_bytes(KEY(attachment->resolveImageView)) : 0;
+}
+
+static void hook_CmdBeginRendering(VkCommandBuffer commands, const VkRenderingInfo *info)
+{
+    double pixels = (double)info->renderArea.extent.width * info->renderArea.extent.height *
+                    MAX(__builtin_popcount(info->viewMask), 1);
+    counts.passes++;
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
+        count_attachment(&info->pColorAttachments[i], pixels);
+    count_attachment(info->pDepthAttachment, pixels);
+    NEXT(CmdBeginRendering)(commands, info);
+}
+
+static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                              VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
+{
+    counts.copies++;
+    for (const VkImageCopy *region = regions; region < regions + count; region++)
+        counts.copied +=
+            2 * texel_bytes(KEY(to)) * region->extent.width * region->extent.height * region->dstSubresource.layerCount;
+    NEXT(CmdCopyImage)(commands, from, from_layout, to, to_layout, count, regions);
+}
+
+static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                              VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
+{
+    counts.copies++;
+    for (const VkImageBlit *region = regions; region < regions + count; region++) {
+        const VkOffset3D *ends = region->dstOffsets;
+        counts.copied += (texel_bytes(KEY(from)) + texel_bytes(KEY(to))) * abs(ends[1].x - ends[0].x) *
+                         abs(ends[1].y - ends[0].y) * region->dstSubresource.layerCount;
+    }
+    NEXT(CmdBlitImage)(commands, from, from_layout, to, to_layout, count, regions, filter);
+}
+
+static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+{
+    printf("{\"passes\": %.0f, \"loaded\": %.0f, \"stored\": %.0f, \"copies\": %.0f, \"copied\": %.0f, "
+           "\"allocated\": %.0f}\n",
+           counts.passes, counts.loaded, counts.stored, counts.copies, counts.copied, counts.allocated);
+    NEXT(DestroyDevice)(device, allocator);
+}
+
+static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                    VkInstance *instance)
+{
+    VkLayerInstanceCreateInfo *chain = (void *)info->pNext;
+    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
+        chain = (void *)chain->pNext;
+    next_instance_proc = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
+    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    the_instance = *instance;
+    return result;
+}
+
+static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkDevice *device)
+{
+    VkLayerDeviceCreateInfo *chain = (void *)info->pNext;
+    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
+        chain = (void *)chain->pNext;
+    next_device_proc = chain->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
+    if (!map_init(&texel_sizes, 8))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice");
+    VkResult result = create(physical, info, allocator, device);
+    the_device = *device;
+    return result;
+}
+
+#define OFFER(function)                                                                                                \
+    if (!strcmp(name, "vk" #function))                                                                                 \
+    return (PFN_vkVoidFunction)hook_##function
+
+static PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice device, const char *name)
+{
+    OFFER(GetDeviceProcAddr);
+    if (!strcmp(program_invocation_short_name, "test-game")) {
+        OFFER(CreateImage);
+        OFFER(CreateImageView);
+        OFFER(AllocateMemory);
+        OFFER(CmdBeginRendering);
+        OFFER(CmdCopyImage);
+        OFFER(CmdBlitImage);
+        OFFER(DestroyDevice);
+    }
+    return next_device_proc(device, name);
+}
+
+static PFN_vkVoidFunction hook_GetInstanceProcAddr(VkInstance instance, const char *name)
+{
+    OFFER(GetInstanceProcAddr);
+    OFFER(CreateInstance);
+    OFFER(CreateDevice);
+    return next_instance_proc ? next_instance_proc(instance, name) : NULL;
+}
+
+EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    *pVersionStruct = (VkNegotiateLayerInterface){pVersionStruct->sType, pVersionStruct->pNext, 2,
+                                                  hook_GetInstanceProcAddr, hook_GetDeviceProcAddr};
+    return VK_SUCCESS;
+}
