@@ -22,17 +22,22 @@ def print_quality(player, size):
             print(f"| {name} | {60 // interval} fps |", *(f"{value:.1f} |" for value in decibels.values()), flush=True)
 
 
-def print_markers(player, size):
-    for interval, between in ((1, 1), (2, 1), (2, 3)):
+def print_markers(player, _):
+    """In a part of the view, with as many pixels to a degree as at 1728."""
+    size, sliding_views, fixed_views = (348, 340), head_views(), head_views()
+    sliding_views[:, 7:], fixed_views[:, 7:] = (-0.3, 0.13, 0.42, 0), (-0.1, 0.33, -0.05, -0.45)
+    for interval, between in ((1, 1), (2, 3)):
         times = 40 + interval * np.arange(5)
-        sliding = marker_path(player, size, head_views(), times, between, GREEN, motion="still", seed=200,
-                              msaa="attachment")
-        steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
-        fixed = marker_path(player, size, head_views(), times, between, BLUE, motion="drive", seed=200,
-                            msaa="attachment")
-        print(f"{60 // interval} fps on {60 // interval * (between + 1)} Hz: steps of {steps.mean():.2f} px within "
-              f"{np.abs(steps / steps.mean() - 1).max():.1%}; fixed marker within "
-              f"{np.linalg.norm(fixed - fixed[0], axis=1).max():.2f} px", flush=True)
+        errors, drifts = [], []
+        for seed in range(200, 205):
+            scene = dict(seed=seed, msaa="attachment")
+            sliding = marker_path(player, size, sliding_views, times, between, GREEN, motion="still", **scene)
+            steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
+            errors += list(np.abs(steps / steps.mean() - 1))
+            fixed = marker_path(player, size, fixed_views, times, between, BLUE, motion="drive", **scene)
+            drifts += list(np.linalg.norm(fixed - fixed[0], axis=1))
+        print(f"{60 // interval} fps at 120 Hz: {np.less(errors, 0.1).sum()} of {len(errors)} steps within 10%, median "
+              f"{np.median(errors):.1%}, worst {max(errors):.0%}; fixed marker within {max(drifts):.2f} px", flush=True)
 
 
 def print_times(player, size):
