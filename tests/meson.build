@@ -8,3 +8,11 @@ subdir('puppet')
 subdir('present')
 subdir('input')
 subdir('bench')
+
+# What ./try does with no display. Unlike the integration tests, it meets this system's own loader and driver.
+if not meson.is_cross_build()
+  scratch = meson.current_build_dir() / 'try'
+  test('try', find_program('sh'), is_parallel: false, env: {'HOME': scratch, 'XDG_CONFIG_HOME': '', 'XDG_CACHE_HOME': ''},
+    args: ['-c', 'xvfb-run -a /usr/bin/python3 "$@" | grep /stereo.png', '-', files('../tools/take_picture.py'), scratch,
+      unflat_command, 'vkcube', '--width', '256', '--height', '128'])
+endif

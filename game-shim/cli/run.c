@@ -82,6 +82,7 @@ static bool enable_layer(void)
     if (strchr(path, ':'))
         return complain(false, "the loaders cannot search %s, because of the colon in its name", path);
     setenv("UNFLAT", "1", 1);
+    unsetenv("DISABLE_UNFLAT"); /* to the loaders, even 0 disables */
     /* The loader takes the first copy that it finds, and searches the configuration folders before the data folders. */
     if (manifests_hide_own_copy())
         add_to_list("XDG_CONFIG_DIRS", USUAL_CONFIG_DIRS, path);

@@ -30,7 +30,6 @@ static struct {
     size_t used;
     unsigned dropped;
     bool started, has_thread, writing, prune;
-    int fd;
     char path[PATH_MAX];
     char buffers[2][BUFFER_BYTES];
 } state;
@@ -55,7 +54,6 @@ static void reset(void)
     state.used = 0;
     state.dropped = 0;
     state.started = state.has_thread = state.writing = false;
-    state.fd = -1;
 }
 
 __attribute__((constructor(101))) static void set_up(void)
@@ -85,7 +83,7 @@ static void *write_lines(void *unused)
         state.writing = true;
         unlock();
 
-        if (!log_file_append(&state.fd, state.path, text, size) && !complained) {
+        if (!log_file_append(state.path, text, size) && !complained) {
             complained = true;
             dprintf(STDERR_FILENO, "unflat: cannot write the log %s: %s\n", state.path, strerror(errno));
         }

@@ -66,24 +66,16 @@ void log_file_prune(const char *path)
     free((void *)entries);
 }
 
-/* Both processes notice a full file. The first renames it, and the second finds a new one under the name. */
-static void close_if_full(int *fd, const char *path)
+bool log_file_append(const char *path, const char *text, size_t size)
 {
-    struct stat open_file, named;
+    struct stat file;
     char older[PATH_MAX];
-    if (fstat(*fd, &open_file) != 0 || !S_ISREG(open_file.st_mode) || open_file.st_size < LOG_FILE_LIMIT_BYTES)
-        return;
-    if (lstat(path, &named) == 0 && named.st_ino == open_file.st_ino && path_format(older, "%s.1", path))
+    if (lstat(path, &file) != 0)
+        file_make_parent(path);
+    else if (S_ISREG(file.st_mode) && file.st_size >= LOG_FILE_LIMIT_BYTES && path_format(older, "%s.1", path))
         rename(path, older);
-    close(*fd);
-    *fd = -1;
-}
-
-bool log_file_append(int *fd, const char *path, const char *text, size_t size)
-{
-    if (*fd >= 0)
-        close_if_full(fd, path);
-    if (*fd < 0 && file_make_parent(path))
-        *fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0600);
-    return *fd >= 0 && file_write_all(*fd, text, size);
+    /* A descriptor that stayed open could be closed by the game, and its number given to a saved game. */
+    const int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0600);
+    const bool written = fd >= 0 && file_write_all(fd, text, size);
+    return fd >= 0 && close(fd) == 0 && written;
 }

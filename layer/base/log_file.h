@@ -16,5 +16,5 @@ bool log_file_name(char path[PATH_MAX]);
 bool log_file_newest(char path[PATH_MAX]);
 /* Removes all but the newest LOG_RUNS_KEPT of the logs that log_file_name() named in the folder of `path`. */
 void log_file_prune(const char *path);
-/* `*fd` starts as -1. A file past the limit becomes PATH.1, in place of an earlier one. */
-bool log_file_append(int *fd, const char *path, const char *text, size_t size);
+/* A file past the limit becomes PATH.1, in place of an earlier one. */
+bool log_file_append(const char *path, const char *text, size_t size);

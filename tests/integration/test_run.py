@@ -30,8 +30,9 @@ def test_a_game_that_cannot_start_gets_the_shells_status(lab):
 
 
 def test_the_loaders_and_steams_container_are_told_where_the_layer_is(lab):
-    seen = environment(lab.run([UNFLAT, "run", "env", "-0"], env={"PRESSURE_VESSEL_FILESYSTEMS_RO": "/mnt"}))
-    assert seen["UNFLAT"] == "1"
+    seen = environment(lab.run([UNFLAT, "run", "env", "-0"],
+                               env={"PRESSURE_VESSEL_FILESYSTEMS_RO": "/mnt", "DISABLE_UNFLAT": 0}))
+    assert seen["UNFLAT"] == "1" and "DISABLE_UNFLAT" not in seen
     assert seen["XDG_DATA_DIRS"] == f"{BUILD}/manifest:/usr/local/share:/usr/share"
     assert seen["PRESSURE_VESSEL_FILESYSTEMS_RO"] == f"{BUILD}:/mnt"
     assert seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_RUNTIMES"] == seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_LAYERS"] == "1"

@@ -123,6 +123,25 @@ static void the_log_is_bounded(void **state)
     assert_non_null(strstr(contents("log"), " 29999\n"));
 }
 
+static void reuse_every_descriptor(void)
+{
+    REQUIRE(options_load(NULL));
+    log_flush();
+    closefrom(3);
+    for (int i = 0; i < 8; i++)
+        REQUIRE(fopen("saved-game", "a"));
+    log_info("later");
+}
+
+static void the_log_never_lands_in_a_games_file(void **state)
+{
+    (void)state;
+    setenv("UNFLAT_LOG", "log", 1);
+    play(reuse_every_descriptor);
+    assert_string_equal(contents("saved-game"), "");
+    assert_contains(contents("log"), "later");
+}
+
 static void say_child(void)
 {
     log_info("from the child");
@@ -242,6 +261,7 @@ int main(void)
         scratch_test(a_process_that_is_left_alone_creates_nothing),
         scratch_test(a_stalled_or_full_disk_costs_only_the_log),
         scratch_test(the_log_is_bounded),
+        scratch_test(the_log_never_lands_in_a_games_file),
         scratch_test(a_fork_neither_hangs_nor_repeats_lines),
         scratch_test(edits_and_saves_take_effect),
         scratch_test(a_failed_save_leaves_the_old_file),
