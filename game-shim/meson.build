@@ -1,2 +1,3 @@
 subdir('shim')
+subdir('hooks')
 subdir('cli')

@@ -3,5 +3,5 @@ install_data('unflat.bash', rename: 'unflat', install_dir: 'share/bash-completio
 
 steam_list_source = files('steam_list.c')
 unflat_command = executable('unflat', 'config.c', 'doctor.c', 'doctor_gpu.c', 'doctor_layer.c', 'main.c', 'manifests.c',
-  'inspect.c', 'messages.c', 'run.c', 'shortcut.c', steam_list_source,
+  'inspect.c', 'messages.c', 'profile.c', 'run.c', 'shortcut.c', steam_list_source,
   dependencies: [link_dep, json_dep], install: bits == 64, install_dir: 'bin')

@@ -2,6 +2,7 @@
  * own. */
 #include "command.h"
 #include "manifests.h"
+#include "profile.h"
 
 #include "base/option_table.h"
 #include "base/paths.h"
@@ -110,6 +111,7 @@ int command_run(int argc, char **argv)
     if (optind == argc)
         return complain(EXIT_USAGE, "name a game: unflat run -- GAME [ARGUMENT]...");
 
+    char **command = argv + optind;
     const char *given = getenv("UNFLAT");
     if (!given || !*given)
         setenv("UNFLAT", "1", 1);
@@ -121,8 +123,9 @@ int command_run(int argc, char **argv)
             use_zink();
         if (sysmem)
             setenv("TU_DEBUG", "sysmem", 0);
+        command = profile_prepare(command);
     }
-    execvp(argv[optind], argv + optind);
+    execvp(command[0], command);
     return complain(errno == ENOENT ? 127 : 126, "cannot start %s: %m", argv[optind]);
 }
 

@@ -1,6 +1,8 @@
 /* A gamepad, a keyboard and a mouse, as the game is to see them. The layout is the same in 32 and 64 bits. */
 #pragma once
 
+#include "base/view.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -93,7 +95,15 @@ static inline char usage_character(unsigned usage)
     return usage >= USAGE_A && usage - USAGE_A < sizeof typed ? typed[usage - USAGE_A] : '\0';
 }
 
+/* For the game's hooks. */
+struct player_state {
+    struct pose hands[2]; /* where the main hand and the off hand point from, in the reference space */
+    uint32_t tracked[2];
+    uint32_t actions; /* a bit for each `action_` option that is held, from `action_fire` on */
+};
+
 struct game_input {
+    struct player_state player;
     struct switches down;
     int16_t axes[PAD_AXIS_COUNT];
     uint32_t pointing; /* the hand has the mouse, at `pointer` */

@@ -26,6 +26,7 @@ static struct options defaults;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* over what follows */
 static struct settings_sources sources;
+static struct settings *loaded; /* `current`, but for the states */
 static struct stat loaded_file;
 static char **environment; /* a copy, since the game may change its own while the file is reloaded */
 static bool watching;
@@ -117,14 +118,25 @@ static void find_sources(struct settings_sources *found, const char *app_name)
 
 static void publish(struct settings *settings)
 {
-    struct settings *older = atomic_load(&current);
+    struct settings *older = loaded;
     for (size_t i = 0; sources.report && i < OPTION_COUNT; i++) {
         const char *text = settings_text(settings, &option_table[i]), *origin = settings->each[i].origin;
         if (older ? strcmp(text, settings_text(older, &option_table[i])) != 0 : origin != NULL)
             log_info("option %s = %.200s (%s)", option_table[i].name, text, origin ? origin : "default");
     }
     settings->older = older;
-    atomic_store(&current, settings);
+    loaded = settings;
+    atomic_store(&current, settings_in_states(settings, current ? current->states : ""));
+}
+
+void options_set_states(const char *states)
+{
+    const struct settings *settings = current;
+    if (!settings || strcmp(settings->states, states) == 0 || pthread_mutex_trylock(&lock) != 0)
+        return;
+    atomic_store(&current, settings_in_states(loaded, states));
+    pthread_mutex_unlock(&lock);
+    log_debug("states: %s", *states ? states : "none");
 }
 
 static struct stat look_at(const char *path)

@@ -51,6 +51,10 @@ bool options_load(const char *app_name);
  * options and log. One block, which the caller passes to free(); NULL without memory. */
 char **options_helper_environment(void);
 
+/* Applies the `when.` lines of the states named (see base/rules.h). It never waits, and so may do nothing: call it for
+ * each frame. */
+void options_set_states(const char *states);
+
 /* From now on, edits of the user's file take effect within about half a second. */
 void options_watch(void);
 

@@ -30,6 +30,7 @@ enum own_file {
     OWN_LAYER,    /* libunflat.so */
     OWN_HELPER,   /* the helper program */
     OWN_SHIM,     /* libunflat-shim.so, for this process's architecture */
+    OWN_HOOKS,    /* libunflat-hooks.so */
     OWN_PROFILES, /* the folder of shipped profiles */
     OWN_DATA,     /* the folder for XDG_DATA_DIRS that holds the layer manifests */
 };

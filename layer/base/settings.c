@@ -21,7 +21,7 @@ struct loader {
     bool in_profile;
     bool game_pass;      /* a file is read twice, so that a game's section wins wherever [default] stands */
     bool off_by_profile; /* then only the game's own section turns it on, so that no runtime is caught by accident */
-    unsigned reports;
+    unsigned reports, source;
 };
 
 __attribute__((format(printf, 2, 3))) static void report(struct loader *loader, const char *format, ...)
@@ -59,7 +59,7 @@ static void assign(struct loader *loader, const char *origin, const char *name, 
 
     struct options unused;
     void *storage = NULL;
-    struct setting setting = {.text = strdup(text), .origin = strdup(origin)};
+    struct setting setting = {.text = strdup(text), .origin = strdup(origin), .source = loader->source};
     if (!setting.text || !setting.origin ||
         !option_parse(option, setting.text, applies ? &loader->settings->values : &unused, &storage, why)) {
         report(loader, "%s: %s; it stays '%.64s'", origin, why, settings_text(loader->settings, option));
@@ -75,6 +75,15 @@ static void assign(struct loader *loader, const char *origin, const char *name, 
     setting_finish(&setting);
 }
 
+static void add_rule(struct loader *loader, const char *origin, const struct config_line *line, bool applies)
+{
+    char why[OPTION_MESSAGE_BYTES];
+    if (!loader->in_profile && loader->sources->config_is_relative && rule_kind_of(line->key) != RULE_WHEN)
+        report(loader, "%s: hook. and env. lines are ignored unless UNFLAT_CONFIG is a full path", origin);
+    else if (!rules_add(applies ? &loader->settings->rules : NULL, line->key, line->value, origin, loader->source, why))
+        report(loader, "%s: %s", origin, why);
+}
+
 static void load_line(const struct config_line *line, void *context)
 {
     struct loader *loader = context;
@@ -86,7 +95,11 @@ static void load_line(const struct config_line *line, void *context)
     snprintf(origin, sizeof(origin), "%s:%u", loader->path, line->number);
     if (line->kind == LINE_BROKEN)
         report(loader, "%s: %s", origin, line->problem);
-    else if (line->kind == LINE_VALUE && line->section != SECTION_INVALID)
+    else if (line->kind != LINE_VALUE || line->section == SECTION_INVALID)
+        return;
+    else if (rule_kind_of(line->key))
+        add_rule(loader, origin, line, applies);
+    else
         assign(loader, origin, line->key, line->value, applies);
 }
 
@@ -104,6 +117,7 @@ static void load_file(struct loader *loader, const char *path)
     if (problem)
         report(loader, "%s: %s", path, problem);
     loader->path = NULL;
+    loader->source++;
     loader->game_pass = false;
     free(text);
 }
@@ -155,6 +169,8 @@ void settings_sources_init(struct settings_sources *sources)
     *sources = (struct settings_sources){.environment = environ};
     path_own(sources->profiles, OWN_PROFILES);
     path_config(sources->config);
+    const char *given = getenv("UNFLAT_CONFIG");
+    sources->config_is_relative = given && *given && strcmp(given, sources->config) != 0 && !text_after(given, "~/");
 }
 
 void settings_defaults(struct options *values)
@@ -187,7 +203,43 @@ void settings_destroy(struct settings *settings)
 {
     for (size_t i = 0; settings && i < OPTION_COUNT; i++)
         setting_finish(&settings->each[i]);
-    free(settings);
+    if (settings)
+        rules_finish(&settings->rules);
+    for (struct settings *next; settings; settings = next) {
+        next = settings->variants;
+        for (size_t i = 0; settings->states[0] && i < OPTION_COUNT; i++)
+            free(settings->each[i].storage);
+        free(settings);
+    }
+}
+
+struct settings *settings_in_states(struct settings *settings, const char *states)
+{
+    for (struct settings *known = settings; known; known = known->variants)
+        if (strcmp(known->states, states) == 0)
+            return known;
+    struct settings *variant = malloc(sizeof *variant);
+    if (!variant)
+        return settings;
+    *variant = *settings;
+    settings->variants = variant;
+    snprintf(variant->states, sizeof variant->states, "%s", states);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        variant->each[i].storage = NULL;
+    for (size_t i = 0; i < settings->rules.count; i++) {
+        const struct rule *rule = &settings->rules.items[i];
+        if (rule->kind != RULE_WHEN || !states_include(states, rule->name))
+            continue;
+        const struct option_info *option = option_find(rule->field);
+        struct setting *setting = &variant->each[option - option_table];
+        char why[OPTION_MESSAGE_BYTES];
+        void *storage = NULL;
+        if (rule->source >= setting->source && option_parse(option, rule->value, &variant->values, &storage, why)) {
+            free(setting->storage);
+            *setting = (struct setting){rule->value, rule->origin, storage, rule->source};
+        }
+    }
+    return variant;
 }
 
 const char *settings_text(const struct settings *settings, const struct option_info *option)

@@ -4,6 +4,7 @@
 #include "base/config_text.h"
 #include "base/option_table.h"
 #include "base/paths.h"
+#include "base/rules.h"
 
 struct settings_sources {
     char profiles[PATH_MAX]; /* a folder; may be empty */
@@ -14,6 +15,7 @@ struct settings_sources {
     bool check_other_games;        /* also report what is wrong in sections that do not apply */
     void (*report)(const char *message, void *context);
     void *context;
+    bool config_is_relative; /* then the working directory, often the game's folder, has a say in which file it is */
 };
 
 struct settings {
@@ -21,8 +23,12 @@ struct settings {
     struct setting {
         char *text, *origin; /* NULL for the default */
         void *storage;
+        unsigned source; /* higher for each later file, and for the environment */
     } each[OPTION_COUNT];
-    struct settings *older; /* for the owner's use */
+    struct rules rules;
+    char states[STATES_TEXT_BYTES];
+    struct settings *variants; /* the next in a list of the same settings under other states */
+    struct settings *older;    /* for the owner's use */
 };
 
 /* Fills in the paths and the environment as they are for this process. */
@@ -34,6 +40,9 @@ void settings_defaults(struct options *values);
 /* Reports each thing that is wrong once, and applies the rest. NULL without memory. */
 struct settings *settings_create(const struct settings_sources *sources);
 void settings_destroy(struct settings *settings);
+
+/* `settings` with the `when.` lines of the states named. It belongs to `settings`, which it is without memory. */
+struct settings *settings_in_states(struct settings *settings, const char *states);
 
 /* The value as it was written. */
 const char *settings_text(const struct settings *settings, const struct option_info *option);

@@ -175,10 +175,12 @@ static void add_button(const struct parser *parser, const struct option_info *bu
         text = next_word(text, word);
         struct text_guess guess = {.typed = word};
         const struct option_info *action = find_action(word, &guess);
-        if (action)
+        if (action) {
             add_action(&(struct parser){parser->options}, action, presses);
-        else if (!add_press(presses, word, &guess))
+            presses->actions |= 1U << (action - &option_table[OPTION_ID_action_fire]);
+        } else if (!add_press(presses, word, &guess)) {
             complain(parser, button, &guess, "an action, pad button, key or mouse button");
+        }
     }
 }
 
@@ -251,6 +253,7 @@ void bindings_apply(const struct bindings *bindings, struct bindings_state *stat
                     float look_px, struct game_input *input)
 {
     input->down = (struct switches){0};
+    input->player.actions = 0;
     memset(input->axes, 0, sizeof input->axes);
     for (int i = 0; i < BUTTON_COUNT; i++) {
         const struct presses *presses = &bindings->buttons[i];
@@ -261,6 +264,7 @@ void bindings_apply(const struct bindings *bindings, struct bindings_state *stat
                 input->axes[PAD_LEFT_TRIGGER + side] = travel;
         for (size_t word = 0; down && word < COUNT_OF(input->down.words); word++)
             input->down.words[word] |= presses->switches.words[word];
+        input->player.actions |= down ? presses->actions : 0;
         if (down && !(state->down & BUTTON_BIT(i)))
             input->wheel += (uint32_t)presses->wheel;
     }

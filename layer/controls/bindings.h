@@ -7,8 +7,9 @@
 
 struct presses {
     struct switches switches;
-    bool trigger[2]; /* the pad's, which follow the button's travel */
-    int wheel;       /* notches for each press */
+    bool trigger[2];  /* the pad's, which follow the button's travel */
+    int wheel;        /* notches for each press */
+    uint32_t actions; /* as in struct player_state */
 };
 
 struct bindings {

@@ -163,6 +163,15 @@ static void add_desk(struct controls *controls, bool on_panel)
     }
 }
 
+static void add_hands(struct controls *controls, enum side main_side)
+{
+    for (int i = 0; i < 2; i++) {
+        const struct hand *hand = &controls->hands.hands.hand[main_side ^ i];
+        controls->input.player.hands[i] = hand->aim;
+        controls->input.player.tracked[i] = hand->tracked;
+    }
+}
+
 void controls_step(struct controls *controls, const struct controls_moment *moment)
 {
     const struct options *options = moment->options;
@@ -200,6 +209,7 @@ void controls_step(struct controls *controls, const struct controls_moment *mome
     bindings_apply(controls->bindings, &controls->bindings_state, &game, options->mouse_speed * step_s,
                    &controls->input);
     add_desk(controls, on_panel);
+    add_hands(controls, options->left_handed ? LEFT : RIGHT);
     controls->picked_up |= controls->hands.down || controls->pointer.awake;
     controls->shows_models =
         options->controller_models && controls->picked_up && (controls->panel.open || in_menu(moment));

@@ -43,5 +43,6 @@ struct link_frame {
     /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes.
      */
     float camera_motion[16];
+    char states[128]; /* those of the game that choose options, as in base/rules.h */
     uint32_t padding;
 };

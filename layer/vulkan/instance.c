@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "openxr/native.h"
+#include "vulkan/game_hooks.h"
 #include "vulkan/hooks.h"
 #include "vulkan/output.h"
 #include "vulkan/registry.h"
@@ -51,6 +52,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
         info.pApplicationInfo ? *info.pApplicationInfo : (VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO};
     bool act = should_act(&app);
     if (act) {
+        game_hooks_start();
         app.apiVersion = MAX(app.apiVersion, VK_API_VERSION_1_3);
         info.pApplicationInfo = &app;
     }

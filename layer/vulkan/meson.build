@@ -4,7 +4,7 @@ vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', '
 subdir('output')
 
 layer_sources = files(
-  'arena.c', 'capabilities.c', 'copy.c', 'device.c', 'entry.c', 'inspect.c', 'instance.c', 'queue.c', 'registry.c',
+  'arena.c', 'capabilities.c', 'copy.c', 'device.c', 'entry.c', 'game_hooks.c', 'inspect.c', 'instance.c', 'queue.c', 'registry.c',
   'verdicts.c',
   'object/buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c', 'object/image_plan.c',
   'object/layout.c', 'object/objects.c', 'object/own_image.c', 'object/pipeline.c', 'object/pipeline_describe.c',
@@ -16,5 +16,5 @@ layer_sources = files(
   'submit/frame.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
 
 layer_lib = shared_library('unflat', vk_tables, layer_sources, output_sources,
-  dependencies: [base_dep, spirv_dep, stereo_dep, output_deps, openxr_layer_dep],
+  dependencies: [base_dep, spirv_dep, stereo_dep, controls_dep, output_deps, openxr_layer_dep],
   link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)

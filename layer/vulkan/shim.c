@@ -19,6 +19,14 @@ static void write_feedback(const struct link_feedback *feedback)
     link_write(shim_link, LINK_CHANNEL_FEEDBACK, feedback, sizeof *feedback);
 }
 
+struct player_state shim_player(void)
+{
+    struct link_input input = {0};
+    if (shim_link)
+        read_input(&input);
+    return input.now.player;
+}
+
 void shim_load(struct link *link)
 {
     static const struct shim_host host = {read_input, write_feedback, log_info};

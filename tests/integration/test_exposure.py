@@ -11,7 +11,9 @@ from harness import SOURCE, built
 CUBE = ["vkcube", "--width", "64", "--height", "64", "--c", "3"]
 WINDOW = {"output": "window"}
 ENTRY_POINTS = {
-    "layer/vulkan/libunflat.so": {"vkNegotiateLoaderLayerInterfaceVersion", "xrNegotiateLoaderApiLayerInterface"},
+    "layer/vulkan/libunflat.so": {"vkNegotiateLoaderLayerInterfaceVersion", "xrNegotiateLoaderApiLayerInterface",
+                                  "unflat_get", "unflat_set"},
+    "game-shim/hooks/libunflat-hooks.so": {"unflat_hooks_start", "unflat_hooks_frame"},
     "game-shim/shim/libunflat-shim.so": {"SDL_DYNAPI_entry", "unflat_shim_start"},
 }
 

@@ -1,5 +1,5 @@
 cmocka = dependency('cmocka')
-foreach part : ['base', 'spirv', 'stereo', 'pacing', 'controls', 'link', 'present']
+foreach part : ['base', 'spirv', 'stereo', 'pacing', 'controls', 'hooks', 'link', 'present']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

@@ -32,6 +32,7 @@ void feed_finish(struct feed *feed)
     struct game_input idle = feed->input.now;
     idle.down = (struct switches){0};
     idle.pointing = false;
+    idle.player = (struct player_state){0};
     memset(idle.axes, 0, sizeof idle.axes);
     feed->uinput_tried = true;
     feed_exchange(feed, &(struct feed_moment){&idle, .now_ns = clock_now_ns()});

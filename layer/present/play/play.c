@@ -100,6 +100,9 @@ static void learn_game(struct play *play, const struct link_frame *frame)
     game->aspect = frame->game_size[1] ? (float)frame->game_size[0] / (float)frame->game_size[1] : 1;
     game->world_scale = frame->world_scale;
     memcpy(game->tangents, frame->game_tangents, sizeof game->tangents);
+    char states[STATES_TEXT_BYTES] = "";
+    memcpy(states, frame->states, sizeof states - 1);
+    options_set_states(states);
     if (frame->number == play->game_number)
         return;
     /* The motion is one frame's, and some frames may have been skipped. */

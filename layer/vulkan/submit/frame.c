@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "vulkan/game_hooks.h"
 #include "vulkan/inspect.h"
 #include "vulkan/object/image.h"
 #include "vulkan/output.h"
@@ -183,4 +184,5 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     frame->now = (struct frame_progress){0};
     frame->number++;
     frame_unlock(device);
+    game_hooks_frame(&finished->link);
 }

@@ -1,0 +1,128 @@
+/* The game's hooks, kept in place as its libraries come and go. */
+#include "hook.h"
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "base/util.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HOOKS_MAX 64
+
+static const struct hooks_host *host;
+static struct hook *hooks[HOOKS_MAX];
+static size_t hook_count;
+static int memory_pipe[2];
+static unsigned long long known_changes;
+
+static bool is_for(const struct hook *hook, const struct dl_phdr_info *loaded)
+{
+    return hook->module ? fnmatch(hook->module->value, path_last_name(loaded->dlpi_name), 0) == 0
+                        : !loaded->dlpi_name[0];
+}
+
+/* A library may have been closed and opened again at the same address. */
+static bool still_placed(const struct hook *hook, const struct dl_phdr_info *loaded)
+{
+    return hook->placed && hook->base == (double)loaded->dlpi_addr &&
+           (!hook->intercepts ||
+            (module_code_after(loaded, (uintptr_t)hook->detour.site) && !detour_is_gone(&hook->detour)));
+}
+
+static bool intercept(struct hook *hook, const struct dl_phdr_info *loaded, char why[MESSAGE_BYTES])
+{
+    uintptr_t address = (uintptr_t)hook->address;
+    for (size_t i = 0; hooks[i] != hook; i++)
+        if (hooks[i]->placed && hooks[i]->intercepts && hooks[i]->address == hook->address)
+            return refuse(why, "hook %s has the same function", hooks[i]->name);
+    return detour_install(&hook->detour, (uint8_t *)address, module_code_after(loaded, address), why);
+}
+
+static void place(struct hook *hook, const struct dl_phdr_info *loaded)
+{
+    char why[MESSAGE_BYTES];
+    const struct rule *blamed = NULL;
+    hook->placed = hook_find(hook, loaded, &blamed, why) && (!hook->intercepts || intercept(hook, loaded, why));
+    hook->refused = !hook->placed;
+    if (hook->placed)
+        host->info("hook %s is in place", hook->name);
+    else
+        host->warn("%s: hook %s is off: %s", blamed ? blamed->origin : "options", hook->name, why);
+}
+
+static int visit_module(struct dl_phdr_info *loaded, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    for (size_t i = 0; i < hook_count; i++) {
+        struct hook *hook = hooks[i];
+        if (hook->refused || hook->seen || !is_for(hook, loaded))
+            continue;
+        hook->seen = true;
+        if (!still_placed(hook, loaded))
+            place(hook, loaded);
+    }
+    return 0;
+}
+
+static int count_changes(struct dl_phdr_info *loaded, size_t size, void *changes)
+{
+    (void)size;
+    *(unsigned long long *)changes = loaded->dlpi_adds + loaded->dlpi_subs;
+    return 1;
+}
+
+static void follow_modules(void)
+{
+    unsigned long long changes = 0;
+    dl_iterate_phdr(count_changes, &changes);
+    if (changes == known_changes)
+        return;
+    known_changes = changes;
+    for (size_t i = 0; i < hook_count; i++)
+        hooks[i]->seen = false;
+    dl_iterate_phdr(visit_module, NULL);
+    for (size_t i = 0; i < hook_count; i++) {
+        hooks[i]->placed &= hooks[i]->seen;
+        *hooks[i]->in_force = hooks[i]->placed;
+    }
+}
+
+EXPORT void unflat_hooks_frame(void)
+{
+    follow_modules();
+    for (size_t i = 0; i < hook_count; i++)
+        if (hooks[i]->placed)
+            script_run(hooks[i]->each_frame, &(struct call){.pipe = memory_pipe});
+}
+
+static bool opens_hook(const struct rules *rules, const struct rule *rule)
+{
+    for (const struct rule *earlier = rules->items; earlier < rule; earlier++)
+        if (earlier->kind == RULE_HOOK && strcmp(earlier->name, rule->name) == 0)
+            return false;
+    return rule->kind == RULE_HOOK;
+}
+
+EXPORT void unflat_hooks_start(const struct hooks_host *given, const struct rules *rules)
+{
+    host = given;
+    if (pipe2(memory_pipe, O_CLOEXEC | O_NONBLOCK) != 0) {
+        host->warn("the hooks are off: no pipe can be opened: %m");
+        return;
+    }
+    for (const struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        if (!opens_hook(rules, rule))
+            continue;
+        if (hook_count == HOOKS_MAX)
+            host->warn("%s: hook %s is off: a game can have %d at most", rule->origin, rule->name, HOOKS_MAX);
+        else if ((hooks[hook_count] = hook_create(rule->name, rules, host)))
+            hook_count++;
+    }
+    follow_modules();
+    for (size_t i = 0; i < hook_count; i++)
+        if (!hooks[i]->seen && hooks[i]->module)
+            host->info("hook %s waits for the game to load %s", hooks[i]->name, hooks[i]->module->value);
+}

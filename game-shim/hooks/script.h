@@ -1,0 +1,28 @@
+/* What a hook does: a list of assignments, compiled once. docs/profiles.md has the language. */
+#pragma once
+
+#include "link/hooks_host.h"
+#include "types.h"
+
+/* What a script's names refer to, beside the host's values and states. */
+struct scope {
+    const struct hooks_host *host;
+    const struct signature *signature; /* NULL outside a call */
+    bool called;                       /* the function has returned */
+    hooks_value *address, *base;
+};
+
+/* NULL with `why` on a mistake. The script keeps the scope's `address` and `base`. */
+struct script *script_create(const char *text, const struct scope *scope, char why[MESSAGE_BYTES]);
+void script_destroy(struct script *script);
+
+struct call {
+    void **arguments;
+    void *result;
+    bool has_result; /* a script has set it */
+    /* An empty pipe that does not block, or NULL. Memory is copied through it, so that a bad address does no harm. */
+    const int *pipe;
+};
+
+/* Any thread, no lock, and without a pipe no system call. NULL does nothing. */
+void script_run(const struct script *script, struct call *call);

@@ -1,0 +1,78 @@
+#include "controls/values.h"
+
+#include "base/text.h"
+#include "base/util.h"
+#include "controls/geometry.h"
+
+/* What a quick head covers before the game has drawn with the new value. */
+#define FOV_MARGIN_RAD RADIANS(10)
+/* A flat projection cannot reach half a turn. */
+#define HALF_FOV_MAX_RAD RADIANS(85)
+#define DEGREES(radians) ((radians)*180 / M_PI)
+
+int value_named(const char *name)
+{
+    static const char *const plain[] = {"live", "needed_fov_x", "needed_fov_y", "world_scale"};
+    static const char *const poses[] = {"head_", "hand_", "off_hand_"};
+    static const char *const parts[] = {"right", "up", "ahead", "yaw", "pitch", "roll"};
+    for (int i = 0; i < VALUE_HEAD; i++)
+        if (text_same(name, plain[i]))
+            return i;
+    for (int i = 0; i < VALUE_ACTION - VALUE_HEAD; i++) {
+        const char *part = text_after(name, poses[i / COUNT_OF(parts)]);
+        if (part && text_same(part, parts[i % COUNT_OF(parts)]))
+            return VALUE_HEAD + i;
+    }
+    for (int i = 0; i < VALUE_COUNT - VALUE_ACTION; i++)
+        if (text_same(name, option_table[OPTION_ID_action_fire + i].name))
+            return VALUE_ACTION + i;
+    return -1;
+}
+
+static void describe_pose(const struct pose *pose, float world_scale, double values[6])
+{
+    float right[3], up[3];
+    pose_rotate(pose, (float[]){1, 0, 0}, right);
+    pose_rotate(pose, (float[]){0, 1, 0}, up);
+    values[0] = pose->position[0] * world_scale;
+    values[1] = pose->position[1] * world_scale;
+    values[2] = -pose->position[2] * world_scale;
+    values[3] = DEGREES(pose_yaw(pose));
+    values[4] = DEGREES(pose_pitch(pose));
+    values[5] = DEGREES(atan2f(right[1], up[1]));
+}
+
+/* The centred view of the game's camera that holds every corner of both eyes' views. */
+static void find_needed_fov(const struct values_moment *moment, const struct pose *to_camera, double fov[2])
+{
+    float half_rad[2] = {0};
+    for (int corner = 0; corner < 8; corner++) {
+        const struct view *view = &moment->views[corner / 4];
+        struct pose eye = pose_compose(to_camera, &view->pose);
+        float ray[3];
+        pose_rotate(&eye, (float[]){tanf(view->fov[corner % 2]), tanf(view->fov[2 + corner / 2 % 2]), -1}, ray);
+        for (int axis = 0; axis < 2; axis++)
+            half_rad[axis] = fmaxf(half_rad[axis], atan2f(fabsf(ray[axis]), -ray[2]));
+    }
+    for (int axis = 0; axis < 2; axis++)
+        fov[axis] = DEGREES(2 * fminf(half_rad[axis] + FOV_MARGIN_RAD, HALF_FOV_MAX_RAD));
+}
+
+void values_compute(const struct values_moment *moment, double values[VALUE_COUNT])
+{
+    for (int i = 0; i < VALUE_COUNT; i++)
+        values[i] = i < VALUE_ACTION ? NAN : (double)(moment->player.actions >> (i - VALUE_ACTION) & 1);
+    values[VALUE_LIVE] = moment->live;
+    if (!moment->live)
+        return;
+    struct pose to_camera = pose_inverse(&moment->camera), head = head_of(moment->views);
+    values[VALUE_WORLD_SCALE] = moment->world_scale;
+    find_needed_fov(moment, &to_camera, &values[VALUE_NEEDED_FOV_X]);
+    head = pose_compose(&to_camera, &head);
+    describe_pose(&head, moment->world_scale, &values[VALUE_HEAD]);
+    for (int i = 0; i < 2; i++) {
+        struct pose hand = pose_compose(&to_camera, &moment->player.hands[i]);
+        if (moment->player.tracked[i])
+            describe_pose(&hand, moment->world_scale, &values[i ? VALUE_OFF_HAND : VALUE_HAND]);
+    }
+}

@@ -1,0 +1,111 @@
+"""Profiles at work in a running game: hooks, states, live values, launch arguments and the header for ports."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from harness import built
+from harness.game import game_command
+from harness.hands import FRAME, Hands
+from harness.mock import Mock
+
+# The test game looks its field of view up by name.
+HOOK = """[exe:test-game]
+hook.wide.builds = any
+hook.wide.symbol = number
+hook.wide.signature = float number(const char *name)
+hook.wide.after = if uint32_t[name] == 0x766f66: result = {fov}
+when.wide.whole_view = true
+"""
+GAME = "surface=headless size=160,120 frames=12"
+
+
+def dark_share(dump):
+    return (dump.left[..., :3].max(axis=2) < 4).mean()
+
+
+def test_a_hook_gives_the_game_the_headsets_field_of_view(lab):
+    lab.write_config(HOOK.format(fov="needed_fov_y"))
+    Mock(lab, "fov -0.7 0.7 0.6 -0.6", "head 0 15")
+    game = lab.run(game_command(GAME), dump=[12])
+    assert not game.warnings
+    assert np.degrees(game.dump(12).frame["game_fov"][1]) == pytest.approx(2 * (np.degrees(0.6) + 15 + 10), abs=0.1)
+
+
+def test_the_picture_is_whole_only_while_its_hook_is_in_place(lab):
+    Mock(lab, "head 100")
+    lab.write_config(HOOK.format(fov=40))
+    assert dark_share(lab.run(game_command(GAME), dump=[12]).dump(12)) < 0.05
+
+    lab.write_config(HOOK.format(fov=40) + "hook.wide.builds = 0123abcd\n")
+    game = lab.run(game_command(GAME), dump=[12])
+    warning, = game.warnings
+    assert warning.startswith(f"{lab.config_file}:7: hook wide is off: the executable is build ")
+    assert dark_share(game.dump(12)) > 0.9 and np.degrees(game.dump(12).frame["game_fov"][1]) == pytest.approx(60)
+
+
+def test_hooks_never_come_from_the_working_directory(lab):
+    Mock(lab)
+    for name in "unflat.ini", "unflat/unflat.ini", ".config/unflat/unflat.ini":
+        (lab.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (lab.folder / name).write_text(HOOK.format(fov=40))
+    for env, fov in ({"XDG_CONFIG_HOME": "."}, 60), ({"UNFLAT_CONFIG": "unflat.ini"}, 60), (
+            {"UNFLAT_CONFIG": lab.folder / "unflat.ini"}, 40):
+        game = lab.run(game_command(GAME), dump=[12], cwd=lab.folder, env=env)
+        assert np.degrees(game.dump(12).frame["game_fov"][1]) == pytest.approx(fov)
+        assert ("unless UNFLAT_CONFIG is a full path" in game.log) == (env.get("UNFLAT_CONFIG") == "unflat.ini")
+
+
+def test_a_profile_adds_arguments_and_environment(lab):
+    script = "import os, sys; print(sys.argv[1:], os.environ.get('ONE'), os.environ.get('TWO'))"
+    command = [sys.executable, "-c", script, "own"]
+    lab.write_config(f"[exe:{sys.executable}]\narguments = +set name \"a  b\" '' $HOME *\nenv.ONE = 1\nenv.TWO = 2\n")
+    added = ["+set", "name", "a  b", "", "$HOME", "*"]
+    assert lab.run(command, env={"TWO": "mine"}).output == f"{['own', *added]} 1 mine\n"
+    assert lab.run([*command, *added, "last"]).output == f"{['own', *added, 'last']} 1 2\n"
+    for off in {"UNFLAT_ENABLED": "false"}, {"DISABLE_UNFLAT": "1"}:
+        assert lab.run(command, env=off).output.endswith("['own'] None None\n")
+    assert "a quotation mark is left open" in lab.run(command, options={"arguments": "it's"}).output
+
+
+class Mod:
+    """The test game with a mod that uses unflat.h."""
+
+    def __init__(self, lab, **how):
+        preload = f"LD_PRELOAD={built('tests/unit/hooks/libmod.so')}"
+        self.game = lab.start(["env", preload, *game_command("surface=headless size=160,120 frames=0 sleep_ms=20")],
+                              stdin=subprocess.PIPE, **how)
+        self.asked = 0
+
+    def ask(self, line):
+        self.game.popen.stdin.write(f"{line}\n".encode())
+        self.game.popen.stdin.flush()
+        self.asked += 1
+        return float(self.game.wait_output(r"^mod: (\S+)\n", self.asked)[1])
+
+    def wait_value(self, name, value):
+        self.game.wait_for(lambda: self.ask(f"get {name}") == pytest.approx(value, abs=0.01), f"{name} = {value}")
+
+
+def test_a_port_gets_live_values_and_gives_states(lab):
+    lab.write_config("world_scale = 10\ncontrols = vr\nwhen.cutscene.mode = cinema\n")
+    mock = Mock(lab, f"profile {FRAME}", "head 20 -5 3 0.1 0 0", "hand right -30 10 0 0.2 -0.3 -0.4", "hand left off")
+    hands, mod = Hands(mock), Mod(lab)
+    for name, value in dict(live=1, head_yaw=20, head_pitch=-5, head_roll=3, head_right=1, hand_yaw=-30, hand_up=-3,
+                            hand_ahead=4, off_hand_yaw=-999, action_fire=0, no_such_value=-999).items():
+        mod.wait_value(name, value)
+    hands.set("right/trigger/value", 1)
+    mod.wait_value("action_fire", 1)
+
+    assert mod.ask("set cutscene 2") == 1 and mod.ask("get state.cutscene") == 2 and mod.ask("set a-b 1") == 0
+    hands.wait_layers(lambda layers: layers and layers[0].get("eyes") == 1)
+    mod.wait_value("head_yaw", -999)
+    mod.ask("set cutscene 0")
+    hands.wait_layers(lambda layers: layers and layers[0]["type"] == "projection")
+
+
+def test_a_port_runs_without_unflat(lab):
+    mod = Mod(lab, layer=False)
+    assert mod.ask("get live") == -999 and mod.ask("set menu 1") == 0
