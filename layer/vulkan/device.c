@@ -64,7 +64,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAl
         return;
     if (device->converted)
         unconvert(device);
-    map_take(&devices, dispatch_key(handle));
+    map_take(&all_devices, dispatch_key(handle));
     device->vk.DestroyDevice(handle, allocator);
     free(device);
 }
@@ -118,7 +118,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
     device->handle = *handle = extended ? device->handle : *handle;
     device_table_load(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
     device->vk.GetDeviceProcAddr = next->pfnNextGetDeviceProcAddr;
-    if (!map_put(&devices, dispatch_key(*handle), device)) {
+    if (!map_put(&all_devices, dispatch_key(*handle), device)) {
         device->vk.DestroyDevice(*handle, allocator);
         free(device);
         return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -265,7 +265,8 @@ def draw_hook(packet: Packet) -> str:
     slow = f"__attribute__((noinline)) static void judge_{packet.name}(struct command *command{packet.declarations})\n" \
            f"{{\n    draw_prepare(command, {instance});\n" + \
            packet.fill(f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL") + \
-           f"    if (!command->drawing.skipped)\n        {packet.call()}}}\n"
+           f"    if (!command->drawing.skipped)\n        {packet.call()}" \
+           f"    if (!command->drawing.right)\n        return;\n    draw_prepare_right(command);\n    {packet.call()}}}\n"
     return packet.replay() + slow + packet.hook(
         f"    if (draw_is_usual(command))\n        {packet.call()}"
         f"    else\n        judge_{packet.name}(command{packet.arguments});\n")

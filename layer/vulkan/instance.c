@@ -26,7 +26,7 @@ static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
-    struct instance *instance = handle ? map_take(&instances, dispatch_key(handle)) : NULL;
+    struct instance *instance = handle ? map_take(&all_instances, dispatch_key(handle)) : NULL;
     if (!instance)
         return;
     if (instance->active)
@@ -64,7 +64,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
     }
     instance->handle = *handle;
     instance_table_load(&instance->vk, *handle, instance->next_proc_addr);
-    if (!map_put(&instances, dispatch_key(*handle), instance)) {
+    if (!map_put(&all_instances, dispatch_key(*handle), instance)) {
         instance->vk.DestroyInstance(*handle, allocator);
         free(instance);
         return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -30,7 +30,7 @@ bool queues_init(struct device *device, const VkDeviceCreateInfo *info)
                                         index};
             device->vk.GetDeviceQueue2(device->handle, &which, &queue->handle);
             if (!queue->handle || device->set_loader_data(device->handle, queue->handle) != VK_SUCCESS ||
-                !map_put(&queues, POINTER_KEY(queue->handle), queue))
+                !map_put(&all_queues, POINTER_KEY(queue->handle), queue))
                 return false;
             device->queue_count++;
         }
@@ -41,7 +41,7 @@ bool queues_init(struct device *device, const VkDeviceCreateInfo *info)
 void queues_finish(struct device *device)
 {
     for (uint32_t i = 0; i < device->queue_count; i++)
-        map_take(&queues, POINTER_KEY(device->queues[i].handle));
+        map_take(&all_queues, POINTER_KEY(device->queues[i].handle));
     free(device->queues);
     device->queues = NULL;
     device->queue_count = 0;

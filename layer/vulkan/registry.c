@@ -7,22 +7,22 @@
     static struct map_node name##_buckets[1 << (bits)];                                                                \
     struct map name = {name##_buckets, 64 - (bits), PTHREAD_MUTEX_INITIALIZER}
 
-STATIC_MAP(instances, 3);
-STATIC_MAP(devices, 3);
-STATIC_MAP(queues, 6);
-STATIC_MAP(commands, 12);
+STATIC_MAP(all_instances, 3);
+STATIC_MAP(all_devices, 3);
+STATIC_MAP(all_queues, 6);
+STATIC_MAP(all_commands, 12);
 
 struct instance *instance_of(const void *handle)
 {
-    return map_get(&instances, dispatch_key(handle));
+    return map_get(&all_instances, dispatch_key(handle));
 }
 
 struct device *device_of(const void *handle)
 {
-    return map_get(&devices, dispatch_key(handle));
+    return map_get(&all_devices, dispatch_key(handle));
 }
 
 struct queue *queue_of(VkQueue handle)
 {
-    return map_get(&queues, POINTER_KEY(handle));
+    return map_get(&all_queues, POINTER_KEY(handle));
 }

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 
-extern struct map instances, devices, queues, commands;
+extern struct map all_instances, all_devices, all_queues, all_commands;
 
 /* The loader begins each dispatchable object with a pointer that it shares with the object's children. */
 static inline uint64_t dispatch_key(const void *handle)

@@ -40,10 +40,12 @@ struct image {
 
     /* Learned as commands are recorded, on any thread. */
     _Atomic enum image_content content;
-    _Atomic bool upside_down; /* against the swapchain */
+    
 
-    /* Of depth, as submitted: under the frame's lock. */
-    VkImageLayout layout;
+    /* As submitted: under the frame's lock. */
+bool upside_down; /* against the swapchain */
+uint64_t shown_frame; /* the last in which it reached the swapchain */
+VkImageLayout layout; /* of depth */
     float world_weight; /* of the draws that it holds */
     uint64_t world_frame;
 

@@ -32,6 +32,7 @@ enum dynamic_part {
     DYNAMIC_BLEND_ENABLE = 1 << 7,
     DYNAMIC_BLEND_EQUATION = 1 << 8,
     DYNAMIC_WRITE_MASK = 1 << 9,
+DYNAMIC_STENCIL_TEST = 1 << 10,
 };
 
 /* Of a pipeline together with its libraries. */
@@ -48,17 +49,29 @@ struct pipeline_facts {
     int role;                      /* from the profile, or NO_ROLE */
 };
 
+enum variant_flag {
+    VARIANT_LINEAR = 1,     /* on the HUD: blending is on linear values */
+    VARIANT_MULTIPLIES = 2, /* on the HUD: what shows through is the brightness of its colour */
+    /* It reports which way up it reads the scene, into one slot or the other. */
+    VARIANT_REPORTS = 4,
+    VARIANT_TO_SWAPCHAIN = 8,
+    /* It draws one eye's layer, without multiview. */
+    VARIANT_LEFT = 16,
+    VARIANT_RIGHT = 32,
+};
+
 /* Compared as bytes. */
 struct variant_key {
     uint8_t pass; /* enum spirv_pass */
     uint8_t role; /* enum spirv_role */
-    /* For SPIRV_PASS_HUD. */
-    uint8_t source_factor, target_factor, write_mask, linear;
+    uint8_t flags; /* enum variant_flag */
+/* For SPIRV_PASS_HUD. */
+uint8_t source_factor, target_factor, write_mask;
     /* For compute. */
     uint8_t phases[2];
     /* These depend on what is bound, and are not remembered between runs. */
     uint32_t pixel_samplers, eye_arrays;
-    uint32_t fixed_view; /* 0: both; else the eye, plus 1 */
+    
 };
 
 struct variant {
@@ -69,6 +82,13 @@ struct variant {
     _Atomic bool used;
 };
 
+/* Where its 2D draws at the start of a secondary command buffer turned out to be. */
+enum placement {
+    PLACEMENT_UNKNOWN,
+    PLACEMENT_BEHIND,
+    PLACEMENT_OVER,
+};
+
 struct pipeline {
     /* Pipelines with the same signature draw alike while no dynamic state changes. */
     _Atomic uint64_t signature;
@@ -76,7 +96,8 @@ struct pipeline {
     _Atomic VkPipeline usual[SPIRV_PASS_HUD];
     _Atomic uint32_t sampled_in; /* the stamp of a recording */
     _Atomic bool seen_2d;        /* it has a matrix, which was found not to be a perspective */
-    _Atomic uint32_t references;
+    _Atomic uint8_t placement; /* enum placement */
+_Atomic uint32_t references;
 
     struct pipeline_facts facts;
     uint64_t hash;                               /* the same in every run */
@@ -98,7 +119,10 @@ struct pipeline {
 /* Makes `pipeline->graphics` and its facts. False when out of memory. */
 bool pipeline_describe(struct device *device, struct pipeline *pipeline, const VkGraphicsPipelineCreateInfo *asked);
 
-bool pipeline_takes_multiview(const struct device *device, const struct pipeline *pipeline);
+/* Whether it can be built for a pass of that kind at all. */
+bool pipeline_can_draw(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key);
+/* The slot of objects->reports that a variant with VARIANT_REPORTS writes. */
+uint32_t pipeline_report_slot(const struct pipeline *pipeline, const struct variant_key *key);
 
 /* Builds the variant if need be, which is slow. NULL when out of memory. */
 const struct variant *pipeline_variant(struct device *device, struct pipeline *pipeline, const struct variant_key *key);

@@ -29,17 +29,11 @@ static void make_multiview(const struct device *device, VkRenderPassCreateInfo2 
 {
     VkSubpassDescription2 *subpasses = (VkSubpassDescription2 *)info->pSubpasses;
     VkSubpassDependency2 *dependencies = (VkSubpassDependency2 *)info->pDependencies;
-    VkAttachmentDescription2 *attachments = (VkAttachmentDescription2 *)info->pAttachments;
     for (uint32_t i = 0; i < info->subpassCount; i++)
         subpasses[i].viewMask = device->objects->view_mask;
     for (uint32_t i = 0; i < info->dependencyCount; i++)
         if (dependencies[i].srcSubpass == dependencies[i].dstSubpass)
             dependencies[i].dependencyFlags |= VK_DEPENDENCY_VIEW_LOCAL_BIT;
-    /* The headset side reprojects with the scene's depth. */
-    for (uint32_t i = 0; i < info->attachmentCount; i++)
-        if (format_aspects(attachments[i].format) & VK_IMAGE_ASPECT_DEPTH_BIT &&
-            attachments[i].storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
-            attachments[i].storeOp = VK_ATTACHMENT_STORE_OP_STORE;
     info->correlatedViewMaskCount = 1;
     info->pCorrelatedViewMasks = &device->objects->view_mask;
 }
@@ -54,6 +48,12 @@ static VkResult create_both(struct device *device, struct render_pass *pass, con
     for (uint32_t i = 0; i < info->attachmentCount; i++) {
         attachments[i].initialLayout = real_layout(attachments[i].initialLayout);
         attachments[i].finalLayout = real_layout(attachments[i].finalLayout);
+if (!(format_aspects(attachments[i].format) & VK_IMAGE_ASPECT_DEPTH_BIT))
+continue;
+pass->has_depth = true;
+/* The headset side reprojects with the scene's depth. */
+if (attachments[i].storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+attachments[i].storeOp = VK_ATTACHMENT_STORE_OP_STORE;
     }
     VkRenderPass made;
     VkResult result = device->vk.CreateRenderPass2(device->handle, info, NULL, &made);
@@ -137,7 +137,8 @@ static VkResult create_shaped(struct device *device, const VkFramebufferCreateIn
                               const struct render_pass *pass, const struct target_shape *shape, VkFramebuffer *made)
 {
     VkFramebufferCreateInfo info = *asked;
-    info.renderPass = render_pass_for(pass, shape->kind);
+    info.renderPass = render_pass_for(pass, is_multiview(shape));
+info.layers = shape->layered ? eye_count(device) : info.layers;
     info.width = shape->real.width;
     info.height = shape->real.height;
     return device->vk.CreateFramebuffer(device->handle, &info, NULL, made);
@@ -146,8 +147,8 @@ static VkResult create_shaped(struct device *device, const VkFramebufferCreateIn
 VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebuffer, const struct render_pass *pass,
                               const VkImageView *views, const struct target_shape *shape)
 {
-    if (framebuffer->shape.game.width)
-        return framebuffer->handle;
+    if (framebuffer->shape.game.width && !shape->layered)
+return framebuffer->handle;
     pthread_mutex_lock(&device->objects->lock);
     /* Each twin's description is made on a fresh copy, in memory that is kept for the next. */
     struct arena *scratch = &device->objects->scratch;
@@ -155,7 +156,7 @@ VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebu
     VkFramebufferCreateInfo *info = DEEP_COPY(scratch, VkFramebufferCreateInfo, framebuffer->info);
     struct framebuffer_twin *twin = NULL;
     if (!scratch->failed) {
-        uint64_t key = describe_attachments(device, info, views);
+        uint64_t key = describe_attachments(device, info, views) + shape->layered;
         twin = framebuffer->twins;
         while (twin && twin->key != key)
             twin = twin->next;

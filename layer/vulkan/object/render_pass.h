@@ -8,6 +8,7 @@ struct render_pass {
     VkRenderPass handle, multiview; /* `multiview` is NULL where the game uses multiview itself */
     struct arena arena;
     const VkRenderPassCreateInfo2 *info;
+bool has_depth;
     /* What it last drew to, or was given a framebuffer for, as a guess for pipelines and secondary command buffers.
      * Under objects->lock; `game.width` is 0 before that. */
     struct target_shape guess;
@@ -27,7 +28,7 @@ void render_pass_release(struct device *device, struct render_pass *pass);
 VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebuffer, const struct render_pass *pass,
                               const VkImageView *views, const struct target_shape *shape);
 
-static inline VkRenderPass render_pass_for(const struct render_pass *pass, enum spirv_pass kind)
+static inline VkRenderPass render_pass_for(const struct render_pass *pass, bool multiview)
 {
-    return kind == SPIRV_PASS_SINGLE ? pass->handle : pass->multiview;
+return multiview ? pass->multiview : pass->handle;
 }

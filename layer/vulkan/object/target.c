@@ -1,5 +1,9 @@
 #include "vulkan/object/target.h"
 
+#include "vulkan/verdicts.h"
+
+#define LAYERED_VERDICT_KEY 1
+
 struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
     VkExtent2D game, real;        /* the smallest */
@@ -30,10 +34,10 @@ static struct census take_census(const struct device *device, const VkImageView 
 }
 
 struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
-                                 bool layered)
+                                 bool own_layers)
 {
     struct census census = take_census(device, views, count);
-    struct target_shape shape = {SPIRV_PASS_SINGLE, game.width ? game : census.game};
+    struct target_shape shape = {SPIRV_PASS_SINGLE, .game = game.width ? game : census.game};
     shape.real = smaller(shape.game, census.real);
     /* The colour attachments decide: small targets often borrow the scene's depth buffer. */
     uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
@@ -42,13 +46,13 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         VkExtent2D wanted =
             extent_equal(shape.game, census.game) ? census.real : screen_scale(census.screen, shape.game);
         shape.real = smaller(wanted, census.real);
-        if (doubled && !layered)
+        if (doubled && !own_layers)
             shape.kind = SPIRV_PASS_SCREEN;
-        if (layered)
+        if (own_layers)
             shape.fault = "the game draws with multiview or layers itself";
         else if (census.kinds != deciding)
             shape.fault = "a screen-sized target is drawn together with one of another size";
-    } else if (doubled && !layered) {
+    } else if (doubled && !own_layers) {
         shape.kind = SPIRV_PASS_SQUARE;
     } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
         shape.fault = "a target with two eyes is drawn together with one that has one; the next run corrects it";
@@ -60,5 +64,22 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         else if (image && image->kind == IMAGE_UNSCALED && !census.colour_kinds)
             image_note_use(device, image, USE_SAME_IN_BOTH_EYES);
     }
+    return shape;
+}
+
+void layered_widen(struct device *device, enum layered layered)
+{
+    struct objects *objects = device->objects;
+    if (layered == LAYERED_ALL)
+        verdicts_add(objects->verdicts, LAYERED_VERDICT_KEY, 1);
+    if (verdicts_get(objects->verdicts, LAYERED_VERDICT_KEY))
+        layered = LAYERED_ALL;
+    if (device->has_layer_output && objects->layered < layered)
+        objects->layered = layered;
+}
+
+struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth)
+{
+    shape.layered = shape.kind != SPIRV_PASS_SINGLE && device->objects->layered >= (has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
     return shape;
 }

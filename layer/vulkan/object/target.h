@@ -6,11 +6,33 @@
 
 struct target_shape {
     enum spirv_pass kind;
-    VkExtent2D game, real;
+    bool layered; /* each draw is made once for each eye's layer, without multiview */
+VkExtent2D game, real;
     const char *fault; /* why a frame with this pass cannot be right in stereo, or NULL */
 };
 
+/* Some drivers have no multiview for geometry or tessellation shaders. Once a game has such a pipeline, the passes that
+ * are likely to draw with it are layered instead; if it turns up in another, all are. */
+enum layered {
+    LAYERED_NONE,
+    LAYERED_WITH_DEPTH,
+    LAYERED_ALL,
+};
+void layered_widen(struct device *device, enum layered layered);
+/* As of now, which may differ from when the shape was found. */
+struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth);
+
+static inline bool is_multiview(const struct target_shape *shape)
+{
+    return shape->kind != SPIRV_PASS_SINGLE && !shape->layered;
+}
+
+static inline uint32_t eye_count(const struct device *device)
+{
+    return device->objects->view_mask == 1 ? 1 : 2;
+}
+
 /* `views` may hold null handles. `game` is the framebuffer's size, or 0 x 0 for that of the smallest attachment.
- * `layered`: the game draws to several layers or views itself. */
+ * `own_layers`: the game draws to several layers or views itself. */
 struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
-                                 bool layered);
+                                 bool own_layers);

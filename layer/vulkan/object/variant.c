@@ -1,5 +1,6 @@
 /* Builds a pipeline's variants. */
 #include "base/log.h"
+#include "base/options.h"
 #include "vulkan/frame.h"
 #include "vulkan/object/pipeline.h"
 #include "vulkan/verdicts.h"
@@ -9,7 +10,7 @@
 
 #define REMEMBERED_VARIANTS 6
 #define REMEMBERED_BYTES offsetof(struct variant_key, pixel_samplers)
-/* In the `linear` byte, so that a remembered key is never 0. */
+/* Among the flags, so that a remembered key is never 0. */
 #define REMEMBERED_MARK 0x80
 
 _Static_assert(REMEMBERED_BYTES == sizeof(uint64_t), "a variant's key is remembered as one verdict");
@@ -24,6 +25,11 @@ struct build {
     VkShaderModule modules[MAX_STAGES];
 };
 
+uint32_t pipeline_report_slot(const struct pipeline *pipeline, const struct variant_key *key)
+{
+    return (uint32_t)((pipeline->facts.reader->key + !!(key->flags & VARIANT_TO_SWAPCHAIN)) % REPORT_SLOTS);
+}
+
 static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShaderStageCreateInfo *stage)
 {
     const struct variant_key *key = &build->variant->key;
@@ -34,12 +40,16 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
         .pass = key->pass,
         .role = key->role,
         .last_before_raster = shader == build->pipeline->facts.last,
-        .fixed_view = (int)key->fixed_view - 1,
+        .fixed_view = key->flags & VARIANT_LEFT ? 0 : key->flags & VARIANT_RIGHT ? 1 : -1,
+.alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
+.tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
         .pixel_samplers = reader ? key->pixel_samplers : 0,
         .eye_arrays = reader ? key->eye_arrays : 0,
         .phases = {key->phases[0], key->phases[1]},
     };
-    VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
+    if (reader && key->flags & VARIANT_REPORTS)
+rewrite.feedback_address = build->device->objects->reports_address + sizeof(uint32_t) * pipeline_report_slot(build->pipeline, key);
+VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
     if (result == VK_SUCCESS)
         build->modules[index] = stage->module;
     return result;
@@ -158,7 +168,7 @@ static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
     VkFormat depth = build->device->objects->hud_depth_format;
     if (rendering)
         *rendering = (VkPipelineRenderingCreateInfo){
-            rendering->sType, rendering->pNext, 0, 1, &formats[key->linear], depth, depth};
+            rendering->sType, rendering->pNext, 0, 1, &formats[key->flags & VARIANT_LINEAR], depth, depth};
     if (build->pipeline->parts & PART_OUTPUT)
         info->pColorBlendState = ARENA_COPY(&build->arena, &blend, 1);
     if (build->pipeline->parts & (PART_FRAGMENT | PART_OUTPUT))
@@ -170,11 +180,8 @@ static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
 static void aim_at_pass(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     const struct variant_key *key = &build->variant->key;
-    if (key->pass == SPIRV_PASS_HUD) {
-        aim_at_hud(build, info);
-    } else if (build->pipeline->render_pass) {
-        info->renderPass = render_pass_for(build->pipeline->render_pass, key->pass);
-    } else if (key->pass != SPIRV_PASS_SINGLE) {
+    bool multiview = key->pass != SPIRV_PASS_SINGLE && !(key->flags & (VARIANT_LEFT | VARIANT_RIGHT));
+if (key->pass == SPIRV_PASS_HUD) { aim_at_hud(build, info); } else if (build->pipeline->render_pass) { info->renderPass = render_pass_for(build->pipeline->render_pass, multiview); } else if (multiview) {
         VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
         if (rendering)
             rendering->viewMask = build->device->objects->view_mask;
@@ -186,10 +193,14 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
 {
     if (!(library->all_parts & ~PART_VERTEX_INPUT))
         return (struct variant_key){0};
-    if (!(library->all_parts & PART_OUTPUT))
-        key.source_factor = key.target_factor = key.write_mask = key.linear = 0;
-    if (!(library->all_parts & PART_FRAGMENT))
-        key.pixel_samplers = key.eye_arrays = 0;
+    if (!(library->all_parts & PART_OUTPUT)) {
+key.source_factor = key.target_factor = key.write_mask = 0;
+key.flags &= ~VARIANT_LINEAR;
+}
+if (!(library->all_parts & PART_FRAGMENT)) {
+key.pixel_samplers = key.eye_arrays = 0;
+key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
+}
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
         key.role = SPIRV_ROLE_WORLD;
     return key;
@@ -274,10 +285,10 @@ static VkResult add_variant(struct build *build, const struct variant_key *key)
 
 static void remember(struct device *device, struct pipeline *pipeline, struct variant_key key)
 {
-    if (key.pixel_samplers || key.eye_arrays || key.fixed_view)
+    if (key.pixel_samplers || key.eye_arrays )
         return;
     uint64_t value;
-    key.linear |= REMEMBERED_MARK;
+    key.flags |= REMEMBERED_MARK;
     memcpy(&value, &key, REMEMBERED_BYTES);
     /* Pipelines that look alike share their verdicts, and each run adds to the last. */
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
@@ -305,19 +316,16 @@ const struct variant *pipeline_variant(struct device *device, struct pipeline *p
     return build.variant;
 }
 
-bool pipeline_takes_multiview(const struct device *device, const struct pipeline *pipeline)
+bool pipeline_can_draw(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key)
 {
-    return !pipeline->has_own_views && !(pipeline->facts.stages & device->stages_without_multiview) &&
-           !(pipeline->facts.last && pipeline->facts.last->facts.writes_layer);
-}
-
-/* A remembered key comes from a file, and from any pipeline with the same hash. */
-static bool can_draw_in(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key)
-{
-    if (key->pass > SPIRV_PASS_HUD || key->role > SPIRV_ROLE_HIDDEN || key->linear > 1)
+    /* A remembered key comes from a file, and from any pipeline with the same hash. */
+    if (key->pass > SPIRV_PASS_HUD || key->role > SPIRV_ROLE_HIDDEN || key->flags & REMEMBERED_MARK)
         return false;
-    return pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD ||
-           pipeline_takes_multiview(device, pipeline);
+    if (pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD)
+        return true;
+    if (key->flags & (VARIANT_LEFT | VARIANT_RIGHT))
+        return !pipeline->has_own_views && device->has_layer_output;
+    return !pipeline->has_own_views && !(pipeline->facts.stages & device->stages_without_multiview);
 }
 
 static struct variant_key guess_key(struct device *device, const struct pipeline *pipeline)
@@ -331,19 +339,21 @@ static struct variant_key guess_key(struct device *device, const struct pipeline
     if (pipeline->render_pass && pipeline->render_pass->guess.game.width)
         key.pass = pipeline->render_pass->guess.kind;
     pthread_mutex_unlock(&device->objects->lock);
-    return can_draw_in(device, pipeline, &key) ? key : (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+    return pipeline_can_draw(device, pipeline, &key) ? key : (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
 }
 
 VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
                                  VkPipeline *handle)
 {
-    struct variant_key keys[REMEMBERED_VARIANTS] = {0};
+        if (pipeline->facts.stages & device->stages_without_multiview)
+layered_widen(device, LAYERED_WITH_DEPTH);
+struct variant_key keys[REMEMBERED_VARIANTS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
         uint64_t value = verdicts_get(device->objects->verdicts, pipeline->hash + i);
         memcpy(&keys[count], &value, REMEMBERED_BYTES);
-        keys[count].linear ^= REMEMBERED_MARK;
-        count += can_draw_in(device, pipeline, &keys[count]);
+        keys[count].flags ^= REMEMBERED_MARK;
+        count += pipeline_can_draw(device, pipeline, &keys[count]);
     }
     if (!count)
         keys[count++] = guess_key(device, pipeline);

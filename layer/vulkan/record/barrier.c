@@ -24,7 +24,7 @@ static void adjust(struct command *command, VkImage handle, VkImageLayout *from,
 
 static VkDependencyFlags adjust_flags(const struct command *command, VkDependencyFlags flags)
 {
-    return command->pass.active && command->pass.shape.kind != SPIRV_PASS_SINGLE ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT
+    return command->pass.active && is_multiview(&command->pass.shape) ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT
                                                                                  : flags;
 }
 

@@ -99,7 +99,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handl
 {
     struct command *command = command_of(handle);
     const struct pass *pass = &command->pass;
-    if (!pass->scaled) {
+    if (!pass->scaled && !pass->shape.layered) {
         command->vk->CmdClearAttachments(handle, attachment_count, attachments, rect_count, rects);
         return;
     }
@@ -108,9 +108,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handl
             if (clear_on_hud(command, &attachments[a], rects[r].rect))
                 continue;
             VkClearRect rect = rects[r];
+rect.layerCount = pass->shape.layered ? eye_count(command->device) : rect.layerCount;
             note_clear(command, attachments[a].aspectMask, rect.rect);
             /* The world is widened to the whole target where the game keeps bars beside it, so its clear is too. */
-            if (rect_is_boxed(rect.rect, pass->shape.game) && !command->device->objects->headset_absent)
+            if (pass->scaled && rect_is_boxed(rect.rect, pass->shape.game) && !command->device->objects->headset_absent)
                 rect.rect = (VkRect2D){{0, 0}, pass->shape.game};
             rect.rect = rect_intersect(scale_rect(rect.rect, pass->shape.game, pass->shape.real), pass->area);
             clear_rect(command, &attachments[a], rect);

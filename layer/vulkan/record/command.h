@@ -62,7 +62,8 @@ struct drawing {
     bool fills_view; /* it may be part of the world, which takes the whole of the eye's view */
     bool unclipped;  /* it is, so the game's scissor means nothing */
     bool votes;
-    VkPipeline hud; /* it is also drawn on the HUD, with this */
+    VkPipeline right; /* it is made again for the right eye's layer, with this */
+VkPipeline hud; /* it is also drawn on the HUD, with this */
     struct draw_state state;
 };
 
@@ -79,8 +80,8 @@ struct command {
     const struct device_table *vk;
     uint32_t dirty;
     uint32_t draws, next_sample;
-    uint32_t sequence;
-    VkCommandBuffer handle;
+    uint32_t sequence, drawn_sequence; /* of the newest state command, now and at the last draw */
+VkCommandBuffer handle;
     const struct map *pipelines;
     struct device *device;
     struct pipeline *graphics, *compute;
@@ -96,7 +97,8 @@ struct command {
     VkRect2D scissors[MAX_VIEWPORTS];
     uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
     VkPipeline bound_compute;
-    const struct image *cleared; /* by the latest command that wrote to a screen target */
+    struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
+const struct image *cleared; /* by the latest command that wrote to a screen target */
 
     uint32_t stamp; /* differs for each recording */
     uint32_t sampled_draws;
@@ -114,5 +116,5 @@ struct command {
 
 static inline struct command *command_of(VkCommandBuffer handle)
 {
-    return map_get(&commands, POINTER_KEY(handle));
+    return map_get(&all_commands, POINTER_KEY(handle));
 }

@@ -9,7 +9,7 @@ struct setup {
     VkPipeline pipeline;
     VkViewport viewport;
     VkRect2D scissor;
-    bool has_depth;
+    uint32_t idle_tests; /* enum dynamic_part */
 };
 
 static void append(struct command *command, replay_function replay, const void *data)
@@ -54,10 +54,10 @@ static void replay_setup(const struct command *command, const void *data)
     VkViewport viewport = viewport_scale(setup->viewport, game, real);
     VkRect2D scissor = scale_rect(setup->scissor, game, real);
     /* A game may leave the tests on in a pass that has nothing to test against. */
-    if (!setup->has_depth) {
-        command->vk->CmdSetDepthTestEnable(command->handle, VK_FALSE);
-        command->vk->CmdSetStencilTestEnable(command->handle, VK_FALSE);
-    }
+    if (setup->idle_tests & DYNAMIC_DEPTH_TEST)
+command->vk->CmdSetDepthTestEnable(command->handle, VK_FALSE);
+if (setup->idle_tests & DYNAMIC_STENCIL_TEST)
+command->vk->CmdSetStencilTestEnable(command->handle, VK_FALSE);
     command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, setup->pipeline);
     command->vk->CmdSetViewportWithCount(command->handle, 1, &viewport);
     command->vk->CmdSetScissorWithCount(command->handle, 1, &scissor);
@@ -69,7 +69,7 @@ static void defer_setup(struct command *command, VkPipeline pipeline)
     struct setup *setup = defer(command, replay_setup, sizeof *setup);
     if (setup)
         *setup =
-            (struct setup){pipeline, *viewport_current(command), *scissor_current(command), command->pass.has_depth};
+            (struct setup){pipeline, *viewport_current(command), *scissor_current(command), command->pass.has_depth ? 0 : command->graphics->facts.dynamic};
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
 }

@@ -55,13 +55,13 @@ static void sample_if_due(struct command *command, uint32_t instance)
     }
 }
 
-/* What is drawn last often has its own camera. Its bindings may have changed since, and then it is not recognised. */
+/* What is drawn last often has its own camera. If its bindings have changed since, it is not recognised. */
 static void sample_last_draw(struct command *command)
 {
     if (command->drawing.votes && command->drawing.signature && command->draws > command->sampled_draws &&
-        command->range_samples && !(command->dirty & DIRTY_VERDICT)) {
+        command->range_samples && !(command->dirty & (DIRTY_PIPELINE | DIRTY_VIEWPORT))) {
         command->range_samples--;
-        take_sample(command, 0, false);
+        take_sample(command, 0, command->drawn_sequence == command->sequence);
     }
 }
 
@@ -97,9 +97,9 @@ static void bind_graphics(struct command *command, VkPipeline variant)
 static VkPipeline variant_for(struct command *command, const struct variant_key *key)
 {
     struct pipeline *pipeline = command->graphics;
-    if (key->pass != SPIRV_PASS_SINGLE && key->pass != SPIRV_PASS_HUD &&
-        !pipeline_takes_multiview(command->device, pipeline)) {
-        event_fault(command, "a pipeline has a stage that cannot be drawn with multiview here");
+    if (!pipeline_can_draw(command->device, pipeline, key)) {
+        layered_widen(command->device, command->pass.has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
+        event_fault(command, "a pipeline has a stage that this driver cannot draw with multiview");
         return VK_NULL_HANDLE;
     }
     const struct variant *variant = pipeline_variant(command->device, pipeline, key);
@@ -121,7 +121,15 @@ static void apply_verdict(struct command *command)
         command->viewport_source != pipeline->signature)
         command->dirty |= DIRTY_VIEWPORT | DIRTY_SCISSOR;
     command->viewport_source = pipeline->signature;
-    VkPipeline variant = variant_for(command, &judgement.key);
+    drawing->right = VK_NULL_HANDLE;
+if (command->pass.shape.layered) {
+struct variant_key right = judgement.key;
+right.flags |= VARIANT_RIGHT;
+judgement.key.flags |= VARIANT_LEFT;
+judgement.steady = false;
+drawing->right = eye_count(command->device) > 1 ? variant_for(command, &right) : VK_NULL_HANDLE;
+}
+VkPipeline variant = variant_for(command, &judgement.key);
     drawing->state = judgement.state;
     drawing->fills_view = judgement.fills_view;
     drawing->unclipped = judgement.unclipped;
@@ -133,14 +141,20 @@ static void apply_verdict(struct command *command)
     if (variant && (variant != drawing->bound || command->dirty & DIRTY_PIPELINE))
         bind_graphics(command, variant);
     command->dirty &= ~(uint32_t)DIRTY_PIPELINE;
-    if (!judgement.steady || !variant || drawing->hud || command->inspected)
-        return;
-    command->dirty &= ~(uint32_t)DIRTY_VERDICT;
+    if (!judgement.steady || !variant || drawing->hud)
+return;
+if (!command->inspected)
+command->dirty &= ~(uint32_t)DIRTY_VERDICT;
     if (judgement.key.role != SPIRV_ROLE_WORLD)
         return;
     drawing->signature = pipeline->signature;
     if (!pipeline->usual[judgement.key.pass] && pipeline_variant(command->device, pipeline, &judgement.key)->rewritten)
         pipeline->usual[judgement.key.pass] = variant;
+}
+
+void draw_prepare_right(struct command *command)
+{
+bind_graphics(command, command->drawing.right);
 }
 
 void draw_prepare(struct command *command, uint32_t first_instance)

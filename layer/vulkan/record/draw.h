@@ -5,11 +5,15 @@
 
 static inline bool draw_is_usual(struct command *command)
 {
-    return LIKELY((++command->draws < command->next_sample) & !command->dirty);
+    command->drawn_sequence = command->sequence;
+return LIKELY((++command->draws < command->next_sample) & !command->dirty);
 }
 
 /* Binds what the draw needs, and fills `command->drawing`. */
 void draw_prepare(struct command *command, uint32_t first_instance);
+
+/* Binds `command->drawing.right`. */
+void draw_prepare_right(struct command *command);
 
 /* Sampling begins again with each pass. */
 void draw_begin_pass(struct command *command);

@@ -9,7 +9,8 @@ enum event_kind {
     EVENT_PASS,
     EVENT_SAMPLE,
     EVENT_DEPTH,
-    EVENT_HUD,
+    EVENT_FLOW,
+EVENT_HUD,
     EVENT_FAULT,
     EVENT_SECONDARY,
     EVENT_REMARK,
@@ -26,6 +27,13 @@ struct sample {
     bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */
 };
 
+/* A picture is carried from one image to another on its way to the swapchain, and perhaps turned over. */
+struct flow {
+    VkImage from, to; /* `to` is NULL for the current pass's target */
+    bool turned;
+    const volatile uint32_t *report; /* if not NULL, it tells */
+};
+
 struct event {
     struct event *next;
     enum event_kind kind;
@@ -36,6 +44,7 @@ struct event {
             struct image *colour, *depth;
         } pass;
         struct sample sample;
+struct flow flow;
         /* A scaled depth image has a new layout (if not UNDEFINED), or what it held is lost. */
         struct {
             struct image *image;

@@ -30,13 +30,13 @@ static void consider(void *value, void *context)
     static const enum spirv_pass kinds[] = {
         [IMAGE_SINGLE] = SPIRV_PASS_SINGLE, [IMAGE_SCALED] = SPIRV_PASS_SCREEN, [IMAGE_UNSCALED] = SPIRV_PASS_SQUARE};
     search->best_score = score;
-    search->shape = (struct target_shape){kinds[image->kind], image->game, image->real};
+    search->shape = (struct target_shape){kinds[image->kind], false, image->game, image->real};
 }
 
 static struct target_shape guess_from_images(struct device *device, VkFormat colour, VkFormat depth)
 {
     struct search search = {
-        colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, {1, 1}, {1, 1}}};
+        colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, false, {1, 1}, {1, 1}}};
     map_each(&device->objects->maps[OBJECT_IMAGE], consider, &search);
     return search.shape;
 }
@@ -92,5 +92,5 @@ struct target_shape guess_render_pass(struct device *device, const struct render
         if (references[i] && references[i]->attachment != VK_ATTACHMENT_UNUSED)
             formats[i] = pass->info->pAttachments[references[i]->attachment].format;
     shape = guess_from_images(device, formats[0], formats[1]);
-    return pass->multiview ? shape : (struct target_shape){SPIRV_PASS_SINGLE, shape.game, shape.game};
+    return pass->multiview ? shape : (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
 }

@@ -1,6 +1,6 @@
 #include "vulkan/record/judge.h"
 
-#include "vulkan/record/bindings.h"
+#include "vulkan/record/event.h"
 #include "vulkan/record/viewport.h"
 
 #define COLOUR_CHANNELS (VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT)
@@ -60,6 +60,18 @@ static bool find_hud_blend(const VkPipelineColorBlendAttachmentState *blend, str
            key->target_factor != VK_BLEND_FACTOR_SRC_COLOR && key->target_factor != VK_BLEND_FACTOR_DST_COLOR;
 }
 
+/* A draw that multiplies can darken the scene from the HUD, though not colour it. Before the HUD's first draw it is
+ * taken for an effect on the whole view instead. */
+static bool find_hud_shade(const VkPipelineColorBlendAttachmentState *blend, struct variant_key *key)
+{
+    bool by_source = key->source_factor == VK_BLEND_FACTOR_DST_COLOR && key->target_factor == VK_BLEND_FACTOR_ZERO;
+    bool by_target = key->source_factor == VK_BLEND_FACTOR_ZERO && key->target_factor == VK_BLEND_FACTOR_SRC_COLOR;
+    key->source_factor = VK_BLEND_FACTOR_ZERO;
+    key->target_factor = VK_BLEND_FACTOR_SRC_COLOR;
+    key->flags |= VARIANT_MULTIPLIES;
+    return blend->colorBlendOp == VK_BLEND_OP_ADD && (by_source || by_target);
+}
+
 static void decide(struct judgement *judgement, enum spirv_role role, const char *reason)
 {
     judgement->key.role = (uint8_t)role;
@@ -72,10 +84,10 @@ static void send_to_hud(const struct command *command, struct judgement *judgeme
     struct variant_key key = judgement->key;
     key.pass = SPIRV_PASS_HUD;
     key.role = (uint8_t)role;
-    key.linear = command->pass.linear;
+    key.flags = command->pass.linear ? VARIANT_LINEAR : 0;
     if (!command->pass.takes_hud) {
         decide(judgement, SPIRV_ROLE_WORLD, "its target is not a finished picture");
-    } else if (!find_hud_blend(&judgement->state.blend, &key)) {
+    } else if (!find_hud_blend(&judgement->state.blend, &key) && !(command->deferred.has_draws && find_hud_shade(&judgement->state.blend, &key))) {
         decide(judgement, SPIRV_ROLE_WORLD, "it multiplies or subtracts from the scene");
     } else {
         decide(judgement, role, reason);
@@ -107,11 +119,19 @@ static void judge_scene_reader(struct command *command, const struct bound_image
 {
     decide(judgement, SPIRV_ROLE_SCREEN, "it reads the scene");
     note_scene(&command->pass);
-    viewport_note_reader(command, images->scene);
+    const struct image *target = command->pass.colour;
+if (!images->scene || images->scene == target)
+return;
+if (command->device->has_fragment_stores)
+judgement->key.flags |= VARIANT_REPORTS | (target && target->is_swapchain ? VARIANT_TO_SWAPCHAIN : 0);
+event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {images->scene->handle, target ? target->handle : VK_NULL_HANDLE, .report = &command->device->objects->reports[pipeline_report_slot(command->graphics, &judgement->key)]}});
 }
 
-static void judge_world(struct pass *pass, const struct evidence *evidence, struct judgement *judgement)
+static void judge_world(struct command *command, const struct evidence *evidence, struct judgement *judgement)
 {
+struct pass *pass = &command->pass;
+if (command->secondary && !pass->has_content)
+command->device->objects->has_world_in_secondary = true;
     judgement->fills_view = judgement->unclipped = judgement->votes = true;
     if (!evidence->writes_depth && !pass->has_content) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it comes first, and leaves depth alone");
@@ -122,10 +142,16 @@ static void judge_world(struct pass *pass, const struct evidence *evidence, stru
     note_scene(pass);
 }
 
-/* In a secondary command buffer nothing is known of what came before. A HUD blends, and a background does not. */
-static bool is_over_content(const struct command *command, const struct judgement *judgement)
+/* A secondary command buffer does not know what comes before it. Until one has been executed, a draw that blends or is
+ * recorded after the world is taken for the HUD's. */
+static bool is_over_content(struct command *command, const struct judgement *judgement)
 {
-    return command->pass.has_content || (command->secondary && judgement->state.blend.blendEnable);
+    if (command->pass.has_content || !command->secondary || command->deferred.has_draws)
+        return command->pass.has_content || command->deferred.has_draws;
+    command->opener = command->graphics;
+    if (command->opener->placement != PLACEMENT_UNKNOWN)
+        return command->opener->placement == PLACEMENT_OVER;
+    return judgement->state.blend.blendEnable || command->device->objects->has_world_in_secondary;
 }
 
 static void judge_doubtful(struct command *command, const struct evidence *evidence, struct judgement *judgement)
@@ -184,7 +210,7 @@ static void judge_on_screen(struct command *command, const struct evidence *evid
     } else if (evidence->flat || !evidence->tested || pipeline->seen_2d) {
         judge_doubtful(command, evidence, judgement);
     } else {
-        judge_world(&command->pass, evidence, judgement);
+        judge_world(command, evidence, judgement);
     }
     if (small && judgement->key.role == SPIRV_ROLE_OVERLAY)
         judgement->key.role = judgement->deferred_key.role = SPIRV_ROLE_HUD;
@@ -231,7 +257,7 @@ struct judgement judge_draw(struct command *command)
         judge_off_screen(command, &evidence, &judgement);
     /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with no picture. */
     if (pass->capturing) {
-        judgement.deferred_key = (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, .linear = pass->linear};
+        judgement.deferred_key = (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, pass->linear ? VARIANT_LINEAR : 0};
         judgement.also_deferred = true;
     }
     return judgement;

@@ -74,7 +74,7 @@ static void begin_pass(struct command *command, struct target_shape shape, VkRec
 
 static void restore_for_multiview(struct command *command, bool inline_contents)
 {
-    if (command->pass.shape.kind != SPIRV_PASS_SINGLE && inline_contents)
+    if (is_multiview(&command->pass.shape) && inline_contents)
         state_restore(command);
 }
 
@@ -138,11 +138,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
             target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
                          described->layers > 1 || !render_pass->multiview);
     }
-    if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
+    shape = target_shape_now(device, shape, render_pass->has_depth);
+if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
         guess_note_render_pass(device, render_pass, &shape);
 
     VkRenderPassBeginInfo info = *asked;
-    info.renderPass = render_pass_for(render_pass, shape.kind);
+    info.renderPass = render_pass_for(render_pass, is_multiview(&shape));
     info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
     begin_pass(command, shape, &info.renderArea);
     command->pass.render_pass = render_pass;
@@ -248,6 +249,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     struct target_shape shape = target_shape(device, views, view_count, view_count ? (VkExtent2D){0} : reach,
                                              asked->viewMask || asked->layerCount > 1);
     struct attachments attachments = rendering_attachments(device, asked);
+shape = target_shape_now(device, shape, attachments.has_depth);
     if (asked->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
         guess_note_rendering(device, attachments.colour_format, attachments.colour_count, &shape);
 
@@ -255,8 +257,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     VkRenderingAttachmentInfo depth;
     begin_pass(command, shape, &info.renderArea);
     command->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
-    if (shape.kind != SPIRV_PASS_SINGLE)
-        info.viewMask = device->objects->view_mask;
+    if (is_multiview(&shape))
+info.viewMask = device->objects->view_mask;
+if (shape.layered)
+info.layerCount = eye_count(device);
     /* The headset side reprojects with the scene's depth. */
     if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth &&
         info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
@@ -287,12 +291,12 @@ static void inherit_render_pass(struct command *command, VkCommandBufferInherita
     bool known = framebuffer && framebuffer->shape.game.width;
     struct target_shape shape =
         known ? framebuffer->shape : guess_render_pass(command->device, render_pass, inheritance->subpass);
-    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
-    command->pass.render_pass = render_pass;
+    shape = target_shape_now(command->device, shape, render_pass->has_depth);
+begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game}); command->pass.render_pass = render_pass;
     command->pass.subpass = inheritance->subpass;
     command->pass.views = known ? framebuffer->info->pAttachments : NULL;
-    inheritance->renderPass = render_pass_for(render_pass, shape.kind);
-    inheritance->framebuffer = known ? inheritance->framebuffer : VK_NULL_HANDLE;
+    inheritance->renderPass = render_pass_for(render_pass, is_multiview(&shape));
+    inheritance->framebuffer = known && !shape.layered ? inheritance->framebuffer : VK_NULL_HANDLE;
     struct attachments attachments = subpass_attachments(&command->pass);
     attachments.loads_depth = true;
     begin_subpass(command, &attachments);
@@ -316,8 +320,9 @@ void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inher
     struct target_shape shape = guess_rendering(command->device, attachments.colour_format, attachments.colour_count,
                                                 rendering->depthAttachmentFormat);
     if (rendering->viewMask)
-        shape = (struct target_shape){SPIRV_PASS_SINGLE, shape.game, shape.game};
-    if (shape.kind != SPIRV_PASS_SINGLE)
+        shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
+shape = target_shape_now(command->device, shape, attachments.has_depth);
+if (is_multiview(&shape))
         rendering->viewMask = command->device->objects->view_mask;
     begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
     begin_subpass(command, &attachments);

@@ -130,13 +130,6 @@ void viewport_flush(struct command *command)
     command->dirty &= ~(uint32_t)(DIRTY_VIEWPORT | DIRTY_SCISSOR);
 }
 
-void viewport_note_reader(const struct command *command, struct image *scene)
-{
-    (void)command;
-    if (scene && command->pass.colour && scene != command->pass.colour && !scene->is_swapchain)
-        scene->upside_down = command->pass.colour->upside_down;
-}
-
 static void set_viewports(struct command *command, uint32_t first, uint32_t count, const VkViewport *viewports)
 {
     if (first + count > MAX_VIEWPORTS || !memcmp(command->viewports + first, viewports, count * sizeof *viewports))

@@ -22,6 +22,3 @@ VkViewport viewport_scale(VkViewport viewport, VkExtent2D game, VkExtent2D real)
 VkRect2D rect_intersect(VkRect2D a, VkRect2D b);
 
 void viewport_flush(struct command *command);
-
-/* The draw carries `scene` on towards the swapchain, perhaps turning it over. */
-void viewport_note_reader(const struct command *command, struct image *scene);

@@ -4,12 +4,15 @@
 #include "stereo/stereo.h"
 #include "vulkan/frame.h"
 #include "vulkan/object/screen.h"
+#include "vulkan/record/event.h"
 #include "vulkan/submit/own_buffer.h"
+
+#define MAX_FLOWS 128
 
 struct frame {
     pthread_mutex_t lock;
     struct stereo *stereo;
-    struct own_buffer block_buffer, dispatch_counts;
+    struct own_buffer block_buffer, reports, dispatch_counts;
     struct eye_block block; /* as last uploaded */
     bool block_uploaded;
 
@@ -19,7 +22,9 @@ struct frame {
     bool logged_stereo;
     struct inspection *inspection;
 
-    /* Reset for each frame. */
+    struct flow flows[MAX_FLOWS];
+
+/* Reset for each frame. */
     struct frame_progress {
         bool latched;
         struct link_poses poses;
@@ -27,7 +32,7 @@ struct frame {
         bool has_hud, hud_linear;
         VkImage depth; /* the one that holds most of the world */
         float depth_weight, world_weight;
-        uint32_t samples;
+        uint32_t samples, flow_count;
     } now;
 };
 
@@ -38,7 +43,8 @@ struct preparation {
 };
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */
-struct command;
 void frame_read_commands(struct device *device, const struct command *command, struct preparation *preparation);
+/* Follows the frame's picture back from the swapchain, to learn which way up each image holds it. */
+void frame_trace_flows(struct device *device, VkImage presented);
 /* Latches the poses if need be, and fills `frame->block`. Returns whether the block must be uploaded. */
 bool frame_update_block(struct device *device, const struct preparation *preparation);

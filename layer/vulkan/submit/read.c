@@ -51,8 +51,11 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     if (!spirv_evaluate(shader, &(struct spirv_uniforms){read_uniform, reading, sample->instance}, &matrices))
         return;
     if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
-        /* It loses the signature that it shared, so that each of its draws is judged. */
-        if (sample->taken_for_3d && !atomic_exchange(&pipeline->seen_2d, true))
+        /* A shadow map can have the screen's size. */
+if (sample->taken_for_3d && !reading->colour)
+image_note_use(reading->device, reading->depth, USE_SAME_IN_BOTH_EYES);
+/* It loses the signature that it shared, so that each of its draws is judged. */
+else if (sample->taken_for_3d && !atomic_exchange(&pipeline->seen_2d, true))
             pipeline->signature = ~pipeline->signature;
         return;
     }
@@ -69,6 +72,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         return;
     image_note_content(reading->colour, CONTENT_SCENE);
     if (reading->depth && sample->writes_depth) {
+image_note_use(reading->device, reading->depth, USE_PER_EYE);
         reading->depth->upside_down = upside_down;
         credit_depth(frame, reading->depth, sample->weight);
     }
@@ -90,6 +94,30 @@ static void read_hud(struct reading *reading, struct screen *screen, bool linear
     screen->hud_cleared_frame = frame->number;
     frame->now.has_hud = true;
     frame->now.hud_linear = linear;
+}
+
+static void read_flow(struct reading *reading, struct flow flow)
+{
+    struct frame *frame = reading->frame;
+    if (!flow.to && reading->colour)
+        flow.to = reading->colour->handle;
+    const struct flow *last = frame->now.flow_count ? &frame->flows[frame->now.flow_count - 1] : NULL;
+    if (frame->now.flow_count < MAX_FLOWS && !(last && last->from == flow.from && last->to == flow.to))
+        frame->flows[frame->now.flow_count++] = flow;
+}
+
+void frame_trace_flows(struct device *device, VkImage presented)
+{
+    const struct frame *frame = device->frame;
+    for (uint32_t i = frame->now.flow_count; i--;) {
+        const struct flow *flow = &frame->flows[i];
+        struct image *from = OBJECT_GET(device, OBJECT_IMAGE, flow->from);
+        const struct image *to = OBJECT_GET(device, OBJECT_IMAGE, flow->to);
+        if (!from || !to || from->is_swapchain || (flow->to != presented && to->shown_frame != frame->number))
+            continue;
+        from->upside_down = to->upside_down != (flow->report ? *flow->report == SPIRV_TURNED_OVER : flow->turned);
+        from->shown_frame = frame->number;
+    }
 }
 
 static void read_pass(struct reading *reading, struct image *colour, struct image *depth)
@@ -118,7 +146,10 @@ static void read_events(struct reading *reading, const struct event *event)
             event->depth.image->layout = event->depth.layout ? event->depth.layout : event->depth.image->layout;
             event->depth.image->world_weight = event->depth.lost ? 0 : event->depth.image->world_weight;
             break;
-        case EVENT_HUD:
+        case EVENT_FLOW:
+read_flow(reading, event->flow);
+break;
+case EVENT_HUD:
             read_hud(reading, event->hud.screen, event->hud.linear);
             break;
         case EVENT_FAULT:
