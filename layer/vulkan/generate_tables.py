@@ -261,7 +261,9 @@ def state_hook(packet: Packet, number: int) -> str:
 
 
 def draw_hook(packet: Packet) -> str:
-    instance = "firstInstance" if ", firstInstance" in packet.arguments else "0"
+    indirect = "VkDrawIndexedIndirectCommand" if "Indexed" in packet.name else "VkDrawIndirectCommand"
+    instance = "(struct first_instance){firstInstance}" if ", firstInstance" in packet.arguments else \
+        f"(struct first_instance){{0, buffer, offset + offsetof({indirect}, firstInstance)}}"
     slow = f"__attribute__((noinline)) static void judge_{packet.name}(struct command *command{packet.declarations})\n" \
            f"{{\n    draw_prepare(command, {instance});\n" + \
            packet.fill(f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL") + \

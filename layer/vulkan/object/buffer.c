@@ -42,7 +42,7 @@ bool buffer_may_hold_uniforms(const struct device *device, VkBuffer handle)
 {
     const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
     return buffer && buffer->usage & (VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+                                      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
 }
 
 static bool inside(VkDeviceSize offset, VkDeviceSize size, VkDeviceSize start, VkDeviceSize length)
@@ -75,8 +75,8 @@ void buffer_note_upload(struct device *device, const struct upload *upload, uint
     struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, upload->target);
     if (!buffer)
         return;
-    size_t limit = buffer->uploads || !(buffer->usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT) ? COPIED_UPLOAD_BYTES
-                                                                                            : COPIED_FIRST_UPLOAD_BYTES;
+    bool is_geometry = buffer->usage & (VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
+    size_t limit = buffer->uploads || is_geometry ? COPIED_UPLOAD_BYTES : COPIED_FIRST_UPLOAD_BYTES;
     if (!buffer->uploads && !(buffer->uploads = calloc(UPLOADS_KEPT, sizeof *buffer->uploads)))
         return;
     size_t old = 0;

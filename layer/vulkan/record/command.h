@@ -34,6 +34,13 @@ struct deferred_list {
     bool has_draws, tests_depth, reversed_depth;
 };
 
+/* A draw's first instance, or where it is: a shader may pick its camera by it. */
+struct first_instance {
+    uint32_t value;
+    VkBuffer buffer;
+    VkDeviceSize offset;
+};
+
 struct pass {
     bool active;
     struct target_shape shape;
@@ -63,7 +70,7 @@ struct drawing {
     bool unclipped;  /* it is, so the game's scissor means nothing */
     bool votes;
     VkPipeline right; /* it is made again for the right eye's layer, with this */
-VkPipeline hud; /* it is also drawn on the HUD, with this */
+    VkPipeline hud;   /* it is also drawn on the HUD, with this */
     struct draw_state state;
 };
 
@@ -81,7 +88,7 @@ struct command {
     uint32_t dirty;
     uint32_t draws, next_sample;
     uint32_t sequence, drawn_sequence; /* of the newest state command, now and at the last draw */
-VkCommandBuffer handle;
+    VkCommandBuffer handle;
     const struct map *pipelines;
     struct device *device;
     struct pipeline *graphics, *compute;
@@ -97,11 +104,12 @@ VkCommandBuffer handle;
     VkRect2D scissors[MAX_VIEWPORTS];
     uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
     VkPipeline bound_compute;
-    struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
-const struct image *cleared; /* by the latest command that wrote to a screen target */
+    struct pipeline *opener;     /* of a 2D draw that begins a secondary command buffer */
+    const struct image *cleared; /* by the latest command that wrote to a screen target */
 
     uint32_t stamp; /* differs for each recording */
     uint32_t sampled_draws;
+    struct first_instance judged_instance;    /* of the last draw that was not a usual one */
     uint32_t pipeline_samples, range_samples; /* left in this pass, beside those at intervals */
     float sampled_depth_range[2];
     struct deferred_list deferred;

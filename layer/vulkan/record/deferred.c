@@ -55,9 +55,9 @@ static void replay_setup(const struct command *command, const void *data)
     VkRect2D scissor = scale_rect(setup->scissor, game, real);
     /* A game may leave the tests on in a pass that has nothing to test against. */
     if (setup->idle_tests & DYNAMIC_DEPTH_TEST)
-command->vk->CmdSetDepthTestEnable(command->handle, VK_FALSE);
-if (setup->idle_tests & DYNAMIC_STENCIL_TEST)
-command->vk->CmdSetStencilTestEnable(command->handle, VK_FALSE);
+        command->vk->CmdSetDepthTestEnable(command->handle, VK_FALSE);
+    if (setup->idle_tests & DYNAMIC_STENCIL_TEST)
+        command->vk->CmdSetStencilTestEnable(command->handle, VK_FALSE);
     command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, setup->pipeline);
     command->vk->CmdSetViewportWithCount(command->handle, 1, &viewport);
     command->vk->CmdSetScissorWithCount(command->handle, 1, &scissor);
@@ -68,8 +68,8 @@ static void defer_setup(struct command *command, VkPipeline pipeline)
     defer_state(command);
     struct setup *setup = defer(command, replay_setup, sizeof *setup);
     if (setup)
-        *setup =
-            (struct setup){pipeline, *viewport_current(command), *scissor_current(command), command->pass.has_depth ? 0 : command->graphics->facts.dynamic};
+        *setup = (struct setup){pipeline, *viewport_current(command), *scissor_current(command),
+                                command->pass.has_depth ? 0 : command->graphics->facts.dynamic};
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
 }
@@ -96,13 +96,13 @@ bool capture_is_deferred(struct command *command, bool begins)
     if (command->pass.shape.kind == SPIRV_PASS_SINGLE) {
         /* The game's pipeline must be bound before the capture begins. */
         if (begins)
-            draw_prepare(command, 0);
+            draw_prepare(command, (struct first_instance){0});
         return false;
     }
     command->pass.capturing = begins;
     command->dirty |= DIRTY_VERDICT;
     if (begins) {
-        draw_prepare(command, 0);
+        draw_prepare(command, (struct first_instance){0});
         if (command->drawing.hud)
             defer_setup(command, command->drawing.hud);
     }

@@ -9,7 +9,7 @@
 /* Beside draws at growing intervals, the first draw of each pipeline is sampled, up to this many in a pass. */
 #define PIPELINE_SAMPLES 12
 
-static void take_sample(struct command *command, uint32_t instance, bool exact)
+static void take_sample(struct command *command, struct first_instance instance, bool exact)
 {
     struct pipeline *pipeline = command->graphics;
     const struct draw_state *state = &command->drawing.state;
@@ -36,7 +36,7 @@ static bool wants_pipeline_sample(const struct command *command, const struct pi
            atomic_load_explicit(&pipeline->sampled_in, memory_order_relaxed) != command->stamp;
 }
 
-static void sample_if_due(struct command *command, uint32_t instance)
+static void sample_if_due(struct command *command, struct first_instance instance)
 {
     bool due = command->draws >= command->next_sample;
     if (due)
@@ -61,7 +61,7 @@ static void sample_last_draw(struct command *command)
     if (command->drawing.votes && command->drawing.signature && command->draws > command->sampled_draws &&
         command->range_samples && !(command->dirty & (DIRTY_PIPELINE | DIRTY_VIEWPORT))) {
         command->range_samples--;
-        take_sample(command, 0, command->drawn_sequence == command->sequence);
+        take_sample(command, command->judged_instance, command->drawn_sequence == command->sequence);
     }
 }
 
@@ -122,14 +122,14 @@ static void apply_verdict(struct command *command)
         command->dirty |= DIRTY_VIEWPORT | DIRTY_SCISSOR;
     command->viewport_source = pipeline->signature;
     drawing->right = VK_NULL_HANDLE;
-if (command->pass.shape.layered) {
-struct variant_key right = judgement.key;
-right.flags |= VARIANT_RIGHT;
-judgement.key.flags |= VARIANT_LEFT;
-judgement.steady = false;
-drawing->right = eye_count(command->device) > 1 ? variant_for(command, &right) : VK_NULL_HANDLE;
-}
-VkPipeline variant = variant_for(command, &judgement.key);
+    if (command->pass.shape.layered) {
+        struct variant_key right = judgement.key;
+        right.flags |= VARIANT_RIGHT;
+        judgement.key.flags |= VARIANT_LEFT;
+        judgement.steady = false;
+        drawing->right = eye_count(command->device) > 1 ? variant_for(command, &right) : VK_NULL_HANDLE;
+    }
+    VkPipeline variant = variant_for(command, &judgement.key);
     drawing->state = judgement.state;
     drawing->fills_view = judgement.fills_view;
     drawing->unclipped = judgement.unclipped;
@@ -142,9 +142,9 @@ VkPipeline variant = variant_for(command, &judgement.key);
         bind_graphics(command, variant);
     command->dirty &= ~(uint32_t)DIRTY_PIPELINE;
     if (!judgement.steady || !variant || drawing->hud)
-return;
-if (!command->inspected)
-command->dirty &= ~(uint32_t)DIRTY_VERDICT;
+        return;
+    if (!command->inspected)
+        command->dirty &= ~(uint32_t)DIRTY_VERDICT;
     if (judgement.key.role != SPIRV_ROLE_WORLD)
         return;
     drawing->signature = pipeline->signature;
@@ -154,11 +154,12 @@ command->dirty &= ~(uint32_t)DIRTY_VERDICT;
 
 void draw_prepare_right(struct command *command)
 {
-bind_graphics(command, command->drawing.right);
+    bind_graphics(command, command->drawing.right);
 }
 
-void draw_prepare(struct command *command, uint32_t first_instance)
+void draw_prepare(struct command *command, struct first_instance instance)
 {
+    command->judged_instance = instance;
     if (!command->graphics) {
         command->drawing = (struct drawing){.skipped = true};
         return;
@@ -168,7 +169,7 @@ void draw_prepare(struct command *command, uint32_t first_instance)
     if (command->dirty & (DIRTY_VIEWPORT | DIRTY_SCISSOR))
         viewport_flush(command);
     if (command->pass.shape.kind == SPIRV_PASS_SCREEN)
-        sample_if_due(command, first_instance);
+        sample_if_due(command, instance);
 }
 
 static __attribute__((noinline)) void bind_later(struct command *command, VkPipelineBindPoint point,

@@ -6,11 +6,11 @@
 static inline bool draw_is_usual(struct command *command)
 {
     command->drawn_sequence = command->sequence;
-return LIKELY((++command->draws < command->next_sample) & !command->dirty);
+    return LIKELY((++command->draws < command->next_sample) & !command->dirty);
 }
 
 /* Binds what the draw needs, and fills `command->drawing`. */
-void draw_prepare(struct command *command, uint32_t first_instance);
+void draw_prepare(struct command *command, struct first_instance instance);
 
 /* Binds `command->drawing.right`. */
 void draw_prepare_right(struct command *command);

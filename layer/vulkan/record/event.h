@@ -10,7 +10,7 @@ enum event_kind {
     EVENT_SAMPLE,
     EVENT_DEPTH,
     EVENT_FLOW,
-EVENT_HUD,
+    EVENT_HUD,
     EVENT_FAULT,
     EVENT_SECONDARY,
     EVENT_REMARK,
@@ -20,7 +20,7 @@ EVENT_HUD,
 struct sample {
     struct pipeline *pipeline;
     struct bindings bindings;
-    uint32_t instance;
+    struct first_instance instance;
     float weight;
     VkViewport viewport;
     bool depth_from_minus_one, writes_depth;
@@ -44,7 +44,7 @@ struct event {
             struct image *colour, *depth;
         } pass;
         struct sample sample;
-struct flow flow;
+        struct flow flow;
         /* A scaled depth image has a new layout (if not UNDEFINED), or what it held is lost. */
         struct {
             struct image *image;

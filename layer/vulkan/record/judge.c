@@ -87,7 +87,8 @@ static void send_to_hud(const struct command *command, struct judgement *judgeme
     key.flags = command->pass.linear ? VARIANT_LINEAR : 0;
     if (!command->pass.takes_hud) {
         decide(judgement, SPIRV_ROLE_WORLD, "its target is not a finished picture");
-    } else if (!find_hud_blend(&judgement->state.blend, &key) && !(command->deferred.has_draws && find_hud_shade(&judgement->state.blend, &key))) {
+    } else if (!find_hud_blend(&judgement->state.blend, &key) &&
+               !(command->deferred.has_draws && find_hud_shade(&judgement->state.blend, &key))) {
         decide(judgement, SPIRV_ROLE_WORLD, "it multiplies or subtracts from the scene");
     } else {
         decide(judgement, role, reason);
@@ -120,25 +121,28 @@ static void judge_scene_reader(struct command *command, const struct bound_image
     decide(judgement, SPIRV_ROLE_SCREEN, "it reads the scene");
     note_scene(&command->pass);
     const struct image *target = command->pass.colour;
-if (!images->scene || images->scene == target)
-return;
-if (command->device->has_fragment_stores)
-judgement->key.flags |= VARIANT_REPORTS | (target && target->is_swapchain ? VARIANT_TO_SWAPCHAIN : 0);
-event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {images->scene->handle, target ? target->handle : VK_NULL_HANDLE, .report = &command->device->objects->reports[pipeline_report_slot(command->graphics, &judgement->key)]}});
+    if (!images->scene || images->scene == target)
+        return;
+    if (command->device->has_fragment_stores)
+        judgement->key.flags |= VARIANT_REPORTS | (target && target->is_swapchain ? VARIANT_TO_SWAPCHAIN : 0);
+    event_add(command, (struct event){.kind = EVENT_FLOW,
+                                      .flow = {images->scene->handle, target ? target->handle : VK_NULL_HANDLE,
+                                               .report = &command->device->objects->reports[pipeline_report_slot(
+                                                   command->graphics, &judgement->key)]}});
 }
 
 static void judge_world(struct command *command, const struct evidence *evidence, struct judgement *judgement)
 {
-struct pass *pass = &command->pass;
-if (command->secondary && !pass->has_content)
-command->device->objects->has_world_in_secondary = true;
+    struct pass *pass = &command->pass;
+    if (command->secondary && !pass->has_content)
+        command->device->objects->has_world_in_secondary = true;
     judgement->fills_view = judgement->unclipped = judgement->votes = true;
     if (!evidence->writes_depth && !pass->has_content) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it comes first, and leaves depth alone");
         return;
     }
     decide(judgement, SPIRV_ROLE_WORLD, "it is tested against depth");
-    judgement->steady = true;
+    judgement->steady = !command->graphics->seen_2d;
     note_scene(pass);
 }
 
@@ -175,9 +179,8 @@ static void judge_doubtful(struct command *command, const struct evidence *evide
     } else if (behind) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it is behind the scene");
         /* Without depth, the order of draws is all that puts 2D over 3D. */
-        pass->has_content |=
-            !evidence->flat && (!pass->has_depth || evidence->writes_depth) && !command->graphics->seen_2d;
-        if (evidence->flat || command->graphics->seen_2d)
+        pass->has_content |= !evidence->flat && (!pass->has_depth || evidence->writes_depth);
+        if (evidence->flat)
             image_note_content(pass->colour, CONTENT_FLAT);
     } else {
         send_to_hud(command, judgement, SPIRV_ROLE_OVERLAY,
@@ -207,7 +210,7 @@ static void judge_on_screen(struct command *command, const struct evidence *evid
         judge_by_profile(command, (enum spirv_role)pipeline->facts.role, judgement);
     } else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
         send_to_hud(command, judgement, SPIRV_ROLE_HUD, "it is 3D in a small viewport");
-    } else if (evidence->flat || !evidence->tested || pipeline->seen_2d) {
+    } else if (evidence->flat || !evidence->tested || (pipeline->seen_2d && is_over_content(command, judgement))) {
         judge_doubtful(command, evidence, judgement);
     } else {
         judge_world(command, evidence, judgement);
@@ -257,7 +260,8 @@ struct judgement judge_draw(struct command *command)
         judge_off_screen(command, &evidence, &judgement);
     /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with no picture. */
     if (pass->capturing) {
-        judgement.deferred_key = (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, pass->linear ? VARIANT_LINEAR : 0};
+        judgement.deferred_key =
+            (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, pass->linear ? VARIANT_LINEAR : 0};
         judgement.also_deferred = true;
     }
     return judgement;

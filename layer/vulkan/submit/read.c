@@ -47,15 +47,22 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     if (++frame->now.samples > MAX_SAMPLES_IN_FRAME && sample->weight * MAX_SAMPLES_IN_FRAME < frame->now.world_weight)
         return;
     struct spirv_matrices matrices;
+    struct spirv_uniforms uniforms = {read_uniform, reading, sample->instance.value};
     reading->sample = sample;
-    if (!spirv_evaluate(shader, &(struct spirv_uniforms){read_uniform, reading, sample->instance}, &matrices))
+    /* Where the GPU makes its own draws, any instance is likely to have the world's camera. */
+    bool guessed =
+        sample->instance.buffer && !buffer_read(reading->device, sample->instance.buffer, sample->instance.offset,
+                                                &uniforms.instance, sizeof uniforms.instance, frame->number);
+    if (!spirv_evaluate(shader, &uniforms, &matrices))
         return;
     if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
+        if (guessed || !sample->taken_for_3d)
+            return;
         /* A shadow map can have the screen's size. */
-if (sample->taken_for_3d && !reading->colour)
-image_note_use(reading->device, reading->depth, USE_SAME_IN_BOTH_EYES);
-/* It loses the signature that it shared, so that each of its draws is judged. */
-else if (sample->taken_for_3d && !atomic_exchange(&pipeline->seen_2d, true))
+        if (!reading->colour)
+            image_note_use(reading->device, reading->depth, USE_SAME_IN_BOTH_EYES);
+        /* It loses the signature that it shared, so that each of its draws is judged. */
+        else if (!atomic_exchange(&pipeline->seen_2d, true))
             pipeline->signature = ~pipeline->signature;
         return;
     }
@@ -72,7 +79,7 @@ else if (sample->taken_for_3d && !atomic_exchange(&pipeline->seen_2d, true))
         return;
     image_note_content(reading->colour, CONTENT_SCENE);
     if (reading->depth && sample->writes_depth) {
-image_note_use(reading->device, reading->depth, USE_PER_EYE);
+        image_note_use(reading->device, reading->depth, USE_PER_EYE);
         reading->depth->upside_down = upside_down;
         credit_depth(frame, reading->depth, sample->weight);
     }
@@ -147,9 +154,9 @@ static void read_events(struct reading *reading, const struct event *event)
             event->depth.image->world_weight = event->depth.lost ? 0 : event->depth.image->world_weight;
             break;
         case EVENT_FLOW:
-read_flow(reading, event->flow);
-break;
-case EVENT_HUD:
+            read_flow(reading, event->flow);
+            break;
+        case EVENT_HUD:
             read_hud(reading, event->hud.screen, event->hud.linear);
             break;
         case EVENT_FAULT:
