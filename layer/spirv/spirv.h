@@ -60,7 +60,6 @@ struct spirv_facts {
     bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
     bool writes_buffers; /* has side effects other than image stores */
     bool uses_view_index;
-    bool writes_layer; /* never: rewriting takes Layer over */
     bool has_transform_feedback;
 };
 

@@ -37,9 +37,13 @@ static bool is_perspective(const float rows[4][4])
 
 enum stereo_shape stereo_shape(const struct spirv_matrices *matrices)
 {
-    if (!matrices->count || !is_perspective(matrices->matrix[matrices->count - 1]))
+    /* Games hide a model by scaling it to nothing, which says nothing of the camera. */
+    uint32_t count = matrices->count;
+    while (count > 1 && dot(matrices->matrix[count - 1][X], matrices->matrix[count - 1][X]) == 0)
+        count--;
+    if (!count || !is_perspective(matrices->matrix[count - 1]))
         return STEREO_SHAPE_2D;
-    const float(*rows)[4] = matrices->matrix[matrices->count - 1];
+    const float(*rows)[4] = matrices->matrix[count - 1];
     const float origin[3] = {rows[X][3], rows[Y][3], rows[W][3]};
     return dot(origin, origin) < 1e-5 * dot(rows[W], rows[W]) ? STEREO_SHAPE_CENTRED : STEREO_SHAPE_PERSPECTIVE;
 }
@@ -69,7 +73,8 @@ bool vote_init(struct vote *vote, const struct spirv_matrices *matrices, const s
     const float(*rows)[4] = matrices->matrix[level];
     *vote = (struct vote){.camera.draw = *draw, .certain = level + 1 < matrices->count};
     memcpy(vote->rows, rows, sizeof vote->rows);
-    memcpy(vote->placed, matrices->matrix[level + (vote->certain && is_projection_alone(rows))], sizeof vote->placed);
+    bool deeper = vote->certain && is_projection_alone(rows) && is_perspective(matrices->matrix[level + 1]);
+    memcpy(vote->placed, matrices->matrix[level + deeper], sizeof vote->placed);
 
     struct camera *camera = &vote->camera;
     struct projection *projection = &camera->projection;

@@ -354,6 +354,11 @@ static void shapes_are_told_apart(void **state)
     glm_translate_x(matrix, 0.1f);
     add_matrix(&matrices, matrix);
     assert_int_equal(stereo_shape(&matrices), STEREO_SHAPE_PERSPECTIVE);
+
+    matrices.count = 0;
+    add_matrix(&matrices, matrix);
+    add_matrix(&matrices, GLM_MAT4_ZERO);
+    assert_int_equal(stereo_shape(&matrices), STEREO_SHAPE_PERSPECTIVE);
 }
 
 static void the_cameras_motion_is_that_of_the_still_world(void **state)
