@@ -78,7 +78,7 @@ static VkRect2D pixels_of(struct area area, VkExtent2D whole)
 
 static void set_view(struct recorder *recorder, const struct pass *pass, const struct item *item)
 {
-    VkRect2D place = pixels_of(item->viewport, pass_extent(pass));
+    VkRect2D place = pixels_of(item->viewport.width > 0 ? item->viewport : pass->region, pass_extent(pass));
     VkRect2D scissor = item->scissor.width > 0 ? pixels_of(item->scissor, pass_extent(pass)) : place;
     VkViewport viewport = {(float)place.offset.x,
                            (float)place.offset.y,

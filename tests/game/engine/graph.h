@@ -29,9 +29,9 @@ struct camera_block {
 struct item_block {
     mat4s transform, model, extra[2];
     vec4s color, values;
-    vec4s rectangle;                  /* the scale and offset of a 2D item; the half-pixel offset of a 3D one */
-    uint32_t images[MATERIAL_IMAGES]; /* places in the bindless array */
-    uint32_t camera, padding[47];     /* to a size that every device can bind at */
+    vec4s rectangle;                     /* the scale and offset of a 2D item; the half-pixel offset of a 3D one */
+    uint32_t images[MATERIAL_IMAGES];    /* places in the bindless array */
+    uint32_t camera, index, padding[46]; /* to a size that every device can bind at */
 };
 
 struct uniforms {
@@ -151,6 +151,7 @@ struct pass {
     bool flipped; /* a blit that turns the picture over, or a pass with a negative viewport */
     /* Subpass 0 writes color[1], color[2] and depth; subpass 1 reads them as input attachments and writes color[0]. */
     bool two_subpasses;
+    struct area region; /* that draws without a viewport of their own fill */
     VkClearColorValue clear;
     uint32_t groups[2];
 

@@ -156,6 +156,8 @@ static void fill_shared_cameras(int side, float aspect)
         fill_block(&blocks[CAMERA_CUBE + face][side], view_of(looking(BALL_PLACE, ahead, up)),
                    projection_of(centred(90, 1), NEAR_M, true));
     }
+    fill_block(&blocks[CAMERA_MONITOR][side], view_of(looking(XYZ(3, 2.5f, 1), XYZ(-1, -0.2f, -1), XYZ(0, 1, 0))),
+               projection_of(centred(50, chosen("monitor", "wide") ? 2 : 1), NEAR_M, true));
     bool y_up = chosen("y", "viewport");
     fill_block(&blocks[CAMERA_INSET][side], view_of(glms_translate_make(XYZ(0, 0, 3))),
                projection_of(centred(35, aspect), NEAR_M, y_up));
@@ -257,6 +259,7 @@ mat4s scene_update(float time)
         block->color = item->color;
         block->values = item->values;
         block->camera = 2 * item->camera;
+        block->index = item->index;
         if (item->part == PART_BACKDROP)
             numbers("backdrop", block->color.raw, 3);
         if (item->motion == MOTION_STEPS)

@@ -22,11 +22,15 @@ static void add(const struct material *material, enum part part, struct area are
     add_draw(material, add_item(rectangle(part, area, color)));
 }
 
+static void add_backdrop(void)
+{
+    if (*setting("png"))
+        add(flat_material(scene.white, BLEND_NONE), PART_BACKDROP, (struct area){0, 0, 1, 1}, RGBA(0, 0, 0, 0));
+}
+
 static void add_menu(const struct material *solid, const struct material *icon)
 {
-    const struct area whole = {0, 0, 1, 1};
-    add(solid, PART_BACKDROP, whole, RGBA(0, 0, 0, 0));
-    add(solid, PART_MENU, whole, RGB(0.15f, 0.2f, 0.3f));
+    add(solid, PART_MENU, (struct area){0, 0, 1, 1}, RGB(0.15f, 0.2f, 0.3f));
     for (int i = 0; i < 8; i++)
         add(solid, PART_MENU, (struct area){(float)i / 8, 0.875f, 0.125f, 0.125f},
             RGB((float)i / 7, (float)i / 7, (float)i / 7));
@@ -98,14 +102,8 @@ static const struct material *world_pipeline(void)
     return add_material(pass, material);
 }
 
-void add_hud(void)
+static void add_elements(void)
 {
-    bool needs_depth = chosen("hud", "stencil") || chosen("hud", "inset");
-    pass = scene.pass;
-    if (!pass || chosen("hud_pass", "own") || (needs_depth && !pass->depth)) {
-        struct image *depth = needs_depth ? add_image((struct image){scene.depth->format, graph.screen->extent}) : NULL;
-        pass = add_scene_pass((struct pass){.color = {graph.screen}, .depth = depth, .keep_color = true});
-    }
     const struct material *solid = flat_material(scene.white, BLEND_NONE);
     const struct material *glass = flat_material(scene.white, BLEND_ALPHA);
     const struct material *icon = flat_material(scene.icon, BLEND_ALPHA);
@@ -132,4 +130,29 @@ void add_hud(void)
         add_clipped();
     if (chosen("hud", "inset"))
         add_inset();
+}
+
+static struct pass *add_screen_pass(void)
+{
+    bool needs_depth = chosen("hud", "stencil") || chosen("hud", "inset");
+    if (scene.pass && chosen("hud_pass", "shared") && (!needs_depth || scene.pass->depth))
+        return scene.pass;
+    struct image *depth = needs_depth ? add_image((struct image){scene.depth->format, graph.screen->extent}) : NULL;
+    return add_scene_pass((struct pass){.color = {graph.screen}, .depth = depth, .keep_color = true});
+}
+
+void add_hud(void)
+{
+    if (!chosen("hud_pass", "texture")) {
+        pass = add_screen_pass();
+        add_backdrop();
+        add_elements();
+        return;
+    }
+    struct image *texture = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, graph.screen->extent});
+    pass = add_scene_pass((struct pass){.color = {texture}});
+    add_elements();
+    pass = add_screen_pass();
+    add_backdrop();
+    add(flat_material(texture, BLEND_PREMULTIPLIED), PART_HUD | PART_MENU, (struct area){0, 0, 1, 1}, RGB(1, 1, 1));
 }

@@ -1,6 +1,8 @@
 /* Post-processing. Radii are fractions of the picture, so that the truth is the same at every size. */
 #include "scene/scene.h"
 
+#include <stdio.h>
+
 #define LONG_CHAIN 10
 
 static struct image *filtered(const char *fragment, struct image *source, uint32_t divisor)
@@ -45,29 +47,23 @@ void add_post(void)
         return;
     }
 
-    if (chosen("post", "fetch")) {
-        last.fragment = "post.frag-fetch";
-    } else if (chosen("post", "frag_coord")) {
-        last.fragment = "post.frag-frag_coord";
-    } else if (chosen("post", "bloom")) {
+    static char fragment[64];
+    snprintf(fragment, sizeof fragment, "post.frag-%s", setting("post"));
+    if (enabled("post") && !chosen("post", "sample") && !chosen("post", "compute"))
+        last.fragment = fragment;
+    if (chosen("post", "bloom")) {
         struct image *bright = filtered("post.frag-bright", source, 2);
         last.images[1] = filtered("post.frag-down", filtered("post.frag-across", bright, 2), 4);
-        last.fragment = "post.frag-bloom";
     } else if (chosen("post", "compute")) {
         last.images[0] = add_target(source->format, 1);
         add_dispatch((struct material){.compute = "post.comp", .images = {source}, .storage = last.images[0]},
                      scene.extent.width, scene.extent.height);
-    } else if (chosen("post", "history")) {
+    } else if (has_history()) {
         last.images[1] = add_target(source->format, 1);
-        last.fragment = "post.frag-history";
-    } else if (chosen("post", "reprojected")) {
-        last.images[1] = add_target(source->format, 1);
-        last.images[2] = scene.depth;
-        last.fragment = "post.frag-reprojected";
+        last.images[2] = chosen("post", "reprojected") ? scene.depth : NULL;
     } else if (chosen("post", "mips")) {
         source->levels = 3;
         add_pass((struct pass){PASS_LEVELS, {source}, .keep_color = true});
-        last.fragment = "post.frag-mips";
     } else if (source->eyes && !graph.screen->eyes) {
         last.fragment = "post.frag-layers";
     }

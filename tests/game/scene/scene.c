@@ -80,6 +80,24 @@ static struct image *add_cube_map(void)
     return image;
 }
 
+static struct image *add_monitor_image(void)
+{
+    VkExtent2D extent = chosen("monitor", "wide") ? (VkExtent2D){200, 100} : (VkExtent2D){128, 128};
+    struct image *image = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, extent});
+    struct image *depth = add_image((struct image){VK_FORMAT_D32_SFLOAT, extent});
+    add_plain_world(add_pass((struct pass){.color = {image}, .depth = depth, .shared = true, .clear = sky_color}),
+                    CAMERA_MONITOR);
+    return image;
+}
+
+static void add_prepass(void)
+{
+    const struct material *material =
+        add_material(add_scene_pass((struct pass){.depth = scene.depth}), world_material(NULL));
+    add_objects(material, CAMERA_MAIN);
+    add_ground(material, CAMERA_MAIN);
+}
+
 static struct image *add_mirror_image(void)
 {
     struct image *image = add_target(VK_FORMAT_R8G8B8A8_UNORM, 2);
@@ -153,6 +171,9 @@ static struct pass describe_world_pass(struct image *target)
         pass.depth = add_multisampled(scene.depth);
         pass.resolve = chosen("msaa", "attachment") ? target : NULL;
     }
+    pass.keep_depth = enabled("prepass");
+    if (chosen("post", "region"))
+        pass.region = (struct area){0, 0, REGION, REGION};
     if (chosen("clears", "image")) {
         add_pass((struct pass){PASS_CLEAR, {pass.color[0]}, .clear = sky_color});
         pass.keep_color = true;
@@ -165,6 +186,11 @@ static void add_world(struct image *target)
     struct material material = prepare_material();
     struct image *cube = enabled("cube") ? add_cube_map() : NULL;
     struct image *mirror = chosen("water", "mirror") ? add_mirror_image() : NULL;
+    struct image *monitor = enabled("monitor") ? add_monitor_image() : NULL;
+    if (enabled("prepass")) {
+        add_prepass();
+        material.depth = DEPTH_EQUAL;
+    }
     struct pass *pass = scene.pass = add_scene_pass(describe_world_pass(target));
     scene.opaque = add_material(pass, material);
     if (chosen("sky", "box"))
@@ -177,11 +203,21 @@ static void add_world(struct image *target)
         add_draw(add_material(pass, material),
                  add_item((struct item){scene.ball, .model = placed(BALL_PLACE, XYZ(1.4f, 1.4f, 1.4f)), RGB(1, 1, 1)}));
     }
+    if (monitor) {
+        material = world_material("world.frag");
+        material.images[0] = monitor;
+        add_draw(
+            add_material(pass, material),
+            add_item((struct item){
+                scene.quad, .model = placed(XYZ(-2.6f, 0.3f, -2.5f), XYZ(1.6f, 1.6f, 1.6f)), RGB(1, 1, 1), {{0, 1}}}));
+    }
     if (mirror)
         add_water(pass, mirror);
     add_extras(pass);
     if (enabled("sky") && !chosen("sky", "box"))
         add_sky(pass);
+    if (chosen("msaa", "shader"))
+        scene.pass = add_filter(target, (struct material){.fragment = "post.frag-resolve", .images = {pass->color[0]}});
     if (chosen("msaa", "command")) {
         add_pass((struct pass){PASS_RESOLVE, {target}, .source = pass->color[0]});
         scene.pass = NULL;

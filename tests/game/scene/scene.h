@@ -10,6 +10,7 @@ enum camera {
     CAMERA_MIRROR,
     CAMERA_HUD, /* fractions of the screen, from the top left */
     CAMERA_INSET,
+    CAMERA_MONITOR,
     CAMERA_SUN,                   /* one for each cascade */
     CAMERA_CUBE = CAMERA_SUN + 3, /* one for each face */
 };
@@ -24,6 +25,7 @@ enum motion {
 };
 
 #define WATER_LEVEL_M 0.02f
+#define REGION 0.75f /* of its targets that the scene fills with post=region; as in shaders/post.frag */
 #define BALL_PLACE ((vec3s){{-1.3f, 0.9f, -3.2f}})
 #define RGB(r, g, b) ((vec4s){{r, g, b, 1}})
 #define RGBA(r, g, b, a) ((vec4s){{r, g, b, a}})

@@ -125,6 +125,19 @@ static void add_queries(void)
     add(scene.opaque, (struct item){.query = 3, .model = cube(-0.8f, 0.5f, -2.5f, 0.4f), RGB(1, 1, 1), LIT(1)});
 }
 
+static void add_gun(struct pass *pass)
+{
+    struct material untested = *scene.opaque;
+    untested.depth = DEPTH_NONE;
+    add(chosen("gun", "untested") ? add_material(pass, untested) : scene.opaque,
+        (struct item){.camera = CAMERA_GUN,
+                      .max_depth = chosen("gun", "on") ? 0.3f : 0,
+                      .clears_depth = chosen("gun", "cleared"),
+                      .model = cube(0.18f, -0.16f, -0.65f, 0.1f),
+                      RGB(0.6f, 0.6f, 0.7f),
+                      LIT(0.5f)});
+}
+
 static void add_crowd(struct pass *pass, uint32_t count)
 {
     const struct material *materials[] = {scene.opaque, chosen("change", "pipeline") ? add_material(pass, *scene.opaque)
@@ -164,11 +177,7 @@ void add_extras(struct pass *pass)
     if (enabled("queries"))
         add_queries();
     if (enabled("gun"))
-        add(scene.opaque, (struct item){.camera = CAMERA_GUN,
-                                        .max_depth = 0.3f,
-                                        .model = placed(XYZ(0.18f, -0.16f, -0.65f), XYZ(0.1f, 0.1f, 0.1f)),
-                                        RGB(0.6f, 0.6f, 0.7f),
-                                        LIT(0.5f)});
+        add_gun(pass);
     if (chosen("particles", "simulated"))
         add(add_material(pass, (struct material){"world.vert-simulated", .fragment = "world.frag", .depth = DEPTH_WRITE,
                                                  .images = {scene.pattern}}),

@@ -11,7 +11,7 @@ variants = {
   'post.comp': [''],
   'post.frag': ['', 'multiview', 'bindless', 'modern', 'table', 'layers', 'fetch', 'frag_coord', 'history', 'mips',
                 'bright', 'across', 'down', 'bloom', 'bright-multiview', 'across-multiview', 'down-multiview',
-                'bloom-multiview', 'reprojected'],
+                'bloom-multiview', 'reprojected', 'resolve', 'region', 'texels'],
   'simulate.comp': [''],
   'sky.frag': ['', 'triangle'],
   'sky.vert': ['', 'far', 'ray'],
@@ -26,7 +26,7 @@ variants = {
   'world.vert': ['separate', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
                  'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',
                  'push_model-multiview_set', 'mvp', 'push', 'storage', 'address', 'words', 'row_major', 'dots', 'gl',
-                 'half_pixel', 'spot', 'projected', 'capture', 'replay', 'simulated', 'view_z', 'points'],
+                 'half_pixel', 'spot', 'projected', 'capture', 'replay', 'simulated', 'view_z', 'points', 'skinned'],
 }
 
 spirv_opt = find_program('spirv-opt')

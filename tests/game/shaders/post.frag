@@ -6,6 +6,8 @@ layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;
 #if defined(LAYERS)
 layout(set = 1, binding = 0) uniform sampler2DArray first_image;
+#elif defined(RESOLVE)
+layout(set = 1, binding = 0) uniform sampler2DMS first_image;
 #elif !defined(BINDLESS)
 layout(set = 1, binding = 0) uniform SCREEN first_image;
 #endif
@@ -24,6 +26,16 @@ void main()
     color = vec4(uv.x, uv.x * (0.7 + 0.3 * uv.y), 1.0 - 0.5 * uv.x * uv.y, 1.0);
 #elif defined(LAYERS)
     color = texture(first_image, vec3(uv, uv.x > 0.5));
+#elif defined(RESOLVE)
+    color = vec4(0.0);
+    for (int i = 0; i < 4; i++)
+        color += texelFetch(first_image, ivec2(gl_FragCoord.xy), i) / 4.0;
+#elif defined(TEXELS)
+    // As FXAA and sharpening do, it steps by the size of a texel as the game knows it.
+    color = (texture(first_image, uv - camera.size.zw) + texture(first_image, uv + camera.size.zw)) / 4.0 +
+            texture(first_image, uv) / 2.0;
+#elif defined(REGION)
+    color = texture(first_image, uv * 0.75);
 #elif defined(FETCH)
     color = texelFetch(first_image, ivec2(gl_FragCoord.xy), 0);
 #elif defined(FRAG_COORD)

@@ -13,12 +13,13 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv;
 #endif
 layout(location = 0) out SURFACE surface;
+invariant gl_Position;
 
 #if defined(PUSH)
 layout(push_constant) uniform Push { mat4 transform, model; } push;
 #elif defined(PUSH_MODEL)
 layout(push_constant) uniform Push { mat4 model; } push;
-#elif defined(STORAGE)
+#elif defined(STORAGE) || defined(SKINNED)
 layout(set = 0, binding = 2) readonly buffer Everything { Camera all_cameras[32]; Item items[]; };
 #elif defined(ADDRESS)
 layout(buffer_reference) readonly buffer CameraPointer { Camera value; };
@@ -56,6 +57,10 @@ void main()
 #elif defined(WORDS)
     mat4 model = mat4(uintBitsToFloat(words[4]), uintBitsToFloat(words[5]), uintBitsToFloat(words[6]),
                       uintBitsToFloat(words[7]));
+#elif defined(SKINNED)
+    // Two bones, picked by a vertex attribute, that here are the same.
+    uint bone = item.indices[0].y + uint(uv.x * 0.5);
+    mat4 model = items[bone].model * uv.y + items[item.indices[0].y].model * (1.0 - uv.y);
 #elif defined(REPLAY)
     // Each box's worth of captured vertices stands a metre higher than the one before.
     mat4 model = mat4(1.0);
