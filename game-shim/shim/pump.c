@@ -9,11 +9,16 @@
 /* A game that sleeps until its next event is woken this often to look for the controllers' input. */
 #define WAIT_SLICE_MS 8
 #define PEEP_GET 2
+/* After this many polls, the game is known to poll for itself. */
+#define POLLS_TO_BE_SURE 10
 
 static const struct shim_host *host;
 static atomic_flag pumping = ATOMIC_FLAG_INIT;
 /* The game has emptied the queue, so its next poll begins another frame. */
 static atomic_bool drained = true;
+
+static atomic_uint polls;
+static atomic_bool visit_pending;
 
 /* What the game has been told. */
 static struct game_input told;
@@ -76,7 +81,7 @@ static void tell(const struct link_input *input)
     told.wheel = now->wheel;
 }
 
-static void pump(void)
+static void exchange(void)
 {
     /* The game's event watchers run inside this, and may poll. */
     if (atomic_flag_test_and_set(&pumping))
@@ -96,6 +101,12 @@ static void pump(void)
     desk_report(&feedback);
     host->write(&feedback);
     atomic_flag_clear(&pumping);
+}
+
+static void pump(void)
+{
+    polls += polls < POLLS_TO_BE_SURE;
+    exchange();
 }
 
 static bool amend(union sdl_raw_event *raw)
@@ -171,9 +182,40 @@ static void update_joysticks(void)
         pump();
 }
 
+/* A watcher cannot drop an event, but can make it one of no type. */
+static bool amend_in_place(void *context, union sdl_raw_event *event)
+{
+    (void)context;
+    if (!amend(event))
+        event->type = 0;
+    return true;
+}
+
+static void visit(void *context)
+{
+    static bool watching;
+    watching = watching || sdl.add_event_watch(amend_in_place, context);
+    exchange();
+    visit_pending = false;
+}
+
+/* With SDL 3's main callbacks, SDL polls for the game and not through the table. So a timer asks it to call by. */
+static uint32_t ask_for_visit(void *context, uint32_t timer, uint32_t interval_ms)
+{
+    (void)timer;
+    if (polls >= POLLS_TO_BE_SURE)
+        return 0;
+    if (sdl.was_init(SDL_PART_VIDEO) && !atomic_exchange(&visit_pending, true) &&
+        !sdl.run_on_main_thread(visit, context, false))
+        visit_pending = false;
+    return interval_ms;
+}
+
 void pump_hook(const struct shim_host *given)
 {
     host = given;
+    if (sdl.run_on_main_thread)
+        sdl.add_timer(WAIT_SLICE_MS / 2, ask_for_visit, NULL);
     SDL_REPLACE(pump_events, pump_events);
     SDL_REPLACE(poll_event, poll_event);
     SDL_REPLACE(wait_event, wait_event);

@@ -23,6 +23,9 @@ union sdl_raw_event;
     X(wait_event,          82,  972, bool,      (union sdl_raw_event *event)) \
     X(wait_event_timeout,  83,  973, bool,      (union sdl_raw_event *event, int timeout_ms)) \
     X(push_event,          84,  682, bool,      (union sdl_raw_event *event)) \
+    X(add_event_watch,     -1,   19, bool,      (bool (*watch)(void *, union sdl_raw_event *), void *context)) \
+    X(add_timer,           -1,   25, uint32_t,  (uint32_t ms, uint32_t (*ring)(void *, uint32_t, uint32_t), void *)) \
+    X(run_on_main_thread,  -1, 1200, bool,      (void (*run)(void *), void *context, bool wait)) \
     X(lock_joysticks,     589,  626, void,      (void)) \
     X(unlock_joysticks,   590,  942, void,      (void)) \
     X(update_joysticks,   168,  954, void,      (void)) \

@@ -18,7 +18,7 @@ class Session:
         self.lab = lab
         self.mock = Mock(lab, f"profile {FRAME}", "rate 30", "eye 640 480", "hand left -10 30 10 -0.16 -0.22 -0.4")
         self.hands = Hands(self.mock)
-        self.game = lab.start(command, options={"game_fps": 15}, **how)
+        self.game = lab.start(command, options={"game_fps": 15, "frame_interpolation": "off"}, **how)
         self.game.wait_for(lambda: any(frame["layers"] for frame in self.mock.frames()), "a picture", LOADING_S)
 
     def flat(self):
@@ -27,11 +27,16 @@ class Session:
         quad = next(layer for layer in self.mock.capture() if layer["type"] == "quad" and not layer["eyes"])
         return np.asarray(Image.fromarray(quad["picture"].astype(np.uint8)).resize(WINDOW)).astype(int)
 
+    def left_eye(self):
+        self.mock.send("wait 200 ms")
+        return self.mock.capture()[0]["views"][0]["picture"]
+
     def wait_flat(self, condition, what):
         self.game.wait_for(lambda: condition(self.flat()), what, LOADING_S)
 
     def wait_stereo(self):
         self.game.wait_for(lambda: "is in stereo" in self.game.log, "the 3D scene", LOADING_S)
+        self.mock.wait_layer("projection")
 
     def photograph(self, name, **view):
         Image.fromarray(composite(self.mock.capture(), **view)).save(self.lab.folder / f"{name}.png")
@@ -65,14 +70,16 @@ def test_supertuxkart_from_the_menu_into_a_race(lab):
         session.wait_flat(lambda now: different_fraction(now, before, tolerance=30) > 0.2, f"the {screen} screen")
     session.wait_stereo()
 
+    session.wait_flat(lambda hud: hud[360:, 520:, 3].mean() > 10, "the speedometer, which comes with the start")
+    grid = session.left_eye()
+    mock.send("wait 2000 ms")
+    assert different_fraction(session.left_eye(), grid, tolerance=30) < 0.15, "the kart waits for the player"
     hands.set("right/y/click", 1)
-    session.wait_flat(lambda hud: hud[360:, 520:, 3].mean() > 10, "the speedometer")
-    grid = mock.capture()[0]["views"][0]["picture"]
-    session.game.wait_for(lambda: session.flat() is not None and different_fraction(
-        mock.capture()[0]["views"][0]["picture"], grid, tolerance=30) > 0.3, "the kart to drive off", LOADING_S)
+    session.game.wait_for(lambda: different_fraction(session.left_eye(), grid, tolerance=30) > 0.3,
+                          "the kart to drive off", LOADING_S)
     hands.set("right/y/click", 0)
     hands.tap("right/menu/click")
-    session.wait_flat(lambda hud: hud[130:170, 40:200].min() > 200, "the pause menu")
+    session.wait_flat(lambda hud: hud[160:220, 100:240].min() > 180, "the pause menu")
 
     mock.send("head 90 0 0 0.2 0 0")
     hands.recentre(session.game)
@@ -82,9 +89,12 @@ def test_supertuxkart_from_the_menu_into_a_race(lab):
     session.game.wait_log("saved hud_distance")
     session.photograph("panel", tangent=0.62)
     hands.open_page("Keys")
+    hands.place = 0.2, -0.36, -0.38
+    mock.send("hand left -10 10 10 -0.25 -0.36 -0.38")
+    hands.point(hands.panel(), 0.4, 0.58)
+    session.photograph("keyboard", orientation=(-0.19, 0, 0, 0.982))
     hands.click_panel(900, 243)
-    session.photograph("keyboard", orientation=(-0.2, 0, 0, 0.98))
-    session.wait_flat(lambda hud: hud[130:170, 40:200, 3].min() < 200, "Enter to resume the race")
+    session.wait_flat(lambda hud: hud[160:220, 100:240, 3].min() == 0, "Enter to resume the race")
     hands.change("View", 0, "more")
     hands.tap("right/b/click")
     hands.wait_layers(lambda layers: layers[0].get("eyes") == 1 and not sprites(layers, "panel"))
@@ -111,7 +121,7 @@ def test_the_pointer_in_warzone(lab):
         hands.point(hands.game_quad(), 0.5, row / 480)
         session.wait_flat(lambda menu: [lit(menu, each) for each in (223, 258, 293)] ==
                           [each == row for each in (223, 258, 293)], f"the item at {row} to light up")
-    session.photograph("pointer", orientation=(-0.09, 0, 0, 0.996))
+    session.photograph("pointer", orientation=(-0.06, 0, 0, 0.998))
     menu = session.flat()
     hands.tap("right/trigger/value")
     session.wait_flat(lambda now: lit(now, 293) and different_fraction(now[210:235], menu[210:235], 60) > 0.03,

@@ -5,7 +5,6 @@ import numpy as np
 from .game import conjugate, rotate
 
 FRAME = "valve/frame_controller_valve"
-HAND_PLACES = {"left": (-0.16, -0.22, -0.4), "right": (0.16, -0.22, -0.4)}
 
 PANEL_WIDTH_PX = 1024
 PAGES = ["View", "Layout", "Cinema", "Comfort", "Hands", "Controls", "Keys"]
@@ -32,6 +31,7 @@ class Hands:
 
     def __init__(self, mock):
         self.mock = mock
+        self.place = 0.16, -0.22, -0.4  # of the right hand, when it points
 
     @staticmethod
     def line(component, *values):
@@ -57,13 +57,12 @@ class Hands:
         """The screen, the cinema's screen or the HUD."""
         return self.mock.wait_layer("quad", self.mock.send())
 
-    def point(self, quad, across, down, side="right"):
+    def point(self, quad, across, down):
         """Points, waves the hand if the pointer sleeps, and waits until the dot is on the very spot."""
-        place = HAND_PLACES[side]
         spot = point_of(quad, across, down)
-        x, y, z = spot - place
+        x, y, z = spot - self.place
         yaw, pitch = np.degrees([np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z))])
-        poses = [f"hand {side} {yaw} {pitch + nod} 0 {' '.join(map(str, place))}" for nod in (0, -10)]
+        poses = [f"hand right {yaw} {pitch + nod} 0 {' '.join(map(str, self.place))}" for nod in (0, -10)]
         for _ in range(100):
             self.mock.send(poses[0], "wait 2 frames")
             if sprites(self.layers(), "dot"):
@@ -83,6 +82,9 @@ class Hands:
             if found := sprites(self.layers(), "panel"):
                 return found[0]
             self.tap("left/view/click", "700 ms")
+            for _ in range(30):
+                if not sprites(self.layers(), "panel"):
+                    self.mock.send("wait 100 ms")
         raise AssertionError("the panel did not open")
 
     def click_panel(self, x_px, y_px):
@@ -91,6 +93,8 @@ class Hands:
 
     def open_page(self, title):
         self.click_panel(86 + 131 * PAGES.index(title), 51)
+        self.wait_layers(lambda layers: [panel["rect"][3] < 500 for panel in sprites(layers, "panel")] ==
+                         [title == "Keys"])
 
     def change(self, page, row, button):
         self.open_page(page)

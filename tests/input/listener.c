@@ -1,11 +1,8 @@
 /* An SDL game that prints its input: each event, and the polled state whenever that changes. It is built for SDL 2
- * and 3 against their own headers. Its argument says how it takes events: poll (the default), peep or wait; or
- * `mouse`, to poll and have no gamepads. It obeys lines on standard input:
- *   plug, unplug          a second gamepad, which stands for a physical one
- *   button N 0|1, axis N VALUE     move that gamepad
- *   rumble HEAVY LIGHT MS
- *   stall                 take no events until the next line
- * and answers each with "did" and the line. */
+ * and 3 against their own headers. Its argument says how it takes events: poll (the default), peep, wait or callbacks;
+ * or `mouse`, to poll and have no gamepads. It obeys lines on standard input: plug, unplug          a second gamepad,
+ * which stands for a physical one button N 0|1, axis N VALUE     move that gamepad rumble HEAVY LIGHT MS stall take no
+ * events until the next line and answers each with "did" and the line. */
 #include "screen.h"
 
 #include <poll.h>
@@ -16,7 +13,9 @@
 
 #ifdef WITH_SDL3
 #define SDL_ENABLE_OLD_NAMES
+#define SDL_MAIN_HANDLED
 #include <SDL3/SDL.h>
+#include <SDL3/SDL_main.h>
 #include <SDL3/SDL_vulkan.h>
 #define EITHER(in_2, in_3) in_3
 #else
@@ -151,6 +150,30 @@ static void obey(void)
         printf("did %s", line);
 }
 
+#ifdef WITH_SDL3
+static SDL_AppResult on_start(void **state, int argc, char **argv)
+{
+    (void)state, (void)argc, (void)argv;
+    return SDL_APP_CONTINUE;
+}
+
+static SDL_AppResult on_frame(void *state)
+{
+    (void)state;
+    obey();
+    print_state();
+    screen_present();
+    return SDL_APP_CONTINUE;
+}
+
+static SDL_AppResult on_dispatch(void *state, SDL_Event *event)
+{
+    (void)state;
+    on_event(event);
+    return SDL_APP_CONTINUE;
+}
+#endif
+
 int main(int argc, char **argv)
 {
     const char *style = argc > 1 ? argv[1] : "poll";
@@ -167,6 +190,10 @@ int main(int argc, char **argv)
     }
     EITHER(SDL_StartTextInput(), SDL_StartTextInput(window));
     screen_open(surface, (VkExtent2D){WIDTH, HEIGHT});
+#ifdef WITH_SDL3
+    if (strcmp(style, "callbacks") == 0)
+        return SDL_EnterAppMainCallbacks(argc, argv, on_start, on_frame, on_dispatch, NULL);
+#endif
     for (;;) {
         obey();
         take_events(style);

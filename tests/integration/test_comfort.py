@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from harness import assert_same_picture
-from harness.game import draw_truth, eyes_of, game_command
+from harness.game import draw_truth, eyes_of, game_command, rotate
 from harness.hands import FRAME, Hands, composite, sprites
 from harness.mock import Mock
 
@@ -40,7 +40,7 @@ def test_a_change_in_the_panel_applies_and_is_kept(lab):
     panel, = sprites(mock.capture(), "panel")
     assert (panel["picture"][96:150, 30:400, :3].min(axis=2) > 200).sum() > 300, "a row's name is bright text"
     hands.tap("left/view/click")
-    assert not sprites(hands.layers(), "panel")
+    hands.wait_layers(lambda layers: not sprites(layers, "panel"))
 
     lab.write_config(saved + "hud_height = 0.3\n")
     hands.wait_layers(hud_at(0, 0.3, -1.6))
@@ -101,6 +101,13 @@ def test_cinema_is_the_games_own_view_from_two_converged_cameras(lab):
         assert np.allclose(np.tan(eye[7:]), edges, atol=1e-4)
 
 
+def test_horizon_lock_stands_the_world_upright(lab):
+    """The test game's camera looks down by 0.12 radians, and here it walks and turns."""
+    frame = dumped(lab, "motion=drive", 12, horizon_lock=True)
+    true_up = 0, np.cos(0.12), np.sin(0.12)
+    assert np.allclose(rotate(frame["origin"]["orientation"], true_up), (0, 1, 0), atol=1e-3)
+
+
 def install_model(lab, side):
     """As SteamVR lays one out: a red ball of 3 cm radius on the grip pose, and a part that is not shown."""
     name = f"frame_controller_{side}"
@@ -123,7 +130,7 @@ def test_steamvrs_models_are_cut_cached_and_drawn_in_the_hands(lab):
     bodies = [install_model(lab, side) for side in ("left", "right")]
     (lab.home / ".config/openvr").mkdir(parents=True)
     (lab.home / ".config/openvr/openvrpaths.vrpath").write_text(json.dumps({"runtime": [f"{lab.folder}/SteamVR"]}))
-    places = np.array([(-0.1, -0.1, -0.3), (0.15, 0, -0.5)])
+    places = np.array([(-0.1, -0.1, -0.4), (0.15, 0, -0.5)])
 
     def red_balls_are_in_place():
         layers = sprites(mock.capture(), "controller")

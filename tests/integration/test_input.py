@@ -57,7 +57,8 @@ def enabled_alone(lab):
 
 
 @pytest.mark.parametrize("build, style, alone", [("sdl2", "poll", True), ("sdl2", "peep", False),
-                                                 ("static", "wait", False), ("sdl3", "poll", True)])
+                                                 ("static", "wait", False), ("sdl3", "poll", True),
+                                                 ("sdl3", "callbacks", False)])
 def test_gamepad_mouse_and_keys(lab, build, style, alone):
     listener = Listener(lab, build, style, **(enabled_alone(lab) if alone else {}))
     hands = listener.hands
@@ -166,7 +167,7 @@ def test_focus_and_a_real_mouse(lab, build):
 
     listener.hands.wait_layers(shows_cursor)
     listener.hands.point(screen, 0.5, 0.5)
-    assert not sprites(listener.hands.layers(), "cursor")
+    listener.hands.wait_layers(lambda layers: not sprites(layers, "cursor"))
 
     other = lab.start([built("tests/input/listener-sdl2"), "mouse"], layer=False, stdin=subprocess.PIPE)
     xdotool("windowfocus", "--sync", xdotool("search", "--sync", "--onlyvisible", "--all", "--pid", other.pid).strip())
