@@ -14,7 +14,15 @@ struct surface {
     bool headless;
 };
 
+/* Every platform's function differs only in what `info` points to, so none of their headers is needed. */
+typedef VkResult(VKAPI_PTR *create_surface)(VkInstance, const void *, const VkAllocationCallbacks *, VkSurfaceKHR *);
+
+#define CREATORS(X)                                                                                                    \
+    X(CreateHeadlessSurfaceEXT) X(CreateWaylandSurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
+
 struct surfaces {
+#define MEMBER(name) create_surface name;
+    CREATORS(MEMBER)
     pthread_mutex_t lock;
     struct surface *newest;
 };
@@ -34,9 +42,13 @@ static const VkPresentModeKHR headless_modes[] = {VK_PRESENT_MODE_FIFO_KHR, VK_P
 bool surfaces_init(struct instance *instance)
 {
     instance->surfaces = calloc(1, sizeof *instance->surfaces);
-    if (instance->surfaces)
-        pthread_mutex_init(&instance->surfaces->lock, NULL);
-    return instance->surfaces;
+    if (!instance->surfaces)
+        return false;
+    pthread_mutex_init(&instance->surfaces->lock, NULL);
+    /* Now, inside vkCreateInstance: later, older loaders (1.3.239) answer with the layer's own hooks. */
+#define LOOK_UP(name) instance->surfaces->name = (create_surface)instance->next_proc_addr(instance->handle, "vk" #name);
+    CREATORS(LOOK_UP)
+    return true;
 }
 
 void surfaces_finish(struct instance *instance)
@@ -86,14 +98,11 @@ static bool space_is_carried(VkColorSpaceKHR space)
     return space == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR || surface_space_is_linear(space);
 }
 
-/* Every platform's function differs only in what `info` points to, so none of their headers is needed. */
-typedef VkResult(VKAPI_PTR *create_surface)(VkInstance, const void *, const VkAllocationCallbacks *, VkSurfaceKHR *);
-
-static VkResult create(const char *name, VkInstance handle, const void *info, const VkAllocationCallbacks *allocator,
+static VkResult create(create_surface next, VkInstance handle, const void *info, const VkAllocationCallbacks *allocator,
                        VkSurfaceKHR *made)
 {
     struct instance *instance = instance_of(handle);
-    VkResult result = ((create_surface)instance->next_proc_addr(handle, name))(handle, info, allocator, made);
+    VkResult result = next ? next(handle, info, allocator, made) : VK_ERROR_EXTENSION_NOT_PRESENT;
     if (result != VK_SUCCESS)
         return result;
     bool headless = ((const VkBaseInStructure *)info)->sType == VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT;
@@ -114,12 +123,9 @@ static VkResult create(const char *name, VkInstance handle, const void *info, co
     static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkInstance handle, const void *info,                             \
                                                       const VkAllocationCallbacks *allocator, VkSurfaceKHR *made)      \
     {                                                                                                                  \
-        return create("vk" #name, handle, info, allocator, made);                                                      \
+        return create(instance_of(handle)->surfaces->name, handle, info, allocator, made);                             \
     }
-CREATE_HOOK(CreateHeadlessSurfaceEXT)
-CREATE_HOOK(CreateWaylandSurfaceKHR)
-CREATE_HOOK(CreateXcbSurfaceKHR)
-CREATE_HOOK(CreateXlibSurfaceKHR)
+CREATORS(CREATE_HOOK)
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR doomed,
                                                          const VkAllocationCallbacks *allocator)
