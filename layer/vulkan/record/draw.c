@@ -129,6 +129,9 @@ static void apply_verdict(struct command *command)
         judgement.steady = false;
         drawing->right = eye_count(command->device) > 1 ? variant_for(command, &right) : VK_NULL_HANDLE;
     }
+    /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
+    if (drawing->hud && !judgement.also_deferred)
+        command->sampled_depth_range[0] = -1;
     VkPipeline variant = variant_for(command, &judgement.key);
     drawing->state = judgement.state;
     drawing->fills_view = judgement.fills_view;

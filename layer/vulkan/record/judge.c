@@ -168,7 +168,7 @@ static void judge_doubtful(struct command *command, const struct evidence *evide
     if (reads_scene(&images)) {
         judge_scene_reader(command, &images, judgement);
         judgement->fills_view = false;
-    } else if (behind && evidence->flat && evidence->sky_ray) {
+    } else if (behind && evidence->sky_ray) {
         decide(judgement, SPIRV_ROLE_SCREEN, "it turns the screen into directions, behind everything");
         judgement->fills_view = judgement->unclipped = true;
     } else if (images.scene_in_array && (over || evidence->flat || !pass->has_depth)) {
@@ -254,6 +254,8 @@ struct judgement judge_draw(struct command *command)
         .writes_depth = pass->has_depth && state->depth_test && state->depth_write,
         .sky_ray = facts->reader && facts->reader->facts.has_sky_ray,
     };
+    /* A lit surface's shader normalises its varyings too. */
+    evidence.sky_ray &= evidence.flat;
     if (pass->shape.kind == SPIRV_PASS_SCREEN)
         judge_on_screen(command, &evidence, &judgement);
     else
