@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-/* An event is a header, of 8 bytes in SDL 2 and 16 in SDL 3, and then one of these. SDL fills in the time. */
+/* An event is a header, whose time SDL fills in, and then one of the bodies below. */
+#define HEADER_BYTES_2 8
+#define HEADER_BYTES_3 16
 
 #define WINDOW_EVENT_2 0x200
 /* SDL 2 has one window event, with the kind inside it. */
@@ -76,7 +78,7 @@ size_t event_size(void)
 
 static size_t header_size(void)
 {
-    return sdl.version == 2 ? 8 : 16;
+    return sdl.version == 2 ? HEADER_BYTES_2 : HEADER_BYTES_3;
 }
 
 #define SET_BODY(raw, ...) memcpy((raw)->bytes + header_size(), &(__VA_ARGS__), sizeof(__VA_ARGS__))
@@ -93,16 +95,21 @@ static void write_key(union sdl_raw_event *raw, const struct event *event)
         SET_BODY(raw, (struct key_body_3){event->source, 0, scancode, key, modifiers, 0, down, 0});
 }
 
-static void write_text(union sdl_raw_event *raw, const struct event *event)
+static void push_text(const struct event *event)
 {
     /* SDL 3 keeps only a pointer, for as long as the game likes. */
     static char strings[128][2];
     char *text = strings[event->index & 127];
     text[0] = (char)(event->index & 127);
-    if (sdl.version == 2)
-        SET_BODY(raw, (struct text_body_2){event->source, {text[0]}});
-    else
-        SET_BODY(raw, (struct text_body_3){event->source, text});
+    union sdl_raw_event raw = {.bytes = {0}};
+    raw.type = EVENT_TEXT;
+    if (sdl.push_event_in_3) {
+        memcpy(raw.bytes + HEADER_BYTES_3, &(struct text_body_3){event->source, text}, sizeof(struct text_body_3));
+        sdl.push_event_in_3(&raw);
+    } else {
+        SET_BODY(&raw, (struct text_body_2){event->source, {text[0]}});
+        sdl.push_event(&raw);
+    }
 }
 
 static void write_mouse(union sdl_raw_event *raw, const struct event *event)
@@ -130,6 +137,10 @@ static void write_mouse(union sdl_raw_event *raw, const struct event *event)
 
 void event_push(const struct event *event)
 {
+    if (event->type == EVENT_TEXT) {
+        push_text(event);
+        return;
+    }
     union sdl_raw_event raw = {.bytes = {0}};
     raw.type = event->type;
     if (event->type < EVENT_KEY_DOWN) {
@@ -139,8 +150,6 @@ void event_push(const struct event *event)
             body.kind_in_2 = (uint8_t)(event->type - WINDOW_KIND_TO_TYPE);
         }
         SET_BODY(&raw, body);
-    } else if (event->type == EVENT_TEXT) {
-        write_text(&raw, event);
     } else if (event->type < EVENT_MOUSE_MOTION) {
         write_key(&raw, event);
     } else if (event->type < EVENT_JOYSTICK_AXIS) {

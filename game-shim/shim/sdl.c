@@ -19,6 +19,7 @@ static const struct place {
 #undef X
 };
 
+#define SDL3_LIBRARY "libSDL3.so.0"
 /* Enough entries to be sure of a match. */
 #define PROBE_ENTRIES 64
 #define TABLE_ENTRIES_MAX 4096
@@ -76,7 +77,7 @@ static bool table_of(void *library, int version, struct sdl_table *table)
 bool sdl_table_of_library(struct sdl_table *table)
 {
     /* Where both are loaded, SDL 2 is sdl2-compat and is what the game calls. */
-    static const char *const names[] = {"libSDL2-2.0.so.0", "libSDL3.so.0"};
+    static const char *const names[] = {"libSDL2-2.0.so.0", SDL3_LIBRARY};
     for (int i = 0; i < (int)COUNT_OF(names); i++) {
         /* The handle is kept, so that the table is never unmapped. */
         void *library = dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD);
@@ -101,6 +102,11 @@ bool sdl_adopt(const struct sdl_table *table)
         if (entry)
             memcpy((char *)&sdl + places[i].offset, (const void *)entry, sizeof *entry);
     }
+    void *beneath = sdl.version == 2 ? dlopen(SDL3_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (beneath)
+        sdl.push_event_in_3 = (__typeof__(sdl.push_event))dlsym(beneath, "SDL_PushEvent");
+    else if (sdl.version == 3)
+        sdl.push_event_in_3 = sdl.push_event;
     /* SDL 2.0.4 */
     return sdl.mouse_state_global;
 }

@@ -77,6 +77,8 @@ union sdl_number {
 /* The functions as they were before any was replaced; NULL where the game's SDL is too old to have one. */
 struct sdl {
     int version;
+    /* SDL 3's own, also where it lies under sdl2-compat, which crashes when it is pushed a text event. */
+    bool (*push_event_in_3)(union sdl_raw_event *event);
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define X(name, in_2, in_3, result, parameters) result(*name) parameters;
     SDL_FUNCTIONS(X)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import platform
 import re
 import signal
 import struct
@@ -16,6 +17,9 @@ from harness.mock import Mock
 from harness.monado import EYE_HEIGHT_M, HAND_OFFSETS
 from harness.paths import BUILD
 
+# SDL 2's interface over SDL 3, which is what several distributions ship.
+COMPAT = f"/usr/lib/{platform.machine()}-linux-gnu/sdl2-compat/libSDL2-2.0.so.0"
+
 
 class Listener:
     """tests/input/listener.c. Each `expect` looks only at what it printed after the last match."""
@@ -23,7 +27,9 @@ class Listener:
     def __init__(self, lab, build="sdl2", style="poll", profile=FRAME, env=None, **how):
         self.mock = Mock(lab, f"profile {profile}")
         self.hands = Hands(self.mock)
-        env = {"LD_PRELOAD": "libSDL3.so.0" if build == "sdl3" else None, **(env or {})}
+        preload = {"sdl3": "libSDL3.so.0", "compat": COMPAT}.get(build)
+        env = {"LD_PRELOAD": preload, **(env or {})}
+        build = build.replace("compat", "sdl2")
         self.game = lab.start([built(f"tests/input/listener-{build}"), style], stdin=subprocess.PIPE, env=env, **how)
         self.seen = 0
         self.mock.wait_layer("quad")
@@ -47,7 +53,7 @@ class Listener:
         self.game.popen.stdin.close()
         self.game.wait()
         self.mock.check()
-        assert not self.game.warnings and "Dynamic API" not in self.game.output, self.game.describe()
+        assert not self.game.warnings and not re.search("Dynamic API|LD_PRELOAD", self.game.output), self.game.describe()
 
 
 def enabled_alone(lab):
@@ -56,7 +62,7 @@ def enabled_alone(lab):
                                   "UNFLAT_LOG": lab.folder / "log"})
 
 
-@pytest.mark.parametrize("build, style, alone", [("sdl2", "poll", True), ("sdl2", "peep", False),
+@pytest.mark.parametrize("build, style, alone", [("sdl2", "poll", True), ("compat", "peep", False),
                                                  ("static", "wait", False), ("sdl3", "poll", True),
                                                  ("sdl3", "callbacks", False)])
 def test_gamepad_mouse_and_keys(lab, build, style, alone):
