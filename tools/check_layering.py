@@ -11,10 +11,11 @@ MAY_USE: dict[str, set[str]] = {
     "spirv": {"base"},
     "stereo": {"base", "spirv"},
     "pacing": {"base"},
+    "pacing/live": {"base", "pacing"},
     "controls": {"base"},
     "link": PURE,
-    "present": PURE | {"link"},
-    "openxr": {"base", "pacing"},
+    "present": PURE | {"link", "pacing/live"},
+    "openxr": {"base", "pacing", "pacing/live"},
     "vulkan": PURE | {"link", "present", "openxr"},
     "game-shim": PURE | {"link"},
 }
@@ -23,7 +24,9 @@ LOADER_HEADER = re.compile(r"(vulkan/(vulkan|vk_)|openxr/openxr)")
 
 
 def part_of(path: Path) -> str:
-    return path.parts[1] if path.parts[0] == "layer" else path.parts[0]
+    if path.parts[0] != "layer":
+        return path.parts[0]
+    return inner if (inner := "/".join(path.parts[1:3])) in MAY_USE else path.parts[1]
 
 
 def breaches(source: Path) -> list[str]:

@@ -22,8 +22,8 @@ enum {
 /* Takes --frame out of the flags, and leaves the rest for `unflat run`. */
 static const char *take_frame(int *argc, char **argv)
 {
-    for (int i = 1; i < *argc && argv[i][0] == '-' && strcmp(argv[i], "--") != 0;
-         i += strcmp(argv[i], "-o") == 0 ? 2 : 1) {
+    for (int i = 1; argv[i] && argv[i][0] == '-' && strcmp(argv[i], "--") != 0;
+         i += strcmp(argv[i], "-o") == 0 && argv[i + 1] ? 2 : 1) {
         const int words = strcmp(argv[i], "--frame") == 0 && i + 1 < *argc ? 2 : 1;
         const char *frame = words == 2 ? argv[i + 1] : text_after(argv[i], "--frame=");
         if (frame) {

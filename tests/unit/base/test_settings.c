@@ -7,7 +7,8 @@
 
 #include <sys/stat.h>
 
-static const struct identity game = {.exe = "Émile's Game.exe", .command = "launch", .steam = "620", .app = "A [b] c;d"};
+static const struct identity game = {
+    .exe = "Émile's Game.exe", .command = "launch", .steam = "620", .app = "A [b] c;d"};
 static char reports[1 << 14];
 static unsigned report_count;
 static struct settings *settings;
