@@ -36,7 +36,7 @@ struct eye_block {
     float depth_slope;  /* the world camera's clip z = depth_slope * w + depth_offset */
     float depth_offset;
     float anchor_nearness; /* 1 / w of anchored 2D that has no depth of its own */
-    float padding_2;
+    float image_down;      /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
     struct eye_screen screen;
 };

@@ -111,6 +111,7 @@ struct ssa edit_target_scale(struct edit *edit);
 /* None unless this is a fragment shader on a scaled target. */
 struct ssa edit_game_frag_coord(struct edit *edit);
 struct ssa edit_phase(struct edit *edit);
+struct ssa edit_invocation_pixel(struct edit *edit);
 /* Whether the fragment is of a 2D primitive. Takes derivatives. */
 struct ssa edit_fragment_is_2d(struct edit *edit);
 void edit_shadow_builtins(struct edit *edit);

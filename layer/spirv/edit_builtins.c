@@ -55,6 +55,12 @@ struct ssa edit_phase(struct edit *edit)
     return emit_join(out, across, digit(out, z, phase_count(edit, 0), phase_count(edit, 1)));
 }
 
+struct ssa edit_invocation_pixel(struct edit *edit)
+{
+    struct ssa variable = {0};
+    return emit_pick(&edit->out, load_builtin(edit, &variable, SpvBuiltInGlobalInvocationId, SCALAR_UINT, 3), "xy");
+}
+
 struct ssa edit_view(struct edit *edit)
 {
     const struct spirv_rewrite *how = edit->how;

@@ -226,6 +226,10 @@ static struct ssa move_quotient(struct edit *edit, const struct patch *patch, st
         struct ssa first = edit_uniform(edit, leaves[2 * i].factor);
         pairs[i] = emit_join(out, first, edit_uniform(edit, leaves[2 * i + 1].factor));
     }
+    if (patch->y_as_clip) {
+        struct ssa down = emit_pick(out, emit_block(out, offsetof(struct eye_block, depth_slope), NO_ROWS), "w");
+        pairs[0] = emit_multiply(out, pairs[0], emit_join(out, emit_float(out, 1), down));
+    }
     const char letters[] = {"xyzw"[leaves[0].axis], "xyzw"[leaves[1].axis], 0};
     struct ssa quotient = emit_pick(out, result, letters);
     struct ssa change = edit_project(edit, patch, emit_fma(out, quotient, pairs[0], pairs[1]), &shape);

@@ -190,6 +190,19 @@ static void measure_gradient(struct edit *edit, const struct varying_gradient *g
     emit_store(out, gradient->follows_screen, emit_and(out, varies, edit_fragment_is_2d(edit)));
 }
 
+static void note_invocation(struct edit *edit, const struct depth_site *site)
+{
+    struct emitter *out = &edit->out;
+    struct image_shape shape = edit_image_shape(edit, edit->shader->screen.target);
+    struct ssa real;
+    struct ssa next;
+    edit_phase_pixel(edit, emit_convert(out, edit_invocation_pixel(edit), SCALAR_FLOAT), shape.scale, &real, &next);
+    struct depth_read read = {.depth = emit_float(out, 0), .valid = shape.scaled};
+    read.units = read.game_size = emit_divide(out, shape.size, shape.scale);
+    read.asked = read.uv = emit_divide(out, emit_add(out, real, emit_float(out, 0.5f)), shape.size);
+    edit_note_depth(edit, site, &read);
+}
+
 void edit_prepare_screen(struct edit *edit)
 {
     struct emitter *out = &edit->out;
@@ -205,6 +218,10 @@ void edit_prepare_screen(struct edit *edit)
         if (i < SITE_FIRST_READ && edit->reader->stage == SPIRV_FRAGMENT) {
             edit_note_input_depth(edit, &edit->shader->screen.sites[i],
                                   emit_pick(out, edit_game_frag_coord(edit), "z"));
+            continue;
+        }
+        if (i == SITE_SKY && edit->shader->screen.target) {
+            note_invocation(edit, &edit->shader->screen.sites[i]);
             continue;
         }
         emit_store(out, variables->probe, emit_float(out, 0));

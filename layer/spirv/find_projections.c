@@ -22,15 +22,6 @@ static bool is_clip_w(struct finder *finder, uint32_t numerator, uint32_t diviso
     return varyings || shared;
 }
 
-/* One axis of a place on the screen, from 0 to 1: factor * (numerator / w) + constant, give or take distortion. */
-struct axis {
-    uint32_t quotient;
-    uint32_t numerator;
-    uint32_t division;
-    uint32_t factor;
-    uint32_t constant;
-};
-
 static bool projected_axis(struct finder *finder, uint32_t coordinate, struct axis *axis)
 {
     struct graph *graph = finder->graph;
@@ -74,8 +65,7 @@ static uint32_t projection_of(struct finder *finder, uint32_t texel, struct axis
     return nodes[axes[0].division].b == nodes[axes[1].division].b ? nodes[axes[0].division].b : NODE_UNKNOWN;
 }
 
-/* Whether a clip w is that of the pixel's own point, unprojected and projected again with nothing added. */
-static bool is_reprojection(struct finder *finder, uint32_t divisor)
+bool finder_is_reprojection(struct finder *finder, uint32_t divisor)
 {
     struct patch patch;
     struct form form;
@@ -105,8 +95,7 @@ static uint8_t divisor_variable(struct finder *finder, uint32_t division_at, uin
     return finder->divisor_count++ % SHADER_DIVISORS;
 }
 
-/* Returns the variable that the divisor is kept in, or -1. */
-static int keep_divisor(struct finder *finder, uint32_t division, uint32_t read_at)
+int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_at)
 {
     uint32_t divisor = finder->graph->nodes[division].b;
     /* A divisor that comes straight from screen position and depth is not a w, but a w over the eye's. */
@@ -116,9 +105,7 @@ static int keep_divisor(struct finder *finder, uint32_t division, uint32_t read_
     return finder_patch_operand(finder, division, divisor, &keep) ? keep.divisor : -1;
 }
 
-/* Moving the quotient itself puts clamps, distortion and tests for the screen's edge in the eye's view too. That takes
- * one instruction that divides both x and y. */
-static bool quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch)
+bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch)
 {
     *patch = (struct patch){.at = finder_instruction_of(finder, axes[0].quotient), .kind = PATCH_QUOTIENT};
     uint32_t op = patch->at ? reader_at(finder->reader, patch->at).op : SpvOpNop;
@@ -171,16 +158,16 @@ static void patch_projected_read(struct finder *finder, uint32_t texel, uint32_t
     struct axis axes[2];
     uint32_t divisor = projection_of(finder, texel, axes);
     struct patch read = {.at = finder->graph->nodes[texel].c, .kind = PATCH_PROJECT};
-    int variable = divisor ? keep_divisor(finder, axes[0].division, read.at) : -1;
+    int variable = divisor ? finder_keep_divisor(finder, axes[0].division, read.at) : -1;
     if (variable < 0)
         return;
     read.divisor = (uint8_t)variable;
     /* Only the frame before has the pixel's own point anywhere else. */
-    read.history = !(finder->marks[texel] & MARK_DEPTH_READ) && is_reprojection(finder, divisor);
+    read.history = !(finder->marks[texel] & MARK_DEPTH_READ) && finder_is_reprojection(finder, divisor);
     finder_add_patch(finder, &read);
 
     struct patch own;
-    if (quotient_patch(finder, axes, &own)) {
+    if (finder_quotient_patch(finder, axes, &own)) {
         own.divisor = read.divisor;
         own.history = read.history;
         if (!quotient_at(finder, own.at))
@@ -204,69 +191,6 @@ static void settle_quotients(struct screen_plan *plan, uint32_t moved_at_reads)
             plan->patches[kept++] = patch;
     }
     plan->patch_count = kept;
-}
-
-static bool is_screen_position(struct finder *finder, uint32_t node)
-{
-    struct form_term term = {finder_core(finder->graph, node), NODE_ONE};
-    struct node core = finder->graph->nodes[term.atom];
-    return (core.op == NODE_INPUT && core.c == SpvBuiltInGlobalInvocationId) ||
-           finder_leaf(finder, term).kind != LEAF_NONE;
-}
-
-/* Whether a sum takes the pixel's own place from its place in the frame before, or the other way round. */
-static bool is_velocity(struct finder *finder, uint32_t there, uint32_t here)
-{
-    uint32_t numerator;
-    uint32_t scale;
-    uint32_t division = form_quotient(finder->graph, finder_core(finder->graph, there), &numerator, &scale);
-    struct form form;
-    /* A position in the world has the same division, but no constant takes it to the screen's range. */
-    return division && is_screen_position(finder, here) && form_of(finder->graph, there, NULL, 0, 0, &form) &&
-           graph_is(finder->graph, form.constant, NODE_CONSTANT) && finder_matrix_terms(finder->graph, &form) == 0 &&
-           is_reprojection(finder, finder->graph->nodes[division].b);
-}
-
-/* Finds the axis by the texture coordinate at which the sum would be 0. Returns which axis it is, or -1. */
-static int velocity_axis(struct finder *finder, uint32_t sum, uint32_t there, uint32_t here, struct axis *axis)
-{
-    struct graph *graph = finder->graph;
-    uint32_t core = finder_core(graph, here);
-    uint32_t texel = finder->unprojected_texel;
-    for (int which = 0; texel && which < 2; which++) {
-        struct form uv;
-        struct form form;
-        uint32_t scale;
-        if (!form_of(graph, which ? graph->nodes[texel].b : graph->nodes[texel].a, &core, 1, 0, &uv) || uv.count != 1 ||
-            uv.terms[0].atom != core || !form_of(graph, sum, &core, 1, 0, &form) ||
-            reader_at(finder->reader, graph->nodes[texel].c).op >= SpvOpImageFetch)
-            continue;
-        uint32_t ratio = graph_op(graph, SpvOpFDiv, graph_multiply(graph, uv.terms[0].factor, NODE_MINUS_ONE),
-                                  form_factor(&form, core));
-        axis->quotient = finder_core(graph, there);
-        axis->division = form_quotient(graph, axis->quotient, &axis->numerator, &scale);
-        axis->factor = graph_multiply(graph, ratio, form_factor(&form, axis->quotient));
-        axis->constant = graph_add(graph, uv.constant, graph_multiply(graph, ratio, form.constant));
-        return which;
-    }
-    return -1;
-}
-
-/* With the place before in the game's view, a velocity would be the angle between the head and the game's camera. If
- * that place cannot be moved, all is left in the eye's view, where the difference is near enough right. */
-static void patch_velocity(struct finder *finder, const struct axis axes[2])
-{
-    struct patch patch;
-    int variable = axes[0].division && axes[1].division && quotient_patch(finder, axes, &patch)
-                       ? keep_divisor(finder, axes[0].division, 0)
-                       : -1;
-    if (variable < 0) {
-        finder->abandoned = true;
-        return;
-    }
-    patch.divisor = (uint8_t)variable;
-    patch.history = true;
-    finder_add_patch(finder, &patch);
 }
 
 static bool is_depth_of(struct finder *finder, uint32_t texel, uint32_t other)
@@ -315,8 +239,6 @@ static bool sets_against(const struct graph *graph, struct node node)
 void finder_find_projections(struct finder *finder)
 {
     const struct graph *graph = finder->graph;
-    struct axis velocity[2] = {{0}};
-    bool has_velocity = false;
     for (uint32_t i = 0; i < finder->node_count; i++) {
         struct node node = graph->nodes[i];
         struct axis axes[2];
@@ -324,21 +246,12 @@ void finder_find_projections(struct finder *finder)
             finder->marks[i] |= MARK_PROJECTED;
         if (node.op == SpvOpFDiv && graph->nodes[node.b].flags & NODE_DEPTH)
             finder->marks[finder_core(graph, node.b)] |= MARK_DEPTH_READ;
-        for (int side = 0; side < 2 && sets_against(graph, node); side++) {
-            uint32_t first = side ? node.b : node.a;
-            uint32_t second = side ? node.a : node.b;
-            patch_comparison(finder, i, first, second);
-            if (node.op != SpvOpFAdd || (velocity[0].division && velocity[1].division) ||
-                !is_velocity(finder, first, second))
-                continue;
-            int which = velocity_axis(finder, i, first, second, axes);
-            has_velocity = true;
-            if (which >= 0)
-                velocity[which] = axes[0];
+        if (sets_against(graph, node)) {
+            patch_comparison(finder, i, node.a, node.b);
+            patch_comparison(finder, i, node.b, node.a);
         }
     }
-    if (has_velocity)
-        patch_velocity(finder, velocity);
+    bool has_velocity = finder_find_velocities(finder);
     uint32_t moved_at_reads = 0;
     for (uint32_t i = 0; i < finder->node_count; i++)
         if (finder->marks[i] & MARK_PROJECTED)

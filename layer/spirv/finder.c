@@ -155,7 +155,8 @@ static uint32_t size_axis(const struct graph *graph, uint32_t node)
 static struct leaf input_leaf(const struct finder *finder, struct node input, uint32_t factor)
 {
     const struct reader *reader = finder->reader;
-    if (input.c == SpvBuiltInFragCoord && input.b < 2)
+    if ((input.c == SpvBuiltInFragCoord || (input.c == SpvBuiltInGlobalInvocationId && finder->draws_at_id)) &&
+        input.b < 2)
         return (struct leaf){.kind = LEAF_PIXEL, .axis = (uint8_t)input.b, .factor = factor};
     uint32_t indices[READER_MAX_NESTING];
     uint32_t type = reader_pointee(reader, input.a);

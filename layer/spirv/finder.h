@@ -25,6 +25,8 @@ struct finder {
     uint8_t *marks;      /* by node */
     uint32_t divisor_count;
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
+    uint32_t pixel[2];          /* where a compute shader stores to its first image */
+    bool draws_at_id;           /* that is its GlobalInvocationId, and screen_plan.target is known */
     bool abandoned;             /* half of a shader's patches would be worse than none */
 };
 
@@ -60,4 +62,24 @@ void finder_find_unprojections(struct finder *finder);
 
 /* find_projections.c, which comes second */
 
+/* One axis of a place on the screen, from 0 to 1: factor * (numerator / w) + constant, give or take distortion. */
+struct axis {
+    uint32_t quotient;
+    uint32_t numerator;
+    uint32_t division;
+    uint32_t factor;
+    uint32_t constant;
+};
+
+/* Whether a clip w is that of the pixel's own point, unprojected and projected again with nothing added. */
+bool finder_is_reprojection(struct finder *finder, uint32_t divisor);
+/* Returns the variable that the divisor is kept in, or -1. */
+int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_at);
+/* Moving the quotient itself puts clamps, distortion and tests for the screen's edge in the eye's view too. That takes
+ * one instruction that divides both x and y. */
+bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch);
 void finder_find_projections(struct finder *finder);
+
+/* find_velocities.c. Returns whether it patched any. */
+
+bool finder_find_velocities(struct finder *finder);

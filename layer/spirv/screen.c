@@ -49,20 +49,32 @@ static void find_tiles(struct finder *finder, uint32_t index)
     }
 }
 
-/* A compute shader's own pixel is where it stores. As a float, that gains the place of the real pixel within it. */
-static void find_pixel_conversions(struct finder *finder)
+/* A compute shader's own pixel is where it stores. */
+static void find_own_pixel(struct finder *finder)
 {
     const struct walk *walk = finder->walk;
-    const struct node *nodes = finder->graph->nodes;
-    uint32_t pixel[2] = {NODE_UNKNOWN, NODE_UNKNOWN};
-    for (uint32_t i = 0; i < walk->visit_count && !pixel[0]; i++) {
-        struct inst inst = reader_at(finder->reader, walk->visits[i].at);
-        if (inst.op != SpvOpImageWrite ||
-            !inst_is_2d_image(reader_image_type(finder->reader, reader_id(finder->reader, inst_word(inst, 1))->type)))
+    const struct reader *reader = finder->reader;
+    for (uint32_t i = 0; i < walk->visit_count && !finder->pixel[0]; i++) {
+        struct inst inst = reader_at(reader, walk->visits[i].at);
+        uint32_t image = inst_word(inst, 1);
+        if (inst.op != SpvOpImageWrite || !inst_is_2d_image(reader_type_of(reader, image)))
             continue;
-        for (uint32_t axis = 0; axis < 2; axis++)
-            pixel[axis] = walk_scalar(walk, walk->visits[i].operands[1], axis);
+        finder->plan->target = reader_origin(reader, image);
+        finder->draws_at_id = inst_is_2d_image(reader_def(reader, reader_pointee(reader, finder->plan->target)));
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            finder->pixel[axis] = walk_scalar(walk, walk->visits[i].operands[1], axis);
+            struct node input = finder->graph->nodes[finder->pixel[axis]];
+            finder->draws_at_id &= input.op == NODE_INPUT && input.c == SpvBuiltInGlobalInvocationId && input.b == axis;
+        }
     }
+    if (!finder->draws_at_id)
+        finder->plan->target = 0;
+}
+
+/* As a float, the own pixel gains the place of the real pixel within it. */
+static void find_pixel_conversions(struct finder *finder)
+{
+    const struct node *nodes = finder->graph->nodes;
     for (uint32_t node = finder->node_count; node-- > 0;) {
         struct node conversion = nodes[node];
         /* A round trip back to an integer would land on the pixel before. */
@@ -72,7 +84,7 @@ static void find_pixel_conversions(struct finder *finder)
             conversion.flags & NODE_UNIFORM || finder->marks[node] & MARK_SEARCHED)
             continue;
         for (uint8_t axis = 0; axis < 2; axis++)
-            if (conversion.a == pixel[axis])
+            if (conversion.a == finder->pixel[axis])
                 finder_patch_operand(finder, node, conversion.a,
                                      &(struct patch){.kind = PATCH_PHASE, .leaves = {{.axis = axis}}});
     }
@@ -111,6 +123,8 @@ static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
 static void find_all(struct finder *finder)
 {
     const struct node *nodes = finder->graph->nodes;
+    if (finder->reader->stage == SPIRV_COMPUTE)
+        find_own_pixel(finder);
     finder_find_unprojections(finder);
     finder_find_projections(finder);
     if (finder->abandoned) {
@@ -161,7 +175,7 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
         qsort(found.patches, found.patch_count, sizeof *found.patches, compare_patches);
         *plan = (struct screen_plan){duplicate(sites, found.site_count * sizeof *sites), found.site_count,
                                      duplicate(found.patches, found.patch_count * sizeof *found.patches),
-                                     found.patch_count};
+                                     found.patch_count, found.target};
         walk->graph->out_of_memory |= !plan->sites || !plan->patches;
         if (!plan->sites || !plan->patches || !keep_factors(shader, walk->graph))
             plan->patch_count = plan->site_count = 0;

@@ -97,6 +97,7 @@ struct patch {
     uint8_t site;
     uint8_t divisor; /* which of SHADER_DIVISORS variables a divisor is kept in */
     bool history;    /* the place is in the frame before */
+    bool y_as_clip;  /* of PATCH_QUOTIENT: v runs the way that the viewport turns clip y */
     bool moved;      /* of PATCH_PROJECT: its quotient has a patch */
     /* PATCH_QUOTIENT has components, not leaves: u and v are [0] and [1]'s `factor` times the result's `axis`, plus
      * [2] and [3]'s `factor`. The `variable`s are the images that are read there. */
@@ -108,6 +109,7 @@ struct screen_plan {
     uint32_t site_count;
     struct patch *patches; /* in the module's order */
     uint32_t patch_count;
+    uint32_t target; /* the image variable that a compute shader draws to, or 0 */
 };
 
 struct spirv_shader {

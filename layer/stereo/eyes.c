@@ -102,9 +102,14 @@ static void store_with_depth(mat4 to_game, const float ends[2], float stored[4][
         stored[column][2] = (float)((double)ends[0] * (stored[column][3] - (column == 3 ? 1.0 : 0.0)) + (column == 2));
 }
 
+static float image_down(const struct camera *camera)
+{
+    return camera->draw.viewport[1] < 0 ? -1.0f : 1.0f;
+}
+
 static void fill_screen(const struct camera *world, mat4 to_eye, int eye, struct eye_screen *screen)
 {
-    float down = world->draw.viewport[1] < 0 ? -1.0f : 1.0f;
+    float down = image_down(world);
     mat4 to_image = {{0.5f, 0, 0, 0}, {0, 0.5f * down, 0, 0}, {0.5f, 0.5f, 1, 0}, {0, 0, 0, 1}};
     mat4 from_image = {{2, 0, 0, 0}, {0, 2 * down, 0, 0}, {-1, -down, 1, 0}, {0, 0, 0, 1}};
     mat4 forth;
@@ -129,6 +134,7 @@ void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct 
                      struct eye_block *block)
 {
     block->camera_count = count;
+    block->image_down = image_down(&cameras[0]);
     block->depth_slope = cameras[0].projection.depth_slope;
     block->depth_offset = cameras[0].projection.depth_offset;
     for (uint32_t i = count; i < EYE_BLOCK_CAMERAS; i++)

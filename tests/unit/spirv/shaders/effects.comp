@@ -6,6 +6,7 @@ layout(set = 0, binding = 0, rgba8) uniform image2D target;
 layout(set = 0, binding = 1, r32ui) uniform uimage2D counters;
 layout(set = 0, binding = 2, rgba8) uniform image3D volume;
 layout(set = 0, binding = 3) buffer Totals { uint count; uint values[]; };
+layout(push_constant) uniform Camera { mat4 unproject; vec2 pixel_size; };
 shared uint group_count;
 
 void main()
@@ -21,5 +22,8 @@ void main()
         i += imageAtomicMax(counters, pixel, i);
     if (i > 3u)
         imageStore(volume, ivec3(gl_GlobalInvocationID), vec4(i));
+#ifdef SKY
+    imageStore(target, pixel, normalize((unproject * vec4((vec2(pixel) + 0.5) * pixel_size - 1.0, 1.0, 1.0)).xyz).xyzz);
+#endif
     imageStore(target, pixel, imageLoad(target, pixel) + vec4(vec2(pixel) + 0.5, i, group_count));
 }

@@ -7,10 +7,10 @@ spirv_variants = {
                     'unknown'],
   'screen.frag': ['point', 'clouds', 'inverted', 'fetched', 'attached', 'own_point', 'neighbours', 'volume', 'ray',
                   'slopes', 'sky', 'sky_ray', 'water', 'projective', 'soft', 'occluded', 'history', 'tiles',
-                  'mirror', 'velocity', 'plain_velocity', 'plain_fog', 'plain_grade', 'plain_blur',
-                  'plain_refraction', 'plain_per_pixel'],
+                  'mirror', 'velocity', 'drawn_velocity', 'pixel_velocity', 'plain_velocity', 'plain_fog',
+                  'plain_grade', 'plain_blur', 'plain_refraction', 'plain_per_pixel'],
   'images.frag': ['all'],
-  'effects.comp': ['all'],
+  'effects.comp': ['all', 'sky'],
   'captured.geom': ['all'],
 }
 

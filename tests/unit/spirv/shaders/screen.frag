@@ -13,6 +13,7 @@ layout(set = 0, binding = 5, input_attachment_index = 0) uniform subpassInput at
 
 layout(location = 0) in vec2 uv;
 layout(location = 1) in Block { vec4 clip; vec3 ray; } inputs;
+layout(location = 3) in vec4 clip_before;
 layout(location = 0) out vec4 color;
 
 vec3 point_at(vec2 place, float depth)
@@ -82,6 +83,10 @@ void main()
 #elif defined(PLAIN_VELOCITY)
     vec4 before = project * vec4(point_at(uv, texture(depths, uv).x), 1.0);
     color.xy = uv - (vec2(before.x / before.w, before.y / before.w) * 0.5 + 0.5);
+#elif defined(DRAWN_VELOCITY)
+    color.xy = (inputs.clip.xy / inputs.clip.w - clip_before.xy / clip_before.w) * 0.5;
+#elif defined(PIXEL_VELOCITY)
+    color.xy = clip_before.xy / clip_before.w * vec2(0.5, -0.5) + 0.5 - gl_FragCoord.xy * size.zw;
 #elif defined(VELOCITY)
     vec4 before = project * vec4(point_at(uv, texture(depths, uv).x), 1.0);
     color.xy = uv - (before.xy / before.w * 0.5 + 0.5);
@@ -94,6 +99,7 @@ void main()
     color = texture(colors, uv + (uv - 0.5) * distance_at(uv));
 #elif defined(PLAIN_REFRACTION)
     color = texture(colors, uv + inputs.ray.xy / inputs.ray.z);
+    color += texture(colors, gl_FragCoord.xy * size.zw + inputs.ray.xy / inputs.ray.z);
 #elif defined(PLAIN_PER_PIXEL)
     color = lists[int(gl_FragCoord.y) * int(size.x) + int(gl_FragCoord.x)];
 #endif
