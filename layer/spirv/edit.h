@@ -62,6 +62,7 @@ struct edit {
     struct site_variables sites[SHADER_MAX_SITES];
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
     struct ssa divisors[SHADER_DIVISORS]; /* Private: w and h of a projected place, and then its probe */
+    struct ssa muted;                     /* Private: see PATCH_MUTE */
     struct ssa read_scene;                /* Private, for SPIRV_ROLE_MIXED */
     struct ssa scene_place;               /* Private: where a scaled image was first read, for the feedback */
     struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
@@ -161,6 +162,8 @@ void edit_end_fragment(struct edit *edit, struct ssa flat);
 /* edit_screen.c and edit_sites.c */
 void edit_plan_screen(struct edit *edit);
 bool edit_has_patch(struct edit *edit, uint32_t at);
+/* Comes before a call. Returns what edit->muted is to be set back to after it, or none. */
+struct ssa edit_mute(struct edit *edit, uint32_t at);
 /* Changes the draft's operands. Returns false if it has written the instruction itself. */
 bool edit_apply_patches(struct edit *edit, struct draft *draft);
 /* The PATCH_PROJECT of the instruction, or NULL. */

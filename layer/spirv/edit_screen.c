@@ -151,9 +151,28 @@ static struct ssa eye_depth(struct edit *edit, const struct patch *patch, struct
     return emit_select(out, known, emit_add(out, value, change), value);
 }
 
+static struct ssa unless_muted(struct edit *edit, const struct patch *patch, struct ssa patched, struct ssa otherwise)
+{
+    struct emitter *out = &edit->out;
+    if (!patch->gated)
+        return patched;
+    return emit_select(out, emit_load(out, emit_private(out, &edit->muted, SCALAR_BOOL, 1)), otherwise, patched);
+}
+
+struct ssa edit_mute(struct edit *edit, uint32_t at)
+{
+    struct emitter *out = &edit->out;
+    if (!edit_has_patch(edit, at) || !applies(edit, &edit->shader->screen.patches[edit->next_patch]))
+        return (struct ssa){0};
+    struct ssa before = emit_load(out, emit_private(out, &edit->muted, SCALAR_BOOL, 1));
+    emit_store(out, edit->muted, emit_constant(out, SCALAR_BOOL, true));
+    return before;
+}
+
 static void keep_divisor(struct edit *edit, const struct patch *patch, struct ssa w)
 {
     struct emitter *out = &edit->out;
+    w = unless_muted(edit, patch, w, emit_float(out, 1));
     struct ssa weight = emit_float(out, 1);
     if (patch->site != SITE_SKY)
         weight = emit_pick(out, emit_load(out, edit_site_variables(edit, patch->site)->place), "w");
@@ -184,7 +203,8 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     if (!operand.id || operand.kind == SCALAR_BOOL ||
         (operand.kind == SCALAR_FLOAT) == (patch->kind == PATCH_TILE_INDEX))
         return;
-    struct ssa value = emit_component(out, operand, patch->component);
+    struct ssa own = emit_component(out, operand, patch->component);
+    struct ssa value = own;
     switch (patch->kind) {
     case PATCH_DIVISOR:
         keep_divisor(edit, patch, value);
@@ -206,7 +226,8 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
         value = tile(edit, patch, value);
         break;
     }
-    draft->words[patch->word] = emit_with_component(out, operand, patch->component, value).id;
+    draft->words[patch->word] =
+        emit_with_component(out, operand, patch->component, unless_muted(edit, patch, value, own)).id;
 }
 
 static struct ssa move_quotient(struct edit *edit, const struct patch *patch, struct ssa result)

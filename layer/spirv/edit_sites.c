@@ -208,6 +208,8 @@ void edit_prepare_screen(struct edit *edit)
     struct emitter *out = &edit->out;
     for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)
         measure_gradient(edit, &edit->gradients[i]);
+    if (edit->muted.id)
+        emit_store(out, edit->muted, emit_constant(out, SCALAR_BOOL, false));
     for (int i = 0; i < SHADER_DIVISORS; i++)
         if (edit->divisors[i].id)
             emit_store(out, edit->divisors[i], emit_float(out, 1));

@@ -71,6 +71,7 @@ bool finder_patch_operand(struct finder *finder, uint32_t user, uint32_t node, s
         for (patch->component = 0; patch->component < visit->operands[i].count; patch->component++) {
             if (walk_scalar(finder->walk, visit->operands[i], patch->component) == node) {
                 finder_add_patch(finder, patch);
+                finder->visit_patches[visit - finder->walk->visits] |= 1u << patch->kind;
                 found = true;
             }
         }

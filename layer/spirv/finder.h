@@ -21,8 +21,9 @@ struct finder {
     const struct walk *walk;
     const struct reader *reader;
     struct graph *graph;
-    uint32_t node_count; /* those that the shader made; forms add more */
-    uint8_t *marks;      /* by node */
+    uint32_t node_count;     /* those that the shader made; forms add more */
+    uint8_t *marks;          /* by node */
+    uint16_t *visit_patches; /* by visit: a bit for each kind of patch that it asked for */
     uint32_t divisor_count;
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
     uint32_t pixel[2];          /* where a compute shader stores to its first image */
@@ -79,6 +80,10 @@ int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_
  * one instruction that divides both x and y. */
 bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch);
 void finder_find_projections(struct finder *finder);
+
+/* find_mutes.c, which comes last. The patches must be in order, and are not afterwards. */
+
+void finder_find_mutes(struct finder *finder);
 
 /* find_velocities.c. Returns whether it patched any. */
 

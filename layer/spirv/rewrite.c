@@ -118,9 +118,15 @@ static bool copy_special(struct edit *edit, struct inst inst, uint32_t at)
         if (!edit_redirect_pointer(edit, inst))
             copy_renamed(edit, inst);
         return true;
+    case SpvOpFunctionCall: {
+        struct ssa before = edit_mute(edit, at);
+        copy_renamed(edit, inst);
+        if (before.id)
+            emit_store(&edit->out, edit->muted, before);
+        return true;
+    }
     case SpvOpFunction:
     case SpvOpFunctionParameter:
-    case SpvOpFunctionCall:
     case SpvOpPhi:
     case SpvOpUndef:
     case SpvOpSampledImage:

@@ -138,6 +138,10 @@ static void find_all(struct finder *finder)
     }
     if (finder->reader->stage == SPIRV_COMPUTE)
         find_pixel_conversions(finder);
+    struct screen_plan *plan = finder->plan;
+    qsort(plan->patches, plan->patch_count, sizeof *plan->patches, compare_patches);
+    finder_find_mutes(finder);
+    qsort(plan->patches, plan->patch_count, sizeof *plan->patches, compare_patches);
 }
 
 static bool draws_sky(const struct screen_plan *plan)
@@ -165,14 +169,14 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
     struct screen_plan found = {sites, SITE_FIRST_READ, malloc(SHADER_MAX_PATCHES * sizeof *found.patches), 0};
     struct finder finder = {&found, walk, walk->reader, walk->graph, walk->graph->count};
     finder.marks = calloc(finder.node_count, 1);
-    if (found.patches && finder.marks)
+    finder.visit_patches = calloc(walk->visit_count + 1, sizeof *finder.visit_patches);
+    if (found.patches && finder.marks && finder.visit_patches)
         find_all(&finder);
     else
         walk->graph->out_of_memory = true;
 
     struct screen_plan *plan = &shader->screen;
     if (found.patch_count && !finder.abandoned) {
-        qsort(found.patches, found.patch_count, sizeof *found.patches, compare_patches);
         *plan = (struct screen_plan){duplicate(sites, found.site_count * sizeof *sites), found.site_count,
                                      duplicate(found.patches, found.patch_count * sizeof *found.patches),
                                      found.patch_count, found.target};
@@ -183,4 +187,5 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
     shader->facts.has_sky_ray = draws_sky(plan);
     free(found.patches);
     free(finder.marks);
+    free(finder.visit_patches);
 }

@@ -83,6 +83,7 @@ enum patch_kind {
     PATCH_QUOTIENT,   /* the result has that place's x and y over w: they move to the eye's view */
     PATCH_PROJECT,    /* the image is read at such a place: it moves here, unless its quotient did */
     PATCH_PHASE,      /* the result is a compute shader's pixel coordinate, as a float */
+    PATCH_MUTE,       /* a call of a function whose `gated` patches are meant for other calls */
     PATCH_KINDS,
 };
 
@@ -96,6 +97,7 @@ struct patch {
     uint8_t component;
     uint8_t site;
     uint8_t divisor; /* which of SHADER_DIVISORS variables a divisor is kept in */
+    bool gated;      /* see PATCH_MUTE */
     bool history;    /* the place is in the frame before */
     bool y_as_clip;  /* of PATCH_QUOTIENT: v runs the way that the viewport turns clip y */
     bool moved;      /* of PATCH_PROJECT: its quotient has a patch */

@@ -248,11 +248,13 @@ static struct value run_function(struct walk *walk, uint32_t function, struct in
 {
     const struct reader *reader = walk->reader;
     struct inst inst = reader_def(reader, function);
-    if (inst.op != SpvOpFunction || depth > READER_MAX_NESTING) {
+    if (inst.op != SpvOpFunction || depth > READER_MAX_NESTING || walk->calls + 1 == walk->capacity / 4) {
         walk->steps_left = 0;
         return (struct value){0};
     }
     struct call call = {.serial = ++walk->calls, .depth = depth, .returned = NODE_ZERO};
+    walk->call_sites[call.serial] = (struct call_site){(uint32_t)(site.words - reader->words), walk->call};
+    walk->call = call.serial;
     uint32_t home = walk->region;
     uint32_t argument = 4;
     bool live = true;
@@ -278,6 +280,7 @@ static struct value run_function(struct walk *walk, uint32_t function, struct in
         }
     }
     walk->region = home;
+    walk->call = walk->call_sites[call.serial].caller;
     return call.result;
 }
 
@@ -333,7 +336,9 @@ bool walk_run(struct walk *walk, const struct reader *reader, struct graph *grap
     walk->cells = malloc(budget * sizeof *walk->cells);
     walk->regions = malloc(budget / 4 * sizeof *walk->regions);
     walk->visits = malloc(budget / 4 * sizeof *walk->visits);
-    if (!graph_init(graph, budget) || !walk->values || !walk->cells || !walk->regions || !walk->visits) {
+    walk->call_sites = malloc(budget / 4 * sizeof *walk->call_sites);
+    if (!graph_init(graph, budget) || !walk->call_sites || !walk->values || !walk->cells || !walk->regions ||
+        !walk->visits) {
         graph->out_of_memory = true;
         return false;
     }
@@ -358,4 +363,5 @@ void walk_finish(struct walk *walk)
     free(walk->cells);
     free(walk->regions);
     free(walk->visits);
+    free(walk->call_sites);
 }

@@ -26,7 +26,14 @@ struct region {
 struct visit {
     uint32_t at;
     uint32_t first_node;
+    uint32_t call;                         /* in walk.call_sites */
     struct value operands[VISIT_OPERANDS]; /* from word visit_operand_word */
+};
+
+/* One run of a function. Entry 1 is the entry point's. */
+struct call_site {
+    uint32_t at; /* of the OpFunctionCall */
+    uint32_t caller;
 };
 
 struct matrix_product {
@@ -39,7 +46,7 @@ struct walk {
     struct value *values; /* by id; for a label, its region and the call that reached it */
     uint32_t *cells;      /* values and variables: a node each */
     uint32_t cell_count;
-    uint32_t capacity; /* of cells; a quarter of it for regions and visits */
+    uint32_t capacity; /* of cells; a quarter of it for regions, visits and calls */
     struct region *regions;
     uint32_t region_count;
     uint32_t region; /* the current one */
@@ -47,7 +54,9 @@ struct walk {
     uint32_t visit_count;
     struct matrix_product products[8]; /* the latest of 4x4 matrices */
     uint32_t product_count;
+    struct call_site *call_sites;
     uint32_t calls;
+    uint32_t call; /* the current one */
     int64_t steps_left;
     uint32_t position_cell; /* or READER_NONE */
     uint32_t position[4];

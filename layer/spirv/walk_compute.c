@@ -278,6 +278,7 @@ void walk_note_visit(struct walk *walk, struct inst inst)
     }
     struct visit *visit = &walk->visits[walk->visit_count++];
     visit->at = (uint32_t)(inst.words - walk->reader->words);
+    visit->call = walk->call;
     visit->first_node = walk->graph->count;
     for (uint32_t i = 0; i < VISIT_OPERANDS; i++)
         visit->operands[i] = walk_operand(walk, inst, visit_operand_word(inst) + i);

@@ -237,6 +237,20 @@ static void screen_uses_are_found_and_look_alikes_are_not(void **state)
     }
 }
 
+static void a_function_is_patched_only_for_the_call_with_depth(void **state)
+{
+    (void)state;
+    struct spirv_shader *shader = analyse("screen.frag-two_calls", "plain", NULL);
+    unsigned muted_calls = 0;
+    for (uint32_t i = 0; i < shader->screen.patch_count; i++) {
+        const struct patch *patch = &shader->screen.patches[i];
+        muted_calls += patch->kind == PATCH_MUTE;
+        assert_int_equal(patch->gated, patch->site >= SITE_FIRST_READ);
+    }
+    assert_int_equal(muted_calls, 1);
+    spirv_shader_destroy(shader);
+}
+
 static void facts_list_what_the_entry_point_uses(void **state)
 {
     (void)state;
@@ -273,6 +287,7 @@ int main(void)
         cmocka_unit_test(an_unreadable_model_leaves_the_camera),
         cmocka_unit_test(positions_without_a_matrix_are_told_apart),
         cmocka_unit_test(screen_uses_are_found_and_look_alikes_are_not),
+        cmocka_unit_test(a_function_is_patched_only_for_the_call_with_depth),
         cmocka_unit_test(facts_list_what_the_entry_point_uses),
     };
     return cmocka_run_group_tests(tests, fill_buffers, NULL);

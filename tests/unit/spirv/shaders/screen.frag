@@ -40,6 +40,8 @@ void main()
     color.rgb = point_at(uv, texture(depths, uv).x);
 #elif defined(CLOUDS)
     color = texture(colors, uv + (point_at(uv, texture(depths, uv).x).xz - eye.xz) * 0.1);
+#elif defined(TWO_CALLS)
+    color.rgb = point_at(uv, texture(depths, uv).x) + normalize(point_at(uv, 1.0) - eye.xyz);
 #elif defined(INVERTED)
     vec4 point = inverse(project) * vec4(uv * 2.0 - 1.0, texture(depths, uv).x * 2.0 - 1.0, 1.0);
     color.rgb = point.xyz * (1.0 / point.w);
