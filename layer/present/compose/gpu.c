@@ -1,6 +1,7 @@
 #include "present/compose/gpu.h"
 
 #include "base/log.h"
+#include "base/util.h"
 
 void gpu_init(struct gpu *gpu, VkDevice device, PFN_vkGetDeviceProcAddr get_proc_addr,
               const VkPhysicalDeviceMemoryProperties *memory)
@@ -150,6 +151,43 @@ VkShaderModule gpu_shader(const struct gpu *gpu, const uint32_t *words, size_t s
                                      .pCode = words};
     VkShaderModule module;
     return GPU_MAKE(gpu, ShaderModule, &info, &module) ? module : VK_NULL_HANDLE;
+}
+
+VkPipeline gpu_draw_pipeline(const struct gpu *gpu, const VkPipelineShaderStageCreateInfo stages[2],
+                             VkPipelineLayout layout, VkRenderPass pass,
+                             const VkPipelineDepthStencilStateCreateInfo *depth)
+{
+    VkPipelineVertexInputStateCreateInfo input = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    VkPipelineInputAssemblyStateCreateInfo assembly = {VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+                                                       .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    VkPipelineViewportStateCreateInfo viewport = {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+                                                  .viewportCount = 1, .scissorCount = 1};
+    VkPipelineRasterizationStateCreateInfo raster = {VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+                                                     .lineWidth = 1};
+    VkPipelineMultisampleStateCreateInfo samples = {VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+                                                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkPipelineColorBlendAttachmentState opaque = {.colorWriteMask = 0xf};
+    VkPipelineColorBlendStateCreateInfo blend = {VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                 .attachmentCount = 1, .pAttachments = &opaque};
+    VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
+    VkPipelineDynamicStateCreateInfo dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+                                                .dynamicStateCount = COUNT_OF(states), .pDynamicStates = states};
+    VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                         .stageCount = 2,
+                                         .pStages = stages,
+                                         .pVertexInputState = &input,
+                                         .pInputAssemblyState = &assembly,
+                                         .pViewportState = &viewport,
+                                         .pRasterizationState = &raster,
+                                         .pMultisampleState = &samples,
+                                         .pDepthStencilState = depth,
+                                         .pColorBlendState = depth ? NULL : &blend,
+                                         .pDynamicState = &dynamic,
+                                         .layout = layout,
+                                         .renderPass = pass};
+    VkPipeline pipeline;
+    VkResult result = gpu->CreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    return gpu_ok(result, "compiling a drawing shader") ? pipeline : VK_NULL_HANDLE;
 }
 
 void gpu_barrier(const struct gpu *gpu, VkCommandBuffer commands)

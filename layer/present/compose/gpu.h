@@ -65,6 +65,11 @@ void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu);
 VkImageView gpu_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type);
 VkSampler gpu_sampler(const struct gpu *gpu, VkFilter filter); /* clamps to the edge */
 VkShaderModule gpu_shader(const struct gpu *gpu, const uint32_t *words, size_t size_bytes);
+/* For triangles that the vertex shader makes up, with a dynamic viewport and scissor. The pass has one colour
+ * attachment or, with `depth`, only a depth attachment. */
+VkPipeline gpu_draw_pipeline(const struct gpu *gpu, const VkPipelineShaderStageCreateInfo stages[2],
+                             VkPipelineLayout layout, VkRenderPass pass,
+                             const VkPipelineDepthStencilStateCreateInfo *depth);
 
 /* Orders all earlier work before all later work, the host's reads included; the second also changes a layout. */
 void gpu_barrier(const struct gpu *gpu, VkCommandBuffer commands);
