@@ -130,7 +130,9 @@ def test_converted_games_in_between_image_matches_the_truth(lab):
     number, eye = made.frame["frame"], eyes_of(made.frame)[0]
     truth, *frames = draw_truth(lab, scene, (256, 256), *(dict(time=time * step, eye=eye, part="world") for time in
                                                           (number - 1 + made.frame["phase"], number - 1, number)))
-    assert psnr(made.left, truth) > max(psnr(frame, truth) for frame in frames) + 5
+    # Which moment is caught depends on the machine, and squares would let a marker that leaves the view decide.
+    errors = [np.abs(picture - truth)[..., :3].mean() for picture in (made.left, *frames)]
+    assert errors[0] < 0.6 * min(errors[1:])
 
 
 def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
