@@ -34,8 +34,13 @@ static XrResult XRAPI_CALL get_function(XrInstance instance, const char *name, P
     return result;
 }
 
-static bool load_below(XrInstance instance)
+static bool load_below(XrInstance instance, const XrInstanceCreateInfo *info)
 {
+    /* Some layers hand out a function of an extension that is not enabled, and crash when it is called. */
+    xr_below.convert_time = NULL;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (strcmp(info->enabledExtensionNames[i], "XR_KHR_convert_timespec_time") == 0)
+            xr_below.GetInstanceProcAddr(instance, "xrConvertTimeToTimespecTimeKHR", &xr_below.convert_time);
     bool whole = true;
 #define X(name)                                                                                                        \
     whole &= xr_below.GetInstanceProcAddr(instance, "xr" #name, (PFN_xrVoidFunction *)&xr_below.name) == XR_SUCCESS;
@@ -85,7 +90,8 @@ static XrResult XRAPI_CALL create_instance(const XrInstanceCreateInfo *info, con
     XrResult result = link->nextCreateApiLayerInstance(info, &below, instance);
     if (first && XR_FAILED(result))
         native = false;
-    if (first && XR_SUCCEEDED(result) && options_load(info->applicationInfo.applicationName) && load_below(*instance))
+    if (first && XR_SUCCEEDED(result) && options_load(info->applicationInfo.applicationName) &&
+        load_below(*instance, info))
         served = *instance;
     return result;
 }

@@ -21,11 +21,9 @@ static struct tick tick;
 static void start(XrInstance instance, const XrSessionCreateInfo *info)
 {
     XrInstanceProperties runtime = {XR_TYPE_INSTANCE_PROPERTIES};
-    PFN_xrVoidFunction get_properties = NULL, convert_time = NULL;
+    PFN_xrVoidFunction get_properties = NULL;
     if (xr_below.GetInstanceProcAddr(instance, "xrGetInstanceProperties", &get_properties) == XR_SUCCESS)
         ((PFN_xrGetInstanceProperties)get_properties)(instance, &runtime);
-    if (xr_below.GetInstanceProcAddr(instance, "xrConvertTimeToTimespecTimeKHR", &convert_time) != XR_SUCCESS)
-        convert_time = NULL;
     log_start();
     options_watch();
     log_info("this is a native OpenXR app, on %s: unflat only times its frames", runtime.runtimeName);
@@ -35,7 +33,7 @@ static void start(XrInstance instance, const XrSessionCreateInfo *info)
         binding = binding->next;
     xr_releases_start((const XrGraphicsBindingVulkanKHR *)binding);
     pthread_mutex_lock(&lock);
-    handover_init(&handover, instance, convert_time, runtime.runtimeName);
+    handover_init(&handover, instance, xr_below.convert_time, runtime.runtimeName);
     tick = (struct tick){0};
     pthread_mutex_unlock(&lock);
 }

@@ -25,6 +25,7 @@ extern struct xr_below {
 #define X(name) PFN_xr##name name;
     HOOKED_FUNCTIONS(X)
 #undef X
+    PFN_xrVoidFunction convert_time; /* NULL unless the app has enabled XR_KHR_convert_timespec_time */
 } xr_below;
 
 /* frames.c: forgets the session, if there is one. */

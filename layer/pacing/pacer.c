@@ -19,7 +19,7 @@ void pacer_game_frame(struct pacer *pacer, int64_t start_ns, int64_t latch_ns, i
     if (start_ns <= 0 || ready_ns < start_ns)
         return;
     recent_add(&pacer->game_ns, MIN(ready_ns - start_ns, WHOLE_SECONDS(1)));
-    recent_add(&pacer->latched_ns, MIN(ready_ns - CLAMP(latch_ns, start_ns, ready_ns), WHOLE_SECONDS(1)));
+    recent_add(&pacer->latch_ns, MIN(CLAMP(latch_ns, start_ns, ready_ns) - start_ns, WHOLE_SECONDS(1)));
 }
 
 void pacer_composed(struct pacer *pacer, int64_t duration_ns)
@@ -57,8 +57,13 @@ static void choose_mode(struct pacer *pacer, int64_t now_ns, int64_t need_ns, in
 /* A game animates by its own clock, so a start that jumped about would show as judder. */
 static void follow_game(struct pacer *pacer, int64_t period_ns)
 {
-    int64_t wanted_ns =
-        MIN(recent_percentile(&pacer->game_ns, 99) + MARGIN_NS, recent_percentile(&pacer->game_ns, 50) + period_ns);
+    int64_t usual_ns = recent_percentile(&pacer->game_ns, 50);
+    int64_t wanted_ns = MIN(recent_percentile(&pacer->game_ns, 99) + MARGIN_NS, usual_ns + period_ns);
+    /* Any earlier, and the game's work would reach the GPU just ahead of the last refresh's composing, and hold it up.
+     */
+    int64_t clear_ns = recent_percentile(&pacer->latch_ns, 1) + period_ns - MARGIN_NS;
+    if (usual_ns + MARGIN_NS < clear_ns)
+        wanted_ns = MIN(wanted_ns, clear_ns);
     pacer->lead_ns += CLAMP(wanted_ns - pacer->lead_ns, -period_ns / 128, period_ns / 16);
 }
 
@@ -85,9 +90,7 @@ struct pacer_plan pacer_plan(struct pacer *pacer, const struct beat *beat, const
         plan.start_ns = request->target_ns ? MAX(last_take_ns - pacer->lead_ns, earliest_ns) : earliest_ns;
         plan.locate_ns = CLAMP(plan.start_ns - PUBLISH_NS, beat->wake_ns, plan.take_ns);
     } else {
-        /* A frame ends about its margin before the wake that takes it, and latched its poses that much earlier. */
-        int64_t latch_lead_ns =
-            pacer->lead_ns - recent_percentile(&pacer->game_ns, 50) + recent_percentile(&pacer->latched_ns, 50);
+        int64_t latch_lead_ns = pacer->lead_ns - recent_percentile(&pacer->latch_ns, 50);
         plan.start_ns = beat->steady_ns - pacer->lead_ns;
         plan.ahead = (unsigned)CLAMP(latch_lead_ns / period_ns + 1, 1, 4);
     }

@@ -19,7 +19,7 @@ enum pacer_mode {
 
 struct pacer {
     struct recent game_ns;    /* from a frame's start until the GPU has finished it */
-    struct recent latched_ns; /* the part of that after it latched its poses */
+    struct recent latch_ns;   /* from its start until its first submit, which latches its poses */
     struct recent compose_ns; /* from taking a frame until its image is finished */
     int64_t lead_ns;          /* how long before it is taken a frame is started */
 

@@ -39,7 +39,7 @@ struct loop {
     /* When the last few refreshes located their poses, and for when: a frame says only the latter. */
     struct located {
         int64_t at_ns, for_ns;
-    } located[16];
+    } located[32];
     unsigned located_count;
 
     uint64_t frame_number; /* of the newest frame that was timed */
@@ -147,10 +147,11 @@ static int64_t when_located(const struct loop *loop, const struct contents *imag
         return 0;
     if (image->synthesised)
         return loop->located[(loop->located_count - 1) % COUNT_OF(loop->located)].at_ns;
-    for (size_t i = 0; i < COUNT_OF(loop->located); i++)
-        if (loop->located[i].for_ns == image->frame.poses.display_time_ns)
-            return loop->located[i].at_ns;
-    return 0;
+    int64_t at_ns = 0;
+    for (const struct located *each = loop->located; each < loop->located + COUNT_OF(loop->located); each++)
+        if (each->for_ns == image->frame.poses.display_time_ns && each->at_ns <= image->frame.latch_ns)
+            at_ns = MAX(at_ns, each->at_ns);
+    return at_ns;
 }
 
 /* Draws the next image, or goes on waiting for the last, until the deadline. */
@@ -203,7 +204,7 @@ static void count(struct loop *loop, struct tick *tick)
                                         (float)(mean_ms(second.encode) + mean_ms(second.gpu)),
                                         100.0F * (float)(second.late + second.missed) / (float)second.ticks};
     refresh_rate_second(&loop->rate, session, loop->held, second.ticks,
-                        in_play && session->state == XR_SESSION_STATE_FOCUSED);
+                        in_play && session->worn && session->state == XR_SESSION_STATE_FOCUSED);
     loop->held = 0;
 }
 
@@ -245,6 +246,11 @@ static bool run_refresh(struct loop *loop)
                           .layers = layers.list};
     if (!XR_CALL(xrEndFrame, session->handle, &end))
         return false;
+    /* A game that latches late in the refresh gets poses that are newer by the length of the hold. */
+    if (plan.ahead && loop->tracked && tick.hand_ns - tick.wake_ns > MILLISECONDS(1)) {
+        publish_poses(loop, &state, &plan);
+        link_helper_publish(session->link, &loop->headset);
+    }
     count(loop, &tick);
     refresh_rate_follow(&loop->rate, session);
     return true;
@@ -255,8 +261,9 @@ void loop_run(struct session *session)
     const struct runtime *runtime = session->runtime;
     VkExtent2D eye = runtime->eye_extent;
     struct loop loop = {session, clock_now_ns(), {.status = LINK_STARTING, .eye_size = {eye.width, eye.height}}};
-    handover_init(&loop.handover, runtime->instance, runtime_function(runtime, "xrConvertTimeToTimespecTimeKHR"),
-                  runtime->name);
+    bool converts = runtime_has(runtime, XR_KHR_CONVERT_TIMESPEC_TIME_EXTENSION_NAME);
+    handover_init(&loop.handover, runtime->instance,
+                  converts ? runtime_function(runtime, "xrConvertTimeToTimespecTimeKHR") : NULL, runtime->name);
     while (session_poll(session)) {
         bool overdue = clock_now_ns() - loop.started_ns > START_PATIENCE_NS;
         if (overdue && !(session->running && loop.tracked))

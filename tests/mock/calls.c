@@ -114,6 +114,7 @@ XrResult call_enter(const char *call)
     current_call = call;
     if (!mock.live)
         script_start();
+    compositor_advance();
     script_run();
     return any_fault ? inject(call, fault_of(call)) : XR_SUCCESS;
 }

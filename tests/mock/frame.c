@@ -1,19 +1,11 @@
 /* The frame loop's three calls. */
 #include "mock.h"
 
-#define WAKE_AFTER_VSYNC_NS (400 * 1000LL)
-
-static int64_t vsync_ns;
 static XrTime predicted[64];
-
-int64_t period_ns(void)
-{
-    return (int64_t)(SECOND / (double)mock.world.rate_hz);
-}
 
 void frames_reset(void)
 {
-    vsync_ns = now_ns();
+    compositor_reset();
     memset(predicted, 0, sizeof(predicted));
     layers_reset();
 }
@@ -35,9 +27,9 @@ XrResult mock_xrWaitFrame(XrSession session, const XrFrameWaitInfo *info, XrFram
     for (int64_t start_ns = now_ns(); mock.session.begins < mock.session.waits; sleep_until(now_ns() + MS))
         REQUIRE(now_ns() - start_ns < SECOND, XR_ERROR_CALL_ORDER_INVALID, "frame_order",
                 "the last waited frame was never begun");
-    int64_t period = period_ns();
-    vsync_ns += period * (MAX(now_ns() - WAKE_AFTER_VSYNC_NS - vsync_ns, 0) / period + 1);
-    sleep_until(vsync_ns + WAKE_AFTER_VSYNC_NS);
+    int64_t period = period_ns(), vsync_ns;
+    sleep_until(compositor_next_wake(&vsync_ns));
+    compositor_advance();
     TRY(check_session(session));
     state->predictedDisplayPeriod = period;
     state->predictedDisplayTime = vsync_ns + 3 * period + 2600 * 1000LL + XR_EPOCH_NS + mock.world.display_offset_ns;

@@ -131,6 +131,7 @@ XrResult layers_check(const XrFrameEndInfo *info)
     REQUIRE(info->layers || !info->layerCount, XR_ERROR_LAYER_INVALID, "layer", "a null array of layers");
     for (uint32_t i = 0; i < info->layerCount; i++)
         TRY(check_layer(info->layers[i], &seen_projection));
+    compositor_frame_ended(seen_projection ? shown[0].swapchain : NULL, shown[1].swapchain);
     return XR_SUCCESS;
 }
 

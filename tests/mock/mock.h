@@ -59,6 +59,16 @@ struct world {
     XrSessionState wanted_state;
     int64_t display_offset_ns;
     bool report_frames;
+    bool no_gpu;
+    unsigned seed;
+    int64_t jitter_ns;
+    float early_per_minute, blips_per_minute;
+    enum {
+        OPENVR_ON,
+        OPENVR_FAIL,
+        OPENVR_HANG,
+        OPENVR_FROZEN,
+    } openvr;
     char capture_prefix[512];
 };
 
@@ -79,7 +89,7 @@ struct swapchain {
     struct image images[IMAGES];
     uint32_t image_count;
     uint64_t acquired, waited, released; /* counts; images go round in order */
-    int64_t release_ns;
+    uint64_t release_frame;              /* the frame that the last release was for */
 };
 
 struct space {
@@ -91,7 +101,7 @@ struct space {
 };
 
 struct session {
-    bool live, running, lost, exit_asked, synchronized;
+    bool live, running, lost, exit_asked, synchronized, blip;
     XrSessionState state;
     XrSessionState polled_state;
     uint64_t waits, begins;
@@ -237,10 +247,21 @@ bool gpu_image_save(const struct swapchain *swapchain, const XrSwapchainSubImage
 
 void swapchain_destroy(struct swapchain *swapchain);
 void frames_reset(void);
-int64_t period_ns(void);
 XrResult layers_check(const XrFrameEndInfo *info);
 void layers_report(const XrFrameEndInfo *info);
 void layers_reset(void);
+
+/* ---- compositor.c ---- */
+
+int64_t period_ns(void);
+void compositor_reset(void);
+/* Does the pick-ups whose time has come. */
+void compositor_advance(void);
+/* When xrWaitFrame is to return, and the vsync of that refresh. */
+int64_t compositor_next_wake(int64_t *vsync_ns);
+/* The eyes' swapchains are null in a frame with no projection layer. */
+void compositor_frame_ended(const struct swapchain *left, const struct swapchain *right);
+void compositor_report(void);
 
 /* ---- input.c, profiles.c ---- */
 

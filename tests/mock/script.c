@@ -167,6 +167,35 @@ static bool run_session(const struct line *line)
     return true;
 }
 
+static bool run_compositor(const struct line *line)
+{
+    static const char *const openvr_states[] = {"on", "fail", "hang", "frozen"};
+    struct world *world = &mock.world;
+    for (size_t i = 0; i < COUNT_OF(openvr_states); i++) {
+        if (is(line, 0, "openvr") && is(line, 1, openvr_states[i])) {
+            world->openvr = i;
+            return true;
+        }
+    }
+    if (is(line, 0, "steamvr")) {
+        snprintf(world->runtime_name, sizeof(world->runtime_name), "SteamVR/OpenXR");
+        session_set_rate(120);
+    } else if (numeric(line, "jitter", 1, 1)) {
+        world->jitter_ns = (int64_t)(line->numbers[1] * MS);
+    } else if (numeric(line, "early_episodes", 1, 1)) {
+        world->early_per_minute = line->numbers[1];
+    } else if (numeric(line, "focus_blips", 1, 1)) {
+        world->blips_per_minute = line->numbers[1];
+    } else if (numeric(line, "seed", 1, 1)) {
+        world->seed = (unsigned)line->numbers[1];
+    } else if (is(line, 0, "no_gpu")) {
+        world->no_gpu = true;
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static bool run_fault(const struct line *line)
 {
     XrResult result = XR_ERROR_RUNTIME_FAILURE;
@@ -219,7 +248,8 @@ static void run_line(const char *text)
     }
     if (!line.count)
         return;
-    if (!(run_control(&line) || run_device(&line) || run_motion(&line) || run_session(&line) || run_fault(&line)))
+    if (!(run_control(&line) || run_device(&line) || run_motion(&line) || run_session(&line) || run_compositor(&line) ||
+          run_fault(&line)))
         breach(XR_SUCCESS, "script", "cannot run: %s", text);
     else if (mock.live || is(&line, 0, "mark"))
         report("command", "\"line\":%s", quoted(text));

@@ -42,6 +42,8 @@ void session_advance(void)
 {
     struct session *session = &mock.session;
     XrSessionState wanted = session->exit_asked ? XR_SESSION_STATE_EXITING : mock.world.wanted_state;
+    if (session->blip && wanted == XR_SESSION_STATE_FOCUSED)
+        wanted = XR_SESSION_STATE_VISIBLE;
     while (session->live && next_state(session, wanted) != session->state)
         enter_state(next_state(session, wanted));
     session->lost |= session->state == XR_SESSION_STATE_LOSS_PENDING;
@@ -63,7 +65,7 @@ XrResult mock_xrCreateSession(XrInstance instance, const XrSessionCreateInfo *in
     const XrBaseInStructure *binding = info->next;
     while (binding && binding->type != XR_TYPE_GRAPHICS_BINDING_VULKAN_KHR)
         binding = binding->next;
-    REQUIRE(binding, XR_ERROR_GRAPHICS_DEVICE_INVALID, "graphics", "no Vulkan binding");
+    REQUIRE(binding || mock.world.no_gpu, XR_ERROR_GRAPHICS_DEVICE_INVALID, "graphics", "no Vulkan binding");
     TRY(gpu_bind((const XrGraphicsBindingVulkanKHR *)binding));
     mock.session = (struct session){.live = true};
     frames_reset();
@@ -78,6 +80,7 @@ void session_destroy(void)
     for (size_t i = 0; i < COUNT_OF(mock.swapchains); i++)
         if (mock.swapchains[i].live)
             swapchain_destroy(&mock.swapchains[i]);
+    compositor_report();
     spaces_reset();
     input_detach();
     gpu_unbind();

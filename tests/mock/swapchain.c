@@ -134,7 +134,7 @@ XrResult mock_xrReleaseSwapchainImage(XrSwapchain handle, const XrSwapchainImage
         REQUIRE_TYPE(info, XR_TYPE_SWAPCHAIN_IMAGE_RELEASE_INFO);
     REQUIRE(swapchain->released < swapchain->waited, XR_ERROR_CALL_ORDER_INVALID, "image_order", "no image is waited");
     struct image *image = &swapchain->images[swapchain->released++ % swapchain->image_count];
-    swapchain->release_ns = now_ns();
+    swapchain->release_frame = mock.frame + 1;
     image->watched = image->bytes;
     if (image->watched)
         image->hash_at_release = XXH3_64bits(image->bytes, image->size);

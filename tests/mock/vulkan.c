@@ -7,11 +7,14 @@
 #define VULKAN_FUNCTIONS(X)                                                                                            \
     X(EnumeratePhysicalDevices)                                                                                        \
     X(GetPhysicalDeviceProperties)                                                                                     \
-    X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceImageFormatProperties) X(CreateDevice) X(GetDeviceQueue)   \
-        X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)                     \
-            X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdPipelineBarrier) X(QueueSubmit) X(QueueWaitIdle)            \
-                X(CreateImage) X(DestroyImage) X(GetImageMemoryRequirements) X(GetImageSubresourceLayout)              \
-                    X(AllocateMemory) X(FreeMemory) X(BindImageMemory) X(MapMemory)
+    X(GetPhysicalDeviceMemoryProperties)                                                                               \
+    X(GetPhysicalDeviceImageFormatProperties)                                                                          \
+    X(CreateDevice)                                                                                                    \
+    X(GetDeviceQueue)                                                                                                  \
+    X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) X(BeginCommandBuffer)   \
+        X(EndCommandBuffer) X(CmdPipelineBarrier) X(QueueSubmit) X(QueueWaitIdle) X(CreateImage) X(DestroyImage)       \
+            X(GetImageMemoryRequirements) X(GetImageSubresourceLayout) X(AllocateMemory) X(FreeMemory)                 \
+                X(BindImageMemory) X(MapMemory)
 
 static struct {
 #define MEMBER(name) PFN_vk##name name;
@@ -95,6 +98,8 @@ XrResult mock_xrCreateVulkanDeviceKHR(XrInstance instance, const XrVulkanDeviceC
 
 XrResult gpu_bind(const XrGraphicsBindingVulkanKHR *binding)
 {
+    if (mock.world.no_gpu)
+        return XR_SUCCESS;
     REQUIRE(vk.requirements_asked, XR_ERROR_GRAPHICS_REQUIREMENTS_CALL_MISSING, "graphics",
             "xrGetVulkanGraphicsRequirements2KHR was not called");
     REQUIRE(vk.device && binding->device == vk.device && binding->instance == vk.instance &&
@@ -112,19 +117,22 @@ XrResult gpu_bind(const XrGraphicsBindingVulkanKHR *binding)
 void gpu_unbind(void)
 {
     gpu_wait_idle();
-    vk.DestroyCommandPool(vk.device, vk.pool, NULL);
+    if (vk.queue)
+        vk.DestroyCommandPool(vk.device, vk.pool, NULL);
 }
 
 void gpu_submit(VkCommandBuffer commands)
 {
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = commands != NULL,
                            .pCommandBuffers = &commands};
-    vk.QueueSubmit(vk.queue, 1, &submit, VK_NULL_HANDLE);
+    if (vk.queue)
+        vk.QueueSubmit(vk.queue, 1, &submit, VK_NULL_HANDLE);
 }
 
 void gpu_wait_idle(void)
 {
-    vk.QueueWaitIdle(vk.queue);
+    if (vk.queue)
+        vk.QueueWaitIdle(vk.queue);
 }
 
 /* Takes the image from `from` to its attachment layout by way of another, so that Vulkan validation sees any app that
@@ -186,6 +194,8 @@ static VkImageUsageFlags image_usage(const struct swapchain *swapchain)
 bool gpu_image_create(const struct swapchain *swapchain, struct image *image)
 {
     const XrSwapchainCreateInfo *info = &swapchain->info;
+    if (!vk.queue)
+        return true;
     VkImageCreateInfo create = {
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = info->usageFlags & XR_SWAPCHAIN_USAGE_MUTABLE_FORMAT_BIT ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0,
@@ -229,6 +239,8 @@ bool gpu_image_create(const struct swapchain *swapchain, struct image *image)
 
 void gpu_image_destroy(struct image *image)
 {
+    if (!vk.queue)
+        return;
     vk.FreeCommandBuffers(vk.device, vk.pool, 2, (VkCommandBuffer[]){image->first_use, image->read});
     vk.DestroyImage(vk.device, image->image, NULL);
     vk.FreeMemory(vk.device, image->memory, NULL);

@@ -13,10 +13,28 @@
 #define XR_USE_TIMESPEC
 #include <openxr/openxr_platform.h>
 
+static struct phase chosen_phase(const struct handover *handover)
+{
+    struct option_enum_int option = options()->end_phase;
+    if (option.choice == END_PHASE_BEFORE)
+        return phase_make(PHASE_BEFORE, option.number);
+    bool after = option.choice == END_PHASE_AFTER || (option.choice == END_PHASE_AUTO && handover->on_steamvr);
+    return phase_make(after ? PHASE_AFTER : PHASE_OFF, option.number);
+}
+
+static void update_grid(struct handover *handover, struct phase phase)
+{
+    /* Another runtime's refreshes have nothing to do with a SteamVR that happens to be running. */
+    if (handover->on_steamvr && (phase.side != PHASE_OFF || options()->log_frames))
+        openvr_update(&handover->grid);
+}
+
 void handover_init(struct handover *handover, XrInstance instance, PFN_xrVoidFunction convert_time,
                    const char *runtime_name)
 {
     *handover = (struct handover){instance, convert_time, strstr(runtime_name, "SteamVR") != NULL};
+    /* Now, so that the grid is there for the first frame. */
+    update_grid(handover, chosen_phase(handover));
 }
 
 void handover_finish(struct handover *handover)
@@ -28,15 +46,6 @@ void handover_finish(struct handover *handover)
 void handover_pause(struct handover *handover)
 {
     handover->beat.count = 0;
-}
-
-static struct phase chosen_phase(const struct handover *handover)
-{
-    struct option_enum_int option = options()->end_phase;
-    if (option.choice == END_PHASE_BEFORE)
-        return phase_make(PHASE_BEFORE, option.number);
-    bool after = option.choice == END_PHASE_AFTER || (option.choice == END_PHASE_AUTO && handover->on_steamvr);
-    return phase_make(after ? PHASE_AFTER : PHASE_OFF, option.number);
 }
 
 static int64_t convert(const struct handover *handover, XrTime time)
@@ -63,9 +72,7 @@ struct tick handover_wake(struct handover *handover, int64_t asked_ns, const XrF
                         .wake_ns = now_ns,
                         .phase = chosen_phase(handover),
                         .display_ns = beat->display_ns};
-    /* Another runtime's refreshes have nothing to do with a SteamVR that happens to be running. */
-    if (handover->on_steamvr && (tick.phase.side != PHASE_OFF || options()->log_frames))
-        openvr_update(grid);
+    update_grid(handover, tick.phase);
     if (grid_is_usable(grid, now_ns, tick.period_ns)) {
         tick.vsync_ns = grid_vsync(grid, now_ns, tick.period_ns);
         tick.update_start_ns = grid->newest.update_start_ns;
