@@ -7,6 +7,7 @@ enum {
 };
 
 int command_run(int argc, char **argv);
+int command_report(int argc, char **argv);
 int command_probe(int argc, char **argv);
 int command_inspect(int argc, char **argv);
 int command_doctor(int argc, char **argv);

@@ -43,6 +43,9 @@ static const struct command {
      "  --user NUMBER  the account's folder in Steam's userdata; by default the one used last\n"
      "  --zink         for an OpenGL game\n"
      "Quit Steam first. The old list is kept beside the new one.\n"},
+    {"report", command_report, "[--plot FILE.svg] [LOG]", "say why frames were late, and what to change",
+     "  LOG              the log to read; by default the latest\n"
+     "  --plot FILE.svg  where to write the plot; by default report.svg among the logs\n"},
     {"probe", command_probe, "[SECONDS]", "show a dim colour in each eye, with no game",
      "  SECONDS  for how long; by default 10, and 0 is until Ctrl-C\n"},
 };

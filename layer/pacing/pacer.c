@@ -55,14 +55,17 @@ static void choose_mode(struct pacer *pacer, int64_t now_ns, int64_t need_ns, in
 }
 
 /* A game animates by its own clock, so a start that jumped about would show as judder. */
-static void follow_game(struct pacer *pacer, int64_t period_ns)
+static void follow_game(struct pacer *pacer, const struct beat *beat)
 {
+    int64_t period_ns = beat->period_ns;
     int64_t usual_ns = recent_percentile(&pacer->game_ns, 50);
     int64_t wanted_ns = MIN(recent_percentile(&pacer->game_ns, 99) + MARGIN_NS, usual_ns + period_ns);
-    /* Any earlier, and the game's work would reach the GPU just ahead of the last refresh's composing, and hold it up.
-     */
+    /* Any earlier, and the game's work reaches the GPU just ahead of the last refresh's composing. On a GPU that lets
+     * nothing overtake, that costs the image, where a slow frame would only have been made up for. */
     int64_t clear_ns = recent_percentile(&pacer->latch_ns, 1) + period_ns - MARGIN_NS;
-    if (usual_ns + MARGIN_NS < clear_ns)
+    if (pacer->lead_ns > clear_ns && recent_percentile(&pacer->compose_ns, 100) > period_ns / 2)
+        pacer->keep_clear_until_ns = beat->wake_ns + FORGIVEN_NS;
+    if (beat->wake_ns < pacer->keep_clear_until_ns && usual_ns + MARGIN_NS < clear_ns)
         wanted_ns = MIN(wanted_ns, clear_ns);
     pacer->lead_ns += CLAMP(wanted_ns - pacer->lead_ns, -period_ns / 128, period_ns / 16);
 }
@@ -75,7 +78,7 @@ struct pacer_plan pacer_plan(struct pacer *pacer, const struct beat *beat, const
     int64_t finish_ns = request->target_ns ? request->target_ns : beat->steady_ns + period_ns * 2 / 3;
     int64_t last_take_ns = finish_ns - recent_percentile(&pacer->compose_ns, 95) - MARGIN_NS;
 
-    follow_game(pacer, period_ns);
+    follow_game(pacer, beat);
     if (request->mode == PACER_AUTO && !request->half_rate && !request->capped) {
         choose_mode(pacer, beat->wake_ns, recent_percentile(&pacer->game_ns, 95) + MARGIN_NS,
                     last_take_ns - earliest_ns);

@@ -22,6 +22,7 @@ struct pacer {
     struct recent latch_ns;   /* from its start until its first submit, which latches its poses */
     struct recent compose_ns; /* from taking a frame until its image is finished */
     int64_t lead_ns;          /* how long before it is taken a frame is started */
+    int64_t keep_clear_until_ns;
 
     bool is_inline;
     int64_t since_ns; /* inline: since when; pipelined: since when inline would have fitted */
