@@ -3,6 +3,7 @@
 #include "command.h"
 #include "manifests.h"
 #include "profile.h"
+#include "steamvr.h"
 
 #include "base/option_table.h"
 #include "base/paths.h"
@@ -122,7 +123,8 @@ int command_run(int argc, char **argv)
         if (zink)
             use_zink();
         if (sysmem)
-            setenv("TU_DEBUG", "sysmem", 0);
+            setenv("UNFLAT_SYSMEM", "true", 1);
+        steamvr_prepare(argv + optind);
         command = profile_prepare(command);
     }
     execvp(command[0], command);

@@ -59,7 +59,9 @@ static void follow_game(struct pacer *pacer, const struct beat *beat)
 {
     int64_t period_ns = beat->period_ns;
     int64_t usual_ns = recent_percentile(&pacer->game_ns, 50);
-    int64_t wanted_ns = MIN(recent_percentile(&pacer->game_ns, 99) + MARGIN_NS, usual_ns + period_ns);
+    /* Room for the slow frames, but not so much that the quick ones would sometimes be in time for the wake before. */
+    int64_t most_ns = MAX(recent_percentile(&pacer->game_ns, 5) + period_ns * 3 / 4, usual_ns + MARGIN_NS);
+    int64_t wanted_ns = MIN(recent_percentile(&pacer->game_ns, 99) + MARGIN_NS, most_ns);
     /* Any earlier, and the game's work reaches the GPU just ahead of the last refresh's composing. On a GPU that lets
      * nothing overtake, that costs the image, where a slow frame would only have been made up for. */
     int64_t clear_ns = recent_percentile(&pacer->latch_ns, 1) + period_ns - MARGIN_NS;

@@ -7,6 +7,7 @@
 #include "pacing/live/handover.h"
 #include "pacing/pacer.h"
 #include "pacing/units.h"
+#include "present/depth.h"
 #include "present/picture.h"
 #include "present/refresh_rate.h"
 #include "present/views.h"
@@ -21,7 +22,7 @@
 
 const char *const loop_extensions[] = {XR_KHR_CONVERT_TIMESPEC_TIME_EXTENSION_NAME,
                                        XR_FB_DISPLAY_REFRESH_RATE_EXTENSION_NAME, XR_EXT_USER_PRESENCE_EXTENSION_NAME,
-                                       NULL};
+                                       XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME, NULL};
 
 struct loop {
     struct session *session;
@@ -35,6 +36,7 @@ struct loop {
     struct handover handover;
     struct pacer pacer;
     struct refresh_rate rate;
+    struct depth depth;
 
     /* When the last few refreshes located their poses, and for when: a frame says only the latter. */
     struct located {
@@ -160,6 +162,8 @@ static bool compose(struct loop *loop, const struct refresh *refresh, struct tic
     struct graphics *graphics = loop->session->graphics;
     int64_t begun_ns = clock_now_ns();
     enum picture_kind kind = picture_record(loop->session->picture, refresh);
+    if (kind != PICTURE_FAILED && kind != PICTURE_KEPT)
+        depth_record(&loop->depth, loop->session);
     if (kind == PICTURE_FAILED || (kind != PICTURE_KEPT && !graphics_submit(graphics)))
         return false;
     tick->submit_ns = clock_now_ns();
@@ -235,23 +239,27 @@ static bool run_refresh(struct loop *loop)
     if (loop->tracked && !compose(loop, &refresh, &tick))
         return false;
     handover_hold(&tick);
-    if (!session->graphics->busy && !picture_release(session->picture))
-        return false;
+    if (!session->graphics->busy) {
+        depth_release(&loop->depth);
+        if (!picture_release(session->picture))
+            return false;
+    }
 
     struct layers layers = {0};
     if (refresh.visible)
         picture_layers(session->picture, &loop->scene, &layers);
+    depth_attach(&loop->depth, &layers);
     XrFrameEndInfo end = {XR_TYPE_FRAME_END_INFO, .displayTime = state.predictedDisplayTime,
                           .environmentBlendMode = session->runtime->blend_mode, .layerCount = layers.count,
                           .layers = layers.list};
     if (!XR_CALL(xrEndFrame, session->handle, &end))
         return false;
+    count(loop, &tick);
     /* A game that latches late in the refresh gets poses that are newer by the length of the hold. */
     if (plan.ahead && loop->tracked && tick.hand_ns - tick.wake_ns > MILLISECONDS(1)) {
         publish_poses(loop, &state, &plan);
         link_helper_publish(session->link, &loop->headset);
     }
-    count(loop, &tick);
     refresh_rate_follow(&loop->rate, session);
     return true;
 }
@@ -278,5 +286,6 @@ void loop_run(struct session *session)
     }
     /* First, because OpenVR may hang as it closes. */
     link_helper_publish(session->link, &(struct link_headset){.status = LINK_ABSENT});
+    depth_finish(&loop.depth, session);
     handover_finish(&loop.handover);
 }

@@ -113,6 +113,11 @@ def test_lower_game_rates_are_even(lab, options, rendered):
         assert line["wanted_fps"] == rendered
 
 
+def test_hitch_costs_no_more_game_frames_than_it_lasts(lab):
+    run = Simulation(lab, 600, "cpu_ms=3 gpu_ms=5 hitches=0.002 hitch_ms=20 slice_ms=1")
+    assert run.total("ticks") - run.total("rendered") < 3 * 0.002 * run.total("ticks")
+
+
 def test_slow_game_leaves_no_refresh_without_an_image(lab):
     run = Simulation(lab, 60, "cpu_ms=6 gpu_ms=17 slice_ms=1")
     assert run.compositor["repeats"] == 0 and 50 < run.lines[-1]["rendered"] < 58

@@ -156,6 +156,25 @@ static void print_picture(FILE *out, const XrSwapchainSubImage *part, const XrPo
         fprintf(out, ",\"png\":%s", quoted(path));
 }
 
+static void print_depth(FILE *out, const XrCompositionLayerDepthInfoKHR *depth)
+{
+    const struct swapchain *swapchain = FIND(mock.swapchains, depth->subImage.swapchain);
+    const struct image *image = &swapchain->images[(swapchain->released - 1) % swapchain->image_count];
+    const XrRect2Di *rect = &depth->subImage.imageRect;
+    fprintf(out, "\"depth\":{\"range\":[%.9g,%.9g],\"metres\":[%.9g,%.9g],\"rect\":[%d,%d,%d,%d]", depth->minDepth,
+            depth->maxDepth, fminf(depth->nearZ, 1e30f), fminf(depth->farZ, 1e30f), rect->offset.x, rect->offset.y,
+            rect->extent.width, rect->extent.height);
+    char path[600];
+    snprintf(path, sizeof(path), "%sdepth.raw", mock.world.capture_prefix);
+    FILE *raw = mock.world.capture_prefix[0] && image->bytes ? fopen(path, "we") : NULL;
+    if (raw) {
+        fwrite(image->bytes, 1, image->size, raw);
+        fclose(raw);
+        fprintf(out, ",\"raw\":%s", quoted(path));
+    }
+    fputs("},", out);
+}
+
 static void print_projection(FILE *out, const XrCompositionLayerProjection *layer, uint32_t index)
 {
     fprintf(out, "\"type\":\"projection\",\"fresh\":%s,\"located_for\":%lld,\"views\":[",
@@ -166,8 +185,7 @@ static void print_projection(FILE *out, const XrCompositionLayerProjection *laye
         fprintf(out, "%s{\"fov\":[%.9g,%.9g,%.9g,%.9g],", eye ? "," : "", view->fov.angleLeft, view->fov.angleRight,
                 view->fov.angleUp, view->fov.angleDown);
         if (depth)
-            fprintf(out, "\"depth\":[%g,%g,%g,%g],", depth->minDepth, depth->maxDepth, fminf(depth->nearZ, 1e30f),
-                    fminf(depth->farZ, 1e30f));
+            print_depth(out, depth);
         print_picture(out, &view->subImage, &view->pose, index, eye ? "right" : "left");
         fputc('}', out);
     }
