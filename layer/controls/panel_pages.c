@@ -31,7 +31,7 @@ static const struct page {
       ROW(cinema_cutscenes)}},
     {"Comfort", {ROW(horizon_lock), ROW(vignette), ROW(turn), ROW(turn_angle), ROW(turn_speed), ROW(fade)}},
     {"Hands", {ROW(left_handed), ROW(controls), ROW(pointer), ROW(controller_models), ROW(rumble)}},
-    {"Controls"},
+    {"Buttons"},
     {"Keys"},
 };
 #define KEYBOARD_PAGE ((int)COUNT_OF(pages) - 1)

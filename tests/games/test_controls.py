@@ -5,12 +5,12 @@ import subprocess
 import numpy as np
 from PIL import Image
 
+import launch
 from harness import BUILD, SOURCE, different_fraction
 from harness.hands import FRAME, Hands, composite, sprites
 from harness.mock import Mock
 
 LOADING_S = 600
-WINDOW = np.array([640, 480])
 
 
 class Session:
@@ -25,7 +25,7 @@ class Session:
         """The screen or the HUD, at the window's size."""
         self.mock.send("wait 200 ms")
         quad = next(layer for layer in self.mock.capture() if layer["type"] == "quad" and not layer["eyes"])
-        return np.asarray(Image.fromarray(quad["picture"].astype(np.uint8)).resize(WINDOW)).astype(int)
+        return np.asarray(Image.fromarray(quad["picture"].astype(np.uint8)).resize(launch.WINDOW)).astype(int)
 
     def left_eye(self):
         self.mock.send("wait 200 ms")
@@ -43,17 +43,7 @@ class Session:
 
 
 def start_supertuxkart(lab):
-    """With a player and no questions, so that it opens on its main menu."""
-    folder = lab.home / ".config/supertuxkart/config-0.10"
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "config.xml").write_text(
-        '<?xml version="1.0"?><stkconfig version="8"><enable_internet value="2"/><Video old_driver_popup="false"/>'
-        '<kart value="tux"/><last_track value="scotland"/></stkconfig>')
-    (folder / "players.xml").write_text(
-        '<?xml version="1.0"?><players version="1"><current player="p"/><player name="p" guest="false" '
-        'use-frequency="1" unique-id="1"><story-mode first-time="false"/><achievements/></player></players>')
-    session = Session(lab, "supertuxkart --render-driver=vulkan --windowed --screensize=640x480 --no-sound --seed=1 "
-                      "--xmas=2 --disable-particles --disable-animated-characters".split())
+    session = Session(lab, launch.supertuxkart(lab, race=False))
     session.wait_flat(lambda menu: menu[450, 100, 0] > menu[450, 100, 2] + 100, "the main menu's yellow bar")
     return session
 
@@ -74,10 +64,10 @@ def test_supertuxkart_from_the_menu_into_a_race(lab):
     grid = session.left_eye()
     mock.send("wait 2000 ms")
     assert different_fraction(session.left_eye(), grid, tolerance=30) < 0.15, "the kart waits for the player"
-    hands.set("right/y/click", 1)
+    hands.set("right/trigger/value", 1)
     session.game.wait_for(lambda: different_fraction(session.left_eye(), grid, tolerance=30) > 0.3,
                           "the kart to drive off", LOADING_S)
-    hands.set("right/y/click", 0)
+    hands.set("right/trigger/value", 0)
     hands.tap("right/menu/click")
     session.wait_flat(lambda hud: hud[160:220, 100:240].min() > 180, "the pause menu")
 
@@ -87,6 +77,8 @@ def test_supertuxkart_from_the_menu_into_a_race(lab):
     mock.send("head 0", "wait 2 frames", "recentre")
     hands.change("Layout", 1, "more")
     session.game.wait_log("saved hud_distance")
+    hands.wait_layers(lambda layers: np.allclose(layers[1]["position"], (0, 0, -1.6), atol=1e-3))
+    mock.send("wait 500 ms", "wait 2 frames")
     session.photograph("panel", tangent=0.62)
     hands.open_page("Keys")
     hands.place = 0.2, -0.36, -0.38
@@ -109,9 +101,7 @@ def test_supertuxkart_from_the_menu_into_a_race(lab):
 
 def test_the_pointer_in_warzone(lab):
     """Its SDL is linked in, and it has no gamepad."""
-    (lab.home / "config").write_text("[General]\nvsync=0\nterrainMode=0\nshadows=0\ntextureSize=128\n")
-    session = Session(lab, ["warzone2100.real", f"--configdir={lab.home}", "--gfxbackend=vulkan", "--window",
-                            "--resolution=640x480", "--nosound"])
+    session = Session(lab, launch.warzone(lab, mission=False, settings="terrainMode=0\nshadows=0\ntextureSize=128\n"))
     hands = session.hands
 
     def lit(picture, row):
@@ -130,7 +120,7 @@ def test_the_pointer_in_warzone(lab):
     session.wait_stereo()
 
     session.wait_flat(lambda hud: hud[50, 400, 3] > 200 and hud[200, 100, 3] == 0, "a notice on the HUD")
-    hands.click(hands.game_quad(), *(368, 80) / WINDOW)
+    hands.click(hands.game_quad(), 368 / 640, 80 / 480)
     session.wait_flat(lambda hud: hud[50, 400, 3] == 0, "Dismiss to take the notice away")
     session.photograph("hud")
     session.mock.check()

@@ -7,7 +7,7 @@ from .game import conjugate, rotate
 FRAME = "valve/frame_controller_valve"
 
 PANEL_WIDTH_PX = 1024
-PAGES = ["View", "Layout", "Cinema", "Comfort", "Hands", "Controls", "Keys"]
+PAGES = ["View", "Layout", "Cinema", "Comfort", "Hands", "Buttons", "Keys"]
 ROW_BUTTONS = {"less": 485, "more": 805, "reset": 940}
 KEY_ROWS = ["`1234567890-=\b", "\tqwertyuiop[]\\", "\033asdfghjkl;'\r", "SSzxcvbnm,./", " "]
 SPRITE_SIZES = {"dot": (32, 32), "cursor": (48, 48), "ray": (8, 64), "controller": (256, 256)}

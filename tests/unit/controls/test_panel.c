@@ -158,7 +158,7 @@ static void the_keyboard_types(void **state)
 static void the_controls_page_shows_what_is_bound(void **state)
 {
     (void)state;
-    open_page("Controls");
+    open_page("Buttons");
     assert_string_equal(find("Menu", 1)->text, "Pad start");
     set_option("controls", "vr");
     set_option("left_handed", "true");
