@@ -79,6 +79,8 @@ TECHNIQUES = {
     "sky_triangle_behind": behind("sky=triangle spirv=optimised post=sample scene_scale=0.5"),
     "sky_ray": behind("sky=ray"),
     "mirror": "water=mirror depth=reversed",
+    "velocity": "water=velocity motion=drive",
+    "pixel_velocity": "water=pixel_velocity motion=drive spirv=optimised",
     "refraction": "water=refraction",
     "soft_particles": "particles=soft",
     "soft_particles_view_z": "particles=soft_view_z",
@@ -158,7 +160,7 @@ VULKAN = {
     "descriptor_buffer": "descriptors=buffer post=sample",
     "pipeline_library": "pipelines=library passes=dynamic",
     "no_module": "pipelines=no_module",
-    "present_wait": Scene("present=wait", tiler=True),  # the same test layer offers the extension
+    "present_wait": "present=wait",
     "srgb": "format=srgb",
     "ten_bits": "format=10bit",
     "half_floats": "format=16f",
@@ -184,6 +186,10 @@ SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
 
 # What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
 KNOWN_FAILURES = {
+    "depth_prepass": "a pass that writes no depth is not taken for the scene, so the HUD stays in the eyes",
+    "hud_texture": "the first blended draw of a HUD that has its own target goes to the eyes",
+    "monitor_wide": "another camera's picture moves with the head, unless its target is a power-of-two square",
+    "post_texels": "a step of one texel, from a uniform, is still a texel of the window and not of the eye",
     "clustered_behind": "the game makes light lists only for its own field of view",
     "shadow_screen_sized": "on a game's first run such a map is scaled like a screen, so its texels fall elsewhere",
 }

@@ -143,6 +143,10 @@ static void add_water(struct pass *pass, struct image *seen)
 {
     struct material material = {"world.vert-projected", .fragment = "water.frag", .depth = DEPTH_WRITE,
                                 .images = {seen}};
+    if (chosen("water", "velocity"))
+        material.fragment = "water.frag-velocity";
+    if (chosen("water", "pixel_velocity"))
+        material.fragment = "water.frag-pixel_velocity";
     add_draw(add_material(pass, material),
              add_item((struct item){scene.floor, .model = placed(XYZ(0, WATER_LEVEL_M, -2), XYZ(9, 9, 9)),
                                     RGB(0.75f, 0.85f, 0.95f)}));
@@ -273,7 +277,7 @@ static void add_second_passes(void)
         add_draw(add_material(resume(scene.depth), material),
                  add_item((struct item){.color = RGB(0.6f, 0.6f, 0.9f), .values.y = 1}));
     }
-    if (chosen("water", "refraction")) {
+    if (enabled("water") && !chosen("water", "mirror")) {
         struct image *copy = add_target(scene.color->format, 1);
         add_pass((struct pass){PASS_COPY, {copy}, .source = scene.color});
         add_water(resume(scene.depth), copy);

@@ -18,5 +18,8 @@ void main()
     vec3 position = world_position((vec2(pixel) + 0.5) * camera.size.zw, texelFetch(depths, pixel, 0).r);
     if (albedo.a != 0.0)
         albedo.rgb *= all_lights(position, texelFetch(normals, pixel, 0).xyz);
+    else
+        albedo.rgb += 0.2 * sin(9.0 * normalize(world_position((vec2(pixel) + 0.5) * camera.size.zw, 0.9) -
+                                                camera.position.xyz));
     imageStore(lit, pixel, vec4(albedo.rgb, 1.0));
 }

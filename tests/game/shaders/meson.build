@@ -21,7 +21,7 @@ variants = {
   'stage.tese': [''],
   'stage.vert': [''],
   'volume.vert': [''],
-  'water.frag': [''],
+  'water.frag': ['', 'velocity', 'pixel_velocity'],
   'world.frag': ['', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered'],
   'world.vert': ['separate', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
                  'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',

@@ -14,6 +14,9 @@ layout(location = 2) in vec2 uv;
 #endif
 layout(location = 0) out SURFACE surface;
 invariant gl_Position;
+#ifdef PROJECTED
+layout(location = 4) out vec4 before;
+#endif
 
 #if defined(PUSH)
 layout(push_constant) uniform Push { mat4 transform, model; } push;
@@ -114,6 +117,7 @@ void main()
     surface.projected = camera.shadow[0] * vec4(world.xyz + 0.15 * normalize(surface.normal), 1.0);
 #elif defined(PROJECTED)
     surface.projected = gl_Position;
+    before = camera.previous_view_projection * world;
 #elif defined(VIEW_Z)
     surface.projected = camera.view * world;
 #else
