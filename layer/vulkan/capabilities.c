@@ -169,12 +169,12 @@ static void enable_features(struct device *device, VkDeviceCreateInfo *info, str
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &multiview};
     device->instance->vk.GetPhysicalDeviceFeatures2(device->physical, &features);
     VkPhysicalDeviceFeatures *enabled = basic_features(info, arena);
-if (enabled) {
-device->has_robust_buffers = enabled->robustBufferAccess;
-enabled->fragmentStoresAndAtomics = features.features.fragmentStoresAndAtomics;
-device->has_fragment_stores = enabled->fragmentStoresAndAtomics;
-}
-if (multiview.multiviewGeometryShader)
+    if (enabled) {
+        device->has_robust_buffers = enabled->robustBufferAccess;
+        enabled->fragmentStoresAndAtomics = features.features.fragmentStoresAndAtomics;
+        device->has_fragment_stores = enabled->fragmentStoresAndAtomics;
+    }
+    if (multiview.multiviewGeometryShader)
         enable(info, &geometry, arena);
     else
         device->stages_without_multiview |= VK_SHADER_STAGE_GEOMETRY_BIT;
@@ -188,10 +188,10 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
                                               struct arena *arena)
 {
     VkDeviceCreateInfo *info = DEEP_COPY(arena, VkDeviceCreateInfo, asked);
-if (!info)
-return NULL;
-enable_features(device, info, arena);
-bool software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (!info)
+        return NULL;
+    enable_features(device, info, arena);
+    bool software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     const struct {
         const char *name;
         bool *found;
@@ -199,13 +199,13 @@ bool software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
         {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, &device->has_memory_fd},
         {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME, &device->has_semaphore_fd},
         {software ? VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME : "", &device->imports_host_memory},
-    {device->stages_without_multiview ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "", &device->has_layer_output},
-};
-const char **names = ARENA_NEW(arena, const char *, asked->enabledExtensionCount + COUNT_OF(wanted));
+        {device->stages_without_multiview ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "",
+         &device->has_layer_output},
+    };
+    const char **names = ARENA_NEW(arena, const char *, asked->enabledExtensionCount + COUNT_OF(wanted));
     VkExtensionProperties *offered = NULL;
     uint32_t offered_count = 0;
-    if (!names ||
-        driver_extensions(device->instance, device->physical, arena, &offered_count, &offered) != VK_SUCCESS)
+    if (!names || driver_extensions(device->instance, device->physical, arena, &offered_count, &offered) != VK_SUCCESS)
         return NULL;
     memcpy(names, asked->ppEnabledExtensionNames, asked->enabledExtensionCount * sizeof *names);
     info->ppEnabledExtensionNames = names;
@@ -216,10 +216,11 @@ const char **names = ARENA_NEW(arena, const char *, asked->enabledExtensionCount
             names[info->enabledExtensionCount++] = wanted[i].name;
     }
     device->has_descriptor_buffers = is_enabled(info, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
-    VkPhysicalDeviceVulkan12Features *core = chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-if (core && device->has_layer_output)
-core->shaderOutputLayer = core->shaderOutputViewportIndex = VK_TRUE;
-return arena->failed ? NULL : info;
+    VkPhysicalDeviceVulkan12Features *core =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    if (core && device->has_layer_output)
+        core->shaderOutputLayer = core->shaderOutputViewportIndex = VK_TRUE;
+    return arena->failed ? NULL : info;
 }
 
 const struct hook capability_hooks[] = {

@@ -51,9 +51,9 @@ struct device {
     bool has_memory_fd;
     bool has_semaphore_fd;
     bool imports_host_memory; /* only a software driver is asked to */
-    bool has_layer_output; /* from any stage; only asked for with stages_without_multiview */
-bool has_fragment_stores;
-bool has_descriptor_buffers;
+    bool has_layer_output;    /* from any stage; only asked for with stages_without_multiview */
+    bool has_fragment_stores;
+    bool has_descriptor_buffers;
     bool has_robust_buffers;
     VkShaderStageFlags stages_without_multiview;
     VkPhysicalDeviceProperties properties;

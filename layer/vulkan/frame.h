@@ -20,7 +20,7 @@ struct screen_image {
     VkDeviceMemory memory;
     VkExtent2D extent; /* real */
 };
-VkResult screen_image_init(struct screen_image *image, struct device *device, const VkImageCreateInfo *info);
+VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info);
 void screen_image_finish(struct screen_image *image, struct device *device);
 
 /* The HUD image holds sRGB-encoded colour, premultiplied, and in alpha how much of the scene shows through (1: all). */

@@ -264,11 +264,12 @@ def draw_hook(packet: Packet) -> str:
     indirect = "VkDrawIndexedIndirectCommand" if "Indexed" in packet.name else "VkDrawIndirectCommand"
     instance = "(struct first_instance){firstInstance}" if ", firstInstance" in packet.arguments else \
         f"(struct first_instance){{0, buffer, offset + offsetof({indirect}, firstInstance)}}"
-    slow = f"__attribute__((noinline)) static void judge_{packet.name}(struct command *command{packet.declarations})\n" \
-           f"{{\n    draw_prepare(command, {instance});\n" + \
-           packet.fill(f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL") + \
+    room = f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL"
+    slow = f"__attribute__((noinline))\nstatic void judge_{packet.name}(struct command *command" \
+           f"{packet.declarations})\n{{\n    draw_prepare(command, {instance});\n{packet.fill(room)}" \
            f"    if (!command->drawing.skipped)\n        {packet.call()}" \
-           f"    if (!command->drawing.right)\n        return;\n    draw_prepare_right(command);\n    {packet.call()}}}\n"
+           f"    if (!command->drawing.right)\n        return;\n" \
+           f"    draw_prepare_right(command);\n    {packet.call()}}}\n"
     return packet.replay() + slow + packet.hook(
         f"    if (draw_is_usual(command))\n        {packet.call()}"
         f"    else\n        judge_{packet.name}(command{packet.arguments});\n")

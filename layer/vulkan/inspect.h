@@ -12,6 +12,6 @@ void inspect_dispatch(struct command *command, const struct variant_key *key);
 
 /* Remarks are gathered as they are submitted, under the frame's lock. `*inspection` starts as NULL. */
 struct inspection;
-void inspect_add(struct inspection **inspection, const char *remark);
+void inspect_add(struct inspection **inspection, const char *text);
 /* Writes them beside the frame's dump, if it has one, and forgets them. */
 void inspect_end_frame(struct inspection **inspection, uint64_t frame);

@@ -19,8 +19,8 @@ NO_PROFILE = {"world_scale": "auto", "whole_view": False}
 
 # The command, frames to let pass after the first in stereo, and the share of the picture that moves by itself.
 GAMES = {
-    "supertuxkart": (launch.supertuxkart, 10, 0.02),
-    "supertuxkart_half_size": (partial(launch.supertuxkart, video='scale_rtts_factor="0.5"'), 10, 0.03),
+    "supertuxkart": (launch.supertuxkart, 80, 0.02),
+    "supertuxkart_half_size": (partial(launch.supertuxkart, video='scale_rtts_factor="0.5"'), 80, 0.03),
     "warzone": (partial(launch.warzone, settings="shadowMapResolution=1024\nshadowFilterSize=0\n"), 5, 0.02),
     "openarena": (launch.openarena, 60, 0.02),
     "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9], 5, 0.001),

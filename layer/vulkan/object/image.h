@@ -40,13 +40,12 @@ struct image {
 
     /* Learned as commands are recorded, on any thread. */
     _Atomic enum image_content content;
-    
 
     /* As submitted: under the frame's lock. */
-bool upside_down; /* against the swapchain */
-uint64_t shown_frame; /* the last in which it reached the swapchain */
-VkImageLayout layout; /* of depth */
-    float world_weight; /* of the draws that it holds */
+    bool upside_down;     /* against the swapchain */
+    uint64_t shown_frame; /* the last in which it reached the swapchain */
+    VkImageLayout layout; /* of depth */
+    float world_weight;   /* of the draws that it holds */
     uint64_t world_frame;
 
     /* Made on first use, under objects->lock. */
@@ -66,6 +65,12 @@ struct image_view {
 static inline bool image_has_eyes(const struct image *image)
 {
     return image && image->kind != IMAGE_SINGLE;
+}
+
+/* A swapchain image's last frame says nothing of its next. */
+static inline bool holds_only_2d(const struct image *image)
+{
+    return image && !image->is_swapchain && image->content == CONTENT_FLAT;
 }
 
 static inline struct image *image_of_view(const struct device *device, uint64_t view_handle)

@@ -42,15 +42,15 @@ struct objects {
     struct verdicts *verdicts;
     uint64_t block_address;
     /* What draws that read the scene report: an enum spirv_orientation in each slot. */
-uint64_t reports_address;
-const volatile uint32_t *reports;
-VkBuffer dispatch_counts; /* room for those of one indirect dispatch */
+    uint64_t reports_address;
+    const volatile uint32_t *reports;
+    VkBuffer dispatch_counts; /* room for those of one indirect dispatch */
     uint32_t view_mask;
     VkFormat hud_depth_format;
     struct rendering_guess *rendering_guesses; /* under `lock` */
     _Atomic uint32_t recordings;
     _Atomic uint32_t layered; /* enum layered */
-_Atomic bool has_pixel_samplers, has_world_in_secondary;
+    _Atomic bool has_pixel_samplers, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool headset_absent, showing_stereo;
 };

@@ -32,7 +32,7 @@ enum dynamic_part {
     DYNAMIC_BLEND_ENABLE = 1 << 7,
     DYNAMIC_BLEND_EQUATION = 1 << 8,
     DYNAMIC_WRITE_MASK = 1 << 9,
-DYNAMIC_STENCIL_TEST = 1 << 10,
+    DYNAMIC_STENCIL_TEST = 1 << 10,
 };
 
 /* Of a pipeline together with its libraries. */
@@ -62,16 +62,15 @@ enum variant_flag {
 
 /* Compared as bytes. */
 struct variant_key {
-    uint8_t pass; /* enum spirv_pass */
-    uint8_t role; /* enum spirv_role */
+    uint8_t pass;  /* enum spirv_pass */
+    uint8_t role;  /* enum spirv_role */
     uint8_t flags; /* enum variant_flag */
-/* For SPIRV_PASS_HUD. */
-uint8_t source_factor, target_factor, write_mask;
+    /* For SPIRV_PASS_HUD. */
+    uint8_t source_factor, target_factor, write_mask;
     /* For compute. */
     uint8_t phases[2];
     /* These depend on what is bound, and are not remembered between runs. */
     uint32_t pixel_samplers, eye_arrays;
-    
 };
 
 struct variant {
@@ -96,8 +95,8 @@ struct pipeline {
     _Atomic VkPipeline usual[SPIRV_PASS_HUD];
     _Atomic uint32_t sampled_in; /* the stamp of a recording */
     _Atomic bool seen_2d;        /* it has a matrix, which was found not to be a perspective */
-    _Atomic uint8_t placement; /* enum placement */
-_Atomic uint32_t references;
+    _Atomic uint8_t placement;   /* enum placement */
+    _Atomic uint32_t references;
 
     struct pipeline_facts facts;
     uint64_t hash;                               /* the same in every run */

@@ -48,12 +48,12 @@ static VkResult create_both(struct device *device, struct render_pass *pass, con
     for (uint32_t i = 0; i < info->attachmentCount; i++) {
         attachments[i].initialLayout = real_layout(attachments[i].initialLayout);
         attachments[i].finalLayout = real_layout(attachments[i].finalLayout);
-if (!(format_aspects(attachments[i].format) & VK_IMAGE_ASPECT_DEPTH_BIT))
-continue;
-pass->has_depth = true;
-/* The headset side reprojects with the scene's depth. */
-if (attachments[i].storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
-attachments[i].storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+        if (!(format_aspects(attachments[i].format) & VK_IMAGE_ASPECT_DEPTH_BIT))
+            continue;
+        pass->has_depth = true;
+        /* The headset side reprojects with the scene's depth. */
+        if (attachments[i].storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+            attachments[i].storeOp = VK_ATTACHMENT_STORE_OP_STORE;
     }
     VkRenderPass made;
     VkResult result = device->vk.CreateRenderPass2(device->handle, info, NULL, &made);
@@ -138,7 +138,7 @@ static VkResult create_shaped(struct device *device, const VkFramebufferCreateIn
 {
     VkFramebufferCreateInfo info = *asked;
     info.renderPass = render_pass_for(pass, is_multiview(shape));
-info.layers = shape->layered ? eye_count(device) : info.layers;
+    info.layers = shape->layered ? eye_count(device) : info.layers;
     info.width = shape->real.width;
     info.height = shape->real.height;
     return device->vk.CreateFramebuffer(device->handle, &info, NULL, made);
@@ -148,7 +148,7 @@ VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebu
                               const VkImageView *views, const struct target_shape *shape)
 {
     if (framebuffer->shape.game.width && !shape->layered)
-return framebuffer->handle;
+        return framebuffer->handle;
     pthread_mutex_lock(&device->objects->lock);
     /* Each twin's description is made on a fresh copy, in memory that is kept for the next. */
     struct arena *scratch = &device->objects->scratch;

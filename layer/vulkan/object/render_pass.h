@@ -8,7 +8,7 @@ struct render_pass {
     VkRenderPass handle, multiview; /* `multiview` is NULL where the game uses multiview itself */
     struct arena arena;
     const VkRenderPassCreateInfo2 *info;
-bool has_depth;
+    bool has_depth;
     /* What it last drew to, or was given a framebuffer for, as a guess for pipelines and secondary command buffers.
      * Under objects->lock; `game.width` is 0 before that. */
     struct target_shape guess;
@@ -30,5 +30,5 @@ VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebu
 
 static inline VkRenderPass render_pass_for(const struct render_pass *pass, bool multiview)
 {
-return multiview ? pass->multiview : pass->handle;
+    return multiview ? pass->multiview : pass->handle;
 }

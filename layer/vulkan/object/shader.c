@@ -146,8 +146,10 @@ struct shader *shader_get(struct device *device, const VkPipelineShaderStageCrea
     const VkShaderModuleCreateInfo *code = chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     module = code ? module_create(code) : NULL;
     struct shader *shader = module ? specialise(device, module, stage) : NULL;
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not follow the count of references */
     module_release(module);
     return shader;
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }
 
 void shader_release(struct device *device, struct shader *shader)

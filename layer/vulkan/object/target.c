@@ -80,6 +80,7 @@ void layered_widen(struct device *device, enum layered layered)
 
 struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth)
 {
-    shape.layered = shape.kind != SPIRV_PASS_SINGLE && device->objects->layered >= (has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
+    shape.layered =
+        shape.kind != SPIRV_PASS_SINGLE && device->objects->layered >= (has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
     return shape;
 }

@@ -7,7 +7,7 @@
 struct target_shape {
     enum spirv_pass kind;
     bool layered; /* each draw is made once for each eye's layer, without multiview */
-VkExtent2D game, real;
+    VkExtent2D game, real;
     const char *fault; /* why a frame with this pass cannot be right in stereo, or NULL */
 };
 

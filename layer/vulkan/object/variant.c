@@ -40,16 +40,19 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
         .pass = key->pass,
         .role = key->role,
         .last_before_raster = shader == build->pipeline->facts.last,
-        .fixed_view = key->flags & VARIANT_LEFT ? 0 : key->flags & VARIANT_RIGHT ? 1 : -1,
-.alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
-.tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
+        .fixed_view = key->flags & VARIANT_LEFT    ? 0
+                      : key->flags & VARIANT_RIGHT ? 1
+                                                   : -1,
+        .alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
+        .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
         .pixel_samplers = reader ? key->pixel_samplers : 0,
         .eye_arrays = reader ? key->eye_arrays : 0,
         .phases = {key->phases[0], key->phases[1]},
     };
     if (reader && key->flags & VARIANT_REPORTS)
-rewrite.feedback_address = build->device->objects->reports_address + sizeof(uint32_t) * pipeline_report_slot(build->pipeline, key);
-VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
+        rewrite.feedback_address =
+            build->device->objects->reports_address + sizeof(uint32_t) * pipeline_report_slot(build->pipeline, key);
+    VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
     if (result == VK_SUCCESS)
         build->modules[index] = stage->module;
     return result;
@@ -181,7 +184,11 @@ static void aim_at_pass(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     const struct variant_key *key = &build->variant->key;
     bool multiview = key->pass != SPIRV_PASS_SINGLE && !(key->flags & (VARIANT_LEFT | VARIANT_RIGHT));
-if (key->pass == SPIRV_PASS_HUD) { aim_at_hud(build, info); } else if (build->pipeline->render_pass) { info->renderPass = render_pass_for(build->pipeline->render_pass, multiview); } else if (multiview) {
+    if (key->pass == SPIRV_PASS_HUD) {
+        aim_at_hud(build, info);
+    } else if (build->pipeline->render_pass) {
+        info->renderPass = render_pass_for(build->pipeline->render_pass, multiview);
+    } else if (multiview) {
         VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
         if (rendering)
             rendering->viewMask = build->device->objects->view_mask;
@@ -194,13 +201,13 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
     if (!(library->all_parts & ~PART_VERTEX_INPUT))
         return (struct variant_key){0};
     if (!(library->all_parts & PART_OUTPUT)) {
-key.source_factor = key.target_factor = key.write_mask = 0;
-key.flags &= ~VARIANT_LINEAR;
-}
-if (!(library->all_parts & PART_FRAGMENT)) {
-key.pixel_samplers = key.eye_arrays = 0;
-key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
-}
+        key.source_factor = key.target_factor = key.write_mask = 0;
+        key.flags &= ~VARIANT_LINEAR;
+    }
+    if (!(library->all_parts & PART_FRAGMENT)) {
+        key.pixel_samplers = key.eye_arrays = 0;
+        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
+    }
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
         key.role = SPIRV_ROLE_WORLD;
     return key;
@@ -285,7 +292,7 @@ static VkResult add_variant(struct build *build, const struct variant_key *key)
 
 static void remember(struct device *device, struct pipeline *pipeline, struct variant_key key)
 {
-    if (key.pixel_samplers || key.eye_arrays )
+    if (key.pixel_samplers || key.eye_arrays)
         return;
     uint64_t value;
     key.flags |= REMEMBERED_MARK;
@@ -345,9 +352,9 @@ static struct variant_key guess_key(struct device *device, const struct pipeline
 VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
                                  VkPipeline *handle)
 {
-        if (pipeline->facts.stages & device->stages_without_multiview)
-layered_widen(device, LAYERED_WITH_DEPTH);
-struct variant_key keys[REMEMBERED_VARIANTS] = {0};
+    if (pipeline->facts.stages & device->stages_without_multiview)
+        layered_widen(device, LAYERED_WITH_DEPTH);
+    struct variant_key keys[REMEMBERED_VARIANTS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
         uint64_t value = verdicts_get(device->objects->verdicts, pipeline->hash + i);

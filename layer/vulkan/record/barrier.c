@@ -24,8 +24,7 @@ static void adjust(struct command *command, VkImage handle, VkImageLayout *from,
 
 static VkDependencyFlags adjust_flags(const struct command *command, VkDependencyFlags flags)
 {
-    return command->pass.active && is_multiview(&command->pass.shape) ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT
-                                                                                 : flags;
+    return command->pass.active && is_multiview(&command->pass.shape) ? flags | VK_DEPENDENCY_VIEW_LOCAL_BIT : flags;
 }
 
 static VkDependencyInfo adjust_dependency(struct command *command, const VkDependencyInfo *asked)

@@ -38,6 +38,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearDepthStencilImage(VkCommandBuffer
 {
     struct command *command = command_of(handle);
     struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, target);
+    command->cleared_depth = image;
     for (uint32_t i = 0; i < count; i++) {
         VkImageSubresourceRange range = both_eyes(image, ranges[i]);
         command->vk->CmdClearDepthStencilImage(handle, target, layout, value, 1, &range);
@@ -85,6 +86,7 @@ static void note_clear(struct command *command, VkImageAspectFlags aspects, VkRe
         return;
     if (aspects & VK_IMAGE_ASPECT_DEPTH_BIT) {
         draw_sample_next(command);
+        command->pass.has_old_depth = false;
         event_depth(command, command->pass.depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
     }
     if (aspects & VK_IMAGE_ASPECT_COLOR_BIT) {
@@ -108,7 +110,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handl
             if (clear_on_hud(command, &attachments[a], rects[r].rect))
                 continue;
             VkClearRect rect = rects[r];
-rect.layerCount = pass->shape.layered ? eye_count(command->device) : rect.layerCount;
+            rect.layerCount = pass->shape.layered ? eye_count(command->device) : rect.layerCount;
             note_clear(command, attachments[a].aspectMask, rect.rect);
             /* The world is widened to the whole target where the game keeps bars beside it, so its clear is too. */
             if (pass->scaled && rect_is_boxed(rect.rect, pass->shape.game) && !command->device->objects->headset_absent)

@@ -114,8 +114,8 @@ static void command_reset(struct command *command)
     command->dynamic = (struct draw_state){0};
     command->viewports[0] = (VkViewport){0};
     command->sequence = 0;
-    command->cleared = NULL;
-command->opener = NULL;
+    command->cleared = command->cleared_depth = NULL;
+    command->opener = NULL;
     command->events = NULL;
     command->events_end = &command->events;
     command->last_fault = NULL;
@@ -159,7 +159,8 @@ static bool fits_pass(const struct command *command, const struct command *secon
     const struct target_shape *actual = &command->pass.shape, *guessed = &secondary->pass.shape;
     if (!secondary->continues_pass)
         return true;
-    if ((actual->kind == SPIRV_PASS_SINGLE) != (guessed->kind == SPIRV_PASS_SINGLE) || actual->layered != guessed->layered)
+    if ((actual->kind == SPIRV_PASS_SINGLE) != (guessed->kind == SPIRV_PASS_SINGLE) ||
+        actual->layered != guessed->layered)
         return false;
     /* Its scissors are inside the size that was guessed. */
     return !secondary->pass.scaled ||
@@ -180,8 +181,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
         if (secondary->events)
             event_add(command, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
         defer_secondary(command, secondary);
-if (secondary->opener && secondary->opener->placement != PLACEMENT_OVER)
-secondary->opener->placement = command->pass.has_content ? PLACEMENT_OVER : PLACEMENT_BEHIND;
+        if (secondary->opener && secondary->opener->placement != PLACEMENT_OVER)
+            secondary->opener->placement = command->pass.has_content ? PLACEMENT_OVER : PLACEMENT_BEHIND;
         command->pass.has_content |= secondary->continues_pass && secondary->pass.has_content;
         if (command->pass.active && command->pass.has_content)
             image_note_content(command->pass.colour, CONTENT_SCENE);

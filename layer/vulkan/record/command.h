@@ -50,8 +50,9 @@ struct pass {
     bool takes_hud;
     struct image *colour, *depth;
     bool has_colour, has_depth;
-    bool linear;      /* blending is on linear values */
-    bool has_content; /* something 3D may be on the target already, so that 2D is over it and not behind it */
+    bool linear;        /* blending is on linear values */
+    bool has_content;   /* something 3D may be on the target already, so that 2D is over it and not behind it */
+    bool has_old_depth; /* an earlier pass may have drawn the world's depth */
     bool suspends;
     bool capturing; /* transform feedback is on */
 
@@ -104,7 +105,8 @@ struct command {
     VkRect2D scissors[MAX_VIEWPORTS];
     uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
     VkPipeline bound_compute;
-    struct pipeline *opener;     /* of a 2D draw that begins a secondary command buffer */
+    struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
+    const struct image *cleared_depth;
     const struct image *cleared; /* by the latest command that wrote to a screen target */
 
     uint32_t stamp; /* differs for each recording */

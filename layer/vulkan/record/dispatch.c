@@ -21,7 +21,8 @@ static struct variant_key judge_dispatch(struct command *command)
         if (screen)
             event_add(command, (struct event){.kind = EVENT_PASS, .pass = {images.written}});
         if (images.scene && images.scene != images.written)
-            event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {images.scene->handle, images.written->handle}});
+            event_add(command,
+                      (struct event){.kind = EVENT_FLOW, .flow = {images.scene->handle, images.written->handle}});
     }
     if (UNLIKELY(command->inspected))
         inspect_dispatch(command, &key);

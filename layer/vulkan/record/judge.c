@@ -137,7 +137,8 @@ static void judge_world(struct command *command, const struct evidence *evidence
     if (command->secondary && !pass->has_content)
         command->device->objects->has_world_in_secondary = true;
     judgement->fills_view = judgement->unclipped = judgement->votes = true;
-    if (!evidence->writes_depth && !pass->has_content) {
+    bool after_depth_pass = pass->has_old_depth || judgement->state.depth_compare == VK_COMPARE_OP_EQUAL;
+    if (!evidence->writes_depth && !pass->has_content && !after_depth_pass) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it comes first, and leaves depth alone");
         return;
     }
@@ -179,9 +180,10 @@ static void judge_doubtful(struct command *command, const struct evidence *evide
     } else if (behind) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it is behind the scene");
         /* Without depth, the order of draws is all that puts 2D over 3D. */
-        pass->has_content |= !evidence->flat && (!pass->has_depth || evidence->writes_depth);
-        if (evidence->flat)
+        if (evidence->flat || judgement->state.blend.blendEnable)
             image_note_content(pass->colour, CONTENT_FLAT);
+        else if (!holds_only_2d(pass->colour))
+            pass->has_content |= !pass->has_depth || evidence->writes_depth;
     } else {
         send_to_hud(command, judgement, SPIRV_ROLE_OVERLAY,
                     evidence->flat ? "it is 2D, over the scene" : "it may be 2D, over the scene");

@@ -34,14 +34,16 @@ static void begin_subpass(struct command *command, const struct attachments *att
     struct image *colour = image_of_view(command->device, KEY(attachments->colour));
     enum format_picture picture = format_picture(attachments->colour_format);
     if (colour != pass->colour)
-        pass->has_content = attachments->loads_colour && colour && colour != command->cleared &&
-                            (colour->is_swapchain || colour->content != CONTENT_FLAT);
+        pass->has_content = attachments->loads_colour && colour && colour != command->cleared && !holds_only_2d(colour);
     if (colour && colour == command->cleared)
         command->cleared = NULL;
     pass->colour = colour;
     pass->depth = image_of_view(command->device, KEY(attachments->depth));
     pass->has_colour = attachments->colour_count > 0;
     pass->has_depth = attachments->has_depth;
+    pass->has_old_depth = attachments->loads_depth && !command->secondary && pass->depth != command->cleared_depth;
+    if (pass->depth == command->cleared_depth)
+        command->cleared_depth = NULL;
     struct image *any = pass->colour ? pass->colour : pass->depth;
     if (any && any->screen && any->screen->hud.handle && pass->shape.kind == SPIRV_PASS_SCREEN)
         pass->screen = any->screen;
@@ -139,7 +141,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
                          described->layers > 1 || !render_pass->multiview);
     }
     shape = target_shape_now(device, shape, render_pass->has_depth);
-if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
+    if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
         guess_note_render_pass(device, render_pass, &shape);
 
     VkRenderPassBeginInfo info = *asked;
@@ -249,7 +251,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     struct target_shape shape = target_shape(device, views, view_count, view_count ? (VkExtent2D){0} : reach,
                                              asked->viewMask || asked->layerCount > 1);
     struct attachments attachments = rendering_attachments(device, asked);
-shape = target_shape_now(device, shape, attachments.has_depth);
+    shape = target_shape_now(device, shape, attachments.has_depth);
     if (asked->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
         guess_note_rendering(device, attachments.colour_format, attachments.colour_count, &shape);
 
@@ -258,9 +260,9 @@ shape = target_shape_now(device, shape, attachments.has_depth);
     begin_pass(command, shape, &info.renderArea);
     command->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
     if (is_multiview(&shape))
-info.viewMask = device->objects->view_mask;
-if (shape.layered)
-info.layerCount = eye_count(device);
+        info.viewMask = device->objects->view_mask;
+    if (shape.layered)
+        info.layerCount = eye_count(device);
     /* The headset side reprojects with the scene's depth. */
     if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth &&
         info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
@@ -292,7 +294,8 @@ static void inherit_render_pass(struct command *command, VkCommandBufferInherita
     struct target_shape shape =
         known ? framebuffer->shape : guess_render_pass(command->device, render_pass, inheritance->subpass);
     shape = target_shape_now(command->device, shape, render_pass->has_depth);
-begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game}); command->pass.render_pass = render_pass;
+    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
+    command->pass.render_pass = render_pass;
     command->pass.subpass = inheritance->subpass;
     command->pass.views = known ? framebuffer->info->pAttachments : NULL;
     inheritance->renderPass = render_pass_for(render_pass, is_multiview(&shape));
@@ -321,8 +324,8 @@ void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inher
                                                 rendering->depthAttachmentFormat);
     if (rendering->viewMask)
         shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
-shape = target_shape_now(command->device, shape, attachments.has_depth);
-if (is_multiview(&shape))
+    shape = target_shape_now(command->device, shape, attachments.has_depth);
+    if (is_multiview(&shape))
         rendering->viewMask = command->device->objects->view_mask;
     begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
     begin_subpass(command, &attachments);

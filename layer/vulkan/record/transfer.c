@@ -107,7 +107,7 @@ static void note_transfer(struct command *command, const struct side *from, cons
         command->cleared = NULL;
     bool turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y);
     if (is_scaled(from->image) && is_scaled(to->image) && from->image != to->image)
-event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {from->handle, to->handle, turned}});
+        event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {from->handle, to->handle, turned}});
 }
 
 static void transfer(struct command *command, enum transfer kind, struct side from, struct side to, VkFilter filter)

@@ -25,12 +25,13 @@ bool frame_init(struct device *device)
     frame->stereo = stereo_create();
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
         !own_buffer_init(&frame->reports, device, REPORT_SLOTS * sizeof(uint32_t), 0, true) ||
-!own_buffer_init(&frame->dispatch_counts, device, sizeof(VkDispatchIndirectCommand), VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT, false))
+        !own_buffer_init(&frame->dispatch_counts, device, sizeof(VkDispatchIndirectCommand),
+                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT, false))
         return false;
     device->objects->block_address = frame->block_buffer.address;
     device->objects->reports_address = frame->reports.address;
-device->objects->reports = frame->reports.mapped;
-device->objects->dispatch_counts = frame->dispatch_counts.handle;
+    device->objects->reports = frame->reports.mapped;
+    device->objects->dispatch_counts = frame->dispatch_counts.handle;
     log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
     return true;
 }
@@ -44,7 +45,7 @@ void frame_finish(struct device *device)
         prologues_finish(&device->queues[i]);
     own_buffer_finish(&frame->block_buffer, device);
     own_buffer_finish(&frame->reports, device);
-own_buffer_finish(&frame->dispatch_counts, device);
+    own_buffer_finish(&frame->dispatch_counts, device);
     if (frame->stereo)
         stereo_destroy(frame->stereo);
     inspect_end_frame(&frame->inspection, 0);
@@ -180,7 +181,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     }
 
     frame_trace_flows(device, presented);
-device->objects->headset_absent = !frame->now.poses.live;
+    device->objects->headset_absent = !frame->now.poses.live;
     device->objects->showing_stereo = camera.stereo;
     inspect_end_frame(&frame->inspection, frame->number);
     if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)

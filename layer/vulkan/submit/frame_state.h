@@ -24,7 +24,7 @@ struct frame {
 
     struct flow flows[MAX_FLOWS];
 
-/* Reset for each frame. */
+    /* Reset for each frame. */
     struct frame_progress {
         bool latched;
         struct link_poses poses;

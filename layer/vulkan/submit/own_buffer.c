@@ -30,13 +30,15 @@ static VkResult create(struct own_buffer *buffer, struct device *device, VkDevic
     return result;
 }
 
-bool own_buffer_init(struct own_buffer *buffer, struct device *device, VkDeviceSize size, VkBufferUsageFlags usage, bool mapped)
+bool own_buffer_init(struct own_buffer *buffer, struct device *device, VkDeviceSize size, VkBufferUsageFlags usage,
+                     bool mapped)
 {
-*buffer = (struct own_buffer){0};
+    *buffer = (struct own_buffer){0};
     if (device->imports_host_memory) {
         static _Atomic size_t made;
-/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        void *pages = mmap((void *)(PAGES_HINT + PAGES_BYTES * made++), PAGES_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        void *pages = mmap((void *)(PAGES_HINT + PAGES_BYTES * made++), PAGES_BYTES, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         buffer->pages = pages == MAP_FAILED ? NULL : pages;
     }
     if (create(buffer, device, size, usage) != VK_SUCCESS)
@@ -48,19 +50,20 @@ bool own_buffer_init(struct own_buffer *buffer, struct device *device, VkDeviceS
     VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, buffer->pages ? &import : NULL,
                                            VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     requirements.size = buffer->pages ? PAGES_BYTES : requirements.size;
-    VkMemoryPropertyFlags needed = mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
-VkDeviceMemory memory;
-if (device_allocate(device, &requirements, needed, mapped ? 0 : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed, &memory) !=
-        VK_SUCCESS)
+    VkMemoryPropertyFlags needed =
+        mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
+    VkDeviceMemory memory;
+    if (device_allocate(device, &requirements, needed, mapped ? 0 : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed,
+                        &memory) != VK_SUCCESS)
         return false;
     buffer->memory = memory;
     if (device->vk.BindBufferMemory(device->handle, buffer->handle, memory, 0) != VK_SUCCESS)
         return false;
     if (mapped && device->vk.MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped) != VK_SUCCESS)
-return false;
-if (mapped)
-memset(buffer->mapped, 0, (size_t)size);
-VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer->handle};
+        return false;
+    if (mapped)
+        memset(buffer->mapped, 0, (size_t)size);
+    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer->handle};
     buffer->address = device->vk.GetBufferDeviceAddress(device->handle, &info);
     return true;
 }

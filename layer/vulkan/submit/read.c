@@ -56,6 +56,8 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     if (!spirv_evaluate(shader, &uniforms, &matrices))
         return;
     if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
+        if (!guessed)
+            image_note_content(reading->colour, CONTENT_FLAT);
         if (guessed || !sample->taken_for_3d)
             return;
         /* A shadow map can have the screen's size. */
