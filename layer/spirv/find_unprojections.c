@@ -165,7 +165,7 @@ static bool slope_of(struct finder *finder, uint32_t product, struct slope *slop
         return false;
     for (int side = 0; side < 2; side++) {
         uint32_t texel = finder_distance_texel(graph, operands[!side]);
-        *slope = (struct slope){product, operands[side], finder_core(graph, operands[!side])};
+        *slope = (struct slope){product, operands[side], finder_distance_division(graph, operands[!side])};
         if (!texel || finder->marks[slope->coordinate] & MARK_RAY || finder_distance_texel(graph, slope->coordinate))
             continue;
         return unprojection(finder, slope->coordinate, texel, false, &slope->patch) >= 0 &&

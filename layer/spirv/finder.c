@@ -134,15 +134,33 @@ uint32_t finder_core(const struct graph *graph, uint32_t node)
     return node;
 }
 
-uint32_t finder_distance_texel(const struct graph *graph, uint32_t node)
+static uint32_t texel_divided_by(const struct graph *graph, uint32_t node)
 {
-    if (!(graph->nodes[node].flags & NODE_DISTANCE))
-        return NODE_UNKNOWN;
-    struct node division = graph->nodes[finder_core(graph, node)];
+    struct node division = graph->nodes[node];
     if (division.op != SpvOpFDiv || !graph_uniform(graph, division.a))
         return NODE_UNKNOWN;
     uint32_t texel = finder_core(graph, division.b);
     return graph_is(graph, texel, NODE_TEXEL) ? texel : NODE_UNKNOWN;
+}
+
+uint32_t finder_distance_division(const struct graph *graph, uint32_t node)
+{
+    if (!(graph->nodes[node].flags & NODE_DISTANCE))
+        return NODE_UNKNOWN;
+    uint32_t core = finder_core(graph, node);
+    if (!graph_is(graph, core, SpvOpFAdd))
+        return texel_divided_by(graph, core) ? core : NODE_UNKNOWN;
+    /* One formula may serve parallel views too, with a linear term that is 0 in perspective. */
+    uint32_t first = finder_core(graph, graph->nodes[core].a);
+    uint32_t second = finder_core(graph, graph->nodes[core].b);
+    if (first && texel_divided_by(graph, second) == first)
+        return second;
+    return second && texel_divided_by(graph, first) == second ? first : NODE_UNKNOWN;
+}
+
+uint32_t finder_distance_texel(const struct graph *graph, uint32_t node)
+{
+    return texel_divided_by(graph, finder_distance_division(graph, node));
 }
 
 /* The axis of the image size that a node is, as a float, or READER_NONE. */

@@ -49,7 +49,8 @@ uint32_t finder_consumed(const struct graph *graph, uint32_t node, uint32_t oper
 uint32_t finder_operands(const struct graph *graph, uint32_t node, uint32_t operands[3]);
 /* The node without the uniform factors, uniform terms and conversions around it. */
 uint32_t finder_core(const struct graph *graph, uint32_t node);
-/* The texel of a node that is affine in one over something affine in that texel, or NODE_UNKNOWN. */
+/* Of a node that is affine in one over something affine in a texel: that division, and that texel; or NODE_UNKNOWN. */
+uint32_t finder_distance_division(const struct graph *graph, uint32_t node);
 uint32_t finder_distance_texel(const struct graph *graph, uint32_t node);
 struct leaf finder_leaf(struct finder *finder, struct form_term term);
 /* The site of a depth value, and the cores of its texture coordinate. */

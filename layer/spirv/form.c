@@ -133,6 +133,11 @@ static bool expand(struct expansion *expansion, struct form_term term)
     }
     case SpvOpSelect:
         return expand_choice(expansion, node, term.factor);
+    case NODE_GLSL + GLSLstd450FMin:
+    case NODE_GLSL + GLSLstd450FMax:
+        if (expansion->options & FORM_ANY_BRANCH)
+            push(expansion, graph_uniform(graph, node.a) ? node.b : node.a, term.factor);
+        return expansion->options & FORM_ANY_BRANCH;
     case SpvOpConvertFToS:
     case SpvOpConvertFToU:
     case SpvOpConvertSToF:

@@ -16,7 +16,7 @@ struct form {
 
 enum form_option {
     FORM_ONE_PRODUCT = 1 << 0, /* what is multiplied by a value from a buffer is an atom: finds one matrix's row */
-    FORM_ANY_BRANCH = 1 << 1,  /* of a choice that varies, follows the arm that was computed, not the fallback */
+    FORM_ANY_BRANCH = 1 << 1,  /* of a choice that varies, or a clamp, follows what was computed, not the fallback */
     FORM_ONE_BRANCH = 1 << 2,  /* does the same for a uniform choice */
     FORM_CONVERSIONS = 1 << 3, /* takes conversions between float and integer for exact */
     FORM_PLANES = 1 << 4,      /* takes the divisor of an unprojection at a fixed depth for uniform, which it is */

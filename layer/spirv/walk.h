@@ -4,7 +4,7 @@
 
 #include "spirv/graph.h"
 
-#define WALK_MAX_VALUE 256 /* scalars; a larger value is not followed */
+#define WALK_MAX_VALUE 2048 /* scalars; a larger value is not followed */
 
 /* Consecutive cells, one for each scalar. */
 struct value {

@@ -1,7 +1,7 @@
 /* Variables, buffers and pointers to them. */
 #include "spirv/walk.h"
 
-#define MAX_VARIABLE 1024 /* scalars; a larger variable is not followed */
+#define MAX_VARIABLE 4096 /* scalars; a larger variable is not followed */
 #define MAX_GUARDS 8      /* conditional stores that one load looks back through */
 
 static uint32_t input_node(struct walk *walk, uint32_t variable, uint32_t scalar, uint32_t builtin)

@@ -14,6 +14,11 @@ layout(set = 0, binding = 0) uniform Camera {
 };
 layout(set = 1, binding = 2) readonly buffer Words { uint words[]; } buffers[2];
 layout(set = 0, binding = 1) readonly buffer Instances { mat4 instances[]; };
+struct Scene {
+    mat4 matrix;
+    vec4 kernel[160];
+};
+layout(set = 0, binding = 2) uniform Scenes { Scene scene; };
 layout(push_constant) uniform Push { layout(offset = 64) mat4 pushed; };
 layout(constant_id = 7) const bool flat_by_default = true;
 
@@ -28,6 +33,11 @@ vec4 registers[3];
 void transform(mat4 matrix, inout vec4 vector)
 {
     vector = matrix * vector;
+}
+
+vec4 project(Scene copied, vec4 vector)
+{
+    return copied.matrix * vector;
 }
 
 float word(int column, int row)
@@ -69,6 +79,11 @@ void main()
     transform(model, p);
     transform(view_projection, p);
     gl_Position = p;
+#elif defined(COPIED)
+    gl_Position = project(scene, p);
+#elif defined(CLAMPED)
+    gl_Position = all * p;
+    gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999);
 #elif defined(WORDS)
 #define ROW(r) fma(word(3, r), wide_point.w, fma(word(2, r), wide_point.z, word(1, r) * wide_point.y + word(0, r) * wide_point.x))
     gl_Position = vec4(ROW(0), ROW(1), ROW(2), ROW(3));

@@ -62,6 +62,11 @@ void main()
     color.rgb = eye.xyz + inputs.ray * distance_at(uv);
 #elif defined(SLOPES)
     color.rgb = slopes_at(uv);
+#elif defined(EITHER_VIEW)
+    float depth = texture(depths, uv).x;
+    float ahead = depth * lens.x + lens.y + 1.0 / (depth * lens.z - lens.w);
+    color.rgb = (unproject * vec4(inputs.ray.xy * ahead, ahead, 1.0)).xyz;
+    color.a = length(color.rgb);
 #elif defined(SKY)
     color = texture(sky, point_at(uv, 1.0) - point_at(uv, -1.0));
 #elif defined(SKY_RAY)
