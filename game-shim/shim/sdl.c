@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct sdl sdl;
@@ -60,6 +61,14 @@ static size_t table_length(sdl_entry entry, uint32_t api)
     return fits;
 }
 
+/* If the player has had another SDL fill the table, asking for a copy would switch it back in the middle of the game.
+ */
+static bool is_overridden(int version)
+{
+    const char *chosen = getenv(version == 2 ? "SDL_DYNAMIC_API" : "SDL3_DYNAMIC_API");
+    return chosen && *chosen && !strstr(chosen, "libunflat-shim");
+}
+
 /* A library does not export its table, but hands out copies: the original is the one match in its own data. */
 static bool table_of(void *library, int version, struct sdl_table *table)
 {
@@ -82,7 +91,7 @@ bool sdl_table_of_library(struct sdl_table *table)
         /* The handle is kept, so that the table is never unmapped. */
         void *library = dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD);
         if (library)
-            return table_of(library, i + 2, table);
+            return !is_overridden(i + 2) && table_of(library, i + 2, table);
     }
     return false;
 }

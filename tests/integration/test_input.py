@@ -53,7 +53,8 @@ class Listener:
         self.game.popen.stdin.close()
         self.game.wait()
         self.mock.check()
-        assert not self.game.warnings and not re.search("Dynamic API|LD_PRELOAD", self.game.output), self.game.describe()
+        assert not self.game.warnings, self.game.describe()
+        assert not re.search("Dynamic API|LD_PRELOAD", self.game.output), self.game.describe()
 
 
 def enabled_alone(lab):
@@ -198,6 +199,13 @@ def test_actions_press_keys_and_look_with_the_mouse(lab):
     listener.expect("key Space 1 shift=0", "click 1 1 .*", r"motion .* by -\d+ 0")
     warning, = listener.game.warnings
     assert re.search(r"unflat.ini:7: action_jump: `key_spaec` .* did you mean `key_space`", warning)
+
+
+def test_an_sdl_that_the_player_has_overridden_is_left_alone(lab):
+    listener = Listener(lab, style="mouse", env={"SDL_DYNAMIC_API": COMPAT})
+    listener.game.wait_log("no SDL found")
+    listener.tell("plug")
+    listener.finish()
 
 
 def test_index_controllers_under_monado(lab):
