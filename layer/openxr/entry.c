@@ -53,7 +53,7 @@ XrResult XRAPI_CALL xr_hook_DestroyInstance(XrInstance instance)
 {
     xr_frames_finish();
     XrResult result = xr_below.DestroyInstance(instance);
-    served = XR_NULL_HANDLE;
+    served = (XrInstance)XR_NULL_HANDLE;
     native = false;
     return result;
 }

@@ -68,6 +68,8 @@ static bool make_swapchain(struct depth *depth, const struct session *session, V
         XR_CALL(xrEnumerateSwapchainImages, swapchain, COUNT_OF(images), &count, (XrSwapchainImageBaseHeader *)images);
     for (; ok && depth->count < count; depth->count++)
         ok = depth_target_init(&depth->targets[depth->count], &depth->pass, gpu, images[depth->count].image, extent);
+    if (ok)
+        log_info("the runtime gets depth, %ux%u an eye", extent.width / 2, extent.height);
     return ok;
 }
 

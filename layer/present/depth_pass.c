@@ -53,33 +53,8 @@ static bool make_pipeline(struct depth_pass *pass, const struct gpu *gpu)
     VkPipelineDepthStencilStateCreateInfo write = {VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
                                                    .depthTestEnable = VK_TRUE, .depthWriteEnable = VK_TRUE,
                                                    .depthCompareOp = VK_COMPARE_OP_ALWAYS};
-    const VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
-    VkGraphicsPipelineCreateInfo info = {
-        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .stageCount = COUNT_OF(stages),
-        .pStages = stages,
-        .pVertexInputState =
-            &(VkPipelineVertexInputStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO},
-        .pInputAssemblyState =
-            &(VkPipelineInputAssemblyStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
-        .pViewportState = &(VkPipelineViewportStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-                                                               .viewportCount = 1, .scissorCount = 1},
-        .pRasterizationState =
-            &(VkPipelineRasterizationStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-                                                      .lineWidth = 1},
-        .pMultisampleState =
-            &(VkPipelineMultisampleStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                                    .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
-        .pDepthStencilState = &write,
-        .pDynamicState = &(VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL,
-                                                             0, COUNT_OF(states), states},
-        .layout = pass->layout,
-        .renderPass = pass->pass};
-    if (!stages[0].module || !stages[1].module ||
-        !gpu_ok(gpu->CreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pass->pipeline),
-                "compiling the depth shader"))
-        pass->pipeline = VK_NULL_HANDLE;
+    if (stages[0].module && stages[1].module)
+        pass->pipeline = gpu_draw_pipeline(gpu, stages, pass->layout, pass->pass, &write);
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         gpu->DestroyShaderModule(gpu->device, stages[i].module, NULL);
     return pass->pipeline;

@@ -5,6 +5,7 @@ import pytest
 
 from harness.game import game_command
 from harness.mock import Mock
+from harness.timing import log_lines
 
 # At this width a software driver's rows have no padding.
 WIDTH, HEIGHT = 64, 48
@@ -46,3 +47,11 @@ def test_picture_goes_on_without_depth(lab, script, options):
     mock.wait("frame", lambda frame: any(layer.get("fresh") for layer in frame["layers"]), count=5)
     assert not any("depth" in view for frame in mock.frames() for view in views(frame))
     assert len(mock.events("instance")) == 1
+
+
+def test_monado_takes_depth_and_the_end_phase_without_complaint(lab):
+    lab.monado(scale_percent=10)
+    game = play(lab, validate=True, end_phase="after", refresh_rate=60)
+    game.wait_log("the runtime gets depth")
+    game.wait_for(lambda: sum(line["rendered"] for line in log_lines(game.log)) > 10, "frames in the log")
+    assert not game.validation and not game.warnings and "takes no depth" not in game.log

@@ -14,7 +14,7 @@ APP = "tests/mock/apps/native-app"
 def test_each_rule_is_enforced_and_only_when_broken(lab):
     mock = Mock(lab, "no_gpu", "rate 1000", "rates 500 1000", "turn 400", "profile valve/index_controller",
                 "input /user/hand/right/input/trigger/value 0.75", strict=False)
-    output = lab.flat([built("tests/mock/apps/rule-breaker")]).output
+    output = lab.flat([built("tests/mock/apps/rule-breaker"), built("tests/mock/libopenvr_api.so")]).output
     breaches, case = {}, None
     for event in mock.events():
         if event["event"] in ("instance", "instance_destroyed"):
@@ -26,7 +26,7 @@ def test_each_rule_is_enforced_and_only_when_broken(lab):
 
     source = "".join(path.read_text() for path in (SOURCE / "tests/mock").glob("*.[ch]"))
     rules = set(re.findall(r'XR_(?:ERROR_\w+|SUCCESS),[\s\\]+"(\w+)",', source))
-    tested_elsewhere = {"unfinished_image", "script", "openvr"}
+    tested_elsewhere = {"unfinished_image", "script"}
     assert rules - tested_elsewhere == set().union(*breaches.values())
     # An action is inactive without focus, and changes only in xrSyncActions.
     assert "trigger -1 -1 0.75" in output

@@ -67,11 +67,13 @@ def test_app_runs_with_a_broken_config_no_home_and_a_hanging_openvr(lab):
     assert len(mock.frames()) >= 5
 
 
-def test_converted_game_is_timed_by_its_helper_alone(lab):
+@pytest.mark.parametrize("pacing", ["inline", "pipelined"])
+def test_converted_game_is_timed_by_its_helper_alone(lab, pacing):
     mock = Mock(lab, "steamvr", "rate 30", "eye 48 48")
-    game = lab.start(game_command("surface=headless size=64,48 frames=0"))
+    game = lab.start(game_command("surface=headless size=64,48 frames=0"), options={"frame_pacing": pacing})
     game.wait_for(lambda: any(line["grid"] == "yes" and line["rendered"] for line in log_lines(game.log)),
                   "a line with a grid")
+    assert log_lines(game.log)[-1]["mode"] == pacing
     assert re.search("helper info: " + LINE, game.log) and "game info: vr pacing" not in game.log
     assert [event["program"] for event in mock.events("openvr")] == ["unflat-present"]
     with open(f"/proc/{game.pid}/maps") as maps:

@@ -8,8 +8,8 @@ import pytest
 
 from harness.timing import Simulation
 
-LINE = ("12:00:00.000 helper info: vr pacing: t={t}.0 hz=90.0 mode=pipelined ticks=90 rendered={rendered} interpolated=0 "
-        "late={late} missed=0 repeats={late} gpu_ms={gpu_ms} encode_ms={encode_ms}\n")
+LINE = ("12:00:00.000 helper info: vr pacing: t={t}.0 hz=90.0 mode=pipelined ticks=90 rendered={rendered} "
+        "interpolated=0 late={late} missed=0 repeats={late} gpu_ms={gpu_ms} encode_ms={encode_ms}\n")
 
 
 def line(t=1, late=0, gpu_ms=1, encode_ms=0.2):
@@ -34,8 +34,8 @@ def curves(path):
     ("", dict(script=["wait 300 ms", "hang xrEndFrame 40"] * 20), "the compositor", "motion smoothing"),
     ("", dict(script=["wait 300 ms", "hang xrLocateViews 12"] * 20), "the layer", "Close other programs"),
     ("work_ms=12", dict(native=True), "the game", "lower refresh rate"),
-    ("work_ms=3 spread_ms=1.5", dict(native=True, options=dict(end_phase="off", log_frames=True)), "on time, but uneven",
-     "Set end_phase = after"),
+    ("work_ms=3 spread_ms=1.5", dict(native=True, options=dict(end_phase="off", log_frames=True)),
+     "on time, but uneven", "Set end_phase = after"),
     ("", dict(script=["openvr fail"]), "smooth", "no timing from OpenVR")])
 def test_verdict_names_the_load(lab, load, how, verdict, advice):
     output = lab.unflat("report", Simulation(lab, 10, load, **how).process.log_file).output

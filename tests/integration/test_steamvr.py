@@ -47,7 +47,8 @@ def launch(lab, **how):
 @pytest.mark.parametrize("places, options, more", [
     (DESKTOP, {}, {}), (FRAME, {}, {"preferredRefreshRate": 120, "resolutionOverride": 1728}),
     (DESKTOP, {"refresh_rate": 90}, {"preferredRefreshRate": 90}),
-    (FRAME, {"refresh_rate": 72, "steamvr_resolution": 2160}, {"preferredRefreshRate": 72, "resolutionOverride": 2160})])
+    (FRAME, {"refresh_rate": 72, "steamvr_resolution": 2160},
+     {"preferredRefreshRate": 72, "resolutionOverride": 2160})])
 def test_rate_and_resolution_are_set_only_on_the_frame_or_when_asked(lab, places, options, more):
     steamvr = SteamVR(lab, places)
     game = launch(lab, options=options)

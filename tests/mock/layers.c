@@ -82,7 +82,7 @@ static void check_eyes_agree(const XrCompositionLayerProjection *layer)
         bool fresh = last->swapchain != swapchain || last->released != swapchain->released ||
                      last->part.imageRect.offset.x != views[eye].subImage.imageRect.offset.x ||
                      last->part.imageRect.offset.y != views[eye].subImage.imageRect.offset.y;
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the very same bits are required. */
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): the very same bits. */
         if (!fresh && memcmp(&last->pose, &views[eye].pose, sizeof(XrPosef)) != 0)
             breach(XR_SUCCESS, "repeat_poses", "a repeated image has new poses");
         *last =

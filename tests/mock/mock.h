@@ -270,7 +270,7 @@ void input_detach(void);
 bool input_set_profile(const char *profile);
 bool input_set(const char *path, float x, const float *y);
 /* The hand that a pose action follows now, or -1. */
-int input_pose_hand(XrAction action, XrPath subaction);
+int input_pose_hand(XrAction handle, XrPath subaction);
 XrResult input_check_pose_action(XrAction action, XrPath subaction);
 
 struct profile {

@@ -47,7 +47,8 @@ static bool get_time_since_last_vsync(float *seconds, uint64_t *frame)
 uint32_t VR_InitInternal(int *error, int application_type)
 {
     *error = source_connect(application_type);
-    return connected = !*error;
+    connected = !*error;
+    return !*error;
 }
 
 void *VR_GetGenericInterface(const char *name, int *error)

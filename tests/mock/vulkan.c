@@ -4,17 +4,14 @@
 #include <stb/stb_image_write.h>
 #include <stdlib.h>
 
-#define VULKAN_FUNCTIONS(X)                                                                                            \
-    X(EnumeratePhysicalDevices)                                                                                        \
-    X(GetPhysicalDeviceProperties)                                                                                     \
-    X(GetPhysicalDeviceMemoryProperties)                                                                               \
-    X(GetPhysicalDeviceImageFormatProperties)                                                                          \
-    X(CreateDevice)                                                                                                    \
-    X(GetDeviceQueue)                                                                                                  \
-    X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) X(BeginCommandBuffer)   \
-        X(EndCommandBuffer) X(CmdPipelineBarrier) X(QueueSubmit) X(QueueWaitIdle) X(CreateImage) X(DestroyImage)       \
-            X(GetImageMemoryRequirements) X(GetImageSubresourceLayout) X(AllocateMemory) X(FreeMemory)                 \
-                X(BindImageMemory) X(MapMemory)
+// clang-format off
+#define VULKAN_FUNCTIONS(X) \
+    X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceMemoryProperties) \
+    X(GetPhysicalDeviceImageFormatProperties) X(CreateDevice) X(GetDeviceQueue) X(CreateCommandPool) \
+    X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) \
+    X(CmdPipelineBarrier) X(QueueSubmit) X(QueueWaitIdle) X(CreateImage) X(DestroyImage) X(GetImageMemoryRequirements) \
+    X(GetImageSubresourceLayout) X(AllocateMemory) X(FreeMemory) X(BindImageMemory) X(MapMemory)
+// clang-format on
 
 static struct {
 #define MEMBER(name) PFN_vk##name name;

@@ -1,9 +1,12 @@
 /* Breaks each of the mock's rules in turn, each under an instance that is named "RULE: case". The script must have
- * `no_gpu` and an Index controller. Under "none: case" it breaks no rule, and checks the mock's answers. */
+ * `no_gpu` and an Index controller. Under "none: case" it breaks no rule, and checks the mock's answers.
+ * Its argument is the stand-in OpenVR library. */
 #include "client.h"
 
 #include "base/util.h"
+#include "pacing/live/openvr_abi.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -218,8 +221,17 @@ static void break_action_rules(void)
     printf("trigger %g %g %g\n", unfocused, unsynced, read_float(XR_NULL_PATH));
 }
 
-int main(void)
+static void break_openvr_rule(const char *library)
 {
+    start("openvr: a second scene application");
+    openvr_init_function *init = (openvr_init_function *)dlsym(dlopen(library, RTLD_NOW), "VR_InitInternal");
+    MUST(init ? (int)init(&(int){0}, 1) : -1);
+}
+
+int main(int count, char **arguments)
+{
+    MUST(count - 2);
+    break_openvr_rule(arguments[1]);
     break_instance_rules();
     break_swapchain_rules();
     break_frame_rules();

@@ -30,7 +30,7 @@ static struct {
 } load;
 
 static struct client client;
-static struct link_headset headset;
+static struct link_headset told;
 
 static struct {
     int64_t turn_ns, start_ns, present_ns; /* of the frame that is being recorded */
@@ -74,7 +74,7 @@ static void present(void)
     gpu_free_ns += sometimes(load.spikes, load.spike_ms);
     gpu_free_ns += sometimes(load.hitches, load.hitch_ms);
     game.presented++;
-    *frame_at(game.presented) = (struct link_frame){.poses = headset.poses,
+    *frame_at(game.presented) = (struct link_frame){.poses = told.poses,
                                                     .number = game.presented,
                                                     .start_ns = game.start_ns,
                                                     .latch_ns = now_ns,
@@ -82,7 +82,7 @@ static void present(void)
                                                     .ready_ns = gpu_free_ns,
                                                     .mode = LINK_MODE_STEREO};
     /* It keeps two frames in flight, and waits for the older at the start of the next. */
-    game.turn_ns = pace_next_turn(game.turn_ns, &headset, options()->game_fps, now_ns);
+    game.turn_ns = pace_next_turn(game.turn_ns, &told, options()->game_fps, now_ns);
     game.start_ns = MAX(game.turn_ns + about(0.06), now_ns);
     game.present_ns = MAX(game.start_ns, earlier_ready_ns) + about(load.cpu_ms);
 }
@@ -96,12 +96,12 @@ static int64_t run_game(void)
     return now_ns;
 }
 
-void link_helper_publish(struct link *link, const struct link_headset *published)
+void link_helper_publish(struct link *link, const struct link_headset *headset)
 {
     (void)link;
     int64_t now_ns = run_game();
-    headset = *published;
-    if (!headset.poses.live)
+    told = *headset;
+    if (!told.poses.live)
         game.present_ns = 0;
     else if (!game.present_ns)
         game.present_ns = (game.start_ns = now_ns) + about(load.cpu_ms);
@@ -172,7 +172,7 @@ bool picture_release(struct picture *picture)
         score.shown++;
         score.latency_ns += now_ns - atlas.shown.frame.start_ns;
         score.mispredicted += divide_down(until_display_ns - MICROSECONDS(2600),
-                                          headset.frame_interval_ns / (1 + options()->half_rate)) != 2;
+                                          told.frame_interval_ns / (1 + options()->half_rate)) != 2;
     }
     return true;
 }

@@ -39,8 +39,8 @@ static size_t damage(char text[TEXT_BYTES], const char *clean)
         if (size + copies * length >= TEXT_BYTES)
             continue;
         memmove(text + at + copies * length, text + at + cut, size - at - cut + 1);
-        for (size_t i = 0; i < copies; i++)
-            memcpy(text + at + i * length, piece, length);
+        for (size_t i = 0; i < copies * length; i++)
+            text[at + i] = piece[i % length];
         size += copies * length - cut;
     }
     return size;
