@@ -225,4 +225,5 @@ def test_a_hundred_thousand_frames_stay_level(lab):
     assert last["frames"] == 100000 and last["threads"] == early["threads"]
     for name, slack in {"descriptors": 9, "helper_descriptors": 18, "heap_kb": 1024, "helper_kb": 4096}.items():
         assert last[name] <= early[name] + slack, name
-    assert len(game.quit().log) < 100000
+    # Beside the pacing line of each second, only a change between stereo and the screen is worth a line.
+    assert len([line for line in game.quit().log.splitlines() if "vr pacing" not in line]) < 5 * len(history)

@@ -167,7 +167,7 @@ static void await_end(pid_t pid)
         assert_int_equal(errno, ESRCH);
         return;
     }
-    assert_int_equal(poll(&process, 1, PATIENCE_NS / 1000000), 1);
+    assert_int_equal(TEMP_FAILURE_RETRY(poll(&process, 1, PATIENCE_NS / 1000000)), 1);
     close(process.fd);
 }
 
