@@ -198,6 +198,11 @@ void bindings_for_vr(struct bindings *bindings, const struct options *options, b
         bindings->text[button] = option_text(options, option);
         add_button(&parser, option, &bindings->buttons[button]);
     }
+    for (int i = 0; i < GESTURE_COUNT; i++) {
+        bool mirrored = options->left_handed && i >= GESTURE_SHOULDER && i <= GESTURE_SHOULDER + RIGHT;
+        int gesture = mirrored ? GESTURE_SHOULDER + (i == GESTURE_SHOULDER) : i;
+        add_button(&parser, &option_table[OPTION_ID_gesture_swing + i], &bindings->buttons[BUTTON_COUNT + gesture]);
+    }
 }
 
 void bindings_for_pad(struct bindings *bindings)
@@ -255,7 +260,7 @@ void bindings_apply(const struct bindings *bindings, struct bindings_state *stat
     input->down = (struct switches){0};
     input->player.actions = 0;
     memset(input->axes, 0, sizeof input->axes);
-    for (int i = 0; i < BUTTON_COUNT; i++) {
+    for (int i = 0; i < BUTTON_COUNT + GESTURE_COUNT; i++) {
         const struct presses *presses = &bindings->buttons[i];
         bool down = hands->down & BUTTON_BIT(i);
         int16_t travel = to_axis(i < BUTTON_BUMPER ? hands->trigger[i] : (float)down);

@@ -3,7 +3,7 @@
 
 #include "base/game_input.h"
 #include "base/option_table.h"
-#include "controls/hands.h"
+#include "controls/gestures.h"
 
 struct presses {
     struct switches switches;
@@ -13,8 +13,8 @@ struct presses {
 };
 
 struct bindings {
-    struct presses buttons[BUTTON_COUNT];
-    const char *text[BUTTON_COUNT]; /* as written; lives as long as the options */
+    struct presses buttons[BUTTON_COUNT + GESTURE_COUNT]; /* a gesture is one more button */
+    const char *text[BUTTON_COUNT];                       /* as written; lives as long as the options */
     enum option_stick_left sticks[2];
 };
 
@@ -23,12 +23,12 @@ typedef void (*bindings_report)(const struct option_info *option, const char *me
 
 /* The Xbox layout. */
 void bindings_for_pad(struct bindings *bindings);
-/* The layout that the `button_`, `action_` and `stick_` options describe. `report` may be NULL. */
+/* The layout that the `button_`, `gesture_`, `action_` and `stick_` options describe. `report` may be NULL. */
 void bindings_for_vr(struct bindings *bindings, const struct options *options, bindings_report report);
 
 /* What is left of the controllers for the game. */
 struct game_hands {
-    uint32_t down; /* BUTTON_BITs */
+    uint32_t down; /* BUTTON_BITs, and above them GESTURE_BITs */
     float trigger[2];
     float stick[2][2];
 };

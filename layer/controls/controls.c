@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Long enough for a game that looks at its pad only now and then. */
@@ -12,6 +13,8 @@
 #define PANEL_WIDTH_M 1.0F
 #define PANEL_PITCH_RAD RADIANS(-5)
 #define KEYBOARD_PITCH_RAD RADIANS(-32)
+/* Until the scene's depth is known. The eyes hardly tell this from infinity. */
+#define RETICLE_DISTANCE_M 10.0F
 #define DPAD_BITS (BUTTON_BIT(BUTTON_UP) | BUTTON_BIT(BUTTON_DOWN) | BUTTON_BIT(BUTTON_LEFT) | BUTTON_BIT(BUTTON_RIGHT))
 
 /* A flat frame is a menu, unless the player has asked for every frame to be flat. */
@@ -125,7 +128,7 @@ static void step_panel(struct controls *controls, const struct controls_moment *
 static struct game_hands hands_for_game(struct controls *controls, const struct controls_moment *moment, bool on_panel)
 {
     const struct steady_hands *hands = &controls->hands;
-    uint32_t taken = on_panel ? UINT32_MAX : controls->pointer.taken;
+    uint32_t taken = on_panel ? UINT32_MAX : controls->pointer.taken | controls->gestures.taken;
     uint32_t touched = hands->down;
     for (int side = LEFT; side <= RIGHT; side++)
         touched |= hands->hands.travel[BUTTON_TRIGGER + side] > 0.05F ? BUTTON_BIT(BUTTON_TRIGGER + side) : 0;
@@ -133,6 +136,7 @@ static struct game_hands hands_for_game(struct controls *controls, const struct 
     uint32_t allowed = ~(controls->withheld | taken);
 
     struct game_hands game = {hands->down & allowed & ~BUTTON_BIT(BUTTON_VIEW)};
+    game.down |= controls->gestures.held << BUTTON_COUNT;
     if (moment->now_ns < controls->back_until_ns)
         game.down |= BUTTON_BIT(BUTTON_VIEW);
     bool swapped = moment->options->left_handed && controls->bindings == &controls->vr_bindings;
@@ -167,9 +171,57 @@ static void add_hands(struct controls *controls, enum side main_side)
 {
     for (int i = 0; i < 2; i++) {
         const struct hand *hand = &controls->hands.hands.hand[main_side ^ i];
-        controls->input.player.hands[i] = hand->aim;
+        controls->input.player.hands[i] =
+            i ? hand->aim : gestures_weapon_pose(&controls->gestures, &controls->hands.hands, main_side);
         controls->input.player.tracked[i] = hand->tracked;
     }
+}
+
+static void step_gestures(struct controls *controls, const struct controls_moment *moment, bool on_panel)
+{
+    const struct options *options = moment->options;
+    if (!options->gestures || options->controls != CONTROLS_VR || moment->game.picture != PICTURE_STEREO || on_panel ||
+        controls->hands.frozen || controls->pointer.shown) {
+        controls->gestures = (struct gestures){0};
+        return;
+    }
+    gestures_step(&controls->gestures, &(struct gesture_moment){options, &controls->hands, moment->head,
+                                                                controls->stage.seat.position[1], moment->now_ns});
+    if (controls->gestures.change_hands) {
+        controls->deeds.option = &option_table[OPTION_ID_left_handed];
+        (void)snprintf(controls->deeds.value, sizeof controls->deeds.value, "%s",
+                       options->left_handed ? "false" : "true");
+        controls->gestures.ticks[LEFT] = controls->gestures.ticks[RIGHT] = true;
+    }
+}
+
+/* Returns whether the mouse is steered, and so is not the stick's. */
+static bool step_aim(struct controls *controls, const struct controls_moment *moment, float move_stick[2])
+{
+    const struct options *options = moment->options;
+    const struct player_state *player = &controls->input.player;
+    const struct aim_camera *camera = &moment->camera;
+    controls->shows_reticle = false;
+    if (options->aim == AIM_GAME || moment->game.picture != PICTURE_STEREO)
+        return false;
+
+    bool steers = moment->devices.takes_mouse && !controls->panel.open && !controls->pointer.shown;
+    bool by_hand = options->aim == AIM_HAND && controls->hands.hands.layout != LAYOUT_NONE;
+    const struct pose *aimer = by_hand ? &player->hands[0] : &moment->head;
+    const float wanted_rad[2] = {pose_yaw(aimer) - pose_yaw(&controls->stage.origin), pose_pitch(aimer)};
+    aim_step(&controls->aim, camera, steers && (!by_hand || player->tracked[0]) ? wanted_rad : NULL,
+             controls->input.motion_px);
+    if (!steers)
+        return false;
+
+    const struct pose *leader =
+        options->move_relative == MOVE_HAND && player->tracked[1] ? &player->hands[1] : &moment->head;
+    aim_turn_stick(move_stick, pose_yaw(leader) - pose_yaw(&camera->pose));
+    if (camera->distance_m > 0 || controls->reticle_distance_m == 0)
+        controls->reticle_distance_m = camera->distance_m > 0 ? camera->distance_m : RETICLE_DISTANCE_M;
+    controls->reticle = pose_moved(&camera->pose, 0, 0, -controls->reticle_distance_m);
+    controls->shows_reticle = options->reticle;
+    return true;
 }
 
 void controls_step(struct controls *controls, const struct controls_moment *moment)
@@ -201,15 +253,17 @@ void controls_step(struct controls *controls, const struct controls_moment *mome
     if (on_panel)
         step_panel(controls, moment);
 
+    step_gestures(controls, moment, on_panel);
+    add_hands(controls, options->left_handed ? LEFT : RIGHT);
     struct game_hands game = hands_for_game(controls, moment, on_panel);
     bool turns = options->turn != TURN_OFF && moment->game.picture == PICTURE_STEREO;
     stage_turn(&controls->stage, &stage, turns ? game.stick[RIGHT] : (float[2]){0});
     if (turns)
         game.stick[RIGHT][0] = 0;
-    bindings_apply(controls->bindings, &controls->bindings_state, &game, options->mouse_speed * step_s,
+    bool steered = step_aim(controls, moment, game.stick[LEFT]);
+    bindings_apply(controls->bindings, &controls->bindings_state, &game, steered ? 0 : options->mouse_speed * step_s,
                    &controls->input);
     add_desk(controls, on_panel);
-    add_hands(controls, options->left_handed ? LEFT : RIGHT);
     controls->picked_up |= controls->hands.down || controls->pointer.awake;
     controls->shows_models =
         options->controller_models && controls->picked_up && (controls->panel.open || in_menu(moment));

@@ -2,6 +2,7 @@
  * OpenXR or Vulkan call. */
 #pragma once
 
+#include "controls/aim.h"
 #include "controls/panel.h"
 #include "controls/pointer.h"
 #include "controls/stage.h"
@@ -25,6 +26,7 @@ struct controls_moment {
     const char *status; /* for the panel */
     bindings_report report;
     int64_t now_ns;
+    struct aim_camera camera; /* of a stereo frame */
 };
 
 enum buzz {
@@ -45,7 +47,12 @@ struct controls {
     struct panel panel;
     struct quad panel_quad;
     bool shows_models;
+    struct gestures gestures;
+    bool shows_reticle;
+    struct pose reticle;
 
+    struct aim aim;
+    float reticle_distance_m;
     struct view_button view;
     const struct options *bound_options;
     struct bindings pad_bindings, vr_bindings;

@@ -12,8 +12,8 @@
 
 int value_named(const char *name)
 {
-    static const char *const plain[] = {"live", "needed_fov_x", "needed_fov_y", "world_scale"};
-    static const char *const poses[] = {"head_", "hand_", "off_hand_"};
+    static const char *const plain[] = {"live", "aim_head", "aim_hand", "needed_fov_x", "needed_fov_y", "world_scale"};
+    static const char *const poses[] = {"head_", "hand_", "off_hand_", "weapon_"};
     static const char *const parts[] = {"right", "up", "ahead", "yaw", "pitch", "roll"};
     for (int i = 0; i < VALUE_HEAD; i++)
         if (text_same(name, plain[i]))
@@ -60,9 +60,12 @@ static void find_needed_fov(const struct values_moment *moment, const struct pos
 
 void values_compute(const struct values_moment *moment, double values[VALUE_COUNT])
 {
+    const struct options *options = moment->options;
     for (int i = 0; i < VALUE_COUNT; i++)
         values[i] = i < VALUE_ACTION ? NAN : (double)(moment->player.actions >> (i - VALUE_ACTION) & 1);
     values[VALUE_LIVE] = moment->live;
+    values[VALUE_AIM_HEAD] = moment->live && options->aim == AIM_HEAD;
+    values[VALUE_AIM_HAND] = moment->live && options->aim == AIM_HAND;
     if (!moment->live)
         return;
     struct pose to_camera = pose_inverse(&moment->camera), head = head_of(moment->views);
@@ -70,9 +73,14 @@ void values_compute(const struct values_moment *moment, double values[VALUE_COUN
     find_needed_fov(moment, &to_camera, &values[VALUE_NEEDED_FOV_X]);
     head = pose_compose(&to_camera, &head);
     describe_pose(&head, moment->world_scale, &values[VALUE_HEAD]);
-    for (int i = 0; i < 2; i++) {
-        struct pose hand = pose_compose(&to_camera, &moment->player.hands[i]);
-        if (moment->player.tracked[i])
-            describe_pose(&hand, moment->world_scale, &values[i ? VALUE_OFF_HAND : VALUE_HAND]);
+    const struct pose *hands = moment->player.hands;
+    const struct pose held[] = {hands[0], hands[1],
+                                pose_moved(&hands[0],
+                                           options->weapon_offset_right * (options->left_handed ? -1.0F : 1.0F),
+                                           options->weapon_offset_up, -options->weapon_offset_ahead)};
+    for (size_t i = 0; i < COUNT_OF(held); i++) {
+        struct pose pose = pose_compose(&to_camera, &held[i]);
+        if (moment->player.tracked[i % 2])
+            describe_pose(&pose, moment->world_scale, &values[VALUE_HAND + 6 * i]);
     }
 }

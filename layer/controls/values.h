@@ -8,13 +8,16 @@
 
 enum {
     VALUE_LIVE,
+    VALUE_AIM_HEAD,
+    VALUE_AIM_HAND,
     VALUE_NEEDED_FOV_X,
     VALUE_NEEDED_FOV_Y,
     VALUE_WORLD_SCALE,
     VALUE_HEAD, /* each pose is right, up, ahead, yaw, pitch, roll */
     VALUE_HAND = VALUE_HEAD + 6,
     VALUE_OFF_HAND = VALUE_HAND + 6,
-    VALUE_ACTION = VALUE_OFF_HAND + 6, /* in the order of the `action_` options */
+    VALUE_WEAPON = VALUE_OFF_HAND + 6,
+    VALUE_ACTION = VALUE_WEAPON + 6, /* in the order of the `action_` options */
     VALUE_COUNT = VALUE_ACTION + OPTION_ID_action_back - OPTION_ID_action_fire + 1,
 };
 
@@ -27,6 +30,7 @@ struct values_moment {
     struct pose camera;
     float world_scale;
     struct player_state player;
+    const struct options *options;
 };
 
 void values_compute(const struct values_moment *moment, double values[VALUE_COUNT]);

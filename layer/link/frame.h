@@ -43,6 +43,8 @@ struct link_frame {
     /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes.
      */
     float camera_motion[16];
-    char states[128]; /* those of the game that choose options, as in base/rules.h */
+    float camera_yaw_rad; /* with head or hand aim: how far `origin` was turned left to follow the camera */
+    float aim_distance_m; /* and how far ahead of `origin` the world is; 0 if that is not known */
+    char states[128];     /* those of the game that choose options, as in base/rules.h */
     uint32_t padding;
 };

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/util.h"
+#include "controls/aim.h"
 #include "present/bars.h"
 #include "present/dumper.h"
 #include "present/frames.h"
@@ -235,8 +236,7 @@ static struct shot plan(struct picture *picture, const struct refresh *refresh, 
     if (!request.current)
         return (struct shot){0};
     request.poses = request.current->frame.poses;
-    /* A locked horizon tilts each frame's origin with the game's camera. */
-    if (!options()->horizon_lock)
+    if (!origin_follows_camera(options()))
         request.poses.origin = refresh->scene->origin;
     memcpy(request.poses.views, refresh->views, sizeof request.poses.views);
     if (request.current->frame.view_count == 1)

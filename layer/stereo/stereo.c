@@ -1,7 +1,7 @@
 #include "stereo/stereo.h"
 
 #include "stereo/eyes.h"
-#include "stereo/horizon.h"
+#include "stereo/hold.h"
 #include "stereo/motion.h"
 #include "stereo/scale.h"
 
@@ -39,7 +39,7 @@ struct stereo {
     struct scale_guess guess;
     struct places places[2];
     uint32_t newest_places;
-    struct horizon horizon, filled_horizon; /* as the last frame ended, and as last filled */
+    struct hold hold, filled_hold; /* as the last frame ended, and as last filled */
     struct pose filled_origin;
 };
 
@@ -147,16 +147,22 @@ void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count)
 
 static void lock_horizon(struct stereo *stereo, struct stereo_eyes *eyes)
 {
-    stereo->filled_horizon = eyes->horizon_lock ? stereo->horizon : (struct horizon){0};
-    if (eyes->horizon_lock && stereo->has_camera) {
+    /* The yaw is kept through a menu, so that the world comes back where it was. */
+    bool follows = eyes->horizon_lock || eyes->hold_world;
+    stereo->filled_hold = follows ? stereo->hold : (struct hold){.yaw_rad = stereo->hold.yaw_rad};
+    if (follows && stereo->has_camera) {
         struct places now;
         float motion[16];
         places_init(&now, stereo->votes, stereo->vote_count, &stereo->cameras[0]);
         bool known = motion_between(&stereo->places[stereo->newest_places], &now, stereo->world_scale, motion);
-        stereo->filled_horizon = horizon_step(&stereo->horizon, &now, known ? motion : NULL);
+        stereo->filled_hold = eyes->hold_world
+                                  ? hold_step(&stereo->hold, &now, known ? motion : NULL)
+                                  : (struct hold){horizon_step(&stereo->hold.horizon, &now, known ? motion : NULL)};
     }
-    if (eyes->horizon_lock)
-        eyes->origin = horizon_origin(&stereo->filled_horizon, &eyes->origin);
+    if (eyes->hold_world)
+        eyes->origin = hold_origin(&stereo->filled_hold, &eyes->origin, eyes->horizon_lock);
+    else if (eyes->horizon_lock)
+        eyes->origin = horizon_origin(&stereo->filled_hold.horizon, &eyes->origin);
     stereo->filled_origin = eyes->origin;
 }
 
@@ -204,6 +210,7 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
         .stereo = stereo->filled_stereo,
         .has_camera = stereo->has_camera,
         .origin = stereo->filled_origin,
+        .camera_yaw_rad = stereo->filled_hold.yaw_rad,
         .world_scale = stereo->world_scale,
         .camera_motion = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
     };
@@ -224,7 +231,7 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     }
     memcpy(stereo->to_last_eye, stereo->to_eye, sizeof stereo->to_eye);
     stereo->has_last_eye = stereo->filled_stereo;
-    stereo->horizon = stereo->filled_horizon;
+    stereo->hold = stereo->filled_hold;
     stereo->vote_count = 0;
     stereo->has_camera = false;
 }

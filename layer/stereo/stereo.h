@@ -42,6 +42,7 @@ struct stereo_eyes {
     float world_scale; /* game units per metre; 0: automatic */
     bool live;         /* false: the frame is drawn flat */
     bool horizon_lock; /* `origin` is tilted with the camera, so that the world stays level */
+    bool hold_world;   /* and turned with it too, so that the world stays still */
     bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
 };
 
@@ -60,6 +61,7 @@ struct stereo_frame {
     float world_scale;
     float inverse_depth[2];
     float camera_motion[16];
+    float camera_yaw_rad;
 };
 
 void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame);

@@ -22,7 +22,7 @@ _Static_assert(sizeof(((struct link_frame *)NULL)->states) == STATES_TEXT_BYTES,
 EXPORT int unflat_get(const char *name, double *value);
 EXPORT int unflat_set(const char *name, double value);
 
-static hooks_value values[VALUE_COUNT] = {[VALUE_LIVE + 1 ... VALUE_ACTION - 1] = NAN};
+static hooks_value values[VALUE_COUNT] = {[VALUE_NEEDED_FOV_X... VALUE_ACTION - 1] = NAN};
 
 /* States are only ever added, so they are read without the lock. */
 static struct {
@@ -111,7 +111,8 @@ static void publish_values(const struct link_frame *frame)
                                    {frame->poses.views[0], frame->poses.views[1]},
                                    frame->poses.origin,
                                    frame->world_scale,
-                                   shim_player()};
+                                   shim_player(),
+                                   options()};
     double computed[VALUE_COUNT];
     values_compute(&moment, computed);
     for (size_t i = 0; i < VALUE_COUNT; i++)

@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from harness import built
-from harness.game import game_command
+from harness import built, different_fraction
+from harness.game import conjugate, draw_truth, game_command, multiply, orientation
 from harness.hands import FRAME, Hands
 from harness.mock import Mock
 
@@ -109,3 +109,24 @@ def test_a_port_gets_live_values_and_gives_states(lab):
 def test_a_port_runs_without_unflat(lab):
     mod = Mod(lab, layer=False)
     assert mod.ask("get live") == -999 and mod.ask("set menu 1") == 0
+
+
+@pytest.mark.parametrize("switches", ["motion=turn step=6", "motion=turn step=6 cut=30"])
+def test_with_aim_the_world_stands_still_while_the_camera_turns(lab, switches):
+    Mock(lab, "head 10 5")
+    game = lab.run(game_command(f"{GAME} {switches}"), dump=[8, 12],
+                   options={"aim": "head", "whole_view": True, "world_scale": 1})
+    first, last = game.dump(8), game.dump(12)
+    turn = multiply(last.frame["origin"]["orientation"], conjugate(first.frame["origin"]["orientation"]))
+    # Half a radian a second, for four frames of a tenth of a second.
+    assert np.allclose(turn, orientation(np.degrees(0.2), 0, 0), atol=2e-4)
+    assert different_fraction(first.left, last.left, tolerance=12) < 0.04
+
+
+def test_the_aims_distance_is_the_true_one(lab):
+    Mock(lab, "head 10 -5 0 0.2 0.1 0.1", "eye 400 400")
+    game = lab.run(game_command(GAME), dump=[12], options={"aim": "head", "world_scale": 1})
+    depths = lab.folder / "depth"
+    draw_truth(lab, "", (201, 201), {"time": 12, "part": "world", "depth_file": depths})
+    truth_m = 1 / np.fromfile(depths, np.float32).reshape(201, 201)[100, 100]
+    assert game.dump(12).frame["aim_distance"] == pytest.approx(truth_m, rel=0.05)

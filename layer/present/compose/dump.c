@@ -187,6 +187,8 @@ static void print_description(FILE *json, const struct dump *dump)
     print_numbers(json, "  \"game_fov\": [", frame->game_fov, 2);
     print_numbers(json, "],\n  \"game_tangents\": [", frame->game_tangents, 4);
     print_numbers(json, "],\n  \"world_scale\": ", &frame->world_scale, 1);
+    if (frame->aim_distance_m > 0)
+        print_numbers(json, ",\n  \"aim_distance\": ", &frame->aim_distance_m, 1);
     print_numbers(json, ",\n  \"inverse_depth\": [", frame->inverse_depth, 2);
     if (dump->depth_bytes)
         (void)fprintf(json, "],\n  \"depth_size\": [%u, %u", dump->depth_extent.width, dump->depth_extent.height);

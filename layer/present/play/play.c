@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define STATUS_NS MILLISECONDS_NS(500)
+#define AIM_PATIENCE_FRAMES 300
 #define CLICK_NS MILLISECONDS_NS(15)
 #define BUZZ_NS MILLISECONDS_NS(150)
 /* Rumble is renewed in short pieces, so that it stops soon after a game or a helper that has died. */
@@ -34,6 +35,7 @@ struct play {
     XrTime space_change_time;
 
     struct game_view game;
+    struct aim_camera camera;
     uint64_t game_number;
     int64_t game_present_ns;
     uint32_t cursor_moves;
@@ -103,6 +105,12 @@ static void learn_game(struct play *play, const struct link_frame *frame)
     char states[STATES_TEXT_BYTES] = "";
     memcpy(states, frame->states, sizeof states - 1);
     options_set_states(states);
+    play->camera = (struct aim_camera){frame->number,
+                                       frame->has_motion,
+                                       {frame->camera_yaw_rad, pose_pitch(&frame->poses.origin)},
+                                       tanf(frame->game_fov[1] / 2),
+                                       frame->poses.origin,
+                                       frame->aim_distance_m};
     if (frame->number == play->game_number)
         return;
     /* The motion is one frame's, and some frames may have been skipped. */
@@ -146,6 +154,7 @@ static void step_controls(struct play *play, const struct play_moment *moment)
         .status = play->status,
         .report = report_binding,
         .now_ns = moment->now_ns,
+        .camera = play->camera,
     };
     controllers_read(&play->controllers, play->space, moment->display_time, &step.hands);
     struct controls *controls = &play->controls;
@@ -156,6 +165,9 @@ static void step_controls(struct play *play, const struct play_moment *moment)
         log_info("controls: %s controllers", layout_name(controls->hands.hands.layout));
     if (step.space_changed || controls->buzz == BUZZ_RECENTRE)
         log_info("controls: recentred%s", controls->view_event == VIEW_RECENTRE ? "" : ", with height");
+    if (step.options->aim != AIM_GAME && step.game.picture == PICTURE_STEREO &&
+        play->game_number > AIM_PATIENCE_FRAMES && !feedback->serves_mouse)
+        log_warn_once("aim: the game takes no mouse from unflat, so its camera cannot be steered; set aim = game");
     play->space_changes &= !step.space_changed;
     if (step.devices.real_mouse_moved)
         play->cursor_moves = feedback->cursor_moves;
@@ -168,7 +180,8 @@ static void vibrate(struct play *play, enum side side, int64_t now_ns)
     const struct link_feedback *feedback = &play->feed.feedback;
     __auto_type haptic = &play->haptics[side];
     bool recentre = controls->buzz == BUZZ_RECENTRE;
-    if (recentre || (controls->buzz == BUZZ_CLICK && side == controls->pointer.side)) {
+    if (recentre || controls->gestures.ticks[side] ||
+        (controls->buzz == BUZZ_CLICK && side == controls->pointer.side)) {
         controllers_vibrate(&play->controllers, side, recentre ? 0.8F : 0.3F, recentre ? BUZZ_NS : CLICK_NS);
         haptic->buzz_until_ns = now_ns + (recentre ? BUZZ_NS : CLICK_NS);
         haptic->strength = 0;

@@ -8,12 +8,14 @@
 #include <stdlib.h>
 
 #define DOT_RAD RADIANS(0.9F)
+#define RETICLE_RAD RADIANS(1.1F)
 #define CURSOR_RAD RADIANS(2)
 #define RAY_WIDTH_M 0.005F
 #define GUTTER_PX 16
 
 static const XrRect2Di dot_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 0}, {32, 32}};
 static const XrRect2Di cursor_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 48}, {48, 48}};
+static const XrRect2Di reticle_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 192}, {40, 40}};
 static const XrRect2Di ray_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 112}, {8, 64}};
 
 _Static_assert(4 * (MESH_PICTURE_PX + GUTTER_PX) <= PLAY_SHEET_WIDTH &&
@@ -62,6 +64,19 @@ static void paint_ray(const struct canvas *canvas)
         }
 }
 
+/* A white ring with dark edges, which shows on anything and hides nothing. */
+static void paint_reticle(const struct canvas *canvas)
+{
+    float middle = (float)canvas->width / 2;
+    for (int y = 0; y < canvas->height; y++)
+        for (int x = 0; x < canvas->width; x++) {
+            float off_px = fabsf(hypotf((float)x + 0.5F - middle, (float)y + 0.5F - middle) - 0.7F * middle);
+            uint8_t grey = to_byte(3 - off_px);
+            canvas->pixels[(ptrdiff_t)y * canvas->stride + x] =
+                (struct colour){grey, grey, grey, to_byte(5.5F - off_px)};
+        }
+}
+
 struct sprites *sprites_create(void)
 {
     struct sprites *sprites = calloc(1, sizeof *sprites);
@@ -74,6 +89,8 @@ struct sprites *sprites_create(void)
     paint_cursor(&cursor);
     struct canvas ray = canvas_at(sprites, ray_rect);
     paint_ray(&ray);
+    struct canvas reticle = canvas_at(sprites, reticle_rect);
+    paint_reticle(&reticle);
     return sprites;
 }
 
@@ -153,6 +170,11 @@ void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, 
     struct pose head = head_of(moment->views);
     scene->sheet = (const uint8_t *)sprites->pixels;
     scene->sprite_count = 0;
+    if (controls->shows_reticle) {
+        float size_m = size_to_seem(RETICLE_RAD, &controls->reticle, &head);
+        struct pose facing = pose_facing(controls->reticle.position, head.position, GLM_YUP);
+        add(scene, reticle_rect, (struct quad){facing, {size_m, size_m}}, XR_EYE_VISIBILITY_BOTH);
+    }
     if (moment->cursor)
         add_cursor(scene, &controls->stage.quad, moment->cursor, &head);
     if (controls->panel.open) {

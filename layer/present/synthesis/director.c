@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "base/util.h"
+#include "controls/aim.h"
 #include "present/compose/rays.h"
 #include "present/synthesis/parameters.h"
 
@@ -105,7 +106,7 @@ struct shot director_plan(struct director *director, const struct shot_request *
     if (request->previous && shot.job.phase < 1) {
         shot.job.previous = request->previous;
         shot.effort = EFFORT_FULL;
-        if (options()->horizon_lock)
+        if (origin_follows_camera(options()))
             blend_tilt(&shot.job);
     } else if (wanted && allowed != EFFORT_OFF && has_moved(&frame->poses, &request->poses)) {
         shot.effort = EFFORT_HEAD;

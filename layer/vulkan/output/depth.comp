@@ -4,6 +4,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(push_constant) uniform Constants {
+    vec4 line; // where the points lie, from xy to zw; all zero for a grid
     ivec2 size;
     int upside_down;
 };
@@ -33,7 +34,10 @@ void main()
     ivec3 at = ivec3(gl_GlobalInvocationID);
 #ifdef GRID
     ivec2 grid = ivec2(gl_NumWorkGroups.xy * gl_WorkGroupSize.xy);
-    samples[at.y * grid.x + at.x] = depth_at(ivec3((2 * at.xy + 1) * size / (2 * grid), 0));
+    int index = at.y * grid.x + at.x;
+    vec2 on_line = mix(line.xy, line.zw, float(index) / float(grid.x * grid.y - 1)) * vec2(size);
+    ivec2 point = line == vec4(0) ? (2 * at.xy + 1) * size / (2 * grid) : clamp(ivec2(on_line), ivec2(0), size - 1);
+    samples[index] = depth_at(ivec3(point, 0));
 #else
     if (all(lessThan(at.xy, size)))
         imageStore(target, at, vec4(depth_at(at)));

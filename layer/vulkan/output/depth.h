@@ -1,6 +1,7 @@
 /* Reads the game's depth buffer, whatever its format, samples and way up, into plain floats. */
 #pragma once
 
+#include "controls/sight.h"
 #include "link/image.h"
 #include "present/compose/gpu.h"
 #include "vulkan/frame.h"
@@ -20,6 +21,8 @@ struct depth_reader {
     VkDescriptorSet set;
     struct gpu_buffer grid;    /* OUTPUT_DEPTH_SAMPLES floats, which only the GPU sees */
     struct gpu_buffer samples; /* their mapped copy */
+    bool on_sight;             /* they are taken along `sight`, not on a grid */
+    struct sight sight;
 };
 void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);
 

@@ -47,11 +47,15 @@ static void *land_flights(void *context)
         }
         pthread_mutex_unlock(&output->lock);
         bool ran = await_gpu(flight, output);
+        if (ran && flight->gathers_depth && flight->depth.on_sight)
+            flight->frame.aim_distance_m =
+                sight_distance(&flight->depth.sight, (const float *)flight->depth.samples.bytes, OUTPUT_DEPTH_SAMPLES,
+                               flight->frame.inverse_depth);
         hand_on(flight, output, ran);
         session_count_flight(-1, flight->dump);
 
         pthread_mutex_lock(&output->lock);
-        if (ran && flight->gathers_depth) {
+        if (ran && flight->gathers_depth && !flight->depth.on_sight) {
             memcpy(output->depth_samples, flight->depth.samples.bytes, sizeof output->depth_samples);
             output->has_depth_samples = true;
         }

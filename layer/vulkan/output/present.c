@@ -1,6 +1,7 @@
 /* vkQueuePresentKHR: one command buffer copies the frame for the headset and draws the window. */
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/options.h"
 #include "vulkan/output/picture.h"
 #include "vulkan/output/session.h"
 #include "vulkan/output/swapchain.h"
@@ -94,6 +95,9 @@ static void record(struct present *present)
     VkCommandBuffer commands = flight->commands.buffer;
     bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
     bool gather = frame->has_depth && take_wish_for_depth(output);
+    flight->depth.on_sight = !gather && frame->has_depth && options()->aim != AIM_GAME &&
+                             sight_init(&flight->depth.sight, &frame->poses.views[0], &frame->poses.origin);
+    gather |= flight->depth.on_sight;
 
     pthread_mutex_lock(&output->record_lock);
     picture_fill(present->picture, output, commands, &present->colour, &present->frame, &flight->depth, gather);

@@ -90,6 +90,7 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
             .live = poses->live && frame->number >= frame->fault_until,
             .check = options()->check_flat,
             .horizon_lock = options()->horizon_lock && !poses->cinema,
+            .hold_world = options()->aim != AIM_GAME && poses->live && !poses->cinema,
         };
         stereo_fill_block(frame->stereo, &eyes, &block);
         memcpy(block.scale, screen->scale, sizeof block.scale);
@@ -124,6 +125,7 @@ static void describe_camera(const struct stereo_frame *camera, struct link_frame
 {
     link->has_motion = camera->has_motion;
     link->world_scale = camera->world_scale;
+    link->camera_yaw_rad = camera->camera_yaw_rad;
     memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);
     memcpy(link->game_tangents, camera->game_tangents, sizeof link->game_tangents);
     memcpy(link->inverse_depth, camera->inverse_depth, sizeof link->inverse_depth);

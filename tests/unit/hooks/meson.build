@@ -1,5 +1,9 @@
 shared_module('mod', 'mod.c', include_directories: port_includes, dependencies: libdl)
 test('hooks-rules', executable('test_rules', 'test_rules.c', dependencies: [base_dep, cmocka]))
+foreach name : ['aim', 'gestures']
+  test('hooks-' + name, executable('test_' + name, 'test_' + name + '.c', '../controls/player.c',
+    dependencies: [controls_dep, cmocka]))
+endforeach
 if not is_variable('hooks_lib')
   subdir_done()
 endif

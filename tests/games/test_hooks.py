@@ -1,0 +1,186 @@
+"""Real games with their shipped profiles: no holes, and aim by head and by hand."""
+
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from harness import different_fraction
+from harness.game import conjugate, project, rotate
+from harness.hands import FRAME, Hands, composite
+from harness.mock import Mock
+from launch import openarena, supertuxkart, warzone
+
+LOADING_S = 600
+RETICLE_PX = [40, 40]
+# The test's own way to know where the game's camera points.
+CAMERA = """[exe:ioquake3]
+hook.camera.module = cgamex86_64.so
+hook.camera.builds = any
+hook.camera.symbol = trap_R_RenderScene
+hook.camera.signature = void (refdef_t *view)
+"""
+
+
+def arena(lab, renderer="opengl1", commands="", **settings):
+    """In a corridor, and facing along it."""
+    command = openarena(lab)
+    del lab.env["MESA_LOADER_DRIVER_OVERRIDE"]
+    (lab.home / ".openarena/baseoa/autoexec.cfg").write_text(
+        f'set activeAction "wait 20; {commands}; setviewpos 470 1000 60 90; wait 60; echo placed"\n')
+    command[command.index("cl_renderer") + 1] = renderer
+    return [command[0], *(str(word) for setting in settings.items() for word in ("+set", *setting)), *command[1:]]
+
+
+def left_eye(lab, command, head, frame, **options):
+    Mock(lab, f"head {head}", "eye 256 256", "ipd 0")
+    game = lab.start(command, dump=[frame], options=options)
+    game.wait_for((game.dump_dir / str(frame)).exists, "the dump", LOADING_S)
+    dump = game.dump(frame)
+    game.kill()
+    assert dump.frame["mode"] == "stereo" and not [text for text in game.warnings if "hook" in text]
+    return dump.left
+
+
+def test_supertuxkart_has_scenery_over_the_shoulder(lab):
+    def trees(picture):
+        """The share of green in what is sky without them."""
+        part = picture[50:100, 80:180]
+        return (part[..., 1] > 1.3 * part[..., 2]).mean()
+
+    command = supertuxkart(lab)
+    command.remove("--render-driver=vulkan")
+    assert trees(left_eye(lab, command, 120, 90)) > 0.4
+    lab.write_config("hook.meshes.enabled = false\nhook.boxes.enabled = false\n")
+    assert left_eye(lab, command, 120, 90)[..., :3].mean() < 3
+    assert trees(left_eye(lab, command, 120, 90, whole_view=True)) < 0.1
+
+
+@pytest.mark.parametrize("renderer", ["opengl1", "opengl2"])
+def test_openarena_over_the_shoulder_is_what_the_game_draws_when_it_faces_that_way(lab, renderer):
+    command = arena(lab, renderer, "noclip", cg_drawGun=0, cg_draw2D=0, r_autoExposure=0)
+    seen = left_eye(lab, command, 120, 120, aim="game")
+    ahead, left = np.cos(np.radians([[210, 120], [300, 210]]))
+    axes = zip((36, 40, 48, 52), (*ahead, *left))
+    lab.write_config(CAMERA + "hook.camera.before = " + ", ".join(f"float[view + {at}] = {to}" for at, to in axes))
+    assert different_fraction(seen, left_eye(lab, command, 0, 120, aim="game"), tolerance=20) < 0.01
+
+
+def test_warzones_hud_lies_over_its_own_view(lab):
+    mock = Mock(lab, "eye 400 400")
+    command = warzone(lab, settings="terrainMode=0\nshadows=0\ntextureSize=128\n")
+    command.remove("--gfxbackend=vulkan")
+    game = lab.start(command)
+    game.wait_for(lambda: "is in stereo" in game.log, "the 3D scene", LOADING_S)
+    mock.send("wait 2000 ms")
+    view, hud = game.wait_for(lambda: [layers for layers in [mock.capture()] if len(layers) == 2], "the HUD")[0]
+    Image.fromarray(composite([view, hud], tangent=0.45)).save(lab.folder / "warzone.png")
+    width = float(re.search(r"the game's view is (\S+) x", game.log)[1])
+    assert np.degrees(2 * np.arctan(hud["size"][0] / 2 / -hud["position"][2])) == pytest.approx(width, abs=0.5)
+
+
+class Player:
+    def __init__(self, lab, commands="", **options):
+        self.lab = lab
+        self.mock = Mock(lab, f"profile {FRAME}", "rate 30", "eye 400 400", "hand right 0 0 0 0.2 -0.25 -0.35")
+        self.hands = Hands(self.mock)
+        command = arena(lab, commands=commands, r_intensity=2, cg_brassTime=0, cg_simpleItems=1)
+        self.game = lab.start(command, options={"frame_interpolation": "off", "fade": False, **options})
+        self.game.wait_for(lambda: "placed" in self.game.output, "the level", LOADING_S)
+
+    def look(self):
+        """The left eye, and the reticle's place."""
+        layers = self.game.wait_for(lambda: [each for each in [self.mock.capture()] if self.reticle(each)], "a reticle")[0]
+        self.layers = layers
+        return layers[0]["views"][0], np.array(self.reticle(layers)[0]["position"])
+
+    @staticmethod
+    def reticle(layers):
+        return [layer for layer in layers if layer["type"] == "quad" and layer["rect"][2:] == RETICLE_PX]
+
+    def settle(self, yaw, pitch):
+        """Waits until the reticle is that way, and returns every picture of the left eye on the way."""
+        pictures = []
+
+        def there():
+            view, (x, y, z) = self.look()
+            pictures.append(view["picture"])
+            return np.allclose(np.degrees([np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z))]), (yaw, pitch), atol=0.15)
+
+        self.game.wait_for(there, f"the reticle at {yaw}, {pitch}")
+        return pictures
+
+    def photograph(self, name, **view):
+        Image.fromarray(composite(self.layers, **view)).save(self.lab.folder / f"{name}.png")
+
+
+def shift_px(a, b):
+    """How far the upper part of a picture, where no gun is, has moved. It holds for less than a pixel or two."""
+    a, b = (picture[20:150, 20:200, :3].mean(axis=2) for picture in (a, b))
+    slopes = np.stack([slope.ravel() for slope in np.gradient((a + b) / 2)], axis=1)
+    assert np.abs(a - b).mean() < 0.6 * np.abs(a - np.roll(a, 3, axis=1)).mean()
+    return np.linalg.norm(np.linalg.lstsq(slopes, (a - b).ravel(), rcond=None)[0])
+
+
+def in_picture(view, place):
+    back = conjugate(view["orientation"])
+    return project(rotate(back, place - view["position"]), [0, 0, 0, 0, 0, 0, 1, *view["fov"]], (400, 400))
+
+
+def test_openarena_aims_with_the_head(lab):
+    player = Player(lab)
+    player.settle(0, 0)
+    player.photograph("head-ahead")
+    before = player.look()[0]["picture"]
+    player.mock.send("head 100 -20")
+    player.settle(100, -20)
+    player.photograph("head-turned", orientation=player.look()[0]["orientation"])
+    player.mock.send("head 0")
+    assert shift_px(before, player.settle(0, 0)[-1]) < 0.8
+
+    player.hands.tap("right/menu/click", "300 ms")
+    player.hands.wait_layers(lambda layers: layers and layers[0]["type"] == "quad" and not player.reticle(layers))
+    player.hands.tap("right/menu/click", "300 ms")
+    assert shift_px(before, player.settle(0, 0)[-1]) < 0.8
+
+
+def changed(a, b):
+    return np.abs(a - b)[..., :3].max(axis=2) > 25
+
+
+def test_openarena_aims_with_the_hand(lab):
+    player = Player(lab, commands="give all; wait 20; weapon 7", aim="hand")
+    before = player.settle(0, 0)[-1]
+    for yaw, pitch in (-10, -3), (-35, -20), (20, -12):
+        player.mock.send(f"hand right {yaw} {pitch} 0 0.2 -0.45 -0.2")
+        # A pixel is a quarter of a degree.
+        assert max(shift_px(before, picture) for picture in player.settle(yaw, pitch)) < 0.4
+    player.mock.send("head 0 0 0 0.25 0.1 0", "hand right 25 5 0 0.3 -0.6 0")
+    player.settle(25, 5)
+    empty = player.look()[0]["picture"]
+
+    for place in (0, -0.1, -0.8), (0.5, 0.3, -0.9):
+        player.mock.send(f"hand right 25 5 0 {' '.join(map(str, place))}")
+        x, y = in_picture(player.look()[0], np.array(place)).astype(int)
+        player.game.wait_for(lambda: changed(player.look()[0]["picture"], empty)[y - 5:y + 5, x - 5:x + 5].mean() > 0.5,
+                             f"the gun at {place}")
+        player.photograph(f"gun{place[0]}", position=(0.25, 0.1, 0))
+
+    player.mock.send("hand right 25 5 0 0.3 -0.6 0")
+    player.game.wait_for(lambda: changed(player.look()[0]["picture"], empty).mean() < 0.002, "the gun to leave")
+    view, reticle = player.look()
+    x, y = in_picture(view, reticle)
+    player.hands.tap("right/trigger/value", "400 ms")
+
+    def mark():
+        """Its centre, once the flash and the trail have gone."""
+        rows, columns = np.nonzero(changed(player.look()[0]["picture"], empty)[int(y) - 40:int(y) + 40,
+                                                                               int(x) - 40:int(x) + 40])
+        return len(rows) > 8 and max(np.ptp(rows), np.ptp(columns)) < 40 and (columns.mean() - 39.5 + int(x),
+                                                                              rows.mean() - 39.5 + int(y))
+
+    miss_px = np.hypot(*np.subtract(player.game.wait_for(mark, "the shot's mark"), (x, y)))
+    player.photograph("shot", position=(0.25, 0.1, 0))
+    print("miss", miss_px)
+    assert miss_px < 3
