@@ -204,13 +204,24 @@ static void judge_by_profile(struct command *command, enum spirv_role role, stru
         note_scene(&command->pass);
 }
 
+/* Depth alone is the scene's if it has the screen's own size, or is also drawn to with colour. */
+static bool is_shadow_pass(const struct pass *pass)
+{
+    return !pass->has_colour && pass->depth && !pass->depth->paired && pass->depth->screen &&
+           !extent_equal(pass->depth->game, pass->depth->screen->game);
+}
+
 static void judge_on_screen(struct command *command, const struct evidence *evidence, struct judgement *judgement)
 {
     const struct pipeline *pipeline = command->graphics;
     bool small = viewport_cover(command) == COVER_SMALL;
     if (pipeline->facts.role != NO_ROLE) {
         judge_by_profile(command, (enum spirv_role)pipeline->facts.role, judgement);
-    } else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
+    } else if (is_shadow_pass(&command->pass)) {
+decide(judgement, SPIRV_ROLE_STILL, "it draws a shadow map");
+judgement->steady = true;
+image_note_use(command->device, command->pass.depth, USE_SAME_IN_BOTH_EYES);
+} else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
         send_to_hud(command, judgement, SPIRV_ROLE_HUD, "it is 3D in a small viewport");
     } else if (evidence->flat || !evidence->tested || (pipeline->seen_2d && is_over_content(command, judgement))) {
         judge_doubtful(command, evidence, judgement);
