@@ -34,6 +34,7 @@ struct finished_frame {
     bool has_camera; /* one was recognised in this very frame */
     VkImage hud;     /* with link.has_hud; can be sampled and copied from */
     VkExtent2D hud_extent;
+    bool hud_upside_down; /* the game drew it on a target that is turned over later */
     struct {
         VkImage image;    /* with link.has_depth; two layers */
         VkImageView view; /* a 2D array of the depth aspect, for sampling */

@@ -262,10 +262,11 @@ struct descriptor described_find(const struct device *device, VkDescriptorType t
     return (struct descriptor){(buffer->check ^ address) == hash ? address : 0};
 }
 
-/* Only views with two eyes matter. Each remembers the few ways in which it was last described. */
+/* Only views that may hold the scene matter. Each remembers the few ways in which it was last described. */
 static void describe_image(struct device *device, uint64_t hash, struct descriptor descriptor)
 {
-    if (!image_has_eyes(image_of_view(device, descriptor.resource)) ||
+    const struct image *image = image_of_view(device, descriptor.resource);
+    if (!image || (!image_has_eyes(image) && image->content != CONTENT_SCENE) ||
         OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
         return;
     struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);

@@ -11,6 +11,10 @@ enum image_kind {
     IMAGE_UNSCALED = 3, /* a layer for each eye, at the game's size */
 };
 
+/* Targets of their own size that are larger are shadow atlases, and smaller ones are the same for both eyes. */
+#define LARGEST_UNSCALED 2048u
+#define SMALLEST_UNSCALED 32u
+
 enum image_content {
     CONTENT_UNKNOWN,
     CONTENT_FLAT,  /* so far only uploads and 2D draws */
@@ -40,7 +44,7 @@ struct image {
 
     /* Learned as commands are recorded, on any thread. */
     _Atomic enum image_content content;
-_Atomic bool paired; /* it has been an attachment beside a colour target */
+    _Atomic bool paired; /* it has been an attachment beside a colour target */
 
     /* As submitted: under the frame's lock. */
     bool upside_down;     /* against the swapchain */

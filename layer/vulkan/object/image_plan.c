@@ -10,9 +10,6 @@
 
 #define ATTACHMENT_USAGE (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
 #define TRANSFER_USAGE (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
-/* Targets of their own size that are larger are shadow atlases, and smaller ones are the same for both eyes. */
-#define LARGEST_UNSCALED 2048u
-#define SMALLEST_UNSCALED 32u
 
 static bool is_power_of_two(VkExtent2D extent)
 {

@@ -194,6 +194,8 @@ static void examine_element(struct device *device, const struct place *place, co
     struct image *image = image_of_view(device, descriptor.resource);
     if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
         found->pixel_samplers |= bit;
+    /* An effect may carry the scene through a target that was taken for a texture. */
+    found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
     if (!image_has_eyes(image))
         return;
     if (used->layered)
@@ -204,10 +206,8 @@ static void examine_element(struct device *device, const struct place *place, co
         image_note_use(device, image, USE_PER_EYE);
     } else if (used->array) {
         found->scene_in_array |= may_hold_scene(image);
-    } else {
-        found->reads_eyes |= image->content == CONTENT_SCENE;
-        if (may_hold_scene(image) && (!found->scene || image->game.width > found->scene->game.width))
-            found->scene = image;
+    } else if (may_hold_scene(image) && (!found->scene || image->game.width > found->scene->game.width)) {
+        found->scene = image;
     }
 }
 

@@ -25,7 +25,7 @@ struct bound_images {
     struct image *written; /* an image with two eyes that it stores to */
     bool scene_in_array;   /* a run-time index may pick such an image */
     bool reads_attachment;
-    bool reads_eyes; /* any image with two, scaled or not */
+    bool reads_eyes; /* any image that the scene has reached, scaled or not */
     uint32_t pixel_samplers, eye_arrays;
 };
 struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader);

@@ -218,10 +218,10 @@ static void judge_on_screen(struct command *command, const struct evidence *evid
     if (pipeline->facts.role != NO_ROLE) {
         judge_by_profile(command, (enum spirv_role)pipeline->facts.role, judgement);
     } else if (is_shadow_pass(&command->pass)) {
-decide(judgement, SPIRV_ROLE_STILL, "it draws a shadow map");
-judgement->steady = true;
-image_note_use(command->device, command->pass.depth, USE_SAME_IN_BOTH_EYES);
-} else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
+        decide(judgement, SPIRV_ROLE_STILL, "it draws a shadow map");
+        judgement->steady = true;
+        image_note_use(command->device, command->pass.depth, USE_SAME_IN_BOTH_EYES);
+    } else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
         send_to_hud(command, judgement, SPIRV_ROLE_HUD, "it is 3D in a small viewport");
     } else if (evidence->flat || !evidence->tested || (pipeline->seen_2d && is_over_content(command, judgement))) {
         judge_doubtful(command, evidence, judgement);
@@ -235,6 +235,15 @@ image_note_use(command->device, command->pass.depth, USE_SAME_IN_BOTH_EYES);
     if (small)
         judgement->votes = judgement->fills_view = judgement->unclipped = false;
     judgement->votes &= evidence->position == SPIRV_POSITION_MATRIX;
+}
+
+/* For the rest of this run it has the left eye's picture for both. Tiny targets measure brightness, and stay single. */
+static void note_single_reader(struct command *command)
+{
+    struct image *target = command->pass.colour;
+    image_note_content(target, CONTENT_SCENE);
+    if (target && MIN(target->game.width, target->game.height) >= SMALLEST_UNSCALED)
+        image_note_use(command->device, target, USE_PER_EYE);
 }
 
 static void judge_off_screen(struct command *command, const struct evidence *evidence, struct judgement *judgement)
@@ -251,6 +260,8 @@ static void judge_off_screen(struct command *command, const struct evidence *evi
         decide(judgement, SPIRV_ROLE_STILL, "it draws a shadow map");
     else if (doubled && reads_scene(&images))
         judge_scene_reader(command, &images, judgement);
+    else if (images.scene || images.reads_eyes)
+        note_single_reader(command);
 }
 
 struct judgement judge_draw(struct command *command)

@@ -175,6 +175,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
         .has_camera = camera.has_camera,
         .hud = screen->hud.handle,
         .hud_extent = screen->hud_extent,
+        .hud_upside_down = frame->now.hud_upside_down,
     };
     describe_camera(&camera, &finished->link);
     if (camera.stereo) {

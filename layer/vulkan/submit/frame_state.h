@@ -29,7 +29,7 @@ struct frame {
         bool latched;
         struct link_poses poses;
         int64_t latch_ns;
-        bool has_hud, hud_linear;
+        bool has_hud, hud_linear, hud_upside_down;
         VkImage depth; /* the one that holds most of the world */
         float depth_weight, world_weight;
         uint32_t samples, flow_count;

@@ -8,6 +8,7 @@
 #define MAX_SAMPLES_IN_FRAME 96
 /* After a fault, stereo returns only once it has stayed away this long, so that the picture does not flicker. */
 #define FAULT_FRAMES 30
+#define UNSHOWN_WEIGHT 0.25f
 
 struct reading {
     struct device *device;
@@ -70,8 +71,11 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     }
     const struct image *target = reading->colour ? reading->colour : reading->depth;
     bool upside_down = target && target->upside_down;
+    /* A target that is not known to reach the swapchain may hold a reflection or another camera's view. */
+    bool shown = target && (target->is_swapchain || target->shown_frame + 1 >= frame->number);
+    float weight = sample->weight * (shown ? 1 : UNSHOWN_WEIGHT);
     struct stereo_draw draw = {
-        .weight = sample->weight,
+        .weight = weight,
         .viewport = {sample->viewport.width, sample->viewport.height},
         .up = (sample->viewport.height < 0) != upside_down ? 1 : -1,
         .depth_from_minus_one = sample->depth_from_minus_one,
@@ -83,7 +87,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     if (reading->depth && sample->writes_depth) {
         image_note_use(reading->device, reading->depth, USE_PER_EYE);
         reading->depth->upside_down = upside_down;
-        credit_depth(frame, reading->depth, sample->weight);
+        credit_depth(frame, reading->depth, weight);
     }
 }
 
@@ -103,6 +107,7 @@ static void read_hud(struct reading *reading, struct screen *screen, bool linear
     screen->hud_cleared_frame = frame->number;
     frame->now.has_hud = true;
     frame->now.hud_linear = linear;
+    frame->now.hud_upside_down = reading->colour && reading->colour->upside_down;
 }
 
 static void read_flow(struct reading *reading, struct flow flow)
