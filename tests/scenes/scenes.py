@@ -120,6 +120,7 @@ HUD = {
     "hud_world_pipeline": "hud_shader=world shader=mvp",
     "hud_dynamic_depth_test": "hud_shader=world shader=mvp pipelines=dynamic_state",
     "hud_texture": "hud_pass=texture",
+    "hud_texture_same_size": Scene("hud_pass=texture", window=EYE),
     "hud_scissor": "hud=scissor",
     "hud_stencil": "hud=stencil",
     "hud_inset": "hud=inset",

@@ -151,7 +151,7 @@ static void create_version2(struct pass *pass, const VkRenderPassCreateInfo *old
 
 static void create_render_pass(struct pass *pass, const struct attachments *list)
 {
-    VkAttachmentReference written[MAX_ATTACHMENTS], read[MAX_ATTACHMENTS];
+    VkAttachmentReference written[MAX_ATTACHMENTS] = {0}, read[MAX_ATTACHMENTS] = {0};
     for (uint32_t i = 0; i < list->count; i++) {
         written[i] = (VkAttachmentReference){i, list->layouts[i]};
         read[i] = (VkAttachmentReference){i, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
