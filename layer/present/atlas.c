@@ -3,38 +3,18 @@
 #include "base/log.h"
 #include "base/util.h"
 
-#include <stdlib.h>
-
 bool atlas_choose_format(XrSession session, struct atlas_format *format)
 {
     /* Runtimes take every format that is not sRGB for linear light, which eight bits hold too coarsely. */
-    static const struct atlas_format usable[] = {
-        {VK_FORMAT_R8G8B8A8_SRGB},
-        {VK_FORMAT_B8G8R8A8_SRGB},
-        {VK_FORMAT_R16G16B16A16_SFLOAT, true},
-        {VK_FORMAT_R16G16B16A16_UNORM, true},
-        {VK_FORMAT_R32G32B32A32_SFLOAT, true},
-        {VK_FORMAT_R8G8B8A8_UNORM, true},
-        {VK_FORMAT_B8G8R8A8_UNORM, true},
-    };
-    uint32_t count = 0;
-    if (!XR_CALL(xrEnumerateSwapchainFormats, session, 0, &count, NULL))
-        return false;
-    int64_t *offered = calloc(count + 1, sizeof *offered);
-    if (!offered || !XR_CALL(xrEnumerateSwapchainFormats, session, count, &count, offered))
-        count = 0;
-    size_t best = COUNT_OF(usable);
-    for (uint32_t i = 0; i < count; i++)
-        for (size_t k = 0; k < best; k++)
-            if (offered[i] == usable[k].format)
-                best = k;
-    free(offered);
-    if (best == COUNT_OF(usable)) {
+    static const VkFormat usable[] = {VK_FORMAT_R8G8B8A8_SRGB,       VK_FORMAT_B8G8R8A8_SRGB,
+                                      VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R16G16B16A16_UNORM,
+                                      VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R8G8B8A8_UNORM,
+                                      VK_FORMAT_B8G8R8A8_UNORM,      VK_FORMAT_UNDEFINED};
+    format->format = swapchain_choose_format(session, usable);
+    format->linear = !gpu_format_is_srgb(format->format);
+    if (!format->format)
         log_warn("the runtime offers no colour format with alpha that can be used; the game plays flat");
-        return false;
-    }
-    *format = usable[best];
-    return true;
+    return format->format;
 }
 
 static VkExtent2D shrink_into(VkExtent2D extent, int64_t width, int64_t height)
@@ -86,31 +66,12 @@ struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D sh
 bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent,
                 bool readable)
 {
-    XrSwapchainCreateInfo info = {XR_TYPE_SWAPCHAIN_CREATE_INFO,
-                                  .usageFlags = XR_SWAPCHAIN_USAGE_COLOR_ATTACHMENT_BIT |
-                                                XR_SWAPCHAIN_USAGE_SAMPLED_BIT |
-                                                (readable ? XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT : 0),
-                                  .format = format,
-                                  .sampleCount = 1,
-                                  .width = extent.width,
-                                  .height = extent.height,
-                                  .faceCount = 1,
-                                  .arraySize = 1,
-                                  .mipCount = 1};
-    *atlas = (struct atlas){0};
-    XrSwapchain swapchain;
-    if (!XR_CALL(xrCreateSwapchain, session, &info, &swapchain))
-        return false;
-    *atlas = (struct atlas){swapchain, extent, .readable = readable};
-
-    XrSwapchainImageVulkan2KHR images[ATLAS_IMAGES_MAX];
-    for (size_t i = 0; i < ATLAS_IMAGES_MAX; i++)
-        images[i] = (XrSwapchainImageVulkan2KHR){XR_TYPE_SWAPCHAIN_IMAGE_VULKAN2_KHR};
-    uint32_t count = 0;
+    *atlas = (struct atlas){.readable = readable};
     bool ok =
-        XR_CALL(xrEnumerateSwapchainImages, swapchain, ATLAS_IMAGES_MAX, &count, (XrSwapchainImageBaseHeader *)images);
-    for (; ok && atlas->count < count; atlas->count++)
-        ok = compose_target_init(&atlas->targets[atlas->count], composer, images[atlas->count].image, extent);
+        swapchain_init(&atlas->swapchain, session, format, extent,
+                       XR_SWAPCHAIN_USAGE_COLOR_ATTACHMENT_BIT | (readable ? XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT : 0));
+    for (uint32_t i = 0; ok && i < atlas->swapchain.count; i++)
+        ok = compose_target_init(&atlas->targets[i], composer, atlas->swapchain.images[i], extent);
     if (!ok)
         atlas_finish(atlas, composer);
     return ok;
@@ -118,35 +79,8 @@ bool atlas_init(struct atlas *atlas, XrSession session, struct composer *compose
 
 void atlas_finish(struct atlas *atlas, struct composer *composer)
 {
-    for (uint32_t i = 0; i < atlas->count; i++)
+    for (uint32_t i = 0; i < atlas->swapchain.count; i++)
         compose_target_finish(&atlas->targets[i], composer);
-    if (atlas->swapchain)
-        XR_CALL(xrDestroySwapchain, atlas->swapchain);
+    swapchain_finish(&atlas->swapchain);
     *atlas = (struct atlas){0};
-}
-
-bool atlas_acquire(struct atlas *atlas, int64_t timeout_ns, const struct compose_target **target)
-{
-    *target = NULL;
-    XrSwapchainImageAcquireInfo acquire = {XR_TYPE_SWAPCHAIN_IMAGE_ACQUIRE_INFO};
-    if (!atlas->acquired &&
-        (!XR_CALL(xrAcquireSwapchainImage, atlas->swapchain, &acquire, &atlas->index) || atlas->index >= atlas->count))
-        return false;
-    atlas->acquired = true;
-    if (!atlas->waited) {
-        XrSwapchainImageWaitInfo wait = {XR_TYPE_SWAPCHAIN_IMAGE_WAIT_INFO, .timeout = timeout_ns};
-        XrResult result = xrWaitSwapchainImage(atlas->swapchain, &wait);
-        if (!xr_ok(result, "xrWaitSwapchainImage"))
-            return false;
-        atlas->waited = result != XR_TIMEOUT_EXPIRED;
-    }
-    *target = atlas->waited ? &atlas->targets[atlas->index] : NULL;
-    return true;
-}
-
-bool atlas_release(struct atlas *atlas)
-{
-    XrSwapchainImageReleaseInfo info = {XR_TYPE_SWAPCHAIN_IMAGE_RELEASE_INFO};
-    atlas->acquired = atlas->waited = false;
-    return XR_CALL(xrReleaseSwapchainImage, atlas->swapchain, &info);
 }

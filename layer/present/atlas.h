@@ -3,7 +3,7 @@
 #pragma once
 
 #include "present/compose/compose.h"
-#include "present/runtime.h"
+#include "present/swapchain.h"
 
 /* A runtime's filter reads a little past a rectangle, so each is drawn this much larger, with its edge stretched. */
 #define ATLAS_BLEED 4
@@ -25,26 +25,13 @@ struct atlas_layout {
 struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D sheet, VkExtent2D limit);
 VkRect2D atlas_with_bleed(VkRect2D rect);
 
-#define ATLAS_IMAGES_MAX 16
-
 struct atlas {
-    XrSwapchain swapchain;
-    VkExtent2D extent;
-    struct compose_target targets[ATLAS_IMAGES_MAX];
-    uint32_t count;
-    uint32_t index;
+    struct swapchain swapchain;
+    struct compose_target targets[SWAPCHAIN_IMAGES_MAX];
     bool readable; /* for dumps */
-    bool acquired;
-    bool waited;
 };
 
 /* Leaves a zeroed atlas on failure. One may be finished. */
 bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent,
                 bool readable);
 void atlas_finish(struct atlas *atlas, struct composer *composer);
-
-/* Gets the next image, or sets `target` to NULL if the runtime has not let go of it in time; a later call goes on
- * waiting for the same one. Both return false on a failure. */
-bool atlas_acquire(struct atlas *atlas, int64_t timeout_ns, const struct compose_target **target);
-/* Only when the GPU has finished: SteamVR shows an image as soon as it is released. */
-bool atlas_release(struct atlas *atlas);

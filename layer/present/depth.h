@@ -8,11 +8,8 @@
 struct depth {
     bool given_up;
     struct depth_pass pass;
-    XrSwapchain swapchain;
-    VkExtent2D extent; /* of both eyes */
-    struct depth_target targets[ATLAS_IMAGES_MAX];
-    uint32_t count, index;
-    bool acquired;
+    struct swapchain swapchain; /* both eyes, side by side */
+    struct depth_target targets[SWAPCHAIN_IMAGES_MAX];
 
     bool image_is_pending;
     /* Of the left eye; the type is 0 for an image without depth. */

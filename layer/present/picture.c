@@ -148,13 +148,15 @@ static struct atlas_layout lay_out(const struct picture *picture, const struct l
 static bool make_room(struct picture *picture, VkExtent2D needed)
 {
     struct atlas *atlas = &picture->atlas;
-    if (picture->outgrown.swapchain != picture->shown.swapchain)
+    if (picture->outgrown.swapchain.handle != picture->shown.swapchain)
         atlas_finish(&picture->outgrown, picture->composer);
     bool readable = *options()->dump_dir;
-    if (atlas->readable >= readable && needed.width <= atlas->extent.width && needed.height <= atlas->extent.height)
+    if (atlas->readable >= readable && needed.width <= atlas->swapchain.extent.width &&
+        needed.height <= atlas->swapchain.extent.height)
         return true;
-    VkExtent2D extent = {MAX(needed.width, atlas->extent.width), MAX(needed.height, atlas->extent.height)};
-    if (atlas->swapchain && atlas->swapchain == picture->shown.swapchain)
+    VkExtent2D extent = {MAX(needed.width, atlas->swapchain.extent.width),
+                         MAX(needed.height, atlas->swapchain.extent.height)};
+    if (atlas->swapchain.handle && atlas->swapchain.handle == picture->shown.swapchain)
         picture->outgrown = *atlas;
     else
         atlas_finish(atlas, picture->composer);
@@ -280,11 +282,12 @@ static void record_shot(struct picture *picture, const struct compose_target *ta
 static bool begin_image(struct picture *picture, const struct refresh *refresh, const struct atlas_layout *layout,
                         const struct compose_target **target)
 {
-    if (!make_room(picture, layout->extent) || !atlas_acquire(&picture->atlas, refresh->period_ns / 2, target))
+    if (!make_room(picture, layout->extent) || !swapchain_acquire(&picture->atlas.swapchain, refresh->period_ns / 2))
         return false;
+    *target = picture->atlas.swapchain.waited ? &picture->atlas.targets[picture->atlas.swapchain.index] : NULL;
     if (!*target)
         return true;
-    picture->pending = (struct contents){picture->atlas.swapchain, *layout};
+    picture->pending = (struct contents){picture->atlas.swapchain.handle, *layout};
     return graphics_begin(picture->graphics);
 }
 
@@ -354,7 +357,7 @@ bool picture_release(struct picture *picture)
 {
     if (!picture->pending.swapchain)
         return true;
-    bool ok = atlas_release(&picture->atlas);
+    bool ok = swapchain_release(&picture->atlas.swapchain);
     picture->shown = picture->pending;
     bool had_bars = picture->bars.seen;
     bars_collect(&picture->bars);

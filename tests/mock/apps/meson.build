@@ -8,5 +8,5 @@ executable('native-app-virtual', 'native_app.c', 'virtual_clock.c', c_args: '-DV
 
 # It has the helper's name, by which the options, the log and the API layer know it.
 executable('unflat-present', 'session_model.c', 'virtual_clock.c', export_dynamic: true,
-  objects: present_exe.extract_objects('depth.c', 'depth_pass.c', 'layers.c', 'loop.c', 'refresh_rate.c', 'runtime.c'),
+  objects: present_exe.extract_objects('depth.c', 'depth_pass.c', 'layers.c', 'loop.c', 'refresh_rate.c', 'runtime.c', 'swapchain.c'),
   dependencies: [client_dep, handover_dep, link_dep, synthesis_dep])
