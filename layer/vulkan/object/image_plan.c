@@ -50,11 +50,24 @@ static struct screen *screen_ahead_of_swapchain(struct device *device, VkExtent2
     return NULL;
 }
 
+/* An icon can have the screen's shape by chance. A game's small targets are halves of halves, rounded either way. */
+static bool is_level_or_large(const struct screen *screen, VkExtent2D extent)
+{
+    for (uint32_t level = 1; level < 12; level++)
+        if (extent.width - level_extent(screen->game, level).width <= 1)
+            return true;
+    return 4 * extent.width >= screen->game.width;
+}
+
 static struct screen *screen_for_target(struct device *device, const VkImageCreateInfo *info, VkExtent2D extent)
 {
     struct screen *screen = screen_find(device, extent, false);
     if (screen && extent_equal(screen->game, extent))
         return screen;
+    if (screen && may_be_texture(info) && !is_level_or_large(screen, extent)) {
+        screen_release(device, screen);
+        screen = NULL;
+    }
     /* After a resize, a target for the new window has the shape of the old one as often as not. */
     if (info->usage & ATTACHMENT_USAGE && info->mipLevels == 1 && extent.height >= 120) {
         struct screen *ahead = screen_ahead_of_swapchain(device, extent);
