@@ -166,8 +166,8 @@ bool edit_has_patch(struct edit *edit, uint32_t at);
 struct ssa edit_mute(struct edit *edit, uint32_t at);
 /* Changes the draft's operands. Returns false if it has written the instruction itself. */
 bool edit_apply_patches(struct edit *edit, struct draft *draft);
-/* The PATCH_PROJECT of the instruction, or NULL. */
-const struct patch *edit_projection_at(const struct edit *edit, uint32_t at);
+/* The current instruction's patch of that kind, or NULL. */
+const struct patch *edit_patch_at(const struct edit *edit, uint32_t at, enum patch_kind kind);
 const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at);
 /* Records a depth read at `uv` of the eye's image, which the shader took for `asked`; `units` make a coordinate of it.
  */
@@ -177,6 +177,9 @@ struct depth_read {
 };
 /* How far a place in the game's view moves, for an image of that shape. */
 struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa uv, const struct image_shape *shape);
+/* `uv`, with its steps from the pixel's own place made real texels. */
+struct ssa edit_shorten_steps(struct edit *edit, const struct patch *patch, struct ssa uv,
+                              const struct image_shape *shape);
 void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read);
 void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
 void edit_prepare_screen(struct edit *edit);

@@ -167,9 +167,10 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
     bool in_pixels = is_listed(edit, draft->words[3], edit->how->pixel_samplers);
-    const struct patch *projected = edit_projection_at(edit, draft->at);
+    const struct patch *projected = edit_patch_at(edit, draft->at, PATCH_PROJECT);
+    const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
     struct image_shape shape = {0};
-    if (site || in_pixels || projected || edit->read_scene.id || edit->scene_place.id) {
+    if (site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_place.id) {
         shape = edit_image_shape(edit, draft->words[3]);
         read.game_size = game_size(edit, &shape);
         read.valid = shape.scaled;
@@ -179,7 +180,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
         read.units = read.game_size;
         read.asked = emit_divide(out, read.asked, read.game_size);
     }
-    read.uv = read.asked;
+    read.uv = steps ? edit_shorten_steps(edit, steps, read.asked, &shape) : read.asked;
     if (projected && !projected->moved)
         read.uv = emit_add(out, read.uv, edit_project(edit, projected, read.uv, &shape));
     if (projected && site)

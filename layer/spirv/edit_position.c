@@ -220,25 +220,38 @@ static struct ssa camera_rows(struct edit *edit)
     return emit_load(out, chosen);
 }
 
-/* Tells a reflection from a spot light's shadow. A stretched model hides the field of view, but not the depth range. */
+/* A stretched model hides the field of view, but the world's still puts its axes at right angles. Any would, for a
+ * model that is square to the camera, so the tolerance shrinks to nothing there. */
+static struct ssa fits_stretched(struct edit *edit, struct ssa world)
+{
+    struct emitter *out = &edit->out;
+    struct ssa rows[3];
+    for (int i = 0; i < 2; i++)
+        rows[i] = emit_divide(out, matrix_row(edit, 0, i), emit_component(out, world, i));
+    rows[2] = matrix_row(edit, 0, 3);
+    struct ssa squares = emit_float(out, 0);
+    for (int i = 0; i < 3; i++)
+        squares = emit_fma(out, rows[i], rows[i], squares);
+    struct ssa inverse_lengths = emit_glsl1(out, GLSLstd450InverseSqrt, squares);
+    struct ssa cosines = emit_float(out, 0);
+    struct ssa products = {0};
+    for (int i = 0; i < 3; i++) {
+        struct ssa row = emit_multiply(out, rows[i], inverse_lengths);
+        products = emit_multiply(out, row, emit_pick(out, row, "yzx"));
+        cosines = emit_add(out, cosines, products);
+    }
+    struct ssa obliqueness = emit_subtract(out, emit_glsl1(out, GLSLstd450Length, products), emit_float(out, 1e-4f));
+    return emit_binary(out, SpvOpFOrdLessThan, emit_glsl1(out, GLSLstd450Length, cosines),
+                       emit_multiply(out, obliqueness, emit_float(out, SIGNATURE_TOLERANCE)));
+}
+
+/* Tells a reflection from a spot light's shadow, or from the picture on a monitor. */
 static struct ssa has_world_camera(struct edit *edit)
 {
     struct emitter *out = &edit->out;
-    struct ssa own = own_signature(edit);
-    struct ssa tolerance = emit_float(out, SIGNATURE_TOLERANCE);
-    struct ssa same_view =
-        emit_all(out, emit_pick(out, emit_near(out, own, camera_signature(edit, 0), tolerance), "xy"));
-
-    const uint32_t(*matrix)[4] = edit->shader->position.matrix[0];
-    struct ssa slope = emit_pick(out, own, "z");
-    struct ssa w = edit_uniform(edit, matrix[3][3]);
-    struct ssa offset = emit_subtract(out, edit_uniform(edit, matrix[2][3]), emit_multiply(out, slope, w));
-    struct ssa world = emit_block(out, offsetof(struct eye_block, depth_slope), NO_ROWS);
-    struct ssa ratio = emit_divide(out, offset, emit_pick(out, world, "y"));
-    struct ssa same_depth = emit_and(out, emit_near(out, ratio, emit_float(out, 1), tolerance),
-                                     emit_near(out, slope, emit_pick(out, world, "x"), emit_float(out, 1e-5f)));
-    struct ssa square = emit_near(out, emit_pick(out, own, "x"), emit_pick(out, own, "y"), tolerance);
-    return emit_or(out, same_view, emit_and(out, same_depth, emit_unary(out, SpvOpLogicalNot, square)));
+    struct ssa world = camera_signature(edit, 0);
+    struct ssa near = emit_near(out, own_signature(edit), world, emit_float(out, SIGNATURE_TOLERANCE));
+    return emit_or(out, emit_all(out, emit_pick(out, near, "xy")), fits_stretched(edit, world));
 }
 
 /* Whether the model's origin is so near the camera, beside the vertex, that it is meant to be there. */

@@ -8,6 +8,8 @@ static bool applies(const struct edit *edit, const struct patch *patch)
 {
     if (edit->how->pass != SPIRV_PASS_SCREEN || edit->how->role == SPIRV_ROLE_STILL)
         return false;
+    if (patch->kind == PATCH_STEP)
+        return edit->how->role == SPIRV_ROLE_SCREEN;
     if (patch->kind == PATCH_RESCALE)
         return edit->used_sites >> edit->shader->screen.sites[patch->site].slot & 1;
     for (int i = 0; i < PATCH_LEAVES; i++)
@@ -33,12 +35,12 @@ bool edit_has_patch(struct edit *edit, uint32_t at)
     return edit->next_patch < plan->patch_count && plan->patches[edit->next_patch].at == at;
 }
 
-const struct patch *edit_projection_at(const struct edit *edit, uint32_t at)
+const struct patch *edit_patch_at(const struct edit *edit, uint32_t at, enum patch_kind kind)
 {
     const struct screen_plan *plan = &edit->shader->screen;
     for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == at; i++) {
         const struct patch *patch = &plan->patches[i];
-        if (patch->kind == PATCH_PROJECT && applies(edit, patch))
+        if (patch->kind == kind && applies(edit, patch))
             return patch;
     }
     return NULL;

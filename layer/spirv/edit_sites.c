@@ -158,26 +158,55 @@ struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa
     return emit_select(out, follows, emit_subtract(out, moved, uv), emit_float(out, 0));
 }
 
-static struct ssa load_varying(struct edit *edit, const struct varying_gradient *gradient)
+static struct ssa load_varying(struct edit *edit, uint32_t variable, uint32_t vector)
 {
     struct emitter *out = &edit->out;
-    uint32_t operands[1 + READER_MAX_NESTING] = {gradient->variable};
-    uint32_t type = reader_pointee(edit->reader, gradient->variable);
-    uint32_t scalar = gradient->vector;
+    uint32_t operands[1 + READER_MAX_NESTING] = {variable};
+    uint32_t type = reader_pointee(edit->reader, variable);
+    uint32_t scalar = vector;
     uint32_t length = reader_path_to_vector(edit->reader, &type, &scalar, operands + 1);
     for (uint32_t i = 1; i <= length; i++)
         operands[i] = emit_uint(out, operands[i]).id;
-    uint32_t pointer = gradient->variable;
+    uint32_t pointer = variable;
     if (length)
         pointer = emit_result(out, SpvOpAccessChain, emit_pointer_type(out, SpvStorageClassInput, type), operands,
                               1 + length);
-    return emit_load(out, (struct ssa){pointer, SCALAR_FLOAT, gradient->across.size});
+    return emit_load(out, ssa_typed(edit->reader, pointer, type));
+}
+
+struct ssa edit_shorten_steps(struct edit *edit, const struct patch *patch, struct ssa uv,
+                              const struct image_shape *shape)
+{
+    const float longest_step = 16; /* a shared function may be asked for any place */
+    struct emitter *out = &edit->out;
+    struct ssa game_size = emit_divide(out, shape->size, shape->scale);
+    for (unsigned axis = 0; axis < 2; axis++) {
+        const struct leaf *leaf = &patch->leaves[axis];
+        const struct leaf *step = &patch->leaves[2 + axis];
+        if (leaf->kind == LEAF_NONE)
+            continue;
+        struct ssa own =
+            leaf->kind == LEAF_PIXEL ? edit_game_frag_coord(edit) : load_varying(edit, leaf->variable, leaf->vector);
+        own = emit_multiply(out, emit_component(out, own, leaf->axis), edit_uniform(edit, leaf->factor));
+        struct ssa asked = emit_component(out, uv, axis);
+        struct ssa size = emit_component(out, game_size, axis);
+        struct ssa in_texels = emit_near(out, asked, own, emit_divide(out, emit_float(out, longest_step), size));
+        if (step->kind == LEAF_PIXEL) {
+            struct ssa texels =
+                emit_glsl1(out, GLSLstd450FAbs, emit_multiply(out, edit_uniform(edit, step->factor), size));
+            in_texels = emit_and(out, in_texels, emit_near(out, texels, emit_float(out, 1), emit_float(out, 0.02f)));
+        }
+        struct ssa real = emit_add(
+            out, own, emit_divide(out, emit_subtract(out, asked, own), emit_component(out, shape->scale, axis)));
+        uv = emit_with_component(out, uv, axis, emit_select(out, emit_and(out, in_texels, shape->scaled), real, asked));
+    }
+    return uv;
 }
 
 static void measure_gradient(struct edit *edit, const struct varying_gradient *gradient)
 {
     struct emitter *out = &edit->out;
-    struct ssa value = load_varying(edit, gradient);
+    struct ssa value = load_varying(edit, gradient->variable, gradient->vector);
     struct ssa scale = edit_scale(edit);
     struct ssa across = emit_multiply(out, emit_unary(out, SpvOpDPdx, value), emit_pick(out, scale, "x"));
     struct ssa down = emit_multiply(out, emit_unary(out, SpvOpDPdy, value), emit_pick(out, scale, "y"));

@@ -163,8 +163,7 @@ uint32_t finder_distance_texel(const struct graph *graph, uint32_t node)
     return texel_divided_by(graph, finder_distance_division(graph, node));
 }
 
-/* The axis of the image size that a node is, as a float, or READER_NONE. */
-static uint32_t size_axis(const struct graph *graph, uint32_t node)
+uint32_t finder_size_axis(const struct graph *graph, uint32_t node)
 {
     if (graph_is(graph, node, SpvOpConvertSToF) || graph_is(graph, node, SpvOpConvertUToF))
         node = graph->nodes[node].a;
@@ -196,7 +195,7 @@ struct leaf finder_leaf(struct finder *finder, struct form_term term)
     uint32_t numerator;
     uint32_t scale;
     uint32_t division = form_quotient(graph, term.atom, &numerator, &scale);
-    uint32_t axis = division ? size_axis(graph, graph->nodes[division].b) : READER_NONE;
+    uint32_t axis = division ? finder_size_axis(graph, graph->nodes[division].b) : READER_NONE;
     struct form_term pixel;
     if (axis >= 2 || !finder_single_term(finder, numerator, FORM_CONVERSIONS, &pixel))
         return (struct leaf){LEAF_NONE};

@@ -52,6 +52,8 @@ uint32_t finder_core(const struct graph *graph, uint32_t node);
 /* Of a node that is affine in one over something affine in a texel: that division, and that texel; or NODE_UNKNOWN. */
 uint32_t finder_distance_division(const struct graph *graph, uint32_t node);
 uint32_t finder_distance_texel(const struct graph *graph, uint32_t node);
+/* The axis of the image size that a node is, as a float, or READER_NONE. */
+uint32_t finder_size_axis(const struct graph *graph, uint32_t node);
 struct leaf finder_leaf(struct finder *finder, struct form_term term);
 /* The site of a depth value, and the cores of its texture coordinate. */
 uint8_t finder_site(struct finder *finder, uint32_t depth, bool linear, uint32_t cores[2]);
@@ -81,6 +83,10 @@ int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_
  * one instruction that divides both x and y. */
 bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch);
 void finder_find_projections(struct finder *finder);
+
+/* find_steps.c */
+
+void finder_find_steps(struct finder *finder);
 
 /* find_mutes.c, which comes last. The patches must be in order, and are not afterwards. */
 

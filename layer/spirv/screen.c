@@ -136,6 +136,7 @@ static void find_all(struct finder *finder)
         if (nodes[node].op == NODE_CHAIN && nodes[nodes[node].b].flags & NODE_PIXEL)
             find_tiles(finder, nodes[node].b);
     }
+    finder_find_steps(finder);
     if (finder->reader->stage == SPIRV_COMPUTE)
         find_pixel_conversions(finder);
     struct screen_plan *plan = finder->plan;

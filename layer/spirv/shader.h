@@ -82,8 +82,9 @@ enum patch_kind {
     PATCH_DIVISOR,    /* the operand is the w of a projected place in the game's view: it is kept for what follows */
     PATCH_QUOTIENT,   /* the result has that place's x and y over w: they move to the eye's view */
     PATCH_PROJECT,    /* the image is read at such a place: it moves here, unless its quotient did */
-    PATCH_PHASE,      /* the result is a compute shader's pixel coordinate, as a float */
-    PATCH_MUTE,       /* a call of a function whose `gated` patches are meant for other calls */
+    PATCH_STEP,  /* the image is read some of the game's texels from the pixel's own place: they become real ones */
+    PATCH_PHASE, /* the result is a compute shader's pixel coordinate, as a float */
+    PATCH_MUTE,  /* a call of a function whose `gated` patches are meant for other calls */
     PATCH_KINDS,
 };
 
@@ -102,7 +103,9 @@ struct patch {
     bool y_as_clip;  /* of PATCH_QUOTIENT: v runs the way that the viewport turns clip y */
     bool moved;      /* of PATCH_PROJECT: its quotient has a patch */
     /* PATCH_QUOTIENT has components, not leaves: u and v are [0] and [1]'s `factor` times the result's `axis`, plus
-     * [2] and [3]'s `factor`. The `variable`s are the images that are read there. */
+     * [2] and [3]'s `factor`. The `variable`s are the images that are read there.
+     * PATCH_STEP has the own place in [0] and [1], and the size of a step in [2] and [3]: a LEAF_PIXEL's `factor`,
+     * which may or may not be a texel's, or a LEAF_FRACTION of the image's size. */
     struct leaf leaves[PATCH_LEAVES];
 };
 

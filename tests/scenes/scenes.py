@@ -188,8 +188,6 @@ SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
 # What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
 KNOWN_FAILURES = {
     "hud_texture": "a HUD that the game draws to a target of its own passes through the eye's size, which blurs it",
-    "monitor_wide": "another camera's picture moves with the head, unless its target is a power-of-two square",
-    "post_texels": "a step of one texel, from a uniform, is still a texel of the window and not of the eye",
     "clustered_behind": "the game makes light lists only for its own field of view",
     "shadow_screen_sized": "on a game's first run such a map is scaled like a screen, so its texels fall elsewhere",
 }

@@ -222,6 +222,8 @@ static void screen_uses_are_found_and_look_alikes_are_not(void **state)
         {"screen.frag-pixel_velocity", HAS(DIVISOR) | HAS(QUOTIENT) | HISTORY},
         {"effects.comp-sky", HAS(UNPROJECT) | HAS(PHASE), true},
         {"screen.frag-plain_velocity"},
+        {"screen.frag-steps", HAS(STEP)},
+        {"screen.frag-plain_shift"},
         {"screen.frag-plain_fog"},
         {"screen.frag-plain_grade"},
         {"screen.frag-plain_blur"},

@@ -85,6 +85,11 @@ void main()
 #elif defined(TILES)
     ivec3 cell = ivec3(gl_FragCoord.xy * size.zw * 16.0, log2(lens.z / (gl_FragCoord.z - lens.w)));
     color = lists[(cell.z * 16 + cell.y) * 16 + cell.x];
+#elif defined(STEPS)
+    color = texture(colors, uv + vec2(-1.0, 2.0) * size.zw) + texture(colors, (gl_FragCoord.xy + color.xy + 1.0) * size.zw);
+    color += texture(colors, uv + color.xy / vec2(textureSize(colors, 0)));
+#elif defined(PLAIN_SHIFT)
+    color = texture(colors, uv + 0.25 + size.zw);
 #elif defined(MIRROR)
     color = texture(colors, projected) + texture(depths, vec2(projected.x, 1.0 - projected.y));
 #elif defined(PLAIN_VELOCITY)
