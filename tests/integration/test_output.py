@@ -137,6 +137,12 @@ def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
     assert "leaked=0" in game.quit().output
 
 
+def test_a_swapchain_is_replaced_while_another_thread_presents_to_it(lab):
+    Mock(lab)
+    run = lab.run(puppet("open 0 3d", "race 40", "frames 5"), env=sabotage(), dump=[45])
+    assert shows(run.dump(45).left, GREEN) and "leaked=0" in run.output
+
+
 def test_changing_swapchains_is_valid(lab):
     Mock(lab)
     run = lab.run(puppet("open 0 3d paced", "frames 6", "churn 6", "close 0", "open 0 headless", "frames 3"),

@@ -5,6 +5,7 @@
  *   frames N          draws every window N times
  *   play              draws from now on, between commands
  *   churn N           N times: draws, changes window 0's size or present mode, and makes its swapchain anew
+ *   race N            N times: makes window 0's swapchain anew while another thread presents to it
  *   fork              one child that exits at once and one that outlives the game
  *   instances N       makes and destroys N instances        compute    opens a device and closes it
  *   stats             prints frames, the longest one, descriptors, threads and memory
@@ -199,6 +200,9 @@ static void obey(char *line)
         playing = true;
     } else if (!strcmp(verb, "churn")) {
         churn(count);
+    } else if (!strcmp(verb, "race")) {
+        for (int i = 0; i < count; i++)
+            window_race(&windows[0], i * 25);
     } else if (!strcmp(verb, "fork")) {
         fork_children();
     } else if (!strcmp(verb, "stats")) {

@@ -5,7 +5,7 @@ foreach name : ['quad.vert', 'quad.frag']
 endforeach
 
 executable('puppet', 'device.c', 'main.c', 'scene.c', 'window.c', puppet_shaders, include_directories: includes,
-  dependencies: [dependency('vulkan'), dependency('xcb'), libm])
+  dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 
 shared_library('saboteur', 'saboteur.c', include_directories: includes, dependencies: libdl)
 configure_file(input: 'saboteur.json.in', output: 'saboteur.json', copy: true)

@@ -69,6 +69,8 @@ void window_resize(struct window *window, VkExtent2D size);
 /* Makes a new swapchain from the old one, which with `hold` has an image acquired. */
 void window_rebuild(struct window *window, bool hold);
 void window_draw(struct window *window);
+/* Replaces the swapchain while another thread presents to it, as Zink does. */
+void window_race(struct window *window, unsigned head_start_us);
 /* Saves what the X server shows, as a PPM. */
 void window_save(const struct window *window, const char *path);
 

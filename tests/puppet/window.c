@@ -1,7 +1,9 @@
 #include "puppet.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define PATIENCE_NS UINT64_C(100000000000)
 #define PLACE_WIDTH 400 /* windows stand side by side, so that none hides another */
@@ -212,22 +214,57 @@ static VkResult present(struct window *window, uint32_t index)
     return result;
 }
 
+/* Acquires an image and draws into it. */
+static VkResult render(const struct window *window, uint32_t *index)
+{
+    const struct device *device = window->device;
+    const struct chain *chain = &window->chain;
+    VkResult result =
+        vkAcquireNextImageKHR(device->handle, chain->handle, PATIENCE_NS, chain->acquired, VK_NULL_HANDLE, index);
+    if (result != VK_SUCCESS && result != VK_SUBOPTIMAL_KHR)
+        return result;
+    CHECK(record(window, *index));
+    VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 1, &chain->acquired, &stage, 1, &device->commands, 1,
+                          &chain->drawn[*index]};
+    CHECK(vkQueueSubmit(device->queue, 1, &batch, device->fence));
+    await_fence(device);
+    return VK_SUCCESS;
+}
+
+struct late_present {
+    struct window window;
+    uint32_t index;
+};
+
+static void *present_late(void *context)
+{
+    struct late_present *late = context;
+    present(&late->window, late->index);
+    return NULL;
+}
+
+void window_race(struct window *window, unsigned head_start_us)
+{
+    struct late_present late = {*window};
+    pthread_t thread;
+    if (render(window, &late.index) != VK_SUCCESS || pthread_create(&thread, NULL, present_late, &late))
+        die("no frame to present from a thread");
+    usleep(head_start_us);
+    VkSwapchainKHR predecessor = window->chain.handle;
+    window->chain = (struct chain){0};
+    CHECK(create_swapchain(window, &predecessor));
+    pthread_join(thread, NULL);
+    chain_finish(window->device, &late.window.chain);
+    window_rebuild(window, false);
+}
+
 void window_draw(struct window *window)
 {
-    struct device *device = window->device;
-    struct chain *chain = &window->chain;
     uint32_t index;
-    VkResult result =
-        vkAcquireNextImageKHR(device->handle, chain->handle, PATIENCE_NS, chain->acquired, VK_NULL_HANDLE, &index);
-    if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) {
-        CHECK(record(window, index));
-        VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-        VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 1, &chain->acquired, &stage, 1, &device->commands, 1,
-                              &chain->drawn[index]};
-        CHECK(vkQueueSubmit(device->queue, 1, &batch, device->fence));
-        await_fence(device);
+    VkResult result = render(window, &index);
+    if (result == VK_SUCCESS)
         result = present(window, index);
-    }
     if (result == VK_SUBOPTIMAL_KHR || result == VK_ERROR_OUT_OF_DATE_KHR)
         window_rebuild(window, false);
     else if (result > 0)

@@ -1,4 +1,5 @@
-/* The driver's swapchain on the game's window. It belongs to one of the game's swapchains, and has that one's thread.
+/* The driver's swapchain on the game's window. It belongs to one of the game's swapchains, and is under that one's
+ * lock.
  */
 #pragma once
 

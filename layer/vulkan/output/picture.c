@@ -63,11 +63,11 @@ void picture_finish(struct picture *picture, struct output *output)
 }
 
 static void copy(struct output *output, VkCommandBuffer commands, const struct colour_source *source,
-                 const struct link_image *target, uint32_t layers)
+                 const struct link_image *target, uint32_t layers, bool upside_down)
 {
     const struct device_table *vk = &output->device->vk;
     VkImageSubresourceLayers all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers};
-    unsigned flip = output->flip;
+    unsigned flip = output->flip ^ (upside_down ? FLIP_Y : 0);
     if (same_bytes(source) && !flip) {
         VkImageCopy region = {all, {0}, all, {0}, {source->extent.width, source->extent.height, 1}};
         vk->CmdCopyImage(commands, source->image, VK_IMAGE_LAYOUT_GENERAL, target->handle, LINK_LAYOUT, 1, &region);
@@ -112,10 +112,10 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
                                           .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                           .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED});
     bool two = frame->link.mode != LINK_MODE_SCREEN && frame->link.view_count > 1;
-    copy(output, commands, colour, &picture->planes[LINK_PLANE_COLOUR], two ? 2 : 1);
+    copy(output, commands, colour, &picture->planes[LINK_PLANE_COLOUR], two ? 2 : 1, false);
     if (frame->link.has_hud) {
         struct colour_source hud = {frame->hud, HUD_FORMAT, false, frame->hud_extent};
-        copy(output, commands, &hud, &picture->planes[LINK_PLANE_HUD], 1);
+        copy(output, commands, &hud, &picture->planes[LINK_PLANE_HUD], 1, frame->hud_upside_down);
     }
     if (frame->link.has_depth)
         frame->link.has_depth = depth_record(&output->depth, reader, &output->gpu, commands, frame,

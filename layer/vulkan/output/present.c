@@ -227,9 +227,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPres
             .waits = info->pWaitSemaphores,
             .id = ids && ids->pPresentIds ? ids->pPresentIds[i] : 0,
         };
+        pthread_mutex_lock(&present.swapchain->lock);
         if (modes)
             present.swapchain->mirror.game_mode = modes->pPresentModes[i];
         VkResult result = present_image(&present, info->pImageIndices[i]);
+        pthread_mutex_unlock(&present.swapchain->lock);
         if (fences && fences->pFences[i]) {
             VkResult signalled =
                 queue_submit_one(queue, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO}, fences->pFences[i]);

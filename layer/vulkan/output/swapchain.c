@@ -46,6 +46,7 @@ static VkResult make_images(struct swapchain *swapchain, const VkSwapchainCreate
 static void destroy(struct swapchain *swapchain)
 {
     struct output *output = swapchain->output;
+    pthread_mutex_lock(&swapchain->lock);
     for (int i = 0; i < FLIGHTS; i++) {
         flight_await(&swapchain->flights[i], output);
         flight_finish(&swapchain->flights[i], output);
@@ -59,6 +60,8 @@ static void destroy(struct swapchain *swapchain)
     mirror_finish(&swapchain->mirror);
     for (uint32_t i = 0; i < swapchain->image_count; i++)
         screen_image_finish(&swapchain->images[i].screen, output->device);
+    pthread_mutex_unlock(&swapchain->lock);
+    pthread_mutex_destroy(&swapchain->lock);
     free(swapchain);
 }
 
@@ -85,6 +88,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
         free(swapchain);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    pthread_mutex_init(&swapchain->lock, NULL);
     swapchain->output = output;
     swapchain->surface = info->surface;
     swapchain->format = info->imageFormat;
@@ -96,7 +100,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
     /* The runtime starts while the rest is made. */
     session_join(output);
     probe_run(output);
+    if (old)
+        pthread_mutex_lock(&old->lock);
     VkResult result = mirror_init(&swapchain->mirror, output, info, old ? &old->mirror : NULL);
+    if (old)
+        pthread_mutex_unlock(&old->lock);
     if (result == VK_SUCCESS)
         result = make_images(swapchain, info);
     if (result != VK_SUCCESS) {

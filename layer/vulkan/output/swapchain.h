@@ -18,6 +18,9 @@ struct swapchain {
     VkSurfaceKHR surface;
     VkFormat format;
     bool linear;
+    /* Guards the mirror and the flights, and is taken before any other lock. Vulkan leaves this to the game, but one
+     * with a thread for presenting (Zink) replaces a swapchain while that thread presents to it, and drivers cope. */
+    pthread_mutex_t lock;
     struct mirror mirror;
     struct flight flights[FLIGHTS];
     uint64_t presents;
