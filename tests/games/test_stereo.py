@@ -15,7 +15,7 @@ from harness.mock import Mock
 
 LOADING_S = 600
 DUMPS = range(10, 2000, 10)
-NO_PROFILE = {"world_scale": "auto", "whole_view": False}
+NO_PROFILE = {"world_scale": "auto", "whole_view": False, "aim": "game"}
 
 # The command, frames to let pass after the first in stereo, and the share of the picture that moves by itself.
 GAMES = {

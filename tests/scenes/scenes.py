@@ -153,6 +153,7 @@ VULKAN = {
     "msaa_dynamic": "msaa=attachment passes=dynamic post=sample",
     "copy_and_clear": "post=copy clears=image",
     "mip_chain": "post=mips clears=attachments",
+    "mip_chain_of_a_larger_window": Scene("post=mips", window=(640, 480)),  # the real image has fewer levels
     "queries": "queries=on",
     "bindless": "descriptors=bindless post=sample",
     "push_descriptors": "descriptors=push",

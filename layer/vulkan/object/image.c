@@ -24,6 +24,17 @@ VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real)
     return (VkRect2D){{left, top}, {(uint32_t)(right - left), (uint32_t)(bottom - top)}};
 }
 
+bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
+{
+    if (!image_has_eyes(image))
+        return true;
+    bool exists = range->baseMipLevel < image->level_count;
+    range->layerCount = image->kind;
+    range->baseMipLevel = MIN(range->baseMipLevel, image->level_count - 1);
+    range->levelCount = MIN(range->levelCount, image->level_count - range->baseMipLevel);
+    return exists;
+}
+
 void image_note_use(const struct device *device, const struct image *image, enum image_use use)
 {
     if (image && !image->is_swapchain)
@@ -160,8 +171,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
         info.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
         info.subresourceRange.layerCount = 1;
     }
-    if (image_has_eyes(image))
-        info.subresourceRange.layerCount = image->kind;
+    image_fit_range(image, &info.subresourceRange);
     VkResult result = device->vk.CreateImageView(handle, &info, allocator, made);
     const VkImageUsageFlags attachment =
         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;

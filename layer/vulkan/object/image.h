@@ -37,7 +37,7 @@ struct image {
     VkImageCreateFlags flags; /* real, as is `usage` */
     VkImageUsageFlags usage;
     VkSampleCountFlagBits samples;
-    uint32_t level_count;
+    uint32_t level_count; /* real: the game may believe in more */
     uint64_t verdict_key;
     bool is_swapchain;
     bool demoted; /* it is single because of a verdict */
@@ -91,6 +91,10 @@ static inline VkExtent2D level_extent(VkExtent2D extent, uint32_t level)
 
 /* The game's rectangle in real pixels, inside the real extent. Neighbours stay neighbours. */
 VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
+
+/* Makes a range of an image with two eyes cover all its layers, and only levels that exist. False if none of them does.
+ */
+bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 
 void image_note_use(const struct device *device, const struct image *image, enum image_use use);
 void image_note_content(struct image *image, enum image_content content);

@@ -121,10 +121,8 @@ static void extend(struct device *device, const struct image *image, VkImageCrea
     if (image->kind != IMAGE_SCALED)
         return;
     VkExtent2D extent = screen_scale(image->screen, image->game);
-    /* A whole chain of levels must still fit. */
-    uint32_t least = 1u << (real->mipLevels - 1);
-    if (MAX(extent.width, extent.height) < least)
-        *(extent.width > extent.height ? &extent.width : &extent.height) = least;
+    /* A smaller image has a shorter chain of levels. */
+    real->mipLevels = MIN(real->mipLevels, 32u - (uint32_t)__builtin_clz(MAX(extent.width, extent.height)));
     real->extent = (VkExtent3D){extent.width, extent.height, 1};
     if (image->is_swapchain)
         real->usage |= VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
@@ -152,7 +150,7 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct sc
         .format = asked->format,
         .aspects = format_aspects(asked->format),
         .samples = asked->samples,
-        .level_count = asked->mipLevels,
+
         .verdict_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
         .is_swapchain = screen != NULL,
     };
@@ -168,6 +166,7 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct sc
         *real = *asked;
     }
     image->real = (VkExtent2D){real->extent.width, real->extent.height};
+    image->level_count = real->mipLevels;
     image->flags = real->flags;
     image->usage = real->usage;
 }

@@ -3,24 +3,34 @@
 #include "vulkan/object/format.h"
 #include "vulkan/record/event.h"
 
-static void adjust(struct command *command, VkImage handle, VkImageLayout *from, VkImageLayout *to,
+/* False if the barrier is for levels that the real image does not have. */
+static bool adjust(struct command *command, VkImage handle, VkImageLayout *from, VkImageLayout *to,
                    VkImageSubresourceRange *range)
 {
     struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, handle);
     *from = real_layout(*from);
     *to = real_layout(*to);
-    if (!image_has_eyes(image))
-        return;
-    range->layerCount = image->kind;
     if (range->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range->baseMipLevel && *from != *to)
         event_depth(command, image, *to, *from == VK_IMAGE_LAYOUT_UNDEFINED);
+    return image_fit_range(image, range);
 }
 
-/* Both versions of the structure name these members alike. */
-#define ADJUST_ALL(command, barriers, count)                                                                           \
-    for (uint32_t i = 0; (barriers) && i < (count); i++)                                                               \
-    adjust(command, (barriers)[i].image, &(barriers)[i].oldLayout, &(barriers)[i].newLayout,                           \
-           &(barriers)[i].subresourceRange)
+/* Defines a function that returns adjusted copies of `*count` barriers. Both versions name their members alike. */
+#define DEFINE_ADJUST_ALL(name, Barrier)                                                                               \
+    static const Barrier *name(struct command *command, const Barrier *asked, uint32_t *count)                         \
+    {                                                                                                                  \
+        __typeof__(Barrier) *copies = *count ? ARENA_NEW(&command->arena, Barrier, *count) : NULL;                     \
+        uint32_t kept = 0;                                                                                             \
+        for (uint32_t i = 0; copies && i < *count; i++) {                                                              \
+            copies[kept] = asked[i];                                                                                   \
+            kept += adjust(command, asked[i].image, &copies[kept].oldLayout, &copies[kept].newLayout,                  \
+                           &copies[kept].subresourceRange);                                                            \
+        }                                                                                                              \
+        *count = kept;                                                                                                 \
+        return copies;                                                                                                 \
+    }
+DEFINE_ADJUST_ALL(adjust_old, VkImageMemoryBarrier)
+DEFINE_ADJUST_ALL(adjust_new, VkImageMemoryBarrier2)
 
 static VkDependencyFlags adjust_flags(const struct command *command, VkDependencyFlags flags)
 {
@@ -30,19 +40,8 @@ static VkDependencyFlags adjust_flags(const struct command *command, VkDependenc
 static VkDependencyInfo adjust_dependency(struct command *command, const VkDependencyInfo *asked)
 {
     VkDependencyInfo info = *asked;
-    VkImageMemoryBarrier2 *images =
-        ARENA_COPY(&command->arena, info.pImageMemoryBarriers, info.imageMemoryBarrierCount);
-    ADJUST_ALL(command, images, info.imageMemoryBarrierCount);
-    info.pImageMemoryBarriers = images ? images : info.pImageMemoryBarriers;
+    info.pImageMemoryBarriers = adjust_new(command, info.pImageMemoryBarriers, &info.imageMemoryBarrierCount);
     return info;
-}
-
-static const VkImageMemoryBarrier *adjust_old(struct command *command, const VkImageMemoryBarrier *asked,
-                                              uint32_t count)
-{
-    VkImageMemoryBarrier *images = ARENA_COPY(&command->arena, asked, count);
-    ADJUST_ALL(command, images, count);
-    return images ? images : asked;
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
@@ -52,8 +51,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier(VkCommandBuffer handle
                                                           uint32_t image_count, const VkImageMemoryBarrier *images)
 {
     struct command *command = command_of(handle);
+    images = adjust_old(command, images, &image_count);
     command->vk->CmdPipelineBarrier(handle, from, to, adjust_flags(command, flags), memory_count, memory, buffer_count,
-                                    buffers, image_count, adjust_old(command, images, image_count));
+                                    buffers, image_count, images);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t event_count,
@@ -64,8 +64,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uin
                                                      const VkImageMemoryBarrier *images)
 {
     struct command *command = command_of(handle);
+    images = adjust_old(command, images, &image_count);
     command->vk->CmdWaitEvents(handle, event_count, events, from, to, memory_count, memory, buffer_count, buffers,
-                               image_count, adjust_old(command, images, image_count));
+                               image_count, images);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *asked)

@@ -10,13 +10,6 @@ struct hud_clear {
     VkRect2D rect;
 };
 
-static VkImageSubresourceRange both_eyes(const struct image *image, VkImageSubresourceRange range)
-{
-    if (image_has_eyes(image))
-        range.layerCount = image->kind;
-    return range;
-}
-
 static VKAPI_ATTR void VKAPI_CALL hook_CmdClearColorImage(VkCommandBuffer handle, VkImage target, VkImageLayout layout,
                                                           const VkClearColorValue *colour, uint32_t count,
                                                           const VkImageSubresourceRange *ranges)
@@ -26,7 +19,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearColorImage(VkCommandBuffer handle
     if (image_has_eyes(image))
         command->cleared = image;
     for (uint32_t i = 0; i < count; i++) {
-        VkImageSubresourceRange range = both_eyes(image, ranges[i]);
+        VkImageSubresourceRange range = ranges[i];
+        if (!image_fit_range(image, &range))
+            continue;
         command->vk->CmdClearColorImage(handle, target, layout, colour, 1, &range);
     }
 }
@@ -40,7 +35,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearDepthStencilImage(VkCommandBuffer
     struct image *image = OBJECT_GET(command->device, OBJECT_IMAGE, target);
     command->cleared_depth = image;
     for (uint32_t i = 0; i < count; i++) {
-        VkImageSubresourceRange range = both_eyes(image, ranges[i]);
+        VkImageSubresourceRange range = ranges[i];
+        if (!image_fit_range(image, &range))
+            continue;
         command->vk->CmdClearDepthStencilImage(handle, target, layout, value, 1, &range);
         if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
             event_depth(command, image, VK_IMAGE_LAYOUT_UNDEFINED, true);

@@ -39,8 +39,20 @@ static bool is_scaled(const struct image *image)
     return image && image->kind == IMAGE_SCALED;
 }
 
+static bool is_missing(const struct side *side)
+{
+    return is_scaled(side->image) && side->layers.mipLevel >= side->image->level_count;
+}
+
 static void scale_side(struct side *side)
 {
+    if (is_missing(side)) {
+        /* The last real level is a single pixel, which stands for all that would follow. */
+        side->layers.mipLevel = side->image->level_count - 1;
+        side->corners[0] = (VkOffset3D){0, 0, 0};
+        side->corners[1] = (VkOffset3D){1, 1, 1};
+        return;
+    }
     for (size_t i = 0; is_scaled(side->image) && i < 2; i++) {
         VkOffset3D *corner = &side->corners[i];
         VkRect2D scaled =
@@ -112,6 +124,8 @@ static void note_transfer(struct command *command, const struct side *from, cons
 
 static void transfer(struct command *command, enum transfer kind, struct side from, struct side to, VkFilter filter)
 {
+    if (is_missing(&to))
+        return;
     note_transfer(command, &from, &to);
     scale_side(&from);
     scale_side(&to);
@@ -223,6 +237,7 @@ static struct side begin_proxy(struct command *command, const struct side *real,
         return proxy;
     }
     log_warn_once("a copy between a screen target and a buffer cannot be scaled, and is cut instead");
+    region->imageSubresource.mipLevel = MIN(real->layers.mipLevel, real->image->level_count - 1);
     VkExtent2D limit = level_extent(real->image->real, real->layers.mipLevel);
     region->bufferRowLength = region->bufferRowLength ? region->bufferRowLength : region->imageExtent.width;
     region->imageOffset.x = MIN(region->imageOffset.x, (int32_t)limit.width - 1);
