@@ -121,6 +121,9 @@ HUD = {
     "hud_dynamic_depth_test": "hud_shader=world shader=mvp pipelines=dynamic_state",
     "hud_texture": "hud_pass=texture",
     "hud_texture_same_size": Scene("hud_pass=texture", window=EYE),
+    "hud_upside_down": "hud_pass=scene y=last_pass post=plain target=screen",
+    "hud_upside_down_blit": "hud_pass=scene y=last_pass post=blit target=screen",
+    "hud_in_float_target": "hud_pass=scene post=blit",
     "hud_scissor": "hud=scissor",
     "hud_stencil": "hud=stencil",
     "hud_inset": "hud=inset",
@@ -188,6 +191,7 @@ SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
 
 # What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
 KNOWN_FAILURES = {
+    "hud_in_float_target": "a float target is taken to hold linear light, so a HUD of encoded values is too bright",
     "hud_texture": "a HUD that the game draws to a target of its own passes through the eye's size, which blurs it",
     "clustered_behind": "the game makes light lists only for its own field of view",
     "shadow_screen_sized": "on a game's first run such a map is scaled like a screen, so its texels fall elsewhere",

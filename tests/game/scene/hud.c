@@ -135,10 +135,11 @@ static void add_elements(void)
 static struct pass *add_screen_pass(void)
 {
     bool needs_depth = chosen("hud", "stencil") || chosen("hud", "inset");
-    if (scene.pass && chosen("hud_pass", "shared") && (!needs_depth || scene.pass->depth))
+    if (scene.pass && (chosen("hud_pass", "shared") || chosen("hud_pass", "scene")) &&
+        (!needs_depth || scene.pass->depth))
         return scene.pass;
     struct image *depth = needs_depth ? add_image((struct image){scene.depth->format, graph.screen->extent}) : NULL;
-    return add_scene_pass((struct pass){.color = {graph.screen}, .depth = depth, .keep_color = true});
+    return add_scene_pass((struct pass){.color = {scene.color}, .depth = depth, .keep_color = true});
 }
 
 void add_hud(void)

@@ -314,7 +314,8 @@ void scene_build(void)
 
     bool post = enabled("post") || chosen("y", "last_pass") || chosen("lighting", "compute") ||
                 graph.multiview != graph.screen->eyes;
-    struct image *last = post ? add_target(chosen("post", "copy") ? screen.format : HDR, 1) : graph.screen;
+    struct image *last =
+        post ? add_target(chosen("post", "copy") || chosen("target", "screen") ? screen.format : HDR, 1) : graph.screen;
     scene.color = enabled("effect") ? add_target(HDR, 1) : last;
     add_world(scene.color);
     if (is_deferred())
@@ -326,7 +327,13 @@ void scene_build(void)
         scene.pass = add_filter(last, (struct material){.fragment = fragment, .images = {scene.color, scene.depth}});
         scene.color = last;
     }
+    bool hud_first = chosen("hud_pass", "scene");
+    if (hud_first) {
+        add_hud();
+        scene.whole->part |= PART_HUD | PART_MENU;
+    }
     if (post)
         add_post();
-    add_hud();
+    if (!hud_first)
+        add_hud();
 }

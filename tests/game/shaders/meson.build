@@ -11,7 +11,7 @@ variants = {
   'post.comp': [''],
   'post.frag': ['', 'multiview', 'bindless', 'modern', 'table', 'layers', 'fetch', 'frag_coord', 'history', 'mips',
                 'bright', 'across', 'down', 'bloom', 'bright-multiview', 'across-multiview', 'down-multiview',
-                'bloom-multiview', 'reprojected', 'resolve', 'region', 'texels'],
+                'bloom-multiview', 'reprojected', 'resolve', 'region', 'texels', 'plain'],
   'simulate.comp': [''],
   'sky.frag': ['', 'triangle'],
   'sky.vert': ['', 'far', 'ray'],

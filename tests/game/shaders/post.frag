@@ -36,6 +36,8 @@ void main()
             texture(first_image, uv) / 2.0;
 #elif defined(REGION)
     color = texture(first_image, uv * 0.75);
+#elif defined(PLAIN)
+    color = texture(first_image, uv);
 #elif defined(FETCH)
     color = texelFetch(first_image, ivec2(gl_FragCoord.xy), 0);
 #elif defined(FRAG_COORD)
