@@ -113,9 +113,10 @@ void module_build_id(const struct module *module, char id[BUILD_ID_BYTES])
         if (segment->p_type == PT_NOTE && read_build_note(module->file + segment->p_offset, segment, id))
             return;
     uint64_t hash = 0;
+    const void *code;
     for (const Elf64_Phdr *segment = first; segment < end; segment++)
-        if (is_code(segment))
-            hash = XXH64(module->file + segment->p_offset, segment->p_filesz, hash);
+        if (is_code(segment) && (code = part_of(module, segment->p_offset, segment->p_filesz)))
+            hash = XXH64(code, segment->p_filesz, hash);
     snprintf(id, BUILD_ID_BYTES, "%016llx", (unsigned long long)hash);
 }
 

@@ -15,6 +15,6 @@ struct hooks_host {
 };
 
 /* Once. Both arguments must last as long as the process. */
-void unflat_hooks_start(const struct hooks_host *host, const struct rules *rules);
+void unflat_hooks_start(const struct hooks_host *given, const struct rules *rules);
 /* After each frame, on one thread at a time. */
 void unflat_hooks_frame(void);
