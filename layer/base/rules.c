@@ -135,7 +135,8 @@ bool rules_add(struct rules *rules, const char *key, const char *value, const ch
                char why[OPTION_MESSAGE_BYTES])
 {
     enum rule_kind kind = rule_kind_of(key);
-    struct rule rule = {kind, strdup(key + strlen(prefixes[kind])), NULL, strdup(value), strdup(origin), source};
+    struct rule rule = {kind,  strdup(strchrnul(key, '.') + (kind != RULE_NONE)), NULL, strdup(value), strdup(origin),
+                        source};
     snprintf(why, OPTION_MESSAGE_BYTES, "there is no memory");
     bool valid = rule.name && rule.value && rule.origin && read_key(&rule, why);
     if (valid && rules)

@@ -177,7 +177,7 @@ static void add_button(const struct parser *parser, const struct option_info *bu
         const struct option_info *action = find_action(word, &guess);
         if (action) {
             add_action(&(struct parser){parser->options}, action, presses);
-            presses->actions |= 1U << (action - &option_table[OPTION_ID_action_fire]);
+            presses->actions |= 1U << (unsigned)(action - &option_table[OPTION_ID_action_fire]) % 32;
         } else if (!add_press(presses, word, &guess)) {
             complain(parser, button, &guess, "an action, pad button, key or mouse button");
         }

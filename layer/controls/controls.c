@@ -201,11 +201,13 @@ static bool step_aim(struct controls *controls, const struct controls_moment *mo
     const struct options *options = moment->options;
     const struct player_state *player = &controls->input.player;
     const struct aim_camera *camera = &moment->camera;
-    controls->shows_reticle = false;
-    if (options->aim == AIM_GAME || moment->game.picture != PICTURE_STEREO)
+    controls->shows_reticle = controls->scope.shown = false;
+    if (options->aim == AIM_GAME || moment->game.picture != PICTURE_STEREO) {
+        controls->scope = (struct scope){0};
         return false;
+    }
 
-    bool steers = moment->devices.takes_mouse && !controls->panel.open && !controls->pointer.shown;
+    bool steers = !controls->panel.open && !controls->pointer.shown;
     bool by_hand = options->aim == AIM_HAND && controls->hands.hands.layout != LAYOUT_NONE;
     const struct pose *aimer = by_hand ? &player->hands[0] : &moment->head;
     const float wanted_rad[2] = {pose_yaw(aimer) - pose_yaw(&controls->stage.origin), pose_pitch(aimer)};
@@ -221,6 +223,7 @@ static bool step_aim(struct controls *controls, const struct controls_moment *mo
         controls->reticle_distance_m = camera->distance_m > 0 ? camera->distance_m : RETICLE_DISTANCE_M;
     controls->reticle = pose_moved(&camera->pose, 0, 0, -controls->reticle_distance_m);
     controls->shows_reticle = options->reticle;
+    scope_step(&controls->scope, options, camera, &moment->head, by_hand && player->tracked[0] ? aimer : NULL);
     return true;
 }
 

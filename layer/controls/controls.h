@@ -2,9 +2,9 @@
  * OpenXR or Vulkan call. */
 #pragma once
 
-#include "controls/aim.h"
 #include "controls/panel.h"
 #include "controls/pointer.h"
+#include "controls/scope.h"
 #include "controls/stage.h"
 #include "controls/view_button.h"
 
@@ -50,6 +50,7 @@ struct controls {
     struct gestures gestures;
     bool shows_reticle;
     struct pose reticle;
+    struct scope scope;
 
     struct aim aim;
     float reticle_distance_m;

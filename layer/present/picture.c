@@ -222,7 +222,7 @@ static bool draw_sprites(struct picture *picture, const struct compose_target *t
     for (; contents->sprite_count < scene->sprite_count; contents->sprite_count++)
         contents->sprites[contents->sprite_count] = scene->sprites[contents->sprite_count];
     return sheet_draw(&picture->sheet, &picture->graphics->gpu, picture->composer, picture->graphics->commands, target,
-                      contents->layout.sheet, scene);
+                      contents->layout.sheet, scene, &(struct sheet_game){&picture->source, &contents->frame});
 }
 
 static bool looks_differ(const struct look *a, const struct look *b)

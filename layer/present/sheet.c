@@ -1,5 +1,6 @@
 #include "present/sheet.h"
 
+#include "controls/geometry.h"
 #include "present/atlas.h"
 
 #include <string.h>
@@ -45,8 +46,23 @@ static void upload(struct sheet *sheet, const struct gpu *gpu, VkCommandBuffer c
     gpu_barrier(gpu, commands);
 }
 
+static void draw_scope(struct composer *composer, struct compose_draw draw, const struct play_sprite *sprite,
+                       const struct sheet_game *game)
+{
+    const float *eye = game->frame->poses.views[0].pose.position;
+    float up = atanf(sprite->scope.tangent),
+          right = atanf(sprite->scope.tangent * sprite->size_m[0] / sprite->size_m[1]);
+    struct view view = {pose_facing(sprite->scope.target, eye, (float[]){0, 1, 0}), {-right, right, up, -up}};
+    draw.source = game->source;
+    draw.frame = game->frame;
+    draw.place = draw.area;
+    if (game->frame->mode == LINK_MODE_STEREO)
+        compose_scope(composer, &draw, &view, sprite->scope.round);
+}
+
 bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *composer, VkCommandBuffer commands,
-                const struct compose_target *target, VkRect2D place, const struct play_scene *scene)
+                const struct compose_target *target, VkRect2D place, const struct play_scene *scene,
+                const struct sheet_game *game)
 {
     if (!sheet->image.handle && !sheet_init(sheet, gpu, composer))
         return false;
@@ -55,7 +71,8 @@ bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *com
     struct compose_draw draws[PLAY_SPRITES_MAX];
     for (uint32_t i = 0; i < scene->sprite_count; i++) {
         XrRect2Di rect = scene->sprites[i].rect;
-        upload(sheet, gpu, commands, scene->sheet, rect);
+        if (scene->sprites[i].scope.tangent == 0)
+            upload(sheet, gpu, commands, scene->sheet, rect);
         VkRect2D area = {{place.offset.x + rect.offset.x, place.offset.y + rect.offset.y},
                          {(uint32_t)rect.extent.width, (uint32_t)rect.extent.height}};
         draws[i] = (struct compose_draw){commands, target, &sheet->source, .area = area, .place = place};
@@ -63,7 +80,11 @@ bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *com
         compose_fill(composer, &(struct compose_draw){commands, target, .area = atlas_with_bleed(area)},
                      (VkClearColorValue){0});
     }
-    for (uint32_t i = 0; i < scene->sprite_count; i++)
-        compose_sprite(composer, &draws[i]);
+    for (uint32_t i = 0; i < scene->sprite_count; i++) {
+        if (scene->sprites[i].scope.tangent == 0)
+            compose_sprite(composer, &draws[i]);
+        else
+            draw_scope(composer, draws[i], &scene->sprites[i], game);
+    }
     return true;
 }

@@ -5,6 +5,12 @@
 #include "present/play/play.h"
 
 /* Zeroed until the first sprite is shown. */
+/* The game's picture in the same image, for a scope. Without one the frame is zeroed. */
+struct sheet_game {
+    const struct compose_source *source;
+    const struct link_frame *frame;
+};
+
 struct sheet {
     struct gpu_buffer upload;
     struct gpu_image image;
@@ -13,5 +19,6 @@ struct sheet {
 
 /* Records the scene's sprites into `place`, which has the sheet's size. No earlier call's commands may be pending. */
 bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *composer, VkCommandBuffer commands,
-                const struct compose_target *target, VkRect2D place, const struct play_scene *scene);
+                const struct compose_target *target, VkRect2D place, const struct play_scene *scene,
+                const struct sheet_game *game);
 void sheet_finish(struct sheet *sheet, const struct gpu *gpu, struct composer *composer);

@@ -190,3 +190,15 @@ def test_openarena_aims_with_the_hand(lab):
     miss_px = np.hypot(*np.subtract(player.game.wait_for(mark, "the shot's mark"), (x, y)))
     player.photograph("shot", position=(0.25, 0.1, 0))
     assert miss_px < 3.2, "a degree"
+
+
+def test_openarena_zooms_in_the_scope(lab):
+    player = Player(lab, aim="hand", scope_size=300)
+    before = player.settle(0, 0)[-1]
+    player.mock.send("hand right 0 0 0 0.1 -0.2 -0.4")
+    player.hands.set("left/trigger/value", 1)
+    player.hands.wait_layers(lambda layers: layers and layers[-1].get("rect", [])[2:] == [300, 300])
+    player.mock.send("hand right -4 3 0 0.1 -0.2 -0.4")
+    assert max(shift_px(before, picture) for picture in player.settle(-4, 3)) < 0.4
+    player.photograph("scope")
+    assert player.layers[-1]["picture"][100:200, 100:200, :3].std() > 5

@@ -73,10 +73,10 @@ def test_a_profile_adds_arguments_and_environment(lab):
 class Mod:
     """The test game with a mod that uses unflat.h."""
 
-    def __init__(self, lab, **how):
+    def __init__(self, lab, switches="", **how):
         preload = f"LD_PRELOAD={built('tests/unit/hooks/libmod.so')}"
-        self.game = lab.start(["env", preload, *game_command("surface=headless size=160,120 frames=0 sleep_ms=20")],
-                              stdin=subprocess.PIPE, **how)
+        command = game_command(f"surface=headless size=160,120 frames=0 sleep_ms=20 {switches}")
+        self.game = lab.start(["env", preload, *command], stdin=subprocess.PIPE, **how)
         self.asked = 0
 
     def ask(self, line):
@@ -130,3 +130,33 @@ def test_the_aims_distance_is_the_true_one(lab):
     draw_truth(lab, "", (201, 201), {"time": 12, "part": "world", "depth_file": depths})
     truth_m = 1 / np.fromfile(depths, np.float32).reshape(201, 201)[100, 100]
     assert game.dump(12).frame["aim_distance"] == pytest.approx(truth_m, rel=0.05)
+
+
+@pytest.mark.parametrize("shape, width", [("round", 240), ("wide", 320)])
+def test_the_games_zoom_is_in_the_scope_and_not_in_the_eyes(lab, shape, width):
+    lab.write_config(HOOK.format(fov="result - 40 * state.zoomed"))
+    mock = Mock(lab, f"profile {FRAME}", "eye 600 600", "ipd 0", "head 15 -10 8", "hand right 0 0 0 0.1 -0.2 -0.3")
+    mod = Mod(lab, "step=0", validate=True, options={
+        "aim": "hand", "scope": shape, "scope_size": 240, "world_scale": 1, "frame_interpolation": "off"})
+    hands = Hands(mock)
+
+    def scopes(layers):
+        return [layer for layer in layers if layer["type"] == "quad" and layer["rect"][2:] == [width, 240]]
+
+    mod.wait_value("aim_hand", 1)
+    hands.wait_layers(lambda layers: layers and layers[0]["type"] == "projection" and layers[-1]["rect"][2] == 40)
+    before = mock.capture()
+    mod.ask("set zoomed 1")
+    hands.wait_layers(scopes)
+    after = mock.capture()
+    assert not scopes(before)
+    assert different_fraction(before[0]["views"][0]["picture"], after[0]["views"][0]["picture"], tolerance=12) < 0.01
+
+    scope, = scopes(after)
+    truth, = draw_truth(lab, "fov=20", (width, 240), {"time": 0, "part": "world"})
+    middle = np.s_[50:190, width // 2 - 70:width // 2 + 70]
+    assert different_fraction(scope["picture"][middle], truth[middle], tolerance=40) < 0.15
+    assert scope["picture"][middle][..., 3].min() == 255 and scope["picture"][0, 0, 3] == 0
+    assert np.allclose(scope["position"], (0.1, -0.1, -0.3), atol=1e-3) and not mod.game.validation
+    mod.ask("set zoomed 0")
+    hands.wait_layers(lambda layers: not scopes(layers))

@@ -124,6 +124,19 @@ void compose_sprite(struct composer *composer, const struct compose_draw *draw)
     paint(composer, draw, PROGRAM_FLAT, VARIANT_SPRITE, &(struct constants){0});
 }
 
+void compose_scope(struct composer *composer, const struct compose_draw *draw, const struct view *view, bool round)
+{
+    const struct view *eye = &draw->frame->poses.views[0];
+    struct constants constants = {.vignette = round ? 1 : 0.2F};
+    mat4 rays, to_eye;
+    view_rays(view, &eye->pose, rays);
+    view_rays(eye, &eye->pose, to_eye);
+    glm_mat4_inv(to_eye, to_eye);
+    glm_mat4_mul(to_eye, rays, rays);
+    memcpy(constants.ray, rays, sizeof constants.ray);
+    paint(composer, draw, PROGRAM_SCOPE, 0, &constants);
+}
+
 VkExtent2D compose_flat_extent(const struct link_frame *frame, VkExtent2D extent)
 {
     if (!frame->game_size[0] || !frame->game_size[1])

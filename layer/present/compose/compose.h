@@ -61,6 +61,8 @@ void compose_hud(struct composer *composer, const struct compose_draw *draw);
 /* The colour image's first layer, which holds encoded colour and straight alpha, made ready for the same blending.
  * `frame` is not read. */
 void compose_sprite(struct composer *composer, const struct compose_draw *draw);
+/* What the left eye sees in `view`, which stands at that eye, through a scope's mask: for the same blending. */
+void compose_scope(struct composer *composer, const struct compose_draw *draw, const struct view *view, bool round);
 /* One colour, as the target's shaders write it, over `area`. Reads neither `source` nor `frame`. */
 void compose_fill(struct composer *composer, const struct compose_draw *draw, VkClearColorValue colour);
 

@@ -5,6 +5,7 @@
 #include "compose.vert.h"
 #include "eye.frag.h"
 #include "flat.frag.h"
+#include "scope.frag.h"
 
 static bool make_pass(struct composer *composer)
 {
@@ -69,8 +70,9 @@ struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool li
     composer->vertex = gpu_shader(gpu, compose_vert_spirv, sizeof compose_vert_spirv);
     composer->fragments[PROGRAM_EYE] = gpu_shader(gpu, eye_frag_spirv, sizeof eye_frag_spirv);
     composer->fragments[PROGRAM_FLAT] = gpu_shader(gpu, flat_frag_spirv, sizeof flat_frag_spirv);
+    composer->fragments[PROGRAM_SCOPE] = gpu_shader(gpu, scope_frag_spirv, sizeof scope_frag_spirv);
     if (composer->vertex && composer->fragments[PROGRAM_EYE] && composer->fragments[PROGRAM_FLAT] &&
-        make_pass(composer) && make_layouts(composer))
+        composer->fragments[PROGRAM_SCOPE] && make_pass(composer) && make_layouts(composer))
         return composer;
     composer_destroy(composer);
     return NULL;

@@ -32,6 +32,7 @@ struct constants {
 enum program {
     PROGRAM_EYE,
     PROGRAM_FLAT,
+    PROGRAM_SCOPE,
     PROGRAM_COUNT,
 };
 

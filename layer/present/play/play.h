@@ -48,6 +48,12 @@ struct play_sprite {
     struct pose pose;
     float size_m[2];
     XrEyeVisibility eyes;
+    /* Where `tangent` is not 0 the sheet is not read: the sprite shows what the left eye sees around `target`. */
+    struct {
+        float target[3];
+        float tangent; /* of half its height */
+        bool round;
+    } scope;
 };
 
 struct play_scene {

@@ -164,6 +164,18 @@ static void add_controllers(struct sprites *sprites, const struct sprites_moment
     }
 }
 
+/* It has the panel's place on the sheet, as nothing is aimed while that is open. */
+static void add_scope(struct play_scene *scene, const struct controls *controls)
+{
+    const struct scope *scope = &controls->scope;
+    const float *target = controls->reticle.position;
+    int height_px = MIN(options()->scope_size, PANEL_HEIGHT_PX);
+    int width_px = (int)lroundf((float)height_px * scope->quad.size_m[0] / scope->quad.size_m[1]);
+    add(scene, (XrRect2Di){{0, 0}, {width_px, height_px}}, scope->quad, XR_EYE_VISIBILITY_BOTH);
+    __auto_type added = &scene->sprites[scene->sprite_count - 1].scope;
+    *added = (__typeof__(*added)){{target[0], target[1], target[2]}, scope->tangent, scope->round};
+}
+
 void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, struct play_scene *scene)
 {
     const struct controls *controls = moment->controls;
@@ -175,6 +187,8 @@ void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, 
         struct pose facing = pose_facing(controls->reticle.position, head.position, GLM_YUP);
         add(scene, reticle_rect, (struct quad){facing, {size_m, size_m}}, XR_EYE_VISIBILITY_BOTH);
     }
+    if (controls->scope.shown)
+        add_scope(scene, controls);
     if (moment->cursor)
         add_cursor(scene, &controls->stage.quad, moment->cursor, &head);
     if (controls->panel.open) {
