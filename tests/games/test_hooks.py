@@ -61,10 +61,12 @@ def test_supertuxkart_has_scenery_over_the_shoulder(lab):
 def test_openarena_over_the_shoulder_is_what_the_game_draws_when_it_faces_that_way(lab, renderer):
     command = arena(lab, renderer, "noclip", cg_drawGun=0, cg_draw2D=0, r_autoExposure=0)
     seen = left_eye(lab, command, 120, 120, aim="game")
+    lab.write_config(f"hook.{renderer}.enabled = false\n")
+    assert different_fraction(seen, left_eye(lab, command, 120, 120, aim="game", whole_view=True), tolerance=8) > 0.1
     ahead, left = np.cos(np.radians([[210, 120], [300, 210]]))
     axes = zip((36, 40, 48, 52), (*ahead, *left))
     lab.write_config(CAMERA + "hook.camera.before = " + ", ".join(f"float[view + {at}] = {to}" for at, to in axes))
-    assert different_fraction(seen, left_eye(lab, command, 0, 120, aim="game"), tolerance=20) < 0.01
+    assert different_fraction(seen, left_eye(lab, command, 0, 120, aim="game"), tolerance=8) < 0.01
 
 
 def test_warzones_hud_lies_over_its_own_view(lab):

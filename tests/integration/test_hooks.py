@@ -155,7 +155,7 @@ def test_the_games_zoom_is_in_the_scope_and_not_in_the_eyes(lab, shape, width):
     scope, = scopes(after)
     truth, = draw_truth(lab, "fov=20", (width, 240), {"time": 0, "part": "world"})
     middle = np.s_[50:190, width // 2 - 70:width // 2 + 70]
-    assert different_fraction(scope["picture"][middle], truth[middle], tolerance=40) < 0.15
+    assert different_fraction(scope["picture"][middle], truth[middle], tolerance=15) < 0.09
     assert scope["picture"][middle][..., 3].min() == 255 and scope["picture"][0, 0, 3] == 0
     assert np.allclose(scope["position"], (0.1, -0.1, -0.3), atol=1e-3) and not mod.game.validation
     mod.ask("set zoomed 0")
