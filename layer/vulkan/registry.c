@@ -10,7 +10,8 @@
 STATIC_MAP(all_instances, 3);
 STATIC_MAP(all_devices, 3);
 STATIC_MAP(all_queues, 6);
-STATIC_MAP(all_commands, 12);
+struct map_node all_commands_buckets[1 << COMMAND_BUCKET_BITS];
+struct map all_commands = {all_commands_buckets, 64 - COMMAND_BUCKET_BITS, PTHREAD_MUTEX_INITIALIZER};
 
 struct instance *instance_of(const void *handle)
 {

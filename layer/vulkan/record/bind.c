@@ -23,26 +23,52 @@ static void replay_sets(const struct command *command, const void *data)
                                        a->offset_count, a->offsets);
 }
 
+#define SETS_KEY(point, first, count) STATE_KEY(STATE_SETS, first, (count) << 1 | (point))
+#define SETS_SIZE(count, offset_count)                                                                                 \
+    (sizeof(struct bound_sets) + (count) * sizeof(VkDescriptorSet) + (offset_count) * sizeof(uint32_t))
+
+static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL
+bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t first,
+              uint32_t count, const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
+{
+    struct command *command = command_of(handle);
+    struct bound_sets *a = state_keep(command, SETS_KEY(point, first, count), point_flag(point), replay_sets,
+                                      SETS_SIZE(count, offset_count));
+    if (a) {
+        VkDescriptorSet *kept_sets = memcpy(a + 1, sets, count * sizeof(VkDescriptorSet));
+        uint32_t *kept_offsets = (uint32_t *)(kept_sets + count);
+        *a = (struct bound_sets){point, first, count, offset_count, layout, kept_sets, kept_offsets};
+        for (uint32_t i = 0; i < offset_count; i++)
+            kept_offsets[i] = offsets[i];
+    }
+    command->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+}
+
+/* One set with up to two offsets is usual, and only changes these in the slot that the last such command filled. */
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
                                                              VkPipelineLayout layout, uint32_t first, uint32_t count,
                                                              const VkDescriptorSet *sets, uint32_t offset_count,
                                                              const uint32_t *offsets)
 {
     struct command *command = command_of(handle);
-    struct bound_sets *a =
-        state_keep(command, STATE_KEY(STATE_SETS, first, count << 1 | point), point_flag(point), replay_sets,
-                   sizeof *a + count * sizeof(VkDescriptorSet) + offset_count * sizeof *offsets);
-    if (a) {
-        /* One or two of each is usual, where a call to memcpy would cost more than the rest. */
-        VkDescriptorSet *kept_sets = (VkDescriptorSet *)(a + 1);
-        uint32_t *kept_offsets = (uint32_t *)(kept_sets + count);
-        *a = (struct bound_sets){point, first, count, offset_count, layout, kept_sets, kept_offsets};
-        for (uint32_t i = 0; i < count; i++)
-            kept_sets[i] = ((const volatile VkDescriptorSet *)sets)[i];
-        for (uint32_t i = 0; i < offset_count; i++)
-            kept_offsets[i] = ((const volatile uint32_t *)offsets)[i];
+    struct state_slot *slot = count == 1 && offset_count <= 2
+                                  ? state_ready_slot(command, SETS_KEY(point, first, 1), SETS_SIZE(1, offset_count))
+                                  : NULL;
+    if (!slot) {
+        bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
+        return;
     }
-    command->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+    struct bound_sets *a = state_use_slot(command, slot);
+    VkDescriptorSet *kept_set = (VkDescriptorSet *)(a + 1);
+    uint32_t *kept_offsets = (uint32_t *)(kept_set + 1);
+    a->layout = layout;
+    a->offset_count = offset_count;
+    *kept_set = *sets;
+    if (offset_count) {
+        kept_offsets[0] = offsets[0];
+        kept_offsets[offset_count - 1] = offsets[offset_count - 1];
+    }
+    command->vk->CmdBindDescriptorSets(handle, point, layout, first, 1, sets, offset_count, offsets);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle,
@@ -59,21 +85,44 @@ static void replay_constants(const struct command *command, const void *data)
     command->vk->CmdPushConstants(command->handle, a->layout, a->stages, a->offset, a->size, a->bytes);
 }
 
+#define CONSTANTS_KEY(stages, offset, size) STATE_KEY(STATE_PUSH_CONSTANTS, offset, (size) << 8 | ((stages)&0xff))
+#define CHUNK_BYTES 16
+
+static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL push_any_constants(VkCommandBuffer handle,
+                                                                               VkPipelineLayout layout,
+                                                                               VkShaderStageFlags stages,
+                                                                               uint32_t offset, uint32_t size,
+                                                                               const void *bytes)
+{
+    struct command *command = command_of(handle);
+    uint32_t flags = stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0;
+    struct pushed_constants *a =
+        state_keep(command, CONSTANTS_KEY(stages, offset, size), flags, replay_constants, sizeof *a + size);
+    if (a) {
+        *a = (struct pushed_constants){layout, stages, offset, size};
+        memcpy(a->bytes, bytes, size);
+    }
+    command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
+}
+
+/* A call to memcpy would cost more than all the rest. */
 static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
                                                         VkShaderStageFlags stages, uint32_t offset, uint32_t size,
                                                         const void *bytes)
 {
     struct command *command = command_of(handle);
-    struct pushed_constants *a = state_keep(
-        command, STATE_KEY(STATE_PUSH_CONSTANTS, offset, size << 8 | (stages & 0xff)),
-        stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants, sizeof *a + size);
-    if (a) {
-        a->layout = layout;
-        a->stages = stages;
-        a->offset = offset;
-        a->size = size;
-        memcpy(a->bytes, bytes, size);
+    struct state_slot *slot =
+        state_ready_slot(command, CONSTANTS_KEY(stages, offset, size), sizeof(struct pushed_constants) + size);
+    if (!slot || size < CHUNK_BYTES) {
+        push_any_constants(handle, layout, stages, offset, size, bytes);
+        return;
     }
+    struct pushed_constants *a = state_use_slot(command, slot);
+    a->layout = layout;
+    a->stages = stages;
+    for (uint32_t end = CHUNK_BYTES; end < size + CHUNK_BYTES; end += CHUNK_BYTES)
+        memcpy(a->bytes + MIN(end, size) - CHUNK_BYTES, (const char *)bytes + MIN(end, size) - CHUNK_BYTES,
+               CHUNK_BYTES);
     command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
 }
 

@@ -126,5 +126,6 @@ struct command {
 
 static inline struct command *command_of(VkCommandBuffer handle)
 {
-    return map_get(&all_commands, POINTER_KEY(handle));
+    const struct map constant = {all_commands_buckets, 64 - COMMAND_BUCKET_BITS};
+    return map_get(&constant, POINTER_KEY(handle));
 }

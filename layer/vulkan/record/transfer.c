@@ -140,12 +140,11 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
             log_warn_once("a copy between a screen target and another image cannot be scaled, and is cut instead");
         }
     }
-    if (image_has_eyes(from.image))
-        from.layers.layerCount = image_has_eyes(to.image) ? 2 : 1;
-    if (image_has_eyes(to.image))
-        to.layers.layerCount = image_has_eyes(from.image) ? 2 : 1;
+    /* Layer by layer: with maintenance8, a blit's depth must match its count of layers. */
+    from.layers.layerCount = to.layers.layerCount = 1;
     issue(command, kind, &from, &to, filter);
-    if (image_has_eyes(to.image) && !image_has_eyes(from.image)) {
+    if (image_has_eyes(to.image)) {
+        from.layers.baseArrayLayer += image_has_eyes(from.image);
         to.layers.baseArrayLayer = 1;
         issue(command, kind, &from, &to, filter);
     }
