@@ -51,7 +51,7 @@ static void begin_subpass(struct command *command, const struct attachments *att
                       picture != PICTURE_NONE && is_whole_picture(command->device, pass);
     /* The pass's deferred draws share one format. */
     if (!command->deferred.has_draws)
-        pass->linear = picture == PICTURE_LINEAR;
+        pass->linear = picture == PICTURE_LINEAR && !(colour && colour->holds_encoded);
     if (pass->shape.kind == SPIRV_PASS_SCREEN && any)
         event_add(command, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth}});
     if (!attachments->loads_depth)
