@@ -191,7 +191,6 @@ SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
 
 # What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
 KNOWN_FAILURES = {
-    "hud_in_float_target": "a float target is taken to hold linear light, so a HUD of encoded values is too bright",
     "hud_texture": "a HUD that the game draws to a target of its own passes through the eye's size, which blurs it",
     "clustered_behind": "the game makes light lists only for its own field of view",
     "shadow_screen_sized": "on a game's first run such a map is scaled like a screen, so its texels fall elsewhere",
