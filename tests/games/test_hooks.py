@@ -154,6 +154,25 @@ def test_openarena_aims_with_the_head(lab):
     assert shift_px(before, player.settle(0, 0)[-1]) < 0.8
 
 
+def test_openarena_turns_and_walks(lab):
+    player = Player(lab, aim="hand", weapon_offset_up=-1)
+    player.mock.send("head -30")
+    player.settle(0, 0)
+    player.mock.send("hand right -5")
+    right = player.settle(-5, 0)[-1]
+    player.mock.send("head 0")
+    player.hands.set("right/thumbstick", 1, 0)
+    player.hands.set("right/thumbstick", 0, 0)
+    player.mock.send("hand right 8")
+    assert shift_px(right, player.settle(8, 0)[-1]) < 2
+
+    player.mock.send("head 30", "hand right 30")
+    player.settle(30, 0)
+    start_m = np.linalg.norm(player.look()[1])
+    player.hands.set("left/thumbstick", 0, 1)
+    player.game.wait_for(lambda: np.linalg.norm(player.look()[1]) < start_m - 5, "the far wall to come nearer")
+
+
 def changed(a, b):
     return np.abs(a - b)[..., :3].max(axis=2) > 25
 

@@ -160,3 +160,38 @@ def test_the_games_zoom_is_in_the_scope_and_not_in_the_eyes(lab, shape, width):
     assert np.allclose(scope["position"], (0.1, -0.1, -0.3), atol=1e-3) and not mod.game.validation
     mod.ask("set zoomed 0")
     hands.wait_layers(lambda layers: not scopes(layers))
+
+
+def test_gestures_reach_the_game(lab):
+    lab.write_config("controls = vr\ngesture_two_hands = zoom\n")
+    rest = "hand left 0 0 0 -0.25 -0.4 -0.3", "hand right 0 0 0 0.25 -0.4 -0.3"
+    mock = Mock(lab, f"profile {FRAME}", *rest)
+    hands, mod = Hands(mock), Mod(lab)
+    mod.wait_value("live", 1)
+
+    def glide(who, start, end, steps=20):
+        """Slowly enough to be no jump of the tracking, however the refreshes fall."""
+        mock.send("wait 300 ms", "wait 2 frames")
+        for place in np.linspace(start, end, steps):
+            mock.append(f"{who} 0 0 0 {' '.join(map(str, place))}", "wait 10 ms", "wait 1 frames")
+        mock.send("wait 300 ms", "wait 2 frames")
+
+    for action, who, start, end, grip in [
+            ("crouch", "head", (0, 0, 0), (0, -0.2, 0), None),
+            ("flashlight", "hand left", (-0.25, -0.4, -0.3), (-0.05, 0.05, -0.12), None),
+            ("next_weapon", "hand right", (0.25, -0.4, -0.3), (0.22, -0.15, 0.15), "right"),
+            ("zoom", "hand left", (-0.25, -0.4, -0.3), (0.25, -0.4, -0.7), "left")]:
+        assert mod.ask(f"get action_{action}") == 0
+        glide(who, start, end)
+        if grip:
+            hands.set(f"{grip}/squeeze/value", 1)
+        mod.wait_value(f"action_{action}", 1)
+        if grip:
+            hands.set(f"{grip}/squeeze/value", 0)
+        glide(who, end, start)
+        mod.wait_value(f"action_{action}", 0)
+    assert [event["hand"] for event in mock.events("haptic")] == ["right"]
+
+    glide("hand left", (-0.25, -0.4, -0.3), (0.17, -0.4, -0.3))
+    hands.tap("left/squeeze/value")
+    mod.game.wait_for(lambda: "left_handed = true" in lab.config_file.read_text(), "the change of hands")

@@ -90,7 +90,7 @@ double call_mix(long seed)
     }
 TWIN(twin)
 TWIN(other_twin)
-const void *const game_twin = (const void *)twin;
+const void *const game_twins[] = {(const void *)twin, (const void *)other_twin};
 
 long call_twins(long value)
 {

@@ -24,7 +24,7 @@ long call_twins(long value);
 int game_unwinds(int (*callback)(void));
 
 /* Static functions, which a stripped program has no symbol for. */
-extern const void *const game_mix, *const game_twin;
+extern const void *const game_mix, *const game_twins[2];
 
 /* In assembly, each with a first instruction that cannot simply be copied. Each returns 7 for 0, and 9 otherwise. */
 int game_loads(int value), game_tests(int value), game_jumps(int value), game_loops(int value);

@@ -97,7 +97,7 @@ static int start(void **state)
         add(plain[i], ".after", "result = result + 10");
     }
     add_pattern("mix", game_mix, 20);
-    add_pattern("twin", game_twin, 16);
+    add_pattern("twin", game_twins[0], 16);
     add_pattern("inside", (const uint8_t *)game_mix + 4, 16);
     for (size_t i = 0; i < COUNT_OF(profile); i++)
         add(profile[i][0], "", profile[i][1]);
