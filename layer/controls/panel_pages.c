@@ -30,7 +30,9 @@ static const struct page {
      {ROW(mode), ROW(cinema_distance), ROW(cinema_width), ROW(cinema_separation), ROW(cinema_convergence),
       ROW(cinema_cutscenes)}},
     {"Comfort", {ROW(horizon_lock), ROW(vignette), ROW(turn), ROW(turn_angle), ROW(turn_speed), ROW(fade)}},
-    {"Hands", {ROW(left_handed), ROW(controls), ROW(pointer), ROW(controller_models), ROW(rumble)}},
+    {"Hands",
+     {ROW(left_handed), ROW(controls), ROW(pointer), ROW(controller_models), ROW(rumble), ROW(aim), ROW(move_relative),
+      ROW(gestures)}},
     {"Buttons"},
     {"Keys"},
 };
