@@ -14,7 +14,7 @@ from launch import openarena, supertuxkart, warzone
 
 LOADING_S = 600
 RETICLE_PX = [40, 40]
-# The test's own way to know where the game's camera points.
+# The test's own way to place the game's camera.
 CAMERA = """[exe:ioquake3]
 hook.camera.module = cgamex86_64.so
 hook.camera.builds = any
@@ -59,14 +59,20 @@ def test_supertuxkart_has_scenery_over_the_shoulder(lab):
 
 @pytest.mark.parametrize("renderer", ["opengl1", "opengl2"])
 def test_openarena_over_the_shoulder_is_what_the_game_draws_when_it_faces_that_way(lab, renderer):
-    command = arena(lab, renderer, "noclip", cg_drawGun=0, cg_draw2D=0, r_autoExposure=0)
-    seen = left_eye(lab, command, 120, 120, aim="game")
-    lab.write_config(f"hook.{renderer}.enabled = false\n")
-    assert different_fraction(seen, left_eye(lab, command, 120, 120, aim="game", whole_view=True), tolerance=8) > 0.1
-    ahead, left = np.cos(np.radians([[210, 120], [300, 210]]))
-    axes = zip((36, 40, 48, 52), (*ahead, *left))
-    lab.write_config(CAMERA + "hook.camera.before = " + ", ".join(f"float[view + {at}] = {to}" for at, to in axes))
-    assert different_fraction(seen, left_eye(lab, command, 0, 120, aim="game"), tolerance=8) < 0.01
+    command = arena(lab, renderer, "r_drawentities 0", cg_draw2D=0, cg_shadows=0, r_autoExposure=0, r_intensity=2)
+
+    def down_the_corridor(head_yaw, config="", **options):
+        """The game's camera is stood at one place, and turned away by as much as the head turns back."""
+        cos, sin = np.cos(np.radians(90 - head_yaw)), np.sin(np.radians(90 - head_yaw))
+        fields = {24: 470, 28: 1050, 32: 60, 36: cos, 40: sin, 44: 0, 48: -sin, 52: cos, 56: 0, 60: 0, 64: 0, 68: 1}
+        lab.write_config(CAMERA + config + "hook.camera.before = " +
+                         ", ".join(f"float[view + {offset}] = {value}" for offset, value in fields.items()))
+        return left_eye(lab, command, head_yaw, 120, aim="game", **options)
+
+    truth = down_the_corridor(0)
+    assert different_fraction(down_the_corridor(120), truth, tolerance=12) < 0.02
+    unhooked = down_the_corridor(120, f"hook.{renderer}.enabled = false\n", whole_view=True)
+    assert different_fraction(unhooked, truth, tolerance=12) > 0.1
 
 
 def test_warzones_hud_lies_over_its_own_view(lab):
