@@ -333,15 +333,18 @@ bool walk_run(struct walk *walk, const struct reader *reader, struct graph *grap
     uint32_t budget = MIN(reader->word_count * BUDGET_PER_WORD + BUDGET_BASE, BUDGET_MAX);
     *walk = (struct walk){.reader = reader, .graph = graph, .capacity = budget, .steps_left = budget};
     walk->values = calloc(reader->bound, sizeof *walk->values);
-    walk->cells = malloc(budget * sizeof *walk->cells);
-    walk->regions = malloc(budget / 4 * sizeof *walk->regions);
-    walk->visits = malloc(budget / 4 * sizeof *walk->visits);
-    walk->call_sites = malloc(budget / 4 * sizeof *walk->call_sites);
-    if (!graph_init(graph, budget) || !walk->call_sites || !walk->values || !walk->cells || !walk->regions ||
-        !walk->visits) {
+    /* Little of this is ever touched. As separate blocks it would make malloc trim and regrow the heap for each shader.
+     */
+    size_t records = budget / 4;
+    walk->cells = malloc(budget * sizeof *walk->cells +
+                         records * (sizeof *walk->regions + sizeof *walk->visits + sizeof *walk->call_sites));
+    if (!graph_init(graph, budget) || !walk->values || !walk->cells) {
         graph->out_of_memory = true;
         return false;
     }
+    walk->regions = (struct region *)(walk->cells + budget);
+    walk->visits = (struct visit *)(walk->regions + records);
+    walk->call_sites = (struct call_site *)(walk->visits + records);
     walk->regions[walk->region_count++] = (struct region){.condition = NODE_TRUE};
 
     struct inst inst;
@@ -361,7 +364,4 @@ void walk_finish(struct walk *walk)
 {
     free(walk->values);
     free(walk->cells);
-    free(walk->regions);
-    free(walk->visits);
-    free(walk->call_sites);
 }

@@ -237,7 +237,7 @@ static void each_failed_allocation_is_a_refusal(void **state)
             free(words);
             spirv_shader_destroy(shader);
         }
-        assert_true(failures > 15);
+        assert_true(failures > 10);
         sample_free(&sample);
     }
 }
