@@ -131,6 +131,19 @@ void edit_note_input_depth(struct edit *edit, const struct depth_site *site, str
     edit_note_depth(edit, site, &read);
 }
 
+/* The test in the eye's view fails for a place that is distorted or turned over, and the test in the game's view for a
+ * target that is smaller than the scene's, so either will do. */
+static struct ssa is_own_w(struct edit *edit, struct ssa game_w, struct ssa eye_w)
+{
+    struct emitter *out = &edit->out;
+    struct ssa fragment = edit_game_frag_coord(edit);
+    struct ssa uv = emit_divide(out, emit_pick(out, fragment, "xy"), emit_pick(out, edit_screen_sizes(edit), "xy"));
+    struct ssa own = own_probe(edit, uv);
+    struct ssa tolerance = emit_multiply(out, emit_pick(out, own, "y"), emit_float(out, 0.002f));
+    struct ssa same = emit_near(out, emit_join(out, game_w, eye_w), own, tolerance);
+    return emit_or(out, emit_pick(out, same, "x"), emit_pick(out, same, "y"));
+}
+
 struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa uv, const struct image_shape *shape)
 {
     struct emitter *out = &edit->out;
@@ -142,12 +155,11 @@ struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa
         emit_block_transform(out, patch->history ? SCREEN(to_last_eye) : SCREEN(to_eye), eye_rows(edit), game);
     struct ssa eye_w = emit_pick(out, eye, "w");
 
-    /* An unscaled image with eyes may be a shadow map, which is read the same way but with the light's w. */
+    /* An image with eyes may be a shadow map, which is read the same way but with the light's w. */
     struct ssa follows = shape->scaled;
     if (edit->reader->stage == SPIRV_FRAGMENT) {
-        struct ssa own = emit_multiply(out, eye_w, emit_pick(out, edit_game_frag_coord(edit), "w"));
-        struct ssa same_w = emit_near(out, own, emit_float(out, 1), emit_float(out, 0.02f));
-        follows = emit_or(out, follows, emit_and(out, shape->has_eyes, same_w));
+        struct ssa same_w = emit_and(out, shape->has_eyes, is_own_w(edit, w, eye_w));
+        follows = patch->own_point ? same_w : emit_or(out, follows, same_w);
     }
     /* A w of 1 is a parallel light's, or that of a plain texture coordinate with four components. */
     struct ssa parallel = emit_near(out, w, emit_float(out, 1), emit_float(out, 1e-6f));

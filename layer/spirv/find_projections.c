@@ -164,12 +164,14 @@ static void patch_projected_read(struct finder *finder, uint32_t texel, uint32_t
     read.divisor = (uint8_t)variable;
     /* Only the frame before has the pixel's own point anywhere else. */
     read.history = !(finder->marks[texel] & MARK_DEPTH_READ) && finder_is_reprojection(finder, divisor);
+    read.own_point = graph_is(finder->graph, finder_core(finder->graph, divisor), NODE_INPUT);
     finder_add_patch(finder, &read);
 
     struct patch own;
     if (finder_quotient_patch(finder, axes, &own)) {
         own.divisor = read.divisor;
         own.history = read.history;
+        own.own_point = read.own_point;
         if (!quotient_at(finder, own.at))
             finder_add_patch(finder, &own);
         struct patch *shared = quotient_at(finder, own.at);

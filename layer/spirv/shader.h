@@ -100,6 +100,7 @@ struct patch {
     uint8_t divisor; /* which of SHADER_DIVISORS variables a divisor is kept in */
     bool gated;      /* see PATCH_MUTE */
     bool history;    /* the place is in the frame before */
+    bool own_point;  /* the place comes from the vertices: in the view of a light, unless its w is the fragment's */
     bool y_as_clip;  /* of PATCH_QUOTIENT: v runs the way that the viewport turns clip y */
     bool moved;      /* of PATCH_PROJECT: its quotient has a patch */
     /* PATCH_QUOTIENT has components, not leaves: u and v are [0] and [1]'s `factor` times the result's `axis`, plus

@@ -72,6 +72,7 @@ bool vote_init(struct vote *vote, const struct spirv_matrices *matrices, const s
         return false;
     const float(*rows)[4] = matrices->matrix[level];
     *vote = (struct vote){.camera.draw = *draw, .certain = level + 1 < matrices->count};
+    vote->distance = matrices->matrix[matrices->count - 1][W][3];
     memcpy(vote->rows, rows, sizeof vote->rows);
     bool deeper = vote->certain && is_projection_alone(rows) && is_perspective(matrices->matrix[level + 1]);
     memcpy(vote->placed, matrices->matrix[level + deeper], sizeof vote->placed);

@@ -17,6 +17,7 @@ struct camera {
 struct vote {
     float rows[4][4];
     float placed[4][4]; /* the shallowest matrix that is more than a projection */
+    float distance;     /* ahead, of the model's origin */
     struct camera camera;
     bool rigid;   /* the rows are at right angles, as those of an unstretched model are */
     bool certain; /* the shader keeps the model's matrix apart from this one */

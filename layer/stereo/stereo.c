@@ -94,7 +94,7 @@ static void count_votes(struct stereo *stereo)
     stereo->camera_count = count;
     stereo->has_camera = true;
     stereo->frames_left = FRAMES_TO_LEAVE_STEREO;
-    scale_start(&stereo->guess, &stereo->cameras[0]);
+    scale_start(&stereo->guess, &stereo->cameras[0], stereo->votes, stereo->vote_count);
 }
 
 /* Anti-aliasing moves the projection's centre by less than a pixel from frame to frame. A steady offset, such as
@@ -177,7 +177,8 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
     count_votes(stereo);
     if (stereo->camera_count) {
         copy_cameras(stereo, cameras);
-        stereo->world_scale = eyes->world_scale > 0 ? eyes->world_scale : stereo->guess.units_per_metre;
+        float scale = eyes->world_scale > 0 ? eyes->world_scale : stereo->guess.units_per_metre;
+        stereo->world_scale = scale > 0 ? scale : stereo->world_scale;
     }
     lock_horizon(stereo, &levelled);
     stereo->filled_stereo = eyes->live && stereo->frames_left;

@@ -410,6 +410,25 @@ static void the_automatic_scale_is_plausible_and_then_steady(void **state)
     }
 }
 
+static void without_depth_a_model_is_kept_out_of_the_players_face(void **state)
+{
+    struct game *game = *state;
+    struct stereo_eyes eyes = turned;
+    eyes.world_scale = 0;
+    game->near_plane = 6;
+    mat4 place;
+    glm_translate_make(place, (vec3){0, 0, -8});
+    draw_placed(game, place);
+    assert_float_equal(8 / finish(game, &eyes, NULL).world_scale, 1.5f, 0.01f);
+
+    /* The game goes on to a level that counts in metres. */
+    game->near_plane = 0.1f;
+    for (int frame = 0; frame < 70; frame++) {
+        draw_placed(game, place);
+        assert_int_equal(finish(game, &eyes, NULL).world_scale == 1, frame >= 60);
+    }
+}
+
 static void no_matrix_puts_a_nan_in_the_block(void **state)
 {
     struct game *game = *state;
@@ -452,6 +471,7 @@ int main(void)
         TEST(shapes_are_told_apart),
         TEST(the_cameras_motion_is_that_of_the_still_world),
         TEST(the_automatic_scale_is_plausible_and_then_steady),
+        TEST(without_depth_a_model_is_kept_out_of_the_players_face),
         TEST(no_matrix_puts_a_nan_in_the_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
