@@ -17,14 +17,19 @@ LOADING_S = 600
 DUMPS = range(10, 2000, 10)
 NO_PROFILE = {"world_scale": "auto", "whole_view": False, "aim": "game"}
 
-# The command, frames to let pass after the first in stereo, and the share of the picture that moves by itself.
+# Rectangles (left, top, right, bottom) in which things move by themselves.
+TREE_AND_CLOCK = [(0, 0, 210, 200), (500, 0, 640, 45)]
+GUN_AND_HEALTH = [(380, 255, 640, 480), (95, 425, 340, 480)]
+TURNING_BOXES = [(0, 235, 640, 355)]
+
+# The command, the frames to let pass after the first in stereo, and what moves.
 GAMES = {
-    "supertuxkart": (launch.supertuxkart, 80, 0.02),
-    "supertuxkart_half_size": (partial(launch.supertuxkart, video='scale_rtts_factor="0.5"'), 80, 0.03),
-    "warzone": (partial(launch.warzone, settings="shadowMapResolution=1024\nshadowFilterSize=0\n"), 5, 0.02),
-    "openarena": (launch.openarena, 60, 0.02),
-    "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9], 5, 0.001),
-    "direct3d11": (lambda lab: [SOURCE / "tests/games/d3d/play", 11], 5, 0.001),
+    "supertuxkart": (launch.supertuxkart, 80, TREE_AND_CLOCK),
+    "supertuxkart_half_size": (partial(launch.supertuxkart, video='scale_rtts_factor="0.5"'), 80, TREE_AND_CLOCK),
+    "warzone": (partial(launch.warzone, settings="shadowMapResolution=1024\nshadowFilterSize=0\n"), 5, []),
+    "openarena": (launch.openarena, 60, GUN_AND_HEALTH),
+    "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9], 5, TURNING_BOXES),
+    "direct3d11": (lambda lab: [SOURCE / "tests/games/d3d/play", 11], 5, TURNING_BOXES),
 }
 
 
@@ -74,7 +79,9 @@ def test_eyes_and_hud_add_up_to_the_flat_picture(lab, name):
     def matches():
         picture = window_picture(lab)
         keep(f"{name}_sum", picture, left, np.abs(picture[..., :3] - left[..., :3]))
-        return different_fraction(picture, left, tolerance=12) <= moving
+        for x0, y0, x1, y1 in moving:
+            picture[y0:y1, x0:x1, :3] = left[y0:y1, x0:x1, :3]
+        return different_fraction(picture, left, tolerance=12) <= 0.01
 
     flat.wait_for(matches, "the flat game to show the same picture", LOADING_S / 4)
     assert game.validation <= flat.validation

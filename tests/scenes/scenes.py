@@ -81,6 +81,7 @@ TECHNIQUES = {
     "mirror": "water=mirror depth=reversed",
     "velocity": "water=velocity motion=drive",
     "pixel_velocity": "water=pixel_velocity motion=drive spirv=optimised",
+    "mirror_square": "water=mirror mirror_size=square shader=mvp",
     "refraction": "water=refraction",
     "soft_particles": "particles=soft",
     "soft_particles_view_z": "particles=soft_view_z",

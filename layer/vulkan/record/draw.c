@@ -40,7 +40,7 @@ static void sample_if_due(struct command *command, struct first_instance instanc
 {
     bool due = command->draws >= command->next_sample;
     if (due)
-        command->next_sample = command->draws + 1 + command->draws / 2;
+        command->next_sample = 2 * command->draws;
     if (!command->drawing.votes)
         return;
     /* A gun is often told apart only by its slice of the depth range. */

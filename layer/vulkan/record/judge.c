@@ -123,12 +123,15 @@ static void judge_scene_reader(struct command *command, const struct bound_image
     const struct image *target = command->pass.colour;
     if (!images->scene || images->scene == target)
         return;
-    if (command->device->has_fragment_stores)
-        judgement->key.flags |= VARIANT_REPORTS | (target && target->is_swapchain ? VARIANT_TO_SWAPCHAIN : 0);
-    event_add(command, (struct event){.kind = EVENT_FLOW,
-                                      .flow = {images->scene->handle, target ? target->handle : VK_NULL_HANDLE,
-                                               .report = &command->device->objects->reports[pipeline_report_slot(
-                                                   command->graphics, &judgement->key)]}});
+    struct variant_key reporting = judgement->key;
+    reporting.flags |= VARIANT_REPORTS | (target && target->is_swapchain ? VARIANT_TO_SWAPCHAIN : 0);
+    struct flow flow = {images->scene->handle, target ? target->handle : VK_NULL_HANDLE,
+                        .report =
+                            &command->device->objects->reports[pipeline_report_slot(command->graphics, &reporting)]};
+    /* A shader that stores is slower, so it only reports until it has been heard. */
+    if (command->device->has_fragment_stores && !*flow.report)
+        judgement->key = reporting;
+    event_add(command, (struct event){.kind = EVENT_FLOW, .flow = flow});
 }
 
 static void judge_world(struct command *command, const struct evidence *evidence, struct judgement *judgement)

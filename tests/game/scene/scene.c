@@ -98,11 +98,16 @@ static void add_prepass(void)
     add_ground(material, CAMERA_MAIN);
 }
 
+static struct image *add_mirror_target(VkFormat format)
+{
+    return chosen("mirror_size", "square") ? add_image((struct image){format, {128, 128}}) : add_target(format, 2);
+}
+
 static struct image *add_mirror_image(void)
 {
-    struct image *image = add_target(VK_FORMAT_R8G8B8A8_UNORM, 2);
+    struct image *image = add_mirror_target(VK_FORMAT_R8G8B8A8_UNORM);
     add_plain_world(add_scene_pass((struct pass){
-                        .color = {image}, .depth = add_target(VK_FORMAT_D32_SFLOAT, 2), .clear = sky_color}),
+                        .color = {image}, .depth = add_mirror_target(VK_FORMAT_D32_SFLOAT), .clear = sky_color}),
                     CAMERA_MIRROR);
     return image;
 }
