@@ -215,7 +215,9 @@ void settings_destroy(struct settings *settings)
 
 struct settings *settings_in_states(struct settings *settings, const char *states)
 {
-    for (struct settings *known = settings; known; known = known->variants)
+    if (strcmp(settings->states, states) == 0)
+        return settings;
+    for (struct settings *known = settings->variants; known; known = known->variants)
         if (strcmp(known->states, states) == 0)
             return known;
     struct settings *variant = malloc(sizeof *variant);
