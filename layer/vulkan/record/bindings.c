@@ -5,6 +5,9 @@
 /* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
 #define DESCRIBED_ELEMENTS_READ 8u
 
+/* A fuller set is an engine's whole heap, which changes all the time and surely has the scene. */
+#define SEARCHED_DESCRIPTORS 8192u
+
 /* Where the descriptors of one binding are. */
 struct place {
     const struct set_binding *binding;
@@ -154,6 +157,8 @@ static bool may_hold_scene(const struct image *image)
 /* A bindless set is searched once after each change. */
 static bool set_has_scaled_image(const struct device *device, struct descriptor_set *set)
 {
+    if (set->written_end > SEARCHED_DESCRIPTORS)
+        return true;
     uint8_t known = atomic_load_explicit(&set->has_scene, memory_order_relaxed);
     for (const struct set_binding *binding = set->layout->bindings;
          !known && binding < set->layout->bindings + set->layout->binding_count; binding++) {

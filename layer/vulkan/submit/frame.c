@@ -148,6 +148,8 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
 {
     struct frame *frame = device->frame;
     frame_lock(device);
+    /* A frame that is only copied to the swapchain, such as a video's, was not drawn from the eyes. */
+    bool drawn = frame->now.latched;
     latch(device);
     if (stereo_wants_depth(frame->stereo)) {
         float depths[OUTPUT_DEPTH_SAMPLES];
@@ -155,6 +157,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     }
     struct stereo_frame camera;
     stereo_end_frame(frame->stereo, &camera);
+    camera.stereo &= drawn;
     log_mode(frame, &camera);
 
     const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
