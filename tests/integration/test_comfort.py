@@ -1,12 +1,13 @@
 """The settings panel, recentring, controller models and the modes, with the test game in the mock runtime."""
 
+import itertools
 import json
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from harness import assert_same_picture
+from harness import assert_same_picture, different_fraction
 from harness.game import draw_truth, eyes_of, game_command, rotate
 from harness.hands import FRAME, Hands, composite, sprites
 from harness.mock import Mock
@@ -153,3 +154,51 @@ def test_steamvrs_models_are_cut_cached_and_drawn_in_the_hands(lab):
         assert game.log.count("from 19602 triangles") == (0 if run else 2)
         for body in bodies:
             body.unlink(missing_ok=True)
+
+
+def test_the_hud_follows_the_head_on_a_leash(lab):
+    game, mock, hands = play(lab, options={"hud_anchor": "head"})
+    hands.wait_layers(hud_at(0, 0, -1.5))
+    mock.send("head 10 0 0 0 0 0", "wait 10 frames")
+    assert hud_at(0, 0, -1.5)(hands.layers())
+    mock.send("head 60 0 0 0 0 0")
+    behind = np.radians(60 - 15)
+    hands.wait_layers(hud_at(-1.5 * np.sin(behind), 0, -1.5 * np.cos(behind)))
+
+
+def test_smooth_turning_moves_the_world_inside_a_vignette(lab):
+    game, mock, hands = play(lab, options={"turn": "smooth", "vignette": 1, "whole_view": True, "fade": False})
+    hands.wait_layers(hud_at(0, 0, -1.5))
+
+    def eye_when(condition, what):
+        def seen():
+            eye = mock.capture()[0]["views"][0]["picture"][..., :3]
+            return [eye] if condition(eye[:8, :8].mean(), eye[eye.shape[0] // 3, eye.shape[1] // 2].max()) else None
+        return game.wait_for(seen, what)[0]
+
+    before = eye_when(lambda corner, middle: corner > 100, "sky in the corner")
+    hands.set("right/thumbstick", 1, 0)
+    eye_when(lambda corner, middle: corner < 20 < middle, "a dark rim around a lit middle")
+    hands.set("right/thumbstick", 0, 0)
+    after = eye_when(lambda corner, middle: corner > 100, "the rim to open again")
+    assert different_fraction(before, after, tolerance=12) > 0.05
+
+
+def test_a_change_of_mode_comes_in_from_black(lab):
+    """A busy machine can miss a fade, so the mode changes until both its black and its middle have been seen."""
+    game, mock, hands = play(lab, options={"whole_view": True})
+    modes = itertools.cycle(("screen", "stereo"))
+    seen = set()
+
+    def watch_a_fade():
+        mode = next(modes)
+        lab.write_config(f"mode = {mode}\n")
+        for _ in range(1000):
+            first = mock.capture()[0]
+            sky = first.get("views", [first])[0]["picture"][4, 80, 2]
+            if (first["type"] == "quad") == (mode == "screen"):
+                if sky > 195:
+                    return seen == {"black", "dim"}
+                seen.add("dim" if sky else "black")
+
+    game.wait_for(watch_a_fade, "a fade")
