@@ -143,11 +143,11 @@ void image_make_levels(VkCommandBuffer commands, const struct image *image)
     const VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, target = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     int32_t width = (int32_t)image->extent.width, height = (int32_t)image->extent.height;
     levels_barrier(commands, image, 0, 1, image->rest, source);
-    for (uint32_t level = 1; level < image->levels; level++, width /= 2, height /= 2) {
+    for (uint32_t level = 1; level < image->levels; level++, width = MAX(width / 2, 1), height = MAX(height / 2, 1)) {
         VkImageBlit blit = {{VK_IMAGE_ASPECT_COLOR_BIT, level - 1, 0, image->layers},
                             {{0}, {width, height, 1}},
                             {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, image->layers},
-                            {{0}, {width / 2, height / 2, 1}}};
+                            {{0}, {MAX(width / 2, 1), MAX(height / 2, 1), 1}}};
         levels_barrier(commands, image, level, 1, VK_IMAGE_LAYOUT_UNDEFINED, target);
         vkCmdBlitImage(commands, image->handle, source, image->handle, target, 1, &blit, VK_FILTER_LINEAR);
         levels_barrier(commands, image, level, 1, target, source);

@@ -62,7 +62,7 @@ void add_post(void)
         last.images[1] = add_target(source->format, 1);
         last.images[2] = chosen("post", "reprojected") ? scene.depth : NULL;
     } else if (chosen("post", "mips")) {
-        source->levels = 3;
+        source->levels = 1 + (uint32_t)log2(MAX(source->extent.width, source->extent.height));
         add_pass((struct pass){PASS_LEVELS, {source}, .keep_color = true});
     } else if (source->eyes && !graph.screen->eyes) {
         last.fragment = "post.frag-layers";
