@@ -27,7 +27,8 @@ GAMES = {
     "supertuxkart": (launch.supertuxkart, 80, TREE_AND_CLOCK),
     "supertuxkart_half_size": (partial(launch.supertuxkart, video='scale_rtts_factor="0.5"'), 80, TREE_AND_CLOCK),
     "warzone": (partial(launch.warzone, settings="shadowMapResolution=1024\nshadowFilterSize=0\n"), 5, []),
-    "openarena": (launch.openarena, 60, GUN_AND_HEALTH),
+    # The player slides into place, by a distance that depends on the length of a frame.
+    "openarena": (lambda lab: [*launch.openarena(lab), "+set", "fixedtime", "50"], 60, GUN_AND_HEALTH),
     "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9], 5, TURNING_BOXES),
     "direct3d11": (lambda lab: [SOURCE / "tests/games/d3d/play", 11], 5, TURNING_BOXES),
 }

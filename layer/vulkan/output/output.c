@@ -63,6 +63,8 @@ void output_finish(struct device *device)
     struct output *output = device->output;
     if (!output)
         return;
+    /* The wait for a frame gives up in the end, and what is freed here must not be in use even then. */
+    device->vk.DeviceWaitIdle(device->handle);
     flights_stop(output);
     session_leave(output);
     probe_finish(output);
