@@ -64,8 +64,8 @@ static void spellings_give_the_clean_files_result(void **state)
         "[exe:Émile's Game.exe]\nworld_scale = 0.064\n[steam:620]\nstereo = false\n",
         "[EXE: éMILE'S GAME ]\nworld_scale = 0.064\n[app:A [b] c;d] ; [why]\nstereo = false\n",
         "[exe:\xc9mile's Game.exe]\nworld_scale = 0.064\n[exe:\"launch\"]\nstereo = false\n",
-        "[exe:C:\\Games\\Émile's Game.exe]\nworld_scale = 0.064\nstereo = false\n[default]\nworld_scale = 5\nstereo = "
-        "on",
+        ("[exe:C:\\Games\\Émile's Game.exe]\nworld_scale = 0.064\nstereo = false\n[default]\nworld_scale = 5\nstereo = "
+         "on"),
         "world_scale = 0.064\nstereo = false\n[exe:Émile]\nstereo = true\n[steam:6200]\nworld_scale = x\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
