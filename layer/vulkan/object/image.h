@@ -45,7 +45,7 @@ struct image {
     /* Learned as commands are recorded, on any thread. */
     _Atomic enum image_content content;
     _Atomic bool holds_encoded; /* it is blitted as it is to an image of sRGB-encoded values */
-_Atomic bool paired; /* it has been an attachment beside a colour target */
+    _Atomic bool paired;        /* it has been an attachment beside a colour target */
 
     /* As submitted: under the frame's lock. */
     bool upside_down;     /* against the swapchain */

@@ -59,8 +59,8 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     }
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = image_of_view(device, KEY(views[i]));
-if (image && census.colour_kinds)
-image->paired = true;
+        if (image && census.colour_kinds)
+            image->paired = true;
         if (image && census.colour_kinds && (image->demoted || census.colour_kinds != 1u << IMAGE_SINGLE))
             image_note_use(device, image, USE_PER_EYE);
         else if (image && image->kind == IMAGE_UNSCALED && !census.colour_kinds)

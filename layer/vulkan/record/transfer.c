@@ -116,8 +116,8 @@ static void note_transfer(struct command *command, const struct side *from, cons
     if (scene && (image_has_eyes(to->image) || to->image->demoted))
         image_note_use(command->device, to->image, USE_PER_EYE);
     if (is_scaled(from->image) && format_picture(to->image->format) == PICTURE_ENCODED && to->image->is_swapchain)
-from->image->holds_encoded = from->image->format == VK_FORMAT_R16G16B16A16_SFLOAT;
-if (to->image == command->cleared)
+        from->image->holds_encoded = from->image->format == VK_FORMAT_R16G16B16A16_SFLOAT;
+    if (to->image == command->cleared)
         command->cleared = NULL;
     bool turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y);
     if (is_scaled(from->image) && is_scaled(to->image) && from->image != to->image)
