@@ -1,4 +1,4 @@
-"""Real games with no profile. Pictures are left in games/ of the build folder."""
+"""Real games, with their profiles' preferences set aside. Pictures are left in games/ of the build folder."""
 
 import re
 import subprocess
