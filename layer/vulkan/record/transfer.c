@@ -41,7 +41,7 @@ static bool is_scaled(const struct image *image)
 
 static bool is_missing(const struct side *side)
 {
-    return is_scaled(side->image) && side->layers.mipLevel >= side->image->level_count;
+    return side->image && side->layers.mipLevel >= side->image->level_count;
 }
 
 static void scale_side(struct side *side)

@@ -158,7 +158,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uin
                                                      const VkRect2D *scissors)
 {
     struct command *command = command_of(handle);
-    if (!scissors || first + count > MAX_VIEWPORTS ||
+    if (!command || first + count > MAX_VIEWPORTS ||
         !memcmp(command->scissors + first, scissors, count * sizeof *scissors))
         return;
     memcpy(command->scissors + first, scissors, count * sizeof *scissors);
