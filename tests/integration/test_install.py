@@ -81,6 +81,8 @@ def test_a_helper_from_another_build_is_refused_and_the_game_goes_on(lab):
 
 def test_in_a_container_that_shows_the_host_elsewhere(lab):
     """As Steam's does: the host's files are under /run/host, and its own manifest names the library by a link."""
+    if lab.flat(["bwrap", "--bind", "/", "/", "true"], status=None).status:
+        pytest.skip("this user may not make namespaces here")
     prefix = install(lab.folder / "host/usr")
     overrides = lab.folder / "overrides"
     (overrides / "vulkan/implicit_layer.d").mkdir(parents=True)

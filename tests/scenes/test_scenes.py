@@ -12,6 +12,7 @@ import ctypes
 import os
 import re
 import shutil
+import signal
 
 import numpy as np
 import pytest
@@ -68,6 +69,11 @@ def start(lab, scene, frames):
                      options=options, dump=frames, validate=VALIDATE, env=env)
 
 
+def crashes_by_itself(lab, scene):
+    """Lavapipe 25.0 does with descriptor buffers."""
+    return lab.flat(game_command(scene.switches, surface="none", frames=3), status=None).status == -signal.SIGSEGV
+
+
 def play(lab, scene, kept):
     """Returns the game's process, ended, with a frame's number and its dump."""
     frames = FRAMES if scene.flat_because is None else FRAMES[2:3]
@@ -78,6 +84,8 @@ def play(lab, scene, kept):
             game.wait_for(lambda: folder.exists() or game.status is not None, f"the dump of frame {number}", 30)
             if game.status == UNSUPPORTED:
                 pytest.skip(game.output)
+            if game.status == -signal.SIGSEGV and crashes_by_itself(lab, scene):
+                pytest.skip("this driver crashes on the scene without the layer too")
             dump = game.dump(number)
             if dump.frame["mode"] == "stereo":
                 break
