@@ -197,7 +197,6 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
         bool *found;
     } wanted[] = {
         {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, &device->has_memory_fd},
-        {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME, &device->has_semaphore_fd},
         {software ? VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME : "", &device->imports_host_memory},
         {device->stages_without_multiview ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "",
          &device->has_layer_output},

@@ -40,7 +40,7 @@ struct queue {
 };
 
 /* A converted device has Vulkan 1.3 with multiview, bufferDeviceAddress, timelineSemaphore, dynamicRendering and
- * synchronization2, and VK_KHR_external_memory_fd and VK_KHR_external_semaphore_fd where the driver has them. */
+ * synchronization2, and VK_KHR_external_memory_fd where the driver has it. */
 struct device {
     VkDevice handle;
     VkPhysicalDevice physical;
@@ -49,7 +49,6 @@ struct device {
     PFN_vkSetDeviceLoaderData set_loader_data; /* call it on each command buffer that the layer allocates */
     bool converted;                            /* false: nothing is hooked */
     bool has_memory_fd;
-    bool has_semaphore_fd;
     bool imports_host_memory; /* only a software driver is asked to */
     bool has_layer_output;    /* from any stage; only asked for with stages_without_multiview */
     bool has_fragment_stores;
