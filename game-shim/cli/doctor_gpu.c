@@ -32,15 +32,10 @@ static bool has_extension(VkPhysicalDevice gpu, const char *name)
 
 static const char *find_lack(VkPhysicalDevice gpu, uint32_t version)
 {
-    static const char *const needed[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
-                                         NULL};
     /* It brings multiview, buffer addresses, timeline semaphores and dynamic rendering. */
     if (version < VK_API_VERSION_1_3)
         return "Vulkan 1.3";
-    const char *const *name = needed;
-    while (*name && has_extension(gpu, *name))
-        name++;
-    return *name;
+    return has_extension(gpu, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ? NULL : VK_KHR_SWAPCHAIN_EXTENSION_NAME;
 }
 
 static bool check_gpu(VkPhysicalDevice gpu, bool is_only)
@@ -52,8 +47,9 @@ static bool check_gpu(VkPhysicalDevice gpu, bool is_only)
         doctor_say(NOTE, get_driver, "%s lacks %s, so games on it play flat", name, lack);
         return false;
     }
-    doctor_say(FINE, NULL, "%s has Vulkan 1.%u, multiview and shared memory", name,
-               VK_API_VERSION_MINOR(properties.apiVersion));
+    doctor_say(FINE, NULL, "%s has Vulkan 1.%u and multiview", name, VK_API_VERSION_MINOR(properties.apiVersion));
+    if (!has_extension(gpu, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME))
+        doctor_say(NOTE, get_driver, "%s cannot share memory, so it cannot drive a headset itself", name);
     VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &multiview};
     VK(GetPhysicalDeviceFeatures2)(gpu, &features);

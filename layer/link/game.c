@@ -89,6 +89,8 @@ void link_game_attach(struct link *link, const struct link_identity *identity)
     pthread_mutex_lock(&end->lock);
     if (end->socket_fd < 0 && !end->closing && clock_now_ns() >= end->wanted_until_ns)
         keeper_announce(end, LINK_STARTING);
+    if (memcmp(end->identity.device_uuid, identity->device_uuid, sizeof identity->device_uuid) != 0)
+        atomic_store(&link->shared->ferrying, false);
     end->identity = *identity;
     end->wanted_until_ns = INT64_MAX;
     pthread_mutex_unlock(&end->lock);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "link/ferry.h"
 #include "link/shared.h"
 
 #include <errno.h>
@@ -162,12 +163,19 @@ static bool import_plane(struct helper_end *end, const struct link_gpu *gpu, int
 
     VkResult result =
         fd < 0 ? VK_ERROR_INVALID_EXTERNAL_HANDLE : link_image_import(image, gpu, &offer.message.info, fd);
-    if (result != VK_SUCCESS) {
+    if (result == VK_SUCCESS)
+        end->imported[slot][plane] = generation;
+    else if (fd >= 0 && !offer.message.info.ferried)
+        link_begin_ferrying(&end->link, "the helper's driver cannot import the game's images");
+    else
         log_warn_once("cannot import one of the game's images (VkResult %d); its frame is not shown", result);
-        return false;
-    }
-    end->imported[slot][plane] = generation;
-    return true;
+    return result == VK_SUCCESS;
+}
+
+static bool fetch_plane(struct helper_end *end, const struct link_gpu *gpu, int slot, enum link_plane plane)
+{
+    const struct link_image *image = &end->slots[slot].images[plane];
+    return import_plane(end, gpu, slot, plane) && (!image->info.ferried || ferry_carry(image, gpu, FERRY_TO));
 }
 
 static const struct link_slot *take_now(struct helper_end *end, const struct link_gpu *gpu)
@@ -179,7 +187,7 @@ static const struct link_slot *take_now(struct helper_end *end, const struct lin
     slot->frame = end->link.shared->slots[index].frame;
     slot->dump = end->link.shared->slots[index].dump;
     for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
-        if (link_frame_has(&slot->frame, plane) && !import_plane(end, gpu, index, plane)) {
+        if (link_frame_has(&slot->frame, plane) && !fetch_plane(end, gpu, index, plane)) {
             if (slot->dump)
                 link_helper_dumped(&end->link);
             link_helper_release(&end->link, slot);
@@ -208,6 +216,10 @@ void link_slot_acquire(const struct link_slot *slot, const struct link_gpu *gpu,
     for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
         if (!link_frame_has(&slot->frame, plane))
             continue;
+        if (slot->images[plane].info.ferried) {
+            ferry_record(&slot->images[plane], gpu, commands, FERRY_TO);
+            continue;
+        }
         barriers[count++] = (VkImageMemoryBarrier){
             .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
             .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT,

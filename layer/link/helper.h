@@ -30,7 +30,8 @@ struct link_slot {
 /* The newest frame not yet taken, or NULL; frames to be dumped are never skipped and come in order. Waits for one until
  * `deadline_ns` (0: not at all). Imports images as needed, so a slot's handles can differ from one take to the next. */
 const struct link_slot *link_helper_take(struct link *link, const struct link_gpu *gpu, int64_t deadline_ns);
-/* Records the acquire from VK_QUEUE_FAMILY_EXTERNAL, once for each take and before any read. No release is needed. */
+/* Records the acquire from VK_QUEUE_FAMILY_EXTERNAL, or a ferried image's upload, once for each take and before any
+ * read. No release is needed. */
 void link_slot_acquire(const struct link_slot *slot, const struct link_gpu *gpu, VkCommandBuffer commands,
                        uint32_t family);
 /* Gives a slot back, once the helper's GPU work has finished reading it. */

@@ -1,9 +1,35 @@
 #include "link/image.h"
 
+#include "link/ferry.h"
+
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define HANDLE_TYPE VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
+
+struct link_gpu_id link_gpu_identify(VkPhysicalDevice physical, PFN_vkGetPhysicalDeviceProperties2 get_properties)
+{
+    VkPhysicalDeviceIDProperties found = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+    get_properties(physical, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &found});
+    struct link_gpu_id id;
+    memcpy(id.device, found.deviceUUID, VK_UUID_SIZE);
+    memcpy(id.driver, found.driverUUID, VK_UUID_SIZE);
+    return id;
+}
+
+uint32_t link_memory_type(const struct link_gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags needed,
+                          VkMemoryPropertyFlags wanted)
+{
+    const VkMemoryPropertyFlags tries[] = {needed | wanted, needed};
+    for (int try = 0; try < 2; try++) {
+        for (uint32_t type = 0; type < gpu->memory.memoryTypeCount; type++) {
+            if ((allowed >> type & 1) && (gpu->memory.memoryTypes[type].propertyFlags & tries[try]) == tries[try])
+                return type;
+        }
+    }
+    return 0;
+}
 
 static bool is_depth(const struct link_image *image)
 {
@@ -87,17 +113,25 @@ static VkResult bind_and_view(struct link_image *image, const struct link_gpu *g
     return make_view(image, gpu, bgra ? VK_FORMAT_B8G8R8A8_SRGB : VK_FORMAT_R8G8B8A8_SRGB, &image->linear_view);
 }
 
-static void choose_memory(struct link_image *image, const struct link_gpu *gpu)
+/* With memory of its own. `export` is for the allocation's chain. */
+static VkResult make(struct link_image *image, const struct link_gpu *gpu, const VkExportMemoryAllocateInfo *export)
 {
+    VkResult result = create(image, gpu, export);
+    if (result != VK_SUCCESS)
+        return result;
     VkMemoryRequirements needs;
     LINK_CALL(gpu, GetImageMemoryRequirements)(gpu->device, image->handle, &needs);
     image->info.memory_size = needs.size;
-    image->info.memory_type = __builtin_ctz(needs.memoryTypeBits);
-    for (uint32_t type = gpu->memory.memoryTypeCount; type--;) {
-        if ((needs.memoryTypeBits >> type & 1) &&
-            (gpu->memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT))
-            image->info.memory_type = type;
-    }
+    image->info.memory_type = link_memory_type(gpu, needs.memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    image->info.maker = gpu->id;
+    result = allocate(image, gpu, export);
+    return result == VK_SUCCESS ? bind_and_view(image, gpu) : result;
+}
+
+static VkResult make_ferried(struct link_image *image, const struct link_gpu *gpu, int fd)
+{
+    VkResult result = ferry_init(image, gpu, fd);
+    return result == VK_SUCCESS ? make(image, gpu, NULL) : result;
 }
 
 VkResult link_image_init(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
@@ -108,13 +142,7 @@ VkResult link_image_init(struct link_image *image, const struct link_gpu *gpu, c
         .handleTypes = HANDLE_TYPE,
     };
     *image = (struct link_image){.info = *info};
-    VkResult result = create(image, gpu, shared);
-    if (result == VK_SUCCESS) {
-        choose_memory(image, gpu);
-        result = allocate(image, gpu, shared ? &export : NULL);
-    }
-    if (result == VK_SUCCESS)
-        result = bind_and_view(image, gpu);
+    VkResult result = info->ferried ? make_ferried(image, gpu, -1) : make(image, gpu, shared ? &export : NULL);
     if (result != VK_SUCCESS)
         link_image_finish(image, gpu);
     return result;
@@ -122,6 +150,8 @@ VkResult link_image_init(struct link_image *image, const struct link_gpu *gpu, c
 
 int link_image_export(const struct link_image *image, const struct link_gpu *gpu)
 {
+    if (image->info.ferried)
+        return fcntl(image->ferry.fd, F_DUPFD_CLOEXEC, 0);
     VkMemoryGetFdInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
         .memory = image->memory,
@@ -135,23 +165,30 @@ int link_image_export(const struct link_image *image, const struct link_gpu *gpu
     return fd;
 }
 
-VkResult link_image_import(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
-                           int fd)
+static VkResult adopt(struct link_image *image, const struct link_gpu *gpu, int fd)
 {
     VkImportMemoryFdInfoKHR import = {
         .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR,
         .handleType = HANDLE_TYPE,
         .fd = fd,
     };
-    *image = (struct link_image){.info = *info};
-    VkResult result = create(image, gpu, true);
+    /* Another driver may well take the descriptor, and read the pixels in another order. */
+    bool is_kin = memcmp(&image->info.maker, &gpu->id, sizeof gpu->id) == 0;
+    VkResult result = is_kin ? create(image, gpu, true) : VK_ERROR_INVALID_EXTERNAL_HANDLE;
     if (result == VK_SUCCESS)
         result = allocate(image, gpu, &import);
     /* The driver owns the descriptor only after an import that succeeds. */
     if (result == VK_SUCCESS)
-        result = bind_and_view(image, gpu);
-    else
-        close(fd);
+        return bind_and_view(image, gpu);
+    close(fd);
+    return result;
+}
+
+VkResult link_image_import(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
+                           int fd)
+{
+    *image = (struct link_image){.info = *info};
+    VkResult result = info->ferried ? make_ferried(image, gpu, fd) : adopt(image, gpu, fd);
     if (result != VK_SUCCESS)
         link_image_finish(image, gpu);
     return result;
@@ -159,6 +196,8 @@ VkResult link_image_import(struct link_image *image, const struct link_gpu *gpu,
 
 void link_image_finish(struct link_image *image, const struct link_gpu *gpu)
 {
+    if (image->info.ferried)
+        ferry_finish(image, gpu);
     if (image->handle) {
         LINK_CALL(gpu, DestroyImageView)(gpu->device, image->linear_view, NULL);
         LINK_CALL(gpu, DestroyImageView)(gpu->device, image->view, NULL);

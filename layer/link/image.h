@@ -8,12 +8,24 @@
 /* Slot images are always in this layout. The game releases them to VK_QUEUE_FAMILY_EXTERNAL, GENERAL to GENERAL. */
 #define LINK_LAYOUT VK_IMAGE_LAYOUT_GENERAL
 
-/* A Vulkan 1.1 device. Sharing images needs VK_KHR_external_memory_fd. */
+/* An opaque descriptor means something only where both of these are the same. */
+struct link_gpu_id {
+    uint8_t device[VK_UUID_SIZE];
+    uint8_t driver[VK_UUID_SIZE];
+};
+struct link_gpu_id link_gpu_identify(VkPhysicalDevice physical, PFN_vkGetPhysicalDeviceProperties2 get_properties);
+
+/* A Vulkan 1.1 device. Sharing images that are not ferried needs VK_KHR_external_memory_fd. */
 struct link_gpu {
     VkDevice device;
     PFN_vkGetDeviceProcAddr proc_addr;
     VkPhysicalDeviceMemoryProperties memory;
+    struct link_gpu_id id;
 };
+
+/* The first of the `allowed` types that has the `needed` properties, and the `wanted` ones if any has. */
+uint32_t link_memory_type(const struct link_gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags needed,
+                          VkMemoryPropertyFlags wanted);
 
 #define LINK_CALL(gpu, name) ((PFN_vk##name)(gpu)->proc_addr((gpu)->device, "vk" #name))
 
@@ -25,7 +37,14 @@ struct link_image_info {
     uint32_t width;
     uint32_t height;
     uint32_t layers;
-    uint32_t padding;
+    uint32_t ferried; /* its memory is not shared, and its contents cross as in link/ferry.h */
+    struct link_gpu_id maker;
+};
+
+struct link_ferry {
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+    int fd;
 };
 
 /* It can be sampled and copied from. Both views are 2D arrays, even of one layer. */
@@ -35,9 +54,11 @@ struct link_image {
     VkDeviceMemory memory;
     VkImageView view;        /* the values as stored: UNORM, or the depth's floats */
     VkImageView linear_view; /* 8-bit images only: sRGB, so sampling gives linear light */
+    struct link_ferry ferry; /* with info.ferried */
 };
 
-/* Makes an image from the format and size in `info`. With `shared`, link_image_export can be called on it. */
+/* Makes an image from the format, size and `ferried` in `info`. With `shared`, link_image_export can be called on it;
+ * a ferried image must be shared. */
 VkResult link_image_init(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
                          bool shared);
 /* Returns a new descriptor, or -1. */

@@ -50,6 +50,10 @@ uint32_t link_read(struct link *link, enum link_channel channel, void *value, si
 /* Sleeps until the channel's serial number is not `seen`, or until the deadline. */
 void link_wait(struct link *link, enum link_channel channel, uint32_t seen, int64_t deadline_ns);
 
+/* From now on, until the game changes its GPU, images are ferried (link/ferry.h). Either end may say so. */
+void link_begin_ferrying(struct link *link, const char *reason);
+bool link_is_ferrying(const struct link *link);
+
 /* Frames cross in a ring of slots. The helper may hold LINK_SLOTS_HELD of them without costing the game a frame. */
 #define LINK_SLOTS 5
 #define LINK_SLOTS_HELD 3

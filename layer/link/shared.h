@@ -46,6 +46,7 @@ struct shared {
     _Atomic uint32_t published; /* these three are counters to sleep on */
     _Atomic uint32_t freed;
     _Atomic uint32_t dumped;
+    _Atomic uint32_t ferrying;
     struct shared_channel channels[LINK_CHANNEL_COUNT];
     struct shared_slot slots[LINK_SLOTS];
 };
@@ -59,7 +60,7 @@ struct image_message {
     uint32_t padding;
 };
 
-static_assert(alignof(struct shared) == 8 && sizeof(struct image_message) == 48, "one layout in 32 and 64 bits");
+static_assert(alignof(struct shared) == 8 && sizeof(struct image_message) == 80, "one layout in 32 and 64 bits");
 
 /* Each end's own record starts with this. */
 struct link {

@@ -21,6 +21,7 @@ static bool make_batch(struct graphics *graphics)
 bool graphics_adopt(struct graphics *graphics, VkDevice device)
 {
     graphics->link_gpu = (struct link_gpu){device, vkGetDeviceProcAddr};
+    graphics->link_gpu.id = link_gpu_identify(graphics->physical, vkGetPhysicalDeviceProperties2);
     vkGetPhysicalDeviceMemoryProperties(graphics->physical, &graphics->link_gpu.memory);
     gpu_init(&graphics->gpu, device, vkGetDeviceProcAddr, &graphics->link_gpu.memory);
     vkGetDeviceQueue(device, graphics->family, 0, &graphics->queue);

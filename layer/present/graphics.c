@@ -34,7 +34,7 @@ static bool make_instance(struct graphics *graphics, const struct runtime *runti
     return true;
 }
 
-static bool find_gpu(struct graphics *graphics, const struct runtime *runtime, const uint8_t uuid[VK_UUID_SIZE])
+static bool find_gpu(struct graphics *graphics, const struct runtime *runtime)
 {
     PFN_xrGetVulkanGraphicsDevice2KHR get = RUNTIME_FUNCTION(runtime, xrGetVulkanGraphicsDevice2KHR);
     XrVulkanGraphicsDeviceGetInfoKHR info = {XR_TYPE_VULKAN_GRAPHICS_DEVICE_GET_INFO_KHR, .systemId = runtime->system,
@@ -43,17 +43,10 @@ static bool find_gpu(struct graphics *graphics, const struct runtime *runtime, c
         return false;
 
     VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    VkPhysicalDeviceIDProperties id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &subgroups};
-    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
     vkGetPhysicalDeviceProperties2(graphics->physical, &properties);
     graphics->properties = properties.properties;
     graphics->has_quad_operations = subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT;
-    if (uuid && memcmp(id.deviceUUID, uuid, VK_UUID_SIZE) != 0) {
-        log_warn(
-            "the headset is on %s and the game draws on another GPU, so it plays flat; choose that GPU in the game",
-            graphics->properties.deviceName);
-        return false;
-    }
 
     VkQueueFamilyProperties families[16];
     uint32_t count = COUNT_OF(families);
@@ -115,10 +108,10 @@ static VkDevice make_device(const struct graphics *graphics, const struct runtim
     return VK_NULL_HANDLE;
 }
 
-bool graphics_init(struct graphics *graphics, const struct runtime *runtime, const uint8_t device_uuid[VK_UUID_SIZE])
+bool graphics_init(struct graphics *graphics, const struct runtime *runtime)
 {
     *graphics = (struct graphics){0};
-    if (!make_instance(graphics, runtime) || !find_gpu(graphics, runtime, device_uuid))
+    if (!make_instance(graphics, runtime) || !find_gpu(graphics, runtime))
         return false;
 
     /* High priority lets a refresh overtake the game's work, but often needs a privilege that players lack. */

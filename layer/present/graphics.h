@@ -27,8 +27,8 @@ struct graphics {
     int64_t wall_ns; /* and from its submit until it was seen to end, which includes waiting for the game's work */
 };
 
-/* Fails, and logs, if the headset is not on the GPU with that deviceUUID; NULL takes any. */
-bool graphics_init(struct graphics *graphics, const struct runtime *runtime, const uint8_t device_uuid[VK_UUID_SIZE]);
+/* On the headset's GPU. */
+bool graphics_init(struct graphics *graphics, const struct runtime *runtime);
 /* The end of graphics_init: takes a device over, with the fields up to `family` and `timestamp_mask` set. */
 bool graphics_adopt(struct graphics *graphics, VkDevice device);
 /* After the session is destroyed. Also after a failed init. */

@@ -67,9 +67,11 @@ static bool serve(const struct runtime *runtime, struct link *link)
 {
     struct graphics graphics;
     struct session session = {0};
-    if (graphics_init(&graphics, runtime, link_helper_identity(link)->device_uuid) &&
-        session_init(&session, runtime, &graphics, link))
+    if (graphics_init(&graphics, runtime) && session_init(&session, runtime, &graphics, link)) {
+        if (memcmp(graphics.link_gpu.id.device, link_helper_identity(link)->device_uuid, VK_UUID_SIZE) != 0)
+            link_begin_ferrying(link, "the game draws on another GPU than the headset's");
         loop_run(&session);
+    }
     bool dismissed = session.state == XR_SESSION_STATE_EXITING && !session.leaving;
     /* First, because a runtime in trouble may hang in its teardown. */
     link_helper_publish(link, &(struct link_headset){.status = LINK_ABSENT});

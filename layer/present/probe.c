@@ -67,7 +67,7 @@ int probe_run(double seconds)
     struct graphics graphics = {0};
     struct session session = {0};
     const char *fault = runtime_open(&runtime, "unflat probe", (const char *const *const[]){NULL});
-    if (!fault && !(graphics_init(&graphics, &runtime, NULL) && session_init(&session, &runtime, &graphics, NULL)))
+    if (!fault && !(graphics_init(&graphics, &runtime) && session_init(&session, &runtime, &graphics, NULL)))
         fault = "no session can be started";
     if (!fault) {
         printf(

@@ -209,27 +209,9 @@ def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
     wait_until(lambda: game.process.children() == [child], "the helper's end")
 
 
-@pytest.mark.parametrize("scale", [1, 2])
-@pytest.mark.parametrize("flip, verdict", enumerate(["upright", "mirrored", "upside down", "turned"]))
-def test_the_probe_undoes_a_flipping_copy(lab, flip, verdict, scale):
-    run = lab.run(puppet("open 0", "frames 2", "close 0", "open 0 3d", "frames 10"), env=sabotage(f"flip={flip}"),
-                  options={**WINDOW, "resolution_scale": scale}, dump=[2, 12])
-    assert run.log.count("VR GPU orientation probe") == run.log.count(f"VR GPU orientation probe: {verdict}") == 2
-    assert mark(run.dump(2).screen) == (1 / 8, 1 / 8)
-    stereo = run.dump(12)
-    assert mark(stereo.hud) == (1 / 8, 1 / 8)
-    assert stereo.left.shape[:2] == (120 * scale, 80 * scale)
-    assert find_colour(stereo.left, GREEN)[0] > find_colour(stereo.right, GREEN)[0]
-
-
-def test_the_probe_changes_nothing_for_an_unknown_pattern(lab):
-    run = lab.run(puppet("open 0", "frames 2"), options=WINDOW, env=sabotage("garble=1"))
-    assert "VR GPU orientation probe: unknown pattern, nothing changed" in run.log
-
-
 def test_a_driver_that_cannot_share_images_plays_flat(lab, flat):
     Mock(lab)
-    game = Puppet(lab, "open 0 3d", "play", env=sabotage("private=1"))
+    game = Puppet(lab, "open 0 3d", "play", env=sabotage("private=2"))
     game.process.wait_log("cannot share the game's frames")
     wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
     assert "leaked=0" in game.quit().output

@@ -1,10 +1,17 @@
 /* A Vulkan layer that sits below unflat and plays a faulty driver. Preloaded, it also fails unflat's own allocations.
  * It acts in the puppet's process only, on one device, as the variable SABOTAGE says:
  *
- *   call=N      the Nth call that can fail finds no memory      lose=N      from the Nth such call on, the device is
- * lost memory=N    unflat's Nth allocation fails                   flip=1|2|3  image copies flip x, y or both garble=1
- * image copies are left out                       private=1   memory cannot be exported window=1    no swapchain can be
- * made
+ *   call=N      the Nth call that can fail finds no memory
+ *   lose=N      from the Nth such call on, the device is lost
+ *   memory=N    unflat's Nth allocation fails
+ *   flip=1|2|3  image copies flip x, y or both
+ *   garble=1    image copies are left out
+ *   late=1      the first wait for a fence runs out
+ *   tiny=1      the format of a 16x8 image is not supported
+ *   private=1   memory cannot be exported; with 2, images cannot be read back either
+ *   junk=1      what is exported cannot be imported
+ *   alien=1|2   the device, or only its driver, is another than the helper's
+ *   window=1    no swapchain can be made
  *
  * It also offers VK_KHR_present_wait, which unflat serves itself and the software driver lacks. When the device is
  * destroyed it prints how many calls and allocations it saw, and how many objects were left. */
@@ -16,6 +23,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -23,6 +32,7 @@
 static PFN_vkGetInstanceProcAddr next_instance_proc;
 static PFN_vkGetDeviceProcAddr next_device_proc;
 static PFN_vkGetPhysicalDeviceFeatures2 next_get_features;
+static PFN_vkGetPhysicalDeviceProperties2 next_get_properties;
 static VkInstance the_instance;
 static VkDevice the_device;
 static atomic_long calls, allocations, objects;
@@ -161,6 +171,65 @@ static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLay
     }
 }
 
+static VkResult wait_late(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout_ns)
+{
+    static atomic_flag waited = ATOMIC_FLAG_INIT;
+    return atomic_flag_test_and_set(&waited) ? hook_WaitForFences(device, count, fences, all, timeout_ns) : VK_TIMEOUT;
+}
+
+static VkResult create_unless_tiny(VkDevice device, const VkImageCreateInfo *info,
+                                   const VkAllocationCallbacks *allocator, VkImage *image)
+{
+    bool tiny = info->extent.width == 16 && info->extent.height == 8;
+    return tiny ? VK_ERROR_FORMAT_NOT_SUPPORTED : hook_CreateImage(device, info, allocator, image);
+}
+
+static VkResult create_unless_read_back(VkDevice device, const VkBufferCreateInfo *info,
+                                        const VkAllocationCallbacks *allocator, VkBuffer *buffer)
+{
+    bool reads_back = info->usage == (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+    return reads_back ? VK_ERROR_OUT_OF_DEVICE_MEMORY : hook_CreateBuffer(device, info, allocator, buffer);
+}
+
+static VkResult export_junk(VkDevice device, const VkMemoryGetFdInfoKHR *info, int *fd)
+{
+    (void)device;
+    (void)info;
+    *fd = memfd_create("junk", MFD_CLOEXEC);
+    return ftruncate(*fd, 4096) ? VK_ERROR_TOO_MANY_OBJECTS : VK_SUCCESS;
+}
+
+static void get_alien_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties)
+{
+    next_get_properties(physical, properties);
+    for (VkBaseOutStructure *item = properties->pNext; item; item = item->pNext) {
+        VkPhysicalDeviceIDProperties *id = (VkPhysicalDeviceIDProperties *)item;
+        if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES)
+            (setting("alien") == 1 ? id->deviceUUID : id->driverUUID)[0] ^= 1;
+    }
+}
+
+/* What takes the place of a function for one setting, or NULL. */
+static PFN_vkVoidFunction stand_in(const char *name)
+{
+    const struct {
+        bool applies;
+        const char *name;
+        PFN_vkVoidFunction function;
+    } stand_ins[] = {
+        {setting("late"), "vkWaitForFences", (PFN_vkVoidFunction)wait_late},
+        {setting("tiny"), "vkCreateImage", (PFN_vkVoidFunction)create_unless_tiny},
+        {setting("private") == 2, "vkCreateBuffer", (PFN_vkVoidFunction)create_unless_read_back},
+        {setting("junk"), "vkGetMemoryFdKHR", (PFN_vkVoidFunction)export_junk},
+        {setting("alien"), "vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_alien_properties},
+    };
+    for (size_t i = 0; in_puppet() && i < sizeof stand_ins / sizeof *stand_ins; i++) {
+        if (stand_ins[i].applies && !strcmp(name, stand_ins[i].name))
+            return stand_ins[i].function;
+    }
+    return NULL;
+}
+
 static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     printf("saboteur calls=%ld allocations=%ld leaked=%ld\n", (long)calls, (long)allocations, (long)objects);
@@ -207,6 +276,8 @@ static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
         return (PFN_vkVoidFunction)device_proc;
     if (!strcmp(name, "vkWaitForPresentKHR"))
         return (PFN_vkVoidFunction)abort;
+    if (stand_in(name))
+        return stand_in(name);
     PFN_vkVoidFunction next = next_device_proc(device, name);
     for (size_t i = 0; next && in_puppet() && i < sizeof hooks / sizeof *hooks; i++) {
         if (!strcmp(name, hooks[i].name))
@@ -234,6 +305,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     if (result != VK_SUCCESS)
         return result;
     the_instance = *instance;
+    next_get_properties =
+        (PFN_vkGetPhysicalDeviceProperties2)next_instance_proc(*instance, "vkGetPhysicalDeviceProperties2");
     next_get_features = (PFN_vkGetPhysicalDeviceFeatures2)next_instance_proc(*instance, "vkGetPhysicalDeviceFeatures2");
     return result;
 }
@@ -262,6 +335,8 @@ static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
         return (PFN_vkVoidFunction)enumerate_extensions;
     if (strstr(name, "vkGetPhysicalDeviceFeatures2") && setting("tiler") && next_get_features)
         return (PFN_vkVoidFunction)get_tiler_features;
+    if (stand_in(name))
+        return stand_in(name);
     return next_instance_proc ? next_instance_proc(instance, name) : NULL;
 }
 

@@ -29,8 +29,10 @@ static bool await_gpu(struct flight *flight, struct output *output)
 
 static void hand_on(struct flight *flight, struct output *output, bool ran)
 {
-    if (flight->slot >= 0)
-        session_publish(flight->slot, ran ? &flight->frame : NULL, flight->dump);
+    if (flight->slot >= 0) {
+        bool sent = ran && picture_send(&output->slots[flight->slot], output, &flight->frame);
+        session_publish(flight->slot, sent ? &flight->frame : NULL, flight->dump);
+    }
     flight->slot = -1;
     window_dump_finish(&flight->window_dump, output, ran);
 }

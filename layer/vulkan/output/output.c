@@ -28,14 +28,6 @@ bool output_possible(void)
     return false;
 }
 
-static void read_uuid(struct output *output)
-{
-    VkPhysicalDeviceIDProperties id = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &id};
-    output->device->instance->vk.GetPhysicalDeviceProperties2(output->device->physical, &properties);
-    memcpy(output->uuid, id.deviceUUID, sizeof output->uuid);
-}
-
 bool output_init(struct device *device)
 {
     struct queue *graphics_queue = NULL;
@@ -49,12 +41,13 @@ bool output_init(struct device *device)
     output->device = device;
     output->graphics_queue = graphics_queue;
     output->link_gpu = (struct link_gpu){device->handle, device->vk.GetDeviceProcAddr, device->memory};
+    output->link_gpu.id = link_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
     gpu_init(&output->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
-    read_uuid(output);
     pthread_mutex_init(&output->record_lock, NULL);
     pthread_mutex_init(&output->lock, NULL);
     pthread_cond_init(&output->changed, NULL);
     device->output = output;
+    probe_run(output);
     return true;
 }
 

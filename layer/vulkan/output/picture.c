@@ -1,6 +1,7 @@
 #include "vulkan/output/picture.h"
 
 #include "base/log.h"
+#include "link/ferry.h"
 
 /* The 8-bit format that has the source's bytes, if they are sRGB-encoded as they are. */
 static VkFormat same_bytes(const struct colour_source *source)
@@ -31,12 +32,15 @@ static bool plane_fit(struct picture *picture, struct output *output, enum link_
 {
     struct link_image *image = &picture->planes[plane];
     if (image->handle && image->info.format == (uint32_t)format && image->info.width == extent.width &&
-        image->info.height == extent.height)
+        image->info.height == extent.height && image->info.ferried == picture->ferried)
         return true;
     link_image_finish(image, &output->link_gpu);
     *remade |= 1U << plane;
-    struct link_image_info info = {
-        .format = format, .width = extent.width, .height = extent.height, .layers = plane == LINK_PLANE_HUD ? 1 : 2};
+    struct link_image_info info = {.format = format,
+                                   .width = extent.width,
+                                   .height = extent.height,
+                                   .layers = plane == LINK_PLANE_HUD ? 1 : 2,
+                                   .ferried = picture->ferried};
     VkResult result = link_image_init(image, &output->link_gpu, &info, shared);
     if (result != VK_SUCCESS)
         log_warn_once("the driver refuses a%s %ux%u image of format %d (VkResult %d)", shared ? " shared" : "",
@@ -126,10 +130,24 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
 void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,
                        const struct link_frame *frame, uint32_t family)
 {
-    barrier_planes(picture, output, commands, frame,
-                   (VkImageMemoryBarrier){.oldLayout = LINK_LAYOUT,
-                                          .srcQueueFamilyIndex = family,
-                                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_EXTERNAL});
+    if (!picture->ferried)
+        barrier_planes(picture, output, commands, frame,
+                       (VkImageMemoryBarrier){.oldLayout = LINK_LAYOUT,
+                                              .srcQueueFamilyIndex = family,
+                                              .dstQueueFamilyIndex = VK_QUEUE_FAMILY_EXTERNAL});
+    for (int plane = 0; picture->ferried && plane < LINK_PLANE_COUNT; plane++) {
+        if (link_frame_has(frame, plane))
+            ferry_record(&picture->planes[plane], &output->link_gpu, commands, FERRY_FROM);
+    }
+}
+
+bool picture_send(const struct picture *picture, const struct output *output, const struct link_frame *frame)
+{
+    for (int plane = 0; picture->ferried && plane < LINK_PLANE_COUNT; plane++) {
+        if (link_frame_has(frame, plane) && !ferry_carry(&picture->planes[plane], &output->link_gpu, FERRY_FROM))
+            return false;
+    }
+    return true;
 }
 
 void picture_show(const struct picture *picture, const struct link_frame *frame, struct compose_source *source,

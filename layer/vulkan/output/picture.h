@@ -25,6 +25,8 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
 /* Records the release to the helper's process. */
 void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,
                        const struct link_frame *frame, uint32_t family);
+/* Completes the hand-over, once the GPU has run it. False if the frame is lost. */
+bool picture_send(const struct picture *picture, const struct output *output, const struct link_frame *frame);
 /* Points a source for composing at the planes that the frame has. */
 void picture_show(const struct picture *picture, const struct link_frame *frame, struct compose_source *source,
                   struct composer *composer);

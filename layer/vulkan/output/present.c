@@ -41,23 +41,34 @@ static int claim_slot(struct present *present)
     return slot;
 }
 
+static bool fit_slot(struct present *present, int slot, bool ferried)
+{
+    unsigned remade = 0;
+    struct picture *picture = &present->output->slots[slot];
+    picture->ferried = ferried;
+    if (picture_fit(picture, present->output, &present->colour, &present->frame, true, &remade) &&
+        session_offer(present->output, slot, remade))
+        return true;
+    picture_finish(picture, present->output);
+    return false;
+}
+
 static void find_slot(struct present *present)
 {
     struct output *output = present->output;
     int slot = claim_slot(present);
     if (slot < 0)
         return;
-    unsigned remade = 0;
-    struct picture *picture = &output->slots[slot];
-    if (picture_fit(picture, output, &present->colour, &present->frame, true, &remade) &&
-        session_offer(output, slot, remade)) {
+    bool direct = output->device->has_memory_fd && !session_is_ferrying() && fit_slot(present, slot, false);
+    if (direct || fit_slot(present, slot, true)) {
+        if (!direct)
+            session_begin_ferrying();
         present->flight->slot = slot;
-        present->picture = picture;
+        present->picture = &output->slots[slot];
         picture_finish(&present->flight->picture, output);
         return;
     }
     log_warn_once("cannot share the game's frames with the helper: the game plays flat while that lasts");
-    picture_finish(picture, output);
     session_publish(slot, NULL, false);
     output->unable_until_ns = clock_now_ns() + UNABLE_NS;
 }

@@ -124,10 +124,10 @@ static void begin(void)
 
 static void attach(const struct output *output)
 {
-    if (!session.link || session.attached == output || !output->device->has_memory_fd)
+    if (!session.link || session.attached == output)
         return;
     struct link_identity identity = {0};
-    memcpy(identity.device_uuid, output->uuid, sizeof identity.device_uuid);
+    memcpy(identity.device_uuid, output->link_gpu.id.device, sizeof identity.device_uuid);
     (void)snprintf(identity.exe, sizeof identity.exe, "%s", process_exe_name());
     link_game_attach(session.link, &identity);
     session.attached = output;
@@ -143,9 +143,6 @@ static void join(struct output *output)
     if (!session.attached)
         attach(output);
     pthread_mutex_unlock(&session.lock);
-    if (session.link && !output->device->has_memory_fd)
-        log_warn_once("the driver cannot share images with the helper (no VK_KHR_external_memory_fd), so the game "
-                      "plays flat");
 }
 
 void session_join(struct output *output)
@@ -192,7 +189,7 @@ void session_forget(VkSurfaceKHR surface)
 static void read_headset(const struct output *output, struct link_headset *headset)
 {
     *headset = (struct link_headset){.status = LINK_ABSENT};
-    if (!session.link || !output->device->has_memory_fd || clock_now_ns() < output->unable_until_ns)
+    if (!session.link || clock_now_ns() < output->unable_until_ns)
         return;
     link_game_headset(session.link, headset, 0);
     if (headset->status == LINK_READY && headset->eye_size[0] && headset->eye_size[1])
@@ -340,6 +337,16 @@ void session_pace(const struct plan *plan)
 int session_claim(int64_t deadline_ns)
 {
     return link_game_claim(session.link, deadline_ns);
+}
+
+bool session_is_ferrying(void)
+{
+    return link_is_ferrying(session.link);
+}
+
+void session_begin_ferrying(void)
+{
+    link_begin_ferrying(session.link, "the game's driver cannot export its images");
 }
 
 bool session_offer(struct output *output, int slot, unsigned remade)

@@ -31,6 +31,9 @@ void session_pace(const struct plan *plan);
 
 /* As link_game_claim. */
 int session_claim(int64_t deadline_ns);
+/* As link_is_ferrying, and link_begin_ferrying for a driver that does not share its images. */
+bool session_is_ferrying(void);
+void session_begin_ferrying(void);
 /* Offers the helper the planes of a claimed slot that it does not know. `remade` has a bit for each new one. */
 bool session_offer(struct output *output, int slot, unsigned remade);
 /* Hands a claimed slot over, or with no frame gives it up. */

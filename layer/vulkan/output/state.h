@@ -14,6 +14,7 @@ enum flip {
 
 /* A frame's images in the link's plain form. They are made as they are needed; the others are zeroed. */
 struct picture {
+    bool ferried; /* what the planes are to be; only a slot's can be */
     struct link_image planes[LINK_PLANE_COUNT];
 };
 
@@ -28,7 +29,6 @@ struct output {
     struct device *device;
     struct gpu gpu;
     struct link_gpu link_gpu;
-    uint8_t uuid[VK_UUID_SIZE];
     struct queue *graphics_queue;
 
     /* Whoever has claimed a slot of the link has its picture. */

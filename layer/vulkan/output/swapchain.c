@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "vulkan/output/labels.h"
-#include "vulkan/output/probe.h"
 #include "vulkan/output/session.h"
 #include "vulkan/output/surface.h"
 #include "vulkan/output/wait.h"
@@ -99,7 +98,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
     pthread_mutex_unlock(&output->lock);
     /* The runtime starts while the rest is made. */
     session_join(output);
-    probe_run(output);
     if (old)
         pthread_mutex_lock(&old->lock);
     VkResult result = mirror_init(&swapchain->mirror, output, info, old ? &old->mirror : NULL);
