@@ -102,10 +102,16 @@ XrResult XRAPI_CALL xrNegotiateLoaderApiLayerInterface(const XrNegotiateLoaderIn
                                                        XrNegotiateApiLayerRequest *request)
 {
     (void)name;
-    if (loader->minInterfaceVersion > XR_CURRENT_LOADER_API_LAYER_VERSION)
+    bool known = loader->structType == XR_LOADER_INTERFACE_STRUCT_LOADER_INFO &&
+                 loader->structVersion == XR_LOADER_INFO_STRUCT_VERSION && loader->structSize == sizeof *loader &&
+                 request->structType == XR_LOADER_INTERFACE_STRUCT_API_LAYER_REQUEST &&
+                 request->structVersion == XR_API_LAYER_INFO_STRUCT_VERSION && request->structSize == sizeof *request;
+    if (!known || loader->minInterfaceVersion > XR_CURRENT_LOADER_API_LAYER_VERSION ||
+        loader->maxInterfaceVersion < XR_CURRENT_LOADER_API_LAYER_VERSION ||
+        XR_VERSION_MAJOR(loader->minApiVersion) > 1)
         return XR_ERROR_INITIALIZATION_FAILED;
     request->layerInterfaceVersion = XR_CURRENT_LOADER_API_LAYER_VERSION;
-    request->layerApiVersion = XR_MAKE_VERSION(1, 0, 0);
+    request->layerApiVersion = MAX(XR_MAKE_VERSION(1, 0, 0), loader->minApiVersion);
     request->getInstanceProcAddr = get_function;
     request->createApiLayerInstance = create_instance;
     return XR_SUCCESS;

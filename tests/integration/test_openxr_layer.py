@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -65,6 +66,25 @@ def test_app_runs_with_a_broken_config_no_home_and_a_hanging_openvr(lab):
     mock.append("wait 5 frames", "state exiting")
     app.wait()
     assert len(mock.frames()) >= 5
+
+
+def test_an_app_may_shut_down_the_openvr_that_the_layer_shares(lab):
+    mock = Mock(lab, "no_gpu", "steamvr")
+    app = lab.start([built(APP), "swapchains=1", "openvr=1"])
+    app.wait_log("timing comes from OpenVR", 2)
+    mock.append("state exiting")
+    app.wait()
+
+
+@pytest.mark.parametrize("field, value", [(None, 0), (0, 2), (1, 9), (2, 8), (4, 2), (5, 0), (7, 2 << 16)])
+def test_only_a_loader_that_is_understood_is_served(lab, field, value):
+    """The fields are the 32-bit words of XrNegotiateLoaderInfo: its type, version, size and ranges of versions."""
+    loader = [1, 1, 40, 0, 1, 1, 0, 1 << 16, 0xfff, 1 << 16 | 0x3ff]
+    if field is not None:
+        loader[field] = value
+    script = (f"import ctypes; words = ctypes.c_uint32 * 12; layer = ctypes.CDLL('{built('layer/vulkan/libunflat.so')}');"
+              f"print(layer.xrNegotiateLoaderApiLayerInterface(words(*{loader}), b'', words(2, 1, 48)))")
+    assert lab.flat([sys.executable, "-c", script]).output == ("0\n" if field is None else "-6\n")
 
 
 @pytest.mark.parametrize("pacing", ["inline", "pipelined"])

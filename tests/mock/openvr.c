@@ -3,6 +3,7 @@
 
 #include "pacing/live/openvr_abi.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -10,7 +11,10 @@ EXPORT openvr_init_function VR_InitInternal;
 EXPORT openvr_interface_function VR_GetGenericInterface;
 EXPORT openvr_shutdown_function VR_ShutdownInternal;
 
+EXPORT openvr_token_function VR_GetInitToken;
+
 static _Atomic bool connected;
+static _Atomic uint32_t token;
 
 static double seconds_on(clockid_t clock)
 {
@@ -22,7 +26,7 @@ static double seconds_on(clockid_t clock)
 static uint32_t get_frame_timings(struct openvr_timing *timings, uint32_t count)
 {
     struct source_frame frames[128];
-    if (!connected || timings[0].size != sizeof *timings)
+    if (timings[0].size != sizeof *timings)
         return 0;
     count = source_frames(frames, MIN(count, COUNT_OF(frames)));
     double raw_lead_s = seconds_on(CLOCK_MONOTONIC_RAW) - seconds_on(CLOCK_MONOTONIC);
@@ -37,7 +41,10 @@ static uint32_t get_frame_timings(struct openvr_timing *timings, uint32_t count)
 static bool get_time_since_last_vsync(float *seconds, uint64_t *frame)
 {
     struct source_frame newest;
-    if (!connected || !source_frames(&newest, 1))
+    /* The real one unloads the library that this function is in. */
+    if (!connected)
+        abort();
+    if (!source_frames(&newest, 1))
         return false;
     *seconds = (float)(seconds_on(CLOCK_MONOTONIC) - (double)newest.vsync_ns / 1e9);
     *frame = newest.index;
@@ -48,7 +55,12 @@ uint32_t VR_InitInternal(int *error, int application_type)
 {
     *error = source_connect(application_type);
     connected = !*error;
-    return !*error;
+    return *error ? 0 : ++token;
+}
+
+uint32_t VR_GetInitToken(void)
+{
+    return token;
 }
 
 void *VR_GetGenericInterface(const char *name, int *error)
@@ -66,4 +78,5 @@ void *VR_GetGenericInterface(const char *name, int *error)
 void VR_ShutdownInternal(void)
 {
     connected = false;
+    token++;
 }

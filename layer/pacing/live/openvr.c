@@ -29,6 +29,8 @@ static _Atomic enum {
 static const struct openvr_compositor *compositor;
 static const struct openvr_system *system_table;
 static openvr_shutdown_function *shut_down; /* NULL unless the connection is ours */
+static openvr_token_function *get_token;
+static uint32_t token;
 
 static bool find_interfaces(openvr_interface_function *find, int *error)
 {
@@ -60,14 +62,16 @@ static bool connect_to_steamvr(void)
     }
     openvr_init_function *init = (openvr_init_function *)dlsym(library, "VR_InitInternal");
     openvr_interface_function *find = (openvr_interface_function *)dlsym(library, "VR_GetGenericInterface");
+    get_token = (openvr_token_function *)dlsym(library, "VR_GetInitToken");
     int error = -1;
-    if (init && find && !find_interfaces(find, &error)) {
+    if (init && find && get_token && !find_interfaces(find, &error)) {
         init(&error, OPENVR_BACKGROUND);
         if (!error) {
             shut_down = (openvr_shutdown_function *)dlsym(library, "VR_ShutdownInternal");
             find_interfaces(find, &error);
         }
     }
+    token = get_token ? get_token() : 0;
     if (error || !system_table)
         log_warn("OpenVR gives no timing (error %d)" WITHOUT, error);
     else
@@ -104,9 +108,20 @@ static void read_frames(struct grid *grid)
     }
 }
 
+/* A native app shares the library, and may end the connection or begin its own at any time. */
+static void forget_if_stale(void)
+{
+    if (state != OPEN || get_token() == token)
+        return;
+    shut_down = NULL;
+    system_table = NULL;
+    state = CLOSED;
+}
+
 void openvr_update(struct grid *grid)
 {
     pthread_t thread;
+    forget_if_stale();
     if (state == CLOSED) {
         state = CONNECTING;
         if (thread_start(&thread, "unflat-openvr", run_connect, NULL))
@@ -125,6 +140,7 @@ void openvr_update(struct grid *grid)
 
 void openvr_close(void)
 {
+    forget_if_stale();
     if (state == CONNECTING)
         return;
     if (shut_down)

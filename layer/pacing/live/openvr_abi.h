@@ -36,3 +36,5 @@ struct openvr_system {
 typedef uint32_t openvr_init_function(int *error, int application_type);
 typedef void *openvr_interface_function(const char *name, int *error);
 typedef void openvr_shutdown_function(void);
+/* VR_GetInitToken: it changes with each connection and each shutdown, which end the interfaces given before. */
+typedef uint32_t openvr_token_function(void);

@@ -2,13 +2,16 @@
  *
  *   swapchains=2    one for each eye, or 1 for both
  *   work_ms=0       from wake to release, give or take spread_ms
- *   ahead=0         1: keep a second image acquired
+ *   openvr=0        1: shut OpenVR down once it is connected, as an app that shares that library may
+ *   ahead=0          1: keep a second image acquired
  *   gpu_ms=0        above 0: draw the first frame with Vulkan, and keep the GPU from starting it for that long, or
  * until xrEndFrame has returned */
 #include "client.h"
 
 #include "base/clock.h"
+#include "pacing/live/openvr_abi.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -61,6 +64,17 @@ static void work(double usual_ms, double spread_ms)
 #endif
 }
 
+static bool shut_openvr_down(void)
+{
+    void *library = dlopen("libopenvr_api.so", RTLD_NOW | RTLD_NOLOAD);
+    int error = 1;
+    if (library)
+        ((openvr_interface_function *)dlsym(library, "VR_GetGenericInterface"))(OPENVR_SYSTEM, &error);
+    if (!error)
+        ((openvr_shutdown_function *)dlsym(library, "VR_ShutdownInternal"))();
+    return !error;
+}
+
 int main(int count, char **arguments)
 {
     (void)count;
@@ -68,6 +82,7 @@ int main(int count, char **arguments)
     double work_ms = client_argument(arguments, "work_ms", 0), spread_ms = client_argument(arguments, "spread_ms", 0);
     double gpu_ms = client_argument(arguments, "gpu_ms", 0);
     bool ahead = client_argument(arguments, "ahead", 0) != 0;
+    bool shares_openvr = client_argument(arguments, "openvr", 0) != 0;
 #ifdef VIRTUAL_CLOCK
     virtual_clock_start();
 #endif
@@ -102,6 +117,8 @@ int main(int count, char **arguments)
         if (slowly)
             finish_drawing();
         frames++;
+        if (shares_openvr && frames % 8 == 0)
+            shares_openvr = !shut_openvr_down();
     }
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &after);
     double cpu_us = (double)(after.tv_sec - before.tv_sec) * 1e6 + (double)(after.tv_nsec - before.tv_nsec) / 1e3;
