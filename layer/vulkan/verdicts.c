@@ -28,9 +28,9 @@ struct verdicts {
     pthread_mutex_t lock;
     struct verdict *all; /* room for MAX_VERDICTS, untouched until used */
     _Atomic size_t count;
-    _Atomic bool changed, saving;
-    bool has_saver;
-    pthread_t saver;
+    _Atomic bool changed;
+    bool saving; /* under `lock` */
+    pthread_cond_t saved;
     char path[PATH_MAX];
 };
 
@@ -56,6 +56,7 @@ struct verdicts *verdicts_load(void)
     if (!verdicts)
         return NULL;
     pthread_mutex_init(&verdicts->lock, NULL);
+    pthread_cond_init(&verdicts->saved, NULL);
     verdicts->all = calloc(MAX_VERDICTS, sizeof *verdicts->all);
     if (!verdicts->all || !map_init(&verdicts->by_key, 12)) {
         verdicts_close(verdicts);
@@ -91,32 +92,32 @@ static void *save(void *argument)
             log_warn_once("cannot save %s: %s", verdicts->path, strerror(errno));
     }
     free(records);
+    pthread_mutex_lock(&verdicts->lock);
     verdicts->saving = false;
+    pthread_cond_signal(&verdicts->saved);
+    pthread_mutex_unlock(&verdicts->lock);
     return NULL;
-}
-
-static void join_saver(struct verdicts *verdicts)
-{
-    if (verdicts->has_saver)
-        pthread_join(verdicts->saver, NULL);
-    verdicts->has_saver = false;
 }
 
 void verdicts_save_soon(struct verdicts *verdicts)
 {
-    if (!verdicts->changed || atomic_exchange(&verdicts->saving, true))
-        return;
-    join_saver(verdicts);
-    verdicts->has_saver = thread_start(&verdicts->saver, "unflat-cache", save, verdicts);
-    if (!verdicts->has_saver)
-        verdicts->saving = false;
+    pthread_t saver;
+    pthread_mutex_lock(&verdicts->lock);
+    /* A game need not destroy its device, so nothing could be sure to join the thread. */
+    if (verdicts->changed && !verdicts->saving &&
+        (verdicts->saving = thread_start(&saver, "unflat-cache", save, verdicts)))
+        pthread_detach(saver);
+    pthread_mutex_unlock(&verdicts->lock);
 }
 
 void verdicts_close(struct verdicts *verdicts)
 {
     if (!verdicts)
         return;
-    join_saver(verdicts);
+    pthread_mutex_lock(&verdicts->lock);
+    while (verdicts->saving)
+        pthread_cond_wait(&verdicts->saved, &verdicts->lock);
+    pthread_mutex_unlock(&verdicts->lock);
     save(verdicts);
     map_finish(&verdicts->by_key);
     free(verdicts->all);

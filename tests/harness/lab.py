@@ -62,6 +62,9 @@ class Lab:
         folder.mkdir()
         # A test's controllers must not become a real gamepad on the developer's machine.
         chosen = {"log": folder / "log", "uinput": False} if layer else {}
+        # A test counts frames from the first, however slowly a busy machine starts the runtime.
+        if layer or "UNFLAT" in (env or {}):
+            chosen["start_wait"] = 60
         if dump:
             chosen.update(dump_dir=folder / "dumps", dump_frames=dump)
         chosen.update(options or {})

@@ -96,14 +96,26 @@ def test_a_runtime_that_hangs_at_the_start_and_at_the_end(lab):
     lab.run(puppet("open 0 3d", "frames 1"), dump=[1])
 
     mock.append("hang xrCreateInstance")
-    game = Puppet(lab, "open 0 3d", "frames 3", "play")
-    assert is_flat(game)
+    game = Puppet(lab, "open 0 3d", "frames 3", "play", options={"start_wait": None})
+    assert is_flat(game) and "has not answered yet" in game.process.log
+    print(f"\nopening the window: {game.stats()['opening_ms']} ms")
     mock.append("heal xrCreateInstance", "hang xrDestroyInstance")
     await_shown(game, mock)
     # The game had started with the eye size of the run before.
     view = next(layer for layer in mock.frames()[-1]["layers"] if layer["type"] == "projection")["views"][0]
     assert view["rect"][2:] == [200, 220]
     game.quit()
+
+
+def test_an_eye_size_that_comes_late_serves_the_next_run_though_the_game_is_killed(lab):
+    mock = Mock(lab, "eye 200 220", "hang xrCreateInstance")
+    game = Puppet(lab, "open 0 3d", "play", options={"start_wait": None})
+    mock.append("heal xrCreateInstance")
+    await_shown(game, mock)
+    game.process.wait_for((lab.home / ".local/state/unflat/eye_size").exists, "the eye size to be kept")
+    game.process.stop(signal.SIGKILL)
+    assert "each eye has 160 x 120" in game.process.log
+    assert "each eye has 200 x 220" in lab.run(puppet("open 0 3d"), options={"start_wait": 0}).log
 
 
 @pytest.mark.skipif(not SOAK, reason="takes 15 s; set TEST_SOAK=1")
@@ -128,7 +140,7 @@ def runtime_calls():
     "fail {}", "fail {} XR_ERROR_INSTANCE_LOST", "fail {} XR_ERROR_SESSION_LOST", "hang {}", "crash {}")], 5))
 def test_each_call_of_the_runtime_goes_wrong(lab, call, fault):
     mock = Mock(lab, fault.format(call), strict=False)
-    game = Puppet(lab, "open 0 3d", "frames 12", "stats", "play")
+    game = Puppet(lab, "open 0 3d", "frames 12", "stats", "play", options={"start_wait": None})
     game.do("frames 5")
     mock.append(f"heal {call}")
     await_shown(game, mock)

@@ -47,7 +47,7 @@ void instance_create(void)
     CHECK(vkEnumeratePhysicalDevices(instance, &count, &physical));
 }
 
-static bool has_extension(const char *name)
+bool has_extension(const char *name)
 {
     static VkExtensionProperties all[512];
     uint32_t count = 512;
@@ -59,14 +59,37 @@ static bool has_extension(const char *name)
     return false;
 }
 
+void device_init_commands(struct device *device)
+{
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+    CHECK(vkCreateCommandPool(device->handle, &pool, NULL, &device->pool));
+    VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = device->pool,
+                                          .commandBufferCount = 1};
+    CHECK(vkAllocateCommandBuffers(device->handle, &buffer, &device->commands));
+    CHECK(
+        vkCreateFence(device->handle, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL, &device->fence));
+}
+
+void device_finish_commands(const struct device *device)
+{
+    vkDestroyFence(device->handle, device->fence, NULL);
+    vkDestroyCommandPool(device->handle, device->pool, NULL);
+}
+
 void device_open(struct device *device)
 {
     if (device->users++)
         return;
-    const char *extensions[5] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
+    const char *extensions[6] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                                 .dynamicRendering = VK_TRUE, .privateData = VK_TRUE};
+                                                 .dynamicRendering = VK_TRUE, .privateData = VK_TRUE,
+                                                 .pipelineCreationCacheControl = VK_TRUE, .maintenance4 = VK_TRUE};
+    VkPhysicalDeviceVulkan12Features older = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features,
+                                              .separateDepthStencilLayouts = VK_TRUE, .timelineSemaphore = VK_TRUE};
+    VkPhysicalDeviceVulkan11Features oldest = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &older,
+                                               .multiview = VK_TRUE};
     VkPhysicalDevicePresentIdFeaturesKHR ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, NULL,
                                                 VK_TRUE};
     VkPhysicalDevicePresentWaitFeaturesKHR waits = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR, &ids,
@@ -85,10 +108,12 @@ void device_open(struct device *device)
         maintenance.pNext = features.pNext;
         features.pNext = &maintenance;
     }
+    if (has_extension("VK_KHR_maintenance5"))
+        extensions[count++] = "VK_KHR_maintenance5";
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               &features,
+                               &oldest,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = count,
@@ -96,14 +121,7 @@ void device_open(struct device *device)
     CHECK(vkCreateDevice(physical, &info, NULL, &device->handle));
     vkGetDeviceQueue(device->handle, 0, 0, &device->queue);
 
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-    CHECK(vkCreateCommandPool(device->handle, &pool, NULL, &device->pool));
-    VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = device->pool,
-                                          .commandBufferCount = 1};
-    CHECK(vkAllocateCommandBuffers(device->handle, &buffer, &device->commands));
-    CHECK(
-        vkCreateFence(device->handle, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL, &device->fence));
+    device_init_commands(device);
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .pushConstantRangeCount = 1,
                                          .pPushConstantRanges =
                                              &(VkPushConstantRange){VK_SHADER_STAGE_VERTEX_BIT, 0, 80}};
@@ -115,7 +133,6 @@ void device_close(struct device *device)
     if (--device->users)
         return;
     vkDestroyPipelineLayout(device->handle, device->layout, NULL);
-    vkDestroyFence(device->handle, device->fence, NULL);
-    vkDestroyCommandPool(device->handle, device->pool, NULL);
+    device_finish_commands(device);
     vkDestroyDevice(device->handle, NULL);
 }

@@ -1,14 +1,16 @@
 /* Each argument is a command; after them, each line of standard input is one. W is a window, 0 to 2.
  *
- *   open W [WORD...]  words: 3d, headless, own_device, paced, images=N, and a format from the table below
+ *   open W [WORD...]  words: 3d, headless, own_device, paced, aliased, grouped, stencil, images=N, and a format
+ *                     from the table below
  *   close W           show W 2d|3d      resize W WIDTH HEIGHT      save W FILE
  *   frames N          draws every window N times
  *   play              draws from now on, between commands
  *   churn N           N times: draws, changes window 0's size or present mode, and makes its swapchain anew
  *   race N            N times: makes window 0's swapchain anew while another thread presents to it
+ *   rare NAME [N]     does one of the cases in rare.c with window 0
  *   fork              one child that exits at once and one that outlives the game
  *   instances N       makes and destroys N instances        compute    opens a device and closes it
- *   stats             prints frames, the longest one, descriptors, threads and memory
+ *   stats             prints frames, the longest one, the last opening's time, descriptors, threads and memory
  *   exit N            exits with no teardown                quit       tears down first, as the input's end does
  *
  * It prints "done" after each. */
@@ -31,7 +33,7 @@ static struct device devices[WINDOWS];
 static struct window windows[WINDOWS];
 static bool playing;
 static long frames;
-static double longest_ms;
+static double longest_ms, opening_ms;
 
 static const struct {
     const char *name;
@@ -84,6 +86,9 @@ static void open_window(int place, char **words)
     for (; *words; words++) {
         window->in_3d |= !strcmp(*words, "3d");
         window->paced |= !strcmp(*words, "paced");
+        window->aliased |= !strcmp(*words, "aliased");
+        window->grouped |= !strcmp(*words, "grouped");
+        window->stencil |= !strcmp(*words, "stencil");
         headless |= !strcmp(*words, "headless");
         if (!strcmp(*words, "own_device"))
             window->device = &devices[place];
@@ -96,7 +101,9 @@ static void open_window(int place, char **words)
             }
         }
     }
+    double start_ms = now_ms();
     window_open(window, place, headless);
+    opening_ms = now_ms() - start_ms;
 }
 
 static void churn(int times)
@@ -143,8 +150,9 @@ static int count_entries(const char *path)
 static void print_stats(void)
 {
     struct mallinfo2 heap = mallinfo2();
-    printf("stats frames=%ld longest_ms=%.0f descriptors=%d threads=%d heap_kb=%zu\n", frames, longest_ms,
-           count_entries("/proc/self/fd"), count_entries("/proc/self/task"), (heap.uordblks + heap.hblkhd) / 1024);
+    printf("stats frames=%ld longest_ms=%.0f opening_ms=%.0f descriptors=%d threads=%d heap_kb=%zu\n", frames,
+           longest_ms, opening_ms, count_entries("/proc/self/fd"), count_entries("/proc/self/task"),
+           (heap.uordblks + heap.hblkhd) / 1024);
     longest_ms = 0;
 }
 
@@ -203,6 +211,9 @@ static void obey(char *line)
     } else if (!strcmp(verb, "race")) {
         for (int i = 0; i < count; i++)
             window_race(&windows[0], i * 25);
+    } else if (!strcmp(verb, "rare")) {
+        if (!words[1] || !rare_case(&windows[0], words[1], number(words[2])))
+            die("unknown case");
     } else if (!strcmp(verb, "fork")) {
         fork_children();
     } else if (!strcmp(verb, "stats")) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #define VK_USE_PLATFORM_XCB_KHR
+#include <pthread.h>
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
@@ -19,6 +20,7 @@ _Noreturn void die(const char *what);
 extern VkInstance instance;
 extern VkPhysicalDevice physical;
 void instance_create(void);
+bool has_extension(const char *name);
 
 struct device {
     VkDevice handle;
@@ -33,18 +35,46 @@ struct device {
 };
 void device_open(struct device *device);
 void device_close(struct device *device);
+/* The pool, the command buffer and the fence, which each thread needs its own of. */
+void device_init_commands(struct device *device);
+void device_finish_commands(const struct device *device);
+void await_fence(const struct device *device);
+/* Held by each call on a queue that another thread may be using. */
+extern pthread_mutex_t queue_lock;
+
+struct image {
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkImageView view;
+};
+struct buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    uint32_t *words;
+};
+VkDeviceMemory allocate(VkDevice device, VkMemoryRequirements needs, const void *next);
+VkImageCreateInfo image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage);
+VkImageView make_view(VkDevice device, VkImage image, VkFormat format, VkImageAspectFlags aspect);
+struct image image_make(VkDevice device, VkImageCreateInfo info, VkImageAspectFlags aspect);
+void image_free(VkDevice device, struct image image);
+struct buffer buffer_make(VkDevice device, VkBufferCreateInfo info);
+void buffer_free(VkDevice device, struct buffer buffer);
+void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
+                VkImageLayout to);
+VkCommandBuffer commands_begin(const struct device *device);
+/* Ends and submits them, and waits. */
+void commands_run(const struct device *device);
 
 struct chain {
     VkSwapchainKHR handle;
     VkExtent2D extent;
     uint32_t count;
     VkImage images[MOST_IMAGES];
+    bool has_aliases; /* in place of the swapchain's own images */
     VkImageView views[MOST_IMAGES];
     VkSemaphore drawn[MOST_IMAGES];
     VkSemaphore acquired;
-    VkImage depth;
-    VkDeviceMemory depth_memory;
-    VkImageView depth_view;
+    struct image depth;
     VkPipeline pipelines[2]; /* flat, and in 3D */
     uint64_t presents;
 };
@@ -59,7 +89,10 @@ struct window {
     VkPresentModeKHR mode;
     uint32_t image_count;
     bool in_3d;
-    bool paced; /* waits for each present by its id and its fence */
+    bool paced;   /* waits for each present by its id and its fence */
+    bool aliased; /* draws into images of its own, bound to the swapchain's memory */
+    bool grouped; /* gives its render area as a device group's */
+    bool stencil; /* its depth image has a stencil, in a layout of its own */
     struct chain chain;
 };
 
@@ -69,6 +102,10 @@ void window_resize(struct window *window, VkExtent2D size);
 /* Makes a new swapchain from the old one, which with `hold` has an image acquired. */
 void window_rebuild(struct window *window, bool hold);
 void window_draw(struct window *window);
+/* The two halves of that. The first waits until the image is drawn. */
+VkResult window_render(const struct window *window, uint32_t *index);
+VkResult window_present(struct window *window, uint32_t index);
+void window_take_and_release(struct window *window);
 /* Replaces the swapchain while another thread presents to it, as Zink does. */
 void window_race(struct window *window, unsigned head_start_us);
 /* Saves what the X server shows, as a PPM. */
@@ -77,3 +114,9 @@ void window_save(const struct window *window, const char *path);
 void scene_init(struct window *window);
 void scene_finish(struct device *device, struct chain *chain);
 void scene_record(const struct window *window, uint32_t index);
+
+/* False if there is no case of that name. */
+bool rare_case(struct window *window, const char *name, int number);
+/* Draws the window while `count` threads draw beside it. */
+void threads_draw(struct window *window, int count);
+void threads_label(struct window *window, int rounds);

@@ -11,7 +11,9 @@
  *   private=1   memory cannot be exported; with 2, images cannot be read back either
  *   junk=1      what is exported cannot be imported
  *   alien=1|2   the device, or only its driver, is another than the helper's
- *   window=1    no swapchain can be made
+ *   monitor=1   surfaces have two layers, as for a stereo monitor
+ *   old=1       the driver has Vulkan 1.2
+ *   window=1      no swapchain can be made
  *
  * It also offers VK_KHR_present_wait, which unflat serves itself and the software driver lacks. When the device is
  * destroyed it prints how many calls and allocations it saw, and how many objects were left. */
@@ -33,6 +35,8 @@ static PFN_vkGetInstanceProcAddr next_instance_proc;
 static PFN_vkGetDeviceProcAddr next_device_proc;
 static PFN_vkGetPhysicalDeviceFeatures2 next_get_features;
 static PFN_vkGetPhysicalDeviceProperties2 next_get_properties;
+static PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR next_get_limits;
+static PFN_vkGetPhysicalDeviceProperties next_get_plain_properties;
 static VkInstance the_instance;
 static VkDevice the_device;
 static atomic_long calls, allocations, objects;
@@ -209,6 +213,19 @@ static void get_alien_properties(VkPhysicalDevice physical, VkPhysicalDeviceProp
     }
 }
 
+static void get_old_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties *properties)
+{
+    next_get_plain_properties(physical, properties);
+    properties->apiVersion = VK_API_VERSION_1_2;
+}
+
+static VkResult get_monitor_limits(VkPhysicalDevice physical, VkSurfaceKHR surface, VkSurfaceCapabilitiesKHR *limits)
+{
+    VkResult result = next_get_limits(physical, surface, limits);
+    limits->maxImageArrayLayers = 2;
+    return result;
+}
+
 /* What takes the place of a function for one setting, or NULL. */
 static PFN_vkVoidFunction stand_in(const char *name)
 {
@@ -222,6 +239,8 @@ static PFN_vkVoidFunction stand_in(const char *name)
         {setting("private") == 2, "vkCreateBuffer", (PFN_vkVoidFunction)create_unless_read_back},
         {setting("junk"), "vkGetMemoryFdKHR", (PFN_vkVoidFunction)export_junk},
         {setting("alien"), "vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_alien_properties},
+        {setting("old"), "vkGetPhysicalDeviceProperties", (PFN_vkVoidFunction)get_old_properties},
+        {setting("monitor"), "vkGetPhysicalDeviceSurfaceCapabilitiesKHR", (PFN_vkVoidFunction)get_monitor_limits},
     };
     for (size_t i = 0; in_puppet() && i < sizeof stand_ins / sizeof *stand_ins; i++) {
         if (stand_ins[i].applies && !strcmp(name, stand_ins[i].name))
@@ -305,6 +324,10 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     if (result != VK_SUCCESS)
         return result;
     the_instance = *instance;
+    next_get_plain_properties =
+        (PFN_vkGetPhysicalDeviceProperties)next_instance_proc(*instance, "vkGetPhysicalDeviceProperties");
+    next_get_limits = (PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR)next_instance_proc(
+        *instance, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
     next_get_properties =
         (PFN_vkGetPhysicalDeviceProperties2)next_instance_proc(*instance, "vkGetPhysicalDeviceProperties2");
     next_get_features = (PFN_vkGetPhysicalDeviceFeatures2)next_instance_proc(*instance, "vkGetPhysicalDeviceFeatures2");
@@ -320,6 +343,10 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     VkResult result =
         ((PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice"))(physical, info, allocator, device);
     the_device = *device;
+    for (const VkPhysicalDevicePrivateDataFeatures *item = info->pNext; item; item = item->pNext) {
+        if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIVATE_DATA_FEATURES && item->privateData)
+            puts("unique handles");
+    }
     return result;
 }
 

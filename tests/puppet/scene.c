@@ -6,13 +6,17 @@
 
 #include <math.h>
 
-#define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT
 #define NEAR 0.1F
 
 struct constants {
     float transform[16];
     float colour[4];
 };
+
+static VkFormat depth_format(const struct window *window)
+{
+    return window->stencil ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT;
+}
 
 static VkPipeline make_pipeline(const struct window *window, bool in_3d)
 {
@@ -32,7 +36,7 @@ static VkPipeline make_pipeline(const struct window *window, bool in_3d)
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
                                          .pColorAttachmentFormats = &window->view_format,
-                                         .depthAttachmentFormat = DEPTH_FORMAT},
+                                         .depthAttachmentFormat = depth_format(window)},
         .stageCount = 2,
         .pStages = stages,
         .pVertexInputState =
@@ -66,36 +70,13 @@ static VkPipeline make_pipeline(const struct window *window, bool in_3d)
     return pipeline;
 }
 
-static VkImageView make_view(VkDevice device, VkImage image, VkFormat format, VkImageAspectFlags aspect)
-{
-    VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image,
-                                  .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
-                                  .subresourceRange = {aspect, 0, 1, 0, 1}};
-    VkImageView view;
-    CHECK(vkCreateImageView(device, &info, NULL, &view));
-    return view;
-}
-
 void scene_init(struct window *window)
 {
     VkDevice device = window->device->handle;
     struct chain *chain = &window->chain;
-    VkImageCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                              .imageType = VK_IMAGE_TYPE_2D,
-                              .format = DEPTH_FORMAT,
-                              .extent = {chain->extent.width, chain->extent.height, 1},
-                              .mipLevels = 1,
-                              .arrayLayers = 1,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT};
-    CHECK(vkCreateImage(device, &info, NULL, &chain->depth));
-    VkMemoryRequirements needs;
-    vkGetImageMemoryRequirements(device, chain->depth, &needs);
-    VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
-                                   __builtin_ctz(needs.memoryTypeBits)};
-    CHECK(vkAllocateMemory(device, &memory, NULL, &chain->depth_memory));
-    CHECK(vkBindImageMemory(device, chain->depth, chain->depth_memory, 0));
-    chain->depth_view = make_view(device, chain->depth, DEPTH_FORMAT, VK_IMAGE_ASPECT_DEPTH_BIT);
+    VkImageCreateInfo info =
+        image_info(depth_format(window), chain->extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    chain->depth = image_make(device, info, VK_IMAGE_ASPECT_DEPTH_BIT);
     for (uint32_t i = 0; i < chain->count; i++)
         chain->views[i] = make_view(device, chain->images[i], window->view_format, VK_IMAGE_ASPECT_COLOR_BIT);
     for (int i = 0; i < 2; i++)
@@ -108,9 +89,7 @@ void scene_finish(struct device *device, struct chain *chain)
         vkDestroyPipeline(device->handle, chain->pipelines[i], NULL);
     for (uint32_t i = 0; i < chain->count; i++)
         vkDestroyImageView(device->handle, chain->views[i], NULL);
-    vkDestroyImageView(device->handle, chain->depth_view, NULL);
-    vkDestroyImage(device->handle, chain->depth, NULL);
-    vkFreeMemory(device->handle, chain->depth_memory, NULL);
+    image_free(device->handle, chain->depth);
 }
 
 /* What to write so that the desktop shows this 8-bit value. */
@@ -141,23 +120,6 @@ static struct constants ahead(const struct window *window, float half_size, floa
                                distance - NEAR, distance}};
 }
 
-static void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
-                       VkImageLayout to)
-{
-    VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                    NULL,
-                                    VK_ACCESS_MEMORY_WRITE_BIT,
-                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-                                    from,
-                                    to,
-                                    VK_QUEUE_FAMILY_IGNORED,
-                                    VK_QUEUE_FAMILY_IGNORED,
-                                    image,
-                                    {aspect, 0, 1, 0, 1}};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
-                         0, NULL, 1, &barrier);
-}
-
 void scene_record(const struct window *window, uint32_t index)
 {
     const struct chain *chain = &window->chain;
@@ -167,15 +129,21 @@ void scene_record(const struct window *window, uint32_t index)
                                         .imageLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
                                         .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
                                         .clearValue.color.float32 = {grey, grey, grey, 1}};
-    VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageView = chain->depth_view,
-                                       .imageLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+    VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageView = chain->depth.view,
+                                       .imageLayout = window->stencil
+                                                          ? VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL
+                                                          : VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
                                        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue.depthStencil = {1}};
     VkRenderingInfo pass = {
         VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = chain->extent, .layerCount = 1,
         .colorAttachmentCount = 1,        .pColorAttachments = &colour,       .pDepthAttachment = &depth};
+    VkDeviceGroupRenderPassBeginInfo group = {VK_STRUCTURE_TYPE_DEVICE_GROUP_RENDER_PASS_BEGIN_INFO, NULL, 1, 1,
+                                              &(VkRect2D){{0}, chain->extent}};
+    if (window->grouped)
+        pass = (VkRenderingInfo){pass.sType, &group, 0, {{0}, {1, 1}}, 1, 0, 1, &colour, &depth};
     transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_UNDEFINED,
                colour.imageLayout);
-    transition(commands, chain->depth, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+    transition(commands, chain->depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
     vkCmdBeginRendering(commands, &pass);
     if (window->in_3d) {
         draw(window, true, ahead(window, 20, 4), 100, 100, 100);
@@ -184,6 +152,7 @@ void scene_record(const struct window *window, uint32_t index)
     struct constants corner = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, -0.75F, -0.75F, 0, 1}};
     draw(window, false, corner, 200, 40, 30);
     vkCmdEndRendering(commands);
-    transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, colour.imageLayout,
-               VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+    if (chain->handle)
+        transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, colour.imageLayout,
+                   VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
 }

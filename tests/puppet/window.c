@@ -53,6 +53,8 @@ static void chain_finish(struct device *device, struct chain *chain)
 {
     CHECK(vkDeviceWaitIdle(device->handle));
     scene_finish(device, chain);
+    for (uint32_t i = 0; chain->has_aliases && i < chain->count; i++)
+        vkDestroyImage(device->handle, chain->images[i], NULL);
     vkDestroySwapchainKHR(device->handle, chain->handle, NULL);
     for (uint32_t i = 0; i < chain->count; i++)
         vkDestroySemaphore(device->handle, chain->drawn[i], NULL);
@@ -81,7 +83,7 @@ void window_resize(struct window *window, VkExtent2D size)
     x_sync();
 }
 
-static void await_fence(const struct device *device)
+void await_fence(const struct device *device)
 {
     CHECK(vkWaitForFences(device->handle, 1, &device->fence, VK_TRUE, PATIENCE_NS));
     CHECK(vkResetFences(device->handle, 1, &device->fence));
@@ -111,6 +113,8 @@ static VkResult create_swapchain(struct window *window, VkSwapchainKHR *old)
     VkSurfaceCapabilitiesKHR limits;
     CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(physical, window->surface, &limits));
     window->chain.extent = limits.currentExtent.width == UINT32_MAX ? window->size : limits.currentExtent;
+    if (limits.maxImageArrayLayers > 1)
+        puts("a stereo monitor");
     bool mutable_format = window->view_format != window->format.format;
     VkImageFormatListCreateInfo formats = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, NULL, 2,
                                            (VkFormat[]){window->format.format, window->view_format}};
@@ -135,6 +139,23 @@ static VkResult create_swapchain(struct window *window, VkSwapchainKHR *old)
     return vkCreateSwapchainKHR(window->device->handle, &info, NULL, &window->chain.handle);
 }
 
+static void make_aliases(struct window *window)
+{
+    VkDevice device = window->device->handle;
+    struct chain *chain = &window->chain;
+    VkImageCreateInfo info = image_info(window->format.format, chain->extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    info.pNext =
+        &(VkImageSwapchainCreateInfoKHR){VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR, NULL, chain->handle};
+    for (uint32_t i = 0; i < chain->count; i++) {
+        CHECK(vkCreateImage(device, &info, NULL, &chain->images[i]));
+        VkBindImageMemorySwapchainInfoKHR place = {VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR, NULL,
+                                                   chain->handle, i};
+        VkBindImageMemoryInfo bind = {VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO, &place, chain->images[i]};
+        CHECK(vkBindImageMemory2(device, 1, &bind));
+    }
+    chain->has_aliases = true;
+}
+
 void window_rebuild(struct window *window, bool hold)
 {
     struct device *device = window->device;
@@ -150,6 +171,8 @@ void window_rebuild(struct window *window, bool hold)
         chain_finish(device, &old);
     label(window);
     CHECK(vkGetSwapchainImagesKHR(device->handle, chain->handle, &chain->count, chain->images));
+    if (window->aliased)
+        make_aliases(window);
     VkSemaphoreCreateInfo semaphore = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     CHECK(vkCreateSemaphore(device->handle, &semaphore, NULL, &chain->acquired));
     for (uint32_t i = 0; i < chain->count; i++)
@@ -160,14 +183,13 @@ void window_rebuild(struct window *window, bool hold)
 
 static VkResult record(const struct window *window, uint32_t index)
 {
-    VkCommandBuffer commands = window->device->commands;
-    CHECK(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    VkCommandBuffer commands = commands_begin(window->device);
     scene_record(window, index);
     return vkEndCommandBuffer(commands);
 }
 
 /* Hands back every image that can be had, which a swapchain that lost count of them would not survive. */
-static void take_and_release(struct window *window)
+void window_take_and_release(struct window *window)
 {
     struct device *device = window->device;
     uint32_t index;
@@ -182,7 +204,7 @@ static void take_and_release(struct window *window)
     }
 }
 
-static VkResult present(struct window *window, uint32_t index)
+VkResult window_present(struct window *window, uint32_t index)
 {
     struct device *device = window->device;
     struct chain *chain = &window->chain;
@@ -198,10 +220,12 @@ static VkResult present(struct window *window, uint32_t index)
                              1,
                              &chain->handle,
                              &index};
+    pthread_mutex_lock(&queue_lock);
     VkResult result = vkQueuePresentKHR(device->queue, &info);
+    pthread_mutex_unlock(&queue_lock);
     if (by_fence) {
         await_fence(device);
-        take_and_release(window);
+        window_take_and_release(window);
         puts("waited for the present's fence");
     }
     if (by_id) {
@@ -215,7 +239,7 @@ static VkResult present(struct window *window, uint32_t index)
 }
 
 /* Acquires an image and draws into it. */
-static VkResult render(const struct window *window, uint32_t *index)
+VkResult window_render(const struct window *window, uint32_t *index)
 {
     const struct device *device = window->device;
     const struct chain *chain = &window->chain;
@@ -227,7 +251,9 @@ static VkResult render(const struct window *window, uint32_t *index)
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 1, &chain->acquired, &stage, 1, &device->commands, 1,
                           &chain->drawn[*index]};
+    pthread_mutex_lock(&queue_lock);
     CHECK(vkQueueSubmit(device->queue, 1, &batch, device->fence));
+    pthread_mutex_unlock(&queue_lock);
     await_fence(device);
     return VK_SUCCESS;
 }
@@ -240,7 +266,7 @@ struct late_present {
 static void *present_late(void *context)
 {
     struct late_present *late = context;
-    present(&late->window, late->index);
+    window_present(&late->window, late->index);
     return NULL;
 }
 
@@ -248,7 +274,7 @@ void window_race(struct window *window, unsigned head_start_us)
 {
     struct late_present late = {*window};
     pthread_t thread;
-    if (render(window, &late.index) != VK_SUCCESS || pthread_create(&thread, NULL, present_late, &late))
+    if (window_render(window, &late.index) != VK_SUCCESS || pthread_create(&thread, NULL, present_late, &late))
         die("no frame to present from a thread");
     usleep(head_start_us);
     VkSwapchainKHR predecessor = window->chain.handle;
@@ -262,9 +288,9 @@ void window_race(struct window *window, unsigned head_start_us)
 void window_draw(struct window *window)
 {
     uint32_t index;
-    VkResult result = render(window, &index);
+    VkResult result = window_render(window, &index);
     if (result == VK_SUCCESS)
-        result = present(window, index);
+        result = window_present(window, index);
     if (result == VK_SUBOPTIMAL_KHR || result == VK_ERROR_OUT_OF_DATE_KHR)
         window_rebuild(window, false);
     else if (result > 0)

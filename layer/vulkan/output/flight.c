@@ -8,23 +8,24 @@
 
 #include <string.h>
 
-/* Longer than any driver lets its GPU hang before it reports the device lost. */
+/* Longer than a GPU's driver lets it hang before it reports the device lost. */
 #define GPU_PATIENCE_NS INT64_C(30000000000)
 #define FENCE_SLICE_NS 100000000U
 
-/* False if the frame will never be finished. */
+/* False if the device is lost. Vulkan promises the one or the other in a finite time. To give up sooner would let the
+ * game free what the GPU has yet to read, as after a process was stopped for a while. */
 static bool await_gpu(struct flight *flight, struct output *output)
 {
     struct device *device = output->device;
-    for (int64_t deadline_ns = clock_now_ns() + GPU_PATIENCE_NS; clock_now_ns() < deadline_ns;) {
+    for (int64_t start_ns = clock_now_ns();;) {
         VkResult result = device->vk.WaitForFences(device->handle, 1, &flight->commands.fence, VK_TRUE, FENCE_SLICE_NS);
         if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST)
             return result == VK_SUCCESS;
         if (result != VK_TIMEOUT)
             clock_sleep_until(clock_now_ns() + FENCE_SLICE_NS);
+        if (clock_now_ns() - start_ns > GPU_PATIENCE_NS)
+            log_warn_once("the GPU has not finished the game's frame in 30 s");
     }
-    log_warn_once("the GPU does not finish the game's frame");
-    return false;
 }
 
 static void hand_on(struct flight *flight, struct output *output, bool ran)
@@ -107,11 +108,18 @@ void flight_launch(struct flight *flight, struct output *output)
     pthread_mutex_unlock(&output->lock);
 }
 
-/* The lander gives up on each flight in a bounded time, so these two waits end. */
 void flight_await(struct flight *flight, struct output *output)
 {
     pthread_mutex_lock(&output->lock);
     while (flight->flying)
+        pthread_cond_wait(&output->changed, &output->lock);
+    pthread_mutex_unlock(&output->lock);
+}
+
+void flights_await(struct output *output)
+{
+    pthread_mutex_lock(&output->lock);
+    for (uint64_t launched = output->launched; output->landed < launched;)
         pthread_cond_wait(&output->changed, &output->lock);
     pthread_mutex_unlock(&output->lock);
 }
@@ -121,10 +129,9 @@ void output_drain(struct device *device)
     struct output *output = device->output;
     if (!output)
         return;
-    pthread_mutex_lock(&output->lock);
-    for (uint64_t launched = output->launched; output->landed < launched;)
-        pthread_cond_wait(&output->changed, &output->lock);
-    pthread_mutex_unlock(&output->lock);
+    pthread_rwlock_wrlock(&output->launching);
+    pthread_rwlock_unlock(&output->launching);
+    flights_await(output);
 }
 
 void flight_cancel(struct flight *flight, struct output *output)

@@ -30,6 +30,8 @@ void flights_stop(struct output *output);
 /* After its commands have been submitted with its fence. */
 void flight_launch(struct flight *flight, struct output *output);
 void flight_await(struct flight *flight, struct output *output);
+/* Waits for all that have been launched. */
+void flights_await(struct output *output);
 /* Lets go of the slot and the dump of a frame whose commands were never submitted. */
 void flight_cancel(struct flight *flight, struct output *output);
 /* When it is not flying. */

@@ -2,15 +2,6 @@
 
 #include "vulkan/output/swapchain.h"
 
-VKAPI_ATTR void VKAPI_CALL hook_SetHdrMetadataEXT(VkDevice handle, uint32_t count, const VkSwapchainKHR *swapchains,
-                                                  const VkHdrMetadataEXT *metadata)
-{
-    (void)handle;
-    (void)count;
-    (void)swapchains;
-    (void)metadata;
-}
-
 VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
                                                                const VkDebugUtilsObjectNameInfoEXT *info)
 {

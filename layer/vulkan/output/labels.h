@@ -1,11 +1,9 @@
-/* What a game attaches to a swapchain, and which must not bring the layer's handle to the driver. Names, tags and HDR
- * metadata are only advice, and are dropped. The loader looks the debug calls up on the instance, for every device. */
+/* What a game attaches to a swapchain, and which must not bring the layer's handle to the driver. Names and tags are
+ * only advice, and are dropped. The loader looks the debug calls up on the instance, for every device. */
 #pragma once
 
 #include "vulkan/device.h"
 
-VKAPI_ATTR void VKAPI_CALL hook_SetHdrMetadataEXT(VkDevice handle, uint32_t count, const VkSwapchainKHR *swapchains,
-                                                  const VkHdrMetadataEXT *metadata);
 VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
                                                                const VkDebugUtilsObjectNameInfoEXT *info);
 VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle,

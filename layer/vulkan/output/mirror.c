@@ -21,8 +21,9 @@ static bool concerns_game(VkResult result)
 
 static void note(struct mirror *mirror, VkResult result)
 {
+    /* An acquire or a present may not say that the window is in use. The game hears that when it makes a swapchain. */
     if (mirror->status >= 0 && concerns_game(result))
-        mirror->status = result;
+        mirror->status = result == VK_ERROR_NATIVE_WINDOW_IN_USE_KHR ? VK_ERROR_OUT_OF_DATE_KHR : result;
 }
 
 /* Lets go of all that depends on the driver's swapchain, and returns that. */
@@ -119,7 +120,7 @@ static VkResult fit_window(struct mirror *mirror)
 }
 
 /* Takes `old`. */
-static void build(struct mirror *mirror, VkPresentModeKHR mode, VkSwapchainKHR old)
+static VkResult build(struct mirror *mirror, VkPresentModeKHR mode, VkSwapchainKHR old)
 {
     struct device *device = mirror->output->device;
     mirror->info.presentMode = mode;
@@ -132,7 +133,7 @@ static void build(struct mirror *mirror, VkPresentModeKHR mode, VkSwapchainKHR o
     if (result == VK_SUCCESS) {
         mirror->handle = handle;
         if (furnish(mirror))
-            return;
+            return VK_SUCCESS;
         destroy_swapchain(mirror, dismantle(mirror));
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -140,6 +141,7 @@ static void build(struct mirror *mirror, VkPresentModeKHR mode, VkSwapchainKHR o
     mirror->retry_ns = clock_now_ns() + RETRY_NS;
     if (!concerns_game(result))
         log_warn_once("the driver makes no swapchain for the game's window (VkResult %d), so it stays empty", result);
+    return result;
 }
 
 static VkPresentModeKHR freest_mode(struct device *device, VkSurfaceKHR surface)
@@ -180,9 +182,10 @@ VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapc
     bool was_free = old && old->info.presentMode != old->game_mode;
     if (old)
         old->info.surface = VK_NULL_HANDLE;
-    build(mirror, was_free ? mirror->free_mode : mirror->game_mode, old ? dismantle(old) : VK_NULL_HANDLE);
+    VkResult result =
+        build(mirror, was_free ? mirror->free_mode : mirror->game_mode, old ? dismantle(old) : VK_NULL_HANDLE);
     /* A window that changed size just now is reported at the first acquire, as drivers do. */
-    return mirror->status == VK_ERROR_OUT_OF_DATE_KHR ? VK_SUCCESS : mirror->status;
+    return result != VK_ERROR_OUT_OF_DATE_KHR && concerns_game(result) ? result : VK_SUCCESS;
 }
 
 void mirror_finish(struct mirror *mirror)

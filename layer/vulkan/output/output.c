@@ -43,6 +43,7 @@ bool output_init(struct device *device)
     output->link_gpu = (struct link_gpu){device->handle, device->vk.GetDeviceProcAddr, device->memory};
     output->link_gpu.id = link_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
     gpu_init(&output->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
+    pthread_rwlock_init(&output->launching, NULL);
     pthread_mutex_init(&output->record_lock, NULL);
     pthread_mutex_init(&output->lock, NULL);
     pthread_cond_init(&output->changed, NULL);
@@ -56,7 +57,7 @@ void output_finish(struct device *device)
     struct output *output = device->output;
     if (!output)
         return;
-    /* The wait for a frame gives up in the end, and what is freed here must not be in use even then. */
+    /* The game does not know of the layer's commands, so it has not waited for them. */
     device->vk.DeviceWaitIdle(device->handle);
     flights_stop(output);
     session_leave(output);
@@ -72,6 +73,7 @@ void output_finish(struct device *device)
     pthread_cond_destroy(&output->changed);
     pthread_mutex_destroy(&output->lock);
     pthread_mutex_destroy(&output->record_lock);
+    pthread_rwlock_destroy(&output->launching);
     free(output);
     device->output = NULL;
 }

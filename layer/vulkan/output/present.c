@@ -33,7 +33,7 @@ static int claim_slot(struct present *present)
     if (slot >= 0)
         return slot;
     /* The helper leaves two slots, and the previous frame frees one of them when it lands. */
-    output_drain(present->output->device);
+    flights_await(present->output);
     slot = session_claim(present->plan.dump ? clock_now_ns() + DUMP_SLOT_WAIT_NS : 0);
     if (slot < 0 && present->plan.dump)
         log_warn("frame %llu is not dumped: the helper takes no frames",
@@ -207,9 +207,11 @@ static VkResult present_image(struct present *present, uint32_t index)
     present->colour =
         (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, image->screen.extent};
 
+    pthread_rwlock_rdlock(&present->output->launching);
     frame_end(present->output->device, image->screen.handle, &present->frame);
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     bool launched = launch(present);
+    pthread_rwlock_unlock(&present->output->launching);
     /* Else the frame is lost, but the game need not notice. */
     VkResult result = launched ? VK_SUCCESS : submit(present, NULL);
     give_back(present, image, launched);
@@ -250,7 +252,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPres
         }
         if (info->pResults)
             info->pResults[i] = result;
-        if (worst >= 0 && result != VK_SUCCESS)
+        if (result == VK_ERROR_DEVICE_LOST || (worst >= 0 && result != VK_SUCCESS))
             worst = result;
         if (present.plan.chosen)
             pacing = present.plan;

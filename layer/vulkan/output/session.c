@@ -19,13 +19,14 @@
 #include <unistd.h>
 
 #define SECOND_NS INT64_C(1000000000)
-#define START_WAIT_NS (5 * SECOND_NS)
+#define SHOW_WAIT_FOR_DUMPS_NS (5 * SECOND_NS)
 #define START_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
 #define EXIT_WAIT_NS (SECOND_NS / 2)
 #define EXIT_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
 #define IDLE_NS (2 * SECOND_NS) /* a window that has not drawn for this long gives way to its like */
 #define EYE_SIZE_FILE "unflat/eye_size"
 #define SMALLEST_SIDE 16
+#define USUAL_EYE_SIDE 1728 /* at the low end of what today's headsets ask for */
 
 static struct {
     struct link *_Atomic link; /* never destroyed: the shim reads it for as long as the process lives */
@@ -132,7 +133,8 @@ static void attach(const struct output *output)
     link_game_attach(session.link, &identity);
     session.attached = output;
     if (!session.start_deadline_ns)
-        session.start_deadline_ns = clock_now_ns() + (wants_dumps() ? START_WAIT_FOR_DUMPS_NS : START_WAIT_NS);
+        session.start_deadline_ns =
+            clock_now_ns() + (wants_dumps() ? START_WAIT_FOR_DUMPS_NS : (int64_t)(options()->start_wait * 1e9));
 }
 
 static void join(struct output *output)
@@ -192,7 +194,7 @@ static void read_headset(const struct output *output, struct link_headset *heads
     if (!session.link || clock_now_ns() < output->unable_until_ns)
         return;
     link_game_headset(session.link, headset, 0);
-    if (headset->status == LINK_READY && headset->eye_size[0] && headset->eye_size[1])
+    if (headset->eye_size[0] && headset->eye_size[1])
         session.headset_eye = (VkExtent2D){headset->eye_size[0], headset->eye_size[1]};
     if (headset->status == session.status || headset->status == LINK_STARTING)
         return;
@@ -212,13 +214,14 @@ static void await_start(int64_t deadline_ns)
 {
     struct link_headset headset;
     link_game_headset(session.link, &headset, deadline_ns);
-    if (headset.status == LINK_STARTING)
-        log_warn_once("the OpenXR runtime does not answer: the game plays flat until it does");
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (headset.status == LINK_STARTING && !atomic_flag_test_and_set(&told))
+        log_info("the OpenXR runtime has not answered yet: the game plays flat until it does");
     /* Dumps are of frames counted from the first, so those also wait for a session that is slow to be shown. */
     static atomic_flag waited = ATOMIC_FLAG_INIT;
     if (!wants_dumps() || atomic_flag_test_and_set(&waited))
         return;
-    for (int64_t end_ns = clock_now_ns() + START_WAIT_NS;
+    for (int64_t end_ns = clock_now_ns() + SHOW_WAIT_FOR_DUMPS_NS;
          headset.eye_size[0] && !headset.poses.live && clock_now_ns() < end_ns;) {
         clock_sleep_until(clock_now_ns() + SECOND_NS / 100);
         link_game_headset(session.link, &headset, 0);
@@ -242,8 +245,9 @@ VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
         size = session.window_eye = (VkExtent2D){MAX(size.width / 2, 1), size.height};
     else if (session.headset_eye.width)
         size = session.headset_eye;
+    else if (headset.status == LINK_STARTING && device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+        size = (VkExtent2D){USUAL_EYE_SIDE, USUAL_EYE_SIDE};
     pthread_mutex_unlock(&session.lock);
-    save_eye_size();
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
     return (VkExtent2D){scaled(size.width, limits->maxFramebufferWidth),
                         scaled(size.height, limits->maxFramebufferHeight)};
@@ -374,6 +378,8 @@ void session_publish(int slot, const struct link_frame *frame, bool dump)
         link_game_publish(session.link, slot, frame, dump);
     else
         link_game_abandon(session.link, slot);
+    /* Here the game does not wait for the disk, and one that never calls exit() is covered too. */
+    save_eye_size();
 }
 
 void session_count_flight(int change, bool dump)

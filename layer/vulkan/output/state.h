@@ -36,6 +36,9 @@ struct output {
     /* Until then, frames cannot be handed to the helper and the game plays flat. */
     _Atomic int64_t unable_until_ns;
 
+    /* Shared by presents, from when they learn which of the game's images to read until their commands are launched. */
+    pthread_rwlock_t launching;
+
     pthread_mutex_t record_lock; /* guards the next group; held to record commands, never to wait for them */
     struct cached_composer *composers;
     struct depth_programs depth;

@@ -162,8 +162,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceCapabilitiesK
                                                                                    VkSurfaceCapabilitiesKHR *limits)
 {
     struct instance *instance = instance_of(physical);
-    if (!surface_is_headless(instance, surface))
-        return instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, surface, limits);
+    if (!surface_is_headless(instance, surface)) {
+        VkResult result = instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, surface, limits);
+        limits->maxImageArrayLayers = 1;
+        return result;
+    }
     VkPhysicalDeviceProperties properties;
     instance->vk.GetPhysicalDeviceProperties(physical, &properties);
     *limits = (VkSurfaceCapabilitiesKHR){
@@ -195,13 +198,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceCapabilities2
     VkPhysicalDevice physical, const VkPhysicalDeviceSurfaceInfo2KHR *info, VkSurfaceCapabilities2KHR *limits)
 {
     struct instance *instance = instance_of(physical);
-    if (!surface_is_headless(instance, info->surface))
-        return instance->vk.GetPhysicalDeviceSurfaceCapabilities2KHR(physical, info, limits);
-    hook_GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, info->surface, &limits->surfaceCapabilities);
+    bool headless = surface_is_headless(instance, info->surface);
+    VkResult result =
+        headless ? hook_GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, info->surface, &limits->surfaceCapabilities)
+                 : instance->vk.GetPhysicalDeviceSurfaceCapabilities2KHR(physical, info, limits);
+    /* The layer's swapchains have neither layers for a stereo monitor nor protected memory. */
+    limits->surfaceCapabilities.maxImageArrayLayers = 1;
     VkSurfaceProtectedCapabilitiesKHR *protection =
         chain_find(limits->pNext, VK_STRUCTURE_TYPE_SURFACE_PROTECTED_CAPABILITIES_KHR);
     if (protection)
         protection->supportsProtected = VK_FALSE;
+    if (!headless)
+        return result;
     VkSurfacePresentScalingCapabilitiesEXT *scaling =
         chain_find(limits->pNext, VK_STRUCTURE_TYPE_SURFACE_PRESENT_SCALING_CAPABILITIES_EXT);
     if (scaling)

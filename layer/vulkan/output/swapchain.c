@@ -259,7 +259,7 @@ const struct hook swapchain_hooks[] = {
     HOOK(ReleaseSwapchainImagesEXT),
     HOOK(SetDebugUtilsObjectNameEXT),
     HOOK(SetDebugUtilsObjectTagEXT),
-    HOOK(SetHdrMetadataEXT),
+
     HOOK(SetPrivateData),
     HOOK(WaitForPresentKHR),
     {0},

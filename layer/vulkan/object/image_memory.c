@@ -1,0 +1,189 @@
+/* Vulkan promises that images which are asked for alike need the same memory, and engines lay out their heaps on that.
+ * But an image's plan can change with the window or the headset. So the first answer stands, and an image that has
+ * outgrown it gets memory of the layer's own. */
+#include "vulkan/object/image_memory.h"
+
+#include "vulkan/hooks.h"
+#include "vulkan/object/image_plan.h"
+#include "vulkan/output.h"
+
+/* Far more than the shapes of a game's targets. A game that makes images of ever new sizes must not fill memory. */
+#define MAX_PROMISES 65536
+
+struct promise {
+    VkMemoryRequirements needs;
+    enum image_kind kind;
+    VkExtent2D real;
+};
+
+static uint64_t promise_key(const struct image *image)
+{
+    return image->verdict_key ^ image->flags;
+}
+
+static bool may_be_replanned(const struct image *image)
+{
+    return image && image->verdict_key && !image->is_swapchain;
+}
+
+/* What the game was told of an image like this one but with another plan, or NULL. */
+static const struct promise *older_promise(const struct device *device, const struct image *image)
+{
+    const struct promise *promise =
+        may_be_replanned(image) ? OBJECT_GET(device, OBJECT_PROMISE, promise_key(image)) : NULL;
+    return promise && (promise->kind != image->kind || !extent_equal(promise->real, image->real)) ? promise : NULL;
+}
+
+static void answer(struct device *device, const struct image *image, VkMemoryRequirements *needs)
+{
+    if (!may_be_replanned(image))
+        return;
+    struct objects *objects = device->objects;
+    pthread_mutex_lock(&objects->lock);
+    if (!OBJECT_GET(device, OBJECT_PROMISE, promise_key(image)) && objects->promise_count < MAX_PROMISES)
+        objects->promise_count += object_keep(device, OBJECT_PROMISE, promise_key(image),
+                                              NEW_RECORD(struct promise, *needs, image->kind, image->real));
+    pthread_mutex_unlock(&objects->lock);
+    const struct promise *older = older_promise(device, image);
+    if (older)
+        *needs = older->needs;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetImageMemoryRequirements(VkDevice handle, VkImage image,
+                                                                  VkMemoryRequirements *needs)
+{
+    struct device *device = device_of(handle);
+    device->vk.GetImageMemoryRequirements(handle, image, needs);
+    answer(device, OBJECT_GET(device, OBJECT_IMAGE, image), needs);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetImageMemoryRequirements2(VkDevice handle,
+                                                                   const VkImageMemoryRequirementsInfo2 *info,
+                                                                   VkMemoryRequirements2 *needs)
+{
+    struct device *device = device_of(handle);
+    device->vk.GetImageMemoryRequirements2(handle, info, needs);
+    answer(device, OBJECT_GET(device, OBJECT_IMAGE, info->image), &needs->memoryRequirements);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice handle,
+                                                                        const VkDeviceImageMemoryRequirements *asked,
+                                                                        VkMemoryRequirements2 *needs)
+{
+    struct device *device = device_of(handle);
+    struct image image;
+    VkImageCreateInfo real;
+    image_plan(device, asked->pCreateInfo, NULL, &image, &real);
+    VkDeviceImageMemoryRequirements info = *asked;
+    info.pCreateInfo = &real;
+    device->vk.GetDeviceImageMemoryRequirements(handle, &info, needs);
+    answer(device, &image, &needs->memoryRequirements);
+    screen_release(device, image.screen);
+}
+
+/* If so, fills `needs` with the real ones. */
+static bool has_outgrown(struct device *device, const struct image *image, VkMemoryRequirements *needs)
+{
+    const struct promise *older = older_promise(device, image);
+    if (!older)
+        return false;
+    device->vk.GetImageMemoryRequirements(device->handle, image->handle, needs);
+    return needs->size > older->needs.size || needs->alignment > older->needs.alignment ||
+           older->needs.memoryTypeBits & ~needs->memoryTypeBits;
+}
+
+VkMemoryAllocateInfo image_memory_to_allocate(struct device *device, const VkMemoryAllocateInfo *asked)
+{
+    VkMemoryAllocateInfo info = *asked;
+    const VkMemoryDedicatedAllocateInfo *dedicated =
+        chain_find(info.pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
+    struct image *image = dedicated ? OBJECT_GET(device, OBJECT_IMAGE, dedicated->image) : NULL;
+    if (!older_promise(device, image))
+        return info;
+    VkMemoryRequirements needs;
+    device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
+    info.allocationSize = needs.size;
+    image->has_dedicated_memory = needs.memoryTypeBits >> info.memoryTypeIndex & 1;
+    return info;
+}
+
+static void lose_depth(void *value, void *memory)
+{
+    struct image *image = value;
+    if (image->depth_memory == *(VkDeviceMemory *)memory)
+        image->layout = VK_IMAGE_LAYOUT_UNDEFINED;
+}
+
+void image_memory_forget(struct device *device, VkDeviceMemory memory)
+{
+    if (!OBJECT_TAKE(device, OBJECT_DEPTH_MEMORY, memory))
+        return;
+    frame_lock(device);
+    map_each(&device->objects->maps[OBJECT_IMAGE], lose_depth, &memory);
+    frame_unlock(device);
+    output_drain(device);
+}
+
+/* Puts the real memory into `info`, whose chain is the layer's own copy. */
+static VkResult place(struct device *device, VkBindImageMemoryInfo *info)
+{
+    struct image *image = OBJECT_GET(device, OBJECT_IMAGE, info->image);
+    const VkBindImageMemorySwapchainInfoKHR *shared =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
+    VkMemoryRequirements needs;
+    if (shared && shared->swapchain) {
+        const struct screen_image *original = swapchain_screen_image(shared->swapchain, shared->imageIndex);
+        chain_remove(info, shared->sType);
+        image->presented_as = original->handle;
+        info->memory = original->memory;
+        info->memoryOffset = 0;
+    } else if (image && !image->has_dedicated_memory && has_outgrown(device, image, &needs)) {
+        VkDeviceMemory own = image->own_memory;
+        VkResult result =
+            own ? VK_SUCCESS : device_allocate(device, &needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, NULL, &own);
+        if (result != VK_SUCCESS)
+            return result;
+        info->memory = image->own_memory = own;
+        info->memoryOffset = 0;
+    } else if (image && image->kind == IMAGE_SCALED && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT) {
+        image->depth_memory = info->memory;
+        if (!OBJECT_PUT(device, OBJECT_DEPTH_MEMORY, info->memory, device))
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2(VkDevice handle, uint32_t count,
+                                                            const VkBindImageMemoryInfo *asked)
+{
+    struct device *device = device_of(handle);
+    VkResult worst = VK_SUCCESS;
+    for (uint32_t i = 0; i < count; i++) {
+        struct arena arena = {0};
+        VkBindImageMemoryInfo info = asked[i];
+        info.pNext = chain_copy(&arena, info.pNext);
+        VkResult result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : place(device, &info);
+        if (result == VK_SUCCESS)
+            result = device->vk.BindImageMemory2(handle, 1, &info);
+        arena_finish(&arena);
+        const VkBindMemoryStatus *status = chain_find(asked[i].pNext, VK_STRUCTURE_TYPE_BIND_MEMORY_STATUS);
+        if (status)
+            *status->pResult = result;
+        worst = result == VK_SUCCESS ? worst : result;
+    }
+    return worst;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
+                                                           VkDeviceSize offset)
+{
+    VkBindImageMemoryInfo info = {VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO, NULL, image, memory, offset};
+    return hook_BindImageMemory2(handle, 1, &info);
+}
+
+const struct hook image_memory_hooks[] = {HOOK(GetImageMemoryRequirements),
+                                          HOOK(GetImageMemoryRequirements2),
+                                          HOOK(GetDeviceImageMemoryRequirements),
+                                          HOOK(BindImageMemory),
+                                          HOOK(BindImageMemory2),
+                                          {0}};
