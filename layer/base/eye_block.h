@@ -12,9 +12,10 @@ struct eye_camera {
     /* Takes the game's clip (x, y, w, h) to the eye's (x, y, 0, w). h is 1 for a point and 0 for a direction. Clip z
      * has no say, so neither has the game's near plane. */
     float to_eye[2][4][4];
-    float depth[3];      /* the eye's z = [0] * z + [1] * (the eye's w - w) + [2] * w */
-    float magnification; /* a thing's share of the eye's height over its share of the game's */
-    float signature[4];  /* x scale, y scale, depth slope and obliqueness: tells a shader which camera it draws with */
+    float weapon_to_eye[2][4][4]; /* the same for what the player holds */
+    float depth[3];               /* the eye's z = [0] * z + [1] * (the eye's w - w) + [2] * w */
+    float magnification;          /* a thing's share of the eye's height over its share of the game's */
+    float signature[4]; /* x scale, y scale, depth slope and obliqueness: tells a shader which camera it draws with */
 };
 
 /* The world's camera in image space: u and v run from 0 to 1, and depth is as stored. */

@@ -14,6 +14,9 @@ struct view {
     float fov[4]; /* radians: left, right, up, down */
 };
 
+/* A scope's view is as high as the game's own, and this many times as wide as it is high. */
+#define SCOPE_ASPECT (4.0F / 3)
+
 /* A game's projection. For a point at (x, y) in the camera's plane, x right, y up, and d game units ahead:
  *   clip.x = scale[0] * x + centre[0] * d      clip.z = depth_slope * d + depth_offset
  *   clip.y = up * scale[1] * y + centre[1] * d clip.w = d

@@ -7,19 +7,30 @@
 #define MIN_SLOPE 0.1F
 /* How much nearer than the axis a surface may be, as a share, and still be what the axis has just entered. */
 #define THICKNESS 0.15F
+#define AROUND_HAND_M 0.15F
+/* Games keep walls about this far from their camera. */
+#define BODY_RADIUS_M 0.4F
+#define ARM_REACH_M 1.2F
 
 static float between(float a, float b, float share)
 {
     return a + (b - a) * share;
 }
 
+/* 0 to 1 across the eye's picture, for a point that is ahead of it in its own space. */
+static void place_in_picture(const struct view *eye, const float point[3], float place[2])
+{
+    for (size_t i = 0; i < 2; i++) {
+        float from = tanf(eye->fov[2 * i]), to = tanf(eye->fov[2 * i + 1]);
+        place[i] = (point[i] / -point[2] - from) / (to - from);
+    }
+}
+
 bool sight_init(struct sight *sight, const struct view *eye, const struct pose *camera)
 {
     struct pose to_eye = pose_inverse(&eye->pose), local = pose_compose(&to_eye, camera);
-    float ahead[3], edges[4];
+    float ahead[3];
     pose_rotate(&local, (float[]){0, 0, -1}, ahead);
-    for (int i = 0; i < 4; i++)
-        edges[i] = tanf(eye->fov[i]);
     struct sight whole = {.start_m = -local.position[2], .slope = -ahead[2]};
     if (whole.slope < MIN_SLOPE)
         return false;
@@ -27,9 +38,7 @@ bool sight_init(struct sight *sight, const struct view *eye, const struct pose *
     for (int end = 0; end < 2; end++) {
         struct pose point = pose_moved(&local, 0, 0, -ends_m[end]);
         whole.nearness[end] = -1 / point.position[2];
-        for (size_t i = 0; i < 2; i++)
-            whole.place[end][i] =
-                (point.position[i] * whole.nearness[end] - edges[2 * i]) / (edges[2 * i + 1] - edges[2 * i]);
+        place_in_picture(eye, point.position, whole.place[end]);
     }
 
     float shares[2] = {0, 1};
@@ -59,4 +68,44 @@ float sight_distance(const struct sight *sight, const float *depths, size_t coun
         in_the_open = surface < axis;
     }
     return in_the_open ? (1 / sight->nearness[1] - sight->start_m) / sight->slope : 0;
+}
+
+struct reach reach_around(const struct view *eye, const float hand[3])
+{
+    struct pose to_eye = pose_inverse(&eye->pose), local = pose_moved(&to_eye, hand[0], hand[1], hand[2]);
+    const float *at = local.position;
+    struct reach reach = {0};
+    float middle[2];
+    if (-at[2] < AROUND_HAND_M)
+        return reach;
+    place_in_picture(eye, at, middle);
+    for (int end = 0; end < 2; end++) {
+        float aside_m = end ? AROUND_HAND_M : -AROUND_HAND_M;
+        place_in_picture(eye, (float[]){at[0] + aside_m, at[1] + aside_m, at[2]}, reach.corners[end]);
+    }
+    reach.nearness = quad_contains(middle) ? -1 / at[2] : 0;
+    return reach;
+}
+
+enum clearance reach_clearance(const struct reach *reach, const float *depths, size_t count,
+                               const float inverse_depth[2])
+{
+    size_t seen = 0, before = 0;
+    for (size_t i = 0; i < count; i++) {
+        /* The nearer half of the range is a weapon's slice, or within twice the near plane. */
+        if ((depths[i] > 0.5F) == (inverse_depth[0] > 0))
+            continue;
+        seen++;
+        before += inverse_depth[0] * depths[i] + inverse_depth[1] > reach->nearness;
+    }
+    if (reach->nearness == 0 || 4 * seen < count)
+        return CLEARANCE_UNKNOWN;
+    return 2 * before > seen ? CLEARANCE_WALL : CLEARANCE_FREE;
+}
+
+bool shot_can_start(const float hand[3], const float camera[3], enum clearance clearance)
+{
+    float aside_m = hypotf(hand[0] - camera[0], hand[2] - camera[2]);
+    return clearance != CLEARANCE_WALL && fabsf(hand[1] - camera[1]) < ARM_REACH_M &&
+           aside_m < (clearance == CLEARANCE_FREE ? ARM_REACH_M : BODY_RADIUS_M);
 }

@@ -1,4 +1,4 @@
-/* Where the axis of the game's camera, along which it shoots, meets the world: found from one eye's depth. */
+/* Where a shot starts, and where it meets the world: found from one eye's depth. */
 #pragma once
 
 #include "base/view.h"
@@ -20,3 +20,22 @@ bool sight_init(struct sight *sight, const struct view *eye, const struct pose *
 /* How far along the axis the world is, from stored depths at even steps along the line with both ends included.
  * `inverse_depth` is as in struct link_frame. 0 if the place is hidden from the eye. */
 float sight_distance(const struct sight *sight, const float *depths, size_t count, const float inverse_depth[2]);
+
+/* A square of the eye's picture around the hand. The weapon hides the hand itself. */
+struct reach {
+    float corners[2][2]; /* 0 to 1 across the picture */
+    float nearness;      /* the hand's; 0 if the eye does not see it */
+};
+
+enum clearance {
+    CLEARANCE_UNKNOWN,
+    CLEARANCE_FREE,
+    CLEARANCE_WALL,
+};
+
+struct reach reach_around(const struct view *eye, const float hand[3]);
+/* Whether the hand is behind the world, from stored depths all over the square. */
+enum clearance reach_clearance(const struct reach *reach, const float *depths, size_t count,
+                               const float inverse_depth[2]);
+/* False where a shot from the hand might pass a wall that stops one from the game's camera. */
+bool shot_can_start(const float hand[3], const float camera[3], enum clearance clearance);

@@ -4,6 +4,8 @@
 #include "base/util.h"
 #include "controls/geometry.h"
 
+#include <string.h>
+
 /* What a quick head covers before the game has drawn with the new value. */
 #define FOV_MARGIN_RAD RADIANS(10)
 /* A flat projection cannot reach half a turn. */
@@ -13,7 +15,7 @@
 int value_named(const char *name)
 {
     static const char *const plain[] = {"live", "aim_head", "aim_hand", "needed_fov_x", "needed_fov_y", "world_scale"};
-    static const char *const poses[] = {"head_", "hand_", "off_hand_", "weapon_"};
+    static const char *const poses[] = {"head_", "hand_", "off_hand_", "weapon_", "shot_"};
     static const char *const parts[] = {"right", "up", "ahead", "yaw", "pitch", "roll"};
     for (int i = 0; i < VALUE_HEAD; i++)
         if (text_same(name, plain[i]))
@@ -27,6 +29,12 @@ int value_named(const char *name)
         if (text_same(name, option_table[OPTION_ID_action_fire + i].name))
             return VALUE_ACTION + i;
     return -1;
+}
+
+struct pose weapon_pose(const struct pose *hand, const struct options *options)
+{
+    return pose_moved(hand, options->left_handed ? -options->weapon_offset_right : options->weapon_offset_right,
+                      options->weapon_offset_up, -options->weapon_offset_ahead);
 }
 
 static void describe_pose(const struct pose *pose, float world_scale, double values[6])
@@ -73,11 +81,12 @@ void values_compute(const struct values_moment *moment, double values[VALUE_COUN
     find_needed_fov(moment, &to_camera, &values[VALUE_NEEDED_FOV_X]);
     head = pose_compose(&to_camera, &head);
     describe_pose(&head, moment->world_scale, &values[VALUE_HEAD]);
+    struct pose shot = moment->camera;
+    memcpy(shot.position, moment->shot_start, sizeof shot.position);
+    shot = pose_compose(&to_camera, &shot);
+    describe_pose(&shot, moment->world_scale, &values[VALUE_SHOT]);
     const struct pose *hands = moment->player.hands;
-    const struct pose held[] = {hands[0], hands[1],
-                                pose_moved(&hands[0],
-                                           options->weapon_offset_right * (options->left_handed ? -1.0F : 1.0F),
-                                           options->weapon_offset_up, -options->weapon_offset_ahead)};
+    const struct pose held[] = {hands[0], hands[1], weapon_pose(&hands[0], options)};
     for (size_t i = 0; i < COUNT_OF(held); i++) {
         struct pose pose = pose_compose(&to_camera, &held[i]);
         if (moment->player.tracked[i % 2])

@@ -17,9 +17,13 @@ enum {
     VALUE_HAND = VALUE_HEAD + 6,
     VALUE_OFF_HAND = VALUE_HAND + 6,
     VALUE_WEAPON = VALUE_OFF_HAND + 6,
-    VALUE_ACTION = VALUE_WEAPON + 6, /* in the order of the `action_` options */
+    VALUE_SHOT = VALUE_WEAPON + 6,
+    VALUE_ACTION = VALUE_SHOT + 6, /* in the order of the `action_` options */
     VALUE_COUNT = VALUE_ACTION + OPTION_ID_action_back - OPTION_ID_action_fire + 1,
 };
+
+/* Where the game's camera would stand for its weapon to lie in this hand. */
+struct pose weapon_pose(const struct pose *hand, const struct options *options);
 
 /* -1 if there is none of that name. */
 int value_named(const char *name);
@@ -31,6 +35,7 @@ struct values_moment {
     float world_scale;
     struct player_state player;
     const struct options *options;
+    float shot_start[3];
 };
 
 void values_compute(const struct values_moment *moment, double values[VALUE_COUNT]);

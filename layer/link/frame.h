@@ -5,6 +5,14 @@
 
 #include <stdalign.h>
 
+enum link_scope {
+    LINK_SCOPE_NONE,
+    LINK_SCOPE_ENLARGED, /* from the left eye's picture */
+    /* Layer 1 of the frame's images is the scope's view. The eyes' views differ in position only, and the right one's
+     * picture is made from the left one's. */
+    LINK_SCOPE_SHARP,
+};
+
 /* Headset to game: where to draw the next frame from. */
 struct link_poses {
     alignas(8) int64_t display_time_ns;
@@ -12,6 +20,8 @@ struct link_poses {
     struct pose origin;   /* where the game's camera stands, in that space */
     uint32_t live;        /* 0: nobody is watching in stereo, so the frame is drawn flat */
     uint32_t cinema;      /* the views are cameras for a 3D screen, not the eyes */
+    uint32_t scope;       /* enum link_scope */
+    uint32_t padding;
 };
 
 enum link_mode {
@@ -44,7 +54,9 @@ struct link_frame {
      */
     float camera_motion[16];
     float camera_yaw_rad; /* with head or hand aim: how far `origin` was turned left to follow the camera */
-    float aim_distance_m; /* and how far ahead of `origin` the world is; 0 if that is not known */
+    float shot_start[3];  /* the place of `origin`, or of the hand */
+    float aim_distance_m; /* how far the world is from `shot_start`, the way that `origin` points; 0: not known */
+    float hand[3];
+    uint32_t watches_hand; /* the depth is to tell whether a wall is before `hand` */
     char states[128];     /* those of the game that choose options, as in base/rules.h */
-    uint32_t padding;
 };

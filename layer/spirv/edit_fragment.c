@@ -76,9 +76,11 @@ static void tint(struct edit *edit)
         GREEN = 2,
         BLUE = 4
     };
-    static const uint8_t colours[SPIRV_ROLE_HIDDEN + 1] = {
-        [SPIRV_ROLE_WORLD] = GREEN, [SPIRV_ROLE_OVERLAY] = GREEN, [SPIRV_ROLE_BACKDROP] = BLUE,
-        [SPIRV_ROLE_SKY] = BLUE,    [SPIRV_ROLE_STILL] = RED,     [SPIRV_ROLE_ANCHORED] = RED | BLUE,
+    static const uint8_t colours[SPIRV_ROLE_COUNT] = {
+        [SPIRV_ROLE_WORLD] = GREEN,         [SPIRV_ROLE_OVERLAY] = GREEN,
+        [SPIRV_ROLE_BACKDROP] = BLUE,       [SPIRV_ROLE_SKY] = BLUE,
+        [SPIRV_ROLE_STILL] = RED,           [SPIRV_ROLE_ANCHORED] = RED | BLUE,
+        [SPIRV_ROLE_WEAPON] = GREEN | BLUE, [SPIRV_ROLE_MIRRORED_WEAPON] = GREEN | BLUE,
     };
     struct emitter *out = &edit->out;
     unsigned colour = edit->how->pass == SPIRV_PASS_HUD ? RED | GREEN : colours[edit->how->role];

@@ -330,8 +330,11 @@ static struct ssa moved(struct edit *edit, struct ssa clip, struct ssa flat, str
     struct ssa camera = camera_rows(edit);
     struct ssa rows = emit_add(out, camera, emit_multiply(out, edit_view(edit), emit_uint(out, 4)));
     struct ssa weight = weight_of(edit, clip, flat);
-    struct ssa eye =
-        emit_block_transform(out, CAMERA(to_eye), rows, emit_join(out, emit_pick(out, clip, "xyw"), weight));
+    bool mirrored = edit->how->role == SPIRV_ROLE_MIRRORED_WEAPON;
+    if (mirrored)
+        clip = emit_with_component(out, clip, 0, emit_unary(out, SpvOpFNegate, emit_pick(out, clip, "x")));
+    size_t matrix = mirrored || edit->how->role == SPIRV_ROLE_WEAPON ? CAMERA(weapon_to_eye) : CAMERA(to_eye);
+    struct ssa eye = emit_block_transform(out, matrix, rows, emit_join(out, emit_pick(out, clip, "xyw"), weight));
     eye = emit_with_component(out, eye, 2, eye_depth(edit, clip, emit_pick(out, eye, "w"), camera, flat));
     if (scales_points(edit)) {
         struct ssa factor = emit_pick(out, emit_block(out, CAMERA(depth), camera), "w");

@@ -119,6 +119,9 @@ enum spirv_role {
     SPIRV_ROLE_ANCHORED, /* 2D that moves with the eye as the point of the world at its x, y and z does */
     SPIRV_ROLE_STILL,    /* never moves: a shadow map that has two layers */
     SPIRV_ROLE_HIDDEN,
+    SPIRV_ROLE_WEAPON,          /* as WORLD, by eye_camera.weapon_to_eye */
+    SPIRV_ROLE_MIRRORED_WEAPON, /* and with left and right exchanged, even in a flat frame */
+    SPIRV_ROLE_COUNT,
 };
 
 /* Which way up a draw copies the scene. */
@@ -143,7 +146,7 @@ struct spirv_rewrite {
      * enum spirv_orientation, as 32 bits, at this address. That needs fragmentStoresAndAtomics. */
     uint64_t feedback_address;
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
-     * red for what stays still and magenta for what is anchored. */
+     * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
     bool alpha_from_colour; /* the first output's alpha becomes the mean of its colour */
 };

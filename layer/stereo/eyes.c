@@ -38,12 +38,18 @@ static void pose_matrix(const struct pose *pose, const struct pose *origin, floa
         matrix[3][i] = (pose->position[i] - origin->position[i]) * world_scale;
 }
 
-/* The game's clip (x, y, w, h) to the eye's. */
-static void clip_to_eye(const struct camera *camera, const struct stereo_eyes *eyes, int eye, float world_scale,
-                        mat4 result)
+/* The game's clip (x, y, w, h) to the eye's, for the world or for the weapon. */
+static void clip_to_eye(const struct camera *camera, const struct stereo_eyes *eyes, int eye, bool weapon,
+                        float world_scale, mat4 result)
 {
     if (!eyes) {
         glm_mat4_identity(result);
+        return;
+    }
+    if (weapon && eyes->hides_weapon) {
+        /* Every point lands beside the picture. */
+        glm_mat4_zero(result);
+        glm_vec3_copy((vec3){2, 2, 1}, result[3]);
         return;
     }
     mat4 from_game;
@@ -55,7 +61,7 @@ static void clip_to_eye(const struct camera *camera, const struct stereo_eyes *e
     projection.centre[1] += camera->jitter[1];
     eyes_projection(&camera->projection, camera->draw.up, from_game);
     glm_mat4_inv(from_game, from_game);
-    pose_matrix(&eyes->origin, &eyes->origin, world_scale, from_origin);
+    pose_matrix(weapon && eyes->holds_weapon ? &eyes->weapon : &eyes->origin, &eyes->origin, world_scale, from_origin);
     pose_matrix(&eyes->views[eye].pose, &eyes->origin, world_scale, to_eye);
     glm_inv_tr(to_eye);
     eyes_projection(&projection, camera->draw.up, to_clip);
@@ -146,7 +152,9 @@ void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct 
             eyes ? projection_of(&eyes->views[0], 1).scale[1] / cameras[i].projection.scale[1] : 1;
         for (int eye = 0; eye < 2; eye++) {
             mat4 to_eye;
-            clip_to_eye(&cameras[i], eyes, eye, world_scale, to_eye);
+            clip_to_eye(&cameras[i], eyes, eye, true, world_scale, to_eye);
+            store_with_w_last(to_eye, block->cameras[i].weapon_to_eye[eye]);
+            clip_to_eye(&cameras[i], eyes, eye, false, world_scale, to_eye);
             store_with_w_last(to_eye, block->cameras[i].to_eye[eye]);
             if (i == 0)
                 fill_screen(&cameras[0], to_eye, eye, &block->screen);

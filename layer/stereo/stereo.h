@@ -32,6 +32,9 @@ struct stereo_draw {
 /* Offer only draws that fill a screen target. Returns whether a camera was recognised in this one. */
 bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, const struct stereo_draw *draw);
 
+/* As last filled. */
+float stereo_world_scale(const struct stereo *stereo);
+
 /* Values from the scene's depth buffer, for the automatic world scale. Worth reading while stereo_wants_depth. */
 bool stereo_wants_depth(const struct stereo *stereo);
 void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count);
@@ -44,6 +47,11 @@ struct stereo_eyes {
     bool horizon_lock; /* `origin` is tilted with the camera, so that the world stays level */
     bool hold_world;   /* and turned with it too, so that the world stays still */
     bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
+    bool holds_weapon; /* the weapon is drawn as if the game's camera stood at `weapon` */
+    bool hides_weapon;
+    struct pose weapon;
+    bool scope; /* the second view is the scope's instead, from this far off `origin` */
+    float scope_offset_m[3];
 };
 
 /* Fills all of `block` but scale and hud_scale, from the frame's votes so far, or else from the last

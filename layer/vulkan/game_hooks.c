@@ -36,9 +36,18 @@ static pthread_mutex_t running = PTHREAD_MUTEX_INITIALIZER; /* over what follows
 static bool started;
 static __typeof__(&unflat_hooks_frame) run_hooks;
 
+static atomic_bool weapon_asked_for;
+
+bool game_hooks_move_weapon(void)
+{
+    return weapon_asked_for;
+}
+
 static hooks_value *find_value(const char *name)
 {
     int index = value_named(name);
+    if (index >= VALUE_WEAPON && index < VALUE_SHOT)
+        weapon_asked_for = true;
     return index < 0 ? NULL : &values[index];
 }
 
@@ -112,7 +121,8 @@ static void publish_values(const struct link_frame *frame)
                                    frame->poses.origin,
                                    frame->world_scale,
                                    shim_player(),
-                                   options()};
+                                   options(),
+                                   {frame->shot_start[0], frame->shot_start[1], frame->shot_start[2]}};
     double computed[VALUE_COUNT];
     values_compute(&moment, computed);
     for (size_t i = 0; i < VALUE_COUNT; i++)

@@ -34,7 +34,7 @@ NOT_PLAIN_STATE = "Pipeline|Viewport|Scissor|DeviceMask|SampleMask|Descriptor|Pu
 # Their hooks also tell the draw classifier; the function is state_note_NAME.
 NOTED_STATE = """
     SetDepthTestEnable SetDepthWriteEnable SetDepthCompareOp SetColorBlendEnableEXT SetColorBlendEquationEXT
-    SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT
+    SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT SetFrontFace
 """.split()
 # The HUD's pipelines fix these, as they depend on the pass's attachments.
 NOT_FOR_HUD = """

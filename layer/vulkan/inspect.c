@@ -57,7 +57,7 @@ static const char *verdict_name(const struct variant_key *key)
         [SPIRV_ROLE_WORLD] = "world",   [SPIRV_ROLE_BACKDROP] = "backdrop", [SPIRV_ROLE_SKY] = "sky",
         [SPIRV_ROLE_SCREEN] = "screen", [SPIRV_ROLE_OVERLAY] = "hud if 2D", [SPIRV_ROLE_MIXED] = "hud or screen",
         [SPIRV_ROLE_HUD] = "hud",       [SPIRV_ROLE_ANCHORED] = "anchored", [SPIRV_ROLE_STILL] = "single",
-        [SPIRV_ROLE_HIDDEN] = "hidden"};
+        [SPIRV_ROLE_HIDDEN] = "hidden", [SPIRV_ROLE_WEAPON] = "weapon",     [SPIRV_ROLE_MIRRORED_WEAPON] = "weapon"};
     return key->pass == SPIRV_PASS_SINGLE && key->role == SPIRV_ROLE_WORLD ? "single" : roles[key->role];
 }
 

@@ -12,8 +12,8 @@ layer_sources = files(
   'object/variant.c',
   'record/barrier.c', 'record/bind.c', 'record/bindings.c', 'record/clear.c', 'record/command.c', 'record/deferred.c',
   'record/dispatch.c', 'record/draw.c', 'record/event.c', 'record/guess.c', 'record/judge.c', 'record/pass.c',
-  'record/query.c', 'record/state.c', 'record/transfer.c', 'record/upload.c', 'record/viewport.c',
-  'submit/frame.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
+  'record/query.c', 'record/state.c', 'record/transfer.c', 'record/upload.c', 'record/viewport.c', 'record/weapon.c',
+  'submit/first_person.c', 'submit/frame.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
 
 layer_lib = shared_library('unflat', vk_tables, layer_sources, output_sources,
   dependencies: [base_dep, spirv_dep, stereo_dep, controls_dep, output_deps, openxr_layer_dep],

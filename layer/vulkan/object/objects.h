@@ -52,7 +52,9 @@ struct objects {
     _Atomic uint32_t layered; /* enum layered */
     _Atomic bool has_pixel_samplers, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
-    _Atomic bool headset_absent, showing_stereo;
+    _Atomic bool headset_absent, showing_stereo, mirrors_weapon;
+    _Atomic uint32_t weapon_signs;   /* a bit for each enum weapon_sign that is believed */
+    _Atomic uint32_t hand_clearance; /* enum clearance, from the last frame that has landed */
 };
 
 bool objects_init(struct device *device);

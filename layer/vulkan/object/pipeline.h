@@ -33,6 +33,7 @@ enum dynamic_part {
     DYNAMIC_BLEND_EQUATION = 1 << 8,
     DYNAMIC_WRITE_MASK = 1 << 9,
     DYNAMIC_STENCIL_TEST = 1 << 10,
+    DYNAMIC_FRONT_FACE = 1 << 11,
 };
 
 /* Of a pipeline together with its libraries. */

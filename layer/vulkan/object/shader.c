@@ -52,6 +52,7 @@ static int profile_role(uint64_t hash)
         {&set->shaders_hidden, SPIRV_ROLE_HIDDEN}, {&set->shaders_hud, SPIRV_ROLE_HUD},
         {&set->shaders_sky, SPIRV_ROLE_SKY},       {&set->shaders_anchored, SPIRV_ROLE_ANCHORED},
         {&set->shaders_single, SPIRV_ROLE_STILL},  {&set->shaders_world, SPIRV_ROLE_WORLD},
+        {&set->shaders_weapon, SPIRV_ROLE_WEAPON},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (option_list_has(lists[i].hashes, hash))

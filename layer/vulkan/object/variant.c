@@ -240,6 +240,10 @@ static VkResult build_graphics(struct build *build)
     for (uint32_t i = 0; i < info->stageCount && result == VK_SUCCESS; i++)
         result = build_stage(build, i, (VkPipelineShaderStageCreateInfo *)&info->pStages[i]);
     adjust_flags(build, info, &info->flags);
+    VkPipelineRasterizationStateCreateInfo *raster =
+        (VkPipelineRasterizationStateCreateInfo *)info->pRasterizationState;
+    if (raster && build->variant->key.role == SPIRV_ROLE_MIRRORED_WEAPON)
+        raster->frontFace = (VkFrontFace)!raster->frontFace;
     if (build->pipeline->parts)
         adjust_dynamic_state(build, info);
     if (build->pipeline->all_parts & ~PART_VERTEX_INPUT)
@@ -326,7 +330,7 @@ const struct variant *pipeline_variant(struct device *device, struct pipeline *p
 bool pipeline_can_draw(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key)
 {
     /* A remembered key comes from a file, and from any pipeline with the same hash. */
-    if (key->pass > SPIRV_PASS_HUD || key->role > SPIRV_ROLE_HIDDEN || key->flags & REMEMBERED_MARK)
+    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT || key->flags & REMEMBERED_MARK)
         return false;
     if (pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD)
         return true;

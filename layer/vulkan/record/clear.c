@@ -84,12 +84,13 @@ static void note_clear(struct command *command, VkImageAspectFlags aspects, VkRe
     if (aspects & VK_IMAGE_ASPECT_DEPTH_BIT) {
         draw_sample_next(command);
         command->pass.has_old_depth = false;
+        command->pass.over_cleared_depth = command->pass.has_content;
         event_depth(command, command->pass.depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
     }
     if (aspects & VK_IMAGE_ASPECT_COLOR_BIT) {
-        command->pass.has_content = false;
-        command->dirty |= DIRTY_VERDICT;
+        command->pass.has_content = command->pass.over_cleared_depth = false;
     }
+    command->dirty |= DIRTY_VERDICT;
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handle, uint32_t attachment_count,

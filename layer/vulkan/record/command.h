@@ -50,9 +50,10 @@ struct pass {
     bool takes_hud;
     struct image *colour, *depth;
     bool has_colour, has_depth;
-    bool linear;        /* blending is on linear values */
-    bool has_content;   /* something 3D may be on the target already, so that 2D is over it and not behind it */
-    bool has_old_depth; /* an earlier pass may have drawn the world's depth */
+    bool linear;             /* blending is on linear values */
+    bool has_content;        /* something 3D may be on the target already, so that 2D is over it and not behind it */
+    bool has_old_depth;      /* an earlier pass may have drawn the world's depth */
+    bool over_cleared_depth; /* its depth was cleared with the scene on the target */
     bool suspends;
     bool capturing; /* transform feedback is on */
 
@@ -60,6 +61,14 @@ struct pass {
     const struct render_pass *render_pass;
     const VkImageView *views;
     uint32_t subpass;
+};
+
+/* How a game keeps its weapon in front of the world. */
+enum weapon_sign {
+    WEAPON_NO_SIGN,
+    WEAPON_IN_DEPTH_SLICE,
+    WEAPON_AFTER_CLEAR,
+    WEAPON_SIGN_COUNT,
 };
 
 /* How draws are made, for as long as nothing is dirty. */
@@ -70,6 +79,7 @@ struct drawing {
     bool fills_view; /* it may be part of the world, which takes the whole of the eye's view */
     bool unclipped;  /* it is, so the game's scissor means nothing */
     bool votes;
+    uint8_t weapon_sign;
     VkPipeline right; /* it is made again for the right eye's layer, with this */
     VkPipeline hud;   /* it is also drawn on the HUD, with this */
     struct draw_state state;
@@ -100,6 +110,8 @@ struct command {
 
     struct pass pass;
     struct draw_state dynamic;
+    VkFrontFace front_face; /* as the game last set it */
+    bool face_turned;       /* the driver has the other */
     uint32_t viewport_count;
     VkViewport viewports[MAX_VIEWPORTS];
     VkRect2D scissors[MAX_VIEWPORTS];

@@ -5,6 +5,7 @@
 #include "vulkan/record/event.h"
 #include "vulkan/record/judge.h"
 #include "vulkan/record/viewport.h"
+#include "vulkan/record/weapon.h"
 
 /* Beside draws at growing intervals, the first draw of each pipeline is sampled, up to this many in a pass. */
 #define PIPELINE_SAMPLES 12
@@ -20,6 +21,7 @@ static void take_sample(struct command *command, struct first_instance instance,
         .taken_for_3d = exact && command->drawing.unclipped,
         .weight = (float)(command->draws - command->sampled_draws),
         .viewport = *viewport_current(command),
+        .weapon_sign = command->drawing.weapon_sign,
         .depth_from_minus_one = state->depth_from_minus_one,
         .writes_depth = command->pass.has_depth && state->depth_test && state->depth_write,
     };
@@ -71,12 +73,14 @@ void draw_begin_pass(struct command *command)
     command->next_sample = command->pass.shape.kind == SPIRV_PASS_SCREEN ? 1 : UINT32_MAX;
     command->pipeline_samples = command->pass.shape.kind == SPIRV_PASS_SCREEN ? PIPELINE_SAMPLES : 0;
     command->range_samples = 2 * PIPELINE_SAMPLES;
+    command->pass.over_cleared_depth = command->pass.has_content && !command->pass.has_old_depth;
     command->drawing = (struct drawing){.bound = command->drawing.bound};
     command->dirty = DIRTY_ALL;
 }
 
 void draw_end_pass(struct command *command)
 {
+    weapon_wind(command, false);
     sample_last_draw(command);
     command->drawing = (struct drawing){.bound = command->drawing.bound};
     command->dirty = DIRTY_ALL;
@@ -137,9 +141,11 @@ static void apply_verdict(struct command *command)
     drawing->fills_view = judgement.fills_view;
     drawing->unclipped = judgement.unclipped;
     drawing->votes = judgement.votes;
+    drawing->weapon_sign = (uint8_t)judgement.weapon_sign;
     drawing->skipped = !variant;
     drawing->hud = judgement.also_deferred ? variant_for(command, &judgement.deferred_key) : VK_NULL_HANDLE;
     drawing->signature = 0;
+    weapon_wind(command, judgement.key.role == SPIRV_ROLE_MIRRORED_WEAPON);
     /* The game has bound a pipeline, which sets its fixed state again even if it is the same one. */
     if (variant && (variant != drawing->bound || command->dirty & DIRTY_PIPELINE))
         bind_graphics(command, variant);

@@ -23,6 +23,7 @@ struct sample {
     struct first_instance instance;
     float weight;
     VkViewport viewport;
+    uint8_t weapon_sign;
     bool depth_from_minus_one, writes_depth;
     bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */
 };

@@ -2,6 +2,7 @@
 
 #include "vulkan/record/event.h"
 #include "vulkan/record/viewport.h"
+#include "vulkan/record/weapon.h"
 
 #define COLOUR_CHANNELS (VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT)
 
@@ -202,8 +203,8 @@ static void judge_by_profile(struct command *command, enum spirv_role role, stru
     }
     decide(judgement, role, "the profile says so");
     judgement->fills_view = judgement->unclipped = role != SPIRV_ROLE_STILL;
-    judgement->votes = role == SPIRV_ROLE_WORLD;
-    if (role == SPIRV_ROLE_WORLD)
+    judgement->votes = role == SPIRV_ROLE_WORLD || role == SPIRV_ROLE_WEAPON;
+    if (judgement->votes)
         note_scene(&command->pass);
 }
 
@@ -238,6 +239,7 @@ static void judge_on_screen(struct command *command, const struct evidence *evid
     if (small)
         judgement->votes = judgement->fills_view = judgement->unclipped = false;
     judgement->votes &= evidence->position == SPIRV_POSITION_MATRIX;
+    weapon_judge(command, judgement);
 }
 
 /* For the rest of this run it has the left eye's picture for both. Tiny targets measure brightness, and stay single. */

@@ -10,6 +10,7 @@ struct judgement {
     bool also_deferred; /* it is drawn after the pass too: on the HUD, or for its transform feedback */
     bool steady;        /* it holds for the next draws, whatever descriptors they bind */
     bool fills_view, unclipped, votes;
+    enum weapon_sign weapon_sign;
     struct draw_state state;
     const char *reason;
 };

@@ -86,6 +86,7 @@ void state_restore(struct command *command);
 /* For the generated hooks. */
 void state_note_SetDepthTestEnable(struct command *command, VkBool32 enable);
 void state_note_SetDepthWriteEnable(struct command *command, VkBool32 enable);
+void state_note_SetFrontFace(struct command *command, VkFrontFace face);
 void state_note_SetDepthCompareOp(struct command *command, VkCompareOp op);
 void state_note_SetDepthClipNegativeOneToOneEXT(struct command *command, VkBool32 enable);
 void state_note_SetColorBlendEnableEXT(struct command *command, uint32_t first, uint32_t count,

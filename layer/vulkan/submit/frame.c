@@ -69,6 +69,7 @@ static void latch(struct device *device)
     if (now->latched)
         return;
     output_latch(device, &now->poses);
+    first_person_latch(&now->first_person, device, &now->poses);
     now->latch_ns = clock_now_ns();
     now->latched = true;
 }
@@ -92,6 +93,7 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
             .horizon_lock = options()->horizon_lock && !poses->cinema,
             .hold_world = options()->aim != AIM_GAME && poses->live && !poses->cinema,
         };
+        first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
         stereo_fill_block(frame->stereo, &eyes, &block);
         memcpy(block.scale, screen->scale, sizeof block.scale);
         block.hud_scale[0] = block.hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
@@ -185,6 +187,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
         finished->link.poses.origin = camera.origin;
         find_depth(device, finished);
     }
+    first_person_end(&frame->now.first_person, device, &finished->link);
 
     frame_trace_flows(device, presented);
     device->objects->headset_absent = !frame->now.poses.live;

@@ -5,6 +5,7 @@
 #include "vulkan/frame.h"
 #include "vulkan/object/screen.h"
 #include "vulkan/record/event.h"
+#include "vulkan/submit/first_person.h"
 #include "vulkan/submit/own_buffer.h"
 
 #define MAX_FLOWS 128
@@ -33,6 +34,7 @@ struct frame {
         VkImage depth; /* the one that holds most of the world */
         float depth_weight, world_weight;
         uint32_t samples, flow_count;
+        struct first_person first_person;
     } now;
 };
 

@@ -84,6 +84,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     if (!stereo_vote(frame->stereo, &matrices, &draw))
         return;
     image_note_content(reading->colour, CONTENT_SCENE);
+    first_person_sample(&frame->now.first_person, sample, &matrices, stereo_world_scale(frame->stereo));
     if (reading->depth && sample->writes_depth) {
         image_note_use(reading->device, reading->depth, USE_PER_EYE);
         reading->depth->upside_down = upside_down;

@@ -105,6 +105,7 @@ bool rewrite_variant(enum spirv_stage stage, unsigned index, struct spirv_rewrit
         {GEOMETRY, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_OVERLAY, true, -1}},
         {GEOMETRY, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_ANCHORED, true, 0}},
         {GEOMETRY, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_STILL, true, -1}},
+        {GEOMETRY, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_MIRRORED_WEAPON, true, -1}},
         {GEOMETRY, {0, SPIRV_PASS_SINGLE, SPIRV_ROLE_HIDDEN, true, -1}},
         {GEOMETRY, {0, SPIRV_PASS_HUD, SPIRV_ROLE_HUD, true, -1}},
     };
