@@ -15,7 +15,8 @@ struct memory {
     VkDeviceMemory handle;
     VkDeviceSize size;
     bool host_visible;
-    bool kept_mapped; /* the layer mapped all of it, and serves the game's maps from that */
+    bool kept_mapped; /* all of it stays mapped, and the game's maps are served from that */
+    bool placed;      /* the game chose where it is mapped */
     char *mapped;
     VkDeviceSize mapped_offset, mapped_size;
 };
@@ -61,7 +62,7 @@ static bool read_memory(struct device *device, const struct buffer *buffer, VkDe
         void *mapped;
         if (device->vk.MapMemory(device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)
             return false;
-        *memory = (struct memory){memory->handle, memory->size, true, true, mapped, 0, memory->size};
+        *memory = (struct memory){memory->handle, memory->size, true, true, false, mapped, 0, memory->size};
     }
     offset += buffer->memory_offset;
     if (!inside(offset, size, memory->mapped_offset, memory->mapped_size))
@@ -178,6 +179,21 @@ VkBuffer buffer_at_address(struct device *device, VkDeviceAddress address, VkDev
     return VK_NULL_HANDLE;
 }
 
+struct buffer_window buffer_keep_open(struct device *device, VkDeviceAddress address)
+{
+    struct buffer_window window = {0};
+    VkDeviceSize offset;
+    pthread_mutex_lock(&device->objects->buffer_lock);
+    const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, buffer_at_address(device, address, &offset));
+    struct memory *memory = buffer && !buffer->uploads ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
+    if (memory && memory->mapped && !memory->placed && memory->mapped_size == memory->size) {
+        memory->kept_mapped = true;
+        window = (struct buffer_window){memory->mapped + buffer->memory_offset + offset, buffer->size - offset};
+    }
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+    return window;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
                                                           const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
 {
@@ -222,6 +238,7 @@ static VkResult map_locked(struct device *device, const VkMemoryMapInfo *info, v
                     : device->vk.MapMemory(device->handle, info->memory, info->offset, info->size, info->flags, data);
     if (result == VK_SUCCESS && memory) {
         memory->mapped = *data;
+        memory->placed = info->flags;
         memory->mapped_offset = info->offset;
         memory->mapped_size = MIN(info->size, memory->size - info->offset);
     }

@@ -13,6 +13,15 @@ struct upload {
 /* Whether copies into the buffer are worth following. */
 bool buffer_may_hold_uniforms(const struct device *device, VkBuffer buffer);
 
+/* A buffer's bytes from some address on. Empty where `bytes` is NULL. */
+struct buffer_window {
+    const char *bytes;
+    VkDeviceSize size;
+};
+/* Keeps the buffer mapped until its memory is freed, so that it can be read without a lock. Empty for a buffer that the
+ * GPU fills, or whose mapping the layer cannot keep. */
+struct buffer_window buffer_keep_open(struct device *device, VkDeviceAddress address);
+
 /* The rest are called with objects->buffer_lock held, as command buffers are submitted. `frame` counts from 1. */
 void buffer_note_upload(struct device *device, const struct upload *upload, uint64_t frame);
 bool buffer_read(struct device *device, VkBuffer buffer, VkDeviceSize offset, void *bytes, size_t size, uint64_t frame);

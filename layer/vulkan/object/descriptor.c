@@ -9,11 +9,29 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Engines describe a new uniform range for each draw, so these are a cache that the newest overwrites. */
+/* A buffer's address usually stands in its descriptor as a field of bits, at least from the 64-byte multiples up. */
+#define ADDRESS_SHIFT 6
+#define ADDRESS_BITS 42
+#define ADDRESS_FIELD ((((uint64_t)1 << ADDRESS_BITS) - 1) << ADDRESS_SHIFT)
+#define PROOFS_NEEDED 64
+#define MOST_REFUTATIONS 8
+
+/* What is known of where that field is. It is one word, so that threads can learn side by side. */
+struct address_field {
+    uint16_t first_bit;
+    uint16_t top;  /* the bits of addresses above the field */
+    uint16_t last; /* a few bits of the last proof's address: the same one again proves nothing */
+    uint8_t proofs, refutations;
+};
+
 #define DESCRIBED_BUFFERS ((size_t)1 << 16)
 struct described_buffer {
-    _Atomic uint64_t check; /* the hash, xor the address: a torn entry matches nothing */
-    _Atomic uint64_t address;
+    _Atomic struct address_field fields[2]; /* of uniform and of storage buffers */
+    /* For the rest. Engines describe a new uniform range for each draw, so the newest overwrites. */
+    struct hashed_address {
+        _Atomic uint64_t check; /* the hash, xor the address: a torn entry matches nothing */
+        _Atomic uint64_t address;
+    } hashed[DESCRIBED_BUFFERS];
 };
 
 struct descriptor_pool {
@@ -226,7 +244,7 @@ bool described_init(struct device *device)
     VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                               &objects->descriptor_sizes};
     device->instance->vk.GetPhysicalDeviceProperties2(device->physical, &properties);
-    objects->described_buffers = calloc(DESCRIBED_BUFFERS, sizeof *objects->described_buffers);
+    objects->described_buffers = calloc(1, sizeof *objects->described_buffers);
     return objects->described_buffers != NULL;
 }
 
@@ -250,24 +268,71 @@ size_t described_size(const struct device *device, VkDescriptorType type)
     }
 }
 
+static _Atomic struct address_field *field_of(const struct device *device, VkDescriptorType type)
+{
+    return &device->objects->described_buffers->fields[type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER];
+}
+
+static uint64_t read_field(struct address_field field, const void *bytes, size_t size)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)bytes + field.first_bit / 8, MIN(sizeof bits, size - field.first_bit / 8));
+    bits = bits >> field.first_bit % 8 << ADDRESS_SHIFT & ADDRESS_FIELD;
+    return bits ? (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS) | bits : 0;
+}
+
+static bool field_can_hold(struct address_field field, uint64_t address)
+{
+    return (address & ~ADDRESS_FIELD) == (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS);
+}
+
+static void learn_field(_Atomic struct address_field *known, uint64_t address, const void *bytes, size_t size)
+{
+    struct address_field field = atomic_load_explicit(known, memory_order_relaxed);
+    uint16_t digest = (uint16_t)(address >> ADDRESS_SHIFT);
+    if (field.proofs == PROOFS_NEEDED || field.refutations == MOST_REFUTATIONS || digest == field.last ||
+        address % (1u << ADDRESS_SHIFT))
+        return;
+    if (read_field(field, bytes, size) != address) {
+        field = (struct address_field){.top = address >> (ADDRESS_SHIFT + ADDRESS_BITS),
+                                       .refutations = field.refutations + 1};
+        while (field.first_bit + 1u + ADDRESS_BITS <= 8 * size && read_field(field, bytes, size) != address)
+            field.first_bit++;
+    }
+    field.last = digest;
+    field.proofs++;
+    atomic_store_explicit(known, field, memory_order_relaxed);
+}
+
 struct descriptor described_find(const struct device *device, VkDescriptorType type, const void *bytes)
 {
-    uint64_t hash = XXH3_64bits(bytes, described_size(device, type));
+    size_t size = described_size(device, type);
+    uint64_t hash = XXH3_64bits(bytes, size);
     if (!descriptor_is_buffer(type)) {
         const struct descriptor *image = OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash);
         return image ? *image : (struct descriptor){0};
     }
-    const struct described_buffer *buffer = &device->objects->described_buffers[hash % DESCRIBED_BUFFERS];
-    uint64_t address = buffer->address;
-    return (struct descriptor){(buffer->check ^ address) == hash ? address : 0};
+    const struct hashed_address *hashed = &device->objects->described_buffers->hashed[hash % DESCRIBED_BUFFERS];
+    uint64_t address = hashed->address;
+    if ((hashed->check ^ address) == hash)
+        return (struct descriptor){address};
+    struct address_field field = *field_of(device, type);
+    return (struct descriptor){field.proofs == PROOFS_NEEDED ? read_field(field, bytes, size) : 0};
 }
 
-/* Only views that may hold the scene matter. Each remembers the few ways in which it was last described. */
+static void describe_buffer(struct device *device, const VkDescriptorGetInfoEXT *info, const void *bytes, size_t size)
+{
+    uint64_t hash = XXH3_64bits(bytes, size), address = info->data.pUniformBuffer->address;
+    struct hashed_address *hashed = &device->objects->described_buffers->hashed[hash % DESCRIBED_BUFFERS];
+    atomic_store_explicit(&hashed->address, address, memory_order_relaxed);
+    atomic_store_explicit(&hashed->check, address ^ hash, memory_order_relaxed);
+    learn_field(field_of(device, info->type), address, bytes, size);
+}
+
+/* Each view remembers the few ways in which it was last described. */
 static void describe_image(struct device *device, uint64_t hash, struct descriptor descriptor)
 {
-    const struct image *image = image_of_view(device, descriptor.resource);
-    if (!image || (!image_has_eyes(image) && image->content != CONTENT_SCENE) ||
-        OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
+    if (OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
         return;
     struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
     pthread_mutex_lock(&device->objects->lock);
@@ -284,28 +349,41 @@ static void describe_image(struct device *device, uint64_t hash, struct descript
     pthread_mutex_unlock(&device->objects->lock);
 }
 
+static __attribute__((noinline)) void get_and_keep(struct device *device, const VkDescriptorGetInfoEXT *info,
+                                                   size_t size, void *place)
+{
+    /* `place` is usually memory that is very slow to read back. */
+    uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
+    memset(bytes, 0, size);
+    device->vk.GetDescriptorEXT(device->handle, info, size, bytes);
+    memcpy(place, bytes, size);
+    if (descriptor_is_buffer(info->type))
+        describe_buffer(device, info, bytes, size);
+    else
+        describe_image(device, XXH3_64bits(bytes, size), descriptor_from(info->type, info->data.pSampledImage));
+}
+
+/* Of images, only those that may hold the scene matter. */
+static bool needs_keeping(const struct device *device, const VkDescriptorGetInfoEXT *info)
+{
+    if (descriptor_is_buffer(info->type)) {
+        struct address_field field = atomic_load_explicit(field_of(device, info->type), memory_order_relaxed);
+        return field.proofs != PROOFS_NEEDED || !field_can_hold(field, info->data.pUniformBuffer->address);
+    }
+    const struct image *image = image_of_view(device, KEY(info->data.pSampledImage->imageView));
+    return image && (image_has_eyes(image) || image->content == CONTENT_SCENE);
+}
+
 static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,
                                                         size_t size, void *place)
 {
     struct device *device = device_of(handle);
     /* Every member of the union is a pointer, and NULL is a null descriptor. */
-    if (size > MAX_DESCRIPTOR_BYTES || size != described_size(device, info->type) || !info->data.pSampledImage) {
+    if (size && size <= MAX_DESCRIPTOR_BYTES && size == described_size(device, info->type) &&
+        info->data.pSampledImage && needs_keeping(device, info))
+        get_and_keep(device, info, size, place);
+    else
         device->vk.GetDescriptorEXT(handle, info, size, place);
-        return;
-    }
-    /* `place` is usually memory that is very slow to read back. */
-    uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
-    memset(bytes, 0, size);
-    device->vk.GetDescriptorEXT(handle, info, size, bytes);
-    memcpy(place, bytes, size);
-    uint64_t hash = XXH3_64bits(bytes, size);
-    if (descriptor_is_buffer(info->type)) {
-        struct described_buffer *buffer = &device->objects->described_buffers[hash % DESCRIBED_BUFFERS];
-        atomic_store_explicit(&buffer->address, info->data.pUniformBuffer->address, memory_order_relaxed);
-        atomic_store_explicit(&buffer->check, info->data.pUniformBuffer->address ^ hash, memory_order_relaxed);
-    } else {
-        describe_image(device, hash, descriptor_from(info->type, info->data.pSampledImage));
-    }
 }
 
 const struct hook descriptor_hooks[] = {HOOK(CreateDescriptorPool),

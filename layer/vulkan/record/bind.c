@@ -261,13 +261,17 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuff
     state_forget(command, STATE_BUFFER_OFFSETS);
     struct bound_descriptor_buffers *a =
         state_keep(command, STATE_KEY(STATE_DESCRIPTOR_BUFFERS, 0, 0), PACKET_GRAPHICS_BINDING | PACKET_COMPUTE_BINDING,
-                   replay_descriptor_buffers, sizeof *a + PACKET_ARRAY_SIZE(buffers, count));
+                   replay_descriptor_buffers,
+                   sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(a->windows, count));
     if (a) {
         char *room = packet_room(a, sizeof *a);
         VkDescriptorBufferBindingInfoEXT *kept = packet_array(&room, buffers, count * sizeof *buffers);
-        for (uint32_t i = 0; i < count; i++)
+        struct buffer_window *windows = (struct buffer_window *)room;
+        for (uint32_t i = 0; i < count; i++) {
             kept[i].pNext = chain_copy(&command->arena, kept[i].pNext);
-        *a = (struct bound_descriptor_buffers){count, kept};
+            windows[i] = buffer_keep_open(command->device, buffers[i].address);
+        }
+        *a = (struct bound_descriptor_buffers){count, kept, windows};
     }
     command->vk->CmdBindDescriptorBuffersEXT(handle, count, buffers);
 }

@@ -1,7 +1,5 @@
 #include "vulkan/record/bindings.h"
 
-#include "vulkan/object/buffer.h"
-
 /* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
 #define DESCRIBED_ELEMENTS_READ 8u
 
@@ -14,6 +12,7 @@ struct place {
     struct descriptor_set *set;
     const uint32_t *dynamic_offsets; /* the set's own */
     VkDeviceAddress address;         /* in a descriptor buffer */
+    struct buffer_window window;     /* from that address on, if the buffer is open */
     const struct pushed_descriptor *pushed;
 };
 
@@ -60,9 +59,14 @@ static struct place place_in_buffers(const struct device *device, const struct b
     for (uint32_t i = 0; found && i < bindings->count; i++) {
         const struct bound_descriptor_buffers *buffers = bindings->slots[i]->data;
         uint32_t index = bound->buffers[set - bound->first];
-        if (STATE_KIND(bindings->slots[i]->key) == STATE_DESCRIPTOR_BUFFERS && index < buffers->count)
-            return (struct place){found, .address = buffers->buffers[index].address +
-                                                    bound->offsets[set - bound->first] + found->buffer_offset};
+        if (STATE_KIND(bindings->slots[i]->key) != STATE_DESCRIPTOR_BUFFERS || index >= buffers->count)
+            continue;
+        VkDeviceSize offset = bound->offsets[set - bound->first] + found->buffer_offset;
+        struct place place = {found, .address = buffers->buffers[index].address + offset};
+        struct buffer_window whole = buffers->windows[index];
+        if (offset < whole.size)
+            place.window = (struct buffer_window){whole.bytes + offset, whole.size - offset};
+        return place;
     }
     return (struct place){0};
 }
@@ -93,7 +97,12 @@ static bool read_address(struct device *device, VkDeviceAddress address, void *b
     return buffer && buffer_read(device, buffer, offset, bytes, size, frame);
 }
 
-/* For a place in a descriptor buffer, objects->buffer_lock is held. */
+static bool needs_lock(const struct place *place)
+{
+    return place->address && !place->window.bytes;
+}
+
+/* With objects->buffer_lock held, if the place needs it. */
 static struct descriptor descriptor_at(struct device *device, const struct place *place, uint32_t element)
 {
     if (place->pushed)
@@ -102,9 +111,14 @@ static struct descriptor descriptor_at(struct device *device, const struct place
         return place->set->descriptors[place->binding->first + element];
     uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
     size_t size = place->address ? described_size(device, place->binding->type) : 0;
-    if (size && size <= sizeof bytes && read_address(device, place->address + element * size, bytes, size, 0))
-        return described_find(device, place->binding->type, bytes);
-    return (struct descriptor){0};
+    uint64_t offset = (uint64_t)element * size;
+    if (!size || size > sizeof bytes)
+        return (struct descriptor){0};
+    if (offset + size <= place->window.size)
+        memcpy(bytes, place->window.bytes + offset, size);
+    else if (!needs_lock(place) || !read_address(device, place->address + offset, bytes, size, 0))
+        return (struct descriptor){0};
+    return described_find(device, place->binding->type, bytes);
 }
 
 static void read_push_constants(const struct bindings *bindings, uint64_t offset, char *bytes, size_t size)
@@ -131,6 +145,8 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
     if (set == SPIRV_SET_ADDRESS)
         return read_address(device, offset, bytes, size, frame);
     struct place place = find_place(device, bindings, set, binding, element);
+    /* By now it may be known that the GPU fills the buffer. */
+    place.window = (struct buffer_window){0};
     if (place.binding && place.binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
         if (offset + size > place.binding->count * sizeof(struct descriptor))
             return false;
@@ -233,11 +249,11 @@ struct bound_images bindings_images(struct command *command, enum packet_flag fl
             found.scene_in_array |= set_has_scaled_image(device, place.set);
             continue;
         }
-        if (place.address)
+        if (needs_lock(&place))
             pthread_mutex_lock(&device->objects->buffer_lock);
         for (uint32_t element = 0; element < count; element++)
             examine_element(device, &place, used, element, 1u << i, &found);
-        if (place.address)
+        if (needs_lock(&place))
             pthread_mutex_unlock(&device->objects->buffer_lock);
     }
     return found;

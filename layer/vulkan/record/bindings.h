@@ -1,6 +1,7 @@
 /* Descriptors and push constants: keeping what is bound, and finding out what a shader would get. */
 #pragma once
 
+#include "vulkan/object/buffer.h"
 #include "vulkan/object/descriptor.h"
 #include "vulkan/record/state.h"
 
@@ -68,6 +69,7 @@ struct pushed_constants {
 struct bound_descriptor_buffers {
     uint32_t count;
     const VkDescriptorBufferBindingInfoEXT *buffers;
+    const struct buffer_window *windows; /* into each of them */
 };
 
 struct bound_buffer_offsets {

@@ -4,7 +4,9 @@
 
 static struct state_slot *slot_for(struct command *command, uint64_t key)
 {
-    struct state_slot *oldest = command->slots;
+    struct state_slot *oldest = command->slots, *hinted = &command->slots[command->slot_hints[state_hint(key)]];
+    if (hinted->key == key)
+        return hinted;
     for (struct state_slot *slot = command->slots; slot < command->slots + command->slot_count; slot++) {
         if (slot->key == key)
             return slot;
