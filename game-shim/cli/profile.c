@@ -1,22 +1,12 @@
 #include "profile.h"
 
 #include "command.h"
+#include "game.h"
 
-#include "base/process.h"
-#include "base/settings.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Under Wine or Proton the game is an argument of the command. */
-static const char *program_of(char **command)
-{
-    for (char **word = command; *word; word++)
-        if (text_ends_with(*word, ".exe"))
-            return *word;
-    return command[0];
-}
 
 /* Splits in place at spaces outside quotation marks, and expands nothing. False if a mark is left open. */
 static bool split(char *text, char **words)
@@ -69,12 +59,7 @@ static char **with_arguments(char **command, const struct setting *arguments)
 
 char **profile_prepare(char **command)
 {
-    /* The layer reports the options' mistakes, in its log. */
-    struct settings_sources sources;
-    settings_sources_init(&sources);
-    identity_set(sources.identity.exe, path_last_name(program_of(command)));
-    identity_set(sources.identity.steam, process_steam_id());
-    struct settings *settings = settings_create(&sources);
+    struct settings *settings = game_settings(command);
     if (settings && settings->values.enabled) {
         for (size_t i = 0; i < settings->rules.count; i++)
             if (settings->rules.items[i].kind == RULE_ENV)

@@ -1,6 +1,7 @@
 /* `unflat run` and `unflat probe` become the program that they start, so that its arguments, signals and status are its
  * own. */
 #include "command.h"
+#include "game.h"
 #include "manifests.h"
 #include "profile.h"
 #include "steamvr.h"
@@ -17,6 +18,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define SHIM_NAME "libunflat-shim.so"
+#define PRELOAD_NAME "libunflat-preload.so"
 
 static bool list_has(const char *list, const char *folder)
 {
@@ -91,11 +95,39 @@ static bool enable_layer(void)
     else
         add_to_list("XDG_DATA_DIRS", USUAL_DATA_DIRS, path);
     open_container(path);
-    if (path_own(path, OWN_SHIM)) {
-        setenv("SDL_DYNAMIC_API", path, 0);
-        setenv("SDL3_DYNAMIC_API", path, 0);
-    }
     return true;
+}
+
+static void preload(const char *folder)
+{
+    const char *old = getenv("LD_PRELOAD");
+    char *list = NULL;
+    /* The list has no way to quote a space, and a sanitizer must stay first in it. */
+    if (!strchr(folder, ' ') && !(old && strstr(old, PRELOAD_NAME)) &&
+        asprintf(&list, "%s%s%s" PRELOAD_NAME, old ? old : "", old && *old ? ":" : "", folder) >= 0) {
+        setenv("LD_PRELOAD", list, 1);
+        free(list);
+    }
+}
+
+/* An SDL that is linked into the game shows the shim its table when this variable names the shim. */
+static void offer_shim(char *const *command)
+{
+    char folder[PATH_MAX], found[PATH_MAX], shim[PATH_MAX];
+    if (!path_own(folder, OWN_SHIM))
+        return;
+    folder[path_last_name(folder) - folder] = '\0';
+    const char *program = game_program(command);
+    const bool is_windows = text_ends_with(program, ".exe");
+    const struct binary game = binary_inspect(program_find(found, program) ? found : program);
+    const bool is_32_bit = game.kind == BINARY_ELF && game.bits == 32;
+    if (!is_windows && path_format(shim, "%s%s" SHIM_NAME, folder, is_32_bit ? "32/" : "") && access(shim, R_OK) == 0) {
+        setenv("SDL_DYNAMIC_API", shim, 0);
+        setenv("SDL3_DYNAMIC_API", shim, 0);
+    }
+    const bool is_direct = program == command[0] && game.kind == BINARY_ELF;
+    if (!is_32_bit && (!is_direct || text_after(path_last_name(program), "wine")))
+        preload(folder);
 }
 
 int command_run(int argc, char **argv)
@@ -124,7 +156,8 @@ int command_run(int argc, char **argv)
             use_zink();
         if (sysmem)
             setenv("UNFLAT_SYSMEM", "true", 1);
-        steamvr_prepare(argv + optind);
+        offer_shim(command);
+        steamvr_prepare(command);
         command = profile_prepare(command);
     }
     execvp(command[0], command);

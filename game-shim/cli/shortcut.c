@@ -1,5 +1,6 @@
 /* `unflat shortcut`. Steam hands a shortcut's program and launch options to a shell, so each word is quoted. */
 #include "command.h"
+#include "game.h"
 #include "steam_list.h"
 
 #include "base/files.h"
@@ -30,19 +31,6 @@ static bool add_quoted(char text[QUOTED_BYTES], const char *word)
             *at++ = '\\';
     stpcpy(at, "\"");
     return true;
-}
-
-static bool find_program(char path[PATH_MAX], const char *given)
-{
-    char candidate[PATH_MAX];
-    struct stat file;
-    if (stat(given, &file) == 0 && S_ISREG(file.st_mode))
-        return path_absolute(path, given + (text_after(given, "./") ? 2 : 0));
-    const char *list = strchr(given, '/') ? NULL : getenv("PATH");
-    for (; list && *list; list += strcspn(list, ":"), list += *list == ':')
-        if (path_format(candidate, "%.*s/%s", (int)strcspn(list, ":"), list, given) && access(candidate, X_OK) == 0)
-            return path_absolute(path, candidate);
-    return false;
 }
 
 /* Steam writes its own copy of the list when it quits. */
@@ -146,7 +134,7 @@ int command_shortcut(int argc, char **argv)
 
     char program[PATH_MAX], folder[PATH_MAX], list[PATH_MAX];
     char exe[QUOTED_BYTES] = "", start_dir[QUOTED_BYTES] = "", options[QUOTED_BYTES] = "";
-    if (!find_program(program, argv[optind]))
+    if (!program_find(program, argv[optind]))
         return complain(EXIT_FAULT, "there is no program %s", argv[optind]);
     path_format(folder, "%.*s", (int)(path_last_name(program) - program), program);
     if (!add_quoted(exe, program) || !add_quoted(start_dir, folder) ||

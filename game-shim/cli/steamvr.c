@@ -1,6 +1,8 @@
 /* SteamVR forgets its per-app settings now and then, so they are set at every launch. */
 #include "steamvr.h"
 
+#include "game.h"
+
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
@@ -29,20 +31,6 @@
 #else
 #define OWN_FOLDER "linux64"
 #endif
-
-static struct settings *settings_for(char *const *command)
-{
-    static struct settings_sources sources;
-    const char *program = command[0];
-    /* Under Wine or Proton, the game is the Windows program. */
-    for (char *const *word = command; *word && !text_ends_with(program, ".exe"); word++)
-        if (text_ends_with(*word, ".exe"))
-            program = *word;
-    settings_sources_init(&sources);
-    identity_set(sources.identity.exe, path_last_name(program));
-    identity_set(sources.identity.steam, process_steam_id());
-    return settings_create(&sources);
-}
 
 static void prepend(const char *variable, const char *item, const char *separator)
 {
@@ -182,7 +170,7 @@ static void apply_settings(const struct options *chosen)
 
 void steamvr_prepare(char *const *command)
 {
-    struct settings *settings = settings_for(command);
+    struct settings *settings = game_settings(command);
     const struct options *chosen = settings ? &settings->values : NULL;
     if (chosen && chosen->enabled) {
         const char *debug = getenv("TU_DEBUG");

@@ -15,6 +15,7 @@ ENTRY_POINTS = {
                                   "unflat_get", "unflat_set"},
     "game-shim/hooks/libunflat-hooks.so": {"unflat_hooks_start", "unflat_hooks_frame"},
     "game-shim/shim/libunflat-shim.so": {"SDL_DYNAPI_entry", "unflat_shim_start"},
+    "game-shim/shim/libunflat-preload.so": set(),
 }
 
 

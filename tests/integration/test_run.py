@@ -1,11 +1,12 @@
 """`unflat run` starts any program and gets out of the way."""
 
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, UNFLAT, Dump
+from harness import BUILD, UNFLAT, Dump, built
 
 
 def environment(process):
@@ -36,6 +37,41 @@ def test_the_loaders_and_steams_container_are_told_where_the_layer_is(lab):
     assert seen["XDG_DATA_DIRS"] == f"{BUILD}/manifest:/usr/local/share:/usr/share"
     assert seen["PRESSURE_VESSEL_FILESYSTEMS_RO"] == f"{BUILD}:/mnt"
     assert seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_RUNTIMES"] == seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_LAYERS"] == "1"
+
+
+def steam_command(*game):
+    """As Steam expands %command%."""
+    wrapper = ["sh", "-c", 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"', "wrapper"]
+    return [*wrapper, "SteamLaunch", "AppId=70", "--", shutil.which("sh"), *wrapper[1:], "--verb=run", "--", *game]
+
+
+def test_a_profile_finds_its_game_behind_steams_wrappers(lab):
+    game = shutil.copy(shutil.which("printf"), lab.folder / "my game")
+    lab.write_config("[exe:my game]\narguments = added\n[exe:sh]\narguments = wrong\n")
+    assert lab.run(steam_command(game, "%s|", "--", "own")).output == "--|own|added|"
+
+
+def test_only_wines_device_process_is_told_of_the_shim(lab):
+    """A Windows program's own SDL would fail to load it, and stop the game with a message box."""
+    wine = shutil.copy(shutil.which("sh"), lab.folder / "wine64")
+    for name in ("game.exe", "winedevice.exe", "setup.bat"):
+        (lab.folder / name).write_text('echo "$SDL_DYNAMIC_API|$SDL3_DYNAMIC_API"')
+    script = lab.folder / "start"
+    script.write_text(f'#!/bin/sh\nexec "{wine}" game.exe')
+    script.chmod(0o755)
+    shim = built("game-shim/shim/libunflat-shim.so")
+    for command in [wine, "game.exe"], [wine, "setup.bat"], [script], steam_command(script):
+        assert lab.run(command, cwd=lab.folder).output == "|\n"
+    assert lab.run([wine, "winedevice.exe"], cwd=lab.folder).output == f"{shim}|{shim}\n"
+    assert lab.run([wine, "game.exe"], cwd=lab.folder, env={"SDL_DYNAMIC_API": "my.dll"}).output == "my.dll|\n"
+
+
+def test_the_shim_is_found_again_in_a_container_and_a_plain_game_has_nothing_preloaded(lab):
+    shim = str(built("game-shim/shim/libunflat-shim.so"))
+    seen = environment(lab.run(["env", "-0"]))
+    assert seen["SDL_DYNAMIC_API"] == shim and "unflat" not in seen.get("LD_PRELOAD", "")
+    moved = {"SDL_DYNAMIC_API": "/not/here/libunflat-shim.so"}
+    assert environment(lab.run(steam_command(shutil.which("env"), "-0"), env=moved))["SDL_DYNAMIC_API"] == shim
 
 
 @pytest.mark.parametrize("variable, value", [("UNFLAT", "0"), ("DISABLE_UNFLAT", "1")])

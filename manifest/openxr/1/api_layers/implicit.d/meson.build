@@ -1,2 +1,4 @@
-configure_file(input: '../../../layer.json.in', output: 'unflat.json',
-  configuration: manifest_values + {'library': '../../../../../layer/vulkan/libunflat.so'})
+foreach name, layer : openxr_layers
+  configure_file(input: '../../../layer.json.in', output: name,
+    configuration: manifest_values + {'name': layer['name'], 'library': '../../../../..' / layer['built']})
+endforeach

@@ -1,0 +1,51 @@
+#include "game.h"
+
+#include "base/paths.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool program_find(char path[PATH_MAX], const char *given)
+{
+    char candidate[PATH_MAX];
+    struct stat file;
+    if (stat(given, &file) == 0 && S_ISREG(file.st_mode))
+        return path_absolute(path, given + (text_after(given, "./") ? 2 : 0));
+    const char *list = strchr(given, '/') ? NULL : getenv("PATH");
+    for (; list && *list; list += strcspn(list, ":"), list += *list == ':')
+        if (path_format(candidate, "%.*s/%s", (int)strcspn(list, ":"), list, given) && access(candidate, X_OK) == 0)
+            return path_absolute(path, candidate);
+    return false;
+}
+
+static bool is_program(const char *path)
+{
+    struct stat file;
+    return path && path[0] == '/' && stat(path, &file) == 0 && S_ISREG(file.st_mode) && (file.st_mode & S_IXUSR);
+}
+
+/* Each of Steam's wrappers takes the next program's full path after a "--". */
+const char *game_program(char *const *command)
+{
+    const char *program = command[0];
+    for (char *const *word = command; *word; word++) {
+        if (text_ends_with(*word, ".exe"))
+            return *word;
+        if (strcmp(*word, "--") == 0 && is_program(word[1]))
+            program = word[1];
+    }
+    return program;
+}
+
+struct settings *game_settings(char *const *command)
+{
+    static struct settings_sources sources;
+    settings_sources_init(&sources);
+    identity_set(sources.identity.exe, path_last_name(game_program(command)));
+    identity_set(sources.identity.steam, process_steam_id());
+    return settings_create(&sources);
+}
