@@ -1,2 +1,4 @@
-shared_library('traffic', 'traffic.c', dependencies: base_dep)
-configure_file(input: 'traffic.json.in', output: 'traffic.json', copy: true)
+foreach name : ['stopwatch', 'traffic']
+  shared_library(name, name + '.c', 'bottom.c', dependencies: base_dep)
+  configure_file(input: 'layer.json.in', output: name + '.json', configuration: {'name': name})
+endforeach

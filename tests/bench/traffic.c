@@ -1,22 +1,17 @@
 /* A Vulkan layer for the bottom of the chain. It counts, as the test game and unflat record them, the passes and the
  * bytes that a tiled GPU would move for their loads and stores and for copies. Texture reads are not counted. It knows
  * dynamic rendering only, and one device on one thread. */
+#include "bottom.h"
+
 #include "base/map.h"
 #include "base/util.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <vulkan/vk_layer.h>
 
 #define KEY(handle) ((uint64_t)(handle))
-#define NEXT(name) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))
 
-static PFN_vkGetInstanceProcAddr next_instance_proc;
-static PFN_vkGetDeviceProcAddr next_device_proc;
-static VkInstance the_instance;
-static VkDevice the_device;
 static struct map texel_sizes; /* of images and views */
 static struct {
     double passes, loaded, stored, copies, copied, allocated;
@@ -102,42 +97,14 @@ static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *all
     NEXT(DestroyDevice)(device, allocator);
 }
 
-static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                                    VkInstance *instance)
+VkResult device_created(const VkDeviceCreateInfo *info)
 {
-    VkLayerInstanceCreateInfo *chain = (void *)info->pNext;
-    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
-        chain = (void *)chain->pNext;
-    next_instance_proc = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
-    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
-    the_instance = *instance;
-    return result;
+    (void)info;
+    return map_init(&texel_sizes, 8) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                                  const VkAllocationCallbacks *allocator, VkDevice *device)
+PFN_vkVoidFunction find_hook(const char *name)
 {
-    VkLayerDeviceCreateInfo *chain = (void *)info->pNext;
-    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
-        chain = (void *)chain->pNext;
-    next_device_proc = chain->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
-    if (!map_init(&texel_sizes, 8))
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    PFN_vkCreateDevice create = (PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice");
-    VkResult result = create(physical, info, allocator, device);
-    the_device = *device;
-    return result;
-}
-
-#define OFFER(function)                                                                                                \
-    if (!strcmp(name, "vk" #function))                                                                                 \
-    return (PFN_vkVoidFunction)hook_##function
-
-static PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice device, const char *name)
-{
-    OFFER(GetDeviceProcAddr);
     if (!strcmp(program_invocation_short_name, "test-game")) {
         OFFER(CreateImage);
         OFFER(CreateImageView);
@@ -147,20 +114,5 @@ static PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice device, const char *na
         OFFER(CmdBlitImage);
         OFFER(DestroyDevice);
     }
-    return next_device_proc(device, name);
-}
-
-static PFN_vkVoidFunction hook_GetInstanceProcAddr(VkInstance instance, const char *name)
-{
-    OFFER(GetInstanceProcAddr);
-    OFFER(CreateInstance);
-    OFFER(CreateDevice);
-    return next_instance_proc ? next_instance_proc(instance, name) : NULL;
-}
-
-EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
-{
-    *pVersionStruct = (VkNegotiateLayerInterface){pVersionStruct->sType, pVersionStruct->pNext, 2,
-                                                  hook_GetInstanceProcAddr, hook_GetDeviceProcAddr};
-    return VK_SUCCESS;
+    return NULL;
 }

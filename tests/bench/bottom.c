@@ -1,0 +1,57 @@
+#include "bottom.h"
+
+#include "base/util.h"
+
+VkDevice the_device;
+PFN_vkGetDeviceProcAddr next_device_proc;
+static VkInstance the_instance;
+static PFN_vkGetInstanceProcAddr next_instance_proc;
+
+static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                    VkInstance *instance)
+{
+    VkLayerInstanceCreateInfo *chain = (void *)info->pNext;
+    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
+        chain = (void *)chain->pNext;
+    next_instance_proc = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
+    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    the_instance = *instance;
+    return result;
+}
+
+static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkDevice *device)
+{
+    VkLayerDeviceCreateInfo *chain = (void *)info->pNext;
+    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
+        chain = (void *)chain->pNext;
+    next_device_proc = chain->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice");
+    VkResult result = create(physical, info, allocator, device);
+    the_device = *device;
+    return result == VK_SUCCESS ? device_created(info) : result;
+}
+
+static PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice device, const char *name)
+{
+    OFFER(GetDeviceProcAddr);
+    PFN_vkVoidFunction next = next_device_proc(device, name);
+    return next && find_hook(name) ? find_hook(name) : next;
+}
+
+static PFN_vkVoidFunction hook_GetInstanceProcAddr(VkInstance instance, const char *name)
+{
+    OFFER(GetInstanceProcAddr);
+    OFFER(CreateInstance);
+    OFFER(CreateDevice);
+    return next_instance_proc ? next_instance_proc(instance, name) : NULL;
+}
+
+EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    *pVersionStruct = (VkNegotiateLayerInterface){pVersionStruct->sType, pVersionStruct->pNext, 2,
+                                                  hook_GetInstanceProcAddr, hook_GetDeviceProcAddr};
+    return VK_SUCCESS;
+}
