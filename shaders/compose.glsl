@@ -1,27 +1,29 @@
 // What every composing shader shares. Colours are sRGB-encoded until `to_target`.
 
 // These mirror enum variant and struct constants in layer/present/compose/pipelines.h.
-layout(constant_id = 0) const uint variant = 0;
-const bool TARGET_LINEAR = (variant & 1) != 0;
-const bool HAS_HUD = (variant & 2) != 0;
-const bool HUD_LINEAR = (variant & 4) != 0;
-const bool HAS_DEPTH = (variant & 8) != 0;
-const bool FEATHER = (variant & 16) != 0;
-const bool SHARPEN = (variant & 32) != 0;
-const bool HUD_OVER = (variant & 64) != 0;
-const bool SPRITE = (variant & 128) != 0;
-const bool SAME_SIZE = (variant & 256) != 0;
+layout(constant_id = 0) const uint fixed_variant = 0;
+#define HAS_VARIANT(bit) (((fixed_variant == ~0u ? variant : fixed_variant) & bit) != 0)
+#define TARGET_LINEAR HAS_VARIANT(1)
+#define HAS_HUD HAS_VARIANT(2)
+#define HUD_LINEAR HAS_VARIANT(4)
+#define HAS_DEPTH HAS_VARIANT(8)
+#define FEATHER HAS_VARIANT(16)
+#define SHARPEN HAS_VARIANT(32)
+#define HUD_OVER HAS_VARIANT(64)
+#define SPRITE HAS_VARIANT(128)
+#define SAME_SIZE HAS_VARIANT(256)
 
 layout(push_constant) uniform constants {
     vec4 ray[3];    // xyz: a point's ray is ray[0] * u + ray[1] * v + ray[2], from the origin; w: the eye's position
     vec4 tangents;  // the game's own view: left, right, up, down
-    vec4 place;     // uv = gl_FragCoord.xy * xy + zw
-    vec4 hud_place; // the same for the HUD over an eye
+    vec4 place;     // uv = pixel * xy + zw
+    vec4 hud_place; // the same for the HUD over an eye; for a store, the area's first pixel and its size
     vec2 inverse_depth;
     vec2 centre; // the uv straight ahead of the eye
     float layer;
     float brightness;
     float vignette;
+    uint variant;
 };
 
 layout(binding = 0) uniform sampler2DArray colour_image;

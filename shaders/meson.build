@@ -1,11 +1,18 @@
 # Each shader becomes NAME.h, which defines the words of its SPIR-V as `NAME_spirv`, with `_` for the dot.
+shaders = {}
+foreach path : ['compose.vert', 'depth.vert', 'depth.frag', 'fade.comp', 'scope.frag', 'synthesis/reduce.comp',
+    'synthesis/sift.comp', 'synthesis/search.comp', 'synthesis/splat.comp']
+  shaders += {fs.name(path): [path, []]}
+endforeach
+# These are built twice: see paint.glsl.
+foreach path : ['eye.glsl', 'flat.glsl', 'synthesis/warp.glsl']
+  shaders += {fs.stem(path) + '.frag': [path, ['-S', 'frag']], fs.stem(path) + '.comp': [path, ['-S', 'comp', '-DSTORE']]}
+endforeach
+
 shader_headers = []
-foreach path : ['compose.vert', 'depth.vert', 'depth.frag', 'eye.frag', 'flat.frag', 'scope.frag',
-    'synthesis/reduce.comp', 'synthesis/search.comp',
-    'synthesis/splat.comp', 'synthesis/warp.comp']
-  name = fs.name(path)
-  shader_headers += custom_target(name, input: path, output: name + '.h', depfile: name + '.d',
-    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', name.underscorify() + '_spirv',
+foreach name, shader : shaders
+  shader_headers += custom_target(name, input: shader[0], output: name + '.h', depfile: name + '.d',
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', name.underscorify() + '_spirv', shader[1],
       '--depfile', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 shaders_dep = declare_dependency(sources: shader_headers, include_directories: include_directories('.'))

@@ -1,10 +1,38 @@
 #include "present/atlas.h"
 
 #include "base/log.h"
+#include "base/options.h"
 #include "base/util.h"
+#include "present/race.h"
 
-bool atlas_choose_format(XrSession session, struct atlas_format *format)
+static XrSwapchainUsageFlags usage_of(bool stored)
 {
+    return XR_SWAPCHAIN_USAGE_COLOR_ATTACHMENT_BIT | (stored ? XR_SWAPCHAIN_USAGE_UNORDERED_ACCESS_BIT : 0);
+}
+
+/* No call lists the usages that a runtime takes, so it is asked for a small swapchain. */
+static bool runtime_takes_stores(XrSession session)
+{
+    struct swapchain trial;
+    bool takes = swapchain_choose_format(session, (VkFormat[]){COMPOSE_STORED_FORMAT, VK_FORMAT_UNDEFINED}) &&
+                 swapchain_init(&trial, session, COMPOSE_STORED_FORMAT, (VkExtent2D){64, 64}, usage_of(true));
+    if (takes)
+        swapchain_finish(&trial);
+    return takes;
+}
+
+struct composer *atlas_choose(XrSession session, struct graphics *graphics, struct atlas_format *format)
+{
+    enum option_compose_with chosen = options()->compose_with;
+    /* Any other kind of GPU shares the CPU's memory, and has no bandwidth to spare. */
+    bool to_race =
+        chosen == COMPOSE_WITH_AUTO && graphics->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    if ((to_race ? race_drawing_is_slow(graphics) : chosen == COMPOSE_WITH_COMPUTE) && runtime_takes_stores(session)) {
+        log_info("compute shaders write the headset's images");
+        *format = (struct atlas_format){COMPOSE_STORED_FORMAT, .linear = true, .stored = true};
+        return composer_create_storing(&graphics->gpu);
+    }
+
     /* Runtimes take every format that is not sRGB for linear light, which eight bits hold too coarsely. */
     static const VkFormat usable[] = {VK_FORMAT_R8G8B8A8_SRGB,       VK_FORMAT_B8G8R8A8_SRGB,
                                       VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R16G16B16A16_UNORM,
@@ -14,7 +42,7 @@ bool atlas_choose_format(XrSession session, struct atlas_format *format)
     format->linear = !gpu_format_is_srgb(format->format);
     if (!format->format)
         log_warn("the runtime offers no colour format with alpha that can be used; the game plays flat");
-    return format->format;
+    return format->format ? composer_create(&graphics->gpu, format->format, format->linear) : NULL;
 }
 
 static VkExtent2D shrink_into(VkExtent2D extent, int64_t width, int64_t height)
@@ -63,13 +91,12 @@ struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D sh
     return layout;
 }
 
-bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent,
-                bool readable)
+bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, const struct atlas_format *format,
+                VkExtent2D extent, bool readable)
 {
     *atlas = (struct atlas){.readable = readable};
-    bool ok =
-        swapchain_init(&atlas->swapchain, session, format, extent,
-                       XR_SWAPCHAIN_USAGE_COLOR_ATTACHMENT_BIT | (readable ? XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT : 0));
+    bool ok = swapchain_init(&atlas->swapchain, session, format->format, extent,
+                             usage_of(format->stored) | (readable ? XR_SWAPCHAIN_USAGE_TRANSFER_SRC_BIT : 0));
     for (uint32_t i = 0; ok && i < atlas->swapchain.count; i++)
         ok = compose_target_init(&atlas->targets[i], composer, atlas->swapchain.images[i], extent);
     if (!ok)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "present/compose/compose.h"
+#include "present/graphics.h"
 #include "present/swapchain.h"
 
 /* A runtime's filter reads a little past a rectangle, so each is drawn this much larger, with its edge stretched. */
@@ -11,9 +12,10 @@
 struct atlas_format {
     VkFormat format;
     bool linear;
+    bool stored; /* by compute shaders */
 };
-/* The best one that the runtime offers. False, and logs, if none will do. */
-bool atlas_choose_format(XrSession session, struct atlas_format *format);
+/* Chooses the best one that the runtime offers, and returns a composer for it. NULL, and logs, if none will do. */
+struct composer *atlas_choose(XrSession session, struct graphics *graphics, struct atlas_format *format);
 
 struct atlas_layout {
     VkRect2D eyes[2];
@@ -32,6 +34,6 @@ struct atlas {
 };
 
 /* Leaves a zeroed atlas on failure. One may be finished. */
-bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, VkFormat format, VkExtent2D extent,
-                bool readable);
+bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, const struct atlas_format *format,
+                VkExtent2D extent, bool readable);
 void atlas_finish(struct atlas *atlas, struct composer *composer);

@@ -60,8 +60,7 @@ struct picture *picture_create(struct session *session)
     picture->graphics = session->graphics;
     picture->frames = (struct frames){session->link, session->graphics};
     picture->director.gpu = session->graphics->has_quad_operations ? &session->graphics->gpu : NULL;
-    if (atlas_choose_format(session->handle, &picture->format))
-        picture->composer = composer_create(&session->graphics->gpu, picture->format.format, picture->format.linear);
+    picture->director.composer = picture->composer = atlas_choose(session->handle, session->graphics, &picture->format);
     if (picture->composer && compose_source_init(&picture->source, picture->composer))
         return picture;
     picture_destroy(picture);
@@ -135,7 +134,8 @@ static struct atlas_layout lay_out(const struct picture *picture, const struct l
         if (!is_screen)
             eye = plane_extent(slot, LINK_PLANE_COLOUR);
         VkExtent2D recommended = picture->session->runtime->eye_extent;
-        if (!is_screen && options()->upscale && eye.width < recommended.width && eye.height < recommended.height)
+        if (!is_screen && (options()->upscale || options()->resolution_scale == 0) && eye.width < recommended.width &&
+            eye.height < recommended.height)
             eye = recommended;
         flat = compose_flat_extent(
             frame, plane_extent(slot, frame->has_hud && !is_screen ? LINK_PLANE_HUD : LINK_PLANE_COLOUR));
@@ -161,10 +161,11 @@ static bool make_room(struct picture *picture, VkExtent2D needed)
     else
         atlas_finish(atlas, picture->composer);
     log_debug("the atlas is %ux%u", extent.width, extent.height);
-    return atlas_init(atlas, picture->session->handle, picture->composer, picture->format.format, extent, readable);
+    return atlas_init(atlas, picture->session->handle, picture->composer, &picture->format, extent, readable);
 }
 
-static void draw_game(struct picture *picture, const struct compose_target *target, bool dumping)
+static void draw_game(struct picture *picture, const struct compose_target *target,
+                      const struct compose_painter *painter, bool dumping)
 {
     const struct contents *contents = &picture->pending;
     const struct link_frame *frame = &contents->frame;
@@ -174,7 +175,9 @@ static void draw_game(struct picture *picture, const struct compose_target *targ
                                 frame,
                                 .darkness = picture->look.darkness,
                                 .feather = frame->mode == LINK_MODE_STEREO && !picture->look.whole_view,
-                                .vignette = picture->look.vignette};
+                                .vignette = picture->look.vignette,
+                                .painter = painter};
+    compose_open(picture->composer, &draw);
     for (unsigned eye = 0; eye < 2 && frame->mode != LINK_MODE_SCREEN; eye++) {
         draw.place = contents->layout.eyes[eye];
         draw.area = atlas_with_bleed(draw.place);
@@ -186,6 +189,7 @@ static void draw_game(struct picture *picture, const struct compose_target *targ
         compose_screen(picture->composer, &draw);
     else if (frame->has_hud || dumping)
         compose_hud(picture->composer, &draw);
+    compose_close(picture->composer, &draw);
 }
 
 static void record_dump(struct picture *picture, const struct compose_target *target, float phase)
@@ -221,8 +225,9 @@ static bool draw_sprites(struct picture *picture, const struct compose_target *t
         return true;
     for (; contents->sprite_count < scene->sprite_count; contents->sprite_count++)
         contents->sprites[contents->sprite_count] = scene->sprites[contents->sprite_count];
+    const struct link_frame *drawn = contents->has_frame ? &picture->frames.current->frame : &contents->frame;
     return sheet_draw(&picture->sheet, &picture->graphics->gpu, picture->composer, picture->graphics->commands, target,
-                      contents->layout.sheet, scene, &(struct sheet_game){&picture->source, &contents->frame});
+                      contents->layout.sheet, scene, &(struct sheet_game){&picture->source, drawn});
 }
 
 static bool looks_differ(const struct look *a, const struct look *b)
@@ -253,8 +258,8 @@ static void record_shot(struct picture *picture, const struct compose_target *ta
     if (is_new)
         frames_advance(&picture->frames, commands);
     const struct link_slot *slot = picture->frames.current;
-    struct link_image images[LINK_PLANE_COUNT] = {[LINK_PLANE_COLOUR] =
-                                                      *director_record(&picture->director, commands, shot)};
+    const struct compose_painter *painter = director_record(&picture->director, commands, shot);
+    struct link_image images[LINK_PLANE_COUNT] = {[LINK_PLANE_COLOUR] = slot->images[LINK_PLANE_COLOUR]};
     if (slot->frame.has_depth)
         images[LINK_PLANE_DEPTH] = slot->images[LINK_PLANE_DEPTH];
     if (slot->frame.has_hud)
@@ -270,7 +275,7 @@ static void record_shot(struct picture *picture, const struct compose_target *ta
     contents->synthesised = shot->effort != EFFORT_OFF;
     bool dumping = picture->dump_is_owed || (contents->synthesised && options()->dump_synthesised &&
                                              picture->last_dumped && picture->dumps_since < SYNTHESISED_DUMPS);
-    draw_game(picture, target, dumping);
+    draw_game(picture, target, painter, dumping);
     if (is_new)
         bars_record(&picture->bars, &picture->graphics->gpu, commands,
                     slot->frame.has_hud ? &slot->images[LINK_PLANE_HUD] : NULL);

@@ -1,5 +1,7 @@
-// For passes in which four invocations, a quad, share a cell. A workgroup takes four cells by four.
-layout(local_size_x = 64) in;
+// For passes in which four invocations, a quad, share a cell.
+
+// A workgroup takes this many cells across and down.
+const uint GROUP_CELLS = 4;
 
 int quad_lane()
 {
@@ -8,7 +10,8 @@ int quad_lane()
 
 ivec2 quad_cell()
 {
-    return ivec2(gl_WorkGroupID.xy * 4 + uvec2(gl_LocalInvocationIndex >> 2 & 3, gl_LocalInvocationIndex >> 4));
+    uint quad = gl_LocalInvocationIndex / 4;
+    return ivec2(gl_WorkGroupID.xy * GROUP_CELLS + uvec2(quad % GROUP_CELLS, quad / GROUP_CELLS));
 }
 
 vec4 quad_sum(vec4 value)

@@ -6,6 +6,7 @@
 #include "synthesis.glsl"
 #include "quad.glsl"
 
+layout(local_size_x = 4 * GROUP_CELLS * GROUP_CELLS) in;
 layout(binding = 8, rgba16f) uniform writeonly image2DArray pyramid;
 
 void store(int pyramid_level, ivec2 texel, vec4 value)
@@ -24,7 +25,7 @@ void main()
     vec4 least = vec4(1e9), greatest = vec4(0), values[4];
     [[unroll]] for (int i = 0; i < 4; i++) {
         vec3 at = vec3((quarter_texel * 4 + ivec2(i & 1, i >> 1) * 2 + 1) / size, eye);
-        vec4 nearness = to_nearness(textureGather(current_depth, at), inverse_depth.xy);
+        vec4 nearness = to_nearness(textureGather(current_depth, at), depth_lines.xy);
         least = min(least, nearness);
         greatest = max(greatest, nearness);
         values[i] = vec4(flag != 0 ? textureLod(current_colour, at, 0).rgb : vec3(0), dot(nearness, vec4(0.25)));
@@ -41,6 +42,8 @@ void main()
     }
     if (quad_lane() == 0)
         cells[cell_index(0, cell, eye)] = Cell(uvec2(CAMERA), packHalf2x16(abs(bounds)), 0);
-    if (gl_GlobalInvocationID == uvec3(0))
+    if (gl_GlobalInvocationID == uvec3(0)) {
         unmatched = detailed = 0;
+        queued = uvec4(0);
+    }
 }

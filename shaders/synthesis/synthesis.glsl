@@ -3,6 +3,16 @@
 // A point of a picture is (u, v, 1, nearness), where nearness is 1 / metres ahead and 0 for the sky. In that form one
 // matrix takes it to any other picture of the same point: to (u * w, v * w, w, nearness).
 
+// The warp has the composer's sets before its own, and writes no buffer.
+#ifndef SET
+#define SET 0
+#define CELLS_ACCESS
+layout(push_constant) uniform constants {
+    int level;
+    uint flag;
+};
+#endif
+
 // A surface moves with the world or with the camera, plus an offset in the picture that the search finds.
 const uint WORLD = 0, CAMERA = 1;
 
@@ -15,9 +25,9 @@ struct Eye {
     mat4 other_eye[2];     // from the target to the current frame's other eye
     mat4 previous_of_target; // from the target to the previous frame, for what moves with the world
 };
-layout(binding = 0) uniform parameters {
+layout(set = SET, binding = 0) uniform parameters {
     Eye eyes[2];
-    vec4 inverse_depth; // the current frame's, then the previous one's
+    vec4 depth_lines; // the current frame's, then the previous one's
     ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, its first cell, and its cells across and down
     vec2 size;                 // of an eye, in pixels
     vec2 pyramid_texel;        // in its texture coordinates
@@ -25,18 +35,14 @@ layout(binding = 0) uniform parameters {
     uint view_count;
     uint paired; // the previous frame and the motion since are there
 };
-layout(push_constant) uniform constants {
-    int level;
-    uint flag;
-};
 
-layout(binding = 1) uniform sampler2DArray current_colour;
-layout(binding = 2) uniform sampler2DArray current_depth;
-layout(binding = 3) uniform sampler2DArray previous_colour;
-layout(binding = 4) uniform sampler2DArray previous_depth;
+layout(set = SET, binding = 1) uniform sampler2DArray current_colour;
+layout(set = SET, binding = 2) uniform sampler2DArray current_depth;
+layout(set = SET, binding = 3) uniform sampler2DArray previous_colour;
+layout(set = SET, binding = 4) uniform sampler2DArray previous_depth;
 // Colour and nearness at a half, a quarter and an eighth of the size, side by side.
-layout(binding = 5) uniform sampler2DArray current_pyramid;
-layout(binding = 6) uniform sampler2DArray previous_pyramid;
+layout(set = SET, binding = 5) uniform sampler2DArray current_pyramid;
+layout(set = SET, binding = 6) uniform sampler2DArray previous_pyramid;
 
 // A cell has a far and a near surface, so that motion follows outlines to the pixel. Region 0 has the final cells, and
 // the others are the search's.
@@ -45,13 +51,11 @@ struct Cell {
     uint nearness; // two halves: least, greatest
     float support; // the part of its window that the near surface fills; little if there is nothing to see in it
 };
-#ifndef CELLS_ACCESS
-#define CELLS_ACCESS
-#endif
-layout(binding = 7) CELLS_ACCESS buffer cell_buffer {
+layout(set = SET, binding = 7) CELLS_ACCESS buffer cell_buffer {
     uint unmatched; // cells of the current frame that the previous one does not explain
     uint detailed;  // and those that are not of one colour, which would match anything
-    layout(offset = 16) Cell cells[];
+    uvec4 queued;   // surfaces that each level has left to search
+    Cell cells[];
 };
 
 // A motion is its offset towards the previous frame, in pixels, as two halves, whose lowest bits hold the base and

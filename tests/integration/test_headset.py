@@ -20,9 +20,13 @@ FRAME = [(rows, columns, (0, 0, 0, 1.0)) for rows, columns in
 
 
 @pytest.fixture(scope="module")
-def shown(module_lab):
+def monado(module_lab):
+    return module_lab.monado(scale_percent=10)
+
+
+@pytest.fixture(scope="module", params=["fragment", "compute"])
+def shown(module_lab, monado, request):
     """Each named frame's dump, from one validated run."""
-    module_lab.monado(scale_percent=10)
     player = Player(module_lab.folder)
     big = np.tile(EYES, (1, 3, 3, 1))
     white = player.raw(np.full_like(EYES, 255))
@@ -48,8 +52,9 @@ def shown(module_lab):
     )
     run = module_lab.run([built("tests/present/frame-player"), "send", *words({**plain, **f} for f in frames.values())],
                          layer=False, validate=True, dump=range(1, len(frames) + 1), env={"UNFLAT": 1},
-                         options={"log": module_lab.folder / "log"})
+                         options={"log": module_lab.folder / request.param, "compose_with": request.param})
     assert not run.warnings and not run.validation, run.describe()
+    assert ("compute shaders write" in run.log) == (request.param == "compute")
     return {name: run.dump(number) for number, name in enumerate(frames, 1)}
 
 

@@ -148,6 +148,13 @@ def test_every_format_has_the_same_colours(lab, vk_format):
     assert mock.wait("swapchain")["format"] == vk_format
 
 
+@pytest.mark.parametrize("refusal", ["formats 43", "refuse_usage 4"])
+def test_runtime_without_storage_images_gets_fragment_shaders(lab, refusal):
+    mock = Mock(lab, refusal)
+    play(lab, dict(compose_with="compute"))
+    assert np.array_equal(pictures(shown(mock)[0]), EYES[..., :3])
+
+
 def test_pictures_shrink_into_the_largest_image_that_the_runtime_has(lab):
     mock = Mock(lab, "max_size 256 256")
     play(lab, eyes=np.full((2, 300, 200, 4), 99), hud=hud_of())

@@ -91,6 +91,15 @@ def test_cut_that_the_camera_does_not_show_is_not_blended(player, sky):
     assert np.abs(between - second.colour)[..., :3].max() <= 1
 
 
+def test_compute_and_fragment_shaders_make_the_same_picture(player):
+    first, second = player.truth([(10, head_views()), (14, head_views())], SIZE, seed=104, motion="drive")
+    player.env.update(VALIDATION)
+    steps = player.step(first), dict(player.step(second, first), game_tangents=(-0.6, 0.6, 0.5, -0.5))
+    drawn, *others = (player.synthesise([*steps, dict(phase=0.5, compose_with=way)])[0]
+                      for way in ("fragment", "compute", "auto"))
+    assert not drawn[:, 0, :, :3].any() and all(psnr(other, drawn) > 55 for other in others)
+
+
 def test_nothing_moving_changes_nothing(player):
     frame, = player.truth([(10, head_views())], SIZE, seed=105)
     between, = player.synthesise([player.step(frame), player.step(frame, frame), dict(phase=0.5)])
@@ -135,8 +144,10 @@ def test_converted_games_in_between_image_matches_the_truth(lab):
     assert errors[0] < 0.6 * min(errors[1:])
 
 
-def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player):
-    run, frames = send(lab, player, 10, dict(dump_synthesised=True, dump_depth=True, synthesis_budget=1000))
+@pytest.mark.parametrize("way", ["fragment", "compute"])
+def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player, way):
+    run, frames = send(lab, player, 10, dict(dump_synthesised=True, dump_depth=True, synthesis_budget=1000,
+                                             compose_with=way))
     made = in_between_dump(run)
     drawn = run.dump(10)
     assert made.frame["synthesised"] and not drawn.frame["synthesised"]

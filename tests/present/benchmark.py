@@ -41,14 +41,14 @@ def print_markers(player, _):
 
 
 def print_times(player, size):
-    print("| Scene | `full`, first | `full`, further | `head` | Into the atlas | GPU |\n" + "| --- " * 6 + "|")
+    print("| Scene | `full`, first | `full`, further | `head` | No synthesis | GPU |\n" + "| --- " * 6 + "|")
     for seed, (name, scene) in enumerate(SCENES.items(), 200):
         first, second = player.truth([(25 + time, moving_head(time)) for time in (0, 1)], size, seed=seed, **scene)
-        timed = dict(views=moving_head(1.5), timed=21, game_tangents=(-1, 1, 0.6, -0.6))
-        player.synthesise([player.step(first), player.step(second, first), dict(timed, phase=0.5),
-                           dict(timed, phase=-1)])
+        timed = dict(views=moving_head(1.5), timed=21, compose_with="auto")
+        player.synthesise([dict(player.step(first), game_tangents=(-1, 1, 0.6, -0.6)), player.step(second, first),
+                           dict(timed, phase=0.5), dict(timed, phase=-1)])
         full, head = map(json.loads, player.output.splitlines())
-        times = full["first_ms"], full["later_ms"], head["later_ms"], full["compose_ms"]
+        times = full["first_ms"], full["later_ms"], head["later_ms"], full["plain_ms"]
         print(f"| {name} |", *(f"{ms:.3f} |" for ms in times), full["gpu"], "|", flush=True)
 
 

@@ -13,6 +13,7 @@
 #include "link/game.h"
 #include "present/compose/compose.h"
 #include "present/graphics.h"
+#include "present/race.h"
 #include "present/synthesis/synthesiser.h"
 
 #include <stdio.h>
@@ -147,24 +148,52 @@ struct canvas {
     struct compose_target target;
 };
 
-static void compose(struct canvas *canvas, const struct link_frame *frame, const struct link_image *colour)
+static void canvas_init(struct canvas *canvas, const struct step *step)
 {
-    struct link_image images[LINK_PLANE_COUNT] = {*colour};
-    compose_source_set(&canvas->source, canvas->composer, images);
+    bool stored = strcmp(step->compose_with, "auto") == 0 ? race_drawing_is_slow(&graphics)
+                                                          : strcmp(step->compose_with, "compute") == 0;
+    VkFormat format = stored ? COMPOSE_STORED_FORMAT : VK_FORMAT_R8G8B8A8_SRGB;
+    VkExtent2D extent = {step->size[0], 2 * step->size[1]};
+    canvas->composer = stored ? composer_create_storing(gpu) : composer_create(gpu, format, false);
+    CHECK(canvas->composer && compose_source_init(&canvas->source, canvas->composer));
+    canvas->synthesiser = synthesiser_create(gpu, canvas->composer);
+    CHECK(canvas->synthesiser &&
+          gpu_image_init(&canvas->image, gpu, format, extent, 1,
+                         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                             (stored ? VK_IMAGE_USAGE_STORAGE_BIT : 0)) &&
+          compose_target_init(&canvas->target, canvas->composer, canvas->image.handle, extent) &&
+          graphics_begin(&graphics));
     gpu_transition(gpu, graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_UNDEFINED,
                    VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    run_batch_ms();
+}
+
+/* Both eyes, synthesised or as the game drew them. Returns the GPU's time. */
+static double compose_ms(struct canvas *canvas, const struct synthesis_job *job, bool synthesised)
+{
+    CHECK(graphics_begin(&graphics));
+    struct link_frame frame = job->current->frame;
+    frame.poses = job->poses;
+    struct compose_draw draw = {graphics.commands, &canvas->target, &canvas->source, &frame, .feather = true};
+    if (synthesised) {
+        draw.painter = synthesiser_record(canvas->synthesiser, graphics.commands, job);
+        CHECK(draw.painter);
+    }
+    compose_source_set(&canvas->source, canvas->composer, job->current->images);
+    compose_open(canvas->composer, &draw);
+    VkExtent2D extent = canvas->source.colour_extent;
     for (unsigned eye = 0; eye < 2; eye++) {
-        VkRect2D rect = {{0, (int32_t)(eye * colour->info.height)}, {colour->info.width, colour->info.height}};
-        struct compose_draw draw = {graphics.commands, &canvas->target, &canvas->source, frame, rect, rect,
-                                    .feather = true};
+        draw.area = draw.place = (VkRect2D){{0, (int32_t)(eye * extent.height)}, extent};
         compose_eye(canvas->composer, &draw, eye);
     }
+    compose_close(canvas->composer, &draw);
+    return run_batch_ms();
 }
 
 static void save(const struct canvas *canvas, const char *path)
 {
     VkExtent2D extent = canvas->image.extent;
-    size_t size = (size_t)extent.width * extent.height * 4;
+    size_t size = (size_t)extent.width * extent.height * (canvas->image.format == COMPOSE_STORED_FORMAT ? 8 : 4);
     struct gpu_buffer buffer;
     CHECK(gpu_buffer_init(&buffer, gpu, size, VK_BUFFER_USAGE_TRANSFER_DST_BIT) && graphics_begin(&graphics));
     VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
@@ -172,18 +201,12 @@ static void save(const struct canvas *canvas, const char *path)
     gpu_transition(gpu, graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
                    VK_IMAGE_LAYOUT_GENERAL);
     vkCmdCopyImageToBuffer(graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1, &copy);
+    gpu_transition(gpu, graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_GENERAL,
+                   VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     gpu_barrier(gpu, graphics.commands);
     run_batch_ms();
     CHECK(file_save(path, buffer.bytes, size));
     gpu_buffer_finish(&buffer, gpu);
-}
-
-static const struct link_image *synthesise(struct canvas *canvas, const struct synthesis_job *job)
-{
-    CHECK(graphics_begin(&graphics));
-    const struct link_image *result = synthesiser_record(canvas->synthesiser, graphics.commands, job);
-    CHECK(result);
-    return result;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -194,7 +217,7 @@ static int compare_doubles(const void *a, const void *b)
 /* The two frames pass for a new pair on each run, so that the search is timed too. */
 static void time_synthesis(struct canvas *canvas, struct synthesis_job job, uint32_t runs)
 {
-    static const char *const names[] = {"first_ms", "later_ms", "compose_ms"};
+    static const char *const names[] = {"first_ms", "later_ms", "plain_ms"};
     double times[COUNT_OF(names)][101];
     struct link_slot current = *job.current;
     struct link_slot previous = job.previous ? *job.previous : current;
@@ -207,16 +230,10 @@ static void time_synthesis(struct canvas *canvas, struct synthesis_job job, uint
         previous.frame.number = current.frame.number - 1;
         struct link_slot before = current;
         before.frame.number -= 2;
-        synthesise(canvas, &(struct synthesis_job){&previous, job.previous ? &before : NULL, job.poses, job.phase});
-        run_batch_ms();
-
-        synthesise(canvas, &job);
-        times[0][run] = run_batch_ms();
-        const struct link_image *result = synthesise(canvas, &job);
-        times[1][run] = run_batch_ms();
-        CHECK(graphics_begin(&graphics));
-        compose(canvas, &current.frame, result);
-        times[2][run] = run_batch_ms();
+        compose_ms(canvas, &(struct synthesis_job){&previous, job.previous ? &before : NULL, job.poses, job.phase},
+                   true);
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            times[i][run] = compose_ms(canvas, &job, i < 2);
     }
     printf("{\"gpu\": \"%s\"", graphics.properties.deviceName);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -228,8 +245,7 @@ static void time_synthesis(struct canvas *canvas, struct synthesis_job job, uint
 
 static void synthesise_frames(struct link_slot slots[2], struct step *step, char **words)
 {
-    struct canvas canvas = {composer_create(gpu, VK_FORMAT_R8G8B8A8_SRGB, false), synthesiser_create(gpu)};
-    CHECK(canvas.composer && canvas.synthesiser && compose_source_init(&canvas.source, canvas.composer));
+    struct canvas canvas = {0};
     while (*words) {
         step_read(step, &words);
         if (!step->out) {
@@ -237,15 +253,11 @@ static void synthesise_frames(struct link_slot slots[2], struct step *step, char
             load(&slots[step->frame.number % 2], step, NULL, 0);
             continue;
         }
-        VkExtent2D extent = {step->size[0], 2 * step->size[1]};
-        if (!canvas.image.handle)
-            CHECK(gpu_image_init(&canvas.image, gpu, VK_FORMAT_R8G8B8A8_SRGB, extent, 1,
-                                 VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT) &&
-                  compose_target_init(&canvas.target, canvas.composer, canvas.image.handle, extent));
+        if (!canvas.composer)
+            canvas_init(&canvas, step);
         const struct link_slot *previous = step->phase < 0 ? NULL : &slots[1 - step->frame.number % 2];
         struct synthesis_job job = {&slots[step->frame.number % 2], previous, step->frame.poses, step->phase};
-        compose(&canvas, &step->frame, synthesise(&canvas, &job));
-        run_batch_ms();
+        compose_ms(&canvas, &job, true);
         save(&canvas, step->out);
         if (step->timed)
             time_synthesis(&canvas, job, step->timed);
@@ -264,7 +276,8 @@ int main(int count, char **words)
     struct link_slot slots[LINK_SLOTS] = {0};
     struct step step = {
         .frame = {.poses.origin.orientation[3] = 1, .mode = LINK_MODE_STEREO, .view_count = 2, .inverse_depth = {1, 0}},
-        .files = {"", "", ""}};
+        .files = {"", "", ""},
+        .compose_with = "fragment"};
     if (strcmp(words[1], "send") == 0)
         send_frames(slots, &step, words + 2);
     else

@@ -9,6 +9,8 @@ import numpy as np
 
 from harness import built, load_picture
 
+from .hud import encode
+
 SCREEN, STEREO, CINEMA = range(3)
 FOVS = ((-0.9, 0.75, 0.8, -0.85), (-0.75, 0.9, 0.8, -0.85))
 
@@ -80,8 +82,15 @@ class Player:
         steps = [dict(step, out=self.path("raw")) if "phase" in step else step for step in steps]
         self.output = self.run([built("tests/present/frame-player"), "synthesise", *words(steps)])
         width, height = steps[0]["size"]
-        return [np.fromfile(step["out"], np.uint8).reshape(2, height, width, 4).astype(np.int32)
-                for step in steps if "out" in step]
+        return [read_eyes(step["out"], (2, height, width, 4)) for step in steps if "out" in step]
+
+
+def read_eyes(path, shape):
+    """Encoded bytes, from those or from the linear halves that compute shaders store."""
+    values = np.fromfile(path, np.uint8)
+    if values.size > np.prod(shape):
+        values = np.round(255 * encode(np.clip(values.view(np.float16).astype(np.float32), 0, 1)))
+    return values.reshape(shape).astype(np.int32)
 
 
 def psnr(seen, expected):

@@ -31,6 +31,7 @@ static const struct field {
     FIELD("pause_ms", NUMBERS, pause_ms),
     FIELD("out", TEXT, out),
     FIELD("phase", FLOATS, phase),
+    FIELD("compose_with", TEXT, compose_with),
     FIELD("timed", NUMBERS, timed),
     FIELD("mode", NUMBERS, frame.mode),
     FIELD("view_count", NUMBERS, frame.view_count),

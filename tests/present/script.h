@@ -15,9 +15,10 @@ struct step {
     uint32_t dump;
     uint32_t pause_ms; /* after the frame is sent */
 
-    const char *out; /* not a frame: a picture to synthesise from the last two, seen from `frame.poses` */
-    float phase;     /* below 0: from the last frame alone */
-    uint32_t timed;  /* runs to take the median time of */
+    const char *out;          /* not a frame: a picture to synthesise from the last two, seen from `frame.poses` */
+    float phase;              /* below 0: from the last frame alone */
+    const char *compose_with; /* as the option; the first picture decides */
+    uint32_t timed;           /* runs to take the median time of */
 };
 
 /* Reads one step and moves `words` past it. Exits with a message on a word that it does not know. */

@@ -5,6 +5,20 @@
 
 #include <string.h>
 
+/* These mirror shaders/paint.glsl. */
+#define STORE_GROUP_WIDTH 8
+#define STORE_GROUP_HEIGHT 16
+
+static enum program eye_program(const struct composer *composer)
+{
+    return composer->stores ? PROGRAM_STORED_EYE : PROGRAM_EYE;
+}
+
+static enum program flat_program(const struct composer *composer)
+{
+    return composer->stores ? PROGRAM_STORED_FLAT : PROGRAM_FLAT;
+}
+
 static void begin(const struct composer *composer, const struct compose_draw *draw)
 {
     const struct gpu *gpu = &composer->gpu;
@@ -38,26 +52,68 @@ static void pixel_to_uv(VkRect2D rect, float transform[4])
     transform[3] = -(float)rect.offset.y * transform[1];
 }
 
+static void bind(const struct composer *composer, const struct compose_draw *draw, VkPipelineBindPoint point,
+                 VkPipeline pipeline, const struct compose_painter *painter, const struct constants *constants)
+{
+    const struct gpu *gpu = &composer->gpu;
+    VkPipelineLayout layout = painter ? painter->layout : composer->layout;
+    VkDescriptorSet sets[] = {draw->source->set, draw->target->set};
+    gpu->CmdBindPipeline(draw->commands, point, pipeline);
+    gpu->CmdBindDescriptorSets(draw->commands, point, layout, 0, composer->stores ? 2 : 1, sets, 0, NULL);
+    if (painter)
+        gpu->CmdBindDescriptorSets(draw->commands, point, layout, 2, 1, &painter->set, 0, NULL);
+    gpu->CmdPushConstants(draw->commands, layout, COMPOSE_STAGES, 0, sizeof *constants, constants);
+}
+
+void compose_open(struct composer *composer, const struct compose_draw *draw)
+{
+    const struct gpu *gpu = &composer->gpu;
+    if (!composer->stores) {
+        gpu_barrier(gpu, draw->commands);
+        return;
+    }
+    VkPipeline fade = draw->frame->has_hud ? composer_pipeline(composer, PROGRAM_STORED_FADE, 0) : VK_NULL_HANDLE;
+    if (fade) {
+        bind(composer, draw, VK_PIPELINE_BIND_POINT_COMPUTE, fade, NULL, &(struct constants){0});
+        gpu->CmdDispatch(draw->commands, 1, 1, 1);
+    }
+    gpu_transition(gpu, draw->commands, draw->target->image, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                   VK_IMAGE_LAYOUT_GENERAL);
+}
+
+void compose_close(struct composer *composer, const struct compose_draw *draw)
+{
+    if (composer->stores)
+        gpu_transition(&composer->gpu, draw->commands, draw->target->image, VK_IMAGE_LAYOUT_GENERAL,
+                       VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+}
+
 static void paint(struct composer *composer, const struct compose_draw *draw, enum program program, unsigned variant,
                   struct constants *constants)
 {
-    VkPipeline pipeline = composer_pipeline(composer, program, variant);
-    if (!pipeline) {
-        compose_fill(composer, draw, (VkClearColorValue){0});
-        return;
-    }
-    pixel_to_uv(draw->place, constants->place);
-    constants->brightness = 1 - draw->darkness;
-
     const struct gpu *gpu = &composer->gpu;
-    begin(composer, draw);
-    gpu->CmdBindPipeline(draw->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    gpu->CmdBindDescriptorSets(draw->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, composer->layout, 0, 1,
-                               &draw->source->set, 0, NULL);
-    gpu->CmdPushConstants(draw->commands, composer->layout, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT,
-                          0, sizeof *constants, constants);
-    gpu->CmdDraw(draw->commands, 3, 1, 0, 0);
-    composer->gpu.CmdEndRenderPass(draw->commands);
+    const struct compose_painter *painter = program == eye_program(composer) ? draw->painter : NULL;
+    constants->variant = variant | composer->target_variant;
+    constants->brightness = 1 - draw->darkness;
+    pixel_to_uv(draw->place, constants->place);
+    VkPipeline pipeline = painter ? painter->pipeline : composer_pipeline(composer, program, constants->variant);
+
+    if (program < PROGRAM_STORED_EYE && !pipeline) {
+        compose_fill(composer, draw, (VkClearColorValue){0});
+    } else if (program < PROGRAM_STORED_EYE) {
+        begin(composer, draw);
+        bind(composer, draw, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline, painter, constants);
+        gpu->CmdDraw(draw->commands, 3, 1, 0, 0);
+        gpu->CmdEndRenderPass(draw->commands);
+    } else if (pipeline) {
+        VkRect2D area = draw->area;
+        glm_vec4_ucopy(
+            (vec4){(float)area.offset.x, (float)area.offset.y, (float)area.extent.width, (float)area.extent.height},
+            constants->hud_place);
+        bind(composer, draw, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline, painter, constants);
+        gpu->CmdDispatch(draw->commands, (area.extent.width + STORE_GROUP_WIDTH - 1) / STORE_GROUP_WIDTH,
+                         (area.extent.height + STORE_GROUP_HEIGHT - 1) / STORE_GROUP_HEIGHT, 1);
+    }
 }
 
 static unsigned hud_variant(const struct link_frame *frame)
@@ -103,20 +159,21 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
         variant |= VARIANT_SAME_SIZE;
     else if (to.width > from.width && to.height > from.height)
         variant |= VARIANT_SHARPEN;
-    paint(composer, draw, PROGRAM_EYE, variant, &constants);
+    paint(composer, draw, eye_program(composer), variant, &constants);
 }
 
 void compose_screen(struct composer *composer, const struct compose_draw *draw)
 {
-    paint(composer, draw, PROGRAM_FLAT, 0, &(struct constants){0});
+    paint(composer, draw, flat_program(composer), 0, &(struct constants){0});
 }
 
 void compose_hud(struct composer *composer, const struct compose_draw *draw)
 {
-    if (draw->frame->has_hud)
-        paint(composer, draw, PROGRAM_FLAT, hud_variant(draw->frame), &(struct constants){0});
-    else
-        compose_fill(composer, draw, (VkClearColorValue){0});
+    /* Without a HUD, any picture at no brightness is a clear one. */
+    struct compose_draw hud = *draw;
+    hud.darkness = draw->frame->has_hud ? draw->darkness : 1;
+    paint(composer, &hud, flat_program(composer), draw->frame->has_hud ? hud_variant(draw->frame) : VARIANT_SPRITE,
+          &(struct constants){0});
 }
 
 void compose_sprite(struct composer *composer, const struct compose_draw *draw)

@@ -9,6 +9,9 @@
 
 /* Serves targets of one format. `linear`: a target that is not sRGB holds linear light, not encoded values. */
 struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool linear);
+/* For targets of this format, with storage usage. Its eyes, screen and HUD are stored by compute shaders. */
+#define COMPOSE_STORED_FORMAT VK_FORMAT_R16G16B16A16_SFLOAT
+struct composer *composer_create_storing(const struct gpu *gpu);
 void composer_destroy(struct composer *composer);
 
 /* It is in COLOR_ATTACHMENT_OPTIMAL for every draw. What lies outside a draw's area is kept. */
@@ -17,6 +20,8 @@ struct compose_target {
     VkExtent2D extent;
     VkImageView view;
     VkFramebuffer framebuffer;
+    VkDescriptorPool pool; /* these two for stores only */
+    VkDescriptorSet set;
 };
 bool compose_target_init(struct compose_target *target, struct composer *composer, VkImage image, VkExtent2D extent);
 void compose_target_finish(struct compose_target *target, struct composer *composer);
@@ -35,6 +40,26 @@ void compose_source_finish(struct compose_source *source, struct composer *compo
 void compose_source_set(struct compose_source *source, struct composer *composer,
                         const struct link_image images[LINK_PLANE_COUNT]);
 
+/* A shader that makes an eye's picture in the composer's place, as shaders/paint.glsl describes. One pipeline serves
+ * every variant, so nothing is compiled later. Another thread than the composer's may call `init`. */
+struct compose_painter {
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+    VkDescriptorSet set; /* its set 2, which is the caller's to fill in */
+};
+struct compose_shader {
+    const uint32_t *words;
+    size_t size_bytes;
+};
+#define COMPOSE_SHADER(name)                                                                                           \
+    {                                                                                                                  \
+        name##_spirv, sizeof name##_spirv                                                                              \
+    }
+/* `shaders` are the one that draws and the one that stores. */
+bool compose_painter_init(struct compose_painter *painter, const struct composer *composer,
+                          VkDescriptorSetLayout set_layout, const struct compose_shader shaders[2]);
+void compose_painter_finish(struct compose_painter *painter, const struct composer *composer);
+
 /* One draw, in a render pass of its own. Zero is the plain value of every field after `place`. */
 struct compose_draw {
     VkCommandBuffer commands;
@@ -48,8 +73,14 @@ struct compose_draw {
     /* For eyes only. */
     bool feather;       /* darken what lies beyond the game's own field of view */
     float vignette;     /* 0 to 1: how far darkness closes in from the rim */
-    VkRect2D hud_place; /* where the HUD is blended over the eye, for a window, which has no quads */
+    VkRect2D hud_place; /* where the HUD is blended over the eye, for a window, which has no quads; not for stores */
+    const struct compose_painter *painter;
 };
+
+/* A storing composer's eyes, screen and HUD come between these two, and its other draws outside them. For any composer,
+ * the first orders earlier work before the draws. Their areas must not overlap. */
+void compose_open(struct composer *composer, const struct compose_draw *draw);
+void compose_close(struct composer *composer, const struct compose_draw *draw);
 
 /* An eye (0 is the left), with any full-view fade of the HUD spread over it. Pixel for pixel where `place` has the
  * source's size, and sharpened where it is larger. */

@@ -121,6 +121,20 @@ void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu)
     *buffer = (struct gpu_buffer){0};
 }
 
+bool gpu_set_init(const struct gpu *gpu, VkDescriptorSetLayout layout, const VkDescriptorPoolSize *sizes,
+                  uint32_t size_count, VkDescriptorPool *pool, VkDescriptorSet *set)
+{
+    VkDescriptorPoolCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, 1, size_count, sizes};
+    if (!GPU_MAKE(gpu, DescriptorPool, &info, pool))
+        return false;
+    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, *pool, 1, &layout};
+    if (gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &one, set), "vkAllocateDescriptorSets"))
+        return true;
+    gpu->DestroyDescriptorPool(gpu->device, *pool, NULL);
+    *pool = VK_NULL_HANDLE;
+    return false;
+}
+
 static const VkImageSubresourceRange all_layers = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS};
 
 VkImageView gpu_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type)
@@ -151,6 +165,19 @@ VkShaderModule gpu_shader(const struct gpu *gpu, const uint32_t *words, size_t s
                                      .pCode = words};
     VkShaderModule module;
     return GPU_MAKE(gpu, ShaderModule, &info, &module) ? module : VK_NULL_HANDLE;
+}
+
+VkPipeline gpu_compute_pipeline(const struct gpu *gpu, VkShaderModule module, VkPipelineLayout layout,
+                                const VkSpecializationInfo *specialization)
+{
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = module,
+                                                  .pName = "main", .pSpecializationInfo = specialization},
+                                        .layout = layout};
+    VkPipeline pipeline;
+    VkResult result = gpu->CreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    return gpu_ok(result, "compiling a compute shader") ? pipeline : VK_NULL_HANDLE;
 }
 
 VkPipeline gpu_draw_pipeline(const struct gpu *gpu, const VkPipelineShaderStageCreateInfo stages[2],
@@ -212,8 +239,9 @@ void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage ima
                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                     .image = image,
                                     .subresourceRange = all_layers};
-    gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
-                            NULL, 0, NULL, 1, &barrier);
+    VkMemoryBarrier rest = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, barrier.srcAccessMask, barrier.dstAccessMask};
+    gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1,
+                            &rest, 0, NULL, 1, &barrier);
 }
 
 bool gpu_format_is_srgb(VkFormat format)

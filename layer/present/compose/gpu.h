@@ -61,17 +61,24 @@ struct gpu_buffer {
 bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage);
 void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu);
 
+/* A descriptor set in a pool of its own, which is null on failure. */
+bool gpu_set_init(const struct gpu *gpu, VkDescriptorSetLayout layout, const VkDescriptorPoolSize *sizes,
+                  uint32_t size_count, VkDescriptorPool *pool, VkDescriptorSet *set);
+
 /* These return null, and log, when they fail. A 2D view is of the first layer. */
 VkImageView gpu_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type);
 VkSampler gpu_sampler(const struct gpu *gpu, VkFilter filter); /* clamps to the edge */
 VkShaderModule gpu_shader(const struct gpu *gpu, const uint32_t *words, size_t size_bytes);
+/* `specialization` may be NULL. */
+VkPipeline gpu_compute_pipeline(const struct gpu *gpu, VkShaderModule module, VkPipelineLayout layout,
+                                const VkSpecializationInfo *specialization);
 /* For triangles that the vertex shader makes up, with a dynamic viewport and scissor. The pass has one colour
  * attachment or, with `depth`, only a depth attachment. */
 VkPipeline gpu_draw_pipeline(const struct gpu *gpu, const VkPipelineShaderStageCreateInfo stages[2],
                              VkPipelineLayout layout, VkRenderPass pass,
                              const VkPipelineDepthStencilStateCreateInfo *depth);
 
-/* Orders all earlier work before all later work, the host's reads included; the second also changes a layout. */
+/* Orders all earlier work before all later work. The first includes the host's reads; the second changes a layout. */
 void gpu_barrier(const struct gpu *gpu, VkCommandBuffer commands);
 void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageLayout from,
                     VkImageLayout to);

@@ -1,9 +1,14 @@
 #include "present/compose/pipelines.h"
 
+#include "base/util.h"
+
 #include <stdlib.h>
 
 #include "compose.vert.h"
+#include "eye.comp.h"
 #include "eye.frag.h"
+#include "fade.comp.h"
+#include "flat.comp.h"
 #include "flat.frag.h"
 #include "scope.frag.h"
 
@@ -36,6 +41,16 @@ static bool make_pass(struct composer *composer)
     return GPU_MAKE(&composer->gpu, RenderPass, &info, &composer->pass);
 }
 
+/* `own` is a painter's set, or null. */
+static bool make_pipeline_layout(const struct composer *composer, VkDescriptorSetLayout own, VkPipelineLayout *layout)
+{
+    VkDescriptorSetLayout sets[] = {composer->set_layout, composer->target_layout, own};
+    VkPushConstantRange range = {COMPOSE_STAGES, 0, sizeof(struct constants)};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = own ? 3 : 2,
+                                       .pSetLayouts = sets, .pushConstantRangeCount = 1, .pPushConstantRanges = &range};
+    return GPU_MAKE(&composer->gpu, PipelineLayout, &info, layout);
+}
+
 static bool make_layouts(struct composer *composer)
 {
     const struct gpu *gpu = &composer->gpu;
@@ -43,23 +58,36 @@ static bool make_layouts(struct composer *composer)
     if (!(composer->smooth = gpu_sampler(gpu, VK_FILTER_LINEAR)) ||
         !(composer->blocky = gpu_sampler(gpu, VK_FILTER_NEAREST)))
         return false;
-    VkShaderStageFlags stages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
     VkDescriptorSetLayoutBinding bindings[LINK_PLANE_COUNT];
     for (uint32_t plane = 0; plane < LINK_PLANE_COUNT; plane++)
         bindings[plane] =
-            (VkDescriptorSetLayoutBinding){plane, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, stages,
+            (VkDescriptorSetLayoutBinding){plane, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, COMPOSE_STAGES,
                                            plane == LINK_PLANE_DEPTH ? &composer->blocky : &composer->smooth};
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = LINK_PLANE_COUNT, .pBindings = bindings};
-    VkPushConstantRange range = {stages, 0, sizeof(struct constants)};
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-                                         .pSetLayouts = &composer->set_layout, .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &range};
+    VkDescriptorSetLayoutBinding stored[] = {{0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT},
+                                             {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
+    VkDescriptorSetLayoutCreateInfo target = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                              .bindingCount = COUNT_OF(stored), .pBindings = stored};
     return GPU_MAKE(gpu, DescriptorSetLayout, &set, &composer->set_layout) &&
-           GPU_MAKE(gpu, PipelineLayout, &layout, &composer->layout);
+           GPU_MAKE(gpu, DescriptorSetLayout, &target, &composer->target_layout) &&
+           make_pipeline_layout(composer, VK_NULL_HANDLE, &composer->layout);
 }
 
-struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool linear)
+static bool make_modules(struct composer *composer)
+{
+    static const struct compose_shader shaders[PROGRAM_COUNT] = {
+        [PROGRAM_EYE] = COMPOSE_SHADER(eye_frag),          [PROGRAM_FLAT] = COMPOSE_SHADER(flat_frag),
+        [PROGRAM_SCOPE] = COMPOSE_SHADER(scope_frag),      [PROGRAM_STORED_EYE] = COMPOSE_SHADER(eye_comp),
+        [PROGRAM_STORED_FLAT] = COMPOSE_SHADER(flat_comp), [PROGRAM_STORED_FADE] = COMPOSE_SHADER(fade_comp)};
+    for (int i = 0; i < (composer->stores ? PROGRAM_COUNT : PROGRAM_STORED_EYE); i++)
+        if (!(composer->modules[i] = gpu_shader(&composer->gpu, shaders[i].words, shaders[i].size_bytes)))
+            return false;
+    composer->vertex = gpu_shader(&composer->gpu, compose_vert_spirv, sizeof compose_vert_spirv);
+    return composer->vertex;
+}
+
+static struct composer *create(const struct gpu *gpu, VkFormat format, bool linear, bool stores)
 {
     struct composer *composer = calloc(1, sizeof *composer);
     if (!composer)
@@ -67,15 +95,22 @@ struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool li
     composer->gpu = *gpu;
     composer->format = format;
     composer->target_variant = linear || gpu_format_is_srgb(format) ? VARIANT_TARGET_LINEAR : 0;
-    composer->vertex = gpu_shader(gpu, compose_vert_spirv, sizeof compose_vert_spirv);
-    composer->fragments[PROGRAM_EYE] = gpu_shader(gpu, eye_frag_spirv, sizeof eye_frag_spirv);
-    composer->fragments[PROGRAM_FLAT] = gpu_shader(gpu, flat_frag_spirv, sizeof flat_frag_spirv);
-    composer->fragments[PROGRAM_SCOPE] = gpu_shader(gpu, scope_frag_spirv, sizeof scope_frag_spirv);
-    if (composer->vertex && composer->fragments[PROGRAM_EYE] && composer->fragments[PROGRAM_FLAT] &&
-        composer->fragments[PROGRAM_SCOPE] && make_pass(composer) && make_layouts(composer))
+    composer->stores = stores;
+    if (make_modules(composer) && make_pass(composer) && make_layouts(composer) &&
+        (!stores || gpu_buffer_init(&composer->fade, gpu, sizeof(float[4]), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT)))
         return composer;
     composer_destroy(composer);
     return NULL;
+}
+
+struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool linear)
+{
+    return create(gpu, format, linear, false);
+}
+
+struct composer *composer_create_storing(const struct gpu *gpu)
+{
+    return create(gpu, COMPOSE_STORED_FORMAT, true, true);
 }
 
 void composer_destroy(struct composer *composer)
@@ -87,34 +122,79 @@ void composer_destroy(struct composer *composer)
         for (int variant = 0; variant < VARIANT_COUNT; variant++)
             if (composer->pipelines[program][variant])
                 gpu->DestroyPipeline(gpu->device, composer->pipelines[program][variant], NULL);
-        gpu->DestroyShaderModule(gpu->device, composer->fragments[program], NULL);
+        gpu->DestroyShaderModule(gpu->device, composer->modules[program], NULL);
     }
     gpu->DestroyShaderModule(gpu->device, composer->vertex, NULL);
     gpu->DestroyPipelineLayout(gpu->device, composer->layout, NULL);
     gpu->DestroyDescriptorSetLayout(gpu->device, composer->set_layout, NULL);
+    gpu->DestroyDescriptorSetLayout(gpu->device, composer->target_layout, NULL);
+    gpu_buffer_finish(&composer->fade, gpu);
     gpu->DestroySampler(gpu->device, composer->blocky, NULL);
     gpu->DestroySampler(gpu->device, composer->smooth, NULL);
     gpu->DestroyRenderPass(gpu->device, composer->pass, NULL);
     free(composer);
 }
 
-VkPipeline composer_pipeline(struct composer *composer, enum program program, unsigned variant)
+static VkPipeline compile(const struct composer *composer, VkShaderModule module, bool stored, VkPipelineLayout layout,
+                          uint32_t variant)
 {
-    variant |= composer->target_variant;
-    VkPipeline *pipeline = &composer->pipelines[program][variant];
-    if (*pipeline)
-        return *pipeline;
-
     VkSpecializationMapEntry entry = {0, 0, sizeof variant};
     VkSpecializationInfo specialization = {1, &entry, sizeof variant, &variant};
+    if (stored)
+        return gpu_compute_pipeline(&composer->gpu, module, layout, &specialization);
     VkPipelineShaderStageCreateInfo stages[] = {
         {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_VERTEX_BIT,
          .module = composer->vertex, .pName = "main", .pSpecializationInfo = &specialization},
-        {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_FRAGMENT_BIT,
-         .module = composer->fragments[program], .pName = "main", .pSpecializationInfo = &specialization},
+        {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_FRAGMENT_BIT, .module = module,
+         .pName = "main", .pSpecializationInfo = &specialization},
     };
-    *pipeline = gpu_draw_pipeline(&composer->gpu, stages, composer->layout, composer->pass, NULL);
+    return gpu_draw_pipeline(&composer->gpu, stages, layout, composer->pass, NULL);
+}
+
+VkPipeline composer_pipeline(struct composer *composer, enum program program, unsigned variant)
+{
+    VkPipeline *pipeline = &composer->pipelines[program][variant];
+    if (!*pipeline)
+        *pipeline =
+            compile(composer, composer->modules[program], program >= PROGRAM_STORED_EYE, composer->layout, variant);
     return *pipeline;
+}
+
+bool compose_painter_init(struct compose_painter *painter, const struct composer *composer,
+                          VkDescriptorSetLayout set_layout, const struct compose_shader shaders[2])
+{
+    const struct gpu *gpu = &composer->gpu;
+    *painter = (struct compose_painter){0};
+    VkShaderModule module = gpu_shader(gpu, shaders[composer->stores].words, shaders[composer->stores].size_bytes);
+    if (module && make_pipeline_layout(composer, set_layout, &painter->layout))
+        painter->pipeline = compile(composer, module, composer->stores, painter->layout, VARIANT_ANY);
+    gpu->DestroyShaderModule(gpu->device, module, NULL);
+    if (!painter->pipeline)
+        compose_painter_finish(painter, composer);
+    return painter->pipeline;
+}
+
+void compose_painter_finish(struct compose_painter *painter, const struct composer *composer)
+{
+    composer->gpu.DestroyPipeline(composer->gpu.device, painter->pipeline, NULL);
+    composer->gpu.DestroyPipelineLayout(composer->gpu.device, painter->layout, NULL);
+    *painter = (struct compose_painter){0};
+}
+
+static bool make_target_set(struct compose_target *target, const struct composer *composer)
+{
+    const struct gpu *gpu = &composer->gpu;
+    VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1}, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
+    if (!gpu_set_init(gpu, composer->target_layout, sizes, COUNT_OF(sizes), &target->pool, &target->set))
+        return false;
+    VkDescriptorImageInfo image = {.imageView = target->view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkDescriptorBufferInfo fade = {composer->fade.handle, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet writes[COUNT_OF(sizes)];
+    for (uint32_t i = 0; i < COUNT_OF(sizes); i++)
+        writes[i] = (VkWriteDescriptorSet){
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, target->set, i, 0, 1, sizes[i].type, &image, &fade};
+    gpu->UpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
+    return true;
 }
 
 bool compose_target_init(struct compose_target *target, struct composer *composer, VkImage image, VkExtent2D extent)
@@ -128,7 +208,8 @@ bool compose_target_init(struct compose_target *target, struct composer *compose
                                     .width = extent.width,
                                     .height = extent.height,
                                     .layers = 1};
-    if (target->view && GPU_MAKE(&composer->gpu, Framebuffer, &info, &target->framebuffer))
+    if (target->view && GPU_MAKE(&composer->gpu, Framebuffer, &info, &target->framebuffer) &&
+        (!composer->stores || make_target_set(target, composer)))
         return true;
     compose_target_finish(target, composer);
     return false;
@@ -137,6 +218,7 @@ bool compose_target_init(struct compose_target *target, struct composer *compose
 void compose_target_finish(struct compose_target *target, struct composer *composer)
 {
     if (target->view) {
+        composer->gpu.DestroyDescriptorPool(composer->gpu.device, target->pool, NULL);
         composer->gpu.DestroyFramebuffer(composer->gpu.device, target->framebuffer, NULL);
         composer->gpu.DestroyImageView(composer->gpu.device, target->view, NULL);
     }
@@ -145,19 +227,9 @@ void compose_target_finish(struct compose_target *target, struct composer *compo
 
 bool compose_source_init(struct compose_source *source, struct composer *composer)
 {
-    const struct gpu *gpu = &composer->gpu;
     *source = (struct compose_source){0};
     VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, LINK_PLANE_COUNT};
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
-                                       .pPoolSizes = &size};
-    if (!GPU_MAKE(gpu, DescriptorPool, &pool, &source->pool))
-        return false;
-    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = source->pool,
-                                       .descriptorSetCount = 1, .pSetLayouts = &composer->set_layout};
-    if (gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &set, &source->set), "vkAllocateDescriptorSets"))
-        return true;
-    compose_source_finish(source, composer);
-    return false;
+    return gpu_set_init(&composer->gpu, composer->set_layout, &size, 1, &source->pool, &source->set);
 }
 
 void compose_source_finish(struct compose_source *source, struct composer *composer)

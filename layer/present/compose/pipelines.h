@@ -16,6 +16,8 @@ enum variant {
     VARIANT_SAME_SIZE = 256,
     VARIANT_COUNT = 512,
 };
+/* For a pipeline that takes its variant from the constants. */
+#define VARIANT_ANY UINT32_MAX
 
 struct constants {
     float ray[3][4];
@@ -27,26 +29,35 @@ struct constants {
     float layer;
     float brightness;
     float vignette;
+    uint32_t variant;
 };
 
 enum program {
     PROGRAM_EYE,
     PROGRAM_FLAT,
     PROGRAM_SCOPE,
+    PROGRAM_STORED_EYE,
+    PROGRAM_STORED_FLAT,
+    PROGRAM_STORED_FADE,
     PROGRAM_COUNT,
 };
+
+#define COMPOSE_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT)
 
 struct composer {
     struct gpu gpu;
     VkFormat format;
     unsigned target_variant;
+    bool stores;
+    struct gpu_buffer fade; /* for stores */
     VkRenderPass pass;
     VkSampler smooth;
     VkSampler blocky;
     VkDescriptorSetLayout set_layout;
+    VkDescriptorSetLayout target_layout;
     VkPipelineLayout layout;
     VkShaderModule vertex;
-    VkShaderModule fragments[PROGRAM_COUNT];
+    VkShaderModule modules[PROGRAM_COUNT];
     VkPipeline pipelines[PROGRAM_COUNT][VARIANT_COUNT];
 };
 

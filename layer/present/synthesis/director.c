@@ -17,7 +17,7 @@
 static void *compile(void *context)
 {
     struct director *director = context;
-    director->synthesiser = director->gpu ? synthesiser_create(director->gpu) : NULL;
+    director->synthesiser = director->gpu ? synthesiser_create(director->gpu, director->composer) : NULL;
     if (!director->synthesiser)
         log_warn("frame synthesis cannot be set up, so late frames are repeated");
     return NULL;
@@ -117,10 +117,10 @@ struct shot director_plan(struct director *director, const struct shot_request *
     return shot;
 }
 
-const struct link_image *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot)
+const struct compose_painter *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot)
 {
-    const struct link_image *eyes = NULL;
-    if (shot->effort != EFFORT_OFF && !(eyes = synthesiser_record(director->synthesiser, commands, &shot->job))) {
+    const struct compose_painter *painter = NULL;
+    if (shot->effort != EFFORT_OFF && !(painter = synthesiser_record(director->synthesiser, commands, &shot->job))) {
         log_warn("there is no GPU memory for frame synthesis, so late frames are repeated");
         director->out_of_memory = true;
         make_plain(shot);
@@ -129,7 +129,7 @@ const struct link_image *director_record(struct director *director, VkCommandBuf
     director->phase = shot->job.phase;
     director->poses = shot->job.poses;
     director->effort = shot->effort;
-    return eyes ? eyes : &shot->job.current->images[LINK_PLANE_COLOUR];
+    return painter;
 }
 
 void director_measured(struct director *director, int64_t gpu_ns)

@@ -8,9 +8,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Starts zeroed, but for `gpu`, which is NULL if it cannot run the shaders. */
+/* Starts zeroed, but for `composer` and `gpu`, which is NULL if it cannot run the shaders. */
 struct director {
     const struct gpu *gpu;
+    const struct composer *composer;
     struct cadence cadence;
     struct governor governor;
     /* The shortest yet: a runtime gives a late application longer periods, which must not raise the budget. */
@@ -45,8 +46,8 @@ struct shot_request {
 };
 
 struct shot director_plan(struct director *director, const struct shot_request *request);
-/* Records the shot and returns its eyes. If it cannot be synthesised after all, `shot` becomes a plain one. */
-const struct link_image *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot);
+/* Returns what paints the shot's eyes, or NULL for a plain one, which `shot` becomes if it cannot be synthesised. */
+const struct compose_painter *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot);
 /* The GPU time of the batch that the last shot was recorded in. */
 void director_measured(struct director *director, int64_t gpu_ns);
 void director_finish(struct director *director);

@@ -8,14 +8,16 @@
 
 #include "reduce.comp.h"
 #include "search.comp.h"
+#include "sift.comp.h"
 #include "splat.comp.h"
 #include "warp.comp.h"
+#include "warp.frag.h"
 
 enum pass {
     PASS_REDUCE,
+    PASS_SIFT,
     PASS_SEARCH,
     PASS_SPLAT,
-    PASS_WARP,
     PASS_COUNT
 };
 
@@ -30,24 +32,28 @@ enum binding {
     BINDING_CELLS,
     BINDING_PYRAMID_OUT,
     BINDING_TILES,
-    BINDING_TARGET,
+    BINDING_QUESTS,
     BINDING_COUNT,
 };
 
 #define CELL_BYTES 16
 #define TILE_BYTES 8
+#define QUEST_BYTES 28
+#define SEARCH_GROUPS 4096
 
 /* The second set shows the previous frame as the current one, for when it has no pyramid yet. */
 #define SETS 2
 
 struct synthesiser {
     struct gpu gpu;
+    const struct composer *composer;
     VkSampler smooth;
     VkSampler blocky;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline pipelines[PASS_COUNT];
-    VkDescriptorPool pool;
+    struct compose_painter warp;
+    VkDescriptorPool pools[SETS];
     VkDescriptorSet sets[SETS];
     struct gpu_buffer uniforms[SETS];
 
@@ -56,8 +62,8 @@ struct synthesiser {
     struct gpu_image pyramids[2]; /* a frame's is at its number modulo 2 */
     struct gpu_buffer cells;
     struct gpu_buffer tiles;
-    struct gpu_image target;
-    struct link_image result;
+    struct gpu_buffer quests;
+    VkExtent2D extent; /* zero until they are all there */
 
     /* The numbers of the frames that the pyramids, the cells' nearness and the cells' motions are of; 0 for none. */
     uint64_t in_pyramid[2];
@@ -72,9 +78,9 @@ static VkDescriptorType binding_type(enum binding binding)
         return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
     case BINDING_CELLS:
     case BINDING_TILES:
+    case BINDING_QUESTS:
         return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     case BINDING_PYRAMID_OUT:
-    case BINDING_TARGET:
         return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
     default:
         return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
@@ -88,10 +94,11 @@ static bool make_sets(struct synthesiser *self)
     VkDescriptorPoolSize sizes[BINDING_COUNT];
     for (uint32_t i = 0; i < BINDING_COUNT; i++) {
         bool is_depth = i == BINDING_CURRENT_DEPTH || i == BINDING_PREVIOUS_DEPTH;
-        bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_type(i), 1, VK_SHADER_STAGE_COMPUTE_BIT};
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_type(i), 1,
+                                                     VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT};
         if (binding_type(i) == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
             bindings[i].pImmutableSamplers = is_depth ? &self->blocky : &self->smooth;
-        sizes[i] = (VkDescriptorPoolSize){binding_type(i), SETS};
+        sizes[i] = (VkDescriptorPoolSize){binding_type(i), 1};
     }
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = BINDING_COUNT, .pBindings = bindings};
@@ -99,45 +106,40 @@ static bool make_sets(struct synthesiser *self)
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
                                          .pSetLayouts = &self->set_layout, .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &range};
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = SETS,
-                                       .poolSizeCount = BINDING_COUNT, .pPoolSizes = sizes};
     bool ok = GPU_MAKE(gpu, DescriptorSetLayout, &set, &self->set_layout) &&
-              GPU_MAKE(gpu, PipelineLayout, &layout, &self->layout) &&
-              GPU_MAKE(gpu, DescriptorPool, &pool, &self->pool);
-    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = self->pool,
-                                       .descriptorSetCount = 1, .pSetLayouts = &self->set_layout};
+              GPU_MAKE(gpu, PipelineLayout, &layout, &self->layout);
     for (int i = 0; ok && i < SETS; i++)
-        ok = gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &one, &self->sets[i]), "vkAllocateDescriptorSets") &&
+        ok = gpu_set_init(gpu, self->set_layout, sizes, BINDING_COUNT, &self->pools[i], &self->sets[i]) &&
              gpu_buffer_init(&self->uniforms[i], gpu, sizeof self->parameters, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
     return ok;
 }
 
-static bool make_pipeline(struct synthesiser *self, enum pass pass, const uint32_t *words, size_t size_bytes)
+static bool make_pipelines(struct synthesiser *self)
 {
+    static const struct compose_shader passes[PASS_COUNT] = {COMPOSE_SHADER(reduce_comp), COMPOSE_SHADER(sift_comp),
+                                                             COMPOSE_SHADER(search_comp), COMPOSE_SHADER(splat_comp)};
+    static const struct compose_shader warp[] = {COMPOSE_SHADER(warp_frag), COMPOSE_SHADER(warp_comp)};
     const struct gpu *gpu = &self->gpu;
-    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                  .module = gpu_shader(gpu, words, size_bytes), .pName = "main"},
-                                        .layout = self->layout};
-    bool ok = info.stage.module &&
-              gpu_ok(gpu->CreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &self->pipelines[pass]),
-                     "compiling a synthesis shader");
-    gpu->DestroyShaderModule(gpu->device, info.stage.module, NULL);
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        VkShaderModule module = gpu_shader(gpu, passes[pass].words, passes[pass].size_bytes);
+        self->pipelines[pass] = module ? gpu_compute_pipeline(gpu, module, self->layout, NULL) : VK_NULL_HANDLE;
+        gpu->DestroyShaderModule(gpu->device, module, NULL);
+        if (!self->pipelines[pass])
+            return false;
+    }
+    bool ok = compose_painter_init(&self->warp, self->composer, self->set_layout, warp);
+    self->warp.set = self->sets[0];
     return ok;
 }
 
-struct synthesiser *synthesiser_create(const struct gpu *gpu)
+struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct composer *composer)
 {
     struct synthesiser *self = aligned_alloc(alignof(struct synthesiser), sizeof *self);
     if (!self)
         return NULL;
-    *self = (struct synthesiser){*gpu, gpu_sampler(gpu, VK_FILTER_LINEAR), gpu_sampler(gpu, VK_FILTER_NEAREST)};
-    if (self->smooth && self->blocky && make_sets(self) &&
-        make_pipeline(self, PASS_REDUCE, reduce_comp_spirv, sizeof reduce_comp_spirv) &&
-        make_pipeline(self, PASS_SEARCH, search_comp_spirv, sizeof search_comp_spirv) &&
-        make_pipeline(self, PASS_SPLAT, splat_comp_spirv, sizeof splat_comp_spirv) &&
-        make_pipeline(self, PASS_WARP, warp_comp_spirv, sizeof warp_comp_spirv))
+    *self =
+        (struct synthesiser){*gpu, composer, gpu_sampler(gpu, VK_FILTER_LINEAR), gpu_sampler(gpu, VK_FILTER_NEAREST)};
+    if (self->smooth && self->blocky && make_sets(self) && make_pipelines(self))
         return self;
     synthesiser_destroy(self);
     return NULL;
@@ -145,7 +147,8 @@ struct synthesiser *synthesiser_create(const struct gpu *gpu)
 
 static void drop_images(struct synthesiser *self)
 {
-    gpu_image_finish(&self->target, &self->gpu);
+    self->extent = (VkExtent2D){0};
+    gpu_buffer_finish(&self->quests, &self->gpu);
     gpu_buffer_finish(&self->tiles, &self->gpu);
     gpu_buffer_finish(&self->cells, &self->gpu);
     for (int i = 0; i < 2; i++)
@@ -159,11 +162,13 @@ void synthesiser_destroy(struct synthesiser *synthesiser)
         return;
     const struct gpu *gpu = &synthesiser->gpu;
     drop_images(synthesiser);
-    for (int i = 0; i < SETS; i++)
+    for (int i = 0; i < SETS; i++) {
         gpu_buffer_finish(&synthesiser->uniforms[i], gpu);
+        gpu->DestroyDescriptorPool(gpu->device, synthesiser->pools[i], NULL);
+    }
+    compose_painter_finish(&synthesiser->warp, synthesiser->composer);
     for (int pass = 0; pass < PASS_COUNT; pass++)
         gpu->DestroyPipeline(gpu->device, synthesiser->pipelines[pass], NULL);
-    gpu->DestroyDescriptorPool(gpu->device, synthesiser->pool, NULL);
     gpu->DestroyPipelineLayout(gpu->device, synthesiser->layout, NULL);
     gpu->DestroyDescriptorSetLayout(gpu->device, synthesiser->set_layout, NULL);
     gpu->DestroySampler(gpu->device, synthesiser->blocky, NULL);
@@ -173,7 +178,7 @@ void synthesiser_destroy(struct synthesiser *synthesiser)
 
 static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExtent2D extent)
 {
-    if (extent.width == self->target.extent.width && extent.height == self->target.extent.height)
+    if (extent.width == self->extent.width && extent.height == self->extent.height)
         return true;
     drop_images(self);
     const struct gpu *gpu = &self->gpu;
@@ -186,19 +191,13 @@ static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExt
         if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16B16A16_SFLOAT, (VkExtent2D){size[0], size[1]}, 2,
                             usage))
             return false;
-    if (!gpu_buffer_init(&self->cells, gpu, (cells + 1) * CELL_BYTES, storage) ||
+    if (!gpu_buffer_init(&self->cells, gpu, (cells + 2) * CELL_BYTES, storage) ||
         !gpu_buffer_init(&self->tiles, gpu, tiles * TILE_BYTES, storage) ||
-        !gpu_image_init(&self->target, gpu, VK_FORMAT_R8G8B8A8_UNORM, extent, 2,
-                        usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT))
+        !gpu_buffer_init(&self->quests, gpu, 2 * tiles * QUEST_BYTES, storage))
         return false;
-
-    const VkImage images[] = {self->pyramids[0].handle, self->pyramids[1].handle, self->target.handle};
-    for (size_t i = 0; i < COUNT_OF(images); i++)
-        gpu_transition(gpu, commands, images[i], VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-    self->result = (struct link_image){
-        {.format = self->target.format, .width = extent.width, .height = extent.height, .layers = 2},
-        self->target.handle,
-        .view = self->target.view};
+    for (int i = 0; i < 2; i++)
+        gpu_transition(gpu, commands, self->pyramids[i].handle, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    self->extent = extent;
     return true;
 }
 
@@ -218,7 +217,8 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
     uint64_t number = job->current->frame.number;
     const VkBuffer buffers[BINDING_COUNT] = {[BINDING_PARAMETERS] = self->uniforms[set].handle,
                                              [BINDING_CELLS] = self->cells.handle,
-                                             [BINDING_TILES] = self->tiles.handle};
+                                             [BINDING_TILES] = self->tiles.handle,
+                                             [BINDING_QUESTS] = self->quests.handle};
     const VkImageView views[BINDING_COUNT] = {
         [BINDING_CURRENT_COLOUR] = job->current->images[LINK_PLANE_COLOUR].view,
         [BINDING_CURRENT_DEPTH] = depth_view(job->current),
@@ -227,7 +227,6 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
         [BINDING_CURRENT_PYRAMID] = self->pyramids[number % 2].view,
         [BINDING_PREVIOUS_PYRAMID] = self->pyramids[1 - number % 2].view,
         [BINDING_PYRAMID_OUT] = self->pyramids[number % 2].view,
-        [BINDING_TARGET] = self->target.view,
     };
     VkDescriptorBufferInfo buffer_infos[BINDING_COUNT];
     VkDescriptorImageInfo image_infos[BINDING_COUNT];
@@ -248,10 +247,10 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
                                     NULL);
 }
 
-/* Over the cells of a level, or for the warp over pixels, of which a workgroup takes one cell's. */
+/* Over the cells of a level. The barrier after the last pass is compose_open's. */
 static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass, uint32_t level, bool flag)
 {
-    static const uint32_t cells_of_group[PASS_COUNT][2] = {{4, 4}, {4, 4}, {8, 8}, {1, 1}};
+    static const uint32_t cells_of_group[PASS_COUNT][2] = {{4, 4}, {4, 4}, {1, 1}, {8, 8}};
     const struct gpu *gpu = &self->gpu;
     uint32_t groups[2];
     for (int i = 0; i < 2; i++)
@@ -260,11 +259,14 @@ static void run(const struct synthesiser *self, VkCommandBuffer commands, enum p
     uint32_t constants[] = {level, flag};
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, self->pipelines[pass]);
     gpu->CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, constants);
-    gpu->CmdDispatch(commands, groups[0], groups[1], self->parameters.view_count * (pass == PASS_SEARCH ? 2 : 1));
+    if (pass == PASS_SEARCH)
+        gpu->CmdDispatch(commands, MIN(groups[0] * groups[1], SEARCH_GROUPS), 1, 1);
+    else
+        gpu->CmdDispatch(commands, groups[0], groups[1], self->parameters.view_count * (pass == PASS_SIFT ? 2 : 1));
 
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
-    if (pass != PASS_WARP)
+    if (pass != PASS_SPLAT)
         gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0,
                                 1, &barrier, 0, NULL, 0, NULL);
 }
@@ -283,8 +285,8 @@ static void reduce(struct synthesiser *self, VkCommandBuffer commands, const str
         self->in_pyramid[slot->frame.number % 2] = slot->frame.number;
 }
 
-const struct link_image *synthesiser_record(struct synthesiser *synthesiser, VkCommandBuffer commands,
-                                            const struct synthesis_job *job)
+const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser, VkCommandBuffer commands,
+                                                 const struct synthesis_job *job)
 {
     struct synthesiser *self = synthesiser;
     const struct link_image_info *colour = &job->current->images[LINK_PLANE_COLOUR].info;
@@ -303,12 +305,12 @@ const struct link_image *synthesiser_record(struct synthesiser *synthesiser, VkC
     if (to_search || self->reduced != number)
         reduce(self, commands, job->current, to_search);
     if (to_search) {
-        for (int level = SYNTHESIS_LEVELS; level >= 0; level--)
+        for (int level = SYNTHESIS_LEVELS; level >= 0; level--) {
+            run(self, commands, PASS_SIFT, (uint32_t)level, false);
             run(self, commands, PASS_SEARCH, (uint32_t)level, false);
+        }
         self->searched = number;
     }
     run(self, commands, PASS_SPLAT, 0, false);
-    run(self, commands, PASS_WARP, 0, false);
-    gpu_barrier(&self->gpu, commands);
-    return &self->result;
+    return &self->warp;
 }

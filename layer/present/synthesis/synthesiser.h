@@ -3,11 +3,11 @@
 #pragma once
 
 #include "link/helper.h"
-#include "present/compose/gpu.h"
+#include "present/compose/compose.h"
 
 /* The GPU must have quad operations in compute shaders. NULL, with a line in the log, on failure. Compiles the shaders,
- * so it takes a while. */
-struct synthesiser *synthesiser_create(const struct gpu *gpu);
+ * so it takes a while; any thread may do that. The composer must outlive it. */
+struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct composer *composer);
 void synthesiser_destroy(struct synthesiser *synthesiser);
 
 struct synthesis_job {
@@ -18,7 +18,7 @@ struct synthesis_job {
     float phase;             /* from `previous` (0) to `current` (1) */
 };
 
-/* Returns an image like the current frame's colour plane, ready to be sampled, or NULL if there is no memory for it.
- * What does not depend on poses and phase is done once for each frame. */
-const struct link_image *synthesiser_record(struct synthesiser *synthesiser, VkCommandBuffer commands,
-                                            const struct synthesis_job *job);
+/* Returns what paints the eyes, after compose_open and from a source of the current frame; NULL if there is no memory
+ * for it. What does not depend on poses and phase is done once for each frame. */
+const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser, VkCommandBuffer commands,
+                                                 const struct synthesis_job *job);

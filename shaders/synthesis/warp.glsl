@@ -1,12 +1,12 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 // For each pixel of the target, finds the point of the game's frames that lands on it.
+#include "../paint.glsl"
+#include "../effects.glsl"
+#define SET 2
 #define CELLS_ACCESS readonly
 #include "synthesis.glsl"
 #include "tiles.glsl"
-
-layout(local_size_x = 8, local_size_y = 8) in;
-layout(binding = 10, rgba8) uniform writeonly image2DArray target;
 
 const int STEPS = 3;
 
@@ -73,7 +73,7 @@ bool solve(int source_eye, inout Point point)
     bool hit = false;
     for (int step = 0; step < STEPS; step++) {
         vec2 from = point.uv, texel_uv = from;
-        point.nearness = nearest_at(current_depth, inverse_depth.xy, texel_uv, source_eye);
+        point.nearness = nearest_at(current_depth, depth_lines.xy, texel_uv, source_eye);
         if (!cut) {
             Cell cell = cells[cell_index(0, ivec2(texel_uv * size) / CELL, source_eye)];
             vec2 bounds = unpackHalf2x16(cell.nearness);
@@ -105,7 +105,7 @@ bool solve_previous(float nearness, float limit, out vec2 uv)
     uv = trace(eyes[eye].previous_of_target, target_uv, nearness);
     for (int step = 0; step < STEPS; step++) {
         vec2 from = uv, texel_uv = uv;
-        nearness = nearest_at(previous_depth, inverse_depth.zw, texel_uv, eye);
+        nearness = nearest_at(previous_depth, depth_lines.zw, texel_uv, eye);
         uv = trace(eyes[eye].previous_of_target, target_uv, nearness);
         if (settled(from, uv, step))
             return nearness <= limit && inside(uv);
@@ -142,7 +142,7 @@ vec3 from_both(Point point)
     if (!inside(uv))
         return now;
     if (dot(change, change) > 0.002) {
-        float before = nearest_at(previous_depth, inverse_depth.zw, uv, eye), expected = moved.w / moved.z;
+        float before = nearest_at(previous_depth, depth_lines.zw, uv, eye), expected = moved.w / moved.z;
         if (abs(before - expected) > (point.motion == WORLD ? 0.025 : 0.1) * expected + FAR)
             return now;
         // Where a wheel meets the road, depth cannot tell them apart. But the wheel is still there.
@@ -153,9 +153,8 @@ vec3 from_both(Point point)
     return now + back * change;
 }
 
-vec3 synthesise(uvec2 keys)
+vec3 synthesise(uvec2 keys, out Point point)
 {
-    Point point;
     bool solved = false;
     for (int i = 0; i < 2 && !solved; i++) {
         point = guess(keys[i]);
@@ -167,7 +166,7 @@ vec3 synthesise(uvec2 keys)
         solved = true;
     }
     if (solved && inside(point.uv))
-        return from_both(point);
+        return from_both(point) + (SHARPEN ? sharpening(point.uv) : vec3(0));
 
     Point background = solved ? point : guess(keys.y);
     float limit = solved ? 1e9 : (min(background.nearness, met.x) + met.y) / 2;
@@ -183,13 +182,14 @@ vec3 synthesise(uvec2 keys)
     return colour_at(current_colour, uv, eye) * (1 - smoothstep(0.03, 0.08, beyond));
 }
 
-void main()
+vec4 paint(vec2 pixel)
 {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    eye = int(gl_GlobalInvocationID.z);
-    if (any(greaterThanEqual(pixel, ivec2(size))))
-        return;
+    eye = int(layer);
     cut = is_cut();
-    target_uv = (pixel + 0.5) / size;
-    imageStore(target, ivec3(pixel, eye), vec4(synthesise(tiles[cell_index(0, pixel / CELL, eye)]), 1));
+    target_uv = clamp(pixel * place.xy + place.zw, place.xy / 2, 1 - place.xy / 2);
+    Point point;
+    vec3 colour = synthesise(tiles[cell_index(0, ivec2(target_uv * size) / CELL, eye)], point);
+    if (is_feathered(target_uv))
+        colour *= feather(target_uv, point.nearness);
+    return finished(faded(colour), target_uv);
 }

@@ -1,10 +1,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 // The picture of a quad: the screen, the HUD (HAS_HUD) or a sprite.
-#include "compose.glsl"
-
-layout(location = 0) flat in vec4 fade;
-layout(location = 0) out vec4 target;
+#include "paint.glsl"
 
 // The two backgrounds over which the runtime's blend is made to equal the game's. layer/present/compose/dump.c has
 // the inverse.
@@ -17,16 +14,14 @@ vec4 as_light(vec4 hud)
     vec3 over_dark = decode(min(hud.rgb + hud.a * DARK, 1)), over_light = decode(hud.rgb + hud.a * LIGHT);
     vec2 backgrounds = decode(vec3(DARK, LIGHT, 0)).xy;
     float through = clamp(dot(over_light - over_dark, vec3(1.0 / 3)) / (backgrounds.y - backgrounds.x), 0, 1);
-    return hud == HUD_CLEAR ? hud : vec4(max(over_dark - through * backgrounds.x, 0), through);
+    return vec4(max(over_dark - through * backgrounds.x, 0), through);
 }
 
-void main()
+vec4 paint(vec2 pixel)
 {
-    vec3 at = vec3(gl_FragCoord.xy * place.xy + place.zw, 0);
-    if (!HAS_HUD && !SPRITE) {
-        target = vec4(to_target(textureLod(colour_image, at, 0).rgb * brightness), 1);
-        return;
-    }
+    vec3 at = vec3(pixel * place.xy + place.zw, 0);
+    if (!HAS_HUD && !SPRITE)
+        return vec4(to_target(textureLod(colour_image, at, 0).rgb * brightness), 1);
     vec4 value;
     if (SPRITE) {
         value = textureLod(colour_image, at, 0);
@@ -34,7 +29,9 @@ void main()
     } else {
         value = without_fade(textureLod(hud_image, at, 0), fade);
     }
+    if (value == HUD_CLEAR)
+        return vec4(0);
     value = HUD_LINEAR ? vec4(decode(value.rgb), value.a) : as_light(value);
     value = vec4(value.rgb, 1 - value.a) * brightness;
-    target = vec4(TARGET_LINEAR ? value.rgb : encode(value.rgb), value.a);
+    return vec4(TARGET_LINEAR ? value.rgb : encode(value.rgb), value.a);
 }
