@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <setjmp.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -274,16 +275,33 @@ static void another_gpu_gets_another_helper(void **state)
     assert_int_equal(ask(*state, DESCRIBE).uuid, 2);
 }
 
+static int end_at_once(void *unused)
+{
+    return unused != NULL;
+}
+
+/* Under an emulator or the thread sanitizer every process ends with a signal, and the helper is a plain child. */
+static bool can_orphan(void)
+{
+#ifdef __SANITIZE_THREAD__
+    return false;
+#else
+    alignas(16) static char stack[1 << 16];
+    pid_t silent = clone(end_at_once, stack + sizeof stack, 0, NULL);
+    return silent > 0 && waitpid(silent, NULL, __WALL) == silent;
+#endif
+}
+
 static void the_helper_is_no_child_and_inherits_nothing(void **state)
 {
     struct answer answer = ask(*state, DESCRIBE);
     assert_false(answer.inherited);
     link_game_close(*state);
     await_end(answer.pid);
-#ifndef __SANITIZE_THREAD__
+    if (!can_orphan())
+        return;
     assert_int_equal(waitpid(-1, NULL, WNOHANG | __WALL), -1);
     assert_int_equal(child_signals, 0);
-#endif
 }
 
 static void a_value_is_never_torn(void **state)
