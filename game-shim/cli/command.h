@@ -1,10 +1,14 @@
 /* The subcommands of `unflat`. Each takes its own name as argv[0] and returns the exit status. */
 #pragma once
 
+#include <getopt.h>
+
 enum {
     EXIT_FAULT = 1,
     EXIT_USAGE = 2,
 };
+
+#define FLATPAK_REMEDY "From the release tarball, run ./install --prefix ~/" FLATPAK_STEAM_HOME "/.local"
 
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
@@ -14,6 +18,9 @@ int command_doctor(int argc, char **argv);
 int command_config(int argc, char **argv);
 int command_enable(int argc, char **argv); /* and disable */
 int command_shortcut(int argc, char **argv);
+
+/* As getopt_long(), but it says itself what is wrong with a flag, for which it returns '?'. */
+int next_flag(int argc, char **argv, const char *letters, const struct option *flags);
 
 /* Prints "unflat: MESSAGE" on standard error, and returns `status`. */
 int complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,5 +1,6 @@
 /* `unflat config`, `enable` and `disable`. */
 #include "command.h"
+#include "known_games.h"
 
 #include "base/config_edit.h"
 #include "base/settings.h"
@@ -158,6 +159,7 @@ static int act(struct request *request, int count, char **words)
         option_explain_unknown(words[1], why);
         return complain(EXIT_USAGE, "%s", why);
     }
+    known_games_suggest(&request->sources);
     request->sources.report = report;
     struct settings *settings = settings_create(&request->sources);
     const int status = settings ? action->run(request, settings) : complain(EXIT_FAULT, "there is no memory");

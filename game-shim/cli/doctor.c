@@ -10,7 +10,6 @@
 #include "link/runtime.h"
 
 #include <dlfcn.h>
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,8 +99,7 @@ static void check_flatpak_steam(const char *home)
     if (path_format(path, "%s/" FLATPAK_STEAM_HOME "/.local/lib/unflat", home) && access(path, F_OK) == 0)
         doctor_say(FINE, NULL, "Flatpak's Steam has its own copy in %s", path);
     else
-        doctor_say(NOTE, "From the release tarball, run ./install --prefix ~/" FLATPAK_STEAM_HOME "/.local",
-                   "Flatpak's Steam cannot see this copy of unflat");
+        doctor_say(NOTE, FLATPAK_REMEDY, "Flatpak's Steam cannot see this copy of unflat");
 }
 
 static void doctor_container(const char *game)
@@ -172,8 +170,7 @@ int command_doctor(int argc, char **argv)
                                                    doctor_config};
     static const struct option flags[] = {{"game", required_argument, NULL, 'g'}, {0}};
     const char *game = NULL;
-    argv[0] = "unflat doctor";
-    for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1; game = optarg)
+    for (int flag; (flag = next_flag(argc, argv, "", flags)) != -1; game = optarg)
         if (flag == '?')
             return EXIT_USAGE;
     bool chosen[COUNT_OF(names)] = {0};

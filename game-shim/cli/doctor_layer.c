@@ -2,7 +2,7 @@
 #include "doctor.h"
 #include "manifests.h"
 
-#include "base/paths.h"
+#include "base/parts.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -39,7 +39,7 @@ static void load_library(const char *library)
 static bool check_manifest(const char *manifest, int bits)
 {
     static const char remedy[] = "Install unflat again, or delete this manifest.";
-    char library[PATH_MAX], id[32];
+    char library[PATH_MAX], id[PART_ID_BYTES];
     const char *problem = manifest_library(manifest, "layer", library);
     const struct binary binary = problem ? (struct binary){0} : binary_inspect(library);
     if (problem) {
@@ -50,7 +50,7 @@ static bool check_manifest(const char *manifest, int bits)
         doctor_say(FAULT, "Install the release for this processor.", "%s is no %d-bit library for this processor",
                    library, bits);
     } else {
-        binary_build_id(library, id);
+        part_build_id(library, id);
         if (strcmp(id, build_id()) == 0)
             doctor_say(FINE, NULL, "%d-bit layer %s: %s", bits, id, manifest);
         else
@@ -73,7 +73,7 @@ static bool check_copies(int bits)
     manifests_find(&found, bits);
     for (size_t i = 0; i < found.count; i++) {
         usable |= check_manifest(found.paths[i], bits);
-        own_is_found |= has_own && strcmp(own, found.paths[i]) == 0;
+        own_is_found |= has_own && manifests_match(own, found.paths[i]);
         if (i)
             doctor_say(NOTE, "Uninstall one of them.", "there are two copies: the loader takes %s and passes over %s",
                        found.paths[0], found.paths[i]);
@@ -86,16 +86,31 @@ static bool check_copies(int bits)
     return usable;
 }
 
+static bool is_same_build(const char *path)
+{
+    char id[PART_ID_BYTES];
+    part_build_id(path, id);
+    if (strcmp(id, build_id()) == 0)
+        return true;
+    doctor_say(FAULT, install_again, "%s is from another build (%s) than this command (%s)", path, id, build_id());
+    return false;
+}
+
+static void check_library(enum own_file library, const char *missing)
+{
+    char path[PATH_MAX];
+    if (path_own(path, library))
+        is_same_build(path);
+    else
+        doctor_say(FAULT, install_again, "%s", missing);
+}
+
 static void check_helper(const char *helper)
 {
-    char id[32], said[512] = {0};
+    char said[512] = {0};
     int ends[2], status = -1;
-    binary_build_id(helper, id);
-    if (strcmp(id, build_id()) != 0) {
-        doctor_say(FAULT, install_again, "%s is from another build (%s) than this command (%s)", helper, id,
-                   build_id());
+    if (!is_same_build(helper))
         return;
-    }
     const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (child == 0) {
         dup2(ends[1], STDOUT_FILENO);
@@ -147,6 +162,8 @@ void doctor_layer(const char *game)
         doctor_isolate("the helper", install_again, check_helper, path);
     else
         doctor_say(FAULT, install_again, "the helper " HELPER_NAME " is missing, so nothing reaches the headset");
+    check_library(OWN_SHIM, "libunflat-shim.so is missing, so SDL games get no input");
+    check_library(OWN_HOOKS, "libunflat-hooks.so is missing, so profiles cannot hook games");
     if (!path_own(path, OWN_PROFILES))
         doctor_say(FAULT, install_again, "the shipped profiles are missing");
 }

@@ -2,8 +2,9 @@
 
 #include "base/files.h"
 #include "base/paths.h"
-#include "base/process.h"
+#include "base/text.h"
 
+#include <dirent.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,22 +14,56 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool manifest_under(char path[PATH_MAX], const char *folder, size_t length, int bits)
+#define LAYER_FOLDER "vulkan/implicit_layer.d"
+#define MANIFEST_LIMIT_BYTES (1 << 20)
+
+static bool real_library(const char *manifest, char real[PATH_MAX])
 {
-    char named[PATH_MAX];
-    return length && path_format(named, "%.*s/vulkan/implicit_layer.d/unflat_%d.json", (int)length, folder, bits) &&
-           realpath(named, path);
+    char library[PATH_MAX];
+    return !manifest_library(manifest, "layer", library) && realpath(library, real);
+}
+
+bool manifests_match(const char *a, const char *b)
+{
+    char first[PATH_MAX], second[PATH_MAX];
+    return strcmp(a, b) == 0 || (real_library(a, first) && real_library(b, second) && strcmp(first, second) == 0);
+}
+
+/* Steam's container hides the manifests, and shows copies under names of its own. */
+static bool is_ours(const char *path, int bits)
+{
+    char name[32];
+    snprintf(name, sizeof name, "/unflat_%d.json", bits);
+    if (text_ends_with(path, name))
+        return true;
+    snprintf(name, sizeof name, "\"VK_LAYER_UNFLAT_stereo_%d\"", bits);
+    char *text = text_ends_with(path, ".json") ? file_read(path, MANIFEST_LIMIT_BYTES, NULL) : NULL;
+    const bool names_us = text && strstr(text, name);
+    free(text);
+    return names_us;
+}
+
+static void search_folder(struct manifests *found, const char *folder, int bits)
+{
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && found->count < MANIFEST_LIMIT && (entry = readdir(entries));) {
+        char named[PATH_MAX], *path = found->paths[found->count];
+        bool is_new =
+            path_format(named, "%s/%s", folder, entry->d_name) && is_ours(named, bits) && realpath(named, path);
+        for (size_t i = 0; is_new && i < found->count; i++)
+            is_new = !manifests_match(found->paths[i], path);
+        found->count += is_new;
+    }
+    if (entries)
+        closedir(entries);
 }
 
 static void search(struct manifests *found, const char *list, int bits)
 {
-    for (; *list && found->count < MANIFEST_LIMIT; list += strcspn(list, ":"), list += *list == ':') {
-        char *path = found->paths[found->count];
-        bool is_new = manifest_under(path, list, strcspn(list, ":"), bits);
-        for (size_t i = 0; is_new && i < found->count; i++)
-            is_new = strcmp(found->paths[i], path) != 0;
-        found->count += is_new;
-    }
+    char folder[PATH_MAX];
+    for (; *list; list += strcspn(list, ":"), list += *list == ':')
+        if (*list != ':' && path_format(folder, "%.*s/" LAYER_FOLDER, (int)strcspn(list, ":"), list))
+            search_folder(found, folder, bits);
 }
 
 static const char *variable_or(const char *name, const char *usual)
@@ -52,8 +87,9 @@ void manifests_find(struct manifests *found, int bits)
 
 bool manifests_own(char path[PATH_MAX], int bits)
 {
-    char data[PATH_MAX];
-    return path_own(data, OWN_DATA) && manifest_under(path, data, strlen(data), bits);
+    char data[PATH_MAX], named[PATH_MAX];
+    return path_own(data, OWN_DATA) && path_format(named, "%s/" LAYER_FOLDER "/unflat_%d.json", data, bits) &&
+           realpath(named, path);
 }
 
 bool manifests_hide_own_copy(void)
@@ -62,13 +98,13 @@ bool manifests_hide_own_copy(void)
     const int bits = (int)sizeof(void *) * 8;
     char own[PATH_MAX];
     manifests_find(&found, bits);
-    return found.count && manifests_own(own, bits) && strcmp(found.paths[0], own) != 0;
+    return found.count && manifests_own(own, bits) && !manifests_match(found.paths[0], own);
 }
 
 const char *manifest_library(const char *manifest, const char *object, char library[PATH_MAX])
 {
     char resolved[PATH_MAX];
-    char *text = realpath(manifest, resolved) ? file_read(resolved, 1 << 20, NULL) : NULL;
+    char *text = realpath(manifest, resolved) ? file_read(resolved, MANIFEST_LIMIT_BYTES, NULL) : NULL;
     if (!text)
         return strerror(errno);
     json_object *root = json_tokener_parse(text), *path = NULL;
@@ -117,13 +153,4 @@ struct binary binary_inspect(const char *path)
         binary = (struct binary){BINARY_WINDOWS, pe.machine == PE_I386 ? 32 : 64, true};
     close(fd);
     return binary;
-}
-
-void binary_build_id(const char *path, char id[32])
-{
-    size_t size = 0;
-    char *data = file_read(path, 256 << 20, &size);
-    const char *mark = data ? memmem(data, size, BUILD_MARK, strlen(BUILD_MARK)) : NULL;
-    snprintf(id, 32, "%s", mark ? mark + strlen(BUILD_MARK) : "unknown");
-    free(data);
 }

@@ -13,13 +13,15 @@ enum {
 };
 
 struct manifests {
-    char paths[MANIFEST_LIMIT][PATH_MAX]; /* in the loader's order, each file once */
+    char paths[MANIFEST_LIMIT][PATH_MAX]; /* in the loader's order, one for each library */
     size_t count;
 };
 
 void manifests_find(struct manifests *found, int bits);
 /* The manifest of the copy that this program belongs to. */
 bool manifests_own(char path[PATH_MAX], int bits);
+/* Whether two manifests lead to one library. */
+bool manifests_match(const char *a, const char *b);
 /* Whether the loader would take another copy than this program's. */
 bool manifests_hide_own_copy(void);
 
@@ -39,5 +41,3 @@ struct binary {
 };
 
 struct binary binary_inspect(const char *path);
-/* The build_id() in one of unflat's binaries; "unknown" if there is none. */
-void binary_build_id(const char *path, char id[32]);

@@ -10,7 +10,6 @@
 #include "pacing/tally.h"
 
 #include <fcntl.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -237,8 +236,7 @@ int command_report(int argc, char **argv)
     static const struct option flags[] = {{"plot", required_argument, NULL, 'p'}, {0}};
     char newest[PATH_MAX], older[PATH_MAX], usual_plot[PATH_MAX];
     const char *plot = path_user(usual_plot, USER_STATE, "unflat/report.svg") ? usual_plot : NULL;
-    argv[0] = "unflat report";
-    for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1; plot = optarg)
+    for (int flag; (flag = next_flag(argc, argv, "", flags)) != -1; plot = optarg)
         if (flag == '?')
             return EXIT_USAGE;
     if (argc - optind > 1)

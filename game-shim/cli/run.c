@@ -13,7 +13,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,8 +133,7 @@ int command_run(int argc, char **argv)
 {
     static const struct option flags[] = {{"zink", no_argument, NULL, 'z'}, {"sysmem", no_argument, NULL, 's'}, {0}};
     bool zink = false, sysmem = false;
-    argv[0] = "unflat run";
-    for (int flag; (flag = getopt_long(argc, argv, "+o:", flags, NULL)) != -1;) {
+    for (int flag; (flag = next_flag(argc, argv, "+o:", flags)) != -1;) {
         zink |= flag == 'z';
         sysmem |= flag == 's';
         if (flag == '?' || (flag == 'o' && !set_option(optarg)))

@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,16 +32,29 @@ static bool add_quoted(char text[QUOTED_BYTES], const char *word)
     return true;
 }
 
-/* Steam writes its own copy of the list when it quits. */
-static bool steam_is_running(void)
+static bool is_steam(long id)
+{
+    char path[PATH_MAX];
+    char *name = path_format(path, "/proc/%ld/comm", id) ? file_read(path, 32, NULL) : NULL;
+    const bool steam = name && strcmp(name, "steam\n") == 0;
+    free(name);
+    return steam;
+}
+
+/* Steam writes its own copy of the list when it quits. In a Flatpak it does not know its process's real number. */
+static bool steam_is_running(bool in_flatpak)
 {
     char path[PATH_MAX];
     const char *home = getenv("HOME");
     char *id = home && path_format(path, "%s/.steam/steam.pid", home) ? file_read(path, 32, NULL) : NULL;
-    char *name = id && path_format(path, "/proc/%ld/comm", strtol(id, NULL, 10)) ? file_read(path, 32, NULL) : NULL;
-    const bool running = name && strcmp(name, "steam\n") == 0;
-    free(name);
+    bool running = id && is_steam(strtol(id, NULL, 10));
     free(id);
+    glob_t sandboxed = {0};
+    if (in_flatpak)
+        glob("/proc/[0-9]*/root/.flatpak-info", 0, NULL, &sandboxed);
+    for (size_t i = 0; i < sandboxed.gl_pathc; i++)
+        running |= is_steam(strtol(sandboxed.gl_pathv[i] + strlen("/proc/"), NULL, 10));
+    globfree(&sandboxed);
     return running;
 }
 
@@ -101,10 +113,19 @@ static int add_to_list(const char *list, const struct steam_shortcut *shortcut)
     return problem ? complain(EXIT_FAULT, "%s is unchanged: %s", list, problem) : 0;
 }
 
-static bool make_launch_options(char options[QUOTED_BYTES], bool zink, char **arguments)
+/* The copy of this command that the list's Steam can start. */
+static bool find_launcher(char path[PATH_MAX], bool in_flatpak)
 {
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self) || !add_quoted(options, self))
+    if (!in_flatpak)
+        return realpath("/proc/self/exe", path) || complain(false, "cannot find this program: %m");
+    return (path_format(path, "%s/" FLATPAK_STEAM_HOME "/.local/bin/unflat", getenv("HOME")) &&
+            access(path, X_OK) == 0) ||
+           complain(false, "Flatpak's Steam cannot see this copy of unflat. " FLATPAK_REMEDY);
+}
+
+static bool make_launch_options(char options[QUOTED_BYTES], const char *launcher, bool zink, char **arguments)
+{
+    if (!add_quoted(options, launcher))
         return false;
     const size_t used = strlen(options);
     snprintf(options + used, QUOTED_BYTES - used, " run%s -- %%command%%", zink ? " --zink" : "");
@@ -121,8 +142,7 @@ int command_shortcut(int argc, char **argv)
                                           {0}};
     const char *name = NULL, *user = NULL;
     bool zink = false;
-    argv[0] = "unflat shortcut";
-    for (int flag; (flag = getopt_long(argc, argv, "+", flags, NULL)) != -1;) {
+    for (int flag; (flag = next_flag(argc, argv, "+", flags)) != -1;) {
         if (flag == '?')
             return EXIT_USAGE;
         name = flag == 'n' ? optarg : name;
@@ -132,18 +152,21 @@ int command_shortcut(int argc, char **argv)
     if (optind == argc)
         return complain(EXIT_USAGE, "name a game: unflat shortcut GAME [ARGUMENT]...");
 
-    char program[PATH_MAX], folder[PATH_MAX], list[PATH_MAX];
+    char program[PATH_MAX], folder[PATH_MAX], list[PATH_MAX], launcher[PATH_MAX];
     char exe[QUOTED_BYTES] = "", start_dir[QUOTED_BYTES] = "", options[QUOTED_BYTES] = "";
     if (!program_find(program, argv[optind]))
         return complain(EXIT_FAULT, "there is no program %s", argv[optind]);
     path_format(folder, "%.*s", (int)(path_last_name(program) - program), program);
-    if (!add_quoted(exe, program) || !add_quoted(start_dir, folder) ||
-        !make_launch_options(options, zink, argv + optind + 1))
-        return complain(EXIT_USAGE, "the arguments are too long for a shortcut");
-    if (steam_is_running())
-        return complain(EXIT_FAULT, "Steam is running, and would undo the change; quit it first");
     if (!find_list(list, user))
         return EXIT_FAULT;
+    const bool in_flatpak = strstr(list, "/" FLATPAK_STEAM_HOME "/");
+    if (!find_launcher(launcher, in_flatpak))
+        return EXIT_FAULT;
+    if (!add_quoted(exe, program) || !add_quoted(start_dir, folder) ||
+        !make_launch_options(options, launcher, zink, argv + optind + 1))
+        return complain(EXIT_USAGE, "the arguments are too long for a shortcut");
+    if (steam_is_running(in_flatpak))
+        return complain(EXIT_FAULT, "Steam is running, and would undo the change; quit it first");
     return add_to_list(
         list, &(struct steam_shortcut){name && *name ? name : path_last_name(program), exe, start_dir, options});
 }

@@ -6,7 +6,7 @@ _unflat()
     local program=$1 current=$2 previous=$3 words='' files=''
     case $COMP_CWORD:${COMP_WORDS[1]}:$previous in
     1:* | 2:help:*) words="$("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') --help --version" ;;
-    *:run:-o | *:config:explain | *:config:get | *:config:set | *:config:unset)
+    *:run:-o | *:inspect:-o | *:config:explain | *:config:get | *:config:set | *:config:unset)
         words=$("$program" config list 2>/dev/null | cut -d ' ' -f 1) ;;
     *:config:--game | *:enable:* | *:disable:* | *:doctor:--game) files=1 ;;
     *:config:*) words='list explain get set unset path --game' ;;

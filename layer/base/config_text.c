@@ -108,6 +108,7 @@ static void read_section(char *text, const struct identity *identity, struct con
     if (closing)
         *closing = '\0';
     line->section = closing ? config_split_section(text + 1, &name) : SECTION_INVALID;
+    line->name = name;
     line->kind = line->section == SECTION_INVALID ? LINE_BROKEN : LINE_SECTION;
     line->problem =
         "a section is [default], [exe:NAME], [steam:NUMBER] or [app:NAME]; the lines under this one are ignored";

@@ -42,6 +42,7 @@ struct config_line {
     size_t start, end, next;       /* in the text: the line without its ending, and the line after it */
     enum section_kind section;     /* that the line is in, or opens */
     bool for_game;                 /* the section names the identity */
+    const char *name;              /* LINE_SECTION: the game's, as written */
     const char *key, *value;       /* LINE_VALUE: without quotes and comment */
     size_t value_start, value_end; /* LINE_VALUE: in the text, with its quotes */
     const char *problem;           /* LINE_BROKEN */

@@ -8,7 +8,7 @@
 /* How the names of the variables start that tell the helper which game it serves. */
 #define HELPER_VARIABLE "UNFLAT_HELPER_"
 
-/* The version and commit, in under 32 bytes. In a binary it follows BUILD_MARK, where `unflat doctor` finds it. */
+/* The version and commit, in under 32 bytes. In a binary it follows BUILD_MARK, where part_build_id() finds it. */
 const char *build_id(void);
 #define BUILD_MARK "@(#)unflat "
 

@@ -1,6 +1,7 @@
 #include "vulkan/game_hooks.h"
 
 #include "base/log.h"
+#include "base/parts.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "base/util.h"
@@ -92,12 +93,11 @@ int unflat_set(const char *name, double value)
 static void load_hooks(const struct rules *rules)
 {
     static const struct hooks_host host = {find_value, make_state, log_info, log_warn};
-    char path[PATH_MAX];
-    void *library = path_own(path, OWN_HOOKS) ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = part_load(OWN_HOOKS);
     __auto_type start = library ? (__typeof__(&unflat_hooks_start))dlsym(library, "unflat_hooks_start") : NULL;
     if (!start) {
-        log_warn("the hooks are off: %s", sizeof(void *) == 4 ? "they work in 64-bit games only"
-                                                              : "libunflat-hooks.so is not installed beside the layer");
+        log_warn("the hooks are off: %s",
+                 sizeof(void *) == 4 ? "they work in 64-bit games only" : "libunflat-hooks.so cannot be loaded");
         return;
     }
     start(&host, rules);

@@ -1,7 +1,7 @@
 #include "vulkan/shim.h"
 
 #include "base/log.h"
-#include "base/paths.h"
+#include "base/parts.h"
 #include "link/shim_host.h"
 
 #include <dlfcn.h>
@@ -31,13 +31,12 @@ void shim_load(struct link *link)
 {
     static const struct shim_host host = {read_input, write_feedback, log_info};
     static atomic_flag told = ATOMIC_FLAG_INIT;
-    char path[PATH_MAX];
     shim_link = link;
     /* Under `unflat run` it is loaded already, and has what a static SDL told it. It is never unloaded. */
-    void *library = path_own(path, OWN_SHIM) ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = part_load(OWN_SHIM);
     __auto_type start = library ? (__typeof__(&unflat_shim_start))dlsym(library, "unflat_shim_start") : NULL;
     if (!start)
-        log_warn_once("libunflat-shim.so is not installed beside the layer, so the game gets no input through SDL");
+        log_warn_once("libunflat-shim.so cannot be loaded, so the game gets no input through SDL");
     else if (!start(&host) && !atomic_flag_test_and_set(&told))
         log_info("controls: no SDL found in the game; one that is linked into it is reached through `unflat run`");
 }

@@ -28,9 +28,27 @@ def test_every_command_and_flag_has_help_and_is_in_the_manual(lab):
 @pytest.mark.parametrize("words, meant", [
     (["docter"], "doctor"), (["config", "lst"], "list"), (["config", "get", "hud_distanse"], "hud_distance"),
     (["config", "--gane", "x"], "--game"), (["doctor", "runtim"], "runtime"),
+    (["run", "--zinc", "true"], "--zink"), (["shortcut", "--nmae=x", "true"], "--name"),
 ])
 def test_unknown_names_get_a_suggestion(lab, words, meant):
     assert f"did you mean '{meant}'?" in lab.unflat(*words, status=2).output
+
+
+@pytest.mark.parametrize("words, message", [
+    (["run", "-o"], "-o takes a value"), (["doctor", "--game"], "--game takes a value"),
+    (["run", "--zink=1", "true"], "--zink takes no value"), (["run", "-x", "true"], "there is no flag '-x'"),
+])
+def test_a_misused_flag_is_named(lab, words, message):
+    assert lab.unflat(*words, status=2).output.startswith(f"unflat: {message}")
+
+
+def test_a_misspelt_game_gets_a_suggestion_from_profiles_and_logs(lab):
+    assert "did you mean 'supertuxkart'?" in lab.unflat("disable", "supertuxcart").output
+    lab.run(["vkcube", "--c", "1"], options={"output": "window", "log": None})
+    assert "did you mean 'vkcube'?" in lab.unflat("enable", "vkcub").output
+    assert "did you mean 'app:vkcube'?" in config(lab, "--game", "app:vkcbue", "get", "stereo")
+    for game in "VkCube", "supertuxkart", "a new game", "620":
+        assert "did you mean" not in lab.unflat("enable", game).output
 
 
 @pytest.mark.parametrize("line, offered", [

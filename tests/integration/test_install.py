@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -79,6 +80,17 @@ def test_a_helper_from_another_build_is_refused_and_the_game_goes_on(lab):
     assert game.status is None and not mock.frames()
 
 
+@pytest.mark.parametrize("library", ["libunflat-shim.so", "libunflat-hooks.so"])
+def test_a_library_from_another_build_is_not_used(lab, library):
+    prefix = install(lab.home / ".local")
+    from_another_build(prefix / "lib/unflat" / library)
+    assert f"{library} is from another build" in doctor(lab, prefix, "layer", status=1)
+    lab.write_config("hook.a.builds = any\nhook.a.symbol = a\nhook.a.signature = int a(void)\n")
+    game = play_in_stereo(lab, CUBE, {"UNFLAT": 1})
+    assert (lab.folder / "log").read_text().count(f"{library} is from another build") == 1
+    assert library not in Path(f"/proc/{game.pid}/maps").read_text()
+
+
 def test_in_a_container_that_shows_the_host_elsewhere(lab):
     """As Steam's does: the host's files are under /run/host, and its own manifest names the library by a link."""
     if lab.flat(["bwrap", "--bind", "/", "/", "true"], status=None).status:
@@ -94,7 +106,10 @@ def test_in_a_container_that_shows_the_host_elsewhere(lab):
                  "/run", "--dir", "/run/pressure-vessel", "--ro-bind", prefix, "/run/host/usr", "--tmpfs", prefix]
     seen = lab.flat([*container, "/run/host/usr/bin/unflat", "doctor", "container"], status=1).output
     assert "hides the runtime" in seen and "unflat run -- %command%" in seen
-    play_in_stereo(lab, [*container, *CUBE], {"UNFLAT": 1, "XDG_DATA_DIRS": f"{overrides}:/usr/share"})
+    lab.env["XDG_DATA_DIRS"] = f"{overrides}:/usr/share"
+    seen = lab.flat([*container, "/run/host/usr/bin/unflat", "doctor", "layer"]).output
+    assert "00-x86_64-linux-gnu.json" in seen and "does not search" not in seen
+    play_in_stereo(lab, [*container, *CUBE], {"UNFLAT": 1})
 
 
 def test_on_wayland(lab):
@@ -129,6 +144,7 @@ FAULTS = {
     "is no 64-bit library": lambda lab, prefix: make_32_bit(prefix / "lib/unflat/libunflat.so"),
     "it is not JSON": lambda lab, prefix: (prefix / MANIFEST).write_text("{"),
     "unflat-present is missing": lambda lab, prefix: (prefix / "lib/unflat/unflat-present").unlink(),
+    "libunflat-shim.so is missing": lambda lab, prefix: (prefix / "lib/unflat/libunflat-shim.so").unlink(),
     "the helper does not start": lambda lab, prefix: (prefix / "lib/unflat/unflat-present").chmod(0o644),
     "profiles are missing": lambda lab, prefix: shutil.rmtree(prefix / "share/unflat"),
     "DISABLE_UNFLAT is set": lambda lab, prefix: lab.env.update(DISABLE_UNFLAT="1"),

@@ -38,8 +38,8 @@ def entries(path):
     return table["shortcuts"]
 
 
-def account(lab, number, used):
-    folder = lab.home / f".local/share/Steam/userdata/{number}/config"
+def account(lab, number, used, home=None):
+    folder = (home or lab.home) / f".local/share/Steam/userdata/{number}/config"
     folder.mkdir(parents=True)
     (folder / "localconfig.vdf").touch()
     os.utime(folder / "localconfig.vdf", (used, used))
@@ -102,3 +102,13 @@ def test_it_refuses_while_steam_runs(lab):
     assert not shortcuts.exists()
     steam.stop()
     lab.unflat("shortcut", "vkcube")
+
+
+def test_flatpaks_steam_gets_the_copy_that_it_can_see(lab):
+    inside = lab.home / ".var/app/com.valvesoftware.Steam"
+    shortcuts = account(lab, 7, 1, inside)
+    assert "./install --prefix" in lab.unflat("shortcut", "vkcube", status=1).output and not shortcuts.exists()
+    (inside / ".local/bin").mkdir()
+    shutil.copy("/bin/true", inside / ".local/bin/unflat")
+    lab.unflat("shortcut", "vkcube")
+    assert entries(shortcuts)["0"]["LaunchOptions"] == f'"{inside}/.local/bin/unflat" run -- %command%'
