@@ -9,7 +9,7 @@ configure_file(input: 'vulkan/layer.json.in', output: vulkan_manifest_name, inst
   configuration: manifest_values + {'library': '../../../' + library_dir / 'libunflat.so'})
 
 # An OpenXR manifest cannot name an architecture. The loader passes over those that it cannot load, if it can load one.
-openxr_manifest_name = bits == 64 ? 'unflat.json' : 'unflat_32.json'
+openxr_manifest_name = bits == 64 ? 'unflat.json' : 'unflat_timing_32.json'
 openxr_layers = {openxr_manifest_name:
   {'name': 'timing', 'built': 'layer/vulkan/libunflat.so', 'installed': library_dir / 'libunflat.so'}}
 if has_bystander

@@ -1,6 +1,7 @@
 """check_release.py FOLDER KIND...: checks a release's files against packaging/contents.txt, and its binaries' needs."""
 
 import fnmatch
+import json
 import os
 import re
 import subprocess
@@ -33,6 +34,12 @@ def check_binary(path: Path) -> Iterator[str]:
             yield f"searches {search_path} for libraries"
 
 
+def check_manifest(path: Path) -> Iterator[str]:
+    layer = json.loads(path.read_text()).get("layer" if path.parent.name == "implicit_layer.d" else "api_layer", {})
+    if not (path.parent / layer.get("library_path", "")).is_file():
+        yield "leads its loader to no library"
+
+
 def check(folder: Path, kinds: set[str]) -> Iterator[str]:
     rows = [line.split() for line in (CHECKOUT / "packaging/contents.txt").read_text().splitlines() if line[0] != "#"]
     patterns = [row[0] for row in rows if set(row[1:]) <= kinds]
@@ -45,6 +52,8 @@ def check(folder: Path, kinds: set[str]) -> Iterator[str]:
         data = (folder / name).read_bytes()
         if os.fsencode(f"{CHECKOUT}/") in data:
             yield f"{name} holds the build's path"
+        if name.endswith(".json"):
+            yield from (f"{name} {problem}" for problem in check_manifest(folder / name))
         if data.startswith(b"\x7fELF"):
             yield from (f"{name} {problem}" for problem in check_binary(folder / name))
 
