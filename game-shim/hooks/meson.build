@@ -8,12 +8,14 @@ endif
 
 # Debian keeps libffi's position-independent code in an archive of its own.
 libffi = cc.find_library('ffi_pic', static: true, required: false)
-hooks_deps = [base_dep, libffi.found() ? libffi : dependency('libffi', static: true)]
+hooks_libraries = [libffi.found() ? libffi : dependency('libffi', static: true)]
 if processor == 'x86_64'
-  hooks_deps += dependency('capstone', static: true, include_type: 'system')
+  hooks_libraries += dependency('capstone', static: true, include_type: 'system')
 endif
+hooks_deps = [base_dep, hooks_libraries]
 
 hooks_script_sources = files('script.c', 'types.c')
+hooks_sources = hooks_script_sources + files('detour.c', 'hook.c', 'module.c', processor + '.c')
 # Apart from the shim, so that only a game with hooks loads a disassembler.
-hooks_lib = shared_library('unflat-hooks', 'detour.c', 'entry.c', 'hook.c', 'module.c', processor + '.c',
-  hooks_script_sources, dependencies: hooks_deps, link_args: '-static-libgcc', install: true, install_dir: library_dir)
+hooks_lib = shared_library('unflat-hooks', 'entry.c', hooks_sources,
+  dependencies: hooks_deps, link_args: '-static-libgcc', install: true, install_dir: library_dir)

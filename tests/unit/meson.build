@@ -1,5 +1,7 @@
 cmocka = dependency('cmocka')
-foreach part : ['base', 'spirv', 'stereo', 'pacing', 'controls', 'hooks', 'link', 'present']
+sanitize_args = meson.is_cross_build() or get_option('b_sanitize') != 'none' ? [] : [
+  '-fsanitize=address,undefined,float-cast-overflow', '-fno-sanitize-recover=all']
+foreach part : ['base', 'spirv', 'stereo', 'pacing', 'controls', 'hooks', 'link', 'present', 'fuzz']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

@@ -105,35 +105,11 @@ static void a_large_model_is_cut_and_keeps_its_shape_and_colours(void **state)
     assert_false(mesh_paint(&painter, &canvas, &mesh, &pose, &eye, &quad));
 }
 
-/* FUZZ_ROUNDS makes it longer. */
-static void damaged_text_is_refused_or_drawn(void **state)
-{
-    (void)state;
-    const char *rounds = getenv("FUZZ_ROUNDS");
-    char *whole = sphere_text(4);
-    unsigned seed = 1;
-    int drawn = 0;
-    for (long round = rounds ? strtol(rounds, NULL, 10) : 300; round > 0; round--) {
-        static const char likely[] = "0123456789-./e \nvft#";
-        char *text = strdup(whole);
-        for (int i = 0; i < 1 + round % 5; i++)
-            text[(size_t)rand_r(&seed) % strlen(whole)] = likely[(size_t)rand_r(&seed) % sizeof likely];
-        bool cut;
-        read_and_cut(text, &cut);
-        free(text);
-        struct pose eye = POSE_IDENTITY, pose = pose_moved(&eye, 0, 0, -0.3F);
-        drawn += cut && mesh_paint(&painter, &canvas, &mesh, &pose, &eye, &(struct quad){0});
-    }
-    free(whole);
-    assert_true(drawn > 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(obj_as_it_is_really_written),
         cmocka_unit_test(a_large_model_is_cut_and_keeps_its_shape_and_colours),
-        cmocka_unit_test(damaged_text_is_refused_or_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
