@@ -4,7 +4,7 @@
  * Matrices are column-major, one for each eye. */
 #pragma once
 
-#include <stdint.h>
+#include "base/lenses.h"
 
 #define EYE_BLOCK_CAMERAS 4
 
@@ -28,6 +28,13 @@ struct eye_screen {
     float inverse_depth[2];     /* 1 / w = [0] * depth + [1] */
 };
 
+/* What the lenses show, in a picture that runs from -1 to 1, x right and y down. */
+struct eye_lenses {
+    float mask_scale[2]; /* from there to where the mask begins on the scene's target; 0: there is no mask */
+    float padding[2];
+    float corners[2][LENS_SIDES][2];
+};
+
 struct eye_block {
     uint32_t stereo;       /* 0: the frame is drawn as the game meant it, HUD included */
     uint32_t camera_count; /* camera 0 is the world's */
@@ -40,4 +47,9 @@ struct eye_block {
     float image_down;      /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
     struct eye_screen screen;
+    /* Only this share of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
+    float whole_scale[2];
+    float drawn_share;
+    float more_padding;
+    struct eye_lenses lenses;
 };

@@ -53,7 +53,7 @@ static VkResult create(struct link_image *image, const struct link_gpu *gpu, boo
         .arrayLayers = image->info.layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                 (is_depth(image) ? VK_IMAGE_USAGE_STORAGE_BIT : 0),
+                 (is_depth(image) ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
     };
     VkImage handle;
     VkResult result = LINK_CALL(gpu, CreateImage)(gpu->device, &info, NULL, &handle);

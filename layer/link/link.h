@@ -39,6 +39,7 @@ enum link_channel {
     LINK_CHANNEL_HEADSET,  /* struct link_headset, through link_helper_publish and link_game_headset */
     LINK_CHANNEL_INPUT,    /* helper to game: see link/input.h */
     LINK_CHANNEL_FEEDBACK, /* game to helper: see link/input.h */
+    LINK_CHANNEL_LENSES,   /* helper to game: struct lenses, whenever they change */
     LINK_CHANNEL_COUNT,
 };
 #define LINK_CHANNEL_SIZE 2048

@@ -8,6 +8,7 @@
 #include "pacing/pacer.h"
 #include "pacing/units.h"
 #include "present/depth.h"
+#include "present/lenses.h"
 #include "present/picture.h"
 #include "present/refresh_rate.h"
 #include "present/views.h"
@@ -20,9 +21,10 @@
 /* A game that sends nothing for this long is loading or paused, and not slow. */
 #define STALL_NS MILLISECONDS(500)
 
-const char *const loop_extensions[] = {XR_KHR_CONVERT_TIMESPEC_TIME_EXTENSION_NAME,
-                                       XR_FB_DISPLAY_REFRESH_RATE_EXTENSION_NAME, XR_EXT_USER_PRESENCE_EXTENSION_NAME,
-                                       XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME, NULL};
+const char *const loop_extensions[] = {
+    XR_KHR_CONVERT_TIMESPEC_TIME_EXTENSION_NAME, XR_FB_DISPLAY_REFRESH_RATE_EXTENSION_NAME,
+    XR_EXT_USER_PRESENCE_EXTENSION_NAME,         XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME,
+    XR_KHR_VISIBILITY_MASK_EXTENSION_NAME,       NULL};
 
 struct loop {
     struct session *session;
@@ -97,6 +99,7 @@ static void direct_game(struct loop *loop, const XrFrameState *state, const stru
     struct session *session = loop->session;
     loop->tracked |= session_locate(session, state->predictedDisplayTime, loop->views);
     if (loop->tracked) {
+        lenses_follow(session, loop->views);
         picture_take(session->picture, 0);
         const struct link_slot *newest = picture_newest(session->picture);
         struct play_moment moment = {.display_time = state->predictedDisplayTime,

@@ -12,8 +12,8 @@ synthesis_lib = static_library('synthesis', 'batch.c', 'race.c', 'views.c', 'syn
 synthesis_dep = declare_dependency(link_with: synthesis_lib, dependencies: [compose_dep, dependency('vulkan')])
 
 subdir('play')
-present_sources = files('atlas.c', 'bars.c', 'depth.c', 'depth_pass.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'loop.c', 'main.c', 'picture.c',
+present_sources = files('atlas.c', 'bars.c', 'depth.c', 'depth_pass.c', 'dumper.c', 'frames.c', 'graphics.c', 'layers.c', 'lenses.c', 'loop.c', 'main.c', 'picture.c',
   'probe.c', 'refresh_rate.c', 'runtime.c', 'session.c', 'sheet.c', 'swapchain.c')
 present_exe = executable('unflat-present', present_sources,
-  dependencies: [synthesis_dep, play_dep, link_dep, handover_dep, shaders_dep, dependency('openxr')],
+  dependencies: [synthesis_dep, play_dep, link_dep, stereo_dep, handover_dep, shaders_dep, dependency('openxr')],
   install: bits == 64, install_dir: library_dir, install_rpath: '$ORIGIN')

@@ -7,6 +7,8 @@
 #include "present/play/play.h"
 #include "present/views.h"
 
+#include <string.h>
+
 bool session_init(struct session *session, const struct runtime *runtime, struct graphics *graphics, struct link *link)
 {
     *session = (struct session){runtime, graphics, link, .worn = true};
@@ -80,6 +82,8 @@ bool session_poll(struct session *session)
             play_event(session->play, &event);
         if (event.type == XR_TYPE_EVENT_DATA_USER_PRESENCE_CHANGED_EXT)
             session->worn = ((const XrEventDataUserPresenceChangedEXT *)&event)->isUserPresent;
+        if (event.type == XR_TYPE_EVENT_DATA_VISIBILITY_MASK_CHANGED_KHR)
+            memset(session->lens_fov, 0, sizeof session->lens_fov);
         if (event.type == XR_TYPE_EVENT_DATA_INSTANCE_LOSS_PENDING) {
             log_warn("the OpenXR runtime is going away");
             return false;

@@ -14,9 +14,10 @@ struct session {
     struct picture *picture;
 
     XrSessionState state;
-    bool worn;    /* true unless the runtime says otherwise */
-    bool running; /* between xrBeginSession and xrEndSession: frames are due */
-    bool leaving; /* the game has gone, and the runtime has been asked to stop */
+    float lens_fov[2][4]; /* for which the game was last told of the lenses; zeroed when they have changed */
+    bool worn;            /* true unless the runtime says otherwise */
+    bool running;         /* between xrBeginSession and xrEndSession: frames are due */
+    bool leaving;         /* the game has gone, and the runtime has been asked to stop */
 };
 
 /* Without a link there is no game and no `play`, and only the probe can be shown. */

@@ -91,7 +91,19 @@ static uint32_t plain_image(struct edit *edit, uint32_t image, struct inst type)
     return plain;
 }
 
-struct image_shape edit_image_shape(struct edit *edit, uint32_t image)
+static struct ssa drawn_share(struct edit *edit)
+{
+    return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, whole_scale), NO_ROWS), "z");
+}
+
+static struct ssa floored_size(struct emitter *out, struct ssa size, struct ssa factor)
+{
+    return emit_glsl2(out, GLSLstd450FMax, emit_glsl1(out, GLSLstd450Floor, emit_multiply(out, size, factor)),
+                      emit_float(out, 1));
+}
+
+/* `whole` becomes the real size, of which the shape has the part that is drawn to. */
+static struct image_shape shape_of(struct edit *edit, uint32_t image, struct ssa *whole)
 {
     struct emitter *out = &edit->out;
     struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, image)->type);
@@ -103,17 +115,29 @@ struct image_shape edit_image_shape(struct edit *edit, uint32_t image)
     struct ssa layers = emit_pick(out, extent, "z");
 
     struct image_shape shape;
-    shape.size = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
+    shape.size = *whole = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
     shape.has_eyes = emit_binary(out, SpvOpUGreaterThan, layers, emit_uint(out, 1));
     shape.scaled = emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
     shape.scale = emit_select(out, shape.scaled, edit_scale(edit), emit_float(out, 1));
+    if (edit->how->adapts)
+        shape.size = emit_select(out, shape.scaled, floored_size(out, shape.size, drawn_share(edit)), shape.size);
     return shape;
 }
 
-static struct ssa game_size(struct edit *edit, const struct image_shape *shape)
+struct image_shape edit_image_shape(struct edit *edit, uint32_t image)
+{
+    return shape_of(edit, image, &(struct ssa){0});
+}
+
+static struct ssa game_size(struct edit *edit, const struct image_shape *shape, struct ssa whole)
 {
     struct emitter *out = &edit->out;
-    struct ssa size = emit_glsl1(out, GLSLstd450RoundEven, emit_divide(out, shape->size, shape->scale));
+    struct ssa scale = shape->scale;
+    if (edit->how->adapts) {
+        scale = emit_pick(out, emit_block(out, offsetof(struct eye_block, whole_scale), NO_ROWS), "xy");
+        scale = emit_select(out, shape->scaled, scale, emit_float(out, 1));
+    }
+    struct ssa size = emit_glsl1(out, GLSLstd450RoundEven, emit_divide(out, whole, scale));
     return emit_glsl2(out, GLSLstd450FMax, size, emit_float(out, 1));
 }
 
@@ -129,9 +153,10 @@ static struct ssa size_at_level(struct emitter *out, struct ssa size, struct ssa
 static void query_size(struct edit *edit, const struct draft *draft, struct inst type)
 {
     struct emitter *out = &edit->out;
-    struct image_shape shape = edit_image_shape(edit, draft->words[3]);
+    struct ssa whole;
+    struct image_shape shape = shape_of(edit, draft->words[3], &whole);
     struct ssa level = draft->op == SpvOpImageQuerySizeLod ? draft_operand(edit, draft, 4) : (struct ssa){0};
-    struct ssa size = size_at_level(out, game_size(edit, &shape), level);
+    struct ssa size = size_at_level(out, game_size(edit, &shape, whole), level);
     if (inst_word(type, IMAGE_ARRAYED))
         size = emit_join(out, size, emit_constant(out, SCALAR_INT, 1));
     draft_replace(edit, draft, size);
@@ -149,6 +174,61 @@ static struct ssa depth_of(struct edit *edit, const struct draft *draft)
 {
     struct ssa texel = ssa_typed(edit->reader, draft->words[2], draft->words[1]);
     return texel.id && texel.kind == SCALAR_FLOAT ? emit_component(&edit->out, texel, 0) : (struct ssa){0};
+}
+
+/* Where an image operand stands, or 0. Bias, Lod and Grad are the only ones that come before the offsets. */
+static uint32_t operand_word(const struct draft *draft, uint32_t mask_word, uint32_t bit)
+{
+    uint32_t mask = mask_word < draft->count ? draft->words[mask_word] : 0;
+    uint32_t before = mask & (bit - 1);
+    uint32_t word = mask_word + 1 + (uint32_t)__builtin_popcount(before) + !!(before & SpvImageOperandsGradMask);
+    return mask & bit && word < draft->count ? word : 0;
+}
+
+/* The size of the level that a sample names, or else of the first. */
+static struct ssa sampled_size(struct edit *edit, const struct draft *draft, uint32_t mask_word, struct ssa size)
+{
+    struct emitter *out = &edit->out;
+    uint32_t word = operand_word(draft, mask_word, SpvImageOperandsLodMask);
+    struct inst given = reader_def(edit->reader, word ? draft->words[word] : 0);
+    struct ssa lod = word ? draft_operand(edit, draft, word) : (struct ssa){0};
+    if (!lod.id || (given.op == SpvOpConstant && !inst_word(given, 3)))
+        return size;
+    struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, draft->words[3])->type);
+    uint32_t image = plain_image(edit, draft->words[3], type);
+    struct ssa levels = emit_value(out, SpvOpImageQueryLevels, SCALAR_INT, 1, &image, 1);
+    struct ssa last = emit_subtract(out, emit_convert(out, levels, SCALAR_FLOAT), emit_float(out, 1));
+    lod = emit_glsl2(out, GLSLstd450FMin, emit_glsl1(out, GLSLstd450Ceil, lod), last);
+    lod = emit_glsl2(out, GLSLstd450FMax, lod, emit_float(out, 0));
+    return emit_convert(out, size_at_level(out, size, emit_convert(out, lod, SCALAR_INT)), SCALAR_FLOAT);
+}
+
+/* Moves a coordinate into the corner of a scaled image that is drawn to, and clamps it to that corner's edge. */
+static struct ssa within_share(struct edit *edit, const struct draft *draft, struct image_op op, struct ssa uv,
+                               const struct image_shape *shape, struct ssa whole)
+{
+    struct emitter *out = &edit->out;
+    bool gathers = draft->op == SpvOpImageGather || draft->op == SpvOpImageDrefGather ||
+                   draft->op == SpvOpImageSparseGather || draft->op == SpvOpImageSparseDrefGather;
+    uint32_t mask_word = op.compares || gathers ? 6 : 5;
+    struct ssa share = drawn_share(edit);
+    whole = sampled_size(edit, draft, mask_word, whole);
+    struct ssa drawn = floored_size(out, whole, share);
+    /* A gather at a texel's very centre takes the next one too. */
+    struct ssa high = emit_subtract(out, drawn, emit_float(out, gathers ? 0.51f : 0.5f));
+    struct ssa low = emit_float(out, 0.5f);
+    uint32_t word = operand_word(draft, mask_word, SpvImageOperandsConstOffsetMask);
+    word = word ? word : operand_word(draft, mask_word, SpvImageOperandsOffsetMask);
+    struct ssa offset = word ? draft_operand(edit, draft, word) : (struct ssa){0};
+    if (offset.id) {
+        offset = emit_convert(out, offset, SCALAR_FLOAT);
+        high = emit_subtract(out, high, offset);
+        low = emit_subtract(out, low, offset);
+    }
+    struct ssa texel = emit_glsl2(out, GLSLstd450FMax, emit_multiply(out, uv, drawn), low);
+    texel = emit_glsl2(out, GLSLstd450FMin, texel, high);
+    struct ssa partial = emit_and(out, shape->scaled, emit_binary(out, SpvOpFOrdLessThan, share, emit_float(out, 1)));
+    return emit_select(out, partial, emit_divide(out, texel, whole), uv);
 }
 
 static void sample(struct edit *edit, struct draft *draft, struct image_op op)
@@ -170,9 +250,10 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
     const struct patch *projected = edit_patch_at(edit, draft->at, PATCH_PROJECT);
     const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
     struct image_shape shape = {0};
-    if (site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_place.id) {
-        shape = edit_image_shape(edit, draft->words[3]);
-        read.game_size = game_size(edit, &shape);
+    struct ssa whole = {0};
+    if (site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_place.id || edit->how->adapts) {
+        shape = shape_of(edit, draft->words[3], &whole);
+        read.game_size = game_size(edit, &shape, whole);
         read.valid = shape.scaled;
         note_scene_read(edit, &shape);
     }
@@ -188,20 +269,12 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
             out, emit_load(out, emit_private(out, &edit->divisors[projected->divisor], SCALAR_FLOAT, 4)), "zw");
     if (edit->scene_place.id && !op.compares)
         edit_note_scene_place(edit, read.uv, shape.scaled);
+    struct ssa uv = edit->how->adapts ? within_share(edit, draft, op, read.uv, &shape, whole) : read.uv;
     /* The sampler clamps the layer, so an image with one layer serves both eyes. */
-    draft->words[4] = emit_join(out, read.uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
+    draft->words[4] = emit_join(out, uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
     draft_emit(edit, draft);
     if (site && (read.depth = depth_of(edit, draft)).id)
         edit_note_depth(edit, site, &read);
-}
-
-/* Where an image operand stands, or 0. Bias, Lod and Grad are the only ones that come before the offsets. */
-static uint32_t operand_word(const struct draft *draft, uint32_t mask_word, uint32_t bit)
-{
-    uint32_t mask = mask_word < draft->count ? draft->words[mask_word] : 0;
-    uint32_t before = mask & (bit - 1);
-    uint32_t word = mask_word + 1 + (uint32_t)__builtin_popcount(before) + !!(before & SpvImageOperandsGradMask);
-    return mask & bit && word < draft->count ? word : 0;
 }
 
 /* Takes a texel offset out of the instruction, as it too is in the game's pixels. */

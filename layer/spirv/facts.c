@@ -13,6 +13,8 @@ struct scan {
     uint8_t *marks; /* by id */
     uint32_t *pending;
     uint32_t pending_count;
+    uint32_t reads;
+    bool repeats; /* it has a loop, or calls a function twice */
 };
 
 static bool is_atomic_write(uint32_t op)
@@ -51,6 +53,7 @@ static void scan_call(struct scan *scan, struct inst call)
     struct inst inst = reader_def(reader, inst_word(call, 3));
     if (inst.op != SpvOpFunction)
         return;
+    scan->repeats |= scan->marks[call.words[3]] != 0;
     reach_function(scan, call.words[3]);
     uint32_t at = reader->ids[call.words[3]].at + inst.count;
     for (uint32_t word = 4; word < call.count && at < reader->word_count; word++, at += inst.count) {
@@ -88,7 +91,11 @@ static void scan_function(struct scan *scan, uint32_t function)
         case SpvOpImageTexelPointer:
             mark(scan, reader_origin(reader, inst_word(inst, 3)), MARK_WRITTEN);
             break;
+        case SpvOpLoopMerge:
+            scan->repeats = true;
+            break;
         default:
+            scan->reads += inst.op >= SpvOpImageSampleImplicitLod && inst.op <= SpvOpImageRead;
             if (shader_has_side_effect(reader, inst))
                 facts->writes_buffers = true;
             break;
@@ -162,6 +169,7 @@ bool shader_find_facts(struct spirv_shader *shader)
 
         uint32_t member;
         shader->facts.images = shader->images;
+        shader->facts.reads_widely = scan.repeats || scan.reads > shader->facts.image_count;
         shader->facts.uses_view_index =
             scan.marks[reader_builtin(reader, SpvStorageClassInput, SpvBuiltInViewIndex, &member)] & MARK_USED &&
             reader_builtin(reader, SpvStorageClassInput, SpvBuiltInViewIndex, &member);

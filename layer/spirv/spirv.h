@@ -59,6 +59,7 @@ struct spirv_facts {
     uint32_t image_count;
     bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
     bool writes_buffers; /* has side effects other than image stores */
+    bool reads_widely;   /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_view_index;
     bool has_transform_feedback;
 };
@@ -148,6 +149,7 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
+    bool adapts;            /* eye_block.drawn_share may be less than 1 */
     bool alpha_from_colour; /* the first output's alpha becomes the mean of its colour */
 };
 

@@ -18,7 +18,6 @@ void frame_unlock(struct device *device);
 struct screen_image {
     VkImage handle;
     VkDeviceMemory memory;
-    VkExtent2D extent; /* real */
 };
 VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info);
 void screen_image_finish(struct screen_image *image, struct device *device);
@@ -31,8 +30,12 @@ void screen_image_finish(struct screen_image *image, struct device *device);
  * waited on, must be left in the layouts given, and are written again by the game's next submit. */
 struct finished_frame {
     struct link_frame link;
-    bool has_camera; /* one was recognised in this very frame */
-    VkImage hud;     /* with link.has_hud; can be sampled and copied from */
+    bool has_camera;         /* one was recognised in this very frame */
+    bool withheld;           /* it would look wrong, so the one before stays */
+    VkExtent2D extent;       /* the corner of the presented image that was drawn to */
+    bool masked;             /* what the lenses hide was not drawn */
+    VkImageView colour_view; /* then a 2D array view of the presented image, or NULL */
+    VkImage hud;             /* with link.has_hud; can be sampled and copied from */
     VkExtent2D hud_extent;
     bool hud_upside_down; /* the game drew it on a target that is turned over later */
     struct {
@@ -43,6 +46,7 @@ struct finished_frame {
         VkSampleCountFlagBits samples;
         VkExtent2D extent;
         bool upside_down;
+        float mask; /* with `masked`: what it holds where the lenses hide it */
     } depth;
 };
 

@@ -1,6 +1,7 @@
 /* Where a device's frames go: the headset, or the window. What the stereo conversion needs from it. */
 #pragma once
 
+#include "base/lenses.h"
 #include "link/frame.h"
 #include "vulkan/device.h"
 
@@ -29,6 +30,12 @@ VkExtent2D output_eye_extent(struct device *device, VkExtent2D window);
 
 /* The newest poses, at a frame's first submit. Never waits. */
 void output_latch(struct device *device, struct link_poses *poses);
+
+/* What the headset's lenses show, if that is known and a mask could be filled. Never waits. */
+void output_lenses(struct device *device, struct lenses *lenses);
+
+/* The time that the game has for a frame. */
+int64_t output_frame_interval_ns(struct device *device);
 
 /* Stored depths on a coarse grid over the left eye of a recent stereo frame. Returns how many, 0 while there are none.
  * They are only gathered while this keeps being called. */

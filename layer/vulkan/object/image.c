@@ -59,22 +59,23 @@ VkImage image_proxy(struct device *device, struct image *image)
     return image->proxy.handle;
 }
 
-VkImageView image_depth_view(struct device *device, struct image *image)
+VkImageView image_own_view(struct device *device, struct image *image)
 {
     pthread_mutex_lock(&device->objects->lock);
-    if (!image->depth_view && image->usage & VK_IMAGE_USAGE_SAMPLED_BIT && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
-        image->depth_view = own_view_create(device, image->handle, image->format, VK_IMAGE_ASPECT_DEPTH_BIT, 2);
+    VkImageAspectFlags aspect = image->aspects & ~(VkImageAspectFlags)VK_IMAGE_ASPECT_STENCIL_BIT;
+    if (!image->own_view && image->usage & VK_IMAGE_USAGE_SAMPLED_BIT && aspect)
+        image->own_view = own_view_create(device, image->handle, image->format, aspect, 2);
     pthread_mutex_unlock(&device->objects->lock);
-    return image->depth_view;
+    return image->own_view;
 }
 
 static void image_destroy(struct device *device, struct image *image)
 {
     if (!image)
         return;
-    if (image->depth_view)
+    if (image->own_view)
         output_drain(device);
-    device->vk.DestroyImageView(device->handle, image->depth_view, NULL);
+    device->vk.DestroyImageView(device->handle, image->own_view, NULL);
     own_image_finish(&image->proxy, device);
     screen_release(device, image->screen);
     free(image);
@@ -99,7 +100,7 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     if (result == VK_SUCCESS)
-        *made = (struct screen_image){own.handle, own.memory, image->real};
+        *made = (struct screen_image){own.handle, own.memory};
     else
         image_destroy(device, image);
     return result;

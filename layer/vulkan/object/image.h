@@ -1,6 +1,7 @@
 /* Images and their views. */
 #pragma once
 
+#include "pacing/resolution.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/object/screen.h"
 
@@ -53,10 +54,12 @@ struct image {
     VkImageLayout layout; /* of depth */
     float world_weight;   /* of the draws that it holds */
     uint64_t world_frame;
+    uint64_t written_frame; /* 0 if it has not been seen written */
+    uint8_t share;          /* that it was last written with, or 0 */
 
     /* Made on first use, under objects->lock. */
     struct own_image proxy; /* at the game's size, for copies to and from buffers */
-    VkImageView depth_view;
+    VkImageView own_view;   /* of both eyes' depth or colour, for sampling */
 };
 
 /* Kept for images with two eyes, and for attachments. */
@@ -90,6 +93,12 @@ static inline VkExtent2D level_extent(VkExtent2D extent, uint32_t level)
     return (VkExtent2D){MAX(1, extent.width >> level), MAX(1, extent.height >> level)};
 }
 
+/* The corner of a scaled image that is drawn to. Shaders round in the same way. */
+static inline VkExtent2D drawn_extent(VkExtent2D real, unsigned share)
+{
+    return (VkExtent2D){MAX(1, real.width * share / RESOLUTION_STEPS), MAX(1, real.height * share / RESOLUTION_STEPS)};
+}
+
 /* The game's rectangle in real pixels, inside the real extent. Neighbours stay neighbours. */
 VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
 
@@ -101,4 +110,4 @@ void image_note_use(const struct device *device, const struct image *image, enum
 void image_note_content(struct image *image, enum image_content content);
 /* NULL on failure. */
 VkImage image_proxy(struct device *device, struct image *image);
-VkImageView image_depth_view(struct device *device, struct image *image);
+VkImageView image_own_view(struct device *device, struct image *image);

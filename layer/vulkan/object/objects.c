@@ -24,6 +24,12 @@ bool objects_init(struct device *device)
         if (!map_init(&objects->maps[kind], bucket_bits[kind] ? bucket_bits[kind] : DEFAULT_BUCKET_BITS))
             return false;
     objects->view_mask = options()->stereo ? 3 : 1;
+    objects->adapts = !options()->resolution_scale;
+    VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+    VkPipelineLayout layout;
+    if (device->vk.CreatePipelineLayout(device->handle, &empty, NULL, &layout) != VK_SUCCESS)
+        return false;
+    objects->empty_layout = layout;
     /* Vulkan guarantees one of the two. */
     bool packed = format_features(device, VK_FORMAT_D24_UNORM_S8_UINT) & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
     objects->hud_depth_format = packed ? VK_FORMAT_D24_UNORM_S8_UINT : VK_FORMAT_D32_SFLOAT_S8_UINT;
@@ -37,6 +43,7 @@ void objects_finish(struct device *device)
     if (!objects)
         return;
     verdicts_close(objects->verdicts);
+    device->vk.DestroyPipelineLayout(device->handle, objects->empty_layout, NULL);
     free(objects->described_buffers);
     free(objects->rendering_guesses);
     arena_finish(&objects->scratch);

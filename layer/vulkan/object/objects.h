@@ -46,13 +46,17 @@ struct objects {
     const volatile uint32_t *reports;
     VkBuffer dispatch_counts; /* room for those of one indirect dispatch */
     uint32_t view_mask;
+    bool adapts; /* `resolution_scale` was `auto` when the device was made */
     VkFormat hud_depth_format;
+    VkPipelineLayout empty_layout;
     struct rendering_guess *rendering_guesses; /* under `lock` */
     _Atomic uint32_t recordings;
     _Atomic uint32_t layered; /* enum layered */
     _Atomic bool has_pixel_samplers, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool headset_absent, showing_stereo, mirrors_weapon;
+    _Atomic bool draws_mask, watches_reads;
+    _Atomic uint32_t share;          /* for drawn_extent */
     _Atomic uint32_t weapon_signs;   /* a bit for each enum weapon_sign that is believed */
     _Atomic uint32_t hand_clearance; /* enum clearance, from the last frame that has landed */
 };

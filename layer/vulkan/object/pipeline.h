@@ -59,6 +59,7 @@ enum variant_flag {
     /* It draws one eye's layer, without multiview. */
     VARIANT_LEFT = 16,
     VARIANT_RIGHT = 32,
+    VARIANT_MASK = 64, /* it has only the attachments in common with the game's: see object/ring.h */
 };
 
 /* Compared as bytes. */
@@ -115,6 +116,9 @@ struct pipeline {
     struct variant *_Atomic variants;
     pthread_mutex_t lock; /* for adding a variant */
 };
+
+VkPipelineCreateFlags2 pipeline_flags(const VkGraphicsPipelineCreateInfo *info);
+bool pipeline_is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state);
 
 /* Makes `pipeline->graphics` and its facts. False when out of memory. */
 bool pipeline_describe(struct device *device, struct pipeline *pipeline, const VkGraphicsPipelineCreateInfo *asked);

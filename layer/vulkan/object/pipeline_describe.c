@@ -8,12 +8,19 @@
 
 #define ALL_PARTS (PART_VERTEX_INPUT | PART_PRE_RASTER | PART_FRAGMENT | PART_OUTPUT)
 
-static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
+bool pipeline_is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
 {
     for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++)
         if (info->pDynamicState->pDynamicStates[i] == state)
             return true;
     return false;
+}
+
+VkPipelineCreateFlags2 pipeline_flags(const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineCreateFlags2CreateInfo *wide =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    return wide ? wide->flags : info->flags;
 }
 
 static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreateInfo *info)
@@ -22,11 +29,9 @@ static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreat
         chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
     const VkPipelineLibraryCreateInfoKHR *linked =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    const VkPipelineCreateFlags2CreateInfo *wide =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
     if (library)
         return library->flags;
-    bool is_library = (wide ? wide->flags : info->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    bool is_library = pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     return is_library || (linked && linked->libraryCount) ? 0 : ALL_PARTS;
 }
 
@@ -62,8 +67,8 @@ static void clear_ignored_states(const struct pipeline *pipeline, VkGraphicsPipe
     if (!(parts & PART_PRE_RASTER))
         info->pRasterizationState = NULL;
     bool discards = info->pRasterizationState && info->pRasterizationState->rasterizerDiscardEnable &&
-                    !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
-    if (!(parts & PART_VERTEX_INPUT) || is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT))
+                    !pipeline_is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
+    if (!(parts & PART_VERTEX_INPUT) || pipeline_is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT))
         info->pVertexInputState = NULL;
     if (!(parts & PART_VERTEX_INPUT))
         info->pInputAssemblyState = NULL;
@@ -102,7 +107,7 @@ static uint32_t dynamic_parts(const VkGraphicsPipelineCreateInfo *info, VkGraphi
     };
     uint32_t bits = 0;
     for (size_t i = 0; i < COUNT_OF(states); i++)
-        if (parts & states[i].part && is_dynamic(info, states[i].state))
+        if (parts & states[i].part && pipeline_is_dynamic(info, states[i].state))
             bits |= states[i].bits;
     return bits;
 }

@@ -46,6 +46,7 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         VkExtent2D wanted =
             extent_equal(shape.game, census.game) ? census.real : screen_scale(census.screen, shape.game);
         shape.real = smaller(wanted, census.real);
+        shape.has_scaled_targets = true;
         if (doubled && !own_layers)
             shape.kind = SPIRV_PASS_SCREEN;
         if (own_layers)

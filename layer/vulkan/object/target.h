@@ -8,7 +8,8 @@ struct target_shape {
     enum spirv_pass kind;
     bool layered; /* each draw is made once for each eye's layer, without multiview */
     VkExtent2D game, real;
-    const char *fault; /* why a frame with this pass cannot be right in stereo, or NULL */
+    const char *fault;       /* why a frame with this pass cannot be right in stereo, or NULL */
+    bool has_scaled_targets; /* whatever its kind */
 };
 
 /* Some drivers have no multiview for geometry or tessellation shaders. Once a game has such a pipeline, the passes that

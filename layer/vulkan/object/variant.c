@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/frame.h"
-#include "vulkan/object/pipeline.h"
+#include "vulkan/object/ring.h"
 #include "vulkan/verdicts.h"
 
 #include <inttypes.h>
@@ -45,6 +45,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
                                                    : -1,
         .alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
+        .adapts = build->device->objects->adapts,
         .pixel_samplers = reader ? key->pixel_samplers : 0,
         .eye_arrays = reader ? key->eye_arrays : 0,
         .phases = {key->phases[0], key->phases[1]},
@@ -232,6 +233,8 @@ static VkResult link_libraries(struct build *build, VkGraphicsPipelineCreateInfo
 
 static VkResult build_graphics(struct build *build)
 {
+    if (build->variant->key.flags & VARIANT_MASK)
+        return ring_build_mask(build->device, build->pipeline, build->cache, &build->variant->handle);
     VkGraphicsPipelineCreateInfo *info =
         DEEP_COPY(&build->arena, VkGraphicsPipelineCreateInfo, build->pipeline->graphics);
     if (build->arena.failed)
@@ -332,6 +335,8 @@ bool pipeline_can_draw(const struct device *device, const struct pipeline *pipel
     /* A remembered key comes from a file, and from any pipeline with the same hash. */
     if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT || key->flags & REMEMBERED_MARK)
         return false;
+    if (key->flags & VARIANT_MASK)
+        return !pipeline->compute && !pipeline->has_own_views && ring_can_mask(pipeline);
     if (pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD)
         return true;
     if (key->flags & (VARIANT_LEFT | VARIANT_RIGHT))

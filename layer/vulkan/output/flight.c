@@ -143,5 +143,7 @@ void flight_finish(struct flight *flight, struct output *output)
 {
     commands_finish(&flight->commands, output->device);
     depth_reader_finish(&flight->depth, &output->gpu);
+    output->gpu.DestroyDescriptorPool(output->gpu.device, flight->rim.pool, NULL);
+    flight->rim = (struct rim_filler){0};
     picture_finish(&flight->picture, output);
 }

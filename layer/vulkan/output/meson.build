@@ -1,5 +1,5 @@
 output_sources = files('depth.c', 'flight.c', 'labels.c', 'mirror.c', 'output.c', 'picture.c', 'present.c', 'probe.c',
-  'session.c', 'surface.c', 'swapchain.c', 'window.c', '../shim.c')
+  'rim.c', 'session.c', 'surface.c', 'swapchain.c', 'window.c', '../shim.c')
 
 depth_headers = []
 foreach name, defines : {
@@ -12,4 +12,7 @@ foreach name, defines : {
     command: [glslang, '--quiet', '--target-env', 'vulkan1.1', defines, '--vn', name, '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-output_deps = [link_dep, compose_dep, declare_dependency(sources: depth_headers)]
+rim_header = custom_target(input: 'rim.frag', output: 'rim_fragment.h',
+  command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', 'rim_fragment', '-o', '@OUTPUT@', '@INPUT@'])
+
+output_deps = [link_dep, compose_dep, declare_dependency(sources: [depth_headers, rim_header])]

@@ -65,6 +65,7 @@ void output_finish(struct device *device)
     for (int slot = 0; slot < LINK_SLOTS; slot++)
         picture_finish(&output->slots[slot], output);
     depth_programs_finish(&output->depth, &output->gpu);
+    rim_programs_finish(&output->rim, &output->gpu);
     for (struct cached_composer *cached = output->composers, *next; cached; cached = next) {
         next = cached->next;
         composer_destroy(cached->composer);

@@ -112,6 +112,11 @@ static void record(struct present *present)
 
     pthread_mutex_lock(&output->record_lock);
     picture_fill(present->picture, output, commands, &present->colour, &present->frame, &flight->depth, gather);
+    if (present->frame.masked) {
+        output->cannot_fill_rim |= !rim_record(&output->rim, &flight->rim, &output->gpu, commands, &present->frame,
+                                               &present->picture->planes[LINK_PLANE_COLOUR]);
+        gpu_barrier(&output->gpu, commands);
+    }
     if (present->mirrored)
         mirror_record(&present->swapchain->mirror, present->flight_index, commands, present->picture, frame,
                       side_by_side);
@@ -160,7 +165,8 @@ static bool launch(struct present *present)
         return false;
     flight->slot = -1;
     flight->gathers_depth = false;
-    find_places(present);
+    if (!present->frame.withheld || present->plan.dump)
+        find_places(present);
     if (present->picture)
         record(present);
     if (device->vk.EndCommandBuffer(flight->commands.buffer) != VK_SUCCESS ||
@@ -204,11 +210,11 @@ static VkResult present_image(struct present *present, uint32_t index)
     present->output = swapchain->output;
     present->flight_index = swapchain->presents % FLIGHTS;
     present->flight = &swapchain->flights[present->flight_index];
-    present->colour =
-        (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, image->screen.extent};
 
     pthread_rwlock_rdlock(&present->output->launching);
     frame_end(present->output->device, image->screen.handle, &present->frame);
+    present->colour =
+        (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, present->frame.extent};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     bool launched = launch(present);
     pthread_rwlock_unlock(&present->output->launching);

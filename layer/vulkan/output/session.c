@@ -26,6 +26,7 @@
 #define IDLE_NS (2 * SECOND_NS) /* a window that has not drawn for this long gives way to its like */
 #define EYE_SIZE_FILE "unflat/eye_size"
 #define SMALLEST_SIDE 16
+#define USUAL_WINDOW_HZ 60
 #define USUAL_EYE_SIDE 1728 /* at the low end of what today's headsets ask for */
 
 static struct {
@@ -207,7 +208,8 @@ static void read_headset(const struct output *output, struct link_headset *heads
 
 static uint32_t scaled(uint32_t side, uint32_t limit)
 {
-    return CLAMP((uint32_t)lroundf((float)side * options()->resolution_scale), SMALLEST_SIDE, limit);
+    float scale = options()->resolution_scale;
+    return CLAMP((uint32_t)lroundf((float)side * (scale ? scale : 1)), SMALLEST_SIDE, limit);
 }
 
 static void await_start(int64_t deadline_ns)
@@ -267,6 +269,24 @@ void output_latch(struct device *device, struct link_poses *poses)
         (session.chosen.output != device->output || output_draws_elsewhere(device->output, session.chosen.surface)))
         poses->live = 0;
     pthread_mutex_unlock(&session.lock);
+}
+
+void output_lenses(struct device *device, struct lenses *lenses)
+{
+    lenses->known = false;
+    if (session.link && !device->output->flip && !device->output->cannot_fill_rim)
+        link_read(session.link, LINK_CHANNEL_LENSES, lenses, sizeof *lenses);
+}
+
+int64_t output_frame_interval_ns(struct device *device)
+{
+    struct link_headset headset;
+    int most_fps = options()->game_fps;
+    pthread_mutex_lock(&session.lock);
+    read_headset(device->output, &headset);
+    pthread_mutex_unlock(&session.lock);
+    int64_t interval_ns = MAX(headset.frame_interval_ns, most_fps ? SECOND_NS / most_fps : 0);
+    return interval_ns > 0 ? interval_ns : SECOND_NS / USUAL_WINDOW_HZ;
 }
 
 /* With the lock held. A window in 3D goes before one that is not; of two alike, the first stays while it draws. */

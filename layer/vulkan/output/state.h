@@ -6,6 +6,7 @@
 #include "present/compose/compose.h"
 #include "vulkan/output.h"
 #include "vulkan/output/depth.h"
+#include "vulkan/output/rim.h"
 
 enum flip {
     FLIP_X = 1,
@@ -42,6 +43,8 @@ struct output {
     pthread_mutex_t record_lock; /* guards the next group; held to record commands, never to wait for them */
     struct cached_composer *composers;
     struct depth_programs depth;
+    struct rim_programs rim;
+    _Atomic bool cannot_fill_rim;
     struct probe *probe;
     _Atomic unsigned flip; /* enum flip: what a copy must do to keep a picture's order */
 

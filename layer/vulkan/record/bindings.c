@@ -1,5 +1,8 @@
 #include "vulkan/record/bindings.h"
 
+#include "vulkan/record/event.h"
+#include "vulkan/record/viewport.h"
+
 /* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
 #define DESCRIBED_ELEMENTS_READ 8u
 
@@ -208,11 +211,25 @@ static bool uses_pixel_sampler(const struct device *device, const struct place *
     return false;
 }
 
-static void examine_element(struct device *device, const struct place *place, const struct spirv_image *used,
-                            uint32_t element, uint32_t bit, struct bound_images *found)
+static enum use_kind use_of(const struct command *command, const struct shader *shader, const struct image *image)
 {
+    const struct pass *pass = &command->pass;
+    bool one_to_one = !shader->facts.reads_widely && pass->active && pass->shape.kind == SPIRV_PASS_SCREEN &&
+                      pass->shape.game.width >= image->game.width && image->level_count == 1 &&
+                      viewport_cover(command) != COVER_SMALL;
+    return one_to_one ? USE_READ : USE_READ_WIDELY;
+}
+
+static void examine_element(struct command *command, const struct shader *shader, uint32_t index,
+                            const struct place *place, uint32_t element, struct bound_images *found)
+{
+    struct device *device = command->device;
+    const struct spirv_image *used = &shader->facts.images[index];
+    uint32_t bit = 1u << index;
     struct descriptor descriptor = descriptor_at(device, place, element);
     struct image *image = image_of_view(device, descriptor.resource);
+    if (image && command->notes_uses && !used->input)
+        event_use(command, image, used->written ? USE_WRITE : use_of(command, shader, image));
     if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
         found->pixel_samplers |= bit;
     /* An effect may carry the scene through a target that was taken for a texture. */
@@ -252,9 +269,11 @@ struct bound_images bindings_images(struct command *command, enum packet_flag fl
         if (needs_lock(&place))
             pthread_mutex_lock(&device->objects->buffer_lock);
         for (uint32_t element = 0; element < count; element++)
-            examine_element(device, &place, used, element, 1u << i, &found);
+            examine_element(command, shader, i, &place, element, &found);
         if (needs_lock(&place))
             pthread_mutex_unlock(&device->objects->buffer_lock);
     }
+    if (found.scene_in_array)
+        event_use(command, NULL, USE_READ_WIDELY);
     return found;
 }

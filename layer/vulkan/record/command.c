@@ -119,6 +119,11 @@ static void command_reset(struct command *command)
     command->events = NULL;
     command->events_end = &command->events;
     command->last_fault = NULL;
+    command->open_queries = 0;
+    command->share = (uint8_t)command->device->objects->share;
+    command->uses_share = false;
+    command->notes_uses = command->device->objects->adapts || command->device->objects->watches_reads;
+    command->last_use = NULL;
     command->stamp = ++command->device->objects->recordings;
     command->inspected = inspect_is_on();
 }
@@ -135,6 +140,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer ha
         if (command->arena.failed)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
         pass_inherit(command, inheritance);
+        command->open_queries = inheritance->occlusionQueryEnable;
         command->continues_pass = true;
         info.pInheritanceInfo = inheritance;
     } else {
@@ -163,8 +169,8 @@ static bool fits_pass(const struct command *command, const struct command *secon
         actual->layered != guessed->layered)
         return false;
     /* Its scissors are inside the size that was guessed. */
-    return !secondary->pass.scaled ||
-           (guessed->real.width <= actual->real.width && guessed->real.height <= actual->real.height);
+    return !secondary->pass.scaled || (secondary->pass.whole.width <= command->pass.whole.width &&
+                                       secondary->pass.whole.height <= command->pass.whole.height);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
@@ -178,7 +184,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
             continue;
         }
         command->vk->CmdExecuteCommands(handle, 1, &buffers[i]);
-        if (secondary->events)
+        if (secondary->events || secondary->uses_share)
             event_add(command, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
         defer_secondary(command, secondary);
         if (secondary->opener && secondary->opener->placement != PLACEMENT_OVER)

@@ -43,7 +43,8 @@ struct first_instance {
 
 struct pass {
     bool active;
-    struct target_shape shape;
+    struct target_shape shape; /* `real` is the corner that is drawn to */
+    VkExtent2D whole;          /* real */
     bool scaled;
     VkRect2D area;         /* real */
     struct screen *screen; /* of scaled targets; not known in a secondary command buffer */
@@ -54,6 +55,7 @@ struct pass {
     bool has_content;        /* something 3D may be on the target already, so that 2D is over it and not behind it */
     bool has_old_depth;      /* an earlier pass may have drawn the world's depth */
     bool over_cleared_depth; /* its depth was cleared with the scene on the target */
+    bool awaits_mask;
     bool suspends;
     bool capturing; /* transform feedback is on */
 
@@ -120,6 +122,12 @@ struct command {
     struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
     const struct image *cleared_depth;
     const struct image *cleared; /* by the latest command that wrote to a screen target */
+
+    uint32_t open_queries;
+    uint8_t share;   /* for drawn_extent */
+    bool uses_share; /* a command has it in it */
+    bool notes_uses; /* EVENT_USE is wanted */
+    const struct use *last_use;
 
     uint32_t stamp; /* differs for each recording */
     uint32_t sampled_draws;

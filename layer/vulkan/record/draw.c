@@ -4,6 +4,7 @@
 #include "vulkan/inspect.h"
 #include "vulkan/record/event.h"
 #include "vulkan/record/judge.h"
+#include "vulkan/record/mask.h"
 #include "vulkan/record/viewport.h"
 #include "vulkan/record/weapon.h"
 
@@ -137,6 +138,8 @@ static void apply_verdict(struct command *command)
     if (drawing->hud && !judgement.also_deferred)
         command->sampled_depth_range[0] = -1;
     VkPipeline variant = variant_for(command, &judgement.key);
+    if (command->pass.awaits_mask && variant)
+        mask_before_draw(command, &judgement);
     drawing->state = judgement.state;
     drawing->fills_view = judgement.fills_view;
     drawing->unclipped = judgement.unclipped;

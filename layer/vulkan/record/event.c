@@ -15,6 +15,17 @@ void event_depth(struct command *command, struct image *image, VkImageLayout lay
         event_add(command, (struct event){.kind = EVENT_DEPTH, .depth = {image, layout, lost}});
 }
 
+void event_use(struct command *command, struct image *image, enum use_kind kind)
+{
+    if (!command->notes_uses || (image ? image->kind != IMAGE_SCALED : kind != USE_READ_WIDELY) ||
+        (command->last_use && command->last_use->image == image && command->last_use->kind == kind))
+        return;
+    struct event **added = command->events_end;
+    event_add(command, (struct event){.kind = EVENT_USE, .use = {image, kind}});
+    command->last_use = *added ? &(*added)->use : NULL;
+    command->uses_share = true;
+}
+
 void event_fault(struct command *command, const char *fault)
 {
     if (fault && fault != command->last_fault)

@@ -10,6 +10,8 @@ enum event_kind {
     EVENT_SAMPLE,
     EVENT_DEPTH,
     EVENT_FLOW,
+    EVENT_USE,
+    EVENT_MASK,
     EVENT_HUD,
     EVENT_FAULT,
     EVENT_SECONDARY,
@@ -35,6 +37,16 @@ struct flow {
     const volatile uint32_t *report; /* if not NULL, it tells */
 };
 
+/* A scaled image is used, other than as a pass's first target. */
+struct use {
+    struct image *image; /* NULL for any of an array */
+    enum use_kind {
+        USE_WRITE,
+        USE_READ,        /* each pixel for itself */
+        USE_READ_WIDELY, /* or not known to be otherwise */
+    } kind;
+};
+
 struct event {
     struct event *next;
     enum event_kind kind;
@@ -46,6 +58,8 @@ struct event {
         } pass;
         struct sample sample;
         struct flow flow;
+        struct use use;
+        float mask_depth;
         /* A scaled depth image has a new layout (if not UNDEFINED), or what it held is lost. */
         struct {
             struct image *image;
@@ -66,4 +80,6 @@ struct event {
 /* Out of memory, the event is lost, and the recording fails when it ends. */
 void event_add(struct command *command, struct event event);
 void event_depth(struct command *command, struct image *image, VkImageLayout layout, bool lost);
+/* Takes any image, or NULL with USE_READ_WIDELY. */
+void event_use(struct command *command, struct image *image, enum use_kind kind);
 void event_fault(struct command *command, const char *fault);

@@ -13,6 +13,7 @@
 struct attachments {
     uint32_t colour_count;
     VkImageView colour, depth; /* the first colour */
+    VkImageView resolved;      /* where that colour is resolved to */
     VkFormat colour_format;
     bool has_depth;
     bool loads_colour, loads_depth;
@@ -54,6 +55,13 @@ static void begin_subpass(struct command *command, const struct attachments *att
         pass->linear = picture == PICTURE_LINEAR && !(colour && colour->holds_encoded);
     if (pass->shape.kind == SPIRV_PASS_SCREEN && any)
         event_add(command, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth}});
+    struct image *resolved = image_of_view(command->device, KEY(attachments->resolved));
+    if (pass->shape.kind == SPIRV_PASS_SCREEN && colour && resolved) {
+        event_use(command, resolved, USE_WRITE);
+        event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {colour->handle, resolved->handle}});
+    }
+    pass->awaits_mask = pass->shape.kind == SPIRV_PASS_SCREEN && !pass->shape.layered && pass->has_depth &&
+                        command->device->objects->draws_mask;
     if (!attachments->loads_depth)
         event_depth(command, pass->depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
     draw_begin_pass(command);
@@ -61,8 +69,13 @@ static void begin_subpass(struct command *command, const struct attachments *att
         inspect_pass(command);
 }
 
-static void begin_pass(struct command *command, struct target_shape shape, VkRect2D *area)
+static void begin_pass(struct command *command, struct target_shape shape, VkRect2D *area, bool has_secondaries)
 {
+    VkExtent2D whole = shape.real;
+    if (shape.kind == SPIRV_PASS_SCREEN || shape.has_scaled_targets) {
+        shape.real = drawn_extent(whole, command->share);
+        command->uses_share = true;
+    }
     bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCREEN;
     if (scaled) {
         *area = scale_rect(*area, shape.game, shape.real);
@@ -70,7 +83,10 @@ static void begin_pass(struct command *command, struct target_shape shape, VkRec
         area->offset.y -= !area->extent.height && area->offset.y;
         area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
     }
-    command->pass = (struct pass){.active = true, .shape = shape, .scaled = scaled, .area = *area};
+    command->pass = (struct pass){.active = true, .shape = shape, .whole = whole, .scaled = scaled, .area = *area};
+    /* They may have been recorded with a larger share. */
+    if (has_secondaries && extent_equal(area->extent, shape.real))
+        area->extent = whole;
     event_fault(command, shape.fault);
 }
 
@@ -104,6 +120,10 @@ static struct attachments subpass_attachments(const struct pass *pass)
         subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
     if (colour != VK_ATTACHMENT_UNUSED) {
         attachments.colour = pass->views ? pass->views[colour] : VK_NULL_HANDLE;
+        uint32_t resolved =
+            subpass->pResolveAttachments ? subpass->pResolveAttachments->attachment : VK_ATTACHMENT_UNUSED;
+        if (pass->views && resolved != VK_ATTACHMENT_UNUSED)
+            attachments.resolved = pass->views[resolved];
         attachments.colour_format = info->pAttachments[colour].format;
         attachments.loads_colour = is_loaded(info->pAttachments[colour].loadOp);
     }
@@ -147,7 +167,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
     VkRenderPassBeginInfo info = *asked;
     info.renderPass = render_pass_for(render_pass, is_multiview(&shape));
     info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
-    begin_pass(command, shape, &info.renderArea);
+    begin_pass(command, shape, &info.renderArea, begin->contents != VK_SUBPASS_CONTENTS_INLINE);
     command->pass.render_pass = render_pass;
     command->pass.views =
         framebuffer->shape.game.width ? views : ARENA_COPY(&command->arena, views, described->attachmentCount);
@@ -229,6 +249,8 @@ static struct attachments rendering_attachments(const struct device *device, con
         attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
     if (view) {
         attachments.colour = info->pColorAttachments->imageView;
+        if (info->pColorAttachments->resolveMode)
+            attachments.resolved = info->pColorAttachments->resolveImageView;
         attachments.colour_format = view->format;
         attachments.loads_colour = resumes || is_loaded(info->pColorAttachments->loadOp);
     }
@@ -257,7 +279,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
 
     VkRenderingInfo info = *asked;
     VkRenderingAttachmentInfo depth;
-    begin_pass(command, shape, &info.renderArea);
+    begin_pass(command, shape, &info.renderArea, info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
     command->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
     if (is_multiview(&shape))
         info.viewMask = device->objects->view_mask;
@@ -294,7 +316,7 @@ static void inherit_render_pass(struct command *command, VkCommandBufferInherita
     struct target_shape shape =
         known ? framebuffer->shape : guess_render_pass(command->device, render_pass, inheritance->subpass);
     shape = target_shape_now(command->device, shape, render_pass->has_depth);
-    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
+    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game}, false);
     command->pass.render_pass = render_pass;
     command->pass.subpass = inheritance->subpass;
     command->pass.views = known ? framebuffer->info->pAttachments : NULL;
@@ -327,7 +349,7 @@ void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inher
     shape = target_shape_now(command->device, shape, attachments.has_depth);
     if (is_multiview(&shape))
         rendering->viewMask = command->device->objects->view_mask;
-    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game});
+    begin_pass(command, shape, &(VkRect2D){{0, 0}, shape.game}, false);
     begin_subpass(command, &attachments);
 }
 

@@ -146,12 +146,14 @@ static void issue(VkCommandBuffer handle, replay_function action, struct query q
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                                                                VkQueryControlFlags flags, uint32_t stream)
 {
+    command_of(handle)->open_queries++;
     issue(handle, begin_query, (struct query){pool, query, stream, flags});
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                                                              uint32_t stream)
 {
+    command_of(handle)->open_queries--;
     issue(handle, end_query, (struct query){pool, query, stream});
 }
 

@@ -72,12 +72,17 @@ uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags,
     return count;
 }
 
-void state_restore(struct command *command)
+void state_replay(struct command *command)
 {
     struct state_slot *sorted[MAX_STATE_SLOTS];
     uint32_t count = state_sorted(command, 0, 0, sorted);
     for (uint32_t i = 0; i < count; i++)
         sorted[i]->replay(command, sorted[i]->data);
+}
+
+void state_restore(struct command *command)
+{
+    state_replay(command);
     command->drawing = (struct drawing){0};
     command->bound_compute = VK_NULL_HANDLE;
     command->dirty = DIRTY_ALL;

@@ -80,7 +80,9 @@ void state_forget(struct command *command, enum state_kind kind);
  * given. */
 uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags,
                       struct state_slot *sorted[MAX_STATE_SLOTS]);
-/* Gives all of it to the driver again; the pipeline and viewports follow at the next draw. */
+/* Gives all of it to the driver again, but for the pipeline and the viewports. */
+void state_replay(struct command *command);
+/* The same, and those follow at the next draw. */
 void state_restore(struct command *command);
 
 /* For the generated hooks. */

@@ -44,7 +44,7 @@ static bool is_missing(const struct side *side)
     return side->image && side->layers.mipLevel >= side->image->level_count;
 }
 
-static void scale_side(struct side *side)
+static void scale_side(struct command *command, struct side *side)
 {
     if (is_missing(side)) {
         /* The last real level is a single pixel, which stands for all that would follow. */
@@ -57,7 +57,8 @@ static void scale_side(struct side *side)
         VkOffset3D *corner = &side->corners[i];
         VkRect2D scaled =
             scale_rect((VkRect2D){{corner->x, corner->y}}, level_extent(side->image->game, side->layers.mipLevel),
-                       level_extent(side->image->real, side->layers.mipLevel));
+                       drawn_extent(level_extent(side->image->real, side->layers.mipLevel), command->share));
+        command->uses_share = true;
         *corner = (VkOffset3D){scaled.offset.x, scaled.offset.y, corner->z};
     }
 }
@@ -108,6 +109,10 @@ static void issue(const struct command *command, enum transfer kind, const struc
 
 static void note_transfer(struct command *command, const struct side *from, const struct side *to)
 {
+    bool shrinks = !is_scaled(to->image) || extent_of(to).width < extent_of(from).width;
+    if (from->image)
+        event_use(command, from->image, shrinks ? USE_READ_WIDELY : USE_READ);
+    event_use(command, to->image, USE_WRITE);
     if (!to->image)
         return;
     bool scene = image_has_eyes(from->image) && (from->image->content == CONTENT_SCENE ||
@@ -129,8 +134,8 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
     if (is_missing(&to))
         return;
     note_transfer(command, &from, &to);
-    scale_side(&from);
-    scale_side(&to);
+    scale_side(command, &from);
+    scale_side(command, &to);
     VkExtent3D a = extent_of(&from), b = extent_of(&to);
     bool rounding =
         is_scaled(from.image) && is_scaled(to.image) && a.width - b.width + 1 <= 2 && a.height - b.height + 1 <= 2;

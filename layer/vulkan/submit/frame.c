@@ -22,6 +22,7 @@ bool frame_init(struct device *device)
         return false;
     pthread_mutex_init(&frame->lock, NULL);
     frame->number = 1;
+    adaptation_init(&frame->adaptation, device);
     frame->stereo = stereo_create();
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
         !own_buffer_init(&frame->reports, device, REPORT_SLOTS * sizeof(uint32_t), 0, true) ||
@@ -43,6 +44,7 @@ void frame_finish(struct device *device)
         return;
     for (uint32_t i = 0; i < device->queue_count; i++)
         prologues_finish(&device->queues[i]);
+    gpu_timer_finish(&frame->adaptation.timer, device);
     own_buffer_finish(&frame->block_buffer, device);
     own_buffer_finish(&frame->reports, device);
     own_buffer_finish(&frame->dispatch_counts, device);
@@ -70,6 +72,7 @@ static void latch(struct device *device)
         return;
     output_latch(device, &now->poses);
     first_person_latch(&now->first_person, device, &now->poses);
+    hidden_area_latch(&device->frame->hidden, device, &now->poses);
     now->latch_ns = clock_now_ns();
     now->latched = true;
 }
@@ -80,7 +83,7 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
     const struct screen *screen = preparation->screen;
     if (!screen && frame->block_uploaded)
         return false;
-    struct eye_block block = {.scale = {1, 1}, .hud_scale = {1, 1}};
+    struct eye_block block = {.scale = {1, 1}, .hud_scale = {1, 1}, .whole_scale = {1, 1}, .drawn_share = 1};
     if (screen) {
         latch(device);
         const struct link_poses *poses = &frame->now.poses;
@@ -95,7 +98,12 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
         };
         first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
         stereo_fill_block(frame->stereo, &eyes, &block);
-        memcpy(block.scale, screen->scale, sizeof block.scale);
+        VkExtent2D drawn = drawn_extent(screen->real, frame->adaptation.share);
+        block.scale[0] = (float)drawn.width / (float)screen->game.width;
+        block.scale[1] = (float)drawn.height / (float)screen->game.height;
+        memcpy(block.whole_scale, screen->scale, sizeof block.whole_scale);
+        block.drawn_share = (float)frame->adaptation.share / RESOLUTION_STEPS;
+        hidden_area_fill_block(&frame->hidden, drawn, &block);
         block.hud_scale[0] = block.hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
     }
     /* Equal bytes are what matters here, not equal values. */
@@ -111,15 +119,15 @@ static void find_depth(struct device *device, struct finished_frame *finished)
     const struct frame_progress *now = &device->frame->now;
     struct image *depth = OBJECT_GET(device, OBJECT_IMAGE, now->depth);
     /* The game may have cleared it since, for a gun or for its HUD. */
-    if (!depth || !depth->layout || 2 * depth->world_weight < now->world_weight || !image_depth_view(device, depth))
+    if (!depth || !depth->layout || 2 * depth->world_weight < now->world_weight || !image_own_view(device, depth))
         return;
     finished->link.has_depth = true;
     finished->depth.image = depth->handle;
-    finished->depth.view = depth->depth_view;
+    finished->depth.view = depth->own_view;
     finished->depth.aspects = depth->aspects;
     finished->depth.layout = depth->layout;
     finished->depth.samples = depth->samples;
-    finished->depth.extent = depth->real;
+    finished->depth.extent = drawn_extent(depth->real, device->frame->adaptation.share);
     finished->depth.upside_down = depth->upside_down;
 }
 
@@ -162,7 +170,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     camera.stereo &= drawn;
     log_mode(frame, &camera);
 
-    const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
+    struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
     const struct screen *screen = image->screen;
     *finished = (struct finished_frame){
         .link =
@@ -178,6 +186,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
                 .hud_blended_linear = frame->now.hud_linear,
             },
         .has_camera = camera.has_camera,
+        .extent = drawn_extent(image->real, frame->adaptation.share),
         .hud = screen->hud.handle,
         .hud_extent = screen->hud_extent,
         .hud_upside_down = frame->now.hud_upside_down,
@@ -189,7 +198,10 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     }
     first_person_end(&frame->now.first_person, device, &finished->link);
 
-    frame_trace_flows(device, presented);
+    hidden_area_end(&frame->hidden, device, frame_trace_flows(device, presented), frame->now.depth, finished);
+    if (finished->masked)
+        finished->colour_view = image_own_view(device, image);
+    adaptation_end(&frame->adaptation, device, frame->number, finished);
     device->objects->headset_absent = !frame->now.poses.live;
     device->objects->showing_stereo = camera.stereo;
     inspect_end_frame(&frame->inspection, frame->number);

@@ -5,7 +5,9 @@
 #include "vulkan/frame.h"
 #include "vulkan/object/screen.h"
 #include "vulkan/record/event.h"
+#include "vulkan/submit/adaptation.h"
 #include "vulkan/submit/first_person.h"
+#include "vulkan/submit/hidden_area.h"
 #include "vulkan/submit/own_buffer.h"
 
 #define MAX_FLOWS 128
@@ -24,6 +26,8 @@ struct frame {
     struct inspection *inspection;
 
     struct flow flows[MAX_FLOWS];
+    struct hidden_area hidden;
+    struct adaptation adaptation;
 
     /* Reset for each frame. */
     struct frame_progress {
@@ -46,7 +50,8 @@ struct preparation {
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */
 void frame_read_commands(struct device *device, const struct command *command, struct preparation *preparation);
-/* Follows the frame's picture back from the swapchain, to learn which way up each image holds it. */
-void frame_trace_flows(struct device *device, VkImage presented);
+/* Follows the frame's picture back from the swapchain, to learn which way up each image holds it. Returns whether a
+ * picture also went somewhere else. */
+bool frame_trace_flows(struct device *device, VkImage presented);
 /* Latches the poses if need be, and fills `frame->block`. Returns whether the block must be uploaded. */
 bool frame_update_block(struct device *device, const struct preparation *preparation);

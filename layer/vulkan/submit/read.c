@@ -121,18 +121,39 @@ static void read_flow(struct reading *reading, struct flow flow)
         frame->flows[frame->now.flow_count++] = flow;
 }
 
-void frame_trace_flows(struct device *device, VkImage presented)
+bool frame_trace_flows(struct device *device, VkImage presented)
 {
+    bool strays = false;
     const struct frame *frame = device->frame;
     for (uint32_t i = frame->now.flow_count; i--;) {
         const struct flow *flow = &frame->flows[i];
         struct image *from = OBJECT_GET(device, OBJECT_IMAGE, flow->from);
         const struct image *to = OBJECT_GET(device, OBJECT_IMAGE, flow->to);
-        if (!from || !to || from->is_swapchain || (flow->to != presented && to->shown_frame != frame->number))
+        bool on_the_way = to && (flow->to == presented || to->shown_frame == frame->number);
+        strays |= !on_the_way;
+        if (!from || from->is_swapchain || !on_the_way)
             continue;
         from->upside_down = to->upside_down != (flow->report ? *flow->report == SPIRV_TURNED_OVER : flow->turned);
         from->shown_frame = frame->number;
     }
+    return strays;
+}
+
+static void note_written(const struct frame *frame, struct image *image)
+{
+    if (!image)
+        return;
+    image->written_frame = frame->number;
+    image->share = (uint8_t)frame->adaptation.share;
+}
+
+static void read_use(struct frame *frame, const struct use *use)
+{
+    hidden_area_note_use(&frame->hidden, use, frame->number);
+    if (use->kind == USE_WRITE)
+        note_written(frame, use->image);
+    else if (use->image)
+        adaptation_note_read(&frame->adaptation, use->image->share);
 }
 
 static void read_pass(struct reading *reading, struct image *colour, struct image *depth)
@@ -140,13 +161,17 @@ static void read_pass(struct reading *reading, struct image *colour, struct imag
     const struct image *any = colour ? colour : depth;
     reading->colour = colour;
     reading->depth = depth;
+    note_written(reading->frame, colour);
+    note_written(reading->frame, depth);
     if (any->screen && !reading->preparation->screen)
         reading->preparation->screen = any->screen;
 }
 
-static void read_events(struct reading *reading, const struct event *event)
+static void read_events(struct reading *reading, const struct command *command)
 {
-    for (; event; event = event->next) {
+    if (command->uses_share)
+        adaptation_note_commands(&reading->frame->adaptation, command->share);
+    for (const struct event *event = command->events; event; event = event->next) {
         switch (event->kind) {
         case EVENT_UPLOAD:
             buffer_note_upload(reading->device, &event->upload, reading->frame->number);
@@ -164,6 +189,13 @@ static void read_events(struct reading *reading, const struct event *event)
         case EVENT_FLOW:
             read_flow(reading, event->flow);
             break;
+        case EVENT_USE:
+            read_use(reading->frame, &event->use);
+            break;
+        case EVENT_MASK:
+            hidden_area_note_mask(&reading->frame->hidden, reading->colour, reading->depth, event->mask_depth,
+                                  reading->frame->number);
+            break;
         case EVENT_HUD:
             read_hud(reading, event->hud.screen, event->hud.linear);
             break;
@@ -171,7 +203,7 @@ static void read_events(struct reading *reading, const struct event *event)
             read_fault(reading->frame, event->fault);
             break;
         case EVENT_SECONDARY:
-            read_events(reading, event->secondary->events);
+            read_events(reading, event->secondary);
             break;
         case EVENT_REMARK:
             inspect_add(&reading->frame->inspection, event->remark);
@@ -182,9 +214,9 @@ static void read_events(struct reading *reading, const struct event *event)
 
 void frame_read_commands(struct device *device, const struct command *command, struct preparation *preparation)
 {
-    if (!command->events)
+    if (!command->events && !command->uses_share)
         return;
     pthread_mutex_lock(&device->objects->buffer_lock);
-    read_events(&(struct reading){device, device->frame, preparation}, command->events);
+    read_events(&(struct reading){device, device->frame, preparation}, command);
     pthread_mutex_unlock(&device->objects->buffer_lock);
 }

@@ -17,6 +17,7 @@
 #include "link/helper.h"
 #include "link/pace.h"
 #include "pacing/units.h"
+#include "present/lenses.h"
 #include "present/loop.h"
 #include "present/picture.h"
 #include "present/views.h"
@@ -213,6 +214,12 @@ void play_update(struct play *play, const struct play_moment *moment, struct pla
 {
     (void)play;
     memcpy(scene->views, moment->views, sizeof scene->views);
+}
+
+void lenses_follow(struct session *session, const struct view views[2])
+{
+    (void)session;
+    (void)views;
 }
 
 bool session_poll(struct session *session)

@@ -1,0 +1,82 @@
+#include "vulkan/output/rim.h"
+
+#include "vulkan/object/ring.h"
+
+#include "rim_fragment.h"
+
+void rim_programs_finish(struct rim_programs *programs, const struct gpu *gpu)
+{
+    for (size_t i = 0; i < COUNT_OF(programs->pipelines); i++)
+        gpu->DestroyPipeline(gpu->device, programs->pipelines[i], NULL);
+    gpu->DestroyPipelineLayout(gpu->device, programs->layout, NULL);
+    gpu->DestroyDescriptorSetLayout(gpu->device, programs->set_layout, NULL);
+    gpu->DestroySampler(gpu->device, programs->sampler, NULL);
+    *programs = (struct rim_programs){0};
+}
+
+static bool make_layouts(struct rim_programs *programs, const struct gpu *gpu)
+{
+    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
+                                            VK_SHADER_STAGE_FRAGMENT_BIT};
+    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1,
+                                                .pBindings = &binding};
+    VkPushConstantRange range = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(float[2])};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                       .pSetLayouts = &programs->set_layout, .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &range};
+    programs->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST);
+    if (programs->sampler && GPU_MAKE(gpu, DescriptorSetLayout, &set_info, &programs->set_layout) &&
+        GPU_MAKE(gpu, PipelineLayout, &info, &programs->layout))
+        return true;
+    rim_programs_finish(programs, gpu);
+    return false;
+}
+
+static VkPipeline get_pipeline(struct rim_programs *programs, const struct gpu *gpu, VkFormat format)
+{
+    bool bgra = format == VK_FORMAT_B8G8R8A8_UNORM || format == VK_FORMAT_B8G8R8A8_SRGB;
+    VkPipeline *pipeline = &programs->pipelines[2 * bgra + gpu_format_is_srgb(format)];
+    VkShaderModule module = *pipeline ? VK_NULL_HANDLE : gpu_shader(gpu, rim_fragment, sizeof rim_fragment);
+    if (!module)
+        return *pipeline;
+    if (!gpu_ok(ring_build_fill(device_of(gpu->device), module, programs->layout, format, pipeline),
+                "compiling the rim's shader"))
+        *pipeline = VK_NULL_HANDLE;
+    gpu->DestroyShaderModule(gpu->device, module, NULL);
+    return *pipeline;
+}
+
+bool rim_record(struct rim_programs *programs, struct rim_filler *filler, const struct gpu *gpu,
+                VkCommandBuffer commands, const struct finished_frame *frame, const struct link_image *target)
+{
+    static const VkDescriptorPoolSize room = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1};
+    VkFormat format = (VkFormat)target->info.format;
+    if (!frame->colour_view || (!programs->layout && !make_layouts(programs, gpu)) ||
+        (!filler->pool && !gpu_set_init(gpu, programs->set_layout, &room, 1, &filler->pool, &filler->set)))
+        return false;
+    VkPipeline pipeline = get_pipeline(programs, gpu, format);
+    if (!pipeline)
+        return false;
+    VkDescriptorImageInfo source = {programs->sampler, frame->colour_view, SCREEN_PRESENT_LAYOUT};
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = filler->set, .descriptorCount = 1,
+                                  .descriptorType = room.type, .pImageInfo = &source};
+    gpu->UpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+
+    const struct device_table *vk = &device_of(gpu->device)->vk;
+    const float size[] = {(float)target->info.width, (float)target->info.height};
+    VkRenderingAttachmentInfo colour = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                        .imageView = gpu_format_is_srgb(format) ? target->linear_view : target->view,
+                                        .imageLayout = LINK_LAYOUT};
+    VkRenderingInfo info = {VK_STRUCTURE_TYPE_RENDERING_INFO,
+                            .renderArea.extent = {target->info.width, target->info.height}, .viewMask = 3,
+                            .colorAttachmentCount = 1, .pColorAttachments = &colour};
+    vk->CmdBeginRendering(commands, &info);
+    vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vk->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, programs->layout, 0, 1, &filler->set, 0, NULL);
+    vk->CmdPushConstants(commands, programs->layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof size, size);
+    vk->CmdSetViewportWithCount(commands, 1, &(VkViewport){0, 0, size[0], size[1], 0, 1});
+    vk->CmdSetScissorWithCount(commands, 1, &info.renderArea);
+    vk->CmdDraw(commands, RING_VERTICES, 1, 0, 0);
+    vk->CmdEndRendering(commands);
+    return true;
+}
