@@ -23,6 +23,14 @@ static bool is_enabled(const VkDeviceCreateInfo *info, const char *name)
     return false;
 }
 
+/* Nothing is hidden of a GPU whose devices are left alone anyway. */
+static bool is_too_old(const struct instance *instance, VkPhysicalDevice physical)
+{
+    VkPhysicalDeviceProperties properties;
+    instance->vk.GetPhysicalDeviceProperties(physical, &properties);
+    return properties.apiVersion < VK_API_VERSION_1_3;
+}
+
 static VkResult driver_extensions(struct instance *instance, VkPhysicalDevice physical, struct arena *arena,
                                   uint32_t *count, VkExtensionProperties **list)
 {
@@ -39,7 +47,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EnumerateDeviceExtensionProperties(Vk
                                                                               VkExtensionProperties *properties)
 {
     struct instance *instance = instance_of(physical);
-    if (layer && *layer)
+    if ((layer && *layer) || is_too_old(instance, physical))
         return instance->vk.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
     struct arena arena = {0};
     VkExtensionProperties *all = NULL;
@@ -60,23 +68,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EnumerateDeviceExtensionProperties(Vk
     return result;
 }
 
-/* Features of hidden extensions that are core, or that engines read without looking for the extension first. */
+/* Engines read the features of hidden extensions without looking for the extension first. */
 static VKAPI_ATTR void VKAPI_CALL hook_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
                                                                   VkPhysicalDeviceFeatures2 *features)
 {
-    static const VkStructureType hidden[] = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_IMAGE_COPY_FEATURES,
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT,
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR,
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT,
-    };
-    instance_of(physical)->vk.GetPhysicalDeviceFeatures2(physical, features);
-    for (size_t i = 0; i < COUNT_OF(hidden); i++) {
-        VkBaseOutStructure *found = chain_find(features->pNext, hidden[i]);
+    const struct instance *instance = instance_of(physical);
+    instance->vk.GetPhysicalDeviceFeatures2(physical, features);
+    if (is_too_old(instance, physical))
+        return;
+    for (const VkStructureType *hidden = hidden_features; *hidden; hidden++) {
+        VkBaseOutStructure *found = chain_find(features->pNext, *hidden);
         if (found)
-            memset(found + 1, 0, layout_of(hidden[i])->size - sizeof *found);
+            memset(found + 1, 0, layout_of(*hidden)->size - sizeof *found);
     }
     VkPhysicalDeviceVulkan14Features *core =
         chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
@@ -91,7 +94,7 @@ const char *capabilities_obstacle(const struct device *device, const VkDeviceCre
     if (openxr_app_is_native())
         return "the program uses OpenXR itself";
     log_start();
-    if (device->properties.apiVersion < VK_API_VERSION_1_3)
+    if (is_too_old(device->instance, device->physical))
         return "its driver is older than Vulkan 1.3";
     const VkDeviceGroupDeviceCreateInfo *group =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
@@ -159,6 +162,8 @@ static void enable_features(struct device *device, VkDeviceCreateInfo *info, str
         FEATURE(timelineSemaphore, TimelineSemaphore, TIMELINE_SEMAPHORE, 2),
         FEATURE(dynamicRendering, DynamicRendering, DYNAMIC_RENDERING, 3),
         FEATURE(synchronization2, Synchronization2, SYNCHRONIZATION_2, 3),
+        /* Only with this must objects that are alike have different handles, by which the layer keeps its records. */
+        FEATURE(privateData, PrivateData, PRIVATE_DATA, 3),
     };
     static const struct feature geometry = FEATURE(multiviewGeometryShader, Multiview, MULTIVIEW, 1);
     static const struct feature tessellation = FEATURE(multiviewTessellationShader, Multiview, MULTIVIEW, 1);

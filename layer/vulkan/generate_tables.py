@@ -26,7 +26,11 @@ HIDDEN = """
     VK_NVX_image_view_handle VK_NVX_multiview_per_view_attributes VK_NV_inherited_viewport_scissor VK_NV_low_latency
     VK_NV_low_latency2 VK_NV_present_barrier VK_VALVE_descriptor_set_host_mapping VK_NV_viewport_array2
     VK_NV_geometry_shader_passthrough VK_EXT_fragment_density_map2 VK_KHR_video_maintenance1
-    VK_NV_shader_image_footprint VK_NV_per_stage_descriptor_set VK_EXT_hdr_metadata
+    VK_NV_shader_image_footprint VK_NV_per_stage_descriptor_set VK_EXT_hdr_metadata VK_HUAWEI_hdr_vivid
+    VK_AMD_negative_viewport_height VK_ARM_render_pass_striped VK_NV_command_buffer_inheritance
+    VK_NV_corner_sampled_image VK_NV_dedicated_allocation_image_aliasing VK_QCOM_image_processing
+    VK_QCOM_multiview_per_view_render_areas VK_QCOM_multiview_per_view_viewports VK_QCOM_render_pass_transform
+    VK_QCOM_rotated_copy_commands VK_QCOM_tile_properties
 """.split()
 
 # State commands whose hooks are written by hand, or that last for one pass and are never replayed.
@@ -48,7 +52,7 @@ COPIED = """
     VkDeviceCreateInfo VkGraphicsPipelineCreateInfo VkComputePipelineCreateInfo VkRenderPassCreateInfo2
     VkFramebufferCreateInfo VkRenderingInfo VkCommandBufferInheritanceInfo VkImageCreateInfo VkImageViewCreateInfo
     VkRenderPassBeginInfo VkDescriptorBufferBindingInfoEXT VkDepthBiasInfoEXT VkSampleLocationsInfoEXT
-    VkVertexInputBindingDescription2EXT VkVertexInputAttributeDescription2EXT
+    VkVertexInputBindingDescription2EXT VkVertexInputAttributeDescription2EXT VkBindImageMemoryInfo VkBufferCreateInfo
 """.split()
 # In the beta header only, though vk.xml gives it no platform.
 BETA = ["VK_NV_present_metering"]
@@ -98,6 +102,7 @@ class Registry:
         type_names = required(portable, "type")
         self.structs = {t.get("name", ""): t for t in root.iterfind("types/type[@category='struct']")
                         if t.get("name") in type_names and not t.get("alias")}
+        self.type_aliases = {t.get("name", ""): t.get("alias", "") for t in root.iterfind("types/type[@alias]")}
         commands = [c for c in root.iterfind("commands/command") if for_vulkan(c)]
         self.aliases = {c.get("name", ""): c.get("alias", "") for c in commands if c.get("alias")}
         wanted = self.commands_of(portable)
@@ -111,12 +116,35 @@ class Registry:
         name = extension.get("name")
         if name in HIDDEN:
             return False
-        depends = extension.get("depends", "")
-        needed = [e for e in self.extensions if e.get("type") == "device" and "," not in depends
-                  and e.get("name") in depends.replace("(", "").replace(")", "").split("+")]
         records = any(command.startswith("vkCmd") for command in self.commands_of([extension]))
         core = extension.get("promotedto", "").startswith("VK_VERSION")
-        return (not records or core or name in COMMANDS_CARRIED) and all(map(self.is_carried, needed))
+        return (not records or core or name in COMMANDS_CARRIED) and self.is_met(extension.get("depends", ""))
+
+    def is_met(self, depends: str) -> bool:
+        """Evaluates one of vk.xml's expressions, where + is "and", a comma is "or", and both go left to right."""
+        outer: list[tuple[bool, str]] = []
+        met, operator = True, "+"
+        for token in re.findall(r"\w+|\S", depends):
+            if token in "+,":
+                operator = token
+            elif token == "(":
+                outer.append((met, operator))
+                met, operator = True, "+"
+            else:
+                if token == ")":
+                    operand, (met, operator) = met, outer.pop()
+                else:
+                    operand = all(self.is_carried(e) for e in self.extensions
+                                  if e.get("name") == token and e.get("type") == "device")
+                met = met and operand if operator == "+" else met or operand
+        return met
+
+    def hidden_features(self) -> list[str]:
+        """The structure types. Copying images on the host is in the core too, where it is optional."""
+        shown = required(self.features + self.carried, "type") - {"VkPhysicalDeviceHostImageCopyFeatures"}
+        shown |= {self.type_aliases.get(name, name) for name in shown}
+        return [kind for name, struct in self.structs.items() if name not in shown
+                and "VkPhysicalDeviceFeatures2" in struct.get("structextends", "") and (kind := self.structure_type(name))]
 
     def dispatched_on(self, *handles: str) -> list[str]:
         return sorted(name for name, c in self.commands.items() if fields(c, "param")[0].type in handles)
@@ -157,11 +185,13 @@ def dispatch_tables(registry: Registry) -> tuple[str, str]:
 
 def name_tables(registry: Registry) -> tuple[str, str]:
     header = "/* Both end with NULL. */\nextern const char *const command_aliases[][2];\n" \
-             "extern const char *const carried_extensions[];\n"
+             "extern const char *const carried_extensions[];\n" \
+             "/* Ends with 0. */\nextern const VkStructureType hidden_features[];\n"
     source = "const char *const command_aliases[][2] = {\n"
     source += "".join(f'    {{"{a}", "{name}"}},\n' for a, name in registry.aliases.items()) + "    {NULL}};\n"
     source += "const char *const carried_extensions[] = {\n"
     source += "".join(f'    "{e.get("name")}",\n' for e in registry.carried) + "    NULL};\n"
+    source += f"const VkStructureType hidden_features[] = {{{', '.join(registry.hidden_features())}, 0}};\n"
     return header, source
 
 

@@ -8,10 +8,14 @@ extern const struct hook instance_hooks[];
 extern const struct hook device_hooks[];
 /* For an active instance. */
 extern const struct hook capability_hooks[];
+
+/* For both of these. */
+extern const struct hook queue_label_hooks[];
 /* For a converted device. */
 extern const struct hook queue_hooks[];
 extern const struct hook buffer_hooks[];
 extern const struct hook image_hooks[];
+extern const struct hook image_memory_hooks[];
 extern const struct hook descriptor_hooks[];
 extern const struct hook layout_hooks[];
 extern const struct hook render_pass_hooks[];

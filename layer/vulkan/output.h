@@ -5,6 +5,8 @@
 #include "link/frame.h"
 #include "vulkan/device.h"
 
+struct screen_image;
+
 /* Whether frames could be shown in stereo at all; if not, the log says why and the game is left alone. It is quick and
  * starts nothing. */
 bool output_possible(void);
@@ -21,6 +23,8 @@ VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical)
 bool output_init(struct device *device);
 void output_finish(struct device *device);
 
+/* One of a swapchain's images, for the game to bind its own to. */
+const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index);
 /* Waits until the GPU has finished the output's reads of the images that frame_end has handed over. Any thread. */
 void output_drain(struct device *device);
 

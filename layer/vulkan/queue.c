@@ -77,4 +77,24 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue handle, uint3
     return result;
 }
 
+/* The loader looks these up on the instance, so they also come for the queues of devices that are left alone. */
+#define LABEL_HOOK(name, parameters, arguments)                                                                        \
+    static VKAPI_ATTR void VKAPI_CALL hook_##name parameters                                                           \
+    {                                                                                                                  \
+        struct queue *queue = queue_of(handle);                                                                        \
+        const struct device *device = device_of(handle);                                                               \
+        if (queue)                                                                                                     \
+            pthread_mutex_lock(&queue->lock);                                                                          \
+        if (device->vk.name)                                                                                           \
+            device->vk.name arguments;                                                                                 \
+        if (queue)                                                                                                     \
+            pthread_mutex_unlock(&queue->lock);                                                                        \
+    }
+LABEL_HOOK(QueueBeginDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label))
+LABEL_HOOK(QueueInsertDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label))
+LABEL_HOOK(QueueEndDebugUtilsLabelEXT, (VkQueue handle), (handle))
+
+const struct hook queue_label_hooks[] = {
+    HOOK(QueueBeginDebugUtilsLabelEXT), HOOK(QueueInsertDebugUtilsLabelEXT), HOOK(QueueEndDebugUtilsLabelEXT), {0}};
+
 const struct hook queue_hooks[] = {HOOK(QueueWaitIdle), HOOK(DeviceWaitIdle), HOOK(QueueBindSparse), {0}};

@@ -283,14 +283,36 @@ static void features(struct window *window, int unused)
         puts("meshes");
 }
 
+/* Not valid: a swapchain of no images and no size. */
+static void empty(struct window *window, int unused)
+{
+    (void)unused;
+    VkDevice device = window->device->handle;
+    VkSwapchainCreateInfoKHR info = {VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+                                     .surface = window->surface,
+                                     .imageFormat = window->format.format,
+                                     .imageArrayLayers = 1,
+                                     .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+                                     .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+                                     .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+                                     .oldSwapchain = window->chain.handle};
+    VkSwapchainKHR swapchain;
+    uint32_t index;
+    CHECK(vkCreateSwapchainKHR(device, &info, NULL, &swapchain));
+    if (vkAcquireNextImageKHR(device, swapchain, 0, VK_NULL_HANDLE, window->device->fence, &index) != VK_SUCCESS)
+        die("the swapchain has no image");
+    await_fence(window->device);
+    vkDestroySwapchainKHR(device, swapchain, NULL);
+}
+
 bool rare_case(struct window *window, const char *name, int number)
 {
     static const struct {
         const char *name;
         void (*run)(struct window *window, int number);
-    } cases[] = {{"early", early},          {"features", features},    {"heap", heap},
-                 {"input", input},          {"labels", threads_label}, {"stall", stall},
-                 {"threads", threads_draw}, {"views", views},          {"wide", wide}};
+    } cases[] = {
+        {"early", early},          {"empty", empty}, {"features", features},    {"heap", heap},   {"input", input},
+        {"labels", threads_label}, {"stall", stall}, {"threads", threads_draw}, {"views", views}, {"wide", wide}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (!strcmp(name, cases[i].name)) {
             cases[i].run(window, number);

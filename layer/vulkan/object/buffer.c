@@ -1,6 +1,7 @@
 #include "vulkan/object/buffer.h"
 
 #include "vulkan/hooks.h"
+#include "vulkan/object/image_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,7 @@ struct buffer {
     VkBufferUsageFlags2 usage;
     VkDeviceMemory memory;
     VkDeviceSize memory_offset;
-    VkDeviceAddress address;
+    _Atomic VkDeviceAddress address; /* any thread may ask for it */
     struct buffer *next_addressed, **addressed_link;
     struct kept_upload *uploads; /* UPLOADS_KEPT, newest first */
 };
@@ -198,15 +199,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const
                                                           const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
 {
     struct device *device = device_of(handle);
-    VkResult result = device->vk.AllocateMemory(handle, info, allocator, made);
+    VkMemoryAllocateInfo real = image_memory_to_allocate(device, info);
+    VkResult result = device->vk.AllocateMemory(handle, &real, allocator, made);
+    VkMemoryPropertyFlags flags = device->memory.memoryTypes[info->memoryTypeIndex].propertyFlags;
     /* Without a record its contents are merely unknown. */
-    struct memory *memory = result == VK_SUCCESS ? malloc(sizeof *memory) : NULL;
-    if (memory) {
-        VkMemoryPropertyFlags flags = device->memory.memoryTypes[info->memoryTypeIndex].propertyFlags;
-        *memory = (struct memory){*made, info->allocationSize, flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT};
-        if (!OBJECT_PUT(device, OBJECT_MEMORY, *made, memory))
-            free(memory);
-    }
+    if (result == VK_SUCCESS)
+        object_keep(device, OBJECT_MEMORY, KEY(*made),
+                    NEW_RECORD(struct memory, *made, real.allocationSize, flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT));
     return result;
 }
 
@@ -214,6 +213,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemor
                                                   const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
+    image_memory_forget(device, memory);
     pthread_mutex_lock(&device->objects->buffer_lock);
     free(OBJECT_TAKE(device, OBJECT_MEMORY, memory));
     pthread_mutex_unlock(&device->objects->buffer_lock);
@@ -284,24 +284,45 @@ static VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemo
     hook_UnmapMemory2(handle, &(VkMemoryUnmapInfo){VK_STRUCTURE_TYPE_MEMORY_UNMAP_INFO, NULL, 0, memory});
 }
 
+/* The counts of a dispatch that runs for each eye are copied out of its buffer. Returns the game's usage. */
+static VkBufferUsageFlags2 extend_usage(VkBufferCreateInfo *info, struct arena *arena)
+{
+    const VkStructureType wide_type = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO;
+    VkBufferUsageFlags2CreateInfo *wide = chain_find(info->pNext, wide_type);
+    VkBufferUsageFlags2 usage = wide ? wide->usage : info->usage;
+    if (!(usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
+        return usage;
+    info->usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    if (wide && (wide = chain_find(info->pNext = chain_copy(arena, info->pNext), wide_type)))
+        wide->usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    return usage;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
                                                         const VkAllocationCallbacks *allocator, VkBuffer *made)
 {
     struct device *device = device_of(handle);
+    struct arena arena = {0};
     VkBufferCreateInfo real = *info;
-    /* The counts of a dispatch that runs for each eye are copied out. */
-    if (real.usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT)
-        real.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
-    VkResult result = device->vk.CreateBuffer(handle, &real, allocator, made);
-    struct buffer *buffer = result == VK_SUCCESS ? malloc(sizeof *buffer) : NULL;
-    if (buffer) {
-        const VkBufferUsageFlags2CreateInfo *wide =
-            chain_find(info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
-        *buffer = (struct buffer){*made, info->size, wide ? wide->usage : info->usage};
-        if (!OBJECT_PUT(device, OBJECT_BUFFER, *made, buffer))
-            free(buffer);
-    }
+    VkBufferUsageFlags2 usage = extend_usage(&real, &arena);
+    VkResult result =
+        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : device->vk.CreateBuffer(handle, &real, allocator, made);
+    arena_finish(&arena);
+    if (result == VK_SUCCESS)
+        object_keep(device, OBJECT_BUFFER, KEY(*made), NEW_RECORD(struct buffer, *made, info->size, usage));
     return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceBufferMemoryRequirements(VkDevice handle,
+                                                                         const VkDeviceBufferMemoryRequirements *asked,
+                                                                         VkMemoryRequirements2 *needs)
+{
+    struct arena arena = {0};
+    VkBufferCreateInfo real = *asked->pCreateInfo;
+    extend_usage(&real, &arena);
+    VkDeviceBufferMemoryRequirements info = {asked->sType, asked->pNext, arena.failed ? asked->pCreateInfo : &real};
+    device_of(handle)->vk.GetDeviceBufferMemoryRequirements(handle, &info, needs);
+    arena_finish(&arena);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyBuffer(VkDevice handle, VkBuffer buffer,
@@ -370,6 +391,7 @@ const struct hook buffer_hooks[] = {HOOK(AllocateMemory),
                                     HOOK(UnmapMemory),
                                     HOOK(UnmapMemory2),
                                     HOOK(CreateBuffer),
+                                    HOOK(GetDeviceBufferMemoryRequirements),
                                     HOOK(DestroyBuffer),
                                     HOOK(BindBufferMemory),
                                     HOOK(BindBufferMemory2),

@@ -213,9 +213,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorPool(VkDevice handle,
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateDescriptorPool(handle, info, allocator, made);
-    struct descriptor_pool *pool = result == VK_SUCCESS ? calloc(1, sizeof *pool) : NULL;
-    if (pool && !OBJECT_PUT(device, OBJECT_DESCRIPTOR_POOL, *made, pool))
-        free(pool);
+    if (result == VK_SUCCESS)
+        object_keep(device, OBJECT_DESCRIPTOR_POOL, KEY(*made), NEW_RECORD(struct descriptor_pool, NULL));
     return result;
 }
 
@@ -343,8 +342,7 @@ static void describe_image(struct device *device, uint64_t hash, struct descript
     view->descriptor_hashes[0] = hash;
     if (record || (record = malloc(sizeof *record))) {
         *record = descriptor;
-        if (!OBJECT_PUT(device, OBJECT_IMAGE_DESCRIPTOR, hash, record))
-            free(record);
+        object_keep(device, OBJECT_IMAGE_DESCRIPTOR, hash, record);
     }
     pthread_mutex_unlock(&device->objects->lock);
 }

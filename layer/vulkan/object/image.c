@@ -77,24 +77,45 @@ static void image_destroy(struct device *device, struct image *image)
         output_drain(device);
     device->vk.DestroyImageView(device->handle, image->own_view, NULL);
     own_image_finish(&image->proxy, device);
+    device->vk.FreeMemory(device->handle, image->own_memory, NULL);
     screen_release(device, image->screen);
-    free(image);
+    image->screen = NULL;
+    image->kind = IMAGE_SINGLE;
+    spare_give(device, &device->objects->spare_images, image);
+}
+
+/* Any of a swapchain's images may share its memory with one of the game's, which must then be made alike. */
+static void plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
+                               struct image *image, VkImageCreateInfo *real)
+{
+    VkImageCreateInfo info = *asked;
+    info.flags |= VK_IMAGE_CREATE_ALIAS_BIT;
+    image_plan(device, &info, screen, image, real);
+}
+
+/* Takes an image out of its map, where a submit or a present may be looking for it. */
+static void image_forget(struct device *device, VkImage handle)
+{
+    frame_lock(device);
+    struct image *image = OBJECT_TAKE(device, OBJECT_IMAGE, handle);
+    frame_unlock(device);
+    image_destroy(device, image);
 }
 
 VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info)
 {
-    struct image *image = malloc(sizeof *image);
+    struct image *image = spare_take(device, &device->objects->spare_images, sizeof *image);
     struct screen *screen = image ? screen_get(device, (VkExtent2D){info->extent.width, info->extent.height}) : NULL;
     *made = (struct screen_image){0};
     if (!screen) {
-        free(image);
+        spare_give(device, &device->objects->spare_images, image);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     VkImageCreateInfo real;
-    image_plan(device, info, screen, image, &real);
+    plan_for_swapchain(device, info, screen, image, &real);
     struct own_image own;
     VkResult result = own_image_init(&own, device, &real);
-    image->handle = own.handle;
+    image->handle = image->presented_as = own.handle;
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_IMAGE, own.handle, image)) {
         own_image_finish(&own, device);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -108,32 +129,51 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
 
 void screen_image_finish(struct screen_image *image, struct device *device)
 {
-    image_destroy(device, OBJECT_TAKE(device, OBJECT_IMAGE, image->handle));
+    image_forget(device, image->handle);
     own_image_finish(&(struct own_image){image->handle, image->memory}, device);
     *image = (struct screen_image){0};
+}
+
+/* The driver must not hear of the layer's swapchain. */
+static VkResult create_real(struct device *device, const VkImageCreateInfo *asked, struct image *image,
+                            const VkAllocationCallbacks *allocator, VkImage *made)
+{
+    const VkImageSwapchainCreateInfoKHR *shared =
+        chain_find(asked->pNext, VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR);
+    struct arena arena = {0};
+    VkImageCreateInfo real;
+    if (shared && shared->swapchain) {
+        const struct image *original =
+            OBJECT_GET(device, OBJECT_IMAGE, swapchain_screen_image(shared->swapchain, 0)->handle);
+        plan_for_swapchain(device, asked, screen_find(device, original->game, false), image, &real);
+        real.pNext = chain_copy(&arena, real.pNext);
+        chain_remove(&real, shared->sType);
+    } else {
+        image_plan(device, asked, NULL, image, &real);
+    }
+    VkResult result =
+        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : device->vk.CreateImage(device->handle, &real, allocator, made);
+    arena_finish(&arena);
+    return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const VkImageCreateInfo *asked,
                                                        const VkAllocationCallbacks *allocator, VkImage *made)
 {
     struct device *device = device_of(handle);
-    struct image *image = malloc(sizeof *image);
+    struct image *image = spare_take(device, &device->objects->spare_images, sizeof *image);
     if (!image)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkImageCreateInfo real;
-    image_plan(device, asked, NULL, image, &real);
-    VkResult result = device->vk.CreateImage(handle, &real, allocator, made);
+    VkResult result = create_real(device, asked, image, allocator, made);
     if (result == VK_SUCCESS) {
         image->handle = *made;
         if (image_has_eyes(image))
             log_debug("image %u x %u, format %d, usage %#x: two eyes at %u x %u", image->game.width, image->game.height,
                       image->format, asked->usage, image->real.width, image->real.height);
-        if (OBJECT_PUT(device, OBJECT_IMAGE, *made, image))
-            return VK_SUCCESS;
-        device->vk.DestroyImage(handle, *made, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        result = OR_UNDO(OBJECT_PUT(device, OBJECT_IMAGE, *made, image), device, Image, *made, allocator);
     }
-    image_destroy(device, image);
+    if (result != VK_SUCCESS)
+        image_destroy(device, image);
     return result;
 }
 
@@ -141,25 +181,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyImage(VkDevice handle, VkImage ima
                                                     const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
-    frame_lock(device);
-    struct image *record = OBJECT_TAKE(device, OBJECT_IMAGE, image);
-    frame_unlock(device);
-    image_destroy(device, record);
+    image_forget(device, image);
     device->vk.DestroyImage(handle, image, allocator);
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice handle,
-                                                                        const VkDeviceImageMemoryRequirements *asked,
-                                                                        VkMemoryRequirements2 *requirements)
-{
-    struct device *device = device_of(handle);
-    struct image image;
-    VkImageCreateInfo real;
-    image_plan(device, asked->pCreateInfo, NULL, &image, &real);
-    VkDeviceImageMemoryRequirements info = *asked;
-    info.pCreateInfo = &real;
-    device->vk.GetDeviceImageMemoryRequirements(handle, &info, requirements);
-    screen_release(device, image.screen);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *asked,
@@ -174,22 +197,21 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
     }
     image_fit_range(image, &info.subresourceRange);
     VkResult result = device->vk.CreateImageView(handle, &info, allocator, made);
-    const VkImageUsageFlags attachment =
-        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    const VkImageUsageFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                                         VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
+                                         VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
     if (result != VK_SUCCESS || !image || !(image_has_eyes(image) || image->usage & attachment))
         return result;
 
     const VkImageViewUsageCreateInfo *usage = chain_find(info.pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO);
-    struct image_view *view = malloc(sizeof *view);
-    if (view) {
+    struct image_view *view = spare_take(device, &device->objects->spare_views, sizeof *view);
+    if (view)
         *view = (struct image_view){info.image, info.format, usage ? usage->usage : image->usage,
                                     info.subresourceRange.baseMipLevel};
-        if (OBJECT_PUT(device, OBJECT_VIEW, *made, view))
-            return VK_SUCCESS;
-    }
-    free(view);
-    device->vk.DestroyImageView(handle, *made, allocator);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
+    result = OR_UNDO(view && OBJECT_PUT(device, OBJECT_VIEW, *made, view), device, ImageView, *made, allocator);
+    if (result != VK_SUCCESS)
+        spare_give(device, &device->objects->spare_views, view);
+    return result;
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImageView view,
@@ -199,7 +221,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImage
     struct image_view *record = OBJECT_TAKE(device, OBJECT_VIEW, view);
     for (size_t i = 0; record && i < COUNT_OF(record->descriptor_hashes); i++)
         free(OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, record->descriptor_hashes[i]));
-    free(record);
+    spare_give(device, &device->objects->spare_views, record);
     device->vk.DestroyImageView(handle, view, allocator);
 }
 
@@ -214,10 +236,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSampler(VkDevice handle, const 
     if (result != VK_SUCCESS || !asked->unnormalizedCoordinates)
         return result;
     device->objects->has_pixel_samplers = true;
-    if (OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER, *made, device))
-        return VK_SUCCESS;
-    device->vk.DestroySampler(handle, *made, allocator);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
+    return OR_UNDO(OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER, *made, device), device, Sampler, *made, allocator);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler sampler,
@@ -228,11 +247,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler
     device->vk.DestroySampler(handle, sampler, allocator);
 }
 
-const struct hook image_hooks[] = {HOOK(CreateImage),
-                                   HOOK(DestroyImage),
-                                   HOOK(GetDeviceImageMemoryRequirements),
-                                   HOOK(CreateImageView),
-                                   HOOK(DestroyImageView),
-                                   HOOK(CreateSampler),
-                                   HOOK(DestroySampler),
-                                   {0}};
+const struct hook image_hooks[] = {
+    HOOK(CreateImage),     HOOK(DestroyImage),
+
+    HOOK(CreateImageView), HOOK(DestroyImageView), HOOK(CreateSampler), HOOK(DestroySampler), {0}};

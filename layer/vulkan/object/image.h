@@ -43,6 +43,12 @@ struct image {
     bool is_swapchain;
     bool demoted; /* it is single because of a verdict */
 
+    /* Set as it is given memory. */
+    VkImage presented_as;        /* the swapchain's image that it is, or whose memory it shares */
+    VkDeviceMemory own_memory;   /* in place of the game's, which is too small */
+    VkDeviceMemory depth_memory; /* the game's, if the layer may read depth from it */
+    bool has_dedicated_memory;
+
     /* Learned as commands are recorded, on any thread. */
     _Atomic enum image_content content;
     _Atomic bool holds_encoded; /* it is blitted as it is to an image of sRGB-encoded values */

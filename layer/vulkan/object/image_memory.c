@@ -3,6 +3,7 @@
  * outgrown it gets memory of the layer's own. */
 #include "vulkan/object/image_memory.h"
 
+#include "vulkan/frame.h"
 #include "vulkan/hooks.h"
 #include "vulkan/object/image_plan.h"
 #include "vulkan/output.h"

@@ -68,9 +68,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorSetLayout(VkDevice ha
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateDescriptorSetLayout(handle, info, allocator, made);
-    struct set_layout *layout = result == VK_SUCCESS ? set_layout_create(device, info, *made) : NULL;
-    if (layout && !OBJECT_PUT(device, OBJECT_SET_LAYOUT, *made, layout))
-        free(layout);
+    if (result == VK_SUCCESS)
+        object_keep(device, OBJECT_SET_LAYOUT, KEY(*made), set_layout_create(device, info, *made));
     return result;
 }
 
@@ -129,20 +128,17 @@ hook_CreateDescriptorUpdateTemplate(VkDevice handle, const VkDescriptorUpdateTem
                                     const VkAllocationCallbacks *allocator, VkDescriptorUpdateTemplate *made)
 {
     struct device *device = device_of(handle);
+    VkResult result = device->vk.CreateDescriptorUpdateTemplate(handle, info, allocator, made);
+    if (result != VK_SUCCESS)
+        return result;
     size_t size = info->descriptorUpdateEntryCount * sizeof *info->pDescriptorUpdateEntries;
     struct update_template *record = malloc(sizeof *record + size);
-    VkResult result =
-        record ? device->vk.CreateDescriptorUpdateTemplate(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (result == VK_SUCCESS) {
+    if (record) {
         *record = (struct update_template){info->pipelineBindPoint, info->descriptorUpdateEntryCount};
         memcpy(record->entries, info->pDescriptorUpdateEntries, size);
-        if (OBJECT_PUT(device, OBJECT_TEMPLATE, *made, record))
-            return VK_SUCCESS;
-        device->vk.DestroyDescriptorUpdateTemplate(handle, *made, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    free(record);
-    return result;
+    return OR_UNDO(object_keep(device, OBJECT_TEMPLATE, KEY(*made), record), device, DescriptorUpdateTemplate, *made,
+                   allocator);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorUpdateTemplate(VkDevice handle,

@@ -5,13 +5,21 @@
 #include "vulkan/object/format.h"
 #include "vulkan/verdicts.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const unsigned char bucket_bits[OBJECT_KINDS] = {
-    [OBJECT_MEMORY] = 10, [OBJECT_BUFFER] = 13,   [OBJECT_IMAGE] = 12,  [OBJECT_VIEW] = 11,
-    [OBJECT_SET] = 15,    [OBJECT_PIPELINE] = 13, [OBJECT_MODULE] = 11, [OBJECT_SHADER] = 11,
+    [OBJECT_MEMORY] = 10,   [OBJECT_BUFFER] = 13, [OBJECT_IMAGE] = 12,  [OBJECT_VIEW] = 11,    [OBJECT_SET] = 15,
+    [OBJECT_PIPELINE] = 13, [OBJECT_MODULE] = 11, [OBJECT_SHADER] = 11, [OBJECT_PROMISE] = 11,
 };
 #define DEFAULT_BUCKET_BITS 8
+
+/* Ahead of its record, so that a late reader of the record sees only what was there. */
+struct spare {
+    struct spare *next;
+    alignas(8) char record[];
+};
 
 bool objects_init(struct device *device)
 {
@@ -37,6 +45,12 @@ bool objects_init(struct device *device)
     return objects->verdicts && (!device->has_descriptor_buffers || described_init(device));
 }
 
+static void free_record(void *record, void *unused)
+{
+    (void)unused;
+    free(record);
+}
+
 void objects_finish(struct device *device)
 {
     struct objects *objects = device->objects;
@@ -47,8 +61,47 @@ void objects_finish(struct device *device)
     free(objects->described_buffers);
     free(objects->rendering_guesses);
     arena_finish(&objects->scratch);
+    arena_finish(&objects->spares);
+    map_each(&objects->maps[OBJECT_PROMISE], free_record, NULL);
     for (int kind = 0; kind < OBJECT_KINDS; kind++)
         map_finish(&objects->maps[kind]);
     free(objects);
     device->objects = NULL;
+}
+
+bool object_keep(struct device *device, enum object_kind kind, uint64_t key, void *record)
+{
+    bool kept = record && OBJECT_PUT(device, kind, key, record);
+    if (!kept)
+        free(record);
+    return kept;
+}
+
+void *record_copy(const void *value, size_t size)
+{
+    void *record = malloc(size);
+    return record ? memcpy(record, value, size) : NULL;
+}
+
+void *spare_take(struct device *device, struct spare **spares, size_t size)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    struct spare *spare = *spares;
+    if (spare)
+        *spares = spare->next;
+    else
+        spare = arena_take(&device->objects->spares, sizeof *spare + size);
+    pthread_mutex_unlock(&device->objects->lock);
+    return spare ? spare->record : NULL;
+}
+
+void spare_give(struct device *device, struct spare **spares, void *record)
+{
+    if (!record)
+        return;
+    struct spare *spare = (struct spare *)((char *)record - offsetof(struct spare, record));
+    pthread_mutex_lock(&device->objects->lock);
+    spare->next = *spares;
+    *spares = spare;
+    pthread_mutex_unlock(&device->objects->lock);
 }

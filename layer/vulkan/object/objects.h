@@ -9,6 +9,8 @@ enum object_kind {
     OBJECT_BUFFER,
     OBJECT_IMAGE,
     OBJECT_VIEW,
+    OBJECT_PROMISE,      /* by how an image is asked for */
+    OBJECT_DEPTH_MEMORY, /* only a mark, as is the next */
     OBJECT_PIXEL_SAMPLER,
     OBJECT_SET_LAYOUT,
     OBJECT_PIPELINE_LAYOUT,
@@ -33,6 +35,9 @@ struct objects {
     /* For lists and counts that change when objects come and go. Never taken for a draw. */
     pthread_mutex_t lock;
     struct arena scratch; /* for whoever holds `lock` */
+    struct arena spares;
+    struct spare *spare_images, *spare_views;
+    uint32_t promise_count;
     /* Keeps buffers, memory and mappings as they are while uniforms are read. */
     pthread_mutex_t buffer_lock;
     struct buffer *addressed_buffers;
@@ -68,3 +73,20 @@ void objects_finish(struct device *device);
 #define OBJECT_GET(device, kind, handle) map_get(&(device)->objects->maps[kind], KEY(handle))
 #define OBJECT_PUT(device, kind, handle, record) map_put(&(device)->objects->maps[kind], KEY(handle), record)
 #define OBJECT_TAKE(device, kind, handle) map_take(&(device)->objects->maps[kind], KEY(handle))
+
+/* Puts a record from malloc, or frees it. False for a NULL one too. */
+bool object_keep(struct device *device, enum object_kind kind, uint64_t key, void *record);
+/* NULL when out of memory. */
+void *record_copy(const void *value, size_t size);
+#define NEW_RECORD(type, ...) record_copy(&(type){__VA_ARGS__}, sizeof(type))
+
+/* The result of a hook whose object the driver has made: one that could not be recorded is destroyed again. */
+#define OR_UNDO(recorded, device, Kind, object, allocator)                                                             \
+    ((recorded) ? VK_SUCCESS                                                                                           \
+                : ((device)->vk.Destroy##Kind((device)->handle, object, allocator), VK_ERROR_OUT_OF_HOST_MEMORY))
+
+/* Room for records that are reused and never freed before the device. A bound descriptor set may name an image that no
+ * shader reads, and another thread may destroy that while the layer looks at it. A taken record is not cleared. */
+void *spare_take(struct device *device, struct spare **spares, size_t size);
+/* Accepts NULL. */
+void spare_give(struct device *device, struct spare **spares, void *record);

@@ -3,6 +3,7 @@
 #include "vulkan/hooks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct pipeline *pipeline_create(struct device *device, VkPipelineLayout layout)
 {
@@ -67,6 +68,14 @@ static VkResult worse(VkResult a, VkResult b)
     return a < 0 || b == VK_SUCCESS ? a : b;
 }
 
+/* Whether the game wants no more of its pipelines made once this one has failed. */
+static bool ends_call(const void *chain, VkPipelineCreateFlags flags, VkPipeline made)
+{
+    const VkPipelineCreateFlags2CreateInfo *wide =
+        chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    return !made && (wide ? wide->flags : flags) & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache,
                                                                    uint32_t count,
                                                                    const VkGraphicsPipelineCreateInfo *infos,
@@ -76,10 +85,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice hand
     (void)allocator;
     struct device *device = device_of(handle);
     VkResult result = VK_SUCCESS;
+    memset(made, 0, count * sizeof(VkPipeline));
     for (uint32_t i = 0; i < count; i++) {
         struct pipeline *pipeline = pipeline_create(device, infos[i].layout);
         bool described = pipeline && pipeline_describe(device, pipeline, &infos[i]);
         result = worse(result, publish(device, pipeline, described, cache, &made[i]));
+        if (ends_call(infos[i].pNext, infos[i].flags, made[i]))
+            break;
     }
     return result;
 }
@@ -93,10 +105,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice handl
     (void)allocator;
     struct device *device = device_of(handle);
     VkResult result = VK_SUCCESS;
+    memset(made, 0, count * sizeof(VkPipeline));
     for (uint32_t i = 0; i < count; i++) {
         struct pipeline *pipeline = pipeline_create(device, infos[i].layout);
         bool described = pipeline && describe_compute(device, pipeline, &infos[i]);
         result = worse(result, publish(device, pipeline, described, cache, &made[i]));
+        if (ends_call(infos[i].pNext, infos[i].flags, made[i]))
+            break;
     }
     return result;
 }

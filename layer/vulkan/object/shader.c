@@ -194,16 +194,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, c
                                                               VkShaderModule *made)
 {
     struct device *device = device_of(handle);
-    struct module *module = module_create(info);
-    VkResult result =
-        module ? device->vk.CreateShaderModule(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_MODULE, *made, module)) {
-        device->vk.DestroyShaderModule(handle, *made, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
+    VkResult result = device->vk.CreateShaderModule(handle, info, allocator, made);
     if (result != VK_SUCCESS)
-        free(module);
-    return result;
+        return result;
+    return OR_UNDO(object_keep(device, OBJECT_MODULE, KEY(*made), module_create(info)), device, ShaderModule, *made,
+                   allocator);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,

@@ -136,6 +136,9 @@ static void write_set(const struct depth_reader *reader, const struct gpu *gpu, 
 static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const struct finished_frame *frame,
                           VkImageLayout from, VkImageLayout to)
 {
+    /* Where the game keeps its stencil in a layout of its own, that one is not known. */
+    bool apart = frame->depth.layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL ||
+                 frame->depth.layout == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL;
     VkImageMemoryBarrier barrier = {
         VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -145,7 +148,8 @@ static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .image = frame->depth.image,
-        .subresourceRange = {frame->depth.aspects, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS},
+        .subresourceRange = {apart ? VK_IMAGE_ASPECT_DEPTH_BIT : frame->depth.aspects, 0, 1, 0,
+                             VK_REMAINING_ARRAY_LAYERS},
     };
     if (from != to)
         gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,

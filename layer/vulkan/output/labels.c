@@ -19,13 +19,18 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle, c
     return device->vk.SetDebugUtilsObjectTagEXT ? device->vk.SetDebugUtilsObjectTagEXT(handle, info) : VK_SUCCESS;
 }
 
+const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index)
+{
+    return &swapchain_of(swapchain)->images[index].screen;
+}
+
 /* A swapchain's private data is kept on a stand-in that the driver does know: its first image's memory. */
 static void stand_in(VkObjectType *type, uint64_t *object)
 {
     if (*type != VK_OBJECT_TYPE_SWAPCHAIN_KHR)
         return;
     *type = VK_OBJECT_TYPE_DEVICE_MEMORY;
-    *object = KEY(swapchain_of((VkSwapchainKHR)*object)->images[0].screen.memory); // NOLINT(performance-no-int-to-ptr)
+    *object = KEY(swapchain_screen_image((VkSwapchainKHR)*object, 0)->memory); // NOLINT(performance-no-int-to-ptr)
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,

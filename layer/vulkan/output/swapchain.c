@@ -73,11 +73,21 @@ static void retire(struct swapchain *swapchain)
     pthread_mutex_unlock(&output->lock);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
+/* Vulkan forbids less, but games ask for it of a minimised window or with a count left at zero, and drivers cope. */
+static VkSwapchainCreateInfoKHR raise_to_least(const VkSwapchainCreateInfoKHR *asked)
+{
+    VkSwapchainCreateInfoKHR info = *asked;
+    info.minImageCount = MAX(info.minImageCount, 2);
+    info.imageExtent = (VkExtent2D){MAX(info.imageExtent.width, 1), MAX(info.imageExtent.height, 1)};
+    return info;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *asked,
                                                               const VkAllocationCallbacks *allocator,
                                                               VkSwapchainKHR *made)
 {
     (void)allocator;
+    const VkSwapchainCreateInfoKHR raised = raise_to_least(asked), *info = &raised;
     struct output *output = device_of(handle)->output;
     struct swapchain *old = swapchain_of(info->oldSwapchain);
     if (old)

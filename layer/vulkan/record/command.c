@@ -52,19 +52,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, co
                                                              VkCommandPool *made)
 {
     struct device *device = device_of(handle);
-    struct command_pool *pool = calloc(1, sizeof *pool);
-    VkResult result = pool ? device->vk.CreateCommandPool(handle, info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (result == VK_SUCCESS) {
-        for (uint32_t i = 0; i < device->queue_count; i++)
-            if (device->queues[i].family == info->queueFamilyIndex)
-                pool->queue_flags = device->queues[i].flags;
-        if (OBJECT_PUT(device, OBJECT_COMMAND_POOL, *made, pool))
-            return VK_SUCCESS;
-        device->vk.DestroyCommandPool(handle, *made, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
-    free(pool);
-    return result;
+    VkResult result = device->vk.CreateCommandPool(handle, info, allocator, made);
+    if (result != VK_SUCCESS)
+        return result;
+    VkQueueFlags flags = 0;
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        if (device->queues[i].family == info->queueFamilyIndex)
+            flags = device->queues[i].flags;
+    bool kept = object_keep(device, OBJECT_COMMAND_POOL, KEY(*made), NEW_RECORD(struct command_pool, NULL, flags));
+    return OR_UNDO(kept, device, CommandPool, *made, allocator);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool,

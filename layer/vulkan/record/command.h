@@ -57,7 +57,8 @@ struct pass {
     bool over_cleared_depth; /* its depth was cleared with the scene on the target */
     bool awaits_mask;
     bool suspends;
-    bool capturing; /* transform feedback is on */
+    uint32_t own_view_count; /* of the game's own multiview */
+    bool capturing;          /* transform feedback is on */
 
     /* Not for dynamic rendering. */
     const struct render_pass *render_pass;

@@ -17,6 +17,7 @@ struct attachments {
     VkFormat colour_format;
     bool has_depth;
     bool loads_colour, loads_depth;
+    uint32_t own_view_mask;
 };
 
 static bool is_whole_picture(struct device *device, const struct pass *pass)
@@ -42,6 +43,7 @@ static void begin_subpass(struct command *command, const struct attachments *att
     pass->depth = image_of_view(command->device, KEY(attachments->depth));
     pass->has_colour = attachments->colour_count > 0;
     pass->has_depth = attachments->has_depth;
+    pass->own_view_count = __builtin_popcount(attachments->own_view_mask);
     pass->has_old_depth = attachments->loads_depth && !command->secondary && pass->depth != command->cleared_depth;
     if (pass->depth == command->cleared_depth)
         command->cleared_depth = NULL;
@@ -90,6 +92,19 @@ static void begin_pass(struct command *command, struct target_shape shape, VkRec
     event_fault(command, shape.fault);
 }
 
+/* A device group's render area stands in for the pass's own, even in a group of one. Returns the chain without it. */
+static const void *take_group_area(struct command *command, const void *chain, VkRect2D *area)
+{
+    const VkDeviceGroupRenderPassBeginInfo *group =
+        chain_find(chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_RENDER_PASS_BEGIN_INFO);
+    if (LIKELY(!group || !group->deviceRenderAreaCount))
+        return chain;
+    *area = group->pDeviceRenderAreas[0];
+    VkBaseOutStructure head = {.pNext = chain_copy(&command->arena, chain)};
+    chain_remove(&head, group->sType);
+    return command->arena.failed ? chain : head.pNext;
+}
+
 static void restore_for_multiview(struct command *command, bool inline_contents)
 {
     if (is_multiview(&command->pass.shape) && inline_contents)
@@ -112,7 +127,7 @@ static struct attachments subpass_attachments(const struct pass *pass)
 {
     const VkRenderPassCreateInfo2 *info = pass->render_pass->info;
     const VkSubpassDescription2 *subpass = &info->pSubpasses[pass->subpass];
-    struct attachments attachments = {0};
+    struct attachments attachments = {.own_view_mask = pass->render_pass->multiview ? 0 : subpass->viewMask};
     for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
         attachments.colour_count += subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED;
     uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
@@ -165,6 +180,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
         guess_note_render_pass(device, render_pass, &shape);
 
     VkRenderPassBeginInfo info = *asked;
+    info.pNext = take_group_area(command, info.pNext, &info.renderArea);
     info.renderPass = render_pass_for(render_pass, is_multiview(&shape));
     info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
     begin_pass(command, shape, &info.renderArea, begin->contents != VK_SUBPASS_CONTENTS_INLINE);
@@ -242,7 +258,7 @@ static uint32_t rendering_views(const VkRenderingInfo *info, VkImageView views[M
 static struct attachments rendering_attachments(const struct device *device, const VkRenderingInfo *info)
 {
     bool resumes = info->flags & VK_RENDERING_RESUMING_BIT;
-    struct attachments attachments = {0};
+    struct attachments attachments = {.own_view_mask = info->viewMask};
     for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
         attachments.colour_count += info->pColorAttachments[i].imageView != VK_NULL_HANDLE;
     const struct image_view *view =
@@ -268,7 +284,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     struct device *device = command->device;
     VkImageView views[MAX_RENDERING_VIEWS];
     uint32_t view_count = rendering_views(asked, views);
-    VkRect2D area = asked->renderArea;
+    VkRenderingInfo info = *asked;
+    info.pNext = take_group_area(command, info.pNext, &info.renderArea);
+    VkRect2D area = info.renderArea;
     VkExtent2D reach = {(uint32_t)area.offset.x + area.extent.width, (uint32_t)area.offset.y + area.extent.height};
     struct target_shape shape = target_shape(device, views, view_count, view_count ? (VkExtent2D){0} : reach,
                                              asked->viewMask || asked->layerCount > 1);
@@ -277,7 +295,6 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     if (asked->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
         guess_note_rendering(device, attachments.colour_format, attachments.colour_count, &shape);
 
-    VkRenderingInfo info = *asked;
     VkRenderingAttachmentInfo depth;
     begin_pass(command, shape, &info.renderArea, info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
     command->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
@@ -339,6 +356,7 @@ void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inher
         .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
         .has_depth = rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat,
         .loads_depth = true,
+        .own_view_mask = rendering->viewMask,
     };
     for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
         attachments.colour_count += rendering->pColorAttachmentFormats[i] != VK_FORMAT_UNDEFINED;

@@ -29,17 +29,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateQueryPool(VkDevice handle, cons
         info.queryType != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT)
         return device->vk.CreateQueryPool(handle, asked, allocator, made);
     info.queryCount *= 2;
-    struct query_pool *pool = malloc(sizeof *pool);
-    VkResult result = pool ? device->vk.CreateQueryPool(handle, &info, allocator, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (result == VK_SUCCESS) {
-        pool->type = info.queryType;
-        if (OBJECT_PUT(device, OBJECT_QUERY_POOL, *made, pool))
-            return VK_SUCCESS;
-        device->vk.DestroyQueryPool(handle, *made, allocator);
-        result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
-    free(pool);
-    return result;
+    VkResult result = device->vk.CreateQueryPool(handle, &info, allocator, made);
+    if (result != VK_SUCCESS)
+        return result;
+    bool kept = object_keep(device, OBJECT_QUERY_POOL, KEY(*made), NEW_RECORD(struct query_pool, info.queryType));
+    return OR_UNDO(kept, device, QueryPool, *made, allocator);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool,
@@ -127,6 +121,30 @@ static void end_query(const struct command *command, const void *data)
         command->vk->CmdEndQuery(command->handle, query->pool, query->slot);
 }
 
+static void end_empty_query(const struct command *command, const void *data)
+{
+    begin_query(command, data);
+    end_query(command, data);
+}
+
+static void write_timestamp(const struct command *command, const void *data)
+{
+    const struct query *query = data;
+    command->vk->CmdWriteTimestamp(command->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query->pool, query->slot);
+}
+
+/* In a pass with views of the game's own, the game counts on a result in the next queries too, and would wait for ever.
+ * Those whose slots the views do not reach get one after the pass. */
+static void fill_own_views(struct command *command, replay_function action, struct query query)
+{
+    uint32_t views = command->pass.active ? command->pass.own_view_count : 0;
+    for (uint32_t view = (views + 1) / 2; views > 1 && view < views; view++) {
+        struct query *kept = defer_capture(command, action, sizeof query);
+        if (kept)
+            *kept = (struct query){query.pool, query.slot + 2 * view, query.stream};
+    }
+}
+
 /* A query of captured vertices goes where the capture does. */
 static void issue(VkCommandBuffer handle, replay_function action, struct query query)
 {
@@ -136,6 +154,8 @@ static void issue(VkCommandBuffer handle, replay_function action, struct query q
     if (!pool || pool->type != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT || !command->pass.active ||
         command->pass.shape.kind == SPIRV_PASS_SINGLE) {
         action(command, &query);
+        if (pool && action == end_query)
+            fill_own_views(command, end_empty_query, query);
         return;
     }
     struct query *kept = defer_capture(command, action, sizeof query);
@@ -171,13 +191,17 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQuery(VkCommandBuffer handle, VkQue
 static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage,
                                                          VkQueryPool pool, uint32_t query)
 {
-    command_of(handle)->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
+    struct command *command = command_of(handle);
+    command->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
+    fill_own_views(command, write_timestamp, (struct query){pool, 2 * query});
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
                                                           VkQueryPool pool, uint32_t query)
 {
-    command_of(handle)->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
+    struct command *command = command_of(handle);
+    command->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
+    fill_own_views(command, write_timestamp, (struct query){pool, 2 * query});
 }
 
 const struct hook query_hooks[] = {HOOK(CreateQueryPool),

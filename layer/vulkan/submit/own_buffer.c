@@ -10,9 +10,13 @@
 static VkResult create(struct own_buffer *buffer, struct device *device, VkDeviceSize size, VkBufferUsageFlags usage)
 {
     uint32_t families[8], family_count = 0;
-    for (uint32_t i = 0; i < device->queue_count && family_count < COUNT_OF(families); i++)
-        if (!family_count || families[family_count - 1] != device->queues[i].family)
-            families[family_count++] = device->queues[i].family;
+    for (uint32_t i = 0; i < device->queue_count && family_count < COUNT_OF(families); i++) {
+        uint32_t known = 0;
+        while (known < family_count && families[known] != device->queues[i].family)
+            known++;
+        families[known] = device->queues[i].family;
+        family_count += known == family_count;
+    }
     VkExternalMemoryBufferCreateInfo imported = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
                                                  VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};
     VkBufferCreateInfo info = {

@@ -1,0 +1,68 @@
+"""What Vulkan allows and few games do. Each case first shows, without the layer, that it is valid."""
+
+import os
+
+import pytest
+
+from harness import find_colour
+from harness.mock import Mock
+from harness.puppet import GREEN, GREY, RED, puppet, sabotage
+
+SOAK = bool(os.environ.get("TEST_SOAK"))
+WINDOW = {"output": "window"}
+
+
+def run_valid(lab, *commands, **how):
+    flat = lab.flat(puppet(*commands), validate=True)
+    assert not flat.validation, flat.output
+    run = lab.run(puppet(*commands), validate=True, **how)
+    assert not run.validation, run.output
+    return run
+
+
+def assert_stereo(dump):
+    """The wall fills the view, and the square stands in front of it."""
+    assert dump.frame["mode"] == "stereo" and find_colour(dump.hud, RED)
+    assert find_colour(dump.left, GREEN)[0] > find_colour(dump.right, GREEN)[0]
+    height, width = dump.left.shape[:2]
+    assert tuple(dump.left[height * 3 // 4, width * 3 // 4, :3]) == pytest.approx(GREY, abs=1)
+
+
+@pytest.mark.parametrize("kind", ["aliased", "grouped", "stencil"])
+def test_a_rare_kind_of_window_is_in_stereo(lab, kind):
+    Mock(lab, "eye 320 360")
+    run = run_valid(lab, f"open 0 3d {kind}", "frames 4", "churn 1", "frames 8", dump=[13])
+    assert_stereo(run.dump(13))
+    assert not run.warnings
+
+
+@pytest.mark.parametrize("case", [
+    "early", "features", "heap", "input", "labels 200", "stall 300", "threads 4", "views 2", "views 5", "wide",
+    pytest.param("stall 32000", marks=pytest.mark.skipif(not SOAK, reason="takes a minute; set TEST_SOAK=1"))])
+def test_a_rare_case_gets_what_vulkan_promises(lab, case):
+    run_valid(lab, "open 0 3d headless", "frames 8", f"rare {case}", "frames 2",
+              options={**WINDOW, "resolution_scale": 3})
+
+
+def test_a_driver_too_old_for_stereo_has_nothing_hidden(lab):
+    def offers_meshes(fault):
+        return "meshes" in lab.run(puppet("rare features"), options=WINDOW, env=sabotage(fault)).output
+
+    assert offers_meshes("old=1") and not offers_meshes("")
+
+
+def test_the_driver_is_asked_for_unique_handles(lab):
+    """Else it may give objects that are alike one handle, and the first to go would take the others' record."""
+    cube = ["vkcube", "--width", "64", "--height", "64", "--c", "1"]
+    assert "unique handles" not in lab.flat(cube, env=sabotage()).output
+    assert "unique handles" in lab.run(cube, options=WINDOW, env=sabotage()).output
+
+
+def test_a_surface_offers_no_layers_that_the_swapchain_lacks(lab):
+    assert "a stereo monitor" in lab.flat(puppet("open 0"), env=sabotage("monitor=1")).output
+    assert "a stereo monitor" not in lab.run(puppet("open 0"), env=sabotage("monitor=1"), options=WINDOW).output
+
+
+def test_a_swapchain_of_no_size_and_no_images_is_no_crash(lab):
+    run = lab.run(puppet("open 0 3d headless", "frames 2", "rare empty", "frames 9"), options=WINDOW, dump=[10])
+    assert run.dump(10).frame["mode"] == "stereo"
