@@ -9,9 +9,9 @@ from pathlib import Path
 from .monado import Monado
 from .paths import BUILD, UNFLAT
 from .process import PATIENCE_S, Process
+from .sanitizers import check_reports, sanitizer_variables
 
-INHERITED = ("PATH", "VK_ICD_FILENAMES", "VK_DRIVER_FILES", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "LSAN_OPTIONS",
-             "TSAN_OPTIONS", "UBSAN_OPTIONS")
+INHERITED = ("PATH", "VK_ICD_FILENAMES", "VK_DRIVER_FILES", "LD_LIBRARY_PATH")
 
 VALIDATION = {
     "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
@@ -36,7 +36,7 @@ class Lab:
         self.home.mkdir(parents=True)
         self.config_file = self.home / ".config/unflat/unflat.ini"
         self.processes = []
-        self.checks = []  # close() calls these last
+        self.checks = [lambda: check_reports(folder)]  # close() calls these last
         # A socket's path has room for 107 bytes, which pytest's folders can exceed.
         self.runtime_dir = Path(tempfile.mkdtemp(prefix="unflat-"))
         self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -63,12 +63,14 @@ class Lab:
         # A test's controllers must not become a real gamepad on the developer's machine.
         chosen = {"log": folder / "log", "uinput": False} if layer else {}
         # A test counts frames from the first, however slowly a busy machine starts the runtime.
-        if layer or "UNFLAT" in (env or {}):
+        loads_layer = layer or "UNFLAT" in (env or {})
+        if loads_layer:
             chosen["start_wait"] = 60
         if dump:
             chosen.update(dump_dir=folder / "dumps", dump_frames=dump)
         chosen.update(options or {})
         variables = {**self.env, **(VALIDATION if validate else {}), "TEST_PROCESS": folder,
+                     **sanitizer_variables(shutil.which(command[0]), folder, loads_layer),
                      **{f"UNFLAT_{name.upper()}": value for name, value in chosen.items()}, **(env or {})}
         variables = {name: _text(value) for name, value in variables.items() if value is not None}
         self.processes.append(Process([UNFLAT, "run", "--", *command] if layer else command, variables, folder,

@@ -68,6 +68,30 @@ def test_recentring(lab):
     mock.check()
 
 
+def test_taking_the_headset_off_twenty_times_moves_nothing(lab):
+    """The head and the scene stand still, so a drift of the origin or the eyes would show in the pictures."""
+    def put_on():
+        after = mock.send("worn on", "tracking on", "state focused", "wait 4 frames")
+        mock.wait("frame", lambda frame: frame["frame"] > after and any(
+            layer["type"] == "projection" and layer["fresh"] for layer in frame["layers"]), count=3)
+
+    def pictures():
+        return [view["picture"] for view in mock.capture()[0]["views"]]
+
+    game, mock, hands = play(lab, "rate 240", "eye 64 64", "wait 5 frames", "head 10 -5 5 0.1 0.2 0.3",
+                             options={"fade": False, "world_scale": 1, "frame_interpolation": "off"})
+    mock.send("wait 20 frames")
+    put_on()
+    before = pictures()
+    assert different_fraction(*before) > 0.05
+    for _ in range(20):
+        mock.send("worn off", "tracking off", "state synchronized", "wait 4 frames")
+        put_on()
+    for now, then in zip(pictures(), before):
+        assert_same_picture(now, then)
+    mock.check()
+
+
 def test_modes_from_the_panel(lab):
     game, mock, hands = play(lab)
     hands.wait_layers(hud_at(0, 0, -1.5))

@@ -10,6 +10,7 @@ import pytest
 
 from harness import assert_same_picture, find_colour, wait_until
 from harness.mock import Mock
+from harness.process import PATIENCE_S
 from harness.puppet import GREEN, GREY, RED, Puppet, puppet, sabotage
 
 WINDOW = {"output": "window"}
@@ -168,6 +169,29 @@ def test_a_second_window_in_3d_stays_flat(lab, flat, device):
     assert find_colour(game.window(0), GREEN) != pytest.approx((80, 60), abs=2)
 
 
+@pytest.mark.parametrize("device", ["", "own_device"])
+@pytest.mark.parametrize("kind", ["2d", "3d"])
+def test_at_the_eyes_size_a_second_window_is_untouched_to_the_pixel(lab, flat, kind, device):
+    """At any other size it is scaled there and back, which is all that the tests above allow for."""
+    Mock(lab, "eye 160 120", "head 20 10 5")
+    game = Puppet(lab, "open 0 3d", "frames 12", f"open 1 {kind} {device}", "frames 12")
+    assert_same_picture(game.window(1), flat[kind], fraction=0, tolerance=0)
+    assert find_colour(game.window(0), GREEN) != pytest.approx((80, 60), abs=2)
+
+
+def test_the_runtimes_vulkan_instance_never_holds_the_games_loader_up(lab):
+    """The loader holds a lock while it makes a device, so an instance made in that process could wait for ever."""
+    mock = Mock(lab, "hang xrCreateVulkanInstanceKHR")
+    game = Puppet(lab, "open 0 3d", options={"start_wait": 0})
+    mock.wait("fault")
+    game.do("open 1 own_device", "frames 2", "close 1", "close 0", "instances 2", "open 0 3d", "play")
+    with open(f"/proc/{game.process.pid}/maps") as maps:
+        assert not re.search("openxr_loader|vrclient", maps.read())
+    mock.append("heal xrCreateVulkanInstanceKHR")
+    mock.wait_layer("projection")
+    game.quit()
+
+
 def test_the_session_outlasts_a_launcher_and_its_device(lab):
     Mock(lab)
     game = Puppet(lab, "open 0", "frames 3", dump=[3, 15])
@@ -192,6 +216,20 @@ def test_exit_without_teardown_keeps_the_status_and_the_last_dump(lab):
     lab.write_config("[default]\nhud_width = 2\n")
     run = lab.run(puppet("open 0 3d", "frames 12", "exit 42"), status=42, dump=[12])
     assert shows(run.dump(12).left, GREEN)
+
+
+@pytest.mark.parametrize("fault", ["", "hang xrEndFrame", "hang xrDestroySession", "hang xrDestroyInstance"])
+def test_exit_in_mid_frame_gives_the_games_status_whatever_the_runtime_does(lab, fault):
+    """`pytest -s` shows how long it took."""
+    mock = Mock(lab, strict=False)
+    lab.write_config("[default]\nhud_width = 2\n")
+    game = Puppet(lab, "open 0 3d headless", "frames 12")
+    mock.append(fault)
+    start = time.monotonic()
+    game.tell("frames 1", "exit 42")
+    assert game.process.popen.wait(PATIENCE_S) == 42
+    print(f"\nexit: {(time.monotonic() - start) * 1000:.0f} ms")
+    game.process.wait(42)
 
 
 def test_no_dump_is_dropped_though_the_game_outruns_the_helper(lab):

@@ -239,3 +239,10 @@ def test_a_hundred_thousand_frames_stay_level(lab):
         assert last[name] <= early[name] + slack, name
     # Beside the pacing line of each second, only a change between stereo and the screen is worth a line.
     assert len([line for line in game.quit().log.splitlines() if "vr pacing" not in line]) < 5 * len(history)
+
+
+def test_each_test_that_the_manual_names_is_there():
+    named = re.findall(r"`([\w/.]+)::(\w+)`", (SOURCE / "docs/testing.md").read_text())
+    assert len(named) >= 22
+    for file, name in named:
+        assert re.search(rf'\b{name}[("]', (SOURCE / "tests" / ("" if "/" in file else "integration") / file).read_text())

@@ -1,0 +1,36 @@
+"""In a build with sanitizers, any report from any process fails the test that started it."""
+
+import re
+from pathlib import Path
+
+from .paths import BUILD
+
+_LAYER = BUILD / "layer/vulkan/libunflat.so"
+_FOUND = re.search(rb"lib[at]san\.so\.\d+", _LAYER.read_bytes()) if _LAYER.exists() else None
+RUNTIME = _FOUND[0].decode() if _FOUND else None
+SUPPRESSIONS = Path(__file__).parent
+
+
+def sanitizer_variables(program, folder, loads_layer):
+    """What a program needs to run the layer under this build's sanitizers, with reports going to `folder`."""
+    if not RUNTIME:
+        return {}
+    ours = bool(program) and RUNTIME.encode() in Path(program).read_bytes()
+    common = f"log_path={folder}/sanitizer:log_exe_name=1"
+    return {
+        # A sanitizer cannot be loaded late, and what a stranger's program leaks is not the layer's fault.
+        "LD_PRELOAD": RUNTIME if loads_layer and not ours else None,
+        "ASAN_OPTIONS": f"{common}:detect_leaks={int(ours)}:verify_asan_link_order=0",
+        "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/leaks.supp:print_suppressions=0",
+        "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
+        "TSAN_OPTIONS": f"{common}:suppressions={SUPPRESSIONS}/threads.supp:second_deadlock_stack=1:atexit_sleep_ms=0",
+        # What an unloaded driver kept would look leaked, and its frames would have no names.
+        "VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING": 1,
+    }
+
+
+def check_reports(folder):
+    """A process that is killed in its last check leaves a note, which is no report."""
+    reports = [(path, path.read_text(errors="replace")) for path in folder.glob("run*/sanitizer.*")]
+    found = [f"{path}:\n{text[:6000]}" for path, text in reports if re.search("SUMMARY: |runtime error: ", text)]
+    assert not found, "\n".join(found)
