@@ -35,6 +35,15 @@ struct eye_lenses {
     float corners[2][LENS_SIDES][2];
 };
 
+/* Light lists that are kept in a buffer are for one view: the game's, or one that the eyes share. */
+struct eye_lists {
+    float from_eye[2][4][4];    /* as eye_screen.to_game, but to the lists' view */
+    float shared_to_game[4][4]; /* the same, from the shared view to the game's */
+    /* In the game's view space: to where the game's camera would see a point as that view does. */
+    float lights_to_shared[4][4];
+    float lights_to_eye[2][4][4];
+};
+
 struct eye_block {
     uint32_t stereo;       /* 0: the frame is drawn as the game meant it, HUD included */
     uint32_t camera_count; /* camera 0 is the world's */
@@ -52,4 +61,5 @@ struct eye_block {
     float drawn_share;
     float more_padding;
     struct eye_lenses lenses;
+    struct eye_lists lists;
 };

@@ -62,7 +62,7 @@ struct edit {
     struct site_variables sites[SHADER_MAX_SITES];
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
     struct ssa divisors[SHADER_DIVISORS]; /* Private: w and h of a projected place, and then its probe */
-    struct ssa muted;                     /* Private: see PATCH_MUTE */
+    struct ssa muted;                     /* Private: a bit for each kind of patch; see PATCH_MUTE */
     struct ssa read_scene;                /* Private, for SPIRV_ROLE_MIXED */
     struct ssa scene_place;               /* Private: where a scaled image was first read, for the feedback */
     struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
@@ -187,3 +187,5 @@ const struct site_variables *edit_site_variables(struct edit *edit, uint32_t sit
 /* NULL where varyings do not follow the screen, or too many do. */
 const struct varying_gradient *edit_gradient(struct edit *edit, const struct leaf *leaf);
 struct ssa edit_screen_sizes(struct edit *edit);
+/* What picks this eye's of two matrices in the block. */
+struct ssa edit_eye_rows(struct edit *edit);

@@ -2,11 +2,15 @@
  *     rho * value + the sum over its leaves of factor * rho * (the leaf in the game's view - the leaf in the eye's),
  * which is the same matrix applied to the game's clip position over the eye's w. Nothing is divided by the game's w, so
  * it holds beside and behind the game's camera too. */
-#include "spirv/edit.h"
+#include "spirv/edit_lights.h"
 
 static bool applies(const struct edit *edit, const struct patch *patch)
 {
-    if (edit->how->pass != SPIRV_PASS_SCREEN || edit->how->role == SPIRV_ROLE_STILL)
+    if (edit->how->role == SPIRV_ROLE_STILL)
+        return false;
+    if (patch_makes_lists(patch))
+        return true;
+    if (edit->how->pass != SPIRV_PASS_SCREEN)
         return false;
     if (patch->kind == PATCH_STEP)
         return edit->how->role == SPIRV_ROLE_SCREEN;
@@ -23,7 +27,7 @@ void edit_plan_screen(struct edit *edit)
     const struct screen_plan *plan = &edit->shader->screen;
     _Static_assert(SHADER_MAX_SITES <= 64, "used_sites has a bit for each");
     for (uint32_t i = 0; i < plan->patch_count; i++)
-        if (applies(edit, &plan->patches[i]))
+        if (applies(edit, &plan->patches[i]) && !patch_makes_lists(&plan->patches[i]))
             edit->used_sites |= UINT64_C(1) << plan->sites[plan->patches[i].site].slot;
 }
 
@@ -99,35 +103,6 @@ static struct ssa unproject(struct edit *edit, const struct patch *patch, struct
     return emit_select(out, valid, sum, value);
 }
 
-/* The game's FragCoord for this fragment's point, kept within the game's view: no list exists beyond it. */
-static struct ssa tile_coordinate(struct edit *edit, const struct patch *patch)
-{
-    struct emitter *out = &edit->out;
-    const struct site_variables *variables = edit_site_variables(edit, patch->site);
-    struct ssa change = emit_load(out, variables->change);
-    struct ssa rho = emit_glsl2(out, GLSLstd450FMax, emit_pick(out, change, "w"), emit_float(out, 1e-6f));
-    unsigned axis = patch->leaves[0].axis;
-    struct ssa game = emit_add(out, emit_component(out, emit_load(out, variables->place), axis),
-                               emit_divide(out, emit_component(out, change, axis), rho));
-    game = emit_glsl2(out, GLSLstd450FMax, game, emit_float(out, 0));
-    game = emit_glsl2(out, GLSLstd450FMin, game, emit_float(out, axis == 2 ? 1 : 0.9999f));
-    return axis == 2 ? game : emit_multiply(out, game, emit_component(out, edit_screen_sizes(edit), axis));
-}
-
-static struct ssa tile(struct edit *edit, const struct patch *patch, struct ssa value)
-{
-    struct emitter *out = &edit->out;
-    struct ssa game = tile_coordinate(edit, patch);
-    struct ssa moved;
-    if (patch->kind == PATCH_TILE_INDEX) {
-        moved = emit_bitcast(out, emit_convert(out, game, SCALAR_INT), value.kind);
-    } else {
-        struct ssa own = emit_component(out, edit_game_frag_coord(edit), patch->leaves[0].axis);
-        moved = emit_fma(out, edit_uniform(edit, patch->leaves[0].factor), emit_subtract(out, game, own), value);
-    }
-    return emit_select(out, edit_stereo(edit), moved, value);
-}
-
 /* The shader may have either sign of w, or something else altogether: only its value tells. */
 static struct ssa eye_distance(struct edit *edit, const struct patch *patch, struct ssa value)
 {
@@ -158,16 +133,22 @@ static struct ssa unless_muted(struct edit *edit, const struct patch *patch, str
     struct emitter *out = &edit->out;
     if (!patch->gated)
         return patched;
-    return emit_select(out, emit_load(out, emit_private(out, &edit->muted, SCALAR_BOOL, 1)), otherwise, patched);
+    struct ssa muted = emit_load(out, emit_private(out, &edit->muted, SCALAR_UINT, 1));
+    muted = emit_binary(out, SpvOpBitwiseAnd, muted, emit_uint(out, 1u << patch->kind));
+    return emit_select(out, emit_binary(out, SpvOpIEqual, muted, emit_uint(out, 0)), patched, otherwise);
 }
 
 struct ssa edit_mute(struct edit *edit, uint32_t at)
 {
     struct emitter *out = &edit->out;
-    if (!edit_has_patch(edit, at) || !applies(edit, &edit->shader->screen.patches[edit->next_patch]))
+    const struct screen_plan *plan = &edit->shader->screen;
+    if (!edit_has_patch(edit, at))
         return (struct ssa){0};
-    struct ssa before = emit_load(out, emit_private(out, &edit->muted, SCALAR_BOOL, 1));
-    emit_store(out, edit->muted, emit_constant(out, SCALAR_BOOL, true));
+    uint32_t kinds = 0;
+    for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == at; i++)
+        kinds |= 1u << plan->patches[i].component;
+    struct ssa before = emit_load(out, emit_private(out, &edit->muted, SCALAR_UINT, 1));
+    emit_store(out, edit->muted, emit_binary(out, SpvOpBitwiseOr, before, emit_uint(out, kinds)));
     return before;
 }
 
@@ -205,6 +186,11 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     if (!operand.id || operand.kind == SCALAR_BOOL ||
         (operand.kind == SCALAR_FLOAT) == (patch->kind == PATCH_TILE_INDEX))
         return;
+    if (patch_makes_lists(patch)) {
+        struct ssa moved = patch->kind == PATCH_LIGHT ? edit_light(edit, operand) : edit_corner(edit, patch, operand);
+        draft->words[patch->word] = unless_muted(edit, patch, moved, operand).id;
+        return;
+    }
     struct ssa own = emit_component(out, operand, patch->component);
     struct ssa value = own;
     switch (patch->kind) {
@@ -224,8 +210,11 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     case PATCH_RESCALE:
         value = emit_divide(out, value, safe_rho(edit, patch->site));
         break;
+    case PATCH_SLICE:
+        value = edit_slice(edit, patch, value);
+        break;
     default:
-        value = tile(edit, patch, value);
+        value = edit_tile(edit, patch, value);
         break;
     }
     draft->words[patch->word] =

@@ -46,7 +46,7 @@ const struct varying_gradient *edit_gradient(struct edit *edit, const struct lea
     return NULL;
 }
 
-static struct ssa eye_rows(struct edit *edit)
+struct ssa edit_eye_rows(struct edit *edit)
 {
     return emit_multiply(&edit->out, edit_view(edit), emit_uint(&edit->out, 4));
 }
@@ -81,7 +81,7 @@ static struct ssa own_probe(struct edit *edit, struct ssa uv)
     struct ssa own = emit_pick(out, edit_game_frag_coord(edit), "zw");
     struct ssa nearness = emit_pick(out, own, "y");
     struct ssa place = emit_with_component(out, emit_join(out, uv, own), 3, emit_float(out, 1));
-    struct ssa rho = emit_pick(out, emit_block_transform(out, SCREEN(to_game), eye_rows(edit), place), "w");
+    struct ssa rho = emit_pick(out, emit_block_transform(out, SCREEN(to_game), edit_eye_rows(edit), place), "w");
     struct ssa probe = emit_divide(out, emit_join(out, rho, emit_float(out, 1)), nearness);
     return emit_select(out, emit_near(out, nearness, emit_float(out, 1), emit_float(out, 1e-6f)), emit_float(out, 0),
                        probe);
@@ -94,7 +94,7 @@ void edit_note_depth(struct edit *edit, const struct depth_site *site, const str
     struct ssa place = emit_join(out, read->uv, read->depth);
     struct ssa eye = emit_join(out, place, emit_float(out, 1));
     struct ssa game =
-        emit_block_transform(out, site->linear ? SCREEN(sky_to_game) : SCREEN(to_game), eye_rows(edit), eye);
+        emit_block_transform(out, site->linear ? SCREEN(sky_to_game) : SCREEN(to_game), edit_eye_rows(edit), eye);
     struct ssa rho = emit_select(out, read->valid, emit_pick(out, game, "w"), emit_float(out, 1));
     struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
     change = emit_select(out, read->valid, change, zero);
@@ -152,7 +152,7 @@ struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa
     struct ssa w = emit_pick(out, divisor, "x");
     struct ssa game = emit_join(out, emit_multiply(out, uv, w), divisor);
     struct ssa eye =
-        emit_block_transform(out, patch->history ? SCREEN(to_last_eye) : SCREEN(to_eye), eye_rows(edit), game);
+        emit_block_transform(out, patch->history ? SCREEN(to_last_eye) : SCREEN(to_eye), edit_eye_rows(edit), game);
     struct ssa eye_w = emit_pick(out, eye, "w");
 
     /* An image with eyes may be a shadow map, which is read the same way but with the light's w. */
@@ -250,7 +250,7 @@ void edit_prepare_screen(struct edit *edit)
     for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)
         measure_gradient(edit, &edit->gradients[i]);
     if (edit->muted.id)
-        emit_store(out, edit->muted, emit_constant(out, SCALAR_BOOL, false));
+        emit_store(out, edit->muted, emit_uint(out, 0));
     for (int i = 0; i < SHADER_DIVISORS; i++)
         if (edit->divisors[i].id)
             emit_store(out, edit->divisors[i], emit_float(out, 1));

@@ -7,7 +7,7 @@
 struct run {
     uint32_t patch; /* the first of its instruction's */
     uint32_t call;
-    uint16_t kinds;
+    uint32_t kinds;
 };
 
 static uint32_t first_patch_at(const struct screen_plan *plan, uint32_t at)
@@ -67,7 +67,7 @@ void finder_find_mutes(struct finder *finder)
             uint32_t call = own_call(walk, runs, count, runs[i], patch->kind);
             patch->gated |= call != 0;
             if (call)
-                finder_add_patch(finder, &(struct patch){.at = call, .kind = PATCH_MUTE});
+                finder_add_patch(finder, &(struct patch){.at = call, .kind = PATCH_MUTE, .component = patch->kind});
         }
     }
 }

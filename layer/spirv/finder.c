@@ -55,23 +55,27 @@ void finder_add_patch(struct finder *finder, const struct patch *patch)
         plan->patches[plan->patch_count++] = *patch;
 }
 
+void finder_patch_visit(struct finder *finder, const struct visit *visit, uint32_t operand, struct patch *patch)
+{
+    patch->at = visit->at;
+    patch->word = (uint8_t)(visit_operand_word(reader_at(finder->reader, visit->at)) + operand);
+    finder_add_patch(finder, patch);
+    finder->visit_patches[visit - finder->walk->visits] |= 1u << patch->kind;
+}
+
 bool finder_patch_operand(struct finder *finder, uint32_t user, uint32_t node, struct patch *patch)
 {
     const struct visit *visit = visit_of(finder, user);
     if (!visit)
         return false;
-    struct inst inst = reader_at(finder->reader, visit->at);
     bool found = false;
-    patch->at = visit->at;
     for (uint32_t i = 0; i < VISIT_OPERANDS; i++) {
-        patch->word = (uint8_t)(visit_operand_word(inst) + i);
         /* An image instruction's third operand is a mask, not an id. */
         if ((i == 2 && graph_is(finder->graph, user, NODE_CUBE)) || visit->operands[i].count > 4)
             continue;
         for (patch->component = 0; patch->component < visit->operands[i].count; patch->component++) {
             if (walk_scalar(finder->walk, visit->operands[i], patch->component) == node) {
-                finder_add_patch(finder, patch);
-                finder->visit_patches[visit - finder->walk->visits] |= 1u << patch->kind;
+                finder_patch_visit(finder, visit, i, patch);
                 found = true;
             }
         }

@@ -23,7 +23,7 @@ struct finder {
     struct graph *graph;
     uint32_t node_count;     /* those that the shader made; forms add more */
     uint8_t *marks;          /* by node */
-    uint16_t *visit_patches; /* by visit: a bit for each kind of patch that it asked for */
+    uint32_t *visit_patches; /* by visit: a bit for each kind of patch that it asked for */
     uint32_t divisor_count;
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
     uint32_t pixel[2];          /* where a compute shader stores to its first image */
@@ -38,6 +38,8 @@ uint32_t finder_instruction_of(const struct finder *finder, uint32_t node);
 /* Which component of an operand of the instruction that made `user` is `node`, or -1. */
 int finder_component_of(const struct finder *finder, uint32_t user, uint32_t node);
 void finder_add_patch(struct finder *finder, const struct patch *patch);
+/* Patches a whole operand of one run of an instruction. */
+void finder_patch_visit(struct finder *finder, const struct visit *visit, uint32_t operand, struct patch *patch);
 /* Patches each place where the instruction that made `user` has `node` in a scalar or vector operand. */
 bool finder_patch_operand(struct finder *finder, uint32_t user, uint32_t node, struct patch *patch);
 bool finder_single_term(struct finder *finder, uint32_t node, unsigned options, struct form_term *term);
@@ -83,6 +85,14 @@ int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_
  * one instruction that divides both x and y. */
 bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch);
 void finder_find_projections(struct finder *finder);
+
+/* find_tiles.c: where a fragment shader looks up its list of lights. */
+
+void finder_find_tiles(struct finder *finder);
+
+/* find_lights.c: where a compute shader makes those lists. */
+
+void finder_find_lights(struct finder *finder);
 
 /* find_steps.c */
 

@@ -1,5 +1,5 @@
 /* Copies a module's functions, hands the instructions that change to the edit_* files, and assembles the result. */
-#include "spirv/edit.h"
+#include "spirv/edit_lights.h"
 
 #include <stdlib.h>
 
@@ -70,7 +70,9 @@ static void change(struct edit *edit, struct inst inst, uint32_t at)
     memcpy(draft.words, inst.words, inst.count * sizeof *inst.words);
     if (edit_has_patch(edit, at) && !edit_apply_patches(edit, &draft))
         return;
-    if (edit_is_image_op(inst.op)) {
+    if (edit_patch_at(edit, at, PATCH_BOUND)) {
+        edit_bound(edit, &draft);
+    } else if (edit_is_image_op(inst.op)) {
         edit_image(edit, &draft);
     } else if (edit_needs_guard(edit, inst)) {
         uint32_t pointer = inst_word(inst, inst.op == SpvOpAtomicStore ? 1 : 3);

@@ -3,52 +3,6 @@
 
 #include <stdlib.h>
 
-static bool patch_tile(struct finder *finder, uint32_t user, uint32_t node)
-{
-    const struct graph *graph = finder->graph;
-    uint32_t op = graph->nodes[user].op;
-    bool divides =
-        op == SpvOpUDiv || op == SpvOpSDiv || op == SpvOpShiftRightLogical || op == SpvOpShiftRightArithmetic;
-    struct form_term term;
-    if (!finder_single_term(finder, node, divides ? FORM_CONVERSIONS : 0, &term))
-        return false;
-    struct node input = graph->nodes[term.atom];
-    if (input.op != NODE_INPUT || input.c != SpvBuiltInFragCoord || input.b > 2)
-        return false;
-    /* An undivided pixel coordinate indexes something that the pixel has to itself. */
-    if (input.b < 2 && (term.factor == NODE_ONE) != divides)
-        return false;
-    struct patch patch = {.kind = divides ? PATCH_TILE_INDEX : PATCH_TILE, .site = SITE_FRAGMENT};
-    patch.leaves[0] =
-        (struct leaf){.kind = input.b == 2 ? LEAF_DEPTH : LEAF_PIXEL, .axis = (uint8_t)input.b, .factor = term.factor};
-    /* A deferred pass has no depth of its own. */
-    for (uint32_t i = 0; input.b < 2 && i < finder->plan->patch_count && patch.site == SITE_FRAGMENT; i++) {
-        const struct patch *other = &finder->plan->patches[i];
-        if (other->kind <= PATCH_SLOPE && other->site >= SITE_FIRST_READ && !finder->plan->sites[other->site].linear)
-            patch.site = other->site;
-    }
-    return finder_patch_operand(finder, user, node, &patch);
-}
-
-/* Light lists are built for tiles of the game's view. */
-static void find_tiles(struct finder *finder, uint32_t index)
-{
-    const struct graph *graph = finder->graph;
-    uint32_t pending[FINDER_MAX_SEARCH] = {index};
-    for (uint32_t count = 1; count;) {
-        uint32_t node = pending[--count];
-        uint32_t operands[3];
-        if (finder->marks[node] & MARK_SEARCHED)
-            continue;
-        finder->marks[node] |= MARK_SEARCHED;
-        bool affine = !finder_consumed(graph, node, operands);
-        for (uint32_t i = finder_operands(graph, node, operands); i-- > 0;)
-            if (graph->nodes[operands[i]].flags & NODE_PIXEL && (affine || !patch_tile(finder, node, operands[i])) &&
-                count < FINDER_MAX_SEARCH)
-                pending[count++] = operands[i];
-    }
-}
-
 /* A compute shader's own pixel is where it stores. */
 static void find_own_pixel(struct finder *finder)
 {
@@ -102,7 +56,7 @@ static int compare_patches(const void *a, const void *b)
 static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
 {
     struct screen_plan *plan = &shader->screen;
-    uint32_t **roots = calloc(plan->patch_count * PATCH_LEAVES + plan->site_count * 2, sizeof *roots);
+    uint32_t **roots = calloc(plan->patch_count * PATCH_LEAVES + plan->site_count * 2 + 12, sizeof *roots);
     graph->out_of_memory |= !roots;
     if (!roots)
         return false;
@@ -111,6 +65,8 @@ static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
         roots[count++] = &plan->patches[i / PATCH_LEAVES].leaves[i % PATCH_LEAVES].factor;
     for (uint32_t i = 0; i < plan->site_count * 2; i++)
         roots[count++] = &plan->sites[i / 2].coordinates[i % 2].factor;
+    for (uint32_t i = 0; i < 12; i++)
+        roots[count++] = &plan->view[i / 4][i % 4];
     bool kept = graph_extract(graph, roots, count, SHADER_MAX_NODES, &shader->uniforms);
     free(roots);
     struct load_path path;
@@ -122,7 +78,6 @@ static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
 
 static void find_all(struct finder *finder)
 {
-    const struct node *nodes = finder->graph->nodes;
     if (finder->reader->stage == SPIRV_COMPUTE)
         find_own_pixel(finder);
     finder_find_unprojections(finder);
@@ -132,13 +87,12 @@ static void find_all(struct finder *finder)
         finder->plan->site_count = SITE_FIRST_READ;
         finder->abandoned = false;
     }
-    for (uint32_t node = 0; node < finder->node_count; node++) {
-        if (nodes[node].op == NODE_CHAIN && nodes[nodes[node].b].flags & NODE_PIXEL)
-            find_tiles(finder, nodes[node].b);
-    }
+    finder_find_tiles(finder);
     finder_find_steps(finder);
-    if (finder->reader->stage == SPIRV_COMPUTE)
+    if (finder->reader->stage == SPIRV_COMPUTE) {
         find_pixel_conversions(finder);
+        finder_find_lights(finder);
+    }
     struct screen_plan *plan = finder->plan;
     qsort(plan->patches, plan->patch_count, sizeof *plan->patches, compare_patches);
     finder_find_mutes(finder);
@@ -154,6 +108,14 @@ static bool draws_sky(const struct screen_plan *plan)
         has_ray |= plan->patches[i].kind == PATCH_UNPROJECT && plan->patches[i].site == SITE_SKY;
     }
     return has_ray;
+}
+
+static enum spirv_culling culling_of(const struct screen_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->patch_count; i++)
+        if (plan->patches[i].kind == PATCH_LIGHT || plan->patches[i].kind == PATCH_CORNER)
+            return plan->patches[i].kind == PATCH_LIGHT ? SPIRV_CULLING_LIGHTS : SPIRV_CULLING_CORNERS;
+    return SPIRV_CULLING_NONE;
 }
 
 static void *duplicate(const void *bytes, size_t size)
@@ -178,14 +140,15 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
 
     struct screen_plan *plan = &shader->screen;
     if (found.patch_count && !finder.abandoned) {
-        *plan = (struct screen_plan){duplicate(sites, found.site_count * sizeof *sites), found.site_count,
-                                     duplicate(found.patches, found.patch_count * sizeof *found.patches),
-                                     found.patch_count, found.target};
+        *plan = found;
+        plan->sites = duplicate(sites, found.site_count * sizeof *sites);
+        plan->patches = duplicate(found.patches, found.patch_count * sizeof *found.patches);
         walk->graph->out_of_memory |= !plan->sites || !plan->patches;
         if (!plan->sites || !plan->patches || !keep_factors(shader, walk->graph))
             plan->patch_count = plan->site_count = 0;
     }
     shader->facts.has_sky_ray = draws_sky(plan);
+    shader->facts.culling = culling_of(plan);
     free(found.patches);
     free(finder.marks);
     free(finder.visit_patches);

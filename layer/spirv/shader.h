@@ -76,6 +76,9 @@ enum patch_kind {
     PATCH_SLOPE,      /* the same without rho, for x or y over distance */
     PATCH_TILE,       /* the operand picks a screen tile: it follows the game's pixel, kept on the screen */
     PATCH_TILE_INDEX, /* the same for an integer pixel coordinate */
+    PATCH_SLICE,      /* the operand picks a slice of the light lists: a game's w becomes that of the lists' view */
+    PATCH_LIGHT,      /* the operand is a light's place, on its way to view space to be set against a tile */
+    PATCH_CORNER,     /* the operand is the clip position of a tile's corner, on its way to the lights' space */
     PATCH_DISTANCE,   /* the operand is set against the eye's distance to the scene: a game's w becomes the eye's */
     PATCH_DEPTH,      /* the same for a depth */
     PATCH_RESCALE,    /* the operand divides to give the eye's distance to the scene: it gives the game's */
@@ -84,7 +87,8 @@ enum patch_kind {
     PATCH_PROJECT,    /* the image is read at such a place: it moves here, unless its quotient did */
     PATCH_STEP,  /* the image is read some of the game's texels from the pixel's own place: they become real ones */
     PATCH_PHASE, /* the result is a compute shader's pixel coordinate, as a float */
-    PATCH_MUTE,  /* a call of a function whose `gated` patches are meant for other calls */
+    PATCH_BOUND, /* the image is read to find the nearest and the farthest depth of a tile */
+    PATCH_MUTE,  /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
     PATCH_KINDS,
 };
 
@@ -106,7 +110,9 @@ struct patch {
     /* PATCH_QUOTIENT has components, not leaves: u and v are [0] and [1]'s `factor` times the result's `axis`, plus
      * [2] and [3]'s `factor`. The `variable`s are the images that are read there.
      * PATCH_STEP has the own place in [0] and [1], and the size of a step in [2] and [3]: a LEAF_PIXEL's `factor`,
-     * which may or may not be a texel's, or a LEAF_FRACTION of the image's size. */
+     * which may or may not be a texel's, or a LEAF_FRACTION of the image's size.
+     * PATCH_SLICE has the operand over the distance as [0]'s `factor`.
+     * PATCH_CORNER has clip y's step down the screen as [0]'s `factor`, and a LEAF_DEPTH in [1] unless z is fixed. */
     struct leaf leaves[PATCH_LEAVES];
 };
 
@@ -115,7 +121,8 @@ struct screen_plan {
     uint32_t site_count;
     struct patch *patches; /* in the module's order */
     uint32_t patch_count;
-    uint32_t target; /* the image variable that a compute shader draws to, or 0 */
+    uint32_t target;     /* the image variable that a compute shader draws to, or 0 */
+    uint32_t view[3][4]; /* nodes: the rows of the matrix that PATCH_LIGHT's operands go through */
 };
 
 struct spirv_shader {

@@ -53,8 +53,16 @@ struct spirv_image {
     bool input;   /* an input attachment */
 };
 
+/* What a compute shader that culls lights is made to move, to do so for another view than the game's. */
+enum spirv_culling {
+    SPIRV_CULLING_NONE,
+    SPIRV_CULLING_LIGHTS,
+    SPIRV_CULLING_CORNERS, /* of its tiles: that view must have the game camera's place */
+};
+
 struct spirv_facts {
     enum spirv_position position;
+    enum spirv_culling culling;
     const struct spirv_image *images; /* 2D, 2D array and input attachments, 32 at most; the written ones first */
     uint32_t image_count;
     bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */

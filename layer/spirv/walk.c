@@ -19,6 +19,12 @@ struct call {
     uint32_t returned; /* the condition under which `result` holds */
 };
 
+static bool has_value(const struct reader *reader, struct inst inst, uint32_t at)
+{
+    const struct reader_id *result = reader_id(reader, inst_word(inst, 2));
+    return result->at == at && result->type;
+}
+
 static bool reached(const struct walk *walk, const struct call *call, uint32_t label)
 {
     return reader_def(walk->reader, label).op == SpvOpLabel && walk->values[label].count == call->serial;
@@ -124,11 +130,38 @@ static struct value choose(struct walk *walk, uint32_t type, uint32_t condition,
     return result;
 }
 
+/* An OpPhi of a loop's header: unknown, but for what it is made from. */
+static struct value loop_value(struct walk *walk, struct inst phi)
+{
+    uint32_t source = NODE_UNKNOWN;
+    for (uint32_t word = 3; word < phi.count; word += 2)
+        source = walk_gather(walk, source, walk_operand(walk, phi, word));
+    struct value result = walk_result(walk, phi.words[1]);
+    for (uint32_t i = 0; i < result.count; i++)
+        walk->cells[result.first + i] = graph_opaque(walk->graph, source, NODE_UNKNOWN, NODE_UNKNOWN);
+    return result;
+}
+
+/* What follows a loop sees its header's values, which have been through the body by then. */
+static void close_loop(struct walk *walk, const struct call *call, uint32_t label)
+{
+    const struct reader *reader = walk->reader;
+    struct inst inst = reader_def(reader, label);
+    if (reader->stage != SPIRV_COMPUTE || inst.op != SpvOpLabel || reader->ids[label].at > reader_id(reader, call->label)->at)
+        return;
+    for (uint32_t at = reader->ids[label].at + inst.count; at < reader->word_count; at += inst.count) {
+        inst = reader_at(reader, at);
+        if (inst.op != SpvOpPhi || !has_value(reader, inst, at) || walk->steps_left-- <= 0)
+            return;
+        walk->values[inst.words[2]] = loop_value(walk, inst);
+    }
+}
+
 static struct value merge(struct walk *walk, const struct call *call, struct inst inst)
 {
     const struct reader *reader = walk->reader;
     if (call->looping)
-        return walk_load(walk, 0, inst.words[1]);
+        return loop_value(walk, inst);
 
     /* What holds unless a deeper region says otherwise comes from the last block of the shallowest. */
     uint32_t fallback = 0;
@@ -193,9 +226,12 @@ static void act(struct walk *walk, struct call *call, struct inst inst)
         break;
     case SpvOpBranch:
         reach(walk, call, inst_word(inst, 1), walk->region);
+        close_loop(walk, call, inst_word(inst, 1));
         break;
     case SpvOpBranchConditional:
         branch(walk, call, inst);
+        close_loop(walk, call, inst_word(inst, 2));
+        close_loop(walk, call, inst_word(inst, 3));
         break;
     case SpvOpSwitch:
         branch_many(walk, call, inst);
@@ -233,14 +269,10 @@ static struct value evaluate(struct walk *walk, const struct call *call, struct 
     case SpvOpFunctionCall:
         return run_function(walk, inst_word(inst, 3), inst, call->depth + 1);
     default:
+        if (inst.op >= SpvOpAtomicExchange && inst.op <= SpvOpAtomicXor)
+            walk_store(walk, inst_word(inst, 3), walk_operand(walk, inst, 6));
         return walk_compute(walk, inst);
     }
-}
-
-static bool has_value(const struct reader *reader, struct inst inst, uint32_t at)
-{
-    const struct reader_id *result = reader_id(reader, inst_word(inst, 2));
-    return result->at == at && result->type;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */

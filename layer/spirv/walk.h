@@ -62,6 +62,7 @@ struct walk {
     uint32_t position[4];
     uint32_t point_size_cell;
     uint32_t point_size; /* a node */
+    uint32_t stored;     /* a node that depends on all that a compute shader has stored to buffers */
 };
 
 /* False when memory or the budget ran out. Call walk_finish either way. */
@@ -130,6 +131,8 @@ uint32_t walk_read_cell(struct walk *walk, uint32_t cell);
 /* The cells of a variable, or none. */
 struct value walk_cells_of(const struct walk *walk, uint32_t variable);
 void walk_forget(struct walk *walk, uint32_t variable);
+/* In a compute shader, a node that depends on `node` and on the value's first scalars. */
+uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value);
 
 /* walk_compute.c: any instruction with a result that is neither control flow nor memory. */
 struct value walk_compute(struct walk *walk, struct inst inst);

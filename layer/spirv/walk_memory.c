@@ -2,6 +2,7 @@
 #include "spirv/walk.h"
 
 #define MAX_VARIABLE 4096 /* scalars; a larger variable is not followed */
+#define MAX_GATHERED 64   /* scalars of a value that are looked at where it goes out of sight */
 #define MAX_GUARDS 8      /* conditional stores that one load looks back through */
 
 static uint32_t input_node(struct walk *walk, uint32_t variable, uint32_t scalar, uint32_t builtin)
@@ -12,6 +13,39 @@ static uint32_t input_node(struct walk *walk, uint32_t variable, uint32_t scalar
     return graph_append(walk->graph, (struct node){NODE_INPUT, flags, variable, scalar, builtin});
 }
 
+static bool is_compute(const struct walk *walk)
+{
+    return walk->reader->stage == SPIRV_COMPUTE;
+}
+
+uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value)
+{
+    for (uint32_t i = 0; is_compute(walk) && i < MIN(value.count, MAX_GATHERED); i++) {
+        uint32_t scalar = walk->cells[value.first + i];
+        if (scalar && !graph_uniform(walk->graph, scalar) && walk->graph->nodes[node].b != scalar)
+            node = graph_append(walk->graph, (struct node){NODE_INDEXED, 0, node, scalar});
+        walk->steps_left--;
+    }
+    return node;
+}
+
+/* The cell after a variable's pointer gathers what was put where it could not be followed. */
+static struct value variable_pointer(struct walk *walk, struct node pointer)
+{
+    struct value both = walk_allocate(walk, 2);
+    if (!both.count)
+        return both;
+    walk->cells[both.first] = graph_append(walk->graph, pointer);
+    walk->cells[both.first + 1] = NODE_UNKNOWN;
+    return (struct value){both.first, 1};
+}
+
+static uint32_t *unfollowed_contents(struct walk *walk, struct node pointer)
+{
+    struct value variable = pointer.op == NODE_LOCAL ? walk_value(walk, pointer.b) : (struct value){0};
+    return variable.count ? &walk->cells[variable.first + 1] : NULL;
+}
+
 struct value walk_variable(struct walk *walk, struct inst inst)
 {
     uint32_t id = inst.words[2];
@@ -20,6 +54,9 @@ struct value walk_variable(struct walk *walk, struct inst inst)
     if (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
         storage == SpvStorageClassPushConstant)
         return walk_single(walk, graph_append(walk->graph, (struct node){NODE_BUFFER, NODE_UNIFORM, id, 0, type}));
+
+    if (storage == SpvStorageClassWorkgroup)
+        return variable_pointer(walk, (struct node){NODE_LOCAL, 0, READER_NONE, id, type});
 
     uint32_t size = reader_scalars(walk->reader, type);
     bool own = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
@@ -36,7 +73,7 @@ struct value walk_variable(struct walk *walk, struct inst inst)
         for (uint32_t i = 0; i < size; i++)
             walk->cells[cells.first + i] = walk_scalar(walk, initial, i);
     }
-    return walk_single(walk, graph_append(walk->graph, (struct node){NODE_LOCAL, 0, cells.first, id, type}));
+    return variable_pointer(walk, (struct node){NODE_LOCAL, 0, cells.first, id, type});
 }
 
 static struct value cells_at(const struct walk *walk, struct node pointer)
@@ -46,17 +83,24 @@ static struct value cells_at(const struct walk *walk, struct node pointer)
     return (struct value){pointer.a, reader_scalars(walk->reader, pointer.c)};
 }
 
+static struct node pointer_of(const struct walk *walk, uint32_t id)
+{
+    return walk->graph->nodes[walk_scalar(walk, walk_value(walk, id), 0)];
+}
+
 struct value walk_cells_of(const struct walk *walk, uint32_t variable)
 {
-    return cells_at(walk, walk->graph->nodes[walk_scalar(walk, walk_value(walk, variable), 0)]);
+    return cells_at(walk, pointer_of(walk, variable));
 }
 
 void walk_forget(struct walk *walk, uint32_t variable)
 {
     struct value cells = walk_cells_of(walk, variable);
+    const uint32_t *contents = cells.count ? unfollowed_contents(walk, pointer_of(walk, variable)) : NULL;
+    uint32_t held = walk_gather(walk, contents ? *contents : NODE_UNKNOWN, cells);
     walk->steps_left -= cells.count;
     for (uint32_t i = 0; i < cells.count; i++)
-        walk->cells[cells.first + i] = graph_opaque(walk->graph, NODE_UNKNOWN, NODE_UNKNOWN, NODE_UNKNOWN);
+        walk->cells[cells.first + i] = graph_opaque(walk->graph, held, NODE_UNKNOWN, NODE_UNKNOWN);
 }
 
 static uint32_t local_chain(struct walk *walk, struct inst inst, struct node pointer)
@@ -184,6 +228,20 @@ uint32_t walk_read_cell(struct walk *walk, uint32_t cell)
     return node;
 }
 
+/* What a load that is not followed depends on. */
+static uint32_t unfollowed_source(struct walk *walk, uint32_t pointer)
+{
+    struct node node = walk->graph->nodes[pointer];
+    if (is_buffer_pointer(node))
+        return pointer;
+    const uint32_t *contents = is_compute(walk) ? unfollowed_contents(walk, node) : NULL;
+    if (!contents)
+        return NODE_UNKNOWN;
+    struct value cells = walk_cells_of(walk, node.b);
+    return graph_append(walk->graph,
+                        (struct node){cells.count ? NODE_INDEXED : NODE_SHARED, 0, walk_gather(walk, *contents, cells)});
+}
+
 struct value walk_load(struct walk *walk, uint32_t pointer, uint32_t type)
 {
     struct graph *graph = walk->graph;
@@ -192,22 +250,27 @@ struct value walk_load(struct walk *walk, uint32_t pointer, uint32_t type)
     struct value cells = cells_at(walk, node);
     struct value result = walk_result(walk, type);
     uint32_t *out = walk->cells + result.first;
+    uint32_t origin = cells.count < result.count ? unfollowed_source(walk, source) : NODE_UNKNOWN;
     for (uint32_t i = 0; i < result.count; i++) {
         if (i < cells.count)
             out[i] = walk_read_cell(walk, cells.first + i);
         else if (is_buffer_pointer(node) && (node.flags & NODE_UNIFORM))
             out[i] = graph_intern(graph, (struct node){NODE_LOAD, node.flags, source, i});
         else
-            out[i] = graph_opaque(graph, is_buffer_pointer(node) ? source : NODE_UNKNOWN, NODE_UNKNOWN, NODE_UNKNOWN);
+            out[i] = graph_opaque(graph, origin, NODE_UNKNOWN, NODE_UNKNOWN);
     }
     return result;
 }
 
 void walk_store(struct walk *walk, uint32_t pointer, struct value value)
 {
-    struct node node = walk->graph->nodes[walk_scalar(walk, walk_value(walk, pointer), 0)];
+    struct node node = pointer_of(walk, pointer);
     struct value cells = cells_at(walk, node);
-    if (node.op == NODE_LOCAL && cells.count != value.count) {
+    uint32_t *contents = unfollowed_contents(walk, node);
+    if (is_buffer_pointer(node))
+        walk->stored = walk_gather(walk, walk->stored, value);
+    if (contents && cells.count != value.count) {
+        *contents = walk_gather(walk, *contents, value);
         walk_forget(walk, node.b);
         return;
     }

@@ -287,6 +287,23 @@ static void add_camera(struct camera cameras[EYE_BLOCK_CAMERAS], uint32_t *count
         cameras[lightest] = *camera;
 }
 
+/* A view matrix never mirrors, and few models' matrices do. Only a projection that is seen alone shows that y points
+ * down. */
+static void find_view_axes(const struct vote *votes, uint32_t count, struct camera *world)
+{
+    double left_handed = 0;
+    for (const struct vote *vote = votes; vote < votes + count; vote++) {
+        const float(*rows)[4] = vote->rows;
+        float normal[3];
+        for (int k = 0; k < 3; k++)
+            normal[k] = rows[X][(k + 1) % 3] * rows[Y][(k + 2) % 3] - rows[X][(k + 2) % 3] * rows[Y][(k + 1) % 3];
+        left_handed += copysign(weight_of(vote), dot(normal, rows[W]) * vote->camera.draw.up);
+        if (vote->certain && is_projection_alone(rows))
+            world->y_down = rows[Y][1] * vote->camera.draw.up < 0;
+    }
+    world->z_ahead = (left_handed > 0) != world->y_down;
+}
+
 uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct camera *previous,
                       struct camera cameras[EYE_BLOCK_CAMERAS])
 {
@@ -304,6 +321,8 @@ uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct cam
     memcpy(world.projection.centre, view.centre, sizeof view.centre);
     memcpy(world.signature, (float[]){view.scale[X], view.scale[Y], world.projection.depth_slope, 0},
            sizeof world.signature);
+
+    find_view_axes(votes, count, &world);
 
     uint32_t camera_count = 1;
     cameras[0] = world;

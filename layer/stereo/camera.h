@@ -10,6 +10,7 @@ struct camera {
     float signature[4];           /* as in struct eye_camera */
     float jitter[2];              /* the part of the centre that the eyes get too, as the game's shaders expect */
     bool oblique;                 /* the near plane is tilted, as a reflection's is */
+    bool y_down, z_ahead;         /* of the world's camera: how its view space differs from OpenXR's */
     struct stereo_draw draw;      /* one of those that it was seen in */
 };
 

@@ -38,8 +38,7 @@ static void pose_matrix(const struct pose *pose, const struct pose *origin, floa
         matrix[3][i] = (pose->position[i] - origin->position[i]) * world_scale;
 }
 
-/* The game's clip (x, y, w, h) to the eye's, for the world or for the weapon. */
-static void clip_to_eye(const struct camera *camera, const struct stereo_eyes *eyes, int eye, bool weapon,
+void eyes_from_game(const struct camera *camera, const struct stereo_eyes *eyes, int eye, bool weapon,
                         float world_scale, mat4 result)
 {
     if (!eyes) {
@@ -113,7 +112,7 @@ static float image_down(const struct camera *camera)
     return camera->draw.viewport[1] < 0 ? -1.0f : 1.0f;
 }
 
-static void fill_screen(const struct camera *world, mat4 to_eye, int eye, struct eye_screen *screen)
+void eyes_fill_screen(const struct camera *world, mat4 to_eye, int eye, struct eye_screen *screen)
 {
     float down = image_down(world);
     mat4 to_image = {{0.5f, 0, 0, 0}, {0, 0.5f * down, 0, 0}, {0.5f, 0.5f, 1, 0}, {0, 0, 0, 1}};
@@ -152,12 +151,12 @@ void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct 
             eyes ? projection_of(&eyes->views[0], 1).scale[1] / cameras[i].projection.scale[1] : 1;
         for (int eye = 0; eye < 2; eye++) {
             mat4 to_eye;
-            clip_to_eye(&cameras[i], eyes, eye, true, world_scale, to_eye);
+            eyes_from_game(&cameras[i], eyes, eye, true, world_scale, to_eye);
             store_with_w_last(to_eye, block->cameras[i].weapon_to_eye[eye]);
-            clip_to_eye(&cameras[i], eyes, eye, false, world_scale, to_eye);
+            eyes_from_game(&cameras[i], eyes, eye, false, world_scale, to_eye);
             store_with_w_last(to_eye, block->cameras[i].to_eye[eye]);
             if (i == 0)
-                fill_screen(&cameras[0], to_eye, eye, &block->screen);
+                eyes_fill_screen(&cameras[0], to_eye, eye, &block->screen);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "stereo/eyes.h"
 #include "stereo/hold.h"
+#include "stereo/lists.h"
 #include "stereo/motion.h"
 #include "stereo/scale.h"
 
@@ -202,6 +203,7 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
     block->stereo = stereo->filled_stereo;
     block->anchor_nearness = 1 / (ANCHOR_DISTANCE_M * stereo->world_scale);
     eyes_fill_block(cameras, moves ? stereo->camera_count : 1, moves ? eyes : NULL, stereo->world_scale, block);
+    lists_fill_block(&cameras[0], moves ? eyes : NULL, stereo->world_scale, block);
     memcpy(stereo->to_eye, block->screen.to_eye, sizeof stereo->to_eye);
     memcpy(block->screen.to_last_eye, stereo->has_last_eye ? stereo->to_last_eye : stereo->to_eye,
            sizeof stereo->to_eye);

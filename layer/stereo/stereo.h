@@ -47,6 +47,7 @@ struct stereo_eyes {
     bool horizon_lock; /* `origin` is tilted with the camera, so that the world stays level */
     bool hold_world;   /* and turned with it too, so that the world stays still */
     bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
+    enum spirv_culling lists; /* how this frame's light lists are made, if a compute shader stores them */
     bool holds_weapon; /* the weapon is drawn as if the game's camera stood at `weapon` */
     bool hides_weapon;
     struct pose weapon;

@@ -2,7 +2,7 @@
 
 import random
 
-from scenes import BEHIND, KNOWN_FAILURES, SCENES, TECHNIQUES, TURNED, Scene
+from scenes import BEHIND, SCENES, TECHNIQUES, TURNED, Scene
 
 CHOICES = {
     "shader": "separate vp mvp push push_model storage address words row_major dots",
@@ -25,10 +25,8 @@ CHOICES = {
 
 def mix(seed):
     chance = random.Random(seed)
-    technique = SCENES[chance.choice([name for name in TECHNIQUES if name not in KNOWN_FAILURES])]
+    technique = SCENES[chance.choice(list(TECHNIQUES))]
     switches = [f"{name}={chance.choice(values.split()[1:])}" for name, values in CHOICES.items()
                 if chance.random() < 0.5]
-    if "clustered" in technique.switches:
-        return Scene(" ".join([*switches, technique.switches, "lens=centred"]))
     return Scene(" ".join([*switches, technique.switches]), chance.choice((TURNED, BEHIND)), window=technique.window,
                  runs=technique.runs)

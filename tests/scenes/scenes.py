@@ -64,7 +64,8 @@ CAMERAS = {
 
 TECHNIQUES = {
     "shadow": "shadow=square",
-    "shadow_screen_sized": "shadow=screen_sized",
+    # On a game's first run such a map is scaled with the screen, as if the window had the eye's size.
+    "shadow_first_run": "shadow=window_sized",
     "shadow_second_run": Scene("shadow=screen_sized", runs=2),
     "shadow_cascades": "shadow=cascades",
     "shadow_spot": "shadow=spot",
@@ -107,8 +108,18 @@ TECHNIQUES = {
     "deferred_volumes": behind("lighting=volumes"),
     "deferred_compute": behind("lighting=compute"),
     "deferred_compute_small_window": Scene("lighting=compute", window=(133, 101)),
-    "clustered_within_the_view": "lighting=clustered fov=150",
-    "clustered_behind": behind("lighting=clustered"),
+    "light_tiles": behind("light_lists=tiles"),
+    "light_tiles_of_a_wide_view": "light_lists=tiles fov=150 spirv=optimised",
+    "light_tiles_by_depth": behind("light_lists=depth_bounds prepass=on"),
+    "light_tiles_left_handed": behind("light_lists=depth_bounds prepass=on hand=left depth=reversed spirv=optimised"),
+    "light_tiles_y_down": behind("light_lists=depth_bounds prepass=on hand=y_down"),
+    "light_boxes": behind("light_lists=world_boxes prepass=on"),
+    "light_boxes_optimised": "light_lists=world_boxes prepass=on spirv=optimised",
+    "light_clusters": behind("light_lists=slices"),
+    "light_clusters_optimised": "light_lists=slices spirv=optimised",
+    "tiled_deferred": behind("light_lists=depth_bounds lighting=compute"),
+    "tiled_deferred_optimised": "light_lists=depth_bounds lighting=compute spirv=optimised",
+    "tiled_deferred_boxes": behind("light_lists=world_boxes lighting=compute"),
     "fog": behind("effect=fog"),
     "contact_shadows": "effect=contact_shadows",
     "contact_depths": "effect=contact_depths",
@@ -184,15 +195,9 @@ FLAT = {
     "menu": Scene("menu=0,1000", window=EYE, flat_because=""),
     "menu_resampled": Scene("menu=0,1000 format=srgb", flat_because=""),
     "orthographic": Scene("lens=orthographic", window=EYE, flat_because="camera"),
+    "shader_not_rewritten": Scene("spirv=no_spare_ids", window=EYE, flat_because="shader could not be rewritten"),
     "own_multiview": Scene("stereo=multiview", window=EYE, flat_because="multiview"),
 }
 
 SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
           for name, scene in {**CAMERAS, **TECHNIQUES, **HUD, **VULKAN, **ENGINES, **FLAT}.items()}
-
-# What the layer is known to get wrong, and why. A scene that starts to pass must leave this table.
-KNOWN_FAILURES = {
-    "hud_texture": "a HUD that the game draws to a target of its own passes through the eye's size, which blurs it",
-    "clustered_behind": "the game makes light lists only for its own field of view",
-    "shadow_screen_sized": "on a game's first run such a map is scaled like a screen, so its texels fall elsewhere",
-}

@@ -19,12 +19,12 @@ import pytest
 
 from compare import adds_light, compare, edges_of, lay_over
 from harness import BUILD, built, different_fraction
-from harness.game import draw_truth, eyes_of, game_command, orientation
+from harness.game import draw_truth, eyes_of, game_command, orientation, project
 from harness.lab import VALIDATION
 from harness.mock import Mock
 from harness.puppet import sabotage
 from mixes import mix
-from scenes import EYE, KNOWN_FAILURES, SCENES, Scene
+from scenes import EYE, SCENES, Scene
 
 GREY = 0.4
 UNSUPPORTED = 77
@@ -127,8 +127,10 @@ def stereo_faults(lab, scene, time, dump, kept):
     black, grey = draw_truth(lab, scene.switches, (width, height),
                              *({"part": "hud", "time": time, "backdrop": (level,) * 3} for level in (0, GREY)))
     added = "hud=blends" in scene.switches and adds_light(black, grey, GREY)
-    return (faults + compare(black, lay_over(dump.hud, 0, linear), kept / "hud_over_black.png") +
-            compare(grey, lay_over(dump.hud, GREY, linear), kept / "hud_over_grey.png", added))
+    # A HUD in a target of its own passes through the eye's size, which blends its edges.
+    blended = "hud_pass=texture" in scene.switches and scene.window != EYE and edges_of(grey) | edges_of(black)
+    return (faults + compare(black, lay_over(dump.hud, 0, linear), kept / "hud_over_black.png", blended) +
+            compare(grey, lay_over(dump.hud, GREY, linear), kept / "hud_over_grey.png", added | blended))
 
 
 def screen_faults(lab, scene, time, dump, kept):
@@ -139,11 +141,7 @@ def screen_faults(lab, scene, time, dump, kept):
     return compare(truth, dump.screen, kept / "screen.png", scene.window != EYE and edges_of(truth))
 
 
-def marks_of(name):
-    return [pytest.mark.xfail(reason=KNOWN_FAILURES[name], strict=True)] if name in KNOWN_FAILURES else []
-
-
-@pytest.mark.parametrize("name", [pytest.param(name, marks=marks_of(name)) for name in PLAYED])
+@pytest.mark.parametrize("name", PLAYED)
 def test_scene(lab, name):
     scene, kept = PLAYED[name], BUILD / "scenes" / name
     shutil.rmtree(kept, ignore_errors=True)
@@ -169,9 +167,16 @@ def test_a_menu_comes_and_goes_without_flicker(lab):
     assert re.fullmatch("3+2{10,}3{10,}", modes)
 
 
-def test_a_screen_sized_shadow_map_is_in_place_on_the_first_run(lab):
-    """Only the shadows' soft edges differ. Without shadows, 2% of pixels would."""
-    scene = SCENES["shadow_screen_sized"]
+def test_the_picture_is_dark_only_beyond_the_games_view(lab):
+    scene = Scene("sky=triangle", (40, 0, 0, 0, 0, 0), {"whole_view": False})
     _, number, dump = play(lab, scene, lab.folder)
-    for truth, result in zip(draw_eyes(lab, scene, number, eyes_of(dump.frame)), (dump.left, dump.right)):
-        assert different_fraction(truth, result) < 0.012
+    eyes = eyes_of(dump.frame)
+    edge = np.tan(np.radians(30)) * 4 / 3
+    for eye, truth, result in zip(eyes, draw_eyes(lab, scene, number, eyes), (dump.left, dump.right)):
+        inside, dark = (round(project((-tangent * 1e6, 0, -1e6), eye, EYE)[0])
+                        for tangent in (edge, np.tan(np.arctan(edge) + np.radians(10))))
+        rows = slice(EYE[1] // 2 - 30, EYE[1] // 2 + 30)
+        assert different_fraction(truth[rows, inside + 2:], result[rows, inside + 2:]) < 0.001
+        assert truth[rows, :dark, :3].mean() > 50 and result[rows, :dark - 6, :3].max() < 8
+        fading = result[rows, dark:inside, :3].mean(axis=(0, 2)) / truth[rows, dark:inside, :3].mean(axis=(0, 2))
+        assert 0 < np.diff(fading).max() < 0.2

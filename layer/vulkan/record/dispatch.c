@@ -24,6 +24,10 @@ static struct variant_key judge_dispatch(struct command *command)
             event_add(command,
                       (struct event){.kind = EVENT_FLOW, .flow = {images.scene->handle, images.written->handle}});
     }
+    if (pipeline->facts.role == SPIRV_ROLE_STILL)
+        key.role = SPIRV_ROLE_STILL;
+    else if (!images.written && pipeline->facts.reader && pipeline->facts.reader->facts.culling)
+        event_add(command, (struct event){.kind = EVENT_LISTS, .lists = pipeline->facts.reader->facts.culling});
     if (UNLIKELY(command->inspected))
         inspect_dispatch(command, &key);
     return key;

@@ -13,6 +13,7 @@ enum event_kind {
     EVENT_USE,
     EVENT_MASK,
     EVENT_HUD,
+    EVENT_LISTS,
     EVENT_FAULT,
     EVENT_SECONDARY,
     EVENT_REMARK,
@@ -71,6 +72,7 @@ struct event {
             struct screen *screen;
             bool linear;
         } hud;
+        enum spirv_culling lists; /* a dispatch stores light lists */
         const char *fault; /* why this frame cannot be right in stereo */
         const struct command *secondary;
         const char *remark; /* for `unflat inspect` */

@@ -81,10 +81,12 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
 {
     struct frame *frame = device->frame;
     const struct screen *screen = preparation->screen;
-    if (!screen && frame->block_uploaded)
+    if (!screen && !preparation->needs_eyes && frame->block_uploaded)
         return false;
     struct eye_block block = {.scale = {1, 1}, .hud_scale = {1, 1}, .whole_scale = {1, 1}, .drawn_share = 1};
-    if (screen) {
+    if (!screen && frame->block_uploaded)
+        block = frame->block;
+    if (screen || preparation->needs_eyes) {
         latch(device);
         const struct link_poses *poses = &frame->now.poses;
         struct stereo_eyes eyes = {
@@ -93,11 +95,14 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
             .world_scale = options()->world_scale,
             .live = poses->live && frame->number >= frame->fault_until,
             .check = options()->check_flat,
+            .lists = frame->now.lists,
             .horizon_lock = options()->horizon_lock && !poses->cinema,
             .hold_world = options()->aim != AIM_GAME && poses->live && !poses->cinema,
         };
         first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
         stereo_fill_block(frame->stereo, &eyes, &block);
+    }
+    if (screen) {
         VkExtent2D drawn = drawn_extent(screen->real, frame->adaptation.share);
         block.scale[0] = (float)drawn.width / (float)screen->game.width;
         block.scale[1] = (float)drawn.height / (float)screen->game.height;

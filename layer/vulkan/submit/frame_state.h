@@ -37,6 +37,7 @@ struct frame {
         bool has_hud, hud_linear, hud_upside_down;
         VkImage depth; /* the one that holds most of the world */
         float depth_weight, world_weight;
+        enum spirv_culling lists;
         uint32_t samples, flow_count;
         struct first_person first_person;
     } now;
@@ -46,6 +47,7 @@ struct frame {
 struct preparation {
     struct screen *screen; /* of its scaled targets */
     struct screen *hud;    /* whose HUD image is yet to be cleared */
+    bool needs_eyes;       /* though it may have no such target */
 };
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */

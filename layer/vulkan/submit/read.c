@@ -199,6 +199,10 @@ static void read_events(struct reading *reading, const struct command *command)
         case EVENT_HUD:
             read_hud(reading, event->hud.screen, event->hud.linear);
             break;
+        case EVENT_LISTS:
+            reading->frame->now.lists = event->lists;
+            reading->preparation->needs_eyes = true;
+            break;
         case EVENT_FAULT:
             read_fault(reading->frame, event->fault);
             break;

@@ -28,6 +28,17 @@ static const struct shader *find_shader(const char *name, bool multiview)
     die("there is no shader %s", name);
 }
 
+/* Still valid, but nothing can be added to it. */
+static const uint32_t *with_largest_bound(const struct shader *shader)
+{
+    static uint32_t words[4096];
+    if (shader->size > sizeof words)
+        die("%s is too long to copy", shader->name);
+    memcpy(words, shader->words, shader->size);
+    words[3] = 4194303;
+    return words;
+}
+
 static void add_stage(struct stages *stages, const struct material *material, VkShaderStageFlagBits stage,
                       const char *name)
 {
@@ -42,6 +53,8 @@ static void add_stage(struct stages *stages, const struct material *material, Vk
     VkPipelineShaderStageCreateInfo *info = &stages->infos[stages->count++];
     *code =
         (VkShaderModuleCreateInfo){TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = shader->size, .pCode = shader->words};
+    if (chosen("spirv", "no_spare_ids") && !strcmp(name, "world.vert-separate"))
+        code->pCode = with_largest_bound(shader);
     *info = (VkPipelineShaderStageCreateInfo){TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = stage, .pName = "main",
                                               .pSpecializationInfo =
                                                   chosen("stereo", "multiview_address") ? &address : NULL};

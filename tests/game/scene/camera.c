@@ -30,6 +30,11 @@ static mat4s scaled(float x, float y, float z)
     return glms_scale_make(XYZ(x, y, z));
 }
 
+static mat4s axes(void)
+{
+    return scaled(1, chosen("hand", "y_down") ? -1 : 1, chosen("hand", "left") ? -1 : 1);
+}
+
 static mat4s camera_pose(float time)
 {
     float seconds = time / 60, yaw = 0.1f;
@@ -96,7 +101,7 @@ static mat4s projection_of(struct lens lens, float near_m, bool y_up)
     }
     for (int column = 0; graph.reversed_depth && column < 4; column++)
         p.raw[column][2] = p.raw[column][3] - p.raw[column][2];
-    return mul(scaled(1, y_up ? 1 : -1, 1), mul(p, scaled(1, 1, chosen("hand", "left") ? -1 : 1)));
+    return mul(scaled(1, y_up ? 1 : -1, 1), mul(p, axes()));
 }
 
 /* Undoes what the shader or the device does to a position after the multiply. */
@@ -240,7 +245,7 @@ mat4s scene_update(float time)
     static float steps;
     steps++;
     float units = number("units");
-    to_game = scaled(units, units, chosen("hand", "left") ? -units : units);
+    to_game = mul(scaled(units, units, units), axes());
     float before = time - number("step");
     struct camera_block *own = graph.uniforms.cameras[CAMERA_MAIN];
     fill_cameras(0, before, camera_pose(before));

@@ -8,7 +8,7 @@
 
 #define HDR VK_FORMAT_R16G16B16A16_SFLOAT
 #define LIGHT_COUNT 8 /* these two are as in shaders/lights.glsl */
-#define TILE_PIXELS 16
+#define TILE_PIXELS 8
 #define GROUP_SIZE 8
 #define SHADOW_IMAGE (MATERIAL_IMAGES - 1)
 
@@ -53,6 +53,8 @@ static struct image *add_shadow_map(void)
     struct image map = {VK_FORMAT_D32_SFLOAT, {256, 256}, .layers = chosen("shadow", "cascades") ? 3 : 1};
     if (chosen("shadow", "screen_sized"))
         map.extent = (VkExtent2D){320, 240}; /* the default window's, and the same in the ground truth */
+    if (chosen("shadow", "window_sized"))
+        map.extent = scene.extent;
     struct image *image = add_image(map);
     for (uint32_t layer = 0; layer < image->layers; layer++) {
         struct pass *pass = add_pass((struct pass){.depth = image, .layer = layer, .shared = true});
@@ -114,7 +116,7 @@ static struct image *add_mirror_image(void)
 
 static bool is_deferred(void)
 {
-    return !chosen("lighting", "forward") && !chosen("lighting", "clustered");
+    return !chosen("lighting", "forward");
 }
 
 /* Adds the passes that the world's material reads from. */
@@ -134,11 +136,8 @@ static struct material prepare_material(void)
         material.fragment = "world.frag-table";
         add_filter(material.images[1], (struct material){.fragment = "post.frag-table"})->shared = true;
     }
-    if (chosen("lighting", "clustered")) {
-        material.fragment = "world.frag-clustered";
-        add_dispatch((struct material){.compute = "clusters.comp"}, groups_for(scene.extent.width, TILE_PIXELS),
-                     groups_for(scene.extent.height, TILE_PIXELS));
-    }
+    if (enabled("light_lists") && !is_deferred())
+        material.fragment = chosen("light_lists", "slices") ? "world.frag-clustered-slices" : "world.frag-clustered";
     if (chosen("particles", "simulated"))
         add_dispatch((struct material){.compute = "simulate.comp"}, 1, 1);
     return material;
@@ -190,6 +189,20 @@ static struct pass describe_world_pass(struct image *target)
     return pass;
 }
 
+static void add_light_lists(void)
+{
+    static char compute[64];
+    snprintf(compute, sizeof compute, "clusters.comp-%s", setting("light_lists"));
+    struct material material = {.compute = compute};
+    uint32_t tile_invocations = 1;
+    if (chosen("light_lists", "depth_bounds") || chosen("light_lists", "world_boxes")) {
+        material.images[0] = scene.depth;
+        tile_invocations = TILE_PIXELS;
+    }
+    add_dispatch(material, groups_for(scene.extent.width, TILE_PIXELS) * tile_invocations,
+                 groups_for(scene.extent.height, TILE_PIXELS) * tile_invocations);
+}
+
 static void add_world(struct image *target)
 {
     struct material material = prepare_material();
@@ -200,6 +213,8 @@ static void add_world(struct image *target)
         add_prepass();
         material.depth = DEPTH_EQUAL;
     }
+    if (enabled("light_lists") && !is_deferred())
+        add_light_lists();
     struct pass *pass = scene.pass = add_scene_pass(describe_world_pass(target));
     scene.opaque = add_material(pass, material);
     if (chosen("sky", "box"))
@@ -254,7 +269,9 @@ static void add_lighting(struct image *target)
         add_draw(add_material(scene.pass, material), scene.whole);
     } else if (chosen("lighting", "compute")) {
         material.fragment = NULL;
-        material.compute = "deferred.comp";
+        material.compute = !enabled("light_lists")                ? "deferred.comp"
+                           : chosen("light_lists", "world_boxes") ? "deferred.comp-world_boxes"
+                                                                  : "deferred.comp-depth_bounds";
         material.storage = target;
         add_dispatch(material, scene.extent.width, scene.extent.height);
         scene.pass = NULL;

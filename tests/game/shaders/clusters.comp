@@ -2,29 +2,44 @@
 #extension GL_GOOGLE_include_directive : require
 #include "common.glsl"
 #include "lights.glsl"
+#include "cull.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(set = 0, binding = 3) writeonly buffer Work { uint tile_lights[]; };
 
-vec3 corner(ivec2 tile)
+#if defined(DEPTH_BOUNDS) || defined(WORLD_BOXES)
+layout(set = 1, binding = 0) uniform sampler2D depths;
+
+void main()
 {
-    vec4 point = camera.inverse_projection * vec4(vec2(tile * TILE_PIXELS) * camera.size.zw * 2.0 - 1.0, 1.0, 1.0);
-    return point.xyz / point.w;
+    cull_for_workgroup(depths);
+    if (gl_LocalInvocationIndex == 0u)
+        tile_lights[gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x] = culled_lights;
+}
+#else
+uint lights_between(uvec2 tile, float near, float far)
+{
+    uint lights = 0u;
+    for (int i = 0; i < LIGHT_COUNT; i++) {
+        vec3 place = in_view(light_places[i]);
+        lights |= uint(within_sides(tile, place) && LIGHT_RADIUS - place.z > near && -LIGHT_RADIUS - place.z < far) << i;
+    }
+    return lights;
 }
 
 void main()
 {
-    ivec2 tile = ivec2(gl_GlobalInvocationID.xy), tiles = (ivec2(camera.size.xy) + TILE_PIXELS - 1) / TILE_PIXELS;
+    uvec2 tile = gl_GlobalInvocationID.xy, tiles = (uvec2(camera.size.xy) + TILE_PIXELS - 1) / TILE_PIXELS;
     if (any(greaterThanEqual(tile, tiles)))
         return;
-    vec3 corners[4] = vec3[](corner(tile), corner(tile + ivec2(1, 0)), corner(tile + 1), corner(tile + ivec2(0, 1)));
-    uint lights = 0u;
-    for (int i = 0; i < LIGHT_COUNT; i++) {
-        vec3 place = (camera.view * vec4(light_places[i], 1.0)).xyz;
-        bool inside = true;
-        for (int side = 0; side < 4; side++)
-            inside = inside && dot(normalize(cross(corners[side], corners[(side + 1) % 4])), place) > -LIGHT_RADIUS;
-        lights |= uint(inside) << i;
+    uint list = tile.y * tiles.x + tile.x;
+#ifdef SLICES
+    for (int slice = 0; slice < SLICE_COUNT; slice++) {
+        float far = FIRST_SLICE_END * exp2(float(slice));
+        tile_lights[list * SLICE_COUNT + slice] = lights_between(tile, slice == 0 ? 0.0 : far / 2.0, far);
     }
-    tile_lights[tile.y * tiles.x + tile.x] = lights;
+#else
+    tile_lights[list] = lights_between(tile, -1e9, 1e9);
+#endif
 }
+#endif

@@ -1,5 +1,7 @@
 const int LIGHT_COUNT = 8;
-const int TILE_PIXELS = 16;
+const int TILE_PIXELS = 8;
+const int SLICE_COUNT = 12; // each reaches twice as far as the one before
+const float FIRST_SLICE_END = 0.25;
 const float LIGHT_RADIUS = 3.0;
 const vec3 light_places[LIGHT_COUNT] = vec3[](vec3(-1.5, 0.7, -3.5), vec3(1.0, 0.5, -2.5), vec3(-4.5, 1.0, -3.0),
                                               vec3(-5.0, 0.8, 1.5), vec3(-3.5, 0.6, 4.5), vec3(3.5, 1.0, -5.5),

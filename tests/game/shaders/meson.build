@@ -1,7 +1,7 @@
 # Each variant is compiled with its words defined as macros; '' is the plain shader.
 variants = {
-  'clusters.comp': [''],
-  'deferred.comp': [''],
+  'clusters.comp': ['tiles', 'depth_bounds', 'world_boxes', 'slices'],
+  'deferred.comp': ['', 'depth_bounds', 'world_boxes'],
   'deferred.frag': ['inverse', 'inverse-multiview', 'inverse-viewport', 'view_space', 'ray', 'subpass', 'volumes',
                     'volume', 'slopes'],
   'effect.frag': ['fog', 'contact_shadows', 'contact_depths', 'motion_blur'],
@@ -22,7 +22,8 @@ variants = {
   'stage.vert': [''],
   'volume.vert': [''],
   'water.frag': ['', 'velocity', 'pixel_velocity'],
-  'world.frag': ['', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered'],
+  'world.frag': ['', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered',
+                 'clustered-slices'],
   'world.vert': ['separate', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
                  'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',
                  'push_model-multiview_set', 'mvp', 'push', 'storage', 'address', 'words', 'row_major', 'dots', 'gl',
@@ -40,7 +41,7 @@ foreach file, names : variants
     endforeach
     plain = custom_target(input: file, output: name + '.spv',
       command: [glslang, '--quiet', flags, '@INPUT@', '-o', '@OUTPUT@'],
-      depend_files: ['common.glsl', 'lights.glsl', 'surface.glsl'])
+      depend_files: ['common.glsl', 'cull.glsl', 'lights.glsl', 'surface.glsl'])
     game_spirv += [plain, custom_target(input: plain, output: name + '-optimised.spv',
       command: [spirv_opt, '-O', '@INPUT@', '-o', '@OUTPUT@'])]
   endforeach

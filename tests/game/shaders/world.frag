@@ -60,7 +60,12 @@ void main()
 #else
 #ifdef CLUSTERED
     ivec2 tile = ivec2(gl_FragCoord.xy) / TILE_PIXELS;
-    uint lights = tile_lights[tile.y * ((int(camera.size.x) + TILE_PIXELS - 1) / TILE_PIXELS) + tile.x];
+    int list = tile.y * ((int(camera.size.x) + TILE_PIXELS - 1) / TILE_PIXELS) + tile.x;
+#ifdef SLICES
+    float ahead = -(camera.view * vec4(surface.position, 1.0)).z;
+    list = list * SLICE_COUNT + clamp(int(log2(ahead / FIRST_SLICE_END) + 1.0), 0, SLICE_COUNT - 1);
+#endif
+    uint lights = tile_lights[list];
     vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
     for (int i = 0; i < LIGHT_COUNT; i++)
         if ((lights >> i & 1u) != 0u)
