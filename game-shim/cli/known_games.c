@@ -37,7 +37,7 @@ static void visit_options(struct search *search, const char *path)
     size_t size;
     char *text = config_read(path, &size, &problem);
     if (text)
-        config_each_line(text, size, search->game, visit_line, search);
+        config_each_line(text, size, search->game, false, visit_line, search);
     free(text);
 }
 
@@ -50,7 +50,7 @@ static void visit_log(struct search *search, const char *path)
     for (char *at = start; at && (at = strstr(at, "] [")); at++)
         at[1] = '\n';
     if (start)
-        config_each_line(start, strlen(start), search->game, visit_line, search);
+        config_each_line(start, strlen(start), search->game, false, visit_line, search);
     if (log)
         fclose(log);
 }

@@ -1,7 +1,6 @@
 #include "profile.h"
 
 #include "command.h"
-#include "game.h"
 
 #include "base/text.h"
 
@@ -57,16 +56,10 @@ static char **with_arguments(char **command, const struct setting *arguments)
     return command;
 }
 
-char **profile_prepare(char **command)
+char **profile_prepare(char **command, const struct settings *settings)
 {
-    struct settings *settings = game_settings(command);
-    if (settings && settings->values.enabled) {
-        for (size_t i = 0; i < settings->rules.count; i++)
-            if (settings->rules.items[i].kind == RULE_ENV)
-                setenv(settings->rules.items[i].name, settings->rules.items[i].value, 0);
-        if (*settings->values.arguments)
-            command = with_arguments(command, &settings->each[OPTION_ID_arguments]);
-    }
-    settings_destroy(settings);
-    return command;
+    for (size_t i = 0; i < settings->rules.count; i++)
+        if (settings->rules.items[i].kind == RULE_ENV)
+            setenv(settings->rules.items[i].name, settings->rules.items[i].value, 0);
+    return *settings->values.arguments ? with_arguments(command, &settings->each[OPTION_ID_arguments]) : command;
 }

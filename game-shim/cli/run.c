@@ -155,8 +155,12 @@ int command_run(int argc, char **argv)
         if (sysmem)
             setenv("UNFLAT_SYSMEM", "true", 1);
         offer_shim(command);
-        steamvr_prepare(command);
-        command = profile_prepare(command);
+        struct settings *settings = game_settings(command);
+        if (settings && settings->values.enabled) {
+            steamvr_prepare(&settings->values);
+            command = profile_prepare(command, settings);
+        }
+        settings_destroy(settings);
     }
     execvp(command[0], command);
     return complain(errno == ENOENT ? 127 : 126, "cannot start %s: %m", argv[optind]);

@@ -96,7 +96,9 @@ static int add_to_list(const char *list, const struct steam_shortcut *shortcut)
 {
     size_t size = 0, new_size = 0;
     char *old = file_read(list, STEAM_LIST_LIMIT_BYTES, &size), *changed = NULL;
-    const char *problem = !old && errno != ENOENT ? strerror(errno) : NULL;
+    const char *problem = old || errno == ENOENT ? NULL
+                          : errno == EFBIG       ? "it is larger than the limit of 64 MiB"
+                                                 : strerror(errno);
     FILE *out = open_memstream(&changed, &new_size);
     if (!problem && out)
         problem = steam_list_add(old, size, shortcut, out);

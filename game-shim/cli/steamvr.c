@@ -1,13 +1,11 @@
 /* SteamVR forgets its per-app settings now and then, so they are set at every launch. */
 #include "steamvr.h"
 
-#include "game.h"
-
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/process.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "link/runtime.h"
 #include "pacing/units.h"
@@ -168,20 +166,15 @@ static void apply_settings(const struct options *chosen)
     log_flush();
 }
 
-void steamvr_prepare(char *const *command)
+void steamvr_prepare(const struct options *chosen)
 {
-    struct settings *settings = game_settings(command);
-    const struct options *chosen = settings ? &settings->values : NULL;
-    if (chosen && chosen->enabled) {
-        const char *debug = getenv("TU_DEBUG");
-        if (chosen->sysmem && !(debug && strstr(debug, "sysmem")))
-            prepend("TU_DEBUG", "sysmem", ",");
-        if (!chosen->valve_foveation)
-            setenv("DISABLE_VULKAN_FDM_INJECTION_LAYER", "1", 1);
-        /* Steam's numbers have 20 digits at most. */
-        size_t digits = strlen(process_steam_id());
-        if (chosen->steamvr_settings && chosen->output == OUTPUT_HEADSET && digits && digits <= 20)
-            apply_settings(chosen);
-    }
-    settings_destroy(settings);
+    const char *debug = getenv("TU_DEBUG");
+    if (chosen->sysmem && !(debug && strstr(debug, "sysmem")))
+        prepend("TU_DEBUG", "sysmem", ",");
+    if (!chosen->valve_foveation)
+        setenv("DISABLE_VULKAN_FDM_INJECTION_LAYER", "1", 1);
+    /* Steam's numbers have 20 digits at most. */
+    size_t digits = strlen(process_steam_id());
+    if (chosen->steamvr_settings && chosen->output == OUTPUT_HEADSET && digits && digits <= 20)
+        apply_settings(chosen);
 }

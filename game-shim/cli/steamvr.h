@@ -1,12 +1,14 @@
 /* What `unflat run` does for SteamVR and the Steam Frame before it becomes the game. */
 #pragma once
 
+#include "base/options.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Sets the environment and SteamVR's per-app settings as the game's options ask. `command` ends with NULL. It takes
+/* Sets the environment and SteamVR's per-app settings as the game's options ask. It takes
  * four seconds at most, and nothing that fails here stops the game. */
-void steamvr_prepare(char *const *command);
+void steamvr_prepare(const struct options *chosen);
 
 struct steamvr_setting {
     const char *key;

@@ -105,7 +105,7 @@ static const char *rewrite(const char *path, struct edit *edit)
     edit->text = text;
     edit->newline = strstr(text, "\r\n") ? "\r\n" : "\n";
     edit->out = open_memstream(&new_text, &new_size);
-    bool made = edit->out && config_each_line(text, size, edit->game, edit_line, edit);
+    bool made = edit->out && config_each_line(text, size, edit->game, false, edit_line, edit);
     if (made) {
         if (edit->value && !edit->replaced)
             add_line(edit, size);

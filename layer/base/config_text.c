@@ -150,7 +150,7 @@ static void read_value(char *text, size_t offset, char key[KEY_BYTES], struct co
     line->problem = "the quotation marks do not enclose the whole value";
 }
 
-bool config_each_line(const char *text, size_t size, const struct identity *identity,
+bool config_each_line(const char *text, size_t size, const struct identity *identity, bool all_games,
                       void (*visit)(const struct config_line *line, void *context), void *context)
 {
     char *copy = malloc(size + 1), key[KEY_BYTES];
@@ -160,13 +160,17 @@ bool config_each_line(const char *text, size_t size, const struct identity *iden
     copy[size] = '\0';
     for (struct config_line line = {.section = SECTION_DEFAULT}; line.next < size;) {
         line.number++;
-        line.start = line.end = line.next;
-        while (line.end < size && text[line.end] != '\n' && text[line.end] != '\r')
-            line.end++;
+        line.start = line.next;
+        line.end = line.start + strcspn(copy + line.start, "\r\n");
+        while (line.end < size && !text[line.end])
+            line.end += 1 + strcspn(copy + line.end + 1, "\r\n");
         line.next = MIN(size, line.end + (strncmp(copy + line.end, "\r\n", 2) == 0 ? 2 : 1));
         copy[line.end] = '\0';
 
         char *content = copy + line.start + text_space(copy + line.start);
+        const bool is_others = line.section != SECTION_DEFAULT && line.section != SECTION_INVALID && !line.for_game;
+        if (is_others && !all_games && *content != '[')
+            continue;
         if (strlen(copy + line.start) != line.end - line.start) {
             line.kind = LINE_BROKEN;
             line.problem = "the line is not text: it holds a zero byte";

@@ -48,8 +48,9 @@ struct config_line {
     const char *problem;           /* LINE_BROKEN */
 };
 
-/* Calls `visit` for each line. What the line points at lasts for that call. False without memory. */
-bool config_each_line(const char *text, size_t size, const struct identity *identity,
+/* Calls `visit` for each line; of other games' sections only for the header, unless `all_games`. What the line points
+ * at lasts for that call. False without memory. */
+bool config_each_line(const char *text, size_t size, const struct identity *identity, bool all_games,
                       void (*visit)(const struct config_line *line, void *context), void *context);
 
 /* Takes the quotes and comment off a value, in place. `*length` becomes how much of `text` the value took up. NULL if a

@@ -20,21 +20,28 @@ struct loader {
     const char *path;
     bool in_profile;
     bool game_pass;      /* a file is read twice, so that a game's section wins wherever [default] stands */
+    bool has_game_lines; /* the first pass has seen something for the second */
     bool off_by_profile; /* then only the game's own section turns it on, so that no runtime is caught by accident */
     unsigned reports, source;
 };
 
+static bool is_heard(const struct loader *loader)
+{
+    return loader->sources->report && loader->reports <= REPORT_LIMIT;
+}
+
 __attribute__((format(printf, 2, 3))) static void report(struct loader *loader, const char *format, ...)
 {
+    if (!is_heard(loader))
+        return;
     char message[PATH_MAX + 2 * OPTION_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof(message), format, arguments);
     va_end(arguments);
     text_make_printable(message);
-    if (loader->sources->report && loader->reports++ <= REPORT_LIMIT)
-        loader->sources->report(loader->reports <= REPORT_LIMIT ? message : "the options hold more mistakes than these",
-                                loader->sources->context);
+    loader->sources->report(++loader->reports <= REPORT_LIMIT ? message : "the options hold more mistakes than these",
+                            loader->sources->context);
 }
 
 static void setting_finish(struct setting *setting)
@@ -49,7 +56,8 @@ static void assign(struct loader *loader, const char *origin, const char *name, 
     char why[OPTION_MESSAGE_BYTES] = "there is no memory";
     const struct option_info *option = option_find(name);
     if (!option) {
-        option_explain_unknown(name, why);
+        if (is_heard(loader))
+            option_explain_unknown(name, why);
         report(loader, "%s: %s", origin, why);
         return;
     }
@@ -88,8 +96,11 @@ static void load_line(const struct config_line *line, void *context)
 {
     struct loader *loader = context;
     const bool applies = line->section == SECTION_DEFAULT || line->for_game;
-    if (line->kind == LINE_BLANK || loader->game_pass != (line->section != SECTION_DEFAULT) ||
+    if (line->kind == LINE_BLANK ||
         !(applies || loader->sources->check_other_games || line->section == SECTION_INVALID))
+        return;
+    loader->has_game_lines |= line->section != SECTION_DEFAULT;
+    if (loader->game_pass != (line->section != SECTION_DEFAULT))
         return;
     char origin[PATH_MAX + 16];
     snprintf(origin, sizeof(origin), "%s:%u", loader->path, line->number);
@@ -109,9 +120,11 @@ static void load_file(struct loader *loader, const char *path)
     size_t size = 0;
     char *text = config_read(path, &size, &problem);
     loader->path = path;
-    for (int pass = 0; text && pass < 2; pass++) {
+    loader->has_game_lines = false;
+    for (int pass = 0; text && pass <= loader->has_game_lines; pass++) {
         loader->game_pass = pass;
-        if (!config_each_line(text, size, &loader->sources->identity, load_line, loader))
+        if (!config_each_line(text, size, &loader->sources->identity, loader->sources->check_other_games, load_line,
+                              loader))
             problem = "there is no memory";
     }
     if (problem)

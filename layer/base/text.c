@@ -50,7 +50,7 @@ size_t text_space(const char *text)
     /* Copying from a web page brings no-break and zero-width spaces; joining files brings byte order marks. */
     static const char *const spaces[] = {" ", "\t", "\r", "\n", "\f", "\v", "\xc2\xa0", "\xe2\x80\x8b", "\xef\xbb\xbf"};
     size_t length = 0;
-    for (size_t i = 0; i < COUNT_OF(spaces);) {
+    for (size_t i = 0; i < COUNT_OF(spaces) && (text[length] <= ' ' || text[length] > '~');) {
         const size_t size = strlen(spaces[i]);
         if (strncmp(text + length, spaces[i], size) == 0) {
             length += size;

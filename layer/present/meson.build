@@ -16,4 +16,6 @@ present_sources = files('atlas.c', 'bars.c', 'depth.c', 'depth_pass.c', 'dumper.
   'probe.c', 'refresh_rate.c', 'runtime.c', 'session.c', 'sheet.c', 'swapchain.c')
 present_exe = executable('unflat-present', present_sources,
   dependencies: [synthesis_dep, play_dep, link_dep, stereo_dep, handover_dep, shaders_dep, dependency('openxr')],
-  install: bits == 64, install_dir: library_dir, install_rpath: '$ORIGIN')
+  install: bits == 64, install_dir: library_dir, install_rpath: '$ORIGIN',
+  # Meson would pad a shorter one with a folder's name, which the loader would look for in the game's working directory.
+  build_rpath: '$ORIGIN')

@@ -3,10 +3,13 @@
 import re
 import shutil
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
-from harness import SOURCE, built
+from harness import SOURCE, UNFLAT, built
+from harness.game import game_command
+from harness.mock import Mock
 
 CUBE = ["vkcube", "--width", "64", "--height", "64", "--c", "3"]
 WINDOW = {"output": "window"}
@@ -40,6 +43,44 @@ def test_every_socket_is_local():
     sources = [path for top in ("layer", "game-shim") for path in (SOURCE / top).rglob("*.c")]
     assert {family for path in sources for family in re.findall(r"\bsocket(?:pair)?\((\w+)", path.read_text())} == {
         "AF_UNIX"}
+
+
+def test_in_play_no_network_no_other_program_and_no_relative_path_is_used(lab):
+    Mock(lab, "eye 64 64")
+    calls = lab.folder / "calls"
+    lab.flat(["strace", "--follow-forks", "--seccomp-bpf", "--trace=%file,socket", "--output", calls, UNFLAT, "run", "--",
+              *game_command("surface=headless size=64,64 frames=5")],
+             env={"UNFLAT_DUMP_DIR": lab.folder / "dumps", "UNFLAT_DUMP_FRAMES": 3})
+    text = calls.read_text()
+    assert (lab.folder / "dumps/3").exists()
+    assert set(re.findall(r"socket\((\w+)", text)) <= {"AF_UNIX"}
+    assert set(re.findall(r'execve\(".*?([^/"]*)"', text)) == {"unflat", "test-game", "unflat-present"}
+    assert not re.findall(r'^\d+ +\w+\((?:AT_FDCWD, )?"[^/"].*', text, re.MULTILINE)
+
+
+def test_a_hostile_name_stays_text_and_every_file_is_private(lab):
+    name = "../../x'\"$(id)`id`]\n[default]\nstereo=0\x1b[2J%s%n<b>&"
+    program = shutil.copy(game_command()[0], lab.folder / name.replace("/", "|"))
+    mock = Mock(lab, "eye 64 64")
+    command = [program, "surface=headless", "size=64,64", "frames=0", "sleep_ms=5", f"name={name}"]
+    game = lab.start(["sh", "-c", 'umask 0; exec "$@"', "-", *command], dump=[3], env={"SteamAppId": name},
+                     options={"log": None, "inspect": True, "dump_dir": lab.home / "dumps"})
+    game.wait_for(lambda: any("vr pacing" in log.read_text() for log in lab.home.rglob("*.log")), "a timing line")
+    game.wait_for((lab.home / "dumps/3").exists, "the dump")
+    mock.wait_layer("projection")
+    game.stop()
+    lab.unflat("disable", f"app:{name}")
+    shown = lab.unflat("report").output + lab.unflat("doctor", "config").output
+
+    made = [path for path in lab.home.rglob("*") if "unflat" in path.parts or "dumps" in path.parts]
+    assert {path.suffix for path in made} >= {".log", ".svg", ".png", ".json", ".ini", ".txt"}
+    assert all(re.fullmatch(r"[\w.+-]+", path.name) and not path.stat().st_mode & 0o77 for path in made), made
+    assert {path.name for path in lab.home.iterdir()} <= {".local", ".cache", ".config", "dumps"}
+    log = next(lab.home.rglob("*.log")).read_text()
+    assert "$(id)`id`" in log and all(re.match(r"\d\d:\d\d:\d\d", line) for line in log.splitlines())
+    assert "\x1b" not in log + shown
+    ElementTree.parse(next(lab.home.rglob("*.svg")))
+    assert len(lab.config_file.read_text().splitlines()) == 2 and "true" in lab.unflat("config", "get", "stereo").output
 
 
 def test_the_default_log_is_private_and_gives_origins_but_no_environment(lab):

@@ -8,6 +8,7 @@
  *   churn N           N times: draws, changes window 0's size or present mode, and makes its swapchain anew
  *   race N            N times: makes window 0's swapchain anew while another thread presents to it
  *   rare NAME [N]     does one of the cases in rare.c with window 0
+ *   sketch N          draws N pairs of shaders from files, as sketch.c describes
  *   fork              one child that exits at once and one that outlives the game
  *   instances N       makes and destroys N instances        compute    opens a device and closes it
  *   stats             prints frames, the longest one, the last opening's time, descriptors, threads and memory
@@ -211,6 +212,8 @@ static void obey(char *line)
     } else if (!strcmp(verb, "race")) {
         for (int i = 0; i < count; i++)
             window_race(&windows[0], i * 25);
+    } else if (!strcmp(verb, "sketch")) {
+        sketch_pairs(&windows[0], number(words[1]));
     } else if (!strcmp(verb, "rare")) {
         if (!words[1] || !rare_case(&windows[0], words[1], number(words[2])))
             die("unknown case");

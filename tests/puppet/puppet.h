@@ -111,12 +111,23 @@ void window_race(struct window *window, unsigned head_start_us);
 /* Saves what the X server shows, as a PPM. */
 void window_save(const struct window *window, const char *path);
 
+struct pipeline_shape {
+    VkPipelineLayout layout;
+    VkExtent2D extent;
+    VkFormat colour, depth;
+    bool in_3d;
+};
+/* For a triangle strip. Destroys the two modules. */
+VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
+
 void scene_init(struct window *window);
 void scene_finish(struct device *device, struct chain *chain);
 void scene_record(const struct window *window, uint32_t index);
 
 /* False if there is no case of that name. */
 bool rare_case(struct window *window, const char *name, int number);
+/* Draws the pairs of shaders that sketch.c describes, and the window after each. */
+void sketch_pairs(struct window *window, int count);
 /* Draws the window while `count` threads draw beside it. */
 void threads_draw(struct window *window, int count);
 void threads_label(struct window *window, int rounds);

@@ -18,25 +18,20 @@ static VkFormat depth_format(const struct window *window)
     return window->stencil ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT;
 }
 
-static VkPipeline make_pipeline(const struct window *window, bool in_3d)
+VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape)
 {
-    VkDevice device = window->device->handle;
     VkPipelineShaderStageCreateInfo stages[2];
-    for (int i = 0; i < 2; i++) {
-        VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                         .codeSize = i ? sizeof quad_frag : sizeof quad_vert,
-                                         .pCode = i ? quad_frag : quad_vert};
-        stages[i] = (VkPipelineShaderStageCreateInfo){
-            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-            .stage = i ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT, .pName = "main"};
-        CHECK(vkCreateShaderModule(device, &code, NULL, &stages[i].module));
-    }
-    VkExtent2D extent = window->chain.extent;
+    for (int i = 0; i < 2; i++)
+        stages[i] =
+            (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                              .stage = i ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT,
+                                              .module = modules[i], .pName = "main"};
+    VkExtent2D extent = shape->extent;
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
-                                         .pColorAttachmentFormats = &window->view_format,
-                                         .depthAttachmentFormat = depth_format(window)},
+                                         .pColorAttachmentFormats = &shape->colour,
+                                         .depthAttachmentFormat = shape->depth},
         .stageCount = 2,
         .pStages = stages,
         .pVertexInputState =
@@ -56,18 +51,32 @@ static VkPipeline make_pipeline(const struct window *window, bool in_3d)
                                                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
         .pDepthStencilState =
             &(VkPipelineDepthStencilStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, NULL,
-                                                     0, in_3d, in_3d, VK_COMPARE_OP_LESS},
+                                                     0, shape->in_3d, shape->in_3d, VK_COMPARE_OP_LESS},
         .pColorBlendState =
             &(VkPipelineColorBlendStateCreateInfo){
                 VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
                 .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 15}},
-        .layout = window->device->layout,
+        .layout = shape->layout,
     };
     VkPipeline pipeline;
     CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     vkDestroyShaderModule(device, stages[0].module, NULL);
     vkDestroyShaderModule(device, stages[1].module, NULL);
     return pipeline;
+}
+
+static VkPipeline make_pipeline(const struct window *window, bool in_3d)
+{
+    VkShaderModule modules[2];
+    for (int i = 0; i < 2; i++) {
+        VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                         .codeSize = i ? sizeof quad_frag : sizeof quad_vert,
+                                         .pCode = i ? quad_frag : quad_vert};
+        CHECK(vkCreateShaderModule(window->device->handle, &code, NULL, &modules[i]));
+    }
+    return pipeline_make(window->device->handle, modules,
+                         &(struct pipeline_shape){window->device->layout, window->chain.extent, window->view_format,
+                                                  depth_format(window), in_3d});
 }
 
 void scene_init(struct window *window)
