@@ -12,6 +12,8 @@ layout(constant_id = 0) const uint fixed_variant = 0;
 #define HUD_OVER HAS_VARIANT(64)
 #define SPRITE HAS_VARIANT(128)
 #define SAME_SIZE HAS_VARIANT(256)
+#define FROM_LEFT_EYE ((variant & 0x10000) != 0)
+#define ZOOMED ((variant & 0x20000) != 0)
 
 layout(push_constant) uniform constants {
     vec4 ray[3];    // xyz: a point's ray is ray[0] * u + ray[1] * v + ray[2], from the origin; w: the eye's position
@@ -19,7 +21,7 @@ layout(push_constant) uniform constants {
     vec4 place;     // uv = pixel * xy + zw
     vec4 hud_place; // the same for the HUD over an eye; for a store, the area's first pixel and its size
     vec2 inverse_depth;
-    vec2 centre; // the uv straight ahead of the eye
+    vec2 centre; // the uv straight ahead of the eye; for the HUD, half the size of a crosshair
     float layer;
     float brightness;
     float vignette;

@@ -3,13 +3,15 @@
 // An eye as the game drew it.
 #include "paint.glsl"
 #include "effects.glsl"
+#include "aim.glsl"
 
 vec4 paint(vec2 pixel)
 {
     vec2 uv = pixel * place.xy + place.zw;
-    vec3 colour = SAME_SIZE ? nearest(colour_image, uv, layer).rgb : textureLod(colour_image, vec3(uv, layer), 0).rgb;
+    vec2 at = FROM_LEFT_EYE ? in_left_eye(uv) : uv;
+    vec3 colour = SAME_SIZE ? nearest(colour_image, at, layer).rgb : textureLod(colour_image, vec3(at, layer), 0).rgb;
     if (SHARPEN)
-        colour += sharpening(uv);
+        colour += sharpening(at);
     if (is_feathered(uv)) {
         float nearness = HAS_DEPTH ? inverse_depth.x * nearest(depth_image, uv, layer).r + inverse_depth.y : 0;
         colour *= feather(uv, max(nearness, 0));

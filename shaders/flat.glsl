@@ -2,6 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // The picture of a quad: the screen, the HUD (HAS_HUD) or a sprite.
 #include "paint.glsl"
+#include "aim.glsl"
 
 // The two backgrounds over which the runtime's blend is made to equal the game's. layer/present/compose/dump.c has
 // the inverse.
@@ -28,6 +29,10 @@ vec4 paint(vec2 pixel)
         value = vec4(value.rgb * value.a, 1 - value.a);
     } else {
         value = without_fade(textureLod(hud_image, at, 0), fade);
+        if (value != HUD_CLEAR && is_crosshair(at.xy))
+            value = HUD_CLEAR;
+        else if (value != HUD_CLEAR && ZOOMED)
+            value = without_mask(value);
     }
     if (value == HUD_CLEAR)
         return vec4(0);

@@ -16,7 +16,7 @@
 static struct window window;
 static float real_px[2];
 static bool real_known;
-static uint32_t real_moves;
+static uint32_t real_moves, real_total_px;
 static struct {
     unsigned button;
     int count;
@@ -28,8 +28,9 @@ static struct {
 static struct {
     atomic_bool has_mouse; /* the hand moved it last */
     _Atomic float at_px[2];
-    atomic_int corner_px[2]; /* of the window, on the desktop */
-    atomic_int motion_px[2]; /* since the game last asked */
+    atomic_int corner_px[2];     /* of the window, on the desktop */
+    _Atomic float motion_px[2];  /* its own and the real mouse's, since the game last asked */
+    _Atomic float real_right_px; /* since the last report */
     atomic_uint buttons;
 } hand;
 
@@ -53,12 +54,29 @@ static uint32_t mouse_state_global(union sdl_number *x, union sdl_number *y)
     return buttons | hand.buttons;
 }
 
-static uint32_t mouse_state_motion(union sdl_number *x, union sdl_number *y)
+static void add_motion(_Atomic float *total_px, float px)
+{
+    float old_px = *total_px;
+    while (!atomic_compare_exchange_weak(total_px, &old_px, old_px + px))
+        ;
+}
+
+/* A captured mouse has no position that would tell of its moves. SDL forgets them once they are read. */
+static uint32_t take_real_motion(void)
 {
     union sdl_number real[2];
     uint32_t buttons = sdl.mouse_state_motion(&real[0], &real[1]);
-    sdl_number_set(x, sdl_number_get(&real[0]) + (float)atomic_exchange(&hand.motion_px[0], 0));
-    sdl_number_set(y, sdl_number_get(&real[1]) + (float)atomic_exchange(&hand.motion_px[1], 0));
+    for (int i = 0; i < 2; i++)
+        add_motion(&hand.motion_px[i], sdl_number_get(&real[i]));
+    add_motion(&hand.real_right_px, sdl_number_get(&real[0]));
+    return buttons;
+}
+
+static uint32_t mouse_state_motion(union sdl_number *x, union sdl_number *y)
+{
+    uint32_t buttons = take_real_motion();
+    sdl_number_set(x, atomic_exchange(&hand.motion_px[0], 0));
+    sdl_number_set(y, atomic_exchange(&hand.motion_px[1], 0));
     return buttons | hand.buttons;
 }
 
@@ -100,8 +118,8 @@ static void push_motion(int right_px, int down_px)
     struct event event = mouse_event(EVENT_MOUSE_MOTION);
     event.motion[0] = (float)right_px;
     event.motion[1] = (float)down_px;
-    hand.motion_px[0] += right_px;
-    hand.motion_px[1] += down_px;
+    add_motion(&hand.motion_px[0], event.motion[0]);
+    add_motion(&hand.motion_px[1], event.motion[1]);
     event_push(&event);
 }
 
@@ -185,6 +203,12 @@ void desk_report(struct link_feedback *feedback)
     feedback->mouse_captured = sdl.mouse_captured(window.handle);
     feedback->cursor_shown = !feedback->mouse_captured && sdl.cursor_shown(-1);
     feedback->cursor_moves = real_moves;
+    take_real_motion();
+    float whole_px = truncf(hand.real_right_px);
+    add_motion(&hand.real_right_px, -whole_px);
+    feedback->real_px = real_total_px += (uint32_t)(int32_t)whole_px;
+    const uint8_t *keys = sdl.keyboard_state(NULL);
+    feedback->player_turns |= keys[USAGE_LEFT] || keys[USAGE_RIGHT];
     for (int i = 0; i < 2; i++)
         feedback->cursor[i] = real_px[i] / (float)window.size[i];
 }

@@ -11,6 +11,8 @@
 
 #define NO_JOYSTICK UINT32_MAX
 #define JOYSTICK_TYPE_GAMEPAD 1
+/* Within the dead zone of most games, and beyond the drift of most sticks. */
+#define TURN_TILT (PAD_AXIS_MAX / 8)
 #define PAD_NAME "unflat VR controllers"
 
 static uint32_t virtual_id = NO_JOYSTICK;
@@ -285,8 +287,20 @@ void pad_apply(const struct game_input *input)
     sdl.unlock_joysticks();
 }
 
+static bool real_stick_turns(void)
+{
+    void *joystick = opened_target();
+    struct raw_pad raw;
+    mapping_apply(&mapping, &(struct game_input){.axes[PAD_RIGHT_X] = PAD_AXIS_MAX}, &raw);
+    for (int i = 0; joystick && i < RAW_AXES; i++)
+        if (raw.axes[i] != raw.rests[i])
+            return abs(sdl.joystick_axis(joystick, i) - raw.rests[i]) > TURN_TILT;
+    return false;
+}
+
 void pad_report(struct link_feedback *feedback)
 {
+    feedback->player_turns |= real_stick_turns();
     feedback->serves_pad = can_serve();
     feedback->pad_opened = opened_target() != NULL;
     feedback->rumble[0] = (float)rumble.heavy / UINT16_MAX;

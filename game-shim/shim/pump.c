@@ -124,8 +124,9 @@ static void pump_events(void)
 
 static int poll_event(union sdl_raw_event *event)
 {
+    /* SDL's pump comes first, so that the helper hears of a real mouse's move before the frame that shows it. */
     if (atomic_exchange(&drained, false))
-        pump();
+        pump_events();
     while (sdl.poll_event(event))
         if (!event || amend(event))
             return 1;

@@ -1,6 +1,7 @@
 /* Poses and cameras, as every part passes them around. The layout is the same in 32 and 64 bits. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 /* OpenXR's conventions: metres, +x right, +y up, -z ahead; the quaternion is x, y, z, w. */
@@ -16,6 +17,12 @@ struct view {
 
 /* A scope's view is as high as the game's own, and this many times as wide as it is high. */
 #define SCOPE_ASPECT (4.0F / 3)
+
+static inline struct view scope_view(const struct pose *pose, float up_tangent)
+{
+    float right_rad = atanf(up_tangent * SCOPE_ASPECT), up_rad = atanf(up_tangent);
+    return (struct view){*pose, {-right_rad, right_rad, up_rad, -up_rad}};
+}
 
 /* A game's projection. For a point at (x, y) in the camera's plane, x right, y up, and d game units ahead:
  *   clip.x = scale[0] * x + centre[0] * d      clip.z = depth_slope * d + depth_offset

@@ -48,15 +48,18 @@ static void learn(struct aim_axis *axis, float turn_rad, int doubt_px)
     /* One that was held up for a moment seems slower than it is, so one count can only halve the gain. */
     axis->gain_rad =
         copysignf(CLAMP(gain_rad, axis->floor_rad, 2 * GAIN_MAX_RAD), axis->turned_rad * (float)axis->moved_px);
+    axis->learnt |= gain_rad > axis->floor_rad;
     if (gain_rad <= axis->floor_rad || doubt_px == 0 || doubtful_px < LESSON_DOUBT * moved_px)
         begin_count(axis, doubt_px);
 }
 
-static void watch(struct aim_axis *axis, float angle_rad, bool follows_on)
+/* While the player is `turning`, it returns their part of the camera's turn. */
+static float watch(struct aim_axis *axis, float angle_rad, bool follows_on, bool turning)
 {
     float turn_rad = wrap_angle(angle_rad - axis->seen_rad);
     axis->seen_rad = angle_rad;
-    axis->ahead_rad -= turn_rad;
+    float players_rad = turning ? turn_rad - CLAMP(turn_rad, fminf(axis->ahead_rad, 0), fmaxf(axis->ahead_rad, 0)) : 0;
+    axis->ahead_rad -= turn_rad - players_rad;
 
     /* What the game has yet to show is the pixels of some number of the last frames. Only an angle that no such number
      * explains is corrected, so a delay does not make the camera swing. */
@@ -74,6 +77,14 @@ static void watch(struct aim_axis *axis, float angle_rad, bool follows_on)
     axis->ahead_rad = CLAMP(axis->ahead_rad, fminf(one_rad, other_rad), fmaxf(one_rad, other_rad));
     memmove(axis->sent_px + 1, axis->sent_px, sizeof axis->sent_px - sizeof *axis->sent_px);
     axis->sent_px[0] = 0;
+    return players_rad;
+}
+
+static void count_sent(struct aim_axis *axis, int px)
+{
+    axis->ahead_rad += axis->gain_rad * (float)px;
+    axis->sent_px[0] += px;
+    axis->moved_px += px;
 }
 
 static int steer(struct aim_axis *axis, float wanted_rad)
@@ -81,30 +92,67 @@ static int steer(struct aim_axis *axis, float wanted_rad)
     float lead_rad = CLAMP(wrap_angle(wanted_rad - axis->seen_rad), -LEAD_MAX_RAD, LEAD_MAX_RAD);
     float needed_px = (lead_rad - axis->ahead_rad) / axis->gain_rad;
     int px = fabsf(needed_px) > DEAD_ZONE_PX ? (int)lroundf(needed_px) : 0;
-    axis->ahead_rad += axis->gain_rad * (float)px;
-    axis->sent_px[0] += px;
-    axis->moved_px += px;
+    count_sent(axis, px);
     return px;
 }
 
-void aim_step(struct aim *aim, const struct aim_camera *camera, const float *wanted_rad, uint32_t motion_px[2])
+/* Each returns what watch does. */
+static float step_mouse(struct aim *aim, const struct aim_camera *camera, int i, bool turning)
 {
+    struct aim_axis *axis = &aim->axes[i];
     /* Many games slow the mouse while they zoom, so it may be that much faster when they stop. */
     float widening = aim->view_tangent > 0 ? camera->view_tangent / aim->view_tangent : 1;
+    if (widening > 1.001F)
+        axis->gain_rad = copysignf(fminf(fabsf(axis->gain_rad) * widening, GAIN_MAX_RAD), axis->gain_rad);
+    return watch(axis, camera->angles_rad[i], camera->follows_on && !turning && fabsf(widening - 1) < 0.001F,
+                 turning && i == 0);
+}
+
+static float step_stick(struct aim *aim, const struct aim_camera *camera, int i, bool turning)
+{
+    float turn_rad = wrap_angle(camera->angles_rad[i] - aim->axes[i].seen_rad);
+    aim->axes[i].seen_rad = camera->angles_rad[i];
+    if (camera->follows_on && !turning && camera->frame_s > 0)
+        aim_stick_learn(&aim->sticks[i], turn_rad / (camera->frame_s * (float)(camera->frame - aim->frame)));
+    return turning && i == 0 ? turn_rad : 0;
+}
+
+float aim_step(struct aim *aim, const struct aim_moment *moment, uint32_t motion_px[2])
+{
+    const struct aim_camera *camera = moment->camera;
+    bool is_new = camera->frame != aim->frame;
+    /* A real mouse that turns the camera is one more source of pixels. Any other turn is told from the steering by
+     * stopping that. */
+    bool counts_mouse = !moment->by_stick && moment->mouse_captured && aim->axes[0].learnt &&
+                        aim->axes[0].still_frames <= AIM_DELAY_FRAMES && !aim->turning_frames;
+    aim->turning_frames = moment->player_turns || (moment->real_px && !counts_mouse)
+                              ? AIM_DELAY_FRAMES + 1
+                              : MAX(aim->turning_frames - is_new, 0);
+    bool turning = aim->turning_frames > 0;
+    float turned_rad = 0;
+    if (!turning) {
+        count_sent(&aim->axes[0], moment->real_px);
+        turned_rad = aim->axes[0].gain_rad * (float)moment->real_px;
+    }
     for (int i = 0; i < 2; i++) {
         struct aim_axis *axis = &aim->axes[i];
         if (axis->gain_rad == 0)
             *axis = (struct aim_axis){-GAIN_MAX_RAD, camera->angles_rad[i], .floor_rad = GAIN_MAX_RAD / 2};
-        if (widening > 1.001F)
-            axis->gain_rad = copysignf(fminf(fabsf(axis->gain_rad) * widening, GAIN_MAX_RAD), axis->gain_rad);
-        if (camera->frame != aim->frame)
-            watch(axis, camera->angles_rad[i], camera->follows_on && fabsf(widening - 1) < 0.001F);
-        if (wanted_rad)
-            motion_px[i] +=
-                (uint32_t)steer(axis, i ? CLAMP(wanted_rad[i], -PITCH_MAX_RAD, PITCH_MAX_RAD) : wanted_rad[i]);
+        if (is_new)
+            turned_rad += (moment->by_stick ? step_stick : step_mouse)(aim, camera, i, turning);
+        float wanted_rad = NAN;
+        if (moment->wanted_rad && i == 1)
+            wanted_rad = CLAMP(moment->wanted_rad[i], -PITCH_MAX_RAD, PITCH_MAX_RAD);
+        else if (moment->wanted_rad && !turning)
+            wanted_rad = moment->wanted_rad[i] + turned_rad;
+        if (!moment->by_stick && !isnan(wanted_rad))
+            motion_px[i] += (uint32_t)steer(axis, wanted_rad);
+        if (is_new || isnan(wanted_rad))
+            aim_stick_steer(&aim->sticks[i], axis->seen_rad, moment->by_stick ? wanted_rad : NAN, camera->frame_s);
     }
     aim->frame = camera->frame;
     aim->view_tangent = camera->view_tangent;
+    return turned_rad;
 }
 
 void aim_turn_stick(float stick[2], float left_rad)

@@ -195,7 +195,13 @@ static void step_gestures(struct controls *controls, const struct controls_momen
     }
 }
 
-/* Returns whether the mouse is steered, and so is not the stick's. */
+bool aims_by_stick(const struct controls_moment *moment)
+{
+    enum option_aim_with with = moment->options->aim_with;
+    return with == AIM_WITH_STICK || (with == AIM_WITH_AUTO && !moment->devices.takes_mouse);
+}
+
+/* Returns whether the camera is steered, and so is not the right stick's. */
 static bool step_aim(struct controls *controls, const struct controls_moment *moment, float move_stick[2])
 {
     const struct options *options = moment->options;
@@ -211,8 +217,13 @@ static bool step_aim(struct controls *controls, const struct controls_moment *mo
     bool by_hand = options->aim == AIM_HAND && controls->hands.hands.layout != LAYOUT_NONE;
     const struct pose *aimer = by_hand ? &player->hands[0] : &moment->head;
     const float wanted_rad[2] = {pose_yaw(aimer) - pose_yaw(&controls->stage.origin), pose_pitch(aimer)};
-    aim_step(&controls->aim, camera, steers && (!by_hand || player->tracked[0]) ? wanted_rad : NULL,
-             controls->input.motion_px);
+    struct aim_moment aim = {camera,
+                             steers && (!by_hand || player->tracked[0]) ? wanted_rad : NULL,
+                             aims_by_stick(moment),
+                             moment->devices.real_px,
+                             moment->devices.mouse_captured,
+                             moment->devices.player_turns};
+    stage_swing(&controls->stage, &moment->head, -aim_step(&controls->aim, &aim, controls->input.motion_px));
     if (!steers)
         return false;
 
@@ -225,6 +236,19 @@ static bool step_aim(struct controls *controls, const struct controls_moment *mo
     controls->shows_reticle = options->reticle;
     scope_step(&controls->scope, options, camera, &moment->head, by_hand && player->tracked[0] ? aimer : NULL);
     return true;
+}
+
+static void step_turn(struct controls *controls, const struct stage_moment *moment, float stick[2])
+{
+    enum option_turn way = moment->options->turn;
+    enum option_stick_left use = controls->bindings->sticks[RIGHT];
+    /* A turn of a camera that is steered would only be steered back. */
+    if (way == TURN_OFF && moment->options->aim != AIM_GAME && (use == STICK_PAD || use == STICK_MOUSE))
+        way = TURN_SMOOTH;
+    bool turns = way != TURN_OFF && moment->game->picture == PICTURE_STEREO;
+    stage_turn(&controls->stage, moment, way, turns ? stick : (float[2]){0});
+    if (turns)
+        stick[0] = 0;
 }
 
 void controls_step(struct controls *controls, const struct controls_moment *moment)
@@ -259,13 +283,12 @@ void controls_step(struct controls *controls, const struct controls_moment *mome
     step_gestures(controls, moment, on_panel);
     add_hands(controls, options->left_handed ? LEFT : RIGHT);
     struct game_hands game = hands_for_game(controls, moment, on_panel);
-    bool turns = options->turn != TURN_OFF && moment->game.picture == PICTURE_STEREO;
-    stage_turn(&controls->stage, &stage, turns ? game.stick[RIGHT] : (float[2]){0});
-    if (turns)
-        game.stick[RIGHT][0] = 0;
+    step_turn(controls, &stage, game.stick[RIGHT]);
     bool steered = step_aim(controls, moment, game.stick[LEFT]);
     bindings_apply(controls->bindings, &controls->bindings_state, &game, steered ? 0 : options->mouse_speed * step_s,
                    &controls->input);
+    for (int i = 0; steered && i < 2; i++)
+        controls->input.axes[PAD_RIGHT_X + i] = (int16_t)(-aim_stick_tilt(&controls->aim.sticks[i]) * PAD_AXIS_MAX);
     add_desk(controls, on_panel);
     controls->picked_up |= controls->hands.down || controls->pointer.awake;
     controls->shows_models =

@@ -14,6 +14,8 @@ struct game_devices {
     bool takes_mouse;
     bool mouse_captured;
     bool real_mouse_moved;
+    int real_px;       /* how far a real mouse has just gone right */
+    bool player_turns; /* a real right stick or arrow key is held left or right */
 };
 
 struct controls_moment {
@@ -66,4 +68,5 @@ struct controls {
     int64_t back_until_ns, last_ns;
 };
 
+bool aims_by_stick(const struct controls_moment *moment);
 void controls_step(struct controls *controls, const struct controls_moment *moment);

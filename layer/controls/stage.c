@@ -53,7 +53,18 @@ static void seat_first(struct stage *stage, const struct pose *head)
     stage->seated = true;
 }
 
-void stage_turn(struct stage *stage, const struct stage_moment *moment, const float stick[2])
+void stage_swing(struct stage *stage, const struct pose *head, float right_rad)
+{
+    if (right_rad == 0)
+        return;
+    /* For the player to turn right, the world swings left about their head. */
+    const float *pivot = head->position;
+    struct pose swing = pose_from_angles(pivot, right_rad, 0);
+    swing = pose_moved(&swing, -pivot[0], -pivot[1], -pivot[2]);
+    stage->origin = pose_compose(&swing, &stage->origin);
+}
+
+void stage_turn(struct stage *stage, const struct stage_moment *moment, enum option_turn way, const float stick[2])
 {
     const struct options *options = moment->options;
     uint32_t directions = stick_directions(stick, stage->snap_directions);
@@ -62,21 +73,15 @@ void stage_turn(struct stage *stage, const struct stage_moment *moment, const fl
     stage->turn_rad_s = 0;
 
     float right_rad = 0;
-    if (options->turn == TURN_SNAP) {
+    if (way == TURN_SNAP) {
         int steps = !!(flicked & BUTTON_BIT(BUTTON_RIGHT)) - !!(flicked & BUTTON_BIT(BUTTON_LEFT));
         right_rad = RADIANS(options->turn_angle) * (float)steps;
-    } else if (options->turn == TURN_SMOOTH) {
+    } else if (way == TURN_SMOOTH) {
         float tilt = CLAMP((fabsf(stick[0]) - TURN_DEAD_ZONE) / (1 - TURN_DEAD_ZONE), 0, 1);
         stage->turn_rad_s = RADIANS(options->turn_speed) * tilt;
         right_rad = copysignf(stage->turn_rad_s * moment->step_s, stick[0]);
     }
-    if (right_rad == 0)
-        return;
-    /* For the player to turn right, the world swings left about their head. */
-    const float *pivot = moment->head.position;
-    struct pose swing = pose_from_angles(pivot, right_rad, 0);
-    swing = pose_moved(&swing, -pivot[0], -pivot[1], -pivot[2]);
-    stage->origin = pose_compose(&swing, &stage->origin);
+    stage_swing(stage, &moment->head, right_rad);
 }
 
 static struct pose follow_head(struct stage *stage, const struct stage_moment *moment)

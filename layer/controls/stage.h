@@ -52,8 +52,10 @@ struct stage_moment {
 void stage_step(struct stage *stage, const struct stage_moment *moment);
 /* Seats the player where the head is, and brings the screens back ahead. The seat's height changes only if asked. */
 void stage_recentre(struct stage *stage, const struct pose *head, bool with_height);
-/* Turns the player about their head as the stick and the `turn` option say. Once a step. */
-void stage_turn(struct stage *stage, const struct stage_moment *moment, const float stick[2]);
+/* Turns the player about their head. */
+void stage_swing(struct stage *stage, const struct pose *head, float right_rad);
+/* The same, as the stick says. Once a step. */
+void stage_turn(struct stage *stage, const struct stage_moment *moment, enum option_turn way, const float stick[2]);
 
 /* The two cameras beside the origin, whose views meet at the distance of convergence. */
 void stage_cinema_views(const struct stage *stage, const struct options *options, struct view views[2]);

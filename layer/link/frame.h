@@ -4,6 +4,7 @@
 #include "base/view.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 
 enum link_scope {
     LINK_SCOPE_NONE,
@@ -58,5 +59,10 @@ struct link_frame {
     float aim_distance_m; /* how far the world is from `shot_start`, the way that `origin` points; 0: not known */
     float hand[3];
     uint32_t watches_hand; /* the depth is to tell whether a wall is before `hand` */
-    char states[128];     /* those of the game that choose options, as in base/rules.h */
+    char states[128];      /* those of the game that choose options, as in base/rules.h */
 };
+
+static inline bool link_frame_has_scope(const struct link_frame *frame)
+{
+    return frame->poses.scope == LINK_SCOPE_SHARP && frame->mode == LINK_MODE_STEREO && frame->view_count > 1;
+}

@@ -40,5 +40,7 @@ struct link_feedback {
     uint32_t cursor_shown;   /* the game leaves the drawing of a cursor to the desktop */
     uint32_t cursor_moves;   /* counts the moves of a real mouse */
     float cursor[2];         /* where it is, as game_input.pointer */
+    uint32_t real_px;        /* how far it has gone right in all, captured or not; it wraps */
+    uint32_t player_turns;   /* a real right stick or arrow key is held left or right */
     uint32_t padding;
 };

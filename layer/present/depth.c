@@ -65,7 +65,8 @@ void depth_record(struct depth *depth, const struct session *session)
     const struct link_frame *frame = &image->frame;
     XrCompositionLayerDepthInfoKHR info = {XR_TYPE_COMPOSITION_LAYER_DEPTH_INFO_KHR};
     if (depth->given_up || !options()->submit_depth || !image->has_frame || image->synthesised || !frame->has_depth ||
-        frame->mode != LINK_MODE_STEREO || !describe_range(frame->inverse_depth, &info) ||
+        frame->mode != LINK_MODE_STEREO || link_frame_has_scope(frame) ||
+        !describe_range(frame->inverse_depth, &info) ||
         !runtime_has(session->runtime, XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME))
         return;
 

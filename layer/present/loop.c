@@ -80,6 +80,9 @@ static void publish_poses(struct loop *loop, const XrFrameState *state, const st
                        poses->views);
     if (!options()->stereo && !loop->scene.cinema)
         views_merge(poses->views);
+    else if (loop->scene.scope == LINK_SCOPE_SHARP)
+        views_align(poses->views);
+    poses->scope = loop->scene.scope;
     poses->origin = loop->scene.origin;
     poses->display_time_ns = beat->display_ns + ahead_ns;
     poses->live = state->shouldRender && !loop->scene.flat;

@@ -24,6 +24,7 @@ struct look {
     float darkness;
     float vignette;
     bool whole_view;
+    float crosshair_size;
 };
 
 struct picture {
@@ -174,6 +175,7 @@ static void draw_game(struct picture *picture, const struct compose_target *targ
                                 &picture->source,
                                 frame,
                                 .darkness = picture->look.darkness,
+                                .crosshair_size = picture->look.crosshair_size,
                                 .feather = frame->mode == LINK_MODE_STEREO && !picture->look.whole_view,
                                 .vignette = picture->look.vignette,
                                 .painter = painter};
@@ -210,6 +212,9 @@ static void record_dump(struct picture *picture, const struct compose_target *ta
                                    .linear = picture->format.linear,
                                    .eyes = {contents->layout.eyes[0], contents->layout.eyes[1]},
                                    .flat = contents->layout.flat};
+    for (const struct play_sprite *each = contents->sprites; each < contents->sprites + contents->sprite_count; each++)
+        if (each->scope.tangent > 0)
+            request.scope = sheet_area(contents->layout.sheet, each);
     if (options()->dump_depth && contents->frame.has_depth && !contents->synthesised)
         request.depth = &picture->frames.current->images[LINK_PLANE_DEPTH];
     /* The options can change at any moment. */
@@ -232,7 +237,8 @@ static bool draw_sprites(struct picture *picture, const struct compose_target *t
 
 static bool looks_differ(const struct look *a, const struct look *b)
 {
-    return a->darkness != b->darkness || a->vignette != b->vignette || a->whole_view != b->whole_view;
+    return a->darkness != b->darkness || a->vignette != b->vignette || a->whole_view != b->whole_view ||
+           a->crosshair_size != b->crosshair_size;
 }
 
 static struct shot plan(struct picture *picture, const struct refresh *refresh, bool plain)
@@ -242,6 +248,9 @@ static struct shot plan(struct picture *picture, const struct refresh *refresh, 
                                    frames->waiting ? frames->current : frames->previous, .plain = plain};
     if (!request.current)
         return (struct shot){0};
+    /* Synthesis takes each layer for an eye. */
+    request.plain |= link_frame_has_scope(&request.current->frame) ||
+                     (request.previous && link_frame_has_scope(&request.previous->frame));
     request.poses = request.current->frame.poses;
     if (!origin_follows_camera(options()))
         request.poses.origin = refresh->scene->origin;
@@ -251,7 +260,8 @@ static struct shot plan(struct picture *picture, const struct refresh *refresh, 
     return director_plan(&picture->director, &request);
 }
 
-static void record_shot(struct picture *picture, const struct compose_target *target, struct shot *shot)
+/* Returns whether the image is to be dumped. */
+static bool record_shot(struct picture *picture, const struct compose_target *target, struct shot *shot)
 {
     VkCommandBuffer commands = picture->graphics->commands;
     bool is_new = picture->frames.waiting;
@@ -279,8 +289,7 @@ static void record_shot(struct picture *picture, const struct compose_target *ta
     if (is_new)
         bars_record(&picture->bars, &picture->graphics->gpu, commands,
                     slot->frame.has_hud ? &slot->images[LINK_PLANE_HUD] : NULL);
-    if (dumping)
-        record_dump(picture, target, shot->job.phase);
+    return dumping;
 }
 
 /* Sets `target` to NULL if the runtime has no image free yet. */
@@ -331,7 +340,7 @@ enum picture_kind picture_record(struct picture *picture, const struct refresh *
         return record_probe(picture, refresh);
 
     struct shot shot = plan(picture, refresh, dumping);
-    struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view};
+    struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view, scene->crosshair_size};
     enum picture_kind kind = waiting ? PICTURE_RENDERED : shot.fresh ? PICTURE_INTERPOLATED : PICTURE_REDRAWN;
     struct atlas_layout layout = lay_out(picture, shot.job.current, scene->sprite_count);
     if (!layout.extent.width || (kind == PICTURE_REDRAWN && !scene->sprite_count && !picture->shown.is_probe &&
@@ -348,9 +357,12 @@ enum picture_kind picture_record(struct picture *picture, const struct refresh *
         return PICTURE_KEPT;
     picture->look = look;
     picture->dump_is_owed = dumping;
-    if (shot.job.current)
-        record_shot(picture, target, &shot);
-    return draw_sprites(picture, target, scene) ? kind : PICTURE_FAILED;
+    bool is_dumped = shot.job.current && record_shot(picture, target, &shot);
+    if (!draw_sprites(picture, target, scene))
+        return PICTURE_FAILED;
+    if (is_dumped)
+        record_dump(picture, target, shot.job.phase);
+    return kind;
 }
 
 const struct contents *picture_pending(const struct picture *picture)

@@ -60,6 +60,13 @@ static void draw_scope(struct composer *composer, struct compose_draw draw, cons
         compose_scope(composer, &draw, &view, sprite->scope.round);
 }
 
+VkRect2D sheet_area(VkRect2D place, const struct play_sprite *sprite)
+{
+    XrRect2Di rect = sprite->rect;
+    return (VkRect2D){{place.offset.x + rect.offset.x, place.offset.y + rect.offset.y},
+                      {(uint32_t)rect.extent.width, (uint32_t)rect.extent.height}};
+}
+
 bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *composer, VkCommandBuffer commands,
                 const struct compose_target *target, VkRect2D place, const struct play_scene *scene,
                 const struct sheet_game *game)
@@ -70,11 +77,9 @@ bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *com
 
     struct compose_draw draws[PLAY_SPRITES_MAX];
     for (uint32_t i = 0; i < scene->sprite_count; i++) {
-        XrRect2Di rect = scene->sprites[i].rect;
         if (scene->sprites[i].scope.tangent == 0)
-            upload(sheet, gpu, commands, scene->sheet, rect);
-        VkRect2D area = {{place.offset.x + rect.offset.x, place.offset.y + rect.offset.y},
-                         {(uint32_t)rect.extent.width, (uint32_t)rect.extent.height}};
+            upload(sheet, gpu, commands, scene->sheet, scene->sprites[i].rect);
+        VkRect2D area = sheet_area(place, &scene->sprites[i]);
         draws[i] = (struct compose_draw){commands, target, &sheet->source, .area = area, .place = place};
         /* Sprites may touch on the sheet, so all their clear surrounds come first. */
         compose_fill(composer, &(struct compose_draw){commands, target, .area = atlas_with_bleed(area)},

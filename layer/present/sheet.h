@@ -17,6 +17,8 @@ struct sheet {
     struct compose_source source;
 };
 
+/* Where a sprite lies, with the sheet at `place`. */
+VkRect2D sheet_area(VkRect2D place, const struct play_sprite *sprite);
 /* Records the scene's sprites into `place`, which has the sheet's size. No earlier call's commands may be pending. */
 bool sheet_draw(struct sheet *sheet, const struct gpu *gpu, struct composer *composer, VkCommandBuffer commands,
                 const struct compose_target *target, VkRect2D place, const struct play_scene *scene,

@@ -99,3 +99,11 @@ void views_merge(struct view views[2])
     }
     views[0] = views[1] = merged;
 }
+
+void views_align(struct view views[2])
+{
+    const struct view own[2] = {views[0], views[1]};
+    views_merge(views);
+    for (int eye = 0; eye < 2; eye++)
+        memcpy(views[eye].pose.position, own[eye].pose.position, sizeof own[eye].pose.position);
+}

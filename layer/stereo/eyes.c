@@ -39,7 +39,7 @@ static void pose_matrix(const struct pose *pose, const struct pose *origin, floa
 }
 
 void eyes_from_game(const struct camera *camera, const struct stereo_eyes *eyes, int eye, bool weapon,
-                        float world_scale, mat4 result)
+                    float world_scale, mat4 result)
 {
     if (!eyes) {
         glm_mat4_identity(result);
@@ -151,12 +151,13 @@ void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct 
             eyes ? projection_of(&eyes->views[0], 1).scale[1] / cameras[i].projection.scale[1] : 1;
         for (int eye = 0; eye < 2; eye++) {
             mat4 to_eye;
-            eyes_from_game(&cameras[i], eyes, eye, true, world_scale, to_eye);
-            store_with_w_last(to_eye, block->cameras[i].weapon_to_eye[eye]);
             eyes_from_game(&cameras[i], eyes, eye, false, world_scale, to_eye);
             store_with_w_last(to_eye, block->cameras[i].to_eye[eye]);
             if (i == 0)
                 eyes_fill_screen(&cameras[0], to_eye, eye, &block->screen);
+            if (eyes && (eyes->holds_weapon || eyes->hides_weapon))
+                eyes_from_game(&cameras[i], eyes, eye, true, world_scale, to_eye);
+            store_with_w_last(to_eye, block->cameras[i].weapon_to_eye[eye]);
         }
     }
 }

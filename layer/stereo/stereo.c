@@ -172,15 +172,6 @@ static void lock_horizon(struct stereo *stereo, struct stereo_eyes *eyes)
     stereo->filled_origin = eyes->origin;
 }
 
-static struct view scope_view(const struct stereo_eyes *eyes, const struct camera *world)
-{
-    float up = 1 / world->projection.scale[1], right = up * SCOPE_ASPECT;
-    struct view view = {eyes->origin, {-atanf(right), atanf(right), atanf(up), -atanf(up)}};
-    for (int i = 0; i < 3; i++)
-        view.pose.position[i] += eyes->scope_offset_m[i];
-    return view;
-}
-
 void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, struct eye_block *block)
 {
     struct stereo_eyes levelled = *given;
@@ -196,8 +187,11 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
         stereo->world_scale = scale > 0 ? scale : stereo->world_scale;
     }
     lock_horizon(stereo, &levelled);
-    if (eyes->scope)
-        levelled.views[1] = scope_view(eyes, &cameras[0]);
+    if (eyes->scope) {
+        levelled.views[1] = scope_view(&eyes->origin, 1 / cameras[0].projection.scale[1]);
+        for (int i = 0; i < 3; i++)
+            levelled.views[1].pose.position[i] += eyes->scope_offset_m[i];
+    }
     stereo->filled_stereo = eyes->live && stereo->frames_left;
     bool moves = stereo->filled_stereo && !eyes->check;
     block->stereo = stereo->filled_stereo;

@@ -1,19 +1,21 @@
 """Real games with their shipped profiles: no holes, and aim by head and by hand."""
 
 import re
+import subprocess
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from harness import different_fraction
-from harness.game import conjugate, project, rotate
+from harness.game import conjugate, orientation, project, rotate
 from harness.hands import FRAME, Hands, composite
 from harness.mock import Mock
 from launch import openarena, supertuxkart, warzone
 
 LOADING_S = 600
 RETICLE_PX = [40, 40]
+HAND = 0.2, -0.25, -0.25
 # The test's own way to place the game's camera.
 CAMERA = """[exe:ioquake3]
 hook.camera.module = cgamex86_64.so
@@ -93,11 +95,11 @@ def test_warzones_hud_lies_over_its_own_view(lab):
 
 
 class Player:
-    def __init__(self, lab, commands="", **options):
+    def __init__(self, lab, commands="", settings=None, **options):
         self.lab = lab
-        self.mock = Mock(lab, f"profile {FRAME}", "rate 30", "eye 400 400", "hand right 0 0 0 0.2 -0.25 -0.35")
+        self.mock = Mock(lab, f"profile {FRAME}", "rate 30", "eye 400 400", "hand right 0 0 0 0.2 -0.25 -0.25")
         self.hands = Hands(self.mock)
-        command = arena(lab, commands=commands, r_intensity=2, cg_brassTime=0, cg_simpleItems=1)
+        command = arena(lab, commands=commands, r_intensity=2, cg_brassTime=0, cg_simpleItems=1, **settings or {})
         self.game = lab.start(command, options={"frame_interpolation": "off", "fade": False, **options})
         self.game.wait_for(lambda: "placed" in self.game.output, "the level", LOADING_S)
 
@@ -114,14 +116,20 @@ class Player:
     def reticle(layers):
         return [layer for layer in layers if layer["type"] == "quad" and layer["rect"][2:] == RETICLE_PX]
 
-    def settle(self, yaw, pitch):
-        """Waits until the reticle is that way, and returns every picture of the left eye on the way."""
+    def point(self, yaw, pitch, place):
+        self.mock.send(f"hand right {yaw} {pitch} 0 {' '.join(map(str, place))}")
+        return self.settle(yaw, pitch, place)
+
+    def settle(self, yaw, pitch, start=(0, 0, 0), degrees=0.15):
+        """Waits until the reticle is that way from `start`, and returns every picture of the left eye meanwhile."""
         pictures = []
 
         def there():
-            view, (x, y, z) = self.look()
+            view, reticle = self.look()
+            x, y, z = reticle - start
             pictures.append(view["picture"])
-            return np.allclose(np.degrees([np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z))]), (yaw, pitch), atol=0.15)
+            return np.allclose(np.degrees([np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z))]), (yaw, pitch),
+                               atol=degrees)
 
         self.game.wait_for(there, f"the reticle at {yaw}, {pitch}")
         return pictures
@@ -161,7 +169,7 @@ def test_openarena_aims_with_the_head(lab):
 
 
 def test_openarena_turns_and_walks(lab):
-    player = Player(lab, aim="hand", weapon_offset_up=-1)
+    player = Player(lab, aim="hand", weapon_offset_up=-1, shots_from_hand=False)
     player.mock.send("head -30")
     player.settle(0, 0)
     player.mock.send("hand right -5")
@@ -183,49 +191,122 @@ def changed(a, b):
     return np.abs(a - b)[..., :3].max(axis=2) > 25
 
 
-def test_openarena_aims_with_the_hand(lab):
-    player = Player(lab, commands="give all; wait 20; weapon 7", aim="hand")
+@pytest.mark.parametrize("captured", [True, False])
+def test_openarena_is_turned_by_a_real_mouse(lab, captured):
+    def mouse(*words):
+        subprocess.run(["xdotool", *words], env=lab.env, check=True)
+
+    player = Player(lab, f"in_nograb {int(not captured)}", {"cg_drawGun": 0})
+    mouse("mousemove", "640", "512")
+    for yaw in -10, -22, 0:
+        player.mock.send(f"head {yaw}")
+        ahead = player.settle(yaw, 0)[-1]
+    # The game turns 0.11 degrees for a pixel.
+    for _ in range(10):
+        mouse("mousemove_relative", "20", "0")
+        player.look()
+
+    def turned():
+        """The far end of the corridor, which was ahead, is now to the left."""
+        picture = player.settle(0, 0)[-1]
+        view = player.look()[0]
+        places = [in_picture(view, rotate(orientation(yaw, 0, 0), (0, 0, -100)))[0].astype(int) for yaw in range(30)]
+        misfits = [np.abs(picture[110:200, x - 20:x + 20] - ahead[110:200, places[0] - 20:places[0] + 20]).mean()
+                   for x in places]
+        return np.argmin(misfits) >= 19 and np.argmin(misfits)
+
+    assert player.game.wait_for(turned, "the player to turn") <= 25
+
+
+def test_openarena_is_steered_by_its_stick(lab):
+    binds = "; ".join(f"bind PAD0_RIGHTSTICK_{way} +{action}" for way, action in
+                      {"LEFT": "left", "RIGHT": "right", "UP": "lookup", "DOWN": "lookdown"}.items())
+    player = Player(lab, f"{binds}; in_restart", {"in_joystick": 1, "in_joystickUseAnalog": 1, "j_yaw": -0.004,
+                                                 "j_pitch": 0.004}, aim_with="stick")
     before = player.settle(0, 0)[-1]
-    for yaw, pitch in (-10, -3), (-35, -20), (20, -12):
-        player.mock.send(f"hand right {yaw} {pitch} 0 0.2 -0.45 -0.2")
-        # A pixel is a quarter of a degree.
-        assert max(shift_px(before, picture) for picture in player.settle(yaw, pitch)) < 0.4
-    player.mock.send("head 0 0 0 0.25 0.1 0", "hand right 25 5 0 0.3 -0.6 0")
-    player.settle(25, 5)
-    empty = player.look()[0]["picture"]
+    player.mock.send("head 25 -10")
+    player.settle(25, -10, degrees=0.5)
+    player.mock.send("head 0")
+    assert shift_px(before, player.settle(0, 0, degrees=0.5)[-1]) < 0.8
 
-    for place in (0, -0.1, -0.8), (0.5, 0.3, -0.9):
-        player.mock.send(f"hand right 25 5 0 {' '.join(map(str, place))}")
-        x, y = in_picture(player.look()[0], np.array(place)).astype(int)
-        player.game.wait_for(lambda: changed(player.look()[0]["picture"], empty)[y - 5:y + 5, x - 5:x + 5].mean() > 0.5,
-                             f"the gun at {place}")
-        player.photograph(f"gun{place[0]}", position=(0.25, 0.1, 0))
 
-    player.mock.send("hand right 25 5 0 0.3 -0.6 0")
-    player.game.wait_for(lambda: changed(player.look()[0]["picture"], empty).mean() < 0.002, "the gun to leave")
+def miss_degrees(player, name):
+    """Fires, and measures how far from the reticle the mark is."""
     view, reticle = player.look()
     x, y = in_picture(view, reticle)
     player.hands.tap("right/trigger/value", "400 ms")
 
     def mark():
         """Its centre, once the flash and the trail have gone."""
-        rows, columns = np.nonzero(changed(player.look()[0]["picture"], empty)[int(y) - 40:int(y) + 40,
-                                                                               int(x) - 40:int(x) + 40])
-        return len(rows) > 8 and max(np.ptp(rows), np.ptp(columns)) < 40 and (columns.mean() - 39.5 + int(x),
+        near = np.s_[int(y) - 40:int(y) + 40, int(x) - 40:int(x) + 40]
+        rows, columns = np.nonzero(changed(player.look()[0]["picture"], view["picture"])[near])
+        return len(rows) > 8 and max(np.ptp(rows), np.ptp(columns)) < 34 and (columns.mean() - 39.5 + int(x),
                                                                               rows.mean() - 39.5 + int(y))
 
-    miss_px = np.hypot(*np.subtract(player.game.wait_for(mark, "the shot's mark"), (x, y)))
-    player.photograph("shot", position=(0.25, 0.1, 0))
-    assert miss_px < 3.2, "a degree"
+    # A pixel is a quarter of a degree in the middle of the picture, and less elsewhere.
+    degrees = np.hypot(*np.subtract(player.game.wait_for(mark, "the shot's mark"), (x, y))) * 0.31
+    player.photograph(name, position=view["position"])
+    print(f"{name}: {degrees:.2f} degrees")
+    return degrees
+
+
+def test_openarena_aims_with_the_hand(lab):
+    player = Player(lab, commands="give all; wait 20; weapon 7", aim="hand")
+    hip = 0.2, -0.45, -0.2
+    before = player.settle(0, 0, HAND)[-1]
+    for yaw, pitch in (-10, -3), (-35, -20), (20, -12):
+        assert max(shift_px(before, picture) for picture in player.point(yaw, pitch, hip)) < 0.4
+    player.mock.send("head 0 0 0 0.25 0.1 0")
+    empty = player.point(25, 5, (0.3, -0.6, 0))[-1]
+
+    for place in (0, -0.1, -0.8), (0.5, 0.3, -0.9):
+        player.point(25, 5, place)
+        x, y = in_picture(player.look()[0], np.array(place)).astype(int)
+        assert changed(player.look()[0]["picture"], empty)[y - 5:y + 5, x - 5:x + 5].mean() > 0.5
+        player.photograph(f"gun{place[0]}", position=(0.25, 0.1, 0))
+
+    player.point(25, 15, (0.3, -0.6, 0))
+    assert miss_degrees(player, "shot") < 1
+
+
+def test_openarena_shoots_from_the_eye_when_the_hand_is_in_a_wall(lab):
+    player = Player(lab, commands="give all; wait 20; weapon 7", aim="hand")
+    player.mock.send("head -60")
+    player.point(-20, 0, (0.45, -0.1, -0.2))
+    player.mock.send("hand right -20 0 0 1.1 -0.3 -0.2")
+    player.settle(-20, 0)
+    player.photograph("wall", orientation=player.look()[0]["orientation"])
+
+
+def test_openarenas_gun_is_mirrored_in_the_left_hand(lab):
+    guns = []
+    for eye, side in enumerate(("right", "left")):
+        player = Player(lab, aim="hand", left_handed=side == "left", shots_from_hand=False)
+        sign = 1 - 2 * eye
+        pictures = []
+        for yaw, height in (5, -2), (20 * sign, -0.1):
+            player.mock.send(f"hand {side} {yaw} 0 {40 * sign} {0.1 * sign} {height} -0.5")
+            player.settle(yaw, 0)
+            pictures.append(player.layers[0]["views"][eye]["picture"][:, ::sign])
+        player.photograph(side)
+        player.game.kill()
+        guns.append(changed(*pictures))
+    right_covers, left_covers = guns
+    assert (right_covers & left_covers).sum() > 0.7 * right_covers.sum() > 1000
 
 
 def test_openarena_zooms_in_the_scope(lab):
-    player = Player(lab, aim="hand", scope_size=300)
-    before = player.settle(0, 0)[-1]
-    player.mock.send("hand right 0 0 0 0.1 -0.2 -0.4")
+    def scope(size):
+        player.hands.wait_layers(lambda layers: layers and layers[-1].get("rect", [])[2:] == size)
+
+    player = Player(lab, commands="give all; wait 20; bind SPACE weapon 7", aim="hand", scope_size=300)
     player.hands.set("left/trigger/value", 1)
-    player.hands.wait_layers(lambda layers: layers and layers[-1].get("rect", [])[2:] == [300, 300])
-    player.mock.send("hand right -4 3 0 0.1 -0.2 -0.4")
-    assert max(shift_px(before, picture) for picture in player.settle(-4, 3)) < 0.4
+    scope([400, 300])
+    player.hands.tap("right/a/click", "400 ms")
+    scope([300, 300])
+    place = 0.1, -0.2, -0.3
+    before = player.point(0, 0, place)[-1]
+    assert max(shift_px(before, picture) for picture in player.point(-4, 3, place)) < 0.4
     player.photograph("scope")
-    assert player.layers[-1]["picture"][100:200, 100:200, :3].std() > 5
+    player.photograph("scope-right", eye=1)
+    assert np.abs(np.diff(player.layers[-1]["picture"][60:140, 60:140, :3], axis=1)).mean() > 2

@@ -6,12 +6,13 @@ from .pictures import load_picture
 
 
 class Dump:
-    """`frame` is frame.json. `left`, `right`, `hud` and `screen` are pictures, or None where there is no file."""
+    """`frame` is frame.json. `left`, `right`, `hud`, `screen` and `scope` are pictures, or None without a file."""
 
     def __init__(self, folder):
         self.folder = folder
         self.frame = json.loads((folder / "frame.json").read_text())
         self.left, self.right, self.hud, self.screen = map(self.picture, ("left", "right", "hud", "screen"))
+        self.scope = self.picture("scope")
 
     def picture(self, name):
         path = self.folder / f"{name}.png"

@@ -41,6 +41,7 @@ static const struct field {
     FIELD("game_tangents", FLOATS, frame.game_tangents),
     FIELD("inverse_depth", FLOATS, frame.inverse_depth),
     FIELD("camera_motion", FLOATS, frame.camera_motion),
+    FIELD("scope", NUMBERS, frame.poses.scope),
     FIELD("views", FLOATS, frame.poses.views),
 };
 

@@ -96,7 +96,8 @@ static void paint(struct composer *composer, const struct compose_draw *draw, en
     constants->variant = variant | composer->target_variant;
     constants->brightness = 1 - draw->darkness;
     pixel_to_uv(draw->place, constants->place);
-    VkPipeline pipeline = painter ? painter->pipeline : composer_pipeline(composer, program, constants->variant);
+    VkPipeline pipeline =
+        painter ? painter->pipeline : composer_pipeline(composer, program, constants->variant % VARIANT_COUNT);
 
     if (program < PROGRAM_STORED_EYE && !pipeline) {
         compose_fill(composer, draw, (VkClearColorValue){0});
@@ -137,6 +138,18 @@ static void set_rays(struct constants *constants, const struct view *view, const
     constants->centre[1] = up / (up - tanf(view->fov[3]));
 }
 
+/* Returns the variant. Without depth the right eye gets the left one's picture as it is. */
+static unsigned borrow_left_eye(const struct link_frame *frame, struct constants *constants)
+{
+    const struct view *views = frame->poses.views;
+    float apart_m = glm_vec3_distance((float *)views[0].pose.position, (float *)views[1].pose.position);
+    constants->layer = 0;
+    for (int i = 0; i < 2; i++)
+        constants->inverse_depth[i] =
+            frame->inverse_depth[i] * apart_m / (tanf(views[0].fov[1]) - tanf(views[0].fov[0]));
+    return frame->has_depth ? VARIANT_FROM_LEFT_EYE : 0;
+}
+
 void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye)
 {
     const struct link_frame *frame = draw->frame;
@@ -149,6 +162,8 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
         memcpy(constants.tangents, frame->game_tangents, sizeof constants.tangents);
         memcpy(constants.inverse_depth, frame->inverse_depth, sizeof constants.inverse_depth);
     }
+    if (eye == 1 && link_frame_has_scope(frame))
+        variant = (variant & ~VARIANT_HAS_DEPTH) | borrow_left_eye(frame, &constants);
     if (frame->has_hud && draw->hud_place.extent.width) {
         variant |= VARIANT_HUD_OVER;
         pixel_to_uv(draw->hud_place, constants.hud_place);
@@ -172,8 +187,10 @@ void compose_hud(struct composer *composer, const struct compose_draw *draw)
     /* Without a HUD, any picture at no brightness is a clear one. */
     struct compose_draw hud = *draw;
     hud.darkness = draw->frame->has_hud ? draw->darkness : 1;
-    paint(composer, &hud, flat_program(composer), draw->frame->has_hud ? hud_variant(draw->frame) : VARIANT_SPRITE,
-          &(struct constants){0});
+    unsigned variant = hud_variant(draw->frame) | (draw->frame->poses.scope ? VARIANT_ZOOMED : 0);
+    float reach = draw->crosshair_size / 2, aspect = (float)draw->place.extent.width / (float)draw->place.extent.height;
+    paint(composer, &hud, flat_program(composer), draw->frame->has_hud ? variant : VARIANT_SPRITE,
+          &(struct constants){.centre = {reach / aspect, reach}});
 }
 
 void compose_sprite(struct composer *composer, const struct compose_draw *draw)
@@ -183,8 +200,10 @@ void compose_sprite(struct composer *composer, const struct compose_draw *draw)
 
 void compose_scope(struct composer *composer, const struct compose_draw *draw, const struct view *view, bool round)
 {
-    const struct view *eye = &draw->frame->poses.views[0];
-    struct constants constants = {.vignette = round ? 1 : 0.2F};
+    bool sharp = link_frame_has_scope(draw->frame);
+    struct view own = scope_view(&view->pose, tanf(view->fov[2]));
+    const struct view *eye = sharp ? &own : &draw->frame->poses.views[0];
+    struct constants constants = {.layer = sharp, .vignette = round ? 1 : 0.2F};
     mat4 rays, to_eye;
     view_rays(view, &eye->pose, rays);
     view_rays(eye, &eye->pose, to_eye);

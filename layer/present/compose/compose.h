@@ -69,6 +69,7 @@ struct compose_draw {
     VkRect2D area;  /* the pixels that are written, all inside the target */
     VkRect2D place; /* where the whole picture lies: beyond `area` it is cropped, short of it its edge is stretched */
     float darkness; /* 1 is black, or for the HUD clear */
+    float crosshair_size; /* a lone mark in the HUD's middle is left out, up to this share of its height */
 
     /* For eyes only. */
     bool feather;       /* darken what lies beyond the game's own field of view */
@@ -87,12 +88,13 @@ void compose_close(struct composer *composer, const struct compose_draw *draw);
 void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye);
 /* The colour image's first layer, opaque, with its colours unchanged. `frame` is not read. */
 void compose_screen(struct composer *composer, const struct compose_draw *draw);
-/* The HUD without its full-view fade, as a runtime blends it: in linear light, premultiplied. */
+/* The HUD without its full-view fade or zoom mask, as a runtime blends it: in linear light, premultiplied. */
 void compose_hud(struct composer *composer, const struct compose_draw *draw);
 /* The colour image's first layer, which holds encoded colour and straight alpha, made ready for the same blending.
  * `frame` is not read. */
 void compose_sprite(struct composer *composer, const struct compose_draw *draw);
-/* What the left eye sees in `view`, which stands at that eye, through a scope's mask: for the same blending. */
+/* The frame's own view for a scope, or else what the left eye sees in `view`, which stands at that eye. It goes through
+ * a scope's mask, for the same blending. */
 void compose_scope(struct composer *composer, const struct compose_draw *draw, const struct view *view, bool round);
 /* One colour, as the target's shaders write it, over `area`. Reads neither `source` nor `frame`. */
 void compose_fill(struct composer *composer, const struct compose_draw *draw, VkClearColorValue colour);

@@ -28,7 +28,7 @@ struct dump {
 
 static VkExtent2D extent_in_use(const struct dump_request *request)
 {
-    const VkRect2D rects[] = {request->eyes[0], request->eyes[1], request->flat};
+    const VkRect2D rects[] = {request->eyes[0], request->eyes[1], request->flat, request->scope};
     VkExtent2D extent = {1, 1};
     for (size_t i = 0; i < COUNT_OF(rects); i++) {
         extent.width = MAX(extent.width, rects[i].offset.x + rects[i].extent.width);
@@ -187,8 +187,10 @@ static void print_description(FILE *json, const struct dump *dump)
     print_numbers(json, "  \"game_fov\": [", frame->game_fov, 2);
     print_numbers(json, "],\n  \"game_tangents\": [", frame->game_tangents, 4);
     print_numbers(json, "],\n  \"world_scale\": ", &frame->world_scale, 1);
-    if (frame->aim_distance_m > 0)
-        print_numbers(json, ",\n  \"aim_distance\": ", &frame->aim_distance_m, 1);
+    if (frame->aim_distance_m > 0) {
+        print_numbers(json, ",\n  \"shot_start\": [", frame->shot_start, 3);
+        print_numbers(json, "],\n  \"aim_distance\": ", &frame->aim_distance_m, 1);
+    }
     print_numbers(json, ",\n  \"inverse_depth\": [", frame->inverse_depth, 2);
     if (dump->depth_bytes)
         (void)fprintf(json, "],\n  \"depth_size\": [%u, %u", dump->depth_extent.width, dump->depth_extent.height);
@@ -227,7 +229,8 @@ static bool save_depth(const struct dump *dump, const char *folder)
                                   file_save(path, dump->pixels + dump->size_bytes, dump->depth_bytes));
 }
 
-static const char *const file_names[] = {"left.png", "right.png", "hud.png", "screen.png", "depth.f32", "frame.json"};
+static const char *const file_names[] = {"left.png",  "right.png", "hud.png",   "screen.png",
+                                         "scope.png", "depth.f32", "frame.json"};
 
 /* Only what a dump holds is removed, so a folder with anything else in it stays. */
 static void remove_dump(const char *folder)
@@ -251,7 +254,8 @@ void dump_write(struct dump *dump)
     bool ok = made && save_picture(dump, unfinished, "left.png", request->eyes[0], false) &&
               save_picture(dump, unfinished, "right.png", request->eyes[1], false) &&
               save_picture(dump, unfinished, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
-              save_depth(dump, unfinished) && save_description(dump, unfinished);
+              save_picture(dump, unfinished, "scope.png", request->scope, false) && save_depth(dump, unfinished) &&
+              save_description(dump, unfinished);
     if (ok) {
         remove_dump(dump->folder);
         ok = rename(unfinished, dump->folder) == 0;

@@ -19,7 +19,7 @@ struct dump_request {
     bool linear; /* as for composer_create */
     /* Empty where there is none. `flat` is the screen in screen mode, else what compose_hud drew. */
     VkRect2D eyes[2];
-    VkRect2D flat;
+    VkRect2D flat, scope;
     const struct link_image *depth; /* NULL, or the frame's, to be saved as it is */
 };
 

@@ -15,6 +15,9 @@ enum variant {
     VARIANT_SPRITE = 128,
     VARIANT_SAME_SIZE = 256,
     VARIANT_COUNT = 512,
+    /* These are read from the constants, so that a zoom waits for no compiler. */
+    VARIANT_FROM_LEFT_EYE = 0x10000,
+    VARIANT_ZOOMED = 0x20000,
 };
 /* For a pipeline that takes its variant from the constants. */
 #define VARIANT_ANY UINT32_MAX

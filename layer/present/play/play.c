@@ -38,7 +38,8 @@ struct play {
     struct aim_camera camera;
     uint64_t game_number;
     int64_t game_present_ns;
-    uint32_t cursor_moves;
+    uint32_t cursor_moves, real_px;
+    bool knows_real_px;
     bool real_mouse_leads;
     char status[128];
     int64_t status_ns;
@@ -110,11 +111,14 @@ static void learn_game(struct play *play, const struct link_frame *frame)
                                        {frame->camera_yaw_rad, pose_pitch(&frame->poses.origin)},
                                        tanf(frame->game_fov[1] / 2),
                                        frame->poses.origin,
-                                       frame->aim_distance_m};
+                                       frame->aim_distance_m,
+                                       play->camera.frame_s};
+    memcpy(play->camera.pose.position, frame->shot_start, sizeof frame->shot_start);
     if (frame->number == play->game_number)
         return;
     /* The motion is one frame's, and some frames may have been skipped. */
     float frame_s = SECONDS(frame->present_ns - play->game_present_ns) / (float)(frame->number - play->game_number);
+    play->camera.frame_s = frame_s;
     play->game_number = frame->number;
     play->game_present_ns = frame->present_ns;
     const float *motion = frame->camera_motion;
@@ -149,7 +153,9 @@ static void step_controls(struct play *play, const struct play_moment *moment)
         .head = head_of(moment->views),
         .game = play->game,
         .devices = {feedback->pad_opened, feedback->serves_mouse, feedback->mouse_captured,
-                    feedback->serves_mouse && feedback->cursor_moves != play->cursor_moves},
+                    feedback->serves_mouse && feedback->cursor_moves != play->cursor_moves,
+                    play->knows_real_px && feedback->serves_mouse ? (int32_t)(feedback->real_px - play->real_px) : 0,
+                    feedback->player_turns},
         .space_changed = play->space_changes && moment->display_time >= play->space_change_time,
         .status = play->status,
         .report = report_binding,
@@ -166,8 +172,14 @@ static void step_controls(struct play *play, const struct play_moment *moment)
     if (step.space_changed || controls->buzz == BUZZ_RECENTRE)
         log_info("controls: recentred%s", controls->view_event == VIEW_RECENTRE ? "" : ", with height");
     if (step.options->aim != AIM_GAME && step.game.picture == PICTURE_STEREO &&
-        play->game_number > AIM_PATIENCE_FRAMES && !feedback->serves_mouse)
-        log_warn_once("aim: the game takes no mouse from unflat, so its camera cannot be steered; set aim = game");
+        play->game_number > AIM_PATIENCE_FRAMES &&
+        !(aims_by_stick(&step) ? feedback->pad_opened : feedback->serves_mouse))
+        log_warn_once("aim: the game takes no %s from unflat, so its camera cannot be steered; set aim = game",
+                      step.options->aim_with == AIM_WITH_AUTO ? "mouse or gamepad"
+                      : aims_by_stick(&step)                  ? "gamepad"
+                                                              : "mouse");
+    play->real_px = feedback->real_px;
+    play->knows_real_px = feedback->serves_mouse;
     play->space_changes &= !step.space_changed;
     if (step.devices.real_mouse_moved)
         play->cursor_moves = feedback->cursor_moves;
@@ -233,7 +245,12 @@ void play_update(struct play *play, const struct play_moment *moment, struct pla
                                  .quad_pose = stage->quad.pose,
                                  .quad_width_m = stage->quad.size_m[0],
                                  .darkness = stage->darkness,
-                                 .vignette = stage->vignette};
+                                 .vignette = stage->vignette,
+                                 .crosshair_size = controls->shows_reticle ? options()->crosshair_size : 0};
+    if (controls->scope.shown) {
+        bool sharp = options()->scope_sharp && moment->frame->has_depth && moment->frame->view_count > 1;
+        scene->scope = sharp ? LINK_SCOPE_SHARP : LINK_SCOPE_ENLARGED;
+    }
     if (scene->cinema)
         stage_cinema_views(stage, options(), scene->views);
     draw_sprites(play, moment, scene);

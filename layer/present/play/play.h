@@ -62,6 +62,7 @@ struct play_scene {
     struct pose origin;
     bool cinema;
     bool flat; /* the player wants the screen, so the game is to draw as it does without a headset */
+    enum link_scope scope;
 
     /* The screen, the cinema's screen or the HUD, whichever the frame has. Its height follows the game's window. */
     struct pose quad_pose;
@@ -70,6 +71,7 @@ struct play_scene {
     /* For compose_draw, on everything of the game's. A frame that is dumped is shown without darkness. */
     float darkness;
     float vignette;
+    float crosshair_size;
 
     const uint8_t *sheet; /* the sprites' rectangles are valid until the next update; the rest is undefined */
     struct play_sprite sprites[PLAY_SPRITES_MAX]; /* back to front */

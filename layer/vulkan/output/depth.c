@@ -16,7 +16,7 @@
 static_assert(GRID_SIDE * GRID_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
 
 struct constants {
-    float line[2][2];
+    float line[2][2], square[2][2];
     int32_t size[2];
     int32_t upside_down;
 };
@@ -174,9 +174,10 @@ bool depth_record(struct depth_programs *programs, struct depth_reader *reader, 
     write_set(reader, gpu, (VkDescriptorImageInfo){programs->sampler, frame->depth.view, reading}, target);
 
     VkExtent2D size = frame->depth.extent;
-    struct constants constants = {{{0}}, {(int32_t)size.width, (int32_t)size.height}, frame->depth.upside_down};
+    struct constants constants = {{{0}}, {{0}}, {(int32_t)size.width, (int32_t)size.height}, frame->depth.upside_down};
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.place, sizeof constants.line);
+    memcpy(constants.square, reader->reach.corners, sizeof constants.square);
     change_layout(gpu, commands, frame, own, reading);
     gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, programs->layout, 0, 1, &reader->set, 0, NULL);
     gpu->CmdPushConstants(commands, programs->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);

@@ -5,6 +5,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(push_constant) uniform Constants {
     vec4 line; // where the points lie, from xy to zw; all zero for a grid
+    vec4 square; // and where those after ON_LINE do
     ivec2 size;
     int upside_down;
 };
@@ -23,6 +24,8 @@ layout(binding = 2) writeonly buffer Samples {
 layout(binding = 1, r32f) writeonly uniform image2DArray target;
 #endif
 
+const int ON_LINE = 192, SQUARE_SIDE = 8;
+
 // Of a multisampled buffer this is sample 0: an average would be the depth of nothing.
 float depth_at(ivec3 at)
 {
@@ -35,8 +38,9 @@ void main()
 #ifdef GRID
     ivec2 grid = ivec2(gl_NumWorkGroups.xy * gl_WorkGroupSize.xy);
     int index = at.y * grid.x + at.x;
-    vec2 on_line = mix(line.xy, line.zw, float(index) / float(grid.x * grid.y - 1)) * vec2(size);
-    ivec2 point = line == vec4(0) ? (2 * at.xy + 1) * size / (2 * grid) : clamp(ivec2(on_line), ivec2(0), size - 1);
+    vec2 cell = vec2(index % SQUARE_SIDE, (index - ON_LINE) / SQUARE_SIDE) / (SQUARE_SIDE - 1);
+    vec2 place = index < ON_LINE ? mix(line.xy, line.zw, float(index) / (ON_LINE - 1)) : mix(square.xy, square.zw, cell);
+    ivec2 point = line == vec4(0) ? (2 * at.xy + 1) * size / (2 * grid) : clamp(ivec2(place * size), ivec2(0), size - 1);
     samples[index] = depth_at(ivec3(point, 0));
 #else
     if (all(lessThan(at.xy, size)))

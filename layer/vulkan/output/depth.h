@@ -23,7 +23,9 @@ struct depth_reader {
     struct gpu_buffer samples; /* their mapped copy */
     bool on_sight;             /* they are taken along `sight`, not on a grid */
     struct sight sight;
+    struct reach reach; /* the last REACH_SAMPLES of those lie in this */
 };
+#define REACH_SAMPLES 64 /* as in depth.comp */
 void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);
 
 /* Records a copy of each view into `target`, which is in LINK_LAYOUT, and with `grid` a coarse grid of the left one

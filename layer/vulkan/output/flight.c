@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "vulkan/object/objects.h"
 #include "vulkan/output/picture.h"
 #include "vulkan/output/session.h"
 
@@ -38,6 +39,17 @@ static void hand_on(struct flight *flight, struct output *output, bool ran)
     window_dump_finish(&flight->window_dump, output, ran);
 }
 
+static void read_sight(struct flight *flight, const struct output *output)
+{
+    const struct depth_reader *reader = &flight->depth;
+    const float *depths = reader->samples.bytes, *inverse_depth = flight->frame.inverse_depth;
+    const size_t on_line = OUTPUT_DEPTH_SAMPLES - REACH_SAMPLES;
+    if (reader->sight.slope > 0)
+        flight->frame.aim_distance_m = sight_distance(&reader->sight, depths, on_line, inverse_depth);
+    output->device->objects->hand_clearance =
+        reach_clearance(&reader->reach, depths + on_line, REACH_SAMPLES, inverse_depth);
+}
+
 static void *land_flights(void *context)
 {
     struct output *output = context;
@@ -51,9 +63,7 @@ static void *land_flights(void *context)
         pthread_mutex_unlock(&output->lock);
         bool ran = await_gpu(flight, output);
         if (ran && flight->gathers_depth && flight->depth.on_sight)
-            flight->frame.aim_distance_m =
-                sight_distance(&flight->depth.sight, (const float *)flight->depth.samples.bytes, OUTPUT_DEPTH_SAMPLES,
-                               flight->frame.inverse_depth);
+            read_sight(flight, output);
         hand_on(flight, output, ran);
         session_count_flight(-1, flight->dump);
 

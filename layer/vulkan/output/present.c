@@ -6,6 +6,8 @@
 #include "vulkan/output/session.h"
 #include "vulkan/output/swapchain.h"
 
+#include <string.h>
+
 #define DUMP_SLOT_WAIT_NS INT64_C(20000000000)
 #define UNABLE_NS INT64_C(2000000000)
 
@@ -98,6 +100,18 @@ static bool take_wish_for_depth(struct output *output)
     return wanted;
 }
 
+static bool plan_sight(struct depth_reader *reader, const struct link_frame *frame)
+{
+    const struct view *eye = &frame->poses.views[0];
+    struct pose shot = frame->poses.origin;
+    memcpy(shot.position, frame->shot_start, sizeof shot.position);
+    reader->reach = frame->watches_hand ? reach_around(eye, frame->hand) : (struct reach){0};
+    bool seen = sight_init(&reader->sight, eye, &shot);
+    if (!seen)
+        reader->sight = (struct sight){.place = {{1, 1}}};
+    return seen || frame->watches_hand;
+}
+
 static void record(struct present *present)
 {
     struct output *output = present->output;
@@ -106,8 +120,8 @@ static void record(struct present *present)
     VkCommandBuffer commands = flight->commands.buffer;
     bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
     bool gather = frame->has_depth && take_wish_for_depth(output);
-    flight->depth.on_sight = !gather && frame->has_depth && options()->aim != AIM_GAME &&
-                             sight_init(&flight->depth.sight, &frame->poses.views[0], &frame->poses.origin);
+    flight->depth.on_sight =
+        !gather && frame->has_depth && options()->aim != AIM_GAME && plan_sight(&flight->depth, frame);
     gather |= flight->depth.on_sight;
 
     pthread_mutex_lock(&output->record_lock);

@@ -107,12 +107,13 @@ static void bind_material(struct recorder *recorder, const struct material *mate
         vkCmdBindVertexBuffers(commands, 0, 1, &state.vertices.handle, &(VkDeviceSize){0});
         vkCmdBindIndexBuffer(commands, state.indices.handle, 0, VK_INDEX_TYPE_UINT32);
         if (state.dynamic_state)
-            vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+            vkCmdSetFrontFace(commands, VK_FRONT_FACE_COUNTER_CLOCKWISE);
         recorder->has_buffers = true;
     }
     if (recorder->pipeline != material->pipeline)
         gpu.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, material->pipeline);
     if (state.dynamic_state) {
+        vkCmdSetCullMode(commands, cull_mode(material));
         vkCmdSetDepthTestEnable(commands, material->depth != DEPTH_NONE);
         vkCmdSetDepthWriteEnable(commands, material->depth == DEPTH_WRITE);
         vkCmdSetDepthCompareOp(commands, depth_compare(material->depth));

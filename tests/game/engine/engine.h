@@ -26,6 +26,7 @@ void descriptors_bind_material(const struct recorder *recorder, VkPipelineBindPo
 /* pipelines.c */
 void pipelines_init(void);
 VkCompareOp depth_compare(enum depth depth);
+VkCullModeFlags cull_mode(const struct material *material);
 
 /* passes.c */
 void pass_init(struct pass *pass, uint32_t slot);

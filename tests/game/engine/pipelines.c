@@ -90,6 +90,11 @@ static VkPipelineColorBlendAttachmentState blend_state(enum blend blend)
     return states[blend];
 }
 
+VkCullModeFlags cull_mode(const struct material *material)
+{
+    return material->depth == DEPTH_WRITE && enabled("cull") ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE;
+}
+
 static VkPipelineDepthStencilStateCreateInfo depth_state(const struct material *material)
 {
     VkStencilOpState stencil = {
@@ -162,7 +167,8 @@ static VkPipeline create_graphics(const struct material *material, const struct 
     static const VkDynamicState dynamic[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
     static const VkDynamicState more_dynamic[] = {
         VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE,
-        VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE,  VK_DYNAMIC_STATE_DEPTH_COMPARE_OP,   VK_DYNAMIC_STATE_CULL_MODE};
+        VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE,  VK_DYNAMIC_STATE_DEPTH_COMPARE_OP,   VK_DYNAMIC_STATE_CULL_MODE,
+        VK_DYNAMIC_STATE_FRONT_FACE};
     bool more = chosen("pipelines", "dynamic_state");
     const struct pass *pass = material->pass;
 
@@ -193,7 +199,8 @@ static VkPipeline create_graphics(const struct material *material, const struct 
                                                                .pNext = chosen("depth", "clip_control") ? &clip : NULL,
                                                                .viewportCount = !more, .scissorCount = !more},
         .pRasterizationState =
-            &(VkPipelineRasterizationStateCreateInfo){TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO), .lineWidth = 1},
+            &(VkPipelineRasterizationStateCreateInfo){TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+                                                      .cullMode = cull_mode(material), .lineWidth = 1},
         .pMultisampleState = &(VkPipelineMultisampleStateCreateInfo){TYPE(PIPELINE_MULTISAMPLE_STATE_CREATE_INFO),
                                                                      .rasterizationSamples = pass_samples(pass)},
         .pDepthStencilState = &depth,
