@@ -71,6 +71,7 @@ static void search_index(struct finder *finder, uint32_t index, uint8_t site)
     uint32_t pending[FINDER_MAX_SEARCH] = {index};
     uint32_t slice = NODE_UNKNOWN; /* a logarithm, or else a conversion to an integer */
     bool tiled = false;
+    bool sliced_by_depth = false;
     for (uint32_t count = 1, looked = 0; count && looked < 4 * FINDER_MAX_SEARCH; looked++) {
         uint32_t node = pending[--count];
         uint32_t operands[3];
@@ -83,6 +84,7 @@ static void search_index(struct finder *finder, uint32_t index, uint8_t site)
                 continue;
             if (!affine && patch_tile(finder, node, operands[i], site)) {
                 tiled = true;
+                sliced_by_depth |= graph->nodes[operands[i]].flags & NODE_DEPTH;
                 continue;
             }
             bool converts = graph_is(graph, node, SpvOpConvertFToU) || graph_is(graph, node, SpvOpConvertFToS);
@@ -92,7 +94,7 @@ static void search_index(struct finder *finder, uint32_t index, uint8_t site)
                 pending[count++] = operands[i];
         }
     }
-    if (tiled && slice)
+    if (tiled && slice && !sliced_by_depth)
         patch_slice(finder, slice, site);
 }
 

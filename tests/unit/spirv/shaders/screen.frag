@@ -85,6 +85,9 @@ void main()
 #elif defined(TILES)
     ivec3 cell = ivec3(gl_FragCoord.xy * size.zw * 16.0, log2(lens.z / (gl_FragCoord.z - lens.w)));
     color = lists[(cell.z * 16 + cell.y) * 16 + cell.x];
+#elif defined(SLICES)
+    ivec2 tile = ivec2(gl_FragCoord.xy) >> 4;
+    color = lists[int(log(max(-inputs.clip.z, lens.x) / lens.x) * lens.y) * 4096 + tile.y * 64 + tile.x];
 #elif defined(STEPS)
     color = texture(colors, uv + vec2(-1.0, 2.0) * size.zw) + texture(colors, (gl_FragCoord.xy + color.xy + 1.0) * size.zw);
     color += texture(colors, uv + color.xy / vec2(textureSize(colors, 0)));
