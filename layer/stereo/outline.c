@@ -6,8 +6,8 @@
 
 /* The picture is judged at the crossings of a grid, edges included. */
 #define GRID 128
-/* About a degree at the rim, for an eye that is not quite where the lens expects it. */
-#define MARGIN 0.03f
+/* In its steps. What can be seen goes on until the next crossing; the rest is for the compositor's filters. */
+#define MARGIN 1.5f
 
 struct grid {
     float left, bottom, step[2];
@@ -83,8 +83,7 @@ bool outline_from_triangles(const float (*vertices)[2], size_t vertex_count, con
         }
         if (!(farthest > 0))
             return false;
-        /* What can be seen goes on until the next crossing. */
-        reach[side] = farthest + fmaxf(grid.step[0], grid.step[1]) + MARGIN;
+        reach[side] = farthest + MARGIN * fmaxf(grid.step[0], grid.step[1]);
     }
     return true;
 }

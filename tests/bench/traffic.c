@@ -14,7 +14,7 @@
 
 static struct map texel_sizes; /* of images and views */
 static struct {
-    double passes, loaded, stored, copies, copied, allocated;
+    double passes, loaded, stored, copies, copied, allocated, late_pipelines;
 } counts;
 
 static double texel_bytes(uint64_t key)
@@ -89,11 +89,29 @@ static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLay
     NEXT(CmdBlitImage)(commands, from, from_layout, to, to_layout, count, regions, filter);
 }
 
+/* The test game makes all of its own before it draws. */
+static VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                             const VkGraphicsPipelineCreateInfo *infos,
+                                             const VkAllocationCallbacks *allocator, VkPipeline *made)
+{
+    counts.late_pipelines += counts.passes ? count : 0;
+    return NEXT(CreateGraphicsPipelines)(device, cache, count, infos, allocator, made);
+}
+
+static VkResult hook_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                            const VkComputePipelineCreateInfo *infos,
+                                            const VkAllocationCallbacks *allocator, VkPipeline *made)
+{
+    counts.late_pipelines += counts.passes ? count : 0;
+    return NEXT(CreateComputePipelines)(device, cache, count, infos, allocator, made);
+}
+
 static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     printf("{\"passes\": %.0f, \"loaded\": %.0f, \"stored\": %.0f, \"copies\": %.0f, \"copied\": %.0f, "
-           "\"allocated\": %.0f}\n",
-           counts.passes, counts.loaded, counts.stored, counts.copies, counts.copied, counts.allocated);
+           "\"allocated\": %.0f, \"late_pipelines\": %.0f}\n",
+           counts.passes, counts.loaded, counts.stored, counts.copies, counts.copied, counts.allocated,
+           counts.late_pipelines);
     NEXT(DestroyDevice)(device, allocator);
 }
 
@@ -109,6 +127,8 @@ PFN_vkVoidFunction find_hook(const char *name)
         OFFER(CreateImage);
         OFFER(CreateImageView);
         OFFER(AllocateMemory);
+        OFFER(CreateGraphicsPipelines);
+        OFFER(CreateComputePipelines);
         OFFER(CmdBeginRendering);
         OFFER(CmdCopyImage);
         OFFER(CmdBlitImage);

@@ -3,6 +3,7 @@
 #include "engine/frame.h"
 #include "scene/scene.h"
 
+#include <dlfcn.h>
 #include <stb/stb_image_write.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,10 +114,14 @@ static void play(double launch_ms, int64_t pipelines_ns)
     if (!enabled("timings"))
         return;
     size_t count = MIN(played, TIMED_FRAMES);
-    printf("{\"device\": \"%s\", \"record_ms\": %g, \"submit_ms\": %g, \"gpu_ms\": %g, \"pipelines_ms\": %g, "
+    Dl_info draw = {.dli_fname = ""};
+    dladdr((const void *)gpu.CmdDraw, &draw);
+    printf("{\"device\": \"%s\", \"draws_in\": \"%s\", \"record_ms\": %g, \"submit_ms\": %g, \"gpu_ms\": %g, "
+           "\"pipelines_ms\": %g, "
            "\"start_ms\": %g, \"memory_mb\": %g}\n",
-           gpu.properties.deviceName, median_ms(record_ns, count), median_ms(submit_ns, count),
-           median_ms(gpu_ns, count), (double)pipelines_ns / 1e6, start_ms, peak_memory_mb());
+           gpu.properties.deviceName, basename(draw.dli_fname), median_ms(record_ns, count),
+           median_ms(submit_ns, count), median_ms(gpu_ns, count), (double)pipelines_ns / 1e6, start_ms,
+           peak_memory_mb());
 }
 
 int main(int argc, char **argv)

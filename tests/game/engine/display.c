@@ -10,6 +10,7 @@ static struct {
     struct image images[MAX_SLOTS];
     VkSemaphore acquired[MAX_SLOTS + 1], drawn[MAX_SLOTS];
     uint64_t presents;
+    uint32_t own_count; /* of images, without a swapchain */
     bool waits;
 } display;
 
@@ -88,9 +89,14 @@ uint32_t display_init(struct image *screen)
 {
     if (chosen("surface", "none")) {
         screen->usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-        image_init(screen);
-        display.images[0] = *screen;
-        return 1;
+        /* Taking turns among several costs cache misses, which a benchmark's baseline must have too. */
+        display.own_count = enabled("timings") ? (uint32_t)CLAMP(number("images"), 1, MAX_SLOTS) : 1;
+        for (uint32_t i = 0; i < display.own_count; i++) {
+            display.images[i] = *screen;
+            image_init(&display.images[i]);
+        }
+        *screen = display.images[0];
+        return display.own_count;
     }
     if (chosen("surface", "xcb")) {
         create_window(screen->extent);
@@ -138,7 +144,7 @@ void display_select(struct image *screen, uint32_t slot)
 
 uint32_t display_acquire(VkSemaphore *acquired, VkSemaphore *drawn)
 {
-    uint32_t slot = 0;
+    uint32_t slot = display.own_count ? display.presents++ % display.own_count : 0;
     *acquired = display.acquired[MAX_SLOTS];
     if (display.swapchain)
         CHECK(vkAcquireNextImageKHR(gpu.device, display.swapchain, UINT64_MAX, *acquired, VK_NULL_HANDLE, &slot));
