@@ -65,10 +65,10 @@ uint32_t link_read(struct link *link, enum link_channel channel, void *value, si
         if (!serial)
             break;
         _Atomic uint32_t *copy = shared->copies[serial % CHANNEL_COPIES];
-        for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
-            uint32_t word = atomic_load_explicit(&copy[at / sizeof word], memory_order_acquire);
-            memcpy((char *)value + at, &word, MIN(sizeof word, size - at));
-        }
+        uint32_t words[LINK_CHANNEL_SIZE / sizeof(uint32_t)];
+        for (size_t i = 0; i * sizeof *words < size; i++)
+            words[i] = atomic_load_explicit(&copy[i], memory_order_acquire);
+        memcpy(value, words, size);
         /* The writer comes back to this copy only after it has published all the others. */
         if (atomic_load(&shared->serial) - serial < CHANNEL_COPIES - 1)
             return serial;

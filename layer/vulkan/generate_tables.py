@@ -38,7 +38,7 @@ NOT_PLAIN_STATE = "Pipeline|Viewport|Scissor|DeviceMask|SampleMask|Descriptor|Pu
 # Their hooks also tell the draw classifier; the function is state_note_NAME.
 NOTED_STATE = """
     SetDepthTestEnable SetDepthWriteEnable SetDepthCompareOp SetColorBlendEnableEXT SetColorBlendEquationEXT
-    SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT SetFrontFace
+    SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT SetFrontFace SetStencilTestEnable
 """.split()
 # The HUD's pipelines fix these, as they depend on the pass's attachments.
 NOT_FOR_HUD = """

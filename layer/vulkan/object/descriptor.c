@@ -25,7 +25,7 @@ struct address_field {
 };
 
 #define DESCRIBED_BUFFERS ((size_t)1 << 16)
-struct described_buffer {
+struct described_buffers {
     _Atomic struct address_field fields[2]; /* of uniform and of storage buffers */
     /* For the rest. Engines describe a new uniform range for each draw, so the newest overwrites. */
     struct hashed_address {
@@ -361,15 +361,13 @@ static __attribute__((noinline)) void get_and_keep(struct device *device, const 
         describe_image(device, XXH3_64bits(bytes, size), descriptor_from(info->type, info->data.pSampledImage));
 }
 
-/* Of images, only those that may hold the scene matter. */
 static bool needs_keeping(const struct device *device, const VkDescriptorGetInfoEXT *info)
 {
     if (descriptor_is_buffer(info->type)) {
         struct address_field field = atomic_load_explicit(field_of(device, info->type), memory_order_relaxed);
         return field.proofs != PROOFS_NEEDED || !field_can_hold(field, info->data.pUniformBuffer->address);
     }
-    const struct image *image = image_of_view(device, KEY(info->data.pSampledImage->imageView));
-    return image && (image_has_eyes(image) || image->content == CONTENT_SCENE);
+    return view_may_hold_scene(device, KEY(info->data.pSampledImage->imageView));
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,

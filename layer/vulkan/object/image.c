@@ -41,10 +41,29 @@ void image_note_use(const struct device *device, const struct image *image, enum
         verdicts_add(device->objects->verdicts, image->verdict_key, use);
 }
 
+static _Atomic bool scene_has_reached_single;
+
 void image_note_content(struct image *image, enum image_content content)
 {
-    if (image && image->content < content)
-        image->content = content;
+    if (!image || image->content >= content)
+        return;
+    image->content = content;
+    if (content == CONTENT_SCENE && image->kind == IMAGE_SINGLE)
+        scene_has_reached_single = true;
+}
+
+static unsigned eye_view_bit(uint64_t view_handle)
+{
+    return (unsigned)((view_handle * 0x9e3779b97f4a7c15u) >> 40) % (64 * EYE_VIEW_WORDS);
+}
+
+bool view_may_hold_scene(const struct device *device, uint64_t view_handle)
+{
+    unsigned bit = eye_view_bit(view_handle);
+    if (!(device->objects->eye_views[bit / 64] >> bit % 64 & 1) && !scene_has_reached_single)
+        return false;
+    const struct image *image = image_of_view(device, view_handle);
+    return image && (image_has_eyes(image) || image->content == CONTENT_SCENE);
 }
 
 VkImage image_proxy(struct device *device, struct image *image)
@@ -203,6 +222,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
     if (result != VK_SUCCESS || !image || !(image_has_eyes(image) || image->usage & attachment))
         return result;
 
+    unsigned bit = eye_view_bit(KEY(*made));
+    device->objects->eye_views[bit / 64] |= (uint64_t)image_has_eyes(image) << bit % 64;
     const VkImageViewUsageCreateInfo *usage = chain_find(info.pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO);
     struct image_view *view = spare_take(device, &device->objects->spare_views, sizeof *view);
     if (view)

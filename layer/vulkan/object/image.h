@@ -112,6 +112,9 @@ VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
  */
 bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 
+/* Its image has two eyes, or the scene has reached it. It is quick to say no. */
+bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
+
 void image_note_use(const struct device *device, const struct image *image, enum image_use use);
 void image_note_content(struct image *image, enum image_content content);
 /* NULL on failure. */

@@ -29,6 +29,7 @@ enum object_kind {
 };
 
 #define REPORT_SLOTS 4096
+#define EYE_VIEW_WORDS 64
 
 struct objects {
     struct map maps[OBJECT_KINDS];
@@ -41,7 +42,8 @@ struct objects {
     /* Keeps buffers, memory and mappings as they are while uniforms are read. */
     pthread_mutex_t buffer_lock;
     struct buffer *addressed_buffers;
-    struct described_buffer *described_buffers;
+    struct described_buffers *described_buffers;
+    _Atomic uint64_t eye_views[EYE_VIEW_WORDS]; /* a bit for each hash of a view that has had two eyes */
     VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
     struct screen *screens;
     struct verdicts *verdicts;

@@ -16,7 +16,7 @@
 
 /* The state by which draws are told apart. Each part is fixed in the pipeline or dynamic. */
 struct draw_state {
-    VkBool32 depth_test, depth_write, depth_from_minus_one;
+    VkBool32 depth_test, depth_write, depth_from_minus_one, stencil_test;
     VkCompareOp depth_compare;
     VkPipelineColorBlendAttachmentState blend; /* of attachment 0 */
 };

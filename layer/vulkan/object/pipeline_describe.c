@@ -195,6 +195,7 @@ static void read_states(struct pipeline *pipeline)
     }
     if (info->pDepthStencilState) {
         facts->fixed.depth_test = info->pDepthStencilState->depthTestEnable;
+        facts->fixed.stencil_test = info->pDepthStencilState->stencilTestEnable;
         facts->fixed.depth_write = info->pDepthStencilState->depthWriteEnable;
         facts->fixed.depth_compare = info->pDepthStencilState->depthCompareOp;
     }
@@ -219,6 +220,7 @@ static void read_library(struct pipeline *pipeline, const struct pipeline *libra
     }
     if (library->all_parts & PART_FRAGMENT) {
         facts->fixed.depth_test = from->fixed.depth_test;
+        facts->fixed.stencil_test = from->fixed.stencil_test;
         facts->fixed.depth_write = from->fixed.depth_write;
         facts->fixed.depth_compare = from->fixed.depth_compare;
         facts->reader = from->reader;

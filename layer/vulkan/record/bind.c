@@ -23,52 +23,61 @@ static void replay_sets(const struct command *command, const void *data)
                                        a->offset_count, a->offsets);
 }
 
-#define SETS_KEY(point, first, count) STATE_KEY(STATE_SETS, first, (count) << 1 | (point))
-#define SETS_SIZE(count, offset_count)                                                                                 \
-    (sizeof(struct bound_sets) + (count) * sizeof(VkDescriptorSet) + (offset_count) * sizeof(uint32_t))
+static void keep_sets(struct command *command, uint32_t sequence, struct bound_sets bound)
+{
+    size_t size = sizeof bound + bound.count * sizeof *bound.sets + bound.offset_count * sizeof *bound.offsets;
+    struct bound_sets *a =
+        state_keep_as(command, sequence, STATE_KEY(STATE_SETS, bound.first, bound.count << 1 | bound.point),
+                      point_flag(bound.point), replay_sets, size);
+    if (!a)
+        return;
+    VkDescriptorSet *sets = (VkDescriptorSet *)(a + 1);
+    uint32_t *offsets = (uint32_t *)(sets + bound.count);
+    for (uint32_t i = 0; i < bound.count; i++)
+        sets[i] = bound.sets[i];
+    for (uint32_t i = 0; i < bound.offset_count; i++)
+        offsets[i] = bound.offsets[i];
+    *a = (struct bound_sets){bound.point, bound.first, bound.count, bound.offset_count, bound.layout, sets, offsets};
+}
 
+static bool has_quick_place(VkPipelineBindPoint point, uint32_t first, uint32_t count)
+{
+    return point == VK_PIPELINE_BIND_POINT_GRAPHICS && first < QUICK_SETS && count == 1;
+}
+
+/* The hooks that run for each draw leave the rare cases to a function of their own, so as to need no stack frame. */
 static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL
 bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t first,
               uint32_t count, const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
 {
     struct command *command = command_of(handle);
-    struct bound_sets *a = state_keep(command, SETS_KEY(point, first, count), point_flag(point), replay_sets,
-                                      SETS_SIZE(count, offset_count));
-    if (a) {
-        VkDescriptorSet *kept_sets = memcpy(a + 1, sets, count * sizeof(VkDescriptorSet));
-        uint32_t *kept_offsets = (uint32_t *)(kept_sets + count);
-        *a = (struct bound_sets){point, first, count, offset_count, layout, kept_sets, kept_offsets};
-        for (uint32_t i = 0; i < offset_count; i++)
-            kept_offsets[i] = offsets[i];
-    }
+    if (has_quick_place(point, first, count))
+        command->quick_sets[first].sequence = 0;
+    keep_sets(command, ++command->sequence,
+              (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
     command->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
-/* One set with up to two offsets is usual, and only changes these in the slot that the last such command filled. */
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
                                                              VkPipelineLayout layout, uint32_t first, uint32_t count,
                                                              const VkDescriptorSet *sets, uint32_t offset_count,
                                                              const uint32_t *offsets)
 {
-    struct command *command = command_of(handle);
-    struct state_slot *slot = count == 1 && offset_count <= 2
-                                  ? state_ready_slot(command, SETS_KEY(point, first, 1), SETS_SIZE(1, offset_count))
-                                  : NULL;
-    if (!slot) {
+    if (UNLIKELY(!has_quick_place(point, first, count) || offset_count > QUICK_OFFSETS)) {
         bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
         return;
     }
-    struct bound_sets *a = state_use_slot(command, slot);
-    VkDescriptorSet *kept_set = (VkDescriptorSet *)(a + 1);
-    uint32_t *kept_offsets = (uint32_t *)(kept_set + 1);
-    a->layout = layout;
-    a->offset_count = offset_count;
-    *kept_set = *sets;
+    struct command *command = command_of(handle);
+    struct quick_set *quick = &command->quick_sets[first];
+    quick->sequence = ++command->sequence;
+    quick->offset_count = offset_count;
+    quick->layout = layout;
+    quick->set = *sets;
     if (offset_count) {
-        kept_offsets[0] = offsets[0];
-        kept_offsets[offset_count - 1] = offsets[offset_count - 1];
+        quick->offsets[0] = offsets[0];
+        quick->offsets[1] = offsets[offset_count - 1];
     }
-    command->vk->CmdBindDescriptorSets(handle, point, layout, first, 1, sets, offset_count, offsets);
+    command->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle,
@@ -85,9 +94,45 @@ static void replay_constants(const struct command *command, const void *data)
     command->vk->CmdPushConstants(command->handle, a->layout, a->stages, a->offset, a->size, a->bytes);
 }
 
-#define CONSTANTS_KEY(stages, offset, size) STATE_KEY(STATE_PUSH_CONSTANTS, offset, (size) << 8 | ((stages)&0xff))
 #define CHUNK_BYTES 16
 
+static void keep_constants(struct command *command, uint32_t sequence, struct pushed_constants pushed,
+                           const void *bytes)
+{
+    struct pushed_constants *a = state_keep_as(
+        command, sequence, STATE_KEY(STATE_PUSH_CONSTANTS, pushed.offset, pushed.size << 8 | (pushed.stages & 0xff)),
+        pushed.stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants,
+        sizeof *a + pushed.size);
+    if (a) {
+        *a = pushed;
+        memcpy(a->bytes, bytes, pushed.size);
+    }
+}
+
+static void settle_constants(struct command *command)
+{
+    struct quick_constants *quick = &command->quick_constants;
+    if (quick->sequence)
+        keep_constants(command, quick->sequence,
+                       (struct pushed_constants){quick->layout, quick->stages, quick->offset, quick->size},
+                       quick->bytes);
+    quick->sequence = 0;
+}
+
+void state_settle(struct command *command)
+{
+    settle_constants(command);
+    for (uint32_t first = 0; first < QUICK_SETS; first++) {
+        struct quick_set *quick = &command->quick_sets[first];
+        if (quick->sequence)
+            keep_sets(command, quick->sequence,
+                      (struct bound_sets){VK_PIPELINE_BIND_POINT_GRAPHICS, first, 1, quick->offset_count, quick->layout,
+                                          &quick->set, quick->offsets});
+        quick->sequence = 0;
+    }
+}
+
+/* While the quick place is empty, it waits for the range that was last pushed. */
 static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL push_any_constants(VkCommandBuffer handle,
                                                                                VkPipelineLayout layout,
                                                                                VkShaderStageFlags stages,
@@ -95,12 +140,15 @@ static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL push_any_constants(V
                                                                                const void *bytes)
 {
     struct command *command = command_of(handle);
-    uint32_t flags = stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0;
-    struct pushed_constants *a =
-        state_keep(command, CONSTANTS_KEY(stages, offset, size), flags, replay_constants, sizeof *a + size);
-    if (a) {
-        *a = (struct pushed_constants){layout, stages, offset, size};
-        memcpy(a->bytes, bytes, size);
+    struct quick_constants *quick = &command->quick_constants;
+    /* They may share a slot, where the newer must stay. */
+    if (quick->offset == offset && quick->size == size)
+        settle_constants(command);
+    keep_constants(command, ++command->sequence, (struct pushed_constants){layout, stages, offset, size}, bytes);
+    if (!quick->sequence && size >= CHUNK_BYTES && size <= QUICK_CONSTANT_BYTES) {
+        quick->stages = stages;
+        quick->offset = offset;
+        quick->size = size;
     }
     command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
 }
@@ -111,18 +159,16 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, 
                                                         const void *bytes)
 {
     struct command *command = command_of(handle);
-    struct state_slot *slot =
-        state_ready_slot(command, CONSTANTS_KEY(stages, offset, size), sizeof(struct pushed_constants) + size);
-    if (!slot || size < CHUNK_BYTES) {
+    struct quick_constants *quick = &command->quick_constants;
+    if (UNLIKELY(quick->size != size || quick->offset != offset || quick->stages != stages)) {
         push_any_constants(handle, layout, stages, offset, size, bytes);
         return;
     }
-    struct pushed_constants *a = state_use_slot(command, slot);
-    a->layout = layout;
-    a->stages = stages;
-    for (uint32_t end = CHUNK_BYTES; end < size + CHUNK_BYTES; end += CHUNK_BYTES)
-        memcpy(a->bytes + MIN(end, size) - CHUNK_BYTES, (const char *)bytes + MIN(end, size) - CHUNK_BYTES,
-               CHUNK_BYTES);
+    quick->sequence = ++command->sequence;
+    quick->layout = layout;
+    for (size_t at = 0; at + CHUNK_BYTES < size; at += CHUNK_BYTES)
+        memcpy(quick->bytes + at, (const char *)bytes + at, CHUNK_BYTES);
+    memcpy(quick->bytes + size - CHUNK_BYTES, (const char *)bytes + size - CHUNK_BYTES, CHUNK_BYTES);
     command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
 }
 

@@ -53,7 +53,9 @@ static void clear_rect(const struct command *command, const VkClearAttachment *a
 static void replay_hud_clear(const struct command *command, const void *data)
 {
     const struct hud_clear *clear = data;
-    if (command->pass.screen)
+    bool matters = clear->attachment.aspectMask & VK_IMAGE_ASPECT_COLOR_BIT || command->deferred.tests_depth ||
+                   command->deferred.tests_stencil;
+    if (command->pass.screen && matters)
         clear_rect(command, &clear->attachment,
                    (VkClearRect){scale_rect(clear->rect, command->pass.shape.game, deferred_extent(command)), 0, 1});
 }

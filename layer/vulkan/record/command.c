@@ -80,7 +80,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCom
                                                           const VkCommandBuffer *buffers)
 {
     for (uint32_t i = 0; i < count; i++)
-        command_destroy(command_of(buffers[i]));
+        command_destroy(buffers[i] ? command_of(buffers[i]) : NULL);
     device_of(handle)->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 

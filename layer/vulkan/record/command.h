@@ -21,6 +21,25 @@ struct state_slot {
     replay_function replay;
 };
 
+/* The commands that games give for each draw are kept at a fixed place, and move to a slot only when something looks
+ * at the slots. `sequence` is 0 when there is nothing to move. */
+#define QUICK_SETS 4
+#define QUICK_OFFSETS 2
+#define QUICK_CONSTANT_BYTES 256
+struct quick_set {
+    uint32_t sequence, offset_count;
+    VkPipelineLayout layout;
+    VkDescriptorSet set;
+    uint32_t offsets[QUICK_OFFSETS];
+};
+struct quick_constants {
+    uint32_t sequence;
+    VkShaderStageFlags stages;
+    uint32_t offset, size;
+    VkPipelineLayout layout;
+    char bytes[QUICK_CONSTANT_BYTES];
+};
+
 /* Commands that are issued after the game's pass has ended. */
 struct deferred {
     struct deferred *next;
@@ -31,7 +50,7 @@ struct deferred {
 struct deferred_list {
     struct deferred *first, **end;
     uint32_t sequence; /* the state that is newer than this is not in the list yet */
-    bool has_draws, tests_depth, reversed_depth;
+    bool has_draws, tests_depth, reversed_depth, tests_stencil;
 };
 
 /* A draw's first instance, or where it is: a shader may pick its camera by it. */
@@ -107,6 +126,8 @@ struct command {
     struct device *device;
     struct pipeline *graphics, *compute;
     struct drawing drawing;
+    struct quick_set quick_sets[QUICK_SETS];
+    struct quick_constants quick_constants;
     uint8_t slot_hints[256];
     uint32_t slot_count;
     struct state_slot slots[MAX_STATE_SLOTS];
@@ -145,8 +166,12 @@ struct command {
     struct command *next, **link; /* in its pool */
 };
 
+/* `handle` is not NULL. */
 static inline struct command *command_of(VkCommandBuffer handle)
 {
     const struct map constant = {all_commands_buckets, 64 - COMMAND_BUCKET_BITS};
+    const struct map_node *first = map_bucket(&constant, POINTER_KEY(handle));
+    if (LIKELY(atomic_load_explicit(&first->key, memory_order_acquire) == POINTER_KEY(handle)))
+        return atomic_load_explicit(&first->value, memory_order_relaxed);
     return map_get(&constant, POINTER_KEY(handle));
 }

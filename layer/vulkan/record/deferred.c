@@ -82,6 +82,8 @@ void *defer_draw(struct command *command, replay_function replay, size_t size)
         list->tests_depth = true;
         list->reversed_depth = state->depth_compare & VK_COMPARE_OP_GREATER;
     }
+    const struct pipeline_facts *facts = &command->graphics->facts;
+    list->tests_stencil |= (facts->dynamic & DYNAMIC_STENCIL_TEST ? &command->dynamic : &facts->fixed)->stencil_test;
     /* A pipeline cannot be bound while vertices are captured. */
     if (command->pass.capturing)
         defer_state(command);
@@ -128,6 +130,7 @@ void defer_secondary(struct command *command, const struct command *secondary)
         return;
     append(command, replay_list, secondary->deferred.first);
     list->has_draws |= secondary->deferred.has_draws;
+    list->tests_stencil |= secondary->deferred.tests_stencil;
     list->sequence = 0;
     if (!list->tests_depth) {
         list->tests_depth = secondary->deferred.tests_depth;
@@ -152,7 +155,8 @@ static void begin_own_pass(struct command *command)
         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
         .imageView = screen ? screen->hud_depth_view : VK_NULL_HANDLE,
         .imageLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
-        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .loadOp = command->deferred.tests_depth || command->deferred.tests_stencil ? VK_ATTACHMENT_LOAD_OP_CLEAR
+                                                                                   : VK_ATTACHMENT_LOAD_OP_DONT_CARE,
         .storeOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
         .clearValue.depthStencil.depth = command->deferred.reversed_depth ? 0 : 1,
     };

@@ -41,6 +41,8 @@ void state_reset(struct command *command)
 {
     memset(command->slots, 0, command->slot_count * sizeof *command->slots);
     command->slot_count = 0;
+    command->quick_constants.sequence = 0;
+    memset(command->quick_sets, 0, sizeof command->quick_sets);
     command->graphics = command->compute = NULL;
     command->bound_compute = VK_NULL_HANDLE;
     command->drawing = (struct drawing){0};
@@ -61,6 +63,7 @@ uint32_t state_sorted(struct command *command, uint32_t after, uint32_t flags,
                       struct state_slot *sorted[MAX_STATE_SLOTS])
 {
     uint32_t count = 0;
+    state_settle(command);
     for (struct state_slot *slot = command->slots; slot < command->slots + command->slot_count; slot++) {
         if (slot->sequence <= after || !slot->data || (flags && !(slot->flags & flags)))
             continue;
@@ -115,7 +118,12 @@ void state_note_SetDepthClipNegativeOneToOneEXT(struct command *command, VkBool3
     note(command, &command->dynamic.depth_from_minus_one, enable);
 }
 
-/* Blending only matters to draws that are judged one by one, so it dirties nothing. */
+/* These only matter to draws that are judged one by one, so they dirty nothing. */
+void state_note_SetStencilTestEnable(struct command *command, VkBool32 enable)
+{
+    command->dynamic.stencil_test = enable;
+}
+
 void state_note_SetColorBlendEnableEXT(struct command *command, uint32_t first, uint32_t count, const VkBool32 *enables)
 {
     if (!first && count)

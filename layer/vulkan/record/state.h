@@ -37,27 +37,26 @@ static inline uint8_t state_hint(uint64_t key)
     return (uint8_t)((key * 0x9e3779b97f4a7c15u) >> 56);
 }
 
-/* The slot, if the last command of this kind left one with room. The hooks that run for each draw test this first, and
- * leave the rest to a function of its own, so that they need no stack frame. */
-static inline struct state_slot *state_ready_slot(struct command *command, uint64_t key, size_t size)
+/* Room for a command's arguments, which `replay` will be given. NULL when out of memory. */
+static inline void *state_keep_as(struct command *command, uint32_t sequence, uint64_t key, uint32_t flags,
+                                  replay_function replay, size_t size)
 {
     struct state_slot *slot = &command->slots[command->slot_hints[state_hint(key)]];
-    return LIKELY(slot->key == key && slot->capacity >= size) ? slot : NULL;
-}
-
-static inline void *state_use_slot(struct command *command, struct state_slot *slot)
-{
-    slot->sequence = ++command->sequence;
+    if (UNLIKELY(slot->key != key || slot->capacity < size))
+        slot = state_find_slot(command, key, flags, replay, size);
+    slot->sequence = sequence;
     return slot->data;
 }
 
-/* Room for a command's arguments, which `replay` will be given. NULL when out of memory. */
+/* The same, for the newest command. */
 static inline void *state_keep(struct command *command, uint64_t key, uint32_t flags, replay_function replay,
                                size_t size)
 {
-    struct state_slot *slot = state_ready_slot(command, key, size);
-    return state_use_slot(command, slot ? slot : state_find_slot(command, key, flags, replay, size));
+    return state_keep_as(command, ++command->sequence, key, flags, replay, size);
 }
+
+/* Moves the quick commands to their slots. It is in bind.c. */
+void state_settle(struct command *command);
 
 /* Arrays follow the arguments. */
 #define PACKET_ARRAY_SIZE(array, count) (ARENA_ALIGN(sizeof *(array) * (count)) + 8)
@@ -87,6 +86,7 @@ void state_restore(struct command *command);
 
 /* For the generated hooks. */
 void state_note_SetDepthTestEnable(struct command *command, VkBool32 enable);
+void state_note_SetStencilTestEnable(struct command *command, VkBool32 enable);
 void state_note_SetDepthWriteEnable(struct command *command, VkBool32 enable);
 void state_note_SetFrontFace(struct command *command, VkFrontFace face);
 void state_note_SetDepthCompareOp(struct command *command, VkCompareOp op);

@@ -2,18 +2,23 @@
 
 #include <stdlib.h>
 
+/* A submit of its own costs as much as all the rest, so only the last of a group has one, whose fence covers them all.
+ */
+#define GROUP_SIZE 8
 /* More than a game can have in flight: it runs out of swapchain images long before. */
-#define MAX_PROLOGUES 256
+#define MAX_GROUPS 64
 
-struct prologue {
-    VkCommandBuffer commands;
+struct group {
+    VkCommandBuffer commands[GROUP_SIZE];
     VkFence done;
 };
 
 struct prologues {
     VkCommandPool pool;
     uint32_t count, next;
-    struct prologue all[MAX_PROLOGUES];
+    struct group *filling;
+    uint32_t filled;
+    struct group all[MAX_GROUPS];
 };
 
 static struct prologues *prologues_of(struct queue *queue)
@@ -31,43 +36,42 @@ static struct prologues *prologues_of(struct queue *queue)
     return queue->prologues;
 }
 
-static struct prologue *add_prologue(struct device *device, struct prologues *prologues)
+static struct group *add_group(struct device *device, struct prologues *prologues)
 {
-    struct prologue made;
-    VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, prologues->pool,
-                                          VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    struct group made;
+    VkCommandBufferAllocateInfo buffers = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, prologues->pool,
+                                           VK_COMMAND_BUFFER_LEVEL_PRIMARY, GROUP_SIZE};
     VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    if (prologues->count == MAX_PROLOGUES ||
-        device->vk.AllocateCommandBuffers(device->handle, &buffer, &made.commands) != VK_SUCCESS ||
-        device->set_loader_data(device->handle, made.commands) != VK_SUCCESS ||
-        device->vk.CreateFence(device->handle, &fence, NULL, &made.done) != VK_SUCCESS)
+    if (prologues->count == MAX_GROUPS ||
+        device->vk.AllocateCommandBuffers(device->handle, &buffers, made.commands) != VK_SUCCESS)
+        return NULL;
+    for (size_t i = 0; i < GROUP_SIZE; i++)
+        if (device->set_loader_data(device->handle, made.commands[i]) != VK_SUCCESS)
+            return NULL;
+    if (device->vk.CreateFence(device->handle, &fence, NULL, &made.done) != VK_SUCCESS)
         return NULL;
     prologues->all[prologues->count] = made;
     return &prologues->all[prologues->count++];
 }
 
-static struct prologue *free_prologue(struct device *device, struct prologues *prologues)
+static struct group *free_group(struct device *device, struct prologues *prologues)
 {
     for (uint32_t tried = 0; tried < prologues->count; tried++) {
-        struct prologue *prologue = &prologues->all[prologues->next++ % prologues->count];
-        if (device->vk.GetFenceStatus(device->handle, prologue->done) == VK_SUCCESS &&
-            device->vk.ResetFences(device->handle, 1, &prologue->done) == VK_SUCCESS)
-            return prologue;
+        struct group *group = &prologues->all[prologues->next++ % prologues->count];
+        if (device->vk.GetFenceStatus(device->handle, group->done) == VK_SUCCESS &&
+            device->vk.ResetFences(device->handle, 1, &group->done) == VK_SUCCESS)
+            return group;
     }
-    return add_prologue(device, prologues);
+    return add_group(device, prologues);
 }
 
-bool prologue_submit(struct queue *queue, bool upload_block, const struct screen *hud)
+static bool record(struct device *device, VkCommandBuffer commands, bool upload_block, const struct screen *hud)
 {
-    struct device *device = queue->device;
     const struct frame *frame = device->frame;
-    struct prologues *prologues = prologues_of(queue);
-    struct prologue *prologue = prologues ? free_prologue(device, prologues) : NULL;
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    if (!prologue || device->vk.BeginCommandBuffer(prologue->commands, &begin) != VK_SUCCESS)
+    if (device->vk.BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
         return false;
-    VkCommandBuffer commands = prologue->commands;
     full_barrier(device, commands, hud ? hud->hud.handle : VK_NULL_HANDLE, VK_IMAGE_ASPECT_COLOR_BIT,
                  VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
     if (upload_block)
@@ -76,10 +80,27 @@ bool prologue_submit(struct queue *queue, bool upload_block, const struct screen
         device->vk.CmdClearColorImage(commands, hud->hud.handle, HUD_LAYOUT, &(VkClearColorValue){{0, 0, 0, 1}}, 1,
                                       &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
     full_barrier(device, commands, VK_NULL_HANDLE, 0, 0, 0);
-    VkSubmitInfo submit = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-    return device->vk.EndCommandBuffer(commands) == VK_SUCCESS &&
-           device->vk.QueueSubmit(queue->handle, 1, &submit, prologue->done) == VK_SUCCESS;
+    return device->vk.EndCommandBuffer(commands) == VK_SUCCESS;
+}
+
+bool prologue_prepare(struct queue *queue, bool upload_block, const struct screen *hud, VkCommandBuffer *rider)
+{
+    struct device *device = queue->device;
+    struct prologues *prologues = prologues_of(queue);
+    if (!prologues || (!prologues->filling && !(prologues->filling = free_group(device, prologues))))
+        return false;
+    VkCommandBuffer commands = prologues->filling->commands[prologues->filled];
+    if (!record(device, commands, upload_block, hud))
+        return false;
+    bool last = prologues->filled == GROUP_SIZE - 1;
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    if (rider && !last)
+        *rider = commands;
+    else if (device->vk.QueueSubmit(queue->handle, 1, &submit, last ? prologues->filling->done : VK_NULL_HANDLE))
+        return false;
+    prologues->filled = last ? 0 : prologues->filled + 1;
+    prologues->filling = last ? NULL : prologues->filling;
+    return true;
 }
 
 void prologues_finish(struct queue *queue)

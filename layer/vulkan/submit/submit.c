@@ -4,85 +4,134 @@
 #include "vulkan/record/command.h"
 #include "vulkan/submit/prologue.h"
 
-/* They are copied on the stack. */
-#define MOST_TIMED_BATCHES 256
+/* Batches and the first one's commands are copied on the stack, up to this many. */
+#define MOST_COPIED 256
 
-static struct queue *begin_submit(VkQueue handle)
+/* One call, and what the layer adds to it. */
+struct submit {
+    struct queue *queue;
+    struct preparation preparation;
+    uint32_t command_count;
+    VkCommandBuffer rider;         /* goes first in the first batch */
+    const VkCommandBuffer *stamps; /* go before and after all, in batches of their own */
+};
+
+static struct submit begin_submit(VkQueue handle)
 {
     struct queue *queue = queue_of(handle);
     pthread_mutex_lock(&queue->lock);
     frame_lock(queue->device);
-    return queue;
+    return (struct submit){queue};
 }
 
-/* Returns the timestamps to put around the submit, or NULL. */
-static const VkCommandBuffer *prepare(struct queue *queue, const struct preparation *preparation, uint32_t batch_count,
-                                      uint32_t command_count)
+static void read_commands(struct submit *submit, VkCommandBuffer commands)
 {
+    submit->command_count++;
+    frame_read_commands(submit->queue->device, command_of(commands), &submit->preparation);
+}
+
+static void lose_prologue(struct frame *frame)
+{
+    frame->block_uploaded = false;
+    frame->now.has_hud = false;
+}
+
+/* `has_room`: the first batch could take one more command buffer. Returns whether there is anything to add. */
+static bool prepare(struct submit *submit, uint32_t batch_count, bool has_room)
+{
+    struct queue *queue = submit->queue;
     struct device *device = queue->device;
     struct frame *frame = device->frame;
     bool runs_shaders = queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
-    bool upload = runs_shaders && frame_update_block(device, preparation);
-    if ((upload || preparation->hud) && !prologue_submit(queue, upload, preparation->hud)) {
+    bool upload = runs_shaders && frame_update_block(device, &submit->preparation);
+    bool copyable = submit->command_count && MAX(batch_count, submit->command_count) <= MOST_COPIED;
+    if ((upload || submit->preparation.hud) &&
+        !prologue_prepare(queue, upload, submit->preparation.hud, has_room && copyable ? &submit->rider : NULL)) {
         log_warn_once("the eyes' matrices could not be given to the GPU");
-        frame->block_uploaded = false;
-        frame->now.has_hud = false;
+        lose_prologue(frame);
     }
-    const VkCommandBuffer *stamps = device->objects->adapts && command_count && batch_count <= MOST_TIMED_BATCHES
-                                        ? gpu_timer_begin(&frame->adaptation.timer, queue, frame->number)
-                                        : NULL;
+    if (device->objects->adapts && copyable)
+        submit->stamps = gpu_timer_begin(&frame->adaptation.timer, queue, frame->number);
     frame_unlock(device);
-    return stamps;
+    return submit->rider || submit->stamps;
 }
 
-static VkResult end_submit(struct queue *queue, VkResult result)
+static VkResult end_submit(const struct submit *submit, VkResult result)
 {
-    pthread_mutex_unlock(&queue->lock);
+    struct device *device = submit->queue->device;
+    if (result != VK_SUCCESS && submit->rider) {
+        frame_lock(device);
+        lose_prologue(device->frame);
+        frame_unlock(device);
+    }
+    pthread_mutex_unlock(&submit->queue->lock);
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *submits,
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *asked,
                                                        VkFence fence)
 {
-    struct queue *queue = begin_submit(handle);
-    struct preparation preparation = {0};
-    uint32_t command_count = 0;
+    struct submit submit = begin_submit(handle);
+    const struct device_table *vk = &submit.queue->device->vk;
     for (uint32_t i = 0; i < count; i++)
-        for (uint32_t j = 0; j < submits[i].commandBufferCount; j++, command_count++)
-            frame_read_commands(queue->device, command_of(submits[i].pCommandBuffers[j]), &preparation);
-    const VkCommandBuffer *stamps = prepare(queue, &preparation, count, command_count);
-    if (!stamps)
-        return end_submit(queue, queue->device->vk.QueueSubmit(handle, count, submits, fence));
-    VkSubmitInfo timed[count + 2];
-    memcpy(timed + 1, submits, count * sizeof *submits);
-    for (size_t i = 0; i < 2; i++)
-        timed[i * (count + 1)] =
-            (VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &stamps[i]};
-    return end_submit(queue, queue->device->vk.QueueSubmit(handle, count + 2, timed, fence));
+        for (uint32_t j = 0; j < asked[i].commandBufferCount; j++)
+            read_commands(&submit, asked[i].pCommandBuffers[j]);
+    /* These say something of each of the batch's commands. */
+    bool has_room = count && !chain_find(asked->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO) &&
+                    !chain_find(asked->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    if (!prepare(&submit, count, has_room))
+        return end_submit(&submit, vk->QueueSubmit(handle, count, asked, fence));
+
+    VkSubmitInfo batches[count + 2];
+    VkCommandBuffer commands[asked->commandBufferCount + 1];
+    memcpy(batches + 1, asked, count * sizeof *asked);
+    if (submit.rider) {
+        commands[0] = submit.rider;
+        for (uint32_t i = 0; i < asked->commandBufferCount; i++)
+            commands[i + 1] = asked->pCommandBuffers[i];
+        batches[1].commandBufferCount++;
+        batches[1].pCommandBuffers = commands;
+    }
+    for (size_t i = 0; submit.stamps && i < 2; i++)
+        batches[i * (count + 1)] = (VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                                                  .pCommandBuffers = &submit.stamps[i]};
+    return end_submit(&submit, submit.stamps ? vk->QueueSubmit(handle, count + 2, batches, fence)
+                                             : vk->QueueSubmit(handle, count, batches + 1, fence));
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *submits,
+static VkCommandBufferSubmitInfo entry_of(VkCommandBuffer commands)
+{
+    return (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, commands};
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *asked,
                                                         VkFence fence)
 {
-    struct queue *queue = begin_submit(handle);
-    struct preparation preparation = {0};
-    uint32_t command_count = 0;
+    struct submit submit = begin_submit(handle);
+    const struct device_table *vk = &submit.queue->device->vk;
     for (uint32_t i = 0; i < count; i++)
-        for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++, command_count++)
-            frame_read_commands(queue->device, command_of(submits[i].pCommandBufferInfos[j].commandBuffer),
-                                &preparation);
-    const VkCommandBuffer *stamps = prepare(queue, &preparation, count, command_count);
-    if (!stamps)
-        return end_submit(queue, queue->device->vk.QueueSubmit2(handle, count, submits, fence));
-    VkSubmitInfo2 timed[count + 2];
-    VkCommandBufferSubmitInfo commands[2];
-    memcpy(timed + 1, submits, count * sizeof *submits);
-    for (size_t i = 0; i < 2; i++) {
-        commands[i] = (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, stamps[i]};
-        timed[i * (count + 1)] = (VkSubmitInfo2){VK_STRUCTURE_TYPE_SUBMIT_INFO_2, .commandBufferInfoCount = 1,
-                                                 .pCommandBufferInfos = &commands[i]};
+        for (uint32_t j = 0; j < asked[i].commandBufferInfoCount; j++)
+            read_commands(&submit, asked[i].pCommandBufferInfos[j].commandBuffer);
+    if (!prepare(&submit, count, count && !(asked->flags & VK_SUBMIT_PROTECTED_BIT)))
+        return end_submit(&submit, vk->QueueSubmit2(handle, count, asked, fence));
+
+    VkSubmitInfo2 batches[count + 2];
+    VkCommandBufferSubmitInfo commands[asked->commandBufferInfoCount + 1], stamps[2];
+    memcpy(batches + 1, asked, count * sizeof *asked);
+    if (submit.rider) {
+        commands[0] = entry_of(submit.rider);
+        for (uint32_t i = 0; i < asked->commandBufferInfoCount; i++)
+            commands[i + 1] = asked->pCommandBufferInfos[i];
+        batches[1].commandBufferInfoCount++;
+        batches[1].pCommandBufferInfos = commands;
     }
-    return end_submit(queue, queue->device->vk.QueueSubmit2(handle, count + 2, timed, fence));
+    for (size_t i = 0; submit.stamps && i < 2; i++) {
+        stamps[i] = entry_of(submit.stamps[i]);
+        batches[i * (count + 1)] = (VkSubmitInfo2){VK_STRUCTURE_TYPE_SUBMIT_INFO_2, .commandBufferInfoCount = 1,
+                                                   .pCommandBufferInfos = &stamps[i]};
+    }
+    return end_submit(&submit, submit.stamps ? vk->QueueSubmit2(handle, count + 2, batches, fence)
+                                             : vk->QueueSubmit2(handle, count, batches + 1, fence));
 }
 
 const struct hook submit_hooks[] = {HOOK(QueueSubmit), HOOK(QueueSubmit2), {0}};
