@@ -13,7 +13,6 @@ VkImageCreateInfo image_info(VkFormat format, VkExtent2D extent, VkImageUsageFla
                                .usage = usage};
 }
 
-/* The software driver's memory is all visible to the host. */
 VkDeviceMemory allocate(VkDevice device, VkMemoryRequirements needs, const void *next)
 {
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, needs.size,
@@ -59,6 +58,12 @@ struct buffer buffer_make(VkDevice device, VkBufferCreateInfo info)
     CHECK(vkCreateBuffer(device, &info, NULL, &buffer.handle));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device, buffer.handle, &needs);
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+    for (uint32_t i = 0; i < memory.memoryTypeCount; i++) {
+        if (!(memory.memoryTypes[i].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
+            needs.memoryTypeBits &= ~(1U << i);
+    }
     buffer.memory = allocate(device, needs, NULL);
     CHECK(vkBindBufferMemory(device, buffer.handle, buffer.memory, 0));
     CHECK(vkMapMemory(device, buffer.memory, 0, VK_WHOLE_SIZE, 0, (void **)&buffer.words));
