@@ -42,5 +42,8 @@ const struct rule *rules_find(const struct rules *rules, enum rule_kind kind, co
 
 /* Letters, digits and underscores, and short enough. */
 bool rule_name_is_valid(const char *name);
+/* The one state that needs no `when.` line: hand aim gives way to head aim in it. */
+#define VEHICLE_STATE "vehicle"
+
 /* Whether `states`, a text as above, has `name`. */
 bool states_include(const char *states, const char *name);

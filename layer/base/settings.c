@@ -241,6 +241,10 @@ struct settings *settings_in_states(struct settings *settings, const char *state
     snprintf(variant->states, sizeof variant->states, "%s", states);
     for (size_t i = 0; i < OPTION_COUNT; i++)
         variant->each[i].storage = NULL;
+    if (variant->values.aim == AIM_HAND && states_include(states, VEHICLE_STATE)) {
+        variant->values.aim = AIM_HEAD;
+        variant->each[OPTION_ID_aim].text = "head";
+    }
     for (size_t i = 0; i < settings->rules.count; i++) {
         const struct rule *rule = &settings->rules.items[i];
         if (rule->kind != RULE_WHEN || !states_include(states, rule->name))

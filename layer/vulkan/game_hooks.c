@@ -133,6 +133,9 @@ static void name_states(char text[STATES_TEXT_BYTES])
 {
     const struct rules *rules = &options_settings()->rules;
     char *end = memset(text, 0, STATES_TEXT_BYTES);
+    hooks_value *vehicle = find_state(VEHICLE_STATE);
+    if (vehicle && *vehicle != 0)
+        end = stpcpy(end, VEHICLE_STATE " ");
     for (const struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
         hooks_value *state = rule->kind == RULE_WHEN ? find_state(rule->name) : NULL;
         if (!state || *state == 0 || states_include(text, rule->name))

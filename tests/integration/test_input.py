@@ -201,6 +201,20 @@ def test_actions_press_keys_and_look_with_the_mouse(lab):
     assert re.search(r"unflat.ini:7: action_jump: `key_spaec` .* did you mean `key_space`", warning)
 
 
+def test_only_a_real_right_stick_counts_as_the_players_turn(lab):
+    listener = Listener(lab, options={"log_debug": True})
+    listener.tell("plug")
+    listener.expect("pad added Physical")
+    listener.hands.set("right/thumbstick", 1, 0)
+    for line in "axis 0 30000", "axis 3 30000", "axis 2 2000":
+        listener.tell(line)
+    listener.game.wait_output("axes=30000,0,32767,30000,")
+    listener.mock.send("wait 5 frames")
+    assert "turns the player" not in listener.game.log
+    listener.tell("axis 2 -20000")
+    listener.game.wait_log("a real stick or key turns the player")
+
+
 def test_an_sdl_that_the_player_has_overridden_is_left_alone(lab):
     listener = Listener(lab, style="mouse", env={"SDL_DYNAMIC_API": COMPAT})
     listener.game.wait_log("no SDL found")

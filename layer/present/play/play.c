@@ -39,7 +39,7 @@ struct play {
     uint64_t game_number;
     int64_t game_present_ns;
     uint32_t cursor_moves, real_px;
-    bool knows_real_px;
+    bool knows_real_px, player_turns;
     bool real_mouse_leads;
     char status[128];
     int64_t status_ns;
@@ -178,6 +178,9 @@ static void step_controls(struct play *play, const struct play_moment *moment)
                       step.options->aim_with == AIM_WITH_AUTO ? "mouse or gamepad"
                       : aims_by_stick(&step)                  ? "gamepad"
                                                               : "mouse");
+    if (feedback->player_turns && !play->player_turns)
+        log_debug("controls: a real stick or key turns the player");
+    play->player_turns = feedback->player_turns;
     play->real_px = feedback->real_px;
     play->knows_real_px = feedback->serves_mouse;
     play->space_changes &= !step.space_changed;
