@@ -106,16 +106,22 @@ def test_a_port_gets_live_values_and_gives_states(lab):
     hands.wait_layers(lambda layers: layers and layers[0]["type"] == "projection")
 
 
-def test_states_choose_the_aim_and_each_weapons_offset(lab):
-    lab.write_config("world_scale = 10\nwhen.rifle.weapon_offset_right = 0.3\n")
+def test_states_choose_aim_and_offsets_and_no_shot_starts_underground(lab):
+    lab.write_config("world_scale = 1\nwhen.rifle.weapon_offset_right = 0.3\n")
     Mock(lab, f"profile {FRAME}", "hand right 0 0 0 0.2 -0.2 -0.3")
     mod = Mod(lab, options={"aim": "hand", "shots_from_hand": True})
-    for state, name, before, after in (("rifle", "weapon_right", 2, 5), ("vehicle", "shot_right", 2, 0),
+    for state, name, before, after in (("rifle", "weapon_right", 0.2, 0.5), ("vehicle", "shot_right", 0.2, 0),
                                        ("vehicle", "aim_head", 0, 1)):
         mod.wait_value(name, before)
         mod.ask(f"set {state} 1")
         mod.wait_value(name, after)
         mod.ask(f"set {state} 0")
+
+    # The ground is 1.6 units below the camera.
+    mod.wait_value("shot_right", 0.2)
+    lab.write_config("world_scale = 20\n")
+    mod.wait_value("world_scale", 20)
+    mod.wait_value("shot_right", 0)
 
 
 def test_a_port_runs_without_unflat(lab):
