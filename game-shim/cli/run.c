@@ -69,14 +69,26 @@ static void use_zink(void)
         setenv("LIBGL_ALWAYS_SOFTWARE", "1", 0);
 }
 
+/* What is shared this way is read-only, so it is never a whole prefix: ~/.local also holds Steam and saved games. */
+static void share_with_container(enum own_file part, int levels_up)
+{
+    char path[PATH_MAX], real[PATH_MAX];
+    if (!path_own(path, part) || !realpath(path, real))
+        return;
+    while (levels_up--)
+        *strrchr(real, '/') = '\0';
+    if (!text_after(real, "/usr/"))
+        add_to_list("PRESSURE_VESSEL_FILESYSTEMS_RO", "", real);
+}
+
 /* Steam's container imports Vulkan layers by itself, but OpenXR's parts and files outside /usr only when asked. */
-static void open_container(char data[PATH_MAX])
+static void open_container(const char *data)
 {
     setenv("PRESSURE_VESSEL_IMPORT_OPENXR_1_LAYERS", "1", 0);
     setenv("PRESSURE_VESSEL_IMPORT_OPENXR_1_RUNTIMES", "1", 0);
-    *strrchr(data, '/') = '\0';
-    if (*data && strcmp(data, "/usr") != 0 && strncmp(data, "/usr/", 5) != 0)
-        add_to_list("PRESSURE_VESSEL_FILESYSTEMS_RO", "", data);
+    share_with_container(OWN_PROFILES, 0);
+    /* In a build tree the parts lie apart. */
+    share_with_container(text_ends_with(data, "/share") ? OWN_LAYER : OWN_DATA, 1);
 }
 
 static bool enable_layer(void)

@@ -91,6 +91,12 @@ def test_a_library_from_another_build_is_not_used(lab, library):
     assert library not in Path(f"/proc/{game.pid}/maps").read_text()
 
 
+def test_steams_container_gets_only_unflats_own_folders_read_only(lab):
+    prefix = install(lab.home / ".local")
+    shared = lab.flat([prefix / "bin/unflat", "run", "printenv", "PRESSURE_VESSEL_FILESYSTEMS_RO"]).output
+    assert shared == f"{prefix}/lib/unflat:{prefix}/share/unflat/profiles\n"
+
+
 def test_in_a_container_that_shows_the_host_elsewhere(lab):
     """As Steam's does: the host's files are under /run/host, and its own manifest names the library by a link."""
     if lab.flat(["bwrap", "--bind", "/", "/", "true"], status=None).status:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, UNFLAT, Dump, built
+from harness import BUILD, SOURCE, UNFLAT, Dump, built
 
 
 def environment(process):
@@ -35,7 +35,7 @@ def test_the_loaders_and_steams_container_are_told_where_the_layer_is(lab):
                                env={"PRESSURE_VESSEL_FILESYSTEMS_RO": "/mnt", "DISABLE_UNFLAT": 0}))
     assert seen["UNFLAT"] == "1" and "DISABLE_UNFLAT" not in seen
     assert seen["XDG_DATA_DIRS"] == f"{BUILD}/manifest:/usr/local/share:/usr/share"
-    assert seen["PRESSURE_VESSEL_FILESYSTEMS_RO"] == f"{BUILD}:/mnt"
+    assert seen["PRESSURE_VESSEL_FILESYSTEMS_RO"] == f"{BUILD}:{SOURCE}/manifest/profiles:/mnt"
     assert seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_RUNTIMES"] == seen["PRESSURE_VESSEL_IMPORT_OPENXR_1_LAYERS"] == "1"
 
 

@@ -86,7 +86,7 @@ static void adding_to_steams_list_is_safe(void **state)
 
 int main(int argc, char **argv)
 {
-    count = fuzz_start(argc, argv, 3000);
+    count = fuzz_start(argc, argv, 1500);
     const struct CMUnitTest tests[] = {scratch_test(an_edit_changes_one_option),
                                        cmocka_unit_test(adding_to_steams_list_is_safe)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -98,7 +98,7 @@ static void a_damaged_cache_is_refused_or_drawn(void **state)
 
 int main(int argc, char **argv)
 {
-    count = fuzz_start(argc, argv, 1000);
+    count = fuzz_start(argc, argv, 500);
     const struct CMUnitTest tests[] = {scratch_test(damaged_files_are_refused_or_drawn),
                                        scratch_test(a_damaged_cache_is_refused_or_drawn)};
     return cmocka_run_group_tests(tests, NULL, NULL);

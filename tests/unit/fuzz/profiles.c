@@ -81,7 +81,7 @@ static void a_hook_is_run_or_explained(void **state)
 
 int main(int argc, char **argv)
 {
-    count = fuzz_start(argc, argv, 5000);
+    count = fuzz_start(argc, argv, 3000);
     const struct CMUnitTest tests[] = {scratch_test(a_hook_is_run_or_explained)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

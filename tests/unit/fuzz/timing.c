@@ -1,4 +1,5 @@
-/* Damaged logs, damaged SteamVR settings and absurd frame times, under sanitizers: fuzz-timing [ROUNDS [SEED]] */
+/* Damaged logs, damaged SteamVR settings and absurd frame times. */
+#include "mutate.h"
 #include "report.h"
 #include "steamvr.h"
 
@@ -13,48 +14,28 @@
 
 #include <cmocka.h>
 
-#define TEXT_BYTES 8192
 #define LINE                                                                                                           \
     "09:00:00.000 helper info: vr pacing: t=1.0 hz=120.0 mode=inline ticks=120 rendered=110 interpolated=8 late=1 "    \
     "missed=1 repeats=1 gpu_ms=0.60 encode_ms=0.25 end_phase=after:300 grid=yes wanted_fps=120.0 game_gpu_ms=2.0\n"
 
-static long rounds = 5000;
+// clang-format off
+static const char *const pieces[] = {
+    "=", " ", "\n", "-", "e38", "e-45", "nan", "inf", "999999999", "0", "0x1p", "hz=1 ", "\"", "{", "}", "[[[[[[[[[[[[[[[[",
+    "null", "\\u", ":", ",", "vr pacing: ", "\xef\xbb\xbf", NULL};
+// clang-format on
 
-static size_t below(size_t limit)
-{
-    return (size_t)random() % limit;
-}
-
-static size_t damage(char text[TEXT_BYTES], const char *clean)
-{
-    static const char *const pieces[] = {
-        "=",         " ",   "\n",   "-",     "e38",         "e-45",        "nan", "inf",
-        "999999999", "0",   "0x1p", "hz=1 ", "\"",          "{",           "}",   "[[[[[[[[[[[[[[[[",
-        "null",      "\\u", ":",    ",",     "vr pacing: ", "\xef\xbb\xbf"};
-    size_t size = (size_t)(stpcpy(text, clean) - text);
-    for (size_t edits = 1 + below(6); edits-- && size > 1;) {
-        size_t at = below(size), cut = below(MIN(size - at, 8));
-        const char *piece = below(4) ? pieces[below(COUNT_OF(pieces))] : (char[]){(char)below(256), 0};
-        size_t length = MAX(strlen(piece), 1), copies = below(16) ? 1 : below(400);
-        if (size + copies * length >= TEXT_BYTES)
-            continue;
-        memmove(text + at + copies * length, text + at + cut, size - at - cut + 1);
-        for (size_t i = 0; i < copies * length; i++)
-            text[at + i] = piece[i % length];
-        size += copies * length - cut;
-    }
-    return size;
-}
+static long rounds;
 
 static void any_log_that_is_read_can_be_plotted(void **state)
 {
     (void)state;
     size_t read = 0, broken = 0;
     for (long round = 0; round < rounds; round++) {
-        char text[TEXT_BYTES], *plot = NULL;
-        size_t size = damage(text, LINE LINE LINE);
+        struct input text = mutated(LINE LINE LINE, 3 * strlen(LINE), pieces);
+        char *plot = NULL;
+        size_t size = 0;
         struct report_log log = {0};
-        FILE *in = fmemopen(text, size, "r"), *out = open_memstream(&plot, &size);
+        FILE *in = fmemopen(text.data, text.size, "r"), *out = open_memstream(&plot, &size);
         assert_true(report_read(&log, in));
         if (log.count)
             report_plot(&log, out);
@@ -74,10 +55,11 @@ static void a_setting_matches_only_if_its_number_is_there(void **state)
     (void)state;
     long matched = 0;
     for (long round = 0; round < rounds; round++) {
-        char text[TEXT_BYTES];
-        damage(text, "{\"other\": [1, {\"a\": \"b\"}], \"steam.app.1\": {\"rate\": 120, \"size\": 1728.0}}");
+        static const char sample[] =
+            "{\"other\": [1, {\"a\": \"b\"}], \"steam.app.1\": {\"rate\": 120, \"size\": 1728.0}}";
+        const struct input text = mutated(sample, strlen(sample), pieces);
         struct steamvr_setting setting = {"rate", 120};
-        steamvr_compare(text, "steam.app.1", &setting, 1);
+        steamvr_compare(text.data, "steam.app.1", &setting, 1);
         assert_true(!setting.matches || strtod(setting.found, NULL) == 120);
         matched += setting.matches;
     }
@@ -87,14 +69,14 @@ static void a_setting_matches_only_if_its_number_is_there(void **state)
 static int64_t absurd(void)
 {
     static const int64_t edges[] = {0, -1, 1, INT64_MIN, INT64_MAX, 8333333};
-    return below(2) ? edges[below(COUNT_OF(edges))] : (int64_t)((uint64_t)random() << below(40));
+    return pick(2) ? edges[pick(COUNT_OF(edges))] : (int64_t)((uint64_t)random() << pick(40));
 }
 
 static void no_answer_of_a_runtime_moves_a_time_far(void **state)
 {
     (void)state;
     struct beat beat = {0};
-    for (int64_t round = 0, now_ns = WHOLE_SECONDS(1); round < rounds; round++, now_ns += (int64_t)below(30000000)) {
+    for (int64_t round = 0, now_ns = WHOLE_SECONDS(1); round < rounds; round++, now_ns += (int64_t)pick(30000000)) {
         beat_wake(&beat, now_ns, absurd(), absurd(), absurd());
         assert_in_range(beat.period_ns, MILLISECONDS(1), MILLISECONDS(100));
         assert_in_range(beat.display_ns, now_ns, now_ns + MILLISECONDS(250));
@@ -104,8 +86,7 @@ static void no_answer_of_a_runtime_moves_a_time_far(void **state)
 
 int main(int count, char **arguments)
 {
-    rounds = count > 1 ? strtol(arguments[1], NULL, 10) : rounds;
-    srandom(count > 2 ? (unsigned)strtoul(arguments[2], NULL, 10) : 1);
+    rounds = (long)fuzz_start(count, arguments, 5000);
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_log_that_is_read_can_be_plotted),
                                        cmocka_unit_test(a_setting_matches_only_if_its_number_is_there),
                                        cmocka_unit_test(no_answer_of_a_runtime_moves_a_time_far)};
