@@ -15,6 +15,9 @@ enum stereo_shape {
 };
 
 enum stereo_shape stereo_shape(const struct spirv_matrices *matrices);
+/* Whether a draw has the field of view of a camera with this eye_camera.signature, or one that a zoom may have led to.
+ */
+bool stereo_has_view(const struct spirv_matrices *matrices, const float signature[4]);
 
 struct stereo;
 
@@ -42,13 +45,13 @@ void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count);
 struct stereo_eyes {
     struct view views[2];
     struct pose origin;
-    float world_scale; /* game units per metre; 0: automatic */
-    bool live;         /* false: the frame is drawn flat */
-    bool horizon_lock; /* `origin` is tilted with the camera, so that the world stays level */
-    bool hold_world;   /* and turned with it too, so that the world stays still */
-    bool check;        /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
+    float world_scale;        /* game units per metre; 0: automatic */
+    bool live;                /* false: the frame is drawn flat */
+    bool horizon_lock;        /* `origin` is tilted with the camera, so that the world stays level */
+    bool hold_world;          /* and turned with it too, so that the world stays still */
+    bool check;               /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
     enum spirv_culling lists; /* how this frame's light lists are made, if a compute shader stores them */
-    bool holds_weapon; /* the weapon is drawn as if the game's camera stood at `weapon` */
+    bool holds_weapon;        /* the weapon is drawn as if the game's camera stood at `weapon` */
     bool hides_weapon;
     struct pose weapon;
     bool scope; /* the second view is the scope's instead, from this far off `origin` */

@@ -83,6 +83,8 @@ TECHNIQUES = {
     "velocity": "water=velocity motion=drive",
     "pixel_velocity": "water=pixel_velocity motion=drive spirv=optimised",
     "mirror_square": "water=mirror mirror_size=square shader=mvp",
+    "glow": "glow=on",
+    "glow_in_its_own_submit": Scene("glow=on commands=submits lens=zooming", script=("turn 20",)),
     "refraction": "water=refraction",
     "soft_particles": "particles=soft",
     "soft_particles_view_z": "particles=soft_view_z",
@@ -128,6 +130,7 @@ TECHNIQUES = {
 
 HUD = {
     "hud_blends": "hud=blends",
+    "hud_over_a_world_without_depth": "solid=off",
     "hud_own_pass": "hud_pass=own hud_shader=matrix",
     "hud_world_pipeline": "hud_shader=world shader=mvp",
     "hud_dynamic_depth_test": "hud_shader=world shader=mvp pipelines=dynamic_state",

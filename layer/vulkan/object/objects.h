@@ -62,6 +62,7 @@ struct objects {
     _Atomic bool has_pixel_samplers, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool headset_absent, showing_stereo, mirrors_weapon;
+    _Atomic bool world_without_depth;
     _Atomic bool draws_mask, watches_reads;
     _Atomic uint32_t share;          /* for drawn_extent */
     _Atomic uint32_t weapon_signs;   /* a bit for each enum weapon_sign that is believed */

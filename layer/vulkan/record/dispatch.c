@@ -2,6 +2,7 @@
  * game's. Any other runs once. */
 #include "vulkan/hooks.h"
 #include "vulkan/inspect.h"
+#include "vulkan/record/draw.h"
 #include "vulkan/record/event.h"
 
 #include <math.h>
@@ -35,16 +36,12 @@ static struct variant_key judge_dispatch(struct command *command)
 
 static bool bind_variant(struct command *command, const struct variant_key *key)
 {
-    const struct variant *variant = pipeline_variant(command->device, command->compute, key);
-    if (!variant || !variant->handle) {
-        event_fault(command, "a compute pipeline could not be built for stereo");
+    VkPipeline variant = draw_variant(command, command->compute, key);
+    if (!variant)
         return false;
-    }
-    if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)
-        event_fault(command, "a shader could not be rewritten");
-    if (variant->handle != command->bound_compute)
-        command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_COMPUTE, variant->handle);
-    command->bound_compute = variant->handle;
+    if (variant != command->bound_compute)
+        command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_COMPUTE, variant);
+    command->bound_compute = variant;
     return true;
 }
 

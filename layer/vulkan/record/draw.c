@@ -10,6 +10,8 @@
 
 /* Beside draws at growing intervals, the first draw of each pipeline is sampled, up to this many in a pass. */
 #define PIPELINE_SAMPLES 12
+/* Unlike any viewport's, so that the next draw with a vote is sampled. */
+#define NO_DEPTH_RANGE (-1.0f)
 
 static void take_sample(struct command *command, struct first_instance instance, bool exact)
 {
@@ -17,6 +19,7 @@ static void take_sample(struct command *command, struct first_instance instance,
     const struct draw_state *state = &command->drawing.state;
     struct sample sample = {
         .pipeline = pipeline,
+        .unscaled = command->pass.shape.kind == SPIRV_PASS_SQUARE ? command->pass.colour : NULL,
         .bindings = bindings_freeze(command),
         .instance = instance,
         .taken_for_3d = exact && command->drawing.unclipped,
@@ -68,12 +71,17 @@ static void sample_last_draw(struct command *command)
     }
 }
 
+static bool is_sampled(const struct pass *pass)
+{
+    return pass->shape.kind == SPIRV_PASS_SCREEN || (pass->shape.kind == SPIRV_PASS_SQUARE && pass->has_colour);
+}
+
 void draw_begin_pass(struct command *command)
 {
     command->draws = command->sampled_draws = 0;
-    command->next_sample = command->pass.shape.kind == SPIRV_PASS_SCREEN ? 1 : UINT32_MAX;
+    command->next_sample = is_sampled(&command->pass) ? 1 : UINT32_MAX;
     command->pipeline_samples = command->pass.shape.kind == SPIRV_PASS_SCREEN ? PIPELINE_SAMPLES : 0;
-    command->range_samples = 2 * PIPELINE_SAMPLES;
+    command->range_samples = 2 * command->pipeline_samples;
     command->pass.over_cleared_depth = command->pass.has_content && !command->pass.has_old_depth;
     command->drawing = (struct drawing){.bound = command->drawing.bound};
     command->dirty = DIRTY_ALL;
@@ -99,6 +107,16 @@ static void bind_graphics(struct command *command, VkPipeline variant)
     command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, variant);
 }
 
+VkPipeline draw_variant(struct command *command, struct pipeline *pipeline, const struct variant_key *key)
+{
+    const struct variant *variant = pipeline_variant(command->device, pipeline, key);
+    if (!variant || !variant->handle)
+        event_fault(command, "a pipeline could not be built for stereo");
+    else if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)
+        event_fault(command, "a shader could not be rewritten");
+    return variant ? variant->handle : VK_NULL_HANDLE;
+}
+
 static VkPipeline variant_for(struct command *command, const struct variant_key *key)
 {
     struct pipeline *pipeline = command->graphics;
@@ -107,12 +125,7 @@ static VkPipeline variant_for(struct command *command, const struct variant_key 
         event_fault(command, "a pipeline has a stage that this driver cannot draw with multiview");
         return VK_NULL_HANDLE;
     }
-    const struct variant *variant = pipeline_variant(command->device, pipeline, key);
-    if (!variant || !variant->handle)
-        event_fault(command, "a pipeline could not be built for stereo");
-    else if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)
-        event_fault(command, "a shader could not be rewritten");
-    return variant ? variant->handle : VK_NULL_HANDLE;
+    return draw_variant(command, pipeline, key);
 }
 
 static void apply_verdict(struct command *command)
@@ -136,7 +149,7 @@ static void apply_verdict(struct command *command)
     }
     /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
     if (drawing->hud && !judgement.also_deferred)
-        command->sampled_depth_range[0] = -1;
+        command->sampled_depth_range[0] = NO_DEPTH_RANGE;
     VkPipeline variant = variant_for(command, &judgement.key);
     if (command->pass.awaits_mask && variant)
         mask_before_draw(command, &judgement);
@@ -180,7 +193,7 @@ void draw_prepare(struct command *command, struct first_instance instance)
         apply_verdict(command);
     if (command->dirty & (DIRTY_VIEWPORT | DIRTY_SCISSOR))
         viewport_flush(command);
-    if (command->pass.shape.kind == SPIRV_PASS_SCREEN)
+    if (is_sampled(&command->pass))
         sample_if_due(command, instance);
 }
 

@@ -12,6 +12,9 @@ static inline bool draw_is_usual(struct command *command)
 /* Binds what the draw needs, and fills `command->drawing`. */
 void draw_prepare(struct command *command, struct first_instance instance);
 
+/* NULL if it cannot be built. Notes a fault then, and if it would be wrong in stereo. */
+VkPipeline draw_variant(struct command *command, struct pipeline *pipeline, const struct variant_key *key);
+
 /* Binds `command->drawing.right`. */
 void draw_prepare_right(struct command *command);
 

@@ -22,6 +22,7 @@ enum event_kind {
 /* A draw whose matrix is worth a look. */
 struct sample {
     struct pipeline *pipeline;
+    struct image *unscaled; /* its target, unless that is a screen's; then it has no vote */
     struct bindings bindings;
     struct first_instance instance;
     float weight;
@@ -73,7 +74,7 @@ struct event {
             bool linear;
         } hud;
         enum spirv_culling lists; /* a dispatch stores light lists */
-        const char *fault; /* why this frame cannot be right in stereo */
+        const char *fault;        /* why this frame cannot be right in stereo */
         const struct command *secondary;
         const char *remark; /* for `unflat inspect` */
     };

@@ -184,7 +184,9 @@ static void judge_doubtful(struct command *command, const struct evidence *evide
     } else if (behind) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it is behind the scene");
         /* Without depth, the order of draws is all that puts 2D over 3D. */
-        if (evidence->flat || judgement->state.blend.blendEnable)
+        if (!evidence->flat && command->device->objects->world_without_depth)
+            pass->has_content = true;
+        else if (evidence->flat || judgement->state.blend.blendEnable)
             image_note_content(pass->colour, CONTENT_FLAT);
         else if (!holds_only_2d(pass->colour))
             pass->has_content |= !pass->has_depth || evidence->writes_depth;
@@ -258,6 +260,7 @@ static void judge_off_screen(struct command *command, const struct evidence *evi
     int role = command->graphics->facts.role;
     decide(judgement, SPIRV_ROLE_WORLD, doubled ? "it moves if it has the world's camera" : "its target has one layer");
     judgement->steady = !pass->has_colour || (evidence->tested && !evidence->flat);
+    judgement->votes = doubled && pass->colour && evidence->position == SPIRV_POSITION_MATRIX;
     struct bound_images images = judgement->steady ? (struct bound_images){0} : examine(command, judgement);
     if (role == SPIRV_ROLE_HIDDEN || (doubled && role != NO_ROLE && role != SPIRV_ROLE_HUD))
         decide(judgement, (enum spirv_role)role, "the profile says so");

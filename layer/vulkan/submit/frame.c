@@ -209,6 +209,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     adaptation_end(&frame->adaptation, device, frame->number, finished);
     device->objects->headset_absent = !frame->now.poses.live;
     device->objects->showing_stereo = camera.stereo;
+    device->objects->world_without_depth = camera.has_camera && frame->now.world_weight == 0;
     inspect_end_frame(&frame->inspection, frame->number);
     if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)
         verdicts_save_soon(device->objects->verdicts);

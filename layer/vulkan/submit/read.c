@@ -39,6 +39,16 @@ static void credit_depth(struct frame *frame, struct image *depth, float weight)
     }
 }
 
+/* With the world's camera it moves with the eyes, as a reflection or a glow does; and so must whatever shows it. */
+static void read_unscaled_sample(struct reading *reading, struct image *target, const struct spirv_matrices *matrices)
+{
+    const struct eye_block *block = &reading->frame->block;
+    if (!block->stereo || !stereo_has_view(matrices, block->cameras[0].signature))
+        return;
+    image_note_content(target, CONTENT_SCENE);
+    reading->preparation->needs_eyes = true;
+}
+
 static void read_sample(struct reading *reading, const struct sample *sample)
 {
     struct frame *frame = reading->frame;
@@ -56,6 +66,10 @@ static void read_sample(struct reading *reading, const struct sample *sample)
                                                 &uniforms.instance, sizeof uniforms.instance, frame->number);
     if (!spirv_evaluate(shader, &uniforms, &matrices))
         return;
+    if (sample->unscaled) {
+        read_unscaled_sample(reading, sample->unscaled, &matrices);
+        return;
+    }
     if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
         if (!guessed)
             image_note_content(reading->colour, CONTENT_FLAT);

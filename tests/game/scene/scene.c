@@ -100,17 +100,16 @@ static void add_prepass(void)
     add_ground(material, CAMERA_MAIN);
 }
 
-static struct image *add_mirror_target(VkFormat format)
+static struct image *add_small_target(VkFormat format, bool square)
 {
-    return chosen("mirror_size", "square") ? add_image((struct image){format, {128, 128}}) : add_target(format, 2);
+    return square ? add_image((struct image){format, {128, 128}}) : add_target(format, 2);
 }
 
-static struct image *add_mirror_image(void)
+static struct image *add_second_view(enum camera camera, bool square)
 {
-    struct image *image = add_mirror_target(VK_FORMAT_R8G8B8A8_UNORM);
-    add_plain_world(add_scene_pass((struct pass){
-                        .color = {image}, .depth = add_mirror_target(VK_FORMAT_D32_SFLOAT), .clear = sky_color}),
-                    CAMERA_MIRROR);
+    struct image *image = add_small_target(VK_FORMAT_R8G8B8A8_UNORM, square);
+    struct image *depth = add_small_target(VK_FORMAT_D32_SFLOAT, square);
+    add_plain_world(add_scene_pass((struct pass){.color = {image}, .depth = depth, .clear = sky_color}), camera);
     return image;
 }
 
@@ -207,7 +206,8 @@ static void add_world(struct image *target)
 {
     struct material material = prepare_material();
     struct image *cube = enabled("cube") ? add_cube_map() : NULL;
-    struct image *mirror = chosen("water", "mirror") ? add_mirror_image() : NULL;
+    struct image *mirror =
+        chosen("water", "mirror") ? add_second_view(CAMERA_MIRROR, chosen("mirror_size", "square")) : NULL;
     struct image *monitor = enabled("monitor") ? add_monitor_image() : NULL;
     if (enabled("prepass")) {
         add_prepass();
@@ -303,6 +303,11 @@ static void add_second_passes(void)
         struct image *copy = add_target(scene.color->format, 1);
         add_pass((struct pass){PASS_COPY, {copy}, .source = scene.color});
         add_water(resume(scene.depth), copy);
+    }
+    if (enabled("glow")) {
+        struct material material = {"fullscreen.vert", .fragment = "post.frag-bright", .blend = BLEND_ADD,
+                                    .images = {add_second_view(CAMERA_MAIN, true)}, .no_vertices = true};
+        add_draw(add_material(resume(NULL), material), scene.whole);
     }
     if (chosen("particles", "soft") || chosen("particles", "soft_view_z")) {
         bool projected = chosen("particles", "soft");

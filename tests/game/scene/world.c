@@ -25,6 +25,10 @@ struct material world_material(const char *fragment)
     static char vertex[64];
     snprintf(vertex, sizeof vertex, "world.vert-%s", setting("shader"));
     struct material material = {vertex, .fragment = fragment, .depth = DEPTH_WRITE, .images = {scene.pattern}};
+    if (!enabled("solid")) {
+        material.depth = DEPTH_NONE;
+        material.blend = BLEND_ALPHA;
+    }
     if (chosen("shader", "push") || chosen("shader", "push_model"))
         material.push_bytes = (chosen("shader", "push") ? 2 : 1) * sizeof(mat4s);
     if (chosen("shader", "address")) {
