@@ -6,6 +6,15 @@
 
 struct verdicts;
 
+/* The keys that are no hashes. */
+enum verdict_key {
+    VERDICT_LAYERED = 1,
+    VERDICT_MASK_SHOWS,
+    VERDICT_DEPTH_PIPELINES,
+    VERDICT_RIM_PIPELINES,
+    VERDICT_COMPOSER_PIPELINES, /* and up */
+};
+
 /* NULL only when out of memory; a missing or damaged cache is an empty one. */
 struct verdicts *verdicts_load(void);
 /* Saves what is new, and frees. Takes NULL. */

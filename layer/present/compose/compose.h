@@ -13,6 +13,10 @@ struct composer *composer_create(const struct gpu *gpu, VkFormat format, bool li
 #define COMPOSE_STORED_FORMAT VK_FORMAT_R16G16B16A16_SFLOAT
 struct composer *composer_create_storing(const struct gpu *gpu);
 void composer_destroy(struct composer *composer);
+/* Pipelines are compiled at first use. From now on `tell` gets a number for each, which is not 0, so that a later run
+ * can hand it to composer_prepare. That ignores other numbers. */
+void composer_watch(struct composer *composer, void (*tell)(void *context, uint64_t number), void *context);
+void composer_prepare(struct composer *composer, uint64_t number);
 
 /* It is in COLOR_ATTACHMENT_OPTIMAL for every draw. What lies outside a draw's area is kept. */
 struct compose_target {

@@ -154,10 +154,25 @@ static VkPipeline compile(const struct composer *composer, VkShaderModule module
 VkPipeline composer_pipeline(struct composer *composer, enum program program, unsigned variant)
 {
     VkPipeline *pipeline = &composer->pipelines[program][variant];
-    if (!*pipeline)
-        *pipeline =
-            compile(composer, composer->modules[program], program >= PROGRAM_STORED_EYE, composer->layout, variant);
+    if (*pipeline)
+        return *pipeline;
+    *pipeline = compile(composer, composer->modules[program], program >= PROGRAM_STORED_EYE, composer->layout, variant);
+    if (composer->tell)
+        composer->tell(composer->context, 1 + (uint64_t)program * VARIANT_COUNT + variant);
     return *pipeline;
+}
+
+void composer_watch(struct composer *composer, void (*tell)(void *context, uint64_t number), void *context)
+{
+    composer->tell = tell;
+    composer->context = context;
+}
+
+void composer_prepare(struct composer *composer, uint64_t number)
+{
+    uint64_t program = (number - 1) / VARIANT_COUNT;
+    if (program < PROGRAM_COUNT && composer->modules[program] && (program >= PROGRAM_STORED_EYE) == composer->stores)
+        composer_pipeline(composer, (enum program)program, (number - 1) % VARIANT_COUNT);
 }
 
 bool compose_painter_init(struct compose_painter *painter, const struct composer *composer,

@@ -62,6 +62,8 @@ struct composer {
     VkShaderModule vertex;
     VkShaderModule modules[PROGRAM_COUNT];
     VkPipeline pipelines[PROGRAM_COUNT][VARIANT_COUNT];
+    void (*tell)(void *context, uint64_t number);
+    void *context;
 };
 
 /* Compiled at first use: a run needs only a few. Null on failure. */

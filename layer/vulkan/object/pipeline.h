@@ -71,7 +71,7 @@ struct variant_key {
     uint8_t source_factor, target_factor, write_mask;
     /* For compute. */
     uint8_t phases[2];
-    /* These depend on what is bound, and are not remembered between runs. */
+    /* These depend on what is bound. */
     uint32_t pixel_samplers, eye_arrays;
 };
 
@@ -105,6 +105,7 @@ struct pipeline {
     VkGraphicsPipelineLibraryFlagsEXT parts;     /* those that it describes itself */
     VkGraphicsPipelineLibraryFlagsEXT all_parts; /* with those of its libraries */
     bool has_own_views;                          /* the game uses it with multiview itself */
+    bool was_remembered;                         /* from an earlier run */
     const VkGraphicsPipelineCreateInfo *graphics;
     const VkComputePipelineCreateInfo *compute;
     struct arena arena;

@@ -2,8 +2,6 @@
 
 #include "vulkan/verdicts.h"
 
-#define LAYERED_VERDICT_KEY 1
-
 struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
     VkExtent2D game, real;        /* the smallest */
@@ -74,8 +72,8 @@ void layered_widen(struct device *device, enum layered layered)
 {
     struct objects *objects = device->objects;
     if (layered == LAYERED_ALL)
-        verdicts_add(objects->verdicts, LAYERED_VERDICT_KEY, 1);
-    if (verdicts_get(objects->verdicts, LAYERED_VERDICT_KEY))
+        verdicts_add(objects->verdicts, VERDICT_LAYERED, 1);
+    if (verdicts_get(objects->verdicts, VERDICT_LAYERED))
         layered = LAYERED_ALL;
     if (device->has_layer_output && objects->layered < layered)
         objects->layered = layered;

@@ -8,12 +8,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define REMEMBERED_VARIANTS 6
-#define REMEMBERED_BYTES offsetof(struct variant_key, pixel_samplers)
-/* Among the flags, so that a remembered key is never 0. */
-#define REMEMBERED_MARK 0x80
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
-_Static_assert(REMEMBERED_BYTES == sizeof(uint64_t), "a variant's key is remembered as one verdict");
+/* A pipeline's verdicts are digests of its variants' keys. A key's own words are kept under its digest. */
+#define REMEMBERED_VARIANTS 8
+#define KEY_WORDS (sizeof(struct variant_key) / sizeof(uint64_t))
+
+_Static_assert(sizeof(struct variant_key) % sizeof(uint64_t) == 0, "a variant's key is remembered in whole words");
 
 struct build {
     struct device *device;
@@ -297,16 +299,41 @@ static VkResult add_variant(struct build *build, const struct variant_key *key)
     return result;
 }
 
+static bool is_depth_only(const struct pipeline *pipeline)
+{
+    return pipeline->parts & PART_OUTPUT &&
+           (!pipeline->graphics->pColorBlendState || !pipeline->graphics->pColorBlendState->attachmentCount);
+}
+
+static uint64_t verdict_of(const struct pipeline *pipeline, uint32_t index)
+{
+    return ~pipeline->hash + index;
+}
+
+/* False if there is none, or the file is damaged. */
+static bool recall(const struct device *device, const struct pipeline *pipeline, uint32_t index,
+                   struct variant_key *key)
+{
+    uint64_t digest = verdicts_get(device->objects->verdicts, verdict_of(pipeline, index)), words[KEY_WORDS];
+    for (size_t i = 0; i < KEY_WORDS; i++)
+        words[i] = verdicts_get(device->objects->verdicts, digest + i);
+    memcpy(key, words, sizeof words);
+    return digest == XXH3_64bits(words, sizeof words);
+}
+
 static void remember(struct device *device, struct pipeline *pipeline, struct variant_key key)
 {
-    if (key.pixel_samplers || key.eye_arrays)
-        return;
-    uint64_t value;
-    key.flags |= REMEMBERED_MARK;
-    memcpy(&value, &key, REMEMBERED_BYTES);
+    /* A shadow map has one layer from the next run on. If it turns out not to have, the run after that knows. */
+    if (key.role == SPIRV_ROLE_STILL && key.pass != SPIRV_PASS_HUD && !pipeline->was_remembered &&
+        is_depth_only(pipeline))
+        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+    uint64_t words[KEY_WORDS], digest = XXH3_64bits(&key, sizeof key);
+    memcpy(words, &key, sizeof key);
+    for (size_t i = 0; i < KEY_WORDS; i++)
+        verdicts_add(device->objects->verdicts, digest + i, words[i]);
     /* Pipelines that look alike share their verdicts, and each run adds to the last. */
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
-        if (verdicts_keep(device->objects->verdicts, pipeline->hash + i, value))
+        if (verdicts_keep(device->objects->verdicts, verdict_of(pipeline, i), digest))
             return;
 }
 
@@ -333,7 +360,7 @@ const struct variant *pipeline_variant(struct device *device, struct pipeline *p
 bool pipeline_can_draw(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key)
 {
     /* A remembered key comes from a file, and from any pipeline with the same hash. */
-    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT || key->flags & REMEMBERED_MARK)
+    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT)
         return false;
     if (key->flags & VARIANT_MASK)
         return !pipeline->compute && !pipeline->has_own_views && ring_can_mask(pipeline);
@@ -349,8 +376,7 @@ static struct variant_key guess_key(struct device *device, const struct pipeline
     struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
     if (pipeline->compute || !(pipeline->all_parts & ~PART_VERTEX_INPUT))
         return key;
-    bool depth_only = pipeline->parts & PART_OUTPUT && !pipeline->graphics->pColorBlendState;
-    key.pass = depth_only ? SPIRV_PASS_SINGLE : SPIRV_PASS_SCREEN;
+    key.pass = is_depth_only(pipeline) ? SPIRV_PASS_SINGLE : SPIRV_PASS_SCREEN;
     pthread_mutex_lock(&device->objects->lock);
     if (pipeline->render_pass && pipeline->render_pass->guess.game.width)
         key.pass = pipeline->render_pass->guess.kind;
@@ -365,12 +391,9 @@ VkResult pipeline_first_variants(struct device *device, struct pipeline *pipelin
         layered_widen(device, LAYERED_WITH_DEPTH);
     struct variant_key keys[REMEMBERED_VARIANTS] = {0};
     uint32_t count = 0;
-    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
-        uint64_t value = verdicts_get(device->objects->verdicts, pipeline->hash + i);
-        memcpy(&keys[count], &value, REMEMBERED_BYTES);
-        keys[count].flags ^= REMEMBERED_MARK;
-        count += pipeline_can_draw(device, pipeline, &keys[count]);
-    }
+    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
+        count += recall(device, pipeline, i, &keys[count]) && pipeline_can_draw(device, pipeline, &keys[count]);
+    pipeline->was_remembered = count > 0;
     if (!count)
         keys[count++] = guess_key(device, pipeline);
     struct build first = {device, pipeline, .for_game = true, .cache = cache};

@@ -1,6 +1,8 @@
 #include "vulkan/output/depth.h"
 
+#include "vulkan/object/objects.h"
 #include "vulkan/output.h"
+#include "vulkan/verdicts.h"
 
 #include "depth_copy.h"
 #include "depth_copy_multisampled.h"
@@ -19,6 +21,7 @@ struct constants {
     float line[2][2], square[2][2];
     int32_t size[2];
     int32_t upside_down;
+    float mask;
 };
 
 static const VkDescriptorType binding_types[] = {
@@ -63,17 +66,18 @@ static VkPipeline get_pipeline(struct depth_programs *programs, const struct gpu
     VkShaderModule module = gpu_shader(gpu, shaders[multisampled][grid].words, shaders[multisampled][grid].size);
     if (!module)
         return VK_NULL_HANDLE;
-    VkComputePipelineCreateInfo info = {
-        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = module, .pName = "main"},
-        .layout = programs->layout,
-    };
-    if (!gpu_ok(gpu->CreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline),
-                "vkCreateComputePipelines"))
-        *pipeline = VK_NULL_HANDLE;
+    *pipeline = gpu_compute_pipeline(gpu, module, programs->layout, NULL);
     gpu->DestroyShaderModule(gpu->device, module, NULL);
+    verdicts_add(device_of(gpu->device)->objects->verdicts, VERDICT_DEPTH_PIPELINES, 1u << (2 * multisampled + grid));
     return *pipeline;
+}
+
+void depth_programs_prepare(struct depth_programs *programs, const struct gpu *gpu)
+{
+    uint64_t needed = verdicts_get(device_of(gpu->device)->objects->verdicts, VERDICT_DEPTH_PIPELINES);
+    for (unsigned i = 0; i < 4; i++)
+        if (needed >> i & 1 && (programs->layout || make_layouts(programs, gpu)))
+            get_pipeline(programs, gpu, i / 2, i % 2);
 }
 
 void depth_programs_finish(struct depth_programs *programs, const struct gpu *gpu)
@@ -174,7 +178,11 @@ bool depth_record(struct depth_programs *programs, struct depth_reader *reader, 
     write_set(reader, gpu, (VkDescriptorImageInfo){programs->sampler, frame->depth.view, reading}, target);
 
     VkExtent2D size = frame->depth.extent;
-    struct constants constants = {{{0}}, {{0}}, {(int32_t)size.width, (int32_t)size.height}, frame->depth.upside_down};
+    struct constants constants = {{{0}},
+                                  {{0}},
+                                  {(int32_t)size.width, (int32_t)size.height},
+                                  frame->depth.upside_down,
+                                  frame->masked ? frame->depth.mask : -1};
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.place, sizeof constants.line);
     memcpy(constants.square, reader->reach.corners, sizeof constants.square);

@@ -8,6 +8,7 @@ layout(push_constant) uniform Constants {
     vec4 square; // and where those after ON_LINE do
     ivec2 size;
     int upside_down;
+    float mask; // the depth of what the lenses hide, or -1
 };
 
 #ifdef MULTISAMPLED
@@ -29,7 +30,9 @@ const int ON_LINE = 192, SQUARE_SIDE = 8;
 // Of a multisampled buffer this is sample 0: an average would be the depth of nothing.
 float depth_at(ivec3 at)
 {
-    return texelFetch(source, ivec3(at.x, upside_down != 0 ? size.y - 1 - at.y : at.y, at.z), 0).r;
+    float depth = texelFetch(source, ivec3(at.x, upside_down != 0 ? size.y - 1 - at.y : at.y, at.z), 0).r;
+    // At the near plane, the least move of the head would sweep it across the view.
+    return depth == mask ? 1 - mask : depth;
 }
 
 void main()

@@ -13,6 +13,8 @@ struct depth_programs {
     VkPipelineLayout layout;
     VkPipeline pipelines[2][2]; /* by multisampled, then grid */
 };
+/* Makes those that the game needed in earlier runs. */
+void depth_programs_prepare(struct depth_programs *programs, const struct gpu *gpu);
 void depth_programs_finish(struct depth_programs *programs, const struct gpu *gpu);
 
 /* What one pending read needs. Made on first use. */

@@ -3,19 +3,24 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "link/runtime.h"
+#include "vulkan/object/objects.h"
 #include "vulkan/output/flight.h"
 #include "vulkan/output/picture.h"
 #include "vulkan/output/probe.h"
 #include "vulkan/output/session.h"
+#include "vulkan/verdicts.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define REMEMBERED_PIPELINES 16
 
 struct cached_composer {
     struct cached_composer *next;
     VkFormat format;
     bool linear;
     struct composer *composer;
+    struct verdicts *verdicts;
 };
 
 bool output_possible(void)
@@ -49,6 +54,8 @@ bool output_init(struct device *device)
     pthread_cond_init(&output->changed, NULL);
     device->output = output;
     probe_run(output);
+    depth_programs_prepare(&output->depth, &output->gpu);
+    rim_programs_prepare(&output->rim, &output->gpu);
     return true;
 }
 
@@ -91,6 +98,19 @@ uint32_t output_depth_samples(struct device *device, float depths[OUTPUT_DEPTH_S
     return has ? OUTPUT_DEPTH_SAMPLES : 0;
 }
 
+static uint64_t verdict_key(const struct cached_composer *cached, unsigned index)
+{
+    return VERDICT_COMPOSER_PIPELINES + (2 * (uint64_t)cached->format + cached->linear) * REMEMBERED_PIPELINES + index;
+}
+
+static void remember_pipeline(void *context, uint64_t number)
+{
+    const struct cached_composer *cached = context;
+    for (unsigned i = 0; i < REMEMBERED_PIPELINES; i++)
+        if (verdicts_keep(cached->verdicts, verdict_key(cached, i), number))
+            return;
+}
+
 struct composer *output_composer(struct output *output, VkFormat format, bool linear)
 {
     for (struct cached_composer *cached = output->composers; cached; cached = cached->next) {
@@ -103,7 +123,10 @@ struct composer *output_composer(struct output *output, VkFormat format, bool li
         free(cached);
         return NULL;
     }
-    *cached = (struct cached_composer){output->composers, format, linear, composer};
+    *cached = (struct cached_composer){output->composers, format, linear, composer, output->device->objects->verdicts};
+    for (unsigned i = 0; i < REMEMBERED_PIPELINES; i++)
+        composer_prepare(composer, verdicts_get(cached->verdicts, verdict_key(cached, i)));
+    composer_watch(composer, remember_pipeline, cached);
     output->composers = cached;
     return composer;
 }

@@ -1,6 +1,7 @@
 #include "vulkan/output/rim.h"
 
 #include "vulkan/object/ring.h"
+#include "vulkan/verdicts.h"
 
 #include "rim_fragment.h"
 
@@ -32,18 +33,33 @@ static bool make_layouts(struct rim_programs *programs, const struct gpu *gpu)
     return false;
 }
 
+static const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_SRGB, VK_FORMAT_B8G8R8A8_UNORM,
+                                   VK_FORMAT_B8G8R8A8_SRGB};
+
 static VkPipeline get_pipeline(struct rim_programs *programs, const struct gpu *gpu, VkFormat format)
 {
-    bool bgra = format == VK_FORMAT_B8G8R8A8_UNORM || format == VK_FORMAT_B8G8R8A8_SRGB;
-    VkPipeline *pipeline = &programs->pipelines[2 * bgra + gpu_format_is_srgb(format)];
-    VkShaderModule module = *pipeline ? VK_NULL_HANDLE : gpu_shader(gpu, rim_fragment, sizeof rim_fragment);
-    if (!module)
+    size_t index = 0;
+    while (index + 1 < COUNT_OF(formats) && formats[index] != format)
+        index++;
+    VkPipeline *pipeline = &programs->pipelines[index];
+    if (*pipeline || (!programs->layout && !make_layouts(programs, gpu)))
         return *pipeline;
-    if (!gpu_ok(ring_build_fill(device_of(gpu->device), module, programs->layout, format, pipeline),
-                "compiling the rim's shader"))
+    struct device *device = device_of(gpu->device);
+    VkShaderModule module = gpu_shader(gpu, rim_fragment, sizeof rim_fragment);
+    if (!module ||
+        !gpu_ok(ring_build_fill(device, module, programs->layout, format, pipeline), "compiling the rim's shader"))
         *pipeline = VK_NULL_HANDLE;
     gpu->DestroyShaderModule(gpu->device, module, NULL);
+    verdicts_add(device->objects->verdicts, VERDICT_RIM_PIPELINES, 1u << index);
     return *pipeline;
+}
+
+void rim_programs_prepare(struct rim_programs *programs, const struct gpu *gpu)
+{
+    uint64_t needed = verdicts_get(device_of(gpu->device)->objects->verdicts, VERDICT_RIM_PIPELINES);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (needed >> i & 1)
+            get_pipeline(programs, gpu, formats[i]);
 }
 
 bool rim_record(struct rim_programs *programs, struct rim_filler *filler, const struct gpu *gpu,
@@ -51,11 +67,9 @@ bool rim_record(struct rim_programs *programs, struct rim_filler *filler, const 
 {
     static const VkDescriptorPoolSize room = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1};
     VkFormat format = (VkFormat)target->info.format;
-    if (!frame->colour_view || (!programs->layout && !make_layouts(programs, gpu)) ||
-        (!filler->pool && !gpu_set_init(gpu, programs->set_layout, &room, 1, &filler->pool, &filler->set)))
-        return false;
     VkPipeline pipeline = get_pipeline(programs, gpu, format);
-    if (!pipeline)
+    if (!frame->colour_view || !pipeline ||
+        (!filler->pool && !gpu_set_init(gpu, programs->set_layout, &room, 1, &filler->pool, &filler->set)))
         return false;
     VkDescriptorImageInfo source = {programs->sampler, frame->colour_view, SCREEN_PRESENT_LAYOUT};
     VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = filler->set, .descriptorCount = 1,

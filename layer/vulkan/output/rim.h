@@ -13,6 +13,8 @@ struct rim_programs {
     VkPipelineLayout layout;
     VkPipeline pipelines[4]; /* by the planes' formats */
 };
+/* Makes those that the game needed in earlier runs. */
+void rim_programs_prepare(struct rim_programs *programs, const struct gpu *gpu);
 void rim_programs_finish(struct rim_programs *programs, const struct gpu *gpu);
 
 /* What one pending fill needs. Made on first use; destroy the pool to finish it. */

@@ -4,18 +4,35 @@
 #include "base/options.h"
 #include "stereo/outline.h"
 #include "vulkan/output.h"
+#include "vulkan/verdicts.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Less would not pay for the mask and for filling the rim. */
 #define LEAST_SHARE 0.05f
-/* Each mishap costs a frame, and makes the wait eight times as long. */
-#define FIRST_WAIT_FRAMES 4u
-#define MOST_MISHAPS 6u
+#define PLAIN_FRAMES_NEEDED 4u
+/* In its first frames every game seems to have an obstacle. */
+#define OBSTRUCTED_FRAMES_TO_LOG 8u
 /* Each secondary command buffer draws its own. */
 #define MOST_MASKS 16u
 /* The mask begins this far outside the outline, so that filters leave the colour on the outline clean. */
 #define GAP_PIXELS 4.0f
+/* Reprojection turns a frame by up to two frames' turn, and at the rim a radian is twice the way from the centre. */
+#define WIDENING_PER_RAD 4.0f
+#define TURN_DECAY 0.9f
+
+static void follow_head(struct hidden_area *hidden, const float orientation[4])
+{
+    float apart = 0, together = 0;
+    for (int i = 0; i < 4; i++) {
+        apart = hypotf(apart, orientation[i] - hidden->orientation[i]);
+        together = hypotf(together, orientation[i] + hidden->orientation[i]);
+    }
+    float turn_rad = hidden->plain_frames ? 2 * fminf(apart, together) : 0;
+    hidden->turn_rad = fmaxf(turn_rad, TURN_DECAY * hidden->turn_rad);
+    memcpy(hidden->orientation, orientation, sizeof hidden->orientation);
+}
 
 void hidden_area_latch(struct hidden_area *hidden, struct device *device, const struct link_poses *poses)
 {
@@ -23,6 +40,10 @@ void hidden_area_latch(struct hidden_area *hidden, struct device *device, const 
     if (chosen->hidden_area == HIDDEN_AREA_OFF || !poses->live || poses->cinema || poses->scope != LINK_SCOPE_NONE ||
         eye_count(device) < 2 || chosen->check_flat)
         return;
+    if (chosen->hidden_area == HIDDEN_AREA_AUTO &&
+        (hidden->given_up || verdicts_get(device->objects->verdicts, VERDICT_MASK_SHOWS)))
+        return;
+    follow_head(hidden, poses->views[0].pose.orientation);
     struct lenses lenses;
     output_lenses(device, &lenses);
     if (!lenses.known)
@@ -42,13 +63,19 @@ void hidden_area_latch(struct hidden_area *hidden, struct device *device, const 
         }
     }
     hidden->now.for_lenses = hidden->share >= LEAST_SHARE;
+    float widening = 1 + WIDENING_PER_RAD * hidden->turn_rad;
+    for (int eye = 0; eye < 2; eye++)
+        for (int side = 0; side < LENS_SIDES; side++)
+            for (int axis = 0; axis < 2; axis++)
+                hidden->widened.corners[eye][side][axis] = widening * hidden->outline.corners[eye][side][axis];
 }
 
 static void obstruct(struct hidden_area *hidden, const char *obstacle)
 {
     if (options()->hidden_area == HIDDEN_AREA_ON)
         return;
-    hidden->now.obstacle = obstacle;
+    if (!hidden->now.spreads)
+        hidden->now.obstacle = obstacle;
     hidden->now.spreads = true;
 }
 
@@ -56,9 +83,11 @@ void hidden_area_note_use(struct hidden_area *hidden, const struct use *use, uin
 {
     if (use->kind == USE_WRITE || (use->image && use->image->content == CONTENT_FLAT))
         return;
+    bool old = use->image && use->image->written_frame && use->image->written_frame != frame;
+    hidden->now.looks_back |= old;
     if (use->kind == USE_READ_WIDELY)
         obstruct(hidden, "an effect may spread the scene's pixels");
-    else if (use->image && use->image->written_frame && use->image->written_frame != frame)
+    else if (old)
         obstruct(hidden, "an effect reads an earlier frame");
 }
 
@@ -71,8 +100,7 @@ void hidden_area_note_mask(struct hidden_area *hidden, const struct image *colou
     bool upside_down = colour ? colour->upside_down : depth && depth->upside_down;
     if (!is_scene || (now->masks && upside_down != now->upside_down))
         now->obstacle = "the game draws a second view, such as a reflection";
-    if (++now->masks > MOST_MASKS)
-        hidden->mishaps = MOST_MISHAPS;
+    hidden->given_up |= ++now->masks > MOST_MASKS;
     now->upside_down = upside_down;
     now->depth = mask_depth;
 }
@@ -80,9 +108,8 @@ void hidden_area_note_mask(struct hidden_area *hidden, const struct image *colou
 void hidden_area_fill_block(struct hidden_area *hidden, VkExtent2D drawn, struct eye_block *block)
 {
     struct hidden_progress *now = &hidden->now;
-    block->lenses = hidden->outline;
-    if (!block->stereo || !now->for_lenses || now->obstacle ||
-        hidden->plain_frames < FIRST_WAIT_FRAMES << 3 * hidden->mishaps) {
+    block->lenses = hidden->widened;
+    if (!block->stereo || !now->for_lenses || now->obstacle || hidden->plain_frames < PLAIN_FRAMES_NEEDED) {
         now->submitted_masks = now->masks;
         return;
     }
@@ -93,18 +120,16 @@ void hidden_area_fill_block(struct hidden_area *hidden, VkExtent2D drawn, struct
     now->submitted_masks = now->masks;
 }
 
-static void log_change(struct hidden_area *hidden)
+static void log_once(struct hidden_area *hidden)
 {
-    static const char hiding[] = "";
-    const char *state = hidden->now.obstacle ? hidden->now.obstacle : hidden->now.hides ? hiding : hidden->logged;
-    /* In its first frames every game seems to have an obstacle, and some come and go. */
-    if (state == hidden->logged || (state != hiding && hidden->logged != hiding && hidden->logged))
-        return;
-    if (state == hiding)
+    if (hidden->now.hides && !hidden->logged_hiding) {
         log_info("the %.0f%% of each eye that the lenses hide is not drawn", 100 * (double)hidden->share);
-    else
-        log_info("what the lenses hide is drawn for now: %s", state);
-    hidden->logged = state;
+        hidden->logged_hiding = true;
+    }
+    if (hidden->obstructed_frames == OBSTRUCTED_FRAMES_TO_LOG && !hidden->logged_obstacle) {
+        log_info("what the lenses hide is drawn for now: %s", hidden->now.obstacle);
+        hidden->logged_obstacle = true;
+    }
 }
 
 void hidden_area_end(struct hidden_area *hidden, struct device *device, bool strays, VkImage world_depth,
@@ -114,17 +139,22 @@ void hidden_area_end(struct hidden_area *hidden, struct device *device, bool str
     if (strays)
         obstruct(hidden, "the game keeps a copy of the scene");
     if (now->for_lenses && finished->link.mode == LINK_MODE_STEREO) {
-        log_change(hidden);
         hidden->plain_frames = now->obstacle ? 0 : hidden->plain_frames + 1;
+        hidden->obstructed_frames = now->obstacle ? hidden->obstructed_frames + 1 : 0;
+        log_once(hidden);
     }
-    if (now->hides && (now->obstacle || finished->link.mode != LINK_MODE_STEREO)) {
+    /* The obstacle came too late to lift the mask. */
+    if ((now->hides && now->obstacle) || (hidden->hid && now->looks_back && now->obstacle)) {
         finished->withheld = true;
-        hidden->mishaps = MIN(hidden->mishaps + 1, MOST_MISHAPS);
+        if (!hidden->given_up)
+            log_info("what the lenses hide is drawn from now on: %s", now->obstacle);
+        hidden->given_up = true;
+        verdicts_add(device->objects->verdicts, VERDICT_MASK_SHOWS, 1);
     }
-    finished->masked = now->hides;
+    finished->masked = hidden->hid = now->hides;
     finished->depth.mask = now->depth;
-    device->objects->watches_reads = now->for_lenses && hidden->mishaps < MOST_MISHAPS;
-    device->objects->draws_mask = device->objects->watches_reads && !now->spreads;
+    device->objects->watches_reads = now->for_lenses;
+    device->objects->draws_mask = now->for_lenses && !now->spreads;
     hidden->world_depth = world_depth;
     *now = (struct hidden_progress){0};
 }

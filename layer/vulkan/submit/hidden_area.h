@@ -12,16 +12,22 @@ struct hidden_area {
     struct eye_lenses outline; /* from those two */
     float share;               /* of the picture, that it hides */
 
-    uint32_t plain_frames; /* in a row */
-    uint32_t mishaps;
+    float orientation[4];      /* of the left eye, in the last frame */
+    float turn_rad;            /* from one frame to the next: the most of late */
+    struct eye_lenses widened; /* by what reprojection may then bring into sight */
+
+    uint32_t plain_frames, obstructed_frames; /* in a row */
+    bool given_up;
+    bool hid;            /* in the last frame */
     VkImage world_depth; /* the last frame's */
-    const char *logged;
+    bool logged_hiding, logged_obstacle;
 
     /* Reset for each frame. */
     struct hidden_progress {
         const char *obstacle;
         bool for_lenses; /* the views are the headset's own */
         bool spreads;    /* the obstacle would be there without the mask too */
+        bool looks_back; /* it reads what an earlier frame drew */
         uint32_t masks, submitted_masks;
         bool hides, upside_down;
         float depth;

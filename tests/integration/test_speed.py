@@ -1,0 +1,30 @@
+"""What the speed targets ask for that can be counted and need not be timed."""
+
+import json
+import re
+
+import pytest
+
+from harness import built
+from harness.game import game_command
+from harness.mock import Mock
+
+TRAFFIC = {"VK_ADD_LAYER_PATH": built("tests/bench"), "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_traffic"}
+
+
+def figures(game):
+    return {key: value for line in re.findall(r'^\{".*', game.output, re.MULTILINE)
+            for key, value in json.loads(line).items()}
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_only_an_enabled_game_has_its_draws_hooked(lab, enabled):
+    game = lab.run(game_command("timings=on", frames=1), options={"output": "window", "enabled": enabled})
+    assert ("unflat" in figures(game)["draws_in"]) == enabled
+
+
+def test_a_second_run_builds_no_pipeline_in_play(lab):
+    Mock(lab, "eye 64 64", "mask 0.3")
+    command = game_command("surface=xcb passes=dynamic shadow=square sky=triangle hud=blends post=texels", frames=40)
+    first, second = (figures(lab.run(command, env=TRAFFIC, options={"hidden_area": "on"})) for _ in range(2))
+    assert first["late_pipelines"] > 0 == second["late_pipelines"]
