@@ -1,6 +1,7 @@
 #include "detour.h"
 
 #include "base/util.h"
+#include "windows.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -20,8 +21,9 @@ void code_add(struct code *code, const void *bytes, size_t size)
 
 static const uint8_t *function_around(const uint8_t *address)
 {
+    const uint8_t *start = windows_function_around(address);
     /* It expects a return address, and so looks at the byte before. */
-    return _Unwind_FindEnclosingFunction((void *)(address + 1));
+    return start ? start : _Unwind_FindEnclosingFunction((void *)(address + 1));
 }
 
 static size_t function_size(const uint8_t *function, size_t room)

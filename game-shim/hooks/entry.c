@@ -2,8 +2,10 @@
 #include "hook.h"
 
 #include "base/paths.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "windows.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -11,6 +13,7 @@
 #include <unistd.h>
 
 #define HOOKS_MAX 64
+#define SEARCH_FRAMES_MAX 512
 
 static const struct hooks_host *host;
 static struct hook *hooks[HOOKS_MAX];
@@ -18,10 +21,33 @@ static size_t hook_count;
 static int memory_pipe[2];
 static unsigned long long known_changes;
 
-static bool is_for(const struct hook *hook, const struct dl_phdr_info *loaded)
+static bool is_for(const struct hook *hook, const char *path)
 {
-    return hook->module ? fnmatch(hook->module->value, path_last_name(loaded->dlpi_name), 0) == 0
-                        : !loaded->dlpi_name[0];
+    if (hook->for_windows != windows_name(path))
+        return false;
+    if (hook->module)
+        return fnmatch(hook->module->value, path_last_name(path), hook->for_windows ? FNM_CASEFOLD : 0) == 0;
+    return hook->for_windows ? text_same(path_last_name(path), process_exe_name()) : !path[0];
+}
+
+static bool is_wanted(const char *path)
+{
+    for (size_t i = 0; i < hook_count; i++)
+        if (is_for(hooks[i], path))
+            return true;
+    return false;
+}
+
+/* Nothing tells when Wine loads a library, and looking takes time, so it is done less and less often. */
+static void search_for_windows_modules(void)
+{
+    static unsigned calls;
+    bool waits = false;
+    for (size_t i = 0; i < hook_count; i++)
+        waits |= hooks[i]->for_windows && !hooks[i]->placed && !hooks[i]->refused;
+    calls = waits ? calls + 1 : 0;
+    if (waits && ((calls & (calls - 1)) == 0 || calls % SEARCH_FRAMES_MAX == 0))
+        windows_search(is_wanted, memory_pipe);
 }
 
 /* A library may have been closed and opened again at the same address. */
@@ -58,7 +84,7 @@ static int visit_module(struct dl_phdr_info *loaded, size_t size, void *unused)
     (void)size, (void)unused;
     for (size_t i = 0; i < hook_count; i++) {
         struct hook *hook = hooks[i];
-        if (hook->refused || hook->seen || !is_for(hook, loaded))
+        if (hook->refused || hook->seen || !is_for(hook, loaded->dlpi_name))
             continue;
         hook->seen = true;
         if (!still_placed(hook, loaded))
@@ -78,12 +104,15 @@ static void follow_modules(void)
 {
     unsigned long long changes = 0;
     dl_iterate_phdr(count_changes, &changes);
+    search_for_windows_modules();
+    changes += windows_changes(memory_pipe);
     if (changes == known_changes)
         return;
     known_changes = changes;
     for (size_t i = 0; i < hook_count; i++)
         hooks[i]->seen = false;
     dl_iterate_phdr(visit_module, NULL);
+    windows_iterate(visit_module, NULL);
     for (size_t i = 0; i < hook_count; i++) {
         hooks[i]->placed &= hooks[i]->seen;
         *hooks[i]->in_force = hooks[i]->placed;
@@ -123,6 +152,7 @@ EXPORT void unflat_hooks_start(const struct hooks_host *given, const struct rule
     }
     follow_modules();
     for (size_t i = 0; i < hook_count; i++)
-        if (!hooks[i]->seen && hooks[i]->module)
-            host->info("hook %s waits for the game to load %s", hooks[i]->name, hooks[i]->module->value);
+        if (!hooks[i]->seen)
+            host->info("hook %s waits for the game to load %s", hooks[i]->name,
+                       hooks[i]->module ? hooks[i]->module->value : process_exe_name());
 }

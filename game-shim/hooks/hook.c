@@ -2,10 +2,19 @@
 
 #include "base/text.h"
 #include "base/util.h"
+#include "windows.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef __x86_64__
+#define WINDOWS_ABI FFI_WIN64
+#else
+#define WINDOWS_ABI FFI_LAST_ABI /* which libffi refuses */
+#endif
+/* A detour carries ten words of the stack, where Windows has one for each parameter. */
+#define WINDOWS_PARAMETERS_MAX 10
 
 /* Runs on the game's threads, in place of its function. */
 static void handle_call(ffi_cif *cif, void *returned, void **arguments, void *context)
@@ -28,10 +37,12 @@ static bool make_handler(struct hook *hook, char why[MESSAGE_BYTES])
                           : signature->result == &ffi_type_float || signature->result == &ffi_type_double
                               ? RESULT_FLOAT
                               : RESULT_INTEGER;
+    if (hook->for_windows && signature->count > WINDOWS_PARAMETERS_MAX)
+        return refuse(why, "a Windows function can have %d parameters at most", WINDOWS_PARAMETERS_MAX);
     ffi_closure *closure = ffi_closure_alloc(sizeof *closure, &hook->detour.handler);
     return (closure &&
-            ffi_prep_cif(&hook->cif, FFI_DEFAULT_ABI, signature->count, signature->result, signature->types) ==
-                FFI_OK &&
+            ffi_prep_cif(&hook->cif, hook->for_windows ? WINDOWS_ABI : FFI_DEFAULT_ABI, signature->count,
+                         signature->result, signature->types) == FFI_OK &&
             ffi_prep_closure_loc(closure, &hook->cif, handle_call, hook, hook->detour.handler) == FFI_OK) ||
            refuse(why, "libffi cannot make a function of this signature");
 }
@@ -60,6 +71,7 @@ static bool read_place(struct reader *reader)
 {
     struct hook *hook = reader->hook;
     hook->module = field(reader, "module");
+    hook->for_windows = windows_name(hook->module ? hook->module->value : NULL);
     hook->builds = field(reader, "builds");
     hook->symbol = field(reader, "symbol");
     hook->pattern_rule = field(reader, "pattern");

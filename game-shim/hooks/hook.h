@@ -12,6 +12,7 @@ struct hook {
     struct pattern pattern;
     struct signature signature;
     struct script *before, *after, *each_frame;
+    bool for_windows;
     bool intercepts; /* it has `before` or `after` */
 
     hooks_value address, base;

@@ -15,7 +15,7 @@ endif
 hooks_deps = [base_dep, hooks_libraries]
 
 hooks_script_sources = files('script.c', 'types.c')
-hooks_sources = hooks_script_sources + files('detour.c', 'hook.c', 'module.c', processor + '.c')
+hooks_sources = hooks_script_sources + files('detour.c', 'hook.c', 'module.c', 'windows.c', processor + '.c')
 # Apart from the shim, so that only a game with hooks loads a disassembler.
 hooks_lib = shared_library('unflat-hooks', 'entry.c', hooks_sources,
   dependencies: hooks_deps, link_args: '-static-libgcc', install: true, install_dir: library_dir)

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/util.h"
+#include "windows.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -51,7 +52,7 @@ static bool file_is_the_loaded_one(const struct module *module)
     const Elf64_Ehdr *header = part_of(module, 0, sizeof *header);
     size_t size = loaded->dlpi_phnum * sizeof(Elf64_Phdr);
     const void *segments = header ? part_of(module, header->e_phoff, size) : NULL;
-    if (!segments || memcmp(segments, loaded->dlpi_phdr, size) != 0)
+    if (!module->is_windows && (!segments || memcmp(segments, loaded->dlpi_phdr, size) != 0))
         return false;
     for (const Elf64_Phdr *segment = loaded->dlpi_phdr; segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++) {
         const void *saved = part_of(module, segment->p_offset, segment->p_filesz);
@@ -65,7 +66,10 @@ static bool file_is_the_loaded_one(const struct module *module)
 bool module_init(struct module *module, const struct dl_phdr_info *loaded, char why[MESSAGE_BYTES])
 {
     const char *path = loaded->dlpi_name[0] ? loaded->dlpi_name : "/proc/self/exe";
-    *module = (struct module){loaded, loaded->dlpi_name[0] ? path_last_name(path) : "the executable"};
+    *module =
+        (struct module){loaded, loaded->dlpi_name[0] ? path_last_name(path) : "the executable", windows_name(path)};
+    if (module->is_windows && !windows_can_hook(loaded, why))
+        return false;
     struct stat file = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     void *mapped =
@@ -161,8 +165,12 @@ static void search_symbols(const struct module *module, const Elf64_Shdr *table,
 uintptr_t module_find_symbol(const struct module *module, const char *name, char why[MESSAGE_BYTES])
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)module->file;
-    const Elf64_Shdr *sections = part_of(module, header->e_shoff, header->e_shnum * sizeof *sections);
+    const Elf64_Shdr *sections =
+        module->is_windows ? NULL : part_of(module, header->e_shoff, header->e_shnum * sizeof *sections);
     struct finds finds = {0};
+    uint32_t exported = module->is_windows ? windows_export(module->loaded, name) : 0;
+    if (exported)
+        add_find(&finds, exported);
     for (size_t i = 0; sections && i < header->e_shnum; i++)
         if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
             sections[i].sh_link < header->e_shnum)

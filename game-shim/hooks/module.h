@@ -24,6 +24,7 @@ bool pattern_parse(struct pattern *pattern, const char *text, char why[MESSAGE_B
 struct module {
     const struct dl_phdr_info *loaded;
     const char *name; /* for messages */
+    bool is_windows;
     const uint8_t *file;
     size_t size;
 };

@@ -270,18 +270,22 @@ void script_destroy(struct script *script)
     free(script);
 }
 
-static bool copy(const struct call *call, void *to, const void *from, size_t size)
+bool copy_safely(const int pipe[2], void *to, const void *from, size_t size)
 {
-    if (!call->pipe) {
-        memcpy(to, from, size);
-        return true;
-    }
-    if (write(call->pipe[1], from, size) == (ssize_t)size && read(call->pipe[0], to, size) == (ssize_t)size)
+    if (write(pipe[1], from, size) == (ssize_t)size && read(pipe[0], to, size) == (ssize_t)size)
         return true;
     uint64_t left_over;
-    while (read(call->pipe[0], &left_over, sizeof left_over) > 0)
+    while (read(pipe[0], &left_over, sizeof left_over) > 0)
         ;
     return false;
+}
+
+static bool copy(const struct call *call, void *to, const void *from, size_t size)
+{
+    if (call->pipe)
+        return copy_safely(call->pipe, to, from, size);
+    memcpy(to, from, size);
+    return true;
 }
 
 static double evaluate(const struct node *node, const struct call *call);

@@ -24,5 +24,8 @@ struct call {
     const int *pipe;
 };
 
+/* False if either address is bad. A page at most. */
+bool copy_safely(const int pipe[2], void *to, const void *from, size_t size);
+
 /* Any thread, no lock, and without a pipe no system call. NULL does nothing. */
 void script_run(const struct script *script, struct call *call);

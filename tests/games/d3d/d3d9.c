@@ -20,13 +20,23 @@ static void draw_hud(IDirect3DDevice9 *device)
     CHECK(IDirect3DDevice9_DrawPrimitiveUP(device, D3DPT_TRIANGLELIST, PANELS * 2, hud, sizeof hud[0]));
 }
 
+/* For hooks: its parameters are in both kinds of register, and on the stack. */
+__declspec(dllexport) __attribute__((noipa)) float magnified(int frame, float scale, int unused, int more, float by)
+{
+    volatile float result = scale * by;
+    return frame + unused + more < 0 ? 0 : result;
+}
+
 static void draw_world(IDirect3DDevice9 *device, IDirect3DVertexBuffer9 *boxes, int frame)
 {
     IDirect3DDevice9_SetRenderState(device, D3DRS_ZENABLE, TRUE);
     IDirect3DDevice9_SetRenderState(device, D3DRS_ALPHABLENDENABLE, FALSE);
     IDirect3DDevice9_SetFVF(device, D3DFVF_XYZ | D3DFVF_DIFFUSE);
     IDirect3DDevice9_SetStreamSource(device, 0, boxes, 0, sizeof(struct vertex));
-    IDirect3DDevice9_SetTransform(device, D3DTS_PROJECTION, (const D3DMATRIX *)&projection);
+    struct matrix lens = projection;
+    for (int i = 0; i < 2; i++)
+        lens.m[i][i] = magnified(frame, lens.m[i][i], 3, 4, 1);
+    IDirect3DDevice9_SetTransform(device, D3DTS_PROJECTION, (const D3DMATRIX *)&lens);
     IDirect3DDevice9_SetTransform(device, D3DTS_VIEW, (const D3DMATRIX *)&view);
     for (int box = 0; box < BOXES; box++) {
         struct matrix world = box_place(box, frame);
@@ -62,6 +72,11 @@ int main(int argc, char **argv)
     IDirect3DDevice9_SetRenderState(device, D3DRS_DESTBLEND, D3DBLEND_INVSRCALPHA);
 
     for (int frame = 0; keep_playing(frame, argc, argv); frame++) {
+        /* For hooks too. */
+        if (frame == 8)
+            LoadLibraryA("cabinet.dll");
+        if (frame == 30)
+            FreeLibrary(GetModuleHandleA("cabinet.dll"));
         CHECK(IDirect3DDevice9_Clear(device, 0, NULL, D3DCLEAR_TARGET | D3DCLEAR_ZBUFFER, 0xff7399cc, 1, 0));
         CHECK(IDirect3DDevice9_BeginScene(device));
         draw_world(device, boxes, frame);

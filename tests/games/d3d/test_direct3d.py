@@ -42,3 +42,40 @@ def test_direct3d(lab, version):
         for name, cube in CUBES.items():
             assert np.linalg.norm(found[name] - outline_centre(*cube, eye)) < 1, name
     assert find_markers(dump.hud)["cyan"] == pytest.approx(np.multiply(HUD_MARKER, dump.hud.shape[1::-1]), abs=1)
+
+
+HOOKS = """[exe:d3d9.exe]
+hook.lens.builds = any
+hook.lens.symbol = magnified
+hook.lens.signature = float magnified(int frame, float scale, int three, int four, float by)
+hook.lens.before = if three == 3 && four == 4 && frame > 5: by = 2
+hook.lens.after = result = result / 4
+
+hook.late.module = cabinet.dll
+hook.late.builds = any
+hook.late.each_frame = state.unused = 1
+
+hook.peek.module = User32.dll
+hook.peek.builds = any
+hook.peek.symbol = PeekMessageA
+hook.peek.signature = int PeekMessageA(MSG *message, void *window, int first, int last, int flags)
+hook.peek.before = state.peeked = flags == 1
+when.peeked.world_scale = 3
+when.late.world_scale = 5
+
+hook.twice.builds = any
+hook.twice.pattern = 48 83 ec ??
+hook.twice.each_frame = state.unused = 1
+"""
+
+
+def test_hooks_reach_a_windows_program_and_its_libraries(lab):
+    lab.write_config(HOOKS)
+    Mock(lab, "eye 128 128")
+    game = lab.start([SOURCE / "tests/games/d3d/play", 9], dump=[24, 40], env={"TEST_BUILD": BUILD})
+    frame = game.dump(24).frame
+    assert np.tan(frame["game_fov"][1] / 2) == pytest.approx(2 * np.tan(np.radians(30)), rel=1e-3), game.describe()
+    assert (frame["world_scale"], game.dump(40).frame["world_scale"]) == (5, 3)
+    warning, = game.warnings
+    assert "hook twice is off: the pattern is in d3d9.exe more than once" in warning
+    assert "hook late waits for the game to load cabinet.dll" in game.log
