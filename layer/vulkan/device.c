@@ -10,23 +10,6 @@
 
 #include <stdlib.h>
 
-VkResult device_allocate(struct device *device, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
-                         VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory)
-{
-    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    const VkMemoryPropertyFlags tries[] = {needed | wanted, needed};
-    for (size_t t = 0; t < COUNT_OF(tries); t++) {
-        for (uint32_t i = 0; i < device->memory.memoryTypeCount && result != VK_SUCCESS; i++) {
-            if (!(requirements->memoryTypeBits >> i & 1) ||
-                (device->memory.memoryTypes[i].propertyFlags & tries[t]) != tries[t])
-                continue;
-            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, requirements->size, i};
-            result = device->vk.AllocateMemory(device->handle, &info, NULL, memory);
-        }
-    }
-    return result;
-}
-
 static VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function)
 {
     VkLayerDeviceCreateInfo *item = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
@@ -47,6 +30,7 @@ static void unconvert(struct device *device)
 
 static void convert(struct device *device, const VkDeviceCreateInfo *info)
 {
+    gpu_init(&device->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
     device->converted = queues_init(device, info) && objects_init(device) && frame_init(device) && output_init(device);
     if (device->converted) {
         options_watch();

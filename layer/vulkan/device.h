@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/util.h"
+#include "present/compose/gpu.h"
 #include "vk_tables.h"
 
 #include <vulkan/vk_layer.h>
@@ -57,6 +58,7 @@ struct device {
     VkShaderStageFlags stages_without_multiview;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
+    struct gpu gpu; /* for the layer's own objects and commands */
     struct queue *queues;
     uint32_t queue_count;
 
@@ -75,6 +77,4 @@ struct queue *queue_of(VkQueue handle);
 bool queues_init(struct device *device, const VkDeviceCreateInfo *info);
 void queues_finish(struct device *device);
 
-/* Memory with `wanted` properties if there is such, else with the `needed` ones. `next` extends the allocation. */
-VkResult device_allocate(struct device *device, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
-                         VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory);
+#define full_barrier(device, commands, ...) gpu_order(&(device)->gpu, commands)

@@ -8,7 +8,7 @@ layer_sources = files(
   'verdicts.c',
   'object/buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c', 'object/image_memory.c',
   'object/image_plan.c',
-  'object/layout.c', 'object/objects.c', 'object/own_image.c', 'object/pipeline.c', 'object/pipeline_describe.c',
+  'object/layout.c', 'object/objects.c', 'object/pipeline.c', 'object/pipeline_describe.c',
   'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/ring.c',
   'object/screen.c', 'object/shader.c', 'object/target.c',
   'object/variant.c',

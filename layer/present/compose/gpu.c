@@ -20,60 +20,67 @@ bool gpu_ok(VkResult result, const char *what)
     return result == VK_SUCCESS;
 }
 
-static int memory_type(const struct gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags properties)
+VkResult gpu_allocate(const struct gpu *gpu, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
+                      VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory)
 {
-    for (uint32_t i = 0; i < gpu->memory.memoryTypeCount; i++)
-        if ((allowed >> i & 1) && (gpu->memory.memoryTypes[i].propertyFlags & properties) == properties)
-            return (int)i;
-    return -1;
+    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkDeviceMemory made = VK_NULL_HANDLE;
+    const VkMemoryPropertyFlags tries[] = {needed | wanted, needed};
+    for (size_t t = 0; t < COUNT_OF(tries); t++) {
+        for (uint32_t i = 0; i < gpu->memory.memoryTypeCount && result != VK_SUCCESS; i++) {
+            if (!(requirements->memoryTypeBits >> i & 1) ||
+                (gpu->memory.memoryTypes[i].propertyFlags & tries[t]) != tries[t])
+                continue;
+            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, requirements->size, i};
+            result = gpu->AllocateMemory(gpu->device, &info, NULL, &made);
+        }
+    }
+    *memory = result == VK_SUCCESS ? made : VK_NULL_HANDLE;
+    return result;
 }
 
-static VkResult allocate(const struct gpu *gpu, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
-                         VkMemoryPropertyFlags wanted, VkDeviceMemory *memory)
+VkImageCreateInfo gpu_image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage)
 {
-    int type = memory_type(gpu, requirements->memoryTypeBits, needed | wanted);
-    if (type < 0)
-        type = memory_type(gpu, requirements->memoryTypeBits, needed);
-    if (type < 0)
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = requirements->size,
-                                 .memoryTypeIndex = (uint32_t)type};
-    VkDeviceMemory made;
-    VkResult result = gpu->AllocateMemory(gpu->device, &info, NULL, &made);
+    return (VkImageCreateInfo){VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                               .imageType = VK_IMAGE_TYPE_2D,
+                               .format = format,
+                               .extent = {extent.width, extent.height, 1},
+                               .mipLevels = 1,
+                               .arrayLayers = 1,
+                               .samples = VK_SAMPLE_COUNT_1_BIT,
+                               .usage = usage};
+}
+
+VkResult gpu_image_make(struct gpu_image *image, const struct gpu *gpu, const VkImageCreateInfo *info)
+{
+    *image = (struct gpu_image){0};
+    VkImage handle;
+    VkResult result = gpu->CreateImage(gpu->device, info, NULL, &handle);
+    if (result != VK_SUCCESS)
+        return result;
+    *image = (struct gpu_image){
+        .handle = handle, .format = info->format, .extent = {info->extent.width, info->extent.height}};
+    VkMemoryRequirements requirements;
+    gpu->GetImageMemoryRequirements(gpu->device, handle, &requirements);
+    result = gpu_allocate(gpu, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, NULL, &image->memory);
     if (result == VK_SUCCESS)
-        *memory = made;
+        result = gpu->BindImageMemory(gpu->device, handle, image->memory, 0);
+    if (result != VK_SUCCESS)
+        gpu_image_finish(image, gpu);
     return result;
 }
 
 bool gpu_image_init(struct gpu_image *image, const struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t layers,
                     VkImageUsageFlags usage)
 {
-    VkImageCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                              .imageType = VK_IMAGE_TYPE_2D,
-                              .format = format,
-                              .extent = {extent.width, extent.height, 1},
-                              .mipLevels = 1,
-                              .arrayLayers = layers,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = usage};
-    *image = (struct gpu_image){0};
-    VkImage handle;
-    if (!gpu_ok(gpu->CreateImage(gpu->device, &info, NULL, &handle), "making an image"))
+    VkImageCreateInfo info = gpu_image_info(format, extent, usage);
+    info.arrayLayers = layers;
+    if (!gpu_ok(gpu_image_make(image, gpu, &info), "making an image"))
         return false;
-    *image = (struct gpu_image){.handle = handle, .format = format, .extent = extent};
-
-    VkMemoryRequirements requirements;
-    gpu->GetImageMemoryRequirements(gpu->device, handle, &requirements);
-    bool ok = gpu_ok(allocate(gpu, &requirements, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &image->memory),
-                     "allocating an image") &&
-              gpu_ok(gpu->BindImageMemory(gpu->device, handle, image->memory, 0), "binding an image");
-    if (ok && (usage & ~(VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT))) {
-        image->view = gpu_view(gpu, handle, format, VK_IMAGE_VIEW_TYPE_2D_ARRAY);
-        ok = image->view;
-    }
-    if (!ok)
+    bool only_copied = !(usage & ~(VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT));
+    if (!only_copied && !(image->view = gpu_view(gpu, image->handle, format, VK_IMAGE_VIEW_TYPE_2D_ARRAY)))
         gpu_image_finish(image, gpu);
-    return ok;
+    return image->handle;
 }
 
 void gpu_image_finish(struct gpu_image *image, const struct gpu *gpu)
@@ -103,7 +110,7 @@ bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceS
     VkMemoryPropertyFlags wanted = mapped && !(usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)
                                        ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT
                                        : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    if (gpu_ok(allocate(gpu, &requirements, needed, wanted, &buffer->memory), "allocating a buffer") &&
+    if (gpu_ok(gpu_allocate(gpu, &requirements, needed, wanted, NULL, &buffer->memory), "allocating a buffer") &&
         gpu_ok(gpu->BindBufferMemory(gpu->device, handle, buffer->memory, 0), "binding a buffer") &&
         (!mapped ||
          gpu_ok(gpu->MapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->bytes), "mapping a buffer")))
@@ -135,16 +142,24 @@ bool gpu_set_init(const struct gpu *gpu, VkDescriptorSetLayout layout, const VkD
     return false;
 }
 
-static const VkImageSubresourceRange all_layers = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS};
+static VkImageView make_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type,
+                             VkImageAspectFlags aspects, uint32_t layers)
+{
+    VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image, .viewType = type,
+                                  .format = format, .subresourceRange = {aspects, 0, 1, 0, layers}};
+    VkImageView view;
+    return GPU_MAKE(gpu, ImageView, &info, &view) ? view : VK_NULL_HANDLE;
+}
 
 VkImageView gpu_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type)
 {
-    VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image, .viewType = type,
-                                  .format = format, .subresourceRange = all_layers};
-    if (type == VK_IMAGE_VIEW_TYPE_2D)
-        info.subresourceRange.layerCount = 1;
-    VkImageView view;
-    return GPU_MAKE(gpu, ImageView, &info, &view) ? view : VK_NULL_HANDLE;
+    return make_view(gpu, image, format, type, VK_IMAGE_ASPECT_COLOR_BIT,
+                     type == VK_IMAGE_VIEW_TYPE_2D ? 1 : VK_REMAINING_ARRAY_LAYERS);
+}
+
+VkImageView gpu_view_aspects(const struct gpu *gpu, VkImage image, VkFormat format, VkImageAspectFlags aspects)
+{
+    return make_view(gpu, image, format, VK_IMAGE_VIEW_TYPE_2D_ARRAY, aspects, VK_REMAINING_ARRAY_LAYERS);
 }
 
 VkSampler gpu_sampler(const struct gpu *gpu, VkFilter filter)
@@ -227,8 +242,8 @@ void gpu_barrier(const struct gpu *gpu, VkCommandBuffer commands)
                             NULL);
 }
 
-void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageLayout from,
-                    VkImageLayout to)
+void gpu_transition_aspects(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspects,
+                            VkImageLayout from, VkImageLayout to)
 {
     VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -238,10 +253,21 @@ void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage ima
                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                     .image = image,
-                                    .subresourceRange = all_layers};
+                                    .subresourceRange = {aspects, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS}};
     VkMemoryBarrier rest = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, barrier.srcAccessMask, barrier.dstAccessMask};
     gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1,
-                            &rest, 0, NULL, 1, &barrier);
+                            &rest, 0, NULL, image ? 1 : 0, &barrier);
+}
+
+void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageLayout from,
+                    VkImageLayout to)
+{
+    gpu_transition_aspects(gpu, commands, image, VK_IMAGE_ASPECT_COLOR_BIT, from, to);
+}
+
+void gpu_order(const struct gpu *gpu, VkCommandBuffer commands)
+{
+    gpu_transition(gpu, commands, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_UNDEFINED);
 }
 
 bool gpu_format_is_srgb(VkFormat format)

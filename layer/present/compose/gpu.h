@@ -1,5 +1,5 @@
-/* The little of Vulkan that composing needs. It runs on the helper's own device, or on the game's below the layer, so
- * every call goes through a table. Needs Vulkan 1.1 and no feature or extension. */
+/* The little of Vulkan that unflat needs for itself. It runs on the helper's own device, or on the game's below the
+ * layer, so every call goes through a table. Needs Vulkan 1.1 and no feature or extension. */
 #pragma once
 
 #include <stdbool.h>
@@ -39,6 +39,11 @@ bool gpu_ok(VkResult result, const char *what);
 #define GPU_MAKE(gpu, kind, info, handle)                                                                              \
     (gpu_ok((gpu)->Create##kind((gpu)->device, info, NULL, handle), "vkCreate" #kind) || (*(handle) = 0, false))
 
+/* Memory with the `wanted` properties if there is such, else with the `needed` ones. `next` extends the allocation. On
+ * failure the handle is null. */
+VkResult gpu_allocate(const struct gpu *gpu, const VkMemoryRequirements *requirements, VkMemoryPropertyFlags needed,
+                      VkMemoryPropertyFlags wanted, const void *next, VkDeviceMemory *memory);
+
 /* Each `init` below leaves a zeroed structure when it fails, and each `finish` accepts one. */
 
 struct gpu_image {
@@ -50,6 +55,9 @@ struct gpu_image {
 };
 bool gpu_image_init(struct gpu_image *image, const struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t layers,
                     VkImageUsageFlags usage);
+/* The same from a description, with no view and no log. gpu_image_info gives one level, layer and sample. */
+VkResult gpu_image_make(struct gpu_image *image, const struct gpu *gpu, const VkImageCreateInfo *info);
+VkImageCreateInfo gpu_image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage);
 void gpu_image_finish(struct gpu_image *image, const struct gpu *gpu);
 
 /* Mapped and coherent, but for a storage buffer, which only the GPU sees. */
@@ -67,6 +75,7 @@ bool gpu_set_init(const struct gpu *gpu, VkDescriptorSetLayout layout, const VkD
 
 /* These return null, and log, when they fail. A 2D view is of the first layer. */
 VkImageView gpu_view(const struct gpu *gpu, VkImage image, VkFormat format, VkImageViewType type);
+VkImageView gpu_view_aspects(const struct gpu *gpu, VkImage image, VkFormat format, VkImageAspectFlags aspects);
 VkSampler gpu_sampler(const struct gpu *gpu, VkFilter filter); /* clamps to the edge */
 VkShaderModule gpu_shader(const struct gpu *gpu, const uint32_t *words, size_t size_bytes);
 /* `specialization` may be NULL. */
@@ -78,10 +87,14 @@ VkPipeline gpu_draw_pipeline(const struct gpu *gpu, const VkPipelineShaderStageC
                              VkPipelineLayout layout, VkRenderPass pass,
                              const VkPipelineDepthStencilStateCreateInfo *depth);
 
-/* Orders all earlier work before all later work. The first includes the host's reads; the second changes a layout. */
+/* Each orders all earlier work before all later work. gpu_barrier includes the host's reads. The last two also change
+ * the layout of an image's first level, if an image is given. */
+void gpu_order(const struct gpu *gpu, VkCommandBuffer commands);
 void gpu_barrier(const struct gpu *gpu, VkCommandBuffer commands);
 void gpu_transition(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageLayout from,
                     VkImageLayout to);
+void gpu_transition_aspects(const struct gpu *gpu, VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspects,
+                            VkImageLayout from, VkImageLayout to);
 
 /* Whether a shader sees the format's values as linear light, because the hardware converts them. */
 bool gpu_format_is_srgb(VkFormat format);

@@ -70,9 +70,9 @@ VkImage image_proxy(struct device *device, struct image *image)
 {
     pthread_mutex_lock(&device->objects->lock);
     if (!image->proxy.handle) {
-        VkImageCreateInfo info = own_image_info(image->format, image->game,
+        VkImageCreateInfo info = gpu_image_info(image->format, image->game,
                                                 VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
-        own_image_init(&image->proxy, device, &info);
+        gpu_image_make(&image->proxy, &device->gpu, &info);
     }
     pthread_mutex_unlock(&device->objects->lock);
     return image->proxy.handle;
@@ -83,7 +83,7 @@ VkImageView image_own_view(struct device *device, struct image *image)
     pthread_mutex_lock(&device->objects->lock);
     VkImageAspectFlags aspect = image->aspects & ~(VkImageAspectFlags)VK_IMAGE_ASPECT_STENCIL_BIT;
     if (!image->own_view && image->usage & VK_IMAGE_USAGE_SAMPLED_BIT && aspect)
-        image->own_view = own_view_create(device, image->handle, image->format, aspect, 2);
+        image->own_view = gpu_view_aspects(&device->gpu, image->handle, image->format, aspect);
     pthread_mutex_unlock(&device->objects->lock);
     return image->own_view;
 }
@@ -95,7 +95,7 @@ static void image_destroy(struct device *device, struct image *image)
     if (image->own_view)
         output_drain(device);
     device->vk.DestroyImageView(device->handle, image->own_view, NULL);
-    own_image_finish(&image->proxy, device);
+    gpu_image_finish(&image->proxy, &device->gpu);
     device->vk.FreeMemory(device->handle, image->own_memory, NULL);
     screen_release(device, image->screen);
     image->screen = NULL;
@@ -132,11 +132,11 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
     }
     VkImageCreateInfo real;
     plan_for_swapchain(device, info, screen, image, &real);
-    struct own_image own;
-    VkResult result = own_image_init(&own, device, &real);
+    struct gpu_image own;
+    VkResult result = gpu_image_make(&own, &device->gpu, &real);
     image->handle = image->presented_as = own.handle;
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_IMAGE, own.handle, image)) {
-        own_image_finish(&own, device);
+        gpu_image_finish(&own, &device->gpu);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     if (result == VK_SUCCESS)
@@ -149,7 +149,7 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
 void screen_image_finish(struct screen_image *image, struct device *device)
 {
     image_forget(device, image->handle);
-    own_image_finish(&(struct own_image){image->handle, image->memory}, device);
+    gpu_image_finish(&(struct gpu_image){image->handle, image->memory}, &device->gpu);
     *image = (struct screen_image){0};
 }
 

@@ -64,7 +64,7 @@ struct image {
     uint8_t share;          /* that it was last written with, or 0 */
 
     /* Made on first use, under objects->lock. */
-    struct own_image proxy; /* at the game's size, for copies to and from buffers */
+    struct gpu_image proxy; /* at the game's size, for copies to and from buffers */
     VkImageView own_view;   /* of both eyes' depth or colour, for sampling */
 };
 

@@ -141,7 +141,7 @@ static VkResult place(struct device *device, VkBindImageMemoryInfo *info)
     } else if (image && !image->has_dedicated_memory && has_outgrown(device, image, &needs)) {
         VkDeviceMemory own = image->own_memory;
         VkResult result =
-            own ? VK_SUCCESS : device_allocate(device, &needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, NULL, &own);
+            own ? VK_SUCCESS : gpu_allocate(&device->gpu, &needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, NULL, &own);
         if (result != VK_SUCCESS)
             return result;
         info->memory = image->own_memory = own;

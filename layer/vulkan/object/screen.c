@@ -16,8 +16,8 @@ static void hud_finish(struct device *device, struct screen *screen)
     for (size_t i = 0; i < COUNT_OF(screen->hud_views); i++)
         device->vk.DestroyImageView(device->handle, screen->hud_views[i], NULL);
     device->vk.DestroyImageView(device->handle, screen->hud_depth_view, NULL);
-    own_image_finish(&screen->hud, device);
-    own_image_finish(&screen->hud_depth, device);
+    gpu_image_finish(&screen->hud, &device->gpu);
+    gpu_image_finish(&screen->hud_depth, &device->gpu);
     screen->hud_views[0] = screen->hud_views[1] = screen->hud_depth_view = VK_NULL_HANDLE;
 }
 
@@ -28,19 +28,21 @@ static bool hud_init(struct device *device, struct screen *screen)
     screen->hud_extent = (VkExtent2D){screen->game.width * factor, screen->game.height * factor};
 
     VkImageFormatListCreateInfo list = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, NULL, 2, formats};
-    VkImageCreateInfo colour = own_image_info(HUD_FORMAT, screen->hud_extent,
+    VkImageCreateInfo colour = gpu_image_info(HUD_FORMAT, screen->hud_extent,
                                               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
                                                   VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     colour.pNext = &list;
     colour.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
-    VkImageCreateInfo depth = own_image_info(device->objects->hud_depth_format, screen->hud_extent,
+    VkImageCreateInfo depth = gpu_image_info(device->objects->hud_depth_format, screen->hud_extent,
                                              VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-    if (own_image_init(&screen->hud, device, &colour) != VK_SUCCESS ||
-        own_image_init(&screen->hud_depth, device, &depth) != VK_SUCCESS)
+    if (gpu_image_make(&screen->hud, &device->gpu, &colour) != VK_SUCCESS ||
+        gpu_image_make(&screen->hud_depth, &device->gpu, &depth) != VK_SUCCESS)
         return false;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        screen->hud_views[i] = own_view_create(device, screen->hud.handle, formats[i], VK_IMAGE_ASPECT_COLOR_BIT, 1);
-    screen->hud_depth_view = own_view_create(device, screen->hud_depth.handle, depth.format, DEPTH_STENCIL_ASPECTS, 1);
+        screen->hud_views[i] =
+            gpu_view_aspects(&device->gpu, screen->hud.handle, formats[i], VK_IMAGE_ASPECT_COLOR_BIT);
+    screen->hud_depth_view =
+        gpu_view_aspects(&device->gpu, screen->hud_depth.handle, depth.format, DEPTH_STENCIL_ASPECTS);
     return screen->hud_views[0] && screen->hud_views[1] && screen->hud_depth_view;
 }
 

@@ -2,7 +2,7 @@
  * reference to one, so a screen ends with its last image. */
 #pragma once
 
-#include "vulkan/object/own_image.h"
+#include "vulkan/device.h"
 
 struct screen {
     struct screen *next; /* newest first; under objects->lock, as is `references` */
@@ -12,7 +12,7 @@ struct screen {
 
     /* The HUD: a whole multiple of the game's size. `hud.handle` is NULL where it could not be made. */
     VkExtent2D hud_extent;
-    struct own_image hud, hud_depth;
+    struct gpu_image hud, hud_depth;
     VkImageView hud_views[2]; /* blending encoded values; blending linear ones */
     VkImageView hud_depth_view;
     uint64_t hud_cleared_frame; /* under the frame's lock */

@@ -169,8 +169,8 @@ static void begin_own_pass(struct command *command)
         .pDepthAttachment = &depth,
         .pStencilAttachment = &depth,
     };
-    full_barrier(command->device, command->handle, screen ? screen->hud_depth.handle : VK_NULL_HANDLE,
-                 DEPTH_STENCIL_ASPECTS, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+    gpu_transition_aspects(&command->device->gpu, command->handle, screen ? screen->hud_depth.handle : VK_NULL_HANDLE,
+                           DEPTH_STENCIL_ASPECTS, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
     command->vk->CmdBeginRendering(command->handle, &info);
     if (screen)
         event_add(command, (struct event){.kind = EVENT_HUD, .hud = {screen, command->pass.linear}});

@@ -237,8 +237,8 @@ static struct side begin_proxy(struct command *command, const struct side *real,
     proxy.layers.mipLevel = 0;
     proxy.handle = can_stretch(command, real->image, NULL) ? image_proxy(command->device, real->image) : VK_NULL_HANDLE;
     if (proxy.handle) {
-        full_barrier(command->device, command->handle, proxy.handle, real->image->aspects, VK_IMAGE_LAYOUT_UNDEFINED,
-                     proxy.layout);
+        gpu_transition_aspects(&command->device->gpu, command->handle, proxy.handle, real->image->aspects,
+                               VK_IMAGE_LAYOUT_UNDEFINED, proxy.layout);
         region->imageSubresource = proxy.layers;
         return proxy;
     }
@@ -270,7 +270,7 @@ static void upload_to_eyes(struct command *command, VkBuffer buffer, VkImage ima
     image_note_use(command->device, target.image, USE_SAME_IN_BOTH_EYES);
     if (proxy.handle) {
         command->vk->CmdCopyBufferToImage(command->handle, buffer, proxy.handle, proxy.layout, 1, &region);
-        full_barrier(command->device, command->handle, VK_NULL_HANDLE, 0, 0, 0);
+        gpu_order(&command->device->gpu, command->handle);
         transfer(command, TRANSFER_COPY, proxy, target, VK_FILTER_NEAREST);
         return;
     }
@@ -286,7 +286,7 @@ static void download_from_eyes(struct command *command, VkImage image, VkImageLa
     struct side proxy = is_scaled(source.image) ? begin_proxy(command, &source, &region) : (struct side){0};
     if (proxy.handle) {
         transfer(command, TRANSFER_COPY, source, proxy, VK_FILTER_NEAREST);
-        full_barrier(command->device, command->handle, VK_NULL_HANDLE, 0, 0, 0);
+        gpu_order(&command->device->gpu, command->handle);
         source = proxy;
     }
     command->vk->CmdCopyImageToBuffer(command->handle, source.handle, source.layout, buffer, 1, &region);

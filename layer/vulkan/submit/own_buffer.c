@@ -57,8 +57,8 @@ bool own_buffer_init(struct own_buffer *buffer, struct device *device, VkDeviceS
     VkMemoryPropertyFlags needed =
         mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
     VkDeviceMemory memory;
-    if (device_allocate(device, &requirements, needed, mapped ? 0 : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed,
-                        &memory) != VK_SUCCESS)
+    if (gpu_allocate(&device->gpu, &requirements, needed, mapped ? 0 : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &addressed,
+                     &memory) != VK_SUCCESS)
         return false;
     buffer->memory = memory;
     if (device->vk.BindBufferMemory(device->handle, buffer->handle, memory, 0) != VK_SUCCESS)

@@ -72,14 +72,14 @@ static bool record(struct device *device, VkCommandBuffer commands, bool upload_
                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     if (device->vk.BeginCommandBuffer(commands, &begin) != VK_SUCCESS)
         return false;
-    full_barrier(device, commands, hud ? hud->hud.handle : VK_NULL_HANDLE, VK_IMAGE_ASPECT_COLOR_BIT,
-                 VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
+    gpu_transition_aspects(&device->gpu, commands, hud ? hud->hud.handle : VK_NULL_HANDLE, VK_IMAGE_ASPECT_COLOR_BIT,
+                           VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
     if (upload_block)
         device->vk.CmdUpdateBuffer(commands, frame->block_buffer.handle, 0, sizeof frame->block, &frame->block);
     if (hud)
         device->vk.CmdClearColorImage(commands, hud->hud.handle, HUD_LAYOUT, &(VkClearColorValue){{0, 0, 0, 1}}, 1,
                                       &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
-    full_barrier(device, commands, VK_NULL_HANDLE, 0, 0, 0);
+    gpu_order(&device->gpu, commands);
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS;
 }
 
