@@ -9,7 +9,8 @@ layout(binding = 0) uniform U { mat4 projection, view, model[2], whole, inverse;
 """
 TEXTURES = "layout(binding = 1) uniform sampler2D scene;\nlayout(binding = 2) uniform sampler2D depth;\n" \
            "layout(binding = 3) uniform sampler2D small;\n"
-VARYINGS = "layout(location = 0) {0} vec4 shade;\nlayout(location = 1) {0} vec4 clip;\nlayout(location = 2) {0} vec3 ray;\n"
+VARYINGS = "layout(location = 0) {0} vec4 shade;\nlayout(location = 1) {0} vec4 clip;\n" \
+           "layout(location = 2) {0} vec3 ray;\n"
 # A strip that winds across the view at several depths.
 CORNER = """vec4 corner() {
     float i = gl_VertexIndex / 2, side = gl_VertexIndex % 2 * 2 - 1;
@@ -28,7 +29,8 @@ VERTEX = {
              "project(u.whole, p)", "vec4(dot(u.rows[0], p), dot(u.rows[1], p), dot(u.rows[2], p), dot(u.rows[3], p))",
              "u.whole[0] * p.x + u.whole[1] * p.y + u.whole[2] * p.z + u.whole[3]", "vec4(p.xy * 0.25, 0.5, 1)",
              "u.projection * vec4(mat3(u.view) * p.xyz, 1)", "u.k[1].x > 0 ? ({clip}) : ({clip})"],
-    "tail": ["", "gl_Position.y = -gl_Position.y; {tail}", "gl_Position.z = (gl_Position.z + gl_Position.w) / 2; {tail}",
+    "tail": ["", "gl_Position.y = -gl_Position.y; {tail}",
+             "gl_Position.z = (gl_Position.z + gl_Position.w) / 2; {tail}",
              "gl_Position.xy += u.k[2].xy * 0.1 * gl_Position.w; {tail}", "gl_Position.z = gl_Position.w * 0.9999;",
              "if (p.x > 1) return; {tail}", "for (int i = 0; i < 2; i++) gl_Position.x *= 1.05; {tail}",
              "clip = gl_Position; {tail}", "gl_Position /= gl_Position.w;",
@@ -36,7 +38,8 @@ VERTEX = {
     "ray": ["p.xyz", "(u.inverse * vec4(clip.xy / clip.w, 1, 1)).xyz", "mat3(u.view) * p.xyz"],
     "shade": ["abs(sin(p))", "textureLod(small, p.xy * 0.1 + 0.5, 0)", "textureLod(scene, p.xy * 0.1 + 0.5, 0)"],
     "main": ["vec4 project(mat4 m, vec4 v) {{ return m * v; }}\n"
-             "void main() {{ vec4 p = {point}; clip = {clip}; shade = {shade}; ray = {ray}; gl_Position = clip; {tail} }}"],
+             "void main() {{ vec4 p = {point}; clip = {clip}; shade = {shade};"
+             "ray = {ray}; gl_Position = clip; {tail} }}"],
 }
 FRAGMENT = {
     "image": ["scene", "depth", "small"],

@@ -22,8 +22,8 @@ def write_pairs(folder):
         for stage, text in zip(("vert", "frag"), shader_pair(f"{SEED} {number}") if number else SCENE):
             source, module = folder / f"{number}.{stage}", folder / f"{number}.{stage}.spv"
             source.write_text(text)
-            subprocess.run(["glslangValidator", "--quiet", "--target-env", f"vulkan1.{number % 4}", source, "-o", module],
-                           check=True)
+            subprocess.run(["glslangValidator", "--quiet", "--target-env", f"vulkan1.{number % 4}", source,
+                            "-o", module], check=True)
             if number // 4 % 2:
                 subprocess.run(["spirv-opt", "-O", module, "-o", module], check=True)
 

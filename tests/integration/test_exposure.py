@@ -48,8 +48,8 @@ def test_every_socket_is_local():
 def test_in_play_no_network_no_other_program_and_no_relative_path_is_used(lab):
     Mock(lab, "eye 64 64")
     calls = lab.folder / "calls"
-    lab.flat(["strace", "--follow-forks", "--seccomp-bpf", "--trace=%file,socket", "--output", calls, UNFLAT, "run", "--",
-              *game_command("surface=headless size=64,64 frames=5")],
+    lab.flat(["strace", "--follow-forks", "--seccomp-bpf", "--trace=%file,socket", "--output", calls,
+              UNFLAT, "run", "--", *game_command("surface=headless size=64,64 frames=5")],
              env={"UNFLAT_DUMP_DIR": lab.folder / "dumps", "UNFLAT_DUMP_FRAMES": 3})
     text = calls.read_text()
     assert (lab.folder / "dumps/3").exists()
