@@ -11,16 +11,18 @@ RUNTIME = _FOUND[0].decode() if _FOUND else None
 SUPPRESSIONS = Path(__file__).parent
 
 
-def sanitizer_variables(program, folder, loads_layer):
+def sanitizer_variables(program, folder, loads_layer, runtime):
     """What a program needs to run the layer under this build's sanitizers, with reports going to `folder`."""
     if not RUNTIME:
         return {}
     ours = bool(program) and RUNTIME.encode() in Path(program).read_bytes()
+    # Monado's client leaks, and is unloaded before the check could name it.
+    finds_leaks = ours and "monado" not in Path(runtime).name
     common = f"log_path={folder}/sanitizer:log_exe_name=1"
     return {
         # A sanitizer cannot be loaded late, and what a stranger's program leaks is not the layer's fault.
         "LD_PRELOAD": RUNTIME if loads_layer and not ours else None,
-        "ASAN_OPTIONS": f"{common}:detect_leaks={int(ours)}:verify_asan_link_order=0",
+        "ASAN_OPTIONS": f"{common}:detect_leaks={int(finds_leaks)}:verify_asan_link_order=0",
         "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/leaks.supp:print_suppressions=0",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
         "TSAN_OPTIONS": f"{common}:suppressions={SUPPRESSIONS}/threads.supp:second_deadlock_stack=1:atexit_sleep_ms=0",

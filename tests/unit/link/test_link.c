@@ -275,7 +275,7 @@ static void another_gpu_gets_another_helper(void **state)
     assert_int_equal(ask(*state, DESCRIBE).uuid, 2);
 }
 
-static int end_at_once(void *unused)
+__attribute__((unused)) static int end_at_once(void *unused)
 {
     return unused != NULL;
 }

@@ -5,10 +5,8 @@ spirv_support = declare_dependency(link_with: static_library('support', 'support
   dependencies: validator)
 spirv_check = executable('spirv-check', 'check.c', dependencies: [spirv_dep, base_dep, spirv_support])
 
-sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 spirv_fuzz = executable('spirv-fuzz', 'fuzz.c', spirv_sources, include_directories: includes,
-  c_args: sanitizers + '-O1', link_args: sanitizers, dependencies: [libm, spirv_support],
-  override_options: ['b_sanitize=none'])
+  c_args: sanitize_args + '-O1', link_args: sanitize_args, dependencies: [libm, spirv_support])
 
 foreach name, link_args : {'analysis': [], 'limits': '-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray'}
   test('spirv-' + name, executable('test_' + name, 'test_' + name + '.c', link_args: link_args,
