@@ -7,6 +7,7 @@
 #include "base/lenses.h"
 
 #define EYE_BLOCK_CAMERAS 4
+#define EYE_MARKS_SIDE 16
 
 struct eye_camera {
     /* Takes the game's clip (x, y, w, h) to the eye's (x, y, 0, w). h is 1 for a point and 0 for a direction. Clip z
@@ -52,8 +53,8 @@ struct eye_block {
     float hud_scale[2]; /* the same for the HUD image */
     float depth_slope;  /* the world camera's clip z = depth_slope * w + depth_offset */
     float depth_offset;
-    float anchor_nearness; /* 1 / w of anchored 2D that has no depth of its own */
-    float image_down;      /* +1 when clip y runs down the scene's image, -1 when up */
+    float depth_padding;
+    float image_down; /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
     struct eye_screen screen;
     /* Only this share of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
@@ -62,4 +63,6 @@ struct eye_block {
     float more_padding;
     struct eye_lenses lenses;
     struct eye_lists lists;
+    /* 1 / w of the scene across the game's clip space, by rising y and x: for anchored 2D with no depth of its own. */
+    float marks[EYE_MARKS_SIDE][EYE_MARKS_SIDE];
 };

@@ -264,6 +264,37 @@ static struct ssa is_centred(struct edit *edit, struct ssa place)
     return emit_binary(out, SpvOpFOrdLessThan, emit_dot(out, origin, origin), limit);
 }
 
+static struct ssa mark_at(struct edit *edit, struct ssa column, struct ssa row)
+{
+    struct emitter *out = &edit->out;
+    struct ssa index = emit_add(out, emit_multiply(out, row, emit_uint(out, EYE_MARKS_SIDE)), column);
+    struct ssa four = emit_block(out, offsetof(struct eye_block, marks), emit_divide(out, index, emit_uint(out, 4)));
+    struct ssa which = emit_binary(out, SpvOpBitwiseAnd, index, emit_uint(out, 3));
+    return emit_value(out, SpvOpVectorExtractDynamic, SCALAR_FLOAT, 1, WORDS(four.id, which.id));
+}
+
+/* 1 / w of the scene around a place in the game's view. */
+static struct ssa scene_nearness(struct edit *edit, struct ssa place)
+{
+    struct emitter *out = &edit->out;
+    place = emit_fma(out, place, emit_float(out, EYE_MARKS_SIDE / 2.0f), emit_float(out, (EYE_MARKS_SIDE - 1) / 2.0f));
+    place = emit_glsl2(out, GLSLstd450NMax, place, emit_float(out, 0));
+    place = emit_glsl2(out, GLSLstd450NMin, place, emit_float(out, EYE_MARKS_SIDE - 1.001f));
+    struct ssa cell = emit_bitcast(out, emit_convert(out, place, SCALAR_INT), SCALAR_UINT);
+    struct ssa next = emit_add(out, cell, emit_uint(out, 1));
+    struct ssa share = emit_glsl1(out, GLSLstd450Fract, place);
+    struct ssa sum = emit_float(out, 0);
+    for (int corner = 0; corner < 4; corner++) {
+        struct ssa rest = emit_subtract(out, emit_float(out, 1), share);
+        struct ssa weight = emit_multiply(out, emit_pick(out, corner & 1 ? share : rest, "x"),
+                                          emit_pick(out, corner & 2 ? share : rest, "y"));
+        struct ssa nearness =
+            mark_at(edit, emit_pick(out, corner & 1 ? next : cell, "x"), emit_pick(out, corner & 2 ? next : cell, "y"));
+        sum = emit_fma(out, weight, nearness, sum);
+    }
+    return sum;
+}
+
 /* Its w over the distance that its depth stands for. */
 static struct ssa anchor_weight(struct edit *edit, struct ssa clip)
 {
@@ -274,7 +305,8 @@ static struct ssa anchor_weight(struct edit *edit, struct ssa clip)
     struct ssa nearness =
         emit_divide(out, emit_subtract(out, depth, emit_pick(out, world, "x")), emit_pick(out, world, "y"));
     struct ssa has_depth = emit_near(out, depth, emit_float(out, 0.5f), emit_float(out, 0.5f));
-    return emit_multiply(out, emit_select(out, has_depth, nearness, emit_pick(out, world, "z")), w);
+    struct ssa behind = scene_nearness(edit, emit_divide(out, emit_pick(out, clip, "xy"), w));
+    return emit_multiply(out, emit_select(out, has_depth, nearness, behind), w);
 }
 
 /* The homogeneous coordinate: 1 for a point, 0 for a direction. */

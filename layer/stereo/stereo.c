@@ -1,8 +1,10 @@
 #include "stereo/stereo.h"
 
+#include "base/util.h"
 #include "stereo/eyes.h"
 #include "stereo/hold.h"
 #include "stereo/lists.h"
+#include "stereo/marks.h"
 #include "stereo/motion.h"
 #include "stereo/scale.h"
 
@@ -13,7 +15,6 @@
 #define FRAMES_TO_LEAVE_STEREO 5
 #define JITTER_PIXELS 1.1f
 #define JITTER_FRAMES 4
-#define ANCHOR_DISTANCE_M 10.0f
 
 struct jitter {
     struct projection projection;
@@ -38,6 +39,7 @@ struct stereo {
     bool has_last_eye;
     float world_scale; /* as last filled */
     struct scale_guess guess;
+    struct marks marks;
     struct places places[2];
     uint32_t newest_places;
     struct hold hold, filled_hold; /* as the last frame ended, and as last filled */
@@ -145,10 +147,11 @@ bool stereo_wants_depth(const struct stereo *stereo)
     return stereo->frames_left && stereo->guess.depth_frames < SCALE_DEPTH_FRAMES;
 }
 
-void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count)
+void stereo_add_depth(struct stereo *stereo, const struct stereo_depths *depths)
 {
-    if (stereo->camera_count)
-        scale_add_depth(&stereo->guess, &stereo->cameras[0], depths, count);
+    if (stereo->camera_count && stereo_wants_depth(stereo))
+        scale_add_depth(&stereo->guess, &stereo->cameras[0], depths->stored, COUNT_OF(depths->stored));
+    marks_add_depth(&stereo->marks, depths);
 }
 
 static void lock_horizon(struct stereo *stereo, struct stereo_eyes *eyes)
@@ -195,7 +198,8 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
     stereo->filled_stereo = eyes->live && stereo->frames_left;
     bool moves = stereo->filled_stereo && !eyes->check;
     block->stereo = stereo->filled_stereo;
-    block->anchor_nearness = 1 / (ANCHOR_DISTANCE_M * stereo->world_scale);
+    if (eyes->has_marks)
+        marks_fill_block(&stereo->marks, cameras[0].draw.up, stereo->world_scale, block);
     eyes_fill_block(cameras, moves ? stereo->camera_count : 1, moves ? eyes : NULL, stereo->world_scale, block);
     lists_fill_block(&cameras[0], moves ? eyes : NULL, stereo->world_scale, block);
     memcpy(stereo->to_eye, block->screen.to_eye, sizeof stereo->to_eye);
@@ -245,6 +249,7 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     memcpy(stereo->to_last_eye, stereo->to_eye, sizeof stereo->to_eye);
     stereo->has_last_eye = stereo->filled_stereo;
     stereo->hold = stereo->filled_hold;
+    marks_step(&stereo->marks);
     stereo->vote_count = 0;
     stereo->has_camera = false;
 }

@@ -38,9 +38,21 @@ bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, c
 /* As last filled. */
 float stereo_world_scale(const struct stereo *stereo);
 
-/* Values from the scene's depth buffer, for the automatic world scale. Worth reading while stereo_wants_depth. */
+#define STEREO_DEPTHS_SIDE 16
+
+/* The nearest depth in each cell of a grid over one eye of a past frame, by row from the top. The other fields mean
+ * what those of struct link_frame do. */
+struct stereo_depths {
+    float stored[STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE];
+    struct view view;
+    struct pose origin;
+    float game_tangents[4];
+    float inverse_depth[2];
+};
+
+/* They give anchored 2D its distance, and while stereo_wants_depth, the automatic world scale. */
 bool stereo_wants_depth(const struct stereo *stereo);
-void stereo_add_depth(struct stereo *stereo, const float *depths, size_t count);
+void stereo_add_depth(struct stereo *stereo, const struct stereo_depths *depths);
 
 struct stereo_eyes {
     struct view views[2];
@@ -51,6 +63,7 @@ struct stereo_eyes {
     bool hold_world;          /* and turned with it too, so that the world stays still */
     bool check;               /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
     enum spirv_culling lists; /* how this frame's light lists are made, if a compute shader stores them */
+    bool has_marks;           /* the game may draw anchored 2D */
     bool holds_weapon;        /* the weapon is drawn as if the game's camera stood at `weapon` */
     bool hides_weapon;
     struct pose weapon;

@@ -3,6 +3,7 @@
 
 #include "base/lenses.h"
 #include "link/frame.h"
+#include "stereo/stereo.h"
 #include "vulkan/device.h"
 
 struct screen_image;
@@ -41,7 +42,7 @@ void output_lenses(struct device *device, struct lenses *lenses);
 /* The time that the game has for a frame. */
 int64_t output_frame_interval_ns(struct device *device);
 
-/* Stored depths on a coarse grid over the left eye of a recent stereo frame. Returns how many, 0 while there are none.
- * They are only gathered while this keeps being called. */
+/* The depths of the left eye of a recent stereo frame. False if none have come since the last call, which asks for
+ * more. */
 #define OUTPUT_DEPTH_SAMPLES 256
-uint32_t output_depth_samples(struct device *device, float depths[OUTPUT_DEPTH_SAMPLES]);
+bool output_depth_samples(struct device *device, struct stereo_depths *depths);

@@ -18,6 +18,7 @@ class Scene:
     script: tuple = ()  # more lines for the mock runtime
     window: tuple = (320, 240)
     runs: int = 1  # the layer remembers what it has learnt of a game
+    settles: int = 0  # frames
     tiler: bool = False  # the driver has no multiview for geometry and tessellation shaders, like the Steam Frame's
     flat_because: str = None  # the game must be on the flat screen, and the log must match this
 
@@ -143,6 +144,7 @@ HUD = {
     "hud_stencil": "hud=stencil",
     "hud_inset": "hud=inset",
     "hud_tags": Scene("hud=tags", anchored="hud.vert-tag"),
+    "hud_tags_without_depth": Scene("hud=tags_without_depth", anchored="hud.vert-tag", settles=16),
     "hud_fade": "hud=fade",
     "hud_flash": "hud=flash",
 }

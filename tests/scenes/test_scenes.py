@@ -76,7 +76,7 @@ def crashes_by_itself(lab, scene):
 
 def play(lab, scene, kept):
     """Returns the game's process, ended, with a frame's number and its dump."""
-    frames = FRAMES if scene.flat_because is None else FRAMES[2:3]
+    frames = [frame for frame in FRAMES if frame >= scene.settles] if scene.flat_because is None else FRAMES[2:3]
     game = start(lab, scene, frames)
     try:
         for number in frames:

@@ -13,15 +13,15 @@
 #include <string.h>
 
 #define GROUP_SIDE 8 /* as in depth.comp */
-#define GRID_SIDE 16
 #define GRID_BYTES (OUTPUT_DEPTH_SAMPLES * sizeof(float))
-static_assert(GRID_SIDE * GRID_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
+static_assert(STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
 
 struct constants {
     float line[2][2], square[2][2];
     int32_t size[2];
     int32_t upside_down;
     float mask;
+    float nearer;
 };
 
 static const VkDescriptorType binding_types[] = {
@@ -182,7 +182,8 @@ bool depth_record(struct depth_programs *programs, struct depth_reader *reader, 
                                   {{0}},
                                   {(int32_t)size.width, (int32_t)size.height},
                                   frame->depth.upside_down,
-                                  frame->masked ? frame->depth.mask : -1};
+                                  frame->masked ? frame->depth.mask : -1,
+                                  frame->link.inverse_depth[0] > 0 ? 1 : -1};
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.place, sizeof constants.line);
     memcpy(constants.square, reader->reach.corners, sizeof constants.square);
@@ -194,7 +195,7 @@ bool depth_record(struct depth_programs *programs, struct depth_reader *reader, 
                      frame->link.view_count > 1 ? 2 : 1);
     if (grid) {
         gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gatherer);
-        gpu->CmdDispatch(commands, GRID_SIDE / GROUP_SIDE, GRID_SIDE / GROUP_SIDE, 1);
+        gpu->CmdDispatch(commands, STEREO_DEPTHS_SIDE / GROUP_SIDE, STEREO_DEPTHS_SIDE / GROUP_SIDE, 1);
         gpu_barrier(gpu, commands);
         device_of(commands)->vk.CmdCopyBuffer(commands, reader->grid.handle, reader->samples.handle, 1,
                                               &(VkBufferCopy){.size = GRID_BYTES});

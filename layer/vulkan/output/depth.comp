@@ -9,6 +9,7 @@ layout(push_constant) uniform Constants {
     ivec2 size;
     int upside_down;
     float mask; // the depth of what the lenses hide, or -1
+    float nearer; // +1 if a greater depth is nearer, or else -1
 };
 
 #ifdef MULTISAMPLED
@@ -35,6 +36,17 @@ float depth_at(ivec3 at)
     return depth == mask ? 1 - mask : depth;
 }
 
+float nearest_in_cell(ivec2 cell, ivec2 grid)
+{
+    const int side = 6;
+    float nearest = -1;
+    for (int i = 0; i < side * side; i++) {
+        ivec2 point = (2 * (side * cell + ivec2(i % side, i / side)) + 1) * size / (2 * side * grid);
+        nearest = max(nearest, nearer * depth_at(ivec3(point, 0)));
+    }
+    return nearer * nearest;
+}
+
 void main()
 {
     ivec3 at = ivec3(gl_GlobalInvocationID);
@@ -43,8 +55,8 @@ void main()
     int index = at.y * grid.x + at.x;
     vec2 cell = vec2(index % SQUARE_SIDE, (index - ON_LINE) / SQUARE_SIDE) / (SQUARE_SIDE - 1);
     vec2 place = index < ON_LINE ? mix(line.xy, line.zw, float(index) / (ON_LINE - 1)) : mix(square.xy, square.zw, cell);
-    ivec2 point = line == vec4(0) ? (2 * at.xy + 1) * size / (2 * grid) : clamp(ivec2(place * size), ivec2(0), size - 1);
-    samples[index] = depth_at(ivec3(point, 0));
+    samples[index] = line == vec4(0) ? nearest_in_cell(at.xy, grid)
+                                     : depth_at(ivec3(clamp(ivec2(place * size), ivec2(0), size - 1), 0));
 #else
     if (all(lessThan(at.xy, size)))
         imageStore(target, at, vec4(depth_at(at)));

@@ -50,6 +50,16 @@ static void read_sight(struct flight *flight, const struct output *output)
         reach_clearance(&reader->reach, depths + on_line, REACH_SAMPLES, inverse_depth);
 }
 
+static void describe_depths(const struct flight *flight, struct stereo_depths *depths)
+{
+    const struct link_frame *frame = &flight->frame;
+    depths->view = frame->poses.views[0];
+    depths->origin = frame->poses.origin;
+    memcpy(depths->stored, flight->depth.samples.bytes, sizeof depths->stored);
+    memcpy(depths->game_tangents, frame->game_tangents, sizeof depths->game_tangents);
+    memcpy(depths->inverse_depth, frame->inverse_depth, sizeof depths->inverse_depth);
+}
+
 static void *land_flights(void *context)
 {
     struct output *output = context;
@@ -69,7 +79,7 @@ static void *land_flights(void *context)
 
         pthread_mutex_lock(&output->lock);
         if (ran && flight->gathers_depth && !flight->depth.on_sight) {
-            memcpy(output->depth_samples, flight->depth.samples.bytes, sizeof output->depth_samples);
+            describe_depths(flight, &output->depth_samples);
             output->has_depth_samples = true;
         }
         *flight->presented_id = MAX(*flight->presented_id, flight->present_id);

@@ -86,16 +86,17 @@ void output_finish(struct device *device)
     device->output = NULL;
 }
 
-uint32_t output_depth_samples(struct device *device, float depths[OUTPUT_DEPTH_SAMPLES])
+bool output_depth_samples(struct device *device, struct stereo_depths *depths)
 {
     struct output *output = device->output;
     pthread_mutex_lock(&output->lock);
     output->wants_depth_samples = true;
     bool has = output->has_depth_samples;
     if (has)
-        memcpy(depths, output->depth_samples, sizeof output->depth_samples);
+        *depths = output->depth_samples;
+    output->has_depth_samples = false;
     pthread_mutex_unlock(&output->lock);
-    return has ? OUTPUT_DEPTH_SAMPLES : 0;
+    return has;
 }
 
 static uint64_t verdict_key(const struct cached_composer *cached, unsigned index)

@@ -57,7 +57,7 @@ struct output {
     pthread_t lander;
     bool lander_runs;
     bool stopping;
-    float depth_samples[OUTPUT_DEPTH_SAMPLES];
+    struct stereo_depths depth_samples;
     bool has_depth_samples;
     bool wants_depth_samples;
 };

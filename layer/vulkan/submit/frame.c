@@ -95,6 +95,7 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
             .world_scale = options()->world_scale,
             .live = poses->live && frame->number >= frame->fault_until,
             .check = options()->check_flat,
+            .has_marks = options()->shaders_anchored.count > 0,
             .lists = frame->now.lists,
             .horizon_lock = options()->horizon_lock && !poses->cinema,
             .hold_world = options()->aim != AIM_GAME && poses->live && !poses->cinema,
@@ -166,10 +167,11 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     /* A frame that is only copied to the swapchain, such as a video's, was not drawn from the eyes. */
     bool drawn = frame->now.latched;
     latch(device);
-    if (stereo_wants_depth(frame->stereo)) {
-        float depths[OUTPUT_DEPTH_SAMPLES];
-        stereo_add_depth(frame->stereo, depths, output_depth_samples(device, depths));
-    }
+    /* A frame's depth is read for this or for the aim, not for both. */
+    bool marks_due = options()->shaders_anchored.count && frame->number % 2;
+    struct stereo_depths depths;
+    if ((marks_due || stereo_wants_depth(frame->stereo)) && output_depth_samples(device, &depths))
+        stereo_add_depth(frame->stereo, &depths);
     struct stereo_frame camera;
     stereo_end_frame(frame->stereo, &camera);
     camera.stereo &= drawn;

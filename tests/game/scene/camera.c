@@ -35,7 +35,7 @@ static mat4s axes(void)
     return scaled(1, chosen("hand", "y_down") ? -1 : 1, chosen("hand", "left") ? -1 : 1);
 }
 
-static mat4s camera_pose(float time)
+mat4s camera_pose(float time)
 {
     float seconds = time / 60, yaw = 0.1f;
     vec3s place = {{0.2f, 1.6f, 0.5f}};
@@ -222,8 +222,10 @@ static mat4s tag_transform(mat4s model, mat4s game_camera)
 {
     vec4s clip = glms_mat4_mulv(game_camera, model.col[3]);
     mat4s flat = glms_scale(glms_translate_make(glms_vec3_divs(glms_vec3(clip), clip.w)), XYZ(0.2f, 0.06f, 0));
-    if (!*setting("eye"))
+    if (!*setting("eye")) {
+        flat.m32 = chosen("hud", "tags") ? flat.m32 : 0;
         return flat;
+    }
     return mul(graph.uniforms.cameras[CAMERA_MAIN][0].view_projection, mul(glms_mat4_inv(game_camera), flat));
 }
 

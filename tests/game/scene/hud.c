@@ -80,10 +80,27 @@ static void add_inset(void)
                                     MOTION_SPIN}));
 }
 
+/* A tag with no depth of its own is on a board that faces the camera, and so has the board's depth. */
+static void add_tag_on_board(const struct material *material)
+{
+    struct item board = {scene.box,
+                         .model = placed(XYZ(-0.5f, 0.3f, -2.005f), XYZ(1.8f, 1.4f, 0.01f)),
+                         RGB(0.5f, 0.4f, 0.3f),
+                         {{1, 1}},
+                         MOTION_CAMERA};
+    add_draw(scene.opaque, add_item(board));
+    mat4s place = glms_translate(camera_pose(0), XYZ(-0.6f, 0.4f, -2));
+    add_draw(material, add_item((struct item){scene.quad, .model = place, RGB(1, 1, 1), .motion = MOTION_TAG}));
+}
+
 static void add_tags(void)
 {
     struct material *material = flat_material(scene.white, BLEND_ALPHA);
     material->vertex = "hud.vert-tag";
+    if (chosen("hud", "tags_without_depth")) {
+        add_tag_on_board(material);
+        return;
+    }
     const vec3s places[] = {{{1.2f, 1.7f, -4}}, {{-0.7f, 1.9f, -1.5f}}};
     for (size_t i = 0; i < COUNT_OF(places); i++)
         add_draw(material, add_item((struct item){scene.quad, .model = glms_translate_make(places[i]), RGB(1, 1, 1),
@@ -116,7 +133,7 @@ static void add_elements(void)
         add(glass, PART_WORLD, (struct area){0, 0, 1, 1}, RGBA(0, 0, 0, 0.25f));
     if (chosen("hud", "flash"))
         add(flat_material(scene.white, BLEND_ADD), PART_WORLD, (struct area){0, 0, 1, 1}, RGB(0.2f, 0.15f, 0.1f));
-    if (chosen("hud", "tags"))
+    if (chosen("hud", "tags") || chosen("hud", "tags_without_depth"))
         add_tags();
 
     add(glass, PART_HUD, (struct area){0.0625f, 0.75f, 0.375f, 0.1875f}, RGBA(0.1f, 0.1f, 0.2f, 0.6f));

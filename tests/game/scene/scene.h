@@ -77,3 +77,4 @@ void add_hud(void);
 
 /* camera.c. `time` is in sixtieths of a second. Returns the game camera's place in the world. */
 mat4s scene_update(float time);
+mat4s camera_pose(float time);

@@ -401,7 +401,11 @@ static void the_automatic_scale_is_plausible_and_then_steady(void **state)
             draw_world(game);
             float scale = finish(game, &eyes, NULL).world_scale;
             float depth = 1 - game->near_plane / (cases[i].distance * (frame < 10 ? 1.0f : 30.0f));
-            stereo_add_depth(game->stereo, (float[]){1, depth, 1, depth, 1}, 5);
+            struct stereo_depths depths = {
+                .view = eyes.views[0], .origin = eyes.origin, .game_tangents = {-1, 1, 1, -1}};
+            for (size_t k = 0; k < COUNT_OF(depths.stored); k++)
+                depths.stored[k] = k % 5 % 2 ? depth : 1;
+            stereo_add_depth(game->stereo, &depths);
             settled = frame == 10 ? scale : settled;
             assert_true(frame < 10 || (scale == settled && !stereo_wants_depth(game->stereo)));
         }
