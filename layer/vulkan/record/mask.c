@@ -27,11 +27,11 @@ void mask_before_draw(struct command *command, const struct judgement *judgement
     VkCompareOp direction = state->depth_compare & VK_COMPARE_OP_NOT_EQUAL;
     if (judgement->key.role != SPIRV_ROLE_WORLD || !judgement->unclipped || !state->depth_test || !state->depth_write ||
         (direction != VK_COMPARE_OP_LESS && direction != VK_COMPARE_OP_GREATER) || command->open_queries ||
-        pass->capturing)
+        pass->capturing || pass->has_old_depth)
         return;
     pass->awaits_mask = false;
     const struct variant_key key = {SPIRV_PASS_SCREEN, SPIRV_ROLE_WORLD, VARIANT_MASK};
-    if (pass->has_old_depth || pass->over_cleared_depth || !pipeline_can_draw(command->device, command->graphics, &key))
+    if (!pipeline_can_draw(command->device, command->graphics, &key))
         return;
     const struct variant *variant = pipeline_variant(command->device, command->graphics, &key);
     if (!variant || !variant->handle)
