@@ -40,8 +40,8 @@ struct queue {
     struct prologues *prologues;
 };
 
-/* A converted device has Vulkan 1.3 with multiview, bufferDeviceAddress, timelineSemaphore, dynamicRendering and
- * synchronization2, and VK_KHR_external_memory_fd where the driver has it. */
+/* A converted device has Vulkan 1.3 with multiview, bufferDeviceAddress, timelineSemaphore, dynamicRendering,
+ * synchronization2 and privateData, and VK_KHR_external_memory_fd where the driver has it. */
 struct device {
     VkDevice handle;
     VkPhysicalDevice physical;
@@ -76,5 +76,3 @@ struct queue *queue_of(VkQueue handle);
 /* The game's queues, for a converted device. */
 bool queues_init(struct device *device, const VkDeviceCreateInfo *info);
 void queues_finish(struct device *device);
-
-#define full_barrier(device, commands, ...) gpu_order(&(device)->gpu, commands)

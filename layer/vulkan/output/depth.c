@@ -143,21 +143,9 @@ static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const
     /* Where the game keeps its stencil in a layout of its own, that one is not known. */
     bool apart = frame->depth.layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL ||
                  frame->depth.layout == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL;
-    VkImageMemoryBarrier barrier = {
-        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-        .oldLayout = from,
-        .newLayout = to,
-        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .image = frame->depth.image,
-        .subresourceRange = {apart ? VK_IMAGE_ASPECT_DEPTH_BIT : frame->depth.aspects, 0, 1, 0,
-                             VK_REMAINING_ARRAY_LAYERS},
-    };
     if (from != to)
-        gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
-                                NULL, 0, NULL, 1, &barrier);
+        gpu_transition_aspects(gpu, commands, frame->depth.image,
+                               apart ? VK_IMAGE_ASPECT_DEPTH_BIT : frame->depth.aspects, from, to);
 }
 
 bool depth_record(struct depth_programs *programs, struct depth_reader *reader, const struct gpu *gpu,

@@ -162,8 +162,8 @@ void flight_cancel(struct flight *flight, struct output *output)
 void flight_finish(struct flight *flight, struct output *output)
 {
     commands_finish(&flight->commands, output->device);
-    depth_reader_finish(&flight->depth, &output->gpu);
-    output->gpu.DestroyDescriptorPool(output->gpu.device, flight->rim.pool, NULL);
+    depth_reader_finish(&flight->depth, &output->device->gpu);
+    output->device->gpu.DestroyDescriptorPool(output->device->gpu.device, flight->rim.pool, NULL);
     flight->rim = (struct rim_filler){0};
     picture_finish(&flight->picture, output);
 }

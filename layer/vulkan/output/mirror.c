@@ -221,7 +221,7 @@ bool mirror_acquire(struct mirror *mirror, unsigned flight, bool paced)
 void mirror_record(struct mirror *mirror, unsigned flight, VkCommandBuffer commands, const struct picture *picture,
                    const struct link_frame *frame, bool side_by_side)
 {
-    const struct gpu *gpu = &mirror->output->gpu;
+    const struct gpu *gpu = &mirror->output->device->gpu;
     const struct compose_target *target = &mirror->images[mirror->index].target;
     struct compose_draw draw = {commands, target, &mirror->sources[flight], frame};
     picture_show(picture, frame, &mirror->sources[flight], mirror->composer);

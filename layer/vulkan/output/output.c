@@ -47,15 +47,14 @@ bool output_init(struct device *device)
     output->graphics_queue = graphics_queue;
     output->link_gpu = (struct link_gpu){device->handle, device->vk.GetDeviceProcAddr, device->memory};
     output->link_gpu.id = link_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
-    gpu_init(&output->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
     pthread_rwlock_init(&output->launching, NULL);
     pthread_mutex_init(&output->record_lock, NULL);
     pthread_mutex_init(&output->lock, NULL);
     pthread_cond_init(&output->changed, NULL);
     device->output = output;
     probe_run(output);
-    depth_programs_prepare(&output->depth, &output->gpu);
-    rim_programs_prepare(&output->rim, &output->gpu);
+    depth_programs_prepare(&output->depth, &output->device->gpu);
+    rim_programs_prepare(&output->rim, &output->device->gpu);
     return true;
 }
 
@@ -71,8 +70,8 @@ void output_finish(struct device *device)
     probe_finish(output);
     for (int slot = 0; slot < LINK_SLOTS; slot++)
         picture_finish(&output->slots[slot], output);
-    depth_programs_finish(&output->depth, &output->gpu);
-    rim_programs_finish(&output->rim, &output->gpu);
+    depth_programs_finish(&output->depth, &output->device->gpu);
+    rim_programs_finish(&output->rim, &output->device->gpu);
     for (struct cached_composer *cached = output->composers, *next; cached; cached = next) {
         next = cached->next;
         composer_destroy(cached->composer);
@@ -119,7 +118,7 @@ struct composer *output_composer(struct output *output, VkFormat format, bool li
             return cached->composer;
     }
     struct cached_composer *cached = malloc(sizeof *cached);
-    struct composer *composer = cached ? composer_create(&output->gpu, format, linear) : NULL;
+    struct composer *composer = cached ? composer_create(&output->device->gpu, format, linear) : NULL;
     if (!composer) {
         free(cached);
         return NULL;

@@ -101,8 +101,8 @@ static void barrier_planes(const struct picture *picture, struct output *output,
     }
     VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                               .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    output->gpu.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
-                                   1, &memory, 0, NULL, count, barriers);
+    output->device->gpu.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0, NULL, count, barriers);
 }
 
 void picture_fill(struct picture *picture, struct output *output, VkCommandBuffer commands,
@@ -122,9 +122,9 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
         copy(output, commands, &hud, &picture->planes[LINK_PLANE_HUD], 1, frame->hud_upside_down);
     }
     if (frame->link.has_depth)
-        frame->link.has_depth = depth_record(&output->depth, reader, &output->gpu, commands, frame,
+        frame->link.has_depth = depth_record(&output->depth, reader, &output->device->gpu, commands, frame,
                                              &picture->planes[LINK_PLANE_DEPTH], gather);
-    gpu_barrier(&output->gpu, commands);
+    gpu_barrier(&output->device->gpu, commands);
 }
 
 void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,

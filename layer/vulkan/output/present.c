@@ -127,9 +127,9 @@ static void record(struct present *present)
     pthread_mutex_lock(&output->record_lock);
     picture_fill(present->picture, output, commands, &present->colour, &present->frame, &flight->depth, gather);
     if (present->frame.masked) {
-        output->cannot_fill_rim |= !rim_record(&output->rim, &flight->rim, &output->gpu, commands, &present->frame,
-                                               &present->picture->planes[LINK_PLANE_COLOUR]);
-        gpu_barrier(&output->gpu, commands);
+        output->cannot_fill_rim |= !rim_record(&output->rim, &flight->rim, &output->device->gpu, commands,
+                                               &present->frame, &present->picture->planes[LINK_PLANE_COLOUR]);
+        gpu_barrier(&output->device->gpu, commands);
     }
     if (present->mirrored)
         mirror_record(&present->swapchain->mirror, present->flight_index, commands, present->picture, frame,

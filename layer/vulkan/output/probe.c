@@ -106,7 +106,7 @@ static void stage_finish(struct stage *stage, struct probe *probe, struct output
 /* Leaves the pattern in both layers of `drawn`. */
 static bool draw_pattern(struct probe *probe, struct output *output)
 {
-    const struct gpu *gpu = &output->gpu;
+    const struct gpu *gpu = &output->device->gpu;
     VkCommandBuffer commands = probe->commands.buffer;
     struct canvas *drawn = &probe->drawn;
     if (!stage_init(&probe->pattern, probe, output) || !canvas_init(drawn, probe, gpu, pattern_extent, 2))
@@ -154,7 +154,7 @@ static bool record(struct probe *probe, struct output *output)
     struct colour_source drawn = {probe->drawn.image.handle, FORMAT, false, pattern_extent};
     picture_fill(&probe->slot.picture, output, probe->commands.buffer, &drawn, &probe->frame, NULL, false);
     for (uint32_t scale = 1; scale <= SIZES; scale++) {
-        if (!draw_eyes(probe, &output->gpu, scale))
+        if (!draw_eyes(probe, &output->device->gpu, scale))
             return false;
     }
     return gpu_ok(output->device->vk.EndCommandBuffer(probe->commands.buffer), "vkEndCommandBuffer");
@@ -195,9 +195,9 @@ static void release(struct probe *probe, struct output *output)
     if (!probe->composer)
         return;
     for (int i = 0; i < SIZES; i++)
-        canvas_finish(&probe->eyes[i], probe, &output->gpu);
+        canvas_finish(&probe->eyes[i], probe, &output->device->gpu);
     stage_finish(&probe->slot, probe, output);
-    canvas_finish(&probe->drawn, probe, &output->gpu);
+    canvas_finish(&probe->drawn, probe, &output->device->gpu);
     stage_finish(&probe->pattern, probe, output);
     probe->composer = NULL;
 }

@@ -28,7 +28,6 @@ struct tally {
 
 struct output {
     struct device *device;
-    struct gpu gpu;
     struct link_gpu link_gpu;
     struct queue *graphics_queue;
 

@@ -126,14 +126,14 @@ void window_dump_record(struct window_dump *dump, struct output *output, VkComma
     VkExtent2D extent = lay_out(&request, picture);
     dump->composer = output_composer(output, SHEET_FORMAT, false);
     if (!dump->composer ||
-        !gpu_image_init(&dump->sheet, &output->gpu, SHEET_FORMAT, extent, 1,
+        !gpu_image_init(&dump->sheet, &output->device->gpu, SHEET_FORMAT, extent, 1,
                         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT) ||
         !compose_target_init(&dump->target, dump->composer, dump->sheet.handle, extent) ||
         !compose_source_init(&dump->source, dump->composer))
         return;
     request.image = dump->sheet.handle;
     picture_show(picture, frame, &dump->source, dump->composer);
-    gpu_transition(&output->gpu, commands, request.image, VK_IMAGE_LAYOUT_UNDEFINED,
+    gpu_transition(&output->device->gpu, commands, request.image, VK_IMAGE_LAYOUT_UNDEFINED,
                    VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     struct compose_draw draw = {commands, &dump->target, &dump->source, frame, request.flat, request.flat};
     if (frame->mode == LINK_MODE_SCREEN) {
@@ -146,7 +146,7 @@ void window_dump_record(struct window_dump *dump, struct output *output, VkComma
             compose_eye(dump->composer, &draw, eye);
         }
     }
-    dump->dump = dump_record(&output->gpu, commands, &request);
+    dump->dump = dump_record(&output->device->gpu, commands, &request);
 }
 
 void window_dump_finish(struct window_dump *dump, struct output *output, bool ran)
@@ -154,13 +154,13 @@ void window_dump_finish(struct window_dump *dump, struct output *output, bool ra
     if (!dump->composer)
         return;
     if (dump->dump && ran) {
-        dump_collect(dump->dump, &output->gpu);
+        dump_collect(dump->dump, &output->device->gpu);
         dump_write(dump->dump);
     } else if (dump->dump) {
-        dump_abandon(dump->dump, &output->gpu);
+        dump_abandon(dump->dump, &output->device->gpu);
     }
     compose_source_finish(&dump->source, dump->composer);
     compose_target_finish(&dump->target, dump->composer);
-    gpu_image_finish(&dump->sheet, &output->gpu);
+    gpu_image_finish(&dump->sheet, &output->device->gpu);
     *dump = (struct window_dump){0};
 }

@@ -77,10 +77,10 @@ static void dispatch_indirect_per_eye(struct command *command, VkBuffer buffer, 
     struct device *device = command->device;
     VkBuffer counts = device->objects->dispatch_counts;
     VkBufferCopy across_and_down = {offset, 0, offsetof(VkDispatchIndirectCommand, z)};
-    full_barrier(device, command->handle, VK_NULL_HANDLE, 0, 0, 0);
+    gpu_order(&device->gpu, command->handle);
     command->vk->CmdCopyBuffer(command->handle, buffer, counts, 1, &across_and_down);
     command->vk->CmdUpdateBuffer(command->handle, counts, across_and_down.size, sizeof copies, &copies);
-    full_barrier(device, command->handle, VK_NULL_HANDLE, 0, 0, 0);
+    gpu_order(&device->gpu, command->handle);
     command->vk->CmdDispatchIndirect(command->handle, counts, 0);
 }
 

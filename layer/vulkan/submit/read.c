@@ -143,7 +143,7 @@ bool frame_trace_flows(struct device *device, VkImage presented)
         const struct flow *flow = &frame->flows[i];
         struct image *from = OBJECT_GET(device, OBJECT_IMAGE, flow->from);
         const struct image *to = OBJECT_GET(device, OBJECT_IMAGE, flow->to);
-        bool on_the_way = to && (flow->to == presented || to->shown_frame == frame->number);
+        bool on_the_way = to && (to->presented_as == presented || to->shown_frame == frame->number);
         strays |= !on_the_way;
         if (!from || from->is_swapchain || !on_the_way)
             continue;
