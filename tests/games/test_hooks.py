@@ -221,8 +221,8 @@ def test_openarena_is_turned_by_a_real_mouse(lab, captured):
 def test_openarena_is_steered_by_its_stick(lab):
     binds = "; ".join(f"bind PAD0_RIGHTSTICK_{way} +{action}" for way, action in
                       {"LEFT": "left", "RIGHT": "right", "UP": "lookup", "DOWN": "lookdown"}.items())
-    player = Player(lab, f"{binds}; in_restart", {"in_joystick": 1, "in_joystickUseAnalog": 1, "j_yaw": -0.004,
-                                                 "j_pitch": 0.004}, aim_with="stick")
+    settings = {"in_joystick": 1, "in_joystickUseAnalog": 1, "j_yaw": -0.004, "j_pitch": 0.004}
+    player = Player(lab, f"{binds}; in_restart", settings, aim_with="stick")
     before = player.settle(0, 0)[-1]
     player.mock.send("head 25 -10")
     player.settle(25, -10, degrees=0.5)

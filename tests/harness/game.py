@@ -1,5 +1,7 @@
 """The test game, and the ground truth that it draws without the layer."""
 
+import ctypes
+
 import numpy as np
 
 from .paths import built
@@ -17,6 +19,13 @@ def _words(switches):
 def game_command(switches="", **more):
     """`switches` is text such as "sky=box post=bloom"; tests/game/switches.def lists them."""
     return [built("tests/game/test-game"), *switches.split(), *_words(more)]
+
+
+def hash_of(shader):
+    code = built(f"tests/game/shaders/{shader}.spv").read_bytes()
+    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    xxh3.restype = ctypes.c_uint64
+    return f"{xxh3(code, ctypes.c_size_t(len(code))):016x}"
 
 
 def multiply(a, b):

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from harness import built, different_fraction
-from harness.game import conjugate, draw_truth, eyes_of, game_command, multiply, orientation, rotate
+from harness.game import conjugate, draw_truth, eyes_of, game_command, hash_of, multiply, orientation, rotate
 from harness.hands import FRAME
 from harness.mock import Mock
 from present.hud import ALL, HUD_HEIGHT, HUD_WIDTH, hud_of
@@ -60,8 +60,23 @@ def test_the_weapon_is_drawn_in_the_hand(lab, switches, left_handed):
         assert different_fraction(picture, truth, tolerance=3) < 0.001
 
 
+@pytest.mark.parametrize("named", [True, False])
+def test_the_world_goes_to_the_hand_only_if_a_profile_names_it(lab, named):
+    """What follows the clear of depth is 6.5 m away at this scale, like a world after its backdrop."""
+    Mock(lab, f"profile {FRAME}", f"eye {EYE[0]} {EYE[1]}", f"hand right {' '.join(map(str, HAND))}")
+    switches = "hud=off" if named else "hud=off gun=cleared"
+    game = lab.start(game_command(switches, frames=0), dump=FRAMES, options={
+        "aim": "hand", "world_scale": 1 if named else 0.1, "whole_view": True,
+        "shaders_weapon": hash_of("world.frag") if named else None})
+    dump = first_dump(game, FRAMES[1:])
+    eye = eyes_of(dump.frame)[0]
+    eye = seen_from(HAND, dump.frame["views"][0]) if named else [*np.divide(eye[:3], 10), *eye[3:]]
+    truth, = draw_truth(lab, switches, EYE, {"part": "world", "time": dump.frame["frame"], "eye": eye})
+    assert different_fraction(dump.left, truth, tolerance=3) < 0.001
+
+
 def zoom(lab, **options):
-    """A dump with a scope, and how far that is from the game's own view. Every 90 frames the view is at its narrowest."""
+    """A dump with a scope, and how far that is from the game's own view. The view is narrowest every 90 frames."""
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", "head 10 -5 0 0.05")
     switches, frames = "lens=zooming fov=25 step=0.1 gun=on", range(68, 700, 90)
     game = lab.start(game_command(switches, frames=0), dump=frames, validate=True, options={

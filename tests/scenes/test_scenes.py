@@ -8,7 +8,6 @@ Pictures (truth, result, difference), frame.json and the log are left in scenes/
 TEST_NO_VALIDATION=1 is for machines that have no validation layers.
 """
 
-import ctypes
 import os
 import re
 import shutil
@@ -18,8 +17,8 @@ import numpy as np
 import pytest
 
 from compare import adds_light, compare, edges_of, lay_over
-from harness import BUILD, built, different_fraction
-from harness.game import draw_truth, eyes_of, game_command, orientation, project
+from harness import BUILD, different_fraction
+from harness.game import draw_truth, eyes_of, game_command, hash_of, orientation, project
 from harness.lab import VALIDATION
 from harness.mock import Mock
 from harness.puppet import sabotage
@@ -47,13 +46,6 @@ PLAYED = choose_scenes()
 
 def size_of(picture):
     return picture.shape[1::-1]
-
-
-def hash_of(shader):
-    code = built(f"tests/game/shaders/{shader}.spv").read_bytes()
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
-    xxh3.restype = ctypes.c_uint64
-    return f"{xxh3(code, ctypes.c_size_t(len(code))):016x}"
 
 
 def start(lab, scene, frames):

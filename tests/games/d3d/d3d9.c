@@ -21,11 +21,14 @@ static void draw_hud(IDirect3DDevice9 *device)
 }
 
 /* For hooks: its parameters are in both kinds of register, and on the stack. */
-__declspec(dllexport) __attribute__((noipa)) float magnified(int frame, float scale, int unused, int more, float by)
+__declspec(dllexport) __attribute__((noinline)) float magnified(int frame, float scale, int unused, int more, float by)
 {
     volatile float result = scale * by;
     return frame + unused + more < 0 ? 0 : result;
 }
+
+/* So that the compiler makes no copy of it for these arguments. */
+static __typeof__(magnified) *volatile magnify = magnified;
 
 static void draw_world(IDirect3DDevice9 *device, IDirect3DVertexBuffer9 *boxes, int frame)
 {
@@ -35,7 +38,7 @@ static void draw_world(IDirect3DDevice9 *device, IDirect3DVertexBuffer9 *boxes, 
     IDirect3DDevice9_SetStreamSource(device, 0, boxes, 0, sizeof(struct vertex));
     struct matrix lens = projection;
     for (int i = 0; i < 2; i++)
-        lens.m[i][i] = magnified(frame, lens.m[i][i], 3, 4, 1);
+        lens.m[i][i] = magnify(frame, lens.m[i][i], 3, 4, 1);
     IDirect3DDevice9_SetTransform(device, D3DTS_PROJECTION, (const D3DMATRIX *)&lens);
     IDirect3DDevice9_SetTransform(device, D3DTS_VIEW, (const D3DMATRIX *)&view);
     for (int box = 0; box < BOXES; box++) {
