@@ -30,12 +30,6 @@ bool file_make_parent(const char *path)
     return true;
 }
 
-bool file_make_dirs(const char *path)
-{
-    char inside[PATH_MAX];
-    return path_format(inside, "%s/", path) ? file_make_parent(inside) : fail(ENAMETOOLONG);
-}
-
 /* Files in /proc state no size, so this reads until the end comes. */
 static char *read_to_end(int fd, size_t limit_bytes, size_t *size)
 {

@@ -4,9 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Makes a folder and those above it, private to the user. */
-bool file_make_dirs(const char *path);
-/* The same for the folder that holds `path`. */
+/* Makes the folder that holds `path` and those above it, private to the user. */
 bool file_make_parent(const char *path);
 
 /* The contents of a file with a NUL after them, for the caller to free(). NULL with EFBIG past `limit_bytes`.

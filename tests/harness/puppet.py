@@ -13,7 +13,7 @@ def sabotage(how=""):
     """The environment that puts the faulty driver under the layer; tests/puppet/saboteur.c lists the faults."""
     library = built("tests/puppet/libsaboteur.so")
     return {"VK_ADD_LAYER_PATH": library.parent, "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_saboteur", "SABOTAGE": how,
-            **({"LD_PRELOAD": library} if how.startswith("memory") else {})}
+            **({"LD_PRELOAD": library} if how.startswith(("memory", "site")) else {})}
 
 
 def puppet(*commands):

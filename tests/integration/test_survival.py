@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, SOURCE, find_colour, wait_until
+from harness.game import game_command
 from harness.mock import Mock
 from harness.puppet import GREEN, Puppet, puppet, sabotage
 
@@ -151,12 +152,14 @@ def test_each_call_of_the_runtime_goes_wrong(lab, call, fault):
 LIFE = ("open 0 3d", "frames 8", "churn 1", "frames 2", "show 0 2d", "frames 2")
 
 
-def sweep(lab, kind, counter, count, statuses, output):
+def sweep(lab, kind, counter, count, statuses, output, command=None):
     """Runs one game for each fault of a kind. A fault may cost frames or stereo, but nothing else."""
     Mock(lab, "rate 240")
 
     def run(number):
-        return lab.run(puppet(*LIFE), status=None, env=sabotage(f"{kind}={number}"), options={"output": output})
+        shutil.rmtree(lab.home / ".cache", ignore_errors=True)
+        return lab.run(command or puppet(*LIFE), status=None, env=sabotage(f"{kind}={number}"),
+                       options={"output": output})
 
     total = int(re.search(rf"{counter}=(\d+)", run(10 ** 9).output)[1])
     if not total:
@@ -180,6 +183,15 @@ def test_each_vulkan_call_fails(lab, output):
 @pytest.mark.parametrize("output", ["headset", "window"])
 def test_each_allocation_fails(lab, output):
     sweep(lab, "memory", "allocations", 4, {0}, output)
+
+
+@pytest.mark.parametrize("switches", [
+    "passes=imageless commands=secondary descriptors=template memory=staged queries=on post=copy hud=stencil",
+    "passes=dynamic pipelines=library descriptors=push_template early_state=on draws=indirect post=compute"],
+    ids=["classic", "dynamic"])
+def test_each_place_fails_in_a_game_of_many_features(lab, switches):
+    """The test game ends with status 1 when it is told of a failure."""
+    sweep(lab, "site", "sites", 2, {0, 1}, "window", game_command(switches, surface="headless", size=(64, 48), frames=3))
 
 
 def test_the_device_is_lost_at_each_call(lab):

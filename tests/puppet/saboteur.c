@@ -4,7 +4,8 @@
  *   call=N      the Nth call that can fail finds no memory
  *   lose=N      from the Nth such call on, the device is lost
  *   memory=N    unflat's Nth allocation fails
- *   flip=1|2|3  image copies flip x, y or both
+ *   site=N      the first call or allocation fails that comes from the Nth different place; also in the test game
+ *   flip=1|2|3   image copies flip x, y or both
  *   garble=1    image copies are left out
  *   late=1      the first wait for a fence runs out
  *   tiny=1      the format of a 16x8 image is not supported
@@ -19,7 +20,9 @@
  * destroyed it prints how many calls and allocations it saw, and how many objects were left. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -39,20 +42,43 @@ static PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR next_get_limits;
 static PFN_vkGetPhysicalDeviceProperties next_get_plain_properties;
 static VkInstance the_instance;
 static VkDevice the_device;
-static atomic_long calls, allocations, objects;
+static atomic_long calls, allocations, sites, objects;
 
+#define MOST_SITES 4096
+#define SITE_DEPTH 6
 #define NEXT(name) ((PFN_vk##name)next_device_proc(the_device, "vk" #name))
-
-static bool in_puppet(void)
-{
-    return !strcmp(program_invocation_short_name, "puppet");
-}
 
 static long setting(const char *name)
 {
     const char *text = getenv("SABOTAGE");
     size_t length = strlen(name);
     return text && !strncmp(text, name, length) && text[length] == '=' ? strtol(text + length + 1, NULL, 10) : 0;
+}
+
+static bool in_puppet(void)
+{
+    return !strcmp(program_invocation_short_name, "puppet") ||
+           (setting("site") && !strcmp(program_invocation_short_name, "test-game"));
+}
+
+/* A place is a stack of callers, so that an allocator that many share counts once for each. */
+static bool is_chosen_site(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *seen[MOST_SITES][SITE_DEPTH];
+    void *stack[SITE_DEPTH] = {0};
+    if (!setting("site"))
+        return false;
+    backtrace(stack, SITE_DEPTH);
+    pthread_mutex_lock(&lock);
+    long site = 0;
+    while (site < sites && memcmp((void *)seen[site], (void *)stack, sizeof stack) != 0)
+        site++;
+    bool is_new = site == sites && site < MOST_SITES;
+    if (is_new)
+        memcpy((void *)seen[sites++], (void *)stack, sizeof stack);
+    pthread_mutex_unlock(&lock);
+    return is_new && site + 1 == setting("site");
 }
 
 static VkResult fault(const char *name)
@@ -63,7 +89,7 @@ static VkResult fault(const char *name)
         NEXT(DeviceWaitIdle)(the_device);
         return VK_ERROR_DEVICE_LOST;
     }
-    if (call != setting("call"))
+    if (call != setting("call") && !is_chosen_site())
         return VK_SUCCESS;
     printf("sabotaged vk%s\n", name);
     return VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -251,7 +277,8 @@ static PFN_vkVoidFunction stand_in(const char *name)
 
 static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
-    printf("saboteur calls=%ld allocations=%ld leaked=%ld\n", (long)calls, (long)allocations, (long)objects);
+    printf("saboteur calls=%ld allocations=%ld sites=%ld leaked=%ld\n", (long)calls, (long)allocations, (long)sites,
+           (long)objects);
     NEXT(DestroyDevice)(device, allocator);
 }
 
@@ -388,7 +415,7 @@ static bool starved(void *caller)
 {
     struct dl_find_object object;
     if (_dl_find_object(caller, &object) || !strstr(object.dlfo_link_map->l_name, "libunflat.so") || !in_puppet() ||
-        ++allocations != setting("memory"))
+        (++allocations != setting("memory") && !is_chosen_site()))
         return false;
     dprintf(1, "sabotaged an allocation at %#tx\n", (char *)caller - (char *)object.dlfo_map_start);
     errno = ENOMEM;
