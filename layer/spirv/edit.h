@@ -61,10 +61,11 @@ struct edit {
     uint64_t used_sites; /* by slot */
     struct site_variables sites[SHADER_MAX_SITES];
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
-    struct ssa divisors[SHADER_DIVISORS]; /* Private: w and h of a projected place, and then its probe */
-    struct ssa muted;                     /* Private: a bit for each kind of patch; see PATCH_MUTE */
-    struct ssa read_scene;                /* Private, for SPIRV_ROLE_MIXED */
-    struct ssa scene_place;               /* Private: where a scaled image was first read, for the feedback */
+    struct ssa divisors[SHADER_DIVISORS];   /* Private: w and h of a projected place, and then its probe */
+    struct ssa fractions[SHADER_FRACTIONS]; /* Private: see PATCH_ROUNDING */
+    struct ssa muted;                       /* Private: a bit for each kind of patch; see PATCH_MUTE */
+    struct ssa read_scene;                  /* Private, for SPIRV_ROLE_MIXED */
+    struct ssa scene_place;                 /* Private: where a scaled image was first read, for the feedback */
     struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
     uint32_t label;        /* of the block that is being copied */
     uint32_t guards_left;  /* in it */

@@ -303,8 +303,29 @@ void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, str
     *real = emit_add(out, first_real_pixel(out, pixel, scale), emit_convert(out, edit_phase(edit), SCALAR_FLOAT));
 }
 
+/* Where within the game's pixel a fetch lands. By default FragCoord leads back to the fragment's own real pixel. */
+static struct ssa place_within(struct edit *edit, uint32_t at)
+{
+    struct emitter *out = &edit->out;
+    struct ssa own = edit_game_frag_coord(edit);
+    struct ssa half = emit_float(out, 0.5f);
+    struct ssa within =
+        own.id ? emit_glsl1(out, GLSLstd450Fract, emit_pick(out, own, "xy")) : emit_join(out, half, half);
+    const struct patch *patch = edit_patch_at(edit, at, PATCH_FETCH);
+    for (unsigned axis = 0; patch && axis < 2; axis++) {
+        const struct leaf *leaf = &patch->leaves[axis];
+        if (leaf->kind == LEAF_NONE)
+            continue;
+        struct ssa fraction = emit_load(out, emit_private(out, &edit->fractions[leaf->variable], SCALAR_FLOAT, 1));
+        fraction = emit_fma(out, emit_subtract(out, fraction, half), edit_uniform(edit, leaf->factor), half);
+        within = emit_with_component(out, within, axis, fraction);
+    }
+    return within;
+}
+
 /* The real pixel for one of the game's. In phases, `kept` becomes whether this invocation is the one to write it. */
-static struct ssa real_pixel(struct edit *edit, struct ssa pixel, const struct image_shape *shape, struct ssa *kept)
+static struct ssa real_pixel(struct edit *edit, uint32_t at, struct ssa pixel, const struct image_shape *shape,
+                             struct ssa *kept)
 {
     struct emitter *out = &edit->out;
     struct ssa game = emit_convert(out, pixel, SCALAR_FLOAT);
@@ -318,10 +339,7 @@ static struct ssa real_pixel(struct edit *edit, struct ssa pixel, const struct i
         real = emit_glsl2(out, GLSLstd450FMin, real, emit_subtract(out, next, emit_float(out, 1)));
         real = emit_glsl2(out, GLSLstd450FMax, real, emit_glsl2(out, GLSLstd450FMin, game, emit_float(out, 0)));
     } else {
-        /* With the fragment's place within its own game pixel, FragCoord leads back to its own real pixel. */
-        struct ssa own = edit_game_frag_coord(edit);
-        struct ssa within =
-            own.id ? emit_glsl1(out, GLSLstd450Fract, emit_pick(out, own, "xy")) : emit_float(out, 0.5f);
+        struct ssa within = place_within(edit, at);
         real = emit_glsl1(out, GLSLstd450Floor, emit_multiply(out, emit_add(out, game, within), shape->scale));
     }
     return emit_convert(out, real, SCALAR_INT);
@@ -339,7 +357,7 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     pixel = take_offset(edit, draft, mask_word, pixel);
 
     struct ssa kept = {0};
-    struct ssa real = real_pixel(edit, pixel, &shape, &kept);
+    struct ssa real = real_pixel(edit, draft->at, pixel, &shape, &kept);
     struct ssa size = size_at_level(out, shape.size, level);
     /* The real size was rounded, so the game's last pixel may reach past it. */
     if (op.use == USE_FETCH)

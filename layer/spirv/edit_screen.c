@@ -4,8 +4,15 @@
  * it holds beside and behind the game's camera too. */
 #include "spirv/edit_lights.h"
 
+static bool finds_real_pixel(const struct patch *patch)
+{
+    return patch->kind == PATCH_ROUNDING || patch->kind == PATCH_FETCH;
+}
+
 static bool applies(const struct edit *edit, const struct patch *patch)
 {
+    if (finds_real_pixel(patch))
+        return true;
     if (edit->how->role == SPIRV_ROLE_STILL)
         return false;
     if (patch_makes_lists(patch))
@@ -27,7 +34,8 @@ void edit_plan_screen(struct edit *edit)
     const struct screen_plan *plan = &edit->shader->screen;
     _Static_assert(SHADER_MAX_SITES <= 64, "used_sites has a bit for each");
     for (uint32_t i = 0; i < plan->patch_count; i++)
-        if (applies(edit, &plan->patches[i]) && !patch_makes_lists(&plan->patches[i]))
+        if (applies(edit, &plan->patches[i]) && !patch_makes_lists(&plan->patches[i]) &&
+            !finds_real_pixel(&plan->patches[i]))
             edit->used_sites |= UINT64_C(1) << plan->sites[plan->patches[i].site].slot;
 }
 
@@ -196,6 +204,10 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     switch (patch->kind) {
     case PATCH_DIVISOR:
         keep_divisor(edit, patch, value);
+        return;
+    case PATCH_ROUNDING:
+        emit_store(out, emit_private(out, &edit->fractions[patch->divisor], SCALAR_FLOAT, 1),
+                   emit_glsl1(out, GLSLstd450Fract, value));
         return;
     case PATCH_UNPROJECT:
     case PATCH_SLOPE:

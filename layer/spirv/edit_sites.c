@@ -251,6 +251,9 @@ void edit_prepare_screen(struct edit *edit)
         measure_gradient(edit, &edit->gradients[i]);
     if (edit->muted.id)
         emit_store(out, edit->muted, emit_uint(out, 0));
+    for (int i = 0; i < SHADER_FRACTIONS; i++)
+        if (edit->fractions[i].id)
+            emit_store(out, edit->fractions[i], emit_float(out, 0.5f));
     for (int i = 0; i < SHADER_DIVISORS; i++)
         if (edit->divisors[i].id)
             emit_store(out, edit->divisors[i], emit_float(out, 1));

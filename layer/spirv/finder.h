@@ -24,7 +24,7 @@ struct finder {
     uint32_t node_count;     /* those that the shader made; forms add more */
     uint8_t *marks;          /* by node */
     uint32_t *visit_patches; /* by visit: a bit for each kind of patch that it asked for */
-    uint32_t divisor_count;
+    uint32_t divisor_count, fraction_count;
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
     uint32_t pixel[2];          /* where a compute shader stores to its first image */
     bool draws_at_id;           /* that is its GlobalInvocationId, and screen_plan.target is known */
@@ -93,6 +93,10 @@ void finder_find_tiles(struct finder *finder);
 /* find_lights.c: where a compute shader makes those lists. */
 
 void finder_find_lights(struct finder *finder);
+
+/* find_fetches.c */
+
+void finder_find_fetches(struct finder *finder);
 
 /* find_steps.c */
 

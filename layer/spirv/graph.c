@@ -193,6 +193,7 @@ static uint32_t truncated(float value)
     X(SpvOpFMul, 2, FLOAT, FLOAT, (x) * (y))                                                                           \
     X(SpvOpFDiv, 2, FLOAT, FLOAT, x / y)                                                                               \
     X(NODE_GLSL + GLSLstd450FAbs, 1, FLOAT, FLOAT, fabsf(x))                                                           \
+    X(NODE_GLSL + GLSLstd450Trunc, 1, FLOAT, FLOAT, truncf(x))                                                         \
     X(NODE_GLSL + GLSLstd450Floor, 1, FLOAT, FLOAT, floorf(x))                                                         \
     X(NODE_GLSL + GLSLstd450Sin, 1, FLOAT, FLOAT, sinf(x))                                                             \
     X(NODE_GLSL + GLSLstd450Cos, 1, FLOAT, FLOAT, cosf(x))                                                             \

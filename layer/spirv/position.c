@@ -200,6 +200,8 @@ void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
             is_at_far_plane(walk->graph, walk->position) ? SPIRV_POSITION_FAR : SPIRV_POSITION_FLAT;
         return;
     }
+    if (graph_is(walk->graph, walk->position[3], NODE_INPUT) && shader->reader.stage == SPIRV_VERTEX)
+        shader->facts.position = SPIRV_POSITION_GIVEN;
     find_matrices(plan, walk);
     find_fixed_depth(plan, walk);
 

@@ -89,6 +89,7 @@ static void find_all(struct finder *finder)
     }
     finder_find_tiles(finder);
     finder_find_steps(finder);
+    finder_find_fetches(finder);
     if (finder->reader->stage == SPIRV_COMPUTE) {
         find_pixel_conversions(finder);
         finder_find_lights(finder);

@@ -83,9 +83,11 @@ enum patch_kind {
     PATCH_DEPTH,      /* the same for a depth */
     PATCH_RESCALE,    /* the operand divides to give the eye's distance to the scene: it gives the game's */
     PATCH_DIVISOR,    /* the operand is the w of a projected place in the game's view: it is kept for what follows */
+    PATCH_ROUNDING,   /* the operand is rounded down to a pixel to fetch: its fraction is kept */
     PATCH_QUOTIENT,   /* the result has that place's x and y over w: they move to the eye's view */
     PATCH_PROJECT,    /* the image is read at such a place: it moves here, unless its quotient did */
     PATCH_STEP,  /* the image is read some of the game's texels from the pixel's own place: they become real ones */
+    PATCH_FETCH, /* the image is read at such a pixel */
     PATCH_PHASE, /* the result is a compute shader's pixel coordinate, as a float */
     PATCH_BOUND, /* the image is read to find the nearest and the farthest depth of a tile */
     PATCH_MUTE,  /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
@@ -94,6 +96,7 @@ enum patch_kind {
 
 #define PATCH_LEAVES 5
 #define SHADER_DIVISORS 16
+#define SHADER_FRACTIONS 16
 #define SHADER_MAX_PATCHES 1024
 struct patch {
     uint32_t at;
@@ -101,7 +104,7 @@ struct patch {
     uint8_t word; /* of the operand within the instruction */
     uint8_t component;
     uint8_t site;
-    uint8_t divisor; /* which of SHADER_DIVISORS variables a divisor is kept in */
+    uint8_t divisor; /* which variable a divisor or a fraction is kept in */
     bool gated;      /* see PATCH_MUTE */
     bool history;    /* the place is in the frame before */
     bool own_point;  /* the place comes from the vertices: in the view of a light, unless its w is the fragment's */
@@ -111,6 +114,7 @@ struct patch {
      * [2] and [3]'s `factor`. The `variable`s are the images that are read there.
      * PATCH_STEP has the own place in [0] and [1], and the size of a step in [2] and [3]: a LEAF_PIXEL's `factor`,
      * which may or may not be a texel's, or a LEAF_FRACTION of the image's size.
+     * PATCH_FETCH has an axis in each of [0] and [1]: the fraction's `variable`, and its sign as `factor`.
      * PATCH_SLICE has the operand over the distance as [0]'s `factor`.
      * PATCH_CORNER has clip y's step down the screen as [0]'s `factor`, and a LEAF_DEPTH in [1] unless z is fixed. */
     struct leaf leaves[PATCH_LEAVES];

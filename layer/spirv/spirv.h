@@ -40,6 +40,7 @@ enum spirv_position {
     SPIRV_POSITION_FLAT,   /* w is a constant */
     SPIRV_POSITION_FAR,    /* w is a constant and z is the constant w: a full-screen sky, or a pass behind everything */
     SPIRV_POSITION_MATRIX, /* spirv_evaluate can give its matrix */
+    SPIRV_POSITION_GIVEN,  /* w is an attribute as it stands, which is nearly always 1 */
     SPIRV_POSITION_UNKNOWN, /* w varies in a way that was not understood */
 };
 

@@ -287,7 +287,8 @@ struct judgement judge_draw(struct command *command)
         .sky_ray = facts->reader && facts->reader->facts.has_sky_ray,
     };
     /* A lit surface's shader normalises its varyings too. */
-    evidence.sky_ray &= evidence.flat;
+    evidence.sky_ray &= evidence.flat || position == SPIRV_POSITION_GIVEN;
+    evidence.flat |= evidence.sky_ray;
     if (pass->shape.kind == SPIRV_PASS_SCREEN)
         judge_on_screen(command, &evidence, &judgement);
     else

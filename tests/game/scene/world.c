@@ -97,6 +97,9 @@ void add_sky(struct pass *pass)
                                      .no_vertices = true, .push_bytes = sizeof(mat4s)};
     } else if (chosen("sky", "ray")) {
         material = (struct material){"sky.vert-ray", .fragment = "sky.frag", .depth = DEPTH_TEST, .no_vertices = true};
+    } else if (chosen("sky", "given")) {
+        material = (struct material){"sky.vert-ray-given", .fragment = "sky.frag", .depth = DEPTH_WRITE};
+        item = add_item((struct item){scene.quad});
     } else {
         item = add_item((struct item){scene.box, .camera = CAMERA_SKY, .model = cube(0, 0, 0, 2)});
         if (chosen("sky", "far_box"))

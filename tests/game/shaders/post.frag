@@ -40,6 +40,10 @@ void main()
     color = texture(first_image, uv);
 #elif defined(FETCH)
     color = texelFetch(first_image, ivec2(gl_FragCoord.xy), 0);
+#elif defined(FETCH_BY_VARYING)
+    color = texelFetch(first_image, ivec2(uv * vec2(textureSize(first_image, 0))), 0);
+#elif defined(FETCH_TURNED)
+    color = texelFetch(first_image, ivec2(gl_FragCoord.x, textureSize(first_image, 0).y - 1 - int(gl_FragCoord.y)), 0);
 #elif defined(FRAG_COORD)
     color = texture(first_image, gl_FragCoord.xy * camera.size.zw);
 #elif defined(BRIGHT)
