@@ -3,10 +3,12 @@
 #include "base/util.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The picture is judged at the crossings of a grid, edges included. */
-#define GRID 128
-/* In its steps. What can be seen goes on until the next crossing; the rest is for the compositor's filters. */
+#define GRID 512
+/* In its steps. What can be seen may go on until the next crossing. */
 #define MARGIN 1.5f
 
 struct grid {
@@ -26,66 +28,78 @@ static void facing(unsigned side, float normal[2])
     normal[1] = sinf(angle);
 }
 
+typedef bool grid_row[GRID + 1];
+
 /* Runtimes put their triangles' edges on the picture's, where rounding must not leave a crossing in sight. */
-static void hide_triangle(float corners[3][2], bool hidden[GRID + 1][GRID + 1])
+static void hide_triangle(float corners[3][2], grid_row *hidden)
 {
     const float slack = 0.01f;
     float area = (corners[1][0] - corners[0][0]) * (corners[2][1] - corners[0][1]) -
                  (corners[2][0] - corners[0][0]) * (corners[1][1] - corners[0][1]);
     if (!isnormal(area))
         return;
-    int low[2], high[2];
-    for (int axis = 0; axis < 2; axis++) {
-        float least = fminf(fminf(corners[0][axis], corners[1][axis]), corners[2][axis]);
-        float most = fmaxf(fmaxf(corners[0][axis], corners[1][axis]), corners[2][axis]);
-        low[axis] = (int)CLAMP(ceilf(least - slack), 0, GRID + 1);
-        high[axis] = (int)CLAMP(floorf(most + slack), -1, GRID);
-    }
-    for (int y = low[1]; y <= high[1]; y++) {
-        for (int x = low[0]; x <= high[0]; x++) {
-            bool inside = true;
-            for (int i = 0; i < 3 && inside; i++) {
-                const float *from = corners[i], *to = corners[(i + 1) % 3];
-                float across = to[0] - from[0], up = to[1] - from[1];
-                float side = across * ((float)y - from[1]) - up * ((float)x - from[0]);
-                inside = copysignf(1, area) * side >= -slack * (fabsf(across) + fabsf(up));
+    float low = fminf(fminf(corners[0][1], corners[1][1]), corners[2][1]);
+    float high = fmaxf(fmaxf(corners[0][1], corners[1][1]), corners[2][1]);
+    int last_row = (int)CLAMP(floorf(high + slack), -1, GRID);
+    for (int y = (int)CLAMP(ceilf(low - slack), 0, GRID + 1); y <= last_row; y++) {
+        float left = INFINITY, right = -INFINITY, height = CLAMP((float)y, low, high);
+        for (int i = 0; i < 3; i++) {
+            const float *from = corners[i], *to = corners[(i + 1) % 3];
+            float along = (height - from[1]) / (to[1] - from[1]);
+            if (along >= 0 && along <= 1) {
+                left = fminf(left, from[0] + along * (to[0] - from[0]));
+                right = fmaxf(right, from[0] + along * (to[0] - from[0]));
             }
-            hidden[y][x] |= inside;
+        }
+        left = fmaxf(ceilf(left - slack), 0);
+        right = fminf(floorf(right + slack), GRID);
+        if (left <= right)
+            memset(&hidden[y][(int)left], true, (size_t)(right - left) + 1);
+    }
+}
+
+static bool surround(grid_row *hidden, struct grid grid, float reach[LENS_SIDES])
+{
+    float normals[LENS_SIDES][2];
+    for (unsigned side = 0; side < LENS_SIDES; side++) {
+        facing(side, normals[side]);
+        reach[side] = 0;
+    }
+    for (int y = 0; y <= GRID; y++) {
+        const bool *first = memchr(hidden[y], false, sizeof *hidden), *last = memrchr(hidden[y], false, sizeof *hidden);
+        for (unsigned side = 0; first && side < LENS_SIDES; side++) {
+            float x = (float)((normals[side][0] > 0 ? last : first) - hidden[y]);
+            reach[side] = fmaxf(reach[side], normals[side][0] * (grid.left + x * grid.step[0]) +
+                                                 normals[side][1] * (grid.bottom + (float)y * grid.step[1]));
         }
     }
+    bool around_axis = true;
+    for (unsigned side = 0; side < LENS_SIDES; side++) {
+        around_axis &= reach[side] > 0;
+        reach[side] += MARGIN * fmaxf(grid.step[0], grid.step[1]);
+    }
+    return around_axis;
 }
 
 bool outline_from_triangles(const float (*vertices)[2], size_t vertex_count, const uint32_t *indices,
                             size_t index_count, const float fov[4], float reach[LENS_SIDES])
 {
+    for (size_t i = 0; i < index_count; i++)
+        if (indices[i] >= vertex_count)
+            return false;
     struct grid grid = grid_of(fov);
-    bool hidden[GRID + 1][GRID + 1] = {0};
-    for (size_t first = 0; first + 3 <= index_count; first += 3) {
+    grid_row *hidden = calloc(GRID + 1, sizeof *hidden);
+    for (size_t first = 0; hidden && first + 3 <= index_count; first += 3) {
         float corners[3][2];
         for (size_t i = 0; i < 3; i++) {
-            if (indices[first + i] >= vertex_count)
-                return false;
             corners[i][0] = (vertices[indices[first + i]][0] - grid.left) / grid.step[0];
             corners[i][1] = (vertices[indices[first + i]][1] - grid.bottom) / grid.step[1];
         }
         hide_triangle(corners, hidden);
     }
-    for (unsigned side = 0; side < LENS_SIDES; side++) {
-        float normal[2], farthest = 0;
-        facing(side, normal);
-        for (int y = 0; y <= GRID; y++) {
-            int x = normal[0] > 0 ? GRID : 0;
-            while (x >= 0 && x <= GRID && hidden[y][x])
-                x += normal[0] > 0 ? -1 : 1;
-            if (x >= 0 && x <= GRID)
-                farthest = fmaxf(farthest, normal[0] * (grid.left + (float)x * grid.step[0]) +
-                                               normal[1] * (grid.bottom + (float)y * grid.step[1]));
-        }
-        if (!(farthest > 0))
-            return false;
-        reach[side] = farthest + MARGIN * fmaxf(grid.step[0], grid.step[1]);
-    }
-    return true;
+    bool found = hidden && surround(hidden, grid, reach);
+    free(hidden);
+    return found;
 }
 
 void outline_corners(const float reach[LENS_SIDES], const float fov[4], float corners[LENS_SIDES][2])
@@ -110,8 +124,10 @@ float outline_hidden_share(const float reach[LENS_SIDES], const float fov[4])
     float normals[LENS_SIDES][2], seen = 0, width = GRID * grid.step[0];
     for (unsigned side = 0; side < LENS_SIDES; side++)
         facing(side, normals[side]);
-    for (int row = 0; row < GRID; row++) {
-        float y = grid.bottom + ((float)row + 0.5f) * grid.step[1], left = grid.left, right = left + width;
+    const int rows = 64;
+    for (int row = 0; row < rows; row++) {
+        float y = grid.bottom + ((float)row + 0.5f) * grid.step[1] * GRID / (float)rows, left = grid.left,
+              right = left + width;
         for (unsigned side = 0; side < LENS_SIDES; side++) {
             float limit = (reach[side] - normals[side][1] * y) / normals[side][0];
             if (normals[side][0] > 0)
@@ -121,5 +137,5 @@ float outline_hidden_share(const float reach[LENS_SIDES], const float fov[4])
         }
         seen += fmaxf(right - left, 0);
     }
-    return 1 - seen / (GRID * width);
+    return 1 - seen / ((float)rows * width);
 }

@@ -2,6 +2,9 @@
 
 import ctypes
 
+import json
+import re
+
 import numpy as np
 
 from .paths import built
@@ -26,6 +29,12 @@ def hash_of(shader):
     xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
     xxh3.restype = ctypes.c_uint64
     return f"{xxh3(code, ctypes.c_size_t(len(code))):016x}"
+
+
+def figures(game):
+    """What an ended game has printed with `timings=on`, and what a benchmark's layer has."""
+    return {key: value for line in re.findall(r'^\{".*', game.output, re.MULTILINE)
+            for key, value in json.loads(line).items()}
 
 
 def multiply(a, b):

@@ -1,20 +1,12 @@
 """What the speed targets ask for that can be counted and need not be timed."""
 
-import json
-import re
-
 import pytest
 
 from harness import built
-from harness.game import game_command
+from harness.game import figures, game_command
 from harness.mock import Mock
 
 TRAFFIC = {"VK_ADD_LAYER_PATH": built("tests/bench"), "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_traffic"}
-
-
-def figures(game):
-    return {key: value for line in re.findall(r'^\{".*', game.output, re.MULTILINE)
-            for key, value in json.loads(line).items()}
 
 
 @pytest.mark.parametrize("enabled", [False, True])

@@ -38,6 +38,11 @@ def beyond_the_lens(margin=0):
     return x + y > 1 - CORNER + margin
 
 
+def needs_software_driver(game):
+    if "llvmpipe" not in game.wait_log("converting a device on .*")[0]:
+        pytest.skip("the mock captures only a software driver's images")
+
+
 def play_masked(lab, name, **options):
     scene = SCENES[name]
     scene = dataclasses.replace(scene, script=(*scene.script, f"mask {CORNER}"), options={**scene.options, **options})
@@ -90,6 +95,7 @@ def test_the_mask_follows_the_runtime_and_the_option(lab):
 
     mock = Mock(lab, f"eye {EYE[0]} {EYE[1]}")
     game = lab.start(game_command("post=bloom", frames=0, step=0), options={"world_scale": 1, "whole_view": True})
+    needs_software_driver(game)
     mock.wait_layer("projection")
     mock.send("wait 10 frames")
     plain = mock.capture()[0]["views"][0]["picture"]
@@ -158,10 +164,11 @@ def test_the_picture_is_right_after_the_size_has_changed_in_play(lab, name):
 
 
 def test_the_size_falls_under_load_and_rises_with_time_to_spare(lab):
-    """No GPU fills sixteen layers in a 1000th of a second, and each does in a second."""
+    """A software driver cannot fill sixteen layers in a 1000th of a second, and can in half a second."""
     mock = Mock(lab, f"eye {EYE[0]} {EYE[1]}", "rate 1000", "report_frames off")
     game = lab.start(game_command("overdraw=16", frames=0), validate=VALIDATE,
                      options={"resolution_scale": "auto", "frame_interpolation": "off"})
+    needs_software_driver(game)
     game.wait_for(lambda: scales_of(game)[-1:] == [0.5], "the least size")
     assert size_of(mock.capture()[0]["views"][0]["picture"]) == EYE, "the eyes are not enlarged"
     lab.write_config("game_fps = 2\n")
