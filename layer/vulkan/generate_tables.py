@@ -143,8 +143,9 @@ class Registry:
         """The structure types. Copying images on the host is in the core too, where it is optional."""
         shown = required(self.features + self.carried, "type") - {"VkPhysicalDeviceHostImageCopyFeatures"}
         shown |= {self.type_aliases.get(name, name) for name in shown}
-        return [kind for name, struct in self.structs.items() if name not in shown
-                and "VkPhysicalDeviceFeatures2" in struct.get("structextends", "") and (kind := self.structure_type(name))]
+        return [kind for name, struct in self.structs.items()
+                if name not in shown and "VkPhysicalDeviceFeatures2" in struct.get("structextends", "")
+                and (kind := self.structure_type(name))]
 
     def dispatched_on(self, *handles: str) -> list[str]:
         return sorted(name for name, c in self.commands.items() if fields(c, "param")[0].type in handles)

@@ -69,8 +69,9 @@ class Lab:
         if dump:
             chosen.update(dump_dir=folder / "dumps", dump_frames=dump)
         chosen.update(options or {})
+        sanitized = sanitizer_variables(shutil.which(command[0]), folder, loads_layer, self.env.get("XR_RUNTIME_JSON"))
         variables = {**self.env, **(VALIDATION if validate else {}), "TEST_PROCESS": folder,
-                     **sanitizer_variables(shutil.which(command[0]), folder, loads_layer, self.env.get("XR_RUNTIME_JSON", "")),
+                     **sanitized,
                      **{f"UNFLAT_{name.upper()}": value for name, value in chosen.items()}, **(env or {})}
         variables = {name: _text(value) for name, value in variables.items() if value is not None}
         self.processes.append(Process([UNFLAT, "run", "--", *command] if layer else command, variables, folder,

@@ -17,7 +17,7 @@ def sanitizer_variables(program, folder, loads_layer, runtime):
         return {}
     ours = bool(program) and RUNTIME.encode() in Path(program).read_bytes()
     # Monado's client leaks, and is unloaded before the check could name it.
-    finds_leaks = ours and "monado" not in Path(runtime).name
+    finds_leaks = ours and "monado" not in Path(runtime or "").name
     common = f"log_path={folder}/sanitizer:log_exe_name=1"
     return {
         # A sanitizer cannot be loaded late, and what a stranger's program leaks is not the layer's fault.

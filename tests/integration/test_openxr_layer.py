@@ -82,9 +82,11 @@ def test_only_a_loader_that_is_understood_is_served(lab, field, value):
     loader = [1, 1, 40, 0, 1, 1, 0, 1 << 16, 0xfff, 1 << 16 | 0x3ff]
     if field is not None:
         loader[field] = value
-    script = (f"import ctypes; words = ctypes.c_uint32 * 12; layer = ctypes.CDLL('{built('layer/vulkan/libunflat.so')}');"
+    library = built("layer/vulkan/libunflat.so")
+    script = (f"import ctypes; words = ctypes.c_uint32 * 12; layer = ctypes.CDLL('{library}');"
               f"print(layer.xrNegotiateLoaderApiLayerInterface(words(*{loader}), b'', words(2, 1, 48)))")
-    assert lab.flat([sys.executable, "-c", script]).output == ("0\n" if field is None else "-6\n")
+    answer = lab.flat([sys.executable, "-c", script], env={"UNFLAT": 1}).output
+    assert answer == ("0\n" if field is None else "-6\n")
 
 
 @pytest.mark.parametrize("pacing", ["inline", "pipelined"])

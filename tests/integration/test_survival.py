@@ -191,7 +191,8 @@ def test_each_allocation_fails(lab, output):
     ids=["classic", "dynamic"])
 def test_each_place_fails_in_a_game_of_many_features(lab, switches):
     """The test game ends with status 1 when it is told of a failure."""
-    sweep(lab, "site", "sites", 2, {0, 1}, "window", game_command(switches, surface="headless", size=(64, 48), frames=3))
+    command = game_command(switches, surface="headless", size=(64, 48), frames=3)
+    sweep(lab, "site", "sites", 2, {0, 1}, "window", command)
 
 
 def test_the_device_is_lost_at_each_call(lab):
@@ -257,4 +258,5 @@ def test_each_test_that_the_manual_names_is_there():
     named = re.findall(r"`([\w/.]+)::(\w+)`", (SOURCE / "docs/testing.md").read_text())
     assert len(named) >= 22
     for file, name in named:
-        assert re.search(rf'\b{name}[("]', (SOURCE / "tests" / ("" if "/" in file else "integration") / file).read_text())
+        path = SOURCE / "tests" / ("" if "/" in file else "integration") / file
+        assert re.search(rf'\b{name}[("]', path.read_text())

@@ -114,7 +114,6 @@ static void forget_if_stale(void)
     if (state != OPEN || get_token() == token)
         return;
     shut_down = NULL;
-    system_table = NULL;
     state = CLOSED;
 }
 

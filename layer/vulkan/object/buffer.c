@@ -183,7 +183,7 @@ VkBuffer buffer_at_address(struct device *device, VkDeviceAddress address, VkDev
 struct buffer_window buffer_keep_open(struct device *device, VkDeviceAddress address)
 {
     struct buffer_window window = {0};
-    VkDeviceSize offset;
+    VkDeviceSize offset = 0;
     pthread_mutex_lock(&device->objects->buffer_lock);
     const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, buffer_at_address(device, address, &offset));
     struct memory *memory = buffer && !buffer->uploads ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
