@@ -18,6 +18,7 @@ static mat4s prepare(float time)
     float menu[2];
     numbers("menu", menu, 2);
     graph.parts = time >= menu[0] && time < menu[1] ? PART_MENU : PART_WORLD | PART_HUD;
+    graph.frozen = number("freeze") > 0 && time >= number("freeze");
     if (chosen("part", "world"))
         graph.parts = PART_WORLD;
     if (chosen("part", "hud"))

@@ -14,7 +14,7 @@ from compare import compare
 from harness import BUILD, different_fraction
 from harness.game import draw_truth, eyes_of, game_command
 from harness.mock import Mock
-from scenes import EYE, SCENES
+from scenes import EYE, SCENES, Scene
 from test_scenes import VALIDATE, draw_eyes, size_of, start
 
 CORNER = 0.35  # the legs of the mock's hidden triangles, as a share of the picture
@@ -88,6 +88,18 @@ def test_the_mask_draws_back_from_a_turning_head(lab):
     assert not compare(truth, dump.left, kept("masked_turning"))
 
 
+def test_a_game_that_once_shows_a_masked_picture_again_is_never_masked(lab):
+    scene = Scene("post=sample freeze=12", script=(f"mask {CORNER}",))
+    first = start(lab, scene, [FRAME])
+    first.wait_log("(?s)is not drawn.*drawn from now on: an effect reads an earlier frame")
+    (lab.folder / "stop").touch()
+    first.wait()
+    second = start(lab, scene, [10, FRAME])
+    truth, _ = draw_eyes(lab, Scene("post=sample"), 10, eyes_of(second.dump(10).frame))
+    assert not compare(truth, second.dump(10).left, kept("masked_never_again"))
+    assert second.dump(FRAME) and "lenses" not in second.log
+
+
 def test_the_mask_follows_the_runtime_and_the_option(lab):
     def corners_differ():
         left = mock.capture()[0]["views"][0]["picture"]
@@ -149,6 +161,15 @@ def test_a_game_that_records_once_keeps_its_size_and_its_picture(lab):
     game.dump(20)
     number = frame_after_halving(lab, game)
     check_window_eyes(lab, scene, game.dump(number), number, 16, "prerecorded")
+
+
+def test_a_picture_that_the_game_keeps_pins_the_size(lab):
+    lab.write_config("resolution_scale_min = 1\n")
+    game = start_in_window(lab, Scene("post=sample freeze=5 step=1 hud=off sleep_ms=20"), range(20, 4000, 20))
+    before = game.dump(60).screen
+    number = frame_after_halving(lab, game)
+    assert different_fraction(game.dump(number + 20).screen, before) == 0 < before.std()
+    assert scales_of(game) == [0.5, 1] and "keeps commands or a picture" in game.log
 
 
 @pytest.mark.parametrize("name", ["post_history", "secondary_threads"])

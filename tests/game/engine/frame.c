@@ -151,7 +151,7 @@ static int64_t record_passes(VkCommandBuffer commands, uint32_t slot, uint32_t f
     for (; recorder.eye < state.eyes; recorder.eye++) {
         recorder.item = NULL;
         for (const struct pass *pass = graph.passes + first; pass < graph.passes + end; pass++)
-            if (!pass->shared || !recorder.eye)
+            if ((!pass->shared || !recorder.eye) && (!graph.frozen || pass == graph.passes + graph.pass_count - 1))
                 others_ns += record_pass(&recorder, pass);
     }
     if (end == graph.pass_count && state.timestamps)

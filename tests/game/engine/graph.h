@@ -172,6 +172,7 @@ struct graph {
     uint32_t vertex_count;
     bool multiview, reversed_depth;
 
+    bool frozen;     /* only the last pass is drawn */
     enum part parts; /* shown in this frame */
     struct uniforms uniforms;
     struct buffer uniform_buffer; /* a struct uniforms for each slot */
