@@ -1,6 +1,7 @@
 """What Vulkan allows and few games do. Each case first shows, without the layer, that it is valid."""
 
 import os
+import signal
 
 import pytest
 
@@ -13,8 +14,10 @@ WINDOW = {"output": "window"}
 
 
 def run_valid(lab, *commands, **how):
-    flat = lab.flat(puppet(*commands), validate=True)
-    assert not flat.validation, flat.output
+    flat = lab.flat(puppet(*commands), validate=True, status=None)
+    if flat.status == -signal.SIGSEGV:
+        pytest.skip("this driver crashes on the case without the layer, as lavapipe 25.0 does")
+    assert flat.status == 0 and not flat.validation, flat.output
     run = lab.run(puppet(*commands), validate=True, **how)
     assert not run.validation, run.output
     return run
