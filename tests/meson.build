@@ -8,6 +8,9 @@ subdir('puppet')
 subdir('present')
 subdir('input')
 subdir('bench')
+if get_option('b_sanitize') != 'none'
+  shared_library('sanitized', 'harness/sanitized.c')
+endif
 
 # What ./try does with no display. Unlike the integration tests, it meets this system's own loader and driver.
 if not meson.is_cross_build()

@@ -16,12 +16,13 @@ def sanitizer_variables(program, folder, loads_layer, runtime):
     if not RUNTIME:
         return {}
     ours = bool(program) and RUNTIME.encode() in Path(program).read_bytes()
-    # Monado's client leaks, and is unloaded before the check could name it.
+    # What a stranger's program leaks is not the layer's fault. Monado's client leaks, and is gone before the check.
     finds_leaks = ours and "monado" not in Path(runtime or "").name
+    preload = f"{RUNTIME} {BUILD}/tests/libsanitized.so"
     common = f"log_path={folder}/sanitizer:log_exe_name=1"
     return {
-        # A sanitizer cannot be loaded late, and what a stranger's program leaks is not the layer's fault.
-        "LD_PRELOAD": RUNTIME if loads_layer and not ours else None,
+        # A sanitizer cannot be loaded late, and the `unflat` command starts programs of others.
+        "LD_PRELOAD": preload if (loads_layer and not ours) or (ours and "tsan" in RUNTIME) else None,
         "ASAN_OPTIONS": f"{common}:detect_leaks={int(finds_leaks)}:verify_asan_link_order=0",
         "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/leaks.supp:print_suppressions=0",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",

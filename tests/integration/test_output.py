@@ -238,6 +238,16 @@ def test_no_dump_is_dropped_though_the_game_outruns_the_helper(lab):
     assert sorted(int(folder.name) for folder in run.dump_dir.iterdir()) == list(range(1, 9))
 
 
+def test_a_slow_dump_outlasts_the_games_device(lab):
+    """A helper whose game has no device is let go after 3 s."""
+    mock = Mock(lab)
+    game = Puppet(lab, "open 0 headless", "frames 2", dump=[3])
+    mock.append("hang xrWaitFrame 4500")
+    mock.wait("fault")
+    game.tell("frames 1")
+    assert shows(game.quit().dump(3).screen, RED)
+
+
 def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
     Mock(lab)
     game = Puppet(lab, "open 0 3d", "frames 3", "fork", "frames 9", dump=[12])

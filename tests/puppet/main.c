@@ -125,6 +125,11 @@ static void fork_children(void)
 {
     int status = 0;
     pid_t brief = fork();
+#ifdef __SANITIZE_THREAD__
+    /* The software driver's exit handler joins threads that a child does not have, which this sanitizer refuses. */
+    if (!brief)
+        _exit(7);
+#endif
     if (!brief)
         exit(7);
     if (wait(&status) != brief || WEXITSTATUS(status) != 7)

@@ -158,6 +158,9 @@ void session_join(struct output *output)
 
 void session_leave(struct output *output)
 {
+    /* A game may leave by _exit once it has destroyed its device, and a helper that is let go does not stay long. */
+    if (session.link)
+        link_game_await_dumps(session.link);
     pthread_mutex_lock(&session.lock);
     if (session.chosen.output == output)
         memset(&session.chosen, 0, sizeof session.chosen);
@@ -168,16 +171,12 @@ void session_leave(struct output *output)
         for (int plane = 0; plane < LINK_PLANE_COUNT; plane++)
             link_game_set_image(session.link, slot, plane, NULL, -1);
     }
-    bool was_attached = session.attached == output;
-    if (was_attached) {
+    if (session.attached == output) {
         session.attached = NULL;
         session.start_deadline_ns = 0;
         link_game_detach(session.link);
     }
     pthread_mutex_unlock(&session.lock);
-    /* A game may leave by _exit once it has destroyed its device. */
-    if (was_attached)
-        link_game_await_dumps(session.link);
 }
 
 void session_forget(VkSurfaceKHR surface)
