@@ -89,7 +89,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t 
         commands[0] = submit.rider;
         for (uint32_t i = 0; i < asked->commandBufferCount; i++)
             commands[i + 1] = asked->pCommandBuffers[i];
-        batches[1].commandBufferCount++;
+        batches[1].commandBufferCount = asked->commandBufferCount + 1;
         batches[1].pCommandBuffers = commands;
     }
     for (size_t i = 0; submit.stamps && i < 2; i++)
@@ -122,7 +122,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t
         commands[0] = entry_of(submit.rider);
         for (uint32_t i = 0; i < asked->commandBufferInfoCount; i++)
             commands[i + 1] = asked->pCommandBufferInfos[i];
-        batches[1].commandBufferInfoCount++;
+        batches[1].commandBufferInfoCount = asked->commandBufferInfoCount + 1;
         batches[1].pCommandBufferInfos = commands;
     }
     for (size_t i = 0; submit.stamps && i < 2; i++) {
