@@ -129,5 +129,5 @@ def test_the_games_locale_changes_nothing(lab):
               "assert ctypes.CDLL('libvulkan.so.1').vkCreateInstance(info, None, ctypes.byref(instance)) == 0")
     game = lab.run([sys.executable, "-c", script], options=WINDOW, env={"LOCPATH": lab.folder})
     assert game.output == "0,5\n" and "option world_scale = 0,25" in game.log
-    assert game.warnings == [f"{lab.config_file}:3: resolution_scale takes a number from 0.1 to 4, not '0.01'; "
-                             "it stays '0.5'"]
+    assert game.warnings == [f"{lab.config_file}:3: resolution_scale takes auto, or a number from 0.1 to 4, "
+                             "not '0.01'; it stays '0.5'"]
