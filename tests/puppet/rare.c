@@ -264,6 +264,37 @@ static void input(struct window *window, int unused)
     image_free(device, image);
 }
 
+/* A video's image, whose two planes have their own memory. */
+static void planes(struct window *window, int unused)
+{
+    (void)unused;
+    VkDevice device = window->device->handle;
+    VkImageCreateInfo info =
+        image_info(VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, window->chain.extent, VK_IMAGE_USAGE_SAMPLED_BIT);
+    info.flags = VK_IMAGE_CREATE_DISJOINT_BIT;
+    VkImage image;
+    CHECK(vkCreateImage(device, &info, NULL, &image));
+    VkBindImagePlaneMemoryInfo which[2];
+    VkBindImageMemoryInfo binds[2];
+    for (int i = 0; i < 2; i++) {
+        which[i] = (VkBindImagePlaneMemoryInfo){VK_STRUCTURE_TYPE_BIND_IMAGE_PLANE_MEMORY_INFO, NULL,
+                                                VK_IMAGE_ASPECT_PLANE_0_BIT << i};
+        VkImagePlaneMemoryRequirementsInfo plane = {VK_STRUCTURE_TYPE_IMAGE_PLANE_MEMORY_REQUIREMENTS_INFO, NULL,
+                                                    which[i].planeAspect};
+        VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+        vkGetImageMemoryRequirements2(
+            device,
+            &(VkImageMemoryRequirementsInfo2){VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, &plane, image},
+            &needs);
+        binds[i] = (VkBindImageMemoryInfo){VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO, &which[i], image,
+                                           allocate(device, needs.memoryRequirements, NULL)};
+    }
+    CHECK(vkBindImageMemory2(device, 2, binds));
+    vkDestroyImage(device, image, NULL);
+    for (int i = 0; i < 2; i++)
+        vkFreeMemory(device, binds[i].memory, NULL);
+}
+
 /* A feature is there just if its extension is. The software driver has all of these. */
 static void features(struct window *window, int unused)
 {
@@ -310,9 +341,9 @@ bool rare_case(struct window *window, const char *name, int number)
     static const struct {
         const char *name;
         void (*run)(struct window *window, int number);
-    } cases[] = {
-        {"early", early},          {"empty", empty}, {"features", features},    {"heap", heap},   {"input", input},
-        {"labels", threads_label}, {"stall", stall}, {"threads", threads_draw}, {"views", views}, {"wide", wide}};
+    } cases[] = {{"early", early},          {"empty", empty},          {"features", features}, {"heap", heap},
+                 {"input", input},          {"labels", threads_label}, {"planes", planes},     {"stall", stall},
+                 {"threads", threads_draw}, {"views", views},          {"wide", wide}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (!strcmp(name, cases[i].name)) {
             cases[i].run(window, number);

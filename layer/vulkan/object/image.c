@@ -164,7 +164,7 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
     if (shared && shared->swapchain) {
         const struct image *original =
             OBJECT_GET(device, OBJECT_IMAGE, swapchain_screen_image(shared->swapchain, 0)->handle);
-        plan_for_swapchain(device, asked, screen_find(device, original->game, false), image, &real);
+        plan_for_swapchain(device, asked, screen_get(device, original->game), image, &real);
         real.pNext = chain_copy(&arena, real.pNext);
         chain_remove(&real, shared->sType);
     } else {

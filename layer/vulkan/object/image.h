@@ -44,9 +44,9 @@ struct image {
     bool demoted; /* it is single because of a verdict */
 
     /* Set as it is given memory. */
-    VkImage presented_as;        /* the swapchain's image that it is, or whose memory it shares */
-    VkDeviceMemory own_memory;   /* in place of the game's, which is too small */
-    VkDeviceMemory depth_memory; /* the game's, if the layer may read depth from it */
+    VkImage presented_as;                /* the swapchain's image that it is, or whose memory it shares */
+    VkDeviceMemory own_memory;           /* in place of the game's, which is too small */
+    _Atomic VkDeviceMemory depth_memory; /* the game's, if the layer may read depth from it */
     bool has_dedicated_memory;
 
     /* Learned as commands are recorded, on any thread. */

@@ -158,21 +158,23 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2(VkDevice handle, uin
                                                             const VkBindImageMemoryInfo *asked)
 {
     struct device *device = device_of(handle);
-    VkResult worst = VK_SUCCESS;
-    for (uint32_t i = 0; i < count; i++) {
-        struct arena arena = {0};
-        VkBindImageMemoryInfo info = asked[i];
-        info.pNext = chain_copy(&arena, info.pNext);
-        VkResult result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : place(device, &info);
-        if (result == VK_SUCCESS)
-            result = device->vk.BindImageMemory2(handle, 1, &info);
-        arena_finish(&arena);
+    struct arena arena = {0};
+    VkBindImageMemoryInfo *infos = ARENA_COPY(&arena, asked, count);
+    VkResult result = infos ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
+        infos[i].pNext = chain_copy(&arena, infos[i].pNext);
+        result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : place(device, &infos[i]);
+    }
+    for (uint32_t i = 0; i < count && result != VK_SUCCESS; i++) {
         const VkBindMemoryStatus *status = chain_find(asked[i].pNext, VK_STRUCTURE_TYPE_BIND_MEMORY_STATUS);
         if (status)
             *status->pResult = result;
-        worst = result == VK_SUCCESS ? worst : result;
     }
-    return worst;
+    /* In one call, as the planes of an image must be. */
+    if (result == VK_SUCCESS)
+        result = device->vk.BindImageMemory2(handle, count, infos);
+    arena_finish(&arena);
+    return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
