@@ -294,10 +294,14 @@ hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescr
     hook_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData);
 }
 
+/* Binding the same ones again is slow on some drivers, and lavapipe frees the old binding while sets of other stages
+ * still point at it. */
 static void replay_descriptor_buffers(const struct command *command, const void *data)
 {
     const struct bound_descriptor_buffers *a = data;
-    command->vk->CmdBindDescriptorBuffersEXT(command->handle, a->count, a->buffers);
+    if (command->bound_descriptor_buffers != a)
+        command->vk->CmdBindDescriptorBuffersEXT(command->handle, a->count, a->buffers);
+    command_of(command->handle)->bound_descriptor_buffers = a;
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
@@ -319,6 +323,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuff
         }
         *a = (struct bound_descriptor_buffers){count, kept, windows};
     }
+    command->bound_descriptor_buffers = a;
     command->vk->CmdBindDescriptorBuffersEXT(handle, count, buffers);
 }
 

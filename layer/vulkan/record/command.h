@@ -141,7 +141,8 @@ struct command {
     VkRect2D scissors[MAX_VIEWPORTS];
     uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
     VkPipeline bound_compute;
-    struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
+    const void *bound_descriptor_buffers; /* the kept arguments that the driver was last given */
+    struct pipeline *opener;              /* of a 2D draw that begins a secondary command buffer */
     const struct image *cleared_depth;
     const struct image *cleared; /* by the latest command that wrote to a screen target */
 

@@ -45,6 +45,7 @@ void state_reset(struct command *command)
     memset(command->quick_sets, 0, sizeof command->quick_sets);
     command->graphics = command->compute = NULL;
     command->bound_compute = VK_NULL_HANDLE;
+    command->bound_descriptor_buffers = NULL;
     command->drawing = (struct drawing){0};
     command->dirty = DIRTY_ALL;
 }
