@@ -1,4 +1,5 @@
 // What every composing shader shares. Colours are sRGB-encoded until `to_target`.
+#include "srgb.glsl"
 
 // These mirror enum variant and struct constants in layer/present/compose/pipelines.h.
 layout(constant_id = 0) const uint fixed_variant = 0;
@@ -33,16 +34,6 @@ layout(binding = 1) uniform sampler2DArray depth_image;
 layout(binding = 2) uniform sampler2DArray hud_image;
 
 const vec4 HUD_CLEAR = vec4(0, 0, 0, 1);
-
-vec3 decode(vec3 encoded)
-{
-    return mix(encoded / 12.92, pow((encoded + 0.055) / 1.055, vec3(2.4)), greaterThan(encoded, vec3(0.04045)));
-}
-
-vec3 encode(vec3 light)
-{
-    return mix(light * 12.92, 1.055 * pow(light, vec3(1 / 2.4)) - 0.055, greaterThan(light, vec3(0.0031308)));
-}
 
 vec3 to_target(vec3 encoded)
 {

@@ -36,6 +36,13 @@ static bool is_depth(const struct link_image *image)
     return image->info.format == VK_FORMAT_R32_SFLOAT;
 }
 
+static VkImageUsageFlags usage_of(const struct link_image *image)
+{
+    return VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+           (is_depth(image) ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) |
+           (image->info.stored ? VK_IMAGE_USAGE_STORAGE_BIT : 0);
+}
+
 static VkResult create(struct link_image *image, const struct link_gpu *gpu, bool shared)
 {
     VkExternalMemoryImageCreateInfo external = {
@@ -45,15 +52,15 @@ static VkResult create(struct link_image *image, const struct link_gpu *gpu, boo
     VkImageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .pNext = shared ? &external : NULL,
-        .flags = is_depth(image) ? 0 : VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT,
+        .flags = (is_depth(image) ? 0 : VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) |
+                 (image->info.stored ? VK_IMAGE_CREATE_EXTENDED_USAGE_BIT : 0),
         .imageType = VK_IMAGE_TYPE_2D,
         .format = image->info.format,
         .extent = {image->info.width, image->info.height, 1},
         .mipLevels = 1,
         .arrayLayers = image->info.layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                 (is_depth(image) ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
+        .usage = usage_of(image),
     };
     VkImage handle;
     VkResult result = LINK_CALL(gpu, CreateImage)(gpu->device, &info, NULL, &handle);
@@ -85,8 +92,12 @@ static VkResult allocate(struct link_image *image, const struct link_gpu *gpu, c
 
 static VkResult make_view(struct link_image *image, const struct link_gpu *gpu, VkFormat format, VkImageView *view)
 {
+    /* sRGB formats are seldom for storage. */
+    VkImageViewUsageCreateInfo usage = {VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+                                        .usage = usage_of(image) & ~VK_IMAGE_USAGE_STORAGE_BIT};
     VkImageViewCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .pNext = image->info.stored && view == &image->linear_view ? &usage : NULL,
         .image = image->handle,
         .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
         .format = format,

@@ -37,7 +37,8 @@ struct link_image_info {
     uint32_t width;
     uint32_t height;
     uint32_t layers;
-    uint32_t ferried; /* its memory is not shared, and its contents cross as in link/ferry.h */
+    uint16_t ferried; /* its memory is not shared, and its contents cross as in link/ferry.h */
+    uint16_t stored;  /* an R8G8B8A8 image whose `view` is also for storage */
     struct link_gpu_id maker;
 };
 
@@ -57,8 +58,8 @@ struct link_image {
     struct link_ferry ferry; /* with info.ferried */
 };
 
-/* Makes an image from the format, size and `ferried` in `info`. With `shared`, link_image_export can be called on it;
- * a ferried image must be shared. */
+/* Makes an image from the format, size, `ferried` and `stored` in `info`. With `shared`, link_image_export can be
+ * called on it; a ferried image must be shared. */
 VkResult link_image_init(struct link_image *image, const struct link_gpu *gpu, const struct link_image_info *info,
                          bool shared);
 /* Returns a new descriptor, or -1. */

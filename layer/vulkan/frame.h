@@ -30,12 +30,15 @@ void screen_image_finish(struct screen_image *image, struct device *device);
  * waited on, must be left in the layouts given, and are written again by the game's next submit. */
 struct finished_frame {
     struct link_frame link;
-    bool has_camera;         /* one was recognised in this very frame */
-    bool withheld;           /* it would look wrong, so the one before stays */
-    VkExtent2D extent;       /* the corner of the presented image that was drawn to */
-    bool masked;             /* what the lenses hide was not drawn */
-    VkImageView colour_view; /* then a 2D array view of the presented image, or NULL */
-    VkImage hud;             /* with link.has_hud; can be sampled and copied from */
+    bool has_camera;                   /* one was recognised in this very frame */
+    bool withheld;                     /* it would look wrong, so the one before stays */
+    VkExtent2D extent;                 /* the corner of the presented image that was drawn to */
+    bool masked;                       /* what the lenses hide was not drawn */
+    VkImageView colour_view;           /* a 2D array view of the presented image, or NULL */
+    VkImage hud;                       /* with link.has_hud; can be sampled and copied from */
+    VkImageView hud_view;              /* a 2D array, for storage too if output_stores */
+    _Atomic uint64_t *hud_wiped_frame; /* to be set to `number` by one that leaves the HUD clear */
+    uint64_t number;
     VkExtent2D hud_extent;
     bool hud_upside_down; /* the game drew it on a target that is turned over later */
     struct {

@@ -29,6 +29,9 @@ const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint
 /* Waits until the GPU has finished the output's reads of the images that frame_end has handed over. Any thread. */
 void output_drain(struct device *device);
 
+/* Whether compute shaders copy the frames, so that the HUD must be a storage image. */
+bool output_stores(const struct device *device);
+
 /* The size to draw each eye at, `resolution_scale` included. The first call starts the headset side and waits a bounded
  * time for its answer. Any thread. */
 VkExtent2D output_eye_extent(struct device *device, VkExtent2D window);

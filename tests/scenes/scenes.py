@@ -189,6 +189,9 @@ VULKAN = {
     "srgb": "format=srgb",
     "ten_bits": "format=10bit",
     "half_floats": "format=16f",
+    "copied_by_compute": Scene("hud=blends", options={"compose_with": "compute"}),
+    "turned_by_compute": Scene("format=srgb hud_pass=scene y=last_pass post=plain target=screen",
+                               options={"compose_with": "compute"}),
 }
 
 # As real engines combine them.

@@ -31,6 +31,8 @@ static bool hud_init(struct device *device, struct screen *screen)
     VkImageCreateInfo colour = gpu_image_info(HUD_FORMAT, screen->hud_extent,
                                               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
                                                   VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    VkImageViewUsageCreateInfo no_storage = {VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = colour.usage};
+    colour.usage |= output_stores(device) ? VK_IMAGE_USAGE_STORAGE_BIT : 0;
     colour.pNext = &list;
     colour.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
     VkImageCreateInfo depth = gpu_image_info(device->objects->hud_depth_format, screen->hud_extent,
@@ -38,9 +40,15 @@ static bool hud_init(struct device *device, struct screen *screen)
     if (gpu_image_make(&screen->hud, &device->gpu, &colour) != VK_SUCCESS ||
         gpu_image_make(&screen->hud_depth, &device->gpu, &depth) != VK_SUCCESS)
         return false;
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        screen->hud_views[i] =
-            gpu_view_aspects(&device->gpu, screen->hud.handle, formats[i], VK_IMAGE_ASPECT_COLOR_BIT);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                      gpu_format_is_srgb(formats[i]) ? &no_storage : NULL,
+                                      .image = screen->hud.handle,
+                                      .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                      .format = formats[i],
+                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+        (void)GPU_MAKE(&device->gpu, ImageView, &view, &screen->hud_views[i]);
+    }
     screen->hud_depth_view =
         gpu_view_aspects(&device->gpu, screen->hud_depth.handle, depth.format, DEPTH_STENCIL_ASPECTS);
     return screen->hud_views[0] && screen->hud_views[1] && screen->hud_depth_view;

@@ -15,7 +15,8 @@ struct screen {
     struct gpu_image hud, hud_depth;
     VkImageView hud_views[2]; /* blending encoded values; blending linear ones */
     VkImageView hud_depth_view;
-    uint64_t hud_cleared_frame; /* under the frame's lock */
+    uint64_t hud_cleared_frame;       /* under the frame's lock */
+    _Atomic uint64_t hud_wiped_frame; /* the last whose copy left the HUD clear */
 };
 
 /* Each of these returns a reference, or NULL. */

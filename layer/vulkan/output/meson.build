@@ -1,5 +1,5 @@
-output_sources = files('depth.c', 'flight.c', 'labels.c', 'mirror.c', 'output.c', 'picture.c', 'present.c', 'probe.c',
-  'rim.c', 'session.c', 'surface.c', 'swapchain.c', 'window.c', '../shim.c')
+output_sources = files('copier.c', 'depth.c', 'flight.c', 'labels.c', 'mirror.c', 'output.c', 'picture.c',
+  'present.c', 'probe.c', 'rim.c', 'session.c', 'surface.c', 'swapchain.c', 'window.c', '../shim.c')
 
 depth_headers = []
 foreach name, defines : {
@@ -12,7 +12,14 @@ foreach name, defines : {
     command: [glslang, '--quiet', '--target-env', 'vulkan1.1', defines, '--vn', name, '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
+copier_headers = []
+foreach name, defines : {'copier_colour': [], 'copier_hud': ['-DHUD']}
+  copier_headers += custom_target(name, input: 'copier.comp', output: name + '.h', depfile: name + '.d',
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', defines, '--vn', name, '--depfile', '@DEPFILE@',
+      '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+
 rim_header = custom_target(input: 'rim.frag', output: 'rim_fragment.h',
   command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', 'rim_fragment', '-o', '@OUTPUT@', '@INPUT@'])
 
-output_deps = [link_dep, compose_dep, declare_dependency(sources: [depth_headers, rim_header])]
+output_deps = [link_dep, compose_dep, declare_dependency(sources: [copier_headers, depth_headers, rim_header])]

@@ -52,6 +52,7 @@ bool output_init(struct device *device)
     pthread_mutex_init(&output->lock, NULL);
     pthread_cond_init(&output->changed, NULL);
     device->output = output;
+    copier_init(&output->copier, &device->gpu, &device->properties);
     probe_run(output);
     depth_programs_prepare(&output->depth, &output->device->gpu);
     rim_programs_prepare(&output->rim, &output->device->gpu);
@@ -70,6 +71,7 @@ void output_finish(struct device *device)
     probe_finish(output);
     for (int slot = 0; slot < LINK_SLOTS; slot++)
         picture_finish(&output->slots[slot], output);
+    copier_finish(&output->copier, &device->gpu);
     depth_programs_finish(&output->depth, &output->device->gpu);
     rim_programs_finish(&output->rim, &output->device->gpu);
     for (struct cached_composer *cached = output->composers, *next; cached; cached = next) {
@@ -83,6 +85,11 @@ void output_finish(struct device *device)
     pthread_rwlock_destroy(&output->launching);
     free(output);
     device->output = NULL;
+}
+
+bool output_stores(const struct device *device)
+{
+    return device->output->copier.layout;
 }
 
 bool output_depth_samples(struct device *device, struct stereo_depths *depths)

@@ -20,9 +20,9 @@ static VkFormat same_bytes(const struct colour_source *source)
 }
 
 /* A blit encodes what it writes to an sRGB image, which is right just where it reads linear light. */
-static VkFormat plane_format(const struct colour_source *source)
+static VkFormat plane_format(const struct output *output, const struct colour_source *source)
 {
-    if (same_bytes(source))
+    if (same_bytes(source) && !output_stores(output->device))
         return source->format;
     return source->linear || gpu_format_is_srgb(source->format) ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM;
 }
@@ -40,7 +40,8 @@ static bool plane_fit(struct picture *picture, struct output *output, enum link_
                                    .width = extent.width,
                                    .height = extent.height,
                                    .layers = plane == LINK_PLANE_HUD ? 1 : 2,
-                                   .ferried = picture->ferried};
+                                   .ferried = picture->ferried,
+                                   .stored = plane != LINK_PLANE_DEPTH && output_stores(output->device)};
     VkResult result = link_image_init(image, &output->link_gpu, &info, shared);
     if (result != VK_SUCCESS)
         log_warn_once("the driver refuses a%s %ux%u image of format %d (VkResult %d)", shared ? " shared" : "",
@@ -51,7 +52,7 @@ static bool plane_fit(struct picture *picture, struct output *output, enum link_
 bool picture_fit(struct picture *picture, struct output *output, const struct colour_source *colour,
                  struct finished_frame *frame, bool shared, unsigned *remade)
 {
-    if (!plane_fit(picture, output, LINK_PLANE_COLOUR, plane_format(colour), colour->extent, shared, remade))
+    if (!plane_fit(picture, output, LINK_PLANE_COLOUR, plane_format(output, colour), colour->extent, shared, remade))
         return false;
     if (frame->link.has_depth)
         frame->link.has_depth =
@@ -62,26 +63,35 @@ bool picture_fit(struct picture *picture, struct output *output, const struct co
 
 void picture_finish(struct picture *picture, struct output *output)
 {
-    for (int plane = 0; plane < LINK_PLANE_COUNT; plane++)
+    for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
         link_image_finish(&picture->planes[plane], &output->link_gpu);
+        output->device->gpu.DestroyDescriptorPool(output->device->handle, picture->sets[plane].pool, NULL);
+        picture->sets[plane] = (struct copier_set){0};
+    }
 }
 
-static void copy(struct output *output, VkCommandBuffer commands, const struct colour_source *source,
-                 const struct link_image *target, uint32_t layers, bool upside_down)
+/* Returns whether the copier did it. */
+static bool copy(struct output *output, VkCommandBuffer commands, const struct colour_source *source,
+                 struct picture *picture, enum link_plane plane, uint32_t layers, bool upside_down)
 {
+    const struct link_image *target = &picture->planes[plane];
     const struct device_table *vk = &output->device->vk;
     VkImageSubresourceLayers all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers};
     unsigned flip = output->flip ^ (upside_down ? FLIP_Y : 0);
-    if (same_bytes(source) && !flip) {
+    struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == LINK_PLANE_HUD};
+    if (copier_record(&output->copier, &picture->sets[plane], &output->device->gpu, commands, &job))
+        return true;
+    if ((uint32_t)same_bytes(source) == target->info.format && !flip) {
         VkImageCopy region = {all, {0}, all, {0}, {source->extent.width, source->extent.height, 1}};
         vk->CmdCopyImage(commands, source->image, VK_IMAGE_LAYOUT_GENERAL, target->handle, LINK_LAYOUT, 1, &region);
-        return;
+        return false;
     }
     int32_t width = (int32_t)source->extent.width, height = (int32_t)source->extent.height;
     int32_t x = flip & FLIP_X ? width : 0, y = flip & FLIP_Y ? height : 0;
     VkImageBlit region = {all, {{x, y, 0}, {width - x, height - y, 1}}, all, {{0}, {width, height, 1}}};
     vk->CmdBlitImage(commands, source->image, VK_IMAGE_LAYOUT_GENERAL, target->handle, LINK_LAYOUT, 1, &region,
                      VK_FILTER_NEAREST);
+    return false;
 }
 
 /* A barrier like `model` for each plane that the frame has, and one for all other memory. */
@@ -105,7 +115,7 @@ static void barrier_planes(const struct picture *picture, struct output *output,
                                            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0, NULL, count, barriers);
 }
 
-void picture_fill(struct picture *picture, struct output *output, VkCommandBuffer commands,
+bool picture_fill(struct picture *picture, struct output *output, VkCommandBuffer commands,
                   const struct colour_source *colour, struct finished_frame *frame, struct depth_reader *reader,
                   bool gather)
 {
@@ -116,15 +126,15 @@ void picture_fill(struct picture *picture, struct output *output, VkCommandBuffe
                                           .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                           .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED});
     bool two = frame->link.mode != LINK_MODE_SCREEN && frame->link.view_count > 1;
-    copy(output, commands, colour, &picture->planes[LINK_PLANE_COLOUR], two ? 2 : 1, false);
-    if (frame->link.has_hud) {
-        struct colour_source hud = {frame->hud, HUD_FORMAT, false, frame->hud_extent};
-        copy(output, commands, &hud, &picture->planes[LINK_PLANE_HUD], 1, frame->hud_upside_down);
-    }
+    copy(output, commands, colour, picture, LINK_PLANE_COLOUR, two ? 2 : 1, false);
+    struct colour_source hud = {frame->hud, HUD_FORMAT, false, frame->hud_extent, frame->hud_view};
+    bool wiped =
+        frame->link.has_hud && copy(output, commands, &hud, picture, LINK_PLANE_HUD, 1, frame->hud_upside_down);
     if (frame->link.has_depth)
         frame->link.has_depth = depth_record(&output->depth, reader, &output->device->gpu, commands, frame,
                                              &picture->planes[LINK_PLANE_DEPTH], gather);
     gpu_barrier(&output->device->gpu, commands);
+    return wiped;
 }
 
 void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,

@@ -9,6 +9,7 @@ struct colour_source {
     VkFormat format;
     bool linear; /* a format that is not sRGB holds linear light */
     VkExtent2D extent;
+    VkImageView view; /* a 2D array for the copier, or NULL */
 };
 
 /* Makes or remakes the planes that the frame needs, and returns false if the colour or the HUD cannot be had. Without
@@ -18,8 +19,9 @@ bool picture_fit(struct picture *picture, struct output *output, const struct co
 void picture_finish(struct picture *picture, struct output *output);
 
 /* With the record lock held. Records the copy, after all earlier work and before all later. With `gather`, the reader
- * also gets its grid of depths. Takes depth out of the frame if it cannot be read. */
-void picture_fill(struct picture *picture, struct output *output, VkCommandBuffer commands,
+ * also gets its grid of depths. Takes depth out of the frame if it cannot be read. Returns whether it leaves the
+ * game's HUD clear. */
+bool picture_fill(struct picture *picture, struct output *output, VkCommandBuffer commands,
                   const struct colour_source *colour, struct finished_frame *frame, struct depth_reader *reader,
                   bool gather);
 /* Records the release to the helper's process. */

@@ -27,6 +27,7 @@ struct present {
     struct plan plan;
     struct picture *picture; /* NULL: the frame is not shown anywhere */
     bool mirrored;
+    bool wipes_hud;
 };
 
 static int claim_slot(struct present *present)
@@ -125,7 +126,8 @@ static void record(struct present *present)
     gather |= flight->depth.on_sight;
 
     pthread_mutex_lock(&output->record_lock);
-    picture_fill(present->picture, output, commands, &present->colour, &present->frame, &flight->depth, gather);
+    present->wipes_hud =
+        picture_fill(present->picture, output, commands, &present->colour, &present->frame, &flight->depth, gather);
     if (present->frame.masked) {
         output->cannot_fill_rim |= !rim_record(&output->rim, &flight->rim, &output->device->gpu, commands,
                                                &present->frame, &present->picture->planes[LINK_PLANE_COLOUR]);
@@ -191,6 +193,8 @@ static bool launch(struct present *present)
             mirror_reset(&present->swapchain->mirror, present->flight_index, present->queue);
         return false;
     }
+    if (present->wipes_hud)
+        *present->frame.hud_wiped_frame = present->frame.number;
     flight->frame = present->frame.link;
     flight->dump = present->plan.dump;
     flight->present_id = present->id;
@@ -227,8 +231,8 @@ static VkResult present_image(struct present *present, uint32_t index)
 
     pthread_rwlock_rdlock(&present->output->launching);
     frame_end(present->output->device, image->screen.handle, &present->frame);
-    present->colour =
-        (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear, present->frame.extent};
+    present->colour = (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear,
+                                             present->frame.extent, present->frame.colour_view};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     bool launched = launch(present);
     pthread_rwlock_unlock(&present->output->launching);

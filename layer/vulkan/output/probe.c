@@ -59,8 +59,8 @@ static bool canvas_init(struct canvas *canvas, struct probe *probe, const struct
                         uint32_t layers)
 {
     if (!gpu_image_init(&canvas->image, gpu, FORMAT, extent, layers,
-                        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                            VK_IMAGE_USAGE_TRANSFER_DST_BIT) ||
+                        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                            VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT) ||
         !compose_target_init(&canvas->target, probe->composer, canvas->image.handle, extent) ||
         !gpu_buffer_init(&canvas->pixels, gpu, sizeof(struct pixel) * extent.width * extent.height,
                          VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT))
@@ -151,7 +151,7 @@ static bool record(struct probe *probe, struct output *output)
     if (!probe->composer || !commands_begin(&probe->commands, output->device, output->graphics_queue->family) ||
         !draw_pattern(probe, output) || !stage_init(&probe->slot, probe, output))
         return false;
-    struct colour_source drawn = {probe->drawn.image.handle, FORMAT, false, pattern_extent};
+    struct colour_source drawn = {probe->drawn.image.handle, FORMAT, false, pattern_extent, probe->drawn.image.view};
     picture_fill(&probe->slot.picture, output, probe->commands.buffer, &drawn, &probe->frame, NULL, false);
     for (uint32_t scale = 1; scale <= SIZES; scale++) {
         if (!draw_eyes(probe, &output->device->gpu, scale))

@@ -5,6 +5,7 @@
 #include "link/link.h"
 #include "present/compose/compose.h"
 #include "vulkan/output.h"
+#include "vulkan/output/copier.h"
 #include "vulkan/output/depth.h"
 #include "vulkan/output/rim.h"
 
@@ -17,6 +18,7 @@ enum flip {
 struct picture {
     bool ferried; /* what the planes are to be; only a slot's can be */
     struct link_image planes[LINK_PLANE_COUNT];
+    struct copier_set sets[LINK_PLANE_COUNT];
 };
 
 /* How many images the game has acquired from one of its swapchains. */
@@ -30,6 +32,7 @@ struct output {
     struct device *device;
     struct link_gpu link_gpu;
     struct queue *graphics_queue;
+    struct copier copier;
 
     /* Whoever has claimed a slot of the link has its picture. */
     struct picture slots[LINK_SLOTS];

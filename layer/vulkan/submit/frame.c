@@ -178,7 +178,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     log_mode(frame, &camera);
 
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
-    const struct screen *screen = image->screen;
+    struct screen *screen = image->screen;
     *finished = (struct finished_frame){
         .link =
             {
@@ -195,6 +195,9 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
         .has_camera = camera.has_camera,
         .extent = drawn_extent(image->real, frame->adaptation.share),
         .hud = screen->hud.handle,
+        .hud_view = screen->hud_views[0],
+        .hud_wiped_frame = &screen->hud_wiped_frame,
+        .number = frame->number,
         .hud_extent = screen->hud_extent,
         .hud_upside_down = frame->now.hud_upside_down,
     };
@@ -206,7 +209,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     first_person_end(&frame->now.first_person, device, &finished->link);
 
     hidden_area_end(&frame->hidden, device, frame_trace_flows(device, presented), frame->now.depth, finished);
-    if (finished->masked)
+    if (finished->masked || output_stores(device))
         finished->colour_view = image_own_view(device, image);
     adaptation_end(&frame->adaptation, device, frame->number, finished);
     device->objects->headset_absent = !frame->now.poses.live;

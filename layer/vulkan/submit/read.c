@@ -117,7 +117,8 @@ static void read_fault(struct frame *frame, const char *fault)
 static void read_hud(struct reading *reading, struct screen *screen, bool linear)
 {
     struct frame *frame = reading->frame;
-    if (screen->hud_cleared_frame != frame->number)
+    bool wiped = screen->hud_wiped_frame && screen->hud_wiped_frame == screen->hud_cleared_frame;
+    if (screen->hud_cleared_frame != frame->number && !wiped)
         reading->preparation->hud = screen;
     screen->hud_cleared_frame = frame->number;
     frame->now.has_hud = true;

@@ -1,0 +1,93 @@
+#include "vulkan/output/copier.h"
+
+#include "base/options.h"
+#include "base/util.h"
+
+#include "copier_colour.h"
+#include "copier_hud.h"
+
+#define NVIDIA 0x10de
+#define GROUP_SIDE 16
+
+enum binding {
+    BINDING_COLOUR,
+    BINDING_TARGET,
+    BINDING_HUD,
+    BINDING_COUNT,
+};
+
+static const VkDescriptorPoolSize kinds[BINDING_COUNT] = {{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1},
+                                                          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1},
+                                                          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1}};
+
+struct constants {
+    VkExtent2D size;
+    uint32_t flip;
+    uint32_t linear;
+};
+
+static VkPipeline compile(const struct copier *copier, const struct gpu *gpu, const uint32_t *words, size_t size_bytes)
+{
+    VkShaderModule module = gpu_shader(gpu, words, size_bytes);
+    VkPipeline pipeline = module ? gpu_compute_pipeline(gpu, module, copier->layout, NULL) : VK_NULL_HANDLE;
+    gpu->DestroyShaderModule(gpu->device, module, NULL);
+    return pipeline;
+}
+
+void copier_init(struct copier *copier, const struct gpu *gpu, const VkPhysicalDeviceProperties *properties)
+{
+    enum option_compose_with chosen = options()->compose_with;
+    if (chosen == COMPOSE_WITH_AUTO ? properties->vendorID != NVIDIA : chosen != COMPOSE_WITH_COMPUTE)
+        return;
+    VkDescriptorSetLayoutBinding bindings[BINDING_COUNT];
+    for (uint32_t i = 0; i < BINDING_COUNT; i++)
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, kinds[i].type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = BINDING_COUNT, .pBindings = bindings};
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
+    VkPipelineLayoutCreateInfo layout = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &copier->set_layout, 1, &range};
+    if ((copier->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST)) &&
+        GPU_MAKE(gpu, DescriptorSetLayout, &set, &copier->set_layout) &&
+        GPU_MAKE(gpu, PipelineLayout, &layout, &copier->layout)) {
+        copier->pipelines[0] = compile(copier, gpu, copier_colour, sizeof copier_colour);
+        copier->pipelines[1] = compile(copier, gpu, copier_hud, sizeof copier_hud);
+    }
+    if (!copier->pipelines[0] || !copier->pipelines[1])
+        copier_finish(copier, gpu);
+}
+
+void copier_finish(struct copier *copier, const struct gpu *gpu)
+{
+    for (size_t i = 0; i < COUNT_OF(copier->pipelines); i++)
+        gpu->DestroyPipeline(gpu->device, copier->pipelines[i], NULL);
+    gpu->DestroyPipelineLayout(gpu->device, copier->layout, NULL);
+    gpu->DestroyDescriptorSetLayout(gpu->device, copier->set_layout, NULL);
+    gpu->DestroySampler(gpu->device, copier->sampler, NULL);
+    *copier = (struct copier){0};
+}
+
+bool copier_record(const struct copier *copier, struct copier_set *set, const struct gpu *gpu, VkCommandBuffer commands,
+                   const struct copier_job *job)
+{
+    if (!copier->layout || !job->source ||
+        (!set->pool && !gpu_set_init(gpu, copier->set_layout, kinds, BINDING_COUNT, &set->pool, &set->set)))
+        return false;
+    const enum binding used[] = {job->is_hud ? BINDING_HUD : BINDING_COLOUR, BINDING_TARGET};
+    const VkDescriptorImageInfo images[] = {{copier->sampler, job->source, VK_IMAGE_LAYOUT_GENERAL},
+                                            {VK_NULL_HANDLE, job->target->view, LINK_LAYOUT}};
+    VkWriteDescriptorSet writes[COUNT_OF(used)];
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        writes[i] = (VkWriteDescriptorSet){
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, set->set, used[i], 0, 1, kinds[used[i]].type, &images[i]};
+    gpu->UpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
+
+    const struct link_image_info *info = &job->target->info;
+    struct constants constants = {{info->width, info->height}, job->flip, gpu_format_is_srgb((VkFormat)info->format)};
+    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->pipelines[job->is_hud]);
+    gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->layout, 0, 1, &set->set, 0, NULL);
+    gpu->CmdPushConstants(commands, copier->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
+    gpu->CmdDispatch(commands, (info->width + GROUP_SIDE - 1) / GROUP_SIDE,
+                     (info->height + GROUP_SIDE - 1) / GROUP_SIDE, job->layers);
+    return true;
+}
