@@ -36,16 +36,28 @@ vec3 direction_at(vec2 uv)
     return ray[0].xyz * uv.x + ray[1].xyz * uv.y + ray[2].xyz;
 }
 
-bool is_feathered(vec2 uv)
+// `outside` for the direction to a pixel. Most pixels lie inside, which is quick to tell.
+float sine_outside(vec2 uv)
 {
-    return FEATHER && any(greaterThan(beyond_edges(direction_at(uv)), vec4(0)));
+    vec3 direction = direction_at(uv);
+    return FEATHER && any(greaterThan(beyond_edges(direction), vec4(0))) ? outside(direction) : 0;
+}
+
+vec3 eye_position()
+{
+    return vec3(ray[0].w, ray[1].w, ray[2].w);
 }
 
 // With the head moved, something near can be in the game's view though the direction to it is not.
-float feather(vec2 uv, float nearness)
+float feather(vec2 uv, float sine, float nearness)
 {
-    vec3 direction = direction_at(uv), point = direction + nearness * vec3(ray[0].w, ray[1].w, ray[2].w);
-    return 1 - smoothstep(0, FEATHER_SINE, min(outside(direction), outside(point)));
+    return 1 - smoothstep(0, FEATHER_SINE, min(sine, outside(direction_at(uv) + nearness * eye_position())));
+}
+
+// Whether `feather` is sure to be 0 for everything up to that nearness.
+bool is_dark(float sine, float nearness)
+{
+    return sine > FEATHER_SINE + 2 * nearness * length(eye_position());
 }
 
 vec3 faded(vec3 colour)

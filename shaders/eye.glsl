@@ -12,9 +12,10 @@ vec4 paint(vec2 pixel)
     vec3 colour = SAME_SIZE ? nearest(colour_image, at, layer).rgb : textureLod(colour_image, vec3(at, layer), 0).rgb;
     if (SHARPEN)
         colour += sharpening(at);
-    if (is_feathered(uv)) {
+    float sine = sine_outside(uv);
+    if (sine > 0) {
         float nearness = HAS_DEPTH ? inverse_depth.x * nearest(depth_image, uv, layer).r + inverse_depth.y : 0;
-        colour *= feather(uv, max(nearness, 0));
+        colour *= feather(uv, sine, max(nearness, 0));
     }
     colour = faded(colour);
     if (HUD_OVER) {

@@ -1,12 +1,13 @@
 # Each shader becomes NAME.h, which defines the words of its SPIR-V as `NAME_spirv`, with `_` for the dot.
 shaders = {}
 foreach path : ['compose.vert', 'depth.vert', 'depth.frag', 'fade.comp', 'scope.frag', 'synthesis/reduce.comp',
-    'synthesis/sift.comp', 'synthesis/search.comp', 'synthesis/splat.comp']
+    'synthesis/search.comp', 'synthesis/splat.comp']
   shaders += {fs.name(path): [path, []]}
 endforeach
 # These are built twice: see paint.glsl.
 foreach path : ['eye.glsl', 'flat.glsl', 'synthesis/warp.glsl']
-  shaders += {fs.stem(path) + '.frag': [path, ['-S', 'frag']], fs.stem(path) + '.comp': [path, ['-S', 'comp', '-DSTORE']]}
+  shaders += {fs.stem(path) + '.frag': [path, ['-S', 'frag']],
+    fs.stem(path) + '.comp': [path, ['-S', 'comp', '-DSTORE']]}
 endforeach
 
 shader_headers = []

@@ -1,4 +1,4 @@
-// Makes a shader of `paint`: a fragment shader or, with STORE, a compute shader. `fade` is set if the variant has a HUD.
+// Makes a shader of `paint`: a fragment shader or, with STORE, a compute shader. `fade` is set only with HAS_HUD.
 #include "compose.glsl"
 
 // The value for the middle of a pixel of the target.

@@ -12,14 +12,17 @@ void main()
     int eye = int(gl_GlobalInvocationID.z);
     if (any(greaterThanEqual(cell, regions[0].zw)))
         return;
+    for (int i = eye; i < 2; i += int(view_count))
+        tiles[regions[1].y - first_tile + cell_index(0, cell, i)] = Tile(uvec2(0), 0);
     Cell source = cells[cell_index(0, cell, eye)];
     vec2 bounds = unpackHalf2x16(source.nearness);
     bool split = is_split(bounds), cut = is_cut();
 
     for (int layer = 0; layer <= int(split); layer++) {
-        uint motion = cut ? CAMERA : source.motions[layer];
+        // With no previous frame the two bases are one, and the world's is the quicker to warp.
+        uint motion = cut ? paired * CAMERA : source.motions[layer];
         float nearness = split ? bounds[layer] : (bounds.x + bounds.y) / 2;
-        vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL / size, 1, nearness);
+        vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL * pixel_uv, 1, nearness);
         if (moved.z < 0.1)
             continue;
         vec2 pixel = moved.xy / moved.z * size + back * offset_of(motion);
@@ -30,13 +33,16 @@ void main()
         ivec2 first = ivec2(max(floor((min(pixel, trail) - radius) / CELL), 0));
         ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), regions[0].zw - 1));
 
-        uint rank = uint(clamp((log2(nearness / moved.z + FAR) + (motion > CAMERA ? 9.05 : 9)) / 13, 0, 1) * KEY_STEPS);
+        float octave = log2(nearness / moved.z + FAR) + (motion > CAMERA ? 0.05 : 0);
+        uint rank = uint(clamp((octave - KEY_LEAST) / KEY_OCTAVES, 0, 1) * KEY_STEPS);
         uint name = uint(cell.y * regions[0].z + cell.x) << 1 | layer;
         for (int y = first.y; y <= last.y; y++) {
             for (int x = first.x; x <= last.x; x++) {
-                int tile = cell_index(0, ivec2(x, y), eye);
-                atomicMax(tiles[tile].x, (1 + rank) << KEY_SHIFT | name);
-                atomicMax(tiles[tile].y, (1 + KEY_STEPS - rank) << KEY_SHIFT | name);
+                int tile = first_tile + cell_index(0, ivec2(x, y), eye);
+                atomicMax(tiles[tile].keys.x, (1 + rank) << KEY_SHIFT | name);
+                atomicMax(tiles[tile].keys.y, (1 + KEY_STEPS - rank) << KEY_SHIFT | name);
+                if (motion != WORLD)
+                    tiles[tile].astir = 1;
             }
         }
     }

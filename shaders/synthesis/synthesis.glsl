@@ -8,9 +8,9 @@
 #define SET 0
 #define CELLS_ACCESS
 layout(push_constant) uniform constants {
-    int level;
     uint flag;
 };
+layout(constant_id = 0) const int level = 0;
 #endif
 
 // A surface moves with the world or with the camera, plus an offset in the picture that the search finds.
@@ -28,12 +28,14 @@ struct Eye {
 layout(set = SET, binding = 0) uniform parameters {
     Eye eyes[2];
     vec4 depth_lines; // the current frame's, then the previous one's
-    ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, its first cell, and its cells across and down
+    ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, first cell, cells across and down
     vec2 size;                 // of an eye, in pixels
-    vec2 pyramid_texel;        // in its texture coordinates
+    vec2 pixel_uv;             // and a pixel, in its texture coordinates
+    vec2 pyramid_texel;        // the same for a pyramid
     float back;                // how far the target lies back from the current frame (0) towards the previous (1)
     uint view_count;
-    uint paired; // the previous frame and the motion since are there
+    uint paired;    // the previous frame and the motion since are there
+    int first_tile; // of the half that is in use
 };
 
 layout(set = SET, binding = 1) uniform sampler2DArray current_colour;
@@ -49,12 +51,13 @@ layout(set = SET, binding = 6) uniform sampler2DArray previous_pyramid;
 struct Cell {
     uvec2 motions; // far, near
     uint nearness; // two halves: least, greatest
-    float support; // the part of its window that the near surface fills; little if there is nothing to see in it
+    float support; // at level 1, the part that the near surface fills; in region 0, 1 if the world's motion fails
 };
+const float FEATURELESS = 0.3; // the support of a cell of one colour
 layout(set = SET, binding = 7) CELLS_ACCESS buffer cell_buffer {
     uint unmatched; // cells of the current frame that the previous one does not explain
     uint detailed;  // and those that are not of one colour, which would match anything
-    uvec4 queued;   // surfaces that each level has left to search
+    uvec2 queued;   // surfaces that levels 1 and 2 have to search
     Cell cells[];
 };
 
@@ -95,6 +98,36 @@ bool is_split(vec2 bounds)
 vec4 to_nearness(vec4 stored, vec2 line)
 {
     return clamp(line.x * stored + line.y, 0, 10);
+}
+
+// The pixel of the previous frame, and how much further ahead the point was there.
+vec3 carried_back(int eye, uint base, vec2 pixel, float nearness)
+{
+    vec4 moved = eyes[eye].to_previous[base] * vec4(pixel * pixel_uv, 1, nearness);
+    return vec3(moved.xy * size / max(moved.z, 1e-3), max(moved.z, 1e-3));
+}
+
+vec4 look_up(sampler2DArray pyramid, int pyramid_level, int eye, vec2 pixel)
+{
+    float texel = float(1 << pyramid_level);
+    vec2 at = clamp(pixel, vec2(texel / 2), size - texel / 2) / texel + vec2(regions[pyramid_level].x, 0);
+    return textureLod(pyramid, vec3(at * pyramid_texel, eye), 0);
+}
+
+// By what part the first is nearer than the second.
+float nearer_by(float nearness, float other)
+{
+    return (nearness - other) / (max(nearness, other) + 10 * FAR);
+}
+
+float colour_cost(vec3 a, vec3 b)
+{
+    return dot(abs(a - b), vec3(0.5));
+}
+
+float depth_cost(float nearer)
+{
+    return max(abs(nearer) - 0.01, 0) * 0.5;
 }
 
 // With this much unexplained, the frames are of different scenes.

@@ -9,6 +9,7 @@
 #include "tiles.glsl"
 
 const int STEPS = 3;
+const float ANY_NEARNESS = 1e9;
 
 int eye;
 bool cut;
@@ -30,7 +31,7 @@ vec2 trace(mat4 from_target, vec2 uv, float nearness)
 vec2 trace_current(int source_eye, Point point)
 {
     uint base = base_of(point.motion);
-    vec2 uv = target_uv - back * offset_of(point.motion) / size;
+    vec2 uv = target_uv - back * offset_of(point.motion) * pixel_uv;
     return source_eye == eye ? trace(eyes[eye].from_target[base], uv, point.nearness)
                              : trace(eyes[eye].other_eye[base], uv, point.nearness);
 }
@@ -40,19 +41,19 @@ vec2 trace_current(int source_eye, Point point)
 float nearest_at(sampler2DArray depth, vec2 line, inout vec2 uv, int layer)
 {
     vec2 corner = floor(uv * size + 0.51);
-    vec4 four = to_nearness(textureGather(depth, vec3(corner / size, layer)), line);
+    vec4 four = to_nearness(textureGather(depth, vec3(corner * pixel_uv, layer)), line);
     // A texel with next to no weight does not count.
     vec2 weight = uv * size + 0.5 - corner;
     four *= step(0.02, vec4(1, weight.x, weight.x, 1)) * step(0.02, vec4(weight.y, weight.y, 1, 1));
     float nearest = max(max(four.x, four.y), max(four.z, four.w));
     uv = (corner + (nearest == four.w ? vec2(-0.5) : nearest == four.z ? vec2(0.5, -0.5)
-                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) / size;
+                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * pixel_uv;
     return nearest;
 }
 
 bool inside(vec2 uv)
 {
-    return all(lessThanEqual(abs(uv - 0.5), 0.5 + 0.5 / size));
+    return all(lessThanEqual(abs(uv - 0.5), 0.5 + 0.5 * pixel_uv));
 }
 
 bool settled(vec2 from, vec2 to, int step)
@@ -99,18 +100,20 @@ bool solve(int source_eye, inout Point point)
     return false;
 }
 
-// The same in the previous frame, for scenery that is no nearer than `limit`.
+// The same in the previous frame, for scenery that is no nearer than `limit`. There is no good first guess, and road
+// that rushes out of the picture takes a few steps to close in on.
 bool solve_previous(float nearness, float limit, out vec2 uv)
 {
     uv = trace(eyes[eye].previous_of_target, target_uv, nearness);
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < 2 * STEPS; step++) {
         vec2 from = uv, texel_uv = uv;
+        float before = nearness;
         nearness = nearest_at(previous_depth, depth_lines.zw, texel_uv, eye);
         uv = trace(eyes[eye].previous_of_target, target_uv, nearness);
-        if (settled(from, uv, step))
+        if (settled(from, uv, step) || step >= STEPS && abs(nearness - before) < 0.01 * nearness)
             return nearness <= limit && inside(uv);
     }
-    return false;
+    return limit == ANY_NEARNESS && inside(uv);
 }
 
 Point guess(uint key)
@@ -129,21 +132,27 @@ vec3 colour_at(sampler2DArray image, vec2 uv, int layer)
     return textureLod(image, vec3(uv, layer), 0).rgb;
 }
 
+Point in_previous(Point point)
+{
+    vec4 moved = eyes[eye].to_previous[base_of(point.motion)] * vec4(point.uv, 1, point.nearness);
+    return Point(moved.xy / moved.z + offset_of(point.motion) * pixel_uv, moved.w / moved.z, point.motion);
+}
+
 // Both frames show most points. Their mix evens out changes of light and jagged edges, but would be a ghost where the
 // previous frame has another surface.
 vec3 from_both(Point point)
 {
     vec3 now = colour_at(current_colour, point.uv, eye);
-    if (cut || back == 0 || (point.motion & UNSURE) != 0)
+    if (back == 0 || (point.motion & UNSURE) != 0)
         return now;
-    vec4 moved = eyes[eye].to_previous[base_of(point.motion)] * vec4(point.uv, 1, point.nearness);
-    vec2 uv = moved.xy / moved.z + offset_of(point.motion) / size;
+    Point was = in_previous(point);
+    vec2 uv = was.uv;
     vec3 change = colour_at(previous_colour, uv, eye) - now;
     if (!inside(uv))
         return now;
     if (dot(change, change) > 0.002) {
-        float before = nearest_at(previous_depth, depth_lines.zw, uv, eye), expected = moved.w / moved.z;
-        if (abs(before - expected) > (point.motion == WORLD ? 0.025 : 0.1) * expected + FAR)
+        float before = nearest_at(previous_depth, depth_lines.zw, uv, eye);
+        if (abs(before - was.nearness) > (point.motion == WORLD ? 0.025 : 0.1) * was.nearness + FAR)
             return now;
         // Where a wheel meets the road, depth cannot tell them apart. But the wheel is still there.
         uint there = cells[cell_index(0, ivec2(uv * size) / CELL, eye)].motions.y;
@@ -153,25 +162,42 @@ vec3 from_both(Point point)
     return now + back * change;
 }
 
-vec3 synthesise(uvec2 keys, out Point point)
+// Most pixels lie on smooth scenery, where one look confirms the tile's nearness.
+bool solve_scenery(Tile tile, out Point point)
 {
-    bool solved = false;
-    for (int i = 0; i < 2 && !solved; i++) {
-        point = guess(keys[i]);
-        solved = solve(eye, point);
-    }
-    // A crack between two cells of one surface that move a little differently is no hole.
-    if (!solved && met.y - met.x < 0.03 * met.y + FAR) {
-        point = behind;
-        solved = true;
-    }
-    if (solved && inside(point.uv))
-        return from_both(point) + (SHARPEN ? sharpening(point.uv) : vec3(0));
+    vec2 from = trace(eyes[eye].from_target[WORLD], target_uv, nearest_on(tile));
+    vec4 four = textureGather(current_depth, vec3(from, eye));
+    vec2 stored = vec2(min(min(four.x, four.y), min(four.z, four.w)), max(max(four.x, four.y), max(four.z, four.w)));
+    vec2 ends = to_nearness(stored.xyxy, depth_lines.xy).xy;
+    float nearness = (ends.x + ends.y) / 2;
+    point = Point(trace(eyes[eye].from_target[WORLD], target_uv, nearness), nearness, WORLD);
+    return tile.astir == 0 && tile.keys.x != 0 && abs(ends.y - ends.x) < 0.03 * nearness + FAR &&
+           settled(from, point.uv, 0);
+}
 
+// True also for a point that lies beyond the current frame's edge.
+bool solve_any(uvec2 keys, out Point point)
+{
+    for (int i = 0; i < 2; i++) {
+        point = guess(keys[i]);
+        if (solve(eye, point))
+            return true;
+        // A crack between two cells of one surface that move a little differently is no hole.
+        if (met.y - met.x < 0.06 * met.y + FAR) {
+            point = behind;
+            return true;
+        }
+    }
+    return !inside(point.uv);
+}
+
+// For a pixel that the current frame does not show: `solved` if it lies beyond that frame's edge.
+vec3 fill(uvec2 keys, bool solved, Point point)
+{
     Point background = solved ? point : guess(keys.y);
-    float limit = solved ? 1e9 : (min(background.nearness, met.x) + met.y) / 2;
-    vec2 uv;
-    if (!cut && solve_previous(background.nearness, limit, uv))
+    float limit = solved ? ANY_NEARNESS : (min(background.nearness, met.x) + met.y) / 2;
+    vec2 uv = in_previous(point).uv;
+    if (!cut && (solved && point.motion != WORLD ? inside(uv) : solve_previous(background.nearness, limit, uv)))
         return colour_at(previous_colour, uv, eye);
     if (view_count > 1 && solve(1 - eye, background) && inside(background.uv) && background.nearness <= limit)
         return colour_at(current_colour, background.uv, 1 - eye);
@@ -184,12 +210,28 @@ vec3 synthesise(uvec2 keys, out Point point)
 
 vec4 paint(vec2 pixel)
 {
-    eye = int(layer);
-    cut = is_cut();
+    // With no conversion from a float, compilers see that the whole workgroup reads the same matrices.
+    eye = min(floatBitsToInt(layer), 1);
     target_uv = clamp(pixel * place.xy + place.zw, place.xy / 2, 1 - place.xy / 2);
+    ivec2 cell = ivec2(target_uv * size) / CELL;
+    Tile tile = tiles[first_tile + (eye * regions[0].w + cell.y) * regions[0].z + cell.x];
+    float sine = sine_outside(target_uv);
+    if (sine > 0 && is_dark(sine, nearest_on(tile)))
+        return finished(faded(vec3(0)), target_uv);
+
     Point point;
-    vec3 colour = synthesise(tiles[cell_index(0, ivec2(target_uv * size) / CELL, eye)], point);
-    if (is_feathered(target_uv))
-        colour *= feather(target_uv, point.nearness);
+    vec3 colour;
+    if (solve_scenery(tile, point) && inside(point.uv)) {
+        colour = from_both(Point(point.uv, point.nearness, WORLD));
+    } else {
+        cut = is_cut();
+        bool solved = solve_any(tile.keys, point);
+        point.motion |= cut ? UNSURE : 0;
+        colour = solved && inside(point.uv) ? from_both(point) : fill(tile.keys, solved, point);
+    }
+    if (SHARPEN)
+        colour += sharpening(point.uv);
+    if (sine > 0)
+        colour *= feather(target_uv, sine, point.nearness);
     return finished(faded(colour), target_uv);
 }

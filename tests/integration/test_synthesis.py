@@ -1,7 +1,5 @@
 """Synthesised images against the test game, drawn truly at the in-between time and pose."""
 
-import re
-
 import numpy as np
 import pytest
 
@@ -9,6 +7,7 @@ from harness import built
 from harness.game import draw_truth, eyes_of, game_command
 from harness.lab import VALIDATION
 from harness.mock import Mock
+from harness.timing import log_lines
 from present.player import Frame, Player, head_views, psnr, words
 from present.quality import BLUE, GREEN, SCENES, compare, marker_path
 
@@ -106,16 +105,18 @@ def test_nothing_moving_changes_nothing(player):
     assert np.abs(between - frame.colour)[..., :3].max() <= 1
 
 
-def send(lab, player, count, options):
-    """Frames of a drive at 20 a second, with a HUD; every tenth is dumped."""
+def send(lab, player, count, options, **env):
+    """Frames of a drive, with a HUD; every tenth is dumped. A busy Monado slows its display, so the rate varies too."""
     frames = player.truth([(20 + 4 * i, head_views()) for i in range(count)], (64, 72), motion="drive")
     hud = np.full((48, 64, 4), (0, 0, 0, 255))
     hud[10:20, 10:30] = 0, 255, 255, 0
-    extra = dict(hud=player.raw(hud), hud_size=(64, 48), game_size=(64, 48), pause_ms=50)
+    extra = dict(hud=player.raw(hud), hud_size=(64, 48), game_size=(64, 48))
     steps = [dict(player.step(frame, frames[i - 1]), dump=int(i % 10 == 9), **extra) for i, frame in enumerate(frames)]
+    steps = [dict(step, pause_ms=pause_ms) for pause_ms in (50, 50, 80, 80, 160, 160) for step in steps]
     lab.monado(scale_percent=10)
-    run = lab.start([built("tests/present/frame-player"), "send", *words(steps * 40)], layer=False, validate=True,
-                    env={"UNFLAT": 1}, options=dict(options, log=lab.folder / "log", dump_dir=lab.folder / "dumps"))
+    run = lab.start([built("tests/present/frame-player"), "send", *words(steps * 10)], layer=False, validate=True,
+                    env=dict(env, UNFLAT=1),
+                    options=dict(options, log=lab.folder / "log", dump_dir=lab.folder / "dumps"))
     return run, frames
 
 
@@ -164,9 +165,15 @@ def test_helper_steps_down_when_there_is_no_time(lab, player):
 
 @pytest.mark.parametrize("interpolation", ["full", "off"])
 def test_log_counts_synthesised_images_under_monado(lab, player, interpolation):
-    run, _ = send(lab, player, 9, dict(frame_interpolation=interpolation, synthesis_budget=1000))
-    if interpolation == "full":
-        run.wait_log(r"vr pacing: .* interpolated=[1-9]")
-    else:
-        run.wait_log(r"vr pacing: .* rendered=[1-9].* repeats=[1-9]", count=2)
-        assert not re.search(r"interpolated=[1-9]", run.log)
+    """Beside Monado's own list of calls. Without a fade or depth, each release is a new image of the game."""
+    run, _ = send(lab, player, 9, dict(frame_interpolation=interpolation, synthesis_budget=1000, fade=False,
+                                       submit_depth=False, log_frames=True), OXR_DEBUG_ENTRYPOINTS=1)
+    run.wait_log(r"vr pacing: .* interpolated=[1-9]" if interpolation == "full" else r"vr pacing: .* rendered=[1-9]", 2)
+    log = run.log[:run.log.rindex("vr pacing:")]
+    lines = log_lines(log)
+    refreshes = int(sum(line["ticks"] - line["missed"] for line in lines))
+    releases = "".join(run.output.split("xrEndFrame")[:refreshes]).count("xrReleaseSwapchainImage")
+    frames = {image["frame"] for image in log_lines(log, "image")[:releases]}
+    assert sum(line["rendered"] for line in lines) == len(frames) > 0
+    assert sum(line["interpolated"] for line in lines) == releases - len(frames)
+    assert (releases > len(frames)) == (interpolation == "full")

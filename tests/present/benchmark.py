@@ -6,36 +6,55 @@
 import json
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from .player import Player, head_views
+from .player import Player, head_views, psnr
 from .quality import BLUE, GREEN, SCENES, compare, marker_path, moving_head
 
 
-def print_quality(player, size):
-    print("| Scene | Game | `full` | `head` | Rotation only | Repeat |\n| --- | --- | --- | --- | --- | --- |")
-    for seed, (name, scene) in enumerate(SCENES.items(), 200):
-        for interval in (1, 2):
-            decibels = compare(player, size, 25, [0.5], interval, seed=seed, **scene)[0].decibels()
-            print(f"| {name} | {60 // interval} fps |", *(f"{value:.1f} |" for value in decibels.values()), flush=True)
+def new_player(measure, *arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(Player(Path(folder)), *arguments)
 
 
-def print_markers(player, _):
+def in_parallel(measure, cases):
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(new_player, [measure] * len(cases), *zip(*cases)))
+
+
+def quality_row(player, size, seed, name, interval):
+    comparison, = compare(player, size, 25, [0.5], interval, seed=seed, **SCENES[name])
+    smooth, = compare(player, size, 25, [0.5], interval, seed=seed, msaa="attachment", **SCENES[name])
+    decibels = [*comparison.decibels().values(), psnr(smooth.truth, comparison.truth),
+                *(smooth.decibels()[way] for way in ("full", "rotated", "repeated"))]
+    return f"| {name} | {60 // interval} fps | " + " | ".join(f"{value:.1f}" for value in decibels) + " |"
+
+
+def print_quality(size):
+    print("| Scene | Game | `full` | `head` | Rotation only | Repeat | Truth with MSAA | MSAA: `full` "
+          "| MSAA: rotation only | MSAA: repeat |\n" + "| --- " * 10 + "|")
+    cases = [(size, seed, name, interval) for seed, name in enumerate(SCENES, 200) for interval in (1, 2)]
+    print(*in_parallel(quality_row, cases), sep="\n", flush=True)
+
+
+def marker_errors(player, seed, interval):
     """In a part of the view, with as many pixels to a degree as at 1728."""
     size, sliding_views, fixed_views = (348, 340), head_views(), head_views()
     sliding_views[:, 7:], fixed_views[:, 7:] = (-0.3, 0.13, 0.42, 0), (-0.1, 0.33, -0.05, -0.45)
-    for interval, between in ((1, 1), (2, 3)):
-        times = 40 + interval * np.arange(5)
-        errors, drifts = [], []
-        for seed in range(200, 205):
-            scene = dict(seed=seed, msaa="attachment")
-            sliding = marker_path(player, size, sliding_views, times, between, GREEN, motion="still", **scene)
-            steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
-            errors += list(np.abs(steps / steps.mean() - 1))
-            fixed = marker_path(player, size, fixed_views, times, between, BLUE, motion="drive", **scene)
-            drifts += list(np.linalg.norm(fixed - fixed[0], axis=1))
+    times, between, scene = 40 + interval * np.arange(5), 2 * interval - 1, dict(seed=seed, msaa="attachment")
+    sliding = marker_path(player, size, sliding_views, times, between, GREEN, motion="still", **scene)
+    steps = np.linalg.norm(np.diff(sliding, axis=0), axis=1)
+    fixed = marker_path(player, size, fixed_views, times, between, BLUE, motion="drive", **scene)
+    return np.abs(steps / steps.mean() - 1), np.linalg.norm(fixed - fixed[0], axis=1)
+
+
+def print_markers():
+    for interval in (1, 2):
+        cases = [(seed, interval) for seed in range(200, 210)]
+        errors, drifts = map(np.hstack, zip(*in_parallel(marker_errors, cases)))
         print(f"{60 // interval} fps at 120 Hz: {np.less(errors, 0.1).sum()} of {len(errors)} steps within 10%, median "
               f"{np.median(errors):.1%}, worst {max(errors):.0%}; fixed marker within {max(drifts):.2f} px", flush=True)
 
@@ -54,9 +73,9 @@ def print_times(player, size):
 
 def main():
     size = (int(sys.argv[1]) if len(sys.argv) > 1 else 1728,) * 2
-    for measure in (print_times, print_quality, print_markers):
-        with tempfile.TemporaryDirectory() as folder:
-            measure(Player(Path(folder)), size)
+    new_player(print_times, size)
+    print_quality(size)
+    print_markers()
 
 
 if __name__ == "__main__":

@@ -43,24 +43,37 @@ def synthesise(player, before, middle, after):
     return player.synthesise([*steps, dict(phase=ways[0] / sum(ways), views=views_of(middle))])[0]
 
 
-def main():
-    dumps = {int(folder.name): folder for folder in Path(sys.argv[1]).iterdir() if folder.name.isdigit()}
-    scores, strips = [], []
+def compare(dump_dir, strips_path):
+    """The PSNR of each frame that has both its neighbours: as synthesised, and with the frame before repeated."""
+    dumps = {int(folder.name): folder for folder in dump_dir.iterdir() if folder.name.isdigit()}
+    scores, strips = {}, []
     for number in sorted(dumps):
         if {number - 1, number + 1} <= dumps.keys():
             before, middle, after = (Dump(dumps[number + i]) for i in (-1, 0, 1))
             with tempfile.TemporaryDirectory() as folder:
                 made = synthesise(Player(Path(folder)), before, middle, after)
             truth = np.stack([middle.left, middle.right])
-            scores.append((psnr(made, truth), psnr(np.stack([before.left, before.right]), truth)))
-            print(f"frame {number}: synthesised {scores[-1][0]:.1f} dB, repeated {scores[-1][1]:.1f} dB")
-            height, width = middle.left.shape[:2]
-            strips.append(np.vstack([picture[height * 2 // 5:height * 4 // 5, width // 3:width * 2 // 3, :3]
-                                     for picture in (middle.left, made[0], before.left)]))
-    gains = np.subtract(*np.transpose(scores))
-    print(f"{len(gains)} frames: {gains.mean():+.1f} dB on average, {gains.min():+.1f} dB at worst")
+            scores[number] = psnr(made, truth), psnr(np.stack([before.left, before.right]), truth)
+            strips.append(np.vstack([ahead(middle, picture) for picture in (middle.left, made[0], before.left)]))
     chosen = np.linspace(0, len(strips) - 1, STRIPS).astype(int)
-    Image.fromarray(np.hstack([strips[i] for i in chosen]).astype(np.uint8)).save(sys.argv[2])
+    Image.fromarray(np.hstack([strips[i] for i in chosen]).astype(np.uint8)).save(strips_path)
+    return scores
+
+
+def ahead(dump, picture):
+    """What lies straight ahead and a little below, where a driven thing is."""
+    height, width = picture.shape[:2]
+    left, right = np.tan(dump.frame["views"][0]["fov"][:2])
+    middle = round(width * left / (left - right))
+    return picture[height * 2 // 5:height * 7 // 10, middle - width // 6:middle + width // 6, :3]
+
+
+def main():
+    scores = compare(Path(sys.argv[1]), sys.argv[2])
+    for number, (made, repeated) in scores.items():
+        print(f"frame {number}: synthesised {made:.1f} dB, repeated {repeated:.1f} dB")
+    gains = np.subtract(*np.transpose(list(scores.values())))
+    print(f"{len(gains)} frames: {gains.mean():+.1f} dB on average, {gains.min():+.1f} dB at worst")
 
 
 if __name__ == "__main__":

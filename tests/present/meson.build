@@ -1,2 +1,3 @@
 frame_player = executable('frame-player', 'main.c', 'script.c', dependencies: [synthesis_dep, link_dep])
-shared_module('frame-clock', 'frame_clock.c', dependencies: dependency('dl'))
+shared_module('frame_clock', 'frame_clock.c',
+  dependencies: [base_dep.partial_dependency(includes: true, compile_args: true), dependency('dl')])

@@ -64,6 +64,10 @@ class Player:
                  for time, views in moments for view in views]
         steps[0] = dict(switches, size=size, part="world", **steps[0])
         lines = self.run([built("tests/game/test-game"), *words(steps)]).splitlines()
+        if "msaa" in switches:
+            # The game cannot read multisampled depth back.
+            steps[0]["msaa"] = "off"
+            self.run([built("tests/game/test-game"), *words(dict(step, png="/dev/null") for step in steps)])
         return [Frame(np.stack([load_picture(step["png"]) for step in steps[2 * i:2 * i + 2]]),
                       np.stack([np.fromfile(step["depth_file"], np.float32).reshape(size[::-1])
                                 for step in steps[2 * i:2 * i + 2]]),

@@ -14,6 +14,8 @@
 #define STILL_M 0.0005F
 #define STILL_RADIANS 0.0005F
 
+static const char *const names[] = {[EFFORT_FULL] = "full", [EFFORT_HEAD] = "head", [EFFORT_OFF] = "off"};
+
 static void *compile(void *context)
 {
     struct director *director = context;
@@ -129,12 +131,14 @@ const struct compose_painter *director_record(struct director *director, VkComma
     director->phase = shot->job.phase;
     director->poses = shot->job.poses;
     director->effort = shot->effort;
+    if (options()->log_frames)
+        log_info("vr image: t=%.4f frame=%llu phase=%.3f synthesis=%s", (double)director->cadence.tick_ns / 1e9,
+                 (unsigned long long)director->number, (double)director->phase, names[shot->effort]);
     return painter;
 }
 
 void director_measured(struct director *director, int64_t gpu_ns)
 {
-    static const char *const names[] = {[EFFORT_FULL] = "full", [EFFORT_HEAD] = "head", [EFFORT_OFF] = "off"};
     int64_t budget_ns = (int64_t)((double)director->period_ns * options()->synthesis_budget);
     enum effort before = director->governor.allowed;
     if (governor_note(&director->governor, director->effort, gpu_ns, budget_ns, director->cadence.tick_ns))

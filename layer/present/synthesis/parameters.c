@@ -8,6 +8,10 @@
 /* More than this in one frame is a cut or a teleport. */
 #define LARGEST_TURN 0.5F
 #define LARGEST_STEP_M 10.0F
+/* So is a shorter one that comes out of nowhere: more than this, beyond a few times the frame before's. */
+#define SUDDEN_TURN 0.15F
+#define SUDDEN_STEP_M 0.5F
+#define SUDDEN_TIMES 3
 
 uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t width, uint32_t height,
                             uint32_t pyramid_size[2])
@@ -27,8 +31,10 @@ uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t wi
     parameters->size[1] = (float)height;
     pyramid_size[0] = (uint32_t)x;
     pyramid_size[1] = (uint32_t)down * SYNTHESIS_CELL / 2;
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
+        parameters->pixel_uv[i] = 1 / parameters->size[i];
         parameters->pyramid_texel[i] = 1 / (float)pyramid_size[i];
+    }
     return (uint32_t)cells;
 }
 
@@ -39,15 +45,27 @@ static void camera_motion(const struct link_frame *frame, mat4 motion)
         memcpy(motion, frame->camera_motion, sizeof(mat4));
 }
 
-bool frames_continue(const struct link_frame *previous, const struct link_frame *current)
+struct stride {
+    float turn;
+    float step_m;
+};
+
+static struct stride stride_of(const struct link_frame *frame)
 {
     mat4 motion;
-    camera_motion(current, motion);
-    float cosine = (glm_mat4_trace3(motion) - 1) / 2;
+    camera_motion(frame, motion);
+    return (struct stride){acosf(CLAMP((glm_mat4_trace3(motion) - 1) / 2, -1, 1)), glm_vec3_norm(motion[3])};
+}
+
+bool frames_continue(const struct link_frame *previous, const struct link_frame *current)
+{
+    struct stride before = stride_of(previous);
+    struct stride now = stride_of(current);
     return previous->mode == LINK_MODE_STEREO && current->mode == LINK_MODE_STEREO &&
            current->number == previous->number + 1 && current->view_count == previous->view_count &&
-           current->has_depth == previous->has_depth && cosine > cosf(LARGEST_TURN) &&
-           glm_vec3_norm(motion[3]) < LARGEST_STEP_M;
+           current->has_depth == previous->has_depth &&
+           now.turn < MIN(LARGEST_TURN, SUDDEN_TURN + SUDDEN_TIMES * before.turn) &&
+           now.step_m < MIN(LARGEST_STEP_M, SUDDEN_STEP_M + SUDDEN_TIMES * before.step_m);
 }
 
 /* That part of a motion, with the camera turning evenly and going straight. */

@@ -31,10 +31,12 @@ struct synthesis_parameters {
     float inverse_depth[2][2];
     struct synthesis_region regions[SYNTHESIS_LEVELS + 1];
     float size[2];
+    float pixel_uv[2];
     float pyramid_texel[2];
     float back;
     uint32_t view_count;
     uint32_t paired;
+    int32_t first_tile;
 };
 
 /* Sets the size and the regions. Returns how many cells they hold; a pyramid needs `pyramid_size` texels. */

@@ -8,17 +8,15 @@
 
 #include "reduce.comp.h"
 #include "search.comp.h"
-#include "sift.comp.h"
 #include "splat.comp.h"
 #include "warp.comp.h"
 #include "warp.frag.h"
 
 enum pass {
     PASS_REDUCE,
-    PASS_SIFT,
-    PASS_SEARCH,
     PASS_SPLAT,
-    PASS_COUNT
+    PASS_SEARCH, /* of level 0, and the others follow */
+    PASS_COUNT = PASS_SEARCH + SYNTHESIS_LEVELS + 1
 };
 
 enum binding {
@@ -32,14 +30,14 @@ enum binding {
     BINDING_CELLS,
     BINDING_PYRAMID_OUT,
     BINDING_TILES,
-    BINDING_QUESTS,
+    BINDING_QUEUE,
     BINDING_COUNT,
 };
 
 #define CELL_BYTES 16
-#define TILE_BYTES 8
-#define QUEST_BYTES 28
-#define SEARCH_GROUPS 4096
+#define TILE_BYTES 16
+/* They share out a queue whose length only the GPU knows. */
+#define SEARCH_GROUPS 8192
 
 /* The second set shows the previous frame as the current one, for when it has no pyramid yet. */
 #define SETS 2
@@ -62,7 +60,7 @@ struct synthesiser {
     struct gpu_image pyramids[2]; /* a frame's is at its number modulo 2 */
     struct gpu_buffer cells;
     struct gpu_buffer tiles;
-    struct gpu_buffer quests;
+    struct gpu_buffer queue;
     VkExtent2D extent; /* zero until they are all there */
 
     /* The numbers of the frames that the pyramids, the cells' nearness and the cells' motions are of; 0 for none. */
@@ -78,7 +76,7 @@ static VkDescriptorType binding_type(enum binding binding)
         return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
     case BINDING_CELLS:
     case BINDING_TILES:
-    case BINDING_QUESTS:
+    case BINDING_QUEUE:
         return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     case BINDING_PYRAMID_OUT:
         return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
@@ -102,7 +100,7 @@ static bool make_sets(struct synthesiser *self)
     }
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = BINDING_COUNT, .pBindings = bindings};
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, 2 * sizeof(uint32_t)};
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
                                          .pSetLayouts = &self->set_layout, .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &range};
@@ -116,13 +114,18 @@ static bool make_sets(struct synthesiser *self)
 
 static bool make_pipelines(struct synthesiser *self)
 {
-    static const struct compose_shader passes[PASS_COUNT] = {COMPOSE_SHADER(reduce_comp), COMPOSE_SHADER(sift_comp),
-                                                             COMPOSE_SHADER(search_comp), COMPOSE_SHADER(splat_comp)};
+    static const struct compose_shader passes[] = {COMPOSE_SHADER(reduce_comp), COMPOSE_SHADER(splat_comp),
+                                                   COMPOSE_SHADER(search_comp)};
     static const struct compose_shader warp[] = {COMPOSE_SHADER(warp_frag), COMPOSE_SHADER(warp_comp)};
     const struct gpu *gpu = &self->gpu;
     for (int pass = 0; pass < PASS_COUNT; pass++) {
-        VkShaderModule module = gpu_shader(gpu, passes[pass].words, passes[pass].size_bytes);
-        self->pipelines[pass] = module ? gpu_compute_pipeline(gpu, module, self->layout, NULL) : VK_NULL_HANDLE;
+        const struct compose_shader *shader = &passes[MIN(pass, PASS_SEARCH)];
+        int32_t level = MAX(pass - PASS_SEARCH, 0);
+        VkSpecializationInfo specialization = {1, &(VkSpecializationMapEntry){0, 0, sizeof level}, sizeof level,
+                                               &level};
+        VkShaderModule module = gpu_shader(gpu, shader->words, shader->size_bytes);
+        self->pipelines[pass] =
+            module ? gpu_compute_pipeline(gpu, module, self->layout, &specialization) : VK_NULL_HANDLE;
         gpu->DestroyShaderModule(gpu->device, module, NULL);
         if (!self->pipelines[pass])
             return false;
@@ -148,7 +151,7 @@ struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct compo
 static void drop_images(struct synthesiser *self)
 {
     self->extent = (VkExtent2D){0};
-    gpu_buffer_finish(&self->quests, &self->gpu);
+    gpu_buffer_finish(&self->queue, &self->gpu);
     gpu_buffer_finish(&self->tiles, &self->gpu);
     gpu_buffer_finish(&self->cells, &self->gpu);
     for (int i = 0; i < 2; i++)
@@ -191,10 +194,12 @@ static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExt
         if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16B16A16_SFLOAT, (VkExtent2D){size[0], size[1]}, 2,
                             usage))
             return false;
-    if (!gpu_buffer_init(&self->cells, gpu, (cells + 2) * CELL_BYTES, storage) ||
-        !gpu_buffer_init(&self->tiles, gpu, tiles * TILE_BYTES, storage) ||
-        !gpu_buffer_init(&self->quests, gpu, 2 * tiles * QUEST_BYTES, storage))
+    if (!gpu_buffer_init(&self->cells, gpu, (cells + 1) * CELL_BYTES, storage) ||
+        !gpu_buffer_init(&self->tiles, gpu, 2 * tiles * TILE_BYTES, storage) ||
+        !gpu_buffer_init(&self->queue, gpu, 2 * cells * sizeof(uint32_t), storage))
         return false;
+    gpu->CmdFillBuffer(commands, self->tiles.handle, 0, VK_WHOLE_SIZE, 0);
+    self->parameters.first_tile = 0;
     for (int i = 0; i < 2; i++)
         gpu_transition(gpu, commands, self->pyramids[i].handle, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     self->extent = extent;
@@ -218,7 +223,7 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
     const VkBuffer buffers[BINDING_COUNT] = {[BINDING_PARAMETERS] = self->uniforms[set].handle,
                                              [BINDING_CELLS] = self->cells.handle,
                                              [BINDING_TILES] = self->tiles.handle,
-                                             [BINDING_QUESTS] = self->quests.handle};
+                                             [BINDING_QUEUE] = self->queue.handle};
     const VkImageView views[BINDING_COUNT] = {
         [BINDING_CURRENT_COLOUR] = job->current->images[LINK_PLANE_COLOUR].view,
         [BINDING_CURRENT_DEPTH] = depth_view(job->current),
@@ -247,22 +252,24 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
                                     NULL);
 }
 
-/* Over the cells of a level. The barrier after the last pass is compose_open's. */
-static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass, uint32_t level, bool flag)
+/* The barrier after the last pass is compose_open's. */
+static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass, uint32_t flag)
 {
-    static const uint32_t cells_of_group[PASS_COUNT][2] = {{4, 4}, {4, 4}, {1, 1}, {8, 8}};
     const struct gpu *gpu = &self->gpu;
-    uint32_t groups[2];
-    for (int i = 0; i < 2; i++)
-        groups[i] = ((uint32_t)self->parameters.regions[level].cells[i] + cells_of_group[pass][i] - 1) /
-                    cells_of_group[pass][i];
-    uint32_t constants[] = {level, flag};
+    const int32_t *blocks = self->parameters.regions[SYNTHESIS_LEVELS].cells; /* of four cells by four */
+    uint32_t across = (uint32_t)blocks[0];
+    uint32_t down = (uint32_t)blocks[1];
+    uint32_t views = self->parameters.view_count;
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, self->pipelines[pass]);
-    gpu->CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, constants);
-    if (pass == PASS_SEARCH)
-        gpu->CmdDispatch(commands, MIN(groups[0] * groups[1], SEARCH_GROUPS), 1, 1);
+    gpu->CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof flag, &flag);
+    if (pass == PASS_REDUCE)
+        gpu->CmdDispatch(commands, across, down, views);
+    else if (pass == PASS_SPLAT)
+        gpu->CmdDispatch(commands, (across + 1) / 2, (down + 1) / 2, views);
+    else if (pass == PASS_SEARCH + SYNTHESIS_LEVELS)
+        gpu->CmdDispatch(commands, across, down, 2 * views);
     else
-        gpu->CmdDispatch(commands, groups[0], groups[1], self->parameters.view_count * (pass == PASS_SIFT ? 2 : 1));
+        gpu->CmdDispatch(commands, MIN(4 * across * down, SEARCH_GROUPS), 1, 1);
 
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
@@ -278,7 +285,7 @@ static bool has_pyramid(const struct synthesiser *self, const struct link_slot *
 
 static void reduce(struct synthesiser *self, VkCommandBuffer commands, const struct link_slot *slot, bool with_pyramid)
 {
-    run(self, commands, PASS_REDUCE, 0, with_pyramid);
+    run(self, commands, PASS_REDUCE, with_pyramid);
     self->reduced = slot->frame.number;
     self->searched = 0;
     if (with_pyramid)
@@ -292,8 +299,7 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
     const struct link_image_info *colour = &job->current->images[LINK_PLANE_COLOUR].info;
     if (!fit_images(self, commands, (VkExtent2D){colour->width, colour->height}))
         return NULL;
-    self->gpu.CmdFillBuffer(commands, self->tiles.handle, 0, VK_WHOLE_SIZE, 0);
-    gpu_barrier(&self->gpu, commands);
+    self->parameters.first_tile = self->parameters.regions[1].first_cell - self->parameters.first_tile;
 
     uint64_t number = job->current->frame.number;
     bool to_search = job->previous && self->searched != number;
@@ -305,12 +311,10 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
     if (to_search || self->reduced != number)
         reduce(self, commands, job->current, to_search);
     if (to_search) {
-        for (int level = SYNTHESIS_LEVELS; level >= 0; level--) {
-            run(self, commands, PASS_SIFT, (uint32_t)level, false);
-            run(self, commands, PASS_SEARCH, (uint32_t)level, false);
-        }
+        for (enum pass pass = PASS_COUNT - 1; pass >= PASS_SEARCH; pass--)
+            run(self, commands, pass, false);
         self->searched = number;
     }
-    run(self, commands, PASS_SPLAT, 0, false);
+    run(self, commands, PASS_SPLAT, false);
     return &self->warp;
 }
