@@ -63,13 +63,14 @@ struct edit {
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
     struct ssa divisors[SHADER_DIVISORS];   /* Private: w and h of a projected place, and then its probe */
     struct ssa fractions[SHADER_FRACTIONS]; /* Private: see PATCH_ROUNDING */
-    struct ssa muted;                       /* Private: a bit for each kind of patch; see PATCH_MUTE */
-    struct ssa read_scene;                  /* Private, for SPIRV_ROLE_MIXED */
-    struct ssa scene_place;                 /* Private: where a scaled image was first read, for the feedback */
-    struct ssa texel_kept; /* Private: whether this invocation may write the latest OpImageTexelPointer */
-    uint32_t label;        /* of the block that is being copied */
-    uint32_t guards_left;  /* in it */
-    uint32_t loop_at;      /* its OpLoopMerge, or 0 */
+    struct ssa ends;        /* Private: the game's w and the eye's, of a march's last end and of the one before */
+    struct ssa muted;       /* Private: a bit for each kind of patch; see PATCH_MUTE */
+    struct ssa read_scene;  /* Private, for SPIRV_ROLE_MIXED */
+    struct ssa scene_place; /* Private: where a scaled image was first read, for the feedback */
+    struct ssa texel_kept;  /* Private: whether this invocation may write the latest OpImageTexelPointer */
+    uint32_t label;         /* of the block that is being copied */
+    uint32_t guards_left;   /* in it */
+    uint32_t loop_at;       /* its OpLoopMerge, or 0 */
 };
 
 static inline uint32_t edit_renamed(const struct edit *edit, uint32_t id)

@@ -136,6 +136,49 @@ static struct ssa eye_depth(struct edit *edit, const struct patch *patch, struct
     return emit_select(out, known, emit_add(out, value, change), value);
 }
 
+static struct ssa march_end(struct edit *edit, const struct patch *patch, struct ssa value)
+{
+    struct emitter *out = &edit->out;
+    const struct reader *reader = edit->reader;
+    struct ssa parts[3];
+    for (int i = 0; i < 3; i++) {
+        uint32_t id = patch->leaves[i].variable;
+        struct ssa operand = ssa_typed(reader, id, reader_id(reader, id)->type);
+        if (!operand.id || operand.kind != SCALAR_FLOAT)
+            return value;
+        parts[i] = emit_component(out, operand, patch->leaves[i].axis);
+    }
+    struct ssa game = emit_join(out, emit_join(out, parts[0], parts[1]), emit_join(out, parts[2], emit_float(out, 1)));
+    struct ssa eye =
+        emit_block_transform(out, offsetof(struct eye_block, cameras[0].to_eye), edit_eye_rows(edit), game);
+    eye = emit_select(out, edit_image_shape(edit, patch->leaves[3].variable).scaled, emit_pick(out, eye, "xyw"),
+                      emit_pick(out, game, "xyz"));
+    struct ssa ends = emit_load(out, emit_private(out, &edit->ends, SCALAR_FLOAT, 4));
+    struct ssa known = emit_binary(out, SpvOpFOrdEqual, emit_pick(out, ends, "x"), parts[2]);
+    struct ssa newest = emit_join(out, emit_join(out, parts[2], emit_pick(out, eye, "z")), emit_pick(out, ends, "xy"));
+    emit_store(out, edit->ends, emit_select(out, known, ends, newest));
+    return emit_component(out, eye, patch->leaves[3].axis);
+}
+
+static struct ssa march_end_w(struct edit *edit, const struct patch *patch, struct ssa value)
+{
+    struct emitter *out = &edit->out;
+    struct ssa ends = emit_load(out, emit_private(out, &edit->ends, SCALAR_FLOAT, 4));
+    struct ssa otherwise = value;
+    if (patch->leaves[0].kind == LEAF_DEPTH) {
+        struct ssa slope = emit_pick(out, emit_block(out, offsetof(struct eye_block, depth_slope), NO_ROWS), "x");
+        otherwise =
+            emit_fma(out, slope, emit_subtract(out, emit_pick(out, ends, "y"), emit_pick(out, ends, "x")), value);
+    }
+    struct ssa game = emit_pick(out, ends, "xz");
+    struct ssa size = emit_glsl1(out, GLSLstd450FAbs, game);
+    struct ssa is_w =
+        emit_near(out, emit_glsl1(out, GLSLstd450FAbs, value), size, emit_multiply(out, size, emit_float(out, 1e-5f)));
+    struct ssa moved = emit_multiply(out, value, emit_divide(out, emit_pick(out, ends, "yw"), game));
+    return emit_select(out, emit_pick(out, is_w, "x"), emit_pick(out, moved, "x"),
+                       emit_select(out, emit_pick(out, is_w, "y"), emit_pick(out, moved, "y"), otherwise));
+}
+
 static struct ssa unless_muted(struct edit *edit, const struct patch *patch, struct ssa patched, struct ssa otherwise)
 {
     struct emitter *out = &edit->out;
@@ -221,6 +264,12 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
         break;
     case PATCH_RESCALE:
         value = emit_divide(out, value, safe_rho(edit, patch->site));
+        break;
+    case PATCH_END:
+        value = march_end(edit, patch, value);
+        break;
+    case PATCH_END_W:
+        value = march_end_w(edit, patch, value);
         break;
     case PATCH_SLICE:
         value = edit_slice(edit, patch, value);

@@ -249,6 +249,8 @@ void edit_prepare_screen(struct edit *edit)
     struct emitter *out = &edit->out;
     for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)
         measure_gradient(edit, &edit->gradients[i]);
+    if (edit->ends.id)
+        emit_store(out, edit->ends, emit_float(out, 0));
     if (edit->muted.id)
         emit_store(out, edit->muted, emit_uint(out, 0));
     for (int i = 0; i < SHADER_FRACTIONS; i++)

@@ -1,8 +1,7 @@
 /* From the world to a pixel: projected texture coordinates, and distances that are set against the depth buffer's. */
 #include "spirv/finder.h"
 
-/* Whether a divisor is a clip w: a varying, as the numerator is, or a row of the matrix that the numerator is from. */
-static bool is_clip_w(struct finder *finder, uint32_t numerator, uint32_t divisor)
+bool finder_is_clip_w(struct finder *finder, uint32_t numerator, uint32_t divisor)
 {
     struct graph *graph = finder->graph;
     struct form top;
@@ -39,7 +38,7 @@ static bool projected_axis(struct finder *finder, uint32_t coordinate, struct ax
             uint32_t division = form_quotient(graph, form.terms[i].atom, &numerator, &scale);
             if (atom.op == NODE_INPUT)
                 return false;
-            if (division && is_clip_w(finder, numerator, graph->nodes[division].b)) {
+            if (division && finder_is_clip_w(finder, numerator, graph->nodes[division].b)) {
                 *axis = (struct axis){form.terms[i].atom, numerator, division, axis->factor, axis->constant};
                 inner_factor = form.terms[i].factor;
             } else if (!axis->division &&
@@ -126,12 +125,8 @@ bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], str
  * another read takes the same quotient upside down. */
 static bool share_quotient(struct finder *finder, uint32_t read_at, const struct patch *own, struct patch *shared)
 {
-    const struct reader *reader = finder->reader;
-    uint32_t variable = reader_origin(reader, inst_word(reader_at(reader, read_at), 3));
-    uint32_t holder = reader_def(reader, reader_pointee(reader, variable)).op;
-    struct inst type = reader_image_type(reader, reader_pointee(reader, variable));
-    if ((holder != SpvOpTypeImage && holder != SpvOpTypeSampledImage) || !inst_is_2d_image(type) ||
-        inst_word(type, IMAGE_ARRAYED))
+    uint32_t variable = finder_single_image(finder, read_at);
+    if (!variable)
         return false;
     for (int i = 0; i < 2; i++)
         if (own->leaves[i].factor != shared->leaves[i].factor || own->leaves[i].axis != shared->leaves[i].axis)
@@ -217,7 +212,7 @@ static void patch_comparison(struct finder *finder, uint32_t user, uint32_t scen
         texel = finder_core(graph, scene);
         patch.kind = PATCH_DEPTH;
     }
-    if (!texel || finder_distance_texel(graph, other))
+    if (!texel || finder->marks[texel] & MARK_MARCHED || finder_distance_texel(graph, other))
         return;
     finder->marks[texel] |= MARK_DEPTH_READ;
     uint32_t cores[2];
@@ -244,7 +239,7 @@ void finder_find_projections(struct finder *finder)
     for (uint32_t i = 0; i < finder->node_count; i++) {
         struct node node = graph->nodes[i];
         struct axis axes[2];
-        if (node.op == NODE_TEXEL && projection_of(finder, i, axes))
+        if (node.op == NODE_TEXEL && !(finder->marks[i] & MARK_MARCHED) && projection_of(finder, i, axes))
             finder->marks[i] |= MARK_PROJECTED;
         if (node.op == SpvOpFDiv && graph->nodes[node.b].flags & NODE_DEPTH)
             finder->marks[finder_core(graph, node.b)] |= MARK_DEPTH_READ;

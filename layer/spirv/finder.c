@@ -21,13 +21,32 @@ uint32_t finder_instruction_of(const struct finder *finder, uint32_t node)
     return visit ? visit->at : 0;
 }
 
-int finder_component_of(const struct finder *finder, uint32_t user, uint32_t node)
+uint32_t finder_operand_id(const struct finder *finder, uint32_t user, uint32_t node, uint8_t *component)
 {
     const struct visit *visit = visit_of(finder, user);
-    for (uint32_t i = 0; visit && i < 2 * 4; i++)
+    for (uint32_t i = 0; visit && i < 2 * 4; i++) {
+        struct inst inst = reader_at(finder->reader, visit->at);
+        *component = i % 4;
         if (i % 4 < visit->operands[i / 4].count && walk_scalar(finder->walk, visit->operands[i / 4], i % 4) == node)
-            return (int)(i % 4);
-    return -1;
+            return inst_word(inst, visit_operand_word(inst) + i / 4);
+    }
+    return 0;
+}
+
+int finder_component_of(const struct finder *finder, uint32_t user, uint32_t node)
+{
+    uint8_t component;
+    return finder_operand_id(finder, user, node, &component) ? component : -1;
+}
+
+uint32_t finder_single_image(const struct finder *finder, uint32_t read_at)
+{
+    const struct reader *reader = finder->reader;
+    uint32_t variable = reader_origin(reader, inst_word(reader_at(reader, read_at), 3));
+    uint32_t holder = reader_def(reader, reader_pointee(reader, variable)).op;
+    struct inst type = reader_image_type(reader, reader_pointee(reader, variable));
+    bool single = holder == SpvOpTypeImage || holder == SpvOpTypeSampledImage;
+    return single && inst_is_2d_image(type) && !inst_word(type, IMAGE_ARRAYED) ? variable : 0;
 }
 
 static void share_slots(struct screen_plan *plan, uint32_t first, uint32_t second)

@@ -14,6 +14,7 @@ enum finder_mark {
     MARK_COORDINATE_TERM = 1 << 3, /* is added into a texture coordinate */
     MARK_DEPTH_READ = 1 << 4,      /* a texel that a distance is made from, or that is set against a depth */
     MARK_PROJECTED = 1 << 5,       /* a texel that is read at a projected coordinate */
+    MARK_MARCHED = 1 << 6,         /* a texel that is read between two such coordinates, which are the eye's already */
 };
 
 struct finder {
@@ -37,6 +38,10 @@ struct finder {
 uint32_t finder_instruction_of(const struct finder *finder, uint32_t node);
 /* Which component of an operand of the instruction that made `user` is `node`, or -1. */
 int finder_component_of(const struct finder *finder, uint32_t user, uint32_t node);
+/* The id of that operand, or 0. */
+uint32_t finder_operand_id(const struct finder *finder, uint32_t user, uint32_t node, uint8_t *component);
+/* The variable that an image read is from, if it is one plain 2D image; or 0. */
+uint32_t finder_single_image(const struct finder *finder, uint32_t read_at);
 void finder_add_patch(struct finder *finder, const struct patch *patch);
 /* Patches a whole operand of one run of an instruction. */
 void finder_patch_visit(struct finder *finder, const struct visit *visit, uint32_t operand, struct patch *patch);
@@ -66,7 +71,7 @@ uint8_t finder_site(struct finder *finder, uint32_t depth, bool linear, uint32_t
 bool finder_point(struct finder *finder, uint32_t node, struct patch *patch);
 void finder_find_unprojections(struct finder *finder);
 
-/* find_projections.c, which comes second */
+/* find_projections.c, which comes after find_unprojections.c */
 
 /* One axis of a place on the screen, from 0 to 1: factor * (numerator / w) + constant, give or take distortion. */
 struct axis {
@@ -77,6 +82,8 @@ struct axis {
     uint32_t constant;
 };
 
+/* Whether a divisor is a clip w: a varying, as the numerator is, or a row of the matrix that the numerator is from. */
+bool finder_is_clip_w(struct finder *finder, uint32_t numerator, uint32_t divisor);
 /* Whether a clip w is that of the pixel's own point, unprojected and projected again with nothing added. */
 bool finder_is_reprojection(struct finder *finder, uint32_t divisor);
 /* Returns the variable that the divisor is kept in, or -1. */
@@ -85,6 +92,10 @@ int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_
  * one instruction that divides both x and y. */
 bool finder_quotient_patch(struct finder *finder, const struct axis axes[2], struct patch *patch);
 void finder_find_projections(struct finder *finder);
+
+/* find_marches.c, which comes before find_projections.c */
+
+void finder_find_marches(struct finder *finder);
 
 /* find_tiles.c: where a fragment shader looks up its list of lights. */
 

@@ -22,7 +22,8 @@ enum node_op {
     NODE_TEXEL,           /* the first component of a 2D image at (a, b); c: the instruction's word offset */
     NODE_CUBE,            /* a look-up in a cube map along (a, b, c) */
     NODE_SIZE,            /* an image's extent along axis c */
-    /* Only in compute shaders: memory that is not followed, and what has gone into it. a, b and c are nodes. */
+    /* Only in fragment and compute shaders: memory that is not followed, and what has gone into it. a, b and c are
+     * nodes. */
     NODE_INDEXED, /* an element of an array, or what a loop carries */
     NODE_SHARED,  /* from another invocation of the workgroup */
     NODE_GLSL = 0x1100,

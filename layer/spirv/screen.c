@@ -81,6 +81,7 @@ static void find_all(struct finder *finder)
     if (finder->reader->stage == SPIRV_COMPUTE)
         find_own_pixel(finder);
     finder_find_unprojections(finder);
+    finder_find_marches(finder);
     finder_find_projections(finder);
     if (finder->abandoned) {
         finder->plan->patch_count = 0;

@@ -82,15 +82,17 @@ enum patch_kind {
     PATCH_DISTANCE,   /* the operand is set against the eye's distance to the scene: a game's w becomes the eye's */
     PATCH_DEPTH,      /* the same for a depth */
     PATCH_RESCALE,    /* the operand divides to give the eye's distance to the scene: it gives the game's */
-    PATCH_DIVISOR,    /* the operand is the w of a projected place in the game's view: it is kept for what follows */
-    PATCH_ROUNDING,   /* the operand is rounded down to a pixel to fetch: its fraction is kept */
-    PATCH_QUOTIENT,   /* the result has that place's x and y over w: they move to the eye's view */
-    PATCH_PROJECT,    /* the image is read at such a place: it moves here, unless its quotient did */
-    PATCH_STEP,  /* the image is read some of the game's texels from the pixel's own place: they become real ones */
-    PATCH_FETCH, /* the image is read at such a pixel */
-    PATCH_PHASE, /* the result is a compute shader's pixel coordinate, as a float */
-    PATCH_BOUND, /* the image is read to find the nearest and the farthest depth of a tile */
-    PATCH_MUTE,  /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
+    PATCH_END,        /* the operand is the clip x, y or w of one end of a march: it becomes the eye's */
+    PATCH_END_W,    /* the operand may be the w of one of the last two ends, or else with LEAF_DEPTH the last one's z */
+    PATCH_DIVISOR,  /* the operand is the w of a projected place in the game's view: it is kept for what follows */
+    PATCH_ROUNDING, /* the operand is rounded down to a pixel to fetch: its fraction is kept */
+    PATCH_QUOTIENT, /* the result has that place's x and y over w: they move to the eye's view */
+    PATCH_PROJECT,  /* the image is read at such a place: it moves here, unless its quotient did */
+    PATCH_STEP,     /* the image is read some of the game's texels from the pixel's own place: they become real ones */
+    PATCH_FETCH,    /* the image is read at such a pixel */
+    PATCH_PHASE,    /* the result is a compute shader's pixel coordinate, as a float */
+    PATCH_BOUND,    /* the image is read to find the nearest and the farthest depth of a tile */
+    PATCH_MUTE, /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
     PATCH_KINDS,
 };
 
@@ -115,6 +117,7 @@ struct patch {
      * PATCH_STEP has the own place in [0] and [1], and the size of a step in [2] and [3]: a LEAF_PIXEL's `factor`,
      * which may or may not be a texel's, or a LEAF_FRACTION of the image's size.
      * PATCH_FETCH has an axis in each of [0] and [1]: the fraction's `variable`, and its sign as `factor`.
+     * PATCH_END has the ids and components of x, y and w in [0] to [2]; [3] has its own axis and the image read.
      * PATCH_SLICE has the operand over the distance as [0]'s `factor`.
      * PATCH_CORNER has clip y's step down the screen as [0]'s `factor`, and a LEAF_DEPTH in [1] unless z is fixed. */
     struct leaf leaves[PATCH_LEAVES];

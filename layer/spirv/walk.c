@@ -147,7 +147,8 @@ static void close_loop(struct walk *walk, const struct call *call, uint32_t labe
 {
     const struct reader *reader = walk->reader;
     struct inst inst = reader_def(reader, label);
-    if (reader->stage != SPIRV_COMPUTE || inst.op != SpvOpLabel || reader->ids[label].at > reader_id(reader, call->label)->at)
+    if (reader->stage < SPIRV_FRAGMENT || inst.op != SpvOpLabel ||
+        reader->ids[label].at > reader_id(reader, call->label)->at)
         return;
     for (uint32_t at = reader->ids[label].at + inst.count; at < reader->word_count; at += inst.count) {
         inst = reader_at(reader, at);

@@ -131,7 +131,7 @@ uint32_t walk_read_cell(struct walk *walk, uint32_t cell);
 /* The cells of a variable, or none. */
 struct value walk_cells_of(const struct walk *walk, uint32_t variable);
 void walk_forget(struct walk *walk, uint32_t variable);
-/* In a compute shader, a node that depends on `node` and on the value's first scalars. */
+/* In a fragment or compute shader, a node that depends on `node` and on the value's first scalars. */
 uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value);
 
 /* walk_compute.c: any instruction with a result that is neither control flow nor memory. */

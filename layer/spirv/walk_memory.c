@@ -13,14 +13,14 @@ static uint32_t input_node(struct walk *walk, uint32_t variable, uint32_t scalar
     return graph_append(walk->graph, (struct node){NODE_INPUT, flags, variable, scalar, builtin});
 }
 
-static bool is_compute(const struct walk *walk)
+static bool follows_sources(const struct walk *walk)
 {
-    return walk->reader->stage == SPIRV_COMPUTE;
+    return walk->reader->stage >= SPIRV_FRAGMENT;
 }
 
 uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value)
 {
-    for (uint32_t i = 0; is_compute(walk) && i < MIN(value.count, MAX_GATHERED); i++) {
+    for (uint32_t i = 0; follows_sources(walk) && i < MIN(value.count, MAX_GATHERED); i++) {
         uint32_t scalar = walk->cells[value.first + i];
         if (scalar && !graph_uniform(walk->graph, scalar) && walk->graph->nodes[node].b != scalar)
             node = graph_append(walk->graph, (struct node){NODE_INDEXED, 0, node, scalar});
@@ -234,12 +234,12 @@ static uint32_t unfollowed_source(struct walk *walk, uint32_t pointer)
     struct node node = walk->graph->nodes[pointer];
     if (is_buffer_pointer(node))
         return pointer;
-    const uint32_t *contents = is_compute(walk) ? unfollowed_contents(walk, node) : NULL;
+    const uint32_t *contents = follows_sources(walk) ? unfollowed_contents(walk, node) : NULL;
     if (!contents)
         return NODE_UNKNOWN;
     struct value cells = walk_cells_of(walk, node.b);
-    return graph_append(walk->graph,
-                        (struct node){cells.count ? NODE_INDEXED : NODE_SHARED, 0, walk_gather(walk, *contents, cells)});
+    return graph_append(
+        walk->graph, (struct node){cells.count ? NODE_INDEXED : NODE_SHARED, 0, walk_gather(walk, *contents, cells)});
 }
 
 struct value walk_load(struct walk *walk, uint32_t pointer, uint32_t type)

@@ -128,6 +128,9 @@ TECHNIQUES = {
     "tiled_deferred_boxes": behind("light_lists=world_boxes lighting=compute"),
     "fog": behind("effect=fog"),
     "contact_shadows": "effect=contact_shadows",
+    "reflections": "effect=reflections",
+    "reflections_behind": behind("effect=reflections spirv=optimised"),
+    "reflections_by_depth": behind("effect=reflections_by_depth"),
     "contact_depths": "effect=contact_depths",
     "contact_shadows_behind": behind("effect=contact_shadows spirv=optimised"),
 }

@@ -7,6 +7,39 @@ layout(location = 0) out vec4 color;
 layout(set = 1, binding = 0) uniform sampler2D colors;
 layout(set = 1, binding = 1) uniform sampler2D depths;
 
+vec3 on_screen(vec3 in_view, out float w)
+{
+    vec4 clip = camera.projection * vec4(in_view, 1.0);
+    w = clip.w;
+    return clip.xyz / clip.w * vec3(0.5, 0.5, 1.0) + vec3(0.5, 0.5, 0.0);
+}
+
+// Everything mirrors as if it were level. The ray's ends are projected, and the steps between them are on the screen.
+vec3 reflection(vec3 position)
+{
+    const int steps = 6;
+    vec3 ray = 1.5 * reflect(normalize(position - camera.player.xyz), vec3(0.0, 1.0, 0.0));
+    vec3 start = (camera.view * vec4(position, 1.0)).xyz, end = (camera.view * vec4(position + ray, 1.0)).xyz;
+    vec2 w;
+    vec3 place = on_screen(start, w.x), step = (on_screen(end, w.y) - place) / steps;
+    vec2 nearness = 1.0 / w;
+    vec2 ahead = vec2(start.z * nearness.x, nearness.x);
+    vec2 ahead_step = (vec2(end.z * nearness.y, nearness.y) - ahead) / steps;
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < steps; i++) {
+        place += step;
+        ahead += ahead_step;
+        float depth = texture(depths, place.xy).r;
+#ifdef REFLECTIONS
+        float behind = smoothstep(0.1, 0.5, -ahead.x / ahead.y - distance_ahead(depth));
+#else
+        float behind = smoothstep(0.0005, 0.002, place.z - depth);
+#endif
+        sum += behind * texture(colors, place.xy).rgb / steps;
+    }
+    return sum;
+}
+
 void main()
 {
     color = texture(colors, uv);
@@ -17,6 +50,8 @@ void main()
 #if defined(FOG)
     float thickness = distance(position, camera.player.xyz) * 0.12 * exp(-max(position.y, 0.0));
     color.rgb = mix(vec3(0.85), color.rgb, exp(-thickness));
+#elif defined(REFLECTIONS) || defined(REFLECTIONS_BY_DEPTH)
+    color.rgb += position.y < 0.02 ? 0.4 * reflection(position) : vec3(0.0);
 #elif defined(MOTION_BLUR)
     vec2 velocity = uv - previous_uv(position);
     for (int i = 1; i < 4; i++)
