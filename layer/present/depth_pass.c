@@ -27,20 +27,10 @@ static bool make_set(struct depth_pass *pass, const struct gpu *gpu)
 {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_FRAGMENT_BIT, &pass->sampler};
-    VkDescriptorSetLayoutCreateInfo set_layout = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                                  .bindingCount = 1, .pBindings = &binding};
     VkPushConstantRange range = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(int32_t)};
-    VkPipelineLayoutCreateInfo layout = {
-        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &pass->set_layout, 1, &range};
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
-                                       .pPoolSizes = &(VkDescriptorPoolSize){type, 1}};
-    if (!(pass->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST)) ||
-        !GPU_MAKE(gpu, DescriptorSetLayout, &set_layout, &pass->set_layout) ||
-        !GPU_MAKE(gpu, PipelineLayout, &layout, &pass->layout) || !GPU_MAKE(gpu, DescriptorPool, &pool, &pass->pool))
-        return false;
-    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pass->pool, 1,
-                                       &pass->set_layout};
-    return gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &set, &pass->set), "vkAllocateDescriptorSets");
+    return (pass->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST)) &&
+           gpu_layouts_init(gpu, &binding, 1, range, &pass->set_layout, &pass->layout) &&
+           gpu_set_init(gpu, pass->set_layout, &(VkDescriptorPoolSize){type, 1}, 1, &pass->pool, &pass->set);
 }
 
 static bool make_pipeline(struct depth_pass *pass, const struct gpu *gpu)

@@ -128,6 +128,16 @@ void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu)
     *buffer = (struct gpu_buffer){0};
 }
 
+bool gpu_layouts_init(const struct gpu *gpu, const VkDescriptorSetLayoutBinding *bindings, uint32_t binding_count,
+                      VkPushConstantRange constants, VkDescriptorSetLayout *set_layout, VkPipelineLayout *layout)
+{
+    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = binding_count, .pBindings = bindings};
+    VkPipelineLayoutCreateInfo info = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, set_layout, 1, &constants};
+    return GPU_MAKE(gpu, DescriptorSetLayout, &set, set_layout) && GPU_MAKE(gpu, PipelineLayout, &info, layout);
+}
+
 bool gpu_set_init(const struct gpu *gpu, VkDescriptorSetLayout layout, const VkDescriptorPoolSize *sizes,
                   uint32_t size_count, VkDescriptorPool *pool, VkDescriptorSet *set)
 {

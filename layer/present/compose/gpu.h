@@ -69,6 +69,9 @@ struct gpu_buffer {
 bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage);
 void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu);
 
+/* For a pipeline with one set. The caller destroys both, after a failure too. */
+bool gpu_layouts_init(const struct gpu *gpu, const VkDescriptorSetLayoutBinding *bindings, uint32_t binding_count,
+                      VkPushConstantRange constants, VkDescriptorSetLayout *set_layout, VkPipelineLayout *layout);
 /* A descriptor set in a pool of its own, which is null on failure. */
 bool gpu_set_init(const struct gpu *gpu, VkDescriptorSetLayout layout, const VkDescriptorPoolSize *sizes,
                   uint32_t size_count, VkDescriptorPool *pool, VkDescriptorSet *set);

@@ -98,14 +98,8 @@ static bool make_sets(struct synthesiser *self)
             bindings[i].pImmutableSamplers = is_depth ? &self->blocky : &self->smooth;
         sizes[i] = (VkDescriptorPoolSize){binding_type(i), 1};
     }
-    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                           .bindingCount = BINDING_COUNT, .pBindings = bindings};
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-                                         .pSetLayouts = &self->set_layout, .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &range};
-    bool ok = GPU_MAKE(gpu, DescriptorSetLayout, &set, &self->set_layout) &&
-              GPU_MAKE(gpu, PipelineLayout, &layout, &self->layout);
+    bool ok = gpu_layouts_init(gpu, bindings, BINDING_COUNT, range, &self->set_layout, &self->layout);
     for (int i = 0; ok && i < SETS; i++)
         ok = gpu_set_init(gpu, self->set_layout, sizes, BINDING_COUNT, &self->pools[i], &self->sets[i]) &&
              gpu_buffer_init(&self->uniforms[i], gpu, sizeof self->parameters, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);

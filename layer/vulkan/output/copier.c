@@ -42,14 +42,9 @@ void copier_init(struct copier *copier, const struct gpu *gpu, const VkPhysicalD
     VkDescriptorSetLayoutBinding bindings[BINDING_COUNT];
     for (uint32_t i = 0; i < BINDING_COUNT; i++)
         bindings[i] = (VkDescriptorSetLayoutBinding){i, kinds[i].type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
-    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                           .bindingCount = BINDING_COUNT, .pBindings = bindings};
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
-    VkPipelineLayoutCreateInfo layout = {
-        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &copier->set_layout, 1, &range};
     if ((copier->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST)) &&
-        GPU_MAKE(gpu, DescriptorSetLayout, &set, &copier->set_layout) &&
-        GPU_MAKE(gpu, PipelineLayout, &layout, &copier->layout)) {
+        gpu_layouts_init(gpu, bindings, BINDING_COUNT, range, &copier->set_layout, &copier->layout)) {
         copier->pipelines[0] = compile(copier, gpu, copier_colour, sizeof copier_colour);
         copier->pipelines[1] = compile(copier, gpu, copier_hud, sizeof copier_hud);
     }

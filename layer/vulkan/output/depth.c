@@ -36,15 +36,9 @@ static bool make_layouts(struct depth_programs *programs, const struct gpu *gpu)
     VkDescriptorSetLayoutBinding bindings[BINDINGS];
     for (uint32_t i = 0; i < BINDINGS; i++)
         bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_types[i], 1, VK_SHADER_STAGE_COMPUTE_BIT};
-    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                                .bindingCount = BINDINGS, .pBindings = bindings};
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
-    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-                                       .pSetLayouts = &programs->set_layout, .pushConstantRangeCount = 1,
-                                       .pPushConstantRanges = &range};
     programs->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST);
-    if (programs->sampler && GPU_MAKE(gpu, DescriptorSetLayout, &set_info, &programs->set_layout) &&
-        GPU_MAKE(gpu, PipelineLayout, &info, &programs->layout))
+    if (programs->sampler && gpu_layouts_init(gpu, bindings, BINDINGS, range, &programs->set_layout, &programs->layout))
         return true;
     depth_programs_finish(programs, gpu);
     return false;

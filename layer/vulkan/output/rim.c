@@ -19,15 +19,9 @@ static bool make_layouts(struct rim_programs *programs, const struct gpu *gpu)
 {
     VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
                                             VK_SHADER_STAGE_FRAGMENT_BIT};
-    VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1,
-                                                .pBindings = &binding};
     VkPushConstantRange range = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(float[2])};
-    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-                                       .pSetLayouts = &programs->set_layout, .pushConstantRangeCount = 1,
-                                       .pPushConstantRanges = &range};
     programs->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST);
-    if (programs->sampler && GPU_MAKE(gpu, DescriptorSetLayout, &set_info, &programs->set_layout) &&
-        GPU_MAKE(gpu, PipelineLayout, &info, &programs->layout))
+    if (programs->sampler && gpu_layouts_init(gpu, &binding, 1, range, &programs->set_layout, &programs->layout))
         return true;
     rim_programs_finish(programs, gpu);
     return false;
