@@ -15,7 +15,7 @@ from harness import BUILD, different_fraction
 from harness.game import draw_truth, eyes_of, game_command
 from harness.mock import Mock
 from scenes import EYE, SCENES, Scene
-from test_scenes import VALIDATE, draw_eyes, size_of, start
+from test_scenes import VALIDATE, draw_eyes, dump_or_skip, size_of, start
 
 CORNER = 0.35  # the legs of the mock's hidden triangles, as a share of the picture
 FRAME = 16
@@ -47,7 +47,7 @@ def play_masked(lab, name, **options):
     scene = SCENES[name]
     scene = dataclasses.replace(scene, script=(*scene.script, f"mask {CORNER}"), options={**scene.options, **options})
     game = start(lab, scene, [FRAME])
-    dump = game.dump(FRAME)
+    dump = dump_or_skip(lab, scene, game, FRAME)
     (lab.folder / "stop").touch()
     game.wait()
     assert not game.validation

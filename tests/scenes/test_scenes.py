@@ -66,19 +66,23 @@ def crashes_by_itself(lab, scene):
     return lab.flat(game_command(scene.switches, surface="none", frames=3), status=None).status == -signal.SIGSEGV
 
 
+def dump_or_skip(lab, scene, game, number):
+    folder = game.dump_dir / str(number)
+    game.wait_for(lambda: folder.exists() or game.status is not None, f"the dump of frame {number}")
+    if game.status == UNSUPPORTED:
+        pytest.skip(game.output)
+    if game.status == -signal.SIGSEGV and crashes_by_itself(lab, scene):
+        pytest.skip("this driver crashes on the scene without the layer too")
+    return game.dump(number)
+
+
 def play(lab, scene, kept):
     """Returns the game's process, ended, with a frame's number and its dump."""
     frames = [frame for frame in FRAMES if frame >= scene.settles] if scene.flat_because is None else FRAMES[2:3]
     game = start(lab, scene, frames)
     try:
         for number in frames:
-            folder = game.dump_dir / str(number)
-            game.wait_for(lambda: folder.exists() or game.status is not None, f"the dump of frame {number}", 30)
-            if game.status == UNSUPPORTED:
-                pytest.skip(game.output)
-            if game.status == -signal.SIGSEGV and crashes_by_itself(lab, scene):
-                pytest.skip("this driver crashes on the scene without the layer too")
-            dump = game.dump(number)
+            dump = dump_or_skip(lab, scene, game, number)
             if dump.frame["mode"] == "stereo":
                 break
         (lab.folder / "stop").touch()
