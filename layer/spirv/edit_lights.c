@@ -74,7 +74,8 @@ struct ssa edit_light(struct edit *edit, struct ssa place)
     struct ssa result = emit_pick(out, place, "xyz");
     for (unsigned row = 0; row < 3; row++) {
         struct ssa axis = emit_pick(out, rows[row], "xyz");
-        result = emit_fma(out, axis, emit_divide(out, emit_component(out, step, row), emit_dot(out, axis, axis)), result);
+        result =
+            emit_fma(out, axis, emit_divide(out, emit_component(out, step, row), emit_dot(out, axis, axis)), result);
     }
     return emit_select(out, edit_stereo(edit), emit_join(out, result, emit_pick(out, place, "w")), place);
 }
@@ -119,8 +120,8 @@ void edit_bound(struct edit *edit, struct draft *draft)
     }
     struct ssa counts = emit_unary(out, SpvOpBitCount, emit_bitcast(out, pixel, SCALAR_UINT));
     struct ssa count = emit_add(out, emit_pick(out, counts, "x"), emit_pick(out, counts, "y"));
-    struct ssa even = emit_binary(out, SpvOpIEqual, emit_binary(out, SpvOpBitwiseAnd, count, emit_uint(out, 1)),
-                                  emit_uint(out, 0));
+    struct ssa even =
+        emit_binary(out, SpvOpIEqual, emit_binary(out, SpvOpBitwiseAnd, count, emit_uint(out, 1)), emit_uint(out, 0));
     read.words[2] = texel.id;
     edit_image(edit, &read);
     struct ssa depth = emit_component(out, texel, 0);

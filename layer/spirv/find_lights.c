@@ -159,7 +159,8 @@ static void trace_sources(struct search *search)
         else if (op == SpvOpDot || op == SpvOpMatrixTimesVector || op == SpvOpVectorTimesMatrix)
             gained = note_product(search, visit, op);
         /* Loads and stores make nodes too, up to the next visit. They are not the instruction's. */
-        for (uint32_t end = i < walk->visit_count ? walk->visits[i].first_node : finder->node_count; node < end; node++) {
+        for (uint32_t end = i < walk->visit_count ? walk->visits[i].first_node : finder->node_count; node < end;
+             node++) {
             struct node made = finder->graph->nodes[node];
             unsigned sources = node_sources(search, made);
             if (made.op == SpvOpFAdd && !(made.flags & NODE_UNIFORM))

@@ -169,6 +169,12 @@ static void enable_features(struct device *device, VkDeviceCreateInfo *info, str
     static const struct feature tessellation = FEATURE(multiviewTessellationShader, Multiview, MULTIVIEW, 1);
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         enable(info, &needed[i], arena);
+    /* Vulkan 1.3 has no feature for it. */
+    static const struct feature dynamic_state = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_FEATURES_EXT, VK_STRUCTURE_TYPE_MAX_ENUM,
+        offsetof(VkPhysicalDeviceExtendedDynamicStateFeaturesEXT, extendedDynamicState)};
+    if (device->instance->version < VK_API_VERSION_1_3)
+        enable(info, &dynamic_state, arena);
 
     VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &multiview};
@@ -206,7 +212,14 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
         {device->stages_without_multiview ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "",
          &device->has_layer_output},
     };
-    const char **names = ARENA_NEW(arena, const char *, asked->enabledExtensionCount + COUNT_OF(wanted));
+    /* What the layer uses of Vulkan 1.3, for an instance of 1.2. */
+    static const char *const promoted[] = {
+        VK_KHR_COPY_COMMANDS_2_EXTENSION_NAME,        VK_KHR_DYNAMIC_RENDERING_EXTENSION_NAME,
+        VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME, VK_EXT_PRIVATE_DATA_EXTENSION_NAME,
+        VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME,      VK_EXT_EXTENDED_DYNAMIC_STATE_EXTENSION_NAME,
+    };
+    const char **names =
+        ARENA_NEW(arena, const char *, asked->enabledExtensionCount + COUNT_OF(wanted) + COUNT_OF(promoted));
     VkExtensionProperties *offered = NULL;
     uint32_t offered_count = 0;
     if (!names || driver_extensions(device->instance, device->physical, arena, &offered_count, &offered) != VK_SUCCESS)
@@ -219,6 +232,9 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
         if (*wanted[i].found && !is_enabled(info, wanted[i].name))
             names[info->enabledExtensionCount++] = wanted[i].name;
     }
+    for (size_t i = 0; device->instance->version < VK_API_VERSION_1_3 && i < COUNT_OF(promoted); i++)
+        if (!is_enabled(info, promoted[i]))
+            names[info->enabledExtensionCount++] = promoted[i];
     device->has_descriptor_buffers = is_enabled(info, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
     VkPhysicalDeviceVulkan12Features *core =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);

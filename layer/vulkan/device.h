@@ -26,7 +26,8 @@ struct instance {
     VkInstance handle;
     struct instance_table vk; /* the next layer's entry points, named without "vk" */
     PFN_vkGetInstanceProcAddr next_proc_addr;
-    bool active; /* false: nothing is hooked */
+    uint32_t version; /* of the API, as the driver was told; only if `active` */
+    bool active;      /* false: nothing is hooked */
     struct surfaces *surfaces;
 };
 

@@ -53,7 +53,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
     bool act = should_act(&app);
     if (act) {
         game_hooks_start();
-        app.apiVersion = MAX(app.apiVersion, VK_API_VERSION_1_3);
+        /* From 1.3 on, the loader gives no global commands for an instance, and older games ask it for them. */
+        instance->version = app.apiVersion = MAX(app.apiVersion, VK_API_VERSION_1_2);
         info.pApplicationInfo = &app;
     }
     PFN_vkCreateInstance create = (PFN_vkCreateInstance)instance->next_proc_addr(NULL, "vkCreateInstance");

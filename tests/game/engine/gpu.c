@@ -58,6 +58,9 @@ static void create_instance(void)
                                  .enabledExtensionCount = chosen("surface", "none") ? 0 : 2,
                                  .ppEnabledExtensionNames = extensions};
     CHECK(vkCreateInstance(&info, NULL, &gpu.instance));
+    /* As games that load Vulkan with glad do. */
+    if (chosen("api", "1.0") && !vkGetInstanceProcAddr(gpu.instance, "vkEnumerateInstanceVersion"))
+        die("the loader takes this for a game of Vulkan 1.3");
     uint32_t count = 1;
     CHECK(vkEnumeratePhysicalDevices(gpu.instance, &count, &gpu.physical));
     if (!count)
