@@ -13,7 +13,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 # What ./try does with no display. Unlike the integration tests, it meets this system's own loader and driver.
-if not meson.is_cross_build()
+if not meson.is_cross_build() and get_option('b_sanitize') == 'none'
   scratch = meson.current_build_dir() / 'try'
   test('try', find_program('sh'), is_parallel: false, env: {'HOME': scratch, 'XDG_CONFIG_HOME': '', 'XDG_CACHE_HOME': ''},
     args: ['-c', 'xvfb-run -a /usr/bin/python3 "$@" | grep /stereo.png', '-', files('../tools/take_picture.py'), scratch,

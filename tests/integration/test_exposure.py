@@ -10,6 +10,7 @@ import pytest
 from harness import SOURCE, UNFLAT, built
 from harness.game import game_command
 from harness.mock import Mock
+from harness.sanitizers import RUNTIME
 
 CUBE = ["vkcube", "--width", "64", "--height", "64", "--c", "3"]
 WINDOW = {"output": "window"}
@@ -45,6 +46,7 @@ def test_every_socket_is_local():
         "AF_UNIX"}
 
 
+@pytest.mark.skipif("tsan" in (RUNTIME or ""), reason="the sanitizer itself looks libraries up by name")
 def test_in_play_no_network_no_other_program_and_no_relative_path_is_used(lab):
     Mock(lab, "eye 64 64")
     calls = lab.folder / "calls"
