@@ -25,7 +25,7 @@ Hint hint(ivec2 from)
     float support = clamp(near || !is_split(bounds) ? other.support : 1 - other.support, 0.1, 1);
     // A blank cell stays with the world for want of any evidence, but has another motion only from one that had some.
     if (other.support == FEATURELESS && motion != WORLD)
-        support = 1;
+        support = 0.6;
     bool alike = max(bounds.x - surface, surface - bounds.y) < 0.1 * (surface + 10 * FAR) && (motion & UNSURE) == 0;
     return Hint(motion, alike, alike ? support * support : 0);
 }
@@ -59,7 +59,7 @@ float discord(uint motion)
 {
     vec4 sum = vec4(0);
     [[unroll]] for (int i = 0; i < 2; i++)
-        sum.xy += neighbours[i].z * vec2(min(distance(flow_of(motion), neighbours[i].xy) / 4, 1), 1);
+        sum.xy += neighbours[i].z * vec2(smoothstep(0, 4, distance(flow_of(motion), neighbours[i].xy)), 1);
     sum = quad_sum(sum);
     return DISCORD * sum.x / (sum.y + 0.25);
 }

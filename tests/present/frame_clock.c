@@ -31,5 +31,5 @@ EXPORT int gettimeofday(struct timeval *restrict tv, void *restrict tz)
 /* It creeps on by itself, for a game that waits for it to move. */
 int64_t steady_clock_now(void)
 {
-    return now_ns += 1000;
+    return atomic_fetch_add(&now_ns, 1000);
 }
