@@ -9,7 +9,7 @@ from pathlib import Path
 from .monado import Monado
 from .paths import BUILD, UNFLAT
 from .process import PATIENCE_S, Process
-from .sanitizers import check_reports, sanitizer_variables
+from .sanitizers import check_reports, sanitizer_options, sanitizer_variables
 
 INHERITED = ("PATH", "VK_ICD_FILENAMES", "VK_DRIVER_FILES", "LD_LIBRARY_PATH")
 
@@ -42,7 +42,7 @@ class Lab:
         self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self.env.update(HOME=str(self.home), XDG_RUNTIME_DIR=str(self.runtime_dir), DISPLAY=display, LANG="C.UTF-8",
                         XR_RUNTIME_JSON=str(folder / "no-runtime.json"), SDL_AUDIODRIVER="dummy",
-                        MESA_SHADER_CACHE_DIR=str(BUILD / "test-shader-cache"))
+                        MESA_SHADER_CACHE_DIR=str(BUILD / "test-shader-cache"), **sanitizer_options(folder))
         for name in (f"lvp_icd.{platform.machine()}.json", "lvp_icd.json"):
             if (lavapipe := Path("/usr/share/vulkan/icd.d") / name).exists():
                 self.env.setdefault("VK_ICD_FILENAMES", str(lavapipe))
@@ -69,7 +69,7 @@ class Lab:
         if dump:
             chosen.update(dump_dir=folder / "dumps", dump_frames=dump)
         chosen.update(options or {})
-        sanitized = sanitizer_variables(shutil.which(command[0]), folder, loads_layer, self.env.get("XR_RUNTIME_JSON"))
+        sanitized = sanitizer_variables(shutil.which(command[0]), loads_layer, self.env.get("XR_RUNTIME_JSON"))
         variables = {**self.env, **(VALIDATION if validate else {}), "TEST_PROCESS": folder,
                      **sanitized,
                      **{f"UNFLAT_{name.upper()}": value for name, value in chosen.items()}, **(env or {})}
