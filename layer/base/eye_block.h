@@ -8,6 +8,7 @@
 
 #define EYE_BLOCK_CAMERAS 4
 #define EYE_MARKS_SIDE 16
+#define EYE_SIGNATURE_TOLERANCE 0.02f
 
 struct eye_camera {
     /* Takes the game's clip (x, y, w, h) to the eye's (x, y, 0, w). h is 1 for a point and 0 for a direction. Clip z
@@ -53,8 +54,8 @@ struct eye_block {
     float hud_scale[2]; /* the same for the HUD image */
     float depth_slope;  /* the world camera's clip z = depth_slope * w + depth_offset */
     float depth_offset;
-    float depth_padding;
-    float image_down; /* +1 when clip y runs down the scene's image, -1 when up */
+    float unscaled_stay; /* 1 when the unscaled targets' camera is only like the world's, so that they do not move */
+    float image_down;    /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
     struct eye_screen screen;
     /* Only this share of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */

@@ -3,7 +3,6 @@
 
 #define CAMERA_ROWS (sizeof(struct eye_camera) / sizeof(float[4]))
 #define CAMERA(member) offsetof(struct eye_block, cameras[0].member)
-#define SIGNATURE_TOLERANCE 0.02f
 
 static bool is_2d(const struct edit *edit)
 {
@@ -206,7 +205,7 @@ static struct ssa camera_rows(struct edit *edit)
     struct ssa count = emit_pick(out, emit_block_bits(out, offsetof(struct eye_block, stereo), NO_ROWS), "y");
     uint32_t end = emit_if(out, emit_binary(out, SpvOpUGreaterThan, count, emit_uint(out, 1)));
     struct ssa own = own_signature(edit);
-    struct ssa best = emit_float(out, SIGNATURE_TOLERANCE);
+    struct ssa best = emit_float(out, EYE_SIGNATURE_TOLERANCE);
     for (uint32_t camera = 0; camera < EYE_BLOCK_CAMERAS; camera++) {
         struct ssa distance =
             emit_glsl1(out, GLSLstd450Length, emit_subtract(out, own, camera_signature(edit, camera)));
@@ -242,7 +241,7 @@ static struct ssa fits_stretched(struct edit *edit, struct ssa world)
     }
     struct ssa obliqueness = emit_subtract(out, emit_glsl1(out, GLSLstd450Length, products), emit_float(out, 1e-4f));
     return emit_binary(out, SpvOpFOrdLessThan, emit_glsl1(out, GLSLstd450Length, cosines),
-                       emit_multiply(out, obliqueness, emit_float(out, SIGNATURE_TOLERANCE)));
+                       emit_multiply(out, obliqueness, emit_float(out, EYE_SIGNATURE_TOLERANCE)));
 }
 
 /* Tells a reflection from a spot light's shadow, or from the picture on a monitor. */
@@ -250,7 +249,7 @@ static struct ssa has_world_camera(struct edit *edit)
 {
     struct emitter *out = &edit->out;
     struct ssa world = camera_signature(edit, 0);
-    struct ssa near = emit_near(out, own_signature(edit), world, emit_float(out, SIGNATURE_TOLERANCE));
+    struct ssa near = emit_near(out, own_signature(edit), world, emit_float(out, EYE_SIGNATURE_TOLERANCE));
     return emit_or(out, emit_all(out, emit_pick(out, near, "xy")), fits_stretched(edit, world));
 }
 

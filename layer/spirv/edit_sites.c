@@ -158,7 +158,9 @@ struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa
     /* An image with eyes may be a shadow map, which is read the same way but with the light's w. */
     struct ssa follows = shape->scaled;
     if (edit->reader->stage == SPIRV_FRAGMENT) {
-        struct ssa same_w = emit_and(out, shape->has_eyes, is_own_w(edit, w, eye_w));
+        struct ssa stay = emit_pick(out, emit_block(out, offsetof(struct eye_block, depth_slope), NO_ROWS), "z");
+        struct ssa moved = emit_and(out, shape->has_eyes, emit_binary(out, SpvOpFOrdEqual, stay, emit_float(out, 0)));
+        struct ssa same_w = emit_and(out, emit_or(out, shape->scaled, moved), is_own_w(edit, w, eye_w));
         follows = patch->own_point ? same_w : emit_or(out, follows, same_w);
     }
     /* A w of 1 is a parallel light's, or that of a plain texture coordinate with four components. */

@@ -16,9 +16,11 @@ bool finder_is_clip_w(struct finder *finder, uint32_t numerator, uint32_t diviso
         varyings &= atom.op == NODE_INPUT && atom.c == READER_NONE;
         shared &= form_factor(&top, bottom.terms[i].atom) != NODE_ZERO;
     }
+    /* Waves may distort the numerator. */
+    bool has_varying = false;
     for (uint32_t i = 0; i < top.count; i++)
-        varyings &= graph_is(graph, top.terms[i].atom, NODE_INPUT);
-    return varyings || shared;
+        has_varying |= graph_is(graph, top.terms[i].atom, NODE_INPUT);
+    return (varyings && has_varying) || shared;
 }
 
 static bool projected_axis(struct finder *finder, uint32_t coordinate, struct axis *axis)

@@ -99,12 +99,13 @@ bool vote_init(struct vote *vote, const struct spirv_matrices *matrices, const s
            fabs(offset) < LARGEST && fabs(slope) + camera->signature[3] < LARGEST;
 }
 
-bool stereo_has_view(const struct spirv_matrices *matrices, const float signature[4])
+float stereo_like_view(const struct spirv_matrices *matrices, const float signature[4])
 {
     struct vote vote;
     const float *own = vote.camera.signature;
-    return vote_init(&vote, matrices, &(struct stereo_draw){0}) && is_near(own[Y], signature[Y], 0.05) &&
-           is_near(own[Y] / own[X], signature[Y] / signature[X], SAME_SCALE);
+    bool alike = vote_init(&vote, matrices, &(struct stereo_draw){0}) &&
+                 is_near(own[Y] / own[X], signature[Y] / signature[X], SAME_SCALE);
+    return alike ? own[Y] : 0;
 }
 
 static bool same_view(const struct projection *a, const struct projection *b)

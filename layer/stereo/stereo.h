@@ -15,9 +15,8 @@ enum stereo_shape {
 };
 
 enum stereo_shape stereo_shape(const struct spirv_matrices *matrices);
-/* Whether a draw has the field of view of a camera with this eye_camera.signature, or one that a zoom may have led to.
- */
-bool stereo_has_view(const struct spirv_matrices *matrices, const float signature[4]);
+/* A draw's y scale, if its view has the shape of a camera with this eye_camera.signature; or 0. */
+float stereo_like_view(const struct spirv_matrices *matrices, const float signature[4]);
 
 struct stereo;
 

@@ -85,6 +85,8 @@ TECHNIQUES = {
     "velocity": "water=velocity motion=drive",
     "pixel_velocity": "water=pixel_velocity motion=drive spirv=optimised",
     "mirror_square": "water=mirror mirror_size=square shader=mvp",
+    "mirror_with_waves": "water=waves",
+    "mirror_of_a_wider_view": "water=mirror mirror_size=square mirror_view=wider",
     "glow": "glow=on",
     "glow_in_its_own_submit": Scene("glow=on commands=submits lens=zooming", script=("turn 20",)),
     "refraction": "water=refraction",

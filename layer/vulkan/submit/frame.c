@@ -10,6 +10,7 @@
 #include "vulkan/submit/prologue.h"
 #include "vulkan/verdicts.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,6 +78,22 @@ static void latch(struct device *device)
     now->latched = true;
 }
 
+/* With the world's camera such a target moves with the eyes, as a reflection or a glow does, and so must whatever shows
+ * it. Water may be drawn from a slightly wider view instead; then neither moves. */
+static void judge_unscaled_views(struct frame_progress *now, const struct preparation *preparation,
+                                 struct eye_block *block)
+{
+    for (const struct unscaled_view *view = preparation->views; view < preparation->views + preparation->view_count;
+         view++) {
+        bool moves = fabsf(view->y_scale - block->cameras[0].signature[1]) < EYE_SIGNATURE_TOLERANCE;
+        if (moves)
+            image_note_content(view->target, CONTENT_SCENE);
+        now->unscaled_moved |= moves;
+        now->unscaled_stayed |= !moves;
+    }
+    block->unscaled_stay = now->unscaled_stayed && !now->unscaled_moved;
+}
+
 bool frame_update_block(struct device *device, const struct preparation *preparation)
 {
     struct frame *frame = device->frame;
@@ -102,6 +119,7 @@ bool frame_update_block(struct device *device, const struct preparation *prepara
         };
         first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
         stereo_fill_block(frame->stereo, &eyes, &block);
+        judge_unscaled_views(&frame->now, preparation, &block);
     }
     if (screen) {
         VkExtent2D drawn = drawn_extent(screen->real, frame->adaptation.share);

@@ -38,6 +38,7 @@ struct frame {
         VkImage depth; /* the one that holds most of the world */
         float depth_weight, world_weight;
         enum spirv_culling lists;
+        bool unscaled_moved, unscaled_stayed;
         uint32_t samples, flow_count;
         struct first_person first_person;
     } now;
@@ -48,6 +49,12 @@ struct preparation {
     struct screen *screen; /* of its scaled targets */
     struct screen *hud;    /* whose HUD image is yet to be cleared */
     bool needs_eyes;       /* though it may have no such target */
+    /* Unscaled targets that are drawn with a view of the world camera's shape. */
+    struct unscaled_view {
+        struct image *target;
+        float y_scale;
+    } views[4];
+    uint32_t view_count;
 };
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */

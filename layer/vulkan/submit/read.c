@@ -39,14 +39,17 @@ static void credit_depth(struct frame *frame, struct image *depth, float weight)
     }
 }
 
-/* With the world's camera it moves with the eyes, as a reflection or a glow does; and so must whatever shows it. */
 static void read_unscaled_sample(struct reading *reading, struct image *target, const struct spirv_matrices *matrices)
 {
+    struct preparation *preparation = reading->preparation;
     const struct eye_block *block = &reading->frame->block;
-    if (!block->stereo || !stereo_has_view(matrices, block->cameras[0].signature))
+    float scale = block->stereo ? stereo_like_view(matrices, block->cameras[0].signature) : 0;
+    if (!(scale > 0))
         return;
-    image_note_content(target, CONTENT_SCENE);
-    reading->preparation->needs_eyes = true;
+    uint32_t count = preparation->view_count;
+    if (count < COUNT_OF(preparation->views) && (!count || preparation->views[count - 1].target != target))
+        preparation->views[preparation->view_count++] = (struct unscaled_view){target, scale};
+    preparation->needs_eyes = true;
 }
 
 static void read_sample(struct reading *reading, const struct sample *sample)

@@ -18,7 +18,7 @@
 struct camera_block {
     mat4s view, projection, view_projection;
     mat4s inverse_view, inverse_projection, inverse_view_projection;
-    mat4s correction, previous_view_projection, padding[3];
+    mat4s correction, previous_view_projection, mirror, padding[2];
     mat4s shadow[3];
     vec4s position, player, sun;
     vec4s size;    /* of the scene's targets, and its inverse */

@@ -199,6 +199,10 @@ static mat4s fill_cameras(int side, float time, mat4s pose)
     fill_block(&blocks[CAMERA_SKY][side], view_of(turned), projection);
     fill_block(&blocks[CAMERA_GUN][side], view_of(eye), projection_of(gun_lens, NEAR_M / 2, y_up));
     fill_block(&blocks[CAMERA_MIRROR][side], view_of(mul(mirror, head)), projection);
+    if (chosen("mirror_view", "wider"))
+        fill_block(&blocks[CAMERA_MIRROR][side], view_of(mul(mirror, pose)),
+                   projection_of(centred(1.05f * number("fov"), aspect), NEAR_M, y_up));
+    own->mirror = blocks[CAMERA_MIRROR][side].view_projection;
     fill_shared_cameras(side, aspect);
     own->player = glms_mat4_mulv(to_game, pose.col[3]);
     own->correction = mul(own->view_projection, blocks[CAMERA_MAIN][0].inverse_view_projection);

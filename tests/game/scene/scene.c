@@ -113,6 +113,11 @@ static struct image *add_second_view(enum camera camera, bool square)
     return image;
 }
 
+static bool has_mirror(void)
+{
+    return chosen("water", "mirror") || chosen("water", "waves");
+}
+
 static bool is_deferred(void)
 {
     return !chosen("lighting", "forward");
@@ -146,6 +151,10 @@ static void add_water(struct pass *pass, struct image *seen)
 {
     struct material material = {"world.vert-projected", .fragment = "water.frag", .depth = DEPTH_WRITE,
                                 .images = {seen}};
+    if (chosen("mirror_view", "wider"))
+        material.vertex = "world.vert-projected-mirror";
+    if (chosen("water", "waves"))
+        material.fragment = "water.frag-waves";
     if (chosen("water", "velocity"))
         material.fragment = "water.frag-velocity";
     if (chosen("water", "pixel_velocity"))
@@ -206,8 +215,7 @@ static void add_world(struct image *target)
 {
     struct material material = prepare_material();
     struct image *cube = enabled("cube") ? add_cube_map() : NULL;
-    struct image *mirror =
-        chosen("water", "mirror") ? add_second_view(CAMERA_MIRROR, chosen("mirror_size", "square")) : NULL;
+    struct image *mirror = has_mirror() ? add_second_view(CAMERA_MIRROR, chosen("mirror_size", "square")) : NULL;
     struct image *monitor = enabled("monitor") ? add_monitor_image() : NULL;
     if (enabled("prepass")) {
         add_prepass();
@@ -299,7 +307,7 @@ static void add_second_passes(void)
         add_draw(add_material(resume(scene.depth), material),
                  add_item((struct item){.color = RGB(0.6f, 0.6f, 0.9f), .values.y = 1}));
     }
-    if (enabled("water") && !chosen("water", "mirror")) {
+    if (enabled("water") && !has_mirror()) {
         struct image *copy = add_target(scene.color->format, 1);
         add_pass((struct pass){PASS_COPY, {copy}, .source = scene.color});
         add_water(resume(scene.depth), copy);

@@ -9,7 +9,7 @@
 struct Camera {
     mat4 view, projection, view_projection;
     mat4 inverse_view, inverse_projection, inverse_view_projection;
-    mat4 correction, previous_view_projection, padding[3];
+    mat4 correction, previous_view_projection, mirror, padding[2];
     mat4 shadow[3];
     vec4 position, player, sun;
     vec4 size;

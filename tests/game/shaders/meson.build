@@ -23,13 +23,14 @@ variants = {
   'stage.tese': [''],
   'stage.vert': [''],
   'volume.vert': [''],
-  'water.frag': ['', 'velocity', 'pixel_velocity'],
+  'water.frag': ['', 'waves', 'velocity', 'pixel_velocity'],
   'world.frag': ['', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered',
                  'clustered-slices'],
   'world.vert': ['separate', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
                  'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',
                  'push_model-multiview_set', 'mvp', 'push', 'storage', 'address', 'words', 'row_major', 'dots', 'gl',
-                 'half_pixel', 'spot', 'projected', 'capture', 'replay', 'simulated', 'view_z', 'points', 'skinned'],
+                 'half_pixel', 'spot', 'projected', 'projected-mirror',
+                 'capture', 'replay', 'simulated', 'view_z', 'points', 'skinned'],
 }
 
 spirv_opt = find_program('spirv-opt')

@@ -15,6 +15,9 @@ void main()
     color = vec4(0.5 + 4.0 * (uv - (before.xy / before.w * 0.5 + 0.5)), 0.5, 1.0);
 #elif defined(PIXEL_VELOCITY)
     color = vec4(0.5 + 4.0 * (gl_FragCoord.xy * camera.size.zw - (before.xy / before.w * 0.5 + 0.5)), 0.5, 1.0);
+#elif defined(WAVES)
+    vec2 waves = 0.0002 * sin(surface.position.xz * 5.0);
+    color = item.color * texture(seen, (0.5 * surface.projected.xy - waves) / surface.projected.w + 0.5);
 #else
     color = item.color * texture(seen, uv + 0.004 * sin(surface.position.xz * 5.0));
 #endif

@@ -116,7 +116,11 @@ void main()
 #if defined(SPOT)
     surface.projected = camera.shadow[0] * vec4(world.xyz + 0.15 * normalize(surface.normal), 1.0);
 #elif defined(PROJECTED)
+#ifdef MIRROR
+    surface.projected = camera.mirror * world;
+#else
     surface.projected = gl_Position;
+#endif
     before = camera.previous_view_projection * world;
 #elif defined(VIEW_Z)
     surface.projected = camera.view * world;
