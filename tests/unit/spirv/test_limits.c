@@ -70,7 +70,7 @@ static void each_entry_point_is_found_by_name_and_stage(void **state)
     (void)state;
     struct sample sample;
     assemble_small(&sample);
-    expect_usable(&sample, "main", SPIRV_VERTEX, SPIRV_POSITION_UNKNOWN);
+    expect_usable(&sample, "main", SPIRV_VERTEX, SPIRV_POSITION_GIVEN);
     expect_usable(&sample, "other", SPIRV_VERTEX, SPIRV_POSITION_FAR);
     expect_usable(&sample, "main", SPIRV_COMPUTE, SPIRV_POSITION_NONE);
     sample_free(&sample);
