@@ -87,6 +87,7 @@ TECHNIQUES = {
     "mirror_square": "water=mirror mirror_size=square shader=mvp",
     "mirror_with_waves": "water=waves",
     "mirror_of_a_wider_view": "water=mirror mirror_size=square mirror_view=wider",
+    "mirror_scissored": "water=mirror mirror_size=square mirror_view=scissored",
     "glow": "glow=on",
     "glow_in_its_own_submit": Scene("glow=on commands=submits lens=zooming", script=("turn 20",)),
     "refraction": "water=refraction",

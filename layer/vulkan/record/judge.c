@@ -261,6 +261,8 @@ static void judge_off_screen(struct command *command, const struct evidence *evi
     decide(judgement, SPIRV_ROLE_WORLD, doubled ? "it moves if it has the world's camera" : "its target has one layer");
     judgement->steady = !pass->has_colour || (evidence->tested && !evidence->flat);
     judgement->votes = doubled && pass->colour && evidence->position == SPIRV_POSITION_MATRIX;
+    /* A reflection is often cut to where the game's camera sees water. */
+    judgement->unclipped = judgement->votes && evidence->tested && pass->colour->content == CONTENT_SCENE;
     struct bound_images images = judgement->steady ? (struct bound_images){0} : examine(command, judgement);
     if (role == SPIRV_ROLE_HIDDEN || (doubled && role != NO_ROLE && role != SPIRV_ROLE_HUD))
         decide(judgement, (enum spirv_role)role, "the profile says so");

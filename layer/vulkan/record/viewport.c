@@ -105,7 +105,7 @@ void viewport_flush(struct command *command)
     if (viewports[0].width <= 0)
         viewports[0] = (VkViewport){0, 0, 1, 1, 0, 1};
 
-    if (shape->kind == SPIRV_PASS_SCREEN) {
+    if (shape->kind != SPIRV_PASS_SINGLE) {
         bool for_eyes = !command->device->objects->headset_absent;
         bool widened = for_eyes && command->drawing.fills_view && viewport_cover(command) == COVER_BOXED;
         if (widened) {
@@ -118,7 +118,7 @@ void viewport_flush(struct command *command)
                                         viewports[0].maxDepth};
         }
         if (widened || (for_eyes && command->drawing.unclipped))
-            scissors[0] = (VkRect2D){{0, 0}, shape->game};
+            scissors[0] = command->pass.scaled ? (VkRect2D){{0, 0}, shape->game} : command->pass.area;
     }
     for (uint32_t i = 0; i < count && command->pass.scaled; i++) {
         viewports[i] = viewport_scale(viewports[i], shape->game, shape->real);

@@ -41,6 +41,8 @@ struct material world_material(const char *fragment)
 static void add(const struct material *material, struct item item)
 {
     item.mesh = item.mesh.count ? item.mesh : scene.box;
+    if (item.camera == CAMERA_MIRROR && chosen("mirror_view", "scissored") && !*setting("png"))
+        item.scissor = (struct area){0, 0.55f, 1, 0.45f};
     add_draw(material, add_item(item));
 }
 
