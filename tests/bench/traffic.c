@@ -14,7 +14,7 @@
 
 static struct map texel_sizes; /* of images and views */
 static struct {
-    double passes, loaded, stored, copies, copied, allocated, late_pipelines;
+    double passes, loaded, stored, copies, copied, allocated, late_pipelines, descriptor_buffers;
 } counts;
 
 static double texel_bytes(uint64_t key)
@@ -106,12 +106,19 @@ static VkResult hook_CreateComputePipelines(VkDevice device, VkPipelineCache cac
     return NEXT(CreateComputePipelines)(device, cache, count, infos, allocator, made);
 }
 
+static void hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer commands, uint32_t count,
+                                             const VkDescriptorBufferBindingInfoEXT *buffers)
+{
+    counts.descriptor_buffers += count;
+    NEXT(CmdBindDescriptorBuffersEXT)(commands, count, buffers);
+}
+
 static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     printf("{\"passes\": %.0f, \"loaded\": %.0f, \"stored\": %.0f, \"copies\": %.0f, \"copied\": %.0f, "
-           "\"allocated\": %.0f, \"late_pipelines\": %.0f}\n",
+           "\"allocated\": %.0f, \"late_pipelines\": %.0f, \"descriptor_buffers\": %.0f}\n",
            counts.passes, counts.loaded, counts.stored, counts.copies, counts.copied, counts.allocated,
-           counts.late_pipelines);
+           counts.late_pipelines, counts.descriptor_buffers);
     NEXT(DestroyDevice)(device, allocator);
 }
 
@@ -130,6 +137,7 @@ PFN_vkVoidFunction find_hook(const char *name)
         OFFER(CreateGraphicsPipelines);
         OFFER(CreateComputePipelines);
         OFFER(CmdBeginRendering);
+        OFFER(CmdBindDescriptorBuffersEXT);
         OFFER(CmdCopyImage);
         OFFER(CmdBlitImage);
         OFFER(DestroyDevice);
