@@ -90,8 +90,8 @@ static void patch_end(struct finder *finder, const struct quotient *x, const str
     const uint32_t users[] = {x->node, y->node, x->division, y->division};
     const uint32_t values[] = {x->numerator, y->numerator, w, w};
     struct patch patches[COUNT_OF(users)];
-    for (uint8_t i = 0; i < COUNT_OF(users); i++) {
-        patches[i] = (struct patch){.kind = PATCH_END, .leaves[3] = {.axis = MIN(i, 2), .variable = image}};
+    for (size_t i = 0; i < COUNT_OF(users); i++) {
+        patches[i] = (struct patch){.kind = PATCH_END, .leaves[3] = {.axis = (uint8_t)MIN(i, 2), .variable = image}};
         for (int k = 0; k < 3; k++)
             if (!name_operand(finder, users[k], values[k], finder_instruction_of(finder, users[i]),
                               &patches[i].leaves[k]))

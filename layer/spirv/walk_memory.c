@@ -40,10 +40,11 @@ static struct value variable_pointer(struct walk *walk, struct node pointer)
     return (struct value){both.first, 1};
 }
 
-static uint32_t *unfollowed_contents(struct walk *walk, struct node pointer)
+/* That cell, or none. */
+static struct value unfollowed_contents(const struct walk *walk, struct node pointer)
 {
     struct value variable = pointer.op == NODE_LOCAL ? walk_value(walk, pointer.b) : (struct value){0};
-    return variable.count ? &walk->cells[variable.first + 1] : NULL;
+    return (struct value){variable.first + 1, MIN(variable.count, 1)};
 }
 
 struct value walk_variable(struct walk *walk, struct inst inst)
@@ -96,8 +97,8 @@ struct value walk_cells_of(const struct walk *walk, uint32_t variable)
 void walk_forget(struct walk *walk, uint32_t variable)
 {
     struct value cells = walk_cells_of(walk, variable);
-    const uint32_t *contents = cells.count ? unfollowed_contents(walk, pointer_of(walk, variable)) : NULL;
-    uint32_t held = walk_gather(walk, contents ? *contents : NODE_UNKNOWN, cells);
+    uint32_t held =
+        walk_gather(walk, walk_scalar(walk, unfollowed_contents(walk, pointer_of(walk, variable)), 0), cells);
     walk->steps_left -= cells.count;
     for (uint32_t i = 0; i < cells.count; i++)
         walk->cells[cells.first + i] = graph_opaque(walk->graph, held, NODE_UNKNOWN, NODE_UNKNOWN);
@@ -234,12 +235,12 @@ static uint32_t unfollowed_source(struct walk *walk, uint32_t pointer)
     struct node node = walk->graph->nodes[pointer];
     if (is_buffer_pointer(node))
         return pointer;
-    const uint32_t *contents = follows_sources(walk) ? unfollowed_contents(walk, node) : NULL;
-    if (!contents)
+    struct value contents = unfollowed_contents(walk, node);
+    if (!contents.count || !follows_sources(walk))
         return NODE_UNKNOWN;
     struct value cells = walk_cells_of(walk, node.b);
-    return graph_append(
-        walk->graph, (struct node){cells.count ? NODE_INDEXED : NODE_SHARED, 0, walk_gather(walk, *contents, cells)});
+    return graph_append(walk->graph, (struct node){cells.count ? NODE_INDEXED : NODE_SHARED, 0,
+                                                   walk_gather(walk, walk->cells[contents.first], cells)});
 }
 
 struct value walk_load(struct walk *walk, uint32_t pointer, uint32_t type)
@@ -266,11 +267,11 @@ void walk_store(struct walk *walk, uint32_t pointer, struct value value)
 {
     struct node node = pointer_of(walk, pointer);
     struct value cells = cells_at(walk, node);
-    uint32_t *contents = unfollowed_contents(walk, node);
+    struct value contents = unfollowed_contents(walk, node);
     if (is_buffer_pointer(node))
         walk->stored = walk_gather(walk, walk->stored, value);
-    if (contents && cells.count != value.count) {
-        *contents = walk_gather(walk, *contents, value);
+    if (contents.count && cells.count != value.count) {
+        walk->cells[contents.first] = walk_gather(walk, walk->cells[contents.first], value);
         walk_forget(walk, node.b);
         return;
     }

@@ -41,7 +41,7 @@ def test_a_rare_kind_of_window_is_in_stereo(lab, kind):
 
 @pytest.mark.parametrize("case", [
     "early", "features", "heap", "input", "labels 200", "planes", "stall 300", "threads 4", "views 2", "views 5",
-    "wide",
+    "misleading", "wide",
     pytest.param("stall 32000", marks=pytest.mark.skipif(not SOAK, reason="takes a minute; set TEST_SOAK=1"))])
 def test_a_rare_case_gets_what_vulkan_promises(lab, case):
     run_valid(lab, "open 0 3d headless", "frames 8", f"rare {case}", "frames 2",

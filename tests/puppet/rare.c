@@ -105,12 +105,8 @@ static void stall(struct window *window, int milliseconds)
     vkDestroySemaphore(stall.device, stall.gate, NULL);
 }
 
-/* A query in a pass with that many views has as many results. */
-static void views(struct window *window, int count)
+static void make_query_pools(VkDevice device, VkCommandBuffer commands, int count, VkQueryPool pools[2])
 {
-    VkDevice device = window->device->handle;
-    VkQueryPool pools[2];
-    VkCommandBuffer commands = commands_begin(window->device);
     for (int i = 0; i < 2; i++) {
         VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                       .queryType = i ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_OCCLUSION,
@@ -118,20 +114,81 @@ static void views(struct window *window, int count)
         CHECK(vkCreateQueryPool(device, &info, NULL, &pools[i]));
         vkCmdResetQueryPool(commands, pools[i], 0, count + 1);
     }
-    vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = {8, 8},
-                                                     .viewMask = (1U << count) - 1});
+}
+
+static void make_queries(VkCommandBuffer commands, const VkQueryPool pools[2])
+{
     vkCmdBeginQuery(commands, pools[0], 1, 0);
     vkCmdEndQuery(commands, pools[0], 1);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pools[1], 1);
-    vkCmdEndRendering(commands);
-    commands_run(window->device);
+}
+
+static void take_results(VkDevice device, int count, const VkQueryPool pools[2])
+{
     for (int i = 0; i < 2; i++) {
         uint64_t results[count];
         if (vkGetQueryPoolResults(device, pools[i], 1, count, sizeof results, results, sizeof *results,
                                   VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
-            die("a view's query never gets its result");
+            die("a query never gets its result");
         vkDestroyQueryPool(device, pools[i], NULL);
     }
+}
+
+/* A query in a pass with that many views has as many results. */
+static void views(struct window *window, int count)
+{
+    VkQueryPool pools[2];
+    VkCommandBuffer commands = commands_begin(window->device);
+    make_query_pools(window->device->handle, commands, count, pools);
+    vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = {8, 8},
+                                                     .viewMask = (1U << count) - 1});
+    make_queries(commands, pools);
+    vkCmdEndRendering(commands);
+    commands_run(window->device);
+    take_results(window->device->handle, count, pools);
+}
+
+/* Makes queries in a secondary command buffer that has the window's format, and draws to a tiny image. */
+static void misleading(struct window *window, int unused)
+{
+    (void)unused;
+    VkDevice device = window->device->handle;
+    const VkExtent2D size = {8, 8};
+    struct image image =
+        image_make(device, image_info(window->view_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT), COLOUR);
+    VkQueryPool pools[2];
+    VkCommandBuffer commands = commands_begin(window->device), secondary;
+    make_query_pools(device, commands, 1, pools);
+
+    VkCommandBufferAllocateInfo wanted = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, window->device->pool,
+                                          VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
+    VkCommandBufferInheritanceRenderingInfo formats = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO, .colorAttachmentCount = 1,
+        .pColorAttachmentFormats = &window->view_format, .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkCommandBufferInheritanceInfo inherited = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, &formats};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                      VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT, &inherited};
+    CHECK(vkAllocateCommandBuffers(device, &wanted, &secondary));
+    CHECK(vkBeginCommandBuffer(secondary, &begin));
+    make_queries(secondary, pools);
+    CHECK(vkEndCommandBuffer(secondary));
+
+    VkRenderingAttachmentInfo target = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL, image.view, GENERAL};
+    transition(commands, image.handle, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                                     NULL,
+                                                     VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT,
+                                                     {{0, 0}, size},
+                                                     1,
+                                                     0,
+                                                     1,
+                                                     &target});
+    vkCmdExecuteCommands(commands, 1, &secondary);
+    vkCmdEndRendering(commands);
+    commands_run(window->device);
+    take_results(device, 1, pools);
+    vkFreeCommandBuffers(device, window->device->pool, 1, &secondary);
+    image_free(device, image);
 }
 
 struct painter {
@@ -341,9 +398,10 @@ bool rare_case(struct window *window, const char *name, int number)
     static const struct {
         const char *name;
         void (*run)(struct window *window, int number);
-    } cases[] = {{"early", early},          {"empty", empty},          {"features", features}, {"heap", heap},
-                 {"input", input},          {"labels", threads_label}, {"planes", planes},     {"stall", stall},
-                 {"threads", threads_draw}, {"views", views},          {"wide", wide}};
+    } cases[] = {{"early", early},   {"empty", empty}, {"features", features},
+                 {"heap", heap},     {"input", input}, {"labels", threads_label},
+                 {"planes", planes}, {"stall", stall}, {"threads", threads_draw},
+                 {"views", views},   {"wide", wide},   {"misleading", misleading}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (!strcmp(name, cases[i].name)) {
             cases[i].run(window, number);

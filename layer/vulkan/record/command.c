@@ -5,6 +5,7 @@
 #include "vulkan/record/draw.h"
 #include "vulkan/record/event.h"
 #include "vulkan/record/pass.h"
+#include "vulkan/record/query.h"
 
 #include <stdlib.h>
 
@@ -112,6 +113,7 @@ static void command_reset(struct command *command)
     command->sequence = 0;
     command->cleared = command->cleared_depth = NULL;
     command->opener = NULL;
+    command->queries = NULL;
     command->events = NULL;
     command->events_end = &command->events;
     command->last_fault = NULL;
@@ -177,6 +179,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
         const struct command *secondary = command_of(buffers[i]);
         if (!fits_pass(command, secondary)) {
             event_fault(command, "a secondary command buffer was recorded for another kind of target");
+            queries_finish_without(command, secondary);
             continue;
         }
         command->vk->CmdExecuteCommands(handle, 1, &buffers[i]);

@@ -1,5 +1,7 @@
 /* A query in a multiview pass takes a slot for each view, so pools are twice as large as the game asks, and its query n
  * is slot 2n. Slot 2n + 1 only ever has a result if the query was made in such a pass. */
+#include "vulkan/record/query.h"
+
 #include "vulkan/hooks.h"
 #include "vulkan/record/deferred.h"
 
@@ -13,6 +15,12 @@ struct query {
     VkQueryPool pool;
     uint32_t slot, stream;
     VkQueryControlFlags flags;
+};
+
+struct made_query {
+    struct made_query *next;
+    replay_function stand_in;
+    struct query query;
 };
 
 static uint32_t spacing(const struct device *device, VkQueryPool pool)
@@ -133,16 +141,32 @@ static void write_timestamp(const struct command *command, const void *data)
     command->vk->CmdWriteTimestamp(command->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query->pool, query->slot);
 }
 
-/* In a pass with views of the game's own, the game counts on a result in the next queries too, and would wait for ever.
- * Those whose slots the views do not reach get one after the pass. */
-static void fill_own_views(struct command *command, replay_function action, struct query query)
+static void defer_query(struct command *command, replay_function action, struct query query)
 {
-    uint32_t views = command->pass.active ? command->pass.own_view_count : 0;
-    for (uint32_t view = (views + 1) / 2; views > 1 && view < views; view++) {
-        struct query *kept = defer_capture(command, action, sizeof query);
-        if (kept)
-            *kept = (struct query){query.pool, query.slot + 2 * view, query.stream};
+    struct query *kept = defer_capture(command, action, sizeof query);
+    if (kept)
+        *kept = query;
+}
+
+/* `stand_in` gives the query a result without the pass's draws. */
+static void note_made(struct command *command, replay_function stand_in, struct query query)
+{
+    struct made_query *made = command->continues_pass ? ARENA_NEW(&command->arena, struct made_query, 1) : NULL;
+    if (made) {
+        *made = (struct made_query){command->queries, stand_in, query};
+        command->queries = made;
     }
+    /* In a pass with views of the game's own, the game counts on a result in the next queries too. Those whose slots
+     * the views do not reach get one after the pass. */
+    uint32_t views = command->pass.active ? command->pass.own_view_count : 0;
+    for (uint32_t view = (views + 1) / 2; views > 1 && view < views; view++)
+        defer_query(command, stand_in, (struct query){query.pool, query.slot + 2 * view, query.stream});
+}
+
+void queries_finish_without(struct command *command, const struct command *secondary)
+{
+    for (const struct made_query *made = secondary->queries; made; made = made->next)
+        defer_query(command, made->stand_in, made->query);
 }
 
 /* A query of captured vertices goes where the capture does. */
@@ -152,15 +176,12 @@ static void issue(VkCommandBuffer handle, replay_function action, struct query q
     const struct query_pool *pool = OBJECT_GET(command->device, OBJECT_QUERY_POOL, query.pool);
     query.slot *= pool ? 2 : 1;
     if (!pool || pool->type != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT || !command->pass.active ||
-        command->pass.shape.kind == SPIRV_PASS_SINGLE) {
+        command->pass.shape.kind == SPIRV_PASS_SINGLE)
         action(command, &query);
-        if (pool && action == end_query)
-            fill_own_views(command, end_empty_query, query);
-        return;
-    }
-    struct query *kept = defer_capture(command, action, sizeof query);
-    if (kept)
-        *kept = query;
+    else
+        defer_query(command, action, query);
+    if (pool && action == end_query)
+        note_made(command, end_empty_query, query);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
@@ -193,7 +214,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle,
 {
     struct command *command = command_of(handle);
     command->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
-    fill_own_views(command, write_timestamp, (struct query){pool, 2 * query});
+    note_made(command, write_timestamp, (struct query){pool, 2 * query});
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
@@ -201,7 +222,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle
 {
     struct command *command = command_of(handle);
     command->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
-    fill_own_views(command, write_timestamp, (struct query){pool, 2 * query});
+    note_made(command, write_timestamp, (struct query){pool, 2 * query});
 }
 
 const struct hook query_hooks[] = {HOOK(CreateQueryPool),
