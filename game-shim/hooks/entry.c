@@ -54,24 +54,24 @@ static void search_for_windows_modules(void)
 static bool still_placed(const struct hook *hook, const struct dl_phdr_info *loaded)
 {
     return hook->placed && hook->base == (double)loaded->dlpi_addr &&
-           (!hook->intercepts ||
-            (module_code_after(loaded, (uintptr_t)hook->detour.site) && !detour_is_gone(&hook->detour)));
+           (!hook->intercepts || (module_code_after(loaded, (uintptr_t)hook->intercept.detour.site) &&
+                                  !detour_is_gone(&hook->intercept.detour)));
 }
 
-static bool intercept(struct hook *hook, const struct dl_phdr_info *loaded, char why[MESSAGE_BYTES])
+static bool divert(struct hook *hook, const struct dl_phdr_info *loaded, char why[MESSAGE_BYTES])
 {
     uintptr_t address = (uintptr_t)hook->address;
     for (size_t i = 0; hooks[i] != hook; i++)
         if (hooks[i]->placed && hooks[i]->intercepts && hooks[i]->address == hook->address)
             return refuse(why, "hook %s has the same function", hooks[i]->name);
-    return detour_install(&hook->detour, (uint8_t *)address, module_code_after(loaded, address), why);
+    return detour_install(&hook->intercept.detour, (uint8_t *)address, module_code_after(loaded, address), why);
 }
 
 static void place(struct hook *hook, const struct dl_phdr_info *loaded)
 {
     char why[MESSAGE_BYTES];
     const struct rule *blamed = NULL;
-    hook->placed = hook_find(hook, loaded, &blamed, why) && (!hook->intercepts || intercept(hook, loaded, why));
+    hook->placed = hook_find(hook, loaded, &blamed, why) && (!hook->intercepts || divert(hook, loaded, why));
     hook->refused = !hook->placed;
     if (hook->placed)
         host->info("hook %s is in place", hook->name);

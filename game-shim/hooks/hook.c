@@ -8,45 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __x86_64__
-#define WINDOWS_ABI FFI_WIN64
-#else
-#define WINDOWS_ABI FFI_LAST_ABI /* which libffi refuses */
-#endif
-/* A detour carries ten words of the stack, where Windows has one for each parameter. */
-#define WINDOWS_PARAMETERS_MAX 10
-
-/* Runs on the game's threads, in place of its function. */
-static void handle_call(ffi_cif *cif, void *returned, void **arguments, void *context)
-{
-    const struct hook *hook = context;
-    ffi_arg result = 0;
-    struct call call = {arguments, &result};
-    script_run(hook->before, &call);
-    if (!call.has_result)
-        ffi_call(cif, FFI_FN(hook->detour.original), &result, arguments);
-    script_run(hook->after, &call);
-    /* libffi widens the result by its type, on x86-64 from these low bytes. No ABI here reads the bits above. */
-    memcpy(returned, &result, sizeof result);
-}
-
-static bool make_handler(struct hook *hook, char why[MESSAGE_BYTES])
-{
-    struct signature *signature = &hook->signature;
-    hook->detour.result = signature->result == &ffi_type_void ? RESULT_NONE
-                          : signature->result == &ffi_type_float || signature->result == &ffi_type_double
-                              ? RESULT_FLOAT
-                              : RESULT_INTEGER;
-    if (hook->for_windows && signature->count > WINDOWS_PARAMETERS_MAX)
-        return refuse(why, "a Windows function can have %d parameters at most", WINDOWS_PARAMETERS_MAX);
-    ffi_closure *closure = ffi_closure_alloc(sizeof *closure, &hook->detour.handler);
-    return (closure &&
-            ffi_prep_cif(&hook->cif, hook->for_windows ? WINDOWS_ABI : FFI_DEFAULT_ABI, signature->count,
-                         signature->result, signature->types) == FFI_OK &&
-            ffi_prep_closure_loc(closure, &hook->cif, handle_call, hook, hook->detour.handler) == FFI_OK) ||
-           refuse(why, "libffi cannot make a function of this signature");
-}
-
 struct reader {
     struct hook *hook;
     const struct rules *rules;
@@ -99,9 +60,10 @@ static bool read_hook(struct reader *reader, const struct hooks_host *host)
     before.signature = &hook->signature;
     struct scope after = before;
     after.called = true;
-    return read_script(reader, "before", before, &hook->before) && read_script(reader, "after", after, &hook->after) &&
+    return read_script(reader, "before", before, &hook->intercept.before) &&
+           read_script(reader, "after", after, &hook->intercept.after) &&
            read_script(reader, "each_frame", outside, &hook->each_frame) &&
-           (!hook->intercepts || make_handler(hook, reader->why));
+           (!hook->intercepts || intercept_init(&hook->intercept, &hook->signature, hook->for_windows, reader->why));
 }
 
 struct hook *hook_create(const char *name, const struct rules *rules, const struct hooks_host *host)
@@ -118,8 +80,8 @@ struct hook *hook_create(const char *name, const struct rules *rules, const stru
         return hook;
     else
         host->warn("%s: hook %s is off: %s", reader.last ? reader.last->origin : "options", name, reader.why);
-    script_destroy(hook->before);
-    script_destroy(hook->after);
+    script_destroy(hook->intercept.before);
+    script_destroy(hook->intercept.after);
     script_destroy(hook->each_frame);
     free(hook);
     return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/rules.h"
-#include "detour.h"
+#include "intercept.h"
 #include "module.h"
 #include "script.h"
 
@@ -11,14 +11,13 @@ struct hook {
     const struct rule *module, *builds, *symbol, *pattern_rule; /* each may be NULL */
     struct pattern pattern;
     struct signature signature;
-    struct script *before, *after, *each_frame;
+    struct script *each_frame;
     bool for_windows;
     bool intercepts; /* it has `before` or `after` */
 
     hooks_value address, base;
     hooks_value *in_force;
-    ffi_cif cif;
-    struct detour detour;
+    struct intercept intercept;
     bool placed;  /* in the module as it is loaded now */
     bool refused; /* and then it is not tried again */
     bool seen;

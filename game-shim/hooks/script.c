@@ -51,7 +51,7 @@ enum operation {
 struct node {
     enum operation operation;
     const struct node *left, *right;
-    const ffi_type *type;
+    enum type type;
     union {
         double number;
         hooks_value *value;
@@ -137,7 +137,7 @@ static struct node *parse_name(struct parser *parser, const char *name)
     for (unsigned i = 0; signature && i < signature->count; i++)
         if (strcmp(name, signature->names[i]) == 0)
             return add(parser, (struct node){ARGUMENT, .type = signature->types[i], .argument = i});
-    if (strcmp(name, "result") == 0 && signature && signature->result != &ffi_type_void)
+    if (strcmp(name, "result") == 0 && signature && signature->result != TYPE_VOID)
         return add(parser, (struct node){RESULT, .type = signature->result});
     if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
         return add(parser, (struct node){NUMBER, .number = name[0] == 't'});
@@ -169,8 +169,8 @@ static struct node *parse_term(struct parser *parser)
         return add(parser, (struct node){SUBTRACT, zero, parse_expression(parser, INT8_MAX)});
     }
     if (take_word(text, word)) {
-        const ffi_type *type = type_named(word);
-        if (type && type != &ffi_type_void && take(text, "["))
+        enum type type = type_named(word);
+        if (type && type != TYPE_VOID && take(text, "["))
             return add(parser, (struct node){MEMORY, parse_until(parser, "]", "']'"), .type = type});
         return take(text, "(") ? parse_function(parser, word) : parse_name(parser, word);
     }
@@ -280,15 +280,54 @@ bool copy_safely(const int pipe[2], void *to, const void *from, size_t size)
     return false;
 }
 
+/* Not memcpy of `size` bytes, which would be a library's call. */
 static bool copy(const struct call *call, void *to, const void *from, size_t size)
 {
     if (call->pipe)
         return copy_safely(call->pipe, to, from, size);
-    memcpy(to, from, size);
+    if (size == 8)
+        __builtin_memcpy(to, from, 8);
+    else if (size == 4)
+        __builtin_memcpy(to, from, 4);
+    else if (size == 2)
+        __builtin_memcpy(to, from, 2);
+    else
+        __builtin_memcpy(to, from, 1);
     return true;
 }
 
-static double evaluate(const struct node *node, const struct call *call);
+/* Keeps the registers that a detour does not save. They take 2688 bytes with AVX-512, and the header starts empty. */
+static __attribute__((noinline)) double call_library(double (*function)(double), double argument)
+{
+#ifdef __x86_64__
+    enum {
+        AVX_AND_AVX512 = 0xe4,
+        HEADER = 64
+    };
+    if (__builtin_cpu_supports("avx")) {
+        _Alignas(64) volatile uint64_t area[2688 / 8];
+        for (int i = 0; i < 8; i++)
+            area[HEADER + i] = 0;
+        __asm__ volatile("xsave %0" : "+m"(area) : "a"(AVX_AND_AVX512), "d"(0) : "memory");
+        double result = function(argument);
+        __asm__ volatile("xrstor %0" : : "m"(area), "a"(AVX_AND_AVX512), "d"(0) : "memory");
+        return result;
+    }
+#endif
+    return function(argument);
+}
+
+static double evaluate_branch(const struct node *node, const struct call *call);
+
+/* Most terms are leaves, which are not worth a call. */
+static inline double evaluate(const struct node *node, const struct call *call)
+{
+    if (node->operation == NUMBER)
+        return node->number;
+    if (node->operation == VALUE || node->operation == STATE)
+        return atomic_load_explicit(node->value, memory_order_relaxed);
+    return evaluate_branch(node, call);
+}
 
 static void *address_of(const struct node *memory, const struct call *call)
 {
@@ -315,9 +354,9 @@ static double combine(enum operation operation, double a, double b)
     case MORE:
         return a > b;
     case BITS_OR:
-        return (double)(llround(a) | llround(b));
+        return type_value(TYPE_INT64, type_bits(TYPE_INT64, a) | type_bits(TYPE_INT64, b));
     case BITS_AND:
-        return (double)(llround(a) & llround(b));
+        return type_value(TYPE_INT64, type_bits(TYPE_INT64, a) & type_bits(TYPE_INT64, b));
     case ADD:
         return a + b;
     case SUBTRACT:
@@ -327,28 +366,23 @@ static double combine(enum operation operation, double a, double b)
     case DIVIDE:
         return a / b;
     case LEAST:
-        return fmin(a, b);
+        return MIN(a, b);
     default:
-        return fmax(a, b);
+        return MAX(a, b);
     }
 }
 
-static double evaluate(const struct node *node, const struct call *call)
+static double evaluate_branch(const struct node *node, const struct call *call)
 {
     switch (node->operation) {
-    case NUMBER:
-        return node->number;
-    case VALUE:
-    case STATE:
-        return atomic_load_explicit(node->value, memory_order_relaxed);
     case ARGUMENT:
-        return type_load(node->type, call->arguments[node->argument]);
+        return type_value(node->type, call->arguments[node->argument]);
     case RESULT:
-        return type_load(node->type, call->result);
+        return type_value(node->type, call->result);
     case MEMORY: {
-        uint64_t bytes;
+        uint64_t bits = 0;
         const void *from = address_of(node, call);
-        return from && copy(call, &bytes, from, node->type->size) ? type_load(node->type, &bytes) : NAN;
+        return from && copy(call, &bits, from, node->type & TYPE_SIZE_BITS) ? type_value(node->type, bits) : NAN;
     }
     default:
         break;
@@ -357,7 +391,7 @@ static double evaluate(const struct node *node, const struct call *call)
     if (isnan(a))
         return a;
     if (node->operation == FUNCTION)
-        return node->function(a);
+        return call_library(node->function, a);
     if (node->operation == NOT)
         return a == 0;
     /* The right side may follow a pointer that the left side has found wanting. */
@@ -373,17 +407,19 @@ static void assign(const struct node *target, double value, struct call *call)
         return;
     if (target->operation == STATE) {
         atomic_store_explicit(target->value, value, memory_order_relaxed);
-    } else if (target->operation == ARGUMENT) {
-        type_store(target->type, call->arguments[target->argument], value);
-    } else if (target->operation == RESULT) {
-        type_store(target->type, call->result, value);
+        return;
+    }
+    uint64_t bits = type_bits(target->type, value);
+    if (target->operation == RESULT) {
+        call->result = bits;
         call->has_result = true;
+    } else if (target->operation == ARGUMENT) {
+        call->arguments[target->argument] = bits;
+        call->has_changed_argument = true;
     } else {
-        uint64_t bytes;
         void *to = address_of(target, call);
-        type_store(target->type, &bytes, value);
         if (to)
-            copy(call, to, &bytes, target->type->size);
+            copy(call, to, &bits, target->type & TYPE_SIZE_BITS);
     }
 }
 

@@ -17,9 +17,8 @@ struct script *script_create(const char *text, const struct scope *scope, char w
 void script_destroy(struct script *script);
 
 struct call {
-    void **arguments;
-    void *result;
-    bool has_result; /* a script has set it */
+    uint64_t *arguments, result;           /* as in registers */
+    bool has_result, has_changed_argument; /* by a script */
     /* An empty pipe that does not block, or NULL. Memory is copied through it, so that a bad address does no harm. */
     const int *pipe;
 };
@@ -27,5 +26,5 @@ struct call {
 /* False if either address is bad. A page at most. */
 bool copy_safely(const int pipe[2], void *to, const void *from, size_t size);
 
-/* Any thread, no lock, and without a pipe no system call. NULL does nothing. */
+/* Any thread, no lock. Without a pipe it makes no system call, and is fit for a detour's handler. NULL does nothing. */
 void script_run(const struct script *script, struct call *call);

@@ -1,9 +1,10 @@
 /* The C types that a profile can name, and function signatures made of them. Any thread may call. */
 #pragma once
 
-#include <ffi.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     MESSAGE_BYTES = 512,
@@ -19,18 +20,72 @@ bool take(const char **text, const char *mark);
 /* A C identifier, which may hold dots. */
 bool take_word(const char **text, char word[WORD_BYTES]);
 
-/* NULL if `word` names no type. */
-ffi_type *type_named(const char *word);
+/* The low bits are the size in bytes. */
+enum type {
+    TYPE_UNKNOWN = 0,
+    TYPE_UINT8 = 1,
+    TYPE_UINT16 = 2,
+    TYPE_UINT32 = 4,
+    TYPE_UINT64 = 8, /* and pointers */
+    TYPE_SIZE_BITS = 15,
+    TYPE_INT8 = 16 | 1,
+    TYPE_INT16 = 16 | 2,
+    TYPE_INT32 = 16 | 4,
+    TYPE_INT64 = 16 | 8,
+    TYPE_FLOAT = 32 | 4,
+    TYPE_DOUBLE = 32 | 8,
+    TYPE_VOID = 64,
+};
+
+enum type type_named(const char *word);
+
+static inline bool type_is_float(enum type type)
+{
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
+/* Both processors are little-endian, so each member starts with the low bytes of the wider ones. */
+union scalar {
+    uint64_t bits;
+    float single;
+    double twice;
+};
+
+/* Extends an integer's low bytes as its type says. */
+static inline uint64_t type_widen(enum type type, uint64_t bits)
+{
+    unsigned spare = (64 - 8 * (type & TYPE_SIZE_BITS)) % 64;
+    return type > TYPE_SIZE_BITS ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits << spare >> spare;
+}
 
 /* A double holds every address, and every integer up to 2^53. */
-double type_load(const ffi_type *type, const void *from);
-/* An integer is rounded, and wraps as in C. */
-void type_store(const ffi_type *type, void *to, double value);
+static inline double type_value(enum type type, uint64_t bits)
+{
+    if (type_is_float(type))
+        return type == TYPE_FLOAT ? (union scalar){bits}.single : (union scalar){bits}.twice;
+    return type == TYPE_UINT64 ? (double)bits : (double)(int64_t)type_widen(type, bits);
+}
+
+/* As in a register. An integer is rounded, and wraps as in C. llround would be a library's call: see detour.h. */
+static inline uint64_t type_bits(enum type type, double value)
+{
+    union scalar scalar = {0};
+    if (type == TYPE_FLOAT) {
+        scalar.single = (float)value;
+    } else if (type == TYPE_DOUBLE) {
+        scalar.twice = value;
+    } else {
+        int64_t whole = fabs(value) < 0x1p63 ? (int64_t)value : INT64_MIN;
+        double rest = value - (double)whole;
+        scalar.bits = type_widen(type, (uint64_t)whole + (rest >= 0.5 && rest < 1) - (rest <= -0.5 && rest > -1));
+    }
+    return scalar.bits;
+}
 
 struct signature {
-    ffi_type *result;
+    enum type result;
     unsigned count;
-    ffi_type *types[PARAMETERS_MAX];
+    enum type types[PARAMETERS_MAX];
     char names[PARAMETERS_MAX][WORD_BYTES]; /* empty where the parameter has none */
 };
 

@@ -1,18 +1,18 @@
 #include "detour.h"
 
 #include <capstone.h>
-#include <cpuid.h>
 #include <string.h>
 
 /* Half of a jump's, which leaves the other half for what the moved instructions refer to. */
 const size_t processor_jump_reach = 1 << 30;
 const size_t processor_jump_size = 5;
 
-/* Entered with the detour on top of the return address. The stack's alignment is not relied on. XSAVE's mask is every
- * vector register, which takes 2688 bytes with AVX-512. Ten words are the most that 16 parameters put on the stack. */
+/* Entered with the detour on top of the return address. The stack's alignment is not relied on. The last jump reads
+ * from the red zone, which signals leave alone. */
 void detour_entry(void);
 __asm__(".pushsection .text\n"
         ".type detour_entry, @function\n"
+        ".balign 16\n"
         "detour_entry:\n"
         "  .cfi_startproc\n"
         "  .cfi_def_cfa_offset 16\n"
@@ -21,44 +21,37 @@ __asm__(".pushsection .text\n"
         "  .cfi_offset %rbp, -24\n"
         "  mov %rsp, %rbp\n"
         "  .cfi_def_cfa_register %rbp\n"
-        "  .irp r, rax, rdx, rcx, rsi, rdi, r8, r9, r10, r11\n"
+        "  .irp r, r11, r10, rax, r9, r8, rcx, rdx, rsi, rdi\n"
         "  push %\\r\n"
         "  .endr\n"
-        "  sub $2688 + 16, %rsp\n"
-        "  and $-64, %rsp\n"
-        "  .irp i, 0, 1, 2, 3, 4, 5, 6, 7\n"
-        "  movq $0, 512 + 8 * \\i(%rsp)\n"
+        "  sub $256, %rsp\n"
+        "  .irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+        "  movups %xmm\\i, 16 * \\i(%rsp)\n"
         "  .endr\n"
-        "  mov $0xe6, %eax\n"
-        "  xor %edx, %edx\n"
-        "  xsave (%rsp)\n"
-        "  .irp i, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0\n"
-        "  push 24 + 8 * \\i(%rbp)\n"
+        "  mov 8(%rbp), %rdi\n"
+        "  mov %rsp, %rsi\n"
+        "  and $-16, %rsp\n"
+        "  call *(%rdi)\n"
+        "  .irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+        "  movups 16 * \\i - 328(%rbp), %xmm\\i\n"
         "  .endr\n"
-        "  mov -16(%rbp), %rdx\n"
-        "  mov 8(%rbp), %rax\n"
-        "  call *(%rax)\n"
-        "  add $80, %rsp\n"
-        "  mov 8(%rbp), %rcx\n"
-        "  cmpq $1, 8(%rcx)\n"
-        "  jne 1f\n"
-        "  mov %rax, -8(%rbp)\n"
-        "1:movsd %xmm0, -80(%rbp)\n"
-        "  mov $0xe6, %eax\n"
-        "  xor %edx, %edx\n"
-        "  xrstor (%rsp)\n"
-        "  cmpq $2, 8(%rcx)\n"
-        "  jne 2f\n"
-        "  movsd -80(%rbp), %xmm0\n"
-        "2:lea -72(%rbp), %rsp\n"
-        "  .irp r, r11, r10, r9, r8, rdi, rsi, rcx, rdx, rax, rbp\n"
+        "  mov 8(%rbp), %rdi\n"
+        "  mov 8(%rdi), %rdi\n"
+        "  mov %rdi, 8(%rbp)\n"
+        "  test %al, %al\n"
+        "  lea -72(%rbp), %rsp\n"
+        "  .irp r, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11, rbp\n"
         "  pop %\\r\n"
         "  .endr\n"
         "  .cfi_def_cfa %rsp, 16\n"
-        "  add $8, %rsp\n"
+        "  .cfi_restore %rbp\n"
+        "  lea 8(%rsp), %rsp\n"
         "  .cfi_def_cfa_offset 8\n"
+        "  jnz 1f\n"
         "  ret\n"
+        "1:jmp *-8(%rsp)\n"
         "  .cfi_endproc\n"
+        ".size detour_entry, . - detour_entry\n"
         ".popsection\n");
 
 void processor_jump(uint8_t *bytes, const uint8_t *from, const uint8_t *to)
@@ -159,9 +152,6 @@ static bool move_start(struct code *code, csh decoder, cs_insn *instruction, con
 
 bool processor_move_start(struct code *code, const uint8_t *function, size_t size, size_t room, char why[MESSAGE_BYTES])
 {
-    unsigned eax, ebx, ecx, edx;
-    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE))
-        return refuse(why, "the processor has no XSAVE instruction");
     csh decoder;
     if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
         return refuse(why, "there is no memory");

@@ -43,13 +43,10 @@ static bool try_hook(const struct rules *rules, const char *name, const int *pip
     assert_true(!hook == !!test_log[0]);
     if (!hook)
         return false;
-    uint64_t values[PARAMETERS_MAX + 1] = {0};
-    void *arguments[PARAMETERS_MAX];
-    for (int i = 0; i < PARAMETERS_MAX; i++)
-        arguments[i] = &values[i];
-    struct script *scripts[] = {hook->before, hook->after, hook->each_frame};
+    uint64_t arguments[PARAMETERS_MAX] = {0};
+    struct script *scripts[] = {hook->intercept.before, hook->intercept.after, hook->each_frame};
     for (int i = 0; i < 3; i++) {
-        script_run(scripts[i], &(struct call){arguments, &values[PARAMETERS_MAX], .pipe = pipe});
+        script_run(scripts[i], &(struct call){arguments, .pipe = pipe});
         script_destroy(scripts[i]);
     }
     free(hook);

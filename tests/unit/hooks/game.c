@@ -40,6 +40,17 @@ SHOWN APART double game_many(int a, long b, int c, int d, int e, int f, int g, i
     return (double)(a + b + c + d + e + f + g + h + i + j + k + l + m + n + 1000 * o) + (p == INT64_MAX - 2 ? 0.5 : 0);
 }
 
+SHOWN APART float game_floats(float a, double b, int c, float d, float e, float f, float g, float h, float i, float j,
+                              double k)
+{
+    return (float)(a + b + c + (double)(d + e + f + g + h + i + 100 * j) + 1000 * k);
+}
+
+float call_floats(void)
+{
+    return game_floats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11) + 1;
+}
+
 double call_many(void)
 {
     return game_many(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, INT64_MAX - 2) + 0.25;
@@ -113,10 +124,22 @@ FUNCTION(game_tests, "test %edi, %edi; jz 1f; mov $9, %eax; ret; 1: mov $7, %eax
 FUNCTION(game_jumps, "call game_tests; ret");
 FUNCTION(game_loops, "xor %eax, %eax; 2: or %edi, %eax; shr %edi; jnz 2b; mov %eax, %edi; jmp game_tests");
 FUNCTION(game_tiny, "lea 7(%rdi), %eax; ret");
+FUNCTION(game_keeps, "mov (%rsi), %eax; add %edi, %eax; nop; ret");
+FUNCTION(game_is_kept, "push %rdi; call game_keeps; pop %rax; sub %edi, %eax; ret");
+FUNCTION(game_wide_is_kept, ".irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+                            "vcmptrueps %ymm\\i, %ymm\\i, %ymm\\i\n"
+                            ".endr\n"
+                            "call game_keeps\n"
+                            ".irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+                            "vandps %ymm\\i, %ymm0, %ymm0\n"
+                            ".endr\n"
+                            "vmovmskps %ymm0, %eax; vzeroupper; ret");
 #else
 FUNCTION(game_loads, "adrp x1, seven; ldr w1, [x1, :lo12:seven]; cbz w0, 1f; add w1, w1, 2; 1: mov w0, w1; ret");
 FUNCTION(game_tests, "cbz w0, 1f; mov w0, 9; ret; 1: mov w0, 7; ret");
 FUNCTION(game_jumps, "b game_tests");
 FUNCTION(game_loops, "2: lsr w0, w0, 1; cmp w0, 1; b.hi 2b; b game_tests");
 FUNCTION(game_tiny, "add w0, w0, 7; ret");
+FUNCTION(game_keeps, "ldr w2, [x1]; ret");
+FUNCTION(game_is_kept, "stp x0, x30, [sp, -16]!; bl game_keeps; ldp x1, x30, [sp], 16; sub w0, w0, w1; ret");
 #endif

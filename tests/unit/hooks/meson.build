@@ -22,3 +22,4 @@ foreach pie : [true, false]
       link_args: ['-s', '-Wl,--build-id=0xfeedbeef'] + (pie ? [] : ['-no-pie'])),
     args: hooked_plugin)
 endforeach
+benchmark('hooks', executable('bench', 'bench.c', 'host.c', dependencies: [base_dep, cmocka]), args: hooks_lib)

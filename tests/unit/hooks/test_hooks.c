@@ -32,6 +32,15 @@ static const char *const profile[][2] = {
      "double (int a, long, int, int, int, int, int, int, int, int, int, int, int, int, short o, long)"},
     {"many.before", "a = 101, o = -o"},
     {"many.after", "result = result * 2"},
+    {"floats.symbol", "game_floats"},
+    {"floats.signature",
+     "float (float a, double, int c, float, float, float, float, float, float i, float j, double k)"},
+    {"floats.before", "a = i + c, j = j / 2, k = -k"},
+    {"floats.after", "result = result + j"},
+    {"keeps.symbol", "game_keeps"},
+    {"keeps.signature", "void (int value, int *at)"},
+    {"keeps.before",
+     "value = value + 1, int[at] = max(char[at], short[at]) & 7 | min(int[at], 1) + 8 * cos(value - 6)"},
     {"narrow.symbol", "game_narrow"},
     {"narrow.signature", "int8_t (int8_t a, double b, unsigned short c)"},
     {"narrow.before", "state.sum = a + c, b = 10"},
@@ -87,7 +96,8 @@ static int start(void **state)
     (void)state;
     static const char *const plain[] = {"absent", "nameless", "other_build", "data",  "off",   "twin",
                                         "inside", "loads",    "tests",       "jumps", "loops", "tiny"};
-    static const char *const any_build[] = {"cull", "many", "narrow", "render", "camera", "mix", "unwinds"};
+    static const char *const any_build[] = {"cull", "many",    "narrow", "render", "camera",
+                                            "mix",  "unwinds", "floats", "keeps"};
     mixed_before = call_mix(20);
     for (size_t i = 0; i < COUNT_OF(any_build); i++)
         add(any_build[i], ".builds", "any");
@@ -133,6 +143,7 @@ static void arguments_of_every_width_and_place_arrive(void **state)
 {
     (void)state;
     assert_true(call_many() == (205 - 15000 + 0.5) * 2 + 0.25);
+    assert_true(call_floats() == 12 + 2 + 3 + 39 + 500 - 11000 + 5 + 1);
     assert_int_equal(call_narrow(), -100 + 10 + 60 - 1);
     assert_true(state_of("sum") == 59900);
 }
@@ -168,6 +179,19 @@ static void a_pattern_finds_a_static_function_whose_caller_keeps_its_registers(v
     (void)state;
     assert_true(call_mix(20) == mixed_before);
     assert_true(state_of("mixes") == 20);
+}
+
+static void the_caller_keeps_a_changed_argument_and_its_wide_registers(void **state)
+{
+    (void)state;
+    int memory = 2;
+    assert_int_equal(game_is_kept(5, &memory), 0);
+    assert_int_equal(memory, 2 | 9);
+    /* A sanitizer adds calls of its own to the handler. */
+#if defined __x86_64__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+    if (__builtin_cpu_supports("avx"))
+        assert_int_equal(game_wide_is_kept(1, &memory), 0xff);
+#endif
 }
 
 static void *mix_often(void *wrong)
@@ -270,6 +294,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_field_is_changed_for_the_length_of_a_call),
         cmocka_unit_test(a_variable_is_followed_each_frame_even_while_it_dangles),
         cmocka_unit_test(a_pattern_finds_a_static_function_whose_caller_keeps_its_registers),
+        cmocka_unit_test(the_caller_keeps_a_changed_argument_and_its_wide_registers),
         cmocka_unit_test(threads_share_a_hook),
         cmocka_unit_test(the_stack_unwinds_through_a_hook),
         cmocka_unit_test(instructions_that_depend_on_their_place_are_moved),

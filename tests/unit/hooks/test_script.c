@@ -17,10 +17,8 @@ static bool run(const char *text)
     struct signature signature;
     assert_true(signature_parse(&signature, "int (int count, float size)", why));
     struct script *script = script_create(text, &(struct scope){&test_host, &signature}, why);
-    int count = 3, result = 0;
-    float size = 0.5F;
     *test_host.state("x") = UNTOUCHED;
-    script_run(script, &(struct call){(void *[]){&count, &size}, &result});
+    script_run(script, &(struct call){(uint64_t[]){3, type_bits(TYPE_FLOAT, 0.5)}});
     bool compiled = script != NULL;
     script_destroy(script);
     return compiled;
@@ -42,6 +40,10 @@ static void scripts_give_what_they_say(void **state)
         {"state.x = min(count, 2) + max(-1, abs(-4)) + sqrt(9)", 9},
         {"state.x = degrees(atan(tan(radians(30)))) + sin(0) + cos(0)", 31},
         {"count = 6.6, state.x = count", 7},
+        {"count = -6.5, state.x = count", -7},
+        {"count = 0.49999999999999994, state.x = count", 0},
+        {"count = 0x180000001, state.x = count + 0x80000000", 1},
+        {"state.x = -1 & -4", -4},
         {"if count == 3: state.x = 1, if count == 4: state.x = 2", 1},
         {"state.x = needed_fov_x", 120},
         {"state.x = min(hand_yaw, 1)", UNTOUCHED},
@@ -114,9 +116,9 @@ static void signatures_are_read_as_c_has_them(void **state)
     struct signature signature;
     assert_true(signature_parse(
         &signature, "unsigned GE::cull(const irr::box &box, unsigned char, long long int n, char **) const;", why));
-    assert_true(signature.result == &ffi_type_uint32 && signature.count == 4);
-    assert_true(signature.types[0] == &ffi_type_pointer && signature.types[1] == &ffi_type_uint8);
-    assert_true(signature.types[2] == &ffi_type_sint64 && signature.types[3] == &ffi_type_pointer);
+    assert_true(signature.result == TYPE_UINT32 && signature.count == 4);
+    assert_true(signature.types[0] == TYPE_UINT64 && signature.types[1] == TYPE_UINT8);
+    assert_true(signature.types[2] == TYPE_INT64 && signature.types[3] == TYPE_UINT64);
     assert_string_equal(signature.names[0], "box");
     assert_string_equal(signature.names[2], "n");
     assert_true(signature_parse(&signature, "void *(void)", why) && signature.count == 0);
