@@ -295,11 +295,13 @@ def test_openarenas_gun_is_mirrored_in_the_left_hand(lab):
     assert (right_covers & left_covers).sum() > 0.7 * right_covers.sum() > 1000
 
 
-def test_openarena_zooms_in_the_scope(lab):
+@pytest.mark.parametrize("sharp", [None, True])
+def test_openarena_zooms_in_the_scope(lab, sharp):
     def scope(size):
         player.hands.wait_layers(lambda layers: layers and layers[-1].get("rect", [])[2:] == size)
 
-    player = Player(lab, commands="give all; wait 20; bind SPACE weapon 7", aim="hand", scope_size=300)
+    player = Player(lab, commands="give all; wait 20; bind SPACE weapon 7", aim="hand", scope_size=300,
+                    scope_sharp=sharp)
     player.hands.set("left/trigger/value", 1)
     scope([400, 300])
     player.hands.tap("right/a/click", "400 ms")
@@ -309,4 +311,4 @@ def test_openarena_zooms_in_the_scope(lab):
     assert max(shift_px(before, picture) for picture in player.point(-4, 3, place)) < 0.4
     player.photograph("scope")
     player.photograph("scope-right", eye=1)
-    assert np.abs(np.diff(player.layers[-1]["picture"][60:140, 60:140, :3], axis=1)).mean() > 2
+    assert np.abs(np.diff(player.layers[-1]["picture"][60:140, 60:140, :3], axis=1)).mean() > (2 if sharp else 0.3)

@@ -89,11 +89,11 @@ def zoom(lab, **options):
 
 
 def test_the_scope_has_the_games_own_zoom_and_the_eyes_do_not(lab):
-    dump, eyes, error = zoom(lab)
+    dump, eyes, error = zoom(lab, scope_sharp=True)
     assert different_fraction(dump.left, eyes[0], tolerance=3) < 0.001
     assert different_fraction(dump.right, eyes[1], tolerance=25) < 0.25 * different_fraction(*eyes, tolerance=25)
 
-    dump, eyes, enlarged_error = zoom(lab, scope_sharp=False)
+    dump, eyes, enlarged_error = zoom(lab)
     assert max(map(different_fraction, (dump.left, dump.right), eyes)) < 0.001
     assert error < 1.5 and 3 * error < enlarged_error
 

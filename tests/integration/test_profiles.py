@@ -155,7 +155,7 @@ def test_the_games_zoom_is_in_the_scope_and_not_in_the_eyes(lab, shape, width):
     lab.write_config(HOOK.format(fov="result - 40 * state.zoomed"))
     mock = Mock(lab, f"profile {FRAME}", "eye 600 600", "ipd 0", "head 15 -10 8", "hand right 0 0 0 0.1 -0.2 -0.3")
     mod = Mod(lab, "step=0", validate=True, options={
-        "aim": "hand", "scope": shape, "scope_size": 240, "scope_sharp": False, "world_scale": 1,
+        "aim": "hand", "scope": shape, "scope_size": 240, "world_scale": 1,
         "frame_interpolation": "off"})
     hands = Hands(mock)
 
