@@ -11,6 +11,7 @@ from harness.puppet import GREEN, GREY, RED, puppet, sabotage
 
 SOAK = bool(os.environ.get("TEST_SOAK"))
 WINDOW = {"output": "window"}
+UNSEEN = (30, 40, 200)  # of a draw whose condition is false
 
 
 def run_valid(lab, *commands, **how):
@@ -46,6 +47,14 @@ def test_a_rare_kind_of_window_is_in_stereo(lab, kind):
 def test_a_rare_case_gets_what_vulkan_promises(lab, case):
     run_valid(lab, "open 0 3d headless", "frames 8", f"rare {case}", "frames 2",
               options={**WINDOW, "resolution_scale": 3})
+
+
+@pytest.mark.parametrize("case", ["conditional", "pyramid"])
+def test_a_rare_kind_of_frame_is_in_stereo(lab, case):
+    Mock(lab, "eye 320 360")
+    run = run_valid(lab, "open 0 3d", f"rare {case} 8", dump=[7], options={"dump_depth": True})
+    assert_stereo(run.dump(7))
+    assert "depth_size" in run.dump(7).frame and not find_colour(run.dump(7).hud, UNSEEN) and not run.warnings
 
 
 def test_a_driver_too_old_for_stereo_has_nothing_hidden(lab):

@@ -81,7 +81,7 @@ void device_open(struct device *device)
 {
     if (device->users++)
         return;
-    const char *extensions[6] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
+    const char *extensions[8] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                  .dynamicRendering = VK_TRUE, .privateData = VK_TRUE,
@@ -110,6 +110,12 @@ void device_open(struct device *device)
     }
     if (has_extension("VK_KHR_maintenance5"))
         extensions[count++] = "VK_KHR_maintenance5";
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, features.pNext, VK_TRUE};
+    if (has_extension("VK_EXT_conditional_rendering")) {
+        extensions[count++] = "VK_EXT_conditional_rendering";
+        features.pNext = &conditions;
+    }
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,

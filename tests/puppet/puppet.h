@@ -89,12 +89,16 @@ struct window {
     VkPresentModeKHR mode;
     uint32_t image_count;
     bool in_3d;
-    bool paced;   /* waits for each present by its id and its fence */
-    bool aliased; /* draws into images of its own, bound to the swapchain's memory */
-    bool grouped; /* gives its render area as a device group's */
-    bool stencil; /* its depth image has a stencil, in a layout of its own */
+    bool paced;     /* waits for each present by its id and its fence */
+    bool aliased;   /* draws into images of its own, bound to the swapchain's memory */
+    bool grouped;   /* gives its render area as a device group's */
+    bool stencil;   /* its depth image has a stencil, in a layout of its own */
+    bool in_pieces; /* pushes its constants a column at a time */
+    void (*record)(const struct window *window, uint32_t index); /* in place of the usual scene, if not NULL */
     struct chain chain;
 };
+
+#define DEVICE_CALL(window, name) ((PFN_##name)vkGetDeviceProcAddr((window)->device->handle, #name))
 
 void window_open(struct window *window, int place, bool headless);
 void window_close(struct window *window);
@@ -116,6 +120,7 @@ struct pipeline_shape {
     VkExtent2D extent;
     VkFormat colour, depth;
     bool in_3d;
+    VkPipelineCreateFlags flags;
 };
 /* For a triangle strip. Destroys the two modules. */
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
@@ -123,6 +128,11 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
 void scene_init(struct window *window);
 void scene_finish(struct device *device, struct chain *chain);
 void scene_record(const struct window *window, uint32_t index);
+/* Its parts. A mark is a 2D square near the top, `across` from -1 to 1. */
+void scene_begin(const struct window *window, uint32_t index, VkRenderingFlags flags);
+void scene_draw_world(const struct window *window);
+void scene_draw_mark(const struct window *window, float across, int red, int green, int blue);
+void scene_end(const struct window *window, uint32_t index);
 
 /* False if there is no case of that name. */
 bool rare_case(struct window *window, const char *name, int number);
@@ -131,3 +141,9 @@ void sketch_pairs(struct window *window, int count);
 /* Draws the window while `count` threads draw beside it. */
 void threads_draw(struct window *window, int count);
 void threads_label(struct window *window, int rounds);
+/* The cases of rare_frames.c and rare_copies.c. */
+void frames_conditional(struct window *window, int count);
+void frames_crowded(struct window *window, int count);
+void frames_pyramid(struct window *window, int count);
+void copies_pick(struct window *window, int unused);
+void copies_retyped(struct window *window, int unused);

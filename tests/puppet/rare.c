@@ -398,10 +398,23 @@ bool rare_case(struct window *window, const char *name, int number)
     static const struct {
         const char *name;
         void (*run)(struct window *window, int number);
-    } cases[] = {{"early", early},   {"empty", empty}, {"features", features},
-                 {"heap", heap},     {"input", input}, {"labels", threads_label},
-                 {"planes", planes}, {"stall", stall}, {"threads", threads_draw},
-                 {"views", views},   {"wide", wide},   {"misleading", misleading}};
+    } cases[] = {{"early", early},
+                 {"empty", empty},
+                 {"features", features},
+                 {"heap", heap},
+                 {"input", input},
+                 {"labels", threads_label},
+                 {"planes", planes},
+                 {"stall", stall},
+                 {"threads", threads_draw},
+                 {"views", views},
+                 {"wide", wide},
+                 {"misleading", misleading},
+                 {"conditional", frames_conditional},
+                 {"crowded", frames_crowded},
+                 {"pyramid", frames_pyramid},
+                 {"pick", copies_pick},
+                 {"retyped", copies_retyped}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (!strcmp(name, cases[i].name)) {
             cases[i].run(window, number);

@@ -32,6 +32,7 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
         &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
                                          .pColorAttachmentFormats = &shape->colour,
                                          .depthAttachmentFormat = shape->depth},
+        shape->flags,
         .stageCount = 2,
         .pStages = stages,
         .pVertexInputState =
@@ -117,7 +118,10 @@ static void draw(const struct window *window, bool in_3d, struct constants const
     for (int i = 0; i < 4; i++)
         constants.colour[i] = level(window, shown[i]);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, window->chain.pipelines[in_3d]);
-    vkCmdPushConstants(commands, window->device->layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof constants, &constants);
+    uint32_t piece = window->in_pieces ? sizeof constants.colour : sizeof constants;
+    for (uint32_t at = 0; at < sizeof constants; at += piece)
+        vkCmdPushConstants(commands, window->device->layout, VK_SHADER_STAGE_VERTEX_BIT, at, piece,
+                           (char *)&constants + at);
     vkCmdDraw(commands, 4, 1, 0, 0);
 }
 
@@ -129,7 +133,7 @@ static struct constants ahead(const struct window *window, float half_size, floa
                                distance - NEAR, distance}};
 }
 
-void scene_record(const struct window *window, uint32_t index)
+void scene_begin(const struct window *window, uint32_t index, VkRenderingFlags flags)
 {
     const struct chain *chain = &window->chain;
     VkCommandBuffer commands = window->device->commands;
@@ -143,25 +147,49 @@ void scene_record(const struct window *window, uint32_t index)
                                                           ? VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL
                                                           : VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
                                        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue.depthStencil = {1}};
-    VkRenderingInfo pass = {
-        VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = chain->extent, .layerCount = 1,
-        .colorAttachmentCount = 1,        .pColorAttachments = &colour,       .pDepthAttachment = &depth};
+    VkRenderingInfo pass = {VK_STRUCTURE_TYPE_RENDERING_INFO,   .flags = flags,
+                            .renderArea.extent = chain->extent, .layerCount = 1,
+                            .colorAttachmentCount = 1,          .pColorAttachments = &colour,
+                            .pDepthAttachment = &depth};
     VkDeviceGroupRenderPassBeginInfo group = {VK_STRUCTURE_TYPE_DEVICE_GROUP_RENDER_PASS_BEGIN_INFO, NULL, 1, 1,
                                               &(VkRect2D){{0}, chain->extent}};
     if (window->grouped)
-        pass = (VkRenderingInfo){pass.sType, &group, 0, {{0}, {1, 1}}, 1, 0, 1, &colour, &depth};
+        pass = (VkRenderingInfo){pass.sType, &group, flags, {{0}, {1, 1}}, 1, 0, 1, &colour, &depth};
     transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_UNDEFINED,
                colour.imageLayout);
     transition(commands, chain->depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
     vkCmdBeginRendering(commands, &pass);
-    if (window->in_3d) {
-        draw(window, true, ahead(window, 20, 4), 100, 100, 100);
-        draw(window, true, ahead(window, 0.5F, 2), 30, 180, 60);
+}
+
+void scene_draw_world(const struct window *window)
+{
+    draw(window, true, ahead(window, 20, 4), 100, 100, 100);
+    draw(window, true, ahead(window, 0.5F, 2), 30, 180, 60);
+}
+
+void scene_draw_mark(const struct window *window, float across, int red, int green, int blue)
+{
+    struct constants place = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, across, -0.75F, 0, 1}};
+    draw(window, false, place, red, green, blue);
+}
+
+void scene_end(const struct window *window, uint32_t index)
+{
+    vkCmdEndRendering(window->device->commands);
+    if (window->chain.handle)
+        transition(window->device->commands, window->chain.images[index], VK_IMAGE_ASPECT_COLOR_BIT,
+                   VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+}
+
+void scene_record(const struct window *window, uint32_t index)
+{
+    if (window->record) {
+        window->record(window, index);
+        return;
     }
-    struct constants corner = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, -0.75F, -0.75F, 0, 1}};
-    draw(window, false, corner, 200, 40, 30);
-    vkCmdEndRendering(commands);
-    if (chain->handle)
-        transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, colour.imageLayout,
-                   VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+    scene_begin(window, index, 0);
+    if (window->in_3d)
+        scene_draw_world(window);
+    scene_draw_mark(window, -0.75F, 200, 40, 30);
+    scene_end(window, index);
 }

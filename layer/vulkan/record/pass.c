@@ -30,6 +30,14 @@ static bool is_whole_picture(struct device *device, const struct pass *pass)
     return whole;
 }
 
+/* Only the first level is read for the headset. */
+static void note_depth(struct command *command, VkImageView handle, VkImageLayout layout, bool lost)
+{
+    const struct image_view *view = OBJECT_GET(command->device, OBJECT_VIEW, handle);
+    if (view && !view->level)
+        event_depth(command, OBJECT_GET(command->device, OBJECT_IMAGE, view->image), layout, lost);
+}
+
 static void begin_subpass(struct command *command, const struct attachments *attachments)
 {
     struct pass *pass = &command->pass;
@@ -65,7 +73,7 @@ static void begin_subpass(struct command *command, const struct attachments *att
     pass->awaits_mask = pass->shape.kind == SPIRV_PASS_SCREEN && !pass->shape.layered && pass->has_depth &&
                         command->device->objects->draws_mask;
     if (!attachments->loads_depth)
-        event_depth(command, pass->depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
+        note_depth(command, attachments->depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
     draw_begin_pass(command);
     if (UNLIKELY(command->inspected))
         inspect_pass(command);
@@ -213,8 +221,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass2(VkCommandBuffer handle,
     draw_end_pass(command);
     command->vk->CmdEndRenderPass2(handle, end);
     for (uint32_t i = 0; pass->views && i < pass->render_pass->info->attachmentCount; i++)
-        event_depth(command, image_of_view(command->device, KEY(pass->views[i])),
-                    pass->render_pass->info->pAttachments[i].finalLayout, false);
+        note_depth(command, pass->views[i], pass->render_pass->info->pAttachments[i].finalLayout, false);
     end_pass(command);
 }
 
@@ -314,7 +321,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
                                        info.flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR);
     begin_subpass(command, &attachments);
     if (attachments.depth)
-        event_depth(command, command->pass.depth, info.pDepthAttachment->imageLayout, false);
+        note_depth(command, attachments.depth, info.pDepthAttachment->imageLayout, false);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRendering(VkCommandBuffer handle)

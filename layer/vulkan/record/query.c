@@ -225,6 +225,37 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle
     note_made(command, write_timestamp, (struct query){pool, 2 * query});
 }
 
+static void begin_condition(const struct command *command, const void *data)
+{
+    command->vk->CmdBeginConditionalRenderingEXT(command->handle, data);
+}
+
+static void end_condition(const struct command *command, const void *unused)
+{
+    (void)unused;
+    command->vk->CmdEndConditionalRenderingEXT(command->handle);
+}
+
+/* A condition that begins inside a pass ends there, so the draws that are made after the pass need it again. */
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginConditionalRenderingEXT(VkCommandBuffer handle,
+                                                                       const VkConditionalRenderingBeginInfoEXT *info)
+{
+    struct command *command = command_of(handle);
+    VkConditionalRenderingBeginInfoEXT *kept =
+        command->pass.active ? defer(command, begin_condition, sizeof *kept) : NULL;
+    if (kept)
+        *kept = (VkConditionalRenderingBeginInfoEXT){info->sType, NULL, info->buffer, info->offset, info->flags};
+    begin_condition(command, info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndConditionalRenderingEXT(VkCommandBuffer handle)
+{
+    struct command *command = command_of(handle);
+    if (command->pass.active)
+        defer(command, end_condition, 0);
+    end_condition(command, NULL);
+}
+
 const struct hook query_hooks[] = {HOOK(CreateQueryPool),
                                    HOOK(DestroyQueryPool),
                                    HOOK(GetQueryPoolResults),
@@ -237,4 +268,6 @@ const struct hook query_hooks[] = {HOOK(CreateQueryPool),
                                    HOOK(CmdEndQueryIndexedEXT),
                                    HOOK(CmdWriteTimestamp),
                                    HOOK(CmdWriteTimestamp2),
+                                   HOOK(CmdBeginConditionalRenderingEXT),
+                                   HOOK(CmdEndConditionalRenderingEXT),
                                    {0}};

@@ -1,3 +1,4 @@
+/* Queries, and draws on a condition. */
 #pragma once
 
 #include "vulkan/record/command.h"

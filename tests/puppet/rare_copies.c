@@ -1,0 +1,86 @@
+/* Rare cases that copy to and from a target of the window's size, and end the puppet if the pixels are not its own. */
+#include "puppet.h"
+
+#define COLOUR VK_IMAGE_ASPECT_COLOR_BIT
+#define GENERAL VK_IMAGE_LAYOUT_GENERAL
+#define COPIED (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
+
+static const VkImageSubresourceLayers whole = {COLOUR, 0, 0, 1};
+
+static struct image begin_image(const struct device *device, VkFormat format, VkExtent2D extent,
+                                VkImageUsageFlags usage)
+{
+    struct image image = image_make(device->handle, image_info(format, extent, COPIED | usage), COLOUR);
+    transition(device->commands, image.handle, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    return image;
+}
+
+/* Reads a diagonal pixel by pixel, as a game finds what is under the pointer. Each read follows a new clear. */
+void copies_pick(struct window *window, int unused)
+{
+    (void)unused;
+    enum {
+        PICKS = 8
+    };
+    VkDevice device = window->device->handle;
+    VkExtent2D size = window->chain.extent;
+    VkCommandBuffer commands = commands_begin(window->device);
+    struct image target = begin_image(window->device, VK_FORMAT_R32_UINT, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    struct buffer pixels = buffer_make(
+        device, (VkBufferCreateInfo){.size = PICKS * sizeof(uint32_t), .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+    for (uint32_t i = 0; i < PICKS; i++) {
+        vkCmdClearColorImage(commands, target.handle, GENERAL, &(VkClearColorValue){.uint32 = {i + 1}}, 1,
+                             &(VkImageSubresourceRange){COLOUR, 0, 1, 0, 1});
+        transition(commands, target.handle, COLOUR, GENERAL, GENERAL);
+        VkOffset3D place = {(int32_t)(size.width - 1 - i), (int32_t)i};
+        vkCmdCopyImageToBuffer(commands, target.handle, GENERAL, pixels.handle, 1,
+                               &(VkBufferImageCopy){i * sizeof(uint32_t), 0, 0, whole, place, {1, 1, 1}});
+        transition(commands, target.handle, COLOUR, GENERAL, GENERAL);
+    }
+    commands_run(window->device);
+    for (uint32_t i = 0; i < PICKS; i++)
+        if (pixels.words[i] != i + 1)
+            die("a single pixel was not read");
+    buffer_free(device, pixels);
+    image_free(device, target);
+}
+
+/* Copies a picture from an image of another format into the target, off its corner, and back. Each pixel holds its own
+ * place, and may come back from a neighbour's. */
+void copies_retyped(struct window *window, int unused)
+{
+    (void)unused;
+    VkDevice device = window->device->handle;
+    const VkOffset3D inset = {20, 10};
+    const VkExtent3D size = {window->chain.extent.width - inset.x, window->chain.extent.height - inset.y, 1};
+    VkCommandBuffer commands = commands_begin(window->device);
+    struct image target = begin_image(window->device, VK_FORMAT_R8G8B8A8_UNORM, window->chain.extent,
+                                      VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    struct image other = begin_image(window->device, VK_FORMAT_R32_UINT, (VkExtent2D){size.width, 2 * size.height},
+                                     VK_IMAGE_USAGE_SAMPLED_BIT);
+    const VkOffset3D below = {0, (int32_t)size.height};
+    struct buffer pixels = buffer_make(
+        device, (VkBufferCreateInfo){.size = sizeof(uint32_t) * size.width * size.height,
+                                     .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+    for (uint32_t i = 0; i < size.width * size.height; i++)
+        pixels.words[i] = i / size.width << 16 | i % size.width;
+
+    vkCmdCopyBufferToImage(commands, pixels.handle, other.handle, GENERAL, 1,
+                           &(VkBufferImageCopy){0, 0, 0, whole, {0}, size});
+    transition(commands, other.handle, COLOUR, GENERAL, GENERAL);
+    vkCmdCopyImage(commands, other.handle, GENERAL, target.handle, GENERAL, 1,
+                   &(VkImageCopy){whole, {0}, whole, inset, size});
+    transition(commands, target.handle, COLOUR, GENERAL, GENERAL);
+    vkCmdCopyImage(commands, target.handle, GENERAL, other.handle, GENERAL, 1,
+                   &(VkImageCopy){whole, inset, whole, below, size});
+    transition(commands, other.handle, COLOUR, GENERAL, GENERAL);
+    vkCmdCopyImageToBuffer(commands, other.handle, GENERAL, pixels.handle, 1,
+                           &(VkBufferImageCopy){0, 0, 0, whole, below, size});
+    commands_run(window->device);
+    for (uint32_t i = 0; i < size.width * size.height; i++)
+        if ((pixels.words[i] >> 16) - i / size.width + 1 > 2 || (pixels.words[i] & 0xffff) - i % size.width + 1 > 2)
+            die("a pixel came back from another place");
+    buffer_free(device, pixels);
+    image_free(device, other);
+    image_free(device, target);
+}
