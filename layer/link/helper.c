@@ -109,7 +109,7 @@ struct link *link_helper_open(void)
     end->link.shared = shared;
     end->identity = shared->identity;
     pthread_t thread;
-    if (pthread_create(&thread, NULL, watch_game, end))
+    if (!thread_start(&thread, "unflat-watch", watch_game, end))
         return refuse("cannot start a thread");
     pthread_detach(thread);
     return &end->link;

@@ -11,12 +11,13 @@
 
 struct dumper {
     struct dumper_job {
-        pthread_t thread;
-        bool started;
-        struct dump *dump;
+        struct dumper *dumper;
+        struct dump *dump; /* NULL once it is written */
         struct link *link;
     } jobs[DUMPER_JOBS];
     unsigned next;
+    pthread_mutex_t lock;
+    pthread_cond_t written;
 };
 
 /* Takes a collected dump. Afterwards the game is told, through `link` if that is not NULL. */
