@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-#define LONGEST_INTERVAL_NS INT64_C(100000000)
+/* Below any display's half rate. A turn is at most one and a half of these away. */
+#define LONGEST_INTERVAL_NS INT64_C(50000000)
 
 static int64_t remainder_of(int64_t time_ns, int64_t interval_ns)
 {

@@ -69,7 +69,7 @@ static void no_word_of_the_headset_holds_the_game_long(void **state)
     const int64_t times[] = {INT64_MIN, -1, 0, 1, 7 * MS, START, 86400000 * MS, INT64_MAX};
     for (int i = 0; i < 64; i++) {
         struct link_headset headset = {.frame_start_ns = times[i / 8], .frame_interval_ns = times[i % 8]};
-        int64_t limit_ns = headset.frame_interval_ns == 7 * MS ? 14 * MS : 150 * MS;
+        int64_t limit_ns = headset.frame_interval_ns == 7 * MS ? 14 * MS : 75 * MS;
         assert_true(pace_next_turn(START, &headset, 0, START) <= START + limit_ns);
     }
 }
