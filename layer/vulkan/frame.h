@@ -12,15 +12,18 @@ void frame_finish(struct device *device);
 void frame_lock(struct device *device);
 void frame_unlock(struct device *device);
 
-/* Makes one of a swapchain's images. `info` is what the game expects; the real image has two layers of the eye's size,
- * and can also be sampled and copied from. The game's PRESENT_SRC_KHR layout is really SCREEN_PRESENT_LAYOUT. */
+/* Makes one of a swapchain's images. `info` is what the game expects; unless it is `aside`, the real image has two
+ * layers of the eye's size. It can also be sampled and copied from. The game's PRESENT_SRC_KHR layout is really
+ * SCREEN_PRESENT_LAYOUT. */
 #define SCREEN_PRESENT_LAYOUT VK_IMAGE_LAYOUT_GENERAL
 struct screen_image {
     VkImage handle;
     VkDeviceMemory memory;
 };
-VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info);
+VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info, bool aside);
 void screen_image_finish(struct screen_image *image, struct device *device);
+/* Whether it is converted, and 3D has ever reached it. */
+bool screen_image_has_scene(const struct screen_image *screen, struct device *device);
 
 /* The HUD image holds sRGB-encoded colour, premultiplied, and in alpha how much of the scene shows through (1: all). */
 #define HUD_FORMAT VK_FORMAT_R8G8B8A8_UNORM
@@ -55,3 +58,6 @@ struct finished_frame {
 
 /* Ends the game's frame, in vkQueuePresentKHR. Fills all of `link` but `number` and `present_ns`. */
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished);
+/* In place of that, for a window that the frame was not drawn for: gives its flat picture. With `scene_pending`, the
+ * window that it was drawn for has yet to present. */
+void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished);

@@ -16,8 +16,8 @@ layer_sources = files(
   'record/dispatch.c', 'record/draw.c', 'record/event.c', 'record/guess.c', 'record/judge.c', 'record/mask.c',
   'record/pass.c',
   'record/query.c', 'record/state.c', 'record/transfer.c', 'record/upload.c', 'record/viewport.c', 'record/weapon.c',
-  'submit/adaptation.c', 'submit/first_person.c', 'submit/frame.c', 'submit/gpu_timer.c', 'submit/hidden_area.c',
-  'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
+  'submit/adaptation.c', 'submit/aside.c', 'submit/first_person.c', 'submit/frame.c', 'submit/gpu_timer.c',
+  'submit/hidden_area.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
 
 ring_headers = []
 foreach name, defines : {'ring_mask_vertex': [], 'ring_fill_vertex': ['-DFILL']}

@@ -17,7 +17,7 @@ extern const struct hook surface_hooks[];
 extern const struct hook swapchain_hooks[];
 bool surfaces_init(struct instance *instance);
 void surfaces_finish(struct instance *instance);
-/* The present size of the instance's newest surface, or 0 x 0. May ask the window system. */
+/* The present size of the instance's newest surface that does not stand aside, or 0 x 0. May ask the window system. */
 VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical);
 
 /* Called in vkCreateDevice and vkDestroyDevice, under the loader's lock. Starts nothing. */
@@ -28,6 +28,14 @@ void output_finish(struct device *device);
 const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index);
 /* Waits until the GPU has finished the output's reads of the images that frame_end has handed over. Any thread. */
 void output_drain(struct device *device);
+
+/* Whose a new target of this size is, going by the sizes of the device's windows. May ask the window system. */
+enum target_claim {
+    CLAIM_NONE,   /* no window that stands aside has that size */
+    CLAIM_ASIDE,  /* only such a window has */
+    CLAIM_SHARED, /* it could also serve one that is converted */
+};
+enum target_claim output_target_claim(struct device *device, VkExtent2D extent, bool is_depth);
 
 /* Whether compute shaders copy the frames, so that the HUD must be a storage image. */
 bool output_stores(const struct device *device);

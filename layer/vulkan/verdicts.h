@@ -12,6 +12,7 @@ enum verdict_key {
     VERDICT_MASK_SHOWS,
     VERDICT_DEPTH_PIPELINES,
     VERDICT_RIM_PIPELINES,
+    VERDICT_WINDOW_SUCCEEDS,    /* a window that was opened beside the one in 3D took its place */
     VERDICT_COMPOSER_PIPELINES, /* and up */
 };
 

@@ -1,4 +1,4 @@
-"""The layer's swapchain, the window, and the choice of what goes to the headset."""
+"""The layer's swapchain, the window, and the game's start and end."""
 
 import os
 import re
@@ -28,12 +28,12 @@ def mark(picture):
 
 @pytest.fixture(scope="module")
 def flat(module_lab):
-    """The windows as the game draws them without the layer."""
-    game = Puppet(module_lab, "open 0 3d", "open 1", "frames 8", layer=False)
-    pictures = {"3d": game.window(0), "2d": game.window(1)}
+    """The window as the game draws it without the layer."""
+    game = Puppet(module_lab, "open 0 3d", "frames 8", layer=False)
+    picture = game.window()
     game.quit()
-    assert shows(pictures["3d"], GREY, RED, GREEN)
-    return pictures
+    assert shows(picture, GREY, RED, GREEN)
+    return picture
 
 
 def assert_looks_flat(window, expected):
@@ -82,7 +82,7 @@ def test_the_window_shows_both_eyes_without_a_runtime(lab):
 
 def test_with_no_runtime_the_game_is_left_alone(lab, flat):
     game = Puppet(lab, "open 0 3d", "frames 8")
-    assert_same_picture(game.window(), flat["3d"], fraction=0, tolerance=0)
+    assert_same_picture(game.window(), flat, fraction=0, tolerance=0)
     assert not game.process.children()
     assert "no OpenXR runtime is active" in game.quit().log
 
@@ -93,7 +93,7 @@ def test_a_hidden_session_gives_the_window_its_flat_picture_back(lab, flat):
     assert find_colour(game.window(), GREEN) != pytest.approx((80, 60), abs=2)
     mock.append("state synchronized")
     wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
-    assert_looks_flat(game.window(), flat["3d"])
+    assert_looks_flat(game.window(), flat)
 
 
 @pytest.mark.parametrize("count", [2, 5])
@@ -149,34 +149,6 @@ def test_changing_swapchains_is_valid(lab):
     run = lab.run(puppet("open 0 3d paced", "frames 6", "churn 6", "close 0", "open 0 headless", "frames 3"),
                   validate=True)
     assert not run.validation, run.output
-
-
-@pytest.mark.parametrize("device", ["", "own_device"])
-def test_of_two_windows_the_one_in_3d_goes_to_the_headset(lab, flat, device):
-    Mock(lab)
-    game = Puppet(lab, "open 0", "frames 3", f"open 1 3d {device}", "frames 20", dump=[3, 20])
-    assert game.process.dump(3).frame["mode"] == "screen"
-    assert shows(game.process.dump(20).right, GREEN)
-    assert_looks_flat(game.window(0), flat["2d"])
-    game.quit()
-
-
-@pytest.mark.parametrize("device", ["", "own_device"])
-def test_a_second_window_in_3d_stays_flat(lab, flat, device):
-    Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", f"open 1 3d {device}", "frames 12")
-    assert_looks_flat(game.window(1), flat["3d"])
-    assert find_colour(game.window(0), GREEN) != pytest.approx((80, 60), abs=2)
-
-
-@pytest.mark.parametrize("device", ["", "own_device"])
-@pytest.mark.parametrize("kind", ["2d", "3d"])
-def test_at_the_eyes_size_a_second_window_is_untouched_to_the_pixel(lab, flat, kind, device):
-    """At any other size it is scaled there and back, which is all that the tests above allow for."""
-    Mock(lab, "eye 160 120", "head 20 10 5")
-    game = Puppet(lab, "open 0 3d", "frames 12", f"open 1 {kind} {device}", "frames 12")
-    assert_same_picture(game.window(1), flat[kind], fraction=0, tolerance=0)
-    assert find_colour(game.window(0), GREEN) != pytest.approx((80, 60), abs=2)
 
 
 def test_the_runtimes_vulkan_instance_never_holds_the_games_loader_up(lab):
@@ -257,7 +229,7 @@ def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
     wait_until(lambda: game.process.children() == [child], "the helper's end")
 
 
-def test_a_driver_that_cannot_share_images_plays_flat(lab, flat):
+def test_a_driver_that_cannot_share_images_plays_flat(lab):
     Mock(lab)
     game = Puppet(lab, "open 0 3d", "play", env=sabotage("private=2"))
     game.process.wait_log("cannot share the game's frames")

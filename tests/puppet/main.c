@@ -1,10 +1,11 @@
 /* Each argument is a command; after them, each line of standard input is one. W is a window, 0 to 2.
  *
- *   open W [WORD...]  words: 3d, headless, own_device, paced, aliased, grouped, stencil, images=N, and a format
- *                     from the table below
+ *   open W [WORD...]  words: 3d, headless, own_device, paced, aliased, grouped, stencil, images=N, size=WxH, and
+ *                     a format from the table below
  *   close W           show W 2d|3d      resize W WIDTH HEIGHT      save W FILE
  *   frames N          draws every window N times
  *   play              draws from now on, between commands
+ *   nest              from now on the other windows are drawn between window 0's submit and its present
  *   churn N           N times: draws, changes window 0's size or present mode, and makes its swapchain anew
  *   race N            N times: makes window 0's swapchain anew while another thread presents to it
  *   rare NAME [N]     does one of the cases in rare.c with window 0
@@ -32,7 +33,7 @@
 
 static struct device devices[WINDOWS];
 static struct window windows[WINDOWS];
-static bool playing;
+static bool playing, nesting;
 static long frames;
 static double longest_ms, opening_ms;
 
@@ -66,10 +67,14 @@ static double now_ms(void)
 static void draw_all(void)
 {
     double start_ms = now_ms();
-    for (int i = 0; i < WINDOWS; i++) {
+    uint32_t index;
+    bool pending = nesting && window_render(&windows[0], &index) == VK_SUCCESS;
+    for (int i = pending; i < WINDOWS; i++) {
         if (windows[i].device)
             window_draw(&windows[i]);
     }
+    if (pending && window_present(&windows[0], index) != VK_SUCCESS)
+        window_rebuild(&windows[0], false);
     frames++;
     double took_ms = now_ms() - start_ms;
     longest_ms = took_ms > longest_ms ? took_ms : longest_ms;
@@ -95,6 +100,8 @@ static void open_window(int place, char **words)
             window->device = &devices[place];
         if (!strncmp(*words, "images=", 7))
             window->image_count = number(*words + 7);
+        if (!strncmp(*words, "size=", 5) && strchr(*words, 'x'))
+            window->size = (VkExtent2D){number(*words + 5), number(strchr(*words, 'x') + 1)};
         for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
             if (!strcmp(*words, formats[i].name)) {
                 window->format = (VkSurfaceFormatKHR){formats[i].format, formats[i].space};
@@ -212,6 +219,8 @@ static void obey(char *line)
         device_close(&devices[0]);
     } else if (!strcmp(verb, "play")) {
         playing = true;
+    } else if (!strcmp(verb, "nest")) {
+        nesting = true;
     } else if (!strcmp(verb, "churn")) {
         churn(count);
     } else if (!strcmp(verb, "race")) {

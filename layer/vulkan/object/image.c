@@ -103,15 +103,6 @@ static void image_destroy(struct device *device, struct image *image)
     spare_give(device, &device->objects->spare_images, image);
 }
 
-/* Any of a swapchain's images may share its memory with one of the game's, which must then be made alike. */
-static void plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
-                               struct image *image, VkImageCreateInfo *real)
-{
-    VkImageCreateInfo info = *asked;
-    info.flags |= VK_IMAGE_CREATE_ALIAS_BIT;
-    image_plan(device, &info, screen, image, real);
-}
-
 /* Takes an image out of its map, where a submit or a present may be looking for it. */
 static void image_forget(struct device *device, VkImage handle)
 {
@@ -121,17 +112,18 @@ static void image_forget(struct device *device, VkImage handle)
     image_destroy(device, image);
 }
 
-VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info)
+VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info, bool aside)
 {
     struct image *image = spare_take(device, &device->objects->spare_images, sizeof *image);
-    struct screen *screen = image ? screen_get(device, (VkExtent2D){info->extent.width, info->extent.height}) : NULL;
+    VkExtent2D size = {info->extent.width, info->extent.height};
+    struct screen *screen = image && !aside ? screen_get(device, size) : NULL;
     *made = (struct screen_image){0};
-    if (!screen) {
+    if (!image || (!screen && !aside)) {
         spare_give(device, &device->objects->spare_images, image);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     VkImageCreateInfo real;
-    plan_for_swapchain(device, info, screen, image, &real);
+    image_plan_for_swapchain(device, info, screen, image, &real);
     struct gpu_image own;
     VkResult result = gpu_image_make(&own, &device->gpu, &real);
     image->handle = image->presented_as = own.handle;
@@ -164,11 +156,12 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
     if (shared && shared->swapchain) {
         const struct image *original =
             OBJECT_GET(device, OBJECT_IMAGE, swapchain_screen_image(shared->swapchain, 0)->handle);
-        plan_for_swapchain(device, asked, screen_get(device, original->game), image, &real);
+        struct screen *screen = original->aside ? NULL : screen_get(device, original->game);
+        image_plan_for_swapchain(device, asked, screen, image, &real);
         real.pNext = chain_copy(&arena, real.pNext);
         chain_remove(&real, shared->sType);
     } else {
-        image_plan(device, asked, NULL, image, &real);
+        image_plan(device, asked, image, &real);
     }
     VkResult result =
         arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : device->vk.CreateImage(device->handle, &real, allocator, made);

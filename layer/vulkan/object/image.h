@@ -33,6 +33,7 @@ struct image {
     enum image_kind kind;
     struct screen *screen; /* of IMAGE_SCALED */
     VkExtent2D game, real;
+    VkExtent2D room; /* as allocated: more than `real` for depth that a window which is aside may draw with too */
     VkFormat format;
     VkImageAspectFlags aspects;
     VkImageCreateFlags flags; /* real, as is `usage` */
@@ -41,6 +42,7 @@ struct image {
     uint32_t level_count; /* real: the game may believe in more */
     uint64_t verdict_key;
     bool is_swapchain;
+    bool aside;   /* it is not scaled because it serves a window beside the one in 3D */
     bool demoted; /* it is single because of a verdict */
 
     /* Set as it is given memory. */

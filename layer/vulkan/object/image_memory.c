@@ -14,7 +14,7 @@
 struct promise {
     VkMemoryRequirements needs;
     enum image_kind kind;
-    VkExtent2D real;
+    VkExtent2D room;
 };
 
 static uint64_t promise_key(const struct image *image)
@@ -32,7 +32,7 @@ static const struct promise *older_promise(const struct device *device, const st
 {
     const struct promise *promise =
         may_be_replanned(image) ? OBJECT_GET(device, OBJECT_PROMISE, promise_key(image)) : NULL;
-    return promise && (promise->kind != image->kind || !extent_equal(promise->real, image->real)) ? promise : NULL;
+    return promise && (promise->kind != image->kind || !extent_equal(promise->room, image->room)) ? promise : NULL;
 }
 
 static void answer(struct device *device, const struct image *image, VkMemoryRequirements *needs)
@@ -43,7 +43,7 @@ static void answer(struct device *device, const struct image *image, VkMemoryReq
     pthread_mutex_lock(&objects->lock);
     if (!OBJECT_GET(device, OBJECT_PROMISE, promise_key(image)) && objects->promise_count < MAX_PROMISES)
         objects->promise_count += object_keep(device, OBJECT_PROMISE, promise_key(image),
-                                              NEW_RECORD(struct promise, *needs, image->kind, image->real));
+                                              NEW_RECORD(struct promise, *needs, image->kind, image->room));
     pthread_mutex_unlock(&objects->lock);
     const struct promise *older = older_promise(device, image);
     if (older)
@@ -74,7 +74,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice
     struct device *device = device_of(handle);
     struct image image;
     VkImageCreateInfo real;
-    image_plan(device, asked->pCreateInfo, NULL, &image, &real);
+    image_plan(device, asked->pCreateInfo, &image, &real);
     VkDeviceImageMemoryRequirements info = *asked;
     info.pCreateInfo = &real;
     device->vk.GetDeviceImageMemoryRequirements(handle, &info, needs);

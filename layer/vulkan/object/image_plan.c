@@ -58,10 +58,11 @@ static bool is_level_or_large(const struct screen *screen, VkExtent2D extent)
     return 4 * extent.width >= screen->game.width;
 }
 
-static struct screen *screen_for_target(struct device *device, const VkImageCreateInfo *info, VkExtent2D extent)
+static struct screen *screen_for_target(struct device *device, const VkImageCreateInfo *info, VkExtent2D extent,
+                                        enum target_claim claim)
 {
     struct screen *screen = screen_find(device, extent, false);
-    if (screen && extent_equal(screen->game, extent))
+    if (screen && (claim == CLAIM_SHARED || extent_equal(screen->game, extent)))
         return screen;
     if (screen && may_be_texture(info) && !is_level_or_large(screen, extent)) {
         screen_release(device, screen);
@@ -99,14 +100,26 @@ static bool may_be_per_eye(const VkImageCreateInfo *info, VkExtent2D extent)
     return !may_be_texture(info) || (info->mipLevels == 1 && is_power_of_two(extent));
 }
 
-static enum image_kind choose_kind(struct device *device, const VkImageCreateInfo *info, struct image *image)
+static enum target_claim claim_of(struct device *device, const VkImageCreateInfo *info, const struct image *image)
+{
+    if (!can_have_eyes(info) || !(info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT)))
+        return CLAIM_NONE;
+    return output_target_claim(device, image->game, image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT);
+}
+
+static enum image_kind choose_kind(struct device *device, const VkImageCreateInfo *info, struct image *image,
+                                   enum target_claim claim)
 {
     uint64_t use = verdicts_get(device->objects->verdicts, image->verdict_key);
     image->demoted = use == USE_SAME_IN_BOTH_EYES;
     if (!can_have_eyes(info) || image->demoted)
         return IMAGE_SINGLE;
+    image->aside = claim == CLAIM_ASIDE;
+    /* Powers of two may as well be the size of a reflection in the scene. */
+    if (image->aside)
+        return is_power_of_two(image->game) && may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
     if (info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT))
-        image->screen = screen_for_target(device, info, image->game);
+        image->screen = screen_for_target(device, info, image->game, claim);
     else if (info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT)
         image->screen = screen_for_copy(device, image->game);
     if (image->screen)
@@ -123,8 +136,6 @@ static void extend(struct device *device, const struct image *image, VkImageCrea
     /* A smaller image has a shorter chain of levels. */
     real->mipLevels = MIN(real->mipLevels, 32u - (uint32_t)__builtin_clz(MAX(extent.width, extent.height)));
     real->extent = (VkExtent3D){extent.width, extent.height, 1};
-    if (image->is_swapchain)
-        real->usage |= VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
     /* The headset side reprojects with the scene's depth. */
     if (real->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT &&
         format_features(device, real->format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
@@ -138,34 +149,70 @@ static bool fits(const struct device *device, const VkImageCreateInfo *real)
            real->extent.height <= MIN(limits->maxImageDimension2D, limits->maxFramebufferHeight);
 }
 
-void image_plan(struct device *device, const VkImageCreateInfo *asked, struct screen *screen, struct image *image,
-                VkImageCreateInfo *real)
+static struct image describe(const VkImageCreateInfo *asked)
 {
     const uint32_t likeness[] = {asked->format,    asked->extent.width, asked->extent.height,
                                  asked->mipLevels, asked->samples,      asked->usage};
-    *image = (struct image){
-        .screen = screen,
+    return (struct image){
         .game = {asked->extent.width, asked->extent.height},
         .format = asked->format,
         .aspects = format_aspects(asked->format),
         .samples = asked->samples,
-
         .verdict_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
-        .is_swapchain = screen != NULL,
     };
-    image->kind = screen ? IMAGE_SCALED : choose_kind(device, asked, image);
+}
+
+static void adopt(struct image *image, const VkImageCreateInfo *real)
+{
+    image->real = image->room = (VkExtent2D){real->extent.width, real->extent.height};
+    image->level_count = real->mipLevels;
+    image->flags = real->flags;
+    image->usage = real->usage;
+}
+
+/* Nothing shows where in such an image a pass draws, so it can serve a window of either scale. */
+static bool is_only_depth(const VkImageCreateInfo *info)
+{
+    const VkImageUsageFlags unread = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
+                                     VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+    return info->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT && !(info->usage & ~unread) &&
+           info->mipLevels == 1;
+}
+
+void image_plan(struct device *device, const VkImageCreateInfo *asked, struct image *image, VkImageCreateInfo *real)
+{
+    *image = describe(asked);
+    enum target_claim claim = claim_of(device, asked, image);
+    image->kind = choose_kind(device, asked, image, claim);
     *real = *asked;
     if (image->kind != IMAGE_SINGLE)
         extend(device, image, real);
-    if (image->kind == IMAGE_SCALED && !screen && !fits(device, real)) {
+    if (image->kind == IMAGE_SCALED && !fits(device, real)) {
         log_warn("a %u x %u target is too large to scale", image->game.width, image->game.height);
         screen_release(device, image->screen);
         image->screen = NULL;
         image->kind = IMAGE_SINGLE;
         *real = *asked;
     }
-    image->real = (VkExtent2D){real->extent.width, real->extent.height};
-    image->level_count = real->mipLevels;
-    image->flags = real->flags;
-    image->usage = real->usage;
+    adopt(image, real);
+    if (claim == CLAIM_SHARED && is_only_depth(asked)) {
+        image->room.width = real->extent.width = MAX(image->real.width, image->game.width);
+        image->room.height = real->extent.height = MAX(image->real.height, image->game.height);
+    }
+}
+
+void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
+                              struct image *image, VkImageCreateInfo *real)
+{
+    *image = describe(asked);
+    image->is_swapchain = true;
+    image->screen = screen;
+    image->aside = !screen;
+    image->kind = screen ? IMAGE_SCALED : IMAGE_SINGLE;
+    *real = *asked;
+    /* Any of them may share its memory with one of the game's, which must then be made alike. */
+    real->flags |= VK_IMAGE_CREATE_ALIAS_BIT;
+    real->usage |= VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    extend(device, image, real);
+    adopt(image, real);
 }

@@ -58,6 +58,7 @@ struct objects {
     VkPipelineLayout empty_layout;
     struct rendering_guess *rendering_guesses; /* under `lock` */
     _Atomic uint32_t recordings;
+    _Atomic uint32_t clashes; /* how often an image that is aside could not be used together with a scaled one */
     _Atomic uint32_t layered; /* enum layered */
     _Atomic bool has_pixel_samplers, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */

@@ -121,7 +121,7 @@ static uint64_t describe_attachments(const struct device *device, VkFramebufferC
             continue;
         VkFramebufferAttachmentImageInfo *described =
             (VkFramebufferAttachmentImageInfo *)&imageless->pAttachmentImageInfos[i];
-        VkExtent2D extent = level_extent(image->real, view->level);
+        VkExtent2D extent = level_extent(image->room, view->level);
         const uint32_t facts[] = {i,
                                   described->flags = image->flags,
                                   described->usage = view->usage,
@@ -197,7 +197,7 @@ static VkResult framebuffer_init(struct device *device, struct framebuffer *fram
     framebuffer->shape = target_shape(device, info.pAttachments, info.attachmentCount,
                                       (VkExtent2D){info.width, info.height}, info.layers > 1 || !pass->multiview);
     pthread_mutex_lock(&device->objects->lock);
-    pass->guess = framebuffer->shape;
+    shape_guess_from(&pass->guess, &framebuffer->shape);
     pthread_mutex_unlock(&device->objects->lock);
     return create_shaped(device, &info, pass, &framebuffer->shape, &framebuffer->handle);
 }

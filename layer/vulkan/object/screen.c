@@ -105,7 +105,7 @@ struct screen *screen_get(struct device *device, VkExtent2D game)
     return screen;
 }
 
-static bool is_copy_of(VkExtent2D game, VkExtent2D extent)
+bool screen_is_copy(VkExtent2D game, VkExtent2D extent)
 {
     /* Under a square window, shadow maps and textures have the screen's shape too. */
     if (game.width == game.height) {
@@ -131,7 +131,7 @@ struct screen *screen_find(struct device *device, VkExtent2D extent, bool any)
     /* Only the newest takes copies: an older screen is a window size that has passed. */
     for (struct screen *screen = objects->screens; screen && !found; screen = screen->next)
         if (extent_equal(screen->game, extent) ||
-            (screen == objects->screens && (any || is_copy_of(screen->game, extent))))
+            (screen == objects->screens && (any || screen_is_copy(screen->game, extent))))
             found = screen;
     if (found)
         found->references++;

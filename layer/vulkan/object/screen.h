@@ -28,6 +28,8 @@ struct screen *screen_find(struct device *device, VkExtent2D extent, bool any);
 
 void screen_release(struct device *device, struct screen *screen);
 
+/* Whether a target of that extent has the shape of a screen of size `game`, but another size. */
+bool screen_is_copy(VkExtent2D game, VkExtent2D extent);
 /* The real size of a target that the game asks for in this size. */
 VkExtent2D screen_scale(const struct screen *screen, VkExtent2D game);
 

@@ -4,8 +4,9 @@
 
 struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
-    VkExtent2D game, real;        /* the smallest */
+    VkExtent2D game, real, room;  /* the smallest */
     const struct screen *screen;
+    bool has_aside;
 };
 
 static VkExtent2D smaller(VkExtent2D a, VkExtent2D b)
@@ -15,7 +16,8 @@ static VkExtent2D smaller(VkExtent2D a, VkExtent2D b)
 
 static struct census take_census(const struct device *device, const VkImageView *views, uint32_t count)
 {
-    struct census census = {.game = {UINT32_MAX, UINT32_MAX}, .real = {UINT32_MAX, UINT32_MAX}};
+    const VkExtent2D any = {UINT32_MAX, UINT32_MAX};
+    struct census census = {.game = any, .real = any, .room = any};
     for (uint32_t i = 0; i < count; i++) {
         const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, views[i]);
         const struct image *image = view ? OBJECT_GET(device, OBJECT_IMAGE, view->image) : NULL;
@@ -26,6 +28,8 @@ static struct census take_census(const struct device *device, const VkImageView 
             census.colour_kinds |= 1u << image->kind;
         census.game = smaller(census.game, level_extent(image->game, view->level));
         census.real = smaller(census.real, level_extent(image->real, view->level));
+        census.room = smaller(census.room, level_extent(image->room, view->level));
+        census.has_aside |= image->aside;
         census.screen = census.screen ? census.screen : image->screen;
     }
     return census;
@@ -36,7 +40,7 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
 {
     struct census census = take_census(device, views, count);
     struct target_shape shape = {SPIRV_PASS_SINGLE, .game = game.width ? game : census.game};
-    shape.real = smaller(shape.game, census.real);
+    shape.real = smaller(shape.game, census.room);
     /* The colour attachments decide: small targets often borrow the scene's depth buffer. */
     uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
     bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
@@ -56,6 +60,12 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
         shape.fault = "a target with two eyes is drawn together with one that has one; the next run corrects it";
     }
+    shape.aside = census.has_aside && !shape.has_scaled_targets;
+    if (census.has_aside && (shape.fault || !extent_equal(shape.real, shape.game)))
+        device->objects->clashes++;
+    /* The window in 3D is not at fault. */
+    if (shape.aside)
+        shape.fault = NULL;
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = image_of_view(device, KEY(views[i]));
         if (image && census.colour_kinds)

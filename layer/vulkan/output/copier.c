@@ -16,9 +16,8 @@ enum binding {
     BINDING_COUNT,
 };
 
-static const VkDescriptorPoolSize kinds[BINDING_COUNT] = {{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1},
-                                                          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1},
-                                                          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1}};
+static const VkDescriptorType types[BINDING_COUNT] = {
+    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
 
 struct constants {
     VkExtent2D size;
@@ -26,47 +25,24 @@ struct constants {
     uint32_t linear;
 };
 
-static VkPipeline compile(const struct copier *copier, const struct gpu *gpu, const uint32_t *words, size_t size_bytes)
-{
-    VkShaderModule module = gpu_shader(gpu, words, size_bytes);
-    VkPipeline pipeline = module ? gpu_compute_pipeline(gpu, module, copier->layout, NULL) : VK_NULL_HANDLE;
-    gpu->DestroyShaderModule(gpu->device, module, NULL);
-    return pipeline;
-}
-
-void copier_init(struct copier *copier, const struct gpu *gpu, const VkPhysicalDeviceProperties *properties)
+void copier_init(struct programs *copier, const struct gpu *gpu, const VkPhysicalDeviceProperties *properties)
 {
     enum option_compose_with chosen = options()->compose_with;
     if (chosen == COMPOSE_WITH_AUTO ? properties->vendorID != NVIDIA : chosen != COMPOSE_WITH_COMPUTE)
         return;
-    VkDescriptorSetLayoutBinding bindings[BINDING_COUNT];
-    for (uint32_t i = 0; i < BINDING_COUNT; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){i, kinds[i].type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
-    if ((copier->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST)) &&
-        gpu_layouts_init(gpu, bindings, BINDING_COUNT, range, &copier->set_layout, &copier->layout)) {
-        copier->pipelines[0] = compile(copier, gpu, copier_colour, sizeof copier_colour);
-        copier->pipelines[1] = compile(copier, gpu, copier_hud, sizeof copier_hud);
-    }
+    if (!programs_init(copier, gpu, types, BINDING_COUNT, range))
+        return;
+    copier->pipelines[0] = programs_compile(copier, gpu, copier_colour, sizeof copier_colour);
+    copier->pipelines[1] = programs_compile(copier, gpu, copier_hud, sizeof copier_hud);
     if (!copier->pipelines[0] || !copier->pipelines[1])
-        copier_finish(copier, gpu);
+        programs_finish(copier, gpu);
 }
 
-void copier_finish(struct copier *copier, const struct gpu *gpu)
+bool copier_record(const struct programs *copier, struct program_set *set, const struct gpu *gpu,
+                   VkCommandBuffer commands, const struct copier_job *job)
 {
-    for (size_t i = 0; i < COUNT_OF(copier->pipelines); i++)
-        gpu->DestroyPipeline(gpu->device, copier->pipelines[i], NULL);
-    gpu->DestroyPipelineLayout(gpu->device, copier->layout, NULL);
-    gpu->DestroyDescriptorSetLayout(gpu->device, copier->set_layout, NULL);
-    gpu->DestroySampler(gpu->device, copier->sampler, NULL);
-    *copier = (struct copier){0};
-}
-
-bool copier_record(const struct copier *copier, struct copier_set *set, const struct gpu *gpu, VkCommandBuffer commands,
-                   const struct copier_job *job)
-{
-    if (!copier->layout || !job->source ||
-        (!set->pool && !gpu_set_init(gpu, copier->set_layout, kinds, BINDING_COUNT, &set->pool, &set->set)))
+    if (!copier->layout || !job->source || !program_set_init(set, copier, gpu))
         return false;
     const enum binding used[] = {job->is_hud ? BINDING_HUD : BINDING_COLOUR, BINDING_TARGET};
     const VkDescriptorImageInfo images[] = {{copier->sampler, job->source, VK_IMAGE_LAYOUT_GENERAL},
@@ -74,7 +50,7 @@ bool copier_record(const struct copier *copier, struct copier_set *set, const st
     VkWriteDescriptorSet writes[COUNT_OF(used)];
     for (size_t i = 0; i < COUNT_OF(used); i++)
         writes[i] = (VkWriteDescriptorSet){
-            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, set->set, used[i], 0, 1, kinds[used[i]].type, &images[i]};
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, set->set, used[i], 0, 1, types[used[i]], &images[i]};
     gpu->UpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
 
     const struct link_image_info *info = &job->target->info;

@@ -3,23 +3,10 @@
 #pragma once
 
 #include "link/image.h"
-#include "present/compose/gpu.h"
+#include "vulkan/output/programs.h"
 
-/* Zeroed where transfers do the work. It does not change after `init`. */
-struct copier {
-    VkSampler sampler;
-    VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
-    VkPipeline pipelines[2]; /* for colour, for the HUD */
-};
-void copier_init(struct copier *copier, const struct gpu *gpu, const VkPhysicalDeviceProperties *properties);
-void copier_finish(struct copier *copier, const struct gpu *gpu);
-
-/* One for each plane that is copied to. It starts zeroed, and its owner destroys the pool. */
-struct copier_set {
-    VkDescriptorPool pool;
-    VkDescriptorSet set;
-};
+/* Leaves it zeroed where transfers do the work. It does not change afterwards. */
+void copier_init(struct programs *copier, const struct gpu *gpu, const VkPhysicalDeviceProperties *properties);
 
 struct copier_job {
     VkImageView source; /* a 2D array in the GENERAL layout: of a storage image for the HUD, which is left clear */
@@ -29,5 +16,5 @@ struct copier_job {
     bool is_hud;
 };
 /* False if nothing was recorded. No earlier job with that set may be pending. */
-bool copier_record(const struct copier *copier, struct copier_set *set, const struct gpu *gpu, VkCommandBuffer commands,
-                   const struct copier_job *job);
+bool copier_record(const struct programs *copier, struct program_set *set, const struct gpu *gpu,
+                   VkCommandBuffer commands, const struct copier_job *job);

@@ -31,20 +31,7 @@ static const VkDescriptorType binding_types[] = {
 };
 #define BINDINGS COUNT_OF(binding_types)
 
-static bool make_layouts(struct depth_programs *programs, const struct gpu *gpu)
-{
-    VkDescriptorSetLayoutBinding bindings[BINDINGS];
-    for (uint32_t i = 0; i < BINDINGS; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_types[i], 1, VK_SHADER_STAGE_COMPUTE_BIT};
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
-    programs->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST);
-    if (programs->sampler && gpu_layouts_init(gpu, bindings, BINDINGS, range, &programs->set_layout, &programs->layout))
-        return true;
-    depth_programs_finish(programs, gpu);
-    return false;
-}
-
-static VkPipeline get_pipeline(struct depth_programs *programs, const struct gpu *gpu, bool multisampled, bool grid)
+static VkPipeline get_pipeline(struct programs *programs, const struct gpu *gpu, bool multisampled, bool grid)
 {
     static const struct {
         const uint32_t *words;
@@ -54,49 +41,27 @@ static VkPipeline get_pipeline(struct depth_programs *programs, const struct gpu
         {{depth_copy_multisampled, sizeof depth_copy_multisampled},
          {depth_grid_multisampled, sizeof depth_grid_multisampled}},
     };
-    VkPipeline *pipeline = &programs->pipelines[multisampled][grid];
-    if (*pipeline)
+    unsigned index = 2 * multisampled + grid;
+    VkPipeline *pipeline = &programs->pipelines[index];
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
+    if (*pipeline || !programs_init(programs, gpu, binding_types, BINDINGS, range))
         return *pipeline;
-    VkShaderModule module = gpu_shader(gpu, shaders[multisampled][grid].words, shaders[multisampled][grid].size);
-    if (!module)
-        return VK_NULL_HANDLE;
-    *pipeline = gpu_compute_pipeline(gpu, module, programs->layout, NULL);
-    gpu->DestroyShaderModule(gpu->device, module, NULL);
-    verdicts_add(device_of(gpu->device)->objects->verdicts, VERDICT_DEPTH_PIPELINES, 1u << (2 * multisampled + grid));
+    *pipeline = programs_compile(programs, gpu, shaders[multisampled][grid].words, shaders[multisampled][grid].size);
+    verdicts_add(device_of(gpu->device)->objects->verdicts, VERDICT_DEPTH_PIPELINES, 1u << index);
     return *pipeline;
 }
 
-void depth_programs_prepare(struct depth_programs *programs, const struct gpu *gpu)
+void depth_prepare(struct programs *programs, const struct gpu *gpu)
 {
     uint64_t needed = verdicts_get(device_of(gpu->device)->objects->verdicts, VERDICT_DEPTH_PIPELINES);
-    for (unsigned i = 0; i < 4; i++)
-        if (needed >> i & 1 && (programs->layout || make_layouts(programs, gpu)))
+    for (unsigned i = 0; i < COUNT_OF(programs->pipelines); i++)
+        if (needed >> i & 1)
             get_pipeline(programs, gpu, i / 2, i % 2);
 }
 
-void depth_programs_finish(struct depth_programs *programs, const struct gpu *gpu)
+static bool make_reader(struct depth_reader *reader, const struct programs *programs, const struct gpu *gpu)
 {
-    for (int i = 0; i < 4; i++)
-        gpu->DestroyPipeline(gpu->device, programs->pipelines[i / 2][i % 2], NULL);
-    gpu->DestroyPipelineLayout(gpu->device, programs->layout, NULL);
-    gpu->DestroyDescriptorSetLayout(gpu->device, programs->set_layout, NULL);
-    gpu->DestroySampler(gpu->device, programs->sampler, NULL);
-    *programs = (struct depth_programs){0};
-}
-
-static bool make_reader(struct depth_reader *reader, const struct depth_programs *programs, const struct gpu *gpu)
-{
-    VkDescriptorPoolSize sizes[BINDINGS];
-    for (uint32_t i = 0; i < BINDINGS; i++)
-        sizes[i] = (VkDescriptorPoolSize){binding_types[i], 1};
-    VkDescriptorPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
-                                            .poolSizeCount = BINDINGS, .pPoolSizes = sizes};
-    if (!GPU_MAKE(gpu, DescriptorPool, &pool_info, &reader->pool))
-        return false;
-    VkDescriptorSetAllocateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                            .descriptorPool = reader->pool, .descriptorSetCount = 1,
-                                            .pSetLayouts = &programs->set_layout};
-    if (gpu_ok(gpu->AllocateDescriptorSets(gpu->device, &set_info, &reader->set), "vkAllocateDescriptorSets") &&
+    if (program_set_init(&reader->set, programs, gpu) &&
         gpu_buffer_init(&reader->grid, gpu, GRID_BYTES,
                         VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT) &&
         gpu_buffer_init(&reader->samples, gpu, GRID_BYTES, VK_BUFFER_USAGE_TRANSFER_DST_BIT))
@@ -109,7 +74,7 @@ void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu)
 {
     gpu_buffer_finish(&reader->samples, gpu);
     gpu_buffer_finish(&reader->grid, gpu);
-    gpu->DestroyDescriptorPool(gpu->device, reader->pool, NULL);
+    program_set_finish(&reader->set, gpu);
     *reader = (struct depth_reader){0};
 }
 
@@ -121,7 +86,7 @@ static void write_set(const struct depth_reader *reader, const struct gpu *gpu, 
     VkWriteDescriptorSet writes[BINDINGS];
     for (uint32_t i = 0; i < BINDINGS; i++) {
         writes[i] = (VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                           .dstSet = reader->set,
+                                           .dstSet = reader->set.set,
                                            .dstBinding = i,
                                            .descriptorCount = 1,
                                            .descriptorType = binding_types[i],
@@ -142,16 +107,14 @@ static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const
                                apart ? VK_IMAGE_ASPECT_DEPTH_BIT : frame->depth.aspects, from, to);
 }
 
-bool depth_record(struct depth_programs *programs, struct depth_reader *reader, const struct gpu *gpu,
+bool depth_record(struct programs *programs, struct depth_reader *reader, const struct gpu *gpu,
                   VkCommandBuffer commands, const struct finished_frame *frame, const struct link_image *target,
                   bool grid)
 {
-    if ((!programs->layout && !make_layouts(programs, gpu)) || (!reader->pool && !make_reader(reader, programs, gpu)))
-        return false;
     bool multisampled = frame->depth.samples > VK_SAMPLE_COUNT_1_BIT;
     VkPipeline copier = get_pipeline(programs, gpu, multisampled, false);
     VkPipeline gatherer = grid ? get_pipeline(programs, gpu, multisampled, true) : VK_NULL_HANDLE;
-    if (!copier || (grid && !gatherer))
+    if (!copier || (grid && !gatherer) || (!reader->set.pool && !make_reader(reader, programs, gpu)))
         return false;
 
     VkImageLayout own = frame->depth.layout;
@@ -170,7 +133,8 @@ bool depth_record(struct depth_programs *programs, struct depth_reader *reader, 
         memcpy(constants.line, reader->sight.place, sizeof constants.line);
     memcpy(constants.square, reader->reach.corners, sizeof constants.square);
     change_layout(gpu, commands, frame, own, reading);
-    gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, programs->layout, 0, 1, &reader->set, 0, NULL);
+    gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, programs->layout, 0, 1, &reader->set.set, 0,
+                               NULL);
     gpu->CmdPushConstants(commands, programs->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier);
     gpu->CmdDispatch(commands, (size.width + GROUP_SIDE - 1) / GROUP_SIDE, (size.height + GROUP_SIDE - 1) / GROUP_SIDE,

@@ -3,24 +3,15 @@
 
 #include "controls/sight.h"
 #include "link/image.h"
-#include "present/compose/gpu.h"
 #include "vulkan/frame.h"
+#include "vulkan/output/programs.h"
 
-/* Made as they are needed. */
-struct depth_programs {
-    VkSampler sampler;
-    VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
-    VkPipeline pipelines[2][2]; /* by multisampled, then grid */
-};
-/* Makes those that the game needed in earlier runs. */
-void depth_programs_prepare(struct depth_programs *programs, const struct gpu *gpu);
-void depth_programs_finish(struct depth_programs *programs, const struct gpu *gpu);
+/* Its pipelines are made as they are needed. This makes those that the game needed in earlier runs. */
+void depth_prepare(struct programs *programs, const struct gpu *gpu);
 
 /* What one pending read needs. Made on first use. */
 struct depth_reader {
-    VkDescriptorPool pool;
-    VkDescriptorSet set;
+    struct program_set set;
     struct gpu_buffer grid;    /* OUTPUT_DEPTH_SAMPLES floats, which only the GPU sees */
     struct gpu_buffer samples; /* their mapped copy */
     bool on_sight;             /* they are taken along `sight`, not on a grid */
@@ -32,6 +23,6 @@ void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);
 
 /* Records a copy of each view into `target`, which is in LINK_LAYOUT, and with `grid` a coarse grid of the left one
  * into the reader's buffer. On failure nothing is recorded. */
-bool depth_record(struct depth_programs *programs, struct depth_reader *reader, const struct gpu *gpu,
+bool depth_record(struct programs *programs, struct depth_reader *reader, const struct gpu *gpu,
                   VkCommandBuffer commands, const struct finished_frame *frame, const struct link_image *target,
                   bool grid);

@@ -163,7 +163,6 @@ void flight_finish(struct flight *flight, struct output *output)
 {
     commands_finish(&flight->commands, output->device);
     depth_reader_finish(&flight->depth, &output->device->gpu);
-    output->device->gpu.DestroyDescriptorPool(output->device->gpu.device, flight->rim.pool, NULL);
-    flight->rim = (struct rim_filler){0};
+    program_set_finish(&flight->rim, &output->device->gpu);
     picture_finish(&flight->picture, output);
 }

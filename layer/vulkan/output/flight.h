@@ -9,7 +9,7 @@
 struct flight {
     struct commands commands;
     struct depth_reader depth;
-    struct rim_filler rim;
+    struct program_set rim;
     struct picture picture; /* for a frame that does not go to the headset */
 
     struct link_frame frame;

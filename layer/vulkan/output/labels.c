@@ -1,6 +1,7 @@
 #include "vulkan/output/labels.h"
 
-#include "vulkan/output/swapchain.h"
+#include "vulkan/frame.h"
+#include "vulkan/output.h"
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
                                                                const VkDebugUtilsObjectNameInfoEXT *info)
@@ -17,11 +18,6 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle, c
         return VK_SUCCESS;
     struct device *device = device_of(handle);
     return device->vk.SetDebugUtilsObjectTagEXT ? device->vk.SetDebugUtilsObjectTagEXT(handle, info) : VK_SUCCESS;
-}
-
-const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index)
-{
-    return &swapchain_of(swapchain)->images[index].screen;
 }
 
 /* A swapchain's private data is kept on a stand-in that the driver does know: its first image's memory. */

@@ -1,5 +1,6 @@
-output_sources = files('copier.c', 'depth.c', 'flight.c', 'labels.c', 'mirror.c', 'output.c', 'picture.c',
-  'present.c', 'probe.c', 'rim.c', 'session.c', 'surface.c', 'swapchain.c', 'window.c', '../shim.c')
+output_sources = files('copier.c', 'depth.c', 'eye_size.c', 'flight.c', 'labels.c', 'mirror.c', 'output.c',
+  'picture.c', 'present.c', 'probe.c', 'programs.c', 'rim.c', 'role.c', 'session.c',
+  'surface.c', 'swapchain.c', 'window.c', '../shim.c')
 
 depth_headers = []
 foreach name, defines : {

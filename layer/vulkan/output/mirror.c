@@ -2,14 +2,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "vulkan/output/picture.h"
+#include "vulkan/object/screen.h"
 #include "vulkan/output/surface.h"
 #include "vulkan/output/window.h"
 
 #include <stdlib.h>
 
-#define ACQUIRE_TIMEOUT_NS 100000000U /* a hidden window gives no images at all */
-#define SHORTEST_GAP_NS 12000000      /* a mirror needs no more than a desktop's 60 Hz */
+#define ACQUIRE_TIMEOUT_NS 50000000U /* a hidden window gives no images at all */
+#define SHORTEST_GAP_NS 12000000     /* a mirror needs no more than a desktop's 60 Hz */
 #define RETRY_NS INT64_C(1000000000)
 
 /* Results that are about the window, and that the game would have had without the layer. */
@@ -19,7 +19,7 @@ static bool concerns_game(VkResult result)
            result == VK_ERROR_NATIVE_WINDOW_IN_USE_KHR || result == VK_ERROR_DEVICE_LOST;
 }
 
-static void note(struct mirror *mirror, VkResult result)
+void mirror_note(struct mirror *mirror, VkResult result)
 {
     /* An acquire or a present may not say that the window is in use. The game hears that when it makes a swapchain. */
     if (mirror->status >= 0 && concerns_game(result))
@@ -114,6 +114,7 @@ static VkResult fit_window(struct mirror *mirror)
         return VK_ERROR_OUT_OF_DATE_KHR;
     if (size.width != UINT32_MAX)
         mirror->info.imageExtent = size;
+    mirror->info.imageUsage &= limits.supportedUsageFlags;
     mirror->info.minImageCount =
         CLAMP(mirror->info.minImageCount, limits.minImageCount, limits.maxImageCount ? limits.maxImageCount : 16);
     return VK_SUCCESS;
@@ -137,7 +138,7 @@ static VkResult build(struct mirror *mirror, VkPresentModeKHR mode, VkSwapchainK
         destroy_swapchain(mirror, dismantle(mirror));
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    note(mirror, result);
+    mirror_note(mirror, result);
     mirror->retry_ns = clock_now_ns() + RETRY_NS;
     if (!concerns_game(result))
         log_warn_once("the driver makes no swapchain for the game's window (VkResult %d), so it stays empty", result);
@@ -157,7 +158,7 @@ static VkPresentModeKHR freest_mode(struct device *device, VkSurfaceKHR surface)
     return best;
 }
 
-VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game,
+VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game, bool aside,
                      struct mirror *old)
 {
     struct device *device = output->device;
@@ -174,7 +175,7 @@ VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapc
         .imageColorSpace = format.colorSpace,
         .imageExtent = game->imageExtent,
         .imageArrayLayers = 1,
-        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | (aside ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : 0),
         .preTransform = game->preTransform,
         .compositeAlpha = game->compositeAlpha,
         .clipped = game->clipped,
@@ -211,7 +212,7 @@ bool mirror_acquire(struct mirror *mirror, unsigned flight, bool paced)
         return false;
     VkResult result = device->vk.AcquireNextImageKHR(device->handle, mirror->handle, paced ? 0 : ACQUIRE_TIMEOUT_NS,
                                                      mirror->acquired[flight], VK_NULL_HANDLE, &mirror->index);
-    note(mirror, result);
+    mirror_note(mirror, result);
     if (result != VK_SUCCESS && result != VK_SUBOPTIMAL_KHR)
         return false;
     mirror->shown_ns = now_ns;
@@ -234,6 +235,27 @@ void mirror_record(struct mirror *mirror, unsigned flight, VkCommandBuffer comma
                    VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
 }
 
+bool mirror_is_like(const struct mirror *mirror, const struct colour_source *colour)
+{
+    const VkSwapchainCreateInfoKHR *info = &mirror->info;
+    return mirror->handle && info->imageUsage & VK_IMAGE_USAGE_TRANSFER_DST_BIT &&
+           info->imageFormat == colour->format && extent_equal(info->imageExtent, colour->extent);
+}
+
+void mirror_record_copy(struct mirror *mirror, VkCommandBuffer commands, VkImage image)
+{
+    const struct device *device = mirror->output->device;
+    const struct compose_target *target = &mirror->images[mirror->index].target;
+    const VkImageSubresourceLayers first = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    VkImageCopy region = {first, {0}, first, {0}, {target->extent.width, target->extent.height, 1}};
+    gpu_transition(&device->gpu, commands, target->image, VK_IMAGE_LAYOUT_UNDEFINED,
+                   VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    device->vk.CmdCopyImage(commands, image, SCREEN_PRESENT_LAYOUT, target->image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                            1, &region);
+    gpu_transition(&device->gpu, commands, target->image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                   VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+}
+
 void mirror_present(struct mirror *mirror, struct queue *queue)
 {
     VkPresentInfoKHR info = {
@@ -248,7 +270,7 @@ void mirror_present(struct mirror *mirror, struct queue *queue)
     pthread_mutex_lock(&queue->lock);
     VkResult result = queue->device->vk.QueuePresentKHR(queue->handle, &info);
     pthread_mutex_unlock(&queue->lock);
-    note(mirror, result);
+    mirror_note(mirror, result);
     if (result < 0 && !concerns_game(result))
         destroy_swapchain(mirror, dismantle(mirror));
 }

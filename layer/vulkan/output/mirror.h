@@ -1,9 +1,7 @@
-/* The driver's swapchain on the game's window. It belongs to one of the game's swapchains, and is under that one's
- * lock.
- */
+/* The driver's swapchain on the game's window. It is under the lock of the game's swapchain that it belongs to. */
 #pragma once
 
-#include "vulkan/output/state.h"
+#include "vulkan/output/picture.h"
 
 /* How many of a swapchain's frames the GPU may be working on. */
 #define FLIGHTS 2
@@ -35,9 +33,11 @@ struct mirror {
 
 /* Takes the window over from `old`, which may be NULL. Fails only for a reason that the game must know; after any other
  * failure the window stays empty for now. A mirror must be finished either way. */
-VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game,
+VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game, bool aside,
                      struct mirror *old);
 void mirror_finish(struct mirror *mirror);
+/* Keeps a result about the window for the game to hear, and ignores any other. */
+void mirror_note(struct mirror *mirror, VkResult result);
 
 /* Whether there is an image to draw into. Unless the game is `paced`, this waits as a window does, but not for long.
  * If true, the next submit must wait for acquired[flight] and signal the image's `drawn`, and be followed by
@@ -46,5 +46,8 @@ bool mirror_acquire(struct mirror *mirror, unsigned flight, bool paced);
 /* With the record lock held. */
 void mirror_record(struct mirror *mirror, unsigned flight, VkCommandBuffer commands, const struct picture *picture,
                    const struct link_frame *frame, bool side_by_side);
+/* Whether the game's image can be copied to the window as it is, and that copy in place of mirror_record. */
+bool mirror_is_like(const struct mirror *mirror, const struct colour_source *colour);
+void mirror_record_copy(struct mirror *mirror, VkCommandBuffer commands, VkImage image);
 void mirror_present(struct mirror *mirror, struct queue *queue);
 void mirror_reset(struct mirror *mirror, unsigned flight, struct queue *queue);

@@ -54,8 +54,8 @@ bool output_init(struct device *device)
     device->output = output;
     copier_init(&output->copier, &device->gpu, &device->properties);
     probe_run(output);
-    depth_programs_prepare(&output->depth, &output->device->gpu);
-    rim_programs_prepare(&output->rim, &output->device->gpu);
+    depth_prepare(&output->depth, &device->gpu);
+    rim_prepare(&output->rim, &device->gpu);
     return true;
 }
 
@@ -71,9 +71,9 @@ void output_finish(struct device *device)
     probe_finish(output);
     for (int slot = 0; slot < LINK_SLOTS; slot++)
         picture_finish(&output->slots[slot], output);
-    copier_finish(&output->copier, &device->gpu);
-    depth_programs_finish(&output->depth, &output->device->gpu);
-    rim_programs_finish(&output->rim, &output->device->gpu);
+    programs_finish(&output->copier, &device->gpu);
+    programs_finish(&output->depth, &device->gpu);
+    programs_finish(&output->rim, &device->gpu);
     for (struct cached_composer *cached = output->composers, *next; cached; cached = next) {
         next = cached->next;
         composer_destroy(cached->composer);
@@ -136,18 +136,6 @@ struct composer *output_composer(struct output *output, VkFormat format, bool li
     composer_watch(composer, remember_pipeline, cached);
     output->composers = cached;
     return composer;
-}
-
-bool output_draws_elsewhere(struct output *output, VkSurfaceKHR surface)
-{
-    uint32_t here = 0, all = 0;
-    pthread_mutex_lock(&output->lock);
-    for (const struct tally *tally = output->tallies; tally; tally = tally->next) {
-        all += tally->acquired;
-        here += tally->surface == surface ? tally->acquired : 0;
-    }
-    pthread_mutex_unlock(&output->lock);
-    return all && !here;
 }
 
 static bool commands_make(struct commands *commands, struct device *device, uint32_t family)

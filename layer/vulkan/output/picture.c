@@ -65,8 +65,7 @@ void picture_finish(struct picture *picture, struct output *output)
 {
     for (int plane = 0; plane < LINK_PLANE_COUNT; plane++) {
         link_image_finish(&picture->planes[plane], &output->link_gpu);
-        output->device->gpu.DestroyDescriptorPool(output->device->handle, picture->sets[plane].pool, NULL);
-        picture->sets[plane] = (struct copier_set){0};
+        program_set_finish(&picture->sets[plane], &output->device->gpu);
     }
 }
 

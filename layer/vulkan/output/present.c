@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/output/picture.h"
+#include "vulkan/output/role.h"
 #include "vulkan/output/session.h"
 #include "vulkan/output/swapchain.h"
 
@@ -25,8 +26,9 @@ struct present {
     struct colour_source colour;
     struct finished_frame frame;
     struct plan plan;
-    struct picture *picture; /* NULL: the frame is not shown anywhere */
+    struct picture *picture; /* or NULL */
     bool mirrored;
+    bool untouched; /* it goes straight to the window, with no picture */
     bool wipes_hud;
 };
 
@@ -82,14 +84,16 @@ static void find_places(struct present *present)
     struct mirror *mirror = &present->swapchain->mirror;
     if (present->plan.route == ROUTE_HEADSET)
         find_slot(present);
-    if (!present->picture && !present->plan.paced) {
+    present->untouched = present->swapchain->aside && !present->plan.chosen && mirror_is_like(mirror, &present->colour);
+    if (!present->picture && !present->plan.paced && !present->untouched) {
         unsigned remade = 0;
         if (present->plan.route == ROUTE_MIRROR)
             present->frame.link.has_depth = false;
         if (picture_fit(&present->flight->picture, present->output, &present->colour, &present->frame, false, &remade))
             present->picture = &present->flight->picture;
     }
-    present->mirrored = present->picture && mirror_acquire(mirror, present->flight_index, present->plan.paced);
+    present->mirrored =
+        (present->picture || present->untouched) && mirror_acquire(mirror, present->flight_index, present->plan.paced);
 }
 
 static bool take_wish_for_depth(struct output *output)
@@ -158,7 +162,8 @@ static VkResult submit(const struct present *present, const struct commands *com
     }
     /* The copy for the headset does not wait for the window. */
     waits[count] = mirror->acquired[present->flight_index];
-    stages[count] = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
+    stages[count] =
+        present->untouched ? VK_PIPELINE_STAGE_ALL_COMMANDS_BIT : VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
     VkSubmitInfo batch = {
         VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .waitSemaphoreCount = count + mirrored,
@@ -185,6 +190,8 @@ static bool launch(struct present *present)
         find_places(present);
     if (present->picture)
         record(present);
+    else if (present->mirrored)
+        mirror_record_copy(&present->swapchain->mirror, flight->commands.buffer, present->colour.image);
     if (device->vk.EndCommandBuffer(flight->commands.buffer) != VK_SUCCESS ||
         submit(present, &flight->commands) != VK_SUCCESS) {
         log_warn_once("the driver refuses the commands that show a frame");
@@ -212,13 +219,30 @@ static void give_back(const struct present *present, struct swapchain_image *ima
     struct output *output = present->output;
     pthread_mutex_lock(&output->lock);
     image->acquired = false;
-    swapchain->tally.acquired--;
     image->presented = ++swapchain->presents;
     image->queue = present->queue;
     if (!launched)
         swapchain->presented_id = MAX(swapchain->presented_id, present->id);
     pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
+}
+
+/* A tool window is often presented between the scene's submit and its present. */
+static void end_frame(struct present *present, const struct screen_image *image)
+{
+    struct device *device = present->output->device;
+    bool scene_pending = swapchains_hold_scene(present->output, present->swapchain->surface);
+    if (present->swapchain->aside || (scene_pending && !screen_image_has_scene(image, device)))
+        frame_pass_by(device, image->handle, scene_pending, &present->frame);
+    else
+        frame_end(device, image->handle, &present->frame);
+}
+
+static void review_role(struct present *present)
+{
+    struct mirror *mirror = &present->swapchain->mirror;
+    if (!present->swapchain->retired)
+        mirror_note(mirror, role_review(present->output->device, present->swapchain->surface));
 }
 
 static VkResult present_image(struct present *present, uint32_t index)
@@ -230,10 +254,11 @@ static VkResult present_image(struct present *present, uint32_t index)
     present->flight = &swapchain->flights[present->flight_index];
 
     pthread_rwlock_rdlock(&present->output->launching);
-    frame_end(present->output->device, image->screen.handle, &present->frame);
+    end_frame(present, &image->screen);
     present->colour = (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear,
                                              present->frame.extent, present->frame.colour_view};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
+    review_role(present);
     bool launched = launch(present);
     pthread_rwlock_unlock(&present->output->launching);
     /* Else the frame is lost, but the game need not notice. */

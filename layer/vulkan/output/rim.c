@@ -5,38 +5,18 @@
 
 #include "rim_fragment.h"
 
-void rim_programs_finish(struct rim_programs *programs, const struct gpu *gpu)
-{
-    for (size_t i = 0; i < COUNT_OF(programs->pipelines); i++)
-        gpu->DestroyPipeline(gpu->device, programs->pipelines[i], NULL);
-    gpu->DestroyPipelineLayout(gpu->device, programs->layout, NULL);
-    gpu->DestroyDescriptorSetLayout(gpu->device, programs->set_layout, NULL);
-    gpu->DestroySampler(gpu->device, programs->sampler, NULL);
-    *programs = (struct rim_programs){0};
-}
-
-static bool make_layouts(struct rim_programs *programs, const struct gpu *gpu)
-{
-    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
-                                            VK_SHADER_STAGE_FRAGMENT_BIT};
-    VkPushConstantRange range = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(float[2])};
-    programs->sampler = gpu_sampler(gpu, VK_FILTER_NEAREST);
-    if (programs->sampler && gpu_layouts_init(gpu, &binding, 1, range, &programs->set_layout, &programs->layout))
-        return true;
-    rim_programs_finish(programs, gpu);
-    return false;
-}
-
+static const VkDescriptorType source_type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 static const VkFormat formats[] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_SRGB, VK_FORMAT_B8G8R8A8_UNORM,
                                    VK_FORMAT_B8G8R8A8_SRGB};
 
-static VkPipeline get_pipeline(struct rim_programs *programs, const struct gpu *gpu, VkFormat format)
+static VkPipeline get_pipeline(struct programs *programs, const struct gpu *gpu, VkFormat format)
 {
     size_t index = 0;
     while (index + 1 < COUNT_OF(formats) && formats[index] != format)
         index++;
     VkPipeline *pipeline = &programs->pipelines[index];
-    if (*pipeline || (!programs->layout && !make_layouts(programs, gpu)))
+    VkPushConstantRange range = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(float[2])};
+    if (*pipeline || !programs_init(programs, gpu, &source_type, 1, range))
         return *pipeline;
     struct device *device = device_of(gpu->device);
     VkShaderModule module = gpu_shader(gpu, rim_fragment, sizeof rim_fragment);
@@ -48,7 +28,7 @@ static VkPipeline get_pipeline(struct rim_programs *programs, const struct gpu *
     return *pipeline;
 }
 
-void rim_programs_prepare(struct rim_programs *programs, const struct gpu *gpu)
+void rim_prepare(struct programs *programs, const struct gpu *gpu)
 {
     uint64_t needed = verdicts_get(device_of(gpu->device)->objects->verdicts, VERDICT_RIM_PIPELINES);
     for (size_t i = 0; i < COUNT_OF(formats); i++)
@@ -56,18 +36,16 @@ void rim_programs_prepare(struct rim_programs *programs, const struct gpu *gpu)
             get_pipeline(programs, gpu, formats[i]);
 }
 
-bool rim_record(struct rim_programs *programs, struct rim_filler *filler, const struct gpu *gpu,
-                VkCommandBuffer commands, const struct finished_frame *frame, const struct link_image *target)
+bool rim_record(struct programs *programs, struct program_set *filler, const struct gpu *gpu, VkCommandBuffer commands,
+                const struct finished_frame *frame, const struct link_image *target)
 {
-    static const VkDescriptorPoolSize room = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1};
     VkFormat format = (VkFormat)target->info.format;
     VkPipeline pipeline = get_pipeline(programs, gpu, format);
-    if (!frame->colour_view || !pipeline ||
-        (!filler->pool && !gpu_set_init(gpu, programs->set_layout, &room, 1, &filler->pool, &filler->set)))
+    if (!frame->colour_view || !pipeline || !program_set_init(filler, programs, gpu))
         return false;
     VkDescriptorImageInfo source = {programs->sampler, frame->colour_view, SCREEN_PRESENT_LAYOUT};
     VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = filler->set, .descriptorCount = 1,
-                                  .descriptorType = room.type, .pImageInfo = &source};
+                                  .descriptorType = source_type, .pImageInfo = &source};
     gpu->UpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
 
     const struct device_table *vk = &device_of(gpu->device)->vk;

@@ -1,13 +1,14 @@
 #include "vulkan/output/session.h"
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/paths.h"
 #include "base/process.h"
 #include "link/game.h"
 #include "link/pace.h"
+#include "vulkan/output/eye_size.h"
+#include "vulkan/output/swapchain.h"
 #include "vulkan/output/wait.h"
 #include "vulkan/output/window.h"
 #include "vulkan/shim.h"
@@ -23,9 +24,6 @@
 #define START_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
 #define EXIT_WAIT_NS (SECOND_NS / 2)
 #define EXIT_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
-#define IDLE_NS (2 * SECOND_NS) /* a window that has not drawn for this long gives way to its like */
-#define EYE_SIZE_FILE "unflat/eye_size"
-#define SMALLEST_SIDE 16
 #define USUAL_WINDOW_HZ 60
 #define USUAL_EYE_SIDE 1728 /* at the low end of what today's headsets ask for */
 
@@ -41,7 +39,6 @@ static struct {
     int64_t start_deadline_ns;
     uint32_t status;
     VkExtent2D headset_eye; /* the last known, 0 x 0 if none */
-    VkExtent2D saved_eye;
     VkExtent2D window_eye;
 
     struct {
@@ -50,37 +47,13 @@ static struct {
         bool in_3d;
         int64_t present_ns;
     } chosen;
+    struct scene_window scene;
     uint64_t presents;
     int64_t turn_ns;
     _Atomic int64_t released_ns; /* needs no lock */
     int flights;
     int dump_flights;
 } session = {.lock = PTHREAD_MUTEX_INITIALIZER, .landed = PTHREAD_COND_INITIALIZER};
-
-static VkExtent2D load_eye_size(void)
-{
-    char path[PATH_MAX];
-    char *text = path_user(path, USER_STATE, EYE_SIZE_FILE) ? file_read(path, 64, NULL) : NULL;
-    if (!text)
-        return (VkExtent2D){0};
-    char *rest;
-    unsigned long width = strtoul(text, &rest, 10), height = strtoul(rest, NULL, 10);
-    free(text);
-    bool sane = MIN(width, height) >= SMALLEST_SIDE && MAX(width, height) <= 16384;
-    return sane ? (VkExtent2D){width, height} : (VkExtent2D){0};
-}
-
-static void save_eye_size(void)
-{
-    pthread_mutex_lock(&session.lock);
-    VkExtent2D size = session.headset_eye;
-    bool known = size.width == session.saved_eye.width && size.height == session.saved_eye.height;
-    session.saved_eye = size;
-    pthread_mutex_unlock(&session.lock);
-    char path[PATH_MAX], text[32];
-    if (!known && path_user(path, USER_STATE, EYE_SIZE_FILE))
-        file_save(path, text, snprintf(text, sizeof text, "%u %u\n", size.width, size.height));
-}
 
 /* Runs before the driver's own exit handlers, which were registered earlier and may pull its shader compiler away from
  * under a frame. */
@@ -96,7 +69,7 @@ static void at_exit(void)
     pthread_mutex_unlock(&session.lock);
     if (session.link) {
         link_game_close(session.link);
-        save_eye_size();
+        eye_size_flush();
     }
 }
 
@@ -120,7 +93,7 @@ static void begin(void)
         log_warn("the helper program " HELPER_NAME " is not installed beside the layer, so the game plays flat");
         return;
     }
-    session.headset_eye = session.saved_eye = load_eye_size();
+    session.headset_eye = eye_size_load();
     session.link = link_game_create(program);
 }
 
@@ -194,8 +167,10 @@ static void read_headset(const struct output *output, struct link_headset *heads
     if (!session.link || clock_now_ns() < output->unable_until_ns)
         return;
     link_game_headset(session.link, headset, 0);
-    if (headset->eye_size[0] && headset->eye_size[1])
+    if (headset->eye_size[0] && headset->eye_size[1]) {
         session.headset_eye = (VkExtent2D){headset->eye_size[0], headset->eye_size[1]};
+        eye_size_keep(session.headset_eye);
+    }
     if (headset->status == session.status || headset->status == LINK_STARTING)
         return;
     session.status = headset->status;
@@ -208,7 +183,7 @@ static void read_headset(const struct output *output, struct link_headset *heads
 static uint32_t scaled(uint32_t side, uint32_t limit)
 {
     float scale = options()->resolution_scale;
-    return CLAMP((uint32_t)lroundf((float)side * (scale ? scale : 1)), SMALLEST_SIDE, limit);
+    return CLAMP((uint32_t)lroundf((float)side * (scale ? scale : 1)), SMALLEST_EYE_SIDE, limit);
 }
 
 static void await_start(int64_t deadline_ns)
@@ -264,8 +239,8 @@ void output_latch(struct device *device, struct link_poses *poses)
     if (session.window_mode)
         window_poses(poses, session.window_eye, now_ns);
     /* While a window in 3D has the headset, the others are drawn flat. */
-    if (session.chosen.in_3d && now_ns - session.chosen.present_ns < IDLE_NS &&
-        (session.chosen.output != device->output || output_draws_elsewhere(device->output, session.chosen.surface)))
+    if (session.chosen.in_3d && now_ns - session.chosen.present_ns < WINDOW_IDLE_NS &&
+        (session.chosen.output != device->output || swapchains_draw_elsewhere(device->output, session.chosen.surface)))
         poses->live = 0;
     pthread_mutex_unlock(&session.lock);
 }
@@ -293,9 +268,9 @@ static bool choose(const struct output *output, VkSurfaceKHR surface, const stru
 {
     /* A device stays in stereo for some frames after its last camera, whichever window they are for. */
     bool stays = session.chosen.surface == surface && session.chosen.in_3d;
-    bool in_3d = frame->mode != LINK_MODE_SCREEN && (has_camera || stays);
+    bool in_3d = has_camera || (stays && frame->mode != LINK_MODE_SCREEN);
     if (session.chosen.output && session.chosen.surface != surface) {
-        bool idle = frame->present_ns - session.chosen.present_ns >= IDLE_NS;
+        bool idle = frame->present_ns - session.chosen.present_ns >= WINDOW_IDLE_NS;
         if (in_3d == session.chosen.in_3d ? !idle : !in_3d)
             return false;
     }
@@ -303,7 +278,18 @@ static bool choose(const struct output *output, VkSurfaceKHR surface, const stru
     session.chosen.surface = surface;
     session.chosen.in_3d = in_3d;
     session.chosen.present_ns = frame->present_ns;
+    if (has_camera)
+        session.scene = (struct scene_window){surface, .camera_ns = frame->present_ns};
     return true;
+}
+
+struct scene_window session_scene_window(void)
+{
+    pthread_mutex_lock(&session.lock);
+    struct scene_window scene = session.scene;
+    scene.open = scene.surface == session.chosen.surface;
+    pthread_mutex_unlock(&session.lock);
+    return scene;
 }
 
 struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct link_frame *frame, bool has_camera)
@@ -312,6 +298,8 @@ struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct lin
     frame->present_ns = clock_now_ns();
     pthread_mutex_lock(&session.lock);
     plan.chosen = choose(output, surface, frame, has_camera);
+    if (session.scene.surface == surface)
+        session.scene.present_ns = frame->present_ns;
     if (plan.chosen) {
         struct link_headset headset;
         attach(output);
@@ -397,8 +385,6 @@ void session_publish(int slot, const struct link_frame *frame, bool dump)
         link_game_publish(session.link, slot, frame, dump);
     else
         link_game_abandon(session.link, slot);
-    /* Here the game does not wait for the disk, and one that never calls exit() is covered too. */
-    save_eye_size();
 }
 
 void session_count_flight(int change, bool dump)

@@ -17,6 +17,18 @@ struct plan {
     bool dump;
 };
 
+/* A window that has not drawn for this long gives way to its like. */
+#define WINDOW_IDLE_NS INT64_C(2000000000)
+
+/* The last window that drew 3D while it had the headset. Zeroed if none has. */
+struct scene_window {
+    VkSurfaceKHR surface;
+    bool open;         /* it still has the headset */
+    int64_t camera_ns; /* its last frame in 3D */
+    int64_t present_ns;
+};
+struct scene_window session_scene_window(void);
+
 /* For each new swapchain. Starts the headset side if it has not started, without waiting for it. */
 void session_join(struct output *output);
 /* When the output's frames have all landed. */

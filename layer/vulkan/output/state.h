@@ -18,21 +18,14 @@ enum flip {
 struct picture {
     bool ferried; /* what the planes are to be; only a slot's can be */
     struct link_image planes[LINK_PLANE_COUNT];
-    struct copier_set sets[LINK_PLANE_COUNT];
-};
-
-/* How many images the game has acquired from one of its swapchains. */
-struct tally {
-    struct tally *next;
-    VkSurfaceKHR surface;
-    uint32_t acquired;
+    struct program_set sets[LINK_PLANE_COUNT];
 };
 
 struct output {
     struct device *device;
     struct link_gpu link_gpu;
     struct queue *graphics_queue;
-    struct copier copier;
+    struct programs copier;
 
     /* Whoever has claimed a slot of the link has its picture. */
     struct picture slots[LINK_SLOTS];
@@ -44,15 +37,15 @@ struct output {
 
     pthread_mutex_t record_lock; /* guards the next group; held to record commands, never to wait for them */
     struct cached_composer *composers;
-    struct depth_programs depth;
-    struct rim_programs rim;
+    struct programs depth;
+    struct programs rim;
     _Atomic bool cannot_fill_rim;
     struct probe *probe;
     _Atomic unsigned flip; /* enum flip: what a copy must do to keep a picture's order */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    struct tally *tallies;
+    struct swapchain *swapchains;
     struct flight *flying; /* oldest first */
     uint64_t launched;
     uint64_t landed;
@@ -66,9 +59,6 @@ struct output {
 
 /* With the record lock held. Lives as long as the device. NULL on failure. */
 struct composer *output_composer(struct output *output, VkFormat format, bool linear);
-
-/* Whether the game is drawing for another window than this one, going by the images that it has acquired. */
-bool output_draws_elsewhere(struct output *output, VkSurfaceKHR surface);
 
 /* A command buffer that is used again and again. */
 struct commands {

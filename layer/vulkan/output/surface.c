@@ -8,12 +8,6 @@
 
 #define MOST_FORMATS 256
 
-struct surface {
-    struct surface *next;
-    VkSurfaceKHR handle;
-    bool headless;
-};
-
 /* Every platform's function differs only in what `info` points to, so none of their headers is needed. */
 typedef VkResult(VKAPI_PTR *create_surface)(VkInstance, const void *, const VkAllocationCallbacks *, VkSurfaceKHR *);
 
@@ -65,25 +59,47 @@ void surfaces_finish(struct instance *instance)
     instance->surfaces = NULL;
 }
 
-VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical)
+struct surface *surfaces_lock(struct instance *instance)
+{
+    pthread_mutex_lock(&instance->surfaces->lock);
+    return instance->surfaces->newest;
+}
+
+void surfaces_unlock(struct instance *instance)
+{
+    pthread_mutex_unlock(&instance->surfaces->lock);
+}
+
+struct surface *surface_find(struct surface *newest, VkSurfaceKHR handle)
+{
+    while (newest && newest->handle != handle)
+        newest = newest->next;
+    return newest;
+}
+
+VkExtent2D surface_extent(struct instance *instance, VkPhysicalDevice physical, const struct surface *surface)
 {
     VkSurfaceCapabilitiesKHR limits;
-    pthread_mutex_lock(&instance->surfaces->lock);
-    const struct surface *surface = instance->surfaces->newest;
-    bool known = surface && !surface->headless &&
+    bool known = !surface->headless &&
                  instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, surface->handle, &limits) == VK_SUCCESS;
-    pthread_mutex_unlock(&instance->surfaces->lock);
     return known && limits.currentExtent.width != UINT32_MAX ? limits.currentExtent : (VkExtent2D){0};
+}
+
+VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical)
+{
+    const struct surface *surface = surfaces_lock(instance);
+    while (surface && surface->role.aside)
+        surface = surface->next;
+    VkExtent2D extent = surface ? surface_extent(instance, physical, surface) : (VkExtent2D){0};
+    surfaces_unlock(instance);
+    return extent;
 }
 
 bool surface_is_headless(struct instance *instance, VkSurfaceKHR handle)
 {
-    pthread_mutex_lock(&instance->surfaces->lock);
-    const struct surface *surface = instance->surfaces->newest;
-    while (surface && surface->handle != handle)
-        surface = surface->next;
+    const struct surface *surface = surface_find(surfaces_lock(instance), handle);
     bool headless = surface && surface->headless;
-    pthread_mutex_unlock(&instance->surfaces->lock);
+    surfaces_unlock(instance);
     return headless;
 }
 
@@ -108,10 +124,9 @@ static VkResult create(create_surface next, VkInstance handle, const void *info,
     bool headless = ((const VkBaseInStructure *)info)->sType == VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT;
     struct surface *surface = malloc(sizeof *surface);
     if (surface) {
-        pthread_mutex_lock(&instance->surfaces->lock);
-        *surface = (struct surface){instance->surfaces->newest, *made, headless};
+        *surface = (struct surface){surfaces_lock(instance), *made, headless};
         instance->surfaces->newest = surface;
-        pthread_mutex_unlock(&instance->surfaces->lock);
+        surfaces_unlock(instance);
     } else if (headless) {
         instance->vk.DestroySurfaceKHR(handle, *made, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -131,14 +146,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSu
                                                          const VkAllocationCallbacks *allocator)
 {
     struct instance *instance = instance_of(handle);
-    pthread_mutex_lock(&instance->surfaces->lock);
+    surfaces_lock(instance);
     struct surface **link = &instance->surfaces->newest;
     while (*link && (*link)->handle != doomed)
         link = &(*link)->next;
     struct surface *surface = *link;
     if (surface)
         *link = surface->next;
-    pthread_mutex_unlock(&instance->surfaces->lock);
+    surfaces_unlock(instance);
     free(surface);
     instance->vk.DestroySurfaceKHR(handle, doomed, allocator);
 }

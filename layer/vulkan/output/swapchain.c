@@ -35,7 +35,7 @@ static VkResult make_images(struct swapchain *swapchain, const VkSwapchainCreate
     };
     for (; swapchain->image_count < info->minImageCount; swapchain->image_count++) {
         struct screen_image *image = &swapchain->images[swapchain->image_count].screen;
-        VkResult result = screen_image_init(image, swapchain->output->device, &image_info);
+        VkResult result = screen_image_init(image, swapchain->output->device, &image_info, swapchain->aside);
         if (result != VK_SUCCESS)
             return result;
     }
@@ -51,10 +51,10 @@ static void destroy(struct swapchain *swapchain)
         flight_finish(&swapchain->flights[i], output);
     }
     pthread_mutex_lock(&output->lock);
-    struct tally **link = &output->tallies;
-    while (*link != &swapchain->tally)
+    struct swapchain **link = &output->swapchains;
+    while (*link && *link != swapchain)
         link = &(*link)->next;
-    *link = swapchain->tally.next;
+    *link = swapchain->next;
     pthread_mutex_unlock(&output->lock);
     mirror_finish(&swapchain->mirror);
     for (uint32_t i = 0; i < swapchain->image_count; i++)
@@ -102,15 +102,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
     swapchain->surface = info->surface;
     swapchain->format = info->imageFormat;
     swapchain->linear = surface_space_is_linear(info->imageColorSpace);
-    pthread_mutex_lock(&output->lock);
-    swapchain->tally = (struct tally){output->tallies, info->surface};
-    output->tallies = &swapchain->tally;
-    pthread_mutex_unlock(&output->lock);
+    swapchain->aside = role_begin(output->device, info->surface, info->imageExtent);
     /* The runtime starts while the rest is made. */
     session_join(output);
     if (old)
         pthread_mutex_lock(&old->lock);
-    VkResult result = mirror_init(&swapchain->mirror, output, info, old ? &old->mirror : NULL);
+    VkResult result = mirror_init(&swapchain->mirror, output, info, swapchain->aside, old ? &old->mirror : NULL);
     if (old)
         pthread_mutex_unlock(&old->lock);
     if (result == VK_SUCCESS)
@@ -120,6 +117,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
         destroy(swapchain);
         return result;
     }
+    pthread_mutex_lock(&output->lock);
+    swapchain->next = output->swapchains;
+    output->swapchains = swapchain;
+    pthread_mutex_unlock(&output->lock);
     log_debug("a swapchain of %u images, %ux%u, format %d", swapchain->image_count, info->imageExtent.width,
               info->imageExtent.height, info->imageFormat);
     *made = (VkSwapchainKHR)(uintptr_t)swapchain; // NOLINT(performance-no-int-to-ptr): an integer in 32 bits
@@ -150,6 +151,43 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetSwapchainImagesKHR(VkDevice device
     return *count < swapchain->image_count ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
+const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index)
+{
+    return &swapchain_of(swapchain)->images[index].screen;
+}
+
+struct holdings {
+    bool here, elsewhere, scene_elsewhere;
+};
+
+static struct holdings count_holdings(struct output *output, VkSurfaceKHR surface)
+{
+    struct holdings held = {0};
+    pthread_mutex_lock(&output->lock);
+    for (const struct swapchain *swapchain = output->swapchains; swapchain; swapchain = swapchain->next) {
+        bool here = swapchain->surface == surface;
+        for (uint32_t i = 0; i < swapchain->image_count; i++) {
+            const struct swapchain_image *image = &swapchain->images[i];
+            held.here |= image->acquired && here;
+            held.elsewhere |= image->acquired && !here;
+            held.scene_elsewhere |= image->acquired && !here && screen_image_has_scene(&image->screen, output->device);
+        }
+    }
+    pthread_mutex_unlock(&output->lock);
+    return held;
+}
+
+bool swapchains_draw_elsewhere(struct output *output, VkSurfaceKHR surface)
+{
+    struct holdings held = count_holdings(output, surface);
+    return held.elsewhere && !held.here;
+}
+
+bool swapchains_hold_scene(struct output *output, VkSurfaceKHR surface)
+{
+    return count_holdings(output, surface).scene_elsewhere;
+}
+
 static int64_t deadline_of(uint64_t timeout_ns)
 {
     return clock_now_ns() + (int64_t)MIN(timeout_ns, LONGEST_WAIT_NS);
@@ -172,7 +210,6 @@ static void release(struct swapchain *swapchain, uint32_t index)
     struct output *output = swapchain->output;
     pthread_mutex_lock(&output->lock);
     swapchain->images[index].acquired = false;
-    swapchain->tally.acquired--;
     pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
 }
@@ -192,10 +229,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImage2KHR(VkDevice device,
         status = swapchain->retired ? VK_ERROR_OUT_OF_DATE_KHR : swapchain->mirror.status;
         image = status < 0 ? NULL : oldest_free(swapchain);
     } while (!image && status >= 0 && wait_until(&output->changed, &output->lock, deadline_ns));
-    if (image) {
+    if (image)
         image->acquired = true;
-        swapchain->tally.acquired++;
-    }
     pthread_mutex_unlock(&output->lock);
     if (status < 0)
         return status;
@@ -269,7 +304,6 @@ const struct hook swapchain_hooks[] = {
     HOOK(ReleaseSwapchainImagesEXT),
     HOOK(SetDebugUtilsObjectNameEXT),
     HOOK(SetDebugUtilsObjectTagEXT),
-
     HOOK(SetPrivateData),
     HOOK(WaitForPresentKHR),
     {0},

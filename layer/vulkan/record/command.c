@@ -178,7 +178,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
     for (uint32_t i = 0; i < count; i++) {
         const struct command *secondary = command_of(buffers[i]);
         if (!fits_pass(command, secondary)) {
-            event_fault(command, "a secondary command buffer was recorded for another kind of target");
+            if (command->pass.shape.aside)
+                command->device->objects->clashes++;
+            else
+                event_fault(command, "a secondary command buffer was recorded for another kind of target");
             queries_finish_without(command, secondary);
             continue;
         }

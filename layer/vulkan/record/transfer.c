@@ -143,6 +143,8 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
         if (kind == TRANSFER_COPY && can_stretch(command, from.image, to.image)) {
             kind = TRANSFER_BLIT;
             filter = stretch_filter(command, from.image ? from.image : to.image);
+        } else if (to.image && to.image->aside) {
+            command->device->objects->clashes++;
         } else {
             log_warn_once("a copy between a screen target and another image cannot be scaled, and is cut instead");
         }
