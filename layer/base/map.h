@@ -1,11 +1,10 @@
-/* A map from a handle to the layer's record of it. Look-ups take no lock and may run on any thread, beside writers.
- * Nodes are reused and never freed before map_finish, which is what makes that safe. The map does not own its values.
- */
+/* A map from a handle to the layer's record of it. Any thread may call, and nothing takes a lock: nodes are reused and
+ * never freed before map_finish, which is what makes that safe. The map does not own its values. */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct map_node {
@@ -17,18 +16,17 @@ struct map_node {
 struct map {
     struct map_node *buckets;
     unsigned shift;
-    pthread_mutex_t lock;
 };
 
 /* The map has 2^bits buckets for good; more entries than that only make chains longer. */
 bool map_init(struct map *map, unsigned bits);
 void map_finish(struct map *map);
 
-/* Adds or replaces. `key` is not 0. False when out of memory. */
+/* Adds or replaces. `key` is not 0; two threads that add it at once may add it twice. False when out of memory. */
 bool map_put(struct map *map, uint64_t key, void *value);
 /* Returns the value that was removed, or NULL. */
 void *map_take(struct map *map, uint64_t key);
-/* Calls `visit` for each entry, with writers held off: `visit` must not change this map. */
+/* Calls `visit` for each entry, but perhaps not for those that are being added. None may be taken meanwhile. */
 void map_each(struct map *map, void (*visit)(void *value, void *context), void *context);
 
 static inline struct map_node *map_bucket(const struct map *map, uint64_t key)

@@ -6,6 +6,7 @@
 #include "present/compose/gpu.h"
 #include "vk_tables.h"
 
+#include <pthread.h>
 #include <vulkan/vk_layer.h>
 
 /* A handle of either kind as a map key. */

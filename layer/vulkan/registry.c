@@ -5,13 +5,13 @@
 /* Static buckets need no set-up that could fail, and cost nothing until they are touched. */
 #define STATIC_MAP(name, bits)                                                                                         \
     static struct map_node name##_buckets[1 << (bits)];                                                                \
-    struct map name = {name##_buckets, 64 - (bits), PTHREAD_MUTEX_INITIALIZER}
+    struct map name = {name##_buckets, 64 - (bits)}
 
 STATIC_MAP(all_instances, 3);
 STATIC_MAP(all_devices, 3);
 STATIC_MAP(all_queues, 6);
 struct map_node all_commands_buckets[1 << COMMAND_BUCKET_BITS];
-struct map all_commands = {all_commands_buckets, 64 - COMMAND_BUCKET_BITS, PTHREAD_MUTEX_INITIALIZER};
+struct map all_commands = {all_commands_buckets, 64 - COMMAND_BUCKET_BITS};
 
 struct instance *instance_of(const void *handle)
 {

@@ -7,11 +7,14 @@
 #include "base/process.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_VERDICTS ((size_t)1 << 17)
+/* A fuller cache is mostly of shaders that updates have replaced, and would leave no room to learn. It starts anew. */
+#define MOST_LOADED (MAX_VERDICTS / 8 * 7)
 
 /* The file is an array of these. Keys are hashes, so the bytes of a damaged file match nothing. */
 struct record {
@@ -58,7 +61,7 @@ struct verdicts *verdicts_load(void)
     pthread_mutex_init(&verdicts->lock, NULL);
     pthread_cond_init(&verdicts->saved, NULL);
     verdicts->all = calloc(MAX_VERDICTS, sizeof *verdicts->all);
-    if (!verdicts->all || !map_init(&verdicts->by_key, 12)) {
+    if (!verdicts->all || !map_init(&verdicts->by_key, 14)) {
         verdicts_close(verdicts);
         return NULL;
     }
@@ -70,7 +73,7 @@ struct verdicts *verdicts_load(void)
         verdicts->path[0] = '\0';
 
     size_t size = 0;
-    struct record *records = (struct record *)file_read(verdicts->path, MAX_VERDICTS * sizeof *records, &size);
+    struct record *records = (struct record *)file_read(verdicts->path, MOST_LOADED * sizeof *records, &size);
     for (size_t i = 0; records && i < size / sizeof *records; i++) {
         struct verdict *verdict = find_or_add(verdicts, records[i].key);
         if (verdict)

@@ -1,6 +1,8 @@
 """What Vulkan allows and few games do. Each case first shows, without the layer, that it is valid."""
 
 import os
+import random
+import re
 import signal
 
 import pytest
@@ -55,6 +57,25 @@ def test_a_rare_kind_of_frame_is_in_stereo(lab, case):
     run = run_valid(lab, "open 0 3d", f"rare {case} 8", dump=[7], options={"dump_depth": True})
     assert_stereo(run.dump(7))
     assert "depth_size" in run.dump(7).frame and not find_colour(run.dump(7).hud, UNSEEN) and not run.warnings
+
+
+def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):
+    def allocations(rounds):
+        run = lab.run(puppet("open 0 headless", f"rare sets {rounds}"), options=WINDOW, env=sabotage("memory=0"))
+        return int(re.search(r"allocations=(\d+)", run.output)[1])
+
+    assert allocations(21) - allocations(1) < 100
+
+
+def test_a_full_cache_makes_room_for_what_a_run_learns(lab):
+    def learned():
+        lab.run(puppet("open 0 3d headless", "frames 3"), options=WINDOW)
+        data = next((lab.home / ".cache" / "unflat").glob("verdicts-*/puppet")).read_bytes()
+        return {data[i:i + 16] for i in range(0, len(data), 16)}
+
+    first = learned()
+    next((lab.home / ".cache" / "unflat").glob("verdicts-*/puppet")).write_bytes(random.Random(1).randbytes(16 << 17))
+    assert first and first <= learned()
 
 
 def test_a_driver_too_old_for_stereo_has_nothing_hidden(lab):

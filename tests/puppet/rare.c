@@ -214,6 +214,25 @@ static struct painter painter_make(VkDevice device)
     return painter;
 }
 
+static VkDescriptorPool painter_pool(VkDevice device, uint32_t sets)
+{
+    VkDescriptorPoolCreateInfo room = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = sets,
+                                       .poolSizeCount = 1,
+                                       .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, sets}};
+    VkDescriptorPool pool;
+    CHECK(vkCreateDescriptorPool(device, &room, NULL, &pool));
+    return pool;
+}
+
+static VkDescriptorSet painter_set(VkDevice device, const struct painter *painter, VkDescriptorPool pool)
+{
+    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pool, 1,
+                                       &painter->set_layout};
+    VkDescriptorSet set;
+    CHECK(vkAllocateDescriptorSets(device, &one, &set));
+    return set;
+}
+
 static void painter_free(VkDevice device, const struct painter *painter)
 {
     vkDestroyShaderModule(device, painter->info.stage.module, NULL);
@@ -252,18 +271,8 @@ static void wide(struct window *window, int unused)
     struct buffer counts = buffer_make(device, (VkBufferCreateInfo){.pNext = &usage, .size = 12});
     counts.words[0] = counts.words[1] = counts.words[2] = 1;
 
-    VkDescriptorPool pool;
-    VkDescriptorSet set;
-    VkDescriptorPoolCreateInfo room = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                       NULL,
-                                       0,
-                                       1,
-                                       1,
-                                       &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1}};
-    CHECK(vkCreateDescriptorPool(device, &room, NULL, &pool));
-    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pool, 1,
-                                       &painter.set_layout};
-    CHECK(vkAllocateDescriptorSets(device, &one, &set));
+    VkDescriptorPool pool = painter_pool(device, 1);
+    VkDescriptorSet set = painter_set(device, &painter, pool);
     VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                   NULL,
                                   set,
@@ -285,6 +294,21 @@ static void wide(struct window *window, int unused)
     buffer_free(device, counts);
     image_free(device, image);
     vkDestroyPipeline(device, pipeline, NULL);
+    painter_free(device, &painter);
+}
+
+/* Allocates a hundred sets and resets their pool, that many times, as an engine does that takes a set for each draw. */
+static void sets(struct window *window, int rounds)
+{
+    VkDevice device = window->device->handle;
+    struct painter painter = painter_make(device);
+    VkDescriptorPool pool = painter_pool(device, 100);
+    while (rounds--) {
+        for (int i = 0; i < 100; i++)
+            painter_set(device, &painter, pool);
+        CHECK(vkResetDescriptorPool(device, pool, 0));
+    }
+    vkDestroyDescriptorPool(device, pool, NULL);
     painter_free(device, &painter);
 }
 
@@ -410,6 +434,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"views", views},
                  {"wide", wide},
                  {"misleading", misleading},
+                 {"sets", sets},
                  {"conditional", frames_conditional},
                  {"crowded", frames_crowded},
                  {"pyramid", frames_pyramid},

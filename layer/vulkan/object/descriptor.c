@@ -34,8 +34,13 @@ struct described_buffers {
     } hashed[DESCRIBED_BUFFERS];
 };
 
+/* Engines allocate a set for each draw, so a pool keeps its small records: for 8 descriptors, for 16, and so on. */
+#define SMALLEST_SET 8u
+#define SET_SIZES 6u
+
 struct descriptor_pool {
     struct descriptor_set *sets;
+    struct descriptor_set *spares[SET_SIZES];
 };
 
 struct descriptor descriptor_from(VkDescriptorType type, const void *info)
@@ -146,7 +151,28 @@ static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSetWithTemplate(VkDevice 
     device->vk.UpdateDescriptorSetWithTemplate(handle, set, update, data);
 }
 
-static void forget_set(struct device *device, struct descriptor_set *set)
+/* SET_SIZES for a set that is too large to keep. */
+static unsigned size_of_set(uint32_t count)
+{
+    unsigned size = 0;
+    while (size < SET_SIZES && SMALLEST_SET << size < count)
+        size++;
+    return size;
+}
+
+/* Its descriptors are empty. */
+static struct descriptor_set *take_record(struct descriptor_pool *pool, uint32_t count)
+{
+    unsigned size = size_of_set(count);
+    struct descriptor_set *set = size < SET_SIZES ? pool->spares[size] : NULL;
+    if (!set)
+        return calloc(1, sizeof *set + (size < SET_SIZES ? SMALLEST_SET << size : count) * sizeof *set->descriptors);
+    pool->spares[size] = set->next;
+    memset(set->descriptors, 0, count * sizeof *set->descriptors);
+    return set;
+}
+
+static void forget_set(struct device *device, struct descriptor_pool *pool, struct descriptor_set *set)
 {
     if (!set)
         return;
@@ -155,7 +181,13 @@ static void forget_set(struct device *device, struct descriptor_set *set)
     if (set->next)
         set->next->link = set->link;
     set_layout_release(set->layout);
-    free(set);
+    unsigned size = size_of_set(set->count);
+    if (size == SET_SIZES) {
+        free(set);
+        return;
+    }
+    set->next = pool->spares[size];
+    pool->spares[size] = set;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
@@ -176,7 +208,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handl
             count = layout->bindings[layout->binding_count - 1].first +
                     (variable && variable->descriptorSetCount ? variable->pDescriptorCounts[i] : 0);
         /* Without a record its contents are merely unknown. */
-        struct descriptor_set *set = calloc(1, sizeof *set + count * sizeof *set->descriptors);
+        struct descriptor_set *set = take_record(pool, count);
         if (!set)
             continue;
         layout->references++;
@@ -185,7 +217,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handl
             set->next->link = &set->next;
         pool->sets = set;
         if (!OBJECT_PUT(device, OBJECT_SET, made[i], set))
-            forget_set(device, set);
+            forget_set(device, pool, set);
     }
     return result;
 }
@@ -195,15 +227,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, V
 {
     struct device *device = device_of(handle);
     for (uint32_t i = 0; i < count; i++)
-        forget_set(device, OBJECT_GET(device, OBJECT_SET, sets[i]));
+        forget_set(device, OBJECT_GET(device, OBJECT_DESCRIPTOR_POOL, pool), OBJECT_GET(device, OBJECT_SET, sets[i]));
     return device->vk.FreeDescriptorSets(handle, pool, count, sets);
 }
 
-static void forget_sets(struct device *device, const struct descriptor_pool *pool)
+static void forget_sets(struct device *device, struct descriptor_pool *pool)
 {
     for (struct descriptor_set *set = pool ? pool->sets : NULL, *next; set; set = next) {
         next = set->next;
-        forget_set(device, set);
+        forget_set(device, pool, set);
     }
 }
 
@@ -232,6 +264,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorPool(VkDevice handle, Vk
     struct device *device = device_of(handle);
     struct descriptor_pool *record = OBJECT_TAKE(device, OBJECT_DESCRIPTOR_POOL, pool);
     forget_sets(device, record);
+    for (unsigned size = 0; record && size < SET_SIZES; size++)
+        while (record->spares[size])
+            free(take_record(record, SMALLEST_SET << size));
     free(record);
     device->vk.DestroyDescriptorPool(handle, pool, allocator);
 }

@@ -48,9 +48,14 @@ static bool describe_compute(struct device *device, struct pipeline *pipeline, c
     return !pipeline->arena.failed;
 }
 
-static VkResult publish(struct device *device, struct pipeline *pipeline, bool described, VkPipelineCache cache,
-                        VkPipeline *handle)
+/* One of `graphics` and `compute` is NULL. */
+static VkResult make_pipeline(struct device *device, VkPipelineCache cache,
+                              const VkGraphicsPipelineCreateInfo *graphics, const VkComputePipelineCreateInfo *compute,
+                              VkPipeline *handle)
 {
+    struct pipeline *pipeline = pipeline_create(device, graphics ? graphics->layout : compute->layout);
+    bool described = pipeline && (graphics ? pipeline_describe(device, pipeline, graphics)
+                                           : describe_compute(device, pipeline, compute));
     VkResult result =
         described ? pipeline_first_variants(device, pipeline, cache, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_PIPELINE, *handle, pipeline))
@@ -62,18 +67,24 @@ static VkResult publish(struct device *device, struct pipeline *pipeline, bool d
     return result;
 }
 
-/* An error outweighs VK_PIPELINE_COMPILE_REQUIRED. */
-static VkResult worse(VkResult a, VkResult b)
+static VkResult make_pipelines(struct device *device, VkPipelineCache cache, uint32_t count,
+                               const VkGraphicsPipelineCreateInfo *graphics, const VkComputePipelineCreateInfo *compute,
+                               VkPipeline *made)
 {
-    return a < 0 || b == VK_SUCCESS ? a : b;
-}
-
-/* Whether the game wants no more of its pipelines made once this one has failed. */
-static bool ends_call(const void *chain, VkPipelineCreateFlags flags, VkPipeline made)
-{
-    const VkPipelineCreateFlags2CreateInfo *wide =
-        chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
-    return !made && (wide ? wide->flags : flags) & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+    VkResult all = VK_SUCCESS;
+    memset(made, 0, count * sizeof(VkPipeline));
+    for (uint32_t i = 0; i < count; i++) {
+        VkResult one =
+            make_pipeline(device, cache, graphics ? &graphics[i] : NULL, graphics ? NULL : &compute[i], &made[i]);
+        if (one == VK_SUCCESS)
+            continue;
+        /* An error outweighs VK_PIPELINE_COMPILE_REQUIRED. */
+        all = all < 0 ? all : one;
+        if ((graphics ? PIPELINE_FLAGS(&graphics[i]) : PIPELINE_FLAGS(&compute[i])) &
+            VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
+            break;
+    }
+    return all;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache,
@@ -83,17 +94,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice hand
                                                                    VkPipeline *made)
 {
     (void)allocator;
-    struct device *device = device_of(handle);
-    VkResult result = VK_SUCCESS;
-    memset(made, 0, count * sizeof(VkPipeline));
-    for (uint32_t i = 0; i < count; i++) {
-        struct pipeline *pipeline = pipeline_create(device, infos[i].layout);
-        bool described = pipeline && pipeline_describe(device, pipeline, &infos[i]);
-        result = worse(result, publish(device, pipeline, described, cache, &made[i]));
-        if (ends_call(infos[i].pNext, infos[i].flags, made[i]))
-            break;
-    }
-    return result;
+    return make_pipelines(device_of(handle), cache, count, infos, NULL, made);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache,
@@ -103,17 +104,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice handl
                                                                   VkPipeline *made)
 {
     (void)allocator;
-    struct device *device = device_of(handle);
-    VkResult result = VK_SUCCESS;
-    memset(made, 0, count * sizeof(VkPipeline));
-    for (uint32_t i = 0; i < count; i++) {
-        struct pipeline *pipeline = pipeline_create(device, infos[i].layout);
-        bool described = pipeline && describe_compute(device, pipeline, &infos[i]);
-        result = worse(result, publish(device, pipeline, described, cache, &made[i]));
-        if (ends_call(infos[i].pNext, infos[i].flags, made[i]))
-            break;
-    }
-    return result;
+    return make_pipelines(device_of(handle), cache, count, NULL, infos, made);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipeline(VkDevice handle, VkPipeline pipeline,

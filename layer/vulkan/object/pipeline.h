@@ -118,7 +118,9 @@ struct pipeline {
     pthread_mutex_t lock; /* for adding a variant */
 };
 
-VkPipelineCreateFlags2 pipeline_flags(const VkGraphicsPipelineCreateInfo *info);
+/* Of either kind of description, whose chain may override them. */
+VkPipelineCreateFlags2 pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
+#define PIPELINE_FLAGS(info) pipeline_flags((info)->pNext, (info)->flags)
 bool pipeline_is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state);
 
 /* Makes `pipeline->graphics` and its facts. False when out of memory. */

@@ -16,11 +16,11 @@ bool pipeline_is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicStat
     return false;
 }
 
-VkPipelineCreateFlags2 pipeline_flags(const VkGraphicsPipelineCreateInfo *info)
+VkPipelineCreateFlags2 pipeline_flags(const void *chain, VkPipelineCreateFlags flags)
 {
     const VkPipelineCreateFlags2CreateInfo *wide =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
-    return wide ? wide->flags : info->flags;
+        chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+    return wide ? wide->flags : flags;
 }
 
 static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreateInfo *info)
@@ -31,7 +31,7 @@ static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreat
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     if (library)
         return library->flags;
-    bool is_library = pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    bool is_library = PIPELINE_FLAGS(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     return is_library || (linked && linked->libraryCount) ? 0 : ALL_PARTS;
 }
 

@@ -105,7 +105,7 @@ VkResult ring_build_mask(struct device *device, const struct pipeline *pipeline,
                                                 .pDynamicStates = dynamic_states};
     VkGraphicsPipelineCreateInfo info = {
         .pNext = output->render_pass ? NULL : &rendering,
-        .flags = pipeline_flags(pipeline->graphics) & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT,
+        .flags = PIPELINE_FLAGS(pipeline->graphics) & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT,
         .stageCount = 1,
         .pMultisampleState = &samples,
         .pDepthStencilState = &depth,

@@ -1,5 +1,7 @@
 #include "vulkan/record/guess.h"
 
+#include "vulkan/frame.h"
+
 #include <stdlib.h>
 
 #define RENDERING_GUESSES 64
@@ -37,7 +39,9 @@ static struct target_shape guess_from_images(struct device *device, VkFormat col
 {
     struct search search = {
         colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, false, {1, 1}, {1, 1}}};
+    frame_lock(device);
     map_each(&device->objects->maps[OBJECT_IMAGE], consider, &search);
+    frame_unlock(device);
     return search.shape;
 }
 
