@@ -5,10 +5,13 @@ import pytest
 from harness import UNFLAT, Dump, different_fraction
 from harness.game import game_command
 from harness.mock import Mock
+from harness.sanitizers import RUNTIME
 
 MIB = 1 << 20
-# Processor time, which a busy machine does not stretch, and addresses.
-CAPS = ["prlimit", "--cpu=2", f"--as={256 * MIB}"]
+# Processor time, which a busy machine does not stretch, and addresses, of which a sanitizer needs terabytes.
+CAPS = [] if RUNTIME else ["prlimit", "--cpu=2", f"--as={256 * MIB}"]
+# A sanitizer measures the whole text at each search in it, which takes minutes for the largest.
+SLOW_BYTES = MIB // 32 if RUNTIME else MIB - 100
 
 
 @pytest.mark.parametrize("home", ["full", "read-only"])
@@ -47,22 +50,16 @@ SLOW_OPTIONS = {
 }
 
 
-@pytest.fixture
-def caps():
-    """A sanitizer needs terabytes of addresses."""
-    return [] if b"__asan_init" in UNFLAT.read_bytes() or b"__tsan_init" in UNFLAT.read_bytes() else CAPS
-
-
 @pytest.mark.parametrize("kind", SLOW_OPTIONS)
-def test_the_slowest_options_file_is_quick(lab, caps, kind):
-    lab.write_config(SLOW_OPTIONS[kind][:MIB - 100] + "\n[default]\ngame_fps = 7\n")
-    lines = lab.flat([*caps, UNFLAT, "config", "--game", "b", "get", "game_fps"]).output.splitlines()
+def test_the_slowest_options_file_is_quick(lab, kind):
+    lab.write_config(SLOW_OPTIONS[kind][:SLOW_BYTES] + "\n[default]\ngame_fps = 7\n")
+    lines = lab.flat([*CAPS, UNFLAT, "config", "--game", "b", "get", "game_fps"]).output.splitlines()
     assert "7" in lines and len(lines) < 60
 
 
-def test_endless_input_is_refused(lab, caps):
+def test_endless_input_is_refused(lab):
     def refusal(*words, **how):
-        return lab.flat([*caps, UNFLAT, *words], status=1, **how).output
+        return lab.flat([*CAPS, UNFLAT, *words], status=1, **how).output
 
     assert "limit of 1 MiB" in refusal("doctor", "config", env={"UNFLAT_CONFIG": "/dev/zero"})
     assert "File too large" in refusal("doctor", "runtime", env={"XR_RUNTIME_JSON": "/dev/zero"})
