@@ -1,7 +1,5 @@
 """Of several windows, the one in 3D goes to the headset and the others are untouched."""
 
-import itertools
-
 import pytest
 
 from harness import assert_same_picture, different_fraction, find_colour
@@ -58,8 +56,10 @@ ORDERS = {
 }
 
 
+# A second device is told apart whatever its size.
 @pytest.mark.parametrize("order, size, device, eye", [
-    (*case, EYES[i // 3 % 2]) for i, case in enumerate(itertools.product(ORDERS, SIZES, ["", "own_device"]))])
+    (order, *kind, EYES[(i + j) % 2]) for i, order in enumerate(ORDERS)
+    for j, kind in enumerate([("same", ""), ("half", ""), ("other", ""), ("same", "own_device")])])
 def test_a_second_window_is_untouched(lab, truth, order, size, device, eye):
     mock = Mock(lab, eye, "rate 240")
     game = Puppet(lab, *ORDERS[order]("open 0 3d", f"open 1 {SIZES[size]} {device}"))
@@ -70,6 +70,7 @@ def test_a_second_window_is_untouched(lab, truth, order, size, device, eye):
 
 @pytest.mark.parametrize("words, options", [
     ("3d", {}), ("3d own_device", {}), ("aliased srgb size=204x132", {}), ("", {"output": "window"}),
+    ("offscreen size=204x132", {}), ("early", {}), ("early own_device offscreen", {}),
     ("", {"resolution_scale": "auto", "resolution_scale_max": 0.5}), ("", {"compose_with": "compute"})])
 def test_it_is_untouched_whatever_it_draws_and_stays_so_when_it_is_resized(lab, truth, words, options):
     Mock(lab, EYES[0], "head 20 10 5", "rate 240")
@@ -80,6 +81,28 @@ def test_it_is_untouched_whatever_it_draws_and_stays_so_when_it_is_resized(lab, 
     assert not game.quit().validation, game.process.output
 
 
+def test_a_window_without_depth_stays_untouched_through_the_games_menu(lab, truth):
+    Mock(lab, EYES[0])
+    game = Puppet(lab, "open 0 3d", "frames 8", "open 1 depthless", f"open 2 {SIZES['other']}", "frames 4",
+                  "show 0 2d", "play")
+    game.process.wait_log("is converted again")
+    assert_untouched(game, truth(""))
+
+
+@pytest.mark.parametrize("first, words, clashes", [
+    ("open 1 keeps", "", True), ("open 1 keeps offscreen", "", False), ("open 1 deaf", "", False),
+    ("frames 0", "offscreen", False), ("frames 0", "secondary", True)])
+def test_a_window_that_cannot_be_told_apart_is_scaled_and_whole(lab, truth, first, words, clashes):
+    """It keeps what it made before there was 3D, or it has targets or commands that may be the other's."""
+    mock = Mock(lab, EYES[0], "rate 240")
+    game = Puppet(lab, first, "frames 2", f"open 0 3d {words}", "frames 8", *[f"open 1 {words}"] * bool(words),
+                  "frames 8", validate=True)
+    assert_same_picture(game.window(1), truth(""), fraction=0.02)
+    assert_in_headset(game, mock)
+    assert not game.quit().validation and not game.process.warnings
+    assert ("shares targets" in game.process.log) == clashes
+
+
 def test_a_lone_window_in_2d_is_on_the_headsets_screen(lab):
     Mock(lab)
     game = Puppet(lab, "open 1", "frames 3", "open 0 3d", "frames 20", dump=[3, 20])
@@ -87,13 +110,22 @@ def test_a_lone_window_in_2d_is_on_the_headsets_screen(lab):
     assert find_colour(game.process.dump(20).right, GREEN)
 
 
-@pytest.mark.parametrize("how", ["close 0", "show 0 2d"])
-@pytest.mark.parametrize("device", ["", "own_device"])
-def test_a_window_takes_the_headset_when_the_first_gives_it_up(lab, how, device):
+@pytest.mark.parametrize("how, words", [("close 0", ""), ("close 0", "own_device deaf"), ("show 0 2d", "")])
+def test_a_window_takes_the_headset_when_the_first_gives_it_up(lab, how, words):
     mock = Mock(lab, EYES[1])
-    game = Puppet(lab, "open 0 3d", "frames 8", f"open 1 3d {SIZES['other']} {device}", "frames 4", how, "play",
+    game = Puppet(lab, "open 0 3d", "frames 8", f"open 1 3d {SIZES['other']} {words}", "frames 4", how, "play",
                   env=sabotage())
     game.process.wait_log("the game draws at 204 x 132; each eye has 233 x 251")
     game.process.wait_for(lambda: find_colour(game.window(1), GREEN) not in (None, (102, 66)), "the left eye")
     assert_in_headset(game, mock)
     assert "leaked=0" in game.quit().output
+
+
+def test_a_successor_that_keeps_its_targets_is_flat_for_one_run(lab, truth):
+    mock = Mock(lab, EYES[0])
+    words = f"3d keeps {SIZES['other']}"
+    commands = ("open 0 3d", "frames 8", f"open 1 {words}", "close 0", "frames 8")
+    game = Puppet(lab, *commands)
+    assert_untouched(game, truth(words))
+    assert "stays flat" in game.quit().log
+    assert_in_headset(Puppet(lab, *commands), mock)

@@ -67,6 +67,8 @@ void device_init_commands(struct device *device)
     VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = device->pool,
                                           .commandBufferCount = 1};
     CHECK(vkAllocateCommandBuffers(device->handle, &buffer, &device->commands));
+    buffer.level = VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+    CHECK(vkAllocateCommandBuffers(device->handle, &buffer, &device->secondary));
     CHECK(
         vkCreateFence(device->handle, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL, &device->fence));
 }

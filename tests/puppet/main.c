@@ -1,7 +1,7 @@
 /* Each argument is a command; after them, each line of standard input is one. W is a window, 0 to 2.
  *
- *   open W [WORD...]  words: 3d, headless, own_device, paced, aliased, grouped, stencil, images=N, size=WxH, and
- *                     a format from the table below
+ *   open W [WORD...]  words: 3d, headless, own_device, paced, aliased, grouped, stencil, depthless, early, keeps,
+ *                     deaf, offscreen, secondary, images=N, size=WxH, and a format from the table below
  *   close W           show W 2d|3d      resize W WIDTH HEIGHT      save W FILE
  *   frames N          draws every window N times
  *   play              draws from now on, between commands
@@ -95,6 +95,14 @@ static void open_window(int place, char **words)
         window->aliased |= !strcmp(*words, "aliased");
         window->grouped |= !strcmp(*words, "grouped");
         window->stencil |= !strcmp(*words, "stencil");
+        window->depthless |= !strcmp(*words, "depthless");
+        window->early |= !strcmp(*words, "early");
+        window->keeps |= !strcmp(*words, "keeps");
+        window->deaf |= !strcmp(*words, "deaf");
+        if (!strcmp(*words, "offscreen"))
+            window->record = record_offscreen;
+        if (!strcmp(*words, "secondary"))
+            window->record = record_secondary;
         headless |= !strcmp(*words, "headless");
         if (!strcmp(*words, "own_device"))
             window->device = &devices[place];

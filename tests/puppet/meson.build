@@ -4,8 +4,8 @@ foreach name : ['quad.vert', 'quad.frag', 'paint.comp']
     command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-executable('puppet', 'device.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c', 'sketch.c',
-  'things.c', 'threads.c', 'window.c', puppet_shaders,
+executable('puppet', 'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
+  'sketch.c', 'things.c', 'threads.c', 'window.c', puppet_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 
 shared_library('saboteur', 'saboteur.c', include_directories: includes, dependencies: libdl)

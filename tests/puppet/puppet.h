@@ -26,7 +26,7 @@ struct device {
     VkDevice handle;
     VkQueue queue;
     VkCommandPool pool;
-    VkCommandBuffer commands;
+    VkCommandBuffer commands, secondary;
     VkFence fence;
     VkPipelineLayout layout;
     bool has_present_wait;
@@ -75,6 +75,7 @@ struct chain {
     VkSemaphore drawn[MOST_IMAGES];
     VkSemaphore acquired;
     struct image depth;
+    struct image colour;     /* for record_offscreen */
     VkPipeline pipelines[2]; /* flat, and in 3D */
     uint64_t presents;
 };
@@ -89,10 +90,14 @@ struct window {
     VkPresentModeKHR mode;
     uint32_t image_count;
     bool in_3d;
-    bool paced;     /* waits for each present by its id and its fence */
-    bool aliased;   /* draws into images of its own, bound to the swapchain's memory */
-    bool grouped;   /* gives its render area as a device group's */
-    bool stencil;   /* its depth image has a stencil, in a layout of its own */
+    bool paced;   /* waits for each present by its id and its fence */
+    bool aliased; /* draws into images of its own, bound to the swapchain's memory */
+    bool grouped; /* gives its render area as a device group's */
+    bool stencil; /* its depth image has a stencil, in a layout of its own */
+    bool depthless;
+    bool early;     /* makes its targets before its swapchain */
+    bool keeps;     /* keeps its targets when it makes a swapchain of the same size */
+    bool deaf;      /* to VK_SUBOPTIMAL_KHR */
     bool in_pieces; /* pushes its constants a column at a time */
     void (*record)(const struct window *window, uint32_t index); /* in place of the usual scene, if not NULL */
     struct chain chain;
@@ -125,14 +130,22 @@ struct pipeline_shape {
 /* For a triangle strip. Destroys the two modules. */
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
 
+VkFormat scene_depth_format(const struct window *window);
+/* Makes those that the chain lacks, as the next does too. */
+void scene_init_targets(struct window *window);
 void scene_init(struct window *window);
 void scene_finish(struct device *device, struct chain *chain);
 void scene_record(const struct window *window, uint32_t index);
 /* Its parts. A mark is a 2D square near the top, `across` from -1 to 1. */
 void scene_begin(const struct window *window, uint32_t index, VkRenderingFlags flags);
+void scene_draw(const struct window *window);
 void scene_draw_world(const struct window *window);
 void scene_draw_mark(const struct window *window, float across, int red, int green, int blue);
 void scene_end(const struct window *window, uint32_t index);
+
+/* For a window's `record`: through a target of its own, and in a secondary command buffer. */
+void record_offscreen(const struct window *window, uint32_t index);
+void record_secondary(const struct window *window, uint32_t index);
 
 /* False if there is no case of that name. */
 bool rare_case(struct window *window, const char *name, int number);

@@ -13,8 +13,10 @@ struct constants {
     float colour[4];
 };
 
-static VkFormat depth_format(const struct window *window)
+VkFormat scene_depth_format(const struct window *window)
 {
+    if (window->depthless)
+        return VK_FORMAT_UNDEFINED;
     return window->stencil ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT;
 }
 
@@ -77,16 +79,28 @@ static VkPipeline make_pipeline(const struct window *window, bool in_3d)
     }
     return pipeline_make(window->device->handle, modules,
                          &(struct pipeline_shape){window->device->layout, window->chain.extent, window->view_format,
-                                                  depth_format(window), in_3d});
+                                                  scene_depth_format(window), in_3d});
+}
+
+void scene_init_targets(struct window *window)
+{
+    VkDevice device = window->device->handle;
+    struct chain *chain = &window->chain;
+    VkImageCreateInfo depth =
+        image_info(scene_depth_format(window), chain->extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    VkImageCreateInfo colour = image_info(window->view_format, chain->extent,
+                                          VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    if (!chain->depth.handle && !window->depthless)
+        chain->depth = image_make(device, depth, VK_IMAGE_ASPECT_DEPTH_BIT);
+    if (!chain->colour.handle && window->record == record_offscreen)
+        chain->colour = image_make(device, colour, VK_IMAGE_ASPECT_COLOR_BIT);
 }
 
 void scene_init(struct window *window)
 {
     VkDevice device = window->device->handle;
     struct chain *chain = &window->chain;
-    VkImageCreateInfo info =
-        image_info(depth_format(window), chain->extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-    chain->depth = image_make(device, info, VK_IMAGE_ASPECT_DEPTH_BIT);
+    scene_init_targets(window);
     for (uint32_t i = 0; i < chain->count; i++)
         chain->views[i] = make_view(device, chain->images[i], window->view_format, VK_IMAGE_ASPECT_COLOR_BIT);
     for (int i = 0; i < 2; i++)
@@ -100,6 +114,7 @@ void scene_finish(struct device *device, struct chain *chain)
     for (uint32_t i = 0; i < chain->count; i++)
         vkDestroyImageView(device->handle, chain->views[i], NULL);
     image_free(device->handle, chain->depth);
+    image_free(device->handle, chain->colour);
 }
 
 /* What to write so that the desktop shows this 8-bit value. */
@@ -157,7 +172,9 @@ void scene_begin(const struct window *window, uint32_t index, VkRenderingFlags f
         pass = (VkRenderingInfo){pass.sType, &group, flags, {{0}, {1, 1}}, 1, 0, 1, &colour, &depth};
     transition(commands, chain->images[index], VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_LAYOUT_UNDEFINED,
                colour.imageLayout);
-    transition(commands, chain->depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+    if (chain->depth.handle)
+        transition(commands, chain->depth.handle, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_LAYOUT_UNDEFINED,
+                   depth.imageLayout);
     vkCmdBeginRendering(commands, &pass);
 }
 
@@ -171,6 +188,13 @@ void scene_draw_mark(const struct window *window, float across, int red, int gre
 {
     struct constants place = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, across, -0.75F, 0, 1}};
     draw(window, false, place, red, green, blue);
+}
+
+void scene_draw(const struct window *window)
+{
+    if (window->in_3d)
+        scene_draw_world(window);
+    scene_draw_mark(window, -0.75F, 200, 40, 30);
 }
 
 void scene_end(const struct window *window, uint32_t index)
@@ -188,8 +212,6 @@ void scene_record(const struct window *window, uint32_t index)
         return;
     }
     scene_begin(window, index, 0);
-    if (window->in_3d)
-        scene_draw_world(window);
-    scene_draw_mark(window, -0.75F, 200, 40, 30);
+    scene_draw(window);
     scene_end(window, index);
 }

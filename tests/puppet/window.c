@@ -128,7 +128,9 @@ static VkResult create_swapchain(struct window *window, VkSwapchainKHR *old)
         .imageColorSpace = window->format.colorSpace,
         .imageExtent = window->chain.extent,
         .imageArrayLayers = 1,
-        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+        .imageUsage = window->record == record_offscreen
+                          ? VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
+                          : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
         .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
         .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
         .presentMode = window->mode,
@@ -164,7 +166,14 @@ void window_rebuild(struct window *window, bool hold)
     if (hold &&
         vkAcquireNextImageKHR(device->handle, old.handle, PATIENCE_NS, VK_NULL_HANDLE, device->fence, &held) >= 0)
         await_fence(device);
-    *chain = (struct chain){.count = MOST_IMAGES};
+    *chain = (struct chain){.count = MOST_IMAGES, .extent = window->size};
+    if (window->keeps && old.extent.width == window->size.width && old.extent.height == window->size.height) {
+        chain->depth = old.depth;
+        chain->colour = old.colour;
+        old.depth = old.colour = (struct image){0};
+    }
+    if (window->early)
+        scene_init_targets(window);
     VkSwapchainKHR predecessor = old.handle;
     CHECK(create_swapchain(window, &predecessor));
     if (old.handle)
@@ -291,6 +300,8 @@ void window_draw(struct window *window)
     VkResult result = window_render(window, &index);
     if (result == VK_SUCCESS)
         result = window_present(window, index);
+    if (result == VK_SUBOPTIMAL_KHR && window->deaf)
+        return;
     if (result == VK_SUBOPTIMAL_KHR || result == VK_ERROR_OUT_OF_DATE_KHR)
         window_rebuild(window, false);
     else if (result > 0)

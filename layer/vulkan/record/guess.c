@@ -26,7 +26,8 @@ static void consider(void *value, void *context)
         !(image->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)))
         return;
     /* A pass with colour most likely draws the scene, and one without, a shadow map. */
-    uint64_t score = (uint64_t)((image->kind == IMAGE_SCALED) == search->colour) << 32 | image->game.width;
+    uint64_t score =
+        (uint64_t)(2 * !image->aside + ((image->kind == IMAGE_SCALED) == search->colour)) << 32 | image->game.width;
     if (score <= search->best_score)
         return;
     static const enum spirv_pass kinds[] = {
@@ -48,7 +49,7 @@ static struct target_shape guess_from_images(struct device *device, VkFormat col
 void guess_note_render_pass(struct device *device, struct render_pass *pass, const struct target_shape *shape)
 {
     pthread_mutex_lock(&device->objects->lock);
-    pass->guess = *shape;
+    shape_guess_from(&pass->guess, shape);
     pthread_mutex_unlock(&device->objects->lock);
 }
 
@@ -65,8 +66,12 @@ void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colou
     pthread_mutex_lock(&objects->lock);
     if (!objects->rendering_guesses)
         objects->rendering_guesses = calloc(RENDERING_GUESSES, sizeof *objects->rendering_guesses);
-    if (objects->rendering_guesses)
-        objects->rendering_guesses[key % RENDERING_GUESSES] = (struct rendering_guess){key, *shape};
+    if (objects->rendering_guesses) {
+        struct rendering_guess *guess = &objects->rendering_guesses[key % RENDERING_GUESSES];
+        if (guess->key != key)
+            *guess = (struct rendering_guess){key};
+        shape_guess_from(&guess->shape, shape);
+    }
     pthread_mutex_unlock(&objects->lock);
 }
 
