@@ -91,6 +91,19 @@ static struct ssa safe_rho(struct edit *edit, uint32_t site)
     return emit_select(out, emit_near(out, rho, emit_float(out, 0), least), least, rho);
 }
 
+/* A constant part of the factor goes to the term, where the rows of a matrix share it. */
+static struct ssa add_term(struct edit *edit, uint32_t factor, struct ssa term, struct ssa sum)
+{
+    const struct graph *graph = &edit->shader->uniforms;
+    struct node node = graph->nodes[factor];
+    if (node.op == SpvOpFMul && (graph_is(graph, node.a, NODE_CONSTANT) || graph_is(graph, node.b, NODE_CONSTANT))) {
+        bool first = graph_is(graph, node.a, NODE_CONSTANT);
+        term = emit_multiply(&edit->out, term, edit_uniform(edit, first ? node.a : node.b));
+        factor = first ? node.b : node.a;
+    }
+    return emit_fma(&edit->out, edit_uniform(edit, factor), term, sum);
+}
+
 static struct ssa unproject(struct edit *edit, const struct patch *patch, struct ssa value)
 {
     struct emitter *out = &edit->out;
@@ -104,7 +117,7 @@ static struct ssa unproject(struct edit *edit, const struct patch *patch, struct
     struct ssa sum = emit_multiply(out, value, emit_pick(out, change, "w"));
     for (int i = 0; i < PATCH_LEAVES && patch->leaves[i].kind != LEAF_NONE; i++) {
         struct ssa term = leaf_change(edit, &patch->leaves[i], change, leaves, &valid);
-        sum = emit_fma(out, edit_uniform(edit, patch->leaves[i].factor), term, sum);
+        sum = add_term(edit, patch->leaves[i].factor, term, sum);
     }
     if (patch->kind == PATCH_SLOPE)
         sum = emit_divide(out, sum, safe_rho(edit, patch->site));

@@ -99,8 +99,10 @@ void edit_note_depth(struct edit *edit, const struct depth_site *site, const str
     struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
     change = emit_select(out, read->valid, change, zero);
 
-    struct ssa moved = emit_multiply(out, emit_subtract(out, read->uv, read->asked), rho);
-    struct ssa coordinates = emit_multiply(out, emit_add(out, emit_pick(out, change, "xy"), moved), read->units);
+    struct ssa coordinates = emit_pick(out, change, "xy");
+    if (read->uv.id != read->asked.id)
+        coordinates = emit_fma(out, emit_subtract(out, read->uv, read->asked), rho, coordinates);
+    coordinates = emit_multiply(out, coordinates, read->units);
     struct ssa leaves = emit_join(out, coordinates, emit_multiply(out, emit_pick(out, change, "xy"), read->game_size));
     edit_forget_uniforms(edit);
     for (int axis = 0; axis < 2; axis++) {

@@ -1,23 +1,35 @@
 /* Writes code that computes uniform nodes again, wherever their values are needed. */
 #include "spirv/edit.h"
 
-/* Every node is kept as the bits of a uint, a condition as 0 or 1. Compilers drop the casts. */
+/* A node's entry in edit->uniform_ids has the kind of its value above the id. */
+#define KIND_SHIFT 30
+
+static uint32_t entry_of(struct ssa value)
+{
+    return value.id | (uint32_t)value.kind << KIND_SHIFT;
+}
+
+static struct ssa value_of(const struct edit *edit, uint32_t node)
+{
+    uint32_t entry = edit->uniform_ids[node];
+    return (struct ssa){entry & ((1u << KIND_SHIFT) - 1), (uint8_t)(entry >> KIND_SHIFT), 1};
+}
+
+/* As bits, a condition is 0 or 1. */
 static struct ssa operand(struct edit *edit, uint32_t node, enum scalar_kind kind)
 {
     struct emitter *out = &edit->out;
     const struct node *source = &edit->shader->uniforms.nodes[node];
     if (source->op == NODE_CONSTANT)
         return emit_constant(out, kind, source->a);
-    struct ssa bits = {edit->uniform_ids[node], SCALAR_UINT, 1};
-    return kind == SCALAR_BOOL ? emit_binary(out, SpvOpINotEqual, bits, emit_uint(out, 0))
-                               : emit_bitcast(out, bits, kind);
-}
-
-static uint32_t as_bits(struct emitter *out, struct ssa value)
-{
+    struct ssa value = value_of(edit, node);
+    if (value.kind == kind)
+        return value;
     if (value.kind == SCALAR_BOOL)
-        return emit_select(out, value, emit_uint(out, 1), emit_uint(out, 0)).id;
-    return emit_bitcast(out, value, SCALAR_UINT).id;
+        value = emit_select(out, value, emit_uint(out, 1), emit_uint(out, 0));
+    return kind == SCALAR_BOOL
+               ? emit_binary(out, SpvOpINotEqual, emit_bitcast(out, value, SCALAR_UINT), emit_uint(out, 0))
+               : emit_bitcast(out, value, kind);
 }
 
 /* A load of 64 bits keeps its own type. Only an address uses one. */
@@ -30,7 +42,7 @@ static uint32_t load(struct edit *edit, uint32_t node)
         return READER_NONE;
     struct node root = graph->nodes[path.root];
     bool by_address = root.op == NODE_ADDRESS;
-    uint32_t operands[1 + READER_MAX_NESTING] = {by_address ? edit->uniform_ids[path.root] : root.a};
+    uint32_t operands[1 + READER_MAX_NESTING] = {by_address ? value_of(edit, path.root).id : root.a};
     for (uint32_t i = 0; i < path.length; i++) {
         uint32_t index = path.steps[i].node;
         operands[1 + i] = (index ? operand(edit, index, SCALAR_UINT) : emit_uint(out, path.steps[i].literal)).id;
@@ -42,14 +54,14 @@ static uint32_t load(struct edit *edit, uint32_t node)
     struct ssa value = ssa_typed(edit->reader, pointer, path.scalar_type);
     const uint32_t access[] = {pointer, SpvMemoryAccessAlignedMask, value.id ? 4 : 8};
     uint32_t loaded = emit_result(out, SpvOpLoad, path.scalar_type, access, by_address ? 3 : 1);
-    return value.id ? as_bits(out, (struct ssa){loaded, value.kind, 1}) : loaded;
+    return entry_of((struct ssa){loaded, value.id ? value.kind : SCALAR_UINT});
 }
 
 static uint32_t address(struct edit *edit, struct node node)
 {
     struct emitter *out = &edit->out;
     uint32_t type = emit_pointer_type(out, SpvStorageClassPhysicalStorageBuffer, node.c);
-    uint32_t bits = edit->uniform_ids[node.a];
+    uint32_t bits = value_of(edit, node.a).id;
     if (node.b)
         bits = emit_join(out, operand(edit, node.a, SCALAR_UINT), operand(edit, node.b, SCALAR_UINT)).id;
     return emit_result(out, SpvOpBitcast, type, WORDS(bits));
@@ -66,11 +78,10 @@ static uint32_t compute(struct edit *edit, uint32_t index)
     case NODE_ADDRESS:
         return address(edit, node);
     case NODE_DRAW_INPUT:
-        return as_bits(out, emit_load(out, ssa_typed(edit->reader, node.a, reader_pointee(edit->reader, node.a))));
+        return entry_of(emit_load(out, ssa_typed(edit->reader, node.a, reader_pointee(edit->reader, node.a))));
     case SpvOpSelect:
-        return emit_select(out, operand(edit, node.a, SCALAR_BOOL), operand(edit, node.b, SCALAR_UINT),
-                           operand(edit, node.c, SCALAR_UINT))
-            .id;
+        return entry_of(emit_select(out, operand(edit, node.a, SCALAR_BOOL), operand(edit, node.b, SCALAR_UINT),
+                                    operand(edit, node.c, SCALAR_UINT)));
     default:
         if (!rule.operands)
             return READER_NONE; /* constants and pointers are written where they are used */
@@ -78,9 +89,9 @@ static uint32_t compute(struct edit *edit, uint32_t index)
     struct ssa a = operand(edit, node.a, rule.takes);
     struct ssa b = operand(edit, node.b, rule.takes);
     if (node.op >= NODE_GLSL)
-        return as_bits(out, rule.operands == 1 ? emit_glsl1(out, node.op - NODE_GLSL, a)
-                                               : emit_glsl2(out, node.op - NODE_GLSL, a, b));
-    return as_bits(out, emit_value(out, node.op, rule.gives, 1, (const uint32_t[]){a.id, b.id}, rule.operands));
+        return entry_of(rule.operands == 1 ? emit_glsl1(out, node.op - NODE_GLSL, a)
+                                           : emit_glsl2(out, node.op - NODE_GLSL, a, b));
+    return entry_of(emit_value(out, node.op, rule.gives, 1, (const uint32_t[]){a.id, b.id}, rule.operands));
 }
 
 struct ssa edit_uniform(struct edit *edit, uint32_t node)
