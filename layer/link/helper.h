@@ -36,8 +36,7 @@ void link_slot_acquire(const struct link_slot *slot, const struct link_gpu *gpu,
                        uint32_t family);
 /* Gives a slot back, once the helper's GPU work has finished reading it. */
 void link_helper_release(struct link *link, const struct link_slot *slot);
-/* A dump's folder is in place, or has failed. The game's exit waits, bounded, for one call for each dump. Any thread.
- */
+/* A dump is in place, or has failed. The game's exit waits, bounded, for one call for each dump. Any thread. */
 void link_helper_dumped(struct link *link);
 /* Before the device is destroyed: releases every slot and destroys its images. A later take imports them again. */
 void link_helper_forget_gpu(struct link *link, const struct link_gpu *gpu);

@@ -8,6 +8,7 @@ import random
 import re
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,16 @@ def test_an_eye_size_that_comes_late_serves_the_next_run_though_the_game_is_kill
     assert "each eye has 200 x 220" in lab.run(puppet("open 0 3d"), options={"start_wait": 0}).log
 
 
+def test_the_game_never_waits_for_the_disk(lab):
+    """A first run saves the eye size and what it learns, and here no file ever reaches the disk."""
+    Mock(lab, "rate 240")
+    stuck = ["strace", "-fo", "trace", "--seccomp-bpf", "-e", "trace=fsync", "-e", "inject=fsync:delay_enter=3600s"]
+    game = lab.start([*stuck, *puppet("open 0 3d", "frames 40", "stats")], stdin=subprocess.PIPE)
+    game.wait_output("^stats")
+    game.wait_for(lambda: list(lab.home.glob(".local/state/unflat/eye_size.*")), "the eye size to be on its way")
+    assert not (lab.home / ".local/state/unflat/eye_size").exists()
+
+
 @pytest.mark.skipif(not SOAK, reason="takes 15 s; set TEST_SOAK=1")
 def test_a_helper_that_hangs_for_good_is_replaced(lab):
     mock = Mock(lab)
@@ -193,6 +204,10 @@ def test_each_place_fails_in_a_game_of_many_features(lab, switches):
     """The test game ends with status 1 when it is told of a failure."""
     command = game_command(switches, surface="headless", size=(64, 48), frames=3)
     sweep(lab, "site", "sites", 2, {0, 1}, "window", command)
+
+
+def test_each_place_fails_with_a_second_window(lab):
+    sweep(lab, "site", "sites", 2, {0}, "headset", puppet("open 1", "open 0 3d", "frames 5", "close 0", "frames 1"))
 
 
 def test_the_device_is_lost_at_each_call(lab):

@@ -240,9 +240,10 @@ static void end_frame(struct present *present, const struct screen_image *image)
 
 static void review_role(struct present *present)
 {
-    struct mirror *mirror = &present->swapchain->mirror;
-    if (!present->swapchain->retired)
-        mirror_note(mirror, role_review(present->output->device, present->swapchain->surface));
+    struct swapchain *swapchain = present->swapchain;
+    VkResult result = swapchain->retired ? VK_SUCCESS : role_review(present->output->device, swapchain->surface);
+    mirror_note(&swapchain->mirror, result);
+    present->frame.withheld |= result < 0;
 }
 
 static VkResult present_image(struct present *present, uint32_t index)

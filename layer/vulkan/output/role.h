@@ -26,7 +26,7 @@ struct role {
 };
 
 /* For each new swapchain: whether its images are to be aside. */
-bool role_begin(struct device *device, VkSurfaceKHR surface, VkExtent2D size);
+bool role_begin(struct device *device, VkSurfaceKHR handle, VkExtent2D size);
 /* For each present to a window's newest swapchain. VK_SUBOPTIMAL_KHR if another would serve better, and
  * VK_ERROR_OUT_OF_DATE_KHR if this one cannot serve. */
-VkResult role_review(struct device *device, VkSurfaceKHR surface);
+VkResult role_review(struct device *device, VkSurfaceKHR handle);
