@@ -4,18 +4,16 @@ vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', '
 subdir('output')
 
 layer_sources = files(
-  'arena.c', 'capabilities.c', 'copy.c', 'device.c', 'entry.c', 'game_hooks.c', 'inspect.c', 'instance.c', 'queue.c', 'registry.c',
-  'verdicts.c',
-  'object/buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c', 'object/image_memory.c',
-  'object/image_plan.c',
-  'object/layout.c', 'object/objects.c', 'object/pipeline.c', 'object/pipeline_describe.c',
-  'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/ring.c',
-  'object/screen.c', 'object/shader.c', 'object/target.c',
-  'object/variant.c',
+  'arena.c', 'capabilities.c', 'copy.c', 'device.c', 'entry.c', 'game_hooks.c', 'inspect.c', 'instance.c', 'queue.c',
+  'registry.c', 'verdicts.c',
+  'object/buffer.c', 'object/described.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
+  'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
+  'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/ring.c',
+  'object/screen.c', 'object/shader.c', 'object/target.c', 'object/variant.c',
   'record/barrier.c', 'record/bind.c', 'record/bindings.c', 'record/clear.c', 'record/command.c', 'record/deferred.c',
   'record/dispatch.c', 'record/draw.c', 'record/event.c', 'record/guess.c', 'record/judge.c', 'record/mask.c',
-  'record/pass.c',
-  'record/query.c', 'record/state.c', 'record/transfer.c', 'record/upload.c', 'record/viewport.c', 'record/weapon.c',
+  'record/pass.c', 'record/query.c', 'record/state.c', 'record/strips.c', 'record/transfer.c', 'record/upload.c',
+  'record/viewport.c', 'record/weapon.c',
   'submit/adaptation.c', 'submit/aside.c', 'submit/first_person.c', 'submit/frame.c', 'submit/gpu_timer.c',
   'submit/hidden_area.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
 

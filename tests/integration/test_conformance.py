@@ -51,12 +51,19 @@ def test_a_rare_case_gets_what_vulkan_promises(lab, case):
               options={**WINDOW, "resolution_scale": 3})
 
 
-@pytest.mark.parametrize("case", ["conditional", "pyramid"])
+@pytest.mark.parametrize("case", ["conditional", "crowded", "pyramid"])
 def test_a_rare_kind_of_frame_is_in_stereo(lab, case):
     Mock(lab, "eye 320 360")
     run = run_valid(lab, "open 0 3d", f"rare {case} 8", dump=[7], options={"dump_depth": True})
     assert_stereo(run.dump(7))
     assert "depth_size" in run.dump(7).frame and not find_colour(run.dump(7).hud, UNSEEN) and not run.warnings
+
+
+@pytest.mark.parametrize("case, scale", [("pick", 0.4), ("across 0", 1.6), ("across 1", 0.7), ("across 1", 1.6)])
+def test_a_copy_from_a_scaled_target_has_the_games_pixels(lab, case, scale):
+    run = run_valid(lab, "open 0 3d headless", "frames 2", f"rare {case}",
+                    options={**WINDOW, "resolution_scale": scale})
+    assert not run.warnings
 
 
 def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):

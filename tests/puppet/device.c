@@ -86,8 +86,11 @@ void device_open(struct device *device)
     const char *extensions[8] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                                 .dynamicRendering = VK_TRUE, .privateData = VK_TRUE,
-                                                 .pipelineCreationCacheControl = VK_TRUE, .maintenance4 = VK_TRUE};
+                                                 .dynamicRendering = VK_TRUE,
+                                                 .privateData = VK_TRUE,
+                                                 .synchronization2 = VK_TRUE,
+                                                 .pipelineCreationCacheControl = VK_TRUE,
+                                                 .maintenance4 = VK_TRUE};
     VkPhysicalDeviceVulkan12Features older = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features,
                                               .separateDepthStencilLayouts = VK_TRUE, .timelineSemaphore = VK_TRUE};
     VkPhysicalDeviceVulkan11Features oldest = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &older,

@@ -159,4 +159,4 @@ void frames_conditional(struct window *window, int count);
 void frames_crowded(struct window *window, int count);
 void frames_pyramid(struct window *window, int count);
 void copies_pick(struct window *window, int unused);
-void copies_retyped(struct window *window, int unused);
+void copies_across(struct window *window, int retyped);

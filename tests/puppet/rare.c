@@ -439,7 +439,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"crowded", frames_crowded},
                  {"pyramid", frames_pyramid},
                  {"pick", copies_pick},
-                 {"retyped", copies_retyped}};
+                 {"across", copies_across}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (!strcmp(name, cases[i].name)) {
             cases[i].run(window, number);

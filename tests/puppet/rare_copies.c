@@ -15,6 +15,16 @@ static struct image begin_image(const struct device *device, VkFormat format, Vk
     return image;
 }
 
+/* No more than two copies need. */
+static void order_copies(VkCommandBuffer commands)
+{
+    VkMemoryBarrier2 barrier = {
+        VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL,
+        VK_PIPELINE_STAGE_2_COPY_BIT,       VK_ACCESS_2_TRANSFER_WRITE_BIT,
+        VK_PIPELINE_STAGE_2_COPY_BIT,       VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT};
+    vkCmdPipelineBarrier2(commands, &(VkDependencyInfo){VK_STRUCTURE_TYPE_DEPENDENCY_INFO, NULL, 0, 1, &barrier});
+}
+
 /* Reads a diagonal pixel by pixel, as a game finds what is under the pointer. Each read follows a new clear. */
 void copies_pick(struct window *window, int unused)
 {
@@ -45,19 +55,18 @@ void copies_pick(struct window *window, int unused)
     image_free(device, target);
 }
 
-/* Copies a picture from an image of another format into the target, off its corner, and back. Each pixel holds its own
- * place, and may come back from a neighbour's. */
-void copies_retyped(struct window *window, int unused)
+/* Copies a picture from an image of another size, and perhaps format, into the target, off its corner, and back. Each
+ * pixel holds its own place, and may come back from a neighbour's. */
+void copies_across(struct window *window, int retyped)
 {
-    (void)unused;
     VkDevice device = window->device->handle;
     const VkOffset3D inset = {20, 10};
     const VkExtent3D size = {window->chain.extent.width - inset.x, window->chain.extent.height - inset.y, 1};
     VkCommandBuffer commands = commands_begin(window->device);
     struct image target = begin_image(window->device, VK_FORMAT_R8G8B8A8_UNORM, window->chain.extent,
                                       VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
-    struct image other = begin_image(window->device, VK_FORMAT_R32_UINT, (VkExtent2D){size.width, 2 * size.height},
-                                     VK_IMAGE_USAGE_SAMPLED_BIT);
+    struct image other = begin_image(window->device, retyped ? VK_FORMAT_R32_UINT : VK_FORMAT_R8G8B8A8_UNORM,
+                                     (VkExtent2D){size.width, 2 * size.height}, VK_IMAGE_USAGE_SAMPLED_BIT);
     const VkOffset3D below = {0, (int32_t)size.height};
     struct buffer pixels = buffer_make(
         device, (VkBufferCreateInfo){.size = sizeof(uint32_t) * size.width * size.height,
@@ -67,13 +76,13 @@ void copies_retyped(struct window *window, int unused)
 
     vkCmdCopyBufferToImage(commands, pixels.handle, other.handle, GENERAL, 1,
                            &(VkBufferImageCopy){0, 0, 0, whole, {0}, size});
-    transition(commands, other.handle, COLOUR, GENERAL, GENERAL);
+    order_copies(commands);
     vkCmdCopyImage(commands, other.handle, GENERAL, target.handle, GENERAL, 1,
                    &(VkImageCopy){whole, {0}, whole, inset, size});
-    transition(commands, target.handle, COLOUR, GENERAL, GENERAL);
+    order_copies(commands);
     vkCmdCopyImage(commands, target.handle, GENERAL, other.handle, GENERAL, 1,
                    &(VkImageCopy){whole, inset, whole, below, size});
-    transition(commands, other.handle, COLOUR, GENERAL, GENERAL);
+    order_copies(commands);
     vkCmdCopyImageToBuffer(commands, other.handle, GENERAL, pixels.handle, 1,
                            &(VkBufferImageCopy){0, 0, 0, whole, below, size});
     commands_run(window->device);

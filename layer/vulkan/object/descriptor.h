@@ -1,8 +1,8 @@
-/* What descriptor sets and descriptor buffers hold. Handles are only copied when the game writes them, and are looked
+/* What descriptor sets hold. Handles are only copied when the game writes them, and are looked
  * up for the few draws that are examined. */
 #pragma once
 
-#include "vulkan/object/layout.h"
+#include "vulkan/object/described.h"
 
 struct descriptor_set {
     VkDescriptorSet handle;
@@ -19,11 +19,3 @@ struct descriptor descriptor_from(VkDescriptorType type, const void *info);
 
 /* The infos of a write, and the distance between them. */
 const void *write_infos(const VkWriteDescriptorSet *write, size_t *stride);
-
-/* Descriptor buffers hold opaque bytes, which are told apart by what vkGetDescriptorEXT gave. */
-#define MAX_DESCRIPTOR_BYTES 256
-bool described_init(struct device *device);
-/* 0 for the kinds that are not followed. */
-size_t described_size(const struct device *device, VkDescriptorType type);
-/* Empty if the bytes are not known. For a buffer, `resource` is its address. */
-struct descriptor described_find(const struct device *device, VkDescriptorType type, const void *bytes);

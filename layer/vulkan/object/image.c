@@ -2,13 +2,10 @@
 
 #include "base/log.h"
 #include "vulkan/hooks.h"
-#include "vulkan/object/descriptor.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/image_plan.h"
 #include "vulkan/output.h"
 #include "vulkan/verdicts.h"
-
-#include <stdlib.h>
 
 static int32_t scale_edge(int64_t edge, uint32_t game, uint32_t real)
 {
@@ -66,16 +63,24 @@ bool view_may_hold_scene(const struct device *device, uint64_t view_handle)
     return image && (image_has_eyes(image) || image->content == CONTENT_SCENE);
 }
 
-VkImage image_proxy(struct device *device, struct image *image)
+VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which)
 {
+    VkExtent2D larger = {MAX(image->game.width, image->real.width), MAX(image->game.height, image->real.height)};
+    return which == PROXY_OF_GAME ? image->game : larger;
+}
+
+VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which)
+{
+    struct gpu_image *proxy = &image->proxies[which];
     pthread_mutex_lock(&device->objects->lock);
-    if (!image->proxy.handle) {
-        VkImageCreateInfo info = gpu_image_info(image->format, image->game,
+    if (!proxy->handle) {
+        VkImageCreateInfo info = gpu_image_info(image->format, image_proxy_extent(image, which),
                                                 VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
-        gpu_image_make(&image->proxy, &device->gpu, &info);
+        gpu_image_make(proxy, &device->gpu, &info);
     }
+    VkImage handle = proxy->handle;
     pthread_mutex_unlock(&device->objects->lock);
-    return image->proxy.handle;
+    return handle;
 }
 
 VkImageView image_own_view(struct device *device, struct image *image)
@@ -95,7 +100,8 @@ static void image_destroy(struct device *device, struct image *image)
     if (image->own_view)
         output_drain(device);
     device->vk.DestroyImageView(device->handle, image->own_view, NULL);
-    gpu_image_finish(&image->proxy, &device->gpu);
+    for (size_t i = 0; i < PROXY_COUNT; i++)
+        gpu_image_finish(&image->proxies[i], &device->gpu);
     device->vk.FreeMemory(device->handle, image->own_memory, NULL);
     screen_release(device, image->screen);
     image->screen = NULL;
@@ -233,8 +239,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImage
 {
     struct device *device = device_of(handle);
     struct image_view *record = OBJECT_TAKE(device, OBJECT_VIEW, view);
-    for (size_t i = 0; record && i < COUNT_OF(record->descriptor_hashes); i++)
-        free(OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, record->descriptor_hashes[i]));
+    for (size_t i = 0; record && i < COUNT_OF(record->descriptions); i++)
+        OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, record->descriptions[i].hash);
     spare_give(device, &device->objects->spare_views, record);
     device->vk.DestroyImageView(handle, view, allocator);
 }
@@ -261,7 +267,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler
     device->vk.DestroySampler(handle, sampler, allocator);
 }
 
-const struct hook image_hooks[] = {
-    HOOK(CreateImage),     HOOK(DestroyImage),
-
-    HOOK(CreateImageView), HOOK(DestroyImageView), HOOK(CreateSampler), HOOK(DestroySampler), {0}};
+const struct hook image_hooks[] = {HOOK(CreateImage),
+                                   HOOK(DestroyImage),
+                                   HOOK(CreateImageView),
+                                   HOOK(DestroyImageView),
+                                   HOOK(CreateSampler),
+                                   HOOK(DestroySampler),
+                                   {0}};

@@ -28,6 +28,13 @@ enum image_use {
     USE_PER_EYE = 2,
 };
 
+/* The layer's own images that a scaled one's copies pass through. */
+enum image_proxy {
+    PROXY_OF_GAME, /* at the game's size, for copies to and from buffers */
+    PROXY_HALFWAY, /* for record/strips.h */
+    PROXY_COUNT,
+};
+
 struct image {
     VkImage handle;
     enum image_kind kind;
@@ -66,8 +73,8 @@ struct image {
     uint8_t share;          /* that it was last written with, or 0 */
 
     /* Made on first use, under objects->lock. */
-    struct gpu_image proxy; /* at the game's size, for copies to and from buffers */
-    VkImageView own_view;   /* of both eyes' depth or colour, for sampling */
+    struct gpu_image proxies[PROXY_COUNT];
+    VkImageView own_view; /* of both eyes' depth or colour, for sampling */
 };
 
 /* Kept for images with two eyes, and for attachments. */
@@ -76,12 +83,21 @@ struct image_view {
     VkFormat format;
     VkImageUsageFlags usage;
     uint32_t level;
-    _Atomic uint64_t descriptor_hashes[4];
+    /* The few ways in which it was last described for a descriptor buffer. Written under objects->lock. */
+    struct view_description {
+        _Atomic uint64_t hash, view, sampler;
+    } descriptions[4];
+    uint32_t description_count;
 };
 
 static inline bool image_has_eyes(const struct image *image)
 {
     return image && image->kind != IMAGE_SINGLE;
+}
+
+static inline bool image_is_scaled(const struct image *image)
+{
+    return image && image->kind == IMAGE_SCALED;
 }
 
 /* A swapchain image's last frame says nothing of its next. */
@@ -119,6 +135,7 @@ bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
 void image_note_use(const struct device *device, const struct image *image, enum image_use use);
 void image_note_content(struct image *image, enum image_content content);
+VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */
-VkImage image_proxy(struct device *device, struct image *image);
+VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which);
 VkImageView image_own_view(struct device *device, struct image *image);

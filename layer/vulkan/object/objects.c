@@ -1,7 +1,7 @@
 #include "vulkan/object/objects.h"
 
 #include "base/options.h"
-#include "vulkan/object/descriptor.h"
+#include "vulkan/object/described.h"
 #include "vulkan/object/format.h"
 #include "vulkan/verdicts.h"
 

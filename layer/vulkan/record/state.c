@@ -2,24 +2,30 @@
 
 #include "vulkan/hooks.h"
 
+/* Only a game that binds ranges in very many ways fills the slots, and the oldest of those has long been replaced. */
+static struct state_slot *stalest_slot(struct command *command)
+{
+    uint8_t counts[STATE_KIND(UINT64_MAX) + 1] = {0};
+    uint64_t commonest = 0;
+    for (struct state_slot *slot = command->slots; slot < command->slots + MAX_STATE_SLOTS; slot++)
+        if (++counts[STATE_KIND(slot->key)] > counts[commonest])
+            commonest = STATE_KIND(slot->key);
+    struct state_slot *oldest = NULL;
+    for (struct state_slot *slot = command->slots; slot < command->slots + MAX_STATE_SLOTS; slot++)
+        if (STATE_KIND(slot->key) == commonest && (!oldest || slot->sequence < oldest->sequence))
+            oldest = slot;
+    return oldest;
+}
+
 static struct state_slot *slot_for(struct command *command, uint64_t key)
 {
-    struct state_slot *oldest = command->slots, *hinted = &command->slots[command->slot_hints[state_hint(key)]];
+    struct state_slot *hinted = &command->slots[command->slot_hints[state_hint(key)]];
     if (hinted->key == key)
         return hinted;
-    for (struct state_slot *slot = command->slots; slot < command->slots + command->slot_count; slot++) {
+    for (struct state_slot *slot = command->slots; slot < command->slots + command->slot_count; slot++)
         if (slot->key == key)
             return slot;
-        oldest = slot->sequence < oldest->sequence ? slot : oldest;
-    }
-    if (command->slot_count < MAX_STATE_SLOTS)
-        return &command->slots[command->slot_count++];
-    /* Only a game that binds ranges in very many ways gets here, and its oldest binding has long been replaced. */
-    struct state_slot *stale = NULL;
-    for (struct state_slot *slot = command->slots; slot < command->slots + MAX_STATE_SLOTS; slot++)
-        if (STATE_KIND(slot->key) == STATE_KIND(key) && (!stale || slot->sequence < stale->sequence))
-            stale = slot;
-    return stale ? stale : oldest;
+    return command->slot_count < MAX_STATE_SLOTS ? &command->slots[command->slot_count++] : stalest_slot(command);
 }
 
 struct state_slot *state_find_slot(struct command *command, uint64_t key, uint32_t flags, replay_function replay,

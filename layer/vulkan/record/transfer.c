@@ -1,25 +1,15 @@
-/* Copies, blits and resolves. Those with an image that has two eyes cover both, at its real size. Each older form is
- * turned into the newer. */
+/* Copies, blits and resolves. Those with an image that has two eyes cover both, at its real size. */
 #include "base/log.h"
 #include "vulkan/hooks.h"
 #include "vulkan/object/format.h"
 #include "vulkan/record/event.h"
-
-#include <stdlib.h>
-
-/* One side of a transfer. */
-struct side {
-    struct image *image; /* NULL for one of the layer's own */
-    VkImage handle;
-    VkImageLayout layout;
-    VkImageSubresourceLayers layers;
-    VkOffset3D corners[2];
-};
+#include "vulkan/record/strips.h"
 
 enum transfer {
     TRANSFER_COPY,
     TRANSFER_RESOLVE,
     TRANSFER_BLIT,
+    TRANSFER_STRIPS, /* a copy between sides of different sizes */
 };
 
 static struct side side_of(const struct command *command, VkImage handle, VkImageLayout layout,
@@ -32,11 +22,6 @@ static VkOffset3D far_corner(VkOffset3D offset, VkExtent3D extent)
 {
     return (VkOffset3D){offset.x + (int32_t)extent.width, offset.y + (int32_t)extent.height,
                         offset.z + (int32_t)extent.depth};
-}
-
-static bool is_scaled(const struct image *image)
-{
-    return image && image->kind == IMAGE_SCALED;
 }
 
 static bool is_missing(const struct side *side)
@@ -53,7 +38,7 @@ static void scale_side(struct command *command, struct side *side)
         side->corners[1] = (VkOffset3D){1, 1, 1};
         return;
     }
-    for (size_t i = 0; is_scaled(side->image) && i < 2; i++) {
+    for (size_t i = 0; image_is_scaled(side->image) && i < 2; i++) {
         VkOffset3D *corner = &side->corners[i];
         VkRect2D scaled =
             scale_rect((VkRect2D){{corner->x, corner->y}}, level_extent(side->image->game, side->layers.mipLevel),
@@ -63,14 +48,16 @@ static void scale_side(struct command *command, struct side *side)
     }
 }
 
-static VkExtent3D extent_of(const struct side *side)
+/* Where the image is smaller than the game believes, one of the game's pixels may lie between two edges that meet. */
+static void keep_a_pixel(int32_t *first, int32_t *second)
 {
-    return (VkExtent3D){(uint32_t)abs(side->corners[1].x - side->corners[0].x),
-                        (uint32_t)abs(side->corners[1].y - side->corners[0].y),
-                        (uint32_t)abs(side->corners[1].z - side->corners[0].z)};
+    if (*first == *second && *first > 0)
+        --*first;
+    else if (*first == *second)
+        ++*second;
 }
 
-static bool can_stretch(const struct command *command, const struct image *from, const struct image *to)
+static bool can_blit(const struct command *command, const struct image *from, const struct image *to)
 {
     const VkFormatFeatureFlags both = VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT;
     const struct image *any = from ? from : to;
@@ -79,20 +66,35 @@ static bool can_stretch(const struct command *command, const struct image *from,
            (format_features(command->device, any->format) & both) == both;
 }
 
-static VkFilter stretch_filter(const struct command *command, const struct image *image)
+/* A smooth filter reaches past the edges of a part, to pixels that the game does not copy. */
+static VkFilter stretch_filter(const struct command *command, const struct side *from, const struct side *to)
 {
-    bool smooth = image->aspects == VK_IMAGE_ASPECT_COLOR_BIT &&
+    const struct image *image = from->image ? from->image : to->image;
+    VkExtent2D whole = from->image ? level_extent(image->real, from->layers.mipLevel) : image->game;
+    VkExtent3D part = side_extent(from);
+    bool smooth = part.width == whole.width && part.height == whole.height &&
+                  image->aspects == VK_IMAGE_ASPECT_COLOR_BIT &&
                   format_features(command->device, image->format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
     return smooth ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+}
+
+static void note_cut(const struct command *command, const struct image *target)
+{
+    if (target && target->aside)
+        command->device->objects->clashes++;
+    else
+        log_warn_once("a copy between a screen target and another image cannot be scaled, and is cut instead");
 }
 
 static void issue(const struct command *command, enum transfer kind, const struct side *from, const struct side *to,
                   VkFilter filter)
 {
-    VkExtent3D a = extent_of(from), b = extent_of(to);
+    VkExtent3D a = side_extent(from), b = side_extent(to);
     VkExtent3D extent = {MIN(a.width, b.width), MIN(a.height, b.height), MIN(a.depth, b.depth)};
-    if (!extent.width || !extent.height)
+    if (!extent.width || !extent.height || (kind == TRANSFER_STRIPS && strips_stretch(command, from, to)))
         return;
+    if (kind == TRANSFER_STRIPS)
+        note_cut(command, to->image);
     if (kind == TRANSFER_BLIT) {
         VkImageBlit region = {
             from->layers, {from->corners[0], from->corners[1]}, to->layers, {to->corners[0], to->corners[1]}};
@@ -109,23 +111,24 @@ static void issue(const struct command *command, enum transfer kind, const struc
 
 static void note_transfer(struct command *command, const struct side *from, const struct side *to)
 {
-    bool shrinks = !is_scaled(to->image) || extent_of(to).width < extent_of(from).width;
+    bool shrinks = !image_is_scaled(to->image) || side_extent(to).width < side_extent(from).width;
     if (from->image)
         event_use(command, from->image, shrinks ? USE_READ_WIDELY : USE_READ);
     event_use(command, to->image, USE_WRITE);
     if (!to->image)
         return;
-    bool scene = image_has_eyes(from->image) && (from->image->content == CONTENT_SCENE ||
-                                                 (is_scaled(from->image) && from->image->content != CONTENT_FLAT));
+    bool scene =
+        image_has_eyes(from->image) && (from->image->content == CONTENT_SCENE ||
+                                        (image_is_scaled(from->image) && from->image->content != CONTENT_FLAT));
     image_note_content(to->image, scene ? CONTENT_SCENE : CONTENT_FLAT);
     if (scene && (image_has_eyes(to->image) || to->image->demoted))
         image_note_use(command->device, to->image, USE_PER_EYE);
-    if (is_scaled(from->image) && format_picture(to->image->format) == PICTURE_ENCODED && to->image->is_swapchain)
+    if (image_is_scaled(from->image) && format_picture(to->image->format) == PICTURE_ENCODED && to->image->is_swapchain)
         from->image->holds_encoded = from->image->format == VK_FORMAT_R16G16B16A16_SFLOAT;
     if (to->image == command->cleared)
         command->cleared = NULL;
     bool turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y);
-    if (is_scaled(from->image) && is_scaled(to->image) && from->image != to->image)
+    if (image_is_scaled(from->image) && image_is_scaled(to->image) && from->image != to->image)
         event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {from->handle, to->handle, turned}});
 }
 
@@ -135,19 +138,22 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
         return;
     note_transfer(command, &from, &to);
     scale_side(command, &from);
+    keep_a_pixel(&from.corners[0].x, &from.corners[1].x);
+    keep_a_pixel(&from.corners[0].y, &from.corners[1].y);
     scale_side(command, &to);
-    VkExtent3D a = extent_of(&from), b = extent_of(&to);
-    bool rounding =
-        is_scaled(from.image) && is_scaled(to.image) && a.width - b.width + 1 <= 2 && a.height - b.height + 1 <= 2;
-    if (kind != TRANSFER_BLIT && !rounding && (a.width != b.width || a.height != b.height)) {
-        if (kind == TRANSFER_COPY && can_stretch(command, from.image, to.image)) {
-            kind = TRANSFER_BLIT;
-            filter = stretch_filter(command, from.image ? from.image : to.image);
-        } else if (to.image && to.image->aside) {
-            command->device->objects->clashes++;
-        } else {
-            log_warn_once("a copy between a screen target and another image cannot be scaled, and is cut instead");
-        }
+    VkExtent3D a = side_extent(&from), b = side_extent(&to);
+    bool rounding = image_is_scaled(from.image) && image_is_scaled(to.image) && a.width - b.width + 1 <= 2 &&
+                    a.height - b.height + 1 <= 2;
+    bool stretches = kind != TRANSFER_BLIT && !rounding && (a.width != b.width || a.height != b.height);
+    if (stretches && kind == TRANSFER_RESOLVE)
+        note_cut(command, to.image);
+    else if (stretches)
+        kind = can_blit(command, from.image, to.image) ? TRANSFER_BLIT : TRANSFER_STRIPS;
+    /* The game's barriers may name only the stage of copies. */
+    bool changes_stage = stretches && kind == TRANSFER_BLIT;
+    if (changes_stage) {
+        filter = stretch_filter(command, &from, &to);
+        gpu_order(&command->device->gpu, command->handle);
     }
     /* Layer by layer: with maintenance8, a blit's depth must match its count of layers. */
     from.layers.layerCount = to.layers.layerCount = 1;
@@ -157,6 +163,8 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
         to.layers.baseArrayLayer = 1;
         issue(command, kind, &from, &to, filter);
     }
+    if (changes_stage)
+        gpu_order(&command->device->gpu, command->handle);
 }
 
 static bool concerns_eyes(const struct command *command, VkImage a, VkImage b)
@@ -229,69 +237,58 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBlitImage2(VkCommandBuffer handle, con
                              info->pRegions[i], info->filter);
 }
 
-/* A buffer holds a scaled image at the game's size, so its contents pass through an image of that size. Without one,
- * `region` is cut to the real image and the result has no handle. */
-static struct side begin_proxy(struct command *command, const struct side *real, VkBufferImageCopy *region)
+static void issue_with_buffer(const struct command *command, bool upload, VkBuffer buffer, const struct side *side,
+                              VkBufferImageCopy region)
 {
-    struct side proxy = *real;
+    region.imageSubresource = side->layers;
+    if (upload)
+        command->vk->CmdCopyBufferToImage(command->handle, buffer, side->handle, side->layout, 1, &region);
+    else
+        command->vk->CmdCopyImageToBuffer(command->handle, side->handle, side->layout, buffer, 1, &region);
+}
+
+/* A buffer holds a scaled image at the game's size, so its contents pass through an image of that size. */
+static void copy_through_proxy(struct command *command, bool upload, VkBuffer buffer, struct side real,
+                               VkBufferImageCopy region)
+{
+    struct device *device = command->device;
+    struct side proxy = real;
     proxy.image = NULL;
     proxy.layout = VK_IMAGE_LAYOUT_GENERAL;
     proxy.layers.mipLevel = 0;
-    proxy.handle = can_stretch(command, real->image, NULL) ? image_proxy(command->device, real->image) : VK_NULL_HANDLE;
-    if (proxy.handle) {
-        gpu_transition_aspects(&command->device->gpu, command->handle, proxy.handle, real->image->aspects,
-                               VK_IMAGE_LAYOUT_UNDEFINED, proxy.layout);
-        region->imageSubresource = proxy.layers;
-        return proxy;
-    }
-    log_warn_once("a copy between a screen target and a buffer cannot be scaled, and is cut instead");
-    region->imageSubresource.mipLevel = MIN(real->layers.mipLevel, real->image->level_count - 1);
-    VkExtent2D limit = level_extent(real->image->real, real->layers.mipLevel);
-    region->bufferRowLength = region->bufferRowLength ? region->bufferRowLength : region->imageExtent.width;
-    region->imageOffset.x = MIN(region->imageOffset.x, (int32_t)limit.width - 1);
-    region->imageOffset.y = MIN(region->imageOffset.y, (int32_t)limit.height - 1);
-    region->imageExtent.width = MIN(region->imageExtent.width, limit.width - (uint32_t)region->imageOffset.x);
-    region->imageExtent.height = MIN(region->imageExtent.height, limit.height - (uint32_t)region->imageOffset.y);
-    return proxy;
-}
-
-static struct side side_of_region(const struct command *command, VkImage image, VkImageLayout layout,
-                                  VkBufferImageCopy *region)
-{
-    region->imageSubresource.layerCount = 1;
-    return side_of(command, image, layout, region->imageSubresource, region->imageOffset,
-                   far_corner(region->imageOffset, region->imageExtent));
-}
-
-static void upload_to_eyes(struct command *command, VkBuffer buffer, VkImage image, VkImageLayout layout,
-                           VkBufferImageCopy region)
-{
-    struct side target = side_of_region(command, image, layout, &region);
-    struct side proxy = is_scaled(target.image) ? begin_proxy(command, &target, &region) : (struct side){0};
-    image_note_content(target.image, CONTENT_FLAT);
-    image_note_use(command->device, target.image, USE_SAME_IN_BOTH_EYES);
-    if (proxy.handle) {
-        command->vk->CmdCopyBufferToImage(command->handle, buffer, proxy.handle, proxy.layout, 1, &region);
-        gpu_order(&command->device->gpu, command->handle);
-        transfer(command, TRANSFER_COPY, proxy, target, VK_FILTER_NEAREST);
+    if (!(proxy.handle = image_proxy(device, real.image, PROXY_OF_GAME))) {
+        log_warn_once("no memory for a copy between a screen target and a buffer, which is left out");
         return;
     }
-    for (region.imageSubresource.baseArrayLayer = 0; region.imageSubresource.baseArrayLayer < 2;
-         region.imageSubresource.baseArrayLayer++)
-        command->vk->CmdCopyBufferToImage(command->handle, buffer, image, layout, 1, &region);
+    gpu_transition_aspects(&device->gpu, command->handle, proxy.handle, real.image->aspects, VK_IMAGE_LAYOUT_UNDEFINED,
+                           proxy.layout);
+    if (upload) {
+        issue_with_buffer(command, upload, buffer, &proxy, region);
+        gpu_order(&device->gpu, command->handle);
+        transfer(command, TRANSFER_COPY, proxy, real, VK_FILTER_NEAREST);
+    } else {
+        transfer(command, TRANSFER_COPY, real, proxy, VK_FILTER_NEAREST);
+        gpu_order(&device->gpu, command->handle);
+        issue_with_buffer(command, upload, buffer, &proxy, region);
+    }
 }
 
-static void download_from_eyes(struct command *command, VkImage image, VkImageLayout layout, VkBuffer buffer,
-                               VkBufferImageCopy region)
+/* An upload reaches both eyes, and the left one is read back. */
+static void copy_with_buffer(struct command *command, bool upload, VkBuffer buffer, VkImage image, VkImageLayout layout,
+                             VkBufferImageCopy region)
 {
-    struct side source = side_of_region(command, image, layout, &region);
-    struct side proxy = is_scaled(source.image) ? begin_proxy(command, &source, &region) : (struct side){0};
-    if (proxy.handle) {
-        transfer(command, TRANSFER_COPY, source, proxy, VK_FILTER_NEAREST);
-        gpu_order(&command->device->gpu, command->handle);
-        source = proxy;
+    region.imageSubresource.layerCount = 1;
+    struct side side = side_of(command, image, layout, region.imageSubresource, region.imageOffset,
+                               far_corner(region.imageOffset, region.imageExtent));
+    if (upload) {
+        image_note_content(side.image, CONTENT_FLAT);
+        image_note_use(command->device, side.image, USE_SAME_IN_BOTH_EYES);
     }
-    command->vk->CmdCopyImageToBuffer(command->handle, source.handle, source.layout, buffer, 1, &region);
+    if (image_is_scaled(side.image))
+        copy_through_proxy(command, upload, buffer, side, region);
+    else
+        for (; side.layers.baseArrayLayer < (upload ? 2 : 1); side.layers.baseArrayLayer++)
+            issue_with_buffer(command, upload, buffer, &side, region);
 }
 
 static VkBufferImageCopy plain_region(const VkBufferImageCopy2 *region)
@@ -309,7 +306,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage(VkCommandBuffer hand
         command->vk->CmdCopyBufferToImage(handle, buffer, image, layout, count, regions);
     else
         for (uint32_t i = 0; i < count; i++)
-            upload_to_eyes(command, buffer, image, layout, regions[i]);
+            copy_with_buffer(command, true, buffer, image, layout, regions[i]);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage2(VkCommandBuffer handle,
@@ -320,8 +317,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage2(VkCommandBuffer han
         command->vk->CmdCopyBufferToImage2(handle, info);
     else
         for (uint32_t i = 0; i < info->regionCount; i++)
-            upload_to_eyes(command, info->srcBuffer, info->dstImage, info->dstImageLayout,
-                           plain_region(&info->pRegions[i]));
+            copy_with_buffer(command, true, info->srcBuffer, info->dstImage, info->dstImageLayout,
+                             plain_region(&info->pRegions[i]));
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageLayout layout,
@@ -333,7 +330,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer(VkCommandBuffer hand
         command->vk->CmdCopyImageToBuffer(handle, image, layout, buffer, count, regions);
     else
         for (uint32_t i = 0; i < count; i++)
-            download_from_eyes(command, image, layout, buffer, regions[i]);
+            copy_with_buffer(command, false, buffer, image, layout, regions[i]);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer2(VkCommandBuffer handle,
@@ -344,8 +341,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer2(VkCommandBuffer han
         command->vk->CmdCopyImageToBuffer2(handle, info);
     else
         for (uint32_t i = 0; i < info->regionCount; i++)
-            download_from_eyes(command, info->srcImage, info->srcImageLayout, info->dstBuffer,
-                               plain_region(&info->pRegions[i]));
+            copy_with_buffer(command, false, info->dstBuffer, info->srcImage, info->srcImageLayout,
+                             plain_region(&info->pRegions[i]));
 }
 
 const struct hook transfer_hooks[] = {HOOK(CmdCopyImage),
