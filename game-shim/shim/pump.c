@@ -140,15 +140,14 @@ static int wait_event_timeout(union sdl_raw_event *event, int timeout_ms)
         return poll_event(event);
     int64_t deadline_ns = clock_now_ns() + timeout_ms * INT64_C(1000000);
     for (;;) {
-        int64_t start_ns = clock_now_ns();
-        int64_t left_ms = timeout_ms < 0 ? WAIT_SLICE_MS : (deadline_ns - start_ns + 999999) / 1000000;
+        int64_t left_ms = timeout_ms < 0 ? WAIT_SLICE_MS : (deadline_ns - clock_now_ns() + 999999) / 1000000;
         if (left_ms <= 0)
             return 0;
         pump();
         if (sdl.wait_event_timeout(event, (int)MIN(left_ms, WAIT_SLICE_MS))) {
             if (!event || amend(event))
                 return 1;
-        } else if (!sdl.was_init(0)) {
+        } else if (!sdl.was_init(SDL_PART_EVENTS)) {
             return 0;
         }
     }

@@ -20,7 +20,6 @@ static const struct place {
 #undef X
 };
 
-#define SDL3_LIBRARY "libSDL3.so.0"
 /* Enough entries to be sure of a match. */
 #define PROBE_ENTRIES 64
 #define TABLE_ENTRIES_MAX 4096
@@ -86,7 +85,7 @@ static bool table_of(void *library, int version, struct sdl_table *table)
 bool sdl_table_of_library(struct sdl_table *table)
 {
     /* Where both are loaded, SDL 2 is sdl2-compat and is what the game calls. */
-    static const char *const names[] = {"libSDL2-2.0.so.0", SDL3_LIBRARY};
+    static const char *const names[] = {SDL2_LIBRARY, SDL3_LIBRARY};
     for (int i = 0; i < (int)COUNT_OF(names); i++) {
         /* The handle is kept, so that the table is never unmapped. */
         void *library = dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD);

@@ -9,6 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define SDL2_LIBRARY "libSDL2-2.0.so.0"
+#define SDL3_LIBRARY "libSDL3.so.0"
+
 union sdl_raw_event;
 
 /* X(name here, place in SDL 2's table, in SDL 3's, result, parameters); -1 where a version lacks it. */
@@ -89,6 +92,7 @@ extern struct sdl sdl;
 enum {
     SDL_PART_VIDEO = 0x20,
     SDL_PART_JOYSTICK = 0x200,
+    SDL_PART_EVENTS = 0x4000,
 };
 
 /* SDL_DYNAPI_entry. `api` is SDL's version less one. */

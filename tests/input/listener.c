@@ -124,6 +124,15 @@ static void plug(void)
     physical = SDL_JoystickOpen(physical_key);
 }
 
+/* As a thread does that still waits while the game shuts down. */
+static void wait_without_events(void)
+{
+    SDL_Init(EITHER(SDL_INIT_TIMER, SDL_INIT_HAPTIC));
+    SDL_QuitSubSystem(SDL_INIT_VIDEO);
+    printf("waited %d\n", (int)SDL_WaitEvent(&(SDL_Event){0}));
+    _Exit(0);
+}
+
 static void obey(void)
 {
     char line[80];
@@ -143,6 +152,8 @@ static void obey(void)
         SDL_JoystickSetVirtualButton(physical, (int)numbers[0], numbers[1]);
     else if (strstr(line, "axis"))
         SDL_JoystickSetVirtualAxis(physical, (int)numbers[0], (Sint16)numbers[1]);
+    else if (strstr(line, "shut"))
+        wait_without_events();
     else if (strstr(line, "rumble"))
         printf("rumbled %d\n", SDL_GameControllerRumble(pad, numbers[0], numbers[1], numbers[2]) == EITHER(0, true));
     printf("did %s", line);

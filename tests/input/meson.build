@@ -10,6 +10,8 @@ endforeach
 executable('listener-static', listener_sources, include_directories: includes, link_args: ['-l:libSDL2.a', sdl2_needs],
   dependencies: dependency('vulkan'))
 
+executable('old-sdl', 'old_sdl.c', dependencies: libdl)
+
 # Debian 12 has only SDL 3's headers, in .deps, so the library is left for the tests to preload.
 if cc.has_header('SDL3/SDL.h', include_directories: includes)
   executable('listener-sdl3', listener_sources, include_directories: includes, c_args: '-DWITH_SDL3',
