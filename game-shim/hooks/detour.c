@@ -55,7 +55,7 @@ static uint8_t *map_page_near(const uint8_t *function, size_t page_size)
 }
 
 /* The pages stay executable throughout, for other threads. They lose arm64's PROT_BTI, as a jump is no landing pad. */
-static bool write_jump(struct detour *detour, uint8_t *function, const uint8_t *to, size_t page_size)
+static bool write_jump(struct detour *detour, uint8_t *function, size_t page_size, bool is_writable)
 {
     uint8_t *first = function - (uintptr_t)function % page_size, bytes[sizeof detour->replaced];
     size_t size = (size_t)(function - first) + sizeof bytes;
@@ -63,17 +63,17 @@ static bool write_jump(struct detour *detour, uint8_t *function, const uint8_t *
         return false;
     memcpy(detour->replaced, function, sizeof bytes);
     memcpy(bytes, function, sizeof bytes);
-    processor_jump(bytes, function, to);
+    processor_jump(bytes, function, detour->page);
     /* One store, so that no thread meets half a jump. */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     memcpy(function, bytes, sizeof bytes);
     __builtin___clear_cache((char *)function, (char *)function + sizeof bytes);
-    (void)mprotect(first, size, PROT_READ | PROT_EXEC);
+    (void)mprotect(first, size, PROT_READ | PROT_EXEC | (is_writable ? PROT_WRITE : 0));
     detour->site = function;
     return true;
 }
 
-bool detour_install(struct detour *detour, uint8_t *function, size_t room, char why[MESSAGE_BYTES])
+bool detour_install(struct detour *detour, uint8_t *function, size_t room, bool is_writable, char why[MESSAGE_BYTES])
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     if (room < sizeof detour->replaced)
@@ -94,7 +94,7 @@ bool detour_install(struct detour *detour, uint8_t *function, size_t room, char 
         return false;
     __builtin___clear_cache((char *)detour->page, (char *)code.at);
     return (mprotect(detour->page, page_size, PROT_READ | PROT_EXEC) == 0 &&
-            write_jump(detour, function, detour->page, page_size)) ||
+            write_jump(detour, function, page_size, is_writable)) ||
            refuse(why, "the system forbids changing code: %m");
 }
 

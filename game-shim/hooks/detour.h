@@ -37,9 +37,9 @@ struct detour {
     uint8_t *page;
 };
 
-/* Set `handler` first. `room` is how much code there is from `function` on. Call it again only when the
- * function's library has been loaded anew. */
-bool detour_install(struct detour *detour, uint8_t *function, size_t room, char why[MESSAGE_BYTES]);
+/* Set `handler` first. `room` is how much code there is from `function` on. Code that `is_writable` stays so. Call it
+ * again only when the function's library has been loaded anew. */
+bool detour_install(struct detour *detour, uint8_t *function, size_t room, bool is_writable, char why[MESSAGE_BYTES]);
 
 /* The code at the site, which must be mapped, is as it was before the jump was written. */
 bool detour_is_gone(const struct detour *detour);

@@ -64,7 +64,10 @@ static bool divert(struct hook *hook, const struct dl_phdr_info *loaded, char wh
     for (size_t i = 0; hooks[i] != hook; i++)
         if (hooks[i]->placed && hooks[i]->intercepts && hooks[i]->address == hook->address)
             return refuse(why, "hook %s has the same function", hooks[i]->name);
-    return detour_install(&hook->intercept.detour, (uint8_t *)address, module_code_after(loaded, address), why);
+    uint8_t *function = (uint8_t *)address;
+    size_t room = module_code_after(loaded, address);
+    return detour_install(&hook->intercept.detour, function, room,
+                          room && copy_safely(memory_pipe, function, function, 1), why);
 }
 
 static void place(struct hook *hook, const struct dl_phdr_info *loaded)

@@ -11,6 +11,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static const char *plugin_path;
 static double mixed_before;
@@ -111,6 +113,10 @@ static int start(void **state)
     add_pattern("inside", (const uint8_t *)game_mix + 4, 16);
     for (size_t i = 0; i < COUNT_OF(profile); i++)
         add(profile[i][0], "", profile[i][1]);
+    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    assert_int_equal(
+        mprotect((void *)((uintptr_t)game_tiny / page_size * page_size), page_size, PROT_READ | PROT_WRITE | PROT_EXEC),
+        0);
     unflat_hooks_start(&test_host, &rules);
     return 0;
 }
@@ -243,6 +249,14 @@ static void instructions_that_depend_on_their_place_are_moved(void **state)
     }
 }
 
+static void code_that_the_game_can_write_stays_so(void **state)
+{
+    (void)state;
+    volatile uint8_t *code = (uint8_t *)game_tiny;
+    code[0] = code[0];
+    assert_int_equal(game_tiny(0), 17);
+}
+
 static void a_hook_that_cannot_be_placed_says_why_and_changes_nothing(void **state)
 {
     (void)state;
@@ -298,6 +312,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(threads_share_a_hook),
         cmocka_unit_test(the_stack_unwinds_through_a_hook),
         cmocka_unit_test(instructions_that_depend_on_their_place_are_moved),
+        cmocka_unit_test(code_that_the_game_can_write_stays_so),
         cmocka_unit_test(a_hook_that_cannot_be_placed_says_why_and_changes_nothing),
         cmocka_unit_test(a_library_is_hooked_each_time_it_is_loaded),
     };
