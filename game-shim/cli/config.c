@@ -167,7 +167,7 @@ static int act(struct request *request, int count, char **words)
     return status;
 }
 
-/* getopt would take a negative value for a flag. */
+/* getopt would take a value such as -1 or --vulkan for a flag. */
 int command_config(int argc, char **argv)
 {
     struct request request = {0};
@@ -181,9 +181,10 @@ int command_config(int argc, char **argv)
                 return EXIT_USAGE;
             continue;
         }
+        const bool is_value = count == 2 && strcmp(words[0], "set") == 0;
         if (strcmp(argv[i], "--markdown") == 0)
             request.markdown = true;
-        else if (text_after(argv[i], "--"))
+        else if (text_after(argv[i], "--") && !is_value)
             return complain_unknown("flag", argv[i], (const char *const[]){"--game", "--markdown", NULL});
         else if (count < (int)COUNT_OF(words))
             words[count++] = argv[i];

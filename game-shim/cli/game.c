@@ -11,13 +11,12 @@
 
 bool program_find(char path[PATH_MAX], const char *given)
 {
-    char candidate[PATH_MAX];
+    char folder[PATH_MAX], candidate[PATH_MAX];
     struct stat file;
     if (stat(given, &file) == 0 && S_ISREG(file.st_mode))
         return path_absolute(path, given + (text_after(given, "./") ? 2 : 0));
-    const char *list = strchr(given, '/') ? NULL : getenv("PATH");
-    for (; list && *list; list += strcspn(list, ":"), list += *list == ':')
-        if (path_format(candidate, "%.*s/%s", (int)strcspn(list, ":"), list, given) && access(candidate, X_OK) == 0)
+    for (const char *list = strchr(given, '/') ? NULL : getenv("PATH"); path_next(folder, &list);)
+        if (path_format(candidate, "%s/%s", folder, given) && access(candidate, X_OK) == 0)
             return path_absolute(path, candidate);
     return false;
 }

@@ -60,9 +60,9 @@ static void search_folder(struct manifests *found, const char *folder, int bits)
 
 static void search(struct manifests *found, const char *list, int bits)
 {
-    char folder[PATH_MAX];
-    for (; *list; list += strcspn(list, ":"), list += *list == ':')
-        if (*list != ':' && path_format(folder, "%.*s/" LAYER_FOLDER, (int)strcspn(list, ":"), list))
+    char base[PATH_MAX], folder[PATH_MAX];
+    while (path_next(base, &list))
+        if (path_format(folder, "%s/" LAYER_FOLDER, base))
             search_folder(found, folder, bits);
 }
 

@@ -23,8 +23,9 @@
 
 static bool list_has(const char *list, const char *folder)
 {
-    for (size_t length = strlen(folder); *list; list += strcspn(list, ":"), list += *list == ':')
-        if (strncmp(list, folder, length) == 0 && strchr(":", list[length + (list[length] == '/')]))
+    size_t length = strlen(folder);
+    for (char each[PATH_MAX]; path_next(each, &list);)
+        if (strncmp(each, folder, length) == 0 && !each[length + (each[length] == '/')])
             return true;
     return false;
 }
@@ -156,11 +157,13 @@ int command_run(int argc, char **argv)
 
     char **command = argv + optind;
     const char *given = getenv("UNFLAT");
+    const bool is_off = given && *given && text_to_bool(given) != 1;
     if (!given || !*given)
         setenv("UNFLAT", "1", 1);
-    if (!process_wants_unflat()) {
-        complain(0, "%s is set, so the game runs flat",
-                 given && text_to_bool(given) == 0 ? "UNFLAT=0" : "DISABLE_UNFLAT");
+    if (is_off) {
+        complain(0, "UNFLAT=%s is set, so the game runs flat", given);
+    } else if (!process_wants_unflat()) {
+        complain(0, "DISABLE_UNFLAT is set, so the game runs flat");
     } else if (enable_layer()) {
         if (zink)
             use_zink();

@@ -7,10 +7,11 @@
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "link/runtime.h"
-#include "pacing/units.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -40,26 +41,25 @@ static void prepend(const char *variable, const char *item, const char *separato
     }
 }
 
-static bool program_in(char vrcmd[PATH_MAX], const char *folder, size_t length, const char *below)
+static bool program_in(char vrcmd[PATH_MAX], const char *folder, const char *below)
 {
     char path[PATH_MAX];
-    return folder[0] == '/' && path_format(path, "%.*s/%svrcmd", (int)length, folder, below) &&
-           access(path, X_OK) == 0 && realpath(path, vrcmd);
+    return folder[0] == '/' && path_format(path, "%s/%svrcmd", folder, below) && access(path, X_OK) == 0 &&
+           realpath(path, vrcmd);
 }
 
 /* Never in the working directory, which is the game's. */
 static bool find_vrcmd(char vrcmd[PATH_MAX])
 {
     char found[PATH_MAX], real[PATH_MAX];
-    for (const char *list = getenv("PATH"); list && *list; list += strcspn(list, ":"), list += *list == ':')
-        if (program_in(vrcmd, list, strcspn(list, ":"), ""))
+    for (const char *list = getenv("PATH"); path_next(found, &list);)
+        if (program_in(vrcmd, found, ""))
             return true;
     /* SteamVR's runtime manifest lies at its top, in whichever Steam library that is. */
-    if (runtime_manifest(found) && realpath(found, real) &&
-        program_in(vrcmd, real, (size_t)(strrchr(real, '/') - real), "bin/" OWN_FOLDER "/"))
+    if (runtime_manifest(found) && realpath(found, real) && program_in(vrcmd, dirname(real), "bin/" OWN_FOLDER "/"))
         return true;
-    return program_in(vrcmd, "/opt/steamvr", PATH_MAX, "bin/" OWN_FOLDER "/") ||
-           (path_steam(found, "steamapps/common/SteamVR") && program_in(vrcmd, found, PATH_MAX, "bin/" OWN_FOLDER "/"));
+    return program_in(vrcmd, "/opt/steamvr", "bin/" OWN_FOLDER "/") ||
+           (path_steam(found, "steamapps/common/SteamVR") && program_in(vrcmd, found, "bin/" OWN_FOLDER "/"));
 }
 
 static void become_vrcmd(const char *vrcmd, const char *name, const char *value)

@@ -1,18 +1,19 @@
 #include "base/clock.h"
 
+#include "base/units.h"
+
 #include <errno.h>
-#include <time.h>
 
 int64_t clock_now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return timespec_to_ns(now);
 }
 
 void clock_sleep_until(int64_t when_ns)
 {
-    const struct timespec when = {.tv_sec = (time_t)(when_ns / 1000000000), .tv_nsec = (long)(when_ns % 1000000000)};
+    const struct timespec when = timespec_from_ns(when_ns);
     while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, NULL) == EINTR) {
     }
 }

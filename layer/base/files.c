@@ -90,6 +90,13 @@ bool file_save(const char *path, const void *data, size_t size)
 {
     char resolved[PATH_MAX], temporary[PATH_MAX];
     struct stat old;
+    /* A link that leads nowhere yet would be replaced. */
+    if (lstat(path, &old) == 0 && stat(path, &old) != 0) {
+        const int made = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+        if (made < 0)
+            return false;
+        close(made);
+    }
     const bool exists = realpath(path, resolved) && stat(resolved, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return fail(S_ISDIR(old.st_mode) ? EISDIR : EINVAL);

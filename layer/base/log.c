@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "base/util.h"
 
 #include <errno.h>
@@ -124,7 +125,7 @@ const char *log_path(void)
 __attribute__((destructor(101))) void log_flush(void)
 {
     const int64_t limit_ns = clock_now_ns() + FLUSH_LIMIT_NS;
-    const struct timespec limit = {(time_t)(limit_ns / 1000000000), (long)(limit_ns % 1000000000)};
+    const struct timespec limit = timespec_from_ns(limit_ns);
     /* A signal handler may call exit() on a thread that holds the lock. */
     while (pthread_mutex_trylock(&state.lock) != 0) {
         if (clock_now_ns() > limit_ns)

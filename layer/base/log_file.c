@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/units.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -37,14 +38,19 @@ static int newest_first(const struct dirent **a, const struct dirent **b)
 
 bool log_file_newest(char path[PATH_MAX])
 {
-    char folder[PATH_MAX];
+    char folder[PATH_MAX], each[PATH_MAX];
     struct dirent **entries = NULL;
     const int count = path_user(folder, USER_STATE, "unflat") ? scandir(folder, &entries, is_run_log, newest_first) : 0;
-    const bool found = count > 0 && path_format(path, "%s/%s", folder, entries[0]->d_name);
-    for (int i = 0; i < count; i++)
+    int64_t newest_ns = -1;
+    for (int i = 0; i < count; i++) {
+        struct stat file;
+        if (path_format(each, "%s/%s", folder, entries[i]->d_name) && stat(each, &file) == 0 &&
+            timespec_to_ns(file.st_mtim) > newest_ns && path_format(path, "%s", each))
+            newest_ns = timespec_to_ns(file.st_mtim);
         free(entries[i]);
+    }
     free((void *)entries);
-    return found;
+    return newest_ns >= 0;
 }
 
 void log_file_prune(const char *path)

@@ -12,7 +12,7 @@ enum {
 
 /* Names a new file for this run, without touching the disk. */
 bool log_file_name(char path[PATH_MAX]);
-/* The newest of the files so named, if there is one. */
+/* Of the files so named, the one that was written to last, if there is one. */
 bool log_file_newest(char path[PATH_MAX]);
 /* Removes all but the newest LOG_RUNS_KEPT of the logs that log_file_name() named in the folder of `path`. */
 void log_file_prune(const char *path);

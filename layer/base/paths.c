@@ -31,6 +31,17 @@ bool path_absolute(char path[PATH_MAX], const char *given)
     return path_format(path, "%s", given);
 }
 
+bool path_next(char folder[PATH_MAX], const char **list)
+{
+    while (*list && *(*list += strspn(*list, ":"))) {
+        const char *start = *list;
+        *list += strcspn(start, ":");
+        if (path_format(folder, "%.*s", (int)(*list - start), start))
+            return true;
+    }
+    return false;
+}
+
 bool path_user(char path[PATH_MAX], enum user_dir kind, const char *name)
 {
     static const char *const places[][2] = {

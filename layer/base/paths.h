@@ -9,6 +9,9 @@ bool path_format(char path[PATH_MAX], const char *format, ...) __attribute__((fo
 /* `given`, made independent of the working directory, which a game may change. */
 bool path_absolute(char path[PATH_MAX], const char *given);
 
+/* Takes the next folder off a list with colons, such as PATH, which may be NULL. False at its end. */
+bool path_next(char folder[PATH_MAX], const char **list);
+
 enum user_dir {
     USER_CONFIG,
     USER_DATA,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Long enough for a game that looks at its pad only now and then. */
-#define BACK_NS MILLISECONDS_NS(100)
+#define BACK_NS MILLISECONDS(100)
 /* After a stall, nothing that moves with time is to leap. */
 #define STEP_MAX_S 0.1F
 #define PANEL_DISTANCE_M 1.1F

@@ -1,6 +1,7 @@
 /* Poses, rays and quads. Yaw is about +y, with left positive; pitch is up positive; both are 0 along -z. */
 #pragma once
 
+#include "base/units.h"
 #include "base/view.h"
 
 #include <math.h>
@@ -8,7 +9,6 @@
 
 #define RADIANS(degrees) ((degrees) * (float)M_PI / 180)
 #define SECONDS(ns) ((float)(ns)*1e-9F)
-#define MILLISECONDS_NS(ms) ((ms)*INT64_C(1000000))
 
 #define POSE_IDENTITY ((struct pose){.orientation = {0, 0, 0, 1}})
 

@@ -5,15 +5,15 @@
 
 /* Faster than any hand or head: the tracking has jumped, and is not believed for a while. */
 #define GLITCH_M_S 15.0F
-#define SETTLE_NS MILLISECONDS_NS(200)
+#define SETTLE_NS MILLISECONDS(200)
 /* A hand that only passes by does nothing. */
-#define DWELL_NS MILLISECONDS_NS(150)
+#define DWELL_NS MILLISECONDS(150)
 #define SLACK_M 0.05F
 /* A jump there and back takes two steps. */
 #define SWING_STEPS 3
-#define SWING_NS MILLISECONDS_NS(25)
-#define SWING_PRESS_NS MILLISECONDS_NS(100)
-#define SWING_REST_NS MILLISECONDS_NS(300)
+#define SWING_NS MILLISECONDS(25)
+#define SWING_PRESS_NS MILLISECONDS(100)
+#define SWING_REST_NS MILLISECONDS(300)
 #define SHOULDER_RADIUS_M 0.2F
 #define HOLD_REACH_M 0.8F
 #define PALMS_M 0.13F

@@ -4,9 +4,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#define FIRST_REPEAT_NS MILLISECONDS_NS(500)
-#define REPEAT_NS MILLISECONDS_NS(150)
-#define OWN_VALUES_NS MILLISECONDS_NS(700)
+#define FIRST_REPEAT_NS MILLISECONDS(500)
+#define REPEAT_NS MILLISECONDS(150)
+#define OWN_VALUES_NS MILLISECONDS(700)
 
 static struct widget *focused_button(struct panel *panel)
 {

@@ -7,11 +7,11 @@
 
 /* LOCAL space starts at the seated head, unless the player has never set it. Then the head is further off than this. */
 #define LOCAL_REACH_M 0.9F
-#define BLACK_NS MILLISECONDS_NS(250)
-#define FADE_NS MILLISECONDS_NS(350)
+#define BLACK_NS MILLISECONDS(250)
+#define FADE_NS MILLISECONDS(350)
 /* Bars that flash by are no cutscene, and a gap between two shots is not its end. */
-#define CUTSCENE_ENTER_NS MILLISECONDS_NS(200)
-#define CUTSCENE_LEAVE_NS MILLISECONDS_NS(500)
+#define CUTSCENE_ENTER_NS MILLISECONDS(200)
+#define CUTSCENE_LEAVE_NS MILLISECONDS(500)
 #define LEASH_EASE_S 0.08F
 #define TURN_DEAD_ZONE 0.2F
 /* The vignette starts to close at a third of these, and is fully closed at them. */

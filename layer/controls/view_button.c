@@ -1,8 +1,10 @@
 #include "controls/view_button.h"
 
-#define PANEL_NS INT64_C(500000000)
-#define RECENTRE_NS INT64_C(1000000000)
-#define HEIGHT_NS INT64_C(3000000000)
+#include "base/units.h"
+
+#define PANEL_NS MILLISECONDS(500)
+#define RECENTRE_NS WHOLE_SECONDS(1)
+#define HEIGHT_NS WHOLE_SECONDS(3)
 
 enum view_event view_button_step(struct view_button *button, struct view_input input, int64_t now_ns)
 {

@@ -3,8 +3,8 @@
 #include "base/paths.h"
 #include "base/util.h"
 
+#include <libgen.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The helper is the runtime's client, and it is a 64-bit program also when the game is not. */
@@ -14,11 +14,11 @@
 #define HELPER_ABI "x86_64"
 #endif
 
-static bool find_under(char path[PATH_MAX], const char *directory, size_t length)
+static bool find_under(char path[PATH_MAX], const char *directory)
 {
     static const char *const names[] = {"active_runtime." HELPER_ABI ".json", "active_runtime.json"};
-    for (size_t i = 0; length && i < COUNT_OF(names); i++) {
-        if (path_format(path, "%.*s/openxr/1/%s", (int)length, directory, names[i]) && access(path, R_OK) == 0)
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (path_format(path, "%s/openxr/1/%s", directory, names[i]) && access(path, R_OK) == 0)
             return true;
     }
     return false;
@@ -26,12 +26,9 @@ static bool find_under(char path[PATH_MAX], const char *directory, size_t length
 
 static bool find_in_list(char path[PATH_MAX], const char *list)
 {
-    while (*list) {
-        size_t length = strcspn(list, ":");
-        if (find_under(path, list, length))
+    for (char directory[PATH_MAX]; path_next(directory, &list);)
+        if (find_under(path, directory))
             return true;
-        list += length + (list[length] == ':');
-    }
     return false;
 }
 
@@ -41,7 +38,7 @@ bool runtime_manifest(char path[PATH_MAX])
     if (chosen && *chosen)
         return path_format(path, "%s", chosen) && access(path, R_OK) == 0;
     char home[PATH_MAX];
-    if (path_user(home, USER_CONFIG, ".") && find_under(path, home, strlen(home) - strlen("/.")))
+    if (path_user(home, USER_CONFIG, "unflat") && find_under(path, dirname(home)))
         return true;
     const char *system = getenv("XDG_CONFIG_DIRS");
     return find_in_list(path, system && *system ? system : "/etc/xdg") || find_in_list(path, "/etc");

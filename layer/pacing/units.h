@@ -1,10 +1,7 @@
+/* Arithmetic on nanoseconds. */
 #pragma once
 
-#include <stdint.h>
-
-#define MICROSECONDS(count) ((count)*INT64_C(1000))
-#define MILLISECONDS(count) ((count)*INT64_C(1000000))
-#define WHOLE_SECONDS(count) ((count)*INT64_C(1000000000))
+#include "base/units.h"
 
 static inline double to_ms(int64_t ns)
 {

@@ -10,6 +10,7 @@
 #include "present/depth.h"
 #include "present/lenses.h"
 #include "present/picture.h"
+#include "present/play/controllers.h"
 #include "present/refresh_rate.h"
 #include "present/views.h"
 
@@ -21,10 +22,13 @@
 /* A game that sends nothing for this long is loading or paused, and not slow. */
 #define STALL_NS MILLISECONDS(500)
 
-const char *const loop_extensions[] = {
-    XR_KHR_CONVERT_TIMESPEC_TIME_EXTENSION_NAME, XR_FB_DISPLAY_REFRESH_RATE_EXTENSION_NAME,
-    XR_EXT_USER_PRESENCE_EXTENSION_NAME,         XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME,
-    XR_KHR_VISIBILITY_MASK_EXTENSION_NAME,       NULL};
+const char *const loop_extensions[] = {XR_KHR_CONVERT_TIMESPEC_TIME_EXTENSION_NAME,
+                                       XR_FB_DISPLAY_REFRESH_RATE_EXTENSION_NAME,
+                                       XR_EXT_USER_PRESENCE_EXTENSION_NAME,
+                                       XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME,
+                                       XR_KHR_VISIBILITY_MASK_EXTENSION_NAME,
+                                       FRAME_CONTROLLER_EXTENSION,
+                                       NULL};
 
 struct loop {
     struct session *session;
@@ -110,6 +114,8 @@ static void direct_game(struct loop *loop, const XrFrameState *state, const stru
                                      .views = {loop->views[0], loop->views[1]},
                                      .frame = newest ? &newest->frame : NULL,
                                      .has_bars = picture_has_bars(session->picture),
+                                     .is_watched = session->worn && (session->state == XR_SESSION_STATE_VISIBLE ||
+                                                                     session->state == XR_SESSION_STATE_FOCUSED),
                                      .timing = loop->timing};
         play_update(session->play, &moment, &loop->scene);
         publish_poses(loop, state, plan);
@@ -284,8 +290,9 @@ void loop_run(struct session *session)
             loop.headset.status = LINK_ABSENT;
         if (!session->running) {
             handover_pause(&loop.handover);
+            play_rest(session->play);
             link_helper_publish(session->link, &loop.headset);
-            clock_sleep_until(clock_now_ns() + MILLISECONDS(overdue && !session->leaving ? 50 : 2));
+            clock_sleep_until(clock_now_ns() + MILLISECONDS(overdue && !session->leaving ? 10 : 2));
         } else if (!run_refresh(&loop)) {
             break;
         }

@@ -5,7 +5,6 @@
 #include "base/process.h"
 #include "link/helper.h"
 #include "present/loop.h"
-#include "present/play/play.h"
 #include "present/probe.h"
 
 #include <fcntl.h>
@@ -28,13 +27,13 @@ static bool stay_absent(struct link *link, int naps)
 }
 
 /* The loader and the runtimes complain on standard error at every try. The player has read that once. */
-static const char *open_quietly(struct runtime *runtime, const char *name, const char *const *const *extensions)
+static const char *open_quietly(struct runtime *runtime, const char *name)
 {
     int kept = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (kept >= 0 && nowhere >= 0)
         dup2(nowhere, STDERR_FILENO);
-    const char *missing = runtime_open(runtime, name, extensions);
+    const char *missing = runtime_open(runtime, name, loop_extensions);
     if (kept >= 0) {
         dup2(kept, STDERR_FILENO);
         close(kept);
@@ -47,10 +46,9 @@ static const char *open_quietly(struct runtime *runtime, const char *name, const
 static bool await_headset(struct runtime *runtime, struct link *link)
 {
     const struct link_identity *game = link_helper_identity(link);
-    const char *const *const extensions[] = {loop_extensions, play_extensions, NULL};
     char told[200] = "";
-    for (const char *missing = runtime_open(runtime, game->exe, extensions); missing;
-         missing = open_quietly(runtime, game->exe, extensions)) {
+    for (const char *missing = runtime_open(runtime, game->exe, loop_extensions); missing;
+         missing = open_quietly(runtime, game->exe)) {
         if (strcmp(missing, told) != 0)
             log_warn("%s: the game plays flat in its window until that changes", missing);
         (void)snprintf(told, sizeof told, "%s", missing);

@@ -2,14 +2,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/units.h"
 #include "present/picture.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#define SECOND_NS INT64_C(1000000000)
 /* For the runtime to show the session, and later to end it. */
-#define PATIENCE_NS (20 * SECOND_NS)
+#define PATIENCE_NS WHOLE_SECONDS(20)
 
 /* Counts the images that were handed over in `shown`. */
 static bool run_refresh(struct session *session, unsigned *shown)
@@ -19,11 +19,11 @@ static bool run_refresh(struct session *session, unsigned *shown)
         !XR_CALL(xrBeginFrame, session->handle, &(XrFrameBeginInfo){XR_TYPE_FRAME_BEGIN_INFO}))
         return false;
     struct play_scene scene = {0};
-    struct refresh refresh = {clock_now_ns(), SECOND_NS / 60, .scene = &scene};
+    struct refresh refresh = {clock_now_ns(), WHOLE_SECONDS(1) / 60, .scene = &scene};
     refresh.visible = state.shouldRender && session_locate(session, state.predictedDisplayTime, refresh.views);
     enum picture_kind kind = picture_record(session->picture, &refresh);
     if (kind == PICTURE_FAILED || (kind != PICTURE_KEPT && !graphics_submit(session->graphics)) ||
-        !graphics_wait(session->graphics, refresh.now_ns + SECOND_NS) ||
+        !graphics_wait(session->graphics, refresh.now_ns + WHOLE_SECONDS(1)) ||
         (!session->graphics->busy && !picture_release(session->picture)))
         return false;
 
@@ -46,7 +46,7 @@ static const char *show(struct session *session, double seconds)
     while (session_poll(session) && clock_now_ns() < deadline_ns) {
         unsigned before = shown;
         if (!session->running)
-            clock_sleep_until(clock_now_ns() + SECOND_NS / 100);
+            clock_sleep_until(clock_now_ns() + MILLISECONDS(10));
         else if (!run_refresh(session, &shown))
             return "the runtime refused a frame";
         if (shown > before)
@@ -66,7 +66,7 @@ int probe_run(double seconds)
     struct runtime runtime = {0};
     struct graphics graphics = {0};
     struct session session = {0};
-    const char *fault = runtime_open(&runtime, "unflat probe", (const char *const *const[]){NULL});
+    const char *fault = runtime_open(&runtime, "unflat probe", (const char *const[]){NULL});
     if (!fault && !(graphics_init(&graphics, &runtime) && session_init(&session, &runtime, &graphics, NULL)))
         fault = "no session can be started";
     if (!fault) {

@@ -57,7 +57,7 @@ static void want(struct runtime *runtime, const char *name, const XrExtensionPro
             runtime->extensions[runtime->extension_count++] = name;
 }
 
-static XrResult choose_extensions(struct runtime *runtime, const char *const *const *wanted)
+static XrResult choose_extensions(struct runtime *runtime, const char *const *wanted)
 {
     uint32_t count = 0;
     XrResult result = xrEnumerateInstanceExtensionProperties(NULL, 0, &count, NULL);
@@ -73,8 +73,7 @@ static XrResult choose_extensions(struct runtime *runtime, const char *const *co
     if (XR_SUCCEEDED(result)) {
         want(runtime, XR_KHR_VULKAN_ENABLE2_EXTENSION_NAME, listed, count);
         for (; *wanted; wanted++)
-            for (const char *const *name = *wanted; *name; name++)
-                want(runtime, *name, listed, count);
+            want(runtime, *wanted, listed, count);
     }
     free(listed);
     return result;
@@ -110,7 +109,7 @@ static void point_loader_at_runtime(void)
         setenv(MANIFEST_VARIABLE, path, 1);
 }
 
-static const char *connect_to_runtime(struct runtime *runtime, const char *app_name, const char *const *const *wanted)
+static const char *connect_to_runtime(struct runtime *runtime, const char *app_name, const char *const *wanted)
 {
     point_loader_at_runtime();
     XrResult result = choose_extensions(runtime, wanted);
@@ -161,7 +160,7 @@ static XrResult describe_headset(struct runtime *runtime)
     return result;
 }
 
-const char *runtime_open(struct runtime *runtime, const char *app_name, const char *const *const *wanted)
+const char *runtime_open(struct runtime *runtime, const char *app_name, const char *const *wanted)
 {
     const char *missing = runtime->instance ? NULL : connect_to_runtime(runtime, app_name, wanted);
     if (missing)

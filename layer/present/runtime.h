@@ -28,9 +28,9 @@ struct runtime {
 void runtime_prepare(void);
 
 /* Connects, if a zeroed or half-open `runtime` has not yet, and looks for a headset. Returns NULL once there is one,
- * else what is missing, in words that last until the next call. `wanted` are lists, each ended by NULL as `wanted`
- * itself is, of the extensions to enable if the runtime has them. */
-const char *runtime_open(struct runtime *runtime, const char *app_name, const char *const *const *wanted);
+ * else what is missing, in words that last until the next call. `wanted`, which NULL ends, are the
+ * extensions to enable if the runtime has them. */
+const char *runtime_open(struct runtime *runtime, const char *app_name, const char *const *wanted);
 void runtime_close(struct runtime *runtime);
 
 bool runtime_has(const struct runtime *runtime, const char *extension);

@@ -30,7 +30,7 @@ bool session_init(struct session *session, const struct runtime *runtime, struct
     if (!session->picture || !link)
         return session->picture;
     picture_probe(session->picture, options()->probe_seconds);
-    session->play = play_create(link, runtime->instance, handle, session->space);
+    session->play = play_create(link, runtime, handle, session->space);
     return session->play;
 }
 

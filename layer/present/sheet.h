@@ -4,13 +4,13 @@
 #include "present/compose/compose.h"
 #include "present/play/play.h"
 
-/* Zeroed until the first sprite is shown. */
 /* The game's picture in the same image, for a scope. Without one the frame is zeroed. */
 struct sheet_game {
     const struct compose_source *source;
     const struct link_frame *frame;
 };
 
+/* Zeroed until the first sprite is shown. */
 struct sheet {
     struct gpu_buffer upload;
     struct gpu_image image;

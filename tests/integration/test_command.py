@@ -78,6 +78,11 @@ def test_values_are_per_game_and_have_their_origin(lab):
     assert "a whole number from 0 to" in config(lab, "explain", "game_fps")
 
 
+def test_a_value_may_look_like_a_flag(lab):
+    config(lab, "set", "arguments", "--renderer vulkan", "--game", "620")
+    assert config(lab, "get", "arguments", "--game", "620") == "--renderer vulkan"
+
+
 def test_a_bad_value_is_not_saved_and_a_hidden_one_is_pointed_out(lab):
     assert "not '-5'" in config(lab, "set", "game_fps", "-5", status=2)
     assert "names no game" in config(lab, "--game", "steam:portal", "set", "game_fps", "5", status=2)

@@ -4,7 +4,9 @@ import itertools
 import os
 import platform
 import re
+import shutil
 import signal
+import socket
 import struct
 import subprocess
 
@@ -220,6 +222,41 @@ def test_an_sdl_that_the_player_has_overridden_is_left_alone(lab):
     listener.game.wait_log("no SDL found")
     listener.tell("plug")
     listener.finish()
+
+
+@pytest.mark.parametrize("entries, system_has_sdl, runs_with", [
+    (621, True, "its own SDL"), (650, True, "another SDL"), (672, True, "another SDL"), (672, False, "its own SDL")])
+def test_a_game_with_an_old_sdl_linked_in_starts(lab, entries, system_has_sdl, runs_with):
+    """The lengths are those of the tables of SDL 2.0.8, 2.0.9 and 2.0.10."""
+    if not system_has_sdl:
+        (lab.folder / "libSDL2-2.0.so.0").touch()
+    game = lab.run([built("tests/input/old-sdl"), entries], env={"LD_LIBRARY_PATH": lab.folder})
+    assert game.output == f"{runs_with}\n"
+
+
+def test_a_wait_for_events_ends_when_sdl_has_none_to_give(lab):
+    listener = Listener(lab, style="mouse")
+    listener.game.popen.stdin.write(b"shut\n")
+    listener.game.popen.stdin.flush()
+    listener.expect("waited 0")
+
+
+def test_a_stopped_session_leaves_nothing_pressed_on_a_device(lab):
+    """The test stands in for Wine's device process. A uinput device is served at the same moments."""
+    pad_buttons = 116  # the place of their word in struct link_input
+    mock = Mock(lab, f"profile {FRAME}")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as bus:
+        bus.bind(str(lab.runtime_dir / "unflat-wine-0-0"))
+        bus.settimeout(60)
+        lab.start([shutil.copy(shutil.which("vkcube"), lab.folder / "game.exe"), "--width", 64, "--height", 64])
+        mock.wait_layer("projection")
+        Hands(mock).set("right/a/click", 1)
+        while bus.recv(4096)[pad_buttons] != 1:
+            pass
+        mock.append("state idle")
+        while bus.recv(4096)[pad_buttons] != 0:
+            pass
+        mock.wait("state", lambda event: event["state"] == "idle")
 
 
 def test_index_controllers_under_monado(lab):

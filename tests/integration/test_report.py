@@ -60,6 +60,10 @@ def test_latest_log_is_read_with_its_rotated_part(lab):
     Simulation(lab, 2, native=True, options={"log": None})
     latest, = (lab.home / ".local/state/unflat").glob("*.log")
     latest.with_name(latest.name + ".1").write_text(line() * 3)
+    # `unflat run` writes one about SteamVR's settings, in the same second as the game's begins.
+    earlier = latest.with_name(latest.name[:16] + "unflat-1.log")
+    earlier.write_text("")
+    os.utime(earlier, (0, latest.stat().st_mtime - 1))
     output = lab.unflat("report").output
     assert "5 s of play" in output and len(curves(re.search("Plot: (.*)", output)[1])) == 9
 

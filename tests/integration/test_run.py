@@ -74,7 +74,7 @@ def test_the_shim_is_found_again_in_a_container_and_a_plain_game_has_nothing_pre
     assert environment(lab.run(steam_command(shutil.which("env"), "-0"), env=moved))["SDL_DYNAMIC_API"] == shim
 
 
-@pytest.mark.parametrize("variable, value", [("UNFLAT", "0"), ("DISABLE_UNFLAT", "1")])
+@pytest.mark.parametrize("variable, value", [("UNFLAT", "0"), ("UNFLAT", "maybe"), ("DISABLE_UNFLAT", "1")])
 def test_a_switch_that_is_off_wins(lab, variable, value):
     output = lab.unflat("run", "--zink", "env", env={variable: value}).output
     assert f"unflat: {variable}" in output

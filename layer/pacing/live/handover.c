@@ -55,7 +55,7 @@ static int64_t convert(const struct handover *handover, XrTime time)
     if (!function || time <= 0 || function(handover->instance, time, &converted) != XR_SUCCESS ||
         converted.tv_sec < 0 || converted.tv_sec >= INT32_MAX)
         return 0;
-    return WHOLE_SECONDS(converted.tv_sec) + converted.tv_nsec;
+    return timespec_to_ns(converted);
 }
 
 struct tick handover_wake(struct handover *handover, int64_t asked_ns, const XrFrameState *state)

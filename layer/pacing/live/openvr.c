@@ -96,7 +96,7 @@ static void read_frames(struct grid *grid)
     struct openvr_timing timings[RECENT_SIZE];
     struct timespec raw;
     clock_gettime(CLOCK_MONOTONIC_RAW, &raw);
-    int64_t now_ns = clock_now_ns(), raw_now_ns = WHOLE_SECONDS(raw.tv_sec) + raw.tv_nsec;
+    int64_t now_ns = clock_now_ns(), raw_now_ns = timespec_to_ns(raw);
     uint32_t wanted = now_ns - grid->newest.vsync_ns > MILLISECONDS(50) ? COUNT_OF(timings) : 8;
     timings[0].size = sizeof timings[0];
     uint32_t count = compositor->get_frame_timings(timings, wanted);

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define BOTH(component) ("left/input/" component), ("right/input/" component)
@@ -124,28 +123,12 @@ static void suggest(struct controllers *controllers, const struct profile *profi
         (void)xr_ok(result, profile->path);
 }
 
-static bool runtime_knows_frame(void)
+void controllers_init(struct controllers *controllers, const struct runtime *runtime, XrSession session)
 {
-    uint32_t count = 0;
-    (void)xrEnumerateInstanceExtensionProperties(NULL, 0, &count, NULL);
-    XrExtensionProperties *listed = calloc(count + 1, sizeof *listed);
-    for (uint32_t i = 0; listed && i < count; i++)
-        listed[i].type = XR_TYPE_EXTENSION_PROPERTIES;
-    bool found = false;
-    if (listed && xrEnumerateInstanceExtensionProperties(NULL, count, &count, listed) == XR_SUCCESS)
-        for (uint32_t i = 0; i < count; i++)
-            found |= strcmp(listed[i].extensionName, FRAME_CONTROLLER_EXTENSION) == 0;
-    free(listed);
-    return found;
-}
-
-void controllers_init(struct controllers *controllers, XrInstance instance, XrSession session)
-{
-    bool knows_frame = runtime_knows_frame();
-    *controllers = (struct controllers){instance, session, .layout_stale = true};
+    *controllers = (struct controllers){runtime->instance, session, .layout_stale = true};
     bool ok = create_actions(controllers);
     for (size_t i = 0; ok && i < COUNT_OF(profiles); i++)
-        if (knows_frame || profiles[i].layout != LAYOUT_FRAME)
+        if (runtime_has(runtime, FRAME_CONTROLLER_EXTENSION) || profiles[i].layout != LAYOUT_FRAME)
             suggest(controllers, &profiles[i]);
     XrSessionActionSetsAttachInfo attach = {XR_TYPE_SESSION_ACTION_SETS_ATTACH_INFO, NULL, 1, &controllers->set};
     if (!ok || !XR_CALL(xrAttachSessionActionSets, session, &attach)) {

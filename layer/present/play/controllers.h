@@ -8,6 +8,8 @@
 /* The instance is to have it, if the runtime lists it. */
 #define FRAME_CONTROLLER_EXTENSION "XR_VALVE_frame_controller_interaction"
 
+struct runtime;
+
 struct controllers {
     XrInstance instance;
     XrSession session;
@@ -22,7 +24,7 @@ struct controllers {
 };
 
 /* On failure it logs why, and the other calls find no controllers. */
-void controllers_init(struct controllers *controllers, XrInstance instance, XrSession session);
+void controllers_init(struct controllers *controllers, const struct runtime *runtime, XrSession session);
 void controllers_finish(struct controllers *controllers);
 
 void controllers_read(struct controllers *controllers, XrSpace space, XrTime time, struct hands *hands);

@@ -27,15 +27,20 @@ void feed_init(struct feed *feed, struct link *link)
     (void)bind(feed->wine_socket, (struct sockaddr *)&(struct sockaddr_un){AF_UNIX}, sizeof(sa_family_t));
 }
 
-void feed_finish(struct feed *feed)
+void feed_rest(struct feed *feed)
 {
     struct game_input idle = feed->input.now;
     idle.down = (struct switches){0};
     idle.pointing = false;
     idle.player = (struct player_state){0};
     memset(idle.axes, 0, sizeof idle.axes);
-    feed->uinput_tried = true;
     feed_exchange(feed, &(struct feed_moment){&idle, .now_ns = clock_now_ns()});
+}
+
+void feed_finish(struct feed *feed)
+{
+    feed->uinput_tried = true;
+    feed_rest(feed);
     uinput_close(&feed->uinput);
     if (feed->wine_socket >= 0)
         (void)close(feed->wine_socket);

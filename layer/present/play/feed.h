@@ -33,3 +33,5 @@ struct feed_moment {
 };
 /* Sends the input, and takes the feedback. */
 void feed_exchange(struct feed *feed, const struct feed_moment *moment);
+/* The same with nothing pressed. A device holds what it was last sent, and a game waits for it to take each rumble. */
+void feed_rest(struct feed *feed);

@@ -13,14 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STATUS_NS MILLISECONDS_NS(500)
+#define STATUS_NS MILLISECONDS(500)
 #define AIM_PATIENCE_FRAMES 300
-#define CLICK_NS MILLISECONDS_NS(15)
-#define BUZZ_NS MILLISECONDS_NS(150)
+#define CLICK_NS MILLISECONDS(15)
+#define BUZZ_NS MILLISECONDS(150)
 /* Rumble is renewed in short pieces, so that it stops soon after a game or a helper that has died. */
-#define RUMBLE_PIECE_NS MILLISECONDS_NS(200)
-
-const char *const play_extensions[] = {FRAME_CONTROLLER_EXTENSION, XR_EXT_USER_PRESENCE_EXTENSION_NAME, NULL};
+#define RUMBLE_PIECE_NS MILLISECONDS(200)
 
 struct play {
     XrSpace space;
@@ -30,7 +28,6 @@ struct play {
     struct saver saver;
     struct sprites *sprites;
 
-    bool visible, taken_off;
     bool space_changes;
     XrTime space_change_time;
 
@@ -49,7 +46,7 @@ struct play {
     } haptics[2];
 };
 
-struct play *play_create(struct link *link, XrInstance instance, XrSession session, XrSpace space)
+struct play *play_create(struct link *link, const struct runtime *runtime, XrSession session, XrSpace space)
 {
     struct play *play = calloc(1, sizeof *play);
     if (!play || !(play->sprites = sprites_create())) {
@@ -57,7 +54,7 @@ struct play *play_create(struct link *link, XrInstance instance, XrSession sessi
         return NULL;
     }
     play->space = space;
-    controllers_init(&play->controllers, instance, session);
+    controllers_init(&play->controllers, runtime, session);
     feed_init(&play->feed, link);
     saver_init(&play->saver);
     return play;
@@ -74,12 +71,7 @@ void play_destroy(struct play *play)
 
 void play_event(struct play *play, const XrEventDataBuffer *event)
 {
-    if (event->type == XR_TYPE_EVENT_DATA_SESSION_STATE_CHANGED) {
-        XrSessionState state = ((const XrEventDataSessionStateChanged *)event)->state;
-        play->visible = state == XR_SESSION_STATE_VISIBLE || state == XR_SESSION_STATE_FOCUSED;
-    } else if (event->type == XR_TYPE_EVENT_DATA_USER_PRESENCE_CHANGED_EXT) {
-        play->taken_off = !((const XrEventDataUserPresenceChangedEXT *)event)->isUserPresent;
-    } else if (event->type == XR_TYPE_EVENT_DATA_INTERACTION_PROFILE_CHANGED) {
+    if (event->type == XR_TYPE_EVENT_DATA_INTERACTION_PROFILE_CHANGED) {
         play->controllers.layout_stale = true;
     } else if (event->type == XR_TYPE_EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING) {
         const XrEventDataReferenceSpaceChangePending *change = (const XrEventDataReferenceSpaceChangePending *)event;
@@ -235,8 +227,8 @@ void play_update(struct play *play, const struct play_moment *moment, struct pla
     if (controls->deeds.option)
         saver_add(&play->saver, controls->deeds.option, controls->deeds.value);
     feed_exchange(&play->feed, &(struct feed_moment){&controls->input, controls->deeds.text,
-                                                     hands[LEFT].present || hands[RIGHT].present,
-                                                     play->visible && !play->taken_off, moment->now_ns});
+                                                     hands[LEFT].present || hands[RIGHT].present, moment->is_watched,
+                                                     moment->now_ns});
     vibrate(play, LEFT, moment->now_ns);
     vibrate(play, RIGHT, moment->now_ns);
 
@@ -257,4 +249,9 @@ void play_update(struct play *play, const struct play_moment *moment, struct pla
     if (scene->cinema)
         stage_cinema_views(stage, options(), scene->views);
     draw_sprites(play, moment, scene);
+}
+
+void play_rest(struct play *play)
+{
+    feed_rest(&play->feed);
 }

@@ -7,12 +7,11 @@
 
 #include <openxr/openxr.h>
 
-/* Enable each of these that the runtime lists. NULL ends the list. */
-extern const char *const play_extensions[];
+struct runtime;
 
 /* Once for each session, before it begins. `space` is the one that all poses are in. Without memory it returns NULL;
  * if only the controllers cannot be had, the log says so and the rest works. */
-struct play *play_create(struct link *link, XrInstance instance, XrSession session, XrSpace space);
+struct play *play_create(struct link *link, const struct runtime *runtime, XrSession session, XrSpace space);
 /* Before the session is destroyed. Leaves nothing pressed in the game. */
 void play_destroy(struct play *play);
 
@@ -34,7 +33,8 @@ struct play_moment {
     struct view views[2];           /* as located for `display_time`, or the last good ones */
     const struct link_frame *frame; /* the one being shown; NULL before the first */
     struct play_timing timing;
-    bool has_bars; /* the frame has a letterbox */
+    bool has_bars;   /* the frame has a letterbox */
+    bool is_watched; /* the headset is worn, and shows the session */
 };
 
 /* 8-bit RGBA, sRGB-encoded, with straight alpha; row 0 is the top. */
@@ -80,3 +80,5 @@ struct play_scene {
 
 /* Once a refresh, between xrWaitFrame and xrEndFrame, whether or not anything is rendered. */
 void play_update(struct play *play, const struct play_moment *moment, struct play_scene *scene);
+/* Instead, every few milliseconds while the session is stopped. Leaves nothing pressed in the game. */
+void play_rest(struct play *play);

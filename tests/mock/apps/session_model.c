@@ -210,6 +210,11 @@ void picture_layers(const struct picture *picture, const struct play_scene *scen
     layers_build(layers, &atlas.shown, scene, client.space);
 }
 
+void play_rest(struct play *play)
+{
+    (void)play;
+}
+
 void play_update(struct play *play, const struct play_moment *moment, struct play_scene *scene)
 {
     (void)play;
@@ -257,7 +262,7 @@ int main(int count, char **arguments)
     virtual_clock_start();
 
     struct runtime runtime = {0};
-    MUST(runtime_open(&runtime, "model", (const char *const *const[]){loop_extensions, NULL}) ? -1 : 0);
+    MUST(runtime_open(&runtime, "model", loop_extensions) ? -1 : 0);
     client = (struct client){runtime.instance, runtime.system};
     client_make_session(&client);
     atlas.swapchain = client_swapchain(&client);

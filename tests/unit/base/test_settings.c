@@ -215,6 +215,12 @@ static void a_save_follows_links_and_keeps_permissions(void **state)
     put("user.ini", "new");
     assert_string_equal(contents("dotfiles/real.ini"), "new");
     assert_true(stat("dotfiles/real.ini", &file) == 0 && (file.st_mode & 0777) == 0640);
+
+    assert_int_equal(unlink("dotfiles/real.ini"), 0);
+    put("user.ini", "anew");
+    assert_string_equal(contents("dotfiles/real.ini"), "anew");
+    assert_true(unlink("dotfiles/real.ini") == 0 && rmdir("dotfiles") == 0);
+    assert_true(!file_save("user.ini", "", 0) && lstat("user.ini", &file) == 0 && S_ISLNK(file.st_mode));
 }
 
 int main(void)

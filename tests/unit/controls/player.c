@@ -32,7 +32,7 @@ int player_start(void **state)
                                       {.pad_opened = true, .takes_mouse = true},
                                       .status = "",
                                       .report = note_complaint,
-                                      .now_ns = MILLISECONDS_NS(5000)};
+                                      .now_ns = MILLISECONDS(5000)};
     pass_ms(STEP_MS);
     return 0;
 }
@@ -53,7 +53,7 @@ void pass_ms(int duration_ms)
 {
     for (int passed_ms = 0; passed_ms < duration_ms; passed_ms += STEP_MS) {
         struct switches before = controls.input.down;
-        moment.now_ns += MILLISECONDS_NS(STEP_MS);
+        moment.now_ns += MILLISECONDS(STEP_MS);
         controls_step(&controls, &moment);
         for (unsigned i = 0; i < SWITCH_COUNT; i++)
             tally.presses[i] += is_down(i) && !switch_is_down(&before, i);
