@@ -47,9 +47,31 @@ void queues_finish(struct device *device)
     device->queue_count = 0;
 }
 
+/* An acquire on another thread needs the lock, and what the queue waits for may come only after it. So the long part
+ * of a wait is done without the lock. A failure shows in the wait that follows. */
+static void wait_unlocked(struct queue *queue)
+{
+    const struct device *device = queue->device;
+    VkFence done;
+    if (!(queue->flags & VK_QUEUE_GRAPHICS_BIT) ||
+        device->vk.CreateFence(device->handle, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL, &done))
+        return;
+    pthread_mutex_lock(&queue->lock);
+    VkResult result = device->vk.QueueSubmit(queue->handle, 0, NULL, done);
+    pthread_mutex_unlock(&queue->lock);
+    /* A fence must not be destroyed while it is pending. */
+    if (result == VK_SUCCESS && device->vk.WaitForFences(device->handle, 1, &done, VK_TRUE, UINT64_MAX) != VK_SUCCESS) {
+        pthread_mutex_lock(&queue->lock);
+        device->vk.QueueWaitIdle(queue->handle);
+        pthread_mutex_unlock(&queue->lock);
+    }
+    device->vk.DestroyFence(device->handle, done, NULL);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueWaitIdle(VkQueue handle)
 {
     struct queue *queue = queue_of(handle);
+    wait_unlocked(queue);
     pthread_mutex_lock(&queue->lock);
     VkResult result = queue->device->vk.QueueWaitIdle(handle);
     pthread_mutex_unlock(&queue->lock);
@@ -59,6 +81,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueWaitIdle(VkQueue handle)
 static VKAPI_ATTR VkResult VKAPI_CALL hook_DeviceWaitIdle(VkDevice handle)
 {
     struct device *device = device_of(handle);
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        wait_unlocked(&device->queues[i]);
     for (uint32_t i = 0; i < device->queue_count; i++)
         pthread_mutex_lock(&device->queues[i].lock);
     VkResult result = device->vk.DeviceWaitIdle(handle);

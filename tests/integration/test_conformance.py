@@ -44,14 +44,14 @@ def test_a_rare_kind_of_window_is_in_stereo(lab, kind):
 
 @pytest.mark.parametrize("case", [
     "early", "features", "heap", "input", "labels 200", "planes", "stall 300", "threads 4", "views 2", "views 5",
-    "misleading", "wide",
+    "idle 0", "idle 1", "misleading", "wide",
     pytest.param("stall 32000", marks=pytest.mark.skipif(not SOAK, reason="takes a minute; set TEST_SOAK=1"))])
 def test_a_rare_case_gets_what_vulkan_promises(lab, case):
     run_valid(lab, "open 0 3d headless", "frames 8", f"rare {case}", "frames 2",
               options={**WINDOW, "resolution_scale": 3})
 
 
-@pytest.mark.parametrize("case", ["conditional", "crowded", "pyramid"])
+@pytest.mark.parametrize("case", ["conditional", "crowded", "forgetful", "pyramid"])
 def test_a_rare_kind_of_frame_is_in_stereo(lab, case):
     Mock(lab, "eye 320 360")
     run = run_valid(lab, "open 0 3d", f"rare {case} 8", dump=[7], options={"dump_depth": True})

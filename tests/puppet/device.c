@@ -83,7 +83,7 @@ void device_open(struct device *device)
 {
     if (device->users++)
         return;
-    const char *extensions[8] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
+    const char *extensions[9] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                  .dynamicRendering = VK_TRUE,
@@ -92,7 +92,8 @@ void device_open(struct device *device)
                                                  .pipelineCreationCacheControl = VK_TRUE,
                                                  .maintenance4 = VK_TRUE};
     VkPhysicalDeviceVulkan12Features older = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features,
-                                              .separateDepthStencilLayouts = VK_TRUE, .timelineSemaphore = VK_TRUE};
+                                              .separateDepthStencilLayouts = VK_TRUE, .timelineSemaphore = VK_TRUE,
+                                              .bufferDeviceAddress = VK_TRUE};
     VkPhysicalDeviceVulkan11Features oldest = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &older,
                                                .multiview = VK_TRUE};
     VkPhysicalDevicePresentIdFeaturesKHR ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, NULL,
@@ -120,6 +121,12 @@ void device_open(struct device *device)
     if (has_extension("VK_EXT_conditional_rendering")) {
         extensions[count++] = "VK_EXT_conditional_rendering";
         features.pNext = &conditions;
+    }
+    VkPhysicalDeviceDescriptorBufferFeaturesEXT descriptors = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT, features.pNext, VK_TRUE};
+    if (has_extension("VK_EXT_descriptor_buffer")) {
+        extensions[count++] = "VK_EXT_descriptor_buffer";
+        features.pNext = &descriptors;
     }
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};

@@ -21,12 +21,8 @@ void record_offscreen(const struct window *window, uint32_t index)
     transition(commands, chain->images[index], aspect, to, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
 }
 
-void record_secondary(const struct window *window, uint32_t index)
+void secondary_begin(const struct window *window)
 {
-    struct device device = *window->device;
-    device.commands = device.secondary;
-    struct window inner = *window;
-    inner.device = &device;
     VkCommandBufferInheritanceRenderingInfo formats = {
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO, .colorAttachmentCount = 1,
         .pColorAttachmentFormats = &window->view_format, .depthAttachmentFormat = scene_depth_format(window),
@@ -34,10 +30,24 @@ void record_secondary(const struct window *window, uint32_t index)
     VkCommandBufferBeginInfo begin = {
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
         &(VkCommandBufferInheritanceInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, &formats}};
-    CHECK(vkBeginCommandBuffer(device.commands, &begin));
+    CHECK(vkBeginCommandBuffer(window->device->secondary, &begin));
+}
+
+void secondary_execute(const struct window *window, uint32_t index)
+{
+    scene_begin(window, index, VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+    vkCmdExecuteCommands(window->device->commands, 1, &window->device->secondary);
+    scene_end(window, index);
+}
+
+void record_secondary(const struct window *window, uint32_t index)
+{
+    struct device device = *window->device;
+    device.commands = device.secondary;
+    struct window inner = *window;
+    inner.device = &device;
+    secondary_begin(window);
     scene_draw(&inner);
     CHECK(vkEndCommandBuffer(device.commands));
-    scene_begin(window, index, VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
-    vkCmdExecuteCommands(window->device->commands, 1, &device.commands);
-    scene_end(window, index);
+    secondary_execute(window, index);
 }

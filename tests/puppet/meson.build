@@ -1,5 +1,5 @@
 puppet_shaders = []
-foreach name : ['quad.vert', 'quad.frag', 'paint.comp']
+foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp']
   puppet_shaders += custom_target('puppet-' + name, input: name, output: name + '.h',
     command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach

@@ -59,8 +59,12 @@ struct image image_make(VkDevice device, VkImageCreateInfo info, VkImageAspectFl
 void image_free(VkDevice device, struct image image);
 struct buffer buffer_make(VkDevice device, VkBufferCreateInfo info);
 void buffer_free(VkDevice device, struct buffer buffer);
+VkShaderModule module_make(VkDevice device, const uint32_t *words, size_t size_bytes);
 void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
                 VkImageLayout to);
+/* Holds the queue up until gate_open. */
+VkSemaphore gate_close(const struct device *device);
+void gate_open(VkDevice device, VkSemaphore gate);
 VkCommandBuffer commands_begin(const struct device *device);
 /* Ends and submits them, and waits. */
 void commands_run(const struct device *device);
@@ -133,6 +137,14 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
 VkFormat scene_depth_format(const struct window *window);
 /* Makes those that the chain lacks, as the next does too. */
 void scene_init_targets(struct window *window);
+struct constants {
+    float transform[16];
+    float colour[4];
+};
+VkShaderModule scene_fragment(VkDevice device);
+VkPipeline scene_pipeline(const struct window *window, bool in_3d, VkPipelineCreateFlags flags);
+struct constants scene_square(const struct window *window);
+
 void scene_init(struct window *window);
 void scene_finish(struct device *device, struct chain *chain);
 void scene_record(const struct window *window, uint32_t index);
@@ -146,6 +158,9 @@ void scene_end(const struct window *window, uint32_t index);
 /* For a window's `record`: through a target of its own, and in a secondary command buffer. */
 void record_offscreen(const struct window *window, uint32_t index);
 void record_secondary(const struct window *window, uint32_t index);
+/* Before and after the device's secondary command buffer is filled and ended. */
+void secondary_begin(const struct window *window);
+void secondary_execute(const struct window *window, uint32_t index);
 
 /* False if there is no case of that name. */
 bool rare_case(struct window *window, const char *name, int number);
@@ -154,9 +169,11 @@ void sketch_pairs(struct window *window, int count);
 /* Draws the window while `count` threads draw beside it. */
 void threads_draw(struct window *window, int count);
 void threads_label(struct window *window, int rounds);
+void threads_idle(struct window *window, int whole_device);
 /* The cases of rare_frames.c and rare_copies.c. */
 void frames_conditional(struct window *window, int count);
 void frames_crowded(struct window *window, int count);
+void frames_forgetful(struct window *window, int count);
 void frames_pyramid(struct window *window, int count);
 void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);

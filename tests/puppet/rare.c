@@ -76,8 +76,7 @@ static void *end_stall(void *context)
 {
     const struct stall *stall = context;
     usleep(stall->milliseconds * 1000);
-    CHECK(vkSignalSemaphore(stall->device,
-                            &(VkSemaphoreSignalInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, stall->gate, 1}));
+    gate_open(stall->device, stall->gate);
     return NULL;
 }
 
@@ -85,16 +84,10 @@ static void *end_stall(void *context)
 static void stall(struct window *window, int milliseconds)
 {
     struct stall stall = {window->device->handle, .milliseconds = milliseconds};
-    VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL, VK_SEMAPHORE_TYPE_TIMELINE};
-    CHECK(vkCreateSemaphore(stall.device, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type},
-                            NULL, &stall.gate));
-    VkTimelineSemaphoreSubmitInfo value = {VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, NULL, 1, &(uint64_t){1}};
-    VkSubmitInfo wait = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &value, 1, &stall.gate,
-                         &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}};
     uint32_t index;
     pthread_t thread;
     CHECK(window_render(window, &index));
-    CHECK(vkQueueSubmit(window->device->queue, 1, &wait, VK_NULL_HANDLE));
+    stall.gate = gate_close(window->device);
     if (pthread_create(&thread, NULL, end_stall, &stall))
         die("no thread");
     CHECK(window_present(window, index));
@@ -208,9 +201,7 @@ static struct painter painter_make(VkDevice device)
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
                                          .pSetLayouts = &painter.set_layout};
     CHECK(vkCreatePipelineLayout(device, &layout, NULL, &painter.info.layout));
-    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = sizeof paint_comp,
-                                     .pCode = paint_comp};
-    CHECK(vkCreateShaderModule(device, &code, NULL, &painter.info.stage.module));
+    painter.info.stage.module = module_make(device, paint_comp, sizeof paint_comp);
     return painter;
 }
 
@@ -438,6 +429,8 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"conditional", frames_conditional},
                  {"crowded", frames_crowded},
                  {"pyramid", frames_pyramid},
+                 {"forgetful", frames_forgetful},
+                 {"idle", threads_idle},
                  {"pick", copies_pick},
                  {"across", copies_across}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -1,11 +1,17 @@
 /* Rare cases that draw the usual picture in an unusual way, for some frames. The test looks at the result. */
 #include "puppet.h"
 
+#include "uniform.vert.h"
+
+#include <string.h>
+
 #define DEPTH VK_IMAGE_ASPECT_DEPTH_BIT
 
 /* What the running case has made. */
 static struct buffer buffer;
 static VkImageView view;
+static VkDescriptorSetLayout set_layout;
+static VkPipeline pipeline, mark_pipeline;
 
 static void draw_frames(struct window *window, int count, void (*record)(const struct window *window, uint32_t index))
 {
@@ -107,4 +113,91 @@ void frames_pyramid(struct window *window, int count)
     CHECK(vkCreateImageView(device, &level, NULL, &view));
     draw_frames(window, count, record_pyramid);
     vkDestroyImageView(device, view, NULL);
+}
+
+#define DESCRIPTORS VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT
+#define UNIFORMS_OFFSET 1024
+
+static VkDeviceAddress address_of_buffer(VkDevice device)
+{
+    return vkGetBufferDeviceAddress(
+        device, &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer.handle});
+}
+
+static VkPipelineLayout make_layout(VkDevice device)
+{
+    VkPipelineLayout layout;
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       NULL,
+                                       0,
+                                       1,
+                                       &set_layout,
+                                       1,
+                                       &(VkPushConstantRange){VK_SHADER_STAGE_VERTEX_BIT, 0, 80}};
+    CHECK(vkCreatePipelineLayout(device, &info, NULL, &layout));
+    return layout;
+}
+
+static void record_forgetful(const struct window *window, uint32_t index)
+{
+    struct device device = *window->device;
+    device.commands = device.secondary;
+    device.layout = make_layout(device.handle);
+    struct window inner = *window;
+    inner.device = &device;
+    inner.chain.pipelines[0] = mark_pipeline;
+    VkDescriptorBufferBindingInfoEXT binding = {VK_STRUCTURE_TYPE_DESCRIPTOR_BUFFER_BINDING_INFO_EXT, NULL,
+                                                address_of_buffer(device.handle), DESCRIPTORS};
+    secondary_begin(window);
+    vkCmdBindPipeline(device.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    DEVICE_CALL(window, vkCmdBindDescriptorBuffersEXT)(device.commands, 1, &binding);
+    PFN_vkCmdSetDescriptorBufferOffsetsEXT set_offsets = DEVICE_CALL(window, vkCmdSetDescriptorBufferOffsetsEXT);
+    set_offsets(device.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, device.layout, 0, 1, &(uint32_t){0},
+                &(VkDeviceSize){0});
+    vkCmdDraw(device.commands, 4, 1, 0, 0);
+    scene_draw_mark(&inner, -0.75F, 200, 40, 30);
+    CHECK(vkEndCommandBuffer(device.commands));
+    vkDestroyPipelineLayout(device.handle, device.layout, NULL);
+    secondary_execute(window, index);
+}
+
+/* Binds the square's camera, through a descriptor buffer, and the mark's constants with a layout that is destroyed as
+ * soon as their secondary command buffer has ended. */
+void frames_forgetful(struct window *window, int count)
+{
+    VkDevice device = window->device->handle;
+    VkDescriptorSetLayoutCreateInfo set = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL,
+        VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT, 1,
+        &(VkDescriptorSetLayoutBinding){0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_VERTEX_BIT}};
+    CHECK(vkCreateDescriptorSetLayout(device, &set, NULL, &set_layout));
+    VkPipelineLayout layout = make_layout(device);
+    const VkShaderModule modules[] = {module_make(device, uniform_vert, sizeof uniform_vert), scene_fragment(device)};
+    pipeline = pipeline_make(device, modules,
+                             &(struct pipeline_shape){layout, window->chain.extent, window->view_format,
+                                                      scene_depth_format(window), true,
+                                                      VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT});
+    mark_pipeline = scene_pipeline(window, false, VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT);
+
+    struct constants square = scene_square(window);
+    buffer = buffer_make(device, (VkBufferCreateInfo){.size = UNIFORMS_OFFSET + sizeof square,
+                                                      .usage = DESCRIPTORS | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                                               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT});
+    memcpy((char *)buffer.words + UNIFORMS_OFFSET, &square, sizeof square);
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
+    vkGetPhysicalDeviceProperties2(
+        physical, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes});
+    VkDescriptorAddressInfoEXT range = {VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT, NULL,
+                                        address_of_buffer(device) + UNIFORMS_OFFSET, sizeof square};
+    VkDescriptorGetInfoEXT wanted = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, NULL, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, {.pUniformBuffer = &range}};
+    DEVICE_CALL(window, vkGetDescriptorEXT)(device, &wanted, sizes.uniformBufferDescriptorSize, buffer.words);
+
+    draw_frames(window, count, record_forgetful);
+    buffer_free(device, buffer);
+    vkDestroyPipeline(device, pipeline, NULL);
+    vkDestroyPipeline(device, mark_pipeline, NULL);
+    vkDestroyPipelineLayout(device, layout, NULL);
+    vkDestroyDescriptorSetLayout(device, set_layout, NULL);
 }

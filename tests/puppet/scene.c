@@ -8,11 +8,6 @@
 
 #define NEAR 0.1F
 
-struct constants {
-    float transform[16];
-    float colour[4];
-};
-
 VkFormat scene_depth_format(const struct window *window)
 {
     if (window->depthless)
@@ -68,18 +63,18 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
     return pipeline;
 }
 
-static VkPipeline make_pipeline(const struct window *window, bool in_3d)
+VkShaderModule scene_fragment(VkDevice device)
 {
-    VkShaderModule modules[2];
-    for (int i = 0; i < 2; i++) {
-        VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                         .codeSize = i ? sizeof quad_frag : sizeof quad_vert,
-                                         .pCode = i ? quad_frag : quad_vert};
-        CHECK(vkCreateShaderModule(window->device->handle, &code, NULL, &modules[i]));
-    }
+    return module_make(device, quad_frag, sizeof quad_frag);
+}
+
+VkPipeline scene_pipeline(const struct window *window, bool in_3d, VkPipelineCreateFlags flags)
+{
+    const VkShaderModule modules[] = {module_make(window->device->handle, quad_vert, sizeof quad_vert),
+                                      scene_fragment(window->device->handle)};
     return pipeline_make(window->device->handle, modules,
                          &(struct pipeline_shape){window->device->layout, window->chain.extent, window->view_format,
-                                                  scene_depth_format(window), in_3d});
+                                                  scene_depth_format(window), in_3d, flags});
 }
 
 void scene_init_targets(struct window *window)
@@ -104,7 +99,7 @@ void scene_init(struct window *window)
     for (uint32_t i = 0; i < chain->count; i++)
         chain->views[i] = make_view(device, chain->images[i], window->view_format, VK_IMAGE_ASPECT_COLOR_BIT);
     for (int i = 0; i < 2; i++)
-        chain->pipelines[i] = make_pipeline(window, i);
+        chain->pipelines[i] = scene_pipeline(window, i, 0);
 }
 
 void scene_finish(struct device *device, struct chain *chain)
@@ -126,12 +121,17 @@ static float level(const struct window *window, int shown)
     return linear ? powf((encoded + 0.055F) / 1.055F, 2.4F) : encoded;
 }
 
-static void draw(const struct window *window, bool in_3d, struct constants constants, int red, int green, int blue)
+static struct constants painted(const struct window *window, struct constants constants, int red, int green, int blue)
 {
-    VkCommandBuffer commands = window->device->commands;
     const int shown[] = {red, green, blue, 255};
     for (int i = 0; i < 4; i++)
         constants.colour[i] = level(window, shown[i]);
+    return constants;
+}
+
+static void draw(const struct window *window, bool in_3d, struct constants constants)
+{
+    VkCommandBuffer commands = window->device->commands;
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, window->chain.pipelines[in_3d]);
     uint32_t piece = window->in_pieces ? sizeof constants.colour : sizeof constants;
     for (uint32_t at = 0; at < sizeof constants; at += piece)
@@ -178,16 +178,21 @@ void scene_begin(const struct window *window, uint32_t index, VkRenderingFlags f
     vkCmdBeginRendering(commands, &pass);
 }
 
+struct constants scene_square(const struct window *window)
+{
+    return painted(window, ahead(window, 0.5F, 2), 30, 180, 60);
+}
+
 void scene_draw_world(const struct window *window)
 {
-    draw(window, true, ahead(window, 20, 4), 100, 100, 100);
-    draw(window, true, ahead(window, 0.5F, 2), 30, 180, 60);
+    draw(window, true, painted(window, ahead(window, 20, 4), 100, 100, 100));
+    draw(window, true, scene_square(window));
 }
 
 void scene_draw_mark(const struct window *window, float across, int red, int green, int blue)
 {
     struct constants place = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, across, -0.75F, 0, 1}};
-    draw(window, false, place, red, green, blue);
+    draw(window, false, painted(window, place, red, green, blue));
 }
 
 void scene_draw(const struct window *window)

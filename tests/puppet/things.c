@@ -56,6 +56,8 @@ struct buffer buffer_make(VkDevice device, VkBufferCreateInfo info)
     struct buffer buffer;
     info.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO;
     CHECK(vkCreateBuffer(device, &info, NULL, &buffer.handle));
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device, buffer.handle, &needs);
     VkPhysicalDeviceMemoryProperties memory;
@@ -64,7 +66,7 @@ struct buffer buffer_make(VkDevice device, VkBufferCreateInfo info)
         if (!(memory.memoryTypes[i].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
             needs.memoryTypeBits &= ~(1U << i);
     }
-    buffer.memory = allocate(device, needs, NULL);
+    buffer.memory = allocate(device, needs, info.usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressed : NULL);
     CHECK(vkBindBufferMemory(device, buffer.handle, buffer.memory, 0));
     CHECK(vkMapMemory(device, buffer.memory, 0, VK_WHOLE_SIZE, 0, (void **)&buffer.words));
     return buffer;
@@ -74,6 +76,14 @@ void buffer_free(VkDevice device, struct buffer buffer)
 {
     vkDestroyBuffer(device, buffer.handle, NULL);
     vkFreeMemory(device, buffer.memory, NULL);
+}
+
+VkShaderModule module_make(VkDevice device, const uint32_t *words, size_t size_bytes)
+{
+    VkShaderModule module;
+    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, size_bytes, words};
+    CHECK(vkCreateShaderModule(device, &code, NULL, &module));
+    return module;
 }
 
 void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
@@ -91,6 +101,24 @@ void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspe
                                     {aspect, 0, 1, 0, 1}};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
                          0, NULL, 1, &barrier);
+}
+
+VkSemaphore gate_close(const struct device *device)
+{
+    VkSemaphore gate;
+    VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL, VK_SEMAPHORE_TYPE_TIMELINE};
+    CHECK(vkCreateSemaphore(device->handle, &(VkSemaphoreCreateInfo){VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type},
+                            NULL, &gate));
+    VkTimelineSemaphoreSubmitInfo value = {VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, NULL, 1, &(uint64_t){1}};
+    VkSubmitInfo wait = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &value, 1, &gate,
+                         &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}};
+    CHECK(vkQueueSubmit(device->queue, 1, &wait, VK_NULL_HANDLE));
+    return gate;
+}
+
+void gate_open(VkDevice device, VkSemaphore gate)
+{
+    CHECK(vkSignalSemaphore(device, &(VkSemaphoreSignalInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, gate, 1}));
 }
 
 VkCommandBuffer commands_begin(const struct device *device)

@@ -2,6 +2,7 @@
 #include "puppet.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 
 #define MOST_THREADS 16
 #define ROUNDS 6
@@ -73,4 +74,36 @@ void threads_label(struct window *window, int rounds)
         window_take_and_release(window);
     working = 0;
     pthread_join(thread, NULL);
+}
+
+static void *wait_for_queue(void *device)
+{
+    CHECK(vkQueueWaitIdle(((const struct device *)device)->queue));
+    return NULL;
+}
+
+static void *wait_for_device(void *device)
+{
+    CHECK(vkDeviceWaitIdle(((const struct device *)device)->handle));
+    return NULL;
+}
+
+/* One thread waits for the queue, which cannot go on until another has acquired an image. */
+void threads_idle(struct window *window, int whole_device)
+{
+    struct device *device = window->device;
+    VkSemaphore gate = gate_close(device);
+    pthread_t thread;
+    uint32_t index;
+    if (pthread_create(&thread, NULL, whole_device ? wait_for_device : wait_for_queue, device))
+        die("no thread");
+    /* Nothing tells that the wait has begun. If it has not, the case only proves less. */
+    usleep(100000);
+    CHECK(
+        vkAcquireNextImageKHR(device->handle, window->chain.handle, UINT64_MAX, VK_NULL_HANDLE, device->fence, &index));
+    gate_open(device->handle, gate);
+    pthread_join(thread, NULL);
+    await_fence(device);
+    window_rebuild(window, false);
+    vkDestroySemaphore(device->handle, gate, NULL);
 }

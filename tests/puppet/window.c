@@ -7,7 +7,6 @@
 
 #define PATIENCE_NS UINT64_C(100000000000)
 #define PLACE_WIDTH 400 /* windows stand side by side, so that none hides another */
-#define DEVICE_CALL(window, name) ((PFN_##name)vkGetDeviceProcAddr((window)->device->handle, #name))
 
 static xcb_connection_t *connection;
 

@@ -85,6 +85,7 @@ void pipeline_layout_release(struct device *device, struct pipeline_layout *layo
 {
     if (!layout || --layout->references)
         return;
+    OBJECT_TAKE(device, OBJECT_PIPELINE_LAYOUT, layout->handle);
     for (uint32_t i = 0; i < layout->set_count; i++)
         set_layout_release(layout->sets[i]);
     device->vk.DestroyPipelineLayout(device->handle, layout->handle, NULL);
@@ -120,7 +121,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipelineLayout(VkDevice handle, Vk
 {
     (void)allocator;
     struct device *device = device_of(handle);
-    pipeline_layout_release(device, OBJECT_TAKE(device, OBJECT_PIPELINE_LAYOUT, layout));
+    pipeline_layout_release(device, OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, layout));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL

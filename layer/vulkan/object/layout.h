@@ -26,8 +26,8 @@ struct set_layout {
     struct set_binding bindings[];
 };
 
-/* A pipeline's variants are made long after the game may have destroyed its layout, so the real one goes with the last
- * reference. */
+/* A pipeline's variants are made, and a recording's bindings are read and issued again, long after the game may have
+ * destroyed their layout. So the real one, and its place in the map, go with the last reference. */
 struct pipeline_layout {
     _Atomic uint32_t references;
     VkPipelineLayout handle;

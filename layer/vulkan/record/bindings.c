@@ -24,6 +24,51 @@ struct bindings bindings_now(struct command *command, enum packet_flag flag, str
     return (struct bindings){room, state_sorted(command, 0, flag, room)};
 }
 
+struct held_layout {
+    struct held_layout *next;
+    struct pipeline_layout *layout;
+};
+
+static VkPipelineLayout layout_named(const struct state_slot *slot)
+{
+    switch (STATE_KIND(slot->key)) {
+    case STATE_SETS:
+        return ((const struct bound_sets *)slot->data)->layout;
+    case STATE_PUSHED_SET:
+    case STATE_EMBEDDED_SAMPLERS:
+        return ((const struct pushed_set *)slot->data)->layout;
+    case STATE_PUSH_CONSTANTS:
+        return ((const struct pushed_constants *)slot->data)->layout;
+    case STATE_BUFFER_OFFSETS:
+        return ((const struct bound_buffer_offsets *)slot->data)->layout;
+    default:
+        return VK_NULL_HANDLE;
+    }
+}
+
+void state_pin(struct command *command, struct state_slot *slot)
+{
+    slot->capacity = 0;
+    /* The game keeps a layout until the recording ends. Only these need it after that. */
+    if (!command->secondary && STATE_KIND(slot->key) != STATE_BUFFER_OFFSETS)
+        return;
+    struct pipeline_layout *layout = OBJECT_GET(command->device, OBJECT_PIPELINE_LAYOUT, layout_named(slot));
+    if (!layout || (command->held_layouts && command->held_layouts->layout == layout))
+        return;
+    struct held_layout *held = ARENA_NEW(&command->arena, struct held_layout, 1);
+    if (!held)
+        return;
+    layout->references++;
+    *held = (struct held_layout){command->held_layouts, layout};
+    command->held_layouts = held;
+}
+
+void state_unpin(struct command *command)
+{
+    for (; command->held_layouts; command->held_layouts = command->held_layouts->next)
+        pipeline_layout_release(command->device, command->held_layouts->layout);
+}
+
 struct bindings bindings_freeze(struct command *command)
 {
     struct state_slot *live[MAX_STATE_SLOTS];
@@ -33,7 +78,7 @@ struct bindings bindings_freeze(struct command *command)
     if (!slots || !copies)
         return (struct bindings){0};
     for (uint32_t i = 0; i < count; i++) {
-        live[i]->capacity = 0;
+        state_pin(command, live[i]);
         copies[i] = *live[i];
         slots[i] = &copies[i];
     }
@@ -170,7 +215,7 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
 
 static bool may_hold_scene(const struct image *image)
 {
-    return image && image->kind == IMAGE_SCALED && image->content != CONTENT_FLAT;
+    return image_is_scaled(image) && image->content != CONTENT_FLAT;
 }
 
 /* A bindless set is searched once after each change. */
@@ -182,10 +227,8 @@ static bool set_has_scaled_image(const struct device *device, struct descriptor_
     for (const struct set_binding *binding = set->layout->bindings;
          !known && binding < set->layout->bindings + set->layout->binding_count; binding++) {
         uint32_t end = binding->count > 1 ? MIN(binding->first + binding->count, set->written_end) : 0;
-        for (uint32_t i = binding->first; i < end && !known; i++) {
-            const struct image *image = image_of_view(device, set->descriptors[i].resource);
-            known = image && image->kind == IMAGE_SCALED ? 2 : 0;
-        }
+        for (uint32_t i = binding->first; i < end && !known; i++)
+            known = image_is_scaled(image_of_view(device, set->descriptors[i].resource)) ? 2 : 0;
     }
     atomic_store_explicit(&set->has_scene, known ? known : 1, memory_order_relaxed);
     return known == 2;

@@ -142,8 +142,9 @@ struct command {
     uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
     VkPipeline bound_compute;
     const void *bound_descriptor_buffers; /* the kept arguments that the driver was last given */
-    struct made_query *queries;           /* of a secondary command buffer inside a pass */
-    struct pipeline *opener;              /* of a 2D draw that begins a secondary command buffer */
+    struct held_layout *held_layouts;
+    struct made_query *queries; /* of a secondary command buffer inside a pass */
+    struct pipeline *opener;    /* of a 2D draw that begins a secondary command buffer */
     const struct image *cleared_depth;
     const struct image *cleared; /* by the latest command that wrote to a screen target */
 
