@@ -63,8 +63,10 @@ struct edit {
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
     struct ssa divisors[SHADER_DIVISORS];   /* Private: w and h of a projected place, and then its probe */
     struct ssa fractions[SHADER_FRACTIONS]; /* Private: see PATCH_ROUNDING */
-    struct ssa ends;        /* Private: the game's w and the eye's, of a march's last end and of the one before */
-    struct ssa muted;       /* Private: a bit for each kind of patch; see PATCH_MUTE */
+    const struct leaf *view_ray_leaf;
+    struct ssa view_ray; /* Private: its slopes' steps across the screen, or 0 if it is no view ray; then its slopes */
+    struct ssa ends;     /* Private: the game's w and the eye's, of a march's last end and of the one before */
+    struct ssa muted;    /* Private: a bit for each kind of patch; see PATCH_MUTE */
     struct ssa read_scene;  /* Private, for SPIRV_ROLE_MIXED */
     struct ssa scene_place; /* Private: where a scaled image was first read, for the feedback */
     struct ssa texel_kept;  /* Private: whether this invocation may write the latest OpImageTexelPointer */
@@ -182,8 +184,18 @@ struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa
 /* `uv`, with its steps from the pixel's own place made real texels. */
 struct ssa edit_shorten_steps(struct edit *edit, const struct patch *patch, struct ssa uv,
                               const struct image_shape *shape);
-void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read);
-void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
+/* These two return the texel that the shader is to see. */
+struct ssa edit_note_depth(struct edit *edit, const struct depth_site *site, struct depth_read read);
+struct ssa edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
+/* site_variables.leaves, when the texture coordinate and the place change by these shares of the screen. */
+struct ssa edit_leaf_changes(struct edit *edit, const struct depth_site *site, const struct depth_read *read,
+                             struct ssa coordinate, struct ssa place);
+/* Adds each leaf's change times its factor. `site` holds values, not variables. Narrows `valid` where only the GPU can
+ * tell whether a leaf follows the screen. */
+struct ssa edit_add_leaves(struct edit *edit, const struct leaf leaves[PATCH_LEAVES], const struct site_variables *site,
+                           struct ssa sum, struct ssa *valid);
+struct ssa edit_away_from_zero(struct edit *edit, struct ssa value);
+struct ssa edit_load_varying(struct edit *edit, uint32_t variable, uint32_t vector);
 void edit_prepare_screen(struct edit *edit);
 const struct site_variables *edit_site_variables(struct edit *edit, uint32_t site);
 /* NULL where varyings do not follow the screen, or too many do. */
@@ -191,3 +203,12 @@ const struct varying_gradient *edit_gradient(struct edit *edit, const struct lea
 struct ssa edit_screen_sizes(struct edit *edit);
 /* What picks this eye's of two matrices in the block. */
 struct ssa edit_eye_rows(struct edit *edit);
+
+/* edit_rays.c */
+bool edit_converts_depth(const struct edit *edit, const struct depth_site *site);
+/* Makes the read's depth what the eye's depth buffer has there. Returns the texel that the shader is to see. */
+struct ssa edit_convert_depth(struct edit *edit, const struct depth_site *site, struct depth_read *read);
+struct ssa edit_view_ray_change(struct edit *edit, const struct leaf *leaf, const struct site_variables *site,
+                                struct ssa *valid);
+void edit_measure_view_ray(struct edit *edit);
+struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa point);

@@ -169,11 +169,25 @@ static void note_scene_read(struct edit *edit, const struct image_shape *shape)
         emit_store(out, edit->read_scene, emit_or(out, emit_load(out, edit->read_scene), shape->scaled));
 }
 
-/* The first component of what the draft read, if that is a float. */
-static struct ssa depth_of(struct edit *edit, const struct draft *draft)
+/* Writes the instruction. At a depth site, what it read is noted, and may be replaced. `read` is NULL for an input
+ * attachment. */
+static void emit_read(struct edit *edit, const struct draft *draft, const struct depth_site *site,
+                      struct depth_read *read)
 {
+    struct emitter *out = &edit->out;
     struct ssa texel = ssa_typed(edit->reader, draft->words[2], draft->words[1]);
-    return texel.id && texel.kind == SCALAR_FLOAT ? emit_component(&edit->out, texel, 0) : (struct ssa){0};
+    if (!site || !texel.id || texel.kind != SCALAR_FLOAT) {
+        draft_emit(edit, draft);
+        return;
+    }
+    struct draft inner = *draft;
+    texel.id = inner.words[2] = emit_id(out);
+    draft_emit(edit, &inner);
+    struct ssa depth = emit_component(out, texel, 0);
+    if (read)
+        read->depth = depth;
+    struct ssa seen = read ? edit_note_depth(edit, site, *read) : edit_note_input_depth(edit, site, depth);
+    draft_replace(edit, draft, seen.id == depth.id ? texel : emit_with_component(out, texel, 0, seen));
 }
 
 /* Where an image operand stands, or 0. Bias, Lod and Grad are the only ones that come before the offsets. */
@@ -272,9 +286,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
     struct ssa uv = edit->how->adapts ? within_share(edit, draft, op, read.uv, &shape, whole) : read.uv;
     /* The sampler clamps the layer, so an image with one layer serves both eyes. */
     draft->words[4] = emit_join(out, uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
-    draft_emit(edit, draft);
-    if (site && (read.depth = depth_of(edit, draft)).id)
-        edit_note_depth(edit, site, &read);
+    emit_read(edit, draft, site, &read);
 }
 
 /* Takes a texel offset out of the instruction, as it too is in the game's pixels. */
@@ -350,7 +362,8 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     struct emitter *out = &edit->out;
     uint32_t word = op.image_word + 1u;
     uint32_t mask_word = op.use == USE_FETCH ? 5 : op.use == USE_WRITE ? 4 : EDIT_MAX_WORDS;
-    struct image_shape shape = edit_image_shape(edit, draft->words[op.image_word]);
+    struct ssa whole;
+    struct image_shape shape = shape_of(edit, draft->words[op.image_word], &whole);
     struct ssa pixel = emit_bitcast(out, emit_pick(out, draft_operand(edit, draft, word), "xy"), SCALAR_INT);
     uint32_t level_word = operand_word(draft, mask_word, SpvImageOperandsLodMask);
     struct ssa level = level_word ? draft_operand(edit, draft, level_word) : (struct ssa){0};
@@ -359,9 +372,13 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     struct ssa kept = {0};
     struct ssa real = real_pixel(edit, draft->at, pixel, &shape, &kept);
     struct ssa size = size_at_level(out, shape.size, level);
-    /* The real size was rounded, so the game's last pixel may reach past it. */
-    if (op.use == USE_FETCH)
+    /* The real size was rounded, so the game's last pixel may reach past it. What is past that still reads as 0. */
+    if (op.use == USE_FETCH) {
+        struct ssa inside =
+            emit_binary(out, SpvOpSLessThan, pixel, size_at_level(out, game_size(edit, &shape, whole), level));
         real = emit_glsl2(out, GLSLstd450SMin, real, emit_subtract(out, size, emit_constant(out, SCALAR_INT, 1)));
+        real = emit_select(out, inside, real, emit_convert(out, whole, SCALAR_INT));
+    }
     struct ssa layer = emit_select(out, shape.has_eyes, edit_view(edit), emit_uint(out, 0));
     draft->words[word] =
         emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
@@ -372,22 +389,22 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     }
     if (op.use == USE_POINTER && kept.id)
         emit_store(out, emit_private(out, &edit->texel_kept, SCALAR_BOOL, 1), kept);
-    draft_emit(edit, draft);
     if (op.use == USE_FETCH)
         note_scene_read(edit, &shape);
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
     struct depth_read read = {.valid = shape.scaled};
-    if (op.use != USE_FETCH || (!site && !edit->scene_place.id))
+    if (op.use != USE_FETCH || (!site && !edit->scene_place.id)) {
+        draft_emit(edit, draft);
         return;
+    }
     struct ssa extent = emit_convert(out, size, SCALAR_FLOAT);
     struct ssa centre = emit_add(out, emit_convert(out, real, SCALAR_FLOAT), emit_float(out, 0.5f));
     read.asked = read.uv = emit_divide(out, centre, extent);
     read.units = read.game_size = emit_divide(out, extent, shape.scale);
     if (edit->scene_place.id)
         edit_note_scene_place(edit, read.uv, shape.scaled);
-    if (site && (read.depth = depth_of(edit, draft)).id)
-        edit_note_depth(edit, site, &read);
+    emit_read(edit, draft, site, &read);
 }
 
 /* Cubes, volumes, buffers, input attachments and the game's own arrays. */
@@ -400,15 +417,10 @@ static void other_image(struct edit *edit, const struct draft *draft, struct ima
     }
     if (op.use == USE_POINTER && edit_runs_in_phases(edit))
         emit_store(out, emit_private(out, &edit->texel_kept, SCALAR_BOOL, 1), edit_is_first_repeat(edit));
-    draft_emit(edit, draft);
-    if (inst_word(type, IMAGE_DIM) != SpvDimSubpassData)
-        return;
-    if (edit->read_scene.id)
+    bool attachment = inst_word(type, IMAGE_DIM) == SpvDimSubpassData;
+    emit_read(edit, draft, attachment ? edit_site_at(edit, draft->at) : NULL, NULL);
+    if (attachment && edit->read_scene.id)
         emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, true));
-    const struct depth_site *site = edit_site_at(edit, draft->at);
-    struct ssa depth = site ? depth_of(edit, draft) : (struct ssa){0};
-    if (depth.id)
-        edit_note_input_depth(edit, site, depth);
 }
 
 void edit_image(struct edit *edit, struct draft *draft)

@@ -23,10 +23,7 @@ static bool applies(const struct edit *edit, const struct patch *patch)
         return edit->how->role == SPIRV_ROLE_SCREEN;
     if (patch->kind == PATCH_RESCALE)
         return edit->used_sites >> edit->shader->screen.sites[patch->site].slot & 1;
-    for (int i = 0; i < PATCH_LEAVES; i++)
-        if (patch->leaves[i].kind == LEAF_VARYING && !edit_follows_varyings(edit))
-            return false;
-    return true;
+    return !patch_has_leaf(patch, LEAF_VARYING) || edit_follows_varyings(edit);
 }
 
 void edit_plan_screen(struct edit *edit)
@@ -58,37 +55,47 @@ const struct patch *edit_patch_at(const struct edit *edit, uint32_t at, enum pat
     return NULL;
 }
 
-/* Narrows `valid` where only the GPU can tell whether the leaf follows the screen. */
-static struct ssa leaf_change(struct edit *edit, const struct leaf *leaf, struct ssa change, struct ssa leaves,
+static struct ssa leaf_change(struct edit *edit, const struct leaf *leaf, const struct site_variables *site,
                               struct ssa *valid)
 {
     struct emitter *out = &edit->out;
     switch (leaf->kind) {
     case LEAF_DEPTH:
-        return emit_pick(out, change, "z");
+        return emit_pick(out, site->change, "z");
     case LEAF_FRACTION:
-        return emit_component(out, change, leaf->axis);
+        return emit_component(out, site->change, leaf->axis);
     case LEAF_COORDINATE:
-        return emit_component(out, leaves, leaf->axis);
+        return emit_component(out, site->leaves, leaf->axis);
     case LEAF_PIXEL:
-        return emit_component(out, leaves, 2u + leaf->axis);
+        return emit_component(out, site->leaves, 2u + leaf->axis);
+    case LEAF_VIEW_RAY:
+        return edit_view_ray_change(edit, leaf, site, valid);
     default:
         break;
     }
     const struct varying_gradient *gradient = edit_gradient(edit, leaf);
+    if (!gradient) {
+        *valid = emit_constant(out, SCALAR_BOOL, false);
+        return emit_float(out, 0);
+    }
     *valid = emit_and(out, *valid, emit_load(out, gradient->follows_screen));
     struct ssa across = emit_component(out, emit_load(out, gradient->across), leaf->axis);
     struct ssa down = emit_component(out, emit_load(out, gradient->down), leaf->axis);
-    return emit_dot(out, emit_join(out, across, down), emit_pick(out, leaves, "zw"));
+    return emit_dot(out, emit_join(out, across, down), emit_pick(out, site->leaves, "zw"));
+}
+
+struct ssa edit_away_from_zero(struct edit *edit, struct ssa value)
+{
+    struct emitter *out = &edit->out;
+    struct ssa least = emit_float(out, 1e-5f);
+    return emit_select(out, emit_near(out, value, emit_float(out, 0), least), least, value);
 }
 
 /* The site's rho, kept away from 0. What is divided by it is multiplied by it again, so the error cancels. */
 static struct ssa safe_rho(struct edit *edit, uint32_t site)
 {
     struct emitter *out = &edit->out;
-    struct ssa least = emit_float(out, 1e-5f);
-    struct ssa rho = emit_pick(out, emit_load(out, edit_site_variables(edit, site)->change), "w");
-    return emit_select(out, emit_near(out, rho, emit_float(out, 0), least), least, rho);
+    return edit_away_from_zero(edit, emit_pick(out, emit_load(out, edit_site_variables(edit, site)->change), "w"));
 }
 
 /* A constant part of the factor goes to the term, where the rows of a matrix share it. */
@@ -104,21 +111,23 @@ static struct ssa add_term(struct edit *edit, uint32_t factor, struct ssa term, 
     return emit_fma(&edit->out, edit_uniform(edit, factor), term, sum);
 }
 
+struct ssa edit_add_leaves(struct edit *edit, const struct leaf leaves[PATCH_LEAVES], const struct site_variables *site,
+                           struct ssa sum, struct ssa *valid)
+{
+    for (int i = 0; i < PATCH_LEAVES && leaves[i].kind != LEAF_NONE; i++)
+        sum = add_term(edit, leaves[i].factor, leaf_change(edit, &leaves[i], site, valid), sum);
+    return sum;
+}
+
 static struct ssa unproject(struct edit *edit, const struct patch *patch, struct ssa value)
 {
     struct emitter *out = &edit->out;
-    for (int i = 0; i < PATCH_LEAVES; i++)
-        if (patch->leaves[i].kind == LEAF_VARYING && !edit_gradient(edit, &patch->leaves[i]))
-            return value;
     const struct site_variables *variables = edit_site_variables(edit, patch->site);
-    struct ssa change = emit_load(out, variables->change);
-    struct ssa leaves = emit_load(out, variables->leaves);
+    struct site_variables site = {emit_load(out, variables->change), emit_load(out, variables->leaves),
+                                  emit_load(out, variables->place)};
     struct ssa valid = emit_constant(out, SCALAR_BOOL, true);
-    struct ssa sum = emit_multiply(out, value, emit_pick(out, change, "w"));
-    for (int i = 0; i < PATCH_LEAVES && patch->leaves[i].kind != LEAF_NONE; i++) {
-        struct ssa term = leaf_change(edit, &patch->leaves[i], change, leaves, &valid);
-        sum = add_term(edit, patch->leaves[i].factor, term, sum);
-    }
+    struct ssa sum = emit_multiply(out, value, emit_pick(out, site.change, "w"));
+    sum = edit_add_leaves(edit, patch->leaves, &site, sum, &valid);
     if (patch->kind == PATCH_SLOPE)
         sum = emit_divide(out, sum, safe_rho(edit, patch->site));
     return emit_select(out, valid, sum, value);
@@ -253,6 +262,10 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     if (patch_makes_lists(patch)) {
         struct ssa moved = patch->kind == PATCH_LIGHT ? edit_light(edit, operand) : edit_corner(edit, patch, operand);
         draft->words[patch->word] = unless_muted(edit, patch, moved, operand).id;
+        return;
+    }
+    if (patch->kind == PATCH_POINT) {
+        draft->words[patch->word] = unless_muted(edit, patch, edit_point(edit, patch, operand), operand).id;
         return;
     }
     struct ssa own = emit_component(out, operand, patch->component);

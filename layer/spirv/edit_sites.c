@@ -87,24 +87,12 @@ static struct ssa own_probe(struct edit *edit, struct ssa uv)
                        probe);
 }
 
-void edit_note_depth(struct edit *edit, const struct depth_site *site, const struct depth_read *read)
+struct ssa edit_leaf_changes(struct edit *edit, const struct depth_site *site, const struct depth_read *read,
+                             struct ssa coordinate, struct ssa place)
 {
     struct emitter *out = &edit->out;
-    struct ssa zero = emit_float(out, 0);
-    struct ssa place = emit_join(out, read->uv, read->depth);
-    struct ssa eye = emit_join(out, place, emit_float(out, 1));
-    struct ssa game =
-        emit_block_transform(out, site->linear ? SCREEN(sky_to_game) : SCREEN(to_game), edit_eye_rows(edit), eye);
-    struct ssa rho = emit_select(out, read->valid, emit_pick(out, game, "w"), emit_float(out, 1));
-    struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
-    change = emit_select(out, read->valid, change, zero);
-
-    struct ssa coordinates = emit_pick(out, change, "xy");
-    if (read->uv.id != read->asked.id)
-        coordinates = emit_fma(out, emit_subtract(out, read->uv, read->asked), rho, coordinates);
-    coordinates = emit_multiply(out, coordinates, read->units);
-    struct ssa leaves = emit_join(out, coordinates, emit_multiply(out, emit_pick(out, change, "xy"), read->game_size));
-    edit_forget_uniforms(edit);
+    struct ssa leaves =
+        emit_join(out, emit_multiply(out, coordinate, read->units), emit_multiply(out, place, read->game_size));
     for (int axis = 0; axis < 2; axis++) {
         const struct leaf *leaf = &site->coordinates[axis];
         if (leaf->kind == LEAF_NONE)
@@ -113,24 +101,46 @@ void edit_note_depth(struct edit *edit, const struct depth_site *site, const str
         struct ssa pixels = pixel_change(edit, leaf, axis, leaf_change, emit_component(out, leaves, 2 + axis));
         leaves = emit_with_component(out, emit_with_component(out, leaves, axis, leaf_change), 2 + axis, pixels);
     }
-
-    struct ssa sizes = edit_screen_sizes(edit);
-    struct ssa nearness = emit_fma(out, emit_pick(out, sizes, "z"), read->depth, emit_pick(out, sizes, "w"));
-    const struct site_variables *variables = edit_site_variables(edit, (uint32_t)(site - edit->shader->screen.sites));
-    emit_store(out, variables->change, emit_join(out, change, rho));
-    emit_store(out, variables->leaves, leaves);
-    emit_store(out, variables->place, emit_join(out, place, nearness));
-    struct ssa probe = read->probe.id ? read->probe : own_probe(edit, read->uv);
-    emit_store(out, variables->probe, emit_select(out, read->valid, probe, zero));
+    return leaves;
 }
 
-void edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth)
+struct ssa edit_note_depth(struct edit *edit, const struct depth_site *site, struct depth_read read)
+{
+    struct emitter *out = &edit->out;
+    struct ssa zero = emit_float(out, 0);
+    edit_forget_uniforms(edit);
+    bool converts = edit_converts_depth(edit, site);
+    struct ssa seen = converts ? edit_convert_depth(edit, site, &read) : read.depth;
+    struct ssa place = emit_join(out, read.uv, read.depth);
+    struct ssa eye = emit_join(out, place, emit_float(out, 1));
+    size_t matrix = site->linear && !converts ? SCREEN(sky_to_game) : SCREEN(to_game);
+    struct ssa game = emit_block_transform(out, matrix, edit_eye_rows(edit), eye);
+    struct ssa rho = emit_select(out, read.valid, emit_pick(out, game, "w"), emit_float(out, 1));
+    struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
+    change = emit_select(out, read.valid, change, zero);
+    struct ssa moved = emit_pick(out, change, "xy");
+    struct ssa coordinate = moved;
+    if (read.uv.id != read.asked.id)
+        coordinate = emit_fma(out, emit_subtract(out, read.uv, read.asked), rho, moved);
+
+    struct ssa sizes = edit_screen_sizes(edit);
+    struct ssa nearness = emit_fma(out, emit_pick(out, sizes, "z"), read.depth, emit_pick(out, sizes, "w"));
+    const struct site_variables *variables = edit_site_variables(edit, (uint32_t)(site - edit->shader->screen.sites));
+    emit_store(out, variables->change, emit_join(out, change, rho));
+    emit_store(out, variables->leaves, edit_leaf_changes(edit, site, &read, coordinate, moved));
+    emit_store(out, variables->place, emit_join(out, place, nearness));
+    struct ssa probe = read.probe.id ? read.probe : own_probe(edit, read.uv);
+    emit_store(out, variables->probe, emit_select(out, read.valid, probe, zero));
+    return seen;
+}
+
+struct ssa edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth)
 {
     struct emitter *out = &edit->out;
     struct depth_read read = {.depth = depth, .valid = emit_constant(out, SCALAR_BOOL, true)};
     read.units = read.game_size = emit_pick(out, edit_screen_sizes(edit), "xy");
     read.asked = read.uv = emit_divide(out, emit_pick(out, edit_game_frag_coord(edit), "xy"), read.game_size);
-    edit_note_depth(edit, site, &read);
+    return edit_note_depth(edit, site, read);
 }
 
 /* The test in the eye's view fails for a place that is distorted or turned over, and the test in the game's view for a
@@ -174,7 +184,7 @@ struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa
     return emit_select(out, follows, emit_subtract(out, moved, uv), emit_float(out, 0));
 }
 
-static struct ssa load_varying(struct edit *edit, uint32_t variable, uint32_t vector)
+struct ssa edit_load_varying(struct edit *edit, uint32_t variable, uint32_t vector)
 {
     struct emitter *out = &edit->out;
     uint32_t operands[1 + READER_MAX_NESTING] = {variable};
@@ -201,8 +211,8 @@ struct ssa edit_shorten_steps(struct edit *edit, const struct patch *patch, stru
         const struct leaf *step = &patch->leaves[2 + axis];
         if (leaf->kind == LEAF_NONE)
             continue;
-        struct ssa own =
-            leaf->kind == LEAF_PIXEL ? edit_game_frag_coord(edit) : load_varying(edit, leaf->variable, leaf->vector);
+        struct ssa own = leaf->kind == LEAF_PIXEL ? edit_game_frag_coord(edit)
+                                                  : edit_load_varying(edit, leaf->variable, leaf->vector);
         own = emit_multiply(out, emit_component(out, own, leaf->axis), edit_uniform(edit, leaf->factor));
         struct ssa asked = emit_component(out, uv, axis);
         struct ssa size = emit_component(out, game_size, axis);
@@ -222,7 +232,7 @@ struct ssa edit_shorten_steps(struct edit *edit, const struct patch *patch, stru
 static void measure_gradient(struct edit *edit, const struct varying_gradient *gradient)
 {
     struct emitter *out = &edit->out;
-    struct ssa value = load_varying(edit, gradient->variable, gradient->vector);
+    struct ssa value = edit_load_varying(edit, gradient->variable, gradient->vector);
     struct ssa scale = edit_scale(edit);
     struct ssa across = emit_multiply(out, emit_unary(out, SpvOpDPdx, value), emit_pick(out, scale, "x"));
     struct ssa down = emit_multiply(out, emit_unary(out, SpvOpDPdy, value), emit_pick(out, scale, "y"));
@@ -245,7 +255,7 @@ static void note_invocation(struct edit *edit, const struct depth_site *site)
     struct depth_read read = {.depth = emit_float(out, 0), .valid = shape.scaled};
     read.units = read.game_size = emit_divide(out, shape.size, shape.scale);
     read.asked = read.uv = emit_divide(out, emit_add(out, real, emit_float(out, 0.5f)), shape.size);
-    edit_note_depth(edit, site, &read);
+    edit_note_depth(edit, site, read);
 }
 
 void edit_prepare_screen(struct edit *edit)
@@ -253,6 +263,8 @@ void edit_prepare_screen(struct edit *edit)
     struct emitter *out = &edit->out;
     for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)
         measure_gradient(edit, &edit->gradients[i]);
+    if (edit->view_ray_leaf)
+        edit_measure_view_ray(edit);
     if (edit->ends.id)
         emit_store(out, edit->ends, emit_float(out, 0));
     if (edit->muted.id)

@@ -103,7 +103,7 @@ static void patch_end(struct finder *finder, const struct quotient *x, const str
 }
 
 /* Steps are scaled by both axes, so each coordinate comes from both. The older row of a matrix is its x. */
-static bool patch_march(struct finder *finder, struct node texel, uint8_t *reached)
+static bool patch_march(struct finder *finder, struct node texel, bool needs_both_ends, uint8_t *reached)
 {
     const struct graph *graph = finder->graph;
     struct quotient found[MAX_QUOTIENTS];
@@ -111,8 +111,13 @@ static bool patch_march(struct finder *finder, struct node texel, uint8_t *reach
     uint32_t count = image ? trace_back(finder, texel.a, reached, found) : 0;
     /* Motion blur marches too, from the pixel to its own place in the frame before. */
     bool leaves_point = false;
-    for (uint32_t i = 0; i < count; i++)
-        leaves_point |= !finder_is_reprojection(finder, graph->nodes[found[i].division].b);
+    bool has_both_ends = false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t w = graph->nodes[found[i].division].b;
+        leaves_point |= !finder_is_reprojection(finder, w);
+        has_both_ends |= w != graph->nodes[found[0].division].b;
+    }
+    leaves_point &= has_both_ends || !needs_both_ends;
     for (uint32_t i = 0; leaves_point && i < count; i++) {
         struct quotient x = {0};
         struct quotient y = {0};
@@ -128,27 +133,41 @@ static bool patch_march(struct finder *finder, struct node texel, uint8_t *reach
     return leaves_point;
 }
 
-static bool is_carried(struct finder *finder, uint32_t coordinate)
+enum carried {
+    CARRIED_NOTHING,
+    CARRIED_PLACE,
+    CARRIED_SHARE, /* perhaps: of the way from one end to the other */
+};
+
+static enum carried carried_by(struct finder *finder, uint32_t coordinate)
 {
     const struct graph *graph = finder->graph;
+    enum carried carried = CARRIED_NOTHING;
     struct form form;
     bool formed = form_of(finder->graph, coordinate, NULL, 0, FORM_CONVERSIONS, &form);
-    for (uint32_t i = 0; formed && i < form.count; i++)
-        if (graph_is(graph, form.terms[i].atom, NODE_OPAQUE) &&
-            graph_is(graph, graph->nodes[form.terms[i].atom].a, NODE_INDEXED))
-            return true;
-    return false;
+    for (uint32_t i = 0; formed && i < form.count; i++) {
+        struct node atom = graph->nodes[form.terms[i].atom];
+        uint32_t numerator;
+        uint32_t scale;
+        if (atom.op == NODE_OPAQUE && graph_is(graph, atom.a, NODE_INDEXED))
+            return CARRIED_PLACE;
+        if (atom.op == SpvOpFMul && atom.flags & NODE_DISTANCE &&
+            !form_quotient(graph, form.terms[i].atom, &numerator, &scale))
+            carried = CARRIED_SHARE;
+    }
+    return carried;
 }
 
 void finder_find_marches(struct finder *finder)
 {
     for (uint32_t node = 0, reads = 0; node < finder->node_count && reads < MAX_READS; node++) {
         struct node texel = finder->graph->nodes[node];
-        if (texel.op != NODE_TEXEL || !is_carried(finder, texel.a))
+        enum carried carried = texel.op == NODE_TEXEL ? carried_by(finder, texel.a) : CARRIED_NOTHING;
+        if (!carried)
             continue;
         uint8_t *reached = malloc(finder->node_count);
         finder->graph->out_of_memory |= !reached;
-        if (reached && patch_march(finder, texel, reached))
+        if (reached && patch_march(finder, texel, carried == CARRIED_SHARE, reached))
             finder->marks[node] |= MARK_MARCHED;
         free(reached);
         reads++;

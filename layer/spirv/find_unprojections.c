@@ -87,6 +87,24 @@ static bool same_leaf(const struct leaf *a, const struct leaf *b)
     return a->kind == b->kind && a->variable == b->variable && a->vector == b->vector && a->axis == b->axis;
 }
 
+/* Tells a site that reads a plain distance what multiplies it. */
+static struct depth_site *note_ray(struct finder *finder, uint32_t scalar, const struct patch *members, size_t count)
+{
+    uint32_t cores[2];
+    struct form form;
+    uint32_t texel = finder_core(finder->graph, scalar);
+    if (!graph_is(finder->graph, texel, NODE_TEXEL) || !form_of(finder->graph, scalar, &texel, 1, 0, &form))
+        return NULL;
+    struct depth_site *site = &finder->plan->sites[finder_site(finder, texel, true, cores)];
+    if (finder->abandoned || !site->linear)
+        return NULL;
+    site->factor = form_factor(&form, texel);
+    site->constant = form.constant;
+    for (size_t i = 0; i < count; i++)
+        memcpy(site->ray[i], members[i].leaves, sizeof site->ray[i]);
+    return site;
+}
+
 /* Three values are a view ray when each is a varying of its own, or a matrix's row times screen position. */
 static bool consider_ray(struct finder *finder, const uint32_t members[3], uint32_t scalar)
 {
@@ -100,6 +118,8 @@ static bool consider_ray(struct finder *finder, const uint32_t members[3], uint3
         ray = patches[i].leaves[1].kind != LEAF_NONE || !same_leaf(patches[i].leaves, patches[(i + 1) % 3].leaves);
     for (int i = 0; i < 3 && ray; i++)
         finder->marks[members[i]] |= MARK_RAY;
+    if (ray)
+        note_ray(finder, scalar, patches, COUNT_OF(patches));
     return ray;
 }
 
@@ -152,35 +172,52 @@ static void patch_rays(struct finder *finder)
 struct slope {
     uint32_t product;
     uint32_t coordinate;
-    uint32_t division;
+    uint32_t distance;
+    uint32_t source; /* the division that makes the distance, or the texel that is one */
     struct patch patch;
 };
+
+/* Any texel could be a plain distance, so what multiplies it must be its own place, scaled by a value from a buffer. */
+static bool may_be_slope(const struct graph *graph, const struct leaf *leaf, bool linear)
+{
+    if (!linear || leaf->kind == LEAF_VIEW_RAY)
+        return leaf->kind != LEAF_DEPTH;
+    return leaf->kind != LEAF_NONE && leaf->kind != LEAF_DEPTH && leaf->kind != LEAF_VARYING &&
+           !graph_is(graph, leaf->factor, NODE_CONSTANT);
+}
 
 static bool slope_of(struct finder *finder, uint32_t product, struct slope *slope)
 {
     const struct graph *graph = finder->graph;
     uint32_t operands[3];
-    if (!graph_is(graph, product, SpvOpFMul) || !(graph->nodes[product].flags & NODE_DISTANCE) ||
-        !finder_consumed(graph, product, operands))
+    if (!graph_is(graph, product, SpvOpFMul) || !finder_consumed(graph, product, operands))
         return false;
     for (int side = 0; side < 2; side++) {
-        uint32_t texel = finder_distance_texel(graph, operands[!side]);
-        *slope = (struct slope){product, operands[side], finder_distance_division(graph, operands[!side])};
-        if (!texel || finder->marks[slope->coordinate] & MARK_RAY || finder_distance_texel(graph, slope->coordinate))
+        uint32_t distance = operands[!side];
+        uint32_t texel =
+            graph->nodes[distance].flags & (NODE_DEPTH | NODE_DISTANCE) ? texel_behind(graph, distance) : 0;
+        uint32_t division = finder_distance_division(graph, distance);
+        *slope = (struct slope){product, operands[side], distance, division ? division : texel};
+        if (!texel || finder->marks[slope->coordinate] & MARK_RAY ||
+            graph->nodes[slope->coordinate].flags & NODE_DEPTH || finder_distance_texel(graph, slope->coordinate))
             continue;
-        return unprojection(finder, slope->coordinate, texel, false, &slope->patch) >= 0 &&
-               slope->patch.leaves[0].kind != LEAF_DEPTH && slope->patch.leaves[1].kind == LEAF_NONE;
+        uint32_t sites_before = finder->plan->site_count;
+        bool found = unprojection(finder, slope->coordinate, texel, !division, &slope->patch) >= 0;
+        finder->plan->site_count = sites_before;
+        return found && slope->patch.leaves[1].kind == LEAF_NONE && may_be_slope(graph, slope->patch.leaves, !division);
     }
     return false;
 }
 
+/* What goes through a matrix first is a place in the world, on its way to a shadow map. */
 static void mark_coordinate_terms(struct finder *finder)
 {
     for (uint32_t node = 0; node < finder->node_count; node++) {
         struct node texel = finder->graph->nodes[node];
         for (int axis = 0; texel.op == NODE_TEXEL && axis < 2; axis++) {
             struct form form;
-            if (!form_of(finder->graph, axis ? texel.b : texel.a, NULL, 0, FORM_CONVERSIONS, &form))
+            if (!form_of(finder->graph, axis ? texel.b : texel.a, NULL, 0, FORM_CONVERSIONS, &form) ||
+                finder_matrix_terms(finder->graph, &form) >= 3)
                 continue;
             for (uint32_t i = 0; i < form.count; i++)
                 finder->marks[form.terms[i].atom] |= MARK_COORDINATE_TERM;
@@ -189,30 +226,43 @@ static void mark_coordinate_terms(struct finder *finder)
 }
 
 /* Here the distance is the third coordinate too, so it becomes the game's and the two slopes do without rho. */
+static void patch_slope_pair(struct finder *finder, const struct slope pair[2])
+{
+    const struct graph *graph = finder->graph;
+    bool linear = graph_is(graph, pair->source, NODE_TEXEL);
+    uint32_t cores[2];
+    uint8_t site = finder_site(finder, texel_behind(graph, pair->distance), linear, cores);
+    struct patch patches[] = {pair[0].patch, pair[1].patch};
+    if (finder->abandoned || (linear && !note_ray(finder, pair->distance, patches, COUNT_OF(patches))))
+        return;
+    for (size_t i = 0; i < COUNT_OF(patches); i++) {
+        patches[i].kind = PATCH_SLOPE;
+        patches[i].site = site;
+        finder_patch_operand(finder, pair[i].product, pair[i].coordinate, &patches[i]);
+    }
+    if (!linear)
+        finder_patch_operand(finder, pair->source, graph->nodes[pair->source].b,
+                             &(struct patch){.kind = PATCH_RESCALE, .site = site});
+    finder->plan->sites[site].rescaled = true;
+}
+
 static void patch_slopes(struct finder *finder)
 {
-    struct slope first = {0};
+    struct slope pair[2] = {0};
     bool marked = false;
     for (uint32_t node = 0; node < finder->node_count; node++) {
-        struct slope second;
-        if (!slope_of(finder, node, &second))
+        if (!slope_of(finder, node, &pair[1]))
             continue;
-        if (first.division != second.division || same_leaf(first.patch.leaves, second.patch.leaves)) {
-            first = second;
+        if (pair[0].source != pair[1].source || same_leaf(pair[0].patch.leaves, pair[1].patch.leaves)) {
+            pair[0] = pair[1];
             continue;
         }
         /* A blur that grows with distance has the same products. */
         if (!marked)
             mark_coordinate_terms(finder);
         marked = true;
-        if (finder->marks[node] & MARK_COORDINATE_TERM)
-            continue;
-        first.patch.kind = second.patch.kind = PATCH_SLOPE;
-        finder_patch_operand(finder, first.product, first.coordinate, &first.patch);
-        finder_patch_operand(finder, second.product, second.coordinate, &second.patch);
-        finder_patch_operand(finder, second.division, finder->graph->nodes[second.division].b,
-                             &(struct patch){.kind = PATCH_RESCALE, .site = second.patch.site});
-        finder->plan->sites[second.patch.site].rescaled = true;
+        if (!(finder->marks[node] & MARK_COORDINATE_TERM))
+            patch_slope_pair(finder, pair);
     }
 }
 
@@ -220,13 +270,14 @@ void finder_find_unprojections(struct finder *finder)
 {
     const struct graph *graph = finder->graph;
     struct groups groups = {0};
-    bool has_distances = false;
+    struct patch first_point = {0};
     for (uint32_t node = 0; node < finder->node_count; node++) {
         struct patch patch;
         uint32_t operands[3];
         uint32_t count = finder_consumed(graph, node, operands);
         uint32_t op = graph->nodes[node].op;
-        has_distances |= graph->nodes[node].flags & NODE_DISTANCE;
+        if (count && op == SpvOpFDiv)
+            finder_consider_point(finder, operands[1], &first_point);
         for (uint32_t i = 0; i < count; i++)
             if (finder_point(finder, operands[i], &patch))
                 finder_patch_operand(finder, node, operands[i], &patch);
@@ -239,6 +290,5 @@ void finder_find_unprojections(struct finder *finder)
     }
     if (groups.has_rays)
         patch_rays(finder);
-    if (has_distances)
-        patch_slopes(finder);
+    patch_slopes(finder);
 }

@@ -1,6 +1,6 @@
 #include "spirv/finder.h"
 
-static const struct visit *visit_of(const struct finder *finder, uint32_t node)
+const struct visit *finder_visit_of(const struct finder *finder, uint32_t node)
 {
     const struct walk *walk = finder->walk;
     uint32_t low = 0;
@@ -17,13 +17,13 @@ static const struct visit *visit_of(const struct finder *finder, uint32_t node)
 
 uint32_t finder_instruction_of(const struct finder *finder, uint32_t node)
 {
-    const struct visit *visit = visit_of(finder, node);
+    const struct visit *visit = finder_visit_of(finder, node);
     return visit ? visit->at : 0;
 }
 
 uint32_t finder_operand_id(const struct finder *finder, uint32_t user, uint32_t node, uint8_t *component)
 {
-    const struct visit *visit = visit_of(finder, user);
+    const struct visit *visit = finder_visit_of(finder, user);
     for (uint32_t i = 0; visit && i < 2 * 4; i++) {
         struct inst inst = reader_at(finder->reader, visit->at);
         *component = i % 4;
@@ -84,7 +84,7 @@ void finder_patch_visit(struct finder *finder, const struct visit *visit, uint32
 
 bool finder_patch_operand(struct finder *finder, uint32_t user, uint32_t node, struct patch *patch)
 {
-    const struct visit *visit = visit_of(finder, user);
+    const struct visit *visit = finder_visit_of(finder, user);
     if (!visit)
         return false;
     bool found = false;
@@ -210,6 +210,18 @@ static struct leaf input_leaf(const struct finder *finder, struct node input, ui
     return (struct leaf){LEAF_VARYING, (uint8_t)component, (uint16_t)(input.b - component), input.a, factor};
 }
 
+static struct leaf view_ray_leaf(const struct finder *finder, uint32_t numerator, uint32_t divisor, uint32_t factor)
+{
+    const struct node *nodes = finder->graph->nodes;
+    struct leaf leaf = input_leaf(finder, nodes[numerator], factor);
+    struct leaf z = input_leaf(finder, nodes[divisor], factor);
+    if (finder->reader->stage != SPIRV_FRAGMENT || leaf.kind != LEAF_VARYING || z.kind != LEAF_VARYING ||
+        leaf.variable != z.variable || leaf.vector != z.vector || leaf.axis >= 2 || z.axis != 2)
+        return (struct leaf){LEAF_NONE};
+    leaf.kind = LEAF_VIEW_RAY;
+    return leaf;
+}
+
 struct leaf finder_leaf(struct finder *finder, struct form_term term)
 {
     struct graph *graph = finder->graph;
@@ -218,6 +230,8 @@ struct leaf finder_leaf(struct finder *finder, struct form_term term)
     uint32_t numerator;
     uint32_t scale;
     uint32_t division = form_quotient(graph, term.atom, &numerator, &scale);
+    if (division && graph_is(graph, numerator, NODE_INPUT) && graph_is(graph, graph->nodes[division].b, NODE_INPUT))
+        return view_ray_leaf(finder, numerator, graph->nodes[division].b, graph_multiply(graph, term.factor, scale));
     uint32_t axis = division ? finder_size_axis(graph, graph->nodes[division].b) : READER_NONE;
     struct form_term pixel;
     if (axis >= 2 || !finder_single_term(finder, numerator, FORM_CONVERSIONS, &pixel))

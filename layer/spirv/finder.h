@@ -34,6 +34,8 @@ struct finder {
 
 /* finder.c */
 
+/* The run of an instruction that made a node, or NULL. */
+const struct visit *finder_visit_of(const struct finder *finder, uint32_t node);
 /* The word offset of the instruction that made a node, or 0. */
 uint32_t finder_instruction_of(const struct finder *finder, uint32_t node);
 /* Which component of an operand of the instruction that made `user` is `node`, or -1. */
@@ -70,6 +72,11 @@ uint8_t finder_site(struct finder *finder, uint32_t depth, bool linear, uint32_t
 /* Whether a node is a row of a matrix times (screen x, screen y, depth, 1). */
 bool finder_point(struct finder *finder, uint32_t node, struct patch *patch);
 void finder_find_unprojections(struct finder *finder);
+
+/* find_points.c */
+
+/* Takes each divisor in turn. `first` starts empty, and becomes the w of the first point that a depth read gives. */
+void finder_consider_point(struct finder *finder, uint32_t w, struct patch *first);
 
 /* find_projections.c, which comes after find_unprojections.c */
 

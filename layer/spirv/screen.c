@@ -56,15 +56,23 @@ static int compare_patches(const void *a, const void *b)
 static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
 {
     struct screen_plan *plan = &shader->screen;
-    uint32_t **roots = calloc(plan->patch_count * PATCH_LEAVES + plan->site_count * 2 + 12, sizeof *roots);
+    const size_t site_roots = 4 + 3 * PATCH_LEAVES;
+    uint32_t **roots =
+        calloc((size_t)plan->patch_count * PATCH_LEAVES + plan->site_count * site_roots + 12, sizeof *roots);
     graph->out_of_memory |= !roots;
     if (!roots)
         return false;
     size_t count = 0;
     for (uint32_t i = 0; i < plan->patch_count * PATCH_LEAVES; i++)
         roots[count++] = &plan->patches[i / PATCH_LEAVES].leaves[i % PATCH_LEAVES].factor;
-    for (uint32_t i = 0; i < plan->site_count * 2; i++)
-        roots[count++] = &plan->sites[i / 2].coordinates[i % 2].factor;
+    for (struct depth_site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        roots[count++] = &site->factor;
+        roots[count++] = &site->constant;
+        for (uint32_t i = 0; i < 2; i++)
+            roots[count++] = &site->coordinates[i].factor;
+        for (uint32_t i = 0; i < 3 * PATCH_LEAVES; i++)
+            roots[count++] = &site->ray[i / PATCH_LEAVES][i % PATCH_LEAVES].factor;
+    }
     for (uint32_t i = 0; i < 12; i++)
         roots[count++] = &plan->view[i / 4][i % 4];
     bool kept = graph_extract(graph, roots, count, SHADER_MAX_NODES, &shader->uniforms);
@@ -120,6 +128,19 @@ static enum spirv_culling culling_of(const struct screen_plan *plan)
     return SPIRV_CULLING_NONE;
 }
 
+static void note_depth_images(struct spirv_shader *shader)
+{
+    const struct screen_plan *plan = &shader->screen;
+    const struct reader *reader = &shader->reader;
+    for (const struct patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++)
+        shader->facts.reads_depth |= patch->site >= SITE_FIRST_READ && !patch_has_leaf(patch, LEAF_VARYING);
+    for (uint32_t site = SITE_FIRST_READ; site < plan->site_count; site++) {
+        uint32_t variable = reader_origin(reader, inst_word(reader_at(reader, plan->sites[site].at), 3));
+        for (uint32_t i = 0; i < shader->facts.image_count; i++)
+            shader->images[i].depth |= shader->image_variables[i] == variable;
+    }
+}
+
 static void *duplicate(const void *bytes, size_t size)
 {
     void *copy = malloc(size);
@@ -149,6 +170,7 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
         if (!plan->sites || !plan->patches || !keep_factors(shader, walk->graph))
             plan->patch_count = plan->site_count = 0;
     }
+    note_depth_images(shader);
     shader->facts.has_sky_ray = draws_sky(plan);
     shader->facts.culling = culling_of(plan);
     free(found.patches);

@@ -45,6 +45,7 @@ enum leaf_kind {
     LEAF_FRACTION,   /* a pixel coordinate over an image's size */
     LEAF_PIXEL,      /* FragCoord */
     LEAF_VARYING,
+    LEAF_VIEW_RAY, /* x or y over z, of a varying that may be the fragment's place in view space */
 };
 
 struct leaf {
@@ -54,6 +55,8 @@ struct leaf {
     uint32_t variable;
     uint32_t factor;
 };
+
+#define PATCH_LEAVES 5
 
 /* An instruction that reads the scene's depth. The first two sites are not instructions. */
 enum {
@@ -65,15 +68,20 @@ enum {
 struct depth_site {
     uint32_t at;
     uint32_t slot;              /* the site whose variables it shares: one patch may serve several reads */
-    bool linear;                /* the depth is not the depth buffer's, so only the ray's direction is mapped */
+    bool linear;                /* it reads a distance, or nothing */
     bool rescaled;              /* the distance made from it becomes the game's */
     struct leaf coordinates[2]; /* the texture coordinate is factor * leaf + a constant */
+    /* Of a linear site: the ray that (factor * texel + constant) multiplies. How fast it turns across the screen gives
+     * its length, and so the distance. Without one, only the direction is mapped. */
+    struct leaf ray[3][PATCH_LEAVES];
+    uint32_t factor, constant;
 };
 
 /* An instruction's patches are applied in this order. */
 enum patch_kind {
     PATCH_UNPROJECT,  /* the operand is affine in the leaves: it takes its value in the game's view, times rho */
     PATCH_SLOPE,      /* the same without rho, for x or y over distance */
+    PATCH_POINT,      /* the operand is (x, y, depth, 1) of a place in the eye's view that no depth read has seen */
     PATCH_TILE,       /* the operand picks a screen tile: it follows the game's pixel, kept on the screen */
     PATCH_TILE_INDEX, /* the same for an integer pixel coordinate */
     PATCH_SLICE,      /* the operand picks a slice of the light lists: a game's w becomes that of the lists' view */
@@ -96,7 +104,6 @@ enum patch_kind {
     PATCH_KINDS,
 };
 
-#define PATCH_LEAVES 5
 #define SHADER_DIVISORS 16
 #define SHADER_FRACTIONS 16
 #define SHADER_MAX_PATCHES 1024
@@ -118,10 +125,19 @@ struct patch {
      * which may or may not be a texel's, or a LEAF_FRACTION of the image's size.
      * PATCH_FETCH has an axis in each of [0] and [1]: the fraction's `variable`, and its sign as `factor`.
      * PATCH_END has the ids and components of x, y and w in [0] to [2]; [3] has its own axis and the image read.
+     * PATCH_POINT has x, y and z in [0] to [2]: a LEAF_COORDINATE is `factor` * (u, v or depth - 0.5).
      * PATCH_SLICE has the operand over the distance as [0]'s `factor`.
      * PATCH_CORNER has clip y's step down the screen as [0]'s `factor`, and a LEAF_DEPTH in [1] unless z is fixed. */
     struct leaf leaves[PATCH_LEAVES];
 };
+
+static inline bool patch_has_leaf(const struct patch *patch, enum leaf_kind kind)
+{
+    for (int i = 0; i < PATCH_LEAVES; i++)
+        if (patch->leaves[i].kind == kind)
+            return true;
+    return false;
+}
 
 struct screen_plan {
     struct depth_site *sites;

@@ -52,6 +52,7 @@ struct spirv_image {
     bool layered; /* the game itself declared it as a 2D array image */
     bool written; /* a storage image that is stored to */
     bool input;   /* an input attachment */
+    bool depth;   /* the scene's depth or distance is read from it */
 };
 
 /* What a compute shader that culls lights is made to move, to do so for another view than the game's. */
@@ -67,6 +68,7 @@ struct spirv_facts {
     const struct spirv_image *images; /* 2D, 2D array and input attachments, 32 at most; the written ones first */
     uint32_t image_count;
     bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
+    bool reads_depth; /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
     bool writes_buffers; /* has side effects other than image stores */
     bool reads_widely;   /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_view_index;
@@ -158,6 +160,7 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
+    bool drawn_depth;       /* the `depth` images are colour that the world's shaders wrote, so in the game's view */
     bool adapts;            /* eye_block.drawn_share may be less than 1 */
     bool alpha_from_colour; /* the first output's alpha becomes the mean of its colour */
 };

@@ -118,7 +118,8 @@ static void create_device(void)
     want(&wishes, modern, NULL,
          FEATURES(Vulkan13Features, VULKAN_1_3_FEATURES, .dynamicRendering = gpu.synchronization2,
                   .synchronization2 = gpu.synchronization2, .maintenance4 = true,
-                  .shaderDemoteToHelperInvocation = true, .shaderTerminateInvocation = true));
+                  .robustImageAccess = chosen("post", "border"), .shaderDemoteToHelperInvocation = true,
+                  .shaderTerminateInvocation = true));
     want(&wishes, presents, "VK_KHR_swapchain", NULL);
     want(&wishes, waits, "VK_KHR_present_id", FEATURES(PresentIdFeaturesKHR, PRESENT_ID_FEATURES_KHR, .presentId = 1));
     want(&wishes, waits, "VK_KHR_present_wait",

@@ -123,10 +123,20 @@ static bool is_deferred(void)
     return !chosen("lighting", "forward");
 }
 
+static bool world_stores_depth(void)
+{
+    return chosen("lit_from", "drawn_distance") || chosen("lit_from", "drawn_depth");
+}
+
 /* Adds the passes that the world's material reads from. */
 static struct material prepare_material(void)
 {
     struct material material = world_material(is_deferred() ? "world.frag-gbuffer" : "world.frag");
+    if (world_stores_depth()) {
+        material.vertex = "world.vert-projected";
+        material.fragment =
+            chosen("lit_from", "drawn_depth") ? "world.frag-gbuffer-drawn_depth" : "world.frag-gbuffer-drawn_distance";
+    }
     if (enabled("shadow")) {
         material.images[SHADOW_IMAGE] = add_shadow_map();
         material.fragment = chosen("shadow", "cascades") ? "world.frag-cascades" : "world.frag-shadow";
@@ -182,6 +192,7 @@ static struct pass describe_world_pass(struct image *target)
     } else if (is_deferred()) {
         pass.color[0] = add_target(VK_FORMAT_R8G8B8A8_UNORM, 1);
         pass.color[1] = add_target(HDR, 1);
+        pass.color[2] = world_stores_depth() ? add_target(VK_FORMAT_R32_SFLOAT, 1) : NULL;
     } else if (enabled("msaa")) {
         pass.color[0] = add_multisampled(target);
         pass.depth = add_multisampled(scene.depth);
@@ -256,10 +267,20 @@ static void add_world(struct image *target)
     }
 }
 
+static bool lit_from_distance(void)
+{
+    return chosen("lit_from", "distance") || chosen("lit_from", "drawn_distance");
+}
+
 static void add_light_volumes(struct material material)
 {
     material.vertex = "volume.vert";
     material.fragment = "deferred.frag-volume";
+    if (chosen("lighting", "view_rays")) {
+        material.vertex = "volume.vert-view_ray";
+        material.fragment =
+            lit_from_distance() ? "deferred.frag-volume-view_ray-distance" : "deferred.frag-volume-view_ray";
+    }
     material.blend = BLEND_ADD;
     const struct material *volume = add_material(scene.pass, material);
     for (int i = 0; i < LIGHT_COUNT; i++)
@@ -269,9 +290,16 @@ static void add_light_volumes(struct material material)
 static void add_lighting(struct image *target)
 {
     static char fragment[64];
-    snprintf(fragment, sizeof fragment, "deferred.frag-%s", setting("lighting"));
+    bool has_volumes = chosen("lighting", "volumes") || chosen("lighting", "view_rays");
+    snprintf(fragment, sizeof fragment, "deferred.frag-%s%s", has_volumes ? "volumes" : setting("lighting"),
+             lit_from_distance() && !has_volumes ? "-distance" : "");
+    struct image *const *stored = scene.pass->color;
     struct material material = {.fragment = fragment,
-                                .images = {scene.pass->color[0], scene.pass->color[1], scene.depth}};
+                                .images = {stored[0], stored[1], world_stores_depth() ? stored[2] : scene.depth}};
+    if (chosen("lit_from", "distance")) {
+        material.images[2] = add_target(VK_FORMAT_R32_SFLOAT, 1);
+        add_filter(material.images[2], (struct material){.fragment = "post.frag-distance", .images = {scene.depth}});
+    }
     if (chosen("lighting", "subpass")) {
         material = (struct material){"fullscreen.vert", .fragment = fragment, .no_vertices = true, .subpass = 1};
         add_draw(add_material(scene.pass, material), scene.whole);
@@ -286,7 +314,7 @@ static void add_lighting(struct image *target)
     } else {
         material.vertex = chosen("lighting", "ray") ? "fullscreen.vert-ray" : NULL;
         scene.pass = add_filter(target, material);
-        if (chosen("lighting", "volumes"))
+        if (has_volumes)
             add_light_volumes(material);
     }
 }

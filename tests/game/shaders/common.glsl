@@ -51,6 +51,8 @@ layout(set = 2, binding = 0) uniform sampler2D textures[];
 #define TO_CLIP(uv) ((uv) * 2.0 - 1.0)
 #endif
 
+const float DISTANCE_RANGE = 200.0; // what a stored distance of 1 stands for
+
 float distance_ahead(float depth)
 {
     return 1.0 / (camera.depth.x * depth + camera.depth.y);

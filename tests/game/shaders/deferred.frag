@@ -3,10 +3,12 @@
 #include "common.glsl"
 #include "lights.glsl"
 
-#ifndef VOLUME
+#if defined(VIEW_RAY)
+layout(location = 0) in vec4 clip;
+#elif !defined(VOLUME)
 layout(location = 0) in vec2 uv;
 #endif
-#ifdef RAY
+#if defined(RAY) || defined(VIEW_RAY)
 layout(location = 1) in vec3 ray;
 #endif
 layout(location = 0) out vec4 color;
@@ -23,9 +25,15 @@ layout(set = 1, binding = 2) uniform SCREEN depths;
 #define READ(image) texture(image, AT(uv))
 #endif
 
+#ifdef DISTANCE
+#define distance_ahead(stored) ((stored) * DISTANCE_RANGE)
+#endif
+
 void main()
 {
-#ifdef VOLUME
+#if defined(VIEW_RAY)
+    vec2 uv = clip.xy / clip.w * 0.5 + 0.5;
+#elif defined(VOLUME)
     vec2 uv = gl_FragCoord.xy * camera.size.zw;
 #endif
     vec4 albedo = READ(albedos);
@@ -36,7 +44,14 @@ void main()
     int i = int(item.values.x);
     if (gl_FrontFacing || albedo.a == 0.0)
         discard;
-    vec3 light = point_light(i, light_places[i] - world_position(uv, depth), normal);
+#ifdef VIEW_RAY
+    vec3 far_point = ray * (DISTANCE_RANGE / ray.z);
+    vec3 ahead = far_point * (distance_ahead(depth) / DISTANCE_RANGE);
+    vec3 position = (camera.inverse_view * vec4(ahead.xy, -ahead.z, 1.0)).xyz;
+#else
+    vec3 position = world_position(uv, depth);
+#endif
+    vec3 light = point_light(i, light_places[i] - position, normal);
 #elif defined(VOLUMES)
     vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
 #elif defined(RAY)

@@ -40,8 +40,29 @@ vec3 reflection(vec3 position)
     return sum;
 }
 
+// The loop carries how far along the ray it is, and the place where it ends is turned into a point again.
+vec3 reflection_along(vec3 position)
+{
+    vec3 ray = 1.5 * reflect(normalize(position - camera.player.xyz), vec3(0.0, 1.0, 0.0));
+    float w;
+    vec3 start = on_screen((camera.view * vec4(position, 1.0)).xyz, w);
+    vec3 way = on_screen((camera.view * vec4(position + ray, 1.0)).xyz, w) - start;
+    float along = 0.0;
+    for (int i = 0; i < 6; i++) {
+        vec3 place = start + way * along;
+        along += (1.0 - smoothstep(0.0005, 0.002, place.z - texture(depths, place.xy).r)) / 6.0;
+    }
+    vec3 end = start + way * along;
+    vec3 reached = world_position(end.xy, end.z), hit = world_position(end.xy, texture(depths, end.xy).r);
+    float strength = 0.3 + 0.7 * min(distance(reached, position) / 1.5, 1.0);
+    return texture(colors, end.xy).rgb * strength * (1.0 - 0.5 * smoothstep(0.0, 4.0, distance(reached, hit)));
+}
+
 void main()
 {
+#ifdef REFLECTIONS_ALONG
+    vec2 uv = gl_FragCoord.xy * camera.size.zw;
+#endif
     color = texture(colors, uv);
     float depth = texture(depths, uv).r;
     if (depth == 1.0)
@@ -52,6 +73,8 @@ void main()
     color.rgb = mix(vec3(0.85), color.rgb, exp(-thickness));
 #elif defined(REFLECTIONS) || defined(REFLECTIONS_BY_DEPTH)
     color.rgb += position.y < 0.02 ? 0.4 * reflection(position) : vec3(0.0);
+#elif defined(REFLECTIONS_ALONG)
+    color.rgb += position.y < 0.02 ? 0.4 * reflection_along(position) : vec3(0.0);
 #elif defined(MOTION_BLUR)
     vec2 velocity = uv - previous_uv(position);
     for (int i = 1; i < 4; i++)

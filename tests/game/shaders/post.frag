@@ -44,6 +44,13 @@ void main()
     color = texelFetch(first_image, ivec2(uv * vec2(textureSize(first_image, 0))), 0);
 #elif defined(FETCH_TURNED)
     color = texelFetch(first_image, ivec2(gl_FragCoord.x, textureSize(first_image, 0).y - 1 - int(gl_FragCoord.y)), 0);
+#elif defined(BORDER)
+    // Outside the image a fetch gives 0, as Direct3D promises.
+    ivec2 pixel = ivec2(gl_FragCoord.xy), size = textureSize(first_image, 0);
+    color = texelFetch(first_image, pixel, 0) + texelFetch(first_image, ivec2(size.x, pixel.y), 0) +
+            texelFetch(first_image, ivec2(pixel.x, size.y), 0) + texelFetch(first_image, ivec2(-1, pixel.y), 0);
+#elif defined(DISTANCE)
+    color = vec4(distance_ahead(texture(first_image, uv).r) / DISTANCE_RANGE);
 #elif defined(FRAG_COORD)
     color = texture(first_image, gl_FragCoord.xy * camera.size.zw);
 #elif defined(BRIGHT)

@@ -12,6 +12,9 @@ layout(set = 1, binding = 0) uniform sampler2D first_image;
 #endif
 #if defined(GBUFFER)
 layout(location = 1) out vec4 stored_normal;
+#if defined(DRAWN_DISTANCE) || defined(DRAWN_DEPTH)
+layout(location = 2) out vec4 stored_depth;
+#endif
 #elif defined(SHADOW) || defined(SPOT)
 layout(set = 1, binding = 3) uniform sampler2DShadow shadow_map;
 #elif defined(CASCADES)
@@ -57,6 +60,11 @@ void main()
 #if defined(GBUFFER)
     color = item.values.x == 1.0 ? vec4(item.color.rgb, 0.0) : vec4(item.color.rgb * albedo, 1.0);
     stored_normal = vec4(normal, 0.0);
+#if defined(DRAWN_DISTANCE)
+    stored_depth = vec4(surface.projected.w / DISTANCE_RANGE);
+#elif defined(DRAWN_DEPTH)
+    stored_depth = vec4(surface.projected.z / surface.projected.w);
+#endif
 #else
 #ifdef CLUSTERED
     ivec2 tile = ivec2(gl_FragCoord.xy) / TILE_PIXELS;

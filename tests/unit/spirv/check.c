@@ -16,9 +16,9 @@ static void describe(const char *path, const struct spirv_shader *shader)
 {
     static const char *const positions[] = {"", " flat", " far", " matrix", " given", " unknown"};
     static const char *const kinds[PATCH_KINDS] = {
-        "unprojected", "slopes",    "tiles",    "tile-indices", "slices",          "lights",   "corners",
-        "distances",   "depths",    "rescaled", "march-ends",   "march-distances", "divisors", "roundings",
-        "quotients",   "projected", "steps",    "fetches",      "phases",          "bounds",   "muted-calls"};
+        "unprojected", "slopes", "points",   "tiles",      "tile-indices",    "slices",     "lights",    "corners",
+        "distances",   "depths", "rescaled", "march-ends", "march-distances", "divisors",   "roundings", "quotients",
+        "projected",   "steps",  "fetches",  "phases",     "bounds",          "muted-calls"};
     printf("%s:%s", path, positions[shader->facts.position]);
     if (shader->position.levels)
         printf(" levels=%u reads=%u%s%s%s", shader->position.levels, shader->range_count,
