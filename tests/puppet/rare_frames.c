@@ -96,14 +96,19 @@ static void record_pyramid(const struct window *window, uint32_t index)
     vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea = half,
                                                      .layerCount = 1, .pDepthAttachment = &depth});
     vkCmdEndRendering(commands);
+    barrier.oldLayout = barrier.newLayout;
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
+                         0, NULL, 1, &barrier);
+    vkCmdClearDepthStencilImage(commands, barrier.image, barrier.newLayout, &(VkClearDepthStencilValue){1}, 1,
+                                &barrier.subresourceRange);
 }
 
-/* The depth image has a second level, which a later pass draws to in another layout. */
+/* The depth image has a second level, which is drawn to and cleared later, in another layout. */
 void frames_pyramid(struct window *window, int count)
 {
     VkDevice device = window->device->handle;
-    VkImageCreateInfo info =
-        image_info(VK_FORMAT_D32_SFLOAT, window->chain.extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    VkImageCreateInfo info = image_info(VK_FORMAT_D32_SFLOAT, window->chain.extent,
+                                        VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     info.mipLevels = 2;
     image_free(device, window->chain.depth);
     window->chain.depth = image_make(device, info, DEPTH);

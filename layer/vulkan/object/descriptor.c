@@ -62,9 +62,13 @@ static char *find_range(struct descriptor_set *set, uint32_t number, uint32_t el
     return start + *size <= set->count * sizeof(struct descriptor) ? (char *)set->descriptors + start : NULL;
 }
 
+/* Several threads may write to a set that is updated after binding. */
 static void note_written(struct descriptor_set *set, const char *end)
 {
-    set->written_end = MAX(set->written_end, (uint32_t)((end - (char *)set->descriptors) / sizeof(struct descriptor)));
+    uint32_t written = (uint32_t)((end - (char *)set->descriptors) / sizeof(struct descriptor));
+    for (uint32_t known = set->written_end; known < written;)
+        if (atomic_compare_exchange_weak(&set->written_end, &known, written))
+            break;
     atomic_store_explicit(&set->has_scene, 0, memory_order_relaxed);
 }
 

@@ -9,8 +9,8 @@ struct descriptor_set {
     struct descriptor_set *next, **link; /* in its pool */
     struct set_layout *layout;
     uint32_t count;
-    uint32_t written_end;      /* bindless sets are mostly empty */
-    _Atomic uint8_t has_scene; /* of its arrays: 0 unknown, 1 no, 2 yes */
+    _Atomic uint32_t written_end; /* bindless sets are mostly empty */
+    _Atomic uint8_t has_scene;    /* of its arrays: 0 unknown, 1 no, 2 yes */
     struct descriptor descriptors[];
 };
 

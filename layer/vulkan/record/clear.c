@@ -39,7 +39,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearDepthStencilImage(VkCommandBuffer
         if (!image_fit_range(image, &range))
             continue;
         command->vk->CmdClearDepthStencilImage(handle, target, layout, value, 1, &range);
-        if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
+        if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range.baseMipLevel)
             event_depth(command, image, VK_IMAGE_LAYOUT_UNDEFINED, true);
     }
 }

@@ -9,26 +9,16 @@
 #define LEAST_BOXED_AREA 0.4f
 #define LEAST_WHOLE_AREA 0.6f
 
-static const VkViewport *viewports_of(const struct command *command)
+const VkViewport *viewport_current(const struct command *command)
 {
     const VkViewport *fixed = command->graphics->facts.viewports;
     return fixed ? fixed : command->viewports;
 }
 
-static const VkRect2D *scissors_of(const struct command *command)
+const VkRect2D *scissor_current(const struct command *command)
 {
     const VkRect2D *fixed = command->graphics->facts.scissors;
     return fixed ? fixed : command->scissors;
-}
-
-const VkViewport *viewport_current(const struct command *command)
-{
-    return viewports_of(command);
-}
-
-const VkRect2D *scissor_current(const struct command *command)
-{
-    return scissors_of(command);
 }
 
 static enum cover cover_of(float left, float top, float width, float height, VkExtent2D target)
@@ -99,8 +89,8 @@ void viewport_flush(struct command *command)
     count = CLAMP(count, 1, MAX_VIEWPORTS);
     VkViewport viewports[MAX_VIEWPORTS];
     VkRect2D scissors[MAX_VIEWPORTS];
-    memcpy(viewports, viewports_of(command), count * sizeof *viewports);
-    memcpy(scissors, scissors_of(command), count * sizeof *scissors);
+    memcpy(viewports, viewport_current(command), count * sizeof *viewports);
+    memcpy(scissors, scissor_current(command), count * sizeof *scissors);
     /* A pipeline that discards everything has no viewport. */
     if (viewports[0].width <= 0)
         viewports[0] = (VkViewport){0, 0, 1, 1, 0, 1};
@@ -158,8 +148,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uin
                                                      const VkRect2D *scissors)
 {
     struct command *command = command_of(handle);
-    if (!command || first + count > MAX_VIEWPORTS ||
-        !memcmp(command->scissors + first, scissors, count * sizeof *scissors))
+    if (first + count > MAX_VIEWPORTS || !memcmp(command->scissors + first, scissors, count * sizeof *scissors))
         return;
     memcpy(command->scissors + first, scissors, count * sizeof *scissors);
     command->dirty |= DIRTY_SCISSOR;

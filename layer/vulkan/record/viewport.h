@@ -9,7 +9,7 @@ enum cover {
     COVER_SMALL,
 };
 
-/* The first of each, as the game means them. A pipeline is bound. */
+/* As the game means them; any others follow the first. A pipeline is bound. */
 const VkViewport *viewport_current(const struct command *command);
 const VkRect2D *scissor_current(const struct command *command);
 enum cover viewport_cover(const struct command *command);
