@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#include <json-c/json.h>
+#include <json.h>
 #include <stdio.h>
 
 bool steamvr_compare(const char *text, const char *section, struct steamvr_setting *settings, size_t count)

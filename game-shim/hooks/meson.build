@@ -16,6 +16,7 @@ hooks_deps = [base_dep, hooks_libraries]
 
 hooks_script_sources = files('script.c', 'types.c')
 hooks_sources = hooks_script_sources + files('detour.c', 'hook.c', 'intercept.c', 'module.c', 'windows.c', processor + '.c')
-# Apart from the shim, so that only a game with hooks loads a disassembler.
+# Apart from the shim, so that only a game with hooks loads a disassembler. Unoptimised, a handler may call memset.
 hooks_lib = shared_library('unflat-hooks', 'entry.c', hooks_sources,
-  dependencies: hooks_deps, link_args: '-static-libgcc', install: true, install_dir: library_dir)
+  dependencies: hooks_deps, override_options: 'optimization=2', link_args: '-static-libgcc',
+  install: true, install_dir: library_dir)

@@ -11,6 +11,6 @@ model_sources = files('mesh.c', 'mesh_paint.c', 'model_file.c', 'obj.c')
 # What needs neither OpenXR nor the link, so that unit tests can have it.
 play_parts_lib = static_library('play_parts', model_sources, 'canvas.c', 'models.c',
   'panel_paint.c', 'saver.c', 'sprites.c', 'uinput.c',
-  c_args: ['-DPANEL_FONT_PATH="@0@"'.format(panel_font), '-fno-math-errno'], dependencies: [controls_dep, dependency('json-c', static: true)])
+  c_args: ['-DPANEL_FONT_PATH="@0@"'.format(panel_font), '-fno-math-errno'], dependencies: [controls_dep, json_dep])
 play_parts_dep = declare_dependency(link_with: [play_parts_lib, stb_read_lib], dependencies: controls_dep)
 play_dep = declare_dependency(sources: files('controllers.c', 'feed.c', 'play.c'), dependencies: play_parts_dep)
