@@ -346,16 +346,21 @@ static void declare_block(struct emitter *out)
             emit_uint(out, (uint32_t)out->block_address).id, emit_uint(out, (uint32_t)(out->block_address >> 32)).id);
 }
 
+static uint32_t row_pointer(struct emitter *out, uint32_t block, struct ssa index)
+{
+    return emit_result(out, SpvOpAccessChain, out->block_row_type, WORDS(block, emit_uint(out, 0).id, index.id));
+}
+
 struct ssa emit_block_bits(struct emitter *out, size_t offset, struct ssa rows)
 {
     if (!out->block_pointer_type)
         declare_block(out);
-    struct ssa index = emit_uint(out, (uint32_t)(offset / ROW_BYTES));
-    if (rows.id)
-        index = emit_add(out, index, rows);
     uint32_t block = emit_result(out, SpvOpBitcast, out->block_pointer_type, WORDS(out->block_bits));
-    uint32_t row =
-        emit_result(out, SpvOpAccessChain, out->block_row_type, WORDS(block, emit_uint(out, 0).id, index.id));
+    /* Not one sum: that might wrap, so a compiler could not share the first part among loads. */
+    if (rows.id)
+        block = emit_result(out, SpvOpBitcast, out->block_pointer_type, WORDS(row_pointer(out, block, rows)));
+    struct ssa index = emit_uint(out, (uint32_t)(offset / ROW_BYTES));
+    uint32_t row = row_pointer(out, block, index);
     return emit_value(out, SpvOpLoad, SCALAR_UINT, 4, WORDS(row, SpvMemoryAccessAlignedMask, ROW_BYTES));
 }
 

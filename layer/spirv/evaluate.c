@@ -164,14 +164,18 @@ static bool read_range(struct machine *machine, uint32_t index)
                                                machine->bytes[index], range->end - range->start);
 }
 
+_Static_assert(SpvOpFMul - SpvOpFAdd == 4 && SpvOpFMul & 4, "the two differ in one bit");
+
 static uint32_t run_node(struct machine *machine, const struct node *node)
 {
     const uint32_t *values = machine->values;
+    /* Most nodes are one of these two, in an order that a branch would mispredict. */
+    if (LIKELY((node->op | (SpvOpFAdd ^ SpvOpFMul)) == SpvOpFMul)) {
+        float a = float_from_bits(values[node->a]), b = float_from_bits(values[node->b]);
+        const float results[] = {a + b, a * b};
+        return bits_from_float(results[node->op == SpvOpFMul]);
+    }
     switch (node->op) {
-    case SpvOpFAdd:
-        return bits_from_float(float_from_bits(values[node->a]) + float_from_bits(values[node->b]));
-    case SpvOpFMul:
-        return bits_from_float(float_from_bits(values[node->a]) * float_from_bits(values[node->b]));
     case NODE_LOAD: {
         uint32_t index = node->c >> 16;
         if (!(machine->tried & 1u << index)) {

@@ -276,8 +276,9 @@ class Packet:
         return f"static VKAPI_ATTR void VKAPI_CALL hook_Cmd{self.name}(VkCommandBuffer handle{self.declarations})\n" \
                f"{{\n    struct command *command = command_of(handle);\n{body}}}\n"
 
-    def call(self) -> str:
-        return f"command->vk->Cmd{self.name}(command->handle{self.arguments});\n"
+    def call(self, handle: str = "handle") -> str:
+        """A hook passes on its own `handle`, so that the driver need not wait for the look-up of `command`."""
+        return f"command->vk->Cmd{self.name}({handle}{self.arguments});\n"
 
 
 def state_hook(packet: Packet, number: int) -> str:
@@ -296,11 +297,12 @@ def draw_hook(packet: Packet) -> str:
     instance = "(struct first_instance){firstInstance}" if ", firstInstance" in packet.arguments else \
         f"(struct first_instance){{0, buffer, offset + offsetof({indirect}, firstInstance)}}"
     room = f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL"
+    kept = packet.call("command->handle")
     slow = f"__attribute__((noinline))\nstatic void judge_{packet.name}(struct command *command" \
            f"{packet.declarations})\n{{\n    draw_prepare(command, {instance});\n{packet.fill(room)}" \
-           f"    if (!command->drawing.skipped)\n        {packet.call()}" \
+           f"    if (!command->drawing.skipped)\n        {kept}" \
            f"    if (!command->drawing.right)\n        return;\n" \
-           f"    draw_prepare_right(command);\n    {packet.call()}}}\n"
+           f"    draw_prepare_right(command);\n    {kept}}}\n"
     return packet.replay() + slow + packet.hook(
         f"    if (draw_is_usual(command))\n        {packet.call()}"
         f"    else\n        judge_{packet.name}(command{packet.arguments});\n")

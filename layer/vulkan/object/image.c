@@ -32,10 +32,12 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
     return exists;
 }
 
-void image_note_use(const struct device *device, const struct image *image, enum image_use use)
+void image_note_use(const struct device *device, struct image *image, enum image_use use)
 {
-    if (image && !image->is_swapchain)
-        verdicts_add(device->objects->verdicts, image->verdict_key, use);
+    if (!image || image->is_swapchain || image->noted_uses & use)
+        return;
+    image->noted_uses |= use;
+    verdicts_add(device->objects->verdicts, image->verdict_key, use);
 }
 
 static _Atomic bool scene_has_reached_single;

@@ -61,6 +61,7 @@ struct image {
     /* Learned as commands are recorded, on any thread. */
     _Atomic enum image_content content;
     _Atomic bool holds_encoded; /* it is blitted as it is to an image of sRGB-encoded values */
+    _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */
     _Atomic bool paired;        /* it has been an attachment beside a colour target */
 
     /* As submitted: under the frame's lock. */
@@ -133,7 +134,7 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 /* Its image has two eyes, or the scene has reached it. It is quick to say no. */
 bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
-void image_note_use(const struct device *device, const struct image *image, enum image_use use);
+void image_note_use(const struct device *device, struct image *image, enum image_use use);
 void image_note_content(struct image *image, enum image_content content);
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */

@@ -221,7 +221,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindPipeline(VkCommandBuffer handle, V
         VkPipeline usual = atomic_load_explicit(&pipeline->usual[command->pass.shape.kind], memory_order_acquire);
         if (LIKELY(usual)) {
             command->graphics = pipeline;
-            bind_graphics(command, usual);
+            command->drawing.bound = usual;
+            command->vk->CmdBindPipeline(handle, point, usual);
             return;
         }
     }
