@@ -6,8 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define PIXEL_BYTES 4 /* in each of the link's formats */
-
 void link_begin_ferrying(struct link *link, const char *reason)
 {
     if (!atomic_exchange(&link->shared->ferrying, true))
@@ -19,14 +17,9 @@ bool link_is_ferrying(const struct link *link)
     return atomic_load(&link->shared->ferrying);
 }
 
-static size_t size_bytes(const struct link_image *image)
-{
-    return (size_t)image->info.width * image->info.height * image->info.layers * PIXEL_BYTES;
-}
-
 static VkResult make_buffer(struct link_image *image, const struct link_gpu *gpu)
 {
-    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size_bytes(image),
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = link_image_bytes(&image->info),
                                .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkBuffer buffer;
     VkResult result = LINK_CALL(gpu, CreateBuffer)(gpu->device, &info, NULL, &buffer);
@@ -102,7 +95,7 @@ bool ferry_carry(const struct link_image *image, const struct link_gpu *gpu, enu
     void *bytes;
     if (LINK_CALL(gpu, MapMemory)(gpu->device, image->ferry.memory, 0, VK_WHOLE_SIZE, 0, &bytes) != VK_SUCCESS)
         return false;
-    size_t size = size_bytes(image);
+    size_t size = link_image_bytes(&image->info);
     ssize_t moved = end == FERRY_TO ? pread(image->ferry.fd, bytes, size, 0) : pwrite(image->ferry.fd, bytes, size, 0);
     LINK_CALL(gpu, UnmapMemory)(gpu->device, image->ferry.memory);
     return moved == (ssize_t)size;

@@ -33,7 +33,7 @@ uint32_t link_memory_type(const struct link_gpu *gpu, uint32_t allowed, VkMemory
 
 static bool is_depth(const struct link_image *image)
 {
-    return image->info.format == VK_FORMAT_R32_SFLOAT;
+    return image->info.format == LINK_DEPTH_FORMAT;
 }
 
 static VkImageUsageFlags usage_of(const struct link_image *image)
@@ -116,7 +116,7 @@ static VkResult bind_and_view(struct link_image *image, const struct link_gpu *g
     if (result != VK_SUCCESS)
         return result;
     if (is_depth(image))
-        return make_view(image, gpu, VK_FORMAT_R32_SFLOAT, &image->view);
+        return make_view(image, gpu, LINK_DEPTH_FORMAT, &image->view);
     bool bgra = image->info.format == VK_FORMAT_B8G8R8A8_UNORM || image->info.format == VK_FORMAT_B8G8R8A8_SRGB;
     result = make_view(image, gpu, bgra ? VK_FORMAT_B8G8R8A8_UNORM : VK_FORMAT_R8G8B8A8_UNORM, &image->view);
     if (result != VK_SUCCESS)

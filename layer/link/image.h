@@ -8,6 +8,9 @@
 /* Slot images are always in this layout. The game releases them to VK_QUEUE_FAMILY_EXTERNAL, GENERAL to GENERAL. */
 #define LINK_LAYOUT VK_IMAGE_LAYOUT_GENERAL
 
+/* It holds 1 / metres, which a half float has to 0.05% from a millimetre to 16 km. */
+#define LINK_DEPTH_FORMAT VK_FORMAT_R16_SFLOAT
+
 /* An opaque descriptor means something only where both of these are the same. */
 struct link_gpu_id {
     uint8_t device[VK_UUID_SIZE];
@@ -33,7 +36,7 @@ uint32_t link_memory_type(const struct link_gpu *gpu, uint32_t allowed, VkMemory
 struct link_image_info {
     alignas(8) uint64_t memory_size;
     uint32_t memory_type;
-    uint32_t format; /* VkFormat: R8G8B8A8 or B8G8R8A8, UNORM or SRGB, or R32_SFLOAT */
+    uint32_t format; /* VkFormat: R8G8B8A8 or B8G8R8A8, UNORM or SRGB, or LINK_DEPTH_FORMAT */
     uint32_t width;
     uint32_t height;
     uint32_t layers;
@@ -41,6 +44,12 @@ struct link_image_info {
     uint16_t stored;  /* an R8G8B8A8 image whose `view` is also for storage */
     struct link_gpu_id maker;
 };
+
+/* Tightly packed. */
+static inline size_t link_image_bytes(const struct link_image_info *info)
+{
+    return (size_t)info->width * info->height * info->layers * (info->format == LINK_DEPTH_FORMAT ? 2 : 4);
+}
 
 struct link_ferry {
     VkBuffer buffer;

@@ -63,7 +63,7 @@ enum link_plane {
     /* Two layers (layer 0 alone is filled when the frame is flat or view_count is 1) of 8-bit sRGB-encoded colour,
      * whatever the game's format was. Alpha means nothing. Row 0 is the top. */
     LINK_PLANE_COLOUR,
-    /* With has_depth. Two layers of R32_SFLOAT: the stored z, the same way up as the colour, maybe of another size. */
+    /* With has_depth. Two layers of LINK_DEPTH_FORMAT, the same way up as the colour, maybe of another size. */
     LINK_PLANE_DEPTH,
     /* With has_hud. One layer: sRGB-encoded colour, premultiplied, and in alpha how much of the scene shows through. */
     LINK_PLANE_HUD,

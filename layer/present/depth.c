@@ -9,6 +9,8 @@
 
 /* An image goes without its depth rather than be late. */
 #define PATIENCE_NS 500000
+/* What a depth of 1 stands for, as in depth.frag. 0 is infinitely far. */
+#define NEAREST_M 0.03125F
 
 static void drop_swapchain(struct depth *depth, const struct gpu *gpu)
 {
@@ -20,7 +22,7 @@ static void drop_swapchain(struct depth *depth, const struct gpu *gpu)
 
 static bool make_swapchain(struct depth *depth, const struct session *session, VkExtent2D extent)
 {
-    /* The game's values may be reversed, which only floats hold well. */
+    /* Far things have values near 0, which only floats hold well. */
     static const VkFormat usable[] = {VK_FORMAT_D32_SFLOAT, VK_FORMAT_D32_SFLOAT_S8_UINT, VK_FORMAT_D24_UNORM_S8_UINT,
                                       VK_FORMAT_D16_UNORM, VK_FORMAT_UNDEFINED};
     const struct gpu *gpu = &session->graphics->gpu;
@@ -40,19 +42,6 @@ static bool make_swapchain(struct depth *depth, const struct session *session, V
     return ok;
 }
 
-/* OpenXR wants the distances at both ends of a range of values, within which 1 / distance is linear, as the game's is.
- * Values that would lie beyond infinity are cut off the range. */
-static bool describe_range(const float inverse_depth[2], XrCompositionLayerDepthInfoKHR *info)
-{
-    float at_0 = inverse_depth[1], at_1 = inverse_depth[0] + inverse_depth[1];
-    float infinite_z = -inverse_depth[1] / inverse_depth[0];
-    info->minDepth = at_0 < 0 ? infinite_z : 0;
-    info->maxDepth = at_1 < 0 ? infinite_z : 1;
-    info->nearZ = at_0 > 0 ? 1 / at_0 : INFINITY;
-    info->farZ = at_1 > 0 ? 1 / at_1 : INFINITY;
-    return isfinite(at_1) && info->nearZ != info->farZ && info->minDepth < info->maxDepth;
-}
-
 void depth_record(struct depth *depth, const struct session *session)
 {
     /* The session may have stopped, and released its last image, while ours was pending. */
@@ -63,10 +52,10 @@ void depth_record(struct depth *depth, const struct session *session)
 
     const struct contents *image = picture_pending(session->picture);
     const struct link_frame *frame = &image->frame;
-    XrCompositionLayerDepthInfoKHR info = {XR_TYPE_COMPOSITION_LAYER_DEPTH_INFO_KHR};
+    XrCompositionLayerDepthInfoKHR info = {XR_TYPE_COMPOSITION_LAYER_DEPTH_INFO_KHR, .maxDepth = 1, .nearZ = INFINITY,
+                                           .farZ = NEAREST_M};
     if (depth->given_up || !options()->submit_depth || !image->has_frame || image->synthesised || !frame->has_depth ||
         frame->mode != LINK_MODE_STEREO || link_frame_has_scope(frame) ||
-        !describe_range(frame->inverse_depth, &info) ||
         !runtime_has(session->runtime, XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME))
         return;
 

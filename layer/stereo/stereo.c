@@ -39,11 +39,12 @@ struct stereo {
     bool has_last_eye;
     float world_scale; /* as last filled */
     struct scale_guess guess;
-    struct marks marks;
     struct places places[2];
     uint32_t newest_places;
     struct hold hold, filled_hold; /* as the last frame ended, and as last filled */
     struct pose filled_origin;
+    bool has_marks; /* as last filled */
+    struct marks marks;
 };
 
 struct stereo *stereo_create(void)
@@ -198,6 +199,7 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
     stereo->filled_stereo = eyes->live && stereo->frames_left;
     bool moves = stereo->filled_stereo && !eyes->check;
     block->stereo = stereo->filled_stereo;
+    stereo->has_marks = eyes->has_marks;
     if (eyes->has_marks)
         marks_fill_block(&stereo->marks, cameras[0].draw.up, stereo->world_scale, block);
     eyes_fill_block(cameras, moves ? stereo->camera_count : 1, moves ? eyes : NULL, stereo->world_scale, block);
@@ -249,7 +251,8 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     memcpy(stereo->to_last_eye, stereo->to_eye, sizeof stereo->to_eye);
     stereo->has_last_eye = stereo->filled_stereo;
     stereo->hold = stereo->filled_hold;
-    marks_step(&stereo->marks);
+    if (stereo->has_marks)
+        marks_step(&stereo->marks);
     stereo->vote_count = 0;
     stereo->has_camera = false;
 }

@@ -70,8 +70,8 @@ struct stereo_eyes {
     float scope_offset_m[3];
 };
 
-/* Fills all of `block` but scale and hud_scale, from the frame's votes so far, or else from the last
- * frame's. */
+/* Fills `block` from the frame's votes so far, or else from the last frame's. It leaves out the scales, the lenses and
+ * what `given` says that the game has no use for. */
 void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, struct eye_block *block);
 
 /* The fields mean what those of struct link_frame do. */

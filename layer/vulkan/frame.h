@@ -52,7 +52,8 @@ struct finished_frame {
         VkSampleCountFlagBits samples;
         VkExtent2D extent;
         bool upside_down;
-        float mask; /* with `masked`: what it holds where the lenses hide it */
+        float inverse[2]; /* a stored z means 1 / metres = [0] * z + [1] */
+        float mask;       /* with `masked`: what it holds where the lenses hide it */
     } depth;
 };
 

@@ -46,7 +46,7 @@ def shown(module_lab, monado, request):
         framed=dict(hud=player.raw(hud_of(*FRAME))),
         feathered=dict(narrow, views=head_views(yaw=0.3)),
         near=dict(narrow, views=head_views(position=np.array([0.5, 0, 0])),
-                  depth=player.raw(np.ones((2, HEIGHT, WIDTH)), np.float32)),
+                  depth=player.raw(np.ones((2, HEIGHT, WIDTH)), np.float16)),
         cinema=dict(narrow, mode=CINEMA),
         grown=dict(colour=player.raw(big), size=(3 * WIDTH, 3 * HEIGHT)),
     )

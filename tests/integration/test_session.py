@@ -17,7 +17,7 @@ def play(lab, options=None, eyes=EYES, hud=None, frames=1500, **step):
     """Sends one frame over and over, until the test ends."""
     player = Player(lab.folder)
     first = dict(colour=player.raw(eyes), size=eyes.shape[2:0:-1], game_size=(HUD_WIDTH, HUD_HEIGHT), pause_ms=80,
-                 depth=player.raw(np.full(eyes.shape[:3], 0.5), np.float32), mode=STEREO)
+                 depth=player.raw(np.full(eyes.shape[:3], 0.5), np.float16), mode=STEREO)
     if hud is not None:
         first.update(hud=player.raw(hud), hud_size=(HUD_WIDTH, HUD_HEIGHT))
     steps = [{**first, **step}, *[dict(dump=0)] * (frames - 1)]

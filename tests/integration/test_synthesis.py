@@ -153,7 +153,8 @@ def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player, w
     drawn = run.dump(10)
     assert made.frame["synthesised"] and not drawn.frame["synthesised"]
     assert np.array_equal(drawn.left[..., :3], frames[9].colour[0, ..., :3])
-    assert np.array_equal(np.fromfile(drawn.folder / "depth.f32", np.float32), frames[9].nearness.ravel())
+    assert np.array_equal(np.fromfile(drawn.folder / "depth.f32", np.float32),
+                          np.abs(frames[9].nearness).astype(np.float16).ravel())
     assert np.array_equal(made.hud, drawn.hud) and made.hud.any()
     assert not run.validation and not run.warnings, run.describe()
 

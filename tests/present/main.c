@@ -67,7 +67,7 @@ static double run_batch_ms(void)
 
 static void upload(const struct link_image *image, const char *path)
 {
-    size_t expected = (size_t)image->info.width * image->info.height * image->info.layers * 4;
+    size_t expected = link_image_bytes(&image->info);
     size_t size;
     char *bytes = file_read(path, expected, &size);
     struct gpu_buffer buffer;
@@ -95,8 +95,8 @@ static void load(struct link_slot *slot, const struct step *step, struct link *l
         if (!*step->files[plane])
             continue;
         if (image->info.width != size[0] || image->info.height != size[1]) {
-            struct link_image_info info = {.format = plane == LINK_PLANE_DEPTH ? VK_FORMAT_R32_SFLOAT
-                                                                               : VK_FORMAT_R8G8B8A8_UNORM,
+            struct link_image_info info = {.format =
+                                               plane == LINK_PLANE_DEPTH ? LINK_DEPTH_FORMAT : VK_FORMAT_R8G8B8A8_UNORM,
                                            .width = size[0],
                                            .height = size[1],
                                            .layers = plane == LINK_PLANE_HUD ? 1 : 2};

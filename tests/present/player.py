@@ -75,7 +75,7 @@ class Player:
                 for i, (_, views) in enumerate(moments)]
 
     def step(self, frame, before=None):
-        step = dict(colour=self.raw(frame.colour), depth=self.raw(frame.nearness, np.float32), views=frame.views,
+        step = dict(colour=self.raw(frame.colour), depth=self.raw(frame.nearness, np.float16), views=frame.views,
                     size=frame.colour.shape[2:0:-1], has_motion=int(before is not None))
         if before:
             step["camera_motion"] = (np.linalg.inv(frame.camera) @ before.camera).T

@@ -77,7 +77,7 @@ struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const 
     if (request->depth) {
         const struct link_image_info *info = &request->depth->info;
         dump->depth_extent = (VkExtent2D){info->width, info->height};
-        dump->depth_bytes = (size_t)info->width * info->height * info->layers * sizeof(float);
+        dump->depth_bytes = link_image_bytes(info);
     }
     dump->extent = extent_in_use(request);
     dump->size_bytes = (size_t)dump->extent.width * dump->extent.height * 4;
@@ -222,11 +222,26 @@ static bool save_description(const struct dump *dump, const char *folder)
     return json.stream && contents_save(&json, folder, "frame.json");
 }
 
+/* For one that is finite and not negative. */
+static float from_half(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    return ldexpf((float)(exponent ? fraction + 1024 : 2 * fraction), exponent - 25);
+}
+
 static bool save_depth(const struct dump *dump, const char *folder)
 {
+    if (!dump->depth_bytes)
+        return true;
     char path[PATH_MAX];
-    return !dump->depth_bytes || (path_format(path, "%s/depth.f32", folder) &&
-                                  file_save(path, dump->pixels + dump->size_bytes, dump->depth_bytes));
+    size_t count = dump->depth_bytes / sizeof(uint16_t);
+    const uint16_t *halves = (const uint16_t *)(dump->pixels + dump->size_bytes);
+    float *depths = malloc(count * sizeof *depths);
+    for (size_t i = 0; depths && i < count; i++)
+        depths[i] = from_half(halves[i]);
+    bool saved = depths && path_format(path, "%s/depth.f32", folder) && file_save(path, depths, count * sizeof *depths);
+    free(depths);
+    return saved;
 }
 
 static const char *const file_names[] = {"left.png",  "right.png", "hud.png",   "screen.png",

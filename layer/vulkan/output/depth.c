@@ -12,16 +12,20 @@
 #include <assert.h>
 #include <string.h>
 
-#define GROUP_SIDE 8 /* as in depth.comp */
+/* As in depth.comp. */
+#define GROUP_WIDTH 16
+#define GROUP_HEIGHT 8
+#define BLOCK_SIDE 2
+
 #define GRID_BYTES (OUTPUT_DEPTH_SAMPLES * sizeof(float))
 static_assert(STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
 
 struct constants {
     float line[2][2], square[2][2];
+    float inverse_depth[2];
     int32_t size[2];
     int32_t upside_down;
     float mask;
-    float nearer;
 };
 
 static const VkDescriptorType binding_types[] = {
@@ -125,10 +129,11 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
     VkExtent2D size = frame->depth.extent;
     struct constants constants = {{{0}},
                                   {{0}},
+                                  {frame->depth.inverse[0], frame->depth.inverse[1]},
                                   {(int32_t)size.width, (int32_t)size.height},
                                   frame->depth.upside_down,
-                                  frame->masked ? frame->depth.mask : -1,
-                                  frame->link.inverse_depth[0] > 0 ? 1 : -1};
+                                  frame->masked ? frame->depth.mask : -1};
+    memcpy(reader->inverse_depth, frame->depth.inverse, sizeof reader->inverse_depth);
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.place, sizeof constants.line);
     memcpy(constants.square, reader->reach.corners, sizeof constants.square);
@@ -137,11 +142,11 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
                                NULL);
     gpu->CmdPushConstants(commands, programs->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier);
-    gpu->CmdDispatch(commands, (size.width + GROUP_SIDE - 1) / GROUP_SIDE, (size.height + GROUP_SIDE - 1) / GROUP_SIDE,
-                     frame->link.view_count > 1 ? 2 : 1);
+    gpu->CmdDispatch(commands, (size.width - 1) / (GROUP_WIDTH * BLOCK_SIDE) + 1,
+                     (size.height - 1) / (GROUP_HEIGHT * BLOCK_SIDE) + 1, frame->link.view_count > 1 ? 2 : 1);
     if (grid) {
         gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gatherer);
-        gpu->CmdDispatch(commands, STEREO_DEPTHS_SIDE / GROUP_SIDE, STEREO_DEPTHS_SIDE / GROUP_SIDE, 1);
+        gpu->CmdDispatch(commands, STEREO_DEPTHS_SIDE / GROUP_WIDTH, STEREO_DEPTHS_SIDE / GROUP_HEIGHT, 1);
         gpu_barrier(gpu, commands);
         device_of(commands)->vk.CmdCopyBuffer(commands, reader->grid.handle, reader->samples.handle, 1,
                                               &(VkBufferCopy){.size = GRID_BYTES});

@@ -1,15 +1,15 @@
-// Reads a game's depth buffer into plain floats: all of it into an image, or with GRID a few points into a buffer.
+// Reads a game's depth buffer: all of it into an image, as 1 / metres, or with GRID a few points into a buffer, as stored.
 #version 450
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(local_size_x = 16, local_size_y = 8) in;
 
 layout(push_constant) uniform Constants {
     vec4 line; // where the points lie, from xy to zw; all zero for a grid
     vec4 square; // and where those after ON_LINE do
+    vec2 inverse_depth;
     ivec2 size;
     int upside_down;
     float mask; // the depth of what the lenses hide, or -1
-    float nearer; // +1 if a greater depth is nearer, or else -1
 };
 
 #ifdef MULTISAMPLED
@@ -23,10 +23,12 @@ layout(binding = 2) writeonly buffer Samples {
     float samples[];
 };
 #else
-layout(binding = 1, r32f) writeonly uniform image2DArray target;
+layout(binding = 1, r16f) writeonly uniform image2DArray target;
 #endif
 
 const int ON_LINE = 192, SQUARE_SIDE = 8;
+const int BLOCK_SIDE = 2; // an invocation copies several texels, as a GPU starts groups only so fast
+const float NEAREST = 1000; // a half float ends at 65504
 
 // Of a multisampled buffer this is sample 0: an average would be the depth of nothing.
 float depth_at(ivec3 at)
@@ -39,6 +41,7 @@ float depth_at(ivec3 at)
 float nearest_in_cell(ivec2 cell, ivec2 grid)
 {
     const int side = 6;
+    float nearer = inverse_depth.x > 0 ? 1 : -1;
     float nearest = -1;
     for (int i = 0; i < side * side; i++) {
         ivec2 point = (2 * (side * cell + ivec2(i % side, i / side)) + 1) * size / (2 * side * grid);
@@ -58,7 +61,13 @@ void main()
     samples[index] = line == vec4(0) ? nearest_in_cell(at.xy, grid)
                                      : depth_at(ivec3(clamp(ivec2(place * size), ivec2(0), size - 1), 0));
 #else
-    if (all(lessThan(at.xy, size)))
-        imageStore(target, at, vec4(depth_at(at)));
+    ivec2 group = ivec2(gl_WorkGroupSize.xy);
+    at.xy += ivec2(gl_WorkGroupID.xy) * group * (BLOCK_SIDE - 1);
+    for (int i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
+        ivec3 texel = at + ivec3(ivec2(i % BLOCK_SIDE, i / BLOCK_SIDE) * group, 0);
+        float nearness = inverse_depth.x * depth_at(ivec3(min(texel.xy, size - 1), texel.z)) + inverse_depth.y;
+        if (all(lessThan(texel.xy, size)))
+            imageStore(target, texel, vec4(clamp(nearness, 0, NEAREST)));
+    }
 #endif
 }

@@ -1,4 +1,4 @@
-/* Reads the game's depth buffer, whatever its format, samples and way up, into plain floats. */
+/* Reads the game's depth buffer, whatever its format, samples and way up, into the link's form. */
 #pragma once
 
 #include "controls/sight.h"
@@ -14,6 +14,7 @@ struct depth_reader {
     struct program_set set;
     struct gpu_buffer grid;    /* OUTPUT_DEPTH_SAMPLES floats, which only the GPU sees */
     struct gpu_buffer samples; /* their mapped copy */
+    float inverse_depth[2];    /* what they mean, as in struct stereo_frame */
     bool on_sight;             /* they are taken along `sight`, not on a grid */
     struct sight sight;
     struct reach reach; /* the last REACH_SAMPLES of those lie in this */

@@ -42,7 +42,7 @@ static void hand_on(struct flight *flight, struct output *output, bool ran)
 static void read_sight(struct flight *flight, const struct output *output)
 {
     const struct depth_reader *reader = &flight->depth;
-    const float *depths = reader->samples.bytes, *inverse_depth = flight->frame.inverse_depth;
+    const float *depths = reader->samples.bytes, *inverse_depth = reader->inverse_depth;
     const size_t on_line = OUTPUT_DEPTH_SAMPLES - REACH_SAMPLES;
     if (reader->sight.slope > 0)
         flight->frame.aim_distance_m = sight_distance(&reader->sight, depths, on_line, inverse_depth);
@@ -57,7 +57,7 @@ static void describe_depths(const struct flight *flight, struct stereo_depths *d
     depths->origin = frame->poses.origin;
     memcpy(depths->stored, flight->depth.samples.bytes, sizeof depths->stored);
     memcpy(depths->game_tangents, frame->game_tangents, sizeof depths->game_tangents);
-    memcpy(depths->inverse_depth, frame->inverse_depth, sizeof depths->inverse_depth);
+    memcpy(depths->inverse_depth, flight->depth.inverse_depth, sizeof depths->inverse_depth);
 }
 
 static void *land_flights(void *context)
@@ -124,8 +124,9 @@ void flight_launch(struct flight *flight, struct output *output)
     flight->next = NULL;
     flight->flying = true;
     output->launched++;
-    pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
+    /* Only now, or the lander would wake just to wait for the lock. */
+    pthread_cond_broadcast(&output->changed);
 }
 
 void flight_await(struct flight *flight, struct output *output)

@@ -56,7 +56,7 @@ bool picture_fit(struct picture *picture, struct output *output, const struct co
         return false;
     if (frame->link.has_depth)
         frame->link.has_depth =
-            plane_fit(picture, output, LINK_PLANE_DEPTH, VK_FORMAT_R32_SFLOAT, frame->depth.extent, shared, remade);
+            plane_fit(picture, output, LINK_PLANE_DEPTH, LINK_DEPTH_FORMAT, frame->depth.extent, shared, remade);
     return !frame->link.has_hud ||
            plane_fit(picture, output, LINK_PLANE_HUD, HUD_FORMAT, frame->hud_extent, shared, remade);
 }

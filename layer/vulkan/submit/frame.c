@@ -23,6 +23,7 @@ bool frame_init(struct device *device)
         return false;
     pthread_mutex_init(&frame->lock, NULL);
     frame->number = 1;
+    frame->block = (struct eye_block){.scale = {1, 1}, .hud_scale = {1, 1}, .whole_scale = {1, 1}, .drawn_share = 1};
     adaptation_init(&frame->adaptation, device);
     frame->stereo = stereo_create();
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
@@ -94,48 +95,54 @@ static void judge_unscaled_views(struct frame_progress *now, const struct prepar
     block->unscaled_stay = now->unscaled_stayed && !now->unscaled_moved;
 }
 
-bool frame_update_block(struct device *device, const struct preparation *preparation)
+/* Returns how much of the block is in use. */
+static size_t fill_eyes(struct device *device, const struct preparation *preparation)
 {
     struct frame *frame = device->frame;
-    const struct screen *screen = preparation->screen;
-    if (!screen && !preparation->needs_eyes && frame->block_uploaded)
-        return false;
-    struct eye_block block = {.scale = {1, 1}, .hud_scale = {1, 1}, .whole_scale = {1, 1}, .drawn_share = 1};
-    if (!screen && frame->block_uploaded)
-        block = frame->block;
-    if (screen || preparation->needs_eyes) {
-        latch(device);
-        const struct link_poses *poses = &frame->now.poses;
-        struct stereo_eyes eyes = {
-            .views = {poses->views[0], poses->views[1]},
-            .origin = poses->origin,
-            .world_scale = options()->world_scale,
-            .live = poses->live && frame->number >= frame->fault_until,
-            .check = options()->check_flat,
-            .has_marks = options()->shaders_anchored.count > 0,
-            .lists = frame->now.lists,
-            .horizon_lock = options()->horizon_lock && !poses->cinema,
-            .hold_world = options()->aim != AIM_GAME && poses->live && !poses->cinema,
-        };
-        first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
-        stereo_fill_block(frame->stereo, &eyes, &block);
-        judge_unscaled_views(&frame->now, preparation, &block);
-    }
-    if (screen) {
-        VkExtent2D drawn = drawn_extent(screen->real, frame->adaptation.share);
-        block.scale[0] = (float)drawn.width / (float)screen->game.width;
-        block.scale[1] = (float)drawn.height / (float)screen->game.height;
-        memcpy(block.whole_scale, screen->scale, sizeof block.whole_scale);
-        block.drawn_share = (float)frame->adaptation.share / RESOLUTION_STEPS;
-        hidden_area_fill_block(&frame->hidden, drawn, &block);
-        block.hud_scale[0] = block.hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
-    }
-    /* Equal bytes are what matters here, not equal values. */
-    bool changed =
-        !frame->block_uploaded || memcmp((const char *)&block, (const char *)&frame->block, sizeof block) != 0;
-    frame->block = block;
-    frame->block_uploaded = true;
-    return changed;
+    const struct options *chosen = options();
+    const struct link_poses *poses = &frame->now.poses;
+    latch(device);
+    struct stereo_eyes eyes = {
+        .views = {poses->views[0], poses->views[1]},
+        .origin = poses->origin,
+        .world_scale = chosen->world_scale,
+        .live = poses->live && frame->number >= frame->fault_until,
+        .check = chosen->check_flat,
+        .has_marks = chosen->shaders_anchored.count > 0,
+        .lists = frame->now.lists,
+        .horizon_lock = chosen->horizon_lock && !poses->cinema,
+        .hold_world = chosen->aim != AIM_GAME && poses->live && !poses->cinema,
+    };
+    first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
+    stereo_fill_block(frame->stereo, &eyes, &frame->block);
+    judge_unscaled_views(&frame->now, preparation, &frame->block);
+    return eyes.has_marks ? sizeof frame->block : offsetof(struct eye_block, marks);
+}
+
+static void fill_scales(struct frame *frame, const struct screen *screen)
+{
+    struct eye_block *block = &frame->block;
+    VkExtent2D drawn = drawn_extent(screen->real, frame->adaptation.share);
+    block->scale[0] = (float)drawn.width / (float)screen->game.width;
+    block->scale[1] = (float)drawn.height / (float)screen->game.height;
+    memcpy(block->whole_scale, screen->scale, sizeof block->whole_scale);
+    block->drawn_share = (float)frame->adaptation.share / RESOLUTION_STEPS;
+    hidden_area_fill_block(&frame->hidden, drawn, block);
+    block->hud_scale[0] = block->hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
+}
+
+size_t frame_update_block(struct device *device, const struct preparation *preparation)
+{
+    struct frame *frame = device->frame;
+    size_t kept_bytes = frame->uploaded_bytes;
+    if (!preparation->screen && !preparation->needs_eyes)
+        return kept_bytes ? 0 : (frame->uploaded_bytes = sizeof frame->block);
+    char kept[sizeof frame->block];
+    memcpy(kept, &frame->block, kept_bytes);
+    size_t bytes = frame->uploaded_bytes = fill_eyes(device, preparation);
+    if (preparation->screen)
+        fill_scales(frame, preparation->screen);
+    return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
 static void find_depth(struct device *device, struct finished_frame *finished)
@@ -162,7 +169,7 @@ static void describe_camera(const struct stereo_frame *camera, struct link_frame
     link->camera_yaw_rad = camera->camera_yaw_rad;
     memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);
     memcpy(link->game_tangents, camera->game_tangents, sizeof link->game_tangents);
-    memcpy(link->inverse_depth, camera->inverse_depth, sizeof link->inverse_depth);
+    link->inverse_depth[0] = 1;
     memcpy(link->camera_motion, camera->camera_motion, sizeof link->camera_motion);
 }
 
@@ -222,6 +229,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     describe_camera(&camera, &finished->link);
     if (camera.stereo) {
         finished->link.poses.origin = camera.origin;
+        memcpy(finished->depth.inverse, camera.inverse_depth, sizeof finished->depth.inverse);
         find_depth(device, finished);
     }
     first_person_end(&frame->now.first_person, device, &finished->link);

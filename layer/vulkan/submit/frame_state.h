@@ -16,8 +16,8 @@ struct frame {
     pthread_mutex_t lock;
     struct stereo *stereo;
     struct own_buffer block_buffer, reports, dispatch_counts;
-    struct eye_block block; /* as last uploaded */
-    bool block_uploaded;
+    struct eye_block block;
+    size_t uploaded_bytes; /* the GPU has that much of it */
 
     uint64_t number;      /* from 1 */
     uint64_t fault_until; /* frames before this one are drawn flat */
@@ -62,5 +62,5 @@ void frame_read_commands(struct device *device, const struct command *command, s
 /* Follows the frame's picture back from the swapchain, to learn which way up each image holds it. Returns whether a
  * picture also went somewhere else. */
 bool frame_trace_flows(struct device *device, VkImage presented);
-/* Latches the poses if need be, and fills `frame->block`. Returns whether the block must be uploaded. */
-bool frame_update_block(struct device *device, const struct preparation *preparation);
+/* Latches the poses if need be, and fills `frame->block`. Returns how many of its bytes must be uploaded. */
+size_t frame_update_block(struct device *device, const struct preparation *preparation);

@@ -65,7 +65,7 @@ static struct group *free_group(struct device *device, struct prologues *prologu
     return add_group(device, prologues);
 }
 
-static bool record(struct device *device, VkCommandBuffer commands, bool upload_block, const struct screen *hud)
+static bool record(struct device *device, VkCommandBuffer commands, size_t block_bytes, const struct screen *hud)
 {
     const struct frame *frame = device->frame;
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
@@ -74,8 +74,8 @@ static bool record(struct device *device, VkCommandBuffer commands, bool upload_
         return false;
     gpu_transition_aspects(&device->gpu, commands, hud ? hud->hud.handle : VK_NULL_HANDLE, VK_IMAGE_ASPECT_COLOR_BIT,
                            VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
-    if (upload_block)
-        device->vk.CmdUpdateBuffer(commands, frame->block_buffer.handle, 0, sizeof frame->block, &frame->block);
+    if (block_bytes)
+        device->vk.CmdUpdateBuffer(commands, frame->block_buffer.handle, 0, block_bytes, &frame->block);
     if (hud)
         device->vk.CmdClearColorImage(commands, hud->hud.handle, HUD_LAYOUT, &(VkClearColorValue){{0, 0, 0, 1}}, 1,
                                       &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
@@ -83,14 +83,14 @@ static bool record(struct device *device, VkCommandBuffer commands, bool upload_
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS;
 }
 
-bool prologue_prepare(struct queue *queue, bool upload_block, const struct screen *hud, VkCommandBuffer *rider)
+bool prologue_prepare(struct queue *queue, size_t block_bytes, const struct screen *hud, VkCommandBuffer *rider)
 {
     struct device *device = queue->device;
     struct prologues *prologues = prologues_of(queue);
     if (!prologues || (!prologues->filling && !(prologues->filling = free_group(device, prologues))))
         return false;
     VkCommandBuffer commands = prologues->filling->commands[prologues->filled];
-    if (!record(device, commands, upload_block, hud))
+    if (!record(device, commands, block_bytes, hud))
         return false;
     bool last = prologues->filled == GROUP_SIZE - 1;
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};

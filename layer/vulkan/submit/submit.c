@@ -32,7 +32,7 @@ static void read_commands(struct submit *submit, VkCommandBuffer commands)
 
 static void lose_prologue(struct frame *frame)
 {
-    frame->block_uploaded = false;
+    frame->uploaded_bytes = 0;
     frame->now.has_hud = false;
 }
 
@@ -43,10 +43,10 @@ static bool prepare(struct submit *submit, uint32_t batch_count, bool has_room)
     struct device *device = queue->device;
     struct frame *frame = device->frame;
     bool runs_shaders = queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
-    bool upload = runs_shaders && frame_update_block(device, &submit->preparation);
+    size_t block_bytes = runs_shaders ? frame_update_block(device, &submit->preparation) : 0;
     bool copyable = submit->command_count && MAX(batch_count, submit->command_count) <= MOST_COPIED;
-    if ((upload || submit->preparation.hud) &&
-        !prologue_prepare(queue, upload, submit->preparation.hud, has_room && copyable ? &submit->rider : NULL)) {
+    if ((block_bytes || submit->preparation.hud) &&
+        !prologue_prepare(queue, block_bytes, submit->preparation.hud, has_room && copyable ? &submit->rider : NULL)) {
         log_warn_once("the eyes' matrices could not be given to the GPU");
         lose_prologue(frame);
     }
