@@ -14,8 +14,10 @@
 
 typedef double __attribute__((may_alias)) saved_double;
 
-/* Passes every register and word that could hold an argument. A Windows function keeps all that a Linux one does. */
-static uint64_t call_original(const struct intercept *intercept, const uint64_t *saved)
+/* Passes every register and word that could hold an argument, and so reads on into the caller's frame. A Windows
+ * function keeps all that a Linux one does. */
+__attribute__((no_sanitize("address", "thread"))) static uint64_t call_original(const struct intercept *intercept,
+                                                                                const uint64_t *saved)
 {
     const uint64_t *integers = saved + SAVED_INTEGERS, *stack = saved + SAVED_STACK;
     const saved_double *floats = (const saved_double *)(saved + SAVED_VECTORS);

@@ -249,7 +249,7 @@ static void instructions_that_depend_on_their_place_are_moved(void **state)
     }
 }
 
-static void code_that_the_game_can_write_stays_so(void **state)
+__attribute__((no_sanitize("thread"))) static void code_that_the_game_can_write_stays_so(void **state)
 {
     (void)state;
     volatile uint8_t *code = (uint8_t *)game_tiny;
