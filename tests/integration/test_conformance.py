@@ -51,12 +51,17 @@ def test_a_rare_case_gets_what_vulkan_promises(lab, case):
               options={**WINDOW, "resolution_scale": 3})
 
 
-@pytest.mark.parametrize("case", ["conditional", "crowded", "forgetful", "pyramid"])
+@pytest.mark.parametrize("case", ["conditional", "crowded", "forgetful", "pyramid", "shadowed"])
 def test_a_rare_kind_of_frame_is_in_stereo(lab, case):
     Mock(lab, "eye 320 360")
     run = run_valid(lab, "open 0 3d", f"rare {case} 8", dump=[7], options={"dump_depth": True})
     assert_stereo(run.dump(7))
     assert "depth_size" in run.dump(7).frame and not find_colour(run.dump(7).hud, UNSEEN) and not run.warnings
+
+
+def test_secondaries_with_like_formats_and_unlike_targets_are_told_apart_after_a_frame(lab):
+    Mock(lab, "eye 320 360")
+    assert_stereo(run_valid(lab, "open 0 3d", "rare shadowed_alike 40", dump=[39]).dump(39))
 
 
 @pytest.mark.parametrize("case, scale", [("pick", 0.4), ("across 0", 1.6), ("across 1", 0.7), ("across 1", 1.6)])

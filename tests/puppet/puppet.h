@@ -174,6 +174,8 @@ void threads_idle(struct window *window, int whole_device);
 void frames_conditional(struct window *window, int count);
 void frames_crowded(struct window *window, int count);
 void frames_forgetful(struct window *window, int count);
+void frames_shadowed(struct window *window, int count);
+void frames_shadowed_alike(struct window *window, int count);
 void frames_pyramid(struct window *window, int count);
 void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);

@@ -429,6 +429,8 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"conditional", frames_conditional},
                  {"crowded", frames_crowded},
                  {"pyramid", frames_pyramid},
+                 {"shadowed_alike", frames_shadowed_alike},
+                 {"shadowed", frames_shadowed},
                  {"forgetful", frames_forgetful},
                  {"idle", threads_idle},
                  {"pick", copies_pick},

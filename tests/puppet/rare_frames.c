@@ -10,6 +10,9 @@
 /* What the running case has made. */
 static struct buffer buffer;
 static VkImageView view;
+static struct image shadow;
+static VkFormat shadow_format;
+static VkCommandBuffer secondaries[2];
 static VkDescriptorSetLayout set_layout;
 static VkPipeline pipeline, mark_pipeline;
 
@@ -20,6 +23,12 @@ static void draw_frames(struct window *window, int count, void (*record)(const s
         window_draw(window);
     window->record = NULL;
     CHECK(vkDeviceWaitIdle(window->device->handle));
+}
+
+static void record_usual(struct window window, uint32_t index)
+{
+    window.record = NULL;
+    scene_record(&window, index);
 }
 
 static void record_conditional(const struct window *window, uint32_t index)
@@ -61,10 +70,7 @@ static void record_crowded(const struct window *window, uint32_t index)
     for (uint32_t first = 0; first < BINDINGS; first++)
         for (uint32_t count = 1; first + count <= BINDINGS; count++)
             vkCmdBindVertexBuffers(window->device->commands, first, count, buffers, (VkDeviceSize[BINDINGS]){0});
-    struct window usual = *window;
-    usual.record = NULL;
-    usual.in_pieces = true;
-    scene_record(&usual, index);
+    record_usual(*window, index);
 }
 
 /* Binds vertex buffers in 136 ways before the camera is pushed. */
@@ -72,6 +78,7 @@ void frames_crowded(struct window *window, int count)
 {
     buffer = buffer_make(window->device->handle,
                          (VkBufferCreateInfo){.size = 4, .usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT});
+    window->in_pieces = true;
     draw_frames(window, count, record_crowded);
     buffer_free(window->device->handle, buffer);
 }
@@ -79,9 +86,7 @@ void frames_crowded(struct window *window, int count)
 static void record_pyramid(const struct window *window, uint32_t index)
 {
     VkCommandBuffer commands = window->device->commands;
-    struct window usual = *window;
-    usual.record = NULL;
-    scene_record(&usual, index);
+    record_usual(*window, index);
     VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                     .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
@@ -118,6 +123,61 @@ void frames_pyramid(struct window *window, int count)
     CHECK(vkCreateImageView(device, &level, NULL, &view));
     draw_frames(window, count, record_pyramid);
     vkDestroyImageView(device, view, NULL);
+}
+
+static void record_depth_pass(VkCommandBuffer commands, VkCommandBuffer secondary, struct image image, VkFormat format)
+{
+    VkCommandBufferInheritanceRenderingInfo formats = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+                                                       .depthAttachmentFormat = format,
+                                                       .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkCommandBufferBeginInfo begin = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
+        &(VkCommandBufferInheritanceInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, &formats}};
+    CHECK(vkBeginCommandBuffer(secondary, &begin));
+    CHECK(vkEndCommandBuffer(secondary));
+    VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL, image.view,
+                                       VK_IMAGE_LAYOUT_GENERAL, .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
+    transition(commands, image.handle, DEPTH, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+    vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                                     NULL,
+                                                     VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT,
+                                                     {{0}, {8, 8}},
+                                                     1,
+                                                     .pDepthAttachment = &depth});
+    vkCmdExecuteCommands(commands, 1, &secondary);
+    vkCmdEndRendering(commands);
+}
+
+static void record_shadowed(const struct window *window, uint32_t index)
+{
+    record_depth_pass(window->device->commands, secondaries[0], shadow, shadow_format);
+    record_depth_pass(window->device->commands, secondaries[1], window->chain.depth, scene_depth_format(window));
+    record_usual(*window, index);
+}
+
+/* A shadow map and the scene's depth each get a pass with no colour, from a secondary command buffer. */
+static void draw_shadowed(struct window *window, int count, VkFormat format)
+{
+    shadow_format = format;
+    VkDevice device = window->device->handle;
+    shadow =
+        image_make(device, image_info(format, (VkExtent2D){8, 8}, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT), DEPTH);
+    VkCommandBufferAllocateInfo both = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, window->device->pool,
+                                        VK_COMMAND_BUFFER_LEVEL_SECONDARY, 2};
+    CHECK(vkAllocateCommandBuffers(device, &both, secondaries));
+    draw_frames(window, count, record_shadowed);
+    vkFreeCommandBuffers(device, window->device->pool, 2, secondaries);
+    image_free(device, shadow);
+}
+
+void frames_shadowed(struct window *window, int count)
+{
+    draw_shadowed(window, count, VK_FORMAT_D16_UNORM);
+}
+
+void frames_shadowed_alike(struct window *window, int count)
+{
+    draw_shadowed(window, count, scene_depth_format(window));
 }
 
 #define DESCRIPTORS VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT

@@ -178,7 +178,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
 {
     struct command *command = command_of(handle);
     for (uint32_t i = 0; i < count; i++) {
-        const struct command *secondary = command_of(buffers[i]);
+        struct command *secondary = command_of(buffers[i]);
+        secondary->last_guess = command->pass.guess;
         if (!fits_pass(command, secondary)) {
             if (command->pass.shape.aside)
                 command->device->objects->clashes++;

@@ -76,8 +76,9 @@ struct pass {
     bool over_cleared_depth; /* its depth was cleared with the scene on the target */
     bool awaits_mask;
     bool suspends;
-    uint32_t own_view_count; /* of the game's own multiview */
-    bool capturing;          /* transform feedback is on */
+    uint32_t own_view_count;             /* of the game's own multiview */
+    bool capturing;                      /* transform feedback is on */
+    const struct rendering_guess *guess; /* that its secondary command buffers should have made */
 
     /* Not for dynamic rendering. */
     const struct render_pass *render_pass;
@@ -164,6 +165,7 @@ struct command {
     const char *last_fault;
     struct arena arena;
 
+    const struct rendering_guess *_Atomic last_guess; /* of the pass that it was last executed in, on any thread */
     VkQueueFlags queue_flags;
     bool secondary, continues_pass, inspected;
     struct command *next, **link; /* in its pool */

@@ -3,12 +3,14 @@
 #include "vulkan/frame.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define RENDERING_GUESSES 64
 
 struct rendering_guess {
-    uint32_t key;
-    struct target_shape shape;
+    struct rendering_formats formats;
+    struct target_shape shape; /* `game.width` is 0 for a free one */
+    uint32_t noted;            /* objects->recordings at the time */
 };
 
 struct search {
@@ -53,37 +55,51 @@ void guess_note_render_pass(struct device *device, struct render_pass *pass, con
     pthread_mutex_unlock(&device->objects->lock);
 }
 
-static uint32_t rendering_key(VkFormat colour, uint32_t colour_count)
+static bool is_for(const struct rendering_guess *guess, const struct rendering_formats *formats)
 {
-    return (uint32_t)colour * 9 + colour_count + 1;
+    return guess->shape.game.width && !memcmp(&guess->formats, formats, sizeof *formats);
 }
 
-void guess_note_rendering(struct device *device, VkFormat colour, uint32_t colour_count,
-                          const struct target_shape *shape)
+const struct rendering_guess *guess_note_rendering(struct device *device, struct rendering_formats formats,
+                                                   const struct target_shape *shape)
 {
     struct objects *objects = device->objects;
-    uint32_t key = rendering_key(colour, colour_count);
     pthread_mutex_lock(&objects->lock);
     if (!objects->rendering_guesses)
         objects->rendering_guesses = calloc(RENDERING_GUESSES, sizeof *objects->rendering_guesses);
-    if (objects->rendering_guesses) {
-        struct rendering_guess *guess = &objects->rendering_guesses[key % RENDERING_GUESSES];
-        if (guess->key != key)
-            *guess = (struct rendering_guess){key};
-        shape_guess_from(&guess->shape, shape);
-    }
+    struct rendering_guess *guess = objects->rendering_guesses;
+    while (guess && guess < objects->rendering_guesses + RENDERING_GUESSES - 1 && guess->shape.game.width &&
+           !(is_for(guess, &formats) && guess->shape.kind == shape->kind && guess->shape.aside == shape->aside))
+        guess++;
+    if (guess)
+        *guess = (struct rendering_guess){formats, *shape, objects->recordings};
     pthread_mutex_unlock(&objects->lock);
+    return guess;
 }
 
-struct target_shape guess_rendering(struct device *device, VkFormat colour, uint32_t colour_count, VkFormat depth)
+/* A window that stands aside must not lead the other's secondary command buffers astray. */
+static bool is_likelier(const struct rendering_guess *a, const struct rendering_guess *b,
+                        const struct rendering_guess *last)
+{
+    if (a->shape.aside != b->shape.aside)
+        return b->shape.aside;
+    return b != last && (a == last || (int32_t)(a->noted - b->noted) > 0);
+}
+
+struct target_shape guess_rendering(struct device *device, struct rendering_formats formats,
+                                    const struct rendering_guess *last)
 {
     struct objects *objects = device->objects;
-    uint32_t key = rendering_key(colour, colour_count);
+    const struct rendering_guess *best = NULL;
     pthread_mutex_lock(&objects->lock);
-    struct rendering_guess guess =
-        objects->rendering_guesses ? objects->rendering_guesses[key % RENDERING_GUESSES] : (struct rendering_guess){0};
+    for (size_t i = 0; objects->rendering_guesses && i < RENDERING_GUESSES; i++) {
+        const struct rendering_guess *guess = &objects->rendering_guesses[i];
+        if (is_for(guess, &formats) && (!best || is_likelier(guess, best, last)))
+            best = guess;
+    }
+    struct target_shape shape = best ? best->shape : (struct target_shape){0};
     pthread_mutex_unlock(&objects->lock);
-    return guess.key == key ? guess.shape : guess_from_images(device, colour, depth);
+    return best ? shape : guess_from_images(device, formats.colour, formats.depth);
 }
 
 struct target_shape guess_render_pass(struct device *device, const struct render_pass *pass, uint32_t subpass)

@@ -15,10 +15,16 @@ struct attachments {
     VkImageView colour, depth; /* the first colour */
     VkImageView resolved;      /* where that colour is resolved to */
     VkFormat colour_format;
+    VkFormat depth_format; /* only for dynamic rendering */
     bool has_depth;
     bool loads_colour, loads_depth;
     uint32_t own_view_mask;
 };
+
+static struct rendering_formats formats_of(const struct attachments *attachments)
+{
+    return (struct rendering_formats){attachments->colour_format, attachments->depth_format, attachments->colour_count};
+}
 
 static bool is_whole_picture(struct device *device, const struct pass *pass)
 {
@@ -277,7 +283,9 @@ static struct attachments rendering_attachments(const struct device *device, con
         attachments.colour_format = view->format;
         attachments.loads_colour = resumes || is_loaded(info->pColorAttachments->loadOp);
     }
-    if (info->pDepthAttachment && info->pDepthAttachment->imageView) {
+    view = info->pDepthAttachment ? OBJECT_GET(device, OBJECT_VIEW, info->pDepthAttachment->imageView) : NULL;
+    if (view) {
+        attachments.depth_format = view->format;
         attachments.depth = info->pDepthAttachment->imageView;
         attachments.loads_depth = resumes || is_loaded(info->pDepthAttachment->loadOp);
     }
@@ -299,11 +307,11 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
                                              asked->viewMask || asked->layerCount > 1);
     struct attachments attachments = rendering_attachments(device, asked);
     shape = target_shape_now(device, shape, attachments.has_depth);
-    if (asked->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
-        guess_note_rendering(device, attachments.colour_format, attachments.colour_count, &shape);
 
     VkRenderingAttachmentInfo depth;
     begin_pass(command, shape, &info.renderArea, info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+    if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
+        command->pass.guess = guess_note_rendering(device, formats_of(&attachments), &shape);
     command->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
     if (is_multiview(&shape))
         info.viewMask = device->objects->view_mask;
@@ -361,14 +369,14 @@ void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inher
     }
     struct attachments attachments = {
         .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
+        .depth_format = rendering->depthAttachmentFormat,
         .has_depth = rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat,
         .loads_depth = true,
         .own_view_mask = rendering->viewMask,
     };
     for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
         attachments.colour_count += rendering->pColorAttachmentFormats[i] != VK_FORMAT_UNDEFINED;
-    struct target_shape shape = guess_rendering(command->device, attachments.colour_format, attachments.colour_count,
-                                                rendering->depthAttachmentFormat);
+    struct target_shape shape = guess_rendering(command->device, formats_of(&attachments), command->last_guess);
     if (rendering->viewMask)
         shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
     shape = target_shape_now(command->device, shape, attachments.has_depth);
