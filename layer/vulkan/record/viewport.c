@@ -148,7 +148,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uin
                                                      const VkRect2D *scissors)
 {
     struct command *command = command_of(handle);
-    if (first + count > MAX_VIEWPORTS || !memcmp(command->scissors + first, scissors, count * sizeof *scissors))
+    if (!command || first + count > MAX_VIEWPORTS ||
+        !memcmp(command->scissors + first, scissors, count * sizeof *scissors))
         return;
     memcpy(command->scissors + first, scissors, count * sizeof *scissors);
     command->dirty |= DIRTY_SCISSOR;
