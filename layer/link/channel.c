@@ -1,5 +1,6 @@
 /* Values and wake-ups in shared memory. There are no locks here, as a peer may die holding one. */
 #include "base/clock.h"
+#include "base/units.h"
 #include "base/util.h"
 #include "link/shared.h"
 
@@ -17,7 +18,8 @@ bool shared_wait(_Atomic uint32_t *word, uint32_t seen, int64_t deadline_ns)
     if (clock_now_ns() >= deadline_ns)
         return false;
     /* SYS_futex takes a pair of longs, whatever the size of the C library's time_t. */
-    struct __kernel_old_timespec until = {(long)(deadline_ns / 1000000000), (long)(deadline_ns % 1000000000)};
+    struct timespec deadline = timespec_from_ns(deadline_ns);
+    struct __kernel_old_timespec until = {(long)deadline.tv_sec, deadline.tv_nsec};
     syscall(SYS_futex, word, FUTEX_WAIT_BITSET, seen, &until, NULL, FUTEX_BITSET_MATCH_ANY);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/units.h"
 #include "base/util.h"
 #include "link/game_end.h"
 #include "link/helper.h"
@@ -16,8 +17,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define LINGER_NS INT64_C(3000000000)
-#define DUMP_WAIT_NS INT64_C(20000000000)
+#define LINGER_NS WHOLE_SECONDS(3)
+#define DUMP_WAIT_NS WHOLE_SECONDS(20)
 
 static struct game_end *_Atomic current;
 

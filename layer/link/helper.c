@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/units.h"
 #include "link/ferry.h"
 #include "link/shared.h"
 
@@ -17,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define OUTLIVE_GAME_NS INT64_C(1000000000)
+#define OUTLIVE_GAME_NS WHOLE_SECONDS(1)
 
 struct offer {
     struct image_message message; /* generation 0: none */

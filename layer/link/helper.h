@@ -1,13 +1,14 @@
 /* The helper process's end of the link. The frame calls (take, release, forget_gpu) belong to one thread. */
 #pragma once
 
+#include "base/units.h"
 #include "link/image.h"
 #include "link/link.h"
 
 /* The game counts the helper as absent after this long without link_helper_publish, and replaces it after the second.
  * So a helper may simply exit, or hang, when its runtime does: another is started, with back-off. */
-#define LINK_SILENCE_ABSENT_NS INT64_C(3000000000)
-#define LINK_SILENCE_FATAL_NS INT64_C(15000000000)
+#define LINK_SILENCE_ABSENT_NS WHOLE_SECONDS(3)
+#define LINK_SILENCE_FATAL_NS WHOLE_SECONDS(15)
 
 /* Opens the link that the game handed to this process. NULL, with a line on standard error, if there is none or the
  * game's layer is from another build. The process is ended one second after the game, whatever its threads are stuck

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/game_input.h"
+#include "base/units.h"
 
 #include <stdalign.h>
 
@@ -27,7 +28,7 @@ struct link_input {
     struct link_edge edges[LINK_EDGES]; /* edge n is at n % LINK_EDGES */
 };
 /* Input older than this is from a helper that hangs: nothing stays pressed. */
-#define LINK_INPUT_STALE_NS INT64_C(1000000000)
+#define LINK_INPUT_STALE_NS WHOLE_SECONDS(1)
 
 /* Game to helper, as the game polls its events. */
 struct link_feedback {

@@ -1,6 +1,7 @@
 /* Starts the helper, watches it, and replaces it when it dies or hangs. */
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/units.h"
 #include "base/util.h"
 #include "link/game_end.h"
 #include "link/helper.h"
@@ -17,9 +18,9 @@
 
 #define CHECK_EVERY_MS 500
 #define FAREWELL_MS 400 /* well inside the second in which a game must have exited */
-#define BACK_OFF_FIRST_NS INT64_C(100000000)
-#define BACK_OFF_LAST_NS INT64_C(3200000000)
-#define HEALTHY_LIFE_NS INT64_C(10000000000)
+#define BACK_OFF_FIRST_NS MILLISECONDS(100)
+#define BACK_OFF_LAST_NS MILLISECONDS(3200)
+#define HEALTHY_LIFE_NS WHOLE_SECONDS(10)
 
 enum order {
     ORDER_RUN,
@@ -165,7 +166,7 @@ void *keeper_run(void *context)
     for (enum order order; (order = current_order(end)) != ORDER_CLOSE;) {
         int64_t started_ns = clock_now_ns();
         if (order == ORDER_REST || started_ns < retry_ns) {
-            doze(end, order == ORDER_REST ? -1 : (int)((retry_ns - started_ns) / 1000000 + 1));
+            doze(end, order == ORDER_REST ? -1 : (int)((retry_ns - started_ns) / MILLISECONDS(1) + 1));
             continue;
         }
         enum ending ending = ENDING_DIED;

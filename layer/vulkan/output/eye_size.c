@@ -38,13 +38,13 @@ VkExtent2D eye_size_load(void)
 
 void eye_size_flush(void)
 {
-    /* Two threads may save at once, so the last to finish checks that it has saved the newest. */
-    for (uint64_t size; (size = newest) != saved; saved = size) {
-        char path[PATH_MAX], text[32];
-        int length = snprintf(text, sizeof text, "%u %u\n", (uint32_t)(size >> 32), (uint32_t)size);
-        if (path_user(path, USER_STATE, FILE_NAME))
-            file_save(path, text, length);
-    }
+    static pthread_mutex_t saving = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&saving);
+    uint64_t size = newest;
+    char path[PATH_MAX], text[32];
+    if (atomic_exchange(&saved, size) != size && path_user(path, USER_STATE, FILE_NAME))
+        file_save(path, text, snprintf(text, sizeof text, "%u %u\n", (uint32_t)(size >> 32), (uint32_t)size));
+    pthread_mutex_unlock(&saving);
 }
 
 static void *save(void *unused)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/units.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/output/picture.h"
 #include "vulkan/output/session.h"
@@ -10,8 +11,8 @@
 #include <string.h>
 
 /* Longer than a GPU's driver lets it hang before it reports the device lost. */
-#define GPU_PATIENCE_NS INT64_C(30000000000)
-#define FENCE_SLICE_NS 100000000U
+#define GPU_PATIENCE_NS WHOLE_SECONDS(30)
+#define FENCE_SLICE_NS MILLISECONDS(100)
 
 /* False if the device is lost. Vulkan promises the one or the other in a finite time. To give up sooner would let the
  * game free what the GPU has yet to read, as after a process was stopped for a while. */

@@ -2,15 +2,16 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/units.h"
 #include "vulkan/object/screen.h"
 #include "vulkan/output/surface.h"
 #include "vulkan/output/window.h"
 
 #include <stdlib.h>
 
-#define ACQUIRE_TIMEOUT_NS 50000000U /* a hidden window gives no images at all */
-#define SHORTEST_GAP_NS 12000000     /* a mirror needs no more than a desktop's 60 Hz */
-#define RETRY_NS INT64_C(1000000000)
+#define ACQUIRE_TIMEOUT_NS MILLISECONDS(50) /* a hidden window gives no images at all */
+#define SHORTEST_GAP_NS MILLISECONDS(12)    /* a mirror needs no more than a desktop's 60 Hz */
+#define RETRY_NS WHOLE_SECONDS(1)
 
 /* Results that are about the window, and that the game would have had without the layer. */
 static bool concerns_game(VkResult result)

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/units.h"
 #include "vulkan/output/picture.h"
 #include "vulkan/output/role.h"
 #include "vulkan/output/session.h"
@@ -9,8 +10,8 @@
 
 #include <string.h>
 
-#define DUMP_SLOT_WAIT_NS INT64_C(20000000000)
-#define UNABLE_NS INT64_C(2000000000)
+#define DUMP_SLOT_WAIT_NS WHOLE_SECONDS(20)
+#define UNABLE_NS WHOLE_SECONDS(2)
 
 /* One swapchain's part of a present. */
 struct present {

@@ -1,6 +1,7 @@
 #include "vulkan/output/probe.h"
 
 #include "base/log.h"
+#include "base/units.h"
 #include "vulkan/output/picture.h"
 #include "vulkan/output/window.h"
 
@@ -10,7 +11,7 @@
 #define HEIGHT 8
 #define SIZES 2 /* native and doubled */
 #define FORMAT VK_FORMAT_B8G8R8A8_UNORM
-#define TIMEOUT_NS 2000000000U
+#define TIMEOUT_NS WHOLE_SECONDS(2)
 #define TOLERANCE 24 /* under a step of green: scaling blurs the pattern, but not by that much */
 
 static const VkExtent2D pattern_extent = {WIDTH, HEIGHT};

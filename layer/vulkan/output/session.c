@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/paths.h"
 #include "base/process.h"
+#include "base/units.h"
 #include "link/game.h"
 #include "link/pace.h"
 #include "vulkan/output/eye_size.h"
@@ -19,11 +20,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SECOND_NS INT64_C(1000000000)
-#define SHOW_WAIT_FOR_DUMPS_NS (5 * SECOND_NS)
-#define START_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
-#define EXIT_WAIT_NS (SECOND_NS / 2)
-#define EXIT_WAIT_FOR_DUMPS_NS (30 * SECOND_NS)
+#define SHOW_WAIT_FOR_DUMPS_NS WHOLE_SECONDS(5)
+#define START_WAIT_FOR_DUMPS_NS WHOLE_SECONDS(30)
+#define EXIT_WAIT_NS MILLISECONDS(500)
+#define EXIT_WAIT_FOR_DUMPS_NS WHOLE_SECONDS(30)
 #define USUAL_WINDOW_HZ 60
 #define USUAL_EYE_SIDE 1728 /* at the low end of what today's headsets ask for */
 
@@ -199,7 +199,7 @@ static void await_start(int64_t deadline_ns)
         return;
     for (int64_t end_ns = clock_now_ns() + SHOW_WAIT_FOR_DUMPS_NS;
          headset.eye_size[0] && !headset.poses.live && clock_now_ns() < end_ns;) {
-        clock_sleep_until(clock_now_ns() + SECOND_NS / 100);
+        clock_sleep_until(clock_now_ns() + MILLISECONDS(10));
         link_game_headset(session.link, &headset, 0);
     }
 }
@@ -259,8 +259,8 @@ int64_t output_frame_interval_ns(struct device *device)
     pthread_mutex_lock(&session.lock);
     read_headset(device->output, &headset);
     pthread_mutex_unlock(&session.lock);
-    int64_t interval_ns = MAX(headset.frame_interval_ns, most_fps ? SECOND_NS / most_fps : 0);
-    return interval_ns > 0 ? interval_ns : SECOND_NS / USUAL_WINDOW_HZ;
+    int64_t interval_ns = MAX(headset.frame_interval_ns, most_fps ? WHOLE_SECONDS(1) / most_fps : 0);
+    return interval_ns > 0 ? interval_ns : WHOLE_SECONDS(1) / USUAL_WINDOW_HZ;
 }
 
 /* With the lock held. A window in 3D goes before one that is not; of two alike, the first stays while it draws. */

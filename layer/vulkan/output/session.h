@@ -2,6 +2,7 @@
  * window that is shown there. Any thread may call. */
 #pragma once
 
+#include "base/units.h"
 #include "vulkan/output/state.h"
 
 enum route {
@@ -18,7 +19,7 @@ struct plan {
 };
 
 /* A window that has not drawn for this long gives way to its like. */
-#define WINDOW_IDLE_NS INT64_C(2000000000)
+#define WINDOW_IDLE_NS WHOLE_SECONDS(2)
 
 /* The last window that drew 3D while it had the headset. Zeroed if none has. */
 struct scene_window {
