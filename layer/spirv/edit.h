@@ -137,7 +137,8 @@ struct image_shape {
     struct ssa size; /* real, of level 0, as floats */
     struct ssa has_eyes;
     struct ssa scaled;
-    struct ssa scale; /* 1 unless scaled */
+    struct ssa scale;  /* 1 unless scaled */
+    struct ssa layers; /* the game's; none unless it declared an array */
 };
 bool edit_is_image_op(uint32_t op);
 /* `image` may also be a sampled image, or a pointer to either. */

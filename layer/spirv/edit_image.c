@@ -117,7 +117,9 @@ static struct image_shape shape_of(struct edit *edit, uint32_t image, struct ssa
     struct image_shape shape;
     shape.size = *whole = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
     shape.has_eyes = emit_binary(out, SpvOpUGreaterThan, layers, emit_uint(out, 1));
-    shape.scaled = emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
+    shape.scaled = inst_word(type, IMAGE_ARRAYED) ? emit_binary(out, SpvOpINotEqual, layers, emit_uint(out, 3))
+                                                  : emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
+    shape.layers = inst_word(type, IMAGE_ARRAYED) ? emit_divide(out, layers, emit_uint(out, 2)) : (struct ssa){0};
     shape.scale = emit_select(out, shape.scaled, edit_scale(edit), emit_float(out, 1));
     if (edit->how->adapts)
         shape.size = emit_select(out, shape.scaled, floored_size(out, shape.size, drawn_share(edit)), shape.size);
@@ -150,15 +152,15 @@ static struct ssa size_at_level(struct emitter *out, struct ssa size, struct ssa
     return emit_glsl2(out, GLSLstd450SMax, size, emit_constant(out, SCALAR_INT, 1));
 }
 
-static void query_size(struct edit *edit, const struct draft *draft, struct inst type)
+static void query_size(struct edit *edit, const struct draft *draft)
 {
     struct emitter *out = &edit->out;
     struct ssa whole;
     struct image_shape shape = shape_of(edit, draft->words[3], &whole);
     struct ssa level = draft->op == SpvOpImageQuerySizeLod ? draft_operand(edit, draft, 4) : (struct ssa){0};
     struct ssa size = size_at_level(out, game_size(edit, &shape, whole), level);
-    if (inst_word(type, IMAGE_ARRAYED))
-        size = emit_join(out, size, emit_constant(out, SCALAR_INT, 1));
+    if (shape.layers.id)
+        size = emit_join(out, size, emit_bitcast(out, shape.layers, SCALAR_INT));
     draft_replace(edit, draft, size);
 }
 
@@ -245,7 +247,20 @@ static struct ssa within_share(struct edit *edit, const struct draft *draft, str
     return emit_select(out, partial, emit_divide(out, texel, whole), uv);
 }
 
-static void sample(struct edit *edit, struct draft *draft, struct image_op op)
+/* The sampler clamps the layer, so an image with one layer serves both eyes. */
+static struct ssa sampled_layer(struct edit *edit, struct ssa coordinate, const struct image_shape *shape)
+{
+    struct emitter *out = &edit->out;
+    struct ssa eye = emit_convert(out, edit_view(edit), SCALAR_FLOAT);
+    if (!shape->layers.id)
+        return eye;
+    struct ssa last = emit_subtract(out, emit_convert(out, shape->layers, SCALAR_FLOAT), emit_float(out, 1));
+    struct ssa layer = emit_glsl1(out, GLSLstd450RoundEven, emit_pick(out, coordinate, "z"));
+    layer = emit_glsl2(out, GLSLstd450FMin, emit_glsl2(out, GLSLstd450FMax, layer, emit_float(out, 0)), last);
+    return emit_fma(out, layer, emit_float(out, 2), eye);
+}
+
+static void sample(struct edit *edit, struct draft *draft, struct image_op op, bool layered)
 {
     struct emitter *out = &edit->out;
     struct ssa coordinate = draft_operand(edit, draft, 4);
@@ -265,7 +280,8 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
     const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
     struct image_shape shape = {0};
     struct ssa whole = {0};
-    if (site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_place.id || edit->how->adapts) {
+    if (layered || site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_place.id ||
+        edit->how->adapts) {
         shape = shape_of(edit, draft->words[3], &whole);
         read.game_size = game_size(edit, &shape, whole);
         read.valid = shape.scaled;
@@ -284,8 +300,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op)
     if (edit->scene_place.id && !op.compares)
         edit_note_scene_place(edit, read.uv, shape.scaled);
     struct ssa uv = edit->how->adapts ? within_share(edit, draft, op, read.uv, &shape, whole) : read.uv;
-    /* The sampler clamps the layer, so an image with one layer serves both eyes. */
-    draft->words[4] = emit_join(out, uv, emit_convert(out, edit_view(edit), SCALAR_FLOAT)).id;
+    draft->words[4] = emit_join(out, uv, sampled_layer(edit, coordinate, &shape)).id;
     emit_read(edit, draft, site, &read);
 }
 
@@ -364,7 +379,8 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     uint32_t mask_word = op.use == USE_FETCH ? 5 : op.use == USE_WRITE ? 4 : EDIT_MAX_WORDS;
     struct ssa whole;
     struct image_shape shape = shape_of(edit, draft->words[op.image_word], &whole);
-    struct ssa pixel = emit_bitcast(out, emit_pick(out, draft_operand(edit, draft, word), "xy"), SCALAR_INT);
+    struct ssa coordinate = draft_operand(edit, draft, word);
+    struct ssa pixel = emit_bitcast(out, emit_pick(out, coordinate, "xy"), SCALAR_INT);
     uint32_t level_word = operand_word(draft, mask_word, SpvImageOperandsLodMask);
     struct ssa level = level_word ? draft_operand(edit, draft, level_word) : (struct ssa){0};
     pixel = take_offset(edit, draft, mask_word, pixel);
@@ -380,6 +396,10 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
         real = emit_select(out, inside, real, emit_convert(out, whole, SCALAR_INT));
     }
     struct ssa layer = emit_select(out, shape.has_eyes, edit_view(edit), emit_uint(out, 0));
+    if (shape.layers.id)
+        layer = emit_add(
+            out, layer,
+            emit_multiply(out, emit_bitcast(out, emit_pick(out, coordinate, "z"), SCALAR_UINT), emit_uint(out, 2)));
     draft->words[word] =
         emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
 
@@ -434,9 +454,9 @@ void edit_image(struct edit *edit, struct draft *draft)
              (inst_word(type, IMAGE_ARRAYED) && !is_listed(edit, image, edit->how->eye_arrays)))
         other_image(edit, draft, op, type);
     else if (op.use == USE_SIZE)
-        query_size(edit, draft, type);
+        query_size(edit, draft);
     else if (op.use == USE_SAMPLE)
-        sample(edit, draft, op);
+        sample(edit, draft, op, inst_word(type, IMAGE_ARRAYED));
     else
         address_pixel(edit, draft, op);
 }

@@ -118,6 +118,7 @@ static void list_images(struct spirv_shader *shader, const uint8_t *marks, bool 
             shader->facts.image_count == SHADER_MAX_IMAGES)
             continue;
         uint32_t outer = reader_def(reader, reader_pointee(reader, id)).op;
+        shader->facts.reads_layers |= inst_word(type, IMAGE_ARRAYED) != 0;
         shader->image_variables[shader->facts.image_count] = id;
         shader->images[shader->facts.image_count++] = (struct spirv_image){
             .set = reader_decoration(reader, id, READER_NONE, SpvDecorationDescriptorSet),

@@ -233,6 +233,9 @@ static void patch_slope_pair(struct finder *finder, const struct slope pair[2])
     uint32_t cores[2];
     uint8_t site = finder_site(finder, texel_behind(graph, pair->distance), linear, cores);
     struct patch patches[] = {pair[0].patch, pair[1].patch};
+    /* The layers of an array hold every other pixel, and are read with gathers, which would stay the eye's. */
+    if (linear && !finder_single_image(finder, graph->nodes[pair->source].c))
+        return;
     if (finder->abandoned || (linear && !note_ray(finder, pair->distance, patches, COUNT_OF(patches))))
         return;
     for (size_t i = 0; i < COUNT_OF(patches); i++) {

@@ -4,7 +4,7 @@
  * Every 2D image view that the game makes is really a 2D array view, so every shader of every stage is rewritten to
  * read arrays. The view's layer count tells the shader what it has: one layer serves both eyes; two are the eyes of a
  * *scaled* image, larger or smaller than the game believes by eye_block.scale; three are two eyes at the game's own
- * size, and a spare. */
+ * size, and a spare. Where the game's own array has eyes, spirv_rewrite.eye_arrays says so. */
 #pragma once
 
 #include <stdbool.h>
@@ -67,8 +67,9 @@ struct spirv_facts {
     enum spirv_culling culling;
     const struct spirv_image *images; /* 2D, 2D array and input attachments, 32 at most; the written ones first */
     uint32_t image_count;
-    bool has_sky_ray; /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
-    bool reads_depth; /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
+    bool has_sky_ray;  /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
+    bool reads_depth;  /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
+    bool reads_layers; /* one of its images is `layered` */
     bool writes_buffers; /* has side effects other than image stores */
     bool reads_widely;   /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_view_index;
@@ -149,7 +150,7 @@ struct spirv_rewrite {
     bool last_before_raster; /* this stage's Position is the one that is rasterised */
     int fixed_view; /* -1: ViewIndex; 0 or 1: no multiview, and the last stage before rasterisation sets Layer */
     uint32_t pixel_samplers; /* bit i: images[i] is sampled in pixels by a sampler that the layer made normalised */
-    uint32_t eye_arrays;     /* bit i: images[i] is `layered`, and what is bound is one layer with two eyes */
+    uint32_t eye_arrays;     /* bit i: images[i] is `layered`, and each layer that is bound has two eyes */
     /* Compute in SPIRV_PASS_SCREEN: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */

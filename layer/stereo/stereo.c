@@ -138,6 +138,18 @@ static void copy_cameras(const struct stereo *stereo, struct camera cameras[EYE_
     }
 }
 
+bool stereo_is_other_view(const struct stereo *stereo, const struct spirv_matrices *matrices)
+{
+    const float margin = 0.12f; /* water may be drawn from a slightly wider view */
+    const struct projection *world = &stereo->cameras[0].projection;
+    struct vote vote;
+    if (!vote_init(&vote, matrices, &(struct stereo_draw){0}) || !vote.rigid || vote.camera.oblique ||
+        vote_fits(&vote, world))
+        return false;
+    const float *scale = vote.camera.projection.scale;
+    return fabsf(scale[0] / world->scale[0] - 1) > margin || fabsf(scale[1] / world->scale[1] - 1) > margin;
+}
+
 float stereo_world_scale(const struct stereo *stereo)
 {
     return stereo->world_scale;

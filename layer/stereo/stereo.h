@@ -34,6 +34,9 @@ struct stereo_draw {
 /* Offer only draws that fill a screen target. Returns whether a camera was recognised in this one. */
 bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, const struct stereo_draw *draw);
 
+/* Whether a draw's camera is unlike the world's, and no mirror's. */
+bool stereo_is_other_view(const struct stereo *stereo, const struct spirv_matrices *matrices);
+
 /* As last filled. */
 float stereo_world_scale(const struct stereo *stereo);
 

@@ -15,7 +15,7 @@ layer_sources = files(
   'record/pass.c', 'record/query.c', 'record/state.c', 'record/strips.c', 'record/transfer.c', 'record/upload.c',
   'record/viewport.c', 'record/weapon.c',
   'submit/adaptation.c', 'submit/aside.c', 'submit/first_person.c', 'submit/frame.c', 'submit/gpu_timer.c',
-  'submit/hidden_area.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
+  'submit/hidden_area.c', 'submit/other_views.c', 'submit/own_buffer.c', 'submit/prologue.c', 'submit/read.c', 'submit/submit.c')
 
 ring_headers = []
 foreach name, defines : {'ring_mask_vertex': [], 'ring_fill_vertex': ['-DFILL']}

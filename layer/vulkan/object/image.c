@@ -26,7 +26,8 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
     if (!image_has_eyes(image))
         return true;
     bool exists = range->baseMipLevel < image->level_count;
-    range->layerCount = image->kind;
+    range->layerCount = MIN(range->layerCount, image->layer_count - range->baseArrayLayer) * image->kind;
+    range->baseArrayLayer *= image->kind;
     range->baseMipLevel = MIN(range->baseMipLevel, image->level_count - 1);
     range->levelCount = MIN(range->levelCount, image->level_count - range->baseMipLevel);
     return exists;
@@ -47,8 +48,17 @@ void image_note_content(struct image *image, enum image_content content)
     if (!image || image->content >= content)
         return;
     image->content = content;
+    image->other_view = false;
     if (content == CONTENT_SCENE && image->kind == IMAGE_SINGLE)
         scene_has_reached_single = true;
+}
+
+void image_note_other_view(struct image *image)
+{
+    if (!image || image->is_swapchain)
+        return;
+    image->content = CONTENT_FLAT;
+    image->other_view = true;
 }
 
 static unsigned eye_view_bit(uint64_t view_handle)
@@ -78,6 +88,7 @@ VkImage image_proxy(struct device *device, struct image *image, enum image_proxy
     if (!proxy->handle) {
         VkImageCreateInfo info = gpu_image_info(image->format, image_proxy_extent(image, which),
                                                 VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+        info.arrayLayers = which == PROXY_OF_GAME ? image->layer_count : 1;
         gpu_image_make(proxy, &device->gpu, &info);
     }
     VkImage handle = proxy->handle;

@@ -5,7 +5,7 @@
 #include "vulkan/object/objects.h"
 #include "vulkan/object/screen.h"
 
-/* The value is the real number of layers, by which shaders tell the kinds apart. */
+/* The value is the real number of layers for each of the game's, by which shaders tell the kinds apart. */
 enum image_kind {
     IMAGE_SINGLE = 1,
     IMAGE_SCALED = 2,   /* a layer for each eye, at the eye's size */
@@ -46,6 +46,7 @@ struct image {
     VkImageCreateFlags flags; /* real, as is `usage` */
     VkImageUsageFlags usage;
     VkSampleCountFlagBits samples;
+    uint32_t layer_count; /* the game's. With two eyes, each of them is `kind` real layers in a row */
     uint32_t level_count; /* real: the game may believe in more */
     uint64_t verdict_key;
     bool is_swapchain;
@@ -62,7 +63,9 @@ struct image {
     _Atomic enum image_content content;
     _Atomic bool holds_encoded; /* it is blitted as it is to an image of sRGB-encoded values */
     _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */
-    _Atomic bool paired;        /* it has been an attachment beside a colour target */
+    _Atomic bool paired;        /* it has been an attachment in a pass with both colour and depth */
+    _Atomic bool derived;       /* it has been made from the scene's images */
+    _Atomic bool other_view;    /* it holds what another camera than the player's sees: see submit/other_views.h */
 
     /* As submitted: under the frame's lock. */
     bool upside_down;     /* against the swapchain */
@@ -127,7 +130,7 @@ static inline VkExtent2D drawn_extent(VkExtent2D real, unsigned share)
 /* The game's rectangle in real pixels, inside the real extent. Neighbours stay neighbours. */
 VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
 
-/* Makes a range of an image with two eyes cover all its layers, and only levels that exist. False if none of them does.
+/* Makes a range of an image with two eyes cover both, and only levels that exist. False if none of them does.
  */
 bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 
@@ -136,6 +139,8 @@ bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
 void image_note_use(const struct device *device, struct image *image, enum image_use use);
 void image_note_content(struct image *image, enum image_content content);
+/* From here on it is a picture like any other, until the scene reaches it again. */
+void image_note_other_view(struct image *image);
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */
 VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which);

@@ -9,10 +9,19 @@
 #include <xxhash.h>
 
 #define ATTACHMENT_USAGE (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
+#define MAX_LAYERS_WITH_EYES 16
 
 static bool is_power_of_two(VkExtent2D extent)
 {
     return !(extent.width & (extent.width - 1)) && !(extent.height & (extent.height - 1));
+}
+
+/* Ambient occlusion deals the screen's pixels out to the layers of an array. Two layers are a game's own eyes. */
+static bool may_have_eyes_in_layers(const VkImageCreateInfo *info)
+{
+    return info->arrayLayers >= 3 && info->arrayLayers <= MAX_LAYERS_WITH_EYES &&
+           info->usage & VK_IMAGE_USAGE_STORAGE_BIT && !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
+           !is_power_of_two((VkExtent2D){info->extent.width, info->extent.height});
 }
 
 static bool can_have_eyes(const VkImageCreateInfo *info)
@@ -20,8 +29,9 @@ static bool can_have_eyes(const VkImageCreateInfo *info)
     const VkImageCreateFlags special = VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_PROTECTED_BIT;
     const VkExternalMemoryImageCreateInfo *shared =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
-    return info->imageType == VK_IMAGE_TYPE_2D && info->arrayLayers == 1 && info->tiling == VK_IMAGE_TILING_OPTIMAL &&
-           format_is_plain(info->format) && !(info->flags & special) && !(shared && shared->handleTypes);
+    return info->imageType == VK_IMAGE_TYPE_2D && (info->arrayLayers == 1 || may_have_eyes_in_layers(info)) &&
+           info->tiling == VK_IMAGE_TILING_OPTIMAL && format_is_plain(info->format) && !(info->flags & special) &&
+           !(shared && shared->handleTypes);
 }
 
 /* Translation layers give every texture the usage of a render target. */
@@ -118,6 +128,12 @@ static enum image_kind choose_kind(struct device *device, const VkImageCreateInf
     /* Powers of two may as well be the size of a reflection in the scene. */
     if (image->aside)
         return is_power_of_two(image->game) && may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
+    if (info->arrayLayers > 1) {
+        image->screen = screen_find(device, image->game, false);
+        if (image->screen)
+            device->objects->has_eye_arrays = true;
+        return image->screen ? IMAGE_SCALED : IMAGE_SINGLE;
+    }
     if (info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT))
         image->screen = screen_for_target(device, info, image->game, claim);
     else if (info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT)
@@ -129,7 +145,7 @@ static enum image_kind choose_kind(struct device *device, const VkImageCreateInf
 
 static void extend(struct device *device, const struct image *image, VkImageCreateInfo *real)
 {
-    real->arrayLayers = image->kind;
+    real->arrayLayers *= image->kind;
     if (image->kind != IMAGE_SCALED)
         return;
     VkExtent2D extent = screen_scale(image->screen, image->game);
@@ -151,13 +167,14 @@ static bool fits(const struct device *device, const VkImageCreateInfo *real)
 
 static struct image describe(const VkImageCreateInfo *asked)
 {
-    const uint32_t likeness[] = {asked->format,    asked->extent.width, asked->extent.height,
-                                 asked->mipLevels, asked->samples,      asked->usage};
+    const uint32_t likeness[] = {asked->format,  asked->extent.width, asked->extent.height, asked->mipLevels,
+                                 asked->samples, asked->usage,        asked->arrayLayers};
     return (struct image){
         .game = {asked->extent.width, asked->extent.height},
         .format = asked->format,
         .aspects = format_aspects(asked->format),
         .samples = asked->samples,
+        .layer_count = asked->arrayLayers,
         .verdict_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
     };
 }

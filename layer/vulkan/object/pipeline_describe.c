@@ -243,6 +243,8 @@ static uint64_t signature_of(const struct pipeline_facts *facts)
         facts->stages & ~(VkShaderStageFlags)VK_SHADER_STAGE_FRAGMENT_BIT,
         facts->position ? facts->position->facts.position : 0,
         (uint32_t)facts->role,
+        facts->reader && facts->reader->facts.reads_depth,
+        facts->reader && facts->reader->facts.reads_layers,
     };
     uint64_t hash = XXH3_64bits(traits, sizeof traits);
     if (facts->viewports)

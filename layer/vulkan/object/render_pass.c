@@ -127,7 +127,7 @@ static uint64_t describe_attachments(const struct device *device, VkFramebufferC
                                   described->usage = view->usage,
                                   described->width = extent.width,
                                   described->height = extent.height,
-                                  described->layerCount = image->kind};
+                                  described->layerCount *= image->kind};
         hash = XXH3_64bits_withSeed(facts, sizeof facts, hash);
     }
     return hash;

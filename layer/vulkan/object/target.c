@@ -6,7 +6,7 @@ struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
     VkExtent2D game, real, room;  /* the smallest */
     const struct screen *screen;
-    bool has_aside;
+    bool has_aside, has_depth;
 };
 
 static VkExtent2D smaller(VkExtent2D a, VkExtent2D b)
@@ -29,6 +29,7 @@ static struct census take_census(const struct device *device, const VkImageView 
         census.game = smaller(census.game, level_extent(image->game, view->level));
         census.real = smaller(census.real, level_extent(image->real, view->level));
         census.room = smaller(census.room, level_extent(image->room, view->level));
+        census.has_depth |= image->aspects != VK_IMAGE_ASPECT_COLOR_BIT;
         census.has_aside |= image->aside;
         census.screen = census.screen ? census.screen : image->screen;
     }
@@ -68,7 +69,7 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         shape.fault = NULL;
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = image_of_view(device, KEY(views[i]));
-        if (image && census.colour_kinds)
+        if (image && census.colour_kinds && census.has_depth)
             image->paired = true;
         if (image && census.colour_kinds && (image->demoted || census.colour_kinds != 1u << IMAGE_SINGLE))
             image_note_use(device, image, USE_PER_EYE);

@@ -47,6 +47,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
                                                    : -1,
         .alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
+        .drawn_depth = reader && key->flags & VARIANT_DRAWN_DEPTH,
         .adapts = build->device->objects->adapts,
         .pixel_samplers = reader ? key->pixel_samplers : 0,
         .eye_arrays = reader ? key->eye_arrays : 0,
@@ -209,7 +210,7 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
     }
     if (!(library->all_parts & PART_FRAGMENT)) {
         key.pixel_samplers = key.eye_arrays = 0;
-        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
+        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN | VARIANT_DRAWN_DEPTH);
     }
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
         key.role = SPIRV_ROLE_WORLD;

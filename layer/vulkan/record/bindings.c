@@ -264,7 +264,8 @@ static enum use_kind use_of(const struct command *command, const struct shader *
 }
 
 static void examine_element(struct command *command, const struct shader *shader, uint32_t index,
-                            const struct place *place, uint32_t element, struct bound_images *found)
+                            const struct place *place, uint32_t element, struct bound_images *found,
+                            struct variant_key *key)
 {
     struct device *device = command->device;
     const struct spirv_image *used = &shader->facts.images[index];
@@ -274,16 +275,23 @@ static void examine_element(struct command *command, const struct shader *shader
     if (image && command->notes_uses && !used->input)
         event_use(command, image, used->written ? USE_WRITE : use_of(command, shader, image));
     if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
-        found->pixel_samplers |= bit;
+        key->pixel_samplers |= bit;
     /* An effect may carry the scene through a target that was taken for a texture. */
     found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
     if (!image_has_eyes(image))
         return;
     if (used->layered)
-        found->eye_arrays |= bit;
+        key->eye_arrays |= bit;
+    /* What the world's shaders store is measured from the game's camera, unlike the depth buffer. */
+    if (used->depth && image_is_scaled(image) && image->aspects == VK_IMAGE_ASPECT_COLOR_BIT && image->paired &&
+        !image->derived)
+        key->flags |= VARIANT_DRAWN_DEPTH;
+    if (image->other_view && !used->written)
+        found->other_view = image;
     if (used->written) {
         found->written = found->written && found->written->kind == IMAGE_SCALED ? found->written : image;
         image_note_content(image, CONTENT_SCENE);
+        image->derived = true;
         image_note_use(device, image, USE_PER_EYE);
     } else if (used->array) {
         found->scene_in_array |= may_hold_scene(image);
@@ -292,7 +300,8 @@ static void examine_element(struct command *command, const struct shader *shader
     }
 }
 
-struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader)
+struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader,
+                                    struct variant_key *key)
 {
     struct bound_images found = {0};
     if (!shader || !shader->facts.image_count)
@@ -312,7 +321,7 @@ struct bound_images bindings_images(struct command *command, enum packet_flag fl
         if (needs_lock(&place))
             pthread_mutex_lock(&device->objects->buffer_lock);
         for (uint32_t element = 0; element < count; element++)
-            examine_element(command, shader, i, &place, element, &found);
+            examine_element(command, shader, i, &place, element, &found, key);
         if (needs_lock(&place))
             pthread_mutex_unlock(&device->objects->buffer_lock);
     }

@@ -3,6 +3,7 @@
 
 #include "vulkan/object/buffer.h"
 #include "vulkan/object/descriptor.h"
+#include "vulkan/object/pipeline.h"
 #include "vulkan/record/state.h"
 
 /* The binding commands that are in force for a bind point, oldest first. */
@@ -20,16 +21,18 @@ struct bindings bindings_freeze(struct command *command);
 bool bindings_read(struct device *device, const struct bindings *bindings, uint32_t set, uint32_t binding,
                    uint32_t element, uint64_t offset, void *bytes, size_t size, uint64_t frame);
 
-/* What the images of a shader are bound to. The masks have a bit for each of its facts' images. */
+/* What the images of a shader are bound to. */
 struct bound_images {
-    struct image *scene;   /* the largest scaled image that it reads, which may hold 3D */
-    struct image *written; /* an image with two eyes that it stores to */
-    bool scene_in_array;   /* a run-time index may pick such an image */
+    struct image *scene;      /* the largest scaled image that it reads, which may hold 3D */
+    struct image *written;    /* an image with two eyes that it stores to */
+    struct image *other_view; /* one that holds another camera's picture */
+    bool scene_in_array;      /* a run-time index may pick such an image */
     bool reads_attachment;
     bool reads_eyes; /* any image that the scene has reached, scaled or not */
-    uint32_t pixel_samplers, eye_arrays;
 };
-struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader);
+/* Also sets what depends on them in `key`. */
+struct bound_images bindings_images(struct command *command, enum packet_flag flag, const struct shader *shader,
+                                    struct variant_key *key);
 
 /* The arguments of the binding commands. Their arrays follow them. */
 

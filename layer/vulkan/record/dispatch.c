@@ -10,13 +10,13 @@
 static struct variant_key judge_dispatch(struct command *command)
 {
     const struct pipeline *pipeline = command->compute;
-    struct bound_images images = bindings_images(command, PACKET_COMPUTE_BINDING, pipeline->facts.reader);
-    struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .pixel_samplers = images.pixel_samplers};
+    struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+    struct bound_images images = bindings_images(command, PACKET_COMPUTE_BINDING, pipeline->facts.reader, &key);
     if (images.written && pipeline->facts.role != SPIRV_ROLE_STILL) {
         const struct screen *screen = images.written->screen;
         key.pass = SPIRV_PASS_SCREEN;
         key.role = SPIRV_ROLE_SCREEN;
-        key.eye_arrays = images.eye_arrays;
+
         for (size_t axis = 0; axis < 2; axis++)
             key.phases[axis] = (uint8_t)(screen ? fminf(ceilf(screen->scale[axis] - 1e-4f), 64) : 1);
         if (screen)
@@ -55,7 +55,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, u
     uint64_t copies = key.pass == SPIRV_PASS_SCREEN ? 2u * key.phases[0] * key.phases[1] : 1;
     if (copies > 1 && (base_z || z * copies > command->device->properties.limits.maxComputeWorkGroupCount[2])) {
         event_fault(command, "a dispatch is too deep to run for each eye");
-        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .pixel_samplers = key.pixel_samplers};
+        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .pixel_samplers = key.pixel_samplers,
+                                   .eye_arrays = key.eye_arrays};
         copies = 1;
     }
     if (!bind_variant(command, &key))

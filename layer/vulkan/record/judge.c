@@ -100,10 +100,7 @@ static void send_to_hud(const struct command *command, struct judgement *judgeme
 
 static struct bound_images examine(struct command *command, struct judgement *judgement)
 {
-    struct bound_images images = bindings_images(command, PACKET_GRAPHICS_BINDING, command->graphics->facts.reader);
-    judgement->key.pixel_samplers = images.pixel_samplers;
-    judgement->key.eye_arrays = images.eye_arrays;
-    return images;
+    return bindings_images(command, PACKET_GRAPHICS_BINDING, command->graphics->facts.reader, &judgement->key);
 }
 
 static bool reads_scene(const struct bound_images *images)
@@ -121,7 +118,9 @@ static void judge_scene_reader(struct command *command, const struct bound_image
 {
     decide(judgement, SPIRV_ROLE_SCREEN, "it reads the scene");
     note_scene(&command->pass);
-    const struct image *target = command->pass.colour;
+    struct image *target = command->pass.colour;
+    if (target && images->scene != target)
+        target->derived = true;
     if (!images->scene || images->scene == target)
         return;
     struct variant_key reporting = judgement->key;
@@ -135,19 +134,30 @@ static void judge_scene_reader(struct command *command, const struct bound_image
     event_add(command, (struct event){.kind = EVENT_FLOW, .flow = flow});
 }
 
+/* Few of the world's shaders need their images looked at, which costs time at each draw. */
+static bool depends_on_images(const struct command *command)
+{
+    const struct shader *reader = command->graphics->facts.reader;
+    return reader &&
+           (reader->facts.reads_depth || (reader->facts.reads_layers && command->device->objects->has_eye_arrays));
+}
+
 static void judge_world(struct command *command, const struct evidence *evidence, struct judgement *judgement)
 {
     struct pass *pass = &command->pass;
     if (command->secondary && !pass->has_content)
         command->device->objects->has_world_in_secondary = true;
     judgement->fills_view = judgement->unclipped = judgement->votes = true;
+    bool examined = depends_on_images(command);
+    if (examined)
+        examine(command, judgement);
     bool after_depth_pass = pass->has_old_depth || judgement->state.depth_compare == VK_COMPARE_OP_EQUAL;
     if (!evidence->writes_depth && !pass->has_content && !after_depth_pass) {
         decide(judgement, SPIRV_ROLE_BACKDROP, "it comes first, and leaves depth alone");
         return;
     }
     decide(judgement, SPIRV_ROLE_WORLD, "it is tested against depth");
-    judgement->steady = !command->graphics->seen_2d;
+    judgement->steady = !command->graphics->seen_2d && !examined;
     note_scene(pass);
 }
 
@@ -173,6 +183,10 @@ static void judge_doubtful(struct command *command, const struct evidence *evide
     if (reads_scene(&images)) {
         judge_scene_reader(command, &images, judgement);
         judgement->fills_view = false;
+    } else if (images.other_view && pass->colour && extent_equal(images.other_view->game, pass->colour->game)) {
+        decide(judgement, SPIRV_ROLE_STILL, "it finishes another camera's picture");
+        judgement->votes = judgement->fills_view = false;
+        image_note_other_view(pass->colour);
     } else if (behind && evidence->sky_ray) {
         decide(judgement, SPIRV_ROLE_SCREEN, "it turns the screen into directions, behind everything");
         judgement->fills_view = judgement->unclipped = true;
@@ -227,6 +241,10 @@ static void judge_on_screen(struct command *command, const struct evidence *evid
         decide(judgement, SPIRV_ROLE_STILL, "it draws a shadow map");
         judgement->steady = true;
         image_note_use(command->device, command->pass.depth, USE_SAME_IN_BOTH_EYES);
+    } else if (command->pass.depth && command->pass.depth->other_view) {
+        decide(judgement, SPIRV_ROLE_STILL, "its camera is not the player's");
+        judgement->votes = evidence->writes_depth;
+        image_note_other_view(command->pass.colour);
     } else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
         send_to_hud(command, judgement, SPIRV_ROLE_HUD, "it is 3D in a small viewport");
     } else if (evidence->flat || !evidence->tested || (pipeline->seen_2d && is_over_content(command, judgement))) {

@@ -121,6 +121,8 @@ static void note_transfer(struct command *command, const struct side *from, cons
         image_has_eyes(from->image) && (from->image->content == CONTENT_SCENE ||
                                         (image_is_scaled(from->image) && from->image->content != CONTENT_FLAT));
     image_note_content(to->image, scene ? CONTENT_SCENE : CONTENT_FLAT);
+    if (from->image && from->image->other_view && extent_equal(from->image->game, to->image->game))
+        image_note_other_view(to->image);
     if (scene && (image_has_eyes(to->image) || to->image->demoted))
         image_note_use(command->device, to->image, USE_PER_EYE);
     if (image_is_scaled(from->image) && format_picture(to->image->format) == PICTURE_ENCODED && to->image->is_swapchain)
@@ -130,6 +132,29 @@ static void note_transfer(struct command *command, const struct side *from, cons
     bool turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y);
     if (image_is_scaled(from->image) && image_is_scaled(to->image) && from->image != to->image)
         event_add(command, (struct event){.kind = EVENT_FLOW, .flow = {from->handle, to->handle, turned}});
+}
+
+/* A side with eyes decides, and every transfer here has one. */
+static uint32_t layers_in(const struct side *side)
+{
+    if (!image_has_eyes(side->image))
+        return UINT32_MAX;
+    return MIN(side->layers.layerCount, side->image->layer_count - side->layers.baseArrayLayer);
+}
+
+/* One eye of one of the layers of a side. Those of a volume are its slices. */
+static struct side layer_of(struct side side, uint32_t layer, uint32_t eye)
+{
+    if (side_extent(&side).depth > 1 && side.layers.layerCount == 1) {
+        side.corners[0].z += (int32_t)layer;
+        side.corners[1].z = side.corners[0].z + 1;
+    } else {
+        side.layers.baseArrayLayer += layer;
+    }
+    if (image_has_eyes(side.image))
+        side.layers.baseArrayLayer = side.layers.baseArrayLayer * side.image->kind + eye;
+    side.layers.layerCount = 1;
+    return side;
 }
 
 static void transfer(struct command *command, enum transfer kind, struct side from, struct side to, VkFilter filter)
@@ -156,12 +181,11 @@ static void transfer(struct command *command, enum transfer kind, struct side fr
         gpu_order(&command->device->gpu, command->handle);
     }
     /* Layer by layer: with maintenance8, a blit's depth must match its count of layers. */
-    from.layers.layerCount = to.layers.layerCount = 1;
-    issue(command, kind, &from, &to, filter);
-    if (image_has_eyes(to.image)) {
-        from.layers.baseArrayLayer += image_has_eyes(from.image);
-        to.layers.baseArrayLayer = 1;
-        issue(command, kind, &from, &to, filter);
+    for (uint32_t layer = 0; layer < MIN(layers_in(&from), layers_in(&to)); layer++) {
+        for (uint32_t eye = 0; eye < (image_has_eyes(to.image) ? 2 : 1); eye++) {
+            struct side sides[] = {layer_of(from, layer, eye), layer_of(to, layer, eye)};
+            issue(command, kind, &sides[0], &sides[1], filter);
+        }
     }
     if (changes_stage)
         gpu_order(&command->device->gpu, command->handle);
@@ -277,9 +301,9 @@ static void copy_through_proxy(struct command *command, bool upload, VkBuffer bu
 static void copy_with_buffer(struct command *command, bool upload, VkBuffer buffer, VkImage image, VkImageLayout layout,
                              VkBufferImageCopy region)
 {
-    region.imageSubresource.layerCount = 1;
     struct side side = side_of(command, image, layout, region.imageSubresource, region.imageOffset,
                                far_corner(region.imageOffset, region.imageExtent));
+    side.layers.layerCount = layers_in(&side);
     if (upload) {
         image_note_content(side.image, CONTENT_FLAT);
         image_note_use(command->device, side.image, USE_SAME_IN_BOTH_EYES);

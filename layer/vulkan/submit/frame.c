@@ -201,6 +201,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     stereo_end_frame(frame->stereo, &camera);
     camera.stereo &= drawn;
     log_mode(frame, &camera);
+    other_views_end(&frame->now.other_views, device, camera.has_camera ? frame->stereo : NULL, frame->now.depth);
 
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
     struct screen *screen = image->screen;

@@ -8,6 +8,7 @@
 #include "vulkan/submit/adaptation.h"
 #include "vulkan/submit/first_person.h"
 #include "vulkan/submit/hidden_area.h"
+#include "vulkan/submit/other_views.h"
 #include "vulkan/submit/own_buffer.h"
 
 #define MAX_FLOWS 128
@@ -41,6 +42,7 @@ struct frame {
         bool unscaled_moved, unscaled_stayed;
         uint32_t samples, flow_count;
         struct first_person first_person;
+        struct other_views other_views;
     } now;
 };
 

@@ -98,6 +98,13 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         .depth_from_minus_one = sample->depth_from_minus_one,
         .writes_depth = sample->writes_depth,
     };
+    if (reading->depth && sample->writes_depth)
+        other_views_add(&frame->now.other_views, reading->depth, &matrices);
+    /* It has no vote, but may yet turn out to hold most of the world. */
+    if (reading->depth && reading->depth->other_view) {
+        credit_depth(frame, reading->depth, weight);
+        return;
+    }
     if (!stereo_vote(frame->stereo, &matrices, &draw))
         return;
     image_note_content(reading->colour, CONTENT_SCENE);

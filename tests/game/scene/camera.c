@@ -162,7 +162,10 @@ static void fill_shared_cameras(int side, float aspect)
                    projection_of(centred(90, 1), NEAR_M, true));
     }
     fill_block(&blocks[CAMERA_MONITOR][side], view_of(looking(XYZ(3, 2.5f, 1), XYZ(-1, -0.2f, -1), XYZ(0, 1, 0))),
-               projection_of(centred(50, chosen("monitor", "wide") ? 2 : 1), NEAR_M, true));
+               projection_of(centred(50, chosen("monitor", "wide")   ? 2
+                                         : chosen("monitor", "half") ? 4.0f / 3
+                                                                     : 1),
+                             NEAR_M, true));
     bool y_up = chosen("y", "viewport") || (chosen("y", "last_pass") && chosen("hud_pass", "scene"));
     fill_block(&blocks[CAMERA_INSET][side], view_of(glms_translate_make(XYZ(0, 0, 3))),
                projection_of(centred(35, aspect), NEAR_M, y_up));

@@ -26,6 +26,19 @@ static struct image *add_long_chain(struct image *source)
     return source;
 }
 
+/* A compute shader fills an array, which is copied, and one layer of the copy is drawn to. */
+static struct image *add_array(struct image *source)
+{
+    struct image like = {source->format, scene.extent, .layers = 3, .usage = VK_IMAGE_USAGE_STORAGE_BIT};
+    struct image *filled = add_image(like);
+    struct image *copy = add_image(like);
+    add_dispatch((struct material){.compute = "post.comp-array", .images = {source}, .storage = filled},
+                 scene.extent.width, scene.extent.height);
+    add_pass((struct pass){PASS_COPY, {copy}, .source = filled});
+    add_filter(copy, (struct material){.fragment = "post.frag-bright", .images = {source}})->layer = 1;
+    return copy;
+}
+
 bool has_history(void)
 {
     return chosen("post", "history") || chosen("post", "reprojected");
@@ -58,6 +71,8 @@ void add_post(void)
         last.images[0] = add_target(source->format, 1);
         add_dispatch((struct material){.compute = "post.comp", .images = {source}, .storage = last.images[0]},
                      scene.extent.width, scene.extent.height);
+    } else if (chosen("post", "array")) {
+        last.images[0] = add_array(source);
     } else if (has_history()) {
         last.images[1] = add_target(source->format, 1);
         last.images[2] = chosen("post", "reprojected") ? scene.depth : NULL;

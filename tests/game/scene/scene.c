@@ -85,6 +85,8 @@ static struct image *add_cube_map(void)
 static struct image *add_monitor_image(void)
 {
     VkExtent2D extent = chosen("monitor", "wide") ? (VkExtent2D){200, 100} : (VkExtent2D){128, 128};
+    if (chosen("monitor", "half"))
+        extent = (VkExtent2D){scene.extent.width / 2, scene.extent.height / 2};
     struct image *image = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, extent});
     struct image *depth = add_image((struct image){VK_FORMAT_D32_SFLOAT, extent});
     add_plain_world(add_pass((struct pass){.color = {image}, .depth = depth, .shared = true, .clear = sky_color}),

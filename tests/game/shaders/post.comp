@@ -3,13 +3,22 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(set = 1, binding = 0) uniform sampler2D source;
+#ifdef ARRAY
+layout(set = 1, binding = 4, rgba16f) writeonly uniform image2DArray target;
+#else
 layout(set = 1, binding = 4, rgba16f) writeonly uniform image2D target;
+#endif
 
 void main()
 {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(target);
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(target).xy;
     if (pixel.x >= size.x || pixel.y >= size.y)
         return;
+#ifdef ARRAY
+    for (int layer = 0; layer < imageSize(target).z; layer++)
+        imageStore(target, ivec3(pixel, layer), texelFetch(source, pixel, 0) * vec4(layer == 0, layer == 2, 0.5, 1.0));
+#else
     vec2 from_centre = (vec2(pixel) + 0.5) / vec2(size) - 0.5;
     imageStore(target, pixel, texelFetch(source, pixel, 0) * (1.0 - 0.5 * dot(from_centre, from_centre)));
+#endif
 }

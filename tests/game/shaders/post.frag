@@ -4,7 +4,7 @@
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;
-#if defined(LAYERS)
+#if defined(LAYERS) || defined(ARRAY)
 layout(set = 1, binding = 0) uniform sampler2DArray first_image;
 #elif defined(RESOLVE)
 layout(set = 1, binding = 0) uniform sampler2DMS first_image;
@@ -26,6 +26,9 @@ void main()
     color = vec4(uv.x, uv.x * (0.7 + 0.3 * uv.y), 1.0 - 0.5 * uv.x * uv.y, 1.0);
 #elif defined(LAYERS)
     color = texture(first_image, vec3(uv, uv.x > 0.5));
+#elif defined(ARRAY)
+    color = texture(first_image, vec3(uv, -1.0)) + 0.3 * texture(first_image, vec3(uv, 1.2)) +
+            texelFetch(first_image, ivec3(gl_FragCoord.xy, textureSize(first_image, 0).z - 1), 0);
 #elif defined(RESOLVE)
     color = vec4(0.0);
     for (int i = 0; i < 4; i++)
