@@ -16,16 +16,13 @@
 #define ADDRESS_FIELD ((((uint64_t)1 << ADDRESS_BITS) - 1) << ADDRESS_SHIFT)
 #define PROOFS_NEEDED 64
 #define MOST_REFUTATIONS 8
-#define LOW_BITS (((uint64_t)1 << ADDRESS_SHIFT) - 1)
-#define LOW_BITS_ABSENT UINT8_MAX
 
 /* What is known of where that field is. It is one word, so that threads can learn side by side. */
 struct address_field {
-    uint16_t first_bit : 12, refutations : 4;
+    uint16_t first_bit;
     uint16_t top;  /* the bits of addresses above the field */
     uint16_t last; /* a few bits of the last proof's address: the same one again proves nothing */
-    uint8_t proofs;
-    uint8_t low_proofs; /* that the rest of the address stands just below the field; or LOW_BITS_ABSENT */
+    uint8_t proofs, refutations;
 };
 
 #define DESCRIBED_BUFFERS ((size_t)1 << 16)
@@ -74,52 +71,25 @@ static _Atomic struct address_field *field_of(const struct device *device, VkDes
     return &device->objects->described_buffers->fields[type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER];
 }
 
-static uint64_t bits_from(unsigned first_bit, const void *bytes, size_t size)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, (const char *)bytes + first_bit / 8, MIN(sizeof bits, size - first_bit / 8));
-    return bits >> first_bit % 8;
-}
-
-static uint64_t read_low_bits(struct address_field field, const void *bytes, size_t size)
-{
-    return field.first_bit < ADDRESS_SHIFT ? 0 : bits_from(field.first_bit - ADDRESS_SHIFT, bytes, size) & LOW_BITS;
-}
-
 static uint64_t read_field(struct address_field field, const void *bytes, size_t size)
 {
-    uint64_t bits = bits_from(field.first_bit, bytes, size) << ADDRESS_SHIFT & ADDRESS_FIELD;
-    if (field.low_proofs == PROOFS_NEEDED)
-        bits |= read_low_bits(field, bytes, size);
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)bytes + field.first_bit / 8, MIN(sizeof bits, size - field.first_bit / 8));
+    bits = bits >> field.first_bit % 8 << ADDRESS_SHIFT & ADDRESS_FIELD;
     return bits ? (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS) | bits : 0;
 }
 
 static bool field_can_hold(struct address_field field, uint64_t address)
 {
-    uint64_t held = ADDRESS_FIELD | (field.low_proofs == PROOFS_NEEDED ? LOW_BITS : 0);
-    return (address & ~held) == (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS);
-}
-
-/* Zink packs its uniforms as tightly as the driver allows, so most of its addresses have some of these. */
-static void learn_low_bits(_Atomic struct address_field *known, struct address_field field, uint64_t address,
-                           const void *bytes, size_t size)
-{
-    if (field.low_proofs >= PROOFS_NEEDED || !(address & LOW_BITS) || (uint16_t)address == field.last)
-        return;
-    bool whole = (read_field(field, bytes, size) | read_low_bits(field, bytes, size)) == address;
-    field.low_proofs = whole ? field.low_proofs + 1 : LOW_BITS_ABSENT;
-    field.last = (uint16_t)address;
-    atomic_store_explicit(known, field, memory_order_relaxed);
+    return (address & ~ADDRESS_FIELD) == (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS);
 }
 
 static void learn_field(_Atomic struct address_field *known, uint64_t address, const void *bytes, size_t size)
 {
     struct address_field field = atomic_load_explicit(known, memory_order_relaxed);
     uint16_t digest = (uint16_t)(address >> ADDRESS_SHIFT);
-    if (field.proofs == PROOFS_NEEDED)
-        learn_low_bits(known, field, address, bytes, size);
     if (field.proofs == PROOFS_NEEDED || field.refutations == MOST_REFUTATIONS || digest == field.last ||
-        address & LOW_BITS)
+        address % (1u << ADDRESS_SHIFT))
         return;
     if (read_field(field, bytes, size) != address) {
         field = (struct address_field){.top = address >> (ADDRESS_SHIFT + ADDRESS_BITS),
@@ -192,7 +162,9 @@ static bool needs_keeping(const struct device *device, const VkDescriptorGetInfo
 {
     if (descriptor_is_buffer(info->type)) {
         struct address_field field = atomic_load_explicit(field_of(device, info->type), memory_order_relaxed);
-        return field.proofs != PROOFS_NEEDED || !field_can_hold(field, info->data.pUniformBuffer->address);
+        /* Zink gives each unused binding the address 0, which would refute the field. */
+        VkDeviceAddress address = info->data.pUniformBuffer->address;
+        return address && (field.proofs != PROOFS_NEEDED || !field_can_hold(field, address));
     }
     return view_may_hold_scene(device, KEY(info->data.pSampledImage->imageView));
 }
