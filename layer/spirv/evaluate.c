@@ -164,17 +164,9 @@ static bool read_range(struct machine *machine, uint32_t index)
                                                machine->bytes[index], range->end - range->start);
 }
 
-_Static_assert(SpvOpFMul - SpvOpFAdd == 4 && SpvOpFMul & 4, "the two differ in one bit");
-
 static uint32_t run_node(struct machine *machine, const struct node *node)
 {
     const uint32_t *values = machine->values;
-    /* Most nodes are one of these two, in an order that a branch would mispredict. */
-    if (LIKELY((node->op | (SpvOpFAdd ^ SpvOpFMul)) == SpvOpFMul)) {
-        float a = float_from_bits(values[node->a]), b = float_from_bits(values[node->b]);
-        const float results[] = {a + b, a * b};
-        return bits_from_float(results[node->op == SpvOpFMul]);
-    }
     switch (node->op) {
     case NODE_LOAD: {
         uint32_t index = node->c >> 16;
@@ -202,6 +194,22 @@ static uint32_t run_node(struct machine *machine, const struct node *node)
     }
 }
 
+/* Most nodes are the products and sums of two matrices, and a frame has thousands. */
+static void run_nodes(struct machine *machine)
+{
+    const struct graph *graph = &machine->shader->uniforms;
+    const uint32_t *values = machine->values;
+    uint32_t *result = machine->values;
+    for (const struct node *node = graph->nodes, *end = node + graph->count; node < end; node++) {
+        if (node->op == SpvOpFMul)
+            *result++ = bits_from_float(float_from_bits(values[node->a]) * float_from_bits(values[node->b]));
+        else if (LIKELY(node->op == SpvOpFAdd))
+            *result++ = bits_from_float(float_from_bits(values[node->a]) + float_from_bits(values[node->b]));
+        else
+            *result++ = run_node(machine, node);
+    }
+}
+
 bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
                     struct spirv_matrices *matrices)
 {
@@ -213,16 +221,18 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
     machine.shader = shader;
     machine.uniforms = uniforms;
     machine.tried = machine.read = 0;
-    for (uint32_t i = 0; i < shader->uniforms.count; i++)
-        machine.values[i] = run_node(&machine, &shader->uniforms.nodes[i]);
+    run_nodes(&machine);
 
     /* A model matrix that only the GPU can see leaves the camera's usable. */
     for (uint32_t level = 0; level < plan->levels; level++) {
-        for (int i = 0; i < 16; i++) {
-            float value = float_from_bits(machine.values[plan->matrix[level][i / 4][i % 4]]);
-            if (!isfinite(value))
-                return level > 0;
-            matrices->matrix[level][i / 4][i % 4] = value;
+        for (int row = 0; row < 4; row++) {
+#pragma GCC unroll 4
+            for (int column = 0; column < 4; column++) {
+                float value = float_from_bits(machine.values[plan->matrix[level][row][column]]);
+                if (!isfinite(value))
+                    return level > 0;
+                matrices->matrix[level][row][column] = value;
+            }
         }
         matrices->count++;
     }

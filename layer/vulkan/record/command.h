@@ -50,6 +50,7 @@ struct deferred {
 struct deferred_list {
     struct deferred *first, **end;
     uint32_t sequence; /* the state that is newer than this is not in the list yet */
+    VkPipeline bound;  /* by the list, unless the game has bound another since */
     bool has_draws, tests_depth, reversed_depth, tests_stencil;
 };
 

@@ -6,7 +6,7 @@
 #include "vulkan/record/viewport.h"
 
 struct setup {
-    VkPipeline pipeline;
+    VkPipeline pipeline; /* NULL if it is bound already */
     VkViewport viewport;
     VkRect2D scissor;
     uint32_t idle_tests; /* enum dynamic_part */
@@ -58,7 +58,8 @@ static void replay_setup(const struct command *command, const void *data)
         command->vk->CmdSetDepthTestEnable(command->handle, VK_FALSE);
     if (setup->idle_tests & DYNAMIC_STENCIL_TEST)
         command->vk->CmdSetStencilTestEnable(command->handle, VK_FALSE);
-    command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, setup->pipeline);
+    if (setup->pipeline)
+        command->vk->CmdBindPipeline(command->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, setup->pipeline);
     command->vk->CmdSetViewportWithCount(command->handle, 1, &viewport);
     command->vk->CmdSetScissorWithCount(command->handle, 1, &scissor);
 }
@@ -68,10 +69,12 @@ static void defer_setup(struct command *command, VkPipeline pipeline)
     defer_state(command);
     struct setup *setup = defer(command, replay_setup, sizeof *setup);
     if (setup)
-        *setup = (struct setup){pipeline, *viewport_current(command), *scissor_current(command),
-                                command->pass.has_depth ? 0 : command->graphics->facts.dynamic};
+        *setup =
+            (struct setup){pipeline == command->deferred.bound ? VK_NULL_HANDLE : pipeline, *viewport_current(command),
+                           *scissor_current(command), command->pass.has_depth ? 0 : command->graphics->facts.dynamic};
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
+    command->deferred.bound = pipeline;
 }
 
 void *defer_draw(struct command *command, replay_function replay, size_t size)

@@ -207,6 +207,7 @@ static __attribute__((noinline)) void bind_later(struct command *command, VkPipe
     if (pipeline && pipeline->signature != command->drawing.signature)
         sample_last_draw(command);
     command->graphics = pipeline;
+    command->deferred.bound = VK_NULL_HANDLE;
     command->dirty |= DIRTY_VERDICT | DIRTY_PIPELINE;
 }
 
