@@ -1,4 +1,4 @@
-foreach name : ['collect', 'hollow', 'presents', 'relay', 'stopwatch', 'traffic']
+foreach name : ['collect', 'hollow', 'ledger', 'presents', 'relay', 'stopwatch', 'traffic']
   shared_library(name, name + '.c', 'bottom.c', dependencies: base_dep)
   configure_file(input: 'layer.json.in', output: name + '.json', configuration: {'name': name})
 endforeach

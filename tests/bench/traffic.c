@@ -14,7 +14,7 @@
 
 static struct map texel_sizes; /* of images and views */
 static struct {
-    double passes, loaded, stored, copies, copied, allocated, late_pipelines, descriptor_buffers;
+    double passes, loaded, stored, copies, copied, late_pipelines, descriptor_buffers;
 } counts;
 
 static double texel_bytes(uint64_t key)
@@ -37,13 +37,6 @@ static VkResult hook_CreateImageView(VkDevice device, const VkImageViewCreateInf
     VkResult result = NEXT(CreateImageView)(device, info, allocator, view);
     map_put(&texel_sizes, KEY(*view), map_get(&texel_sizes, KEY(info->image)));
     return result;
-}
-
-static VkResult hook_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
-                                    const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
-{
-    counts.allocated += (double)info->allocationSize;
-    return NEXT(AllocateMemory)(device, info, allocator, memory);
 }
 
 static void count_attachment(const VkRenderingAttachmentInfo *attachment, double pixels)
@@ -116,9 +109,9 @@ static void hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer commands, uint32_t 
 static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     printf("{\"passes\": %.0f, \"loaded\": %.0f, \"stored\": %.0f, \"copies\": %.0f, \"copied\": %.0f, "
-           "\"allocated\": %.0f, \"late_pipelines\": %.0f, \"descriptor_buffers\": %.0f}\n",
-           counts.passes, counts.loaded, counts.stored, counts.copies, counts.copied, counts.allocated,
-           counts.late_pipelines, counts.descriptor_buffers);
+           "\"late_pipelines\": %.0f, \"descriptor_buffers\": %.0f}\n",
+           counts.passes, counts.loaded, counts.stored, counts.copies, counts.copied, counts.late_pipelines,
+           counts.descriptor_buffers);
     NEXT(DestroyDevice)(device, allocator);
 }
 
@@ -133,7 +126,6 @@ PFN_vkVoidFunction find_hook(const char *name)
     if (!strcmp(program_invocation_short_name, "test-game")) {
         OFFER(CreateImage);
         OFFER(CreateImageView);
-        OFFER(AllocateMemory);
         OFFER(CreateGraphicsPipelines);
         OFFER(CreateComputePipelines);
         OFFER(CmdBeginRendering);
