@@ -95,6 +95,7 @@ static void replay_constants(const struct command *command, const void *data)
 }
 
 #define CHUNK_BYTES 16
+#define MATRIX_BYTES 64
 
 static void keep_constants(struct command *command, uint32_t sequence, struct pushed_constants pushed,
                            const void *bytes)
@@ -153,7 +154,14 @@ static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL push_any_constants(V
     command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
 }
 
-/* A call to memcpy would cost more than all the rest. */
+/* A call to memcpy would cost more than all the rest. `size` is at least a chunk, and the last may overlap. */
+static inline void copy_in_chunks(char *to, const char *from, size_t size, size_t chunk)
+{
+    memcpy(to + size - chunk, from + size - chunk, chunk);
+    for (size_t at = 0; UNLIKELY(at + chunk < size); at += chunk)
+        memcpy(to + at, from + at, chunk);
+}
+
 static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
                                                         VkShaderStageFlags stages, uint32_t offset, uint32_t size,
                                                         const void *bytes)
@@ -166,9 +174,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, 
     }
     quick->sequence = ++command->sequence;
     quick->layout = layout;
-    for (size_t at = 0; at + CHUNK_BYTES < size; at += CHUNK_BYTES)
-        memcpy(quick->bytes + at, (const char *)bytes + at, CHUNK_BYTES);
-    memcpy(quick->bytes + size - CHUNK_BYTES, (const char *)bytes + size - CHUNK_BYTES, CHUNK_BYTES);
+    if (LIKELY(size >= MATRIX_BYTES))
+        copy_in_chunks(quick->bytes, bytes, size, MATRIX_BYTES);
+    else
+        copy_in_chunks(quick->bytes, bytes, size, CHUNK_BYTES);
     command->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
 }
 
