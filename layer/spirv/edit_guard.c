@@ -2,9 +2,26 @@
  * branch, which splits their block; each OpPhi is told of the block's last part. */
 #include "spirv/edit.h"
 
+static bool is_atomic_write(uint32_t op)
+{
+    return (op >= SpvOpAtomicStore && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
+           op == SpvOpAtomicFMaxEXT;
+}
+
+/* Whether the instruction writes memory that outlives the invocation, other than by OpImageWrite. */
+static bool has_side_effect(const struct reader *reader, struct inst inst)
+{
+    bool no_result = inst.op == SpvOpStore || inst.op == SpvOpCopyMemory || inst.op == SpvOpAtomicStore;
+    if (!no_result && !is_atomic_write(inst.op))
+        return false;
+    uint32_t storage = inst_word(reader_type_of(reader, inst_word(inst, no_result ? 1 : 3)), 2);
+    return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
+           storage == SpvStorageClassPhysicalStorageBuffer || storage == SpvStorageClassImage;
+}
+
 bool edit_needs_guard(const struct edit *edit, struct inst inst)
 {
-    return edit_runs_in_phases(edit) && (inst.op == SpvOpImageWrite || shader_has_side_effect(edit->reader, inst));
+    return edit_runs_in_phases(edit) && (inst.op == SpvOpImageWrite || has_side_effect(edit->reader, inst));
 }
 
 void edit_plan_guards(struct edit *edit)

@@ -1,6 +1,8 @@
 /* Image instructions: each gains the eye's layer, and those that count in pixels count in the game's. */
 #include "spirv/edit.h"
 
+#define UNSCALED_LAYERS 3 /* real ones for each of the game's; a scaled image has one of the game's */
+
 enum image_use {
     USE_NONE,
     USE_SAMPLE,
@@ -114,12 +116,12 @@ static struct image_shape shape_of(struct edit *edit, uint32_t image, struct ssa
                                    operands, 1 + has_levels);
     struct ssa layers = emit_pick(out, extent, "z");
 
-    struct image_shape shape;
+    struct image_shape shape = {0};
     shape.size = *whole = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
     shape.has_eyes = emit_binary(out, SpvOpUGreaterThan, layers, emit_uint(out, 1));
-    shape.scaled = inst_word(type, IMAGE_ARRAYED) ? emit_binary(out, SpvOpINotEqual, layers, emit_uint(out, 3))
-                                                  : emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
-    shape.layers = inst_word(type, IMAGE_ARRAYED) ? emit_divide(out, layers, emit_uint(out, 2)) : (struct ssa){0};
+    shape.scaled = emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
+    if (inst_word(type, IMAGE_ARRAYED))
+        shape.layers = emit_divide(out, emit_add(out, layers, emit_uint(out, 1)), emit_uint(out, UNSCALED_LAYERS));
     shape.scale = emit_select(out, shape.scaled, edit_scale(edit), emit_float(out, 1));
     if (edit->how->adapts)
         shape.size = emit_select(out, shape.scaled, floored_size(out, shape.size, drawn_share(edit)), shape.size);
@@ -257,7 +259,7 @@ static struct ssa sampled_layer(struct edit *edit, struct ssa coordinate, const 
     struct ssa last = emit_subtract(out, emit_convert(out, shape->layers, SCALAR_FLOAT), emit_float(out, 1));
     struct ssa layer = emit_glsl1(out, GLSLstd450RoundEven, emit_pick(out, coordinate, "z"));
     layer = emit_glsl2(out, GLSLstd450FMin, emit_glsl2(out, GLSLstd450FMax, layer, emit_float(out, 0)), last);
-    return emit_fma(out, layer, emit_float(out, 2), eye);
+    return emit_fma(out, layer, emit_float(out, UNSCALED_LAYERS), eye);
 }
 
 static void sample(struct edit *edit, struct draft *draft, struct image_op op, bool layered)
@@ -397,9 +399,9 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     }
     struct ssa layer = emit_select(out, shape.has_eyes, edit_view(edit), emit_uint(out, 0));
     if (shape.layers.id)
-        layer = emit_add(
-            out, layer,
-            emit_multiply(out, emit_bitcast(out, emit_pick(out, coordinate, "z"), SCALAR_UINT), emit_uint(out, 2)));
+        layer = emit_add(out, layer,
+                         emit_multiply(out, emit_bitcast(out, emit_pick(out, coordinate, "z"), SCALAR_UINT),
+                                       emit_uint(out, UNSCALED_LAYERS)));
     draft->words[word] =
         emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
 

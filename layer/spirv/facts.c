@@ -17,22 +17,6 @@ struct scan {
     bool repeats; /* it has a loop, or calls a function twice */
 };
 
-static bool is_atomic_write(uint32_t op)
-{
-    return (op >= SpvOpAtomicStore && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
-           op == SpvOpAtomicFMaxEXT;
-}
-
-bool shader_has_side_effect(const struct reader *reader, struct inst inst)
-{
-    bool no_result = inst.op == SpvOpStore || inst.op == SpvOpCopyMemory || inst.op == SpvOpAtomicStore;
-    if (!no_result && !is_atomic_write(inst.op))
-        return false;
-    uint32_t storage = inst_word(reader_type_of(reader, inst_word(inst, no_result ? 1 : 3)), 2);
-    return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-           storage == SpvStorageClassPhysicalStorageBuffer || storage == SpvStorageClassImage;
-}
-
 static void mark(struct scan *scan, uint32_t id, enum mark how)
 {
     if (id < scan->shader->reader.bound)
@@ -68,7 +52,7 @@ static void scan_call(struct scan *scan, struct inst call)
 static void scan_function(struct scan *scan, uint32_t function)
 {
     const struct reader *reader = &scan->shader->reader;
-    struct spirv_facts *facts = &scan->shader->facts;
+
     struct inst inst = reader_def(reader, function);
     for (uint32_t at = reader->ids[function].at + inst.count; at < reader->word_count; at += inst.count) {
         inst = reader_at(reader, at);
@@ -96,8 +80,6 @@ static void scan_function(struct scan *scan, uint32_t function)
             break;
         default:
             scan->reads += inst.op >= SpvOpImageSampleImplicitLod && inst.op <= SpvOpImageRead;
-            if (shader_has_side_effect(reader, inst))
-                facts->writes_buffers = true;
             break;
         }
     }
@@ -168,12 +150,8 @@ bool shader_find_facts(struct spirv_shader *shader)
         list_images(shader, scan.marks, false);
         read_modes(shader);
 
-        uint32_t member;
         shader->facts.images = shader->images;
         shader->facts.reads_widely = scan.repeats || scan.reads > shader->facts.image_count;
-        shader->facts.uses_view_index =
-            scan.marks[reader_builtin(reader, SpvStorageClassInput, SpvBuiltInViewIndex, &member)] & MARK_USED &&
-            reader_builtin(reader, SpvStorageClassInput, SpvBuiltInViewIndex, &member);
     }
     free(scan.marks);
     free(scan.pending);

@@ -15,12 +15,9 @@ static bool analyse(struct spirv_shader *shader)
 
     struct graph graph = {0};
     struct walk walk;
-    if (walk_run(&walk, reader, &graph)) {
-        if (geometric)
-            shader_find_position(shader, &walk);
-        else
-            shader_find_screen_uses(shader, &walk);
-    }
+    shader->facts.too_complex = !walk_run(&walk, reader, &graph);
+    if (!shader->facts.too_complex)
+        (geometric ? shader_find_position : shader_find_screen_uses)(shader, &walk);
     bool enough_memory = !graph.out_of_memory && !shader->uniforms.out_of_memory;
     walk_finish(&walk);
     graph_finish(&graph);

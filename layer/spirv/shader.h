@@ -163,8 +163,6 @@ struct spirv_shader {
 
 /* facts.c. False when out of memory. */
 bool shader_find_facts(struct spirv_shader *shader);
-/* Whether the instruction writes memory that outlives the invocation, other than by OpImageWrite. */
-bool shader_has_side_effect(const struct reader *reader, struct inst inst);
 
 /* position.c and screen.c fill their plans and shader->uniforms from a finished walk. */
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk);

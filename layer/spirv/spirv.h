@@ -70,10 +70,9 @@ struct spirv_facts {
     bool has_sky_ray;  /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
     bool reads_depth;  /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
     bool reads_layers; /* one of its images is `layered` */
-    bool writes_buffers; /* has side effects other than image stores */
-    bool reads_widely;   /* it has a loop, or more reads than images: it may gather from far around its own pixel */
-    bool uses_view_index;
+    bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool has_transform_feedback;
+    bool too_complex; /* to be analysed: it still moves with the eye, but casts no vote and has no pattern corrected */
 };
 
 struct spirv_shader;

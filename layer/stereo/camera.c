@@ -35,17 +35,13 @@ static bool is_perspective(const float rows[4][4])
     return dot(rows[W], rows[W]) > 0;
 }
 
-enum stereo_shape stereo_shape(const struct spirv_matrices *matrices)
+bool stereo_is_2d(const struct spirv_matrices *matrices)
 {
     /* Games hide a model by scaling it to nothing, which says nothing of the camera. */
     uint32_t count = matrices->count;
     while (count > 1 && dot(matrices->matrix[count - 1][X], matrices->matrix[count - 1][X]) == 0)
         count--;
-    if (!count || !is_perspective(matrices->matrix[count - 1]))
-        return STEREO_SHAPE_2D;
-    const float(*rows)[4] = matrices->matrix[count - 1];
-    const float origin[3] = {rows[X][3], rows[Y][3], rows[W][3]};
-    return dot(origin, origin) < 1e-5 * dot(rows[W], rows[W]) ? STEREO_SHAPE_CENTRED : STEREO_SHAPE_PERSPECTIVE;
+    return !count || !is_perspective(matrices->matrix[count - 1]);
 }
 
 /* Splits a row into a multiple of w, which is returned, and the rest. */

@@ -8,13 +8,7 @@
 #include "base/view.h"
 #include "spirv/spirv.h"
 
-enum stereo_shape {
-    STEREO_SHAPE_2D,
-    STEREO_SHAPE_PERSPECTIVE,
-    STEREO_SHAPE_CENTRED, /* perspective, with the model's origin at the camera: a sky, if it leaves depth alone */
-};
-
-enum stereo_shape stereo_shape(const struct spirv_matrices *matrices);
+bool stereo_is_2d(const struct spirv_matrices *matrices);
 /* A draw's y scale, if its view has the shape of a camera with this eye_camera.signature; or 0. */
 float stereo_like_view(const struct spirv_matrices *matrices, const float signature[4]);
 

@@ -108,7 +108,7 @@ TECHNIQUES = {
     "post_bloom": "post=bloom",
     "post_long_aliased": "post=long alias=on",
     "post_compute": "post=compute",
-    "post_array": "post=array",
+    "post_array": Scene("post=array", window=EYE),
     "post_history": "post=history motion=drive",
     "post_reprojected": "post=reprojected motion=drive",
     "motion_blur": "effect=motion_blur motion=drive",
@@ -153,6 +153,7 @@ TECHNIQUES = {
 HUD = {
     "hud_blends": "hud=blends",
     "hud_over_a_world_without_depth": "solid=off",
+    "hud_over_a_tested_rectangle": "post=tested",
     "hud_own_pass": "hud_pass=own hud_shader=matrix",
     "hud_world_pipeline": "hud_shader=world shader=mvp",
     "hud_dynamic_depth_test": "hud_shader=world shader=mvp pipelines=dynamic_state",

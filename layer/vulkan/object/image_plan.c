@@ -129,10 +129,13 @@ static enum image_kind choose_kind(struct device *device, const VkImageCreateInf
     if (image->aside)
         return is_power_of_two(image->game) && may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
     if (info->arrayLayers > 1) {
-        image->screen = screen_find(device, image->game, false);
-        if (image->screen)
+        /* Scaled, its layers would no longer interleave. */
+        struct screen *screen = screen_find(device, image->game, false);
+        bool has_screens_shape = screen != NULL;
+        screen_release(device, screen);
+        if (has_screens_shape)
             device->objects->has_eye_arrays = true;
-        return image->screen ? IMAGE_SCALED : IMAGE_SINGLE;
+        return has_screens_shape ? IMAGE_UNSCALED : IMAGE_SINGLE;
     }
     if (info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT))
         image->screen = screen_for_target(device, info, image->game, claim);

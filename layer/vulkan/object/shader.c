@@ -87,6 +87,9 @@ static struct shader *shader_create(struct module *module, const struct spirv_so
         shader->facts = *spirv_shader_facts(shader->analysis);
     else
         log_warn("shader %016" PRIx64 " cannot be read: %s", shader->hash, why);
+    if (shader->facts.too_complex)
+        log_warn("shader %016" PRIx64 " is too complex to analyse; its screen-space effects may be wrong",
+                 shader->hash);
     save_code("game", shader->hash, module->words, module->size);
     return shader;
 }

@@ -173,6 +173,16 @@ static bool is_over_content(struct command *command, const struct judgement *jud
     return judgement->state.blend.blendEnable || command->device->objects->has_world_in_secondary;
 }
 
+/* Of a draw that is tested against depth, from a pipeline that has drawn 2D. Toolkits order their rectangles by depth,
+ * and the first of them may be the scene. */
+static bool may_be_2d(struct command *command, struct judgement *judgement)
+{
+    if (is_over_content(command, judgement))
+        return true;
+    struct bound_images images = examine(command, judgement);
+    return reads_scene(&images);
+}
+
 static void judge_doubtful(struct command *command, const struct evidence *evidence, struct judgement *judgement)
 {
     struct pass *pass = &command->pass;
@@ -247,7 +257,7 @@ static void judge_on_screen(struct command *command, const struct evidence *evid
         image_note_other_view(command->pass.colour);
     } else if (small && !evidence->flat && evidence->tested && (command->pass.has_content || command->secondary)) {
         send_to_hud(command, judgement, SPIRV_ROLE_HUD, "it is 3D in a small viewport");
-    } else if (evidence->flat || !evidence->tested || (pipeline->seen_2d && is_over_content(command, judgement))) {
+    } else if (evidence->flat || !evidence->tested || (pipeline->seen_2d && may_be_2d(command, judgement))) {
         judge_doubtful(command, evidence, judgement);
     } else {
         judge_world(command, evidence, judgement);

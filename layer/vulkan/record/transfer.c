@@ -31,6 +31,8 @@ static bool is_missing(const struct side *side)
 
 static void scale_side(struct command *command, struct side *side)
 {
+    if (!side->image)
+        return;
     if (is_missing(side)) {
         /* The last real level is a single pixel, which stands for all that would follow. */
         side->layers.mipLevel = side->image->level_count - 1;
@@ -271,7 +273,7 @@ static void issue_with_buffer(const struct command *command, bool upload, VkBuff
         command->vk->CmdCopyImageToBuffer(command->handle, side->handle, side->layout, buffer, 1, &region);
 }
 
-/* A buffer holds a scaled image at the game's size, so its contents pass through an image of that size. */
+/* A buffer holds an image at the game's size and with the game's layers, so its contents pass through such a one. */
 static void copy_through_proxy(struct command *command, bool upload, VkBuffer buffer, struct side real,
                                VkBufferImageCopy region)
 {
@@ -308,7 +310,7 @@ static void copy_with_buffer(struct command *command, bool upload, VkBuffer buff
         image_note_content(side.image, CONTENT_FLAT);
         image_note_use(command->device, side.image, USE_SAME_IN_BOTH_EYES);
     }
-    if (image_is_scaled(side.image))
+    if (image_is_scaled(side.image) || side.image->layer_count > 1)
         copy_through_proxy(command, upload, buffer, side, region);
     else
         for (; side.layers.baseArrayLayer < (upload ? 2 : 1); side.layers.baseArrayLayer++)

@@ -73,7 +73,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         read_unscaled_sample(reading, sample->unscaled, &matrices);
         return;
     }
-    if (stereo_shape(&matrices) == STEREO_SHAPE_2D) {
+    if (stereo_is_2d(&matrices)) {
         if (!guessed)
             image_note_content(reading->colour, CONTENT_FLAT);
         if (guessed || !sample->taken_for_3d)

@@ -39,6 +39,16 @@ static struct image *add_array(struct image *source)
     return copy;
 }
 
+/* As a toolkit shows its 3D view: as one more rectangle, placed by a matrix and ordered by depth. */
+static void add_tested_rectangle(struct image *source)
+{
+    scene.pass = add_scene_pass((struct pass){.color = {graph.screen}, .depth = add_target(VK_FORMAT_D32_SFLOAT, 1)});
+    struct material material = {"hud.vert-matrix", .fragment = "post.frag-plain", .depth = DEPTH_TEST,
+                                .images = {source}};
+    add_draw(add_material(scene.pass, material),
+             add_item((struct item){scene.quad, .camera = CAMERA_HUD, .model = glms_mat4_identity()}));
+}
+
 bool has_history(void)
 {
     return chosen("post", "history") || chosen("post", "reprojected");
@@ -50,6 +60,10 @@ void add_post(void)
     struct material last = {.fragment = "post.frag", .images = {source}};
     scene.color = graph.screen;
     scene.pass = NULL;
+    if (chosen("post", "tested")) {
+        add_tested_rectangle(source);
+        return;
+    }
     if (chosen("post", "long"))
         source = add_long_chain(source);
     if (chosen("post", "long") || chosen("post", "blit") || chosen("post", "copy")) {

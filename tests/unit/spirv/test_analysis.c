@@ -278,17 +278,15 @@ static void facts_list_what_the_entry_point_uses(void **state)
         assert_int_equal(image->layered, image->set == 0 && (image->binding == 1 || image->binding == 3));
         assert_true(image->binding < 8);
     }
-    assert_false(facts->has_transform_feedback || facts->uses_view_index);
+    assert_false(facts->has_transform_feedback || facts->too_complex);
     spirv_shader_destroy(shader);
 
     shader = analyse("effects.comp-all", "plain", &(struct spirv_constant){0, 4});
-    assert_true(spirv_shader_facts(shader)->writes_buffers);
     assert_int_equal(shader->local_size_z, 4);
     spirv_shader_destroy(shader);
 
     shader = analyse("captured.geom-all", "plain", NULL);
     assert_true(spirv_shader_facts(shader)->has_transform_feedback);
-    assert_false(spirv_shader_facts(shader)->writes_buffers);
     assert_true(shader->position.sizes_points);
     spirv_shader_destroy(shader);
 }

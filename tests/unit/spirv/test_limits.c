@@ -108,6 +108,7 @@ static void malformed_modules_are_refused_with_the_reason(void **state)
 static void a_call_tree_without_end_is_still_rewritten(void **state)
 {
     (void)state;
+    const char *why;
     for (int depth = 30; depth <= 60; depth += 30) {
         struct sample sample;
         assemble(&sample,
@@ -115,6 +116,10 @@ static void a_call_tree_without_end_is_still_rewritten(void **state)
                  "OpReturn OpFunctionEnd %%f%2$d = OpFunction %%void None %%action %%l%2$d = OpLabel\n",
                  depth, "OpStore %%position %%ones OpReturn OpFunctionEnd");
         expect_usable(&sample, "main", SPIRV_VERTEX, SPIRV_POSITION_UNKNOWN);
+        struct spirv_shader *shader = spirv_shader_create(
+            &(struct spirv_source){sample.source.words, sample.source.word_count, "main", SPIRV_VERTEX}, &why);
+        assert_true(spirv_shader_facts(shader)->too_complex);
+        spirv_shader_destroy(shader);
         sample_free(&sample);
     }
 }

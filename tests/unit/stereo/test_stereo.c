@@ -345,20 +345,17 @@ static void shapes_are_told_apart(void **state)
     mat4 matrix;
     glm_ortho(0, 640, 0, 480, -1, 1, matrix);
     add_matrix(&matrices, matrix);
-    assert_int_equal(stereo_shape(&matrices), STEREO_SHAPE_2D);
+    assert_true(stereo_is_2d(&matrices));
     assert_false(stereo_vote(game->stereo, &matrices, &game->draw));
     projection(game, matrix);
     glm_rotate_y(matrix, 2, matrix);
     add_matrix(&matrices, matrix);
-    assert_int_equal(stereo_shape(&matrices), STEREO_SHAPE_CENTRED);
-    glm_translate_x(matrix, 0.1f);
-    add_matrix(&matrices, matrix);
-    assert_int_equal(stereo_shape(&matrices), STEREO_SHAPE_PERSPECTIVE);
+    assert_false(stereo_is_2d(&matrices));
 
     matrices.count = 0;
     add_matrix(&matrices, matrix);
     add_matrix(&matrices, GLM_MAT4_ZERO);
-    assert_int_equal(stereo_shape(&matrices), STEREO_SHAPE_PERSPECTIVE);
+    assert_false(stereo_is_2d(&matrices));
 }
 
 static void the_cameras_motion_is_that_of_the_still_world(void **state)
