@@ -22,9 +22,9 @@ static void drop_swapchain(struct depth *depth, const struct gpu *gpu)
 
 static bool make_swapchain(struct depth *depth, const struct session *session, VkExtent2D extent)
 {
-    /* Far things have values near 0, which only floats hold well. */
-    static const VkFormat usable[] = {VK_FORMAT_D32_SFLOAT, VK_FORMAT_D32_SFLOAT_S8_UINT, VK_FORMAT_D24_UNORM_S8_UINT,
-                                      VK_FORMAT_D16_UNORM, VK_FORMAT_UNDEFINED};
+    /* A step of 16 bits is the difference between 2 km and infinity, which moves nothing by a tenth of a pixel. */
+    static const VkFormat usable[] = {VK_FORMAT_D16_UNORM, VK_FORMAT_D32_SFLOAT, VK_FORMAT_D24_UNORM_S8_UINT,
+                                      VK_FORMAT_D32_SFLOAT_S8_UINT, VK_FORMAT_UNDEFINED};
     const struct gpu *gpu = &session->graphics->gpu;
     const XrSystemGraphicsProperties *most = &session->runtime->properties.graphicsProperties;
     VkFormat format = depth->pass.format ? depth->pass.format : swapchain_choose_format(session->handle, usable);

@@ -21,15 +21,18 @@ def views(frame):
     return [view for layer in frame["layers"] for view in layer.get("views", [])]
 
 
-@pytest.mark.parametrize("switches, stereo", [("", True), ("depth=reversed", True), ("", False)])
-def test_runtime_gets_the_true_distances(lab, switches, stereo):
-    mock = Mock(lab, f"eye {WIDTH} {HEIGHT}", "rate 30", "head 10 -20 0 0.1")
+@pytest.mark.parametrize("switches, stereo, floats", [("", True, False), ("depth=reversed", True, True),
+                                                      ("", False, False)])
+def test_runtime_gets_the_true_distances(lab, switches, stereo, floats):
+    """With `floats` the runtime has no depth format of 16 bits."""
+    mock = Mock(lab, f"eye {WIDTH} {HEIGHT}", "rate 30", "head 10 -20 0 0.1", *["formats 43 126"] * floats)
     game = play(lab, switches, validate=True, stereo=stereo)
     mock.wait("frame", lambda frame: any("depth" in view for view in views(frame)), count=3)
     for view in mock.capture()[0]["views"]:
         depth, truth_file = view["depth"], lab.folder / "truth.f32"
         x, _, width, height = depth["rect"]
-        stored = np.fromfile(depth["raw"], np.float32)[:2 * width * height].reshape(height, -1)[:, x:x + width]
+        stored = np.fromfile(depth["raw"], np.float32) if floats else np.fromfile(depth["raw"], np.uint16) / 65535
+        stored = stored[:2 * width * height].reshape(height, -1)[:, x:x + width]
         seen = np.interp(stored, depth["range"], 1 / np.array(depth["metres"]))
         lab.flat(game_command(switches, size=(width, height), png=lab.folder / "truth.png", part="world", time=0,
                               eye=view["position"] + view["orientation"] + view["fov"], depth_file=truth_file))
