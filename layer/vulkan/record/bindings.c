@@ -46,7 +46,7 @@ static VkPipelineLayout layout_named(const struct state_slot *slot)
     }
 }
 
-void state_pin(struct command *command, struct state_slot *slot)
+void bindings_pin(struct command *command, struct state_slot *slot)
 {
     slot->capacity = 0;
     /* The game keeps a layout until the recording ends. Only these need it after that. */
@@ -63,7 +63,7 @@ void state_pin(struct command *command, struct state_slot *slot)
     command->held_layouts = held;
 }
 
-void state_unpin(struct command *command)
+void bindings_unpin(struct command *command)
 {
     for (; command->held_layouts; command->held_layouts = command->held_layouts->next)
         pipeline_layout_release(command->device, command->held_layouts->layout);
@@ -78,7 +78,7 @@ struct bindings bindings_freeze(struct command *command)
     if (!slots || !copies)
         return (struct bindings){0};
     for (uint32_t i = 0; i < count; i++) {
-        state_pin(command, live[i]);
+        bindings_pin(command, live[i]);
         copies[i] = *live[i];
         slots[i] = &copies[i];
     }

@@ -14,6 +14,9 @@ struct bindings {
 
 /* Valid until the next command. `flag` is PACKET_GRAPHICS_BINDING or PACKET_COMPUTE_BINDING. */
 struct bindings bindings_now(struct command *command, enum packet_flag flag, struct state_slot *room[MAX_STATE_SLOTS]);
+/* Keeps any slot's arguments as they are, and the layout that they name, until bindings_unpin. */
+void bindings_pin(struct command *command, struct state_slot *slot);
+void bindings_unpin(struct command *command);
 /* The graphics ones, valid until the command buffer is recorded again. */
 struct bindings bindings_freeze(struct command *command);
 

@@ -22,7 +22,7 @@ static void command_destroy(struct command *command)
     *command->link = command->next;
     if (command->next)
         command->next->link = command->link;
-    state_unpin(command);
+    bindings_unpin(command);
     arena_finish(&command->arena);
     free(command);
 }
@@ -107,7 +107,7 @@ static void command_reset(struct command *command)
 {
     state_reset(command);
     deferred_reset(command);
-    state_unpin(command);
+    bindings_unpin(command);
     arena_reset(&command->arena);
     command->pass = (struct pass){0};
     command->dynamic = (struct draw_state){0};

@@ -36,7 +36,7 @@ static void defer_state(struct command *command)
     for (uint32_t i = 0; i < count; i++) {
         if (changed[i]->flags & PACKET_NOT_FOR_HUD)
             continue;
-        state_pin(command, changed[i]);
+        bindings_pin(command, changed[i]);
         append(command, changed[i]->replay, changed[i]->data);
     }
     command->deferred.sequence = command->sequence;

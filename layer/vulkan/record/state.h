@@ -72,10 +72,6 @@ static inline void *packet_array(char **room, const void *array, size_t size)
     return memcpy(*room - ARENA_ALIGN(size), array, size);
 }
 
-/* Keeps the slot's arguments, and the layout that they name, until state_unpin. Both are in bindings.c. */
-void state_pin(struct command *command, struct state_slot *slot);
-void state_unpin(struct command *command);
-
 /* Forgets all state, as Vulkan does at the start of a recording and after secondary command buffers. */
 void state_reset(struct command *command);
 void state_forget(struct command *command, enum state_kind kind);
