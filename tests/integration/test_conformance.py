@@ -71,6 +71,13 @@ def test_a_copy_from_a_scaled_target_has_the_games_pixels(lab, case, scale):
     assert not run.warnings
 
 
+def test_an_array_that_the_game_draws_to_in_layers_is_its_own_from_the_second_run(lab):
+    commands = ("open 0 3d headless", "frames 2", "rare layered")
+    lab.run(puppet(*commands), options=WINDOW)
+    run = run_valid(lab, *commands, options=WINDOW)
+    assert "the last layer has 77" in run.output and not run.warnings
+
+
 def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):
     def allocations(rounds):
         run = lab.run(puppet("open 0 headless", f"rare sets {rounds}"), options=WINDOW, env=sabotage("memory=0"))

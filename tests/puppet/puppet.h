@@ -62,6 +62,8 @@ void buffer_free(VkDevice device, struct buffer buffer);
 VkShaderModule module_make(VkDevice device, const uint32_t *words, size_t size_bytes);
 void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
                 VkImageLayout to);
+void transition_range(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range, VkImageLayout from,
+                      VkImageLayout to);
 /* Holds the queue up until gate_open. */
 VkSemaphore gate_close(const struct device *device);
 void gate_open(VkDevice device, VkSemaphore gate);
@@ -177,5 +179,6 @@ void frames_forgetful(struct window *window, int count);
 void frames_shadowed(struct window *window, int count);
 void frames_shadowed_alike(struct window *window, int count);
 void frames_pyramid(struct window *window, int count);
+void copies_layered(struct window *window, int unused);
 void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);

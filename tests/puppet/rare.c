@@ -434,6 +434,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"forgetful", frames_forgetful},
                  {"idle", threads_idle},
                  {"pick", copies_pick},
+                 {"layered", copies_layered},
                  {"across", copies_across}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         if (!strcmp(name, cases[i].name)) {

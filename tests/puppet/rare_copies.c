@@ -1,5 +1,7 @@
-/* Rare cases that copy to and from a target of the window's size, and end the puppet if the pixels are not its own. */
+/* Rare cases that copy to and from a target of the window's size, and check its pixels. */
 #include "puppet.h"
+
+#include <stdio.h>
 
 #define COLOUR VK_IMAGE_ASPECT_COLOR_BIT
 #define GENERAL VK_IMAGE_LAYOUT_GENERAL
@@ -92,4 +94,40 @@ void copies_across(struct window *window, int retyped)
     buffer_free(device, pixels);
     image_free(device, other);
     image_free(device, target);
+}
+
+/* Clears all layers of a storage array in one pass, and prints a pixel of the last. */
+void copies_layered(struct window *window, int unused)
+{
+    (void)unused;
+    VkDevice device = window->device->handle;
+    const VkImageSubresourceRange all = {COLOUR, 0, 1, 0, 4};
+    VkImageCreateInfo info = image_info(VK_FORMAT_R32_UINT, window->chain.extent,
+                                        COPIED | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    info.arrayLayers = all.layerCount;
+    struct image array = image_make(device, info, COLOUR);
+    VkRenderingAttachmentInfo target = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageLayout = GENERAL,
+                                        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR, .clearValue.color.uint32 = {77}};
+    VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = array.handle,
+                                  .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY, .format = info.format,
+                                  .subresourceRange = all};
+    CHECK(vkCreateImageView(device, &view, NULL, &target.imageView));
+    struct buffer pixel =
+        buffer_make(device, (VkBufferCreateInfo){.size = 4, .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+
+    VkCommandBuffer commands = commands_begin(window->device);
+    transition_range(commands, array.handle, all, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    vkCmdBeginRendering(
+        commands,
+        &(VkRenderingInfo){
+            VK_STRUCTURE_TYPE_RENDERING_INFO, NULL, 0, {{0}, window->chain.extent}, all.layerCount, 0, 1, &target});
+    vkCmdEndRendering(commands);
+    transition_range(commands, array.handle, all, GENERAL, GENERAL);
+    vkCmdCopyImageToBuffer(commands, array.handle, GENERAL, pixel.handle, 1,
+                           &(VkBufferImageCopy){0, 0, 0, {COLOUR, 0, all.layerCount - 1, 1}, {0}, {1, 1, 1}});
+    commands_run(window->device);
+    printf("the last layer has %u\n", *pixel.words);
+    buffer_free(device, pixel);
+    vkDestroyImageView(device, target.imageView, NULL);
+    image_free(device, array);
 }

@@ -87,25 +87,17 @@ static void record_pyramid(const struct window *window, uint32_t index)
 {
     VkCommandBuffer commands = window->device->commands;
     record_usual(*window, index);
-    VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                    .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                    .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-                                    .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                    .image = window->chain.depth.handle,
-                                    .subresourceRange = {DEPTH, 1, 1, 0, 1}};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
-                         0, NULL, 1, &barrier);
-    VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL, view, barrier.newLayout,
+    const VkImageSubresourceRange second = {DEPTH, 1, 1, 0, 1};
+    transition_range(commands, window->chain.depth.handle, second, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL, view, VK_IMAGE_LAYOUT_GENERAL,
                                        .loadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
     VkRect2D half = {{0}, {window->chain.extent.width / 2, window->chain.extent.height / 2}};
     vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea = half,
                                                      .layerCount = 1, .pDepthAttachment = &depth});
     vkCmdEndRendering(commands);
-    barrier.oldLayout = barrier.newLayout;
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
-                         0, NULL, 1, &barrier);
-    vkCmdClearDepthStencilImage(commands, barrier.image, barrier.newLayout, &(VkClearDepthStencilValue){1}, 1,
-                                &barrier.subresourceRange);
+    transition_range(commands, window->chain.depth.handle, second, depth.imageLayout, depth.imageLayout);
+    vkCmdClearDepthStencilImage(commands, window->chain.depth.handle, depth.imageLayout, &(VkClearDepthStencilValue){1},
+                                1, &second);
 }
 
 /* The depth image has a second level, which is drawn to and cleared later, in another layout. */

@@ -89,6 +89,12 @@ VkShaderModule module_make(VkDevice device, const uint32_t *words, size_t size_b
 void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
                 VkImageLayout to)
 {
+    transition_range(commands, image, (VkImageSubresourceRange){aspect, 0, 1, 0, 1}, from, to);
+}
+
+void transition_range(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range, VkImageLayout from,
+                      VkImageLayout to)
+{
     VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     NULL,
                                     VK_ACCESS_MEMORY_WRITE_BIT,
@@ -98,7 +104,7 @@ void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspe
                                     VK_QUEUE_FAMILY_IGNORED,
                                     VK_QUEUE_FAMILY_IGNORED,
                                     image,
-                                    {aspect, 0, 1, 0, 1}};
+                                    range};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL,
                          0, NULL, 1, &barrier);
 }

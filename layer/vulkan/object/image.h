@@ -26,6 +26,7 @@ enum image_content {
 enum image_use {
     USE_SAME_IN_BOTH_EYES = 1,
     USE_PER_EYE = 2,
+    USE_IN_LAYERS = 4, /* one pass draws to several of the game's, which must then be neighbours */
 };
 
 /* The layer's own images that a scaled one's copies pass through. */

@@ -121,7 +121,7 @@ static enum image_kind choose_kind(struct device *device, const VkImageCreateInf
                                    enum target_claim claim)
 {
     uint64_t use = verdicts_get(device->objects->verdicts, image->verdict_key);
-    image->demoted = use == USE_SAME_IN_BOTH_EYES;
+    image->demoted = use == USE_SAME_IN_BOTH_EYES || use & USE_IN_LAYERS;
     if (!can_have_eyes(info) || image->demoted)
         return IMAGE_SINGLE;
     image->aside = claim == CLAIM_ASIDE;

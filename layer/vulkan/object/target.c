@@ -71,6 +71,8 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         struct image *image = image_of_view(device, KEY(views[i]));
         if (image && census.colour_kinds && census.has_depth)
             image->paired = true;
+        if (own_layers && image_has_eyes(image) && image->layer_count > 1)
+            image_note_use(device, image, USE_IN_LAYERS);
         if (image && census.colour_kinds && (image->demoted || census.colour_kinds != 1u << IMAGE_SINGLE))
             image_note_use(device, image, USE_PER_EYE);
         else if (image && image->kind == IMAGE_UNSCALED && !census.colour_kinds)
