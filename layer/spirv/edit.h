@@ -141,6 +141,8 @@ struct image_shape {
     struct ssa layers; /* the game's; none unless it declared an array */
 };
 bool edit_is_image_op(uint32_t op);
+/* Whether the image's bit is set in a mask of struct spirv_bound. */
+bool edit_is_listed(const struct edit *edit, uint32_t image, uint32_t mask);
 /* `image` may also be a sampled image, or a pointer to either. */
 struct image_shape edit_image_shape(struct edit *edit, uint32_t image);
 void edit_image(struct edit *edit, struct draft *draft);

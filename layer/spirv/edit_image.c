@@ -64,8 +64,7 @@ bool edit_is_image_op(uint32_t op)
     return image_op(op).use != USE_NONE;
 }
 
-/* Whether the image's bit is set in a mask over spirv_facts.images. */
-static bool is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
+bool edit_is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
 {
     uint32_t variable = mask ? reader_origin(edit->reader, image) : 0;
     for (uint32_t i = 0; variable && i < edit->shader->facts.image_count; i++)
@@ -277,7 +276,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     }
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
-    bool in_pixels = is_listed(edit, draft->words[3], edit->how->pixel_samplers);
+    bool in_pixels = edit_is_listed(edit, draft->words[3], edit->how->bound.pixel_samplers);
     const struct patch *projected = edit_patch_at(edit, draft->at, PATCH_PROJECT);
     const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
     struct image_shape shape = {0};
@@ -453,7 +452,7 @@ void edit_image(struct edit *edit, struct draft *draft)
     if (type.op != SpvOpTypeImage)
         edit->out.failure = "an image instruction has no image";
     else if (!inst_is_2d_image(type) ||
-             (inst_word(type, IMAGE_ARRAYED) && !is_listed(edit, image, edit->how->eye_arrays)))
+             (inst_word(type, IMAGE_ARRAYED) && !edit_is_listed(edit, image, edit->how->bound.eye_arrays)))
         other_image(edit, draft, op, type);
     else if (op.use == USE_SIZE)
         query_size(edit, draft);

@@ -4,6 +4,12 @@
 
 #define TO_GAME offsetof(struct eye_block, screen.to_game)
 
+static bool is_drawn(const struct edit *edit, const struct depth_site *site)
+{
+    return site->at &&
+           edit_is_listed(edit, inst_word(reader_at(edit->reader, site->at), 3), edit->how->bound.drawn_depths);
+}
+
 static struct ssa world_scales(struct edit *edit)
 {
     return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, cameras[0].signature), NO_ROWS),
@@ -67,7 +73,7 @@ static struct ssa read_distance(struct edit *edit, const struct depth_site *site
     struct ssa constant = edit_uniform(edit, site->constant);
     struct ssa stored = emit_fma(out, factor, read->depth, constant);
     struct ssa w = emit_glsl1(out, GLSLstd450FAbs, emit_multiply(out, stored, length));
-    if (edit->how->drawn_depth)
+    if (is_drawn(edit, site))
         *nearness = eye_nearness(edit, rho, emit_multiply(out, w, emit_glsl1(out, GLSLstd450FSign, rho.far)));
     else
         *nearness = emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, w));
@@ -75,7 +81,7 @@ static struct ssa read_distance(struct edit *edit, const struct depth_site *site
     *nearness = emit_select(out, is_ray, *nearness, emit_float(out, 0));
     if (site->rescaled)
         read->valid = emit_and(out, read->valid, is_ray);
-    if (site->rescaled == edit->how->drawn_depth)
+    if (site->rescaled == is_drawn(edit, site))
         return read->depth;
     struct ssa ratio = edit_away_from_zero(edit, emit_fma(out, rho.offset, *nearness, rho.far));
     stored = site->rescaled ? emit_multiply(out, stored, ratio) : emit_divide(out, stored, ratio);
@@ -84,7 +90,7 @@ static struct ssa read_distance(struct edit *edit, const struct depth_site *site
 
 bool edit_converts_depth(const struct edit *edit, const struct depth_site *site)
 {
-    return site->linear ? site->factor != NODE_UNKNOWN : site->at && edit->how->drawn_depth;
+    return site->linear ? site->factor != NODE_UNKNOWN : is_drawn(edit, site);
 }
 
 struct ssa edit_convert_depth(struct edit *edit, const struct depth_site *site, struct depth_read *read)

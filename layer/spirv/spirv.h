@@ -4,7 +4,7 @@
  * Every 2D image view that the game makes is really a 2D array view, so every shader of every stage is rewritten to
  * read arrays. The view's layer count tells the shader what it has: one layer serves both eyes; two are the eyes of a
  * *scaled* image, larger or smaller than the game believes by eye_block.scale; three are two eyes at the game's own
- * size, and a spare. Where the game's own array has eyes, spirv_rewrite.eye_arrays says so. */
+ * size, and a spare. Where the game's own array has eyes, spirv_bound.eye_arrays says so. */
 #pragma once
 
 #include <stdbool.h>
@@ -142,14 +142,20 @@ enum spirv_orientation {
     SPIRV_TURNED_OVER
 };
 
+/* What is bound to a shader's images. Bit i is for spirv_facts.images[i]. */
+struct spirv_bound {
+    uint32_t pixel_samplers; /* it is sampled in pixels, by a sampler that the layer made normalised */
+    uint32_t eye_arrays;     /* it is `layered`, and each layer has two eyes */
+    uint32_t drawn_depths;   /* it is `depth`, but colour that the world's shaders wrote, and so in the game's view */
+};
+
 struct spirv_rewrite {
     uint64_t block_address; /* of the struct eye_block */
     enum spirv_pass pass;
     enum spirv_role role;
     bool last_before_raster; /* this stage's Position is the one that is rasterised */
     int fixed_view; /* -1: ViewIndex; 0 or 1: no multiview, and the last stage before rasterisation sets Layer */
-    uint32_t pixel_samplers; /* bit i: images[i] is sampled in pixels by a sampler that the layer made normalised */
-    uint32_t eye_arrays;     /* bit i: images[i] is `layered`, and each layer that is bound has two eyes */
+    struct spirv_bound bound;
     /* Compute in SPIRV_PASS_SCREEN: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */
@@ -160,7 +166,6 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
-    bool drawn_depth;       /* the `depth` images are colour that the world's shaders wrote, so in the game's view */
     bool adapts;            /* eye_block.drawn_share may be less than 1 */
     bool alpha_from_colour; /* the first output's alpha becomes the mean of its colour */
 };

@@ -59,8 +59,7 @@ enum variant_flag {
     /* It draws one eye's layer, without multiview. */
     VARIANT_LEFT = 16,
     VARIANT_RIGHT = 32,
-    VARIANT_MASK = 64,         /* it has only the attachments in common with the game's: see object/ring.h */
-    VARIANT_DRAWN_DEPTH = 128, /* see spirv_rewrite.drawn_depth */
+    VARIANT_MASK = 64, /* it has only the attachments in common with the game's: see object/ring.h */
 };
 
 /* Compared as bytes. */
@@ -72,8 +71,8 @@ struct variant_key {
     uint8_t source_factor, target_factor, write_mask;
     /* For compute. */
     uint8_t phases[2];
-    /* These depend on what is bound. */
-    uint32_t pixel_samplers, eye_arrays;
+    struct spirv_bound bound;
+    uint32_t padding;
 };
 
 struct variant {

@@ -47,10 +47,8 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
                                                    : -1,
         .alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
-        .drawn_depth = reader && key->flags & VARIANT_DRAWN_DEPTH,
         .adapts = build->device->objects->adapts,
-        .pixel_samplers = reader ? key->pixel_samplers : 0,
-        .eye_arrays = reader ? key->eye_arrays : 0,
+        .bound = reader ? key->bound : (struct spirv_bound){0},
         .phases = {key->phases[0], key->phases[1]},
     };
     if (reader && key->flags & VARIANT_REPORTS)
@@ -209,8 +207,8 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
         key.flags &= ~VARIANT_LINEAR;
     }
     if (!(library->all_parts & PART_FRAGMENT)) {
-        key.pixel_samplers = key.eye_arrays = 0;
-        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN | VARIANT_DRAWN_DEPTH);
+        key.bound = (struct spirv_bound){0};
+        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
     }
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
         key.role = SPIRV_ROLE_WORLD;

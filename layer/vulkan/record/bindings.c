@@ -275,17 +275,17 @@ static void examine_element(struct command *command, const struct shader *shader
     if (image && command->notes_uses && !used->input)
         event_use(command, image, used->written ? USE_WRITE : use_of(command, shader, image));
     if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
-        key->pixel_samplers |= bit;
+        key->bound.pixel_samplers |= bit;
     /* An effect may carry the scene through a target that was taken for a texture. */
     found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
     if (!image_has_eyes(image))
         return;
     if (used->layered)
-        key->eye_arrays |= bit;
+        key->bound.eye_arrays |= bit;
     /* What the world's shaders store is measured from the game's camera, unlike the depth buffer. */
     if (used->depth && image_is_scaled(image) && image->aspects == VK_IMAGE_ASPECT_COLOR_BIT && image->paired &&
         !image->derived)
-        key->flags |= VARIANT_DRAWN_DEPTH;
+        key->bound.drawn_depths |= bit;
     if (image->other_view && !used->written)
         found->other_view = image;
     if (used->written) {

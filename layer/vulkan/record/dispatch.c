@@ -55,8 +55,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, u
     uint64_t copies = key.pass == SPIRV_PASS_SCREEN ? 2u * key.phases[0] * key.phases[1] : 1;
     if (copies > 1 && (base_z || z * copies > command->device->properties.limits.maxComputeWorkGroupCount[2])) {
         event_fault(command, "a dispatch is too deep to run for each eye");
-        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .pixel_samplers = key.pixel_samplers,
-                                   .eye_arrays = key.eye_arrays};
+        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .bound = key.bound};
         copies = 1;
     }
     if (!bind_variant(command, &key))
