@@ -139,7 +139,7 @@ static void note_transfer(struct command *command, const struct side *from, cons
 /* A side with eyes decides, and every transfer here has one. */
 static uint32_t layers_in(const struct side *side)
 {
-    if (!image_has_eyes(side->image))
+    if (!side->image || side->image->kind == IMAGE_SINGLE)
         return UINT32_MAX;
     return MIN(side->layers.layerCount, side->image->layer_count - side->layers.baseArrayLayer);
 }
@@ -153,7 +153,7 @@ static struct side layer_of(struct side side, uint32_t layer, uint32_t eye)
     } else {
         side.layers.baseArrayLayer += layer;
     }
-    if (image_has_eyes(side.image))
+    if (side.image && side.image->kind != IMAGE_SINGLE)
         side.layers.baseArrayLayer = side.layers.baseArrayLayer * side.image->kind + eye;
     side.layers.layerCount = 1;
     return side;
