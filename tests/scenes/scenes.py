@@ -154,6 +154,7 @@ HUD = {
     "hud_blends": "hud=blends",
     "hud_over_a_world_without_depth": "solid=off",
     "hud_over_a_tested_rectangle": "post=tested",
+    "hud_beside_velocities": "velocities=on",
     "hud_own_pass": "hud_pass=own hud_shader=matrix",
     "hud_world_pipeline": "hud_shader=world shader=mvp",
     "hud_dynamic_depth_test": "hud_shader=world shader=mvp pipelines=dynamic_state",

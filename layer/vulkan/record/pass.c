@@ -12,6 +12,7 @@
 /* The attachments of one subpass, as far as they decide what its draws are. */
 struct attachments {
     uint32_t colour_count;
+    uint32_t picture_count;    /* of those; the others may hold velocities, or numbers for picking */
     VkImageView colour, depth; /* the first colour */
     VkImageView resolved;      /* where that colour is resolved to */
     VkFormat colour_format;
@@ -24,6 +25,12 @@ struct attachments {
 static struct rendering_formats formats_of(const struct attachments *attachments)
 {
     return (struct rendering_formats){attachments->colour_format, attachments->depth_format, attachments->colour_count};
+}
+
+static void count_colour(struct attachments *attachments, VkFormat format)
+{
+    attachments->colour_count += format != VK_FORMAT_UNDEFINED;
+    attachments->picture_count += format_picture(format) != PICTURE_NONE;
 }
 
 static bool is_whole_picture(struct device *device, const struct pass *pass)
@@ -64,7 +71,7 @@ static void begin_subpass(struct command *command, const struct attachments *att
     struct image *any = pass->colour ? pass->colour : pass->depth;
     if (any && any->screen && any->screen->hud.handle && pass->shape.kind == SPIRV_PASS_SCREEN)
         pass->screen = any->screen;
-    pass->takes_hud = pass->shape.kind == SPIRV_PASS_SCREEN && attachments->colour_count == 1 &&
+    pass->takes_hud = pass->shape.kind == SPIRV_PASS_SCREEN && attachments->picture_count == 1 &&
                       picture != PICTURE_NONE && is_whole_picture(command->device, pass);
     /* The pass's deferred draws share one format. */
     if (!command->deferred.has_draws)
@@ -143,7 +150,8 @@ static struct attachments subpass_attachments(const struct pass *pass)
     const VkSubpassDescription2 *subpass = &info->pSubpasses[pass->subpass];
     struct attachments attachments = {.own_view_mask = pass->render_pass->multiview ? 0 : subpass->viewMask};
     for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
-        attachments.colour_count += subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED;
+        if (subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED)
+            count_colour(&attachments, info->pAttachments[subpass->pColorAttachments[i].attachment].format);
     uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
     uint32_t depth =
         subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
@@ -272,8 +280,10 @@ static struct attachments rendering_attachments(const struct device *device, con
 {
     bool resumes = info->flags & VK_RENDERING_RESUMING_BIT;
     struct attachments attachments = {.own_view_mask = info->viewMask};
-    for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
-        attachments.colour_count += info->pColorAttachments[i].imageView != VK_NULL_HANDLE;
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++) {
+        const struct image_view *each = OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments[i].imageView);
+        count_colour(&attachments, each ? each->format : VK_FORMAT_UNDEFINED);
+    }
     const struct image_view *view =
         attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
     if (view) {
@@ -375,7 +385,7 @@ void pass_inherit(struct command *command, VkCommandBufferInheritanceInfo *inher
         .own_view_mask = rendering->viewMask,
     };
     for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
-        attachments.colour_count += rendering->pColorAttachmentFormats[i] != VK_FORMAT_UNDEFINED;
+        count_colour(&attachments, rendering->pColorAttachmentFormats[i]);
     struct target_shape shape = guess_rendering(command->device, formats_of(&attachments), command->last_guess);
     if (rendering->viewMask)
         shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};

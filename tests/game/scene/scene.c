@@ -195,6 +195,8 @@ static struct pass describe_world_pass(struct image *target)
         pass.color[0] = add_target(VK_FORMAT_R8G8B8A8_UNORM, 1);
         pass.color[1] = add_target(HDR, 1);
         pass.color[2] = world_stores_depth() ? add_target(VK_FORMAT_R32_SFLOAT, 1) : NULL;
+    } else if (enabled("velocities")) {
+        pass.color[1] = add_target(VK_FORMAT_R16G16_SFLOAT, 1);
     } else if (enabled("msaa")) {
         pass.color[0] = add_multisampled(target);
         pass.depth = add_multisampled(scene.depth);
