@@ -57,6 +57,7 @@ struct device {
     bool has_fragment_stores;
     bool has_descriptor_buffers;
     bool has_robust_buffers;
+    _Atomic bool is_bindless; /* a set layout has an array so long that shaders may pick any image from it */
     VkShaderStageFlags stages_without_multiview;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;

@@ -128,6 +128,9 @@ static enum image_kind choose_kind(struct device *device, const VkImageCreateInf
     /* Powers of two may as well be the size of a reflection in the scene. */
     if (image->aside)
         return is_power_of_two(image->game) && may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
+    /* A shader must be told which of its arrays have eyes. */
+    if (info->arrayLayers > 1 && device->is_bindless)
+        return IMAGE_SINGLE;
     if (info->arrayLayers > 1) {
         /* Scaled, its layers would no longer interleave. */
         struct screen *screen = screen_find(device, image->game, false);

@@ -5,6 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BINDLESS_DESCRIPTORS 64
+
+static bool holds_images(VkDescriptorType type)
+{
+    return (type >= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && type <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) ||
+           type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
+}
+
 static int compare_bindings(const void *a, const void *b)
 {
     uint32_t left = ((const struct set_binding *)a)->number, right = ((const struct set_binding *)b)->number;
@@ -41,6 +49,8 @@ static struct set_layout *set_layout_create(struct device *device, const VkDescr
         *binding = (struct set_binding){asked->binding, asked->descriptorType, asked->descriptorCount};
         if (binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
             binding->count = (binding->count + sizeof(struct descriptor) - 1) / sizeof(struct descriptor);
+        if (binding->count >= BINDLESS_DESCRIPTORS && holds_images(binding->type))
+            device->is_bindless = true;
         if (binding->type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && binding->count && asked->pImmutableSamplers)
             binding->immutable_pixel_sampler = OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, asked->pImmutableSamplers[0]);
         if (info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)

@@ -134,12 +134,17 @@ static void judge_scene_reader(struct command *command, const struct bound_image
     event_add(command, (struct event){.kind = EVENT_FLOW, .flow = flow});
 }
 
+static bool may_read_eye_arrays(const struct command *command)
+{
+    const struct shader *reader = command->graphics->facts.reader;
+    return reader && reader->facts.reads_layers && command->device->objects->has_eye_arrays;
+}
+
 /* Few of the world's shaders need their images looked at, which costs time at each draw. */
 static bool depends_on_images(const struct command *command)
 {
     const struct shader *reader = command->graphics->facts.reader;
-    return reader &&
-           (reader->facts.reads_depth || (reader->facts.reads_layers && command->device->objects->has_eye_arrays));
+    return (reader && reader->facts.reads_depth) || may_read_eye_arrays(command);
 }
 
 static void judge_world(struct command *command, const struct evidence *evidence, struct judgement *judgement)
@@ -287,7 +292,7 @@ static void judge_off_screen(struct command *command, const struct evidence *evi
     bool doubled = pass->shape.kind == SPIRV_PASS_SQUARE;
     int role = command->graphics->facts.role;
     decide(judgement, SPIRV_ROLE_WORLD, doubled ? "it moves if it has the world's camera" : "its target has one layer");
-    judgement->steady = !pass->has_colour || (evidence->tested && !evidence->flat);
+    judgement->steady = (!pass->has_colour || (evidence->tested && !evidence->flat)) && !may_read_eye_arrays(command);
     judgement->votes = doubled && pass->colour && evidence->position == SPIRV_POSITION_MATRIX;
     /* A reflection is often cut to where the game's camera sees water. */
     judgement->unclipped = judgement->votes && evidence->tested && pass->colour->content == CONTENT_SCENE;
