@@ -141,6 +141,16 @@ static void note_depth_images(struct spirv_shader *shader)
     }
 }
 
+static bool uses_lists(const struct screen_plan *plan)
+{
+    for (uint32_t i = 0; i < plan->patch_count; i++) {
+        enum patch_kind kind = plan->patches[i].kind;
+        if (kind == PATCH_TILE || kind == PATCH_TILE_INDEX || kind == PATCH_SLICE)
+            return true;
+    }
+    return culling_of(plan) != SPIRV_CULLING_NONE;
+}
+
 static void *duplicate(const void *bytes, size_t size)
 {
     void *copy = malloc(size);
@@ -173,6 +183,7 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
     note_depth_images(shader);
     shader->facts.has_sky_ray = draws_sky(plan);
     shader->facts.culling = culling_of(plan);
+    shader->facts.uses_lists = uses_lists(plan);
     free(found.patches);
     free(finder.marks);
     free(finder.visit_patches);

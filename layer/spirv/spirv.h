@@ -71,6 +71,7 @@ struct spirv_facts {
     bool reads_depth;  /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
     bool reads_layers; /* one of its images is `layered` */
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
+    bool uses_lists;   /* it makes or reads light lists, so its rewrites read eye_block.lists */
     bool has_transform_feedback;
     bool too_complex; /* to be analysed: it still moves with the eye, but casts no vote and has no pattern corrected */
 };

@@ -60,7 +60,7 @@ struct objects {
     _Atomic uint32_t recordings;
     _Atomic uint32_t clashes; /* how often an image that is aside could not be used together with a scaled one */
     _Atomic uint32_t layered; /* enum layered */
-    _Atomic bool has_pixel_samplers, has_eye_arrays, has_world_in_secondary;
+    _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool headset_absent, showing_stereo, mirrors_weapon;
     _Atomic bool world_without_depth;

@@ -139,6 +139,8 @@ static struct shader *specialise(struct device *device, struct module *module,
         shader = find_or_keep(device, key, shader_create(module, &source, key));
     }
     free(constants);
+    if (shader && shader->facts.uses_lists)
+        device->objects->has_light_lists = true;
     return shader;
 }
 
