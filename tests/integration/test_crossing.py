@@ -63,6 +63,11 @@ def test_the_probe_undoes_a_flip_in_the_headset(lab, sound, flip, scale):
     assert_same_frame(run.dump(20), sound[scale])
 
 
+def test_the_probe_knows_its_pattern_through_compute_shaders(lab):
+    run = lab.run(puppet("open 0", "frames 2"), options={"output": "window", "compose_with": "compute"})
+    assert f"{PROBE}: upright" in run.log
+
+
 def test_the_probe_changes_nothing_for_an_unknown_pattern(lab):
     run = lab.run(puppet("open 0", "frames 2"), options={"output": "window"}, env=sabotage("garble=1"))
     assert f"{PROBE}: unknown pattern, nothing changed" in run.log

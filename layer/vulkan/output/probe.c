@@ -9,15 +9,15 @@
 
 #define WIDTH 16
 #define HEIGHT 8
-#define SIZES 2 /* native and doubled */
-#define FORMAT VK_FORMAT_B8G8R8A8_UNORM
+#define SIZES 2                         /* native and doubled */
+#define FORMAT VK_FORMAT_R8G8B8A8_UNORM /* the one order that a plane keeps on every route */
 #define TIMEOUT_NS WHOLE_SECONDS(2)
 #define TOLERANCE 24 /* under a step of green: scaling blurs the pattern, but not by that much */
 
 static const VkExtent2D pattern_extent = {WIDTH, HEIGHT};
 
 struct pixel {
-    uint8_t blue, green, red, alpha;
+    uint8_t red, green, blue, alpha;
 };
 
 /* An image to draw on, and the buffer that it is read back to. */
