@@ -7,7 +7,7 @@
 #include "copier_hud.h"
 
 #define NVIDIA 0x10de
-#define GROUP_SIDE 16
+#define GROUP_SIDE 32 /* texels, as in copier.comp */
 
 enum binding {
     BINDING_COLOUR,

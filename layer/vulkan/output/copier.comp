@@ -18,20 +18,32 @@ layout(binding = 0) uniform sampler2DArray source;
 #endif
 layout(binding = 1, rgba8) writeonly uniform image2DArray target;
 
+// A GPU starts only so many workgroups in a microsecond, so each takes two blocks by two.
 void main()
 {
-    ivec3 at = ivec3(gl_GlobalInvocationID);
-    if (any(greaterThanEqual(at.xy, size)))
-        return;
-    ivec3 from = ivec3(mix(at.xy, size - 1 - at.xy, notEqual(flip & uvec2(1, 2), uvec2(0))), at.z);
+    ivec3 places[4], froms[4];
+    vec4 values[4];
+    for (int i = 0; i < 4; i++) {
+        uvec2 block = 2 * gl_WorkGroupID.xy + uvec2(i & 1, i >> 1);
+        places[i] = ivec3(block * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy, gl_WorkGroupID.z);
+        ivec2 at = min(places[i].xy, size - 1);
+        froms[i] = ivec3(mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0))), places[i].z);
 #ifdef HUD
-    vec4 value = imageLoad(source, from);
-    if (value != vec4(0, 0, 0, 1))
-        imageStore(source, from, vec4(0, 0, 0, 1));
+        values[i] = imageLoad(source, froms[i]);
 #else
-    vec4 value = texelFetch(source, from, 0);
-    if (linear != 0)
-        value.rgb = encode(clamp(value.rgb, 0, 1));
+        values[i] = texelFetch(source, froms[i], 0);
 #endif
-    imageStore(target, at, value);
+    }
+    for (int i = 0; i < 4; i++) {
+        if (any(greaterThanEqual(places[i].xy, size)))
+            continue;
+#ifdef HUD
+        if (values[i] != vec4(0, 0, 0, 1))
+            imageStore(source, froms[i], vec4(0, 0, 0, 1));
+#else
+        if (linear != 0)
+            values[i].rgb = encode(clamp(values[i].rgb, 0, 1));
+#endif
+        imageStore(target, places[i], values[i]);
+    }
 }
