@@ -69,6 +69,12 @@ static void follow_game(struct pacer *pacer, const struct beat *beat)
         pacer->keep_clear_until_ns = beat->wake_ns + FORGIVEN_NS;
     if (beat->wake_ns < pacer->keep_clear_until_ns && usual_ns + MARGIN_NS < clear_ns)
         wanted_ns = MIN(wanted_ns, clear_ns);
+    /* A frame that spans several refreshes spans no more than it must, as each may have an image to make. */
+    int64_t latch_ns = recent_percentile(&pacer->latch_ns, 10);
+    int64_t spanned = (usual_ns - latch_ns + 2 * MARGIN_NS) / period_ns + 1;
+    int64_t composed_ns = latch_ns + spanned * period_ns - MARGIN_NS - recent_percentile(&pacer->compose_ns, 5);
+    if (spanned > 1)
+        wanted_ns = MIN(wanted_ns, MAX(composed_ns, usual_ns + MARGIN_NS));
     pacer->lead_ns += CLAMP(wanted_ns - pacer->lead_ns, -period_ns / 128, period_ns / 16);
 }
 
