@@ -4,15 +4,14 @@ const int PARALLAX_STEPS = 24;
 const float WIDEST_PARALLAX = 0.07; // of the picture: a thing at about 0.4 m
 const int RIM_PROBES = 12;          // on each side
 
-// Where the left eye's picture has what the right eye sees at `uv`. `inverse_depth` is scaled to give parallax. What
-// the left eye cannot see gets the background beside it.
+// Where the left eye's picture has what the right eye sees at `uv`. What the left eye cannot see gets the background
+// beside it.
 vec2 in_left_eye(vec2 uv)
 {
     float wider = WIDEST_PARALLAX, background = 0;
     for (int i = PARALLAX_STEPS - 1; i >= 0; i--) {
         float shift = WIDEST_PARALLAX * i * i / (PARALLAX_STEPS * PARALLAX_STEPS);
-        float depth = nearest(depth_image, uv + vec2(shift, 0), 0).r;
-        float parallax = clamp(inverse_depth.x * depth + inverse_depth.y, 0, WIDEST_PARALLAX);
+        float parallax = min(metre_parallax * nearest(depth_image, uv + vec2(shift, 0), 0).r, WIDEST_PARALLAX);
         if (parallax < shift)
             background = shift;
         else if (parallax <= 2 * wider - shift)

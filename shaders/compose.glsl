@@ -21,8 +21,8 @@ layout(push_constant) uniform constants {
     vec4 tangents;  // the game's own view: left, right, up, down
     vec4 place;     // uv = pixel * xy + zw
     vec4 hud_place; // the same for the HUD over an eye; for a store, the area's first pixel and its size
-    vec2 inverse_depth;
     vec2 centre; // the uv straight ahead of the eye; for the HUD, half the size of a crosshair
+    float metre_parallax; // between the eyes, in uv, of a thing a metre away
     float layer;
     float brightness;
     float vignette;

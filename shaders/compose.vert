@@ -7,6 +7,11 @@
 
 layout(location = 0) flat out vec4 fade;
 
+vec4 grid_value(int x, int y)
+{
+    return read_grid(x, y);
+}
+
 void main()
 {
     fade = HAS_HUD ? find_fade() : HUD_CLEAR;

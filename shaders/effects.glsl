@@ -3,9 +3,8 @@
 const float FEATHER_SINE = 0.17; // ten degrees
 
 // The detail that an enlargement blurs, but never beyond the neighbours' range, so edges get no halo.
-vec3 sharpening(vec2 uv)
+vec3 sharpening(vec2 uv, vec2 texel)
 {
-    vec2 texel = 1.0 / textureSize(colour_image, 0).xy;
     vec3 middle = textureLod(colour_image, vec3(uv, layer), 0).rgb;
     vec3 low = middle, high = middle, sum = vec3(0);
     for (int i = 0; i < 4; i++) {

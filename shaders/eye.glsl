@@ -9,13 +9,14 @@ vec4 paint(vec2 pixel)
 {
     vec2 uv = pixel * place.xy + place.zw;
     vec2 at = FROM_LEFT_EYE ? in_left_eye(uv) : uv;
-    vec3 colour = SAME_SIZE ? nearest(colour_image, at, layer).rgb : textureLod(colour_image, vec3(at, layer), 0).rgb;
+    ivec3 texel = ivec3(clamp(at / place.xy, vec2(0), 1 / place.xy - 0.5), layer);
+    vec3 colour = (SAME_SIZE ? texelFetch(colour_image, texel, 0) : textureLod(colour_image, vec3(at, layer), 0)).rgb;
     if (SHARPEN)
-        colour += sharpening(at);
+        colour += sharpening(at, 1.0 / textureSize(colour_image, 0).xy);
     float sine = sine_outside(uv);
     if (sine > 0) {
-        float nearness = HAS_DEPTH ? inverse_depth.x * nearest(depth_image, uv, layer).r + inverse_depth.y : 0;
-        colour *= feather(uv, sine, max(nearness, 0));
+        float nearness = HAS_DEPTH ? nearest(depth_image, uv, layer).r : 0;
+        colour *= feather(uv, sine, nearness);
     }
     colour = faded(colour);
     if (HUD_OVER) {

@@ -2,10 +2,13 @@
 
 const int GRID = 7;
 
-vec4 grid_value(int x, int y)
+vec4 read_grid(int x, int y)
 {
     return nearest(hud_image, vec2(x, y) / (GRID - 1), 0);
 }
+
+// The includer's way to those values.
+vec4 grid_value(int x, int y);
 
 // A fade lies over everything, so nowhere does more of the scene show through, which tells it from a frame around the
 // view. Gauges drawn at the edge may hide a part of it.

@@ -49,8 +49,6 @@ struct link_frame {
     float game_fov[2];      /* horizontal and vertical, radians */
     float game_tangents[4]; /* the edges of the game's own view from `origin`: left, right, up, down */
     float world_scale;      /* game units per metre */
-    /* A stored depth z means 1 / metres ahead of the eye = inverse_depth[0] * z + inverse_depth[1]. */
-    float inverse_depth[2];
     /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes.
      */
     float camera_motion[16];

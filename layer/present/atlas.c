@@ -91,6 +91,17 @@ struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D sh
     return layout;
 }
 
+bool atlas_add_spare(struct atlas_layout *layout, VkExtent2D limit)
+{
+    VkExtent2D eye = layout->eyes[0].extent;
+    uint32_t y = layout->extent.height;
+    if (y + cell_size(eye.height) > limit.height)
+        return false;
+    layout->spare_eyes[0] = place(layout, 0, y, eye);
+    layout->spare_eyes[1] = place(layout, cell_size(eye.width), y, eye);
+    return true;
+}
+
 bool atlas_init(struct atlas *atlas, XrSession session, struct composer *composer, const struct atlas_format *format,
                 VkExtent2D extent, bool readable)
 {

@@ -46,7 +46,10 @@ static bool find_gpu(struct graphics *graphics, const struct runtime *runtime)
     VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
     vkGetPhysicalDeviceProperties2(graphics->physical, &properties);
     graphics->properties = properties.properties;
-    graphics->has_quad_operations = subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT;
+    VkPhysicalDeviceFeatures features;
+    vkGetPhysicalDeviceFeatures(graphics->physical, &features);
+    graphics->can_synthesise =
+        (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT) && features.shaderStorageImageExtendedFormats;
 
     VkQueueFamilyProperties families[16];
     uint32_t count = COUNT_OF(families);

@@ -9,7 +9,7 @@ struct graphics {
     VkInstance instance;
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
-    bool has_quad_operations; /* in compute shaders */
+    bool can_synthesise; /* it has what synthesiser_create needs */
     uint32_t family;
     VkQueue queue;
     struct gpu gpu;

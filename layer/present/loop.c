@@ -174,12 +174,16 @@ static bool compose(struct loop *loop, const struct refresh *refresh, struct tic
     struct graphics *graphics = loop->session->graphics;
     int64_t begun_ns = clock_now_ns();
     enum picture_kind kind = picture_record(loop->session->picture, refresh);
-    if (kind != PICTURE_FAILED && kind != PICTURE_KEPT)
-        depth_record(&loop->depth, loop->session);
-    if (kind == PICTURE_FAILED || (kind != PICTURE_KEPT && !graphics_submit(graphics)))
+    if (kind == PICTURE_FAILED)
         return false;
     tick->submit_ns = clock_now_ns();
-    if (kind != PICTURE_KEPT) {
+    if (kind == PICTURE_SPARE) {
+        tick->kind = IMAGE_INTERPOLATED;
+    } else if (kind != PICTURE_KEPT) {
+        depth_record(&loop->depth, loop->session);
+        if (!graphics_submit(graphics))
+            return false;
+        tick->submit_ns = clock_now_ns();
         loop->pending_kind = kind;
         loop->pending_located_ns = when_located(loop, picture_pending(loop->session->picture));
         tick->encode_ns = tick->submit_ns - begun_ns;
@@ -244,8 +248,12 @@ static bool run_refresh(struct loop *loop)
         await_frame(loop, &tick, &plan);
     time_newest_frame(loop, &tick);
 
-    struct refresh refresh = {tick.wake_ns, tick.period_ns, state.shouldRender && loop->tracked,
-                              .views = {loop->views[0], loop->views[1]}, .scene = &loop->scene};
+    struct refresh refresh = {tick.wake_ns,
+                              tick.period_ns,
+                              state.predictedDisplayTime,
+                              state.shouldRender && loop->tracked,
+                              .views = {loop->views[0], loop->views[1]},
+                              .scene = &loop->scene};
     tick.mode = !refresh.visible ? "hidden" : plan.is_inline ? "inline" : "pipelined";
     tick.submit_ns = clock_now_ns();
     if (loop->tracked && !compose(loop, &refresh, &tick))

@@ -8,7 +8,7 @@ compose_dep = declare_dependency(link_with: compose_lib, dependencies: [base_dep
 # What the helper does without OpenXR, which the tests also run by itself.
 synthesis_lib = static_library('synthesis', 'batch.c', 'race.c', 'views.c', 'synthesis/cadence.c', 'synthesis/director.c',
   'synthesis/governor.c', 'synthesis/parameters.c', 'synthesis/synthesiser.c',
-  dependencies: [compose_dep, shaders_dep, dependency('vulkan')])
+  dependencies: [compose_dep, controls_dep, shaders_dep, dependency('vulkan')])
 synthesis_dep = declare_dependency(link_with: synthesis_lib, dependencies: [compose_dep, dependency('vulkan')])
 
 subdir('play')

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/units.h"
 #include "base/util.h"
 #include "controls/aim.h"
 #include "present/bars.h"
@@ -16,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GPU_PATIENCE_NS INT64_C(2000000000)
+#define GPU_PATIENCE_NS WHOLE_SECONDS(2)
 #define SYNTHESISED_DUMPS 4
 
 /* What the game's part of an image depends on, beside the frame. */
@@ -60,7 +61,7 @@ struct picture *picture_create(struct session *session)
     picture->session = session;
     picture->graphics = session->graphics;
     picture->frames = (struct frames){session->link, session->graphics};
-    picture->director.gpu = session->graphics->has_quad_operations ? &session->graphics->gpu : NULL;
+    picture->director.gpu = session->graphics->can_synthesise ? &session->graphics->gpu : NULL;
     picture->director.composer = picture->composer = atlas_choose(session->handle, session->graphics, &picture->format);
     if (picture->composer && compose_source_init(&picture->source, picture->composer))
         return picture;
@@ -165,11 +166,11 @@ static bool make_room(struct picture *picture, VkExtent2D needed)
     return atlas_init(atlas, picture->session->handle, picture->composer, &picture->format, extent, readable);
 }
 
-static void draw_game(struct picture *picture, const struct compose_target *target,
-                      const struct compose_painter *painter, bool dumping)
+/* Leaves the composer open. */
+static struct compose_draw draw_eyes(struct picture *picture, const struct compose_target *target,
+                                     const struct link_frame *frame, const struct compose_painter *painter,
+                                     const VkRect2D places[2])
 {
-    const struct contents *contents = &picture->pending;
-    const struct link_frame *frame = &contents->frame;
     struct compose_draw draw = {picture->graphics->commands,
                                 target,
                                 &picture->source,
@@ -181,10 +182,19 @@ static void draw_game(struct picture *picture, const struct compose_target *targ
                                 .painter = painter};
     compose_open(picture->composer, &draw);
     for (unsigned eye = 0; eye < 2 && frame->mode != LINK_MODE_SCREEN; eye++) {
-        draw.place = contents->layout.eyes[eye];
+        draw.place = places[eye];
         draw.area = atlas_with_bleed(draw.place);
         compose_eye(picture->composer, &draw, eye);
     }
+    return draw;
+}
+
+static void draw_game(struct picture *picture, const struct compose_target *target,
+                      const struct compose_painter *painter, bool dumping)
+{
+    const struct contents *contents = &picture->pending;
+    const struct link_frame *frame = &contents->frame;
+    struct compose_draw draw = draw_eyes(picture, target, frame, painter, contents->layout.eyes);
     draw.place = contents->layout.flat;
     draw.area = atlas_with_bleed(draw.place);
     if (frame->mode == LINK_MODE_SCREEN)
@@ -241,6 +251,18 @@ static bool looks_differ(const struct look *a, const struct look *b)
            a->crosshair_size != b->crosshair_size;
 }
 
+static struct link_poses poses_for(const struct link_frame *frame, const struct play_scene *scene,
+                                   const struct view views[2])
+{
+    struct link_poses poses = frame->poses;
+    if (!origin_follows_camera(options()))
+        poses.origin = scene->origin;
+    memcpy(poses.views, views, sizeof poses.views);
+    if (frame->view_count == 1)
+        views_merge(poses.views);
+    return poses;
+}
+
 static struct shot plan(struct picture *picture, const struct refresh *refresh, bool plain)
 {
     const struct frames *frames = &picture->frames;
@@ -251,13 +273,32 @@ static struct shot plan(struct picture *picture, const struct refresh *refresh, 
     /* Synthesis takes each layer for an eye. */
     request.plain |= link_frame_has_scope(&request.current->frame) ||
                      (request.previous && link_frame_has_scope(&request.previous->frame));
-    request.poses = request.current->frame.poses;
-    if (!origin_follows_camera(options()))
-        request.poses.origin = refresh->scene->origin;
-    memcpy(request.poses.views, refresh->views, sizeof request.poses.views);
-    if (request.current->frame.view_count == 1)
-        views_merge(request.poses.views);
+    request.poses = poses_for(&request.current->frame, refresh->scene, refresh->views);
     return director_plan(&picture->director, &request);
+}
+
+/* After the eyes of `shot`, which it shares the HUD with. */
+static void record_spare(struct picture *picture, const struct compose_target *target, const struct refresh *refresh,
+                         const struct shot *shot)
+{
+    struct view views[2] = {refresh->views[0], refresh->views[1]};
+    session_locate(picture->session, (XrTime)((uint64_t)refresh->display_time + (uint64_t)refresh->period_ns), views);
+    struct link_frame frame = shot->job.current->frame;
+    frame.poses = poses_for(&frame, refresh->scene, views);
+    const struct compose_painter *painter;
+    if (!director_record_spare(&picture->director, picture->graphics->commands, shot, &frame.poses, &painter))
+        return;
+    struct compose_draw draw = draw_eyes(picture, target, &frame, painter, picture->pending.layout.spare_eyes);
+    compose_close(picture->composer, &draw);
+}
+
+static bool show_spare(struct picture *picture, const struct shot *shot)
+{
+    struct contents *shown = &picture->shown;
+    if (!director_take_spare(&picture->director, shot, &shown->frame.poses))
+        return false;
+    memcpy(shown->layout.eyes, shown->layout.spare_eyes, sizeof shown->layout.eyes);
+    return true;
 }
 
 /* Returns whether the image is to be dumped. */
@@ -343,13 +384,17 @@ enum picture_kind picture_record(struct picture *picture, const struct refresh *
     struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view, scene->crosshair_size};
     enum picture_kind kind = waiting ? PICTURE_RENDERED : shot.fresh ? PICTURE_INTERPOLATED : PICTURE_REDRAWN;
     struct atlas_layout layout = lay_out(picture, shot.job.current, scene->sprite_count);
-    if (!layout.extent.width || (kind == PICTURE_REDRAWN && !scene->sprite_count && !picture->shown.is_probe &&
-                                 !looks_differ(&look, &picture->look))) {
+    bool same_look = !scene->sprite_count && !picture->shown.is_probe && !looks_differ(&look, &picture->look);
+    if (kind == PICTURE_INTERPOLATED && same_look && show_spare(picture, &shot))
+        return PICTURE_SPARE;
+    if (!layout.extent.width || (kind == PICTURE_REDRAWN && same_look)) {
         picture->shown.sprite_count = 0;
         picture->shown.is_probe = false;
         return PICTURE_KEPT;
     }
 
+    bool with_spare = same_look && director_wants_spare(&picture->director, &shot) &&
+                      atlas_add_spare(&layout, largest_atlas(picture));
     const struct compose_target *target;
     if (!begin_image(picture, refresh, &layout, &target))
         return PICTURE_FAILED;
@@ -362,6 +407,8 @@ enum picture_kind picture_record(struct picture *picture, const struct refresh *
         return PICTURE_FAILED;
     if (is_dumped)
         record_dump(picture, target, shot.job.phase);
+    else if (with_spare)
+        record_spare(picture, target, refresh, &shot);
     return kind;
 }
 

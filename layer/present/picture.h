@@ -28,8 +28,9 @@ const struct link_slot *picture_newest(const struct picture *picture);
 struct refresh {
     int64_t now_ns;
     int64_t period_ns;
+    XrTime display_time;
     bool visible;         /* the runtime's shouldRender */
-    struct view views[2]; /* located for this refresh's display time */
+    struct view views[2]; /* located for that time */
     const struct play_scene *scene;
 };
 
@@ -39,9 +40,10 @@ enum picture_kind {
     PICTURE_REDRAWN,      /* the game's picture is the same, but a fade or a sprite is not */
     PICTURE_RENDERED,     /* the first image from a frame of the game's, synthesised or not */
     PICTURE_INTERPOLATED, /* a further one, for a later moment or another head pose */
+    PICTURE_SPARE,        /* the same, but it was made in the refresh before: nothing was recorded */
 };
 
-/* Unless it fails or keeps the image, it has called graphics_begin and recorded the next one. */
+/* For a redrawn, rendered or interpolated image, it has called graphics_begin and recorded it. */
 enum picture_kind picture_record(struct picture *picture, const struct refresh *refresh);
 /* Whether an image is recorded and not yet released, and what it holds. NULL if none is. */
 const struct contents *picture_pending(const struct picture *picture);

@@ -1,6 +1,7 @@
 #include "present/views.h"
 
 #include "base/util.h"
+#include "controls/geometry.h"
 #include "present/compose/rays.h"
 
 #include <string.h>
@@ -73,14 +74,7 @@ bool views_update(struct view views[2], const XrView located[2], XrViewStateFlag
 
 void views_merge(struct view views[2])
 {
-    struct view merged = {0};
-    float *left = views[0].pose.orientation;
-    float *right = views[1].pose.orientation;
-    float side = left[0] * right[0] + left[1] * right[1] + left[2] * right[2] + left[3] * right[3] < 0 ? -1 : 1;
-    for (int i = 0; i < 4; i++)
-        merged.pose.orientation[i] = (left[i] + side * right[i]) / 2;
-    normalise(merged.pose.orientation);
-    glm_vec3_center(views[0].pose.position, views[1].pose.position, merged.pose.position);
+    struct view merged = {head_of(views)};
 
     /* Displays may be canted, so each eye's corners are turned into the merged view. */
     for (int eye = 0; eye < 2; eye++) {

@@ -20,11 +20,12 @@ Hint hint(ivec2 from)
 {
     Cell other = cells[cell_index(level + 1, from, eye)];
     vec2 bounds = unpackHalf2x16(other.nearness);
-    bool near = 2 * surface > bounds.x + bounds.y;
-    uint motion = near ? other.motions.y : other.motions.x;
-    float support = clamp(near || !is_split(bounds) ? other.support : 1 - other.support, 0.1, 1);
+    bool near = is_near(surface, bounds);
+    uint motion = motion_of(other, int(near));
+    float part = unpackHalf2x16(other.traits).x;
+    float support = clamp(near || !is_split(bounds) ? part : 1 - part, 0.1, 1);
     // A blank cell stays with the world for want of any evidence, but has another motion only from one that had some.
-    if (other.support == FEATURELESS && motion != WORLD)
+    if (part == FEATURELESS && motion != WORLD)
         support = 0.6;
     bool alike = max(bounds.x - surface, surface - bounds.y) < 0.1 * (surface + 10 * FAR) && (motion & UNSURE) == 0;
     return Hint(motion, alike, alike ? support * support : 0);

@@ -5,18 +5,18 @@
 // Finds where one surface of one cell was in the previous frame. It runs from the coarsest level to level 1, each
 // queueing for the next the surfaces that the world's motion does not explain, and once more (`level` 0) to let
 // neighbours settle on one motion.
+layout(constant_id = 0) const int level = 0;
 #include "synthesis.glsl"
 #include "quad.glsl"
+#include "queue.glsl"
 #include "match.glsl"
 #include "hints.glsl"
 
 // A workgroup takes one surface at a time, and each of its eight quads tries another motion.
 layout(local_size_x = 32) in;
 
-// Names of surfaces. Level 1's come first, with room for two of each cell.
-layout(binding = 10) buffer queue_buffer {
-    uint queue[];
-};
+// Scenery that fits worse than this is looked into even in a busy picture.
+const float GROSS_MISFIT = 4;
 
 const float GOOD = 0.012;    // a match that is not worth improving
 const float POOR = 0.1;      // one that hints at a cut
@@ -36,45 +36,11 @@ const uint HIDDEN = ~7u;
 int quad;
 int layer; // 0 for the far surface, 1 for the near
 
-uint name_of(ivec2 at, int of_layer, int of_eye)
-{
-    return uint(at.x << 15 | at.y) << 2 | of_layer << 1 | of_eye;
-}
-
-int queue_start(int of_level)
-{
-    return of_level == 2 ? 2 * regions[1].y : 0;
-}
-
-// Over the finest cells in a cell of level 1 to 3: the bounds of nearness, and above 0 if the world's motion fails.
-vec3 survey(int of_level, ivec2 at)
-{
-    int span = 1 << (of_level - 1);
-    vec2 extremes = vec2(-1e9, 0);
-    float failed = 0;
-    for (int i = 0; i < max(span * span / 4, 1); i++) {
-        ivec2 part = (ivec2(lane & 1, lane >> 1) + 2 * ivec2(i & 1, i >> 1)) & (span - 1);
-        int index = cell_index(0, at * span + part, eye);
-        extremes = max(extremes, unpackHalf2x16(cells[index].nearness) * vec2(-1, 1));
-        failed += cells[index].support;
-    }
-    return vec3(abs(quad_max(extremes)), quad_sum(vec4(failed)).x);
-}
-
-float nearness_of(int of_layer, vec2 bounds)
-{
-    return is_split(bounds) ? bounds[of_layer] : (bounds.x + bounds.y) / 2;
-}
-
-// Which of a cell's surfaces is the more like one of that nearness.
-int layer_like(float nearness, vec2 bounds)
-{
-    return int(is_split(bounds) && 2 * nearness > bounds.x + bounds.y);
-}
-
 bool is_good(Trial trial)
 {
-    return trial.cost < (trial.motion <= CAMERA ? GOOD : GOOD / 4) + 0.15 * contrast;
+    if (trial.motion == WORLD)
+        return trial.cost < 1.5 * GOOD + 0.4 * contrast;
+    return trial.cost < (trial.motion == CAMERA ? GOOD : GOOD / 4) + 0.15 * contrast;
 }
 
 // Whether the world's motion carries the surface on within itself, as it does a road.
@@ -82,7 +48,7 @@ bool slides_along()
 {
     vec3 there = carried_back(eye, WORLD, middle, surface);
     vec3 next = 2 * vec3(middle, 1) - vec3(there.xy, 1) * there.z;
-    float found = look_up(current_pyramid, pyramid_level, eye, next.xy / next.z).a;
+    float found = look_up(current_pyramid, pyramid_level, eye, next.xy / next.z).y;
     return there.z > 1.03 && abs(nearer_by(found * next.z, surface)) < 0.02;
 }
 
@@ -124,7 +90,8 @@ Trial best_of(uint motion, float handicap)
 // In pixels. A small thing is lost at the coarser levels, so a bad match is looked for further afield.
 float first_step(Trial best)
 {
-    return level == 0 ? 0.35 : texel * (best.cost < 3 * GOOD + contrast / 2 ? 2 : level == LEVELS ? 4 : 8);
+    bool fair = best.cost < 3 * GOOD + contrast / 2;
+    return level == 0 ? 0.35 : texel * (level == LEVELS ? fair ? 2 : 4 : fair ? 1 : 8);
 }
 
 // Tries the likely motions, then rings that close in on the best so far. One loop keeps the code short.
@@ -164,81 +131,75 @@ uint follow(bool split)
     // Between two different scenes most cells find some match, but each another.
     bool stray = level == 0 && (best.motion > CAMERA && discord(best.motion) > DISCORD / 5 || best.cost > POOR);
     if (stray && layer == 0 && gl_LocalInvocationIndex == 0)
-        atomicAdd(unmatched, 1);
+        atomicAdd(counts[turn].unmatched, uint(16 * thinning(1) * thinning(2)));
     if (level > 1 || best.cost <= HOPELESS)
         return best.motion;
     // If the depth was where the world puts it, and the larger cell was scenery, only the colour has changed.
     bool scenery = base_of(hint(level == 0 ? cell : cell / 2).motion) == WORLD;
     vec3 there = carried_back(eye, WORLD, middle, surface);
-    float before = look_up(previous_pyramid, 1, eye, there.xy).a * there.z;
+    float before = look_up(previous_pyramid, 1, eye, there.xy).y * there.z;
     return (scenery && abs(before - surface) <= 0.03 * surface + FAR ? WORLD : CAMERA) | UNSURE;
 }
 
-// A quad for each surface of each of the four parts. Inside a moving thing of one colour the world's motion fits too.
-void queue_parts(vec2 bounds, uint motion)
+void set_motion(int region, Surface target, bool split, uint motion)
 {
-    ivec2 part = cell * 2 + ivec2(quad & 1, quad >> 1 & 1);
-    int part_layer = quad >> 2;
-    vec3 found = survey(level - 1, part);
-    if (lane == 0 && all(lessThan(part, regions[level - 1].zw)) && part_layer <= int(is_split(found.xy)) &&
-        layer_like(nearness_of(part_layer, found.xy), bounds) == layer && (found.z > 0 || motion != WORLD))
-        queue[queue_start(level - 1) + atomicAdd(queued[level - 2], 1)] = name_of(part, part_layer, eye);
+    int index = cell_index(region, target.cell, eye);
+    cells[index].motions[target.layer] = motion;
+    if (!split)
+        cells[index].motions[1] = motion;
 }
 
-void count_detail()
+// Gives the motion to the same surface in the smaller cells of a finer level, with an invocation for each surface of
+// each. The next level gets to search them. Inside a moving thing of one colour the world's motion fits too.
+void hand_down(int to_level, vec2 bounds, uint motion)
 {
-    vec4 count = vec4(0);
-    [[unroll]] for (int i = 0; i < 4; i++)
-        count.x += float(cells[cell_index(1, cell * 4 + ivec2(lane, i), eye)].support != FEATURELESS);
-    count = quad_sum(count);
-    if (gl_LocalInvocationIndex == 0 && count.x > 0)
-        atomicAdd(detailed, uint(count.x));
+    int shift = level - to_level, span = 1 << shift, i = int(gl_LocalInvocationIndex);
+    Surface part = Surface(cell * span + (ivec2(i, i >> shift) & span - 1), i >> 2 * shift, eye);
+    if (part.layer > 1 || any(greaterThanEqual(part.cell, regions[to_level].zw)))
+        return;
+    int index = cell_index(to_level, part.cell, eye);
+    vec2 within = unpackHalf2x16(cells[index].nearness), traits = unpackHalf2x16(cells[index].traits);
+    bool split = is_split(within);
+    if (part.layer > int(split) || int(is_split(bounds) && is_near(nearness_of(part.layer, within), bounds)) != layer)
+        return;
+    set_motion(to_level, part, split, motion);
+    if (to_level == 1)
+        set_motion(0, part, split, motion);
+    if (shift == 1 && (traits.y > 1 || motion != WORLD))
+        enqueue(to_level, part, motion != WORLD ? traits.x != FEATURELESS : traits.y > GROSS_MISFIT);
 }
 
 void search_surface()
 {
-    vec3 found = survey(pyramid_level, cell);
-    vec2 bounds = found.xy;
+    Cell own = cells[cell_index(pyramid_level, cell, eye)];
+    vec2 bounds = unpackHalf2x16(own.nearness);
     bool split = is_split(bounds);
-    if (level == LEVELS && (found.z == 0 || layer > int(split)))
-        return;
     middle = (cell + 0.5) * (texel * CELL / 2);
     farthest = bounds.x;
     surface = nearness_of(layer, bounds);
     reach = max(min((bounds.y - bounds.x) * 0.4, bounds.y / 4), (split ? 0.015 : 0.04) * surface + FAR);
 
-    uint motion = cells[cell_index(1, cell, eye)].motions[layer];
+    uint motion = motion_of(own, layer);
     if (level > 0 || !meet_neighbours(motion))
         motion = follow(split);
-    if (gl_LocalInvocationIndex == 0) {
-        int index = cell_index(level, cell, eye);
-        cells[index].motions[layer] = motion;
-        if (!split)
-            cells[index].motions[1] = motion;
-        if (level > 1)
-            cells[index].nearness = packHalf2x16(bounds);
-    }
-    if (level > 1)
-        queue_parts(bounds, motion);
+    if (gl_LocalInvocationIndex == 0)
+        set_motion(level, Surface(cell, layer, eye), split, motion);
+    [[unroll]] for (int finer = level - 1; finer > 0; finer--)
+        hand_down(finer, bounds, motion);
 }
 
-// The coarsest level has a workgroup for each surface.
 void main()
 {
     lane = quad_lane();
     quad = int(gl_LocalInvocationIndex >> 2);
     pyramid_level = max(level, 1);
     texel = float(1 << pyramid_level);
-    uint count = level == LEVELS ? gl_NumWorkGroups.x : queued[pyramid_level - 1];
+    uint count = taken_count(pyramid_level);
     for (uint i = gl_WorkGroupID.x; i < count; i += gl_NumWorkGroups.x) {
-        ivec3 group = ivec3(gl_WorkGroupID);
-        uint name = level == LEVELS ? name_of(group.xy, group.z % 2, group.z / 2)
-                                    : queue[queue_start(pyramid_level) + i];
-        cell = ivec2(name >> 17, name >> 2 & 0x7fff);
-        layer = int(name >> 1 & 1);
-        eye = int(name & 1);
-        if (level == LEVELS && layer == 0)
-            count_detail();
+        Surface next = queued_surface(pyramid_level, i);
+        cell = next.cell;
+        layer = next.layer;
+        eye = next.eye;
         search_surface();
     }
 }

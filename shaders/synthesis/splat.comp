@@ -4,7 +4,7 @@
 #include "synthesis.glsl"
 #include "tiles.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(local_size_x = 16, local_size_y = 8) in;
 
 void main()
 {
@@ -13,23 +13,24 @@ void main()
     if (any(greaterThanEqual(cell, regions[0].zw)))
         return;
     for (int i = eye; i < 2; i += int(view_count))
-        tiles[regions[1].y - first_tile + cell_index(0, cell, i)] = Tile(uvec2(0), 0);
+        tiles[regions[1].y - first_tile + cell_index(0, cell, i)] = Tile(0, 0, 0);
     Cell source = cells[cell_index(0, cell, eye)];
     vec2 bounds = unpackHalf2x16(source.nearness);
     bool split = is_split(bounds), cut = is_cut();
 
     for (int layer = 0; layer <= int(split); layer++) {
         // With no previous frame the two bases are one, and the world's is the quicker to warp.
-        uint motion = cut ? paired * CAMERA : source.motions[layer];
-        float nearness = split ? bounds[layer] : (bounds.x + bounds.y) / 2;
+        uint motion = cut ? paired * CAMERA : motion_of(source, layer);
+        float nearness = nearness_of(layer, bounds);
         vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL * pixel_uv, 1, nearness);
         if (moved.z < 0.1)
             continue;
         vec2 pixel = moved.xy / moved.z * size + back * offset_of(motion);
-        // A thing that moves by itself also covers the way that it has left behind: see the warp's `solve`.
+        // A thing that moves by itself also covers the way that it has left behind: see `solve`.
         vec2 trail = pixel - clamp(back * offset_of(motion), -3 * CELL, 3 * CELL);
-        // What lies behind an outline goes on under the near thing, where a hole may open.
-        float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 ? CELL : 1);
+        // What lies behind an outline goes on under the near thing, where a hole may open. And a thing that goes with
+        // the camera covers any cell of its own that was taken for scenery.
+        float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 || base_of(motion) == CAMERA ? CELL : 1);
         ivec2 first = ivec2(max(floor((min(pixel, trail) - radius) / CELL), 0));
         ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), regions[0].zw - 1));
 
@@ -37,10 +38,10 @@ void main()
         uint rank = uint(clamp((octave - KEY_LEAST) / KEY_OCTAVES, 0, 1) * KEY_STEPS);
         uint name = uint(cell.y * regions[0].z + cell.x) << 1 | layer;
         for (int y = first.y; y <= last.y; y++) {
-            for (int x = first.x; x <= last.x; x++) {
-                int tile = first_tile + cell_index(0, ivec2(x, y), eye);
-                atomicMax(tiles[tile].keys.x, (1 + rank) << KEY_SHIFT | name);
-                atomicMax(tiles[tile].keys.y, (1 + KEY_STEPS - rank) << KEY_SHIFT | name);
+            int row = first_tile + cell_index(0, ivec2(0, y), eye);
+            for (int tile = row + first.x; tile <= row + last.x; tile++) {
+                atomicMax(tiles[tile].nearest, (1 + rank) << KEY_SHIFT | name);
+                atomicMax(tiles[tile].farthest, (1 + KEY_STEPS - rank) << KEY_SHIFT | name);
                 if (motion != WORLD)
                     tiles[tile].astir = 1;
             }

@@ -7,17 +7,13 @@
 #ifndef SET
 #define SET 0
 #define CELLS_ACCESS
-layout(push_constant) uniform constants {
-    uint flag;
-};
-layout(constant_id = 0) const int level = 0;
 #endif
 
 // A surface moves with the world or with the camera, plus an offset in the picture that the search finds.
 const uint WORLD = 0, CAMERA = 1;
 
 // These mirror layer/present/synthesis/parameters.h.
-const int CELL = 8, LEVELS = 3;
+const int CELL = 8, LEVELS = 3, TIERS = 4;
 struct Eye {
     mat4 to_previous[2];   // from the current frame
     mat4 to_target[2];     // from the current frame
@@ -27,7 +23,6 @@ struct Eye {
 };
 layout(set = SET, binding = 0) uniform parameters {
     Eye eyes[2];
-    vec4 depth_lines; // the current frame's, then the previous one's
     ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, first cell, cells across and down
     vec2 size;                 // of an eye, in pixels
     vec2 pixel_uv;             // and a pixel, in its texture coordinates
@@ -36,28 +31,35 @@ layout(set = SET, binding = 0) uniform parameters {
     uint view_count;
     uint paired;    // the previous frame and the motion since are there
     int first_tile; // of the half that is in use
+    int turn;       // which of the two counts are the current frame's
+    uint most_queued;
+    float most_nearness; // 0 without depth
 };
 
 layout(set = SET, binding = 1) uniform sampler2DArray current_colour;
 layout(set = SET, binding = 2) uniform sampler2DArray current_depth;
 layout(set = SET, binding = 3) uniform sampler2DArray previous_colour;
-layout(set = SET, binding = 4) uniform sampler2DArray previous_depth;
-// Colour and nearness at a half, a quarter and an eighth of the size, side by side.
-layout(set = SET, binding = 5) uniform sampler2DArray current_pyramid;
-layout(set = SET, binding = 6) uniform sampler2DArray previous_pyramid;
+// Grey and nearness at a half, a quarter and an eighth of the size, side by side.
+layout(set = SET, binding = 4) uniform sampler2DArray current_pyramid;
+layout(set = SET, binding = 5) uniform sampler2DArray previous_pyramid;
 
 // A cell has a far and a near surface, so that motion follows outlines to the pixel. Region 0 has the final cells, and
 // the others are the search's.
 struct Cell {
     uvec2 motions; // far, near
     uint nearness; // two halves: least, greatest
-    float support; // at level 1, the part that the near surface fills; in region 0, 1 if the world's motion fails
+    uint traits;   // two halves: the part that the near surface fills, and the world's misfit: it fits up to 1
 };
-const float FEATURELESS = 0.3; // the support of a cell of one colour
-layout(set = SET, binding = 7) CELLS_ACCESS buffer cell_buffer {
-    uint unmatched; // cells of the current frame that the previous one does not explain
-    uint detailed;  // and those that are not of one colour, which would match anything
-    uvec2 queued;   // surfaces that levels 1 and 2 have to search
+const float FEATURELESS = 0.25; // the part for a cell of one colour
+
+// The reduce fills one of these, and clears the other for the next frame.
+struct Counts {
+    uint unmatched;       // cells of the current frame that the previous one does not explain, in sixteenths
+    uint detailed;        // cells that are not of one colour, which would match anything
+    uvec4 queued[LEVELS]; // see queue.glsl
+};
+layout(set = SET, binding = 6) CELLS_ACCESS buffer cell_buffer {
+    Counts counts[2];
     Cell cells[];
 };
 
@@ -94,10 +96,26 @@ bool is_split(vec2 bounds)
     return bounds.y - bounds.x > 0.03 * bounds.y + FAR;
 }
 
-// Nothing is taken to be nearer than 10 cm: a weapon drawn with a depth range of its own can seem to be.
-vec4 to_nearness(vec4 stored, vec2 line)
+// Of a cell's far surface (0) or its near one (1).
+float nearness_of(int layer, vec2 bounds)
 {
-    return clamp(line.x * stored + line.y, 0, 10);
+    return !is_split(bounds) ? (bounds.x + bounds.y) / 2 : layer == 0 ? bounds.x : bounds.y;
+}
+
+// An index would move the cell out of the registers.
+uint motion_of(Cell cell, int layer)
+{
+    return layer == 0 ? cell.motions.x : cell.motions.y;
+}
+
+bool is_near(float nearness, vec2 bounds)
+{
+    return 2 * nearness > bounds.x + bounds.y;
+}
+
+vec2 extremes(vec4 four)
+{
+    return vec2(min(min(four.x, four.y), min(four.z, four.w)), max(max(four.x, four.y), max(four.z, four.w)));
 }
 
 // The pixel of the previous frame, and how much further ahead the point was there.
@@ -107,11 +125,12 @@ vec3 carried_back(int eye, uint base, vec2 pixel, float nearness)
     return vec3(moved.xy * size / max(moved.z, 1e-3), max(moved.z, 1e-3));
 }
 
-vec4 look_up(sampler2DArray pyramid, int pyramid_level, int eye, vec2 pixel)
+// Grey and nearness.
+vec2 look_up(sampler2DArray pyramid, int pyramid_level, int eye, vec2 pixel)
 {
     float texel = float(1 << pyramid_level);
     vec2 at = clamp(pixel, vec2(texel / 2), size - texel / 2) / texel + vec2(regions[pyramid_level].x, 0);
-    return textureLod(pyramid, vec3(at * pyramid_texel, eye), 0);
+    return textureLod(pyramid, vec3(at * pyramid_texel, eye), 0).xy;
 }
 
 // By what part the first is nearer than the second.
@@ -120,9 +139,9 @@ float nearer_by(float nearness, float other)
     return (nearness - other) / (max(nearness, other) + 10 * FAR);
 }
 
-float colour_cost(vec3 a, vec3 b)
+float grey_cost(float a, float b)
 {
-    return dot(abs(a - b), vec3(0.5));
+    return 1.75 * abs(a - b);
 }
 
 float depth_cost(float nearer)
@@ -133,5 +152,6 @@ float depth_cost(float nearer)
 // With this much unexplained, the frames are of different scenes.
 bool is_cut()
 {
-    return paired == 0 || unmatched > 0.3 * detailed + 0.02 * regions[0].z * regions[0].w * view_count;
+    float cell_count = regions[0].z * regions[0].w * view_count;
+    return paired == 0 || counts[turn].unmatched / 16.0 > 0.3 * counts[turn].detailed + 0.02 * cell_count;
 }

@@ -2,10 +2,10 @@
 // nearness, reversed for the farthest, and names a cell and one of its surfaces; 0 is none. The buffer has two halves:
 // the splat clears the one that the next image will use.
 struct Tile {
-    uvec2 keys;
+    uint nearest, farthest;
     uint astir; // something lands on it that does not move with the world
 };
-layout(set = SET, binding = 9) CELLS_ACCESS buffer tile_buffer {
+layout(set = SET, binding = 8) CELLS_ACCESS buffer tile_buffer {
     Tile tiles[];
 };
 
@@ -13,7 +13,20 @@ const int KEY_SHIFT = 21;
 const uint KEY_STEPS = 2046;
 const float KEY_OCTAVES = 13, KEY_LEAST = -9; // of nearness
 
-float nearest_on(Tile tile)
+float nearness_at_rank(float rank)
 {
-    return exp2(float(tile.keys.x >> KEY_SHIFT) * (KEY_OCTAVES / KEY_STEPS) + KEY_LEAST) - FAR;
+    return exp2(rank * (KEY_OCTAVES / KEY_STEPS) + KEY_LEAST) - FAR;
+}
+
+// Whether the nearest and the farthest could be one slope: they are within 24 steps, or 11%.
+bool is_even(Tile tile)
+{
+    return (tile.nearest >> KEY_SHIFT) + (tile.farthest >> KEY_SHIFT) < KEY_STEPS + 2 + 24;
+}
+
+// The nearest, or the middle of a slope.
+float likely_nearness(Tile tile)
+{
+    uvec2 ranks = uvec2(tile.nearest, tile.farthest) >> KEY_SHIFT;
+    return nearness_at_rank(is_even(tile) && ranks.x != 0 ? (ranks.x + KEY_STEPS + 1 - ranks.y) / 2.0 : ranks.x);
 }

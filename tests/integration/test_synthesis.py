@@ -1,9 +1,14 @@
 """Synthesised images against the test game, drawn truly at the in-between time and pose."""
 
+import re
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import pytest
+from PIL import Image
 
-from harness import built
+from harness import built, load_picture, wait_until
 from harness.game import draw_truth, eyes_of, game_command
 from harness.lab import VALIDATION
 from harness.mock import Mock
@@ -69,6 +74,21 @@ def test_kart_stays_whole_though_it_hides_where_it_would_have_been(player):
     assert ((between[0, ..., 0] > 190) != kart).sum() < 0.02 * kart.sum()
 
 
+def blotches(seed, shift=0):
+    """A wall that fills a large picture, so that the search has no time for every cell."""
+    coarse = Image.fromarray(np.random.default_rng(seed).integers(0, 256, (64, 64, 4), np.uint8)).convert("RGB")
+    colour = np.asarray(coarse.resize((1024, 1024), Image.BICUBIC).convert("RGBA"), int)[:896, shift:shift + 896]
+    return Frame(np.stack([colour] * 2), np.full((2, 896, 896), 0.5), head_views(), np.eye(4))
+
+
+def test_busy_picture_is_still_followed_and_its_cut_still_seen(player):
+    first, middle, second, other = blotches(1), blotches(1, 6), blotches(1, 12), blotches(2)
+    moved, cut = player.synthesise([player.step(first), player.step(second, first), dict(phase=0.5),
+                                    player.step(other, second), dict(phase=0.5)])
+    assert psnr(moved, middle.colour) > psnr(first.colour, middle.colour) + 12
+    assert np.abs(cut - other.colour)[..., :3].max() <= 1
+
+
 def test_head_follows_position_and_fills_what_is_uncovered(player):
     views = head_views(yaw=0.02, position=np.array([0.06, 0.01, -0.05]))
     frame, truth = player.truth([(10, head_views()), (10, views)], SIZE, seed=102, sky="box")
@@ -96,7 +116,8 @@ def test_compute_and_fragment_shaders_make_the_same_picture(player):
     steps = player.step(first), dict(player.step(second, first), game_tangents=(-0.6, 0.6, 0.5, -0.5))
     drawn, *others = (player.synthesise([*steps, dict(phase=0.5, compose_with=way)])[0]
                       for way in ("fragment", "compute", "auto"))
-    assert not drawn[:, 0, :, :3].any() and all(psnr(other, drawn) > 55 for other in others)
+    # Compute shaders share one solution between four pixels.
+    assert not drawn[:, 0, :, :3].any() and all(psnr(other, drawn) > 50 for other in others)
 
 
 def test_nothing_moving_changes_nothing(player):
@@ -105,37 +126,63 @@ def test_nothing_moving_changes_nothing(player):
     assert np.abs(between - frame.colour)[..., :3].max() <= 1
 
 
-def send(lab, player, count, options, **env):
-    """Frames of a drive, with a HUD; every tenth is dumped. A busy Monado slows its display, so the rate varies too."""
+def drive(player, count):
+    """Frames of a drive, and their steps, with a HUD. Every tenth is dumped."""
     frames = player.truth([(20 + 4 * i, head_views()) for i in range(count)], (64, 72), motion="drive")
     hud = np.full((48, 64, 4), (0, 0, 0, 255))
     hud[10:20, 10:30] = 0, 255, 255, 0
     extra = dict(hud=player.raw(hud), hud_size=(64, 48), game_size=(64, 48))
-    steps = [dict(player.step(frame, frames[i - 1]), dump=int(i % 10 == 9), **extra) for i, frame in enumerate(frames)]
-    steps = [dict(step, pause_ms=pause_ms) for pause_ms in (50, 50, 80, 80, 160, 160) for step in steps]
+    return frames, [dict(player.step(frame, frames[i - 1]), dump=int(i % 10 == 9), **extra)
+                    for i, frame in enumerate(frames)]
+
+
+def send(lab, steps, options, **env):
+    """Repeats the steps, to 600 frames."""
+    folder = Path(tempfile.mkdtemp(dir=lab.folder))
+    return lab.start([built("tests/present/frame-player"), "send", *words(steps * (600 // len(steps)))], layer=False,
+                     validate=True, env=dict(env, UNFLAT=1),
+                     options=dict(options, log=folder / "log", dump_dir=folder / "dumps"))
+
+
+def send_to_monado(lab, player, options, **env):
+    """A busy Monado slows its display, so the rate varies."""
+    _, steps = drive(player, 9)
     lab.monado(scale_percent=10)
-    run = lab.start([built("tests/present/frame-player"), "send", *words(steps * 10)], layer=False, validate=True,
-                    env=dict(env, UNFLAT=1),
-                    options=dict(options, log=lab.folder / "log", dump_dir=lab.folder / "dumps"))
-    return run, frames
+    return send(lab, [dict(step, work_ms=ms * 4 // 5, pause_ms=ms) for ms in (50, 50, 80, 80, 160, 160)
+                      for step in steps], options, **env)
+
+
+def at_some_pace(start, find):
+    """The run of `start(fps)`, and what `find(run)` gives. A game that is too slow for its display gets no in-between
+    images, so a busy machine tries again with both slower."""
+    for fps in (5, 2, 1):
+        run = start(fps)
+        found = wait_until(lambda: find(run) or run.status is not None or
+                           len(re.findall("synthesis=(full|head)", run.log)) > 100, run.describe, 900)
+        if found is not True:
+            return run, found
+        run.kill()
+    pytest.fail(run.describe())
+
+
+SLOW = dict(synthesis_budget=1000, log_frames=True)
 
 
 def in_between_dump(run):
-    def found():
-        dumps = (run.dump(folder.name) for folder in run.dump_dir.glob("[0-9]*.*"))
-        return [dump for dump in dumps if 0.2 < dump.frame["phase"] < 0.8]
-
-    return run.wait_for(found, "an in-between image")[0]
+    dumps = (run.dump(folder.name) for folder in run.dump_dir.glob("[0-9]*.*"))
+    return next((dump for dump in dumps if 0.2 < dump.frame["phase"] < 0.8), None)
 
 
 def test_converted_games_in_between_image_matches_the_truth(lab):
-    """All the way: the layer's depth and the camera's motion as it recognises them. Slow rates allow for a busy CPU."""
-    Mock(lab, "eye 256 256", "rate 12", "turn 2", "move 0.01 0 0")
+    """All the way: the layer's depth and the camera's motion as it recognises them."""
     scene, step = "motion=drive sky=box seed=106", 6
-    run = lab.start(game_command(scene, frames=0, step=step), dump=range(4, 400, 4),
-                    options=dict(game_fps=5, world_scale=1, whole_view=True, dump_synthesised=True,
-                                 synthesis_budget=1000))
-    made = in_between_dump(run)
+
+    def start(fps):
+        Mock(lab, "eye 256 256", f"rate {2.4 * fps}", f"turn {0.4 * fps}", "move 0.01 0 0")
+        return lab.start(game_command(scene, frames=600, step=step), dump=range(4, 600, 4),
+                         options=dict(SLOW, game_fps=fps, world_scale=1, whole_view=True, dump_synthesised=True))
+
+    run, made = at_some_pace(start, in_between_dump)
     run.kill()
     number, eye = made.frame["frame"], eyes_of(made.frame)[0]
     truth, *frames = draw_truth(lab, scene, (256, 256), *(dict(time=time * step, eye=eye, part="world") for time in
@@ -147,9 +194,16 @@ def test_converted_games_in_between_image_matches_the_truth(lab):
 
 @pytest.mark.parametrize("way", ["fragment", "compute"])
 def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player, way):
-    run, frames = send(lab, player, 10, dict(dump_synthesised=True, dump_depth=True, synthesis_budget=1000,
-                                             compose_with=way))
-    made = in_between_dump(run)
+    frames, steps = drive(player, 10)
+    for step in steps:
+        del step["views"]  # the mock takes only poses that it gave
+
+    def start(fps):
+        Mock(lab, "eye 64 72", f"rate {2.4 * fps}", "move 0.001 0 0")
+        return send(lab, [dict(step, pause_ms=1000 // fps) for step in steps],
+                    dict(SLOW, dump_synthesised=True, dump_depth=True, compose_with=way))
+
+    run, made = at_some_pace(start, in_between_dump)
     drawn = run.dump(10)
     assert made.frame["synthesised"] and not drawn.frame["synthesised"]
     assert np.array_equal(drawn.left[..., :3], frames[9].colour[0, ..., :3])
@@ -159,22 +213,52 @@ def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player, w
     assert not run.validation and not run.warnings, run.describe()
 
 
+def test_image_made_ahead_is_right_for_its_own_refresh(lab, player):
+    size, scene = (128, 128), dict(seed=107, sky="box")
+    frame, = player.truth([(10, head_views())], size, **scene)
+    mocks = []
+
+    def start(fps):
+        # The head turns to and fro, by a degree in each refresh.
+        script = [line for i in range(1200) for line in (f"turn {2 * fps * (1 if (i + 4) % 16 < 8 else -1)}",
+                                                         f"capture {lab.folder}/{fps}-{i}-", "wait 1 frames")]
+        mocks.append(Mock(lab, "eye 128 128", f"rate {2 * fps}", "fov -0.6 0.6 0.6 -0.6", *script, strict=False))
+        step = dict(player.step(frame, frame), work_ms=800 // fps, pause_ms=1000 // fps)
+        return send(lab, [step], dict(SLOW, fade=False))
+
+    def first_and_spare(_):
+        shown = [event["layers"][0]["views"] for event in mocks[-1].events("capture")]
+        return next(((first, spare) for first, spare in zip(shown, shown[1:]) if spare[0]["rect"][1] > size[1]), None)
+
+    run, (first, spare) = at_some_pace(start, first_and_spare)
+    run.kill()
+    own, stale = player.truth([(10, np.array([view["position"] + view["orientation"] + view["fov"] for view in views]))
+                               for views in (spare, first)], size, **scene)
+    seen = np.stack([load_picture(view["png"]) for view in spare])
+    assert psnr(seen, own.colour) > psnr(seen, stale.colour) + 3
+    # Until the shaders are compiled, the frame is shown with its own poses, which are not the mock's.
+    assert all(breach["rule"] == "located_poses" for breach in mocks[-1].events("breach"))
+    assert "ahead=1" in run.log and not run.validation and not run.warnings, run.describe()
+
+
 def test_helper_steps_down_when_there_is_no_time(lab, player):
-    run, _ = send(lab, player, 9, dict(synthesis_budget=0.001))
+    run = send_to_monado(lab, player, dict(synthesis_budget=0.001))
     run.wait_log("frame_interpolation steps down to off")
 
 
 @pytest.mark.parametrize("interpolation", ["full", "off"])
 def test_log_counts_synthesised_images_under_monado(lab, player, interpolation):
-    """Beside Monado's own list of calls. Without a fade or depth, each release is a new image of the game."""
-    run, _ = send(lab, player, 9, dict(frame_interpolation=interpolation, synthesis_budget=1000, fade=False,
-                                       submit_depth=False, log_frames=True), OXR_DEBUG_ENTRYPOINTS=1)
+    """Beside Monado's own list of calls. Without a fade or depth, each new image of the game is a release, or was
+    made ahead with one."""
+    run = send_to_monado(lab, player, dict(SLOW, frame_interpolation=interpolation, fade=False, submit_depth=False),
+                         OXR_DEBUG_ENTRYPOINTS=1)
     run.wait_log(r"vr pacing: .* interpolated=[1-9]" if interpolation == "full" else r"vr pacing: .* rendered=[1-9]", 2)
     log = run.log[:run.log.rindex("vr pacing:")]
     lines = log_lines(log)
     refreshes = int(sum(line["ticks"] - line["missed"] for line in lines))
     releases = "".join(run.output.split("xrEndFrame")[:refreshes]).count("xrReleaseSwapchainImage")
-    frames = {image["frame"] for image in log_lines(log, "image")[:releases]}
+    frames = {image["frame"] for image in [each for each in log_lines(log, "image") if not each["ahead"]][:releases]}
+    interpolated = releases - len(frames) + log[:log.rindex("vr pacing:")].count("ahead=1")
     assert sum(line["rendered"] for line in lines) == len(frames) > 0
-    assert sum(line["interpolated"] for line in lines) == releases - len(frames)
-    assert (releases > len(frames)) == (interpolation == "full")
+    assert sum(line["interpolated"] for line in lines) == interpolated
+    assert (interpolated > 0) == (interpolation == "full")

@@ -1,11 +1,13 @@
 """Synthesises a real game's frames from every other one, and compares them with those left out. From tests/:
 
     python3 -m present.left_out DUMP_DIR STRIPS.png
+    python3 -m present.left_out DUMP_DIR --time       the GPU's time for each pair of frames instead
 
 The dumps are of consecutive frames, made with `dump_depth` and `whole_view`. The strips show the middle of the left eye
 as the game drew it, as synthesised, and as the frame before.
 """
 
+import functools
 import sys
 import tempfile
 from pathlib import Path
@@ -44,9 +46,13 @@ def synthesise(player, before, middle, after):
     return player.synthesise([*steps, dict(phase=ways[0] / sum(ways), views=views_of(middle))])[0]
 
 
+def numbered(dump_dir):
+    return {int(folder.name): folder for folder in dump_dir.iterdir() if folder.name.isdigit()}
+
+
 def compare(dump_dir, strips_path):
     """The PSNR of each frame that has both its neighbours: as synthesised, and with the frame before repeated."""
-    dumps = {int(folder.name): folder for folder in dump_dir.iterdir() if folder.name.isdigit()}
+    dumps = numbered(dump_dir)
     scores, strips = {}, []
     for number in sorted(dumps):
         if {number - 1, number + 1} <= dumps.keys():
@@ -69,7 +75,23 @@ def ahead(dump, picture):
     return picture[height * 2 // 5:height * 7 // 10, middle - width // 6:middle + width // 6, :3]
 
 
+def print_times(dump_dir):
+    """For pairs of frames that are one apart and two, as from a game at its rate and at half that."""
+    dumps = numbered(dump_dir)
+    for before, after in ((n, n + gap) for gap in (1, 2) for n in sorted(dumps) if {n + 1, n + gap} <= dumps.keys()):
+        first, *rest = (Dump(dumps[number]) for number in range(before, after + 1))
+        motion = functools.reduce(np.matmul, map(motion_of, reversed(rest)))
+        with tempfile.TemporaryDirectory() as folder:
+            player = Player(Path(folder))
+            player.synthesise([step_of(player, first, np.eye(4)), step_of(player, rest[-1], motion),
+                               dict(phase=0.5, timed=21, compose_with="auto")])
+        print(f"frames {before} and {after}: {player.output}", end="")
+
+
 def main():
+    if sys.argv[2] == "--time":
+        print_times(Path(sys.argv[1]))
+        return
     scores = compare(Path(sys.argv[1]), sys.argv[2])
     for number, (made, repeated) in scores.items():
         print(f"frame {number}: synthesised {made:.1f} dB, repeated {repeated:.1f} dB")

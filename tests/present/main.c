@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/options.h"
 #include "base/paths.h"
+#include "base/units.h"
 #include "base/util.h"
 #include "link/game.h"
 #include "present/compose/compose.h"
@@ -20,7 +21,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PATIENCE_NS INT64_C(60000000000)
+#define PATIENCE_NS WHOLE_SECONDS(60)
 #define CHECK(condition) check(condition, #condition)
 
 static struct graphics graphics;
@@ -122,7 +123,7 @@ static void send_frames(struct link_slot slots[LINK_SLOTS], struct step *step, c
             CHECK(clock_now_ns() < until_ns);
             link_game_headset(link, &headset, until_ns);
             if (!headset.poses.live)
-                clock_sleep_until(clock_now_ns() + 20000000);
+                clock_sleep_until(clock_now_ns() + MILLISECONDS(20));
         }
         step->frame.poses = headset.poses;
         step->frame.latch_ns = clock_now_ns();
@@ -132,8 +133,9 @@ static void send_frames(struct link_slot slots[LINK_SLOTS], struct step *step, c
         CHECK(index >= 0);
         load(&slots[index], step, link, index);
         step->frame.present_ns = clock_now_ns();
+        clock_sleep_until(step->frame.latch_ns + MILLISECONDS(step->work_ms));
         link_game_publish(link, index, &step->frame, step->dump);
-        clock_sleep_until(step->frame.latch_ns + step->pause_ms * INT64_C(1000000));
+        clock_sleep_until(step->frame.latch_ns + MILLISECONDS(step->pause_ms));
     }
     link_game_close(link);
     link_game_destroy(link);
@@ -274,10 +276,9 @@ int main(int count, char **words)
     CHECK(count > 2);
     open_gpu();
     struct link_slot slots[LINK_SLOTS] = {0};
-    struct step step = {
-        .frame = {.poses.origin.orientation[3] = 1, .mode = LINK_MODE_STEREO, .view_count = 2, .inverse_depth = {1, 0}},
-        .files = {"", "", ""},
-        .compose_with = "fragment"};
+    struct step step = {.frame = {.poses.origin.orientation[3] = 1, .mode = LINK_MODE_STEREO, .view_count = 2},
+                        .files = {"", "", ""},
+                        .compose_with = "fragment"};
     if (strcmp(words[1], "send") == 0)
         send_frames(slots, &step, words + 2);
     else

@@ -13,7 +13,8 @@ struct step {
     uint32_t hud_size[2];
 
     uint32_t dump;
-    uint32_t pause_ms; /* after the frame is sent */
+    uint32_t work_ms;  /* from the frame's start until it is sent */
+    uint32_t pause_ms; /* and until the next one's */
 
     const char *out;          /* not a frame: a picture to synthesise from the last two, seen from `frame.poses` */
     float phase;              /* below 0: from the last frame alone */

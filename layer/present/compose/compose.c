@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* These mirror shaders/paint.glsl. */
-#define STORE_GROUP_WIDTH 8
+#define STORE_GROUP_WIDTH 16
 #define STORE_GROUP_HEIGHT 16
 
 static enum program eye_program(const struct composer *composer)
@@ -144,9 +144,7 @@ static unsigned borrow_left_eye(const struct link_frame *frame, struct constants
     const struct view *views = frame->poses.views;
     float apart_m = glm_vec3_distance((float *)views[0].pose.position, (float *)views[1].pose.position);
     constants->layer = 0;
-    for (int i = 0; i < 2; i++)
-        constants->inverse_depth[i] =
-            frame->inverse_depth[i] * apart_m / (tanf(views[0].fov[1]) - tanf(views[0].fov[0]));
+    constants->metre_parallax = apart_m / (tanf(views[0].fov[1]) - tanf(views[0].fov[0]));
     return frame->has_depth ? VARIANT_FROM_LEFT_EYE : 0;
 }
 
@@ -160,7 +158,6 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
     if (draw->feather && frame->game_tangents[1] > frame->game_tangents[0]) {
         variant |= VARIANT_FEATHER | (frame->has_depth ? VARIANT_HAS_DEPTH : 0);
         memcpy(constants.tangents, frame->game_tangents, sizeof constants.tangents);
-        memcpy(constants.inverse_depth, frame->inverse_depth, sizeof constants.inverse_depth);
     }
     if (eye == 1 && link_frame_has_scope(frame))
         variant = (variant & ~VARIANT_HAS_DEPTH) | borrow_left_eye(frame, &constants);

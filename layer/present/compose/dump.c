@@ -191,7 +191,7 @@ static void print_description(FILE *json, const struct dump *dump)
         print_numbers(json, ",\n  \"shot_start\": [", frame->shot_start, 3);
         print_numbers(json, "],\n  \"aim_distance\": ", &frame->aim_distance_m, 1);
     }
-    print_numbers(json, ",\n  \"inverse_depth\": [", frame->inverse_depth, 2);
+    print_numbers(json, ",\n  \"inverse_depth\": [", (float[]){1, 0}, 2);
     if (dump->depth_bytes)
         (void)fprintf(json, "],\n  \"depth_size\": [%u, %u", dump->depth_extent.width, dump->depth_extent.height);
     if (frame->has_motion)

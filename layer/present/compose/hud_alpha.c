@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* As in shaders/flat.frag. */
+/* As in shaders/flat.glsl. */
 #define DARK 0.2F
 #define LIGHT 0.7F
 

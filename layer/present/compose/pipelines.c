@@ -54,15 +54,12 @@ static bool make_pipeline_layout(const struct composer *composer, VkDescriptorSe
 static bool make_layouts(struct composer *composer)
 {
     const struct gpu *gpu = &composer->gpu;
-    /* Linear filtering of 32-bit floats is optional, so depth has a sampler of its own. */
-    if (!(composer->smooth = gpu_sampler(gpu, VK_FILTER_LINEAR)) ||
-        !(composer->blocky = gpu_sampler(gpu, VK_FILTER_NEAREST)))
+    if (!(composer->sampler = gpu_sampler(gpu, VK_FILTER_LINEAR)))
         return false;
     VkDescriptorSetLayoutBinding bindings[LINK_PLANE_COUNT];
     for (uint32_t plane = 0; plane < LINK_PLANE_COUNT; plane++)
-        bindings[plane] =
-            (VkDescriptorSetLayoutBinding){plane, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, COMPOSE_STAGES,
-                                           plane == LINK_PLANE_DEPTH ? &composer->blocky : &composer->smooth};
+        bindings[plane] = (VkDescriptorSetLayoutBinding){plane, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
+                                                         COMPOSE_STAGES, &composer->sampler};
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = LINK_PLANE_COUNT, .pBindings = bindings};
     VkDescriptorSetLayoutBinding stored[] = {{0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT},
@@ -129,8 +126,7 @@ void composer_destroy(struct composer *composer)
     gpu->DestroyDescriptorSetLayout(gpu->device, composer->set_layout, NULL);
     gpu->DestroyDescriptorSetLayout(gpu->device, composer->target_layout, NULL);
     gpu_buffer_finish(&composer->fade, gpu);
-    gpu->DestroySampler(gpu->device, composer->blocky, NULL);
-    gpu->DestroySampler(gpu->device, composer->smooth, NULL);
+    gpu->DestroySampler(gpu->device, composer->sampler, NULL);
     gpu->DestroyRenderPass(gpu->device, composer->pass, NULL);
     free(composer);
 }

@@ -27,8 +27,8 @@ struct constants {
     float tangents[4];
     float place[4];
     float hud_place[4];
-    float inverse_depth[2];
     float centre[2];
+    float metre_parallax;
     float layer;
     float brightness;
     float vignette;
@@ -54,8 +54,7 @@ struct composer {
     bool stores;
     struct gpu_buffer fade; /* for stores */
     VkRenderPass pass;
-    VkSampler smooth;
-    VkSampler blocky;
+    VkSampler sampler;
     VkDescriptorSetLayout set_layout;
     VkDescriptorSetLayout target_layout;
     VkPipelineLayout layout;

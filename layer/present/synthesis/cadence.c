@@ -65,12 +65,20 @@ void cadence_frame(struct cadence *cadence, uint64_t number, int64_t latch_ns)
     cadence->slow = cadence->interval_ns * 100 > cadence->period_ns * (cadence->slow ? 107 : 115);
 }
 
-float cadence_phase(const struct cadence *cadence)
+bool cadence_next_is_crowded(const struct cadence *cadence)
+{
+    int64_t next_ns = cadence->tick_ns + cadence->period_ns, slack_ns = cadence->period_ns / 4;
+    bool drawing = cadence->latch_ns + cadence->interval_ns < next_ns + slack_ns;
+    return cadence->slow && drawing && next_ns - slack_ns < cadence->stamps_ns[1] + cadence->delay_ns;
+}
+
+float cadence_phase(const struct cadence *cadence, int ahead)
 {
     int64_t gap_ns = cadence->stamps_ns[1] - cadence->stamps_ns[0];
     if (!cadence->slow || !cadence->need_count || is_stall(cadence, gap_ns))
         return 1;
-    float phase = (float)(cadence->tick_ns - cadence->delay_ns - cadence->stamps_ns[0]) / (float)gap_ns;
+    int64_t tick_ns = cadence->tick_ns + ahead * cadence->period_ns;
+    float phase = (float)(tick_ns - cadence->delay_ns - cadence->stamps_ns[0]) / (float)gap_ns;
     /* So near, the game's own picture is the better one. */
     bool arrived = (1 - phase) * (float)gap_ns < 0.05F * (float)cadence->period_ns;
     /* A new frame always shows a little, however uneven the game: the delay stays under one frame. */

@@ -26,5 +26,8 @@ struct cadence {
 void cadence_tick(struct cadence *cadence, int64_t now_ns, int64_t period_ns);
 /* Names the newest frame, whether or not it is new. */
 void cadence_frame(struct cadence *cadence, uint64_t number, int64_t latch_ns);
-/* From the frame before the newest (0) to the newest (1), which it is unless in-between images are of use. */
-float cadence_phase(const struct cadence *cadence);
+/* From the frame before the newest (0) to the newest (1), which it is unless in-between images are of use.
+ * It is for that many refreshes `ahead` of this one. */
+float cadence_phase(const struct cadence *cadence, int ahead);
+/* Whether the next refresh is likely to find the game's next frame on the GPU: begun, but not finished. */
+bool cadence_next_is_crowded(const struct cadence *cadence);

@@ -8,11 +8,19 @@
 #include "present/compose/rays.h"
 #include "present/synthesis/parameters.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* Less than this is about half a pixel, for a thing a metre away. */
 #define STILL_M 0.0005F
 #define STILL_RADIANS 0.0005F
+/* A spare may be this far off, which a brisk nod stays within: a new image might be late, and a repeat is further off
+ * still. The runtime makes up for a turn. */
+#define SPARE_M 0.01F
+#define SPARE_RADIANS 0.05F
+#define SPARE_PHASE 0.04F
+/* What a batch with a spare costs, in batches without. */
+#define SPARE_COST 1.5
 
 static const char *const names[] = {[EFFORT_FULL] = "full", [EFFORT_HEAD] = "head", [EFFORT_OFF] = "off"};
 
@@ -22,24 +30,30 @@ static void *compile(void *context)
     director->synthesiser = director->gpu ? synthesiser_create(director->gpu, director->composer) : NULL;
     if (!director->synthesiser)
         log_warn("frame synthesis cannot be set up, so late frames are repeated");
+    sem_post(&director->compiled);
     return NULL;
 }
 
 static bool is_ready(struct director *director)
 {
-    if (!director->compiler_started)
-        director->compiler_started = thread_start(&director->compiler, "unflat-compile", compile, director);
+    pthread_t thread;
+    if (!director->compiler_started && sem_init(&director->compiled, 0, 0) == 0 &&
+        thread_start(&thread, "unflat-compile", compile, director)) {
+        /* A helper whose runtime hangs ends without its teardown, so nothing could be sure to join it. */
+        pthread_detach(thread);
+        director->compiler_started = true;
+    }
     return director->synthesiser && !director->out_of_memory;
 }
 
 void director_finish(struct director *director)
 {
-    if (director->compiler_started)
-        pthread_join(director->compiler, NULL);
+    while (director->compiler_started && sem_wait(&director->compiled) != 0 && errno == EINTR)
+        continue;
     synthesiser_destroy(director->synthesiser);
 }
 
-static bool has_moved(const struct link_poses *from, const struct link_poses *to)
+static bool differ_by(const struct link_poses *from, const struct link_poses *to, float radians, float metres)
 {
     for (int eye = 0; eye < 2; eye++) {
         mat4 a;
@@ -47,10 +61,15 @@ static bool has_moved(const struct link_poses *from, const struct link_poses *to
         view_rays(&from->views[eye], &from->origin, a);
         view_rays(&to->views[eye], &to->origin, b);
         for (int column = 0; column < 4; column++)
-            if (glm_vec3_distance(a[column], b[column]) > (column < 3 ? 2 * STILL_RADIANS : STILL_M))
+            if (glm_vec3_distance(a[column], b[column]) > (column < 3 ? 2 * radians : metres))
                 return true;
     }
     return false;
+}
+
+static bool has_moved(const struct link_poses *from, const struct link_poses *to)
+{
+    return differ_by(from, to, STILL_RADIANS, STILL_M);
 }
 
 static bool can_pair(const struct link_slot *previous, const struct link_slot *current)
@@ -91,20 +110,18 @@ static void make_plain(struct shot *shot)
     shot->effort = EFFORT_OFF;
 }
 
-struct shot director_plan(struct director *director, const struct shot_request *request)
+/* For that many refreshes `ahead` of this one. */
+static struct shot choose(struct director *director, const struct shot_request *request, int ahead)
 {
     const struct link_frame *frame = &request->current->frame;
-    bool is_new = frame->number != director->number;
-    director->period_ns = director->period_ns ? MIN(director->period_ns, request->period_ns) : request->period_ns;
-    cadence_tick(&director->cadence, request->now_ns, request->period_ns);
-    cadence_frame(&director->cadence, frame->number, frame->latch_ns);
-
+    const struct take *last = &director->last;
+    bool is_new = frame->number != last->number;
     enum effort allowed = allowed_effort(director);
-    struct shot shot = {{request->current, NULL, request->poses, 1}, EFFORT_OFF};
+    struct shot shot = {{request->current, NULL, request->poses, 1}, EFFORT_OFF, request->poses};
     /* A game that keeps up has drawn each new frame for the very refresh that shows it. */
     bool wanted = frame->mode == LINK_MODE_STEREO && !request->plain && (!is_new || director->cadence.slow);
     if (wanted && allowed == EFFORT_FULL && can_pair(request->previous, request->current))
-        shot.job.phase = MAX(cadence_phase(&director->cadence), is_new ? 0 : director->phase);
+        shot.job.phase = MAX(cadence_phase(&director->cadence, ahead), is_new ? 0 : last->phase);
     if (request->previous && shot.job.phase < 1) {
         shot.job.previous = request->previous;
         shot.effort = EFFORT_FULL;
@@ -115,11 +132,20 @@ struct shot director_plan(struct director *director, const struct shot_request *
     }
     if (shot.effort == EFFORT_OFF || !is_ready(director))
         make_plain(&shot);
-    shot.fresh = is_new || shot.job.phase != director->phase || has_moved(&director->poses, &shot.job.poses);
+    shot.fresh = is_new || shot.job.phase != last->phase || has_moved(&last->poses, &shot.job.poses);
     return shot;
 }
 
-const struct compose_painter *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot)
+struct shot director_plan(struct director *director, const struct shot_request *request)
+{
+    const struct link_frame *frame = &request->current->frame;
+    director->period_ns = director->period_ns ? MIN(director->period_ns, request->period_ns) : request->period_ns;
+    cadence_tick(&director->cadence, request->now_ns, request->period_ns);
+    cadence_frame(&director->cadence, frame->number, frame->latch_ns);
+    return choose(director, request, 0);
+}
+
+static const struct compose_painter *record(struct director *director, VkCommandBuffer commands, struct shot *shot)
 {
     const struct compose_painter *painter = NULL;
     if (shot->effort != EFFORT_OFF && !(painter = synthesiser_record(director->synthesiser, commands, &shot->job))) {
@@ -127,21 +153,73 @@ const struct compose_painter *director_record(struct director *director, VkComma
         director->out_of_memory = true;
         make_plain(shot);
     }
-    director->number = shot->job.current->frame.number;
-    director->phase = shot->job.phase;
-    director->poses = shot->job.poses;
-    director->effort = shot->effort;
-    if (options()->log_frames)
-        log_info("vr image: t=%.4f frame=%llu phase=%.3f synthesis=%s", (double)director->cadence.tick_ns / 1e9,
-                 (unsigned long long)director->number, (double)director->phase, names[shot->effort]);
     return painter;
+}
+
+static struct take take_of(const struct shot *shot)
+{
+    return (struct take){shot->job.current->frame.number, shot->job.phase, shot->job.poses, shot->effort};
+}
+
+static void show(struct director *director, struct take take, bool is_spare)
+{
+    director->last = take;
+    director->spare.number = 0;
+    if (options()->log_frames)
+        log_info("vr image: t=%.4f frame=%llu phase=%.3f synthesis=%s ahead=%d",
+                 (double)director->cadence.tick_ns / 1e9, (unsigned long long)take.number, (double)take.phase,
+                 names[take.effort], is_spare);
+}
+
+const struct compose_painter *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot)
+{
+    const struct compose_painter *painter = record(director, commands, shot);
+    show(director, take_of(shot), false);
+    return painter;
+}
+
+/* A plain image goes to the runtime with its depth, which would not fit the spare. */
+bool director_wants_spare(const struct director *director, const struct shot *shot)
+{
+    return options()->synthesis_ahead && shot->effort != EFFORT_OFF && cadence_next_is_crowded(&director->cadence);
+}
+
+bool director_record_spare(struct director *director, VkCommandBuffer commands, const struct shot *shot,
+                           struct link_poses *poses, const struct compose_painter **painter)
+{
+    struct shot_request request = {.current = shot->job.current, .previous = shot->job.previous, .poses = *poses};
+    struct shot spare = choose(director, &request, 1);
+    if (!spare.fresh || director->out_of_memory)
+        return false;
+    gpu_order(director->gpu, commands);
+    *painter = record(director, commands, &spare);
+    *poses = spare.job.poses;
+    director->spare = take_of(&spare);
+    director->spare_asked = spare.asked;
+    return true;
+}
+
+bool director_take_spare(struct director *director, const struct shot *shot, struct link_poses *poses)
+{
+    const struct take *spare = &director->spare;
+    /* No runtime makes up for a turn of the origin. */
+    struct link_poses turned = shot->asked;
+    turned.origin = director->spare_asked.origin;
+    if (spare->number != shot->job.current->frame.number || fabsf(spare->phase - shot->job.phase) > SPARE_PHASE ||
+        has_moved(&turned, &shot->asked) || differ_by(&director->spare_asked, &turned, SPARE_RADIANS, SPARE_M))
+        return false;
+    *poses = spare->poses;
+    show(director, *spare, true);
+    return true;
 }
 
 void director_measured(struct director *director, int64_t gpu_ns)
 {
+    if (director->spare.number)
+        gpu_ns = (int64_t)((double)gpu_ns / SPARE_COST);
     int64_t budget_ns = (int64_t)((double)director->period_ns * options()->synthesis_budget);
     enum effort before = director->governor.allowed;
-    if (governor_note(&director->governor, director->effort, gpu_ns, budget_ns, director->cadence.tick_ns))
+    if (governor_note(&director->governor, director->last.effort, gpu_ns, budget_ns, director->cadence.tick_ns))
         log_info(
             "frame_interpolation steps %s to %s: an image takes %.2f ms of the GPU, and synthesis_budget allows %.2f",
             director->governor.allowed > before ? "down" : "up", names[director->governor.allowed],

@@ -1,12 +1,23 @@
-/* Decides, for each refresh, whether the eyes are synthesised and for which moment. */
+/* Decides, for each refresh, whether the eyes are synthesised and for which moment.
+ *
+ * Work that comes while the game's is on the GPU waits for it, or interrupts it at a price. So the image for such a
+ * refresh is made together with the one before: the spare. */
 #pragma once
 
 #include "present/synthesis/cadence.h"
 #include "present/synthesis/governor.h"
 #include "present/synthesis/synthesiser.h"
 
-#include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
+
+/* What tells one image from another. */
+struct take {
+    uint64_t number;
+    float phase;
+    struct link_poses poses;
+    enum effort effort;
+};
 
 /* Starts zeroed, but for `composer` and `gpu`, which is NULL if it cannot run the shaders. */
 struct director {
@@ -18,22 +29,21 @@ struct director {
     int64_t period_ns;
 
     /* The shaders are compiled on a thread of their own when they are first wanted. */
-    pthread_t compiler;
+    sem_t compiled;
     bool compiler_started;
     struct synthesiser *_Atomic synthesiser;
     bool out_of_memory;
 
-    /* The last image. */
-    uint64_t number;
-    float phase;
-    struct link_poses poses;
-    enum effort effort;
+    struct take last;
+    struct take spare; /* its number is 0 if there is none */
+    struct link_poses spare_asked;
 };
 
 struct shot {
     struct synthesis_job job; /* with EFFORT_OFF, the current frame at phase 1 with its own poses */
     enum effort effort;
-    bool fresh; /* it differs from the last image */
+    struct link_poses asked; /* the head's, whichever the job has */
+    bool fresh;              /* it differs from the last image */
 };
 
 struct shot_request {
@@ -48,6 +58,15 @@ struct shot_request {
 struct shot director_plan(struct director *director, const struct shot_request *request);
 /* Returns what paints the shot's eyes, or NULL for a plain one, which `shot` becomes if it cannot be synthesised. */
 const struct compose_painter *director_record(struct director *director, VkCommandBuffer commands, struct shot *shot);
+
+bool director_wants_spare(const struct director *director, const struct shot *shot);
+/* After director_record of such a shot. Takes the `poses` that are expected at the next refresh, and returns those to
+ * draw the spare with, and its painter. False if there is nothing new to draw. */
+bool director_record_spare(struct director *director, VkCommandBuffer commands, const struct shot *shot,
+                           struct link_poses *poses, const struct compose_painter **painter);
+/* In place of director_record, if the spare is as good as the shot. Then it sets `poses` to the spare's. */
+bool director_take_spare(struct director *director, const struct shot *shot, struct link_poses *poses);
+
 /* The GPU time of the batch that the last shot was recorded in. */
 void director_measured(struct director *director, int64_t gpu_ns);
 void director_finish(struct director *director);

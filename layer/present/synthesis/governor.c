@@ -1,10 +1,11 @@
 #include "present/synthesis/governor.h"
 
+#include "base/units.h"
 #include "base/util.h"
 
 #define STRIKES_OUT 18
-#define FIRST_HOLD_NS INT64_C(10000000000)
-#define LONGEST_HOLD_NS INT64_C(3600000000000)
+#define FIRST_HOLD_NS WHOLE_SECONDS(10)
+#define LONGEST_HOLD_NS WHOLE_SECONDS(3600)
 
 /* Roughly what each effort costs, in plain images. */
 static const double weights[] = {[EFFORT_FULL] = 10, [EFFORT_HEAD] = 4, [EFFORT_OFF] = 1};

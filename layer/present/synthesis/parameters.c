@@ -12,6 +12,10 @@
 #define SUDDEN_TURN 0.15F
 #define SUDDEN_STEP_M 0.5F
 #define SUDDEN_TIMES 3
+/* The search's queues hold both surfaces of every coarsest cell, and in a small picture this many. */
+#define LEAST_QUEUE 12288
+/* A weapon that is drawn with a depth range of its own can seem nearer than this. */
+#define NEAREST_M 0.1F
 
 uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t width, uint32_t height,
                             uint32_t pyramid_size[2])
@@ -27,6 +31,8 @@ uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t wi
         cells += 2 * out->cells[0] * out->cells[1];
         x += region ? across * SYNTHESIS_CELL >> region : 0;
     }
+    const int32_t *coarsest = parameters->regions[SYNTHESIS_LEVELS].cells;
+    parameters->most_queued = (uint32_t)MAX(2 * 2 * coarsest[0] * coarsest[1], LEAST_QUEUE);
     parameters->size[0] = (float)width;
     parameters->size[1] = (float)height;
     pyramid_size[0] = (uint32_t)x;
@@ -99,20 +105,13 @@ static void between(const struct link_poses *from, int from_eye, mat4 motion, co
     glm_mat4_mulN((mat4 *[]){&to_picture, (mat4 *)motion, &from_rays}, 3, out);
 }
 
-static void depth_line(const struct link_frame *frame, float line[2])
-{
-    for (int i = 0; i < 2; i++)
-        line[i] = frame && frame->has_depth ? frame->inverse_depth[i] : 0;
-}
-
 void parameters_aim(struct synthesis_parameters *parameters, const struct link_frame *previous,
                     const struct link_frame *current, const struct link_poses *poses, float phase)
 {
     parameters->paired = previous != NULL;
     parameters->back = previous ? 1 - phase : 0;
     parameters->view_count = current->view_count > 1 ? 2 : 1;
-    depth_line(current, parameters->inverse_depth[0]);
-    depth_line(previous, parameters->inverse_depth[1]);
+    parameters->most_nearness = current->has_depth ? 1 / NEAREST_M : 0;
 
     /* How a still point moves in the camera's space, between the three times. */
     mat4 current_to_previous[2] = {GLM_MAT4_IDENTITY_INIT, GLM_MAT4_IDENTITY_INIT};

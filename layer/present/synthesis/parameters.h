@@ -8,6 +8,7 @@
 
 #define SYNTHESIS_CELL 8
 #define SYNTHESIS_LEVELS 3
+#define SYNTHESIS_TIERS 4
 
 enum synthesis_base {
     SYNTHESIS_WORLD,
@@ -28,7 +29,6 @@ struct synthesis_parameters {
         mat4 other_eye[2];
         mat4 previous_of_target;
     } eyes[2];
-    float inverse_depth[2][2];
     struct synthesis_region regions[SYNTHESIS_LEVELS + 1];
     float size[2];
     float pixel_uv[2];
@@ -37,6 +37,9 @@ struct synthesis_parameters {
     uint32_t view_count;
     uint32_t paired;
     int32_t first_tile;
+    int32_t turn;
+    uint32_t most_queued;
+    float most_nearness;
 };
 
 /* Sets the size and the regions. Returns how many cells they hold; a pyramid needs `pyramid_size` texels. */

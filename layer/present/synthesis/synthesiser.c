@@ -24,7 +24,6 @@ enum binding {
     BINDING_CURRENT_COLOUR,
     BINDING_CURRENT_DEPTH,
     BINDING_PREVIOUS_COLOUR,
-    BINDING_PREVIOUS_DEPTH,
     BINDING_CURRENT_PYRAMID,
     BINDING_PREVIOUS_PYRAMID,
     BINDING_CELLS,
@@ -34,19 +33,21 @@ enum binding {
     BINDING_COUNT,
 };
 
+/* These mirror shaders/synthesis. */
+#define COUNTS_BYTES 128
 #define CELL_BYTES 16
-#define TILE_BYTES 16
+#define TILE_BYTES 12
+
 /* They share out a queue whose length only the GPU knows. */
 #define SEARCH_GROUPS 8192
 
-/* The second set shows the previous frame as the current one, for when it has no pyramid yet. */
-#define SETS 2
+/* They are used in turn. A batch takes one for each of its two images, and one if the previous frame has no pyramid. */
+#define SETS 3
 
 struct synthesiser {
     struct gpu gpu;
     const struct composer *composer;
-    VkSampler smooth;
-    VkSampler blocky;
+    VkSampler sampler;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline pipelines[PASS_COUNT];
@@ -54,6 +55,7 @@ struct synthesiser {
     VkDescriptorPool pools[SETS];
     VkDescriptorSet sets[SETS];
     struct gpu_buffer uniforms[SETS];
+    int set; /* the last one used */
 
     /* These depend on the frames' size. */
     struct synthesis_parameters parameters;
@@ -91,11 +93,10 @@ static bool make_sets(struct synthesiser *self)
     VkDescriptorSetLayoutBinding bindings[BINDING_COUNT];
     VkDescriptorPoolSize sizes[BINDING_COUNT];
     for (uint32_t i = 0; i < BINDING_COUNT; i++) {
-        bool is_depth = i == BINDING_CURRENT_DEPTH || i == BINDING_PREVIOUS_DEPTH;
         bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_type(i), 1,
                                                      VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT};
         if (binding_type(i) == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
-            bindings[i].pImmutableSamplers = is_depth ? &self->blocky : &self->smooth;
+            bindings[i].pImmutableSamplers = &self->sampler;
         sizes[i] = (VkDescriptorPoolSize){binding_type(i), 1};
     }
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
@@ -124,9 +125,7 @@ static bool make_pipelines(struct synthesiser *self)
         if (!self->pipelines[pass])
             return false;
     }
-    bool ok = compose_painter_init(&self->warp, self->composer, self->set_layout, warp);
-    self->warp.set = self->sets[0];
-    return ok;
+    return compose_painter_init(&self->warp, self->composer, self->set_layout, warp);
 }
 
 struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct composer *composer)
@@ -134,9 +133,8 @@ struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct compo
     struct synthesiser *self = aligned_alloc(alignof(struct synthesiser), sizeof *self);
     if (!self)
         return NULL;
-    *self =
-        (struct synthesiser){*gpu, composer, gpu_sampler(gpu, VK_FILTER_LINEAR), gpu_sampler(gpu, VK_FILTER_NEAREST)};
-    if (self->smooth && self->blocky && make_sets(self) && make_pipelines(self))
+    *self = (struct synthesiser){*gpu, composer, gpu_sampler(gpu, VK_FILTER_LINEAR)};
+    if (self->sampler && make_sets(self) && make_pipelines(self))
         return self;
     synthesiser_destroy(self);
     return NULL;
@@ -168,8 +166,7 @@ void synthesiser_destroy(struct synthesiser *synthesiser)
         gpu->DestroyPipeline(gpu->device, synthesiser->pipelines[pass], NULL);
     gpu->DestroyPipelineLayout(gpu->device, synthesiser->layout, NULL);
     gpu->DestroyDescriptorSetLayout(gpu->device, synthesiser->set_layout, NULL);
-    gpu->DestroySampler(gpu->device, synthesiser->blocky, NULL);
-    gpu->DestroySampler(gpu->device, synthesiser->smooth, NULL);
+    gpu->DestroySampler(gpu->device, synthesiser->sampler, NULL);
     free(synthesiser);
 }
 
@@ -185,14 +182,15 @@ static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExt
     VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
     VkBufferUsageFlags storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     for (int i = 0; i < 2; i++)
-        if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16B16A16_SFLOAT, (VkExtent2D){size[0], size[1]}, 2,
-                            usage))
+        if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16_SFLOAT, (VkExtent2D){size[0], size[1]}, 2, usage))
             return false;
-    if (!gpu_buffer_init(&self->cells, gpu, (cells + 1) * CELL_BYTES, storage) ||
+    if (!gpu_buffer_init(&self->cells, gpu, COUNTS_BYTES + cells * CELL_BYTES, storage) ||
         !gpu_buffer_init(&self->tiles, gpu, 2 * tiles * TILE_BYTES, storage) ||
-        !gpu_buffer_init(&self->queue, gpu, 2 * cells * sizeof(uint32_t), storage))
+        !gpu_buffer_init(&self->queue, gpu,
+                         sizeof(uint32_t) * SYNTHESIS_LEVELS * SYNTHESIS_TIERS * self->parameters.most_queued, storage))
         return false;
     gpu->CmdFillBuffer(commands, self->tiles.handle, 0, VK_WHOLE_SIZE, 0);
+    gpu->CmdFillBuffer(commands, self->cells.handle, 0, COUNTS_BYTES, 0);
     self->parameters.first_tile = 0;
     for (int i = 0; i < 2; i++)
         gpu_transition(gpu, commands, self->pyramids[i].handle, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
@@ -206,8 +204,10 @@ static VkImageView depth_view(const struct link_slot *slot)
     return slot->images[slot->frame.has_depth ? LINK_PLANE_DEPTH : LINK_PLANE_COLOUR].view;
 }
 
-static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, const struct synthesis_job *job)
+static void bind(struct synthesiser *self, VkCommandBuffer commands, const struct synthesis_job *job)
 {
+    int set = self->set = (self->set + 1) % SETS;
+    self->warp.set = self->sets[set];
     parameters_aim(&self->parameters, job->previous ? &job->previous->frame : NULL, &job->current->frame, &job->poses,
                    job->phase);
     memcpy(self->uniforms[set].bytes, &self->parameters, sizeof self->parameters);
@@ -222,7 +222,6 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
         [BINDING_CURRENT_COLOUR] = job->current->images[LINK_PLANE_COLOUR].view,
         [BINDING_CURRENT_DEPTH] = depth_view(job->current),
         [BINDING_PREVIOUS_COLOUR] = previous->images[LINK_PLANE_COLOUR].view,
-        [BINDING_PREVIOUS_DEPTH] = depth_view(previous),
         [BINDING_CURRENT_PYRAMID] = self->pyramids[number % 2].view,
         [BINDING_PREVIOUS_PYRAMID] = self->pyramids[1 - number % 2].view,
         [BINDING_PYRAMID_OUT] = self->pyramids[number % 2].view,
@@ -247,7 +246,7 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, int set, co
 }
 
 /* The barrier after the last pass is compose_open's. */
-static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass, uint32_t flag)
+static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass)
 {
     const struct gpu *gpu = &self->gpu;
     const int32_t *blocks = self->parameters.regions[SYNTHESIS_LEVELS].cells; /* of four cells by four */
@@ -255,15 +254,12 @@ static void run(const struct synthesiser *self, VkCommandBuffer commands, enum p
     uint32_t down = (uint32_t)blocks[1];
     uint32_t views = self->parameters.view_count;
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, self->pipelines[pass]);
-    gpu->CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof flag, &flag);
     if (pass == PASS_REDUCE)
         gpu->CmdDispatch(commands, across, down, views);
     else if (pass == PASS_SPLAT)
-        gpu->CmdDispatch(commands, (across + 1) / 2, (down + 1) / 2, views);
-    else if (pass == PASS_SEARCH + SYNTHESIS_LEVELS)
-        gpu->CmdDispatch(commands, across, down, 2 * views);
+        gpu->CmdDispatch(commands, (across + 3) / 4, (down + 1) / 2, views);
     else
-        gpu->CmdDispatch(commands, MIN(4 * across * down, SEARCH_GROUPS), 1, 1);
+        gpu->CmdDispatch(commands, MIN(4 * across * down, SEARCH_GROUPS / (pass == PASS_COUNT - 1 ? 2 : 1)), 1, 1);
 
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
@@ -279,7 +275,9 @@ static bool has_pyramid(const struct synthesiser *self, const struct link_slot *
 
 static void reduce(struct synthesiser *self, VkCommandBuffer commands, const struct link_slot *slot, bool with_pyramid)
 {
-    run(self, commands, PASS_REDUCE, with_pyramid);
+    VkBool32 for_search = with_pyramid;
+    self->gpu.CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof for_search, &for_search);
+    run(self, commands, PASS_REDUCE);
     self->reduced = slot->frame.number;
     self->searched = 0;
     if (with_pyramid)
@@ -298,17 +296,19 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
     uint64_t number = job->current->frame.number;
     bool to_search = job->previous && self->searched != number;
     if (to_search && !has_pyramid(self, job->previous)) {
-        bind(self, commands, 1, &(struct synthesis_job){job->previous, NULL, job->poses, 1});
+        self->parameters.turn ^= 1;
+        bind(self, commands, &(struct synthesis_job){job->previous, NULL, job->poses, 1});
         reduce(self, commands, job->previous, true);
     }
-    bind(self, commands, 0, job);
+    self->parameters.turn ^= to_search;
+    bind(self, commands, job);
     if (to_search || self->reduced != number)
         reduce(self, commands, job->current, to_search);
     if (to_search) {
         for (enum pass pass = PASS_COUNT - 1; pass >= PASS_SEARCH; pass--)
-            run(self, commands, pass, false);
+            run(self, commands, pass);
         self->searched = number;
     }
-    run(self, commands, PASS_SPLAT, false);
+    run(self, commands, PASS_SPLAT);
     return &self->warp;
 }

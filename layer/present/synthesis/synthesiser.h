@@ -1,12 +1,12 @@
-/* Makes both eyes for any head pose and any time between two of the game's frames. It only records commands, and no
- * earlier call's may be pending. */
+/* Makes both eyes for any head pose and any time between two of the game's frames. It only records commands. A batch
+ * may hold two images, with a barrier between them, and no earlier batch may be pending. */
 #pragma once
 
 #include "link/helper.h"
 #include "present/compose/compose.h"
 
-/* The GPU must have quad operations in compute shaders. NULL, with a line in the log, on failure. Compiles the shaders,
- * so it takes a while; any thread may do that. The composer must outlive it. */
+/* The GPU must have quad operations in compute shaders, and the extended storage formats. NULL, with a line in the log,
+ * on failure. Compiles the shaders, so it takes a while; any thread may do that. The composer must outlive it. */
 struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct composer *composer);
 void synthesiser_destroy(struct synthesiser *synthesiser);
 

@@ -169,7 +169,6 @@ static void describe_camera(const struct stereo_frame *camera, struct link_frame
     link->camera_yaw_rad = camera->camera_yaw_rad;
     memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);
     memcpy(link->game_tangents, camera->game_tangents, sizeof link->game_tangents);
-    link->inverse_depth[0] = 1;
     memcpy(link->camera_motion, camera->camera_motion, sizeof link->camera_motion);
 }
 

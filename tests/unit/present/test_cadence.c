@@ -17,6 +17,7 @@ struct run {
     double game_hz;
     double display_hz;
     double unevenness; /* of a frame's time, either way */
+    double work;       /* the part of a frame that the game takes to finish it; 0 for 0.45 */
     int hitch_at;      /* this frame takes five times as long */
 
     /* After the warm-up. A step is how far the game's time moves in one refresh, in refreshes. */
@@ -25,6 +26,7 @@ struct run {
     double mean_error;
     double most_latency; /* beyond showing the newest frame at once, in frames */
     int in_between;
+    int crowded, foreseen; /* refreshes that were expected to be, and those whose frame and phase were as expected */
 };
 
 static double noise(void)
@@ -32,7 +34,7 @@ static double noise(void)
     return 2 * drand48() - 1;
 }
 
-/* The game's own clock is exact. Its submits and the helper's wakes jitter, and it takes 0.45 of a frame to finish. */
+/* The game's own clock is exact. Its submits and the helper's wakes jitter. */
 static void play(struct run *run)
 {
     srand48(1);
@@ -42,10 +44,11 @@ static void play(struct run *run)
     double latch = 0;
     double last_shown = 0;
     int number = 0;
+    double expected = 0;
     run->least_step = 1e9;
     for (int tick = 0; tick < WARM_UP + 1000; tick++) {
         double now = 1.05 + tick * period;
-        while (times[2] + 0.45 / run->game_hz < now) {
+        while (times[2] + (run->work ? run->work : 0.45) / run->game_hz < now) {
             times[0] = times[1];
             times[1] = times[2];
             times[2] += (++number == run->hitch_at ? 5 : 1 + run->unevenness * noise()) / run->game_hz;
@@ -53,7 +56,7 @@ static void play(struct run *run)
         }
         cadence_tick(&cadence, (int64_t)((now + 0.0003 * noise()) * SECOND_NS), (int64_t)(period * SECOND_NS));
         cadence_frame(&cadence, (uint64_t)number, (int64_t)(latch * SECOND_NS));
-        float phase = cadence_phase(&cadence);
+        float phase = cadence_phase(&cadence, 0);
         double shown = times[0] + phase * (times[1] - times[0]);
         if (tick >= WARM_UP) {
             double step = (shown - last_shown) / period;
@@ -62,7 +65,10 @@ static void play(struct run *run)
             run->mean_error += fabs(step - 1) / 1000;
             run->most_latency = MAX(run->most_latency, 1 - phase);
             run->in_between += phase < 1;
+            run->crowded += expected > 0;
+            run->foreseen += fabs(number + (double)phase - expected) < 0.04;
         }
+        expected = cadence_next_is_crowded(&cadence) ? number + (double)cadence_phase(&cadence, 1) : 0;
         last_shown = shown;
     }
 }
@@ -116,6 +122,18 @@ static void time_never_runs_back_over_a_stall(void **state)
     assert_true(run.least_step >= 0 && run.mean_error < 0.05);
 }
 
+static void refresh_that_falls_into_the_games_work_is_foreseen(void **state)
+{
+    (void)state;
+    struct run busy = {60, 120, .work = 0.9}, light = {60, 120, .work = 0.2}, quick = {120, 120, .work = 0.9};
+    play(&busy);
+    play(&light);
+    play(&quick);
+    assert_int_equal(busy.crowded, 500);
+    assert_int_equal(busy.foreseen, 500);
+    assert_int_equal(light.crowded + quick.crowded, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +142,7 @@ int main(void)
         cmocka_unit_test(game_that_keeps_up_is_left_alone_even_after_a_hitch),
         cmocka_unit_test(very_slow_game_is_not_interpolated),
         cmocka_unit_test(time_never_runs_back_over_a_stall),
+        cmocka_unit_test(refresh_that_falls_into_the_games_work_is_foreseen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,215 @@
+// Finds the point of a frame that lands on a pixel of the target.
+
+const int STEPS = 3;
+
+int eye;
+bool cut;
+vec2 target_uv = vec2(0);
+
+struct Point {
+    vec2 uv;
+    float nearness;
+    uint motion;
+};
+
+// The points of a picture that `from_target` puts on the pixel: xy + zw * their nearness there.
+vec4 ray_in(mat4 from_target)
+{
+    vec3 ray = (from_target * vec4(target_uv, 1, 0)).xyz, shift = from_target[3].xyz;
+    vec2 far = ray.xy / ray.z;
+    return ray.z > 0.01 ? vec4(far, shift.xy - far * shift.z) : vec4(-1, -1, 0, 0);
+}
+
+vec2 along(vec4 ray, float nearness)
+{
+    return ray.xy + ray.zw * nearness;
+}
+
+// In the eye of the current frame that is being searched.
+vec4 world_ray, camera_ray;
+
+vec2 trace(Point point)
+{
+    return along(base_of(point.motion) == WORLD ? world_ray : camera_ray, point.nearness) -
+           back * pixel_uv * offset_of(point.motion);
+}
+
+Point in_previous(Point point)
+{
+    // An index that differs between pixels would make the loads slow.
+    vec4 moved, now = vec4(point.uv, 1, point.nearness);
+    if (base_of(point.motion) == WORLD)
+        moved = eyes[eye].to_previous[WORLD] * now;
+    else
+        moved = eyes[eye].to_previous[CAMERA] * now;
+    return Point(moved.xy / moved.z + offset_of(point.motion) * pixel_uv, moved.w / moved.z, point.motion);
+}
+
+// The nearest of the four texels that a filtered read takes in, so that no trace of a near thing stays behind when it
+// moves. `uv` becomes that texel's middle.
+float nearest_at(inout vec2 uv, int source_eye)
+{
+    vec2 corner = floor(uv * size + 0.51);
+    vec4 four = textureGather(current_depth, vec3(corner * pixel_uv, source_eye));
+    // A texel with next to no weight does not count.
+    vec2 weight = uv * size + 0.5 - corner;
+    four *= step(0.02, vec4(1, weight.x, weight.x, 1)) * step(0.02, vec4(weight.y, weight.y, 1, 1));
+    float nearest = max(max(four.x, four.y), max(four.z, four.w));
+    uv = (corner + (nearest == four.w ? vec2(-0.5) : nearest == four.z ? vec2(0.5, -0.5)
+                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * pixel_uv;
+    return min(nearest, most_nearness);
+}
+
+float previous_nearness(vec2 uv)
+{
+    return look_up(previous_pyramid, 1, eye, uv * size).y;
+}
+
+Cell cell_at(vec2 uv, int source_eye)
+{
+    return cells[cell_index(0, ivec2(uv * (size / CELL)), source_eye)];
+}
+
+bool inside(vec2 uv)
+{
+    return all(lessThanEqual(abs(uv - 0.5), 0.5 + 0.5 * pixel_uv));
+}
+
+bool within(vec2 from, vec2 to, float pixels)
+{
+    vec2 way = (to - from) * size;
+    return dot(way, way) < pixels * pixels;
+}
+
+bool settled(vec2 from, vec2 to, int step)
+{
+    return within(from, to, step == STEPS - 1 ? 1.4 : 0.55);
+}
+
+// The first and the last look at the current frame's own eye: where, and the nearness that was there.
+vec3 first_look, last_look;
+// The greatest nearness that those looks have met, and the one that met the least.
+float nearest_met;
+Point behind;
+
+void note_look(Point point)
+{
+    last_look = vec3(point.uv, point.nearness);
+    if (nearest_met < 0)
+        first_look = last_look;
+    if (nearest_met < 0 || point.nearness < behind.nearness)
+        behind = point;
+    nearest_met = max(nearest_met, point.nearness);
+}
+
+// From a guess, looks at what is there and guesses again, until the point is one that does land on the pixel.
+bool solve(int source_eye, inout Point point)
+{
+    point.uv = trace(point);
+    Point first = point;
+    bool hit = false;
+    for (int step = 0; step < STEPS; step++) {
+        vec2 from = point.uv, texel_uv = from;
+        point.nearness = nearest_at(texel_uv, source_eye);
+        if (!cut) {
+            Cell cell = cell_at(texel_uv, source_eye);
+            point.motion = motion_of(cell, int(is_near(point.nearness, unpackHalf2x16(cell.nearness))));
+        }
+        if (source_eye == eye)
+            note_look(point);
+        // The guess found its surface, but that part of it has another motion, which leads off it. One thing does not
+        // come apart: the search could not tell that part's motion, as inside a thing of one colour.
+        if (step == 0)
+            hit = point.motion != first.motion && abs(point.nearness - first.nearness) < 0.08 * first.nearness;
+        if (hit && point.nearness < 0.9 * first.nearness)
+            break;
+        point.uv = trace(point);
+        if (settled(from, point.uv, step) || !inside(from) && !inside(point.uv))
+            return true;
+    }
+    if (hit)
+        point = first;
+    return hit;
+}
+
+Point guess(uint key)
+{
+    if (key == 0)
+        return Point(vec2(0), 0, cut ? CAMERA : WORLD);
+    uint name = key & ((1 << KEY_SHIFT) - 1);
+    Cell cell = cells[cell_index(0, ivec2(0), eye) + (name >> 1)];
+    return Point(vec2(0), nearness_of(int(name & 1), unpackHalf2x16(cell.nearness)),
+                 cut ? CAMERA : motion_of(cell, int(name & 1)));
+}
+
+// Most pixels lie on smooth scenery, where one look confirms the tile's nearness. Where nothing has landed, one
+// look may show that the point lies beyond the current frame's edge.
+bool solve_scenery(Tile tile, out Point point)
+{
+    if (tile.astir != 0 || tile.nearest == 0 && is_cut())
+        return false;
+    vec2 from = along(world_ray, likely_nearness(tile));
+    vec4 four = textureGather(current_depth, vec3(from, eye));
+    vec2 ends = min(extremes(four), most_nearness);
+    float nearness = (ends.x + ends.y) / 2;
+    point = Point(along(world_ray, nearness), nearness, WORLD);
+    first_look = last_look = vec3(point.uv, nearness);
+    if (tile.nearest == 0)
+        return !inside(point.uv);
+    return !is_split(ends) && within(from, point.uv, is_even(tile) ? 1.2 : 0.55);
+}
+
+// True also for a point that lies beyond the current frame's edge.
+bool solve_any(Tile tile, out Point point)
+{
+    nearest_met = -1;
+    for (int i = 0; i < 2; i++) {
+        point = guess(i == 0 ? tile.nearest : tile.farthest);
+        if (solve(eye, point)) {
+            last_look.xy = point.uv;
+            return true;
+        }
+        // A crack between two cells of one surface that move a little differently is no hole.
+        if (nearest_met - behind.nearness < 0.06 * nearest_met + FAR) {
+            point = behind;
+            return true;
+        }
+    }
+    return !inside(point.uv);
+}
+
+// Whether a point of that nearness belongs to a thing there that goes with the camera, and so is there in both frames.
+bool is_carried_along(vec2 uv, float nearness)
+{
+    Cell cell = cell_at(uv, eye);
+    return base_of(cell.motions.y) == CAMERA && nearness > 0.9 * nearness_of(1, unpackHalf2x16(cell.nearness));
+}
+
+// The same for the cells around: the thing moves a little, and its outline may have the world's motion.
+bool is_carried_nearby(vec2 uv, float nearness)
+{
+    bool found = false;
+    for (int i = 0; i < 4; i++)
+        found = is_carried_along(uv + (vec2(i & 1, i >> 1) - 0.5) * 4 * CELL * pixel_uv, nearness) || found;
+    return found;
+}
+
+// In the previous frame, for scenery that is no nearer than `limit`. There is no good first guess, and road that rushes
+// out of the picture takes a few steps to close in on.
+const float ANY_NEARNESS = 1e9;
+bool solve_previous(float nearness, float limit, out vec2 uv)
+{
+    vec4 ray = ray_in(eyes[eye].previous_of_target);
+    uv = along(ray, nearness);
+    bool found = false;
+    float guessed = nearness;
+    for (int step = 0; step < 2 * STEPS && !found; step++) {
+        vec2 from = uv;
+        float before = nearness;
+        nearness = previous_nearness(uv);
+        uv = along(ray, nearness);
+        found = settled(from, uv, step) || step >= STEPS && abs(nearness - before) < 0.01 * nearness;
+    }
+    return (found ? nearness <= limit : limit == ANY_NEARNESS) && inside(uv) && !is_carried_along(uv, nearness) &&
+           (nearness < 1.1 * guessed + FAR || !is_carried_nearby(uv, nearness));
+}
