@@ -215,7 +215,8 @@ void stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, s
     if (eyes->has_marks)
         marks_fill_block(&stereo->marks, cameras[0].draw.up, stereo->world_scale, block);
     eyes_fill_block(cameras, moves ? stereo->camera_count : 1, moves ? eyes : NULL, stereo->world_scale, block);
-    lists_fill_block(&cameras[0], moves ? eyes : NULL, stereo->world_scale, block);
+    if (eyes->has_lists)
+        lists_fill_block(&cameras[0], moves ? eyes : NULL, stereo->world_scale, block);
     memcpy(stereo->to_eye, block->screen.to_eye, sizeof stereo->to_eye);
     memcpy(block->screen.to_last_eye, stereo->has_last_eye ? stereo->to_last_eye : stereo->to_eye,
            sizeof stereo->to_eye);

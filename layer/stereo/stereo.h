@@ -60,6 +60,7 @@ struct stereo_eyes {
     bool check;               /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
     enum spirv_culling lists; /* how this frame's light lists are made, if a compute shader stores them */
     bool has_marks;           /* the game may draw anchored 2D */
+    bool has_lists;           /* a shader may read or make light lists */
     bool holds_weapon;        /* the weapon is drawn as if the game's camera stood at `weapon` */
     bool hides_weapon;
     struct pose weapon;

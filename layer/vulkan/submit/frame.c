@@ -109,6 +109,7 @@ static size_t fill_eyes(struct device *device, const struct preparation *prepara
         .live = poses->live && frame->number >= frame->fault_until,
         .check = chosen->check_flat,
         .has_marks = chosen->shaders_anchored.count > 0,
+        .has_lists = device->objects->has_light_lists,
         .lists = frame->now.lists,
         .horizon_lock = chosen->horizon_lock && !poses->cinema,
         .hold_world = chosen->aim != AIM_GAME && poses->live && !poses->cinema,
@@ -116,7 +117,9 @@ static size_t fill_eyes(struct device *device, const struct preparation *prepara
     first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
     stereo_fill_block(frame->stereo, &eyes, &frame->block);
     judge_unscaled_views(&frame->now, preparation, &frame->block);
-    return eyes.has_marks ? sizeof frame->block : offsetof(struct eye_block, marks);
+    return eyes.has_marks   ? sizeof frame->block
+           : eyes.has_lists ? offsetof(struct eye_block, marks)
+                            : offsetof(struct eye_block, lists);
 }
 
 static void fill_scales(struct frame *frame, const struct screen *screen)
