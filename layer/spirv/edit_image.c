@@ -132,15 +132,19 @@ struct image_shape edit_image_shape(struct edit *edit, uint32_t image)
     return shape_of(edit, image, &(struct ssa){0});
 }
 
+static struct ssa whole_scale(struct edit *edit, const struct image_shape *shape)
+{
+    struct emitter *out = &edit->out;
+    if (!edit->how->adapts)
+        return shape->scale;
+    struct ssa scale = emit_pick(out, emit_block(out, offsetof(struct eye_block, whole_scale), NO_ROWS), "xy");
+    return emit_select(out, shape->scaled, scale, emit_float(out, 1));
+}
+
 static struct ssa game_size(struct edit *edit, const struct image_shape *shape, struct ssa whole)
 {
     struct emitter *out = &edit->out;
-    struct ssa scale = shape->scale;
-    if (edit->how->adapts) {
-        scale = emit_pick(out, emit_block(out, offsetof(struct eye_block, whole_scale), NO_ROWS), "xy");
-        scale = emit_select(out, shape->scaled, scale, emit_float(out, 1));
-    }
-    struct ssa size = emit_glsl1(out, GLSLstd450RoundEven, emit_divide(out, whole, scale));
+    struct ssa size = emit_glsl1(out, GLSLstd450RoundEven, emit_divide(out, whole, whole_scale(edit, shape)));
     return emit_glsl2(out, GLSLstd450FMax, size, emit_float(out, 1));
 }
 
@@ -391,8 +395,9 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     struct ssa size = size_at_level(out, shape.size, level);
     /* The real size was rounded, so the game's last pixel may reach past it. What is past that still reads as 0. */
     if (op.use == USE_FETCH) {
-        struct ssa inside =
-            emit_binary(out, SpvOpSLessThan, pixel, size_at_level(out, game_size(edit, &shape, whole), level));
+        struct ssa largest = emit_divide(out, emit_add(out, whole, emit_float(out, 0.5f)), whole_scale(edit, &shape));
+        largest = emit_glsl2(out, GLSLstd450FMax, largest, emit_float(out, 1));
+        struct ssa inside = emit_binary(out, SpvOpSLessThan, pixel, size_at_level(out, largest, level));
         real = emit_glsl2(out, GLSLstd450SMin, real, emit_subtract(out, size, emit_constant(out, SCALAR_INT, 1)));
         real = emit_select(out, inside, real, emit_convert(out, whole, SCALAR_INT));
     }

@@ -298,8 +298,9 @@ static void add_lighting(struct image *target)
     snprintf(fragment, sizeof fragment, "deferred.frag-%s%s", has_volumes ? "volumes" : setting("lighting"),
              lit_from_distance() && !has_volumes ? "-distance" : "");
     struct image *const *stored = scene.pass->color;
-    struct material material = {.fragment = fragment,
-                                .images = {stored[0], stored[1], world_stores_depth() ? stored[2] : scene.depth}};
+    struct material material = {
+        .fragment = fragment,
+        .images = {stored[0], stored[1], world_stores_depth() ? stored[2] : scene.depth, scene.pattern}};
     if (chosen("lit_from", "distance")) {
         material.images[2] = add_target(VK_FORMAT_R32_SFLOAT, 1);
         add_filter(material.images[2], (struct material){.fragment = "post.frag-distance", .images = {scene.depth}});

@@ -22,6 +22,7 @@ layout(set = 1, binding = 7, input_attachment_index = 2) uniform subpassInput de
 layout(set = 1, binding = 0) uniform SCREEN albedos;
 layout(set = 1, binding = 1) uniform SCREEN normals;
 layout(set = 1, binding = 2) uniform SCREEN depths;
+layout(set = 1, binding = 3) uniform sampler2D clouds; // their shadow is looked up by position
 #define READ(image) texture(image, AT(uv))
 #endif
 
@@ -68,6 +69,7 @@ void main()
     vec3 light = 0.6 * sunlight(normal, camera.sun.xyz);
     for (int i = 0; i < LIGHT_COUNT; i++)
         light += point_light(i, (camera.view * vec4(light_places[i], 1.0) - position).xyz, mat3(camera.view) * normal);
+    light *= textureLod(clouds, 0.05 * (camera.inverse_view * position).xz, 0.0).rgb;
 #else
     vec3 light = all_lights(world_position(uv, depth), normal);
 #endif
