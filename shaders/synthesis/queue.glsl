@@ -39,7 +39,7 @@ uint taken_count(int of_level)
 {
     uvec4 ends = tier_ends(of_level);
     // The coarsest level has nothing to inherit, and takes all.
-    uint most = most_queued * (of_level == 1 ? 11 : of_level == 2 ? 7 : 16) / 16;
+    uint most = most_queued * (of_level == 1 ? 10 : of_level == 2 ? 7 : 16) / 16;
     return ends.w <= most ? ends.w : ends.z <= most ? ends.z : ends.y <= most ? ends.y : min(ends.x, most);
 }
 

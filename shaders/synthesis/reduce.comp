@@ -16,7 +16,7 @@ layout(push_constant) uniform constants {
 };
 
 // A cell's misfit is its cost over this plus a part of its contrast, which no resampled picture matches wholly.
-const float FITS = 0.012, CONTRAST_LOST = 0.7;
+const float FITS = 0.008, CONTRAST_LOST = 0.45;
 const float NOT_FEATURELESS = 1.0 / 64; // added to a count of sixteenths
 const vec3 GREY = vec3(0.4, 0.45, 0.15);
 

@@ -16,7 +16,7 @@ layout(constant_id = 0) const int level = 0;
 layout(local_size_x = 32) in;
 
 // Scenery that fits worse than this is looked into even in a busy picture.
-const float GROSS_MISFIT = 4;
+const float GROSS_MISFIT = 6;
 
 const float GOOD = 0.012;    // a match that is not worth improving
 const float POOR = 0.1;      // one that hints at a cut
@@ -149,6 +149,18 @@ void set_motion(int region, Surface target, bool split, uint motion)
         cells[index].motions[1] = motion;
 }
 
+// A thing of one colour that ends just where its cell does shows that it has moved only in the cell beside it.
+bool has_left_a_gap(int region, ivec2 at, vec2 bounds)
+{
+    bool found = false;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        Cell other = cells[cell_index(region, at + ring(i), eye)];
+        bool behind = is_split(vec2(unpackHalf2x16(other.nearness).y, bounds.y));
+        found = behind && unpackHalf2x16(other.traits).y > GROSS_MISFIT || found;
+    }
+    return found;
+}
+
 // Gives the motion to the same surface in the smaller cells of a finer level, with an invocation for each surface of
 // each. The next level gets to search them. Inside a moving thing of one colour the world's motion fits too.
 void hand_down(int to_level, vec2 bounds, uint motion)
@@ -165,7 +177,7 @@ void hand_down(int to_level, vec2 bounds, uint motion)
     set_motion(to_level, part, split, motion);
     if (to_level == 1)
         set_motion(0, part, split, motion);
-    if (shift == 1 && (traits.y > 1 || motion != WORLD))
+    if (shift == 1 && (traits.y > 1 || motion != WORLD || has_left_a_gap(to_level, part.cell, within)))
         enqueue(to_level, part, motion != WORLD ? traits.x != FEATURELESS : traits.y > GROSS_MISFIT);
 }
 

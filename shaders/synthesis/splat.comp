@@ -28,9 +28,9 @@ void main()
         vec2 pixel = moved.xy / moved.z * size + back * offset_of(motion);
         // A thing that moves by itself also covers the way that it has left behind: see `solve`.
         vec2 trail = pixel - clamp(back * offset_of(motion), -3 * CELL, 3 * CELL);
-        // What lies behind an outline goes on under the near thing, where a hole may open. And a thing that goes with
-        // the camera covers any cell of its own that was taken for scenery.
-        float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 || base_of(motion) == CAMERA ? CELL : 1);
+        // What lies behind an outline goes on under the near thing, where a hole may open. And a thing that moves
+        // covers any cell of its own that was taken for scenery.
+        float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 || motion != WORLD ? CELL : 1);
         ivec2 first = ivec2(max(floor((min(pixel, trail) - radius) / CELL), 0));
         ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), regions[0].zw - 1));
 
