@@ -18,13 +18,19 @@ layout(push_constant) uniform constants {
 // A cell's misfit is its cost over this plus a part of its contrast, which no resampled picture matches wholly.
 const float FITS = 0.008, CONTRAST_LOST = 0.45;
 const float NOT_FEATURELESS = 1.0 / 64; // added to a count of sixteenths
-const vec3 GREY = vec3(0.4, 0.45, 0.15);
 
 struct Summary {
     vec2 bounds;
     float support, misfit;
 };
 shared Summary summaries[16];
+
+// A vivid colour counts as lighter, which tells it from a dull one of its brightness.
+float grey_of(vec3 colour)
+{
+    vec2 ends = extremes(colour.rgbb);
+    return dot(colour, vec3(0.4, 0.45, 0.15)) + 0.3 * (ends.y - ends.x);
+}
 
 void store(int pyramid_level, ivec2 texel, vec2 value)
 {
@@ -96,7 +102,7 @@ void main()
         vec4 nearness = min(textureGather(current_depth, at), most_nearness);
         least = min(least, nearness);
         greatest = max(greatest, nearness);
-        values[i] = vec2(for_search ? dot(textureLod(current_colour, at, 0).rgb, GREY) : 0, dot(nearness, vec4(0.25)));
+        values[i] = vec2(for_search ? grey_of(textureLod(current_colour, at, 0).rgb) : 0, dot(nearness, vec4(0.25)));
     }
     vec2 bounds = abs(quad_max(vec2(-extremes(least).x, extremes(greatest).y)));
     if (!for_search) {
