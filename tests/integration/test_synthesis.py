@@ -116,8 +116,9 @@ def test_compute_and_fragment_shaders_make_the_same_picture(player):
     steps = player.step(first), dict(player.step(second, first), game_tangents=(-0.6, 0.6, 0.5, -0.5))
     drawn, *others = (player.synthesise([*steps, dict(phase=0.5, compose_with=way)])[0]
                       for way in ("fragment", "compute", "auto"))
-    # Compute shaders share one solution between four pixels.
-    assert not drawn[:, 0, :, :3].any() and all(psnr(other, drawn) > 50 for other in others)
+    # Compute shaders share one solution between four pixels, which can move an outline by one.
+    assert not drawn[:, 0, :, :3].any()
+    assert all((np.abs(other - drawn).max(axis=3) > 2).mean() < 0.002 for other in others)
 
 
 def test_nothing_moving_changes_nothing(player):
