@@ -65,6 +65,17 @@ float discord(uint motion)
     return DISCORD * sum.x / (sum.y + 0.25);
 }
 
+// Whether a neighbour that does not move with the world either goes far apart from this motion.
+bool tears(uint motion)
+{
+    float far = size.x / 80, found = 0;
+    [[unroll]] for (int i = 0; i < 2; i++) {
+        vec3 other = neighbours[i];
+        found += float(other.z > 0 && other.xy != world_flow && distance(other.xy, flow_of(motion)) > far);
+    }
+    return quad_sum(vec4(found)).x > 2;
+}
+
 // The k-th of eight likely motions: the inherited one, the two bases, and neighbours'.
 uint likely_motion(int k)
 {

@@ -138,5 +138,5 @@ void main()
     if (gl_LocalInvocationIndex < 4)
         summarise();
     if (gl_GlobalInvocationID == uvec3(0))
-        counts[1 - turn] = Counts(0, 0, uvec4[](uvec4(0), uvec4(0), uvec4(0)));
+        counts[1 - turn] = Counts(0, 0, 0, uvec4[](uvec4(0), uvec4(0), uvec4(0)));
 }

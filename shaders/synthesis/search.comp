@@ -130,8 +130,14 @@ uint follow(bool split)
     Trial best = search();
     // Between two different scenes most cells find some match, but each another.
     bool stray = level == 0 && (best.motion > CAMERA && discord(best.motion) > DISCORD / 5 || best.cost > POOR);
-    if (stray && layer == 0 && gl_LocalInvocationIndex == 0)
-        atomicAdd(counts[turn].unmatched, uint(16 * thinning(1) * thinning(2)));
+    bool torn = level == 0 && base_of(best.motion) == CAMERA && tears(best.motion);
+    if ((stray || torn) && layer == 0 && gl_LocalInvocationIndex == 0) {
+        uint sixteenths = uint(16 * thinning(1) * thinning(2));
+        if (stray)
+            atomicAdd(counts[turn].unmatched, sixteenths);
+        if (torn)
+            atomicAdd(counts[turn].torn, sixteenths);
+    }
     if (level > 1 || best.cost <= HOPELESS)
         return best.motion;
     // If the depth was where the world puts it, and the larger cell was scenery, only the colour has changed.

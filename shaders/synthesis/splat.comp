@@ -6,6 +6,33 @@
 
 layout(local_size_x = 16, local_size_y = 8) in;
 
+// Whether a surface of that nearness belongs with one that goes with the camera, in the coarsest cells around.
+bool is_among_carried(ivec2 cell, int eye, float nearness)
+{
+    bool found = false;
+    for (int i = 0; i < 9; i++) {
+        Cell other = cells[cell_index(LEVELS, cell / 4 + ivec2(i % 3, i / 3) - 1, eye)];
+        vec2 bounds = unpackHalf2x16(other.nearness);
+        found = found || base_of(other.motions.y) == CAMERA && nearness > 0.4 * bounds.y;
+    }
+    return found;
+}
+
+const uint HELD = CAMERA | UNSURE;
+
+// Leaves all such things where they are, as `head` does, for the warp too. The world still moves.
+void give_up(inout Cell source, ivec2 cell, int eye)
+{
+    vec2 bounds = unpackHalf2x16(source.nearness);
+    for (int layer = 0; layer < 2; layer++) {
+        uint motion = motion_of(source, layer);
+        bool doubtful = motion != WORLD || unpackHalf2x16(source.traits).y > 1;
+        if (base_of(motion) == CAMERA || doubtful && is_among_carried(cell, eye, nearness_of(layer, bounds)))
+            source.motions = layer == 0 ? uvec2(HELD, source.motions.y) : uvec2(source.motions.x, HELD);
+    }
+    cells[cell_index(0, cell, eye)].motions = source.motions;
+}
+
 void main()
 {
     ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
@@ -15,6 +42,8 @@ void main()
     for (int i = eye; i < 2; i += int(view_count))
         tiles[regions[1].y - first_tile + cell_index(0, cell, i)] = Tile(0, 0, 0);
     Cell source = cells[cell_index(0, cell, eye)];
+    if (is_confused())
+        give_up(source, cell, eye);
     vec2 bounds = unpackHalf2x16(source.nearness);
     bool split = is_split(bounds), cut = is_cut();
 

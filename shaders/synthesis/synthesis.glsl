@@ -56,6 +56,7 @@ const float FEATURELESS = 0.25; // the part for a cell of one colour
 struct Counts {
     uint unmatched;       // cells of the current frame that the previous one does not explain, in sixteenths
     uint detailed;        // cells that are not of one colour, which would match anything
+    uint torn;            // the same for those that go with the camera, but far apart from their neighbours
     uvec4 queued[LEVELS]; // see queue.glsl
 };
 layout(set = SET, binding = 6) CELLS_ACCESS buffer cell_buffer {
@@ -147,6 +148,12 @@ float grey_cost(float a, float b)
 float depth_cost(float nearer)
 {
     return max(abs(nearer) - 0.01, 0) * 0.5;
+}
+
+// With so many, a large thing that goes with the camera has not been followed, and would come apart.
+bool is_confused()
+{
+    return paired != 0 && counts[turn].torn / 16.0 > 0.025 * regions[0].z * regions[0].w * view_count;
 }
 
 // With this much unexplained, the frames are of different scenes.

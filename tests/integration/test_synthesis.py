@@ -1,5 +1,6 @@
 """Synthesised images against the test game, drawn truly at the in-between time and pose."""
 
+import itertools
 import re
 import tempfile
 from pathlib import Path
@@ -87,6 +88,23 @@ def test_busy_picture_is_still_followed_and_its_cut_still_seen(player):
                                     player.step(other, second), dict(phase=0.5)])
     assert psnr(moved, middle.colour) > psnr(first.colour, middle.colour) + 12
     assert np.abs(cut - other.colour)[..., :3].max() <= 1
+
+
+def test_thing_that_would_come_apart_is_held_while_the_world_moves(player):
+    """The camera slides past a wall. The blocks of a near thing each go their own way."""
+    wall, skin, random = blotches(3).colour, blotches(4).colour[:, ::2, ::2], np.random.default_rng(5)
+    frames = []
+    for time in range(3):
+        colour, nearness, camera = wall[:, :320, 6 * time:6 * time + 320].copy(), np.full((2, 320, 320), 0.2), np.eye(4)
+        nearness[:, 96:224, 96:224] = 1
+        for y, x in itertools.product(range(96, 224, 16), repeat=2):
+            dy, dx = random.integers(-6, 7, 2) * (time == 0)
+            colour[:, y:y + 16, x:x + 16] = skin[:, y + dy:y + dy + 16, x + dx:x + dx + 16]
+        camera[0, 3] = 6 * time / 320 * (np.tan(0.9) + np.tan(0.75)) / 0.2
+        frames.append(Frame(colour, nearness, head_views(), camera))
+    between, = player.synthesise([player.step(frames[0]), player.step(frames[2], frames[0]), dict(phase=0.5)])
+    assert psnr(between[:, 98:222, 98:222], frames[2].colour[:, 98:222, 98:222]) > 45
+    assert psnr(between[:, :64], frames[1].colour[:, :64]) > 35
 
 
 def test_head_follows_position_and_fills_what_is_uncovered(player):
