@@ -10,8 +10,9 @@ layout(local_size_x = 16, local_size_y = 8) in;
 bool is_among_carried(ivec2 cell, int eye, float nearness)
 {
     bool found = false;
-    for (int i = 0; i < 9; i++) {
-        Cell other = cells[cell_index(LEVELS, cell / 4 + ivec2(i % 3, i / 3) - 1, eye)];
+    int stride = max(regions[LEVELS].z / 24, 1); // for the same angle at any size
+    for (int i = 0; i < 25; i++) {
+        Cell other = cells[cell_index(LEVELS, cell / 4 + (ivec2(i % 5, i / 5) - 2) * stride, eye)];
         vec2 bounds = unpackHalf2x16(other.nearness);
         found = found || base_of(other.motions.y) == CAMERA && nearness > 0.4 * bounds.y;
     }

@@ -150,10 +150,11 @@ float depth_cost(float nearer)
     return max(abs(nearer) - 0.01, 0) * 0.5;
 }
 
-// With so many, a large thing that goes with the camera has not been followed, and would come apart.
+// With so many, a large thing that goes with the camera has not been followed, and would come apart. They lie
+// along cracks, which a finer picture has no more of.
 bool is_confused()
 {
-    return paired != 0 && counts[turn].torn / 16.0 > 0.025 * regions[0].z * regions[0].w * view_count;
+    return paired != 0 && counts[turn].torn / 16.0 > min(0.025 * regions[0].z * regions[0].w, 220) * view_count;
 }
 
 // With this much unexplained, the frames are of different scenes.
