@@ -9,9 +9,12 @@
 #define LEAST_FRAMES 12
 #define LEAST_SPAN_NS MILLISECONDS(400)
 
-/* Shares of the budget; the rest is the helper's and the compositor's. Between the two, the size stays. */
+/* Shares of the budget; the rest is the helper's and the compositor's. Between the two, the size stays, unless
+ * frames are late all the same: those others may take more. */
 #define FULL_LOAD 0.85
 #define AIMED_LOAD 0.75
+#define LATE_INTERVAL 1.1 /* of the budget */
+#define MOST_LATE_SHARE 0.125
 
 #define FIRST_PATIENCE_NS WHOLE_SECONDS(2)
 #define LONGEST_PATIENCE_NS WHOLE_SECONDS(512)
@@ -66,7 +69,8 @@ static unsigned choose(struct resolution *resolution, const struct resolution_fr
     unsigned fitting = (unsigned)CLAMP(resolution->share * sqrt(AIMED_LOAD / load), frame->least, frame->most);
     if (fitting <= resolution->share) {
         resolution->roomy_since_ns = 0;
-        return load > FULL_LOAD ? step_down(resolution, fitting, gpu_ns, frame->now_ns) : resolution->share;
+        bool late = load > AIMED_LOAD && resolution->late_frames > MOST_LATE_SHARE * resolution->frames;
+        return load > FULL_LOAD || late ? step_down(resolution, fitting, gpu_ns, frame->now_ns) : resolution->share;
     }
     if (!resolution->roomy_since_ns)
         resolution->roomy_since_ns = resolution->since_ns;
@@ -81,8 +85,14 @@ bool resolution_note(struct resolution *resolution, const struct resolution_fram
     unsigned share = resolution->share;
     bool judged = false;
     if (frame->gpu_ns > 0 && frame->share == share) {
-        if (!resolution->gpu_ns.count)
-            resolution->since_ns = frame->now_ns;
+        if (!resolution->gpu_ns.count) {
+            resolution->since_ns = resolution->last_ns = frame->now_ns;
+            resolution->frames = resolution->late_frames = 0;
+        }
+        resolution->frames++;
+        resolution->late_frames +=
+            (double)(frame->now_ns - resolution->last_ns) > LATE_INTERVAL * (double)frame->budget_ns;
+        resolution->last_ns = frame->now_ns;
         recent_add(&resolution->gpu_ns, frame->gpu_ns);
         judged = resolution->gpu_ns.count >= LEAST_FRAMES && frame->now_ns - resolution->since_ns >= LEAST_SPAN_NS;
     }

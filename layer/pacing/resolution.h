@@ -12,7 +12,8 @@
 struct resolution {
     unsigned share;
     struct recent gpu_ns; /* of the frames at that share, since `since_ns` */
-    int64_t since_ns;
+    int64_t since_ns, last_ns;
+    unsigned frames, late_frames; /* since then too */
 
     int64_t roomy_since_ns; /* a larger share would have fitted since then; 0 if it would not */
     int64_t raised_ns;

@@ -16,6 +16,7 @@ struct game {
     double fixed_ms, fill_ms; /* the second at the full size */
     double noise;             /* each frame takes up to this share more or less */
     unsigned hitch_every;     /* frames */
+    double others_ms;         /* of the GPU in each frame, which the game's timer does not see */
 };
 
 struct trial {
@@ -44,7 +45,7 @@ static void play(struct trial *trial, struct game game, int seconds)
         unsigned *share = &trial->in_flight[trial->frames % LATE_FRAMES];
         double ms = cost_ms(&game, *share) * (1 + game.noise * (rand() % 201 - 100) / 100);
         ms += game.hitch_every && trial->frames % game.hitch_every == 0 ? 200 : 0;
-        trial->now_ns += (int64_t)(MAX(ms, BUDGET_MS) * 1e6);
+        trial->now_ns += (int64_t)(MAX(ms + game.others_ms, BUDGET_MS) * 1e6);
         struct resolution_frame frame = {trial->now_ns,   (int64_t)(ms * 1e6), *share, (int64_t)(BUDGET_MS * 1e6), 8,
                                          RESOLUTION_STEPS};
         trial->changes += resolution_note(&trial->resolution, &frame);
@@ -74,6 +75,16 @@ static void every_steady_game_soon_fits_and_then_stays(void **state)
         unsigned share = trial.resolution.share;
         assert_true(share >= RESOLUTION_STEPS - 1 || cost_ms(&game, share + 2) > 0.75 * BUDGET_MS);
     }
+}
+
+static void a_game_that_is_late_beside_a_costly_compositor_gives_way(void **state)
+{
+    (void)state;
+    struct game game = {1, 8.2, 0.02, .others_ms = 3.5};
+    struct trial trial = begin();
+    play(&trial, game, 600);
+    assert_int_equal(trial.changes, 1);
+    assert_true(cost_ms(&game, trial.resolution.share) + game.others_ms < 1.1 * BUDGET_MS);
 }
 
 static void the_size_comes_back_when_the_load_goes(void **state)
@@ -123,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_game_that_fits_keeps_its_size_through_hitches),
         cmocka_unit_test(every_steady_game_soon_fits_and_then_stays),
+        cmocka_unit_test(a_game_that_is_late_beside_a_costly_compositor_gives_way),
         cmocka_unit_test(the_size_comes_back_when_the_load_goes),
         cmocka_unit_test(a_load_that_comes_and_goes_is_not_chased),
         cmocka_unit_test(a_game_that_gains_nothing_keeps_its_pixels),
