@@ -81,7 +81,7 @@ void carry_samples(uint base)
 float outline_cost(vec2 now, vec2 before)
 {
     vec2 covered = clamp((vec2(now.y, before.y) - farthest) / max(surface - farthest, 1e-6), 0, 1);
-    if (covered.y > covered.x + 0.5)
+    if (covered.y > covered.x + 0.2)
         covered.y *= 1 - 0.8 * smoothstep(0.08, 0.2, distance(before.x, surface_grey));
     return WORST * max(abs(covered.x - covered.y) - 0.05, 0);
 }

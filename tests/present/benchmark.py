@@ -53,7 +53,7 @@ def marker_errors(player, seed, interval):
 
 def print_markers():
     for interval in (1, 2):
-        cases = [(seed, interval) for seed in range(230, 240)]
+        cases = [(seed, interval) for seed in range(240, 250)]
         errors, drifts = map(np.hstack, zip(*in_parallel(marker_errors, cases)))
         print(f"{60 // interval} fps at 120 Hz: {np.less(errors, 0.1).sum()} of {len(errors)} steps within 10%, median "
               f"{np.median(errors):.1%}, worst {max(errors):.0%}; fixed marker within {max(drifts):.2f} px", flush=True)

@@ -9,7 +9,7 @@ from .player import head_views, psnr
 # The channels of the marker that slides at a constant speed, and of the one that is fixed to the camera.
 GREEN, BLUE = 1, 2
 
-# The scenery that the benchmark uses, from seeds 200 to 204 and from 230 on, is kept out of tuning.
+# The scenery that the benchmark uses, from seeds 200 to 204 and from 240 on, is kept out of tuning.
 SCENES = {
     "drive": dict(motion="drive"),
     "walk, shadows": dict(motion="walk", shadow="square", sky="box"),
