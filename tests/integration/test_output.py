@@ -132,8 +132,8 @@ def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
     game.do("churn 204")
     after = game.stats()
     assert all(frame["layers"] for frame in mock.frames()[first:])
-    # Slots are made as they are needed, and each has three descriptors.
-    assert after["descriptors"] <= before["descriptors"] + 12 and after["threads"] == before["threads"]
+    # Up to four more slots are made as they are needed, and on lavapipe each has nine descriptors.
+    assert after["descriptors"] <= before["descriptors"] + 4 * 9 and after["threads"] == before["threads"]
     assert after["heap_kb"] < before["heap_kb"] + 2048
     assert "leaked=0" in game.quit().output
 
