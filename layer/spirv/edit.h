@@ -204,6 +204,8 @@ const struct site_variables *edit_site_variables(struct edit *edit, uint32_t sit
 /* NULL where varyings do not follow the screen, or too many do. */
 const struct varying_gradient *edit_gradient(struct edit *edit, const struct leaf *leaf);
 struct ssa edit_screen_sizes(struct edit *edit);
+/* 1 / w of a stored depth. */
+struct ssa edit_nearness(struct edit *edit, struct ssa depth);
 /* What picks this eye's of two matrices in the block. */
 struct ssa edit_eye_rows(struct edit *edit);
 

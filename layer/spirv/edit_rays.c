@@ -16,12 +16,6 @@ static struct ssa world_scales(struct edit *edit)
                      "xy");
 }
 
-static struct ssa nearness_of(struct edit *edit, struct ssa depth)
-{
-    struct ssa sizes = edit_screen_sizes(edit);
-    return emit_fma(&edit->out, emit_pick(&edit->out, sizes, "z"), depth, emit_pick(&edit->out, sizes, "w"));
-}
-
 static struct ssa to_game(struct edit *edit, struct ssa place)
 {
     struct emitter *out = &edit->out;
@@ -112,7 +106,7 @@ struct ssa edit_convert_depth(struct edit *edit, const struct depth_site *site, 
         seen = read_distance(edit, site, read, rho, &nearness);
     else
         nearness = eye_nearness(
-            edit, rho, emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, nearness_of(edit, texel))));
+            edit, rho, emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, edit_nearness(edit, texel))));
     read->depth = emit_add(out, emit_divide(out, nearness, slope), far_depth);
     /* Shaders know the sky by what the target was cleared to. */
     struct ssa drawn = emit_and(out, emit_binary(out, SpvOpFOrdNotEqual, texel, zero),
@@ -196,7 +190,7 @@ struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa p
         emit_multiply(out, emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, centres, rho)), factors);
     /* A true clip position, so that it can be projected again. */
     struct ssa nearness =
-        emit_glsl2(out, GLSLstd450FMax, nearness_of(edit, emit_pick(out, place, "z")), emit_float(out, 1e-6f));
+        emit_glsl2(out, GLSLstd450FMax, edit_nearness(edit, emit_pick(out, place, "z")), emit_float(out, 1e-6f));
     game = emit_divide(out, emit_join(out, game, rho), nearness);
 
     /* The site stays as it was unless it read the scene. */

@@ -56,6 +56,12 @@ struct ssa edit_screen_sizes(struct edit *edit)
     return emit_block(&edit->out, SCREEN(size), NO_ROWS);
 }
 
+struct ssa edit_nearness(struct edit *edit, struct ssa depth)
+{
+    struct ssa sizes = edit_screen_sizes(edit);
+    return emit_fma(&edit->out, emit_pick(&edit->out, sizes, "z"), depth, emit_pick(&edit->out, sizes, "w"));
+}
+
 /* How far the target's pixel moves when the depth's texture coordinate does. The target may be smaller than the depth
  * image, or upside down beside it. */
 static struct ssa pixel_change(struct edit *edit, const struct leaf *leaf, int axis, struct ssa leaf_change,
@@ -123,8 +129,7 @@ struct ssa edit_note_depth(struct edit *edit, const struct depth_site *site, str
     if (read.uv.id != read.asked.id)
         coordinate = emit_fma(out, emit_subtract(out, read.uv, read.asked), rho, moved);
 
-    struct ssa sizes = edit_screen_sizes(edit);
-    struct ssa nearness = emit_fma(out, emit_pick(out, sizes, "z"), read.depth, emit_pick(out, sizes, "w"));
+    struct ssa nearness = edit_nearness(edit, read.depth);
     const struct site_variables *variables = edit_site_variables(edit, (uint32_t)(site - edit->shader->screen.sites));
     emit_store(out, variables->change, emit_join(out, change, rho));
     emit_store(out, variables->leaves, edit_leaf_changes(edit, site, &read, coordinate, moved));
