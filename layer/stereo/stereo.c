@@ -164,7 +164,8 @@ void stereo_add_depth(struct stereo *stereo, const struct stereo_depths *depths)
 {
     if (stereo->camera_count && stereo_wants_depth(stereo))
         scale_add_depth(&stereo->guess, &stereo->cameras[0], depths->stored, COUNT_OF(depths->stored));
-    marks_add_depth(&stereo->marks, depths);
+    if (stereo->has_marks)
+        marks_add_depth(&stereo->marks, depths);
 }
 
 static void lock_horizon(struct stereo *stereo, struct stereo_eyes *eyes)
