@@ -1,3 +1,2 @@
 subdir('shim')
 subdir('hooks')
-subdir('cli')

@@ -1,7 +1,7 @@
 // What every composing shader shares. Colours are sRGB-encoded until `to_target`.
 #include "srgb.glsl"
 
-// These mirror enum variant and struct constants in layer/present/compose/pipelines.h.
+// These mirror enum variant and struct constants in layer/gpu/pipelines.h.
 layout(constant_id = 0) const uint fixed_variant = 0;
 #define HAS_VARIANT(bit) (((fixed_variant == ~0u ? variant : fixed_variant) & bit) != 0)
 #define TARGET_LINEAR HAS_VARIANT(1)

@@ -5,7 +5,7 @@
 #include "aim.glsl"
 
 // The two backgrounds over which the runtime's blend is made to equal the game's. The inverse is in
-// layer/present/compose/hud_alpha.c.
+// layer/gpu/hud_alpha.c.
 const float DARK = 0.2, LIGHT = 0.7;
 
 // Games mostly blend encoded values, and runtimes blend light. No value gives the same result over every background,

@@ -2,14 +2,13 @@ if not (dependency('cmocka', required: get_option('tests')).found() and dependen
   subdir_done()
 endif
 subdir('unit')
-subdir('game')
-subdir('mock')
-subdir('puppet')
-subdir('present')
-subdir('input')
-subdir('bench')
+subdir('support/game')
+subdir('support/mock')
+subdir('support/scripted_app')
+subdir('support/frame_player')
+subdir('support/input')
 if get_option('b_sanitize') != 'none'
-  shared_library('sanitized', 'harness/sanitized.c')
+  shared_library('sanitized', 'support/harness/sanitized.c')
 endif
 
 # What ./try does with no display. Unlike the integration tests, it meets this system's own loader and driver.

@@ -1,7 +1,7 @@
 /* What a hook does: a list of assignments, compiled once. docs/profiles.md has the language. */
 #pragma once
 
-#include "link/hooks_host.h"
+#include "ipc/hooks_host.h"
 #include "types.h"
 
 /* What a script's names refer to, beside the host's values and states. */

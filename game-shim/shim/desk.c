@@ -195,7 +195,7 @@ void desk_move(int right_px, int down_px, int wheel_notches)
     }
 }
 
-void desk_report(struct link_feedback *feedback)
+void desk_report(struct ipc_feedback *feedback)
 {
     if (!window.handle)
         return;

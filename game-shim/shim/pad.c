@@ -298,7 +298,7 @@ static bool real_stick_turns(void)
     return false;
 }
 
-void pad_report(struct link_feedback *feedback)
+void pad_report(struct ipc_feedback *feedback)
 {
     feedback->player_turns |= real_stick_turns();
     feedback->serves_pad = can_serve();

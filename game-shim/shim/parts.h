@@ -3,7 +3,7 @@
 #pragma once
 
 #include "event.h"
-#include "link/shim_host.h"
+#include "ipc/shim_host.h"
 
 /* pump.c: takes the input from the host whenever the game polls, and hands it to the parts below. */
 void pump_hook(const struct shim_host *given);
@@ -13,7 +13,7 @@ void pad_hook(void);
 /* Before and after a poll's calls to pad_apply. */
 void pad_prepare(bool wanted, const struct shim_host *host);
 void pad_apply(const struct game_input *input);
-void pad_report(struct link_feedback *feedback);
+void pad_report(struct ipc_feedback *feedback);
 bool pad_amend(const struct event *event, union sdl_raw_event *raw);
 
 /* window.c: the game's window, and its belief that it has the focus. */
@@ -32,7 +32,7 @@ void desk_prepare(const struct window *current);
 void desk_point(const float pointer[2]);
 void desk_switch(unsigned number, bool down, char text);
 void desk_move(int right_px, int down_px, int wheel_notches);
-void desk_report(struct link_feedback *feedback);
+void desk_report(struct ipc_feedback *feedback);
 
 /* wine.c: if this process is the one in which Wine looks for gamepads, a host that reaches the helper. Else NULL. */
 const struct shim_host *wine_bus_host(void);

@@ -38,11 +38,11 @@ static void tell_switch(unsigned number, bool down, char text)
 
 /* Stops before a switch's second change, so that a game which only looks at the state sees every tap. Returns whether
  * the game has caught up. */
-static bool tell_edges(const struct link_input *input)
+static bool tell_edges(const struct ipc_input *input)
 {
     struct switches changed = {0};
     for (; edges_told != input->edge_count; edges_told++) {
-        const struct link_edge *edge = &input->edges[edges_told % LINK_EDGES];
+        const struct ipc_edge *edge = &input->edges[edges_told % IPC_EDGES];
         if (edge->number >= SWITCH_COUNT)
             continue;
         if (switch_is_down(&changed, edge->number))
@@ -55,11 +55,11 @@ static bool tell_edges(const struct link_input *input)
     return true;
 }
 
-static void tell(const struct link_input *input)
+static void tell(const struct ipc_input *input)
 {
     const struct game_input *now = &input->now;
     /* After a long pause in the game's polling, old presses would only surprise the player. */
-    if (input->writer_id != writer_id || input->edge_count - edges_told > LINK_EDGES / 2) {
+    if (input->writer_id != writer_id || input->edge_count - edges_told > IPC_EDGES / 2) {
         writer_id = input->writer_id;
         edges_told = input->edge_count;
         memcpy(told.motion_px, now->motion_px, sizeof told.motion_px);
@@ -86,17 +86,17 @@ static void exchange(void)
     /* The game's event watchers run inside this, and may poll. */
     if (atomic_flag_test_and_set(&pumping))
         return;
-    struct link_input input;
+    struct ipc_input input;
     host->read(&input);
-    if (clock_now_ns() - input.written_ns > LINK_INPUT_STALE_NS)
-        input = (struct link_input){0};
+    if (clock_now_ns() - input.written_ns > IPC_INPUT_STALE_NS)
+        input = (struct ipc_input){0};
 
     struct window window = window_prepare(input.worn);
     desk_prepare(&window);
     pad_prepare(input.has_pad, host);
     tell(&input);
 
-    struct link_feedback feedback = {0};
+    struct ipc_feedback feedback = {0};
     pad_report(&feedback);
     desk_report(&feedback);
     host->write(&feedback);

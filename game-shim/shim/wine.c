@@ -2,7 +2,7 @@
  * in the link, so the helper sends it the input as datagrams and gets the feedback in reply. */
 #include "parts.h"
 
-#include "link/wine_bus.h"
+#include "ipc/wine_bus.h"
 
 #include <errno.h>
 #include <string.h>
@@ -12,9 +12,9 @@ static int bus = -1;
 static struct sockaddr_un helper;
 static socklen_t helper_size;
 
-static void read_input(struct link_input *input)
+static void read_input(struct ipc_input *input)
 {
-    static struct link_input newest;
+    static struct ipc_input newest;
     for (;;) {
         struct sockaddr_un sender;
         socklen_t size = sizeof sender;
@@ -27,7 +27,7 @@ static void read_input(struct link_input *input)
     *input = newest;
 }
 
-static void write_feedback(const struct link_feedback *feedback)
+static void write_feedback(const struct ipc_feedback *feedback)
 {
     if (helper_size)
         (void)sendto(bus, feedback, sizeof *feedback, MSG_NOSIGNAL, (struct sockaddr *)&helper, helper_size);

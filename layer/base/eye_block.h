@@ -1,10 +1,10 @@
-/* The one block of GPU memory that rewritten shaders read, at a fixed buffer device address. layer/stereo fills it,
+/* The one block of GPU memory that rewritten shaders read, at a fixed buffer device address. layer/camera fills it,
  * layer/spirv writes code that reads it, 16 bytes at a time, and layer/vulkan uploads it ahead of a frame's submits.
  *
  * Matrices are column-major, one for each eye. */
 #pragma once
 
-#include "base/lenses.h"
+#include "base/hidden_area_mesh.h"
 
 #define EYE_BLOCK_CAMERAS 4
 #define EYE_MARKS_SIDE 16
@@ -31,14 +31,14 @@ struct eye_screen {
 };
 
 /* What the lenses show, in a picture that runs from -1 to 1, x right and y down. */
-struct eye_lenses {
+struct eye_hidden_area {
     float mask_scale[2]; /* from there to where the mask begins on the scene's target; 0: there is no mask */
     float padding[2];
-    float corners[2][LENS_SIDES][2];
+    float corners[2][HIDDEN_AREA_SIDES][2];
 };
 
 /* Light lists that are kept in a buffer are for one view: the game's, or one that the eyes share. */
-struct eye_lists {
+struct eye_light_lists {
     float from_eye[2][4][4];    /* as eye_screen.to_game, but to the lists' view */
     float shared_to_game[4][4]; /* the same, from the shared view to the game's */
     /* In the game's view space: to where the game's camera would see a point as that view does. */
@@ -60,10 +60,10 @@ struct eye_block {
     struct eye_screen screen;
     /* Only this share of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
     float whole_scale[2];
-    float drawn_share;
+    float dynamic_scale;
     float more_padding;
-    struct eye_lenses lenses;
-    struct eye_lists lists;
+    struct eye_hidden_area hidden_area_mesh;
+    struct eye_light_lists lists;
     /* 1 / w of the scene across the game's clip space, by rising y and x: for anchored 2D with no depth of its own. */
     float marks[EYE_MARKS_SIDE][EYE_MARKS_SIDE];
 };

@@ -120,7 +120,7 @@ bool path_own(char path[PATH_MAX], enum own_file file)
 {
     static const char *const places[][LAYOUT_COUNT] = {
         [OWN_LAYER] = {LIBRARIES "libunflat.so", "layer/vulkan/libunflat.so"},
-        [OWN_HELPER] = {"lib/unflat/" HELPER_NAME, "layer/present/" HELPER_NAME},
+        [OWN_HELPER] = {"lib/unflat/" HELPER_NAME, "layer/compositor/" HELPER_NAME},
         [OWN_SHIM] = {LIBRARIES "libunflat-shim.so", "game-shim/shim/libunflat-shim.so"},
         [OWN_HOOKS] = {LIBRARIES "libunflat-hooks.so", "game-shim/hooks/libunflat-hooks.so"},
         [OWN_PROFILES] = {"share/unflat/profiles", "manifest/profiles"},

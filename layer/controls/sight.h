@@ -18,7 +18,7 @@ struct sight {
 bool sight_init(struct sight *sight, const struct view *eye, const struct pose *camera);
 
 /* How far along the axis the world is, from stored depths at even steps along the line with both ends included.
- * `inverse_depth` is as in struct link_frame. 0 if the place is hidden from the eye. */
+ * `inverse_depth` is as in struct ipc_frame. 0 if the place is hidden from the eye. */
 float sight_distance(const struct sight *sight, const float *depths, size_t count, const float inverse_depth[2]);
 
 /* A square of the eye's picture around the hand. The weapon hides the hand itself. */

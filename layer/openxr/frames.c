@@ -113,7 +113,7 @@ XrResult XRAPI_CALL xr_hook_EndFrame(XrSession session, const XrFrameEndInfo *in
 
     ending.game_cpu_ns = ending.submit_ns - ending.wake_ns;
     ending.game_gpu_ns = ending.ready_ns - ending.submit_ns;
-    struct tally_second second;
+    struct statistics_second second;
     pthread_mutex_lock(&lock);
     handover_done(&handover, &ending, &second);
     pthread_mutex_unlock(&lock);

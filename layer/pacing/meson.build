@@ -1,5 +1,5 @@
-pacing_lib = static_library('pacing', 'beat.c', 'grid.c', 'pacer.c', 'rate.c', 'recent.c', 'resolution.c',
-  'tally.c',
+pacing_lib = static_library('pacing', 'frame_timing.c', 'grid.c', 'pacer.c', 'rate.c', 'recent.c', 'resolution.c',
+  'statistics.c',
   dependencies: base_dep)
 pacing_dep = declare_dependency(link_with: pacing_lib, dependencies: base_dep)
 

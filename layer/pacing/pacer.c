@@ -55,9 +55,9 @@ static void choose_mode(struct pacer *pacer, int64_t now_ns, int64_t need_ns, in
 }
 
 /* A game animates by its own clock, so a start that jumped about would show as judder. */
-static void follow_game(struct pacer *pacer, const struct beat *beat)
+static void follow_game(struct pacer *pacer, const struct frame_timing *frame_timing)
 {
-    int64_t period_ns = beat->period_ns;
+    int64_t period_ns = frame_timing->period_ns;
     int64_t usual_ns = recent_percentile(&pacer->game_ns, 50);
     /* Room for the slow frames, but not so much that the quick ones would sometimes be in time for the wake before. */
     int64_t most_ns = MAX(recent_percentile(&pacer->game_ns, 5) + period_ns * 3 / 4, usual_ns + MARGIN_NS);
@@ -66,8 +66,8 @@ static void follow_game(struct pacer *pacer, const struct beat *beat)
      * nothing overtake, that costs the image, where a slow frame would only have been made up for. */
     int64_t clear_ns = recent_percentile(&pacer->latch_ns, 1) + period_ns - MARGIN_NS;
     if (pacer->lead_ns > clear_ns && recent_percentile(&pacer->compose_ns, 100) > period_ns / 2)
-        pacer->keep_clear_until_ns = beat->wake_ns + FORGIVEN_NS;
-    if (beat->wake_ns < pacer->keep_clear_until_ns && usual_ns + MARGIN_NS < clear_ns)
+        pacer->keep_clear_until_ns = frame_timing->wake_ns + FORGIVEN_NS;
+    if (frame_timing->wake_ns < pacer->keep_clear_until_ns && usual_ns + MARGIN_NS < clear_ns)
         wanted_ns = MIN(wanted_ns, clear_ns);
     /* A frame that spans several refreshes spans no more than it must, as each may have an image to make. */
     int64_t latch_ns = recent_percentile(&pacer->latch_ns, 10);
@@ -78,36 +78,37 @@ static void follow_game(struct pacer *pacer, const struct beat *beat)
     pacer->lead_ns += CLAMP(wanted_ns - pacer->lead_ns, -period_ns / 128, period_ns / 16);
 }
 
-struct pacer_plan pacer_plan(struct pacer *pacer, const struct beat *beat, const struct pacer_request *request)
+struct pacer_plan pacer_plan(struct pacer *pacer, const struct frame_timing *frame_timing,
+                             const struct pacer_request *request)
 {
-    int64_t period_ns = beat->period_ns;
-    int64_t earliest_ns = beat->steady_ns + PUBLISH_NS;
+    int64_t period_ns = frame_timing->period_ns;
+    int64_t earliest_ns = frame_timing->steady_ns + PUBLISH_NS;
     /* A runtime with no known grid needs the rest of the refresh for itself. */
-    int64_t finish_ns = request->target_ns ? request->target_ns : beat->steady_ns + period_ns * 2 / 3;
+    int64_t finish_ns = request->target_ns ? request->target_ns : frame_timing->steady_ns + period_ns * 2 / 3;
     int64_t last_take_ns = finish_ns - recent_percentile(&pacer->compose_ns, 95) - MARGIN_NS;
 
-    follow_game(pacer, beat);
+    follow_game(pacer, frame_timing);
     if (request->mode == PACER_AUTO && !request->half_rate && !request->capped) {
-        choose_mode(pacer, beat->wake_ns, recent_percentile(&pacer->game_ns, 95) + MARGIN_NS,
+        choose_mode(pacer, frame_timing->wake_ns, recent_percentile(&pacer->game_ns, 95) + MARGIN_NS,
                     last_take_ns - earliest_ns);
     } else {
         pacer->is_inline = request->mode == PACER_INLINE;
-        pacer->since_ns = beat->wake_ns;
+        pacer->since_ns = frame_timing->wake_ns;
     }
 
-    struct pacer_plan plan = {pacer->is_inline, beat->wake_ns, beat->wake_ns, .interval_ns = period_ns};
+    struct pacer_plan plan = {pacer->is_inline, frame_timing->wake_ns, frame_timing->wake_ns, .interval_ns = period_ns};
     if (plan.is_inline) {
-        plan.take_ns = CLAMP(last_take_ns, beat->wake_ns, phase_deadline(beat->wake_ns, period_ns));
+        plan.take_ns = CLAMP(last_take_ns, frame_timing->wake_ns, phase_deadline(frame_timing->wake_ns, period_ns));
         plan.start_ns = request->target_ns ? MAX(last_take_ns - pacer->lead_ns, earliest_ns) : earliest_ns;
-        plan.locate_ns = CLAMP(plan.start_ns - PUBLISH_NS, beat->wake_ns, plan.take_ns);
+        plan.locate_ns = CLAMP(plan.start_ns - PUBLISH_NS, frame_timing->wake_ns, plan.take_ns);
     } else {
         int64_t latch_lead_ns = pacer->lead_ns - recent_percentile(&pacer->latch_ns, 50);
-        plan.start_ns = beat->steady_ns - pacer->lead_ns;
+        plan.start_ns = frame_timing->steady_ns - pacer->lead_ns;
         plan.ahead = (unsigned)CLAMP(latch_lead_ns / period_ns + 1, 1, 4);
     }
     if (request->half_rate) {
         plan.interval_ns *= 2;
-        plan.start_ns -= (int64_t)(beat->count % 2) * period_ns;
+        plan.start_ns -= (int64_t)(frame_timing->count % 2) * period_ns;
     }
     return plan;
 }

@@ -6,7 +6,7 @@
  * Either way the game starts as late as its recent frames allow, so that what it shows is as new as can be. */
 #pragma once
 
-#include "pacing/beat.h"
+#include "pacing/frame_timing.h"
 #include "pacing/recent.h"
 
 #include <stdbool.h>
@@ -46,7 +46,8 @@ struct pacer_plan {
     unsigned ahead; /* a frame that latches these poses is shown that many refreshes after this one */
 };
 
-struct pacer_plan pacer_plan(struct pacer *pacer, const struct beat *beat, const struct pacer_request *request);
+struct pacer_plan pacer_plan(struct pacer *pacer, const struct frame_timing *frame_timing,
+                             const struct pacer_request *request);
 
 /* A finished frame of the game's: when it started, latched its poses, and was finished on the GPU. */
 void pacer_game_frame(struct pacer *pacer, int64_t start_ns, int64_t latch_ns, int64_t ready_ns);

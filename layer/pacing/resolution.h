@@ -10,7 +10,7 @@
 #define RESOLUTION_STEPS 16u
 
 struct resolution {
-    unsigned share;
+    unsigned step;
     struct recent gpu_ns; /* of the frames at that share, since `since_ns` */
     int64_t since_ns, last_ns;
     unsigned frames, late_frames; /* since then too */
@@ -20,7 +20,7 @@ struct resolution {
     int64_t patience_ns; /* how long it must fit before it is tried */
 
     /* Before the last step down, until that has been judged; else 0. */
-    unsigned former_share;
+    unsigned former_step;
     int64_t former_gpu_ns;
     int64_t futile_until_ns, futile_hold_ns;
 };
@@ -28,11 +28,11 @@ struct resolution {
 struct resolution_frame {
     int64_t now_ns;
     int64_t gpu_ns; /* 0: not measured */
-    unsigned share; /* that it was drawn with */
+    unsigned step;  /* that it was drawn with */
     int64_t budget_ns;
     unsigned least, most;
 };
 
-void resolution_init(struct resolution *resolution, unsigned share);
+void resolution_init(struct resolution *resolution, unsigned step);
 /* Returns whether `share` has changed. */
 bool resolution_note(struct resolution *resolution, const struct resolution_frame *frame);

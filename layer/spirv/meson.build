@@ -1,8 +1,8 @@
 spirv_sources = files(
-  'edit_builtins.c', 'edit_fragment.c', 'edit_guard.c', 'edit_image.c', 'edit_lights.c', 'edit_position.c',
-  'edit_rays.c', 'edit_screen.c', 'edit_sites.c', 'edit_types.c', 'edit_uniform.c', 'emit.c', 'evaluate.c', 'facts.c',
-  'find_fetches.c', 'find_lights.c', 'find_marches.c', 'find_mutes.c', 'find_points.c', 'find_projections.c',
-  'find_steps.c', 'find_tiles.c', 'find_unprojections.c', 'find_velocities.c', 'finder.c', 'form.c', 'graph.c',
-  'position.c', 'reader.c', 'rewrite.c', 'screen.c', 'shader.c', 'walk.c', 'walk_compute.c', 'walk_memory.c')
+  'rewrite/edit_builtins.c', 'rewrite/edit_fragment.c', 'rewrite/edit_guard.c', 'rewrite/edit_image.c', 'rewrite/edit_lights.c', 'rewrite/edit_position.c',
+  'rewrite/edit_rays.c', 'rewrite/edit_screen.c', 'rewrite/edit_sites.c', 'rewrite/edit_types.c', 'rewrite/edit_uniform.c', 'ir/emit.c', 'analysis/evaluate.c', 'analysis/facts.c',
+  'analysis/find_fetches.c', 'analysis/find_lights.c', 'analysis/find_marches.c', 'analysis/find_mutes.c', 'analysis/find_points.c', 'analysis/find_projections.c',
+  'analysis/find_steps.c', 'analysis/find_tiles.c', 'analysis/find_unprojections.c', 'analysis/find_velocities.c', 'analysis/finder.c', 'ir/form.c', 'ir/graph.c',
+  'analysis/position.c', 'ir/reader.c', 'rewrite/rewrite.c', 'analysis/screen.c', 'analysis/shader.c', 'analysis/walk.c', 'analysis/walk_compute.c', 'analysis/walk_memory.c')
 spirv_lib = static_library('spirv', spirv_sources, include_directories: includes, dependencies: libm)
 spirv_dep = declare_dependency(link_with: spirv_lib, include_directories: includes, dependencies: libm)

@@ -71,7 +71,7 @@ struct spirv_facts {
     bool reads_depth;  /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
     bool reads_layers; /* one of its images is `layered` */
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
-    bool uses_lists;   /* it makes or reads light lists, so its rewrites read eye_block.lists */
+    bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.lists */
     bool has_transform_feedback;
     bool too_complex; /* to be analysed: it still moves with the eye, but casts no vote and has no pattern corrected */
 };
@@ -113,10 +113,10 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
 /* Rewriting. */
 
 enum spirv_pass {
-    SPIRV_PASS_SINGLE, /* no multiview, real size: reads the left eye of whatever has two */
-    SPIRV_PASS_SCREEN, /* multiview on scaled targets; for compute, a dispatch that writes scaled images */
-    SPIRV_PASS_SQUARE, /* multiview on unscaled targets: only draws with the world camera's signature move */
-    SPIRV_PASS_HUD,    /* no multiview, on the HUD image */
+    SPIRV_PASS_SINGLE,    /* no multiview, real size: reads the left eye of whatever has two */
+    SPIRV_PASS_SCREEN,    /* multiview on scaled targets; for compute, a dispatch that writes scaled images */
+    SPIRV_PASS_OFFSCREEN, /* multiview on unscaled targets: only draws with the world camera's signature move */
+    SPIRV_PASS_HUD,       /* no multiview, on the HUD image */
 };
 
 /* What a draw is. Where two things are named, the GPU has the last word. Whenever eye_block.stereo is 0, every role
@@ -167,8 +167,8 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
-    bool adapts;            /* eye_block.drawn_share may be less than 1 */
-    bool alpha_from_colour; /* the first output's alpha becomes the mean of its colour */
+    bool has_dynamic_resolution; /* eye_block.drawn_share may be less than 1 */
+    bool alpha_from_colour;      /* the first output's alpha becomes the mean of its colour */
 };
 
 /* Returns words for the caller to free, or NULL with a static string in `why`. The result needs the device features

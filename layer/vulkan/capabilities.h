@@ -1,7 +1,7 @@
 /* What the game is told that the GPU can do, and what the layer itself asks of it. */
 #pragma once
 
-#include "vulkan/device.h"
+#include "vulkan/core/device.h"
 
 /* NULL if a device that is asked for like this can be converted, else the reason why not. */
 const char *capabilities_obstacle(const struct device *device, const VkDeviceCreateInfo *info);

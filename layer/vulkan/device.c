@@ -2,11 +2,11 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/capabilities.h"
-#include "vulkan/frame.h"
+#include "vulkan/core/output.h"
+#include "vulkan/core/registry.h"
 #include "vulkan/hooks.h"
 #include "vulkan/object/objects.h"
-#include "vulkan/output.h"
-#include "vulkan/registry.h"
+#include "vulkan/queue/frame.h"
 
 #include <stdlib.h>
 
@@ -31,6 +31,7 @@ static void unconvert(struct device *device)
 static void convert(struct device *device, const VkDeviceCreateInfo *info)
 {
     gpu_init(&device->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
+    pthread_mutex_init(&device->frame_lock, NULL);
     device->converted = queues_init(device, info) && objects_init(device) && frame_init(device) && output_init(device);
     if (device->converted) {
         options_watch();

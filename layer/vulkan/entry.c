@@ -1,20 +1,38 @@
 /* The loader's way in: negotiation, and the look-up of entry points. */
+#include "vulkan/core/output.h"
 #include "vulkan/hooks.h"
-#include "vulkan/output.h"
 
 #include <string.h>
 
 static const struct hook *const always[] = {instance_hooks, device_hooks, NULL};
 static const struct hook *const while_active[] = {capability_hooks, queue_label_hooks, surface_hooks, NULL};
-static const struct hook *const while_converted[] = {queue_hooks,     queue_label_hooks,  buffer_hooks,
-                                                     image_hooks,     image_memory_hooks, descriptor_hooks,
-                                                     described_hooks, layout_hooks,       render_pass_hooks,
-                                                     shader_hooks,    pipeline_hooks,     query_hooks,
-                                                     command_hooks,   generated_hooks,    state_hooks,
-                                                     viewport_hooks,  clear_hooks,        binding_hooks,
-                                                     pass_hooks,      draw_hooks,         dispatch_hooks,
-                                                     barrier_hooks,   transfer_hooks,     upload_hooks,
-                                                     submit_hooks,    swapchain_hooks,    NULL};
+static const struct hook *const while_converted[] = {queue_hooks,
+                                                     queue_label_hooks,
+                                                     buffer_hooks,
+                                                     image_hooks,
+                                                     image_memory_hooks,
+                                                     descriptor_hooks,
+                                                     descriptor_buffer_hooks,
+                                                     layout_hooks,
+                                                     render_pass_hooks,
+                                                     shader_hooks,
+                                                     pipeline_hooks,
+                                                     query_hooks,
+                                                     command_hooks,
+                                                     generated_hooks,
+                                                     state_hooks,
+                                                     viewport_hooks,
+                                                     clear_hooks,
+                                                     binding_hooks,
+                                                     pass_hooks,
+                                                     draw_hooks,
+                                                     dispatch_hooks,
+                                                     barrier_hooks,
+                                                     transfer_hooks,
+                                                     upload_hooks,
+                                                     submit_hooks,
+                                                     swapchain_hooks,
+                                                     NULL};
 
 static PFN_vkVoidFunction find_hook(const struct hook *const *lists, const char *name)
 {

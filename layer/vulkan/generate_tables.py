@@ -253,9 +253,9 @@ class Packet:
         members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
                           for p in self.params)
         return f"struct {self.name} {{{members} }};\n" \
-               f"static void replay_{self.name}(const struct command *command, const void *data)\n{{\n" \
+               f"static void replay_{self.name}(const struct command_buffer *cmd, const void *data)\n{{\n" \
                f"    const struct {self.name} *a = data;\n" \
-               f"    command->vk->Cmd{self.name}(command->handle{self.arguments.replace(', ', ', a->')});\n}}\n"
+               f"    cmd->vk->Cmd{self.name}(cmd->handle{self.arguments.replace(', ', ', a->')});\n}}\n"
 
     def fill(self, room: str) -> str:
         text = f"    struct {self.name} *a = {room};\n    if (a) {{\n"
@@ -265,7 +265,7 @@ class Packet:
             if p in self.arrays:
                 text += f"        a->{p.name} = packet_array(&room, {p.name}, {self.bytes(p)});\n"
             elif p.pointers:
-                text += f"        a->{p.name} = deep_copy(&command->arena, &layout_{p.type}, {p.name});\n"
+                text += f"        a->{p.name} = deep_copy(&cmd->arena, &layout_{p.type}, {p.name});\n"
             elif "[" in p.declaration:
                 text += f"        memcpy(a->{p.name}, {p.name}, sizeof a->{p.name});\n"
             else:
@@ -274,21 +274,21 @@ class Packet:
 
     def hook(self, body: str) -> str:
         return f"static VKAPI_ATTR void VKAPI_CALL hook_Cmd{self.name}(VkCommandBuffer handle{self.declarations})\n" \
-               f"{{\n    struct command *command = command_of(handle);\n{body}}}\n"
+               f"{{\n    struct command_buffer *cmd = command_buffer_of(handle);\n{body}}}\n"
 
     def call(self, handle: str = "handle") -> str:
-        """A hook passes on its own `handle`, so that the driver need not wait for the look-up of `command`."""
-        return f"command->vk->Cmd{self.name}({handle}{self.arguments});\n"
+        """A hook passes on its own `handle`, so that the driver need not wait for the look-up of `cmd`."""
+        return f"cmd->vk->Cmd{self.name}({handle}{self.arguments});\n"
 
 
 def state_hook(packet: Packet, number: int) -> str:
     first = next((p.name for p in packet.params if p.name.startswith("first") or p.name == "faceMask"), "0")
     count = packet.arrays[0].length if packet.arrays and first != "0" else "0"
     flags = "PACKET_NOT_FOR_HUD" if packet.name in NOT_FOR_HUD else "0"
-    body = packet.fill(f"state_keep(command, STATE_KEY(STATE_PLAIN + {number}, {first}, {count}), {flags}, "
+    body = packet.fill(f"state_keep(cmd, STATE_KEY(STATE_PLAIN + {number}, {first}, {count}), {flags}, "
                        f"replay_{packet.name}, {packet.size})")
     if packet.name in NOTED_STATE:
-        body += f"    state_note_{packet.name}(command{packet.arguments});\n"
+        body += f"    state_note_{packet.name}(cmd{packet.arguments});\n"
     return packet.replay() + packet.hook(f"{body}    {packet.call()}")
 
 
@@ -296,29 +296,29 @@ def draw_hook(packet: Packet) -> str:
     indirect = "VkDrawIndexedIndirectCommand" if "Indexed" in packet.name else "VkDrawIndirectCommand"
     instance = "(struct first_instance){firstInstance}" if ", firstInstance" in packet.arguments else \
         f"(struct first_instance){{0, buffer, offset + offsetof({indirect}, firstInstance)}}"
-    room = f"command->drawing.hud ? defer_draw(command, replay_{packet.name}, {packet.size}) : NULL"
-    kept = packet.call("command->handle")
-    slow = f"__attribute__((noinline))\nstatic void judge_{packet.name}(struct command *command" \
-           f"{packet.declarations})\n{{\n    draw_prepare(command, {instance});\n{packet.fill(room)}" \
-           f"    if (!command->drawing.skipped)\n        {kept}" \
-           f"    if (!command->drawing.right)\n        return;\n" \
-           f"    draw_prepare_right(command);\n    {kept}}}\n"
+    room = f"cmd->drawing.hud ? defer_draw(cmd, replay_{packet.name}, {packet.size}) : NULL"
+    kept = packet.call("cmd->handle")
+    slow = f"__attribute__((noinline))\nstatic void classify_{packet.name}(struct command_buffer *cmd" \
+           f"{packet.declarations})\n{{\n    draw_prepare(cmd, {instance});\n{packet.fill(room)}" \
+           f"    if (!cmd->drawing.skipped)\n        {kept}" \
+           f"    if (!cmd->drawing.right)\n        return;\n" \
+           f"    draw_prepare_right(cmd);\n    {kept}}}\n"
     return packet.replay() + slow + packet.hook(
-        f"    if (draw_is_usual(command))\n        {packet.call()}"
-        f"    else\n        judge_{packet.name}(command{packet.arguments});\n")
+        f"    if (draw_is_usual(cmd))\n        {packet.call()}"
+        f"    else\n        classify_{packet.name}(cmd{packet.arguments});\n")
 
 
 def capture_hook(packet: Packet) -> str:
     begins = "true" if packet.name.startswith("Begin") else "false"
     return packet.replay() + packet.hook(
-        f"    if (!capture_is_deferred(command, {begins})) {{\n        {packet.call()}        return;\n    }}\n"
-        + packet.fill(f"defer_capture(command, replay_{packet.name}, {packet.size})"))
+        f"    if (!capture_is_deferred(cmd, {begins})) {{\n        {packet.call()}        return;\n    }}\n"
+        + packet.fill(f"defer_capture(cmd, replay_{packet.name}, {packet.size})"))
 
 
 def command_hooks(registry: Registry) -> str:
     carried = registry.commands_of(registry.features + registry.carried)
     chained = [name for name in registry.copied_structs() if registry.structure_type(name)]
-    source = '#include "vulkan/record/deferred.h"\n#include "vulkan/record/draw.h"\n'
+    source = '#include "vulkan/cmd/deferred.h"\n#include "vulkan/cmd/draw.h"\n'
     hooked: list[str] = []
     for full_name, command in registry.commands.items():
         name = full_name.removeprefix("vkCmd")
@@ -341,7 +341,7 @@ def main() -> None:
     vk_xml, tables_h, tables_c, hooks_c = sys.argv[1:]
     registry = Registry(vk_xml)
     parts = [dispatch_tables(registry), name_tables(registry), layout_tables(registry)]
-    Path(tables_h).write_text('#pragma once\n#include "vulkan/copy.h"\n' + "".join(h for h, _ in parts))
+    Path(tables_h).write_text('#pragma once\n#include "vulkan/core/copy.h"\n' + "".join(h for h, _ in parts))
     Path(tables_c).write_text('#include "vk_tables.h"\n' + "".join(c for _, c in parts))
     Path(hooks_c).write_text(command_hooks(registry))
 

@@ -1,7 +1,7 @@
 /* The entry points that the layer takes over, by file. */
 #pragma once
 
-#include "vulkan/device.h"
+#include "vulkan/core/device.h"
 
 /* Always. */
 extern const struct hook instance_hooks[];
@@ -17,7 +17,7 @@ extern const struct hook buffer_hooks[];
 extern const struct hook image_hooks[];
 extern const struct hook image_memory_hooks[];
 extern const struct hook descriptor_hooks[];
-extern const struct hook described_hooks[];
+extern const struct hook descriptor_buffer_hooks[];
 extern const struct hook layout_hooks[];
 extern const struct hook render_pass_hooks[];
 extern const struct hook shader_hooks[];

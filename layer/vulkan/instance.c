@@ -3,10 +3,10 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "openxr/native.h"
-#include "vulkan/game_hooks.h"
+#include "vulkan/core/game_hooks.h"
+#include "vulkan/core/output.h"
+#include "vulkan/core/registry.h"
 #include "vulkan/hooks.h"
-#include "vulkan/output.h"
-#include "vulkan/registry.h"
 
 #include <stdlib.h>
 

@@ -12,7 +12,7 @@
 // A surface moves with the world or with the camera, plus an offset in the picture that the search finds.
 const uint WORLD = 0, CAMERA = 1;
 
-// These mirror layer/present/synthesis/parameters.h.
+// These mirror layer/compositor/synthesis/parameters.h.
 const int CELL = 8, LEVELS = 3, TIERS = 4;
 struct Eye {
     mat4 to_previous[2];   // from the current frame

@@ -10,7 +10,7 @@ import numpy as np
 import launch
 from harness import BUILD, built
 from harness.mock import Mock
-from present.left_out import compare
+from frame_player.left_out import compare
 
 TRACK = os.environ.get("TEST_TRACK", "lighthouse")
 # The race starts at about frame 330.
@@ -21,7 +21,7 @@ def test_left_out_frames_are_made_from_their_neighbours(lab):
     Mock(lab, "eye 640 640", "report_frames off")
     command = [word for word in launch.supertuxkart(lab, race=False) if not word.startswith("--disable")]
     game = lab.start([*command, f"--track={TRACK}", "--numkarts=4", "--profile-laps=1"], dump=FRAMES,
-                     env={"LD_PRELOAD": built("tests/present/libframe_clock.so")},
+                     env={"LD_PRELOAD": built("tests/support/frame_player/libframe_clock.so")},
                      options=dict(dump_depth=True, whole_view=True, frame_interpolation="off", submit_depth=False))
     game.wait_for(lambda: all((game.dump_dir / str(frame)).exists() for frame in FRAMES), "the race", 1200)
     game.kill()

@@ -8,7 +8,7 @@ import numpy as np
 from harness import different_fraction
 from harness.mock import Mock
 from harness.process import PATIENCE_S
-from harness.puppet import puppet
+from harness.scripted_app import scripted_app
 from harness.sketches import SCENE, shader_pair, uniforms
 
 COUNT = int(os.environ.get("TEST_SHADERS", 16))
@@ -30,7 +30,7 @@ def write_pairs(folder):
 
 
 def draw(lab, **how):
-    run = lab.run(puppet("open 0 3d", "frames 3", f"sketch {COUNT}"), cwd=lab.folder, timeout=PATIENCE_S + COUNT, **how)
+    run = lab.run(scripted_app("open 0 3d", "frames 3", f"sketch {COUNT}"), cwd=lab.folder, timeout=PATIENCE_S + COUNT, **how)
     return run, [np.fromfile(lab.folder / f"{number}.rgba", np.uint8).reshape(HEIGHT, WIDTH, 4)
                  for number in range(1, COUNT + 1)]
 

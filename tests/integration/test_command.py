@@ -14,7 +14,7 @@ def config(lab, *words, **how):
 
 
 def test_every_command_and_flag_has_help_and_is_in_the_manual(lab):
-    manual = lab.flat(["man", "--warnings", "-l", SOURCE / "game-shim/cli/unflat.1"], env={"LANG": "C"}).output
+    manual = lab.flat(["man", "--warnings", "-l", SOURCE / "cli/unflat.1"], env={"LANG": "C"}).output
     assert "warning" not in manual
     commands = re.findall(r"^  (\w+) ", lab.unflat("--help").output, re.MULTILINE)
     assert {"run", "doctor", "config", "enable", "disable", "shortcut"} <= set(commands)
@@ -57,7 +57,7 @@ def test_a_misspelt_game_gets_a_suggestion_from_profiles_and_logs(lab):
 def test_completion(lab, line, offered):
     script = ('. "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
               '_unflat "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
-    shell = lab.flat(["bash", "-c", script, "-", SOURCE / "game-shim/cli/unflat.bash", UNFLAT, *line.split()])
+    shell = lab.flat(["bash", "-c", script, "-", SOURCE / "cli/unflat.bash", UNFLAT, *line.split()])
     assert shell.output.split() == offered
 
 

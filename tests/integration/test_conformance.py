@@ -9,7 +9,7 @@ import pytest
 
 from harness import find_colour
 from harness.mock import Mock
-from harness.puppet import GREEN, GREY, RED, puppet, sabotage
+from harness.scripted_app import GREEN, GREY, RED, scripted_app, inject_faults
 
 SOAK = bool(os.environ.get("TEST_SOAK"))
 WINDOW = {"output": "window"}
@@ -17,11 +17,11 @@ UNSEEN = (30, 40, 200)  # of a draw whose condition is false
 
 
 def run_valid(lab, *commands, **how):
-    flat = lab.flat(puppet(*commands), validate=True, status=None)
+    flat = lab.flat(scripted_app(*commands), validate=True, status=None)
     if flat.status == -signal.SIGSEGV:
         pytest.skip("this driver crashes on the case without the layer, as lavapipe 25.0 does")
     assert flat.status == 0 and not flat.validation, flat.output
-    run = lab.run(puppet(*commands), validate=True, **how)
+    run = lab.run(scripted_app(*commands), validate=True, **how)
     assert not run.validation, run.output
     return run
 
@@ -73,14 +73,14 @@ def test_a_copy_from_a_scaled_target_has_the_games_pixels(lab, case, scale):
 
 def test_an_array_that_the_game_draws_to_in_layers_is_its_own_from_the_second_run(lab):
     commands = ("open 0 3d headless", "frames 2", "rare layered")
-    lab.run(puppet(*commands), options=WINDOW)
+    lab.run(scripted_app(*commands), options=WINDOW)
     run = run_valid(lab, *commands, options=WINDOW)
     assert "the last layer has 77" in run.output and not run.warnings
 
 
 def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):
     def allocations(rounds):
-        run = lab.run(puppet("open 0 headless", f"rare sets {rounds}"), options=WINDOW, env=sabotage("memory=0"))
+        run = lab.run(scripted_app("open 0 headless", f"rare sets {rounds}"), options=WINDOW, env=inject_faults("memory=0"))
         return int(re.search(r"allocations=(\d+)", run.output)[1])
 
     assert allocations(21) - allocations(1) < 100
@@ -88,18 +88,18 @@ def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):
 
 def test_a_full_cache_makes_room_for_what_a_run_learns(lab):
     def learned():
-        lab.run(puppet("open 0 3d headless", "frames 3"), options=WINDOW)
-        data = next((lab.home / ".cache" / "unflat").glob("verdicts-*/puppet")).read_bytes()
+        lab.run(scripted_app("open 0 3d headless", "frames 3"), options=WINDOW)
+        data = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app")).read_bytes()
         return {data[i:i + 16] for i in range(0, len(data), 16)}
 
     first = learned()
-    next((lab.home / ".cache" / "unflat").glob("verdicts-*/puppet")).write_bytes(random.Random(1).randbytes(16 << 17))
+    next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app")).write_bytes(random.Random(1).randbytes(16 << 17))
     assert first and first <= learned()
 
 
 def test_a_driver_too_old_for_stereo_has_nothing_hidden(lab):
     def offers_meshes(fault):
-        return "meshes" in lab.run(puppet("rare features"), options=WINDOW, env=sabotage(fault)).output
+        return "meshes" in lab.run(scripted_app("rare features"), options=WINDOW, env=inject_faults(fault)).output
 
     assert offers_meshes("old=1") and not offers_meshes("")
 
@@ -107,15 +107,15 @@ def test_a_driver_too_old_for_stereo_has_nothing_hidden(lab):
 def test_the_driver_is_asked_for_unique_handles(lab):
     """Else it may give objects that are alike one handle, and the first to go would take the others' record."""
     cube = ["vkcube", "--width", "64", "--height", "64", "--c", "1"]
-    assert "unique handles" not in lab.flat(cube, env=sabotage()).output
-    assert "unique handles" in lab.run(cube, options=WINDOW, env=sabotage()).output
+    assert "unique handles" not in lab.flat(cube, env=inject_faults()).output
+    assert "unique handles" in lab.run(cube, options=WINDOW, env=inject_faults()).output
 
 
 def test_a_surface_offers_no_layers_that_the_swapchain_lacks(lab):
-    assert "a stereo monitor" in lab.flat(puppet("open 0"), env=sabotage("monitor=1")).output
-    assert "a stereo monitor" not in lab.run(puppet("open 0"), env=sabotage("monitor=1"), options=WINDOW).output
+    assert "a stereo monitor" in lab.flat(scripted_app("open 0"), env=inject_faults("monitor=1")).output
+    assert "a stereo monitor" not in lab.run(scripted_app("open 0"), env=inject_faults("monitor=1"), options=WINDOW).output
 
 
 def test_a_swapchain_of_no_size_and_no_images_is_no_crash(lab):
-    run = lab.run(puppet("open 0 3d headless", "frames 2", "rare empty", "frames 9"), options=WINDOW, dump=[10])
+    run = lab.run(scripted_app("open 0 3d headless", "frames 2", "rare empty", "frames 9"), options=WINDOW, dump=[10])
     assert run.dump(10).frame["mode"] == "stereo"

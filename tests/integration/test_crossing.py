@@ -7,7 +7,7 @@ import pytest
 
 from harness import assert_same_picture, find_colour
 from harness.mock import Mock
-from harness.puppet import GREEN, RED, Puppet, puppet, sabotage
+from harness.scripted_app import GREEN, RED, Puppet, scripted_app, inject_faults
 
 PROBE = "VR GPU orientation probe"
 VERDICTS = ["upright", "mirrored", "upside down", "turned"]
@@ -28,7 +28,7 @@ def assert_same_frame(seen, expected):
 
 def in_headset(lab, how, scale=1):
     Mock(lab, *HEADSET)
-    return lab.run(puppet("open 0 3d", "frames 20"), env=sabotage(how), dump=[20],
+    return lab.run(scripted_app("open 0 3d", "frames 20"), env=inject_faults(how), dump=[20],
                    options={"resolution_scale": scale, "upscale": True})
 
 
@@ -43,7 +43,7 @@ def sound(module_lab):
 @pytest.mark.parametrize("scale", [1, 2])
 @pytest.mark.parametrize("flip, verdict", enumerate(VERDICTS))
 def test_the_probe_undoes_a_flip_in_the_window_on_each_new_device(lab, flip, verdict, scale):
-    run = lab.run(puppet("open 0", "frames 2", "close 0", "open 0 3d", "frames 10"), env=sabotage(f"flip={flip}"),
+    run = lab.run(scripted_app("open 0", "frames 2", "close 0", "open 0 3d", "frames 10"), env=inject_faults(f"flip={flip}"),
                   options={"output": "window", "resolution_scale": scale}, dump=[2, 12])
     assert run.log.count(PROBE) == run.log.count(f"{PROBE}: {verdict}") == 2
     assert run.log.index(PROBE) < run.log.index("converting a device")
@@ -64,12 +64,12 @@ def test_the_probe_undoes_a_flip_in_the_headset(lab, sound, flip, scale):
 
 
 def test_the_probe_knows_its_pattern_through_compute_shaders(lab):
-    run = lab.run(puppet("open 0", "frames 2"), options={"output": "window", "compose_with": "compute"})
+    run = lab.run(scripted_app("open 0", "frames 2"), options={"output": "window", "compose_with": "compute"})
     assert f"{PROBE}: upright" in run.log
 
 
 def test_the_probe_changes_nothing_for_an_unknown_pattern(lab):
-    run = lab.run(puppet("open 0", "frames 2"), options={"output": "window"}, env=sabotage("garble=1"))
+    run = lab.run(scripted_app("open 0", "frames 2"), options={"output": "window"}, env=inject_faults("garble=1"))
     assert f"{PROBE}: unknown pattern, nothing changed" in run.log
 
 
@@ -91,8 +91,8 @@ def test_images_that_cannot_be_shared_are_ferried(lab, sound, how, reason):
 
 def test_ferrying_is_valid_and_outlives_the_helper(lab):
     mock = Mock(lab, *HEADSET)
-    layers = "VK_LAYER_TEST_saboteur:VK_LAYER_KHRONOS_validation"
-    game = Puppet(lab, "open 0 3d", "play", validate=True, env={**sabotage("private=1"), "VK_INSTANCE_LAYERS": layers})
+    layers = "VK_LAYER_TEST_fault_injection:VK_LAYER_KHRONOS_validation"
+    game = Puppet(lab, "open 0 3d", "play", validate=True, env={**inject_faults("private=1"), "VK_INSTANCE_LAYERS": layers})
     mock.wait_layer("projection")
     os.kill(game.process.helper(), signal.SIGKILL)
     game.process.wait_log("the headset is ready", count=2)

@@ -34,7 +34,7 @@ def test_a_library_exports_only_its_entry_points_and_needs_only_the_c_library(la
     assert "libc" in needed and needed <= {"libc", "libm", "libasan", "libubsan", "libtsan"}
 
 
-@pytest.mark.parametrize("binary", [*ENTRY_POINTS, "layer/present/unflat-present"])
+@pytest.mark.parametrize("binary", [*ENTRY_POINTS, "layer/compositor/unflat-present"])
 def test_nothing_can_reach_a_shell_or_look_up_a_host(lab, binary):
     used = symbols(lab, built(binary), "--undefined-only")
     assert "__cxa_finalize" in used and not used & {"system", "popen", "wordexp", "getaddrinfo", "gethostbyname"}

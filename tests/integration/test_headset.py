@@ -5,8 +5,8 @@ import pytest
 from PIL import ImageGrab
 
 from harness import built
-from present.hud import ALL, HUD_HEIGHT, HUD_WIDTH, hud_of
-from present.player import CINEMA, SCREEN, Player, head_views, words
+from frame_player.hud import ALL, HUD_HEIGHT, HUD_WIDTH, hud_of
+from frame_player.player import CINEMA, SCREEN, Player, head_views, words
 
 WIDTH, HEIGHT = 96, 108
 RANDOM = np.random.default_rng(1)
@@ -50,7 +50,7 @@ def shown(module_lab, monado, request):
         cinema=dict(narrow, mode=CINEMA),
         grown=dict(colour=player.raw(big), size=(3 * WIDTH, 3 * HEIGHT)),
     )
-    run = module_lab.run([built("tests/present/frame-player"), "send", *words({**plain, **f} for f in frames.values())],
+    run = module_lab.run([built("tests/support/frame_player/frame-player"), "send", *words({**plain, **f} for f in frames.values())],
                          layer=False, validate=True, dump=range(1, len(frames) + 1), env={"UNFLAT": 1},
                          options={"log": module_lab.folder / request.param, "compose_with": request.param})
     assert not run.warnings and not run.validation, run.describe()
@@ -150,7 +150,7 @@ def probe_is_seen(lab):
 
 def test_probe_shows_a_dim_colour_in_each_eye(lab):
     lab.monado(scale_percent=10)
-    helper = built("layer/present/unflat-present")
+    helper = built("layer/compositor/unflat-present")
     endless = lab.start([helper, "--probe", 0], layer=False)
     endless.wait_for(lambda: probe_is_seen(lab), "the probe's colours")
     endless.stop()
@@ -159,7 +159,7 @@ def test_probe_shows_a_dim_colour_in_each_eye(lab):
 
 
 def test_probe_names_what_is_missing(lab):
-    run = lab.flat([built("layer/present/unflat-present"), "--probe", 1], status=1)
+    run = lab.flat([built("layer/compositor/unflat-present"), "--probe", 1], status=1)
     assert "no OpenXR runtime is active" in run.output
 
 
@@ -169,7 +169,7 @@ def test_compositor_shows_the_probe_and_then_each_eye_its_own_picture(lab, probe
     colours = [(200, 120, 40), (30, 160, 220)]
     eyes = np.stack([np.full((HEIGHT, WIDTH, 4), (*colour, 0)) for colour in colours])
     steps = [dict(colour=Player(lab.folder).raw(eyes), size=(WIDTH, HEIGHT), pause_ms=100)] * 1200
-    run = lab.start([built("tests/present/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
+    run = lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
                     options={"probe_seconds": probe_seconds})
     if probe_seconds > 1:
         run.wait_for(lambda: probe_is_seen(lab), "the probe's colours")

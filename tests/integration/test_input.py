@@ -24,7 +24,7 @@ COMPAT = f"/usr/lib/{platform.machine()}-linux-gnu/sdl2-compat/libSDL2-2.0.so.0"
 
 
 class Listener:
-    """tests/input/listener.c. Each `expect` looks only at what it printed after the last match."""
+    """tests/support/input/listener.c. Each `expect` looks only at what it printed after the last match."""
 
     def __init__(self, lab, build="sdl2", style="poll", profile=FRAME, env=None, **how):
         self.mock = Mock(lab, f"profile {profile}")
@@ -32,7 +32,7 @@ class Listener:
         preload = {"sdl3": "libSDL3.so.0", "compat": COMPAT}.get(build)
         env = {"LD_PRELOAD": preload, **(env or {})}
         build = build.replace("compat", "sdl2")
-        self.game = lab.start([built(f"tests/input/listener-{build}"), style], stdin=subprocess.PIPE, env=env, **how)
+        self.game = lab.start([built(f"tests/support/input/listener-{build}"), style], stdin=subprocess.PIPE, env=env, **how)
         self.seen = 0
         self.mock.wait_layer("quad")
         if style != "mouse":
@@ -178,7 +178,7 @@ def test_focus_and_a_real_mouse(lab, build):
     listener.hands.point(screen, 0.5, 0.5)
     listener.hands.wait_layers(lambda layers: not sprites(layers, "cursor"))
 
-    other = lab.start([built("tests/input/listener-sdl2"), "mouse"], layer=False, stdin=subprocess.PIPE)
+    other = lab.start([built("tests/support/input/listener-sdl2"), "mouse"], layer=False, stdin=subprocess.PIPE)
     xdotool("windowfocus", "--sync", xdotool("search", "--sync", "--onlyvisible", "--all", "--pid", other.pid).strip())
     other.wait_output("^focus 1")
     listener.mock.send("wait 500 ms")
@@ -230,7 +230,7 @@ def test_a_game_with_an_old_sdl_linked_in_starts(lab, entries, system_has_sdl, r
     """The lengths are those of the tables of SDL 2.0.8, 2.0.9 and 2.0.10."""
     if not system_has_sdl:
         (lab.folder / "libSDL2-2.0.so.0").touch()
-    game = lab.run([built("tests/input/old-sdl"), entries], env={"LD_LIBRARY_PATH": lab.folder})
+    game = lab.run([built("tests/support/input/old-sdl"), entries], env={"LD_LIBRARY_PATH": lab.folder})
     assert game.output == f"{runs_with}\n"
 
 
@@ -243,7 +243,7 @@ def test_a_wait_for_events_ends_when_sdl_has_none_to_give(lab):
 
 def test_a_stopped_session_leaves_nothing_pressed_on_a_device(lab):
     """The test stands in for Wine's device process. A uinput device is served at the same moments."""
-    pad_buttons = 116  # the place of their word in struct link_input
+    pad_buttons = 116  # the place of their word in struct ipc_input
     mock = Mock(lab, f"profile {FRAME}")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as bus:
         bus.bind(str(lab.runtime_dir / "unflat-wine-0-0"))
@@ -264,7 +264,7 @@ def test_index_controllers_under_monado(lab):
     pose, trigger, stick, a_click = 0, 72, 84, 108
     left, right = HAND_OFFSETS
     monado = lab.monado(scale_percent=10)
-    game = lab.start([built("tests/input/listener-sdl2")], stdin=subprocess.PIPE, validate=True)
+    game = lab.start([built("tests/support/input/listener-sdl2")], stdin=subprocess.PIPE, validate=True)
     game.wait_output("^pad added")
     game.wait_log("controls: Index controllers")
     monado.send(right + pose, struct.pack("7f", 0, 0, 0, 1, 0.6 + 0.003, EYE_HEIGHT_M + 0.45 - 0.003, -0.5))

@@ -8,13 +8,13 @@ import pytest
 from harness import SOURCE, built
 from harness.mock import Mock
 
-APP = "tests/mock/apps/native-app"
+APP = "tests/support/mock/apps/native-app"
 
 
 def test_each_rule_is_enforced_and_only_when_broken(lab):
     mock = Mock(lab, "no_gpu", "rate 1000", "rates 500 1000", "turn 400", "profile valve/index_controller",
                 "input /user/hand/right/input/trigger/value 0.75", strict=False)
-    output = lab.flat([built("tests/mock/apps/rule-breaker"), built("tests/mock/libopenvr_api.so")]).output
+    output = lab.flat([built("tests/support/mock/apps/rule-breaker"), built("tests/support/mock/libopenvr_api.so")]).output
     breaches, case = {}, None
     for event in mock.events():
         if event["event"] in ("instance", "instance_destroyed"):
@@ -24,7 +24,7 @@ def test_each_rule_is_enforced_and_only_when_broken(lab):
             breaches[case].add(event["rule"])
     assert breaches == {case: {case.split(":")[0]} - {"none"} for case in breaches}
 
-    source = "".join(path.read_text() for path in (SOURCE / "tests/mock").glob("*.[ch]"))
+    source = "".join(path.read_text() for path in (SOURCE / "tests/support/mock").glob("*.[ch]"))
     rules = set(re.findall(r'XR_(?:ERROR_\w+|SUCCESS),[\s\\]+"(\w+)",', source))
     tested_elsewhere = {"unfinished_image", "script"}
     assert rules - tested_elsewhere == set().union(*breaches.values())

@@ -12,7 +12,7 @@ from harness.game import game_command
 from harness.mock import Mock
 from harness.timing import Simulation, log_lines
 
-APP = "tests/mock/apps/native-app"
+APP = "tests/support/mock/apps/native-app"
 MANIFESTS = "openxr/1/api_layers/implicit.d"
 LINE = (r"vr pacing: t=\S+ hz=\S+ mode=\w+ ticks=\d+ rendered=\d+ interpolated=\d+ late=\d+ missed=\d+ repeats=\d+ "
         r"gpu_ms=\S+ encode_ms=\S+ end_phase=\S+ pose_age_ms=")

@@ -11,7 +11,7 @@ import pytest
 from harness import assert_same_picture, find_colour, wait_until
 from harness.mock import Mock
 from harness.process import PATIENCE_S
-from harness.puppet import GREEN, GREY, RED, Puppet, puppet, sabotage
+from harness.scripted_app import GREEN, GREY, RED, Puppet, scripted_app, inject_faults
 
 WINDOW = {"output": "window"}
 
@@ -98,13 +98,13 @@ def test_a_hidden_session_gives_the_window_its_flat_picture_back(lab, flat):
 
 @pytest.mark.parametrize("count", [2, 5])
 def test_the_game_gets_the_images_that_it_asks_for(lab, count):
-    run = lab.run(puppet(f"open 0 3d images={count}", "frames 12"), options=WINDOW, dump=[12])
+    run = lab.run(scripted_app(f"open 0 3d images={count}", "frames 12"), options=WINDOW, dump=[12])
     assert f"with {count} images" in run.output
     assert shows(run.dump(12).left, GREEN)
 
 
 def test_presents_can_be_waited_for(lab):
-    run = lab.run(puppet("open 0 3d paced", "frames 5"), options=WINDOW, env=sabotage())
+    run = lab.run(scripted_app("open 0 3d paced", "frames 5"), options=WINDOW, env=inject_faults())
     assert run.output.count("waited for the present's id") == run.output.count("waited for the present's fence") == 5
 
 
@@ -127,7 +127,7 @@ def test_a_resized_window_reaches_the_game(lab):
 
 def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
     mock = Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", "churn 24", env=sabotage())
+    game = Puppet(lab, "open 0 3d", "frames 12", "churn 24", env=inject_faults())
     before, first = game.stats(), len(mock.frames())
     game.do("churn 204")
     after = game.stats()
@@ -140,13 +140,13 @@ def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
 
 def test_a_swapchain_is_replaced_while_another_thread_presents_to_it(lab):
     Mock(lab)
-    run = lab.run(puppet("open 0 3d", "race 40", "frames 5"), env=sabotage(), dump=[45])
+    run = lab.run(scripted_app("open 0 3d", "race 40", "frames 5"), env=inject_faults(), dump=[45])
     assert shows(run.dump(45).left, GREEN) and "leaked=0" in run.output
 
 
 def test_changing_swapchains_is_valid(lab):
     Mock(lab)
-    run = lab.run(puppet("open 0 3d paced", "frames 6", "churn 6", "close 0", "open 0 headless", "frames 3"),
+    run = lab.run(scripted_app("open 0 3d paced", "frames 6", "churn 6", "close 0", "open 0 headless", "frames 3"),
                   validate=True)
     assert not run.validation, run.output
 
@@ -175,7 +175,7 @@ def test_the_session_outlasts_a_launcher_and_its_device(lab):
     wait_until(lambda: not game.process.children(), "the helper to leave a game that shows nothing")
 
 
-@pytest.mark.parametrize("command", [puppet("instances 5", "compute", "instances 1"), ["vulkaninfo"]],
+@pytest.mark.parametrize("command", [scripted_app("instances 5", "compute", "instances 1"), ["vulkaninfo"]],
                          ids=["compute", "vulkaninfo"])
 def test_a_program_that_shows_nothing_does_not_open_the_headset(lab, command):
     mock = Mock(lab)
@@ -186,7 +186,7 @@ def test_a_program_that_shows_nothing_does_not_open_the_headset(lab, command):
 def test_exit_without_teardown_keeps_the_status_and_the_last_dump(lab):
     Mock(lab)
     lab.write_config("[default]\nhud_width = 2\n")
-    run = lab.run(puppet("open 0 3d", "frames 12", "exit 42"), status=42, dump=[12])
+    run = lab.run(scripted_app("open 0 3d", "frames 12", "exit 42"), status=42, dump=[12])
     assert shows(run.dump(12).left, GREEN)
 
 
@@ -206,7 +206,7 @@ def test_exit_in_mid_frame_gives_the_games_status_whatever_the_runtime_does(lab,
 
 def test_no_dump_is_dropped_though_the_game_outruns_the_helper(lab):
     Mock(lab, "rate 20")
-    run = lab.run(puppet("open 0 headless", "frames 8"), dump=range(1, 9))
+    run = lab.run(scripted_app("open 0 headless", "frames 8"), dump=range(1, 9))
     assert sorted(int(folder.name) for folder in run.dump_dir.iterdir()) == list(range(1, 9))
 
 
@@ -231,7 +231,7 @@ def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
 
 def test_a_driver_that_cannot_share_images_plays_flat(lab):
     Mock(lab)
-    game = Puppet(lab, "open 0 3d", "play", env=sabotage("private=2"))
+    game = Puppet(lab, "open 0 3d", "play", env=inject_faults("private=2"))
     game.process.wait_log("cannot share the game's frames")
     wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
     assert "leaked=0" in game.quit().output
@@ -239,6 +239,6 @@ def test_a_driver_that_cannot_share_images_plays_flat(lab):
 
 def test_a_driver_without_swapchains_still_serves_the_headset(lab):
     Mock(lab)
-    run = lab.run(puppet("open 0 3d", "frames 12"), env=sabotage("window=1"), dump=[12])
+    run = lab.run(scripted_app("open 0 3d", "frames 12"), env=inject_faults("window=1"), dump=[12])
     assert shows(run.dump(12).left, GREEN)
     assert "makes no swapchain" in run.log

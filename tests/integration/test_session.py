@@ -5,8 +5,8 @@ import pytest
 
 from harness import built, wait_until
 from harness.mock import Mock
-from present.hud import ALL, HUD_HEIGHT, HUD_WIDTH, decode, encode, hud_of
-from present.player import SCREEN, STEREO, Player, words
+from frame_player.hud import ALL, HUD_HEIGHT, HUD_WIDTH, decode, encode, hud_of
+from frame_player.player import SCREEN, STEREO, Player, words
 
 WIDTH, HEIGHT = 64, 72
 EYES = np.random.default_rng(2).integers(0, 256, (2, HEIGHT, WIDTH, 4))
@@ -21,7 +21,7 @@ def play(lab, options=None, eyes=EYES, hud=None, frames=1500, **step):
     if hud is not None:
         first.update(hud=player.raw(hud), hud_size=(HUD_WIDTH, HUD_HEIGHT))
     steps = [{**first, **step}, *[dict(dump=0)] * (frames - 1)]
-    return lab.start([built("tests/present/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
+    return lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
                      options={"log": lab.folder / "log", "fade": False, **(options or {})})
 
 
@@ -180,6 +180,6 @@ def test_cutscene_bars_are_seen(lab):
     steps = [dict(colour=player.raw(EYES), size=(WIDTH, HEIGHT), hud=player.raw(hud), hud_size=(HUD_WIDTH, HUD_HEIGHT),
                   dump=1) for hud in huds]
     Mock(lab)
-    run = lab.run([built("tests/present/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
+    run = lab.run([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
                   options={"log": lab.folder / "log", "log_debug": True}, dump=[1])
     assert run.wait_log(r"frame (\d+) has a cutscene's black bars")[1] == "4"

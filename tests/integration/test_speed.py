@@ -6,7 +6,7 @@ from harness import built
 from harness.game import figures, game_command
 from harness.mock import Mock
 
-TRAFFIC = {"VK_ADD_LAYER_PATH": built("tests/bench"), "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_traffic"}
+TRAFFIC = {"VK_ADD_LAYER_PATH": built("bench"), "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_traffic"}
 
 
 @pytest.mark.parametrize("enabled", [False, True])

@@ -16,7 +16,7 @@ import pytest
 from harness import BUILD, SOURCE, find_colour, wait_until
 from harness.game import game_command
 from harness.mock import Mock
-from harness.puppet import GREEN, Puppet, puppet, sabotage
+from harness.scripted_app import GREEN, Puppet, scripted_app, inject_faults
 
 SOAK = bool(os.environ.get("TEST_SOAK"))
 READY = "the headset is ready"
@@ -95,7 +95,7 @@ def test_monado_starts_late_and_is_stopped_killed_and_restarted(lab):
 
 def test_a_runtime_that_hangs_at_the_start_and_at_the_end(lab):
     mock = Mock(lab, "eye 200 220")
-    lab.run(puppet("open 0 3d", "frames 1"), dump=[1])
+    lab.run(scripted_app("open 0 3d", "frames 1"), dump=[1])
 
     mock.append("hang xrCreateInstance")
     game = Puppet(lab, "open 0 3d", "frames 3", "play", options={"start_wait": None})
@@ -117,14 +117,14 @@ def test_an_eye_size_that_comes_late_serves_the_next_run_though_the_game_is_kill
     game.process.wait_for((lab.home / ".local/state/unflat/eye_size").exists, "the eye size to be kept")
     game.process.stop(signal.SIGKILL)
     assert "each eye has 160 x 120" in game.process.log
-    assert "each eye has 200 x 220" in lab.run(puppet("open 0 3d"), options={"start_wait": 0}).log
+    assert "each eye has 200 x 220" in lab.run(scripted_app("open 0 3d"), options={"start_wait": 0}).log
 
 
 def test_the_game_never_waits_for_the_disk(lab):
     """A first run saves the eye size and what it learns, and here no file ever reaches the disk."""
     Mock(lab, "rate 240")
     stuck = ["strace", "-fo", "trace", "--seccomp-bpf", "-e", "trace=fsync", "-e", "inject=fsync:delay_enter=3600s"]
-    game = lab.start([*stuck, *puppet("open 0 3d", "frames 40", "stats")], stdin=subprocess.PIPE)
+    game = lab.start([*stuck, *scripted_app("open 0 3d", "frames 40", "stats")], stdin=subprocess.PIPE)
     game.wait_output("^stats")
     game.wait_for(lambda: list(lab.home.glob(".local/state/unflat/eye_size.*")), "the eye size to be on its way")
     assert not (lab.home / ".local/state/unflat/eye_size").exists()
@@ -143,7 +143,7 @@ def test_a_helper_that_hangs_for_good_is_replaced(lab):
 
 def runtime_calls():
     """The runtime's entry points that the product names."""
-    served = set(re.findall(r"X\((xr\w+)", (SOURCE / "tests/mock/functions.h").read_text()))
+    served = set(re.findall(r"X\((xr\w+)", (SOURCE / "tests/support/mock/functions.h").read_text()))
     code = "".join(path.read_text() for path in (SOURCE / "layer").rglob("*.c"))
     return sorted(served & set(re.findall(r"\bxr[A-Z]\w+", code)))
 
@@ -169,7 +169,7 @@ def sweep(lab, kind, counter, count, statuses, output, command=None):
 
     def run(number):
         shutil.rmtree(lab.home / ".cache", ignore_errors=True)
-        return lab.run(command or puppet(*LIFE), status=None, env=sabotage(f"{kind}={number}"),
+        return lab.run(command or scripted_app(*LIFE), status=None, env=inject_faults(f"{kind}={number}"),
                        options={"output": output})
 
     total = int(re.search(rf"{counter}=(\d+)", run(10 ** 9).output)[1])
@@ -207,7 +207,7 @@ def test_each_place_fails_in_a_game_of_many_features(lab, switches):
 
 
 def test_each_place_fails_with_a_second_window(lab):
-    sweep(lab, "site", "sites", 2, {0}, "headset", puppet("open 1", "open 0 3d", "frames 5", "close 0", "frames 1"))
+    sweep(lab, "site", "sites", 2, {0}, "headset", scripted_app("open 1", "open 0 3d", "frames 5", "close 0", "frames 1"))
 
 
 def test_the_device_is_lost_at_each_call(lab):
@@ -218,7 +218,7 @@ def test_the_device_is_lost_at_each_call(lab):
 def test_the_runtimes_own_programs_are_left_alone(lab):
     Mock(lab)
     for name in ("vrcompositor", "vrserver", "vrwebhelper", "monado-service", "wivrn-server"):
-        shutil.copy(puppet()[0], lab.folder / name)
+        shutil.copy(scripted_app()[0], lab.folder / name)
         game = lab.run([lab.folder / name, "open 0 3d", "frames 8", "save 0 window.ppm"])
         assert find_colour(game.folder / "window.ppm", GREEN) == (80, 60)
         assert "converting" not in game.log

@@ -14,8 +14,8 @@ from harness.game import draw_truth, eyes_of, game_command
 from harness.lab import VALIDATION
 from harness.mock import Mock
 from harness.timing import log_lines
-from present.player import Frame, Player, head_views, psnr, words
-from present.quality import BLUE, GREEN, SCENES, compare, marker_path
+from frame_player.player import Frame, Player, head_views, psnr, words
+from frame_player.quality import BLUE, GREEN, SCENES, compare, marker_path
 
 # A fifth of a headset's pixels across, so frames are taken five times as far apart to move as many pixels.
 SIZE = (348, 340)
@@ -158,7 +158,7 @@ def drive(player, count):
 def send(lab, steps, options, **env):
     """Repeats the steps, to 600 frames."""
     folder = Path(tempfile.mkdtemp(dir=lab.folder))
-    return lab.start([built("tests/present/frame-player"), "send", *words(steps * (600 // len(steps)))], layer=False,
+    return lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps * (600 // len(steps)))], layer=False,
                      validate=True, env=dict(env, UNFLAT=1),
                      options=dict(options, log=folder / "log", dump_dir=folder / "dumps"))
 

@@ -4,7 +4,7 @@ import pytest
 
 from harness import assert_same_picture, different_fraction, find_colour
 from harness.mock import Mock
-from harness.puppet import GREEN, RED, Puppet, sabotage
+from harness.scripted_app import GREEN, RED, Puppet, inject_faults
 
 # The first window's size, half of it, which its effects may have too, and one of another shape.
 SIZES = {"same": "size=160x120", "half": "size=80x60", "other": "size=204x132"}
@@ -114,7 +114,7 @@ def test_a_lone_window_in_2d_is_on_the_headsets_screen(lab):
 def test_a_window_takes_the_headset_when_the_first_gives_it_up(lab, how, words):
     mock = Mock(lab, EYES[1])
     game = Puppet(lab, "open 0 3d", "frames 8", f"open 1 3d {SIZES['other']} {words}", "frames 4", how, "play",
-                  env=sabotage())
+                  env=inject_faults())
     game.process.wait_log("the game draws at 204 x 132; each eye has 233 x 251")
     game.process.wait_for(lambda: find_colour(game.window(1), GREEN) not in (None, (102, 66)), "the left eye")
     assert_in_headset(game, mock)

@@ -21,7 +21,7 @@ from harness import BUILD, different_fraction
 from harness.game import draw_truth, eyes_of, game_command, hash_of, orientation, project
 from harness.lab import VALIDATION
 from harness.mock import Mock
-from harness.puppet import sabotage
+from harness.scripted_app import inject_faults
 from mixes import mix
 from scenes import EYE, SCENES, Scene
 
@@ -51,7 +51,7 @@ def size_of(picture):
 def start(lab, scene, frames):
     """The game plays until the lab's folder has a file named stop."""
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, scene.head))}", *scene.script)
-    env = sabotage("tiler=1") if scene.tiler else {}
+    env = inject_faults("tiler=1") if scene.tiler else {}
     if scene.tiler and VALIDATE:
         env["VK_INSTANCE_LAYERS"] = f"{VALIDATION['VK_INSTANCE_LAYERS']}:{env['VK_INSTANCE_LAYERS']}"
     options = {"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options,

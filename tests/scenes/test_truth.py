@@ -12,7 +12,7 @@ FOV = (-0.9, 0.75, 0.8, -0.88)
 EYE = [*TURNED[3:], *orientation(*TURNED[:3]), *FOV]
 SHOT = {"part": "world", "time": 8, "eye": EYE}
 
-# As in tests/game/scene.
+# As in tests/support/game/scene.
 CAMERA_PLACE, CAMERA_TURN = (0.2, 1.6, 0.5), orientation(np.degrees(0.1), np.degrees(-0.12), 0)
 MARKER_PLACES = {"red": (-0.5, 1.7, -1.5), "magenta": (-3, 9, -24), "green": (-2 + 1.5 * 8 / 60, 2.2, -3.5)}
 

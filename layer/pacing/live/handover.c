@@ -45,7 +45,7 @@ void handover_finish(struct handover *handover)
 
 void handover_pause(struct handover *handover)
 {
-    handover->beat.count = 0;
+    handover->frame_timing.count = 0;
 }
 
 static int64_t convert(const struct handover *handover, XrTime time)
@@ -60,18 +60,18 @@ static int64_t convert(const struct handover *handover, XrTime time)
 
 struct tick handover_wake(struct handover *handover, int64_t asked_ns, const XrFrameState *state)
 {
-    struct beat *beat = &handover->beat;
+    struct frame_timing *frame_timing = &handover->frame_timing;
     struct grid *grid = &handover->grid;
     int64_t now_ns = clock_now_ns();
-    beat_wake(beat, now_ns, state->predictedDisplayPeriod, state->predictedDisplayTime,
-              convert(handover, state->predictedDisplayTime));
-    struct tick tick = {.missed = beat->missed,
-                        .period_ns = beat->period_ns,
-                        .wanted_fps = 1e9F / (float)beat->period_ns,
+    frame_timing_wake(frame_timing, now_ns, state->predictedDisplayPeriod, state->predictedDisplayTime,
+                      convert(handover, state->predictedDisplayTime));
+    struct tick tick = {.missed = frame_timing->missed,
+                        .period_ns = frame_timing->period_ns,
+                        .wanted_fps = 1e9F / (float)frame_timing->period_ns,
                         .asked_ns = asked_ns,
                         .wake_ns = now_ns,
                         .phase = chosen_phase(handover),
-                        .display_ns = beat->display_ns};
+                        .display_ns = frame_timing->display_ns};
     update_grid(handover, tick.phase);
     if (grid_is_usable(grid, now_ns, tick.period_ns)) {
         tick.vsync_ns = grid_vsync(grid, now_ns, tick.period_ns);
@@ -96,16 +96,16 @@ void handover_hold(struct tick *tick)
     tick->hand_ns = clock_now_ns();
 }
 
-bool handover_done(struct handover *handover, struct tick *tick, struct tally_second *second)
+bool handover_done(struct handover *handover, struct tick *tick, struct statistics_second *second)
 {
     tick->end_ns = clock_now_ns();
-    bool full = tally_add(&handover->tally, tick);
+    bool full = statistics_add(&handover->statistics, tick);
     if (options()->log_frames)
-        tally_print_tick(&handover->tally, log_info);
+        statistics_print_tick(&handover->statistics, log_info);
     if (full) {
-        tally_print(&handover->tally, log_info);
-        *second = handover->tally.second;
-        tally_restart(&handover->tally);
+        statistics_print(&handover->statistics, log_info);
+        *second = handover->statistics.second;
+        statistics_restart(&handover->statistics);
     }
     return full;
 }

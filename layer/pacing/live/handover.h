@@ -6,8 +6,8 @@
  *   handover_done */
 #pragma once
 
-#include "pacing/beat.h"
-#include "pacing/tally.h"
+#include "pacing/frame_timing.h"
+#include "pacing/statistics.h"
 
 #include <openxr/openxr.h>
 
@@ -15,9 +15,9 @@ struct handover {
     XrInstance instance;
     PFN_xrVoidFunction convert_time; /* xrConvertTimeToTimespecTimeKHR, or NULL */
     bool on_steamvr;
-    struct beat beat;
+    struct frame_timing frame_timing;
     struct grid grid;
-    struct tally tally;
+    struct statistics statistics;
 };
 
 void handover_init(struct handover *handover, XrInstance instance, PFN_xrVoidFunction convert_time,
@@ -32,4 +32,4 @@ struct tick handover_wake(struct handover *handover, int64_t asked_ns, const XrF
 /* Sleeps until the tick's target. It uses no handover, so no lock need be held. */
 void handover_hold(struct tick *tick);
 /* Counts the tick and logs. At the end of each second it returns true and copies that second's counts. */
-bool handover_done(struct handover *handover, struct tick *tick, struct tally_second *second);
+bool handover_done(struct handover *handover, struct tick *tick, struct statistics_second *second);

@@ -1,5 +1,5 @@
 /* The little of OpenVR's C interface that gives the compositor's timing. No distribution that unflat is built on
- * packages its header; tests/mock/openvr_layout.c holds these declarations against it. */
+ * packages its header; tests/support/mock/openvr_layout.c holds these declarations against it. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,6 +1,5 @@
 #include "vulkan/object/buffer.h"
 
-#include "vulkan/hooks.h"
 #include "vulkan/object/image_memory.h"
 
 #include <stdlib.h>

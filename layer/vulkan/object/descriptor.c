@@ -1,7 +1,5 @@
 #include "vulkan/object/descriptor.h"
 
-#include "vulkan/hooks.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * up for the few draws that are examined. */
 #pragma once
 
-#include "vulkan/object/described.h"
+#include "vulkan/object/descriptor_buffer.h"
 
 struct descriptor_set {
     VkDescriptorSet handle;

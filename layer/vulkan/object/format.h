@@ -1,7 +1,7 @@
 /* Facts about formats and layouts. */
 #pragma once
 
-#include "vulkan/frame.h"
+#include "vulkan/object/screen_image.h"
 
 #define DEPTH_STENCIL_ASPECTS (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT)
 

@@ -1,11 +1,10 @@
 #include "vulkan/object/image.h"
 
 #include "base/log.h"
-#include "vulkan/hooks.h"
+#include "vulkan/core/game_cache.h"
+#include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/image_plan.h"
-#include "vulkan/output.h"
-#include "vulkan/verdicts.h"
 
 static int32_t scale_edge(int64_t edge, uint32_t game, uint32_t real)
 {
@@ -38,7 +37,7 @@ void image_note_use(const struct device *device, struct image *image, enum image
     if (!image || image->is_swapchain || image->noted_uses & use)
         return;
     image->noted_uses |= use;
-    verdicts_add(device->objects->verdicts, image->verdict_key, use);
+    game_cache_add(device->objects->game_cache, image->cache_key, use);
 }
 
 static _Atomic bool scene_has_reached_single;
@@ -131,13 +130,14 @@ static void image_forget(struct device *device, VkImage handle)
     image_destroy(device, image);
 }
 
-VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info, bool aside)
+VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info,
+                           bool pass_through)
 {
     struct image *image = spare_take(device, &device->objects->spare_images, sizeof *image);
     VkExtent2D size = {info->extent.width, info->extent.height};
-    struct screen *screen = image && !aside ? screen_get(device, size) : NULL;
+    struct screen *screen = image && !pass_through ? screen_get(device, size) : NULL;
     *made = (struct screen_image){0};
-    if (!image || (!screen && !aside)) {
+    if (!image || (!screen && !pass_through)) {
         spare_give(device, &device->objects->spare_images, image);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -175,7 +175,7 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
     if (shared && shared->swapchain) {
         const struct image *original =
             OBJECT_GET(device, OBJECT_IMAGE, swapchain_screen_image(shared->swapchain, 0)->handle);
-        struct screen *screen = original->aside ? NULL : screen_get(device, original->game);
+        struct screen *screen = original->pass_through ? NULL : screen_get(device, original->game);
         image_plan_for_swapchain(device, asked, screen, image, &real);
         real.pNext = chain_copy(&arena, real.pNext);
         chain_remove(&real, shared->sType);

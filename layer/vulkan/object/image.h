@@ -49,10 +49,10 @@ struct image {
     VkSampleCountFlagBits samples;
     uint32_t layer_count; /* the game's. With two eyes, each of them is `kind` real layers in a row */
     uint32_t level_count; /* real: the game may believe in more */
-    uint64_t verdict_key;
+    uint64_t cache_key;
     bool is_swapchain;
-    bool aside;   /* it is not scaled because it serves a window beside the one in 3D */
-    bool demoted; /* it is single because of a verdict */
+    bool pass_through; /* it is not scaled because it serves a window beside the one in 3D */
+    bool demoted;      /* it is single because of a verdict */
 
     /* Set as it is given memory. */
     VkImage presented_as;                /* the swapchain's image that it is, or whose memory it shares */
@@ -74,8 +74,8 @@ struct image {
     VkImageLayout layout; /* of depth */
     float world_weight;   /* of the draws that it holds */
     uint64_t world_frame;
-    uint64_t written_frame; /* 0 if it has not been seen written */
-    uint8_t share;          /* that it was last written with, or 0 */
+    uint64_t written_frame;  /* 0 if it has not been seen written */
+    uint8_t resolution_step; /* that it was last written with, or 0 */
 
     /* Made on first use, under objects->lock. */
     struct gpu_image proxies[PROXY_COUNT];
@@ -123,9 +123,10 @@ static inline VkExtent2D level_extent(VkExtent2D extent, uint32_t level)
 }
 
 /* The corner of a scaled image that is drawn to. Shaders round in the same way. */
-static inline VkExtent2D drawn_extent(VkExtent2D real, unsigned share)
+static inline VkExtent2D drawn_extent(VkExtent2D real, unsigned resolution_step)
 {
-    return (VkExtent2D){MAX(1, real.width * share / RESOLUTION_STEPS), MAX(1, real.height * share / RESOLUTION_STEPS)};
+    return (VkExtent2D){MAX(1, real.width * resolution_step / RESOLUTION_STEPS),
+                        MAX(1, real.height * resolution_step / RESOLUTION_STEPS)};
 }
 
 /* The game's rectangle in real pixels, inside the real extent. Neighbours stay neighbours. */

@@ -3,36 +3,38 @@
  * outgrown it gets memory of the layer's own. */
 #include "vulkan/object/image_memory.h"
 
-#include "vulkan/frame.h"
-#include "vulkan/hooks.h"
+#include "vulkan/core/output.h"
 #include "vulkan/object/image_plan.h"
-#include "vulkan/output.h"
+#include "vulkan/object/screen_image.h"
 
 /* Far more than the shapes of a game's targets. A game that makes images of ever new sizes must not fill memory. */
 #define MAX_PROMISES 65536
 
-struct promise {
+struct cached_requirements {
     VkMemoryRequirements needs;
     enum image_kind kind;
     VkExtent2D room;
 };
 
-static uint64_t promise_key(const struct image *image)
+static uint64_t requirements_key(const struct image *image)
 {
-    return image->verdict_key ^ image->flags;
+    return image->cache_key ^ image->flags;
 }
 
 static bool may_be_replanned(const struct image *image)
 {
-    return image && image->verdict_key && !image->is_swapchain;
+    return image && image->cache_key && !image->is_swapchain;
 }
 
 /* What the game was told of an image like this one but with another plan, or NULL. */
-static const struct promise *older_promise(const struct device *device, const struct image *image)
+static const struct cached_requirements *older_requirements(const struct device *device, const struct image *image)
 {
-    const struct promise *promise =
-        may_be_replanned(image) ? OBJECT_GET(device, OBJECT_PROMISE, promise_key(image)) : NULL;
-    return promise && (promise->kind != image->kind || !extent_equal(promise->room, image->room)) ? promise : NULL;
+    const struct cached_requirements *cached_requirements =
+        may_be_replanned(image) ? OBJECT_GET(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image)) : NULL;
+    return cached_requirements &&
+                   (cached_requirements->kind != image->kind || !extent_equal(cached_requirements->room, image->room))
+               ? cached_requirements
+               : NULL;
 }
 
 static void answer(struct device *device, const struct image *image, VkMemoryRequirements *needs)
@@ -41,11 +43,13 @@ static void answer(struct device *device, const struct image *image, VkMemoryReq
         return;
     struct objects *objects = device->objects;
     pthread_mutex_lock(&objects->lock);
-    if (!OBJECT_GET(device, OBJECT_PROMISE, promise_key(image)) && objects->promise_count < MAX_PROMISES)
-        objects->promise_count += object_keep(device, OBJECT_PROMISE, promise_key(image),
-                                              NEW_RECORD(struct promise, *needs, image->kind, image->room));
+    if (!OBJECT_GET(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image)) &&
+        objects->cached_requirements_count < MAX_PROMISES)
+        objects->cached_requirements_count +=
+            object_keep(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image),
+                        NEW_RECORD(struct cached_requirements, *needs, image->kind, image->room));
     pthread_mutex_unlock(&objects->lock);
-    const struct promise *older = older_promise(device, image);
+    const struct cached_requirements *older = older_requirements(device, image);
     if (older)
         *needs = older->needs;
 }
@@ -85,7 +89,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice
 /* If so, fills `needs` with the real ones. */
 static bool has_outgrown(struct device *device, const struct image *image, VkMemoryRequirements *needs)
 {
-    const struct promise *older = older_promise(device, image);
+    const struct cached_requirements *older = older_requirements(device, image);
     if (!older)
         return false;
     device->vk.GetImageMemoryRequirements(device->handle, image->handle, needs);
@@ -99,7 +103,7 @@ VkMemoryAllocateInfo image_memory_to_allocate(struct device *device, const VkMem
     const VkMemoryDedicatedAllocateInfo *dedicated =
         chain_find(info.pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
     struct image *image = dedicated ? OBJECT_GET(device, OBJECT_IMAGE, dedicated->image) : NULL;
-    if (!older_promise(device, image))
+    if (!older_requirements(device, image))
         return info;
     VkMemoryRequirements needs;
     device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);

@@ -1,9 +1,9 @@
 #include "vulkan/object/image_plan.h"
 
 #include "base/log.h"
+#include "vulkan/core/game_cache.h"
+#include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
-#include "vulkan/output.h"
-#include "vulkan/verdicts.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -120,13 +120,13 @@ static enum target_claim claim_of(struct device *device, const VkImageCreateInfo
 static enum image_kind choose_kind(struct device *device, const VkImageCreateInfo *info, struct image *image,
                                    enum target_claim claim)
 {
-    uint64_t use = verdicts_get(device->objects->verdicts, image->verdict_key);
+    uint64_t use = game_cache_get(device->objects->game_cache, image->cache_key);
     image->demoted = use == USE_SAME_IN_BOTH_EYES || use & USE_IN_LAYERS;
     if (!can_have_eyes(info) || image->demoted)
         return IMAGE_SINGLE;
-    image->aside = claim == CLAIM_ASIDE;
+    image->pass_through = claim == CLAIM_PASS_THROUGH;
     /* Powers of two may as well be the size of a reflection in the scene. */
-    if (image->aside)
+    if (image->pass_through)
         return is_power_of_two(image->game) && may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
     /* A shader must be told which of its arrays have eyes. */
     if (info->arrayLayers > 1 && device->is_bindless)
@@ -181,7 +181,7 @@ static struct image describe(const VkImageCreateInfo *asked)
         .aspects = format_aspects(asked->format),
         .samples = asked->samples,
         .layer_count = asked->arrayLayers,
-        .verdict_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
+        .cache_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
     };
 }
 
@@ -230,7 +230,7 @@ void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *as
     *image = describe(asked);
     image->is_swapchain = true;
     image->screen = screen;
-    image->aside = !screen;
+    image->pass_through = !screen;
     image->kind = screen ? IMAGE_SCALED : IMAGE_SINGLE;
     *real = *asked;
     /* Any of them may share its memory with one of the game's, which must then be made alike. */

@@ -1,17 +1,18 @@
 #include "vulkan/object/objects.h"
 
 #include "base/options.h"
-#include "vulkan/object/described.h"
+#include "vulkan/core/game_cache.h"
+#include "vulkan/object/descriptor_buffer.h"
 #include "vulkan/object/format.h"
-#include "vulkan/verdicts.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const unsigned char bucket_bits[OBJECT_KINDS] = {
-    [OBJECT_MEMORY] = 10,   [OBJECT_BUFFER] = 13, [OBJECT_IMAGE] = 12,  [OBJECT_VIEW] = 11,    [OBJECT_SET] = 15,
-    [OBJECT_PIPELINE] = 13, [OBJECT_MODULE] = 11, [OBJECT_SHADER] = 11, [OBJECT_PROMISE] = 11,
+    [OBJECT_MEMORY] = 10, [OBJECT_BUFFER] = 13, [OBJECT_IMAGE] = 12,
+    [OBJECT_VIEW] = 11,   [OBJECT_SET] = 15,    [OBJECT_PIPELINE] = 13,
+    [OBJECT_MODULE] = 11, [OBJECT_SHADER] = 11, [OBJECT_MEMORY_REQUIREMENTS] = 11,
 };
 #define DEFAULT_BUCKET_BITS 8
 
@@ -32,7 +33,7 @@ bool objects_init(struct device *device)
         if (!map_init(&objects->maps[kind], bucket_bits[kind] ? bucket_bits[kind] : DEFAULT_BUCKET_BITS))
             return false;
     objects->view_mask = options()->stereo ? 3 : 1;
-    objects->adapts = !options()->resolution_scale;
+    objects->has_dynamic_resolution = !options()->resolution_scale;
     VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     VkPipelineLayout layout;
     if (device->vk.CreatePipelineLayout(device->handle, &empty, NULL, &layout) != VK_SUCCESS)
@@ -41,8 +42,8 @@ bool objects_init(struct device *device)
     /* Vulkan guarantees one of the two. */
     bool packed = format_features(device, VK_FORMAT_D24_UNORM_S8_UINT) & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
     objects->hud_depth_format = packed ? VK_FORMAT_D24_UNORM_S8_UINT : VK_FORMAT_D32_SFLOAT_S8_UINT;
-    objects->verdicts = verdicts_load();
-    return objects->verdicts && (!device->has_descriptor_buffers || described_init(device));
+    objects->game_cache = game_cache_load();
+    return objects->game_cache && (!device->has_descriptor_buffers || descriptor_buffer_init(device));
 }
 
 static void free_record(void *record, void *unused)
@@ -56,13 +57,13 @@ void objects_finish(struct device *device)
     struct objects *objects = device->objects;
     if (!objects)
         return;
-    verdicts_close(objects->verdicts);
+    game_cache_close(objects->game_cache);
     device->vk.DestroyPipelineLayout(device->handle, objects->empty_layout, NULL);
-    free(objects->described_buffers);
+    free(objects->buffer_descriptors);
     free(objects->rendering_guesses);
     arena_finish(&objects->scratch);
     arena_finish(&objects->spares);
-    map_each(&objects->maps[OBJECT_PROMISE], free_record, NULL);
+    map_each(&objects->maps[OBJECT_MEMORY_REQUIREMENTS], free_record, NULL);
     for (int kind = 0; kind < OBJECT_KINDS; kind++)
         map_finish(&objects->maps[kind]);
     free(objects);

@@ -2,15 +2,15 @@
  * when the game destroys the object; some outlive that by a count of references. */
 #pragma once
 
-#include "vulkan/device.h"
+#include "vulkan/core/device.h"
 
 enum object_kind {
     OBJECT_MEMORY,
     OBJECT_BUFFER,
     OBJECT_IMAGE,
     OBJECT_VIEW,
-    OBJECT_PROMISE,      /* by how an image is asked for */
-    OBJECT_DEPTH_MEMORY, /* only a mark, as is the next */
+    OBJECT_MEMORY_REQUIREMENTS, /* by how an image is asked for */
+    OBJECT_DEPTH_MEMORY,        /* only a mark, as is the next */
     OBJECT_PIXEL_SAMPLER,
     OBJECT_SET_LAYOUT,
     OBJECT_PIPELINE_LAYOUT,
@@ -38,22 +38,22 @@ struct objects {
     struct arena scratch; /* for whoever holds `lock` */
     struct arena spares;
     struct spare *spare_images, *spare_views;
-    uint32_t promise_count;
+    uint32_t cached_requirements_count;
     /* Keeps buffers, memory and mappings as they are while uniforms are read. */
     pthread_mutex_t buffer_lock;
     struct buffer *addressed_buffers;
-    struct described_buffers *described_buffers;
+    struct buffer_descriptors *buffer_descriptors;
     _Atomic uint64_t eye_views[EYE_VIEW_WORDS]; /* a bit for each hash of a view that has had two eyes */
     VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
     struct screen *screens;
-    struct verdicts *verdicts;
+    struct game_cache *game_cache;
     uint64_t block_address;
     /* What draws that read the scene report: an enum spirv_orientation in each slot. */
     uint64_t reports_address;
     const volatile uint32_t *reports;
     VkBuffer dispatch_counts; /* room for those of one indirect dispatch */
     uint32_t view_mask;
-    bool adapts; /* `resolution_scale` was `auto` when the device was made */
+    bool has_dynamic_resolution; /* `resolution_scale` was `auto` when the device was made */
     VkFormat hud_depth_format;
     VkPipelineLayout empty_layout;
     struct rendering_guess *rendering_guesses; /* under `lock` */
@@ -65,9 +65,9 @@ struct objects {
     _Atomic bool headset_absent, showing_stereo, mirrors_weapon;
     _Atomic bool world_without_depth;
     _Atomic bool draws_mask, watches_reads;
-    _Atomic uint32_t share;          /* for drawn_extent */
-    _Atomic uint32_t weapon_signs;   /* a bit for each enum weapon_sign that is believed */
-    _Atomic uint32_t hand_clearance; /* enum clearance, from the last frame that has landed */
+    _Atomic uint32_t resolution_step; /* for drawn_extent */
+    _Atomic uint32_t weapon_signs;    /* a bit for each enum weapon_sign that is believed */
+    _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has landed */
 };
 
 bool objects_init(struct device *device);

@@ -1,6 +1,5 @@
 #include "vulkan/object/render_pass.h"
 
-#include "vulkan/hooks.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/render_pass_upgrade.h"
 

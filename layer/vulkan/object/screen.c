@@ -1,9 +1,9 @@
 #include "vulkan/object/screen.h"
 
 #include "base/log.h"
+#include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/objects.h"
-#include "vulkan/output.h"
 
 #include <math.h>
 #include <stdlib.h>

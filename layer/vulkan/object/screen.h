@@ -2,7 +2,7 @@
  * reference to one, so a screen ends with its last image. */
 #pragma once
 
-#include "vulkan/device.h"
+#include "vulkan/core/device.h"
 
 struct screen {
     struct screen *next; /* newest first; under objects->lock, as is `references` */

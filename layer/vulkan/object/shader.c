@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/paths.h"
-#include "vulkan/hooks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -139,7 +138,7 @@ static struct shader *specialise(struct device *device, struct module *module,
         shader = find_or_keep(device, key, shader_create(module, &source, key));
     }
     free(constants);
-    if (shader && shader->facts.uses_lists)
+    if (shader && shader->facts.uses_light_lists)
         device->objects->has_light_lists = true;
     return shader;
 }

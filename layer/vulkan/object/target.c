@@ -1,12 +1,12 @@
 #include "vulkan/object/target.h"
 
-#include "vulkan/verdicts.h"
+#include "vulkan/core/game_cache.h"
 
 struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
     VkExtent2D game, real, room;  /* the smallest */
     const struct screen *screen;
-    bool has_aside, has_depth;
+    bool has_pass_through, has_depth;
 };
 
 static VkExtent2D smaller(VkExtent2D a, VkExtent2D b)
@@ -30,7 +30,7 @@ static struct census take_census(const struct device *device, const VkImageView 
         census.real = smaller(census.real, level_extent(image->real, view->level));
         census.room = smaller(census.room, level_extent(image->room, view->level));
         census.has_depth |= image->aspects != VK_IMAGE_ASPECT_COLOR_BIT;
-        census.has_aside |= image->aside;
+        census.has_pass_through |= image->pass_through;
         census.screen = census.screen ? census.screen : image->screen;
     }
     return census;
@@ -57,15 +57,15 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         else if (census.kinds != deciding)
             shape.fault = "a screen-sized target is drawn together with one of another size";
     } else if (doubled && !own_layers) {
-        shape.kind = SPIRV_PASS_SQUARE;
+        shape.kind = SPIRV_PASS_OFFSCREEN;
     } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
         shape.fault = "a target with two eyes is drawn together with one that has one; the next run corrects it";
     }
-    shape.aside = census.has_aside && !shape.has_scaled_targets;
-    if (census.has_aside && (shape.fault || !extent_equal(shape.real, shape.game)))
+    shape.pass_through = census.has_pass_through && !shape.has_scaled_targets;
+    if (census.has_pass_through && (shape.fault || !extent_equal(shape.real, shape.game)))
         device->objects->clashes++;
     /* The window in 3D is not at fault. */
-    if (shape.aside)
+    if (shape.pass_through)
         shape.fault = NULL;
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = image_of_view(device, KEY(views[i]));
@@ -85,8 +85,8 @@ void layered_widen(struct device *device, enum layered layered)
 {
     struct objects *objects = device->objects;
     if (layered == LAYERED_ALL)
-        verdicts_add(objects->verdicts, VERDICT_LAYERED, 1);
-    if (verdicts_get(objects->verdicts, VERDICT_LAYERED))
+        game_cache_add(objects->game_cache, CACHE_LAYERED, 1);
+    if (game_cache_get(objects->game_cache, CACHE_LAYERED))
         layered = LAYERED_ALL;
     if (device->has_layer_output && objects->layered < layered)
         objects->layered = layered;

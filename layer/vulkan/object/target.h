@@ -10,13 +10,13 @@ struct target_shape {
     VkExtent2D game, real;
     const char *fault;       /* why a frame with this pass cannot be right in stereo, or NULL */
     bool has_scaled_targets; /* whatever its kind */
-    bool aside;              /* it draws for a window beside the one in 3D */
+    bool pass_through;       /* it draws for a window beside the one in 3D */
 };
 
 /* A window that stands aside must not lead the other's secondary command buffers astray. */
 static inline void shape_guess_from(struct target_shape *guess, const struct target_shape *seen)
 {
-    if (!seen->aside || guess->aside || !guess->game.width)
+    if (!seen->pass_through || guess->pass_through || !guess->game.width)
         *guess = *seen;
 }
 

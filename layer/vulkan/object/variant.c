@@ -1,9 +1,9 @@
 /* Builds a pipeline's variants. */
 #include "base/log.h"
 #include "base/options.h"
-#include "vulkan/frame.h"
-#include "vulkan/object/ring.h"
-#include "vulkan/verdicts.h"
+#include "vulkan/core/game_cache.h"
+#include "vulkan/object/hidden_area_pipelines.h"
+#include "vulkan/object/screen_image.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,7 +47,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
                                                    : -1,
         .alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
-        .adapts = build->device->objects->adapts,
+        .has_dynamic_resolution = build->device->objects->has_dynamic_resolution,
         .bound = reader ? key->bound : (struct spirv_bound){0},
         .phases = {key->phases[0], key->phases[1]},
     };
@@ -215,7 +215,7 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
     return key;
 }
 
-static VkResult link_libraries(struct build *build, VkGraphicsPipelineCreateInfo *info)
+static VkResult ipc_libraries(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     const VkPipelineLibraryCreateInfoKHR *linked = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     for (uint32_t i = 0; linked && i < MAX_LIBRARIES; i++) {
@@ -235,12 +235,12 @@ static VkResult link_libraries(struct build *build, VkGraphicsPipelineCreateInfo
 static VkResult build_graphics(struct build *build)
 {
     if (build->variant->key.flags & VARIANT_MASK)
-        return ring_build_mask(build->device, build->pipeline, build->cache, &build->variant->handle);
+        return hidden_area_build_mask(build->device, build->pipeline, build->cache, &build->variant->handle);
     VkGraphicsPipelineCreateInfo *info =
         DEEP_COPY(&build->arena, VkGraphicsPipelineCreateInfo, build->pipeline->graphics);
     if (build->arena.failed)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = link_libraries(build, info);
+    VkResult result = ipc_libraries(build, info);
     for (uint32_t i = 0; i < info->stageCount && result == VK_SUCCESS; i++)
         result = build_stage(build, i, (VkPipelineShaderStageCreateInfo *)&info->pStages[i]);
     adjust_flags(build, info, &info->flags);
@@ -304,7 +304,7 @@ static bool is_depth_only(const struct pipeline *pipeline)
            (!pipeline->graphics->pColorBlendState || !pipeline->graphics->pColorBlendState->attachmentCount);
 }
 
-static uint64_t verdict_of(const struct pipeline *pipeline, uint32_t index)
+static uint64_t cache_value_of(const struct pipeline *pipeline, uint32_t index)
 {
     return ~pipeline->hash + index;
 }
@@ -313,9 +313,9 @@ static uint64_t verdict_of(const struct pipeline *pipeline, uint32_t index)
 static bool recall(const struct device *device, const struct pipeline *pipeline, uint32_t index,
                    struct variant_key *key)
 {
-    uint64_t digest = verdicts_get(device->objects->verdicts, verdict_of(pipeline, index)), words[KEY_WORDS];
+    uint64_t digest = game_cache_get(device->objects->game_cache, cache_value_of(pipeline, index)), words[KEY_WORDS];
     for (size_t i = 0; i < KEY_WORDS; i++)
-        words[i] = verdicts_get(device->objects->verdicts, digest + i);
+        words[i] = game_cache_get(device->objects->game_cache, digest + i);
     memcpy(key, words, sizeof words);
     return digest == XXH3_64bits(words, sizeof words);
 }
@@ -329,10 +329,10 @@ static void remember(struct device *device, struct pipeline *pipeline, struct va
     uint64_t words[KEY_WORDS], digest = XXH3_64bits(&key, sizeof key);
     memcpy(words, &key, sizeof key);
     for (size_t i = 0; i < KEY_WORDS; i++)
-        verdicts_add(device->objects->verdicts, digest + i, words[i]);
+        game_cache_add(device->objects->game_cache, digest + i, words[i]);
     /* Pipelines that look alike share their verdicts, and each run adds to the last. */
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
-        if (verdicts_keep(device->objects->verdicts, verdict_of(pipeline, i), digest))
+        if (game_cache_keep(device->objects->game_cache, cache_value_of(pipeline, i), digest))
             return;
 }
 
@@ -362,7 +362,7 @@ bool pipeline_can_draw(const struct device *device, const struct pipeline *pipel
     if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT)
         return false;
     if (key->flags & VARIANT_MASK)
-        return !pipeline->compute && !pipeline->has_own_views && ring_can_mask(pipeline);
+        return !pipeline->compute && !pipeline->has_own_views && hidden_area_can_mask(pipeline);
     if (pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD)
         return true;
     if (key->flags & (VARIANT_LEFT | VARIANT_RIGHT))

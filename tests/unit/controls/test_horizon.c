@@ -1,7 +1,7 @@
 /* Horizon lock, with a camera whose true path is known. */
 #include "player.h"
 
-#include "stereo/horizon.h"
+#include "camera/horizon.h"
 
 #include <cglm/cglm.h>
 #include <string.h>

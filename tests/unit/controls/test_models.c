@@ -1,7 +1,7 @@
 /* Controller models: reading OBJ text, cutting it down, and drawing it for an eye. */
 #include "base/util.h"
-#include "present/play/mesh_paint.h"
-#include "present/play/obj.h"
+#include "compositor/overlay/mesh_paint.h"
+#include "compositor/overlay/obj.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The uinput gamepad, against a model of the kernel's side: a socket for the events, and the rules of its ioctls. */
-#include "present/play/uinput.h"
+#include "compositor/overlay/uinput.h"
 
 #include <errno.h>
 #include <linux/uinput.h>
@@ -88,7 +88,7 @@ static void it_is_an_xbox_pad_that_rumbles(void **state)
 {
     (void)state;
     struct uinput uinput;
-    struct link_feedback feedback = {0};
+    struct ipc_feedback feedback = {0};
     struct game_input input = {.axes = {-32767, 100, 0, 0, 0, 32767}};
     switch_set(&input.down, SWITCH_PAD + PAD_START, true);
     switch_set(&input.down, SWITCH_PAD + PAD_UP, true);

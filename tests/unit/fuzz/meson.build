@@ -5,11 +5,11 @@ fuzz_dep = declare_dependency(include_directories: includes, dependencies: [base
     dependencies: base_deps, c_args: sanitize_args, override_options: 'optimization=1'))
 
 fuzzers = {
-  'files': [[steam_list_source], '../../../game-shim/cli', []],
+  'files': [[steam_list_source], '../../../cli', []],
   'models': [[model_sources, '../../../layer/controls/geometry.c'], [],
     [json_dep, stb_write_dep, declare_dependency(link_with: stb_read_lib)]],
-  'timing': [[timing_readers, '../../../game-shim/cli/report_plot.c', '../../../layer/pacing/beat.c'],
-    '../../../game-shim/cli', json_dep],
+  'timing': [[timing_readers, '../../../cli/report_plot.c', '../../../layer/pacing/frame_timing.c'],
+    '../../../cli', json_dep],
 }
 if is_variable('hooks_lib')
   fuzzers += {'profiles': [[hooks_sources, '../hooks/host.c'], port_includes, hooks_libraries]}

@@ -3,8 +3,8 @@
 #include "mutate.h"
 
 #include "base/util.h"
-#include "present/play/mesh_paint.h"
-#include "present/play/model_file.h"
+#include "compositor/overlay/mesh_paint.h"
+#include "compositor/overlay/model_file.h"
 
 #include <glob.h>
 #include <stb/stb_image_write.h>

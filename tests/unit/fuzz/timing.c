@@ -4,7 +4,7 @@
 #include "steamvr.h"
 
 #include "base/util.h"
-#include "pacing/beat.h"
+#include "pacing/frame_timing.h"
 #include "pacing/units.h"
 
 #include <setjmp.h>
@@ -75,12 +75,12 @@ static int64_t absurd(void)
 static void no_answer_of_a_runtime_moves_a_time_far(void **state)
 {
     (void)state;
-    struct beat beat = {0};
+    struct frame_timing frame_timing = {0};
     for (int64_t round = 0, now_ns = WHOLE_SECONDS(1); round < rounds; round++, now_ns += (int64_t)pick(30000000)) {
-        beat_wake(&beat, now_ns, absurd(), absurd(), absurd());
-        assert_in_range(beat.period_ns, MILLISECONDS(1), MILLISECONDS(100));
-        assert_in_range(beat.display_ns, now_ns, now_ns + MILLISECONDS(250));
-        assert_in_range(beat.steady_ns, now_ns - beat.period_ns, now_ns + beat.period_ns);
+        frame_timing_wake(&frame_timing, now_ns, absurd(), absurd(), absurd());
+        assert_in_range(frame_timing.period_ns, MILLISECONDS(1), MILLISECONDS(100));
+        assert_in_range(frame_timing.display_ns, now_ns, now_ns + MILLISECONDS(250));
+        assert_in_range(frame_timing.steady_ns, now_ns - frame_timing.period_ns, now_ns + frame_timing.period_ns);
     }
 }
 

@@ -1,7 +1,7 @@
 /* What the layer gives the hooks: two live values, any state, and a log. */
 #pragma once
 
-#include "link/hooks_host.h"
+#include "ipc/hooks_host.h"
 
 // clang-format off
 #include <setjmp.h>

@@ -81,28 +81,29 @@ static void grid_needs_30_frames_of_the_right_period(void **state)
 static void a_late_wake_is_not_a_missed_refresh(void **state)
 {
     (void)state;
-    struct beat beat = {0};
-    beat_wake(&beat, START, PERIOD, 5 * PERIOD, 0);
-    beat_wake(&beat, START + PERIOD + US(6000), PERIOD, 6 * PERIOD, 0);
-    assert_int_equal(beat.missed, 0);
-    assert_in_range(beat.steady_ns, START + PERIOD, START + PERIOD + US(100));
-    beat_wake(&beat, START + 4 * PERIOD, PERIOD, 9 * PERIOD, 0);
-    assert_int_equal(beat.missed, 2);
-    assert_int_equal(beat.display_ns, START + 6 * PERIOD);
-    beat_wake(&beat, START + 5 * PERIOD, PERIOD, 10 * PERIOD, START + 8 * PERIOD);
-    assert_int_equal(beat.display_ns, START + 8 * PERIOD);
+    struct frame_timing frame_timing = {0};
+    frame_timing_wake(&frame_timing, START, PERIOD, 5 * PERIOD, 0);
+    frame_timing_wake(&frame_timing, START + PERIOD + US(6000), PERIOD, 6 * PERIOD, 0);
+    assert_int_equal(frame_timing.missed, 0);
+    assert_in_range(frame_timing.steady_ns, START + PERIOD, START + PERIOD + US(100));
+    frame_timing_wake(&frame_timing, START + 4 * PERIOD, PERIOD, 9 * PERIOD, 0);
+    assert_int_equal(frame_timing.missed, 2);
+    assert_int_equal(frame_timing.display_ns, START + 6 * PERIOD);
+    frame_timing_wake(&frame_timing, START + 5 * PERIOD, PERIOD, 10 * PERIOD, START + 8 * PERIOD);
+    assert_int_equal(frame_timing.display_ns, START + 8 * PERIOD);
 }
 
 static void start_moves_gently_when_the_game_changes(void **state)
 {
     (void)state;
     struct pacer pacer = {0};
-    struct beat beat = {0};
+    struct frame_timing frame_timing = {0};
     int64_t last_lead_ns = 0;
     for (int i = 1; i <= 900; i++) {
-        beat_wake(&beat, START + i * PERIOD, PERIOD, i * PERIOD, 0);
+        frame_timing_wake(&frame_timing, START + i * PERIOD, PERIOD, i * PERIOD, 0);
         pacer_game_frame(&pacer, START, START + US(500), START + US(i / 300 == 1 ? 7000 : 2000));
-        int64_t lead_ns = beat.wake_ns - pacer_plan(&pacer, &beat, &(struct pacer_request){PACER_PIPELINED}).start_ns;
+        int64_t lead_ns =
+            frame_timing.wake_ns - pacer_plan(&pacer, &frame_timing, &(struct pacer_request){PACER_PIPELINED}).start_ns;
         assert_true(llabs(lead_ns - last_lead_ns) <= PERIOD / 16);
         if (i % 300 == 299)
             assert_int_equal(lead_ns, US(i == 599 ? 7400 : 2400));

@@ -34,23 +34,23 @@ static struct trial begin(void)
     return trial;
 }
 
-static double cost_ms(const struct game *game, unsigned share)
+static double cost_ms(const struct game *game, unsigned step)
 {
-    return game->fixed_ms + game->fill_ms * share * share / (RESOLUTION_STEPS * RESOLUTION_STEPS);
+    return game->fixed_ms + game->fill_ms * step * step / (RESOLUTION_STEPS * RESOLUTION_STEPS);
 }
 
 static void play(struct trial *trial, struct game game, int seconds)
 {
     for (int64_t end_ns = trial->now_ns + WHOLE_SECONDS(seconds); trial->now_ns < end_ns; trial->frames++) {
-        unsigned *share = &trial->in_flight[trial->frames % LATE_FRAMES];
-        double ms = cost_ms(&game, *share) * (1 + game.noise * (rand() % 201 - 100) / 100);
+        unsigned *step = &trial->in_flight[trial->frames % LATE_FRAMES];
+        double ms = cost_ms(&game, *step) * (1 + game.noise * (rand() % 201 - 100) / 100);
         ms += game.hitch_every && trial->frames % game.hitch_every == 0 ? 200 : 0;
         trial->now_ns += (int64_t)(MAX(ms + game.others_ms, BUDGET_MS) * 1e6);
-        struct resolution_frame frame = {trial->now_ns,   (int64_t)(ms * 1e6), *share, (int64_t)(BUDGET_MS * 1e6), 8,
+        struct resolution_frame frame = {trial->now_ns,   (int64_t)(ms * 1e6), *step, (int64_t)(BUDGET_MS * 1e6), 8,
                                          RESOLUTION_STEPS};
         trial->changes += resolution_note(&trial->resolution, &frame);
-        *share = trial->resolution.share;
-        trial->reduced_frames += *share < RESOLUTION_STEPS;
+        *step = trial->resolution.step;
+        trial->reduced_frames += *step < RESOLUTION_STEPS;
     }
 }
 
@@ -69,11 +69,11 @@ static void every_steady_game_soon_fits_and_then_stays(void **state)
         struct game game = {2, tenths / 10.0, 0.15};
         struct trial trial = begin();
         play(&trial, game, 3);
-        assert_true(cost_ms(&game, trial.resolution.share) < 0.9 * BUDGET_MS);
+        assert_true(cost_ms(&game, trial.resolution.step) < 0.9 * BUDGET_MS);
         play(&trial, game, 600);
         assert_in_range(trial.changes, 0, 4);
-        unsigned share = trial.resolution.share;
-        assert_true(share >= RESOLUTION_STEPS - 1 || cost_ms(&game, share + 2) > 0.75 * BUDGET_MS);
+        unsigned step = trial.resolution.step;
+        assert_true(step >= RESOLUTION_STEPS - 1 || cost_ms(&game, step + 2) > 0.75 * BUDGET_MS);
     }
 }
 
@@ -84,7 +84,7 @@ static void a_game_that_is_late_beside_a_costly_compositor_gives_way(void **stat
     struct trial trial = begin();
     play(&trial, game, 600);
     assert_int_equal(trial.changes, 1);
-    assert_true(cost_ms(&game, trial.resolution.share) + game.others_ms < 1.1 * BUDGET_MS);
+    assert_true(cost_ms(&game, trial.resolution.step) + game.others_ms < 1.1 * BUDGET_MS);
 }
 
 static void the_size_comes_back_when_the_load_goes(void **state)
@@ -92,9 +92,9 @@ static void the_size_comes_back_when_the_load_goes(void **state)
     (void)state;
     struct trial trial = begin();
     play(&trial, (struct game){1, 100}, 5);
-    assert_int_equal(trial.resolution.share, 8);
+    assert_int_equal(trial.resolution.step, 8);
     play(&trial, (struct game){1, 5}, 8);
-    assert_int_equal(trial.resolution.share, RESOLUTION_STEPS);
+    assert_int_equal(trial.resolution.step, RESOLUTION_STEPS);
 }
 
 static void a_load_that_comes_and_goes_is_not_chased(void **state)
@@ -124,9 +124,9 @@ static void limits_hold_at_once_and_without_a_measurement(void **state)
     (void)state;
     struct trial trial = begin();
     assert_true(resolution_note(&trial.resolution, &(struct resolution_frame){.least = 4, .most = 12}));
-    assert_int_equal(trial.resolution.share, 12);
+    assert_int_equal(trial.resolution.step, 12);
     assert_true(resolution_note(&trial.resolution, &(struct resolution_frame){.least = 14, .most = 16}));
-    assert_int_equal(trial.resolution.share, 14);
+    assert_int_equal(trial.resolution.step, 14);
 }
 
 int main(void)

@@ -5,7 +5,7 @@
 #include "support.h"
 
 #include "base/clock.h"
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
 #include <stdio.h>
 #include <stdlib.h>

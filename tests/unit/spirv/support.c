@@ -95,7 +95,7 @@ bool rewrite_variant(enum spirv_stage stage, unsigned index, struct spirv_rewrit
         {ALL, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_WORLD, true, -1}},
         {ALL, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_SCREEN, true, 1, {UINT32_MAX, UINT32_MAX, UINT32_MAX}}},
         {ALL, {0, SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, true, -1}},
-        {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_SQUARE, SPIRV_ROLE_BACKDROP, true, -1}},
+        {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_OFFSCREEN, SPIRV_ROLE_BACKDROP, true, -1}},
         {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_MIXED, true, -1}},
         {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_HUD, SPIRV_ROLE_MIXED, true, -1, .alpha_from_colour = true}},
         {FRAGMENT, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_SCREEN, true, -1, .feedback_address = 0x7f0000001000}},

@@ -1,7 +1,7 @@
 /* What analysis finds in the shaders of shaders/, however they were compiled. */
 #include "support.h"
 
-#include "spirv/shader.h"
+#include "spirv/analysis/shader.h"
 
 #include <cglm/cglm.h>
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 /* Modules that are malformed, awkward, past the limits or built to make analysis explode, and short memory. */
 #include "support.h"
 
-#include "spirv/reader.h"
+#include "spirv/ir/reader.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,18 @@
+/* What the player is shown over the game: cursor, panel, pointer and controllers, as sprites on the sheet. */
+#pragma once
+
+#include "compositor/overlay/mesh.h"
+#include "compositor/overlay/overlay.h"
+#include "controls/controls.h"
+
+struct sprites *sprites_create(void);
+void sprites_destroy(struct sprites *sprites);
+
+struct sprites_moment {
+    const struct controls *controls;
+    const struct view *views;
+    const float *cursor;          /* a real mouse's place on the game's quad, or NULL */
+    const struct mesh *meshes[2]; /* NULL: that hand is not shown */
+};
+/* Sets the scene's sheet and sprites. */
+void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, struct overlay_scene *scene);

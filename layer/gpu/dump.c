@@ -1,0 +1,284 @@
+#include "gpu/dump.h"
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/paths.h"
+#include "base/util.h"
+#include "gpu/hud_alpha.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stb/stb_image_write.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct dump {
+    struct dump_request request;
+    char folder[PATH_MAX];
+    struct gpu_image converted;
+    struct gpu_buffer buffer;
+    size_t size_bytes;
+    size_t depth_bytes; /* they follow the pixels */
+    VkExtent2D depth_extent;
+    uint8_t *pixels; /* RGBA, the whole of `converted` */
+    VkExtent2D extent;
+};
+
+static VkExtent2D extent_in_use(const struct dump_request *request)
+{
+    const VkRect2D rects[] = {request->eyes[0], request->eyes[1], request->flat, request->scope};
+    VkExtent2D extent = {1, 1};
+    for (size_t i = 0; i < COUNT_OF(rects); i++) {
+        extent.width = MAX(extent.width, rects[i].offset.x + rects[i].extent.width);
+        extent.height = MAX(extent.height, rects[i].offset.y + rects[i].extent.height);
+    }
+    return extent;
+}
+
+/* The blit turns any format and channel order into encoded RGBA bytes. */
+static void record_copy(const struct dump *dump, const struct gpu *gpu, VkCommandBuffer commands,
+                        const struct ipc_image *depth)
+{
+    VkImage shown = dump->request.image;
+    VkImage converted = dump->converted.handle;
+    VkImageSubresourceLayers layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    VkOffset3D corner = {(int32_t)dump->extent.width, (int32_t)dump->extent.height, 1};
+    VkImageBlit blit = {layer, {{0}, corner}, layer, {{0}, corner}};
+    VkBufferImageCopy copy = {.imageSubresource = layer, .imageExtent = {dump->extent.width, dump->extent.height, 1}};
+
+    gpu_transition(gpu, commands, shown, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                   VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+    gpu_transition(gpu, commands, converted, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    gpu->CmdBlitImage(commands, shown, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, converted, VK_IMAGE_LAYOUT_GENERAL, 1,
+                      &blit, VK_FILTER_NEAREST);
+    gpu_transition(gpu, commands, shown, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                   VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    gpu_barrier(gpu, commands);
+    gpu->CmdCopyImageToBuffer(commands, converted, VK_IMAGE_LAYOUT_GENERAL, dump->buffer.handle, 1, &copy);
+    if (depth) {
+        copy.bufferOffset = dump->size_bytes;
+        copy.imageSubresource.layerCount = depth->info.layers;
+        copy.imageExtent = (VkExtent3D){depth->info.width, depth->info.height, 1};
+        gpu->CmdCopyImageToBuffer(commands, depth->handle, IPC_LAYOUT, dump->buffer.handle, 1, &copy);
+    }
+    gpu_barrier(gpu, commands);
+}
+
+struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const struct dump_request *request)
+{
+    struct dump *dump = calloc(1, sizeof *dump);
+    if (!dump)
+        return NULL;
+    dump->request = *request;
+    dump->request.directory = dump->request.name = NULL;
+    dump->request.depth = NULL;
+    if (request->depth) {
+        const struct ipc_image_info *info = &request->depth->info;
+        dump->depth_extent = (VkExtent2D){info->width, info->height};
+        dump->depth_bytes = ipc_image_bytes(info);
+    }
+    dump->extent = extent_in_use(request);
+    dump->size_bytes = (size_t)dump->extent.width * dump->extent.height * 4;
+    dump->pixels = malloc(dump->size_bytes + dump->depth_bytes);
+    bool linear = request->linear || gpu_format_is_srgb(request->format);
+    if (!*request->directory || !path_format(dump->folder, "%s/%s", request->directory, request->name)) {
+        log_warn("frame %s is not dumped: dump_dir is empty or too long", request->name);
+    } else if (dump->pixels &&
+               gpu_image_init(&dump->converted, gpu, linear ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
+                              dump->extent, 1, VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT) &&
+               gpu_buffer_init(&dump->buffer, gpu, dump->size_bytes + dump->depth_bytes,
+                               VK_BUFFER_USAGE_TRANSFER_DST_BIT)) {
+        record_copy(dump, gpu, commands, request->depth);
+        return dump;
+    }
+    dump_abandon(dump, gpu);
+    return NULL;
+}
+
+void dump_collect(struct dump *dump, const struct gpu *gpu)
+{
+    memcpy(dump->pixels, dump->buffer.bytes, dump->size_bytes + dump->depth_bytes);
+    gpu_buffer_finish(&dump->buffer, gpu);
+    gpu_image_finish(&dump->converted, gpu);
+}
+
+void dump_abandon(struct dump *dump, const struct gpu *gpu)
+{
+    gpu_buffer_finish(&dump->buffer, gpu);
+    gpu_image_finish(&dump->converted, gpu);
+    free(dump->pixels);
+    free(dump);
+}
+
+/* Text or a picture, gathered in memory so that one call saves it and reports any failure. */
+struct contents {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+};
+
+static bool contents_save(struct contents *contents, const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    bool ok = !ferror(contents->stream);
+    ok = fclose(contents->stream) == 0 && ok;
+    ok = ok && path_format(path, "%s/%s", folder, name) && file_save(path, contents->bytes, contents->size);
+    free(contents->bytes);
+    return ok;
+}
+
+static void append(void *stream, void *bytes, int size)
+{
+    (void)fwrite(bytes, 1, (size_t)size, stream);
+}
+
+static bool save_picture(const struct dump *dump, const char *folder, const char *name, VkRect2D rect, bool is_hud)
+{
+    if (!rect.extent.width)
+        return true;
+    /* Packed in place: only the HUD keeps its alpha. */
+    size_t channels = is_hud ? 4 : 3;
+    size_t stride = (size_t)dump->extent.width * 4;
+    uint8_t *first = dump->pixels + (size_t)rect.offset.y * stride + (size_t)rect.offset.x * 4;
+    for (size_t y = 0; y < rect.extent.height; y++) {
+        uint8_t *row = first + y * stride;
+        for (size_t x = 0; x < rect.extent.width; x++) {
+            if (is_hud)
+                hud_to_straight_alpha(row + x * 4, dump->request.frame.hud_blended_linear);
+            else
+                memmove(row + x * 3, row + x * 4, 3);
+        }
+    }
+    struct contents png;
+    if (!(png.stream = open_memstream(&png.bytes, &png.size)))
+        return false;
+    bool ok = stbi_write_png_to_func(append, png.stream, (int)rect.extent.width, (int)rect.extent.height, (int)channels,
+                                     first, (int)stride);
+    return contents_save(&png, folder, name) && ok;
+}
+
+static void print_numbers(FILE *json, const char *before, const float *values, int count)
+{
+    (void)fputs(before, json);
+    for (int i = 0; i < count; i++)
+        (void)fprintf(json, "%s%.9g", i ? ", " : "", isfinite(values[i]) ? values[i] : 0);
+}
+
+static void print_pose(FILE *json, const struct pose *pose)
+{
+    print_numbers(json, "{ \"position\": [", pose->position, 3);
+    print_numbers(json, "], \"orientation\": [", pose->orientation, 4);
+}
+
+static void print_description(FILE *json, const struct dump *dump)
+{
+    const struct dump_request *request = &dump->request;
+    const struct ipc_frame *frame = &request->frame;
+    const char *mode = frame->mode == IPC_MODE_STEREO ? "stereo" : frame->mode == IPC_MODE_CINEMA ? "cinema" : "screen";
+    (void)fprintf(json, "{\n  \"mode\": \"%s\",\n  \"frame\": %llu,\n  \"synthesised\": %s,\n", mode,
+                  (unsigned long long)frame->number, request->synthesised ? "true" : "false");
+    print_numbers(json, "  \"phase\": ", request->synthesised ? &request->phase : &(float){1}, 1);
+    (void)fprintf(json, ",\n  \"game_size\": [%u, %u],\n  \"hud_blend\": \"%s\",\n", frame->game_size[0],
+                  frame->game_size[1], frame->hud_blended_linear ? "linear" : "encoded");
+    print_numbers(json, "  \"game_fov\": [", frame->game_fov, 2);
+    print_numbers(json, "],\n  \"game_tangents\": [", frame->game_tangents, 4);
+    print_numbers(json, "],\n  \"world_scale\": ", &frame->world_scale, 1);
+    if (frame->aim_distance_m > 0) {
+        print_numbers(json, ",\n  \"shot_start\": [", frame->shot_start, 3);
+        print_numbers(json, "],\n  \"aim_distance\": ", &frame->aim_distance_m, 1);
+    }
+    print_numbers(json, ",\n  \"inverse_depth\": [", (float[]){1, 0}, 2);
+    if (dump->depth_bytes)
+        (void)fprintf(json, "],\n  \"depth_size\": [%u, %u", dump->depth_extent.width, dump->depth_extent.height);
+    if (frame->has_motion)
+        print_numbers(json, "],\n  \"camera_motion\": [", frame->camera_motion, 16);
+    (void)fputs("],\n  \"origin\": ", json);
+    print_pose(json, &frame->poses.origin);
+    for (int eye = 0; eye < 2; eye++) {
+        (void)fputs(eye ? "] },\n    " : "] },\n  \"views\": [\n    ", json);
+        print_pose(json, &frame->poses.views[eye].pose);
+        print_numbers(json, "], \"fov\": [", frame->poses.views[eye].fov, 4);
+    }
+    (void)fputs("] }\n  ]\n}\n", json);
+}
+
+static bool save_description(const struct dump *dump, const char *folder)
+{
+    /* The game may have set a locale with decimal commas. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    struct contents json;
+    if ((json.stream = open_memstream(&json.bytes, &json.size))) {
+        locale_t before = uselocale(plain);
+        print_description(json.stream, dump);
+        uselocale(before);
+    }
+    freelocale(plain);
+    return json.stream && contents_save(&json, folder, "frame.json");
+}
+
+/* For one that is finite and not negative. */
+static float from_half(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    return ldexpf((float)(exponent ? fraction + 1024 : 2 * fraction), exponent - 25);
+}
+
+static bool save_depth(const struct dump *dump, const char *folder)
+{
+    if (!dump->depth_bytes)
+        return true;
+    char path[PATH_MAX];
+    size_t count = dump->depth_bytes / sizeof(uint16_t);
+    const uint16_t *halves = (const uint16_t *)(dump->pixels + dump->size_bytes);
+    float *depths = malloc(count * sizeof *depths);
+    for (size_t i = 0; depths && i < count; i++)
+        depths[i] = from_half(halves[i]);
+    bool saved = depths && path_format(path, "%s/depth.f32", folder) && file_save(path, depths, count * sizeof *depths);
+    free(depths);
+    return saved;
+}
+
+static const char *const file_names[] = {"left.png",  "right.png", "hud.png",   "screen.png",
+                                         "scope.png", "depth.f32", "frame.json"};
+
+/* Only what a dump holds is removed, so a folder with anything else in it stays. */
+static void remove_dump(const char *folder)
+{
+    char path[PATH_MAX];
+    for (size_t i = 0; i < COUNT_OF(file_names); i++)
+        if (path_format(path, "%s/%s", folder, file_names[i]))
+            (void)remove(path);
+    (void)rmdir(folder);
+}
+
+void dump_write(struct dump *dump)
+{
+    const struct dump_request *request = &dump->request;
+    bool is_hud = request->frame.mode != IPC_MODE_SCREEN;
+    const char *name = strrchr(dump->folder, '/');
+    char unfinished[PATH_MAX];
+    bool made = file_make_parent(dump->folder) &&
+                path_format(unfinished, "%.*s/.dump-XXXXXX", (int)(name - dump->folder), dump->folder) &&
+                mkdtemp(unfinished);
+    bool ok = made && save_picture(dump, unfinished, "left.png", request->eyes[0], false) &&
+              save_picture(dump, unfinished, "right.png", request->eyes[1], false) &&
+              save_picture(dump, unfinished, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
+              save_picture(dump, unfinished, "scope.png", request->scope, false) && save_depth(dump, unfinished) &&
+              save_description(dump, unfinished);
+    if (ok) {
+        remove_dump(dump->folder);
+        ok = rename(unfinished, dump->folder) == 0;
+    }
+    if (ok)
+        log_info("dumped %s", dump->folder);
+    else
+        log_warn("cannot dump %s: %m", dump->folder);
+    if (made && !ok)
+        remove_dump(unfinished);
+    free(dump->pixels);
+    free(dump);
+}

@@ -1,9 +1,0 @@
-/* The settings panel's pixels. */
-#pragma once
-
-#include "controls/panel.h"
-#include "present/play/canvas.h"
-
-/* Makes the canvas show `wanted`. `painted` is what it shows now (zero for nothing), so that only what has changed is
- * drawn, and is kept up to date. */
-void panel_paint(const struct canvas *canvas, struct panel_picture *painted, const struct panel_picture *wanted);

@@ -1,7 +1,0 @@
-/* Races a fragment shader against a compute shader. A GPU made for computing may have only a few units that draw. */
-#pragma once
-
-#include "present/graphics.h"
-
-/* Takes a few milliseconds, and the batch, which must not be busy. False if it cannot tell. */
-bool race_drawing_is_slow(struct graphics *graphics);

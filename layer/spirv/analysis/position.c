@@ -1,0 +1,227 @@
+/* Finds the matrices behind Position. Going back from its w, a sum of three or four varyings, each times a value from
+ * a buffer, is a matrix's row, and those varyings are the vector. Shorter sums, such as flips, jitter and depth remaps,
+ * are passed through. */
+#include "spirv/analysis/shader.h"
+#include "spirv/ir/form.h"
+
+#include <math.h>
+
+#define MAX_PRODUCTS 8 /* how many multiplications are gone back through */
+
+/* The vector that a matrix multiplies. */
+struct cut {
+    uint32_t count;
+    uint32_t sources[4];
+    uint32_t factors[4];
+};
+
+static bool cut_add(struct cut *cut, struct form_term term)
+{
+    for (uint32_t i = 0; i < cut->count; i++)
+        if (cut->sources[i] == term.atom)
+            return true;
+    if (cut->count == 4)
+        return false;
+    cut->sources[cut->count] = term.atom;
+    cut->factors[cut->count++] = term.factor;
+    return true;
+}
+
+static bool expand_cut(struct graph *graph, const struct cut *cut, unsigned options, struct cut *deeper)
+{
+    deeper->count = 0;
+    for (uint32_t i = 0; i < cut->count; i++) {
+        struct form form;
+        if (!form_of(graph, cut->sources[i], NULL, 0, FORM_ONE_PRODUCT | FORM_ANY_BRANCH | options, &form))
+            return false;
+        for (uint32_t k = 0; k < form.count; k++)
+            if (!cut_add(deeper, form.terms[k]))
+                return false;
+    }
+    return true;
+}
+
+/* Goes back one multiplication. False when there is none, or it has more than four inputs. */
+static bool deepen(struct graph *graph, struct cut *cut)
+{
+    struct cut deeper;
+    if (!expand_cut(graph, cut, 0, &deeper) && !expand_cut(graph, cut, FORM_ONE_BRANCH, &deeper))
+        return false;
+    if (deeper.count == cut->count && !memcmp(deeper.sources, cut->sources, cut->count * sizeof *cut->sources))
+        return false;
+    *cut = deeper;
+    return true;
+}
+
+/* The byte offset of the load that a factor is made from, or READER_NONE. */
+static uint32_t factor_offset(const struct graph *graph, const struct reader *reader, uint32_t factor)
+{
+    for (int depth = 0; depth < MAX_PRODUCTS; depth++) {
+        const struct node *node = &graph->nodes[factor];
+        struct range range;
+        if (node->op == NODE_LOAD)
+            return shader_locate_load(graph, reader, factor, &range) ? range.start : READER_NONE;
+        if (node->op == SpvOpSelect)
+            factor = node->b == NODE_ZERO ? node->c : node->b;
+        else if (node->op == SpvOpFMul || node->op == SpvOpFAdd)
+            factor = graph_is(graph, node->b, NODE_CONSTANT) ? node->a : node->b;
+        else
+            break;
+    }
+    return READER_NONE;
+}
+
+/* In either major order, a row's elements lie in memory in the order of the vector's components. */
+static struct cut in_column_order(const struct graph *graph, const struct reader *reader, struct cut cut)
+{
+    uint64_t keys[4];
+    for (uint32_t i = 0; i < cut.count; i++)
+        keys[i] = (uint64_t)factor_offset(graph, reader, cut.factors[i]) << 32 | cut.sources[i];
+    for (uint32_t i = 1; i < cut.count; i++) {
+        for (uint32_t k = i; k && keys[k] < keys[k - 1]; k--) {
+            uint64_t key = keys[k];
+            keys[k] = keys[k - 1];
+            keys[k - 1] = key;
+        }
+    }
+    for (uint32_t i = 0; i < cut.count; i++)
+        cut.sources[i] = (uint32_t)keys[i];
+    return cut;
+}
+
+static bool matrix_at(struct graph *graph, const uint32_t position[4], const struct cut *cut, uint32_t matrix[4][4])
+{
+    uint32_t found[4][4];
+    for (int row = 0; row < 4; row++) {
+        struct form form;
+        if (!form_of(graph, position[row], cut->sources, cut->count, FORM_ANY_BRANCH, &form))
+            return false;
+        for (uint32_t column = 0; column < 4; column++)
+            found[row][column] = column < cut->count ? form_factor(&form, cut->sources[column]) : NODE_ZERO;
+        found[row][3] = graph_add(graph, found[row][3], form.constant);
+        /* A blend of clip positions is a sum too, but x and y are not made from w's terms. */
+        if (row < 2 && found[row][0] == NODE_ZERO && found[row][1] == NODE_ZERO && found[row][2] == NODE_ZERO)
+            return false;
+    }
+    memcpy(matrix, found, sizeof found);
+    return true;
+}
+
+static uint32_t homogeneous_attribute(const struct walk *walk, const struct cut *cut)
+{
+    const struct reader *reader = walk->reader;
+    if (cut->count != 4 || reader->stage != SPIRV_VERTEX)
+        return 0;
+    struct node last = walk->graph->nodes[cut->sources[3]];
+    struct form w;
+    /* Four weights beside a constant are not a point. */
+    if (last.op != NODE_INPUT || last.b != 3 ||
+        !form_of(walk->graph, walk->position[3], cut->sources, 4, FORM_ANY_BRANCH, &w) || w.constant != NODE_ZERO)
+        return 0;
+    uint32_t type = reader_pointee(reader, last.a);
+    struct inst scalar = reader_component(reader, type);
+    bool vec4 = reader_def(reader, type).op == SpvOpTypeVector && scalar.op == SpvOpTypeFloat;
+    return vec4 && inst_word(scalar, 2) == 32 ? last.a : 0;
+}
+
+static void find_matrices(struct position_plan *plan, const struct walk *walk)
+{
+    struct graph *graph = walk->graph;
+    struct cut cut = {1, {walk->position[3]}};
+    bool more = deepen(graph, &cut);
+    for (int step = 0; more && step < MAX_PRODUCTS; step++) {
+        struct cut ordered = in_column_order(graph, walk->reader, cut);
+        more = deepen(graph, &cut);
+        /* Two inputs make a matrix only at the very start, as a sprite's do. */
+        if (ordered.count < (more ? 3u : 2u))
+            continue;
+        uint32_t level = MIN(plan->levels, SPIRV_MATRICES - 1);
+        if (!matrix_at(graph, walk->position, &ordered, plan->matrix[level]))
+            return;
+        plan->levels = level + 1;
+        plan->w_variable = homogeneous_attribute(walk, &ordered);
+    }
+}
+
+/* Skies write z = w, or z = 0 with reversed depth, at times less a small margin. */
+static void find_fixed_depth(struct position_plan *plan, const struct walk *walk)
+{
+    const float margin = 1e-2f;
+    struct graph *graph = walk->graph;
+    struct form z;
+    struct form w;
+    if (!form_of(graph, walk->position[3], NULL, 0, FORM_ONE_PRODUCT, &w))
+        return;
+    uint32_t stop = w.count == 1 && w.terms[0].factor == NODE_ONE ? w.terms[0].atom : walk->position[3];
+    if (!form_of(graph, walk->position[2], &stop, 1, 0, &z))
+        return;
+    uint32_t ratio = form_factor(&z, stop);
+    if (z.count != (ratio != NODE_ZERO) || !graph_is(graph, ratio, NODE_CONSTANT) ||
+        !graph_is(graph, z.constant, NODE_CONSTANT))
+        return;
+    float depth = float_from_bits(graph->nodes[ratio].a);
+    plan->depth_ratio = graph->nodes[ratio].a;
+    plan->fixed_depth = fabsf(float_from_bits(graph->nodes[z.constant].a)) < margin &&
+                        (fabsf(depth) < margin || fabsf(depth - 1) < margin);
+}
+
+static bool is_at_far_plane(const struct graph *graph, const uint32_t position[4])
+{
+    if (!graph_is(graph, position[2], NODE_CONSTANT) || !graph_is(graph, position[3], NODE_CONSTANT))
+        return false;
+    return float_from_bits(graph->nodes[position[2]].a) >= 0.999f * float_from_bits(graph->nodes[position[3]].a);
+}
+
+/* Whether a node is something over `divisor`, give or take uniform factors. */
+static bool is_over(const struct graph *graph, uint32_t node, uint32_t divisor)
+{
+    for (int step = 0; step < MAX_PRODUCTS; step++) {
+        uint32_t numerator;
+        uint32_t factor;
+        uint32_t division = form_quotient(graph, node, &numerator, &factor);
+        if (division)
+            return graph->nodes[division].b == divisor;
+        if (!graph_is(graph, node, SpvOpFMul) || !graph_uniform(graph, graph->nodes[node].b))
+            break;
+        node = graph->nodes[node].a;
+    }
+    return false;
+}
+
+void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
+{
+    struct position_plan *plan = &shader->position;
+    plan->sizes_points = walk->point_size != NODE_UNKNOWN;
+    plan->points_shrink = is_over(walk->graph, walk->point_size, walk->position[3]);
+    if (walk->position[3] == NODE_UNKNOWN)
+        return;
+    if (graph_uniform(walk->graph, walk->position[3])) {
+        shader->facts.position =
+            is_at_far_plane(walk->graph, walk->position) ? SPIRV_POSITION_FAR : SPIRV_POSITION_FLAT;
+        return;
+    }
+    if (graph_is(walk->graph, walk->position[3], NODE_INPUT) && shader->reader.stage == SPIRV_VERTEX)
+        shader->facts.position = SPIRV_POSITION_GIVEN;
+    find_matrices(plan, walk);
+    find_fixed_depth(plan, walk);
+
+    uint32_t *roots[SPIRV_MATRICES * 16];
+    uint32_t root_count = plan->levels * 16;
+    for (uint32_t i = 0; i < root_count; i++)
+        roots[i] = &plan->matrix[i / 16][i / 4 % 4][i % 4];
+    if (!root_count || !graph_extract(walk->graph, roots, root_count, SHADER_MAX_NODES, &shader->uniforms) ||
+        !shader_plan_reads(shader)) {
+        plan->levels = 0;
+        return;
+    }
+    shader->facts.position = SPIRV_POSITION_MATRIX;
+    plan->safe_on_gpu = true;
+    for (uint32_t i = 0; i < root_count; i++)
+        plan->safe_on_gpu &= !(shader->uniforms.nodes[*roots[i]].flags & NODE_UNSAFE);
+    const uint32_t *z = plan->matrix[0][2];
+    plan->own_depth =
+        z[0] == NODE_ZERO && z[1] == NODE_ZERO && z[2] == NODE_ZERO && !graph_uniform(walk->graph, walk->position[2]);
+    plan->direction = true;
+    for (int row = 0; row < 4; row++)
+        plan->direction &= plan->matrix[plan->levels - 1][row][3] == NODE_ZERO;
+}

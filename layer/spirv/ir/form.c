@@ -1,0 +1,176 @@
+/* Works back from the newest node, as reverse-mode differentiation does, so a shared node is expanded once. */
+#include "spirv/ir/form.h"
+
+#define MAX_STEPS 512
+#define MAX_PENDING 64
+
+struct expansion {
+    struct graph *graph;
+    struct form *form;
+    unsigned options;
+    bool failed;
+    uint32_t count;
+    struct form_term pending[MAX_PENDING]; /* oldest node first */
+};
+
+uint32_t form_factor(const struct form *form, uint32_t atom)
+{
+    for (uint32_t i = 0; i < form->count; i++)
+        if (form->terms[i].atom == atom)
+            return form->terms[i].factor;
+    return NODE_ZERO;
+}
+
+uint32_t form_quotient(const struct graph *graph, uint32_t node, uint32_t *numerator, uint32_t *factor)
+{
+    const struct node *nodes = graph->nodes;
+    if (nodes[node].op == SpvOpFDiv && !graph_uniform(graph, nodes[node].b)) {
+        *numerator = nodes[node].a;
+        *factor = NODE_ONE;
+        return node;
+    }
+    for (int side = 0; side < 2 && nodes[node].op == SpvOpFMul; side++) {
+        uint32_t division = side ? nodes[node].a : nodes[node].b;
+        if (nodes[division].op == SpvOpFDiv && graph_uniform(graph, nodes[division].a) &&
+            !graph_uniform(graph, division)) {
+            *numerator = side ? nodes[node].b : nodes[node].a;
+            *factor = nodes[division].a;
+            return division;
+        }
+    }
+    return NODE_UNKNOWN;
+}
+
+static void add_atom(struct expansion *expansion, uint32_t atom, uint32_t factor)
+{
+    struct form *form = expansion->form;
+    for (uint32_t i = 0; i < form->count; i++) {
+        if (form->terms[i].atom == atom) {
+            form->terms[i].factor = graph_add(expansion->graph, form->terms[i].factor, factor);
+            return;
+        }
+    }
+    if (form->count == FORM_TERMS)
+        expansion->failed = true;
+    else
+        form->terms[form->count++] = (struct form_term){atom, factor};
+}
+
+static void push(struct expansion *expansion, uint32_t node, uint32_t factor)
+{
+    struct graph *graph = expansion->graph;
+    if (graph_uniform(graph, node)) {
+        expansion->form->constant = graph_add(graph, expansion->form->constant, graph_multiply(graph, node, factor));
+        return;
+    }
+    struct form_term *pending = expansion->pending;
+    uint32_t place = expansion->count;
+    while (place && pending[place - 1].atom > node)
+        place--;
+    if (place && pending[place - 1].atom == node) {
+        pending[place - 1].factor = graph_add(graph, pending[place - 1].factor, factor);
+    } else if (expansion->count == MAX_PENDING) {
+        expansion->failed = true;
+    } else {
+        memmove(pending + place + 1, pending + place, (expansion->count++ - place) * sizeof *pending);
+        pending[place] = (struct form_term){node, factor};
+    }
+}
+
+static bool expand_choice(struct expansion *expansion, struct node node, uint32_t factor)
+{
+    struct graph *graph = expansion->graph;
+    if (graph_uniform(graph, node.a) && !(expansion->options & FORM_ONE_BRANCH)) {
+        push(expansion, node.b, graph_select(graph, node.a, factor, NODE_ZERO));
+        push(expansion, node.c, graph_select(graph, node.a, NODE_ZERO, factor));
+        return true;
+    }
+    if (!(expansion->options & FORM_ANY_BRANCH))
+        return false;
+    bool second =
+        graph_uniform(graph, node.b) || (graph->nodes[node.c].flags & ~graph->nodes[node.b].flags & NODE_SCALED) != 0;
+    push(expansion, second ? node.c : node.b, factor);
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): one level deep, as the inner expansion has no FORM_PLANES */
+static bool expand_plane(struct expansion *expansion, uint32_t node, uint32_t factor)
+{
+    struct graph *graph = expansion->graph;
+    uint32_t numerator;
+    uint32_t scale;
+    uint32_t division = form_quotient(graph, node, &numerator, &scale);
+    uint32_t divisor = graph->nodes[division].b;
+    struct form plane;
+    if (!division || (graph->nodes[divisor].flags & (NODE_SCALED | NODE_DEPTH)) != NODE_SCALED ||
+        !form_of(graph, divisor, NULL, 0, 0, &plane) || plane.count != 2 || plane.constant == NODE_ZERO)
+        return false;
+    push(expansion, numerator, graph_op(graph, SpvOpFDiv, graph_multiply(graph, factor, scale), plane.constant));
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool expand(struct expansion *expansion, struct form_term term)
+{
+    struct graph *graph = expansion->graph;
+    struct node node = graph->nodes[term.atom];
+    switch (node.op) {
+    case SpvOpFAdd:
+        push(expansion, node.a, term.factor);
+        push(expansion, node.b, term.factor);
+        return true;
+    case SpvOpFMul:
+    case SpvOpFDiv: {
+        if (!graph_uniform(graph, node.b))
+            return (expansion->options & FORM_PLANES) && expand_plane(expansion, term.atom, term.factor);
+        uint32_t factor = node.op == SpvOpFMul ? graph_multiply(graph, term.factor, node.b)
+                                               : graph_op(graph, SpvOpFDiv, term.factor, node.b);
+        if ((expansion->options & FORM_ONE_PRODUCT) && !graph_is(graph, node.b, NODE_CONSTANT))
+            add_atom(expansion, node.a, factor);
+        else
+            push(expansion, node.a, factor);
+        return true;
+    }
+    case SpvOpSelect:
+        return expand_choice(expansion, node, term.factor);
+    case NODE_GLSL + GLSLstd450FMin:
+    case NODE_GLSL + GLSLstd450FMax:
+        if (expansion->options & FORM_ANY_BRANCH)
+            push(expansion, graph_uniform(graph, node.a) ? node.b : node.a, term.factor);
+        return expansion->options & FORM_ANY_BRANCH;
+    case SpvOpConvertFToS:
+    case SpvOpConvertFToU:
+    case SpvOpConvertSToF:
+    case SpvOpConvertUToF:
+        if (expansion->options & FORM_CONVERSIONS)
+            push(expansion, node.a, term.factor);
+        return expansion->options & FORM_CONVERSIONS;
+    default:
+        return false;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+bool form_of(struct graph *graph, uint32_t node, const uint32_t *stops, uint32_t stop_count, unsigned options,
+             struct form *form)
+{
+    struct expansion expansion;
+    expansion.graph = graph;
+    expansion.form = form;
+    expansion.options = options;
+    expansion.failed = false;
+    expansion.count = 0;
+    form->constant = NODE_ZERO;
+    form->count = 0;
+    push(&expansion, node, NODE_ONE);
+    for (int step = 0; expansion.count && !expansion.failed; step++) {
+        struct form_term term = expansion.pending[--expansion.count];
+        bool stop = false;
+        for (uint32_t i = 0; i < stop_count; i++)
+            stop |= stops[i] == term.atom;
+        if (stop || !expand(&expansion, term))
+            add_atom(&expansion, term.atom, term.factor);
+        expansion.failed |= step == MAX_STEPS;
+    }
+    return !expansion.failed && !graph->full;
+}

@@ -1,8 +1,0 @@
-/* The matrices with which a game's lights are culled for what the player sees. */
-#pragma once
-
-#include "stereo/camera.h"
-
-/* Fills block->lists. With `eyes` NULL, nothing moves. */
-void lists_fill_block(const struct camera *world, const struct stereo_eyes *eyes, float world_scale,
-                      struct eye_block *block);

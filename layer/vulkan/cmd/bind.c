@@ -1,0 +1,409 @@
+/* The commands that bind descriptors and push constants. Their newer forms, which name stages and not a bind point, are
+ * turned into the older, which is the one that games call for each draw. */
+#include "vulkan/cmd/bindings.h"
+
+#define WRITES_AT_ONCE 32
+
+static uint32_t point_flag(VkPipelineBindPoint point)
+{
+    return point == VK_PIPELINE_BIND_POINT_COMPUTE ? PACKET_COMPUTE_BINDING : PACKET_GRAPHICS_BINDING;
+}
+
+#define FOR_EACH_POINT(point, stages)                                                                                  \
+    for (VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS; (point) <= VK_PIPELINE_BIND_POINT_COMPUTE;       \
+         (point)++)                                                                                                    \
+        if ((stages) &                                                                                                 \
+            ((point) == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS))
+
+static void replay_sets(const struct command_buffer *cmd, const void *data)
+{
+    const struct bound_sets *a = data;
+    cmd->vk->CmdBindDescriptorSets(cmd->handle, a->point, a->layout, a->first, a->count, a->sets, a->offset_count,
+                                   a->offsets);
+}
+
+static void keep_sets(struct command_buffer *cmd, uint32_t sequence, struct bound_sets bound)
+{
+    size_t size = sizeof bound + bound.count * sizeof *bound.sets + bound.offset_count * sizeof *bound.offsets;
+    struct bound_sets *a =
+        state_keep_as(cmd, sequence, STATE_KEY(STATE_SETS, bound.first, bound.count << 1 | bound.point),
+                      point_flag(bound.point), replay_sets, size);
+    if (!a)
+        return;
+    VkDescriptorSet *sets = (VkDescriptorSet *)(a + 1);
+    uint32_t *offsets = (uint32_t *)(sets + bound.count);
+    for (uint32_t i = 0; i < bound.count; i++)
+        sets[i] = bound.sets[i];
+    for (uint32_t i = 0; i < bound.offset_count; i++)
+        offsets[i] = bound.offsets[i];
+    *a = (struct bound_sets){bound.point, bound.first, bound.count, bound.offset_count, bound.layout, sets, offsets};
+}
+
+static bool has_quick_place(VkPipelineBindPoint point, uint32_t first, uint32_t count)
+{
+    return point == VK_PIPELINE_BIND_POINT_GRAPHICS && first < QUICK_SETS && count == 1;
+}
+
+/* The hooks that run for each draw leave the rare cases to a function of their own, so as to need no stack frame. */
+static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL
+bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t first,
+              uint32_t count, const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (has_quick_place(point, first, count))
+        cmd->quick_sets[first].sequence = 0;
+    keep_sets(cmd, ++cmd->sequence, (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
+    cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                             VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                                             const VkDescriptorSet *sets, uint32_t offset_count,
+                                                             const uint32_t *offsets)
+{
+    if (UNLIKELY(!has_quick_place(point, first, count) || offset_count > QUICK_OFFSETS)) {
+        bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
+        return;
+    }
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct quick_set *quick = &cmd->quick_sets[first];
+    quick->sequence = ++cmd->sequence;
+    quick->offset_count = offset_count;
+    quick->layout = layout;
+    quick->set = *sets;
+    if (offset_count) {
+        quick->offsets[0] = offsets[0];
+        quick->offsets[1] = offsets[offset_count - 1];
+    }
+    cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle,
+                                                              const VkBindDescriptorSetsInfo *info)
+{
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdBindDescriptorSets(handle, point, info->layout, info->firstSet, info->descriptorSetCount,
+                               info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
+}
+
+static void replay_constants(const struct command_buffer *cmd, const void *data)
+{
+    const struct pushed_constants *a = data;
+    cmd->vk->CmdPushConstants(cmd->handle, a->layout, a->stages, a->offset, a->size, a->bytes);
+}
+
+#define CHUNK_BYTES 16
+#define MATRIX_BYTES 64
+
+static void keep_constants(struct command_buffer *cmd, uint32_t sequence, struct pushed_constants pushed,
+                           const void *bytes)
+{
+    struct pushed_constants *a = state_keep_as(
+        cmd, sequence, STATE_KEY(STATE_PUSH_CONSTANTS, pushed.offset, pushed.size << 8 | (pushed.stages & 0xff)),
+        pushed.stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants,
+        sizeof *a + pushed.size);
+    if (a) {
+        *a = pushed;
+        memcpy(a->bytes, bytes, pushed.size);
+    }
+}
+
+static void settle_constants(struct command_buffer *cmd)
+{
+    struct quick_constants *quick = &cmd->quick_constants;
+    if (quick->sequence)
+        keep_constants(cmd, quick->sequence,
+                       (struct pushed_constants){quick->layout, quick->stages, quick->offset, quick->size},
+                       quick->bytes);
+    quick->sequence = 0;
+}
+
+void state_settle(struct command_buffer *cmd)
+{
+    settle_constants(cmd);
+    for (uint32_t first = 0; first < QUICK_SETS; first++) {
+        struct quick_set *quick = &cmd->quick_sets[first];
+        if (quick->sequence)
+            keep_sets(cmd, quick->sequence,
+                      (struct bound_sets){VK_PIPELINE_BIND_POINT_GRAPHICS, first, 1, quick->offset_count, quick->layout,
+                                          &quick->set, quick->offsets});
+        quick->sequence = 0;
+    }
+}
+
+/* While the quick place is empty, it waits for the range that was last pushed. */
+static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL push_any_constants(VkCommandBuffer handle,
+                                                                               VkPipelineLayout layout,
+                                                                               VkShaderStageFlags stages,
+                                                                               uint32_t offset, uint32_t size,
+                                                                               const void *bytes)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct quick_constants *quick = &cmd->quick_constants;
+    /* They may share a slot, where the newer must stay. */
+    if (quick->offset == offset && quick->size == size)
+        settle_constants(cmd);
+    keep_constants(cmd, ++cmd->sequence, (struct pushed_constants){layout, stages, offset, size}, bytes);
+    if (!quick->sequence && size >= CHUNK_BYTES && size <= QUICK_CONSTANT_BYTES) {
+        quick->stages = stages;
+        quick->offset = offset;
+        quick->size = size;
+    }
+    cmd->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
+}
+
+/* A call to memcpy would cost more than all the rest. `size` is at least a chunk, and the last may overlap. */
+static inline void copy_in_chunks(char *to, const char *from, size_t size, size_t chunk)
+{
+    memcpy(to + size - chunk, from + size - chunk, chunk);
+    for (size_t at = 0; UNLIKELY(at + chunk < size); at += chunk)
+        memcpy(to + at, from + at, chunk);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
+                                                        VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                                                        const void *bytes)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct quick_constants *quick = &cmd->quick_constants;
+    if (UNLIKELY(quick->size != size || quick->offset != offset || quick->stages != stages)) {
+        push_any_constants(handle, layout, stages, offset, size, bytes);
+        return;
+    }
+    quick->sequence = ++cmd->sequence;
+    quick->layout = layout;
+    if (LIKELY(size >= MATRIX_BYTES))
+        copy_in_chunks(quick->bytes, bytes, size, MATRIX_BYTES);
+    else
+        copy_in_chunks(quick->bytes, bytes, size, CHUNK_BYTES);
+    cmd->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *info)
+{
+    hook_CmdPushConstants(handle, info->layout, info->stageFlags, info->offset, info->size, info->pValues);
+}
+
+static void replay_pushed_set(const struct command_buffer *cmd, const void *data)
+{
+    const struct pushed_set *a = data;
+    VkWriteDescriptorSet writes[WRITES_AT_ONCE];
+    VkWriteDescriptorSetAccelerationStructureKHR structures[WRITES_AT_ONCE];
+    for (uint32_t i = 0; i < a->count; i++) {
+        const struct pushed_descriptor *pushed = &a->descriptors[i];
+        uint32_t n = i % WRITES_AT_ONCE;
+        structures[n] = (VkWriteDescriptorSetAccelerationStructureKHR){
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &pushed->info.structure};
+        writes[n] = (VkWriteDescriptorSet){
+            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+            .pNext = pushed->type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ? &structures[n] : NULL,
+            .dstBinding = pushed->binding,
+            .dstArrayElement = pushed->element,
+            .descriptorCount = 1,
+            .descriptorType = pushed->type,
+            .pImageInfo = &pushed->info.image,
+            .pBufferInfo = &pushed->info.buffer,
+            .pTexelBufferView = &pushed->info.texels,
+        };
+        if (n == WRITES_AT_ONCE - 1 || i == a->count - 1)
+            cmd->vk->CmdPushDescriptorSet(cmd->handle, a->point, a->layout, a->set, n + 1, writes);
+    }
+}
+
+/* `shape` tells which bindings are written: a push of some must not replace that of the others. */
+static struct pushed_set *keep_pushed_set(struct command_buffer *cmd, VkPipelineBindPoint point,
+                                          VkPipelineLayout layout, uint32_t set, uint32_t count, uint32_t shape)
+{
+    struct pushed_set *a = state_keep(cmd, STATE_KEY(STATE_PUSHED_SET, set << 1 | point, shape), point_flag(point),
+                                      replay_pushed_set, sizeof *a + count * sizeof *a->descriptors);
+    if (a)
+        *a = (struct pushed_set){point, set, 0, layout};
+    return a;
+}
+
+static uint32_t add_to_shape(uint32_t shape, uint32_t binding, uint32_t element, uint32_t count)
+{
+    return (shape * 31 + binding) * 961 + element * 31 + count;
+}
+
+static void add_pushed(const struct device *device, struct pushed_set *pushed,
+                       const VkDescriptorUpdateTemplateEntry *entry, const char *data)
+{
+    size_t size = descriptor_is_buffer(entry->descriptorType)  ? sizeof(VkDescriptorBufferInfo)
+                  : descriptor_is_image(entry->descriptorType) ? sizeof(VkDescriptorImageInfo)
+                                                               : sizeof(uint64_t);
+    /* A write may run on into the next bindings. */
+    const struct pipeline_layout *layout =
+        entry->descriptorCount > 1 ? OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, pushed->layout) : NULL;
+    const struct set_layout *set = layout ? layout->sets[pushed->set] : NULL;
+    const struct set_binding *binding = set ? set_layout_binding(set, entry->dstBinding) : NULL;
+    for (uint32_t i = 0, element = entry->dstArrayElement; i < entry->descriptorCount; i++, element++) {
+        for (; binding && element >= binding->count && binding + 1 < set->bindings + set->binding_count; binding++)
+            element -= binding->count;
+        struct pushed_descriptor *kept = &pushed->descriptors[pushed->count++];
+        kept->binding = binding ? binding->number : entry->dstBinding;
+        kept->element = element;
+        kept->type = entry->descriptorType;
+        memcpy(&kept->info, data + entry->offset + i * entry->stride, size);
+    }
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                            VkPipelineLayout layout, uint32_t set, uint32_t write_count,
+                                                            const VkWriteDescriptorSet *writes)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    uint32_t count = 0, shape = 0;
+    for (uint32_t i = 0; i < write_count; i++) {
+        count += writes[i].descriptorCount;
+        shape = add_to_shape(shape, writes[i].dstBinding, writes[i].dstArrayElement, writes[i].descriptorCount);
+    }
+    struct pushed_set *pushed = keep_pushed_set(cmd, point, layout, set, count, shape);
+    for (uint32_t i = 0; pushed && i < write_count; i++) {
+        VkDescriptorUpdateTemplateEntry entry = {writes[i].dstBinding, writes[i].dstArrayElement,
+                                                 writes[i].descriptorCount, writes[i].descriptorType};
+        const void *infos = write_infos(&writes[i], &entry.stride);
+        add_pushed(cmd->device, pushed, &entry, infos);
+    }
+    cmd->vk->CmdPushDescriptorSet(handle, point, layout, set, write_count, writes);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet2(VkCommandBuffer handle,
+                                                             const VkPushDescriptorSetInfo *info)
+{
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount,
+                              info->pDescriptorWrites);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                                                        VkDescriptorUpdateTemplate update,
+                                                                        VkPipelineLayout layout, uint32_t set,
+                                                                        const void *data)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    const struct update_template *record = OBJECT_GET(cmd->device, OBJECT_TEMPLATE, update);
+    uint32_t count = 0, shape = 0;
+    for (const VkDescriptorUpdateTemplateEntry *entry = record->entries; entry < record->entries + record->entry_count;
+         entry++) {
+        count += entry->descriptorCount;
+        shape = add_to_shape(shape, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount);
+    }
+    struct pushed_set *pushed = keep_pushed_set(cmd, record->bind_point, layout, set, count, shape);
+    for (uint32_t i = 0; pushed && i < record->entry_count; i++)
+        add_pushed(cmd->device, pushed, &record->entries[i], data);
+    cmd->vk->CmdPushDescriptorSetWithTemplate(handle, update, layout, set, data);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfo *info)
+{
+    hook_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData);
+}
+
+/* Binding the same ones again is slow on some drivers, and lavapipe frees the old binding while sets of other stages
+ * still point at it. */
+static void replay_descriptor_buffers(const struct command_buffer *cmd, const void *data)
+{
+    const struct bound_descriptor_buffers *a = data;
+    if (cmd->bound_descriptor_buffers != a)
+        cmd->vk->CmdBindDescriptorBuffersEXT(cmd->handle, a->count, a->buffers);
+    command_buffer_of(cmd->handle)->bound_descriptor_buffers = a;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
+                                                                   const VkDescriptorBufferBindingInfoEXT *buffers)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    state_forget(cmd, STATE_BUFFER_OFFSETS);
+    struct bound_descriptor_buffers *a =
+        state_keep(cmd, STATE_KEY(STATE_DESCRIPTOR_BUFFERS, 0, 0), PACKET_GRAPHICS_BINDING | PACKET_COMPUTE_BINDING,
+                   replay_descriptor_buffers,
+                   sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(a->windows, count));
+    if (a) {
+        char *room = packet_room(a, sizeof *a);
+        VkDescriptorBufferBindingInfoEXT *kept = packet_array(&room, buffers, count * sizeof *buffers);
+        struct buffer_window *windows = (struct buffer_window *)room;
+        for (uint32_t i = 0; i < count; i++) {
+            kept[i].pNext = chain_copy(&cmd->arena, kept[i].pNext);
+            windows[i] = buffer_keep_open(cmd->device, buffers[i].address);
+        }
+        *a = (struct bound_descriptor_buffers){count, kept, windows};
+    }
+    cmd->bound_descriptor_buffers = a;
+    cmd->vk->CmdBindDescriptorBuffersEXT(handle, count, buffers);
+}
+
+static void replay_buffer_offsets(const struct command_buffer *cmd, const void *data)
+{
+    const struct bound_buffer_offsets *a = data;
+    cmd->vk->CmdSetDescriptorBufferOffsetsEXT(cmd->handle, a->point, a->layout, a->first, a->count, a->buffers,
+                                              a->offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle,
+                                                                        VkPipelineBindPoint point,
+                                                                        VkPipelineLayout layout, uint32_t first,
+                                                                        uint32_t count, const uint32_t *buffers,
+                                                                        const VkDeviceSize *offsets)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct bound_buffer_offsets *a = state_keep(
+        cmd, STATE_KEY(STATE_BUFFER_OFFSETS, first, count << 1 | point), point_flag(point), replay_buffer_offsets,
+        sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(offsets, count));
+    if (a) {
+        char *room = packet_room(a, sizeof *a);
+        *a = (struct bound_buffer_offsets){point, first, count, layout};
+        a->buffers = packet_array(&room, buffers, count * sizeof *buffers);
+        a->offsets = packet_array(&room, offsets, count * sizeof *offsets);
+    }
+    cmd->vk->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+hook_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
+{
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdSetDescriptorBufferOffsetsEXT(handle, point, info->layout, info->firstSet, info->setCount,
+                                          info->pBufferIndices, info->pOffsets);
+}
+
+static void replay_embedded_samplers(const struct command_buffer *cmd, const void *data)
+{
+    const struct pushed_set *a = data;
+    cmd->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(cmd->handle, a->point, a->layout, a->set);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
+                                                                                  VkPipelineBindPoint point,
+                                                                                  VkPipelineLayout layout, uint32_t set)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct pushed_set *a =
+        state_keep(cmd, STATE_KEY(STATE_EMBEDDED_SAMPLERS, set, point), 0, replay_embedded_samplers, sizeof *a);
+    if (a)
+        *a = (struct pushed_set){point, set, 0, layout};
+    cmd->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, layout, set);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
+    VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *info)
+{
+    FOR_EACH_POINT(point, info->stageFlags)
+    hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, info->layout, info->set);
+}
+
+const struct hook binding_hooks[] = {HOOK(CmdBindDescriptorSets),
+                                     HOOK(CmdBindDescriptorSets2),
+                                     HOOK(CmdPushConstants),
+                                     HOOK(CmdPushConstants2),
+                                     HOOK(CmdPushDescriptorSet),
+                                     HOOK(CmdPushDescriptorSet2),
+                                     HOOK(CmdPushDescriptorSetWithTemplate),
+                                     HOOK(CmdPushDescriptorSetWithTemplate2),
+                                     HOOK(CmdBindDescriptorBuffersEXT),
+                                     HOOK(CmdSetDescriptorBufferOffsetsEXT),
+                                     HOOK(CmdSetDescriptorBufferOffsets2EXT),
+                                     HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
+                                     HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT),
+                                     {0}};

@@ -1,0 +1,332 @@
+#include "vulkan/cmd/bindings.h"
+
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/viewport.h"
+
+/* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
+#define DESCRIPTOR_BUFFER_ELEMENTS_READ 8u
+
+/* A fuller set is an engine's whole heap, which changes all the time and surely has the scene. */
+#define SEARCHED_DESCRIPTORS 8192u
+
+/* Where the descriptors of one binding are. */
+struct place {
+    const struct set_binding *binding;
+    struct descriptor_set *set;
+    const uint32_t *dynamic_offsets; /* the set's own */
+    VkDeviceAddress address;         /* in a descriptor buffer */
+    struct buffer_window window;     /* from that address on, if the buffer is open */
+    const struct pushed_descriptor *pushed;
+};
+
+struct bindings bindings_now(struct command_buffer *cmd, enum packet_flag flag,
+                             struct state_slot *room[MAX_STATE_SLOTS])
+{
+    return (struct bindings){room, state_sorted(cmd, 0, flag, room)};
+}
+
+struct held_layout {
+    struct held_layout *next;
+    struct pipeline_layout *layout;
+};
+
+static VkPipelineLayout layout_named(const struct state_slot *slot)
+{
+    switch (STATE_KIND(slot->key)) {
+    case STATE_SETS:
+        return ((const struct bound_sets *)slot->data)->layout;
+    case STATE_PUSHED_SET:
+    case STATE_EMBEDDED_SAMPLERS:
+        return ((const struct pushed_set *)slot->data)->layout;
+    case STATE_PUSH_CONSTANTS:
+        return ((const struct pushed_constants *)slot->data)->layout;
+    case STATE_BUFFER_OFFSETS:
+        return ((const struct bound_buffer_offsets *)slot->data)->layout;
+    default:
+        return VK_NULL_HANDLE;
+    }
+}
+
+void bindings_pin(struct command_buffer *cmd, struct state_slot *slot)
+{
+    slot->capacity = 0;
+    /* The game keeps a layout until the recording ends. Only these need it after that. */
+    if (!cmd->secondary && STATE_KIND(slot->key) != STATE_BUFFER_OFFSETS)
+        return;
+    struct pipeline_layout *layout = OBJECT_GET(cmd->device, OBJECT_PIPELINE_LAYOUT, layout_named(slot));
+    if (!layout || (cmd->held_layouts && cmd->held_layouts->layout == layout))
+        return;
+    struct held_layout *held = ARENA_NEW(&cmd->arena, struct held_layout, 1);
+    if (!held)
+        return;
+    layout->references++;
+    *held = (struct held_layout){cmd->held_layouts, layout};
+    cmd->held_layouts = held;
+}
+
+void bindings_unpin(struct command_buffer *cmd)
+{
+    for (; cmd->held_layouts; cmd->held_layouts = cmd->held_layouts->next)
+        pipeline_layout_release(cmd->device, cmd->held_layouts->layout);
+}
+
+struct bindings bindings_freeze(struct command_buffer *cmd)
+{
+    struct state_slot *live[MAX_STATE_SLOTS];
+    uint32_t count = state_sorted(cmd, 0, PACKET_GRAPHICS_BINDING, live);
+    struct state_slot **slots = ARENA_NEW(&cmd->arena, struct state_slot *, count);
+    struct state_slot *copies = ARENA_NEW(&cmd->arena, struct state_slot, count);
+    if (!slots || !copies)
+        return (struct bindings){0};
+    for (uint32_t i = 0; i < count; i++) {
+        bindings_pin(cmd, live[i]);
+        copies[i] = *live[i];
+        slots[i] = &copies[i];
+    }
+    return (struct bindings){slots, count};
+}
+
+static struct place place_in_sets(const struct device *device, const struct bound_sets *bound, uint32_t set,
+                                  uint32_t binding)
+{
+    struct place place = {.dynamic_offsets = bound->offsets};
+    for (uint32_t i = 0; i <= set - bound->first; i++) {
+        if (place.set)
+            place.dynamic_offsets += place.set->layout->dynamic_count;
+        place.set = OBJECT_GET(device, OBJECT_SET, bound->sets[i]);
+    }
+    place.binding = place.set ? set_layout_binding(place.set->layout, binding) : NULL;
+    return place.binding ? place : (struct place){0};
+}
+
+static struct place place_in_buffers(const struct device *device, const struct bindings *bindings,
+                                     const struct bound_buffer_offsets *bound, uint32_t set, uint32_t binding)
+{
+    const struct pipeline_layout *layout = OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, bound->layout);
+    const struct set_binding *found =
+        layout && layout->sets[set] ? set_layout_binding(layout->sets[set], binding) : NULL;
+    for (uint32_t i = 0; found && i < bindings->count; i++) {
+        const struct bound_descriptor_buffers *buffers = bindings->slots[i]->data;
+        uint32_t index = bound->buffers[set - bound->first];
+        if (STATE_KIND(bindings->slots[i]->key) != STATE_DESCRIPTOR_BUFFERS || index >= buffers->count)
+            continue;
+        VkDeviceSize offset = bound->offsets[set - bound->first] + found->buffer_offset;
+        struct place place = {found, .address = buffers->buffers[index].address + offset};
+        struct buffer_window whole = buffers->windows[index];
+        if (offset < whole.size)
+            place.window = (struct buffer_window){whole.bytes + offset, whole.size - offset};
+        return place;
+    }
+    return (struct place){0};
+}
+
+static struct place find_place(const struct device *device, const struct bindings *bindings, uint32_t set,
+                               uint32_t binding, uint32_t element)
+{
+    for (uint32_t i = bindings->count; i--;) {
+        const struct state_slot *slot = bindings->slots[i];
+        const struct bound_sets *sets = slot->data;
+        const struct bound_buffer_offsets *offsets = slot->data;
+        const struct pushed_set *pushed = slot->data;
+        if (STATE_KIND(slot->key) == STATE_SETS && set - sets->first < sets->count && sets->sets[set - sets->first])
+            return place_in_sets(device, sets, set, binding);
+        if (STATE_KIND(slot->key) == STATE_BUFFER_OFFSETS && set - offsets->first < offsets->count)
+            return place_in_buffers(device, bindings, offsets, set, binding);
+        for (uint32_t j = 0; STATE_KIND(slot->key) == STATE_PUSHED_SET && pushed->set == set && j < pushed->count; j++)
+            if (pushed->descriptors[j].binding == binding && pushed->descriptors[j].element == element)
+                return (struct place){.pushed = &pushed->descriptors[j]};
+    }
+    return (struct place){0};
+}
+
+static bool read_address(struct device *device, VkDeviceAddress address, void *bytes, size_t size, uint64_t frame)
+{
+    VkDeviceSize offset;
+    VkBuffer buffer = buffer_at_address(device, address, &offset);
+    return buffer && buffer_read(device, buffer, offset, bytes, size, frame);
+}
+
+static bool needs_lock(const struct place *place)
+{
+    return place->address && !place->window.bytes;
+}
+
+/* With objects->buffer_lock held, if the place needs it. */
+static struct descriptor descriptor_at(struct device *device, const struct place *place, uint32_t element)
+{
+    if (place->pushed)
+        return descriptor_from(place->pushed->type, &place->pushed->info);
+    if (place->set && place->binding->first + element < place->set->count)
+        return place->set->descriptors[place->binding->first + element];
+    uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
+    size_t size = place->address ? descriptor_buffer_size(device, place->binding->type) : 0;
+    uint64_t offset = (uint64_t)element * size;
+    if (!size || size > sizeof bytes)
+        return (struct descriptor){0};
+    if (offset + size <= place->window.size)
+        memcpy(bytes, place->window.bytes + offset, size);
+    else if (!needs_lock(place) || !read_address(device, place->address + offset, bytes, size, 0))
+        return (struct descriptor){0};
+    return descriptor_buffer_find(device, place->binding->type, bytes);
+}
+
+static void read_push_constants(const struct bindings *bindings, uint64_t offset, char *bytes, size_t size)
+{
+    memset(bytes, 0, size);
+    for (uint32_t i = 0; i < bindings->count; i++) {
+        const struct pushed_constants *pushed = bindings->slots[i]->data;
+        if (STATE_KIND(bindings->slots[i]->key) != STATE_PUSH_CONSTANTS ||
+            pushed->stages == VK_SHADER_STAGE_FRAGMENT_BIT)
+            continue;
+        uint64_t start = MAX(offset, pushed->offset), end = MIN(offset + size, pushed->offset + pushed->size);
+        if (start < end)
+            memcpy(bytes + (start - offset), pushed->bytes + (start - pushed->offset), (size_t)(end - start));
+    }
+}
+
+bool bindings_read(struct device *device, const struct bindings *bindings, uint32_t set, uint32_t binding,
+                   uint32_t element, uint64_t offset, void *bytes, size_t size, uint64_t frame)
+{
+    if (set == SPIRV_SET_PUSH_CONSTANTS) {
+        read_push_constants(bindings, offset, bytes, size);
+        return true;
+    }
+    if (set == SPIRV_SET_ADDRESS)
+        return read_address(device, offset, bytes, size, frame);
+    struct place place = find_place(device, bindings, set, binding, element);
+    /* By now it may be known that the GPU fills the buffer. */
+    place.window = (struct buffer_window){0};
+    if (place.binding && place.binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+        if (offset + size > place.binding->count * sizeof(struct descriptor))
+            return false;
+        if (!place.set)
+            return read_address(device, place.address + offset, bytes, size, frame);
+        memcpy(bytes, (const char *)&place.set->descriptors[place.binding->first] + offset, size);
+        return true;
+    }
+    if (place.binding && element >= place.binding->count)
+        return false;
+    struct descriptor descriptor = descriptor_at(device, &place, element);
+    if (place.address)
+        return descriptor.resource && read_address(device, descriptor.resource + offset, bytes, size, frame);
+    if (place.set && descriptor_is_dynamic(place.binding->type))
+        offset += place.dynamic_offsets[place.binding->first_dynamic + element];
+    return buffer_read(device, (VkBuffer)descriptor.resource, descriptor.detail + offset, bytes, size, frame);
+}
+
+static bool may_hold_scene(const struct image *image)
+{
+    return image_is_scaled(image) && image->content != CONTENT_FLAT;
+}
+
+/* A bindless set is searched once after each change. */
+static bool set_has_scaled_image(const struct device *device, struct descriptor_set *set)
+{
+    if (set->written_end > SEARCHED_DESCRIPTORS)
+        return true;
+    uint8_t known = atomic_load_explicit(&set->has_scene, memory_order_relaxed);
+    for (const struct set_binding *binding = set->layout->bindings;
+         !known && binding < set->layout->bindings + set->layout->binding_count; binding++) {
+        uint32_t end = binding->count > 1 ? MIN(binding->first + binding->count, set->written_end) : 0;
+        for (uint32_t i = binding->first; i < end && !known; i++)
+            known = image_is_scaled(image_of_view(device, set->descriptors[i].resource)) ? 2 : 0;
+    }
+    atomic_store_explicit(&set->has_scene, known ? known : 1, memory_order_relaxed);
+    return known == 2;
+}
+
+static bool is_pixel_sampler(const struct device *device, const struct set_binding *binding,
+                             struct descriptor descriptor)
+{
+    return (binding && binding->immutable_pixel_sampler) || OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, descriptor.detail);
+}
+
+/* Which sampler goes with a separate image is not known, so any in its set counts. */
+static bool uses_pixel_sampler(const struct device *device, const struct place *place, struct descriptor descriptor)
+{
+    if (!place->set || place->binding->type != VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+        return is_pixel_sampler(device, place->binding, descriptor);
+    const struct set_layout *layout = place->set->layout;
+    for (const struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count;
+         binding++)
+        if (binding->type == VK_DESCRIPTOR_TYPE_SAMPLER && binding->count == 1 && binding->first < place->set->count &&
+            is_pixel_sampler(device, binding, place->set->descriptors[binding->first]))
+            return true;
+    return false;
+}
+
+static enum use_kind use_of(const struct command_buffer *cmd, const struct shader *shader, const struct image *image)
+{
+    const struct pass *pass = &cmd->pass;
+    bool one_to_one = !shader->facts.reads_widely && pass->active && pass->shape.kind == SPIRV_PASS_SCREEN &&
+                      pass->shape.game.width >= image->game.width && image->level_count == 1 &&
+                      viewport_cover(cmd) != COVER_SMALL;
+    return one_to_one ? USE_READ : USE_READ_WIDELY;
+}
+
+static void examine_element(struct command_buffer *cmd, const struct shader *shader, uint32_t index,
+                            const struct place *place, uint32_t element, struct bound_images *found,
+                            struct variant_key *key)
+{
+    struct device *device = cmd->device;
+    const struct spirv_image *used = &shader->facts.images[index];
+    uint32_t bit = 1u << index;
+    struct descriptor descriptor = descriptor_at(device, place, element);
+    struct image *image = image_of_view(device, descriptor.resource);
+    if (image && cmd->notes_uses && !used->input)
+        event_use(cmd, image, used->written ? USE_WRITE : use_of(cmd, shader, image));
+    if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
+        key->bound.pixel_samplers |= bit;
+    /* An effect may carry the scene through a target that was taken for a texture. */
+    found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
+    if (!image_has_eyes(image))
+        return;
+    if (used->layered)
+        key->bound.eye_arrays |= bit;
+    /* What the world's shaders store is measured from the game's camera, unlike the depth buffer. */
+    if (used->depth && image_is_scaled(image) && image->aspects == VK_IMAGE_ASPECT_COLOR_BIT && image->paired &&
+        !image->derived)
+        key->bound.drawn_depths |= bit;
+    if (image->other_view && !used->written)
+        found->other_view = image;
+    if (used->written) {
+        found->written = found->written && found->written->kind == IMAGE_SCALED ? found->written : image;
+        image_note_content(image, CONTENT_SCENE);
+        image->derived = true;
+        image_note_use(device, image, USE_PER_EYE);
+    } else if (used->array) {
+        found->scene_in_array |= may_hold_scene(image);
+    } else if (may_hold_scene(image) && (!found->scene || image->game.width > found->scene->game.width)) {
+        found->scene = image;
+    }
+}
+
+struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+                                    struct variant_key *key)
+{
+    struct bound_images found = {0};
+    if (!shader || !shader->facts.image_count)
+        return found;
+    struct device *device = cmd->device;
+    struct state_slot *room[MAX_STATE_SLOTS];
+    struct bindings bindings = bindings_now(cmd, flag, room);
+    for (uint32_t i = 0; i < shader->facts.image_count; i++) {
+        const struct spirv_image *used = &shader->facts.images[i];
+        found.reads_attachment |= used->input;
+        struct place place = find_place(device, &bindings, used->set, used->binding, 0);
+        uint32_t count = used->array && place.binding ? MIN(place.binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
+        if (used->array && place.set && !used->written) {
+            found.scene_in_array |= set_has_scaled_image(device, place.set);
+            continue;
+        }
+        if (needs_lock(&place))
+            pthread_mutex_lock(&device->objects->buffer_lock);
+        for (uint32_t element = 0; element < count; element++)
+            examine_element(cmd, shader, i, &place, element, &found, key);
+        if (needs_lock(&place))
+            pthread_mutex_unlock(&device->objects->buffer_lock);
+    }
+    if (found.scene_in_array)
+        event_use(cmd, NULL, USE_READ_WIDELY);
+    return found;
+}

@@ -1,0 +1,88 @@
+/* Descriptors and push constants: keeping what is bound, and finding out what a shader would get. */
+#pragma once
+
+#include "vulkan/cmd/state.h"
+#include "vulkan/object/buffer.h"
+#include "vulkan/object/descriptor.h"
+#include "vulkan/object/pipeline.h"
+
+/* The binding commands that are in force for a bind point, oldest first. */
+struct bindings {
+    struct state_slot *const *slots;
+    uint32_t count;
+};
+
+/* Valid until the next command. `flag` is PACKET_GRAPHICS_BINDING or PACKET_COMPUTE_BINDING. */
+struct bindings bindings_now(struct command_buffer *cmd, enum packet_flag flag,
+                             struct state_slot *room[MAX_STATE_SLOTS]);
+/* Keeps any slot's arguments as they are, and the layout that they name, until bindings_unpin. */
+void bindings_pin(struct command_buffer *cmd, struct state_slot *slot);
+void bindings_unpin(struct command_buffer *cmd);
+/* The graphics ones, valid until the command buffer is recorded again. */
+struct bindings bindings_freeze(struct command_buffer *cmd);
+
+/* Reads a uniform as the GPU will. Called at submit, with objects->buffer_lock held. */
+bool bindings_read(struct device *device, const struct bindings *bindings, uint32_t set, uint32_t binding,
+                   uint32_t element, uint64_t offset, void *bytes, size_t size, uint64_t frame);
+
+/* What the images of a shader are bound to. */
+struct bound_images {
+    struct image *scene;      /* the largest scaled image that it reads, which may hold 3D */
+    struct image *written;    /* an image with two eyes that it stores to */
+    struct image *other_view; /* one that holds another camera's picture */
+    bool scene_in_array;      /* a run-time index may pick such an image */
+    bool reads_attachment;
+    bool reads_eyes; /* any image that the scene has reached, scaled or not */
+};
+/* Also sets what depends on them in `key`. */
+struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+                                    struct variant_key *key);
+
+/* The arguments of the binding commands. Their arrays follow them. */
+
+struct bound_sets {
+    VkPipelineBindPoint point;
+    uint32_t first, count, offset_count;
+    VkPipelineLayout layout;
+    const VkDescriptorSet *sets;
+    const uint32_t *offsets;
+};
+
+struct pushed_descriptor {
+    uint32_t binding, element;
+    VkDescriptorType type;
+    union {
+        VkDescriptorImageInfo image;
+        VkDescriptorBufferInfo buffer;
+        VkBufferView texels;
+        VkAccelerationStructureKHR structure;
+    } info;
+};
+
+struct pushed_set {
+    VkPipelineBindPoint point;
+    uint32_t set, count;
+    VkPipelineLayout layout;
+    struct pushed_descriptor descriptors[];
+};
+
+struct pushed_constants {
+    VkPipelineLayout layout;
+    VkShaderStageFlags stages;
+    uint32_t offset, size;
+    char bytes[];
+};
+
+struct bound_descriptor_buffers {
+    uint32_t count;
+    const VkDescriptorBufferBindingInfoEXT *buffers;
+    const struct buffer_window *windows; /* into each of them */
+};
+
+struct bound_buffer_offsets {
+    VkPipelineBindPoint point;
+    uint32_t first, count;
+    VkPipelineLayout layout;
+    const uint32_t *buffers;
+    const VkDeviceSize *offsets;
+};

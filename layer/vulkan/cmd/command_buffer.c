@@ -1,0 +1,206 @@
+/* Command pools, and the life of a command buffer. */
+#include "vulkan/cmd/deferred.h"
+#include "vulkan/cmd/draw.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/pass.h"
+#include "vulkan/cmd/query.h"
+
+#include <stdlib.h>
+
+struct command_pool {
+    struct command_buffer *commands;
+    VkQueueFlags queue_flags;
+};
+
+static void command_buffer_destroy(struct command_buffer *cmd)
+{
+    if (!cmd)
+        return;
+    map_take(&all_command_buffers, POINTER_KEY(cmd->handle));
+    *cmd->link = cmd->next;
+    if (cmd->next)
+        cmd->next->link = cmd->link;
+    bindings_unpin(cmd);
+    arena_finish(&cmd->arena);
+    free(cmd);
+}
+
+static bool command_buffer_create(struct device *device, struct command_pool *pool, VkCommandBuffer handle,
+                                  bool secondary)
+{
+    struct command_buffer *cmd = calloc(1, sizeof *cmd);
+    if (!cmd)
+        return false;
+    cmd->vk = &device->vk;
+    cmd->handle = handle;
+    cmd->pipelines = &device->objects->maps[OBJECT_PIPELINE];
+    cmd->device = device;
+    cmd->queue_flags = pool->queue_flags;
+    cmd->secondary = secondary;
+    cmd->next = pool->commands;
+    cmd->link = &pool->commands;
+    if (cmd->next)
+        cmd->next->link = &cmd->next;
+    pool->commands = cmd;
+    if (map_put(&all_command_buffers, POINTER_KEY(handle), cmd))
+        return true;
+    command_buffer_destroy(cmd);
+    return false;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkCommandPool *made)
+{
+    struct device *device = device_of(handle);
+    VkResult result = device->vk.CreateCommandPool(handle, info, allocator, made);
+    if (result != VK_SUCCESS)
+        return result;
+    VkQueueFlags flags = 0;
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        if (device->queues[i].family == info->queueFamilyIndex)
+            flags = device->queues[i].flags;
+    bool kept = object_keep(device, OBJECT_COMMAND_POOL, KEY(*made), NEW_RECORD(struct command_pool, NULL, flags));
+    return OR_UNDO(kept, device, CommandPool, *made, allocator);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool,
+                                                          const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_of(handle);
+    struct command_pool *record = OBJECT_TAKE(device, OBJECT_COMMAND_POOL, pool);
+    for (struct command_buffer *cmd = record ? record->commands : NULL, *next; cmd; cmd = next) {
+        next = cmd->next;
+        command_buffer_destroy(cmd);
+    }
+    free(record);
+    device->vk.DestroyCommandPool(handle, pool, allocator);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                                                          const VkCommandBuffer *buffers)
+{
+    for (uint32_t i = 0; i < count; i++)
+        command_buffer_destroy(buffers[i] ? command_buffer_of(buffers[i]) : NULL);
+    device_of(handle)->vk.FreeCommandBuffers(handle, pool, count, buffers);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
+                                                                  const VkCommandBufferAllocateInfo *info,
+                                                                  VkCommandBuffer *made)
+{
+    struct device *device = device_of(handle);
+    struct command_pool *pool = OBJECT_GET(device, OBJECT_COMMAND_POOL, info->commandPool);
+    VkResult result = device->vk.AllocateCommandBuffers(handle, info, made);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; i++) {
+        if (!command_buffer_create(device, pool, made[i], info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY)) {
+            hook_FreeCommandBuffers(handle, info->commandPool, info->commandBufferCount, made);
+            memset(made, 0, info->commandBufferCount * sizeof(VkCommandBuffer));
+            result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+    }
+    return result;
+}
+
+static void command_buffer_reset(struct command_buffer *cmd)
+{
+    state_reset(cmd);
+    deferred_reset(cmd);
+    bindings_unpin(cmd);
+    arena_reset(&cmd->arena);
+    cmd->pass = (struct pass){0};
+    cmd->dynamic = (struct draw_state){0};
+    cmd->viewports[0] = (VkViewport){0};
+    cmd->sequence = 0;
+    cmd->cleared = cmd->cleared_depth = NULL;
+    cmd->opener = NULL;
+    cmd->queries = NULL;
+    cmd->events = NULL;
+    cmd->events_end = &cmd->events;
+    cmd->last_fault = NULL;
+    cmd->open_queries = 0;
+    cmd->resolution_step = (uint8_t)cmd->device->objects->resolution_step;
+    cmd->uses_resolution_step = false;
+    cmd->notes_uses = cmd->device->objects->has_dynamic_resolution || cmd->device->objects->watches_reads;
+    cmd->last_use = NULL;
+    cmd->stamp = ++cmd->device->objects->recordings;
+    cmd->inspected = inspect_is_on();
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
+                                                              const VkCommandBufferBeginInfo *asked)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    command_buffer_reset(cmd);
+    VkCommandBufferBeginInfo info = *asked;
+    if (cmd->secondary && info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) {
+        VkCommandBufferInheritanceInfo *inheritance =
+            DEEP_COPY(&cmd->arena, VkCommandBufferInheritanceInfo, info.pInheritanceInfo);
+        if (cmd->arena.failed)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+        pass_inherit(cmd, inheritance);
+        cmd->open_queries = inheritance->occlusionQueryEnable;
+        cmd->continues_pass = true;
+        info.pInheritanceInfo = inheritance;
+    } else {
+        cmd->continues_pass = false;
+    }
+    return cmd->vk->BeginCommandBuffer(handle, &info);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer handle)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (cmd->continues_pass)
+        draw_end_pass(cmd);
+    else if (cmd->deferred.has_draws)
+        event_fault(cmd, "the HUD is drawn in a pass that ends in another command buffer");
+    VkResult result = cmd->vk->EndCommandBuffer(handle);
+    return result == VK_SUCCESS && cmd->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
+}
+
+static bool fits_pass(const struct command_buffer *cmd, const struct command_buffer *secondary)
+{
+    const struct target_shape *actual = &cmd->pass.shape, *guessed = &secondary->pass.shape;
+    if (!secondary->continues_pass)
+        return true;
+    if ((actual->kind == SPIRV_PASS_SINGLE) != (guessed->kind == SPIRV_PASS_SINGLE) ||
+        actual->layered != guessed->layered)
+        return false;
+    /* Its scissors are inside the size that was guessed. */
+    return !secondary->pass.scaled || (secondary->pass.whole.width <= cmd->pass.whole.width &&
+                                       secondary->pass.whole.height <= cmd->pass.whole.height);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                                                          const VkCommandBuffer *buffers)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    for (uint32_t i = 0; i < count; i++) {
+        struct command_buffer *secondary = command_buffer_of(buffers[i]);
+        secondary->last_guess = cmd->pass.guess;
+        if (!fits_pass(cmd, secondary)) {
+            if (cmd->pass.shape.pass_through)
+                cmd->device->objects->clashes++;
+            else
+                event_fault(cmd, "a secondary command buffer was recorded for another kind of target");
+            queries_finish_without(cmd, secondary);
+            continue;
+        }
+        cmd->vk->CmdExecuteCommands(handle, 1, &buffers[i]);
+        if (secondary->events || secondary->uses_resolution_step)
+            event_add(cmd, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
+        defer_secondary(cmd, secondary);
+        if (secondary->opener && secondary->opener->placement != PLACEMENT_OVER)
+            secondary->opener->placement = cmd->pass.has_content ? PLACEMENT_OVER : PLACEMENT_BEHIND;
+        cmd->pass.has_content |= secondary->continues_pass && secondary->pass.has_content;
+        if (cmd->pass.active && cmd->pass.has_content)
+            image_note_content(cmd->pass.colour, CONTENT_SCENE);
+    }
+    state_reset(cmd);
+}
+
+const struct hook command_hooks[] = {
+    HOOK(CreateCommandPool),  HOOK(DestroyCommandPool), HOOK(AllocateCommandBuffers), HOOK(FreeCommandBuffers),
+    HOOK(BeginCommandBuffer), HOOK(EndCommandBuffer),   HOOK(CmdExecuteCommands),     {0}};

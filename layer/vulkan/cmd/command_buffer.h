@@ -1,0 +1,183 @@
+/* The layer's record of a command buffer. Like the buffer itself it is used by one thread at a time, so nothing in it
+ * is locked; its memory comes from its arena, which stops growing after a few recordings. */
+#pragma once
+
+#include "vulkan/core/registry.h"
+#include "vulkan/object/pipeline.h"
+
+#define MAX_VIEWPORTS 16
+#define MAX_STATE_SLOTS 96
+
+struct command_buffer;
+typedef void (*replay_function)(const struct command_buffer *cmd, const void *data);
+
+/* The newest arguments of one kind of state command. */
+struct state_slot {
+    uint64_t key;
+    uint32_t sequence;
+    uint16_t flags;
+    uint32_t capacity; /* 0: something else refers to `data`, so it is not overwritten */
+    void *data;
+    replay_function replay;
+};
+
+/* The commands that games give for each draw are kept at a fixed place, and move to a slot only when something looks
+ * at the slots. `sequence` is 0 when there is nothing to move. */
+#define QUICK_SETS 4
+#define QUICK_OFFSETS 2
+#define QUICK_CONSTANT_BYTES 256
+struct quick_set {
+    uint32_t sequence, offset_count;
+    VkPipelineLayout layout;
+    VkDescriptorSet set;
+    uint32_t offsets[QUICK_OFFSETS];
+};
+struct quick_constants {
+    uint32_t sequence;
+    VkShaderStageFlags stages;
+    uint32_t offset, size;
+    VkPipelineLayout layout;
+    char bytes[QUICK_CONSTANT_BYTES];
+};
+
+/* Commands that are issued after the game's pass has ended. */
+struct deferred {
+    struct deferred *next;
+    replay_function replay;
+    const void *data;
+};
+
+struct deferred_list {
+    struct deferred *first, **end;
+    uint32_t sequence; /* the state that is newer than this is not in the list yet */
+    VkPipeline bound;  /* by the list, unless the game has bound another since */
+    bool has_draws, tests_depth, reversed_depth, tests_stencil;
+};
+
+/* A draw's first instance, or where it is: a shader may pick its camera by it. */
+struct first_instance {
+    uint32_t value;
+    VkBuffer buffer;
+    VkDeviceSize offset;
+};
+
+struct pass {
+    bool active;
+    struct target_shape shape; /* `real` is the corner that is drawn to */
+    VkExtent2D whole;          /* real */
+    bool scaled;
+    VkRect2D area;         /* real */
+    struct screen *screen; /* of scaled targets; not known in a secondary command buffer */
+    bool takes_hud;
+    struct image *colour, *depth;
+    bool has_colour, has_depth;
+    bool linear;             /* blending is on linear values */
+    bool has_content;        /* something 3D may be on the target already, so that 2D is over it and not behind it */
+    bool has_old_depth;      /* an earlier pass may have drawn the world's depth */
+    bool over_cleared_depth; /* its depth was cleared with the scene on the target */
+    bool awaits_mask;
+    bool suspends;
+    uint32_t own_view_count;             /* of the game's own multiview */
+    bool capturing;                      /* transform feedback is on */
+    const struct rendering_guess *guess; /* that its secondary command buffers should have made */
+
+    /* Not for dynamic rendering. */
+    const struct render_pass *render_pass;
+    const VkImageView *views;
+    uint32_t subpass;
+};
+
+/* How a game keeps its weapon in front of the world. */
+enum weapon_sign {
+    WEAPON_NO_SIGN,
+    WEAPON_IN_DEPTH_SLICE,
+    WEAPON_AFTER_CLEAR,
+    WEAPON_SIGN_COUNT,
+};
+
+/* How draws are made, for as long as nothing is dirty. */
+struct drawing {
+    VkPipeline bound;
+    uint64_t signature; /* a pipeline with this one can be bound at once; 0: none */
+    bool skipped;
+    bool fills_view; /* it may be part of the world, which takes the whole of the eye's view */
+    bool unclipped;  /* it is, so the game's scissor means nothing */
+    bool votes;
+    uint8_t weapon_sign;
+    VkPipeline right; /* it is made again for the right eye's layer, with this */
+    VkPipeline hud;   /* it is also drawn on the HUD, with this */
+    struct draw_state state;
+};
+
+enum dirty {
+    DIRTY_VERDICT = 1,
+    DIRTY_VIEWPORT = 2,
+    DIRTY_SCISSOR = 4,
+    DIRTY_PIPELINE = 8,
+    DIRTY_ALL = 15,
+};
+
+struct command_buffer {
+    /* What a draw touches comes first. */
+    const struct device_table *vk;
+    uint32_t dirty;
+    uint32_t draws, next_sample;
+    uint32_t sequence, drawn_sequence; /* of the newest state command, now and at the last draw */
+    VkCommandBuffer handle;
+    const struct map *pipelines;
+    struct device *device;
+    struct pipeline *graphics, *compute;
+    struct drawing drawing;
+    struct quick_set quick_sets[QUICK_SETS];
+    struct quick_constants quick_constants;
+    uint8_t slot_hints[256];
+    uint32_t slot_count;
+    struct state_slot slots[MAX_STATE_SLOTS];
+
+    struct pass pass;
+    struct draw_state dynamic;
+    VkFrontFace front_face; /* as the game last set it */
+    bool face_turned;       /* the driver has the other */
+    uint32_t viewport_count;
+    VkViewport viewports[MAX_VIEWPORTS];
+    VkRect2D scissors[MAX_VIEWPORTS];
+    uint64_t viewport_source; /* the signature of the pipeline that they were last set for */
+    VkPipeline bound_compute;
+    const void *bound_descriptor_buffers; /* the kept arguments that the driver was last given */
+    struct held_layout *held_layouts;
+    struct made_query *queries; /* of a secondary command buffer inside a pass */
+    struct pipeline *opener;    /* of a 2D draw that begins a secondary command buffer */
+    const struct image *cleared_depth;
+    const struct image *cleared; /* by the latest command that wrote to a screen target */
+
+    uint32_t open_queries;
+    uint8_t resolution_step;   /* for drawn_extent */
+    bool uses_resolution_step; /* a command has it in it */
+    bool notes_uses;           /* EVENT_USE is wanted */
+    const struct use *last_use;
+
+    uint32_t stamp; /* differs for each recording */
+    uint32_t sampled_draws;
+    struct first_instance judged_instance;    /* of the last draw that was not a usual one */
+    uint32_t pipeline_samples, range_samples; /* left in this pass, beside those at intervals */
+    float sampled_depth_range[2];
+    struct deferred_list deferred;
+    struct event *events, **events_end;
+    const char *last_fault;
+    struct arena arena;
+
+    const struct rendering_guess *_Atomic last_guess; /* of the pass that it was last executed in, on any thread */
+    VkQueueFlags queue_flags;
+    bool secondary, continues_pass, inspected;
+    struct command_buffer *next, **link; /* in its pool */
+};
+
+/* `handle` is not NULL. */
+static inline struct command_buffer *command_buffer_of(VkCommandBuffer handle)
+{
+    const struct map constant = {all_command_buffers_buckets, 64 - COMMAND_BUCKET_BITS};
+    const struct map_node *first = map_bucket(&constant, POINTER_KEY(handle));
+    if (LIKELY(atomic_load_explicit(&first->key, memory_order_acquire) == POINTER_KEY(handle)))
+        return atomic_load_explicit(&first->value, memory_order_relaxed);
+    return map_get(&constant, POINTER_KEY(handle));
+}

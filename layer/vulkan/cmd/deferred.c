@@ -1,0 +1,190 @@
+#include "vulkan/cmd/deferred.h"
+
+#include "vulkan/cmd/draw.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/viewport.h"
+#include "vulkan/object/format.h"
+
+struct setup {
+    VkPipeline pipeline; /* NULL if it is bound already */
+    VkViewport viewport;
+    VkRect2D scissor;
+    uint32_t idle_tests; /* enum dynamic_part */
+};
+
+static void append(struct command_buffer *cmd, replay_function replay, const void *data)
+{
+    struct deferred *entry = ARENA_NEW(&cmd->arena, struct deferred, 1);
+    if (!entry || !data)
+        return;
+    *entry = (struct deferred){NULL, replay, data};
+    *cmd->deferred.end = entry;
+    cmd->deferred.end = &entry->next;
+}
+
+void *defer(struct command_buffer *cmd, replay_function replay, size_t size)
+{
+    void *data = arena_take(&cmd->arena, size);
+    append(cmd, replay, data);
+    return data;
+}
+
+static void defer_state(struct command_buffer *cmd)
+{
+    struct state_slot *changed[MAX_STATE_SLOTS];
+    uint32_t count = state_sorted(cmd, cmd->deferred.sequence, 0, changed);
+    for (uint32_t i = 0; i < count; i++) {
+        if (changed[i]->flags & PACKET_NOT_FOR_HUD)
+            continue;
+        bindings_pin(cmd, changed[i]);
+        append(cmd, changed[i]->replay, changed[i]->data);
+    }
+    cmd->deferred.sequence = cmd->sequence;
+}
+
+VkExtent2D deferred_extent(const struct command_buffer *cmd)
+{
+    return cmd->pass.screen ? cmd->pass.screen->hud_extent : (VkExtent2D){1, 1};
+}
+
+static void replay_setup(const struct command_buffer *cmd, const void *data)
+{
+    const struct setup *setup = data;
+    VkExtent2D game = cmd->pass.shape.game, real = deferred_extent(cmd);
+    VkViewport viewport = viewport_scale(setup->viewport, game, real);
+    VkRect2D scissor = scale_rect(setup->scissor, game, real);
+    /* A game may leave the tests on in a pass that has nothing to test against. */
+    if (setup->idle_tests & DYNAMIC_DEPTH_TEST)
+        cmd->vk->CmdSetDepthTestEnable(cmd->handle, VK_FALSE);
+    if (setup->idle_tests & DYNAMIC_STENCIL_TEST)
+        cmd->vk->CmdSetStencilTestEnable(cmd->handle, VK_FALSE);
+    if (setup->pipeline)
+        cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, setup->pipeline);
+    cmd->vk->CmdSetViewportWithCount(cmd->handle, 1, &viewport);
+    cmd->vk->CmdSetScissorWithCount(cmd->handle, 1, &scissor);
+}
+
+static void defer_setup(struct command_buffer *cmd, VkPipeline pipeline)
+{
+    defer_state(cmd);
+    struct setup *setup = defer(cmd, replay_setup, sizeof *setup);
+    if (setup)
+        *setup = (struct setup){pipeline == cmd->deferred.bound ? VK_NULL_HANDLE : pipeline, *viewport_current(cmd),
+                                *scissor_current(cmd), cmd->pass.has_depth ? 0 : cmd->graphics->facts.dynamic};
+    if (setup && setup->viewport.width <= 0)
+        setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
+    cmd->deferred.bound = pipeline;
+}
+
+void *defer_draw(struct command_buffer *cmd, replay_function replay, size_t size)
+{
+    const struct draw_state *state = &cmd->drawing.state;
+    struct deferred_list *list = &cmd->deferred;
+    if (!list->tests_depth && state->depth_test && state->depth_compare != VK_COMPARE_OP_ALWAYS) {
+        list->tests_depth = true;
+        list->reversed_depth = state->depth_compare & VK_COMPARE_OP_GREATER;
+    }
+    const struct pipeline_facts *facts = &cmd->graphics->facts;
+    list->tests_stencil |= (facts->dynamic & DYNAMIC_STENCIL_TEST ? &cmd->dynamic : &facts->fixed)->stencil_test;
+    /* A pipeline cannot be bound while vertices are captured. */
+    if (cmd->pass.capturing)
+        defer_state(cmd);
+    else
+        defer_setup(cmd, cmd->drawing.hud);
+    list->has_draws = true;
+    return defer(cmd, replay, size);
+}
+
+bool capture_is_deferred(struct command_buffer *cmd, bool begins)
+{
+    if (cmd->pass.shape.kind == SPIRV_PASS_SINGLE) {
+        /* The game's pipeline must be bound before the capture begins. */
+        if (begins)
+            draw_prepare(cmd, (struct first_instance){0});
+        return false;
+    }
+    cmd->pass.capturing = begins;
+    cmd->dirty |= DIRTY_VERDICT;
+    if (begins) {
+        draw_prepare(cmd, (struct first_instance){0});
+        if (cmd->drawing.hud)
+            defer_setup(cmd, cmd->drawing.hud);
+    }
+    return true;
+}
+
+void *defer_capture(struct command_buffer *cmd, replay_function replay, size_t size)
+{
+    cmd->deferred.has_draws = true;
+    return defer(cmd, replay, size);
+}
+
+static void replay_list(const struct command_buffer *cmd, const void *data)
+{
+    for (const struct deferred *entry = data; entry; entry = entry->next)
+        entry->replay(cmd, entry->data);
+}
+
+void defer_secondary(struct command_buffer *cmd, const struct command_buffer *secondary)
+{
+    struct deferred_list *list = &cmd->deferred;
+    if (!secondary->deferred.first)
+        return;
+    append(cmd, replay_list, secondary->deferred.first);
+    list->has_draws |= secondary->deferred.has_draws;
+    list->tests_stencil |= secondary->deferred.tests_stencil;
+    list->sequence = 0;
+    if (!list->tests_depth) {
+        list->tests_depth = secondary->deferred.tests_depth;
+        list->reversed_depth = secondary->deferred.reversed_depth;
+    }
+}
+
+void deferred_reset(struct command_buffer *cmd)
+{
+    cmd->deferred = (struct deferred_list){.end = &cmd->deferred.first};
+}
+
+static void begin_own_pass(struct command_buffer *cmd)
+{
+    struct screen *screen = cmd->pass.screen;
+    VkRenderingAttachmentInfo colour = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = screen ? screen->hud_views[cmd->pass.linear] : VK_NULL_HANDLE,
+        .imageLayout = HUD_LAYOUT,
+    };
+    VkRenderingAttachmentInfo depth = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = screen ? screen->hud_depth_view : VK_NULL_HANDLE,
+        .imageLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+        .loadOp = cmd->deferred.tests_depth || cmd->deferred.tests_stencil ? VK_ATTACHMENT_LOAD_OP_CLEAR
+                                                                           : VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+        .storeOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
+        .clearValue.depthStencil.depth = cmd->deferred.reversed_depth ? 0 : 1,
+    };
+    VkRenderingInfo info = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+        .renderArea.extent = deferred_extent(cmd),
+        .layerCount = 1,
+        .colorAttachmentCount = 1,
+        .pColorAttachments = &colour,
+        .pDepthAttachment = &depth,
+        .pStencilAttachment = &depth,
+    };
+    gpu_transition_aspects(&cmd->device->gpu, cmd->handle, screen ? screen->hud_depth.handle : VK_NULL_HANDLE,
+                           DEPTH_STENCIL_ASPECTS, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+    cmd->vk->CmdBeginRendering(cmd->handle, &info);
+    if (screen)
+        event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {screen, cmd->pass.linear}});
+}
+
+void deferred_flush(struct command_buffer *cmd)
+{
+    if (cmd->deferred.has_draws) {
+        begin_own_pass(cmd);
+        replay_list(cmd, cmd->deferred.first);
+        cmd->vk->CmdEndRendering(cmd->handle);
+        state_restore(cmd);
+    }
+    deferred_reset(cmd);
+}

@@ -1,0 +1,99 @@
+/* Compute. A dispatch that writes images with two eyes runs for each eye, and for each real pixel within one of the
+ * game's. Any other runs once. */
+#include "vulkan/cmd/draw.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/inspect.h"
+
+#include <math.h>
+
+static struct variant_key judge_dispatch(struct command_buffer *cmd)
+{
+    const struct pipeline *pipeline = cmd->compute;
+    struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+    struct bound_images images = bindings_images(cmd, PACKET_COMPUTE_BINDING, pipeline->facts.reader, &key);
+    if (images.written && pipeline->facts.role != SPIRV_ROLE_STILL) {
+        const struct screen *screen = images.written->screen;
+        key.pass = SPIRV_PASS_SCREEN;
+        key.role = SPIRV_ROLE_SCREEN;
+
+        for (size_t axis = 0; axis < 2; axis++)
+            key.phases[axis] = (uint8_t)(screen ? fminf(ceilf(screen->scale[axis] - 1e-4f), 64) : 1);
+        if (screen)
+            event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {images.written}});
+        if (images.scene && images.scene != images.written)
+            event_add(cmd, (struct event){.kind = EVENT_FLOW, .flow = {images.scene->handle, images.written->handle}});
+    }
+    if (pipeline->facts.role == SPIRV_ROLE_STILL)
+        key.role = SPIRV_ROLE_STILL;
+    else if (!images.written && pipeline->facts.reader && pipeline->facts.reader->facts.culling)
+        event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .lists = pipeline->facts.reader->facts.culling});
+    if (UNLIKELY(cmd->inspected))
+        inspect_dispatch(cmd, &key);
+    return key;
+}
+
+static bool bind_variant(struct command_buffer *cmd, const struct variant_key *key)
+{
+    VkPipeline variant = draw_variant(cmd, cmd->compute, key);
+    if (!variant)
+        return false;
+    if (variant != cmd->bound_compute)
+        cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, variant);
+    cmd->bound_compute = variant;
+    return true;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
+                                                       uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (!cmd->compute)
+        return;
+    struct variant_key key = judge_dispatch(cmd);
+    uint64_t copies = key.pass == SPIRV_PASS_SCREEN ? 2u * key.phases[0] * key.phases[1] : 1;
+    if (copies > 1 && (base_z || z * copies > cmd->device->properties.limits.maxComputeWorkGroupCount[2])) {
+        event_fault(cmd, "a dispatch is too deep to run for each eye");
+        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .bound = key.bound};
+        copies = 1;
+    }
+    if (!bind_variant(cmd, &key))
+        return;
+    if (base_x || base_y || base_z)
+        cmd->vk->CmdDispatchBase(handle, base_x, base_y, base_z, x, y, (uint32_t)(z * copies));
+    else
+        cmd->vk->CmdDispatch(handle, x, y, (uint32_t)(z * copies));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
+{
+    hook_CmdDispatchBase(handle, 0, 0, 0, x, y, z);
+}
+
+/* Only the GPU knows the counts, so x and y are copied beside the layer's own z. */
+static void dispatch_indirect_per_eye(struct command_buffer *cmd, VkBuffer buffer, VkDeviceSize offset, uint32_t copies)
+{
+    struct device *device = cmd->device;
+    VkBuffer counts = device->objects->dispatch_counts;
+    VkBufferCopy across_and_down = {offset, 0, offsetof(VkDispatchIndirectCommand, z)};
+    gpu_full_barrier(&device->gpu, cmd->handle);
+    cmd->vk->CmdCopyBuffer(cmd->handle, buffer, counts, 1, &across_and_down);
+    cmd->vk->CmdUpdateBuffer(cmd->handle, counts, across_and_down.size, sizeof copies, &copies);
+    gpu_full_barrier(&device->gpu, cmd->handle);
+    cmd->vk->CmdDispatchIndirect(cmd->handle, counts, 0);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (!cmd->compute)
+        return;
+    struct variant_key key = judge_dispatch(cmd);
+    if (!bind_variant(cmd, &key))
+        return;
+    if (key.pass == SPIRV_PASS_SCREEN)
+        dispatch_indirect_per_eye(cmd, buffer, offset, 2u * key.phases[0] * key.phases[1]);
+    else
+        cmd->vk->CmdDispatchIndirect(handle, buffer, offset);
+}
+
+const struct hook dispatch_hooks[] = {HOOK(CmdDispatch), HOOK(CmdDispatchBase), HOOK(CmdDispatchIndirect), {0}};

@@ -1,0 +1,230 @@
+#include "vulkan/cmd/draw.h"
+
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/hidden_area.h"
+#include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/judge.h"
+#include "vulkan/cmd/viewport.h"
+#include "vulkan/cmd/weapon.h"
+
+/* Beside draws at growing intervals, the first draw of each pipeline is sampled, up to this many in a pass. */
+#define PIPELINE_SAMPLES 12
+/* Unlike any viewport's, so that the next draw with a vote is sampled. */
+#define NO_DEPTH_RANGE (-1.0f)
+
+static void take_sample(struct command_buffer *cmd, struct first_instance instance, bool exact)
+{
+    struct pipeline *pipeline = cmd->graphics;
+    const struct draw_state *state = &cmd->drawing.state;
+    struct sample sample = {
+        .pipeline = pipeline,
+        .unscaled = cmd->pass.shape.kind == SPIRV_PASS_OFFSCREEN ? cmd->pass.colour : NULL,
+        .bindings = bindings_freeze(cmd),
+        .instance = instance,
+        .taken_for_3d = exact && cmd->drawing.unclipped,
+        .weight = (float)(cmd->draws - cmd->sampled_draws),
+        .viewport = *viewport_current(cmd),
+        .weapon_sign = cmd->drawing.weapon_sign,
+        .depth_from_minus_one = state->depth_from_minus_one,
+        .writes_depth = cmd->pass.has_depth && state->depth_test && state->depth_write,
+    };
+    event_add(cmd, (struct event){.kind = EVENT_SAMPLE, .sample = sample});
+    cmd->sampled_draws = cmd->draws;
+    cmd->sampled_depth_range[0] = sample.viewport.minDepth;
+    cmd->sampled_depth_range[1] = sample.viewport.maxDepth;
+    atomic_store_explicit(&pipeline->sampled_in, cmd->stamp, memory_order_relaxed);
+}
+
+static bool wants_pipeline_sample(const struct command_buffer *cmd, const struct pipeline *pipeline)
+{
+    return cmd->pipeline_samples && atomic_load_explicit(&pipeline->sampled_in, memory_order_relaxed) != cmd->stamp;
+}
+
+static void sample_if_due(struct command_buffer *cmd, struct first_instance instance)
+{
+    bool due = cmd->draws >= cmd->next_sample;
+    if (due)
+        cmd->next_sample = 2 * cmd->draws;
+    if (!cmd->drawing.votes)
+        return;
+    /* A gun is often told apart only by its slice of the depth range. */
+    const VkViewport *viewport = viewport_current(cmd);
+    bool new_kind = wants_pipeline_sample(cmd, cmd->graphics) || viewport->minDepth != cmd->sampled_depth_range[0] ||
+                    viewport->maxDepth != cmd->sampled_depth_range[1];
+    if (due || (new_kind && cmd->range_samples)) {
+        cmd->pipeline_samples -= !due && cmd->pipeline_samples;
+        cmd->range_samples -= !due;
+        take_sample(cmd, instance, true);
+    }
+}
+
+/* What is drawn last often has its own camera. If its bindings have changed since, it is not recognised. */
+static void sample_last_draw(struct command_buffer *cmd)
+{
+    if (cmd->drawing.votes && cmd->drawing.signature && cmd->draws > cmd->sampled_draws && cmd->range_samples &&
+        !(cmd->dirty & (DIRTY_PIPELINE | DIRTY_VIEWPORT))) {
+        cmd->range_samples--;
+        take_sample(cmd, cmd->judged_instance, cmd->drawn_sequence == cmd->sequence);
+    }
+}
+
+static bool is_sampled(const struct pass *pass)
+{
+    return pass->shape.kind == SPIRV_PASS_SCREEN || (pass->shape.kind == SPIRV_PASS_OFFSCREEN && pass->has_colour);
+}
+
+void draw_begin_pass(struct command_buffer *cmd)
+{
+    cmd->draws = cmd->sampled_draws = 0;
+    cmd->next_sample = is_sampled(&cmd->pass) ? 1 : UINT32_MAX;
+    cmd->pipeline_samples = cmd->pass.shape.kind == SPIRV_PASS_SCREEN ? PIPELINE_SAMPLES : 0;
+    cmd->range_samples = 2 * cmd->pipeline_samples;
+    cmd->pass.over_cleared_depth = cmd->pass.has_content && !cmd->pass.has_old_depth;
+    cmd->drawing = (struct drawing){.bound = cmd->drawing.bound};
+    cmd->dirty = DIRTY_ALL;
+}
+
+void draw_end_pass(struct command_buffer *cmd)
+{
+    weapon_wind(cmd, false);
+    sample_last_draw(cmd);
+    cmd->drawing = (struct drawing){.bound = cmd->drawing.bound};
+    cmd->dirty = DIRTY_ALL;
+}
+
+void draw_sample_next(struct command_buffer *cmd)
+{
+    sample_last_draw(cmd);
+    cmd->next_sample = MIN(cmd->next_sample, cmd->draws + 1);
+}
+
+static void bind_graphics(struct command_buffer *cmd, VkPipeline variant)
+{
+    cmd->drawing.bound = variant;
+    cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, variant);
+}
+
+VkPipeline draw_variant(struct command_buffer *cmd, struct pipeline *pipeline, const struct variant_key *key)
+{
+    const struct variant *variant = pipeline_variant(cmd->device, pipeline, key);
+    if (!variant || !variant->handle)
+        event_fault(cmd, "a pipeline could not be built for stereo");
+    else if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)
+        event_fault(cmd, "a shader could not be rewritten");
+    return variant ? variant->handle : VK_NULL_HANDLE;
+}
+
+static VkPipeline variant_for(struct command_buffer *cmd, const struct variant_key *key)
+{
+    struct pipeline *pipeline = cmd->graphics;
+    if (!pipeline_can_draw(cmd->device, pipeline, key)) {
+        layered_widen(cmd->device, cmd->pass.has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
+        event_fault(cmd, "a pipeline has a stage that this driver cannot draw with multiview");
+        return VK_NULL_HANDLE;
+    }
+    return draw_variant(cmd, pipeline, key);
+}
+
+static void apply_verdict(struct command_buffer *cmd)
+{
+    struct pipeline *pipeline = cmd->graphics;
+    struct drawing *drawing = &cmd->drawing;
+    struct judgement judgement = judge_draw(cmd);
+    if (UNLIKELY(cmd->inspected))
+        inspect_draw(cmd, &judgement);
+    if (drawing->fills_view != judgement.fills_view || drawing->unclipped != judgement.unclipped ||
+        cmd->viewport_source != pipeline->signature)
+        cmd->dirty |= DIRTY_VIEWPORT | DIRTY_SCISSOR;
+    cmd->viewport_source = pipeline->signature;
+    drawing->right = VK_NULL_HANDLE;
+    if (cmd->pass.shape.layered) {
+        struct variant_key right = judgement.key;
+        right.flags |= VARIANT_RIGHT;
+        judgement.key.flags |= VARIANT_LEFT;
+        judgement.steady = false;
+        drawing->right = eye_count(cmd->device) > 1 ? variant_for(cmd, &right) : VK_NULL_HANDLE;
+    }
+    /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
+    if (drawing->hud && !judgement.also_deferred)
+        cmd->sampled_depth_range[0] = NO_DEPTH_RANGE;
+    VkPipeline variant = variant_for(cmd, &judgement.key);
+    if (cmd->pass.awaits_mask && variant)
+        hidden_area_before_draw(cmd, &judgement);
+    drawing->state = judgement.state;
+    drawing->fills_view = judgement.fills_view;
+    drawing->unclipped = judgement.unclipped;
+    drawing->votes = judgement.votes;
+    drawing->weapon_sign = (uint8_t)judgement.weapon_sign;
+    drawing->skipped = !variant;
+    drawing->hud = judgement.also_deferred ? variant_for(cmd, &judgement.deferred_key) : VK_NULL_HANDLE;
+    drawing->signature = 0;
+    weapon_wind(cmd, judgement.key.role == SPIRV_ROLE_MIRRORED_WEAPON);
+    /* The game has bound a pipeline, which sets its fixed state again even if it is the same one. */
+    if (variant && (variant != drawing->bound || cmd->dirty & DIRTY_PIPELINE))
+        bind_graphics(cmd, variant);
+    cmd->dirty &= ~(uint32_t)DIRTY_PIPELINE;
+    if (!judgement.steady || !variant || drawing->hud)
+        return;
+    if (!cmd->inspected)
+        cmd->dirty &= ~(uint32_t)DIRTY_VERDICT;
+    if (judgement.key.role != SPIRV_ROLE_WORLD)
+        return;
+    drawing->signature = pipeline->signature;
+    if (!pipeline->usual[judgement.key.pass] && pipeline_variant(cmd->device, pipeline, &judgement.key)->rewritten)
+        pipeline->usual[judgement.key.pass] = variant;
+}
+
+void draw_prepare_right(struct command_buffer *cmd)
+{
+    bind_graphics(cmd, cmd->drawing.right);
+}
+
+void draw_prepare(struct command_buffer *cmd, struct first_instance instance)
+{
+    cmd->judged_instance = instance;
+    if (!cmd->graphics) {
+        cmd->drawing = (struct drawing){.skipped = true};
+        return;
+    }
+    if (cmd->dirty & DIRTY_VERDICT)
+        apply_verdict(cmd);
+    if (cmd->dirty & (DIRTY_VIEWPORT | DIRTY_SCISSOR))
+        viewport_flush(cmd);
+    if (is_sampled(&cmd->pass))
+        sample_if_due(cmd, instance);
+}
+
+static __attribute__((noinline)) void bind_later(struct command_buffer *cmd, VkPipelineBindPoint point,
+                                                 struct pipeline *pipeline)
+{
+    if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
+        cmd->compute = pipeline;
+        return;
+    }
+    if (pipeline && pipeline->signature != cmd->drawing.signature)
+        sample_last_draw(cmd);
+    cmd->graphics = pipeline;
+    cmd->deferred.bound = VK_NULL_HANDLE;
+    cmd->dirty |= DIRTY_VERDICT | DIRTY_PIPELINE;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                       VkPipeline given)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct pipeline *pipeline = map_get(cmd->pipelines, KEY(given));
+    if (LIKELY(pipeline && !cmd->dirty &&
+               atomic_load_explicit(&pipeline->signature, memory_order_relaxed) == cmd->drawing.signature &&
+               !wants_pipeline_sample(cmd, pipeline))) {
+        VkPipeline usual = atomic_load_explicit(&pipeline->usual[cmd->pass.shape.kind], memory_order_acquire);
+        if (LIKELY(usual)) {
+            cmd->graphics = pipeline;
+            cmd->drawing.bound = usual;
+            cmd->vk->CmdBindPipeline(handle, point, usual);
+            return;
+        }
+    }
+    bind_later(cmd, point, pipeline);
+}
+
+const struct hook draw_hooks[] = {HOOK(CmdBindPipeline), {0}};

@@ -1,0 +1,8 @@
+/* Draws what the lenses cannot show into depth, as near as can be, so that the world's draws skip it. Whether it covers
+ * anything is left to the eye block, and so to submit/hidden_area.c. */
+#pragma once
+
+#include "vulkan/cmd/judge.h"
+
+/* For each draw that has been judged while the pass has no mask, before its pipeline is bound. */
+void hidden_area_before_draw(struct command_buffer *cmd, const struct judgement *judgement);

@@ -1,0 +1,400 @@
+#include "vulkan/cmd/pass.h"
+
+#include "vulkan/cmd/deferred.h"
+#include "vulkan/cmd/draw.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/guess.h"
+#include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/viewport.h"
+#include "vulkan/object/format.h"
+
+/* The attachments of one subpass, as far as they decide what its draws are. */
+struct attachments {
+    uint32_t colour_count;
+    uint32_t picture_count;    /* of those; the others may hold velocities, or numbers for picking */
+    VkImageView colour, depth; /* the first colour */
+    VkImageView resolved;      /* where that colour is resolved to */
+    VkFormat colour_format;
+    VkFormat depth_format; /* only for dynamic rendering */
+    bool has_depth;
+    bool loads_colour, loads_depth;
+    uint32_t own_view_mask;
+};
+
+static struct rendering_formats formats_of(const struct attachments *attachments)
+{
+    return (struct rendering_formats){attachments->colour_format, attachments->depth_format, attachments->colour_count};
+}
+
+static void count_colour(struct attachments *attachments, VkFormat format)
+{
+    attachments->colour_count += format != VK_FORMAT_UNDEFINED;
+    attachments->picture_count += format_picture(format) != PICTURE_NONE;
+}
+
+static bool is_whole_picture(struct device *device, const struct pass *pass)
+{
+    struct screen *screen = pass->screen ? pass->screen : screen_find(device, pass->shape.game, true);
+    /* Half-size targets hold effects; the HUD is drawn at the screen's size, or near it. */
+    bool whole = screen && screen->hud.handle && 20 * pass->shape.game.width > 11 * screen->game.width;
+    if (!pass->screen)
+        screen_release(device, screen);
+    return whole;
+}
+
+/* Only the first level is read for the headset. */
+static void note_depth(struct command_buffer *cmd, VkImageView handle, VkImageLayout layout, bool lost)
+{
+    const struct image_view *view = OBJECT_GET(cmd->device, OBJECT_VIEW, handle);
+    if (view && !view->level)
+        event_depth(cmd, OBJECT_GET(cmd->device, OBJECT_IMAGE, view->image), layout, lost);
+}
+
+static void begin_subpass(struct command_buffer *cmd, const struct attachments *attachments)
+{
+    struct pass *pass = &cmd->pass;
+    struct image *colour = image_of_view(cmd->device, KEY(attachments->colour));
+    enum format_picture picture = format_picture(attachments->colour_format);
+    if (colour != pass->colour)
+        pass->has_content = attachments->loads_colour && colour && colour != cmd->cleared && !holds_only_2d(colour);
+    if (colour && colour == cmd->cleared)
+        cmd->cleared = NULL;
+    pass->colour = colour;
+    pass->depth = image_of_view(cmd->device, KEY(attachments->depth));
+    pass->has_colour = attachments->colour_count > 0;
+    pass->has_depth = attachments->has_depth;
+    pass->own_view_count = __builtin_popcount(attachments->own_view_mask);
+    pass->has_old_depth = attachments->loads_depth && !cmd->secondary && pass->depth != cmd->cleared_depth;
+    if (pass->depth == cmd->cleared_depth)
+        cmd->cleared_depth = NULL;
+    struct image *any = pass->colour ? pass->colour : pass->depth;
+    if (any && any->screen && any->screen->hud.handle && pass->shape.kind == SPIRV_PASS_SCREEN)
+        pass->screen = any->screen;
+    pass->takes_hud = pass->shape.kind == SPIRV_PASS_SCREEN && attachments->picture_count == 1 &&
+                      picture != PICTURE_NONE && is_whole_picture(cmd->device, pass);
+    /* The pass's deferred draws share one format. */
+    if (!cmd->deferred.has_draws)
+        pass->linear = picture == PICTURE_LINEAR && !(colour && colour->holds_encoded);
+    if (pass->shape.kind == SPIRV_PASS_SCREEN && any)
+        event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth}});
+    struct image *resolved = image_of_view(cmd->device, KEY(attachments->resolved));
+    if (pass->shape.kind == SPIRV_PASS_SCREEN && colour && resolved) {
+        event_use(cmd, resolved, USE_WRITE);
+        event_add(cmd, (struct event){.kind = EVENT_FLOW, .flow = {colour->handle, resolved->handle}});
+    }
+    pass->awaits_mask = pass->shape.kind == SPIRV_PASS_SCREEN && !pass->shape.layered && pass->has_depth &&
+                        cmd->device->objects->draws_mask;
+    if (!attachments->loads_depth)
+        note_depth(cmd, attachments->depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
+    draw_begin_pass(cmd);
+    if (UNLIKELY(cmd->inspected))
+        inspect_pass(cmd);
+}
+
+static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area, bool has_secondaries)
+{
+    VkExtent2D whole = shape.real;
+    if (shape.kind == SPIRV_PASS_SCREEN || shape.has_scaled_targets) {
+        shape.real = drawn_extent(whole, cmd->resolution_step);
+        cmd->uses_resolution_step = true;
+    }
+    bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCREEN;
+    if (scaled) {
+        *area = scale_rect(*area, shape.game, shape.real);
+        area->offset.x -= !area->extent.width && area->offset.x;
+        area->offset.y -= !area->extent.height && area->offset.y;
+        area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
+    }
+    cmd->pass = (struct pass){.active = true, .shape = shape, .whole = whole, .scaled = scaled, .area = *area};
+    /* They may have been recorded with a larger share. */
+    if (has_secondaries && extent_equal(area->extent, shape.real))
+        area->extent = whole;
+    event_fault(cmd, shape.fault);
+}
+
+/* A device group's render area stands in for the pass's own, even in a group of one. Returns the chain without it. */
+static const void *take_group_area(struct command_buffer *cmd, const void *chain, VkRect2D *area)
+{
+    const VkDeviceGroupRenderPassBeginInfo *group =
+        chain_find(chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_RENDER_PASS_BEGIN_INFO);
+    if (LIKELY(!group || !group->deviceRenderAreaCount))
+        return chain;
+    *area = group->pDeviceRenderAreas[0];
+    VkBaseOutStructure head = {.pNext = chain_copy(&cmd->arena, chain)};
+    chain_remove(&head, group->sType);
+    return cmd->arena.failed ? chain : head.pNext;
+}
+
+static void restore_for_multiview(struct command_buffer *cmd, bool inline_contents)
+{
+    if (is_multiview(&cmd->pass.shape) && inline_contents)
+        state_restore(cmd);
+}
+
+static void end_pass(struct command_buffer *cmd)
+{
+    if (!cmd->pass.suspends)
+        deferred_flush(cmd);
+    cmd->pass.active = false;
+}
+
+static bool is_loaded(VkAttachmentLoadOp op)
+{
+    return op == VK_ATTACHMENT_LOAD_OP_LOAD || op == VK_ATTACHMENT_LOAD_OP_NONE;
+}
+
+static struct attachments subpass_attachments(const struct pass *pass)
+{
+    const VkRenderPassCreateInfo2 *info = pass->render_pass->info;
+    const VkSubpassDescription2 *subpass = &info->pSubpasses[pass->subpass];
+    struct attachments attachments = {.own_view_mask = pass->render_pass->multiview ? 0 : subpass->viewMask};
+    for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
+        if (subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED)
+            count_colour(&attachments, info->pAttachments[subpass->pColorAttachments[i].attachment].format);
+    uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
+    uint32_t depth =
+        subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
+    if (colour != VK_ATTACHMENT_UNUSED) {
+        attachments.colour = pass->views ? pass->views[colour] : VK_NULL_HANDLE;
+        uint32_t resolved =
+            subpass->pResolveAttachments ? subpass->pResolveAttachments->attachment : VK_ATTACHMENT_UNUSED;
+        if (pass->views && resolved != VK_ATTACHMENT_UNUSED)
+            attachments.resolved = pass->views[resolved];
+        attachments.colour_format = info->pAttachments[colour].format;
+        attachments.loads_colour = is_loaded(info->pAttachments[colour].loadOp);
+    }
+    if (depth != VK_ATTACHMENT_UNUSED) {
+        attachments.depth = pass->views ? pass->views[depth] : VK_NULL_HANDLE;
+        attachments.has_depth = true;
+        attachments.loads_depth = pass->subpass || is_loaded(info->pAttachments[depth].loadOp);
+    }
+    return attachments;
+}
+
+static void enter_subpass(struct command_buffer *cmd, const VkSubpassBeginInfo *begin)
+{
+    struct attachments attachments = subpass_attachments(&cmd->pass);
+    restore_for_multiview(cmd, begin->contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    begin_subpass(cmd, &attachments);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *asked,
+                                                           const VkSubpassBeginInfo *begin)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct device *device = cmd->device;
+    struct render_pass *render_pass = OBJECT_GET(device, OBJECT_RENDER_PASS, asked->renderPass);
+    struct framebuffer *framebuffer = OBJECT_GET(device, OBJECT_FRAMEBUFFER, asked->framebuffer);
+    const VkFramebufferCreateInfo *described = framebuffer->info;
+    const VkImageView *views = described->pAttachments;
+    struct target_shape shape = framebuffer->shape;
+    if (!shape.game.width) {
+        const VkRenderPassAttachmentBeginInfo *given =
+            chain_find(asked->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
+        views = given ? given->pAttachments : NULL;
+        shape =
+            target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
+                         described->layers > 1 || !render_pass->multiview);
+    }
+    shape = target_shape_now(device, shape, render_pass->has_depth);
+    if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
+        guess_note_render_pass(device, render_pass, &shape);
+
+    VkRenderPassBeginInfo info = *asked;
+    info.pNext = take_group_area(cmd, info.pNext, &info.renderArea);
+    info.renderPass = render_pass_for(render_pass, is_multiview(&shape));
+    info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
+    begin_pass(cmd, shape, &info.renderArea, begin->contents != VK_SUBPASS_CONTENTS_INLINE);
+    cmd->pass.render_pass = render_pass;
+    cmd->pass.views =
+        framebuffer->shape.game.width ? views : ARENA_COPY(&cmd->arena, views, described->attachmentCount);
+    if (!info.framebuffer) {
+        /* The recording fails when it ends; until then the driver gets the game's own objects. */
+        cmd->arena.failed = true;
+        info = *asked;
+    }
+    cmd->vk->CmdBeginRenderPass2(handle, &info, begin);
+    enter_subpass(cmd, begin);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
+                                                       const VkSubpassEndInfo *end)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    draw_end_pass(cmd);
+    cmd->vk->CmdNextSubpass2(handle, begin, end);
+    cmd->pass.subpass++;
+    enter_subpass(cmd, begin);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *end)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    const struct pass *pass = &cmd->pass;
+    draw_end_pass(cmd);
+    cmd->vk->CmdEndRenderPass2(handle, end);
+    for (uint32_t i = 0; pass->views && i < pass->render_pass->info->attachmentCount; i++)
+        note_depth(cmd, pass->views[i], pass->render_pass->info->pAttachments[i].finalLayout, false);
+    end_pass(cmd);
+}
+
+static const VkSubpassEndInfo plain_end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                                                          VkSubpassContents contents)
+{
+    hook_CmdBeginRenderPass2(handle, info, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents});
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
+{
+    hook_CmdNextSubpass2(handle, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents},
+                         &plain_end);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass(VkCommandBuffer handle)
+{
+    hook_CmdEndRenderPass2(handle, &plain_end);
+}
+
+#define MAX_RENDERING_VIEWS 40
+
+static uint32_t rendering_views(const VkRenderingInfo *info, VkImageView views[MAX_RENDERING_VIEWS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->colorAttachmentCount + 2 && count + 2 <= MAX_RENDERING_VIEWS; i++) {
+        const VkRenderingAttachmentInfo *attachment = i == 0   ? info->pDepthAttachment
+                                                      : i == 1 ? info->pStencilAttachment
+                                                               : &info->pColorAttachments[i - 2];
+        if (!attachment || !attachment->imageView)
+            continue;
+        views[count++] = attachment->imageView;
+        if (attachment->resolveMode)
+            views[count++] = attachment->resolveImageView;
+    }
+    return count;
+}
+
+static struct attachments rendering_attachments(const struct device *device, const VkRenderingInfo *info)
+{
+    bool resumes = info->flags & VK_RENDERING_RESUMING_BIT;
+    struct attachments attachments = {.own_view_mask = info->viewMask};
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++) {
+        const struct image_view *each = OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments[i].imageView);
+        count_colour(&attachments, each ? each->format : VK_FORMAT_UNDEFINED);
+    }
+    const struct image_view *view =
+        attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
+    if (view) {
+        attachments.colour = info->pColorAttachments->imageView;
+        if (info->pColorAttachments->resolveMode)
+            attachments.resolved = info->pColorAttachments->resolveImageView;
+        attachments.colour_format = view->format;
+        attachments.loads_colour = resumes || is_loaded(info->pColorAttachments->loadOp);
+    }
+    view = info->pDepthAttachment ? OBJECT_GET(device, OBJECT_VIEW, info->pDepthAttachment->imageView) : NULL;
+    if (view) {
+        attachments.depth_format = view->format;
+        attachments.depth = info->pDepthAttachment->imageView;
+        attachments.loads_depth = resumes || is_loaded(info->pDepthAttachment->loadOp);
+    }
+    attachments.has_depth = attachments.depth || (info->pStencilAttachment && info->pStencilAttachment->imageView);
+    return attachments;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *asked)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct device *device = cmd->device;
+    VkImageView views[MAX_RENDERING_VIEWS];
+    uint32_t view_count = rendering_views(asked, views);
+    VkRenderingInfo info = *asked;
+    info.pNext = take_group_area(cmd, info.pNext, &info.renderArea);
+    VkRect2D area = info.renderArea;
+    VkExtent2D reach = {(uint32_t)area.offset.x + area.extent.width, (uint32_t)area.offset.y + area.extent.height};
+    struct target_shape shape = target_shape(device, views, view_count, view_count ? (VkExtent2D){0} : reach,
+                                             asked->viewMask || asked->layerCount > 1);
+    struct attachments attachments = rendering_attachments(device, asked);
+    shape = target_shape_now(device, shape, attachments.has_depth);
+
+    VkRenderingAttachmentInfo depth;
+    begin_pass(cmd, shape, &info.renderArea, info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+    if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
+        cmd->pass.guess = guess_note_rendering(device, formats_of(&attachments), &shape);
+    cmd->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
+    if (is_multiview(&shape))
+        info.viewMask = device->objects->view_mask;
+    if (shape.layered)
+        info.layerCount = eye_count(device);
+    /* The headset side reprojects with the scene's depth. */
+    if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth &&
+        info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
+        depth = *info.pDepthAttachment;
+        depth.storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+        info.pDepthAttachment = &depth;
+    }
+    cmd->vk->CmdBeginRendering(handle, &info);
+    restore_for_multiview(cmd, !(info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
+                                   info.flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR);
+    begin_subpass(cmd, &attachments);
+    if (attachments.depth)
+        note_depth(cmd, attachments.depth, info.pDepthAttachment->imageLayout, false);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRendering(VkCommandBuffer handle)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    draw_end_pass(cmd);
+    cmd->vk->CmdEndRendering(handle);
+    end_pass(cmd);
+}
+
+static void inherit_render_pass(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance)
+{
+    struct render_pass *render_pass = OBJECT_GET(cmd->device, OBJECT_RENDER_PASS, inheritance->renderPass);
+    const struct framebuffer *framebuffer = OBJECT_GET(cmd->device, OBJECT_FRAMEBUFFER, inheritance->framebuffer);
+    bool known = framebuffer && framebuffer->shape.game.width;
+    struct target_shape shape =
+        known ? framebuffer->shape : guess_render_pass(cmd->device, render_pass, inheritance->subpass);
+    shape = target_shape_now(cmd->device, shape, render_pass->has_depth);
+    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, false);
+    cmd->pass.render_pass = render_pass;
+    cmd->pass.subpass = inheritance->subpass;
+    cmd->pass.views = known ? framebuffer->info->pAttachments : NULL;
+    inheritance->renderPass = render_pass_for(render_pass, is_multiview(&shape));
+    inheritance->framebuffer = known && !shape.layered ? inheritance->framebuffer : VK_NULL_HANDLE;
+    struct attachments attachments = subpass_attachments(&cmd->pass);
+    attachments.loads_depth = true;
+    begin_subpass(cmd, &attachments);
+}
+
+void pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance)
+{
+    VkCommandBufferInheritanceRenderingInfo *rendering =
+        chain_find(inheritance->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+    if (inheritance->renderPass || !rendering) {
+        inherit_render_pass(cmd, inheritance);
+        return;
+    }
+    struct attachments attachments = {
+        .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
+        .depth_format = rendering->depthAttachmentFormat,
+        .has_depth = rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat,
+        .loads_depth = true,
+        .own_view_mask = rendering->viewMask,
+    };
+    for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
+        count_colour(&attachments, rendering->pColorAttachmentFormats[i]);
+    struct target_shape shape = guess_rendering(cmd->device, formats_of(&attachments), cmd->last_guess);
+    if (rendering->viewMask)
+        shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
+    shape = target_shape_now(cmd->device, shape, attachments.has_depth);
+    if (is_multiview(&shape))
+        rendering->viewMask = cmd->device->objects->view_mask;
+    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, false);
+    begin_subpass(cmd, &attachments);
+}
+
+const struct hook pass_hooks[] = {HOOK(CmdBeginRenderPass), HOOK(CmdBeginRenderPass2), HOOK(CmdNextSubpass),
+                                  HOOK(CmdNextSubpass2),    HOOK(CmdEndRenderPass),    HOOK(CmdEndRenderPass2),
+                                  HOOK(CmdBeginRendering),  HOOK(CmdEndRendering),     {0}};

@@ -1,0 +1,178 @@
+#include "vulkan/cmd/state.h"
+
+/* Only a game that binds ranges in very many ways fills the slots, and the oldest of those has long been replaced. */
+static struct state_slot *stalest_slot(struct command_buffer *cmd)
+{
+    uint8_t counts[STATE_KIND(UINT64_MAX) + 1] = {0};
+    uint64_t commonest = 0;
+    for (struct state_slot *slot = cmd->slots; slot < cmd->slots + MAX_STATE_SLOTS; slot++)
+        if (++counts[STATE_KIND(slot->key)] > counts[commonest])
+            commonest = STATE_KIND(slot->key);
+    struct state_slot *oldest = NULL;
+    for (struct state_slot *slot = cmd->slots; slot < cmd->slots + MAX_STATE_SLOTS; slot++)
+        if (STATE_KIND(slot->key) == commonest && (!oldest || slot->sequence < oldest->sequence))
+            oldest = slot;
+    return oldest;
+}
+
+static struct state_slot *slot_for(struct command_buffer *cmd, uint64_t key)
+{
+    struct state_slot *hinted = &cmd->slots[cmd->slot_hints[state_hint(key)]];
+    if (hinted->key == key)
+        return hinted;
+    for (struct state_slot *slot = cmd->slots; slot < cmd->slots + cmd->slot_count; slot++)
+        if (slot->key == key)
+            return slot;
+    return cmd->slot_count < MAX_STATE_SLOTS ? &cmd->slots[cmd->slot_count++] : stalest_slot(cmd);
+}
+
+struct state_slot *state_find_slot(struct command_buffer *cmd, uint64_t key, uint32_t flags, replay_function replay,
+                                   size_t size)
+{
+    struct state_slot *slot = slot_for(cmd, key);
+    cmd->slot_hints[state_hint(key)] = (uint8_t)(slot - cmd->slots);
+    if (slot->capacity < size) {
+        slot->data = arena_take(&cmd->arena, size);
+        slot->capacity = slot->data ? (uint32_t)size : 0;
+    }
+    slot->key = key;
+    slot->flags = (uint16_t)flags;
+    slot->replay = replay;
+    return slot;
+}
+
+void state_reset(struct command_buffer *cmd)
+{
+    memset(cmd->slots, 0, cmd->slot_count * sizeof *cmd->slots);
+    cmd->slot_count = 0;
+    cmd->quick_constants.sequence = 0;
+    memset(cmd->quick_sets, 0, sizeof cmd->quick_sets);
+    cmd->graphics = cmd->compute = NULL;
+    cmd->bound_compute = VK_NULL_HANDLE;
+    cmd->bound_descriptor_buffers = NULL;
+    cmd->drawing = (struct drawing){0};
+    cmd->dirty = DIRTY_ALL;
+}
+
+void state_forget(struct command_buffer *cmd, enum state_kind kind)
+{
+    for (uint32_t i = 0; i < cmd->slot_count; i++) {
+        if (STATE_KIND(cmd->slots[i].key) == kind) {
+            cmd->slots[i].data = NULL;
+            cmd->slots[i].capacity = 0;
+        }
+    }
+}
+
+uint32_t state_sorted(struct command_buffer *cmd, uint32_t after, uint32_t flags,
+                      struct state_slot *sorted[MAX_STATE_SLOTS])
+{
+    uint32_t count = 0;
+    state_settle(cmd);
+    for (struct state_slot *slot = cmd->slots; slot < cmd->slots + cmd->slot_count; slot++) {
+        if (slot->sequence <= after || !slot->data || (flags && !(slot->flags & flags)))
+            continue;
+        uint32_t place = count++;
+        for (; place && sorted[place - 1]->sequence > slot->sequence; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = slot;
+    }
+    return count;
+}
+
+void state_replay(struct command_buffer *cmd)
+{
+    struct state_slot *sorted[MAX_STATE_SLOTS];
+    uint32_t count = state_sorted(cmd, 0, 0, sorted);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i]->replay(cmd, sorted[i]->data);
+}
+
+void state_restore(struct command_buffer *cmd)
+{
+    state_replay(cmd);
+    cmd->drawing = (struct drawing){0};
+    cmd->bound_compute = VK_NULL_HANDLE;
+    cmd->dirty = DIRTY_ALL;
+}
+
+static void note(struct command_buffer *cmd, uint32_t *state, uint32_t value)
+{
+    if (*state != value)
+        cmd->dirty |= DIRTY_VERDICT;
+    *state = value;
+}
+
+void state_note_SetDepthTestEnable(struct command_buffer *cmd, VkBool32 enable)
+{
+    note(cmd, &cmd->dynamic.depth_test, enable);
+}
+
+void state_note_SetDepthWriteEnable(struct command_buffer *cmd, VkBool32 enable)
+{
+    note(cmd, &cmd->dynamic.depth_write, enable);
+}
+
+void state_note_SetDepthCompareOp(struct command_buffer *cmd, VkCompareOp op)
+{
+    note(cmd, &cmd->dynamic.depth_compare, op);
+}
+
+void state_note_SetDepthClipNegativeOneToOneEXT(struct command_buffer *cmd, VkBool32 enable)
+{
+    note(cmd, &cmd->dynamic.depth_from_minus_one, enable);
+}
+
+/* These only matter to draws that are judged one by one, so they dirty nothing. */
+void state_note_SetStencilTestEnable(struct command_buffer *cmd, VkBool32 enable)
+{
+    cmd->dynamic.stencil_test = enable;
+}
+
+void state_note_SetColorBlendEnableEXT(struct command_buffer *cmd, uint32_t first, uint32_t count,
+                                       const VkBool32 *enables)
+{
+    if (!first && count)
+        cmd->dynamic.blend.blendEnable = enables[0];
+}
+
+void state_note_SetColorBlendEquationEXT(struct command_buffer *cmd, uint32_t first, uint32_t count,
+                                         const VkColorBlendEquationEXT *equations)
+{
+    if (first || !count)
+        return;
+    cmd->dynamic.blend.srcColorBlendFactor = equations->srcColorBlendFactor;
+    cmd->dynamic.blend.dstColorBlendFactor = equations->dstColorBlendFactor;
+    cmd->dynamic.blend.colorBlendOp = equations->colorBlendOp;
+}
+
+void state_note_SetColorWriteMaskEXT(struct command_buffer *cmd, uint32_t first, uint32_t count,
+                                     const VkColorComponentFlags *masks)
+{
+    if (!first && count)
+        cmd->dynamic.blend.colorWriteMask = masks[0];
+}
+
+struct sample_mask {
+    VkSampleCountFlagBits samples;
+    VkSampleMask words[2];
+};
+
+static void replay_sample_mask(const struct command_buffer *cmd, const void *data)
+{
+    const struct sample_mask *mask = data;
+    cmd->vk->CmdSetSampleMaskEXT(cmd->handle, mask->samples, mask->words);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetSampleMaskEXT(VkCommandBuffer handle, VkSampleCountFlagBits samples,
+                                                           const VkSampleMask *words)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct sample_mask *mask =
+        state_keep(cmd, STATE_KEY(STATE_SAMPLE_MASK, 0, 0), PACKET_NOT_FOR_HUD, replay_sample_mask, sizeof *mask);
+    if (mask)
+        *mask = (struct sample_mask){samples, {words[0], samples > 32 ? words[1] : 0}};
+    cmd->vk->CmdSetSampleMaskEXT(handle, samples, words);
+}
+
+const struct hook state_hooks[] = {HOOK(CmdSetSampleMaskEXT), {0}};

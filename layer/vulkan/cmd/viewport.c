@@ -1,0 +1,162 @@
+#include "vulkan/cmd/viewport.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A square in a 21:9 window has 43% of it; a split screen's half has 50%, but is not in the middle. */
+#define LEAST_BOXED_AREA 0.4f
+#define LEAST_WHOLE_AREA 0.6f
+
+const VkViewport *viewport_current(const struct command_buffer *cmd)
+{
+    const VkViewport *fixed = cmd->graphics->facts.viewports;
+    return fixed ? fixed : cmd->viewports;
+}
+
+const VkRect2D *scissor_current(const struct command_buffer *cmd)
+{
+    const VkRect2D *fixed = cmd->graphics->facts.scissors;
+    return fixed ? fixed : cmd->scissors;
+}
+
+static enum cover cover_of(float left, float top, float width, float height, VkExtent2D target)
+{
+    float across = width / (float)target.width, down = height / (float)target.height;
+    float margin_x = (float)target.width - width - 2 * left, margin_y = (float)target.height - height - 2 * top;
+    if (across > 0.995f && down > 0.995f)
+        return COVER_WHOLE;
+    bool spans = across > 0.995f || down > 0.995f;
+    if (fabsf(margin_x) <= 2 && fabsf(margin_y) <= 2 && across * down >= (spans ? LEAST_BOXED_AREA : LEAST_WHOLE_AREA))
+        return COVER_BOXED;
+    if (left == 0 && top == 0 && fabsf(across - down) < 0.01f && across >= 0.5f)
+        return COVER_WHOLE;
+    return across * down >= LEAST_WHOLE_AREA ? COVER_BOXED : COVER_SMALL;
+}
+
+static enum cover cover_of_viewport(const VkViewport *viewport, VkExtent2D target)
+{
+    return cover_of(viewport->x, fminf(viewport->y, viewport->y + viewport->height), viewport->width,
+                    fabsf(viewport->height), target);
+}
+
+enum cover viewport_cover(const struct command_buffer *cmd)
+{
+    return cover_of_viewport(viewport_current(cmd), cmd->pass.shape.game);
+}
+
+static enum cover cover_of_rect(VkRect2D rect, VkExtent2D target)
+{
+    return cover_of((float)rect.offset.x, (float)rect.offset.y, (float)rect.extent.width, (float)rect.extent.height,
+                    target);
+}
+
+bool rect_is_small(VkRect2D rect, VkExtent2D target)
+{
+    return cover_of_rect(rect, target) == COVER_SMALL;
+}
+
+bool rect_is_boxed(VkRect2D rect, VkExtent2D target)
+{
+    return cover_of_rect(rect, target) == COVER_BOXED;
+}
+
+VkViewport viewport_scale(VkViewport viewport, VkExtent2D game, VkExtent2D real)
+{
+    viewport.x = viewport.x * (float)real.width / (float)game.width;
+    viewport.width = viewport.width * (float)real.width / (float)game.width;
+    viewport.y = viewport.y * (float)real.height / (float)game.height;
+    viewport.height = viewport.height * (float)real.height / (float)game.height;
+    return viewport;
+}
+
+VkRect2D rect_intersect(VkRect2D a, VkRect2D b)
+{
+    int64_t left = MAX(a.offset.x, b.offset.x), top = MAX(a.offset.y, b.offset.y);
+    int64_t right = MIN((int64_t)a.offset.x + a.extent.width, (int64_t)b.offset.x + b.extent.width);
+    int64_t bottom = MIN((int64_t)a.offset.y + a.extent.height, (int64_t)b.offset.y + b.extent.height);
+    if (right <= left || bottom <= top)
+        return (VkRect2D){b.offset};
+    return (VkRect2D){{(int32_t)left, (int32_t)top}, {(uint32_t)(right - left), (uint32_t)(bottom - top)}};
+}
+
+void viewport_flush(struct command_buffer *cmd)
+{
+    const struct pipeline_facts *facts = &cmd->graphics->facts;
+    const struct target_shape *shape = &cmd->pass.shape;
+    uint32_t count = facts->dynamic & DYNAMIC_VIEWPORT_COUNT ? cmd->viewport_count : facts->viewport_count;
+    count = CLAMP(count, 1, MAX_VIEWPORTS);
+    VkViewport viewports[MAX_VIEWPORTS];
+    VkRect2D scissors[MAX_VIEWPORTS];
+    memcpy(viewports, viewport_current(cmd), count * sizeof *viewports);
+    memcpy(scissors, scissor_current(cmd), count * sizeof *scissors);
+    /* A pipeline that discards everything has no viewport. */
+    if (viewports[0].width <= 0)
+        viewports[0] = (VkViewport){0, 0, 1, 1, 0, 1};
+
+    if (shape->kind != SPIRV_PASS_SINGLE) {
+        bool for_eyes = !cmd->device->objects->headset_absent;
+        bool widened = for_eyes && cmd->drawing.fills_view && viewport_cover(cmd) == COVER_BOXED;
+        if (widened) {
+            float height = (float)shape->game.height;
+            viewports[0] = (VkViewport){0,
+                                        viewports[0].height < 0 ? height : 0,
+                                        (float)shape->game.width,
+                                        copysignf(height, viewports[0].height),
+                                        viewports[0].minDepth,
+                                        viewports[0].maxDepth};
+        }
+        if (widened || (for_eyes && cmd->drawing.unclipped))
+            scissors[0] = cmd->pass.scaled ? (VkRect2D){{0, 0}, shape->game} : cmd->pass.area;
+    }
+    for (uint32_t i = 0; i < count && cmd->pass.scaled; i++) {
+        viewports[i] = viewport_scale(viewports[i], shape->game, shape->real);
+        scissors[i] = rect_intersect(scale_rect(scissors[i], shape->game, shape->real), cmd->pass.area);
+    }
+    if (cmd->dirty & DIRTY_VIEWPORT)
+        cmd->vk->CmdSetViewportWithCount(cmd->handle, count, viewports);
+    cmd->vk->CmdSetScissorWithCount(cmd->handle, count, scissors);
+    cmd->dirty &= ~(uint32_t)(DIRTY_VIEWPORT | DIRTY_SCISSOR);
+}
+
+static void set_viewports(struct command_buffer *cmd, uint32_t first, uint32_t count, const VkViewport *viewports)
+{
+    if (first + count > MAX_VIEWPORTS || !memcmp(cmd->viewports + first, viewports, count * sizeof *viewports))
+        return;
+    memcpy(cmd->viewports + first, viewports, count * sizeof *viewports);
+    cmd->dirty |= DIRTY_VERDICT | DIRTY_VIEWPORT;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                                      const VkViewport *viewports)
+{
+    set_viewports(command_buffer_of(handle), first, count, viewports);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t count,
+                                                               const VkViewport *viewports)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (cmd->viewport_count != count)
+        cmd->dirty |= DIRTY_VIEWPORT;
+    cmd->viewport_count = count;
+    set_viewports(cmd, 0, count, viewports);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                                     const VkRect2D *scissors)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (!cmd || first + count > MAX_VIEWPORTS || !memcmp(cmd->scissors + first, scissors, count * sizeof *scissors))
+        return;
+    memcpy(cmd->scissors + first, scissors, count * sizeof *scissors);
+    cmd->dirty |= DIRTY_SCISSOR;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count,
+                                                              const VkRect2D *scissors)
+{
+    hook_CmdSetScissor(handle, 0, count, scissors);
+}
+
+const struct hook viewport_hooks[] = {
+    HOOK(CmdSetViewport), HOOK(CmdSetViewportWithCount), HOOK(CmdSetScissor), HOOK(CmdSetScissorWithCount), {0}};

@@ -1,0 +1,24 @@
+/* Viewports and scissors, which are scaled with their targets and set just before a draw. */
+#pragma once
+
+#include "vulkan/cmd/command_buffer.h"
+
+enum cover {
+    COVER_WHOLE, /* or a corner with the target's shape, which the game scales up later */
+    COVER_BOXED, /* most of the target, with bars beside it */
+    COVER_SMALL,
+};
+
+/* As the game means them; any others follow the first. A pipeline is bound. */
+const VkViewport *viewport_current(const struct command_buffer *cmd);
+const VkRect2D *scissor_current(const struct command_buffer *cmd);
+enum cover viewport_cover(const struct command_buffer *cmd);
+/* Whether a rectangle of the game's covers too little of the target to be the view of the world. */
+bool rect_is_small(VkRect2D rect, VkExtent2D target);
+
+bool rect_is_boxed(VkRect2D rect, VkExtent2D target);
+
+VkViewport viewport_scale(VkViewport viewport, VkExtent2D game, VkExtent2D real);
+VkRect2D rect_intersect(VkRect2D a, VkRect2D b);
+
+void viewport_flush(struct command_buffer *cmd);

@@ -1,0 +1,183 @@
+#include "vulkan/object/descriptor_buffer.h"
+
+#include "vulkan/object/descriptor.h"
+#include "vulkan/object/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* A buffer's address usually stands in its descriptor as a field of bits, at least from the 64-byte multiples up. */
+#define ADDRESS_SHIFT 6
+#define ADDRESS_BITS 42
+#define ADDRESS_FIELD ((((uint64_t)1 << ADDRESS_BITS) - 1) << ADDRESS_SHIFT)
+#define PROOFS_NEEDED 64
+#define MOST_REFUTATIONS 8
+
+/* What is known of where that field is. It is one word, so that threads can learn side by side. */
+struct address_field {
+    uint16_t first_bit;
+    uint16_t top;  /* the bits of addresses above the field */
+    uint16_t last; /* a few bits of the last proof's address: the same one again proves nothing */
+    uint8_t proofs, refutations;
+};
+
+#define BUFFER_DESCRIPTORS ((size_t)1 << 16)
+struct buffer_descriptors {
+    _Atomic struct address_field fields[2]; /* of uniform and of storage buffers */
+    /* For the rest. Engines describe a new uniform range for each draw, so the newest overwrites. */
+    struct hashed_address {
+        _Atomic uint64_t check; /* the hash, xor the address: a torn entry matches nothing */
+        _Atomic uint64_t address;
+    } hashed[BUFFER_DESCRIPTORS];
+};
+
+bool descriptor_buffer_init(struct device *device)
+{
+    struct objects *objects = device->objects;
+    objects->descriptor_sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT;
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              &objects->descriptor_sizes};
+    device->instance->vk.GetPhysicalDeviceProperties2(device->physical, &properties);
+    objects->buffer_descriptors = calloc(1, sizeof *objects->buffer_descriptors);
+    return objects->buffer_descriptors != NULL;
+}
+
+size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type)
+{
+    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->objects->descriptor_sizes;
+    bool robust = device->has_robust_buffers;
+    switch (type) {
+    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
+        return sizes->combinedImageSamplerDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+        return sizes->sampledImageDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
+        return sizes->storageImageDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+        return robust ? sizes->robustUniformBufferDescriptorSize : sizes->uniformBufferDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+        return robust ? sizes->robustStorageBufferDescriptorSize : sizes->storageBufferDescriptorSize;
+    default:
+        return 0;
+    }
+}
+
+static _Atomic struct address_field *field_of(const struct device *device, VkDescriptorType type)
+{
+    return &device->objects->buffer_descriptors->fields[type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER];
+}
+
+static uint64_t read_field(struct address_field field, const void *bytes, size_t size)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)bytes + field.first_bit / 8, MIN(sizeof bits, size - field.first_bit / 8));
+    bits = bits >> field.first_bit % 8 << ADDRESS_SHIFT & ADDRESS_FIELD;
+    return bits ? (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS) | bits : 0;
+}
+
+static bool field_can_hold(struct address_field field, uint64_t address)
+{
+    return (address & ~ADDRESS_FIELD) == (uint64_t)field.top << (ADDRESS_SHIFT + ADDRESS_BITS);
+}
+
+static void learn_field(_Atomic struct address_field *known, uint64_t address, const void *bytes, size_t size)
+{
+    struct address_field field = atomic_load_explicit(known, memory_order_relaxed);
+    uint16_t digest = (uint16_t)(address >> ADDRESS_SHIFT);
+    if (field.proofs == PROOFS_NEEDED || field.refutations == MOST_REFUTATIONS || digest == field.last ||
+        address % (1u << ADDRESS_SHIFT))
+        return;
+    if (read_field(field, bytes, size) != address) {
+        field = (struct address_field){.top = address >> (ADDRESS_SHIFT + ADDRESS_BITS),
+                                       .refutations = field.refutations + 1};
+        while (field.first_bit + 1u + ADDRESS_BITS <= 8 * size && read_field(field, bytes, size) != address)
+            field.first_bit++;
+    }
+    field.last = digest;
+    field.proofs++;
+    atomic_store_explicit(known, field, memory_order_relaxed);
+}
+
+struct descriptor descriptor_buffer_find(const struct device *device, VkDescriptorType type, const void *bytes)
+{
+    size_t size = descriptor_buffer_size(device, type);
+    uint64_t hash = XXH3_64bits(bytes, size);
+    if (!descriptor_is_buffer(type)) {
+        const struct view_description *image = OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash);
+        return image ? (struct descriptor){image->view, image->sampler} : (struct descriptor){0};
+    }
+    const struct hashed_address *hashed = &device->objects->buffer_descriptors->hashed[hash % BUFFER_DESCRIPTORS];
+    uint64_t address = hashed->address;
+    if ((hashed->check ^ address) == hash)
+        return (struct descriptor){address};
+    struct address_field field = *field_of(device, type);
+    return (struct descriptor){field.proofs == PROOFS_NEEDED ? read_field(field, bytes, size) : 0};
+}
+
+static void describe_buffer(struct device *device, const VkDescriptorGetInfoEXT *info, const void *bytes, size_t size)
+{
+    uint64_t hash = XXH3_64bits(bytes, size), address = info->data.pUniformBuffer->address;
+    struct hashed_address *hashed = &device->objects->buffer_descriptors->hashed[hash % BUFFER_DESCRIPTORS];
+    atomic_store_explicit(&hashed->address, address, memory_order_relaxed);
+    atomic_store_explicit(&hashed->check, address ^ hash, memory_order_relaxed);
+    learn_field(field_of(device, info->type), address, bytes, size);
+}
+
+static void describe_image(struct device *device, uint64_t hash, struct descriptor descriptor)
+{
+    if (OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
+        return;
+    struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
+    pthread_mutex_lock(&device->objects->lock);
+    if (!OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash)) {
+        struct view_description *oldest = &view->descriptions[view->description_count++ % COUNT_OF(view->descriptions)];
+        OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, oldest->hash);
+        oldest->hash = hash;
+        oldest->view = descriptor.resource;
+        oldest->sampler = descriptor.detail;
+        OBJECT_PUT(device, OBJECT_IMAGE_DESCRIPTOR, hash, oldest);
+    }
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+static __attribute__((noinline)) void get_and_keep(struct device *device, const VkDescriptorGetInfoEXT *info,
+                                                   size_t size, void *place)
+{
+    /* `place` is usually memory that is very slow to read back. */
+    uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
+    memset(bytes, 0, size);
+    device->vk.GetDescriptorEXT(device->handle, info, size, bytes);
+    memcpy(place, bytes, size);
+    if (descriptor_is_buffer(info->type))
+        describe_buffer(device, info, bytes, size);
+    else
+        describe_image(device, XXH3_64bits(bytes, size), descriptor_from(info->type, info->data.pSampledImage));
+}
+
+static bool needs_keeping(const struct device *device, const VkDescriptorGetInfoEXT *info)
+{
+    if (descriptor_is_buffer(info->type)) {
+        struct address_field field = atomic_load_explicit(field_of(device, info->type), memory_order_relaxed);
+        /* Zink gives each unused binding the address 0, which would refute the field. */
+        VkDeviceAddress address = info->data.pUniformBuffer->address;
+        return address && (field.proofs != PROOFS_NEEDED || !field_can_hold(field, address));
+    }
+    return view_may_hold_scene(device, KEY(info->data.pSampledImage->imageView));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,
+                                                        size_t size, void *place)
+{
+    struct device *device = device_of(handle);
+    /* Every member of the union is a pointer, and NULL is a null descriptor. */
+    if (size && size <= MAX_DESCRIPTOR_BYTES && size == descriptor_buffer_size(device, info->type) &&
+        info->data.pSampledImage && needs_keeping(device, info))
+        get_and_keep(device, info, size, place);
+    else
+        device->vk.GetDescriptorEXT(handle, info, size, place);
+}
+
+const struct hook descriptor_buffer_hooks[] = {HOOK(GetDescriptorEXT), {0}};

@@ -1,0 +1,243 @@
+/* A frame from its first submit to its present: the poses, the eye block, and what is handed to the output. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "vulkan/cmd/inspect.h"
+#include "vulkan/core/game_cache.h"
+#include "vulkan/core/game_hooks.h"
+#include "vulkan/core/output.h"
+#include "vulkan/object/image.h"
+#include "vulkan/queue/frame_state.h"
+#include "vulkan/queue/prologue.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SAVE_INTERVAL_FRAMES 512
+
+bool frame_init(struct device *device)
+{
+    struct frame *frame = device->frame = calloc(1, sizeof *frame);
+    if (!frame)
+        return false;
+    frame->number = 1;
+    frame->block = (struct eye_block){.scale = {1, 1}, .hud_scale = {1, 1}, .whole_scale = {1, 1}, .dynamic_scale = 1};
+    dynamic_resolution_init(&frame->dynamic_resolution, device);
+    frame->stereo = stereo_create();
+    if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
+        !own_buffer_init(&frame->reports, device, REPORT_SLOTS * sizeof(uint32_t), 0, true) ||
+        !own_buffer_init(&frame->dispatch_counts, device, sizeof(VkDispatchIndirectCommand),
+                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT, false))
+        return false;
+    device->objects->block_address = frame->block_buffer.address;
+    device->objects->reports_address = frame->reports.address;
+    device->objects->reports = frame->reports.mapped;
+    device->objects->dispatch_counts = frame->dispatch_counts.handle;
+    log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
+    return true;
+}
+
+void frame_finish(struct device *device)
+{
+    struct frame *frame = device->frame;
+    if (!frame)
+        return;
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        prologues_finish(&device->queues[i]);
+    gpu_timer_finish(&frame->dynamic_resolution.timer, device);
+    own_buffer_finish(&frame->block_buffer, device);
+    own_buffer_finish(&frame->reports, device);
+    own_buffer_finish(&frame->dispatch_counts, device);
+    if (frame->stereo)
+        stereo_destroy(frame->stereo);
+    inspect_end_frame(&frame->inspection, 0);
+    free(frame);
+    device->frame = NULL;
+}
+
+static void latch(struct device *device)
+{
+    struct frame_progress *now = &device->frame->now;
+    if (now->latched)
+        return;
+    output_latch(device, &now->poses);
+    first_person_latch(&now->first_person, device, &now->poses);
+    hidden_area_latch(&device->frame->hidden, device, &now->poses);
+    now->latch_ns = clock_now_ns();
+    now->latched = true;
+}
+
+/* With the world's camera such a target moves with the eyes, as a reflection or a glow does, and so must whatever shows
+ * it. Water may be drawn from a slightly wider view instead; then neither moves. */
+static void judge_unscaled_views(struct frame_progress *now, const struct preparation *preparation,
+                                 struct eye_block *block)
+{
+    for (const struct unscaled_view *view = preparation->views; view < preparation->views + preparation->view_count;
+         view++) {
+        bool moves = fabsf(view->y_scale - block->cameras[0].signature[1]) < EYE_SIGNATURE_TOLERANCE;
+        if (moves)
+            image_note_content(view->target, CONTENT_SCENE);
+        now->unscaled_moved |= moves;
+        now->unscaled_stayed |= !moves;
+    }
+    block->unscaled_stay = now->unscaled_stayed && !now->unscaled_moved;
+}
+
+/* Returns how much of the block is in use. */
+static size_t fill_eyes(struct device *device, const struct preparation *preparation)
+{
+    struct frame *frame = device->frame;
+    const struct options *chosen = options();
+    const struct ipc_poses *poses = &frame->now.poses;
+    latch(device);
+    struct stereo_eyes eyes = {
+        .views = {poses->views[0], poses->views[1]},
+        .origin = poses->origin,
+        .world_scale = chosen->world_scale,
+        .live = poses->live && frame->number >= frame->fault_until,
+        .check = chosen->check_flat,
+        .has_marks = chosen->shaders_anchored.count > 0,
+        .has_light_lists = device->objects->has_light_lists,
+        .lists = frame->now.lists,
+        .horizon_lock = chosen->horizon_lock && !poses->cinema,
+        .hold_world = chosen->aim != AIM_GAME && poses->live && !poses->cinema,
+    };
+    first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
+    stereo_fill_block(frame->stereo, &eyes, &frame->block);
+    judge_unscaled_views(&frame->now, preparation, &frame->block);
+    return eyes.has_marks         ? sizeof frame->block
+           : eyes.has_light_lists ? offsetof(struct eye_block, marks)
+                                  : offsetof(struct eye_block, lists);
+}
+
+static void fill_scales(struct frame *frame, const struct screen *screen)
+{
+    struct eye_block *block = &frame->block;
+    VkExtent2D drawn = drawn_extent(screen->real, frame->dynamic_resolution.resolution_step);
+    block->scale[0] = (float)drawn.width / (float)screen->game.width;
+    block->scale[1] = (float)drawn.height / (float)screen->game.height;
+    memcpy(block->whole_scale, screen->scale, sizeof block->whole_scale);
+    block->dynamic_scale = (float)frame->dynamic_resolution.resolution_step / RESOLUTION_STEPS;
+    hidden_area_fill_block(&frame->hidden, drawn, block);
+    block->hud_scale[0] = block->hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
+}
+
+size_t frame_update_block(struct device *device, const struct preparation *preparation)
+{
+    struct frame *frame = device->frame;
+    size_t kept_bytes = frame->uploaded_bytes;
+    if (!preparation->screen && !preparation->needs_eyes)
+        return kept_bytes ? 0 : (frame->uploaded_bytes = sizeof frame->block);
+    char kept[sizeof frame->block];
+    memcpy(kept, &frame->block, kept_bytes);
+    size_t bytes = frame->uploaded_bytes = fill_eyes(device, preparation);
+    if (preparation->screen)
+        fill_scales(frame, preparation->screen);
+    return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
+}
+
+static void find_depth(struct device *device, struct finished_frame *finished)
+{
+    const struct frame_progress *now = &device->frame->now;
+    struct image *depth = OBJECT_GET(device, OBJECT_IMAGE, now->depth);
+    /* The game may have cleared it since, for a gun or for its HUD. */
+    if (!depth || !depth->layout || 2 * depth->world_weight < now->world_weight || !image_own_view(device, depth))
+        return;
+    finished->link.has_depth = true;
+    finished->depth.image = depth->handle;
+    finished->depth.view = depth->own_view;
+    finished->depth.aspects = depth->aspects;
+    finished->depth.layout = depth->layout;
+    finished->depth.samples = depth->samples;
+    finished->depth.extent = drawn_extent(depth->real, device->frame->dynamic_resolution.resolution_step);
+    finished->depth.upside_down = depth->upside_down;
+}
+
+static void describe_camera(const struct stereo_frame *camera, struct ipc_frame *link)
+{
+    link->has_motion = camera->has_motion;
+    link->world_scale = camera->world_scale;
+    link->camera_yaw_rad = camera->camera_yaw_rad;
+    memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);
+    memcpy(link->game_tangents, camera->game_tangents, sizeof link->game_tangents);
+    memcpy(link->camera_motion, camera->camera_motion, sizeof link->camera_motion);
+}
+
+static void log_mode(struct frame *frame, const struct stereo_frame *camera)
+{
+    if (camera->stereo && !frame->logged_stereo)
+        log_info("frame %llu is in stereo: the game's view is %.1f x %.1f degrees", (unsigned long long)frame->number,
+                 (double)camera->game_fov[0] * 57.29578, (double)camera->game_fov[1] * 57.29578);
+    else if (!camera->stereo && (frame->logged_stereo || frame->number == 1) && !camera->has_camera)
+        log_info("frame %llu is on the flat screen: no camera was found in it", (unsigned long long)frame->number);
+    if (camera->stereo)
+        frame->logged_fault = NULL;
+    frame->logged_stereo = camera->stereo;
+}
+
+void frame_end(struct device *device, VkImage presented, struct finished_frame *finished)
+{
+    struct frame *frame = device->frame;
+    frame_lock(device);
+    /* A frame that is only copied to the swapchain, such as a video's, was not drawn from the eyes. */
+    bool drawn = frame->now.latched;
+    latch(device);
+    /* A frame's depth is read for this or for the aim, not for both. */
+    bool marks_due = options()->shaders_anchored.count && frame->number % 2;
+    struct stereo_depths depths;
+    if ((marks_due || stereo_wants_depth(frame->stereo)) && output_depth_samples(device, &depths))
+        stereo_add_depth(frame->stereo, &depths);
+    struct stereo_frame camera;
+    stereo_end_frame(frame->stereo, &camera);
+    camera.stereo &= drawn;
+    log_mode(frame, &camera);
+    other_views_end(&frame->now.other_views, device, camera.has_camera ? frame->stereo : NULL, frame->now.depth);
+
+    struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
+    struct screen *screen = image->screen;
+    *finished = (struct finished_frame){
+        .link =
+            {
+                .poses = frame->now.poses,
+                .latch_ns = frame->now.latch_ns,
+                .mode = !camera.stereo            ? IPC_MODE_SCREEN
+                        : frame->now.poses.cinema ? IPC_MODE_CINEMA
+                                                  : IPC_MODE_STEREO,
+                .view_count = eye_count(device),
+                .game_size = {image->game.width, image->game.height},
+                .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
+                .hud_blended_linear = frame->now.hud_linear,
+            },
+        .has_camera = camera.has_camera,
+        .extent = drawn_extent(image->real, frame->dynamic_resolution.resolution_step),
+        .hud = screen->hud.handle,
+        .hud_view = screen->hud_views[0],
+        .hud_wiped_frame = &screen->hud_wiped_frame,
+        .number = frame->number,
+        .hud_extent = screen->hud_extent,
+        .hud_upside_down = frame->now.hud_upside_down,
+    };
+    describe_camera(&camera, &finished->link);
+    if (camera.stereo) {
+        finished->link.poses.origin = camera.origin;
+        memcpy(finished->depth.inverse, camera.inverse_depth, sizeof finished->depth.inverse);
+        find_depth(device, finished);
+    }
+    first_person_end(&frame->now.first_person, device, &finished->link);
+
+    hidden_area_end(&frame->hidden, device, frame_trace_flows(device, presented), frame->now.depth, finished);
+    if (finished->masked || output_stores(device))
+        finished->colour_view = image_own_view(device, image);
+    dynamic_resolution_end(&frame->dynamic_resolution, device, frame->number, finished);
+    device->objects->headset_absent = !frame->now.poses.live;
+    device->objects->showing_stereo = camera.stereo;
+    device->objects->world_without_depth = camera.has_camera && frame->now.world_weight == 0;
+    inspect_end_frame(&frame->inspection, frame->number);
+    if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)
+        game_cache_save_soon(device->objects->game_cache);
+    frame->now = (struct frame_progress){0};
+    frame->number++;
+    frame_unlock(device);
+    game_hooks_frame(&finished->link);
+}

@@ -1,0 +1,67 @@
+/* What is known of the frame that is being submitted. All of it is under the frame lock. */
+#pragma once
+
+#include "camera/stereo.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/object/screen.h"
+#include "vulkan/queue/dynamic_resolution.h"
+#include "vulkan/queue/first_person.h"
+#include "vulkan/queue/frame.h"
+#include "vulkan/queue/hidden_area.h"
+#include "vulkan/queue/other_views.h"
+#include "vulkan/queue/own_buffer.h"
+
+#define MAX_FLOWS 128
+
+struct frame {
+    struct stereo *stereo;
+    struct own_buffer block_buffer, reports, dispatch_counts;
+    struct eye_block block;
+    size_t uploaded_bytes; /* the GPU has that much of it */
+
+    uint64_t number;      /* from 1 */
+    uint64_t fault_until; /* frames before this one are drawn flat */
+    const char *logged_fault;
+    bool logged_stereo;
+    struct inspection *inspection;
+
+    struct flow flows[MAX_FLOWS];
+    struct hidden_area hidden;
+    struct dynamic_resolution dynamic_resolution;
+
+    /* Reset for each frame. */
+    struct frame_progress {
+        bool latched;
+        struct ipc_poses poses;
+        int64_t latch_ns;
+        bool has_hud, hud_linear, hud_upside_down;
+        VkImage depth; /* the one that holds most of the world */
+        float depth_weight, world_weight;
+        enum spirv_culling lists;
+        bool unscaled_moved, unscaled_stayed;
+        uint32_t samples, flow_count;
+        struct first_person first_person;
+        struct other_views other_views;
+    } now;
+};
+
+/* What one submit needs done before it. */
+struct preparation {
+    struct screen *screen; /* of its scaled targets */
+    struct screen *hud;    /* whose HUD image is yet to be cleared */
+    bool needs_eyes;       /* though it may have no such target */
+    /* Unscaled targets that are drawn with a view of the world camera's shape. */
+    struct unscaled_view {
+        struct image *target;
+        float y_scale;
+    } views[4];
+    uint32_t view_count;
+};
+
+/* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */
+void frame_read_commands(struct device *device, const struct command_buffer *cmd, struct preparation *preparation);
+/* Follows the frame's picture back from the swapchain, to learn which way up each image holds it. Returns whether a
+ * picture also went somewhere else. */
+bool frame_trace_flows(struct device *device, VkImage presented);
+/* Latches the poses if need be, and fills `frame->block`. Returns how many of its bytes must be uploaded. */
+size_t frame_update_block(struct device *device, const struct preparation *preparation);

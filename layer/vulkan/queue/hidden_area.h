@@ -1,0 +1,47 @@
+/* Decides for each submit whether the mask of record/mask.h hides anything. It may only where nothing can carry hidden
+ * pixels into sight: as bloom, exposure, a reflection or last frame's picture would. Under the frame's lock. */
+#pragma once
+
+#include "base/eye_block.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/queue/frame.h"
+
+struct hidden_area {
+    struct hidden_area_mesh hidden_area_mesh;
+    float fov[2][4];
+    struct eye_hidden_area outline; /* from those two */
+    float share;                    /* of the picture, that it hides */
+
+    float orientation[4];           /* of the left eye, in the last frame */
+    float turn_rad;                 /* from one frame to the next: the most of late */
+    struct eye_hidden_area widened; /* by what reprojection may then bring into sight */
+
+    uint32_t plain_frames, obstructed_frames; /* in a row */
+    bool given_up;
+    bool hid;            /* in the last frame */
+    VkImage world_depth; /* the last frame's */
+    bool logged_hiding, logged_obstacle;
+
+    /* Reset for each frame. */
+    struct hidden_progress {
+        const char *obstacle;
+        bool for_lenses; /* the views are the headset's own */
+        bool spreads;    /* the obstacle would be there without the mask too */
+        bool looks_back; /* it reads what an earlier frame drew */
+        uint32_t masks, submitted_masks;
+        bool hides, upside_down;
+        float depth;
+    } now;
+};
+
+void hidden_area_latch(struct hidden_area *hidden, struct device *device, const struct ipc_poses *poses);
+/* Before the image is marked as written in this frame. */
+void hidden_area_note_use(struct hidden_area *hidden, const struct use *use, uint64_t frame);
+/* A mask is drawn in a pass with these targets. */
+void hidden_area_note_mask(struct hidden_area *hidden, const struct image *colour, const struct image *depth,
+                           float mask_depth, uint64_t frame);
+/* After the rest of the block. `drawn` is an eye's size. */
+void hidden_area_fill_block(struct hidden_area *hidden, VkExtent2D drawn, struct eye_block *block);
+/* `strays`: a picture was copied to somewhere that is not on the way to the swapchain. */
+void hidden_area_end(struct hidden_area *hidden, struct device *device, bool strays, VkImage world_depth,
+                     struct finished_frame *finished);

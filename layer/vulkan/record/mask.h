@@ -1,8 +1,0 @@
-/* Draws what the lenses cannot show into depth, as near as can be, so that the world's draws skip it. Whether it covers
- * anything is left to the eye block, and so to submit/hidden_area.c. */
-#pragma once
-
-#include "vulkan/record/judge.h"
-
-/* For each draw that has been judged while the pass has no mask, before its pipeline is bound. */
-void mask_before_draw(struct command *command, const struct judgement *judgement);

@@ -1,0 +1,64 @@
+#include "vulkan/wsi/copier.h"
+
+#include "base/options.h"
+#include "base/util.h"
+
+#include "copier_colour.h"
+#include "copier_hud.h"
+
+#define NVIDIA 0x10de
+#define GROUP_SIDE 32 /* texels, as in copier.comp */
+
+enum binding {
+    BINDING_COLOUR,
+    BINDING_TARGET,
+    BINDING_HUD,
+    BINDING_COUNT,
+};
+
+static const VkDescriptorType types[BINDING_COUNT] = {
+    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
+
+struct constants {
+    VkExtent2D size;
+    uint32_t flip;
+    uint32_t linear;
+};
+
+void copier_init(struct programs *copier, const struct gpu *gpu, const VkPhysicalDeviceProperties *properties)
+{
+    enum option_compose_with chosen = options()->compose_with;
+    if (chosen == COMPOSE_WITH_AUTO ? properties->vendorID != NVIDIA : chosen != COMPOSE_WITH_COMPUTE)
+        return;
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
+    if (!programs_init(copier, gpu, types, BINDING_COUNT, range))
+        return;
+    copier->pipelines[0] = programs_compile(copier, gpu, copier_colour, sizeof copier_colour);
+    copier->pipelines[1] = programs_compile(copier, gpu, copier_hud, sizeof copier_hud);
+    if (!copier->pipelines[0] || !copier->pipelines[1])
+        programs_finish(copier, gpu);
+}
+
+bool copier_record(const struct programs *copier, struct program_set *set, const struct gpu *gpu,
+                   VkCommandBuffer commands, const struct copier_job *job)
+{
+    if (!copier->layout || !job->source || !program_set_init(set, copier, gpu))
+        return false;
+    const enum binding used[] = {job->is_hud ? BINDING_HUD : BINDING_COLOUR, BINDING_TARGET};
+    const VkDescriptorImageInfo images[] = {{copier->sampler, job->source, VK_IMAGE_LAYOUT_GENERAL},
+                                            {VK_NULL_HANDLE, job->target->view, IPC_LAYOUT}};
+    VkWriteDescriptorSet writes[COUNT_OF(used)];
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        writes[i] = (VkWriteDescriptorSet){
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, set->set, used[i], 0, 1, types[used[i]], &images[i]};
+    gpu->UpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
+
+    const struct ipc_image_info *info = &job->target->info;
+    struct constants constants = {{info->width, info->height}, job->flip, gpu_format_is_srgb((VkFormat)info->format)};
+    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->pipelines[job->is_hud]);
+    gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->layout, 0, 1, &set->set, 0, NULL);
+    gpu->CmdPushConstants(commands, copier->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);
+    gpu->CmdDispatch(commands, (info->width + GROUP_SIDE - 1) / GROUP_SIDE,
+                     (info->height + GROUP_SIDE - 1) / GROUP_SIDE, job->layers);
+    return true;
+}

@@ -1,0 +1,316 @@
+/* vkQueuePresentKHR: one command buffer copies the frame for the headset and draws the window. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/units.h"
+#include "vulkan/wsi/picture.h"
+#include "vulkan/wsi/role.h"
+#include "vulkan/wsi/session.h"
+#include "vulkan/wsi/swapchain.h"
+
+#include <string.h>
+
+#define DUMP_SLOT_WAIT_NS WHOLE_SECONDS(20)
+#define UNABLE_NS WHOLE_SECONDS(2)
+
+/* One swapchain's part of a present. */
+struct present {
+    struct swapchain *swapchain;
+    struct output *output;
+    struct queue *queue;
+    uint32_t wait_count;
+    const VkSemaphore *waits;
+    uint64_t id;
+
+    unsigned in_flight_index;
+    struct in_flight_frame *in_flight_frame;
+    struct colour_source colour;
+    struct finished_frame frame;
+    struct plan plan;
+    struct picture *picture; /* or NULL */
+    bool mirrored;
+    bool untouched; /* it goes straight to the window, with no picture */
+    bool wipes_hud;
+};
+
+static int claim_slot(struct present *present)
+{
+    int slot = session_claim(0);
+    if (slot >= 0)
+        return slot;
+    /* The helper leaves two slots, and the previous frame frees one of them when it lands. */
+    in_flight_frames_await(present->output);
+    slot = session_claim(present->plan.dump ? clock_now_ns() + DUMP_SLOT_WAIT_NS : 0);
+    if (slot < 0 && present->plan.dump)
+        log_warn("frame %llu is not dumped: the helper takes no frames",
+                 (unsigned long long)present->frame.link.number);
+    return slot;
+}
+
+static bool fit_slot(struct present *present, int slot, bool ferried)
+{
+    unsigned remade = 0;
+    struct picture *picture = &present->output->slots[slot];
+    picture->ferried = ferried;
+    if (picture_fit(picture, present->output, &present->colour, &present->frame, true, &remade) &&
+        session_offer(present->output, slot, remade))
+        return true;
+    picture_finish(picture, present->output);
+    return false;
+}
+
+static void find_slot(struct present *present)
+{
+    struct output *output = present->output;
+    int slot = claim_slot(present);
+    if (slot < 0)
+        return;
+    bool direct = output->device->has_memory_fd && !session_is_ferrying() && fit_slot(present, slot, false);
+    if (direct || fit_slot(present, slot, true)) {
+        if (!direct)
+            session_begin_ferrying();
+        present->in_flight_frame->slot = slot;
+        present->picture = &output->slots[slot];
+        picture_finish(&present->in_flight_frame->picture, output);
+        return;
+    }
+    log_warn_once("cannot share the game's frames with the helper: the game plays flat while that lasts");
+    session_publish(slot, NULL, false);
+    output->unable_until_ns = clock_now_ns() + UNABLE_NS;
+}
+
+/* Decides where the frame is copied to, and whether the window shows it. */
+static void find_places(struct present *present)
+{
+    struct mirror *mirror = &present->swapchain->mirror;
+    if (present->plan.route == ROUTE_HEADSET)
+        find_slot(present);
+    present->untouched =
+        present->swapchain->pass_through && !present->plan.chosen && mirror_is_like(mirror, &present->colour);
+    if (!present->picture && !present->plan.paced && !present->untouched) {
+        unsigned remade = 0;
+        if (present->plan.route == ROUTE_MIRROR)
+            present->frame.link.has_depth = false;
+        if (picture_fit(&present->in_flight_frame->picture, present->output, &present->colour, &present->frame, false,
+                        &remade))
+            present->picture = &present->in_flight_frame->picture;
+    }
+    present->mirrored = (present->picture || present->untouched) &&
+                        mirror_acquire(mirror, present->in_flight_index, present->plan.paced);
+}
+
+static bool take_wish_for_depth(struct output *output)
+{
+    pthread_mutex_lock(&output->lock);
+    bool wanted = output->wants_depth_samples;
+    output->wants_depth_samples = false;
+    pthread_mutex_unlock(&output->lock);
+    return wanted;
+}
+
+static bool plan_sight(struct depth_reader *reader, const struct ipc_frame *frame)
+{
+    const struct view *eye = &frame->poses.views[0];
+    struct pose shot = frame->poses.origin;
+    memcpy(shot.position, frame->shot_start, sizeof shot.position);
+    reader->reach = frame->watches_hand ? reach_around(eye, frame->hand) : (struct reach){0};
+    bool seen = sight_init(&reader->sight, eye, &shot);
+    if (!seen)
+        reader->sight = (struct sight){.place = {{1, 1}}};
+    return seen || frame->watches_hand;
+}
+
+static void record(struct present *present)
+{
+    struct output *output = present->output;
+    struct in_flight_frame *in_flight_frame = present->in_flight_frame;
+    const struct ipc_frame *frame = &present->frame.link;
+    VkCommandBuffer commands = in_flight_frame->commands.buffer;
+    bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
+    bool gather = frame->has_depth && take_wish_for_depth(output);
+    in_flight_frame->depth.on_sight =
+        !gather && frame->has_depth && options()->aim != AIM_GAME && plan_sight(&in_flight_frame->depth, frame);
+    gather |= in_flight_frame->depth.on_sight;
+
+    pthread_mutex_lock(&output->record_lock);
+    present->wipes_hud = picture_fill(present->picture, output, commands, &present->colour, &present->frame,
+                                      &in_flight_frame->depth, gather);
+    if (present->frame.masked) {
+        output->cannot_fill_hidden_area |= !hidden_area_fill_record(
+            &output->hidden_area_fill, &in_flight_frame->hidden_area_fill, &output->device->gpu, commands,
+            &present->frame, &present->picture->planes[IPC_PLANE_COLOUR]);
+        gpu_barrier(&output->device->gpu, commands);
+    }
+    if (present->mirrored)
+        mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, present->picture, frame,
+                      side_by_side);
+    if (side_by_side && present->plan.dump)
+        window_dump_record(&in_flight_frame->window_dump, output, commands, present->picture, frame);
+    pthread_mutex_unlock(&output->record_lock);
+    if (in_flight_frame->slot >= 0)
+        picture_hand_over(present->picture, output, commands, frame, present->queue->family);
+    in_flight_frame->gathers_depth = gather && frame->has_depth;
+}
+
+/* Without `commands` it only consumes the game's semaphores. */
+static VkResult submit(const struct present *present, const struct commands *commands)
+{
+    const struct mirror *mirror = &present->swapchain->mirror;
+    bool mirrored = commands && present->mirrored;
+    uint32_t count = present->wait_count;
+    VkSemaphore waits[count + 1];
+    VkPipelineStageFlags stages[count + 1];
+    for (uint32_t i = 0; i < count; i++) {
+        waits[i] = present->waits[i];
+        stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    }
+    /* The copy for the headset does not wait for the window. */
+    waits[count] = mirror->acquired[present->in_flight_index];
+    stages[count] =
+        present->untouched ? VK_PIPELINE_STAGE_ALL_COMMANDS_BIT : VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
+    VkSubmitInfo batch = {
+        VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .waitSemaphoreCount = count + mirrored,
+        .pWaitSemaphores = waits,
+        .pWaitDstStageMask = stages,
+        .commandBufferCount = commands ? 1 : 0,
+        .pCommandBuffers = commands ? &commands->buffer : NULL,
+        .signalSemaphoreCount = mirrored,
+        .pSignalSemaphores = mirrored ? &mirror->images[mirror->index].drawn : NULL,
+    };
+    return queue_submit_one(present->queue, &batch, commands ? commands->fence : VK_NULL_HANDLE);
+}
+
+static bool submit_frame(struct present *present)
+{
+    struct device *device = present->output->device;
+    struct in_flight_frame *in_flight_frame = present->in_flight_frame;
+    in_flight_frame_await(in_flight_frame, present->output);
+    if (!commands_begin(&in_flight_frame->commands, device, present->queue->family))
+        return false;
+    in_flight_frame->slot = -1;
+    in_flight_frame->gathers_depth = false;
+    if (!present->frame.withheld || present->plan.dump)
+        find_places(present);
+    if (present->picture)
+        record(present);
+    else if (present->mirrored)
+        mirror_record_copy(&present->swapchain->mirror, in_flight_frame->commands.buffer, present->colour.image);
+    if (device->vk.EndCommandBuffer(in_flight_frame->commands.buffer) != VK_SUCCESS ||
+        submit(present, &in_flight_frame->commands) != VK_SUCCESS) {
+        log_warn_once("the driver refuses the commands that show a frame");
+        in_flight_frame_cancel(in_flight_frame, present->output);
+        if (present->mirrored)
+            mirror_reset(&present->swapchain->mirror, present->in_flight_index, present->queue);
+        return false;
+    }
+    if (present->wipes_hud)
+        *present->frame.hud_wiped_frame = present->frame.number;
+    in_flight_frame->frame = present->frame.link;
+    in_flight_frame->dump = present->plan.dump;
+    in_flight_frame->present_id = present->id;
+    in_flight_frame->presented_id = &present->swapchain->presented_id;
+    in_flight_frame_submit(in_flight_frame, present->output);
+    if (present->mirrored)
+        mirror_present(&present->swapchain->mirror, present->queue);
+    return true;
+}
+
+/* Once the image's last read has been submitted. A frame that was not launched counts as presented at once. */
+static void give_back(const struct present *present, struct swapchain_image *image, bool launched)
+{
+    struct swapchain *swapchain = present->swapchain;
+    struct output *output = present->output;
+    pthread_mutex_lock(&output->lock);
+    image->acquired = false;
+    image->presented = ++swapchain->presents;
+    image->queue = present->queue;
+    if (!launched)
+        swapchain->presented_id = MAX(swapchain->presented_id, present->id);
+    pthread_cond_broadcast(&output->changed);
+    pthread_mutex_unlock(&output->lock);
+}
+
+/* A tool window is often presented between the scene's submit and its present. */
+static void end_frame(struct present *present, const struct screen_image *image)
+{
+    struct device *device = present->output->device;
+    bool scene_pending = swapchains_hold_scene(present->output, present->swapchain->surface);
+    if (present->swapchain->pass_through || (scene_pending && !screen_image_has_scene(image, device)))
+        frame_pass_by(device, image->handle, scene_pending, &present->frame);
+    else
+        frame_end(device, image->handle, &present->frame);
+}
+
+static void review_role(struct present *present)
+{
+    struct swapchain *swapchain = present->swapchain;
+    VkResult result = swapchain->retired ? VK_SUCCESS : role_review(present->output->device, swapchain->surface);
+    mirror_note(&swapchain->mirror, result);
+    present->frame.withheld |= result < 0;
+}
+
+static VkResult present_image(struct present *present, uint32_t index)
+{
+    struct swapchain *swapchain = present->swapchain;
+    struct swapchain_image *image = &swapchain->images[index];
+    present->output = swapchain->output;
+    present->in_flight_index = swapchain->presents % FRAMES_IN_FLIGHT;
+    present->in_flight_frame = &swapchain->in_flight_frames[present->in_flight_index];
+
+    pthread_rwlock_rdlock(&present->output->launching);
+    end_frame(present, &image->screen);
+    present->colour = (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear,
+                                             present->frame.extent, present->frame.colour_view};
+    present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
+    review_role(present);
+    bool launched = submit_frame(present);
+    pthread_rwlock_unlock(&present->output->launching);
+    /* Else the frame is lost, but the game need not notice. */
+    VkResult result = launched ? VK_SUCCESS : submit(present, NULL);
+    give_back(present, image, launched);
+    return result == VK_SUCCESS ? swapchain->mirror.status : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
+    const VkPresentIdKHR *ids = chain_find(info->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+    const VkSwapchainPresentFenceInfoEXT *fences =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
+    const VkSwapchainPresentModeInfoEXT *modes =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT);
+    struct queue *queue = queue_of(handle);
+    /* Some games present from a compute queue, which cannot draw the window. */
+    if (!(queue->flags & VK_QUEUE_GRAPHICS_BIT))
+        queue = queue->device->output->graphics_queue;
+
+    VkResult worst = VK_SUCCESS;
+    struct plan pacing = {0};
+    for (uint32_t i = 0; i < info->swapchainCount; i++) {
+        struct present present = {
+            .swapchain = swapchain_of(info->pSwapchains[i]),
+            .queue = queue,
+            .wait_count = i ? 0 : info->waitSemaphoreCount,
+            .waits = info->pWaitSemaphores,
+            .id = ids && ids->pPresentIds ? ids->pPresentIds[i] : 0,
+        };
+        pthread_mutex_lock(&present.swapchain->lock);
+        if (modes)
+            present.swapchain->mirror.game_mode = modes->pPresentModes[i];
+        VkResult result = present_image(&present, info->pImageIndices[i]);
+        pthread_mutex_unlock(&present.swapchain->lock);
+        if (fences && fences->pFences[i]) {
+            VkResult signalled =
+                queue_submit_one(queue, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO}, fences->pFences[i]);
+            result = signalled < 0 ? signalled : result;
+        }
+        if (info->pResults)
+            info->pResults[i] = result;
+        if (result == VK_ERROR_DEVICE_LOST || (worst >= 0 && result != VK_SUCCESS))
+            worst = result;
+        if (present.plan.chosen)
+            pacing = present.plan;
+    }
+    session_pace(&pacing);
+    return worst;
+}

@@ -1,0 +1,56 @@
+/* What a process has once, however many devices and windows it has: the link to the headset, and the choice of the
+ * window that is shown there. Any thread may call. */
+#pragma once
+
+#include "base/units.h"
+#include "vulkan/wsi/state.h"
+
+enum route {
+    ROUTE_MIRROR,       /* into its own window only */
+    ROUTE_HEADSET,      /* to the helper, and mirrored */
+    ROUTE_SIDE_BY_SIDE, /* `output = window` */
+};
+
+struct plan {
+    enum route route;
+    bool chosen; /* this is the window that the player watches */
+    bool paced;  /* by the headset, so the window must not hold the game back */
+    bool dump;
+};
+
+/* A window that has not drawn for this long gives way to its like. */
+#define WINDOW_IDLE_NS WHOLE_SECONDS(2)
+
+/* The last window that drew 3D while it had the headset. Zeroed if none has. */
+struct scene_window {
+    VkSurfaceKHR surface;
+    bool open;         /* it still has the headset */
+    int64_t camera_ns; /* its last frame in 3D */
+    int64_t present_ns;
+};
+struct scene_window session_scene_window(void);
+
+/* For each new swapchain. Starts the headset side if it has not started, without waiting for it. */
+void session_join(struct output *output);
+/* When the output's frames have all landed. */
+void session_leave(struct output *output);
+/* The surface has no swapchain any more. */
+void session_forget(VkSurfaceKHR surface);
+
+/* Decides what becomes of a presented frame, and gives it its number. */
+struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct ipc_frame *frame, bool has_camera);
+/* Sleeps until the game's next frame is due. */
+void session_pace(const struct plan *plan);
+
+/* As ipc_game_claim. */
+int session_claim(int64_t deadline_ns);
+/* As ipc_is_ferrying, and ipc_begin_ferrying for a driver that does not share its images. */
+bool session_is_ferrying(void);
+void session_begin_ferrying(void);
+/* Offers the helper the planes of a claimed slot that it does not know. `remade` has a bit for each new one. */
+bool session_offer(struct output *output, int slot, unsigned remade);
+/* Hands a claimed slot over, or with no frame gives it up. */
+void session_publish(int slot, const struct ipc_frame *frame, bool dump);
+
+/* Counts the frames that the GPU is working on, so that the game's exit can wait for them. */
+void session_count_in_flight(int change, bool dump);

@@ -1,5 +1,0 @@
-foreach name : ['collect', 'hollow', 'ledger', 'presents', 'relay', 'stopwatch', 'traffic']
-  shared_library(name, name + '.c', 'bottom.c', dependencies: base_dep)
-  configure_file(input: 'layer.json.in', output: name + '.json', configuration: {'name': name})
-endforeach
-executable('rebuild', 'rebuild.c', include_directories: includes, dependencies: dependency('vulkan'))

@@ -1,0 +1,12 @@
+scripted_app_shaders = []
+foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp']
+  scripted_app_shaders += custom_target('scripted_app-' + name, input: name, output: name + '.h',
+    command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+
+executable('scripted-app', 'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
+  'sketch.c', 'things.c', 'threads.c', 'window.c', scripted_app_shaders,
+  include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
+
+shared_library('fault_injection', 'fault_injection.c', include_directories: includes, dependencies: libdl)
+configure_file(input: 'fault_injection.json.in', output: 'fault_injection.json', copy: true)

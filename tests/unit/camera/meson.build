@@ -1,0 +1,2 @@
+test('stereo', executable('test_stereo', 'test_stereo.c', dependencies: [camera_dep, cmocka]))
+test('hidden-area-mesh', executable('test_hidden_area_mesh', 'test_hidden_area_mesh.c', dependencies: [camera_dep, cmocka]))

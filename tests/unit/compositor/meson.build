@@ -1,0 +1,3 @@
+foreach name : ['cadence', 'cuts', 'quality_limiter', 'views']
+  test('compositor-' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: [synthesis_dep, cmocka]))
+endforeach
