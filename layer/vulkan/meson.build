@@ -5,7 +5,7 @@ subdir('wsi')
 
 layer_sources = files(
   'capabilities.c', 'core/copy.c', 'device.c', 'entry.c', 'core/game_hooks.c', 'cmd/inspect.c', 'instance.c', 'queue/queue.c',
-  'core/registry.c', 'core/game_cache.c', 'core/shim.c',
+  'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/shim.c',
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
