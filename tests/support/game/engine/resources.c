@@ -185,11 +185,20 @@ static VkDeviceSize rgba_size(const struct image *image)
     return (VkDeviceSize)image->extent.width * image->extent.height * 4;
 }
 
+static VkImageUsageFlags translated_usage(const struct image *image)
+{
+    bool is_color = image_aspects(image) == VK_IMAGE_ASPECT_COLOR_BIT;
+    return VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+           (is_color ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+}
+
 void image_init(struct image *image)
 {
     const VkImageLayout target = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     if (image->pixels || image->levels > 1)
         image->usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (chosen("usage", "translated"))
+        image->usage |= translated_usage(image);
     if (image->usage & VK_IMAGE_USAGE_SAMPLED_BIT)
         image->rest = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
     else if (image->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)

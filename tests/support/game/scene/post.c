@@ -49,6 +49,32 @@ static void add_tested_rectangle(struct image *source)
              add_item((struct item){scene.quad, .camera = CAMERA_HUD, .model = glms_mat4_identity()}));
 }
 
+/* Returns the image that the scene goes on from. */
+static struct image *add_detour(struct image *source, VkExtent2D extent)
+{
+    struct image *detour = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, extent});
+    if (chosen("detour_by", "upload")) {
+        detour->pixels = gpu_calloc((size_t)extent.width * extent.height, sizeof *detour->pixels);
+        detour->usage = VK_IMAGE_USAGE_SAMPLED_BIT;
+        return source;
+    }
+    if (chosen("detour_by", "blit")) {
+        add_pass((struct pass){PASS_BLIT, {detour}, .source = source});
+        return detour;
+    }
+    add_filter(detour, (struct material){.fragment = "post.frag", .images = {source}});
+    if (chosen("detour_by", "mips")) {
+        detour->levels = 1 + (uint32_t)log2(MAX(extent.width, extent.height));
+        add_pass((struct pass){PASS_LEVELS, {detour}, .keep_color = true});
+    } else if (chosen("detour_by", "compute")) {
+        struct image *stored = add_image((struct image){VK_FORMAT_R16G16B16A16_SFLOAT, extent});
+        add_dispatch((struct material){.compute = "post.comp", .images = {detour}, .storage = stored}, extent.width,
+                     extent.height);
+        return stored;
+    }
+    return detour;
+}
+
 bool has_history(void)
 {
     return chosen("post", "history") || chosen("post", "reprojected");
@@ -57,6 +83,9 @@ bool has_history(void)
 void add_post(void)
 {
     struct image *source = scene.color;
+    float detour[2];
+    if (numbers("detour", detour, 2))
+        source = add_detour(source, (VkExtent2D){(uint32_t)detour[0], (uint32_t)detour[1]});
     struct material last = {.fragment = "post.frag", .images = {source}};
     scene.color = graph.screen;
     scene.pass = NULL;
