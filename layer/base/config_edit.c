@@ -13,7 +13,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-struct edit {
+struct config_change {
     const char *text, *newline;
     const struct identity *game;
     const struct option_info *option;
@@ -29,7 +29,7 @@ static bool names_a_game(const struct identity *game)
     return game->steam[0] || game->exe[0] || game->app[0];
 }
 
-static void copy_until(struct edit *edit, size_t offset)
+static void copy_until(struct config_change *edit, size_t offset)
 {
     fwrite(edit->text + edit->copied, 1, offset - edit->copied, edit->out);
     edit->copied = offset;
@@ -37,7 +37,7 @@ static void copy_until(struct edit *edit, size_t offset)
 
 static void edit_line(const struct config_line *line, void *context)
 {
-    struct edit *edit = context;
+    struct config_change *edit = context;
     if (line->kind == LINE_BLANK || !(names_a_game(edit->game) ? line->for_game : line->section == SECTION_DEFAULT))
         return;
     edit->has_section = true;
@@ -53,7 +53,7 @@ static void edit_line(const struct config_line *line, void *context)
     edit->replaced = true;
 }
 
-static void add_line(struct edit *edit, size_t size)
+static void add_line(struct config_change *edit, size_t size)
 {
     const struct identity *game = edit->game;
     copy_until(edit, edit->has_section ? edit->section_end : size);
@@ -95,7 +95,7 @@ static const char *choose_quote(const char *value)
 }
 
 /* Returns NULL, or what went wrong. */
-static const char *rewrite(const char *path, struct edit *edit)
+static const char *rewrite(const char *path, struct config_change *edit)
 {
     const char *problem = NULL;
     size_t size = 0, new_size = 0;
@@ -139,7 +139,7 @@ static int lock_folder(const char *path)
 bool config_edit(const char *path, const struct identity *game, const struct option_info *option, const char *value,
                  char why[OPTION_MESSAGE_BYTES])
 {
-    struct edit edit = {.game = game, .option = option, .value = value};
+    struct config_change edit = {.game = game, .option = option, .value = value};
     if (value) {
         if (!option_check(option, value, why))
             return false;

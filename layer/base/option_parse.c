@@ -17,7 +17,7 @@ enum outcome {
     NO_MEMORY,
 };
 
-union value {
+union parsed_value {
     bool flag;
     int whole;
     float real;
@@ -75,7 +75,7 @@ static enum outcome read_choice_and_number(const struct option_info *option, cha
     return outcome == READ && number ? read_whole(option, text_trim(number), &value->number) : outcome;
 }
 
-static enum outcome read_scalar(const struct option_info *option, const char *text, union value *value)
+static enum outcome read_scalar(const struct option_info *option, const char *text, union parsed_value *value)
 {
     /* None of these values holds ; or #, so a comment needs no space before it. */
     char copy[128];
@@ -174,7 +174,7 @@ static enum outcome read_path(const char *text, const char **path, void **storag
 bool option_parse(const struct option_info *option, const char *text, struct options *values, void **storage,
                   char why[OPTION_MESSAGE_BYTES])
 {
-    union value value = {.list = {0}};
+    union parsed_value value = {.list = {0}};
     enum outcome outcome = READ;
     *storage = NULL;
     if (option->type == OPTION_TYPE_TEXT)

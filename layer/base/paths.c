@@ -80,14 +80,14 @@ bool path_steam(char path[PATH_MAX], const char *name)
     return false;
 }
 
-enum layout {
+enum install_layout {
     INSTALLED,
     BUILD_TREE,
     LAYOUT_COUNT,
 };
 
 static char own_root[PATH_MAX];
-static enum layout own_layout;
+static enum install_layout own_layout;
 
 /* The root is the nearest folder above this code's own file that has the shape of a prefix or a build tree. */
 static void find_own_root(void)

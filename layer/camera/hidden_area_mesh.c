@@ -11,14 +11,14 @@
 /* In its steps. What can be seen may go on until the next crossing. */
 #define MARGIN 1.5f
 
-struct grid {
+struct tangent_grid {
     float left, bottom, step[2];
 };
 
-static struct grid grid_of(const float fov[4])
+static struct tangent_grid grid_of(const float fov[4])
 {
     float left = tanf(fov[0]), bottom = tanf(fov[3]);
-    return (struct grid){left, bottom, {(tanf(fov[1]) - left) / GRID, (tanf(fov[2]) - bottom) / GRID}};
+    return (struct tangent_grid){left, bottom, {(tanf(fov[1]) - left) / GRID, (tanf(fov[2]) - bottom) / GRID}};
 }
 
 static void facing(unsigned side, float normal[2])
@@ -58,7 +58,7 @@ static void hide_triangle(float corners[3][2], grid_row *hidden)
     }
 }
 
-static bool surround(grid_row *hidden, struct grid grid, float reach[HIDDEN_AREA_SIDES])
+static bool surround(grid_row *hidden, struct tangent_grid grid, float reach[HIDDEN_AREA_SIDES])
 {
     float normals[HIDDEN_AREA_SIDES][2];
     for (unsigned side = 0; side < HIDDEN_AREA_SIDES; side++) {
@@ -87,7 +87,7 @@ bool hidden_area_from_triangles(const float (*vertices)[2], size_t vertex_count,
     for (size_t i = 0; i < index_count; i++)
         if (indices[i] >= vertex_count)
             return false;
-    struct grid grid = grid_of(fov);
+    struct tangent_grid grid = grid_of(fov);
     grid_row *hidden = calloc(GRID + 1, sizeof *hidden);
     for (size_t first = 0; hidden && first + 3 <= index_count; first += 3) {
         float corners[3][2];
@@ -104,7 +104,7 @@ bool hidden_area_from_triangles(const float (*vertices)[2], size_t vertex_count,
 
 void hidden_area_corners(const float reach[HIDDEN_AREA_SIDES], const float fov[4], float corners[HIDDEN_AREA_SIDES][2])
 {
-    struct grid grid = grid_of(fov);
+    struct tangent_grid grid = grid_of(fov);
     for (unsigned side = 0; side < HIDDEN_AREA_SIDES; side++) {
         unsigned next = (side + 1) % HIDDEN_AREA_SIDES;
         float a[2], b[2];
@@ -120,7 +120,7 @@ void hidden_area_corners(const float reach[HIDDEN_AREA_SIDES], const float fov[4
 
 float hidden_area_fraction(const float reach[HIDDEN_AREA_SIDES], const float fov[4])
 {
-    struct grid grid = grid_of(fov);
+    struct tangent_grid grid = grid_of(fov);
     float normals[HIDDEN_AREA_SIDES][2], seen = 0, width = GRID * grid.step[0];
     for (unsigned side = 0; side < HIDDEN_AREA_SIDES; side++)
         facing(side, normals[side]);

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-struct offer {
+struct rate_offer {
     float listed_hz[64];
     uint32_t count;
     float current_hz;
@@ -14,7 +14,7 @@ struct offer {
 };
 
 /* Asked each time, since the list changes with the headset's settings. */
-static bool read_offer(const struct session *session, struct offer *offer)
+static bool read_offer(const struct session *session, struct rate_offer *offer)
 {
     const struct runtime *runtime = session->runtime;
     if (!runtime_has(runtime, XR_FB_DISPLAY_REFRESH_RATE_EXTENSION_NAME))
@@ -28,12 +28,12 @@ static bool read_offer(const struct session *session, struct offer *offer)
            xr_ok(get(session->handle, &offer->current_hz), "xrGetDisplayRefreshRateFB");
 }
 
-static bool ask(const struct session *session, const struct offer *offer, float hz)
+static bool ask(const struct session *session, const struct rate_offer *offer, float hz)
 {
     return xr_ok(offer->request(session->handle, hz), "xrRequestDisplayRefreshRateFB");
 }
 
-static void explain_refusal(const struct offer *offer, float wanted_hz)
+static void explain_refusal(const struct rate_offer *offer, float wanted_hz)
 {
     char list[200] = "";
     for (size_t i = 0, used = 0; i < offer->count && used < sizeof list; i++)
@@ -49,7 +49,7 @@ void refresh_rate_follow(struct refresh_rate *rate, const struct session *sessio
         return;
     bool had_asked = rate->asked;
     *rate = (struct refresh_rate){wanted_hz};
-    struct offer offer;
+    struct rate_offer offer;
     if (!read_offer(session, &offer)) {
         if (wanted_hz > 0)
             log_warn("refresh_rate = %g has no effect: the runtime lets no app choose", wanted_hz);
@@ -67,7 +67,7 @@ void refresh_rate_follow(struct refresh_rate *rate, const struct session *sessio
 void refresh_rate_second(struct refresh_rate *rate, const struct session *session, uint32_t held, uint32_t ticks,
                          bool counts)
 {
-    struct offer offer;
+    struct rate_offer offer;
     if (!rate_watch_second(&rate->watch, held, ticks, counts && rate->asked) || !read_offer(session, &offer))
         return;
     float lower_hz = rate_below(offer.listed_hz, offer.count, offer.current_hz);

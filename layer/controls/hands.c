@@ -44,7 +44,7 @@ static uint32_t stand_in(struct steady_hands *steady, uint32_t held, uint32_t ne
 
 void hands_steady(struct steady_hands *steady, const struct hands *reported, int64_t now_ns)
 {
-    enum layout layout = reported->layout == LAYOUT_NONE ? steady->hands.layout : reported->layout;
+    enum controller_layout layout = reported->layout == LAYOUT_NONE ? steady->hands.layout : reported->layout;
     steady->pressed = 0;
     steady->frozen = !reported->focused && steady->hands.focused && now_ns - steady->focused_ns < FOCUS_GRACE_NS;
     if (steady->frozen)
@@ -62,13 +62,13 @@ void hands_steady(struct steady_hands *steady, const struct hands *reported, int
     steady->held = held;
 }
 
-const char *layout_name(enum layout layout)
+const char *layout_name(enum controller_layout layout)
 {
     static const char *const names[LAYOUT_COUNT] = {"no", "Steam Frame", "Touch", "Index", "simple"};
     return names[layout];
 }
 
-const char *button_name(enum layout layout, enum button button)
+const char *button_name(enum controller_layout layout, enum button button)
 {
     // clang-format off
     static const char *const names[LAYOUT_COUNT][BUTTON_COUNT] = {

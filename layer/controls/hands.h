@@ -10,7 +10,7 @@ enum side {
     RIGHT,
 };
 
-enum layout {
+enum controller_layout {
     LAYOUT_NONE,
     LAYOUT_FRAME,
     LAYOUT_TOUCH,
@@ -48,7 +48,7 @@ struct hand {
 
 /* As the runtime reports them. All of a lost controller is zero. */
 struct hands {
-    enum layout layout;
+    enum controller_layout layout;
     bool focused;
     float travel[BUTTON_COUNT]; /* 0 to 1 */
     struct hand hand[2];
@@ -72,6 +72,6 @@ void hands_steady(struct steady_hands *steady, const struct hands *reported, int
 /* The directions that a stick is pushed in, as the D-pad's BUTTON_BITs. `before` is the last result. */
 uint32_t stick_directions(const float stick[2], uint32_t before);
 
-const char *layout_name(enum layout layout);
+const char *layout_name(enum controller_layout layout);
 /* What a player calls the button, or its stand-in, on their controllers. NULL if they have none. */
-const char *button_name(enum layout layout, enum button button);
+const char *button_name(enum controller_layout layout, enum button button);

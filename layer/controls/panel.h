@@ -59,7 +59,7 @@ struct panel {
 struct panel_moment {
     const struct options *options;
     const struct bindings *bindings;
-    enum layout layout;
+    enum controller_layout layout;
     const char *status; /* the live timing */
     float world_scale;  /* what `auto` stands at */
 

@@ -70,11 +70,11 @@ float sight_distance(const struct sight *sight, const float *depths, size_t coun
     return in_the_open ? (1 / sight->nearness[1] - sight->start_m) / sight->slope : 0;
 }
 
-struct reach reach_around(const struct view *eye, const float hand[3])
+struct hand_region reach_around(const struct view *eye, const float hand[3])
 {
     struct pose to_eye = pose_inverse(&eye->pose), local = pose_moved(&to_eye, hand[0], hand[1], hand[2]);
     const float *at = local.position;
-    struct reach reach = {0};
+    struct hand_region reach = {0};
     float middle[2];
     if (-at[2] < AROUND_HAND_M)
         return reach;
@@ -87,7 +87,7 @@ struct reach reach_around(const struct view *eye, const float hand[3])
     return reach;
 }
 
-enum clearance reach_clearance(const struct reach *reach, const float *depths, size_t count,
+enum clearance reach_clearance(const struct hand_region *reach, const float *depths, size_t count,
                                const float inverse_depth[2])
 {
     size_t seen = 0, before = 0;

@@ -22,7 +22,7 @@ bool sight_init(struct sight *sight, const struct view *eye, const struct pose *
 float sight_distance(const struct sight *sight, const float *depths, size_t count, const float inverse_depth[2]);
 
 /* A square of the eye's picture around the hand. The weapon hides the hand itself. */
-struct reach {
+struct hand_region {
     float corners[2][2]; /* 0 to 1 across the picture */
     float nearness;      /* the hand's; 0 if the eye does not see it */
 };
@@ -33,9 +33,9 @@ enum clearance {
     CLEARANCE_WALL,
 };
 
-struct reach reach_around(const struct view *eye, const float hand[3]);
+struct hand_region reach_around(const struct view *eye, const float hand[3]);
 /* Whether the hand is behind the world, from stored depths all over the square. */
-enum clearance reach_clearance(const struct reach *reach, const float *depths, size_t count,
+enum clearance reach_clearance(const struct hand_region *reach, const float *depths, size_t count,
                                const float inverse_depth[2]);
 /* False where a shot from the hand might pass a wall that stops one from the game's camera. */
 bool shot_can_start(const float hand[3], const float camera[3], enum clearance clearance);

@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "controls/geometry.h"
 
-enum picture {
+enum display_mode {
     PICTURE_NONE,
     PICTURE_SCREEN,
     PICTURE_STEREO,
@@ -13,7 +13,7 @@ enum picture {
 
 /* What is known of the game's frame that is being shown. */
 struct game_view {
-    enum picture picture;
+    enum display_mode picture;
     float aspect;      /* width over height */
     float tangents[4]; /* the edges of the game's own view: left, right, up, down; zero if it has none */
     float world_scale;
@@ -27,10 +27,10 @@ struct stage {
     struct pose origin; /* the game's camera: the seat, until the player turns with the stick */
     struct quad quad;   /* the screen, the cinema's screen or the HUD */
     float darkness, vignette;
-    enum picture wanted; /* how the game is to draw its 3D frames */
+    enum display_mode wanted; /* how the game is to draw its 3D frames */
 
     bool seated;
-    enum picture picture;
+    enum display_mode picture;
     int64_t fade_end_ns;
     bool in_cutscene;
     int64_t cutscene_agreed_ns;

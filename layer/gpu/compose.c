@@ -53,7 +53,7 @@ static void pixel_to_uv(VkRect2D rect, float transform[4])
 }
 
 static void bind(const struct composer *composer, const struct compose_draw *draw, VkPipelineBindPoint point,
-                 VkPipeline pipeline, const struct compose_painter *painter, const struct constants *constants)
+                 VkPipeline pipeline, const struct compose_painter *painter, const struct compose_constants *constants)
 {
     const struct gpu *gpu = &composer->gpu;
     VkPipelineLayout layout = painter ? painter->layout : composer->layout;
@@ -74,7 +74,7 @@ void compose_open(struct composer *composer, const struct compose_draw *draw)
     }
     VkPipeline fade = draw->frame->has_hud ? composer_pipeline(composer, PROGRAM_STORED_FADE, 0) : VK_NULL_HANDLE;
     if (fade) {
-        bind(composer, draw, VK_PIPELINE_BIND_POINT_COMPUTE, fade, NULL, &(struct constants){0});
+        bind(composer, draw, VK_PIPELINE_BIND_POINT_COMPUTE, fade, NULL, &(struct compose_constants){0});
         gpu->CmdDispatch(draw->commands, 1, 1, 1);
     }
     gpu_transition(gpu, draw->commands, draw->target->image, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
@@ -89,7 +89,7 @@ void compose_close(struct composer *composer, const struct compose_draw *draw)
 }
 
 static void paint(struct composer *composer, const struct compose_draw *draw, enum program program, unsigned variant,
-                  struct constants *constants)
+                  struct compose_constants *constants)
 {
     const struct gpu *gpu = &composer->gpu;
     const struct compose_painter *painter = program == eye_program(composer) ? draw->painter : NULL;
@@ -124,7 +124,7 @@ static unsigned hud_variant(const struct ipc_frame *frame)
     return VARIANT_HAS_HUD | (frame->hud_blended_linear ? VARIANT_HUD_LINEAR : 0);
 }
 
-static void set_rays(struct constants *constants, const struct view *view, const struct pose *origin)
+static void set_rays(struct compose_constants *constants, const struct view *view, const struct pose *origin)
 {
     mat4 rays;
     view_rays(view, origin, rays);
@@ -139,7 +139,7 @@ static void set_rays(struct constants *constants, const struct view *view, const
 }
 
 /* Returns the variant. Without depth the right eye gets the left one's picture as it is. */
-static unsigned borrow_left_eye(const struct ipc_frame *frame, struct constants *constants)
+static unsigned borrow_left_eye(const struct ipc_frame *frame, struct compose_constants *constants)
 {
     const struct view *views = frame->poses.views;
     float apart_m = glm_vec3_distance((float *)views[0].pose.position, (float *)views[1].pose.position);
@@ -151,7 +151,7 @@ static unsigned borrow_left_eye(const struct ipc_frame *frame, struct constants 
 void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye)
 {
     const struct ipc_frame *frame = draw->frame;
-    struct constants constants = {.layer = frame->view_count > 1 ? (float)eye : 0, .vignette = draw->vignette};
+    struct compose_constants constants = {.layer = frame->view_count > 1 ? (float)eye : 0, .vignette = draw->vignette};
     set_rays(&constants, &frame->poses.views[eye], &frame->poses.origin);
 
     unsigned variant = hud_variant(frame);
@@ -176,7 +176,7 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
 
 void compose_screen(struct composer *composer, const struct compose_draw *draw)
 {
-    paint(composer, draw, flat_program(composer), 0, &(struct constants){0});
+    paint(composer, draw, flat_program(composer), 0, &(struct compose_constants){0});
 }
 
 void compose_hud(struct composer *composer, const struct compose_draw *draw)
@@ -187,12 +187,12 @@ void compose_hud(struct composer *composer, const struct compose_draw *draw)
     unsigned variant = hud_variant(draw->frame) | (draw->frame->poses.scope ? VARIANT_ZOOMED : 0);
     float reach = draw->crosshair_size / 2, aspect = (float)draw->place.extent.width / (float)draw->place.extent.height;
     paint(composer, &hud, flat_program(composer), draw->frame->has_hud ? variant : VARIANT_SPRITE,
-          &(struct constants){.centre = {reach / aspect, reach}});
+          &(struct compose_constants){.centre = {reach / aspect, reach}});
 }
 
 void compose_sprite(struct composer *composer, const struct compose_draw *draw)
 {
-    paint(composer, draw, PROGRAM_FLAT, VARIANT_SPRITE, &(struct constants){0});
+    paint(composer, draw, PROGRAM_FLAT, VARIANT_SPRITE, &(struct compose_constants){0});
 }
 
 void compose_scope(struct composer *composer, const struct compose_draw *draw, const struct view *view, bool round)
@@ -200,7 +200,7 @@ void compose_scope(struct composer *composer, const struct compose_draw *draw, c
     bool sharp = ipc_frame_has_scope(draw->frame);
     struct view own = scope_view(&view->pose, tanf(view->fov[2]));
     const struct view *eye = sharp ? &own : &draw->frame->poses.views[0];
-    struct constants constants = {.layer = sharp, .vignette = round ? 1 : 0.2F};
+    struct compose_constants constants = {.layer = sharp, .vignette = round ? 1 : 0.2F};
     mat4 rays, to_eye;
     view_rays(view, &eye->pose, rays);
     view_rays(eye, &eye->pose, to_eye);

@@ -113,13 +113,13 @@ void dump_abandon(struct dump *dump, const struct gpu *gpu)
 }
 
 /* Text or a picture, gathered in memory so that one call saves it and reports any failure. */
-struct contents {
+struct memory_file {
     FILE *stream;
     char *bytes;
     size_t size;
 };
 
-static bool contents_save(struct contents *contents, const char *folder, const char *name)
+static bool contents_save(struct memory_file *contents, const char *folder, const char *name)
 {
     char path[PATH_MAX];
     bool ok = !ferror(contents->stream);
@@ -151,7 +151,7 @@ static bool save_picture(const struct dump *dump, const char *folder, const char
                 memmove(row + x * 3, row + x * 4, 3);
         }
     }
-    struct contents png;
+    struct memory_file png;
     if (!(png.stream = open_memstream(&png.bytes, &png.size)))
         return false;
     bool ok = stbi_write_png_to_func(append, png.stream, (int)rect.extent.width, (int)rect.extent.height, (int)channels,
@@ -210,7 +210,7 @@ static bool save_description(const struct dump *dump, const char *folder)
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return false;
-    struct contents json;
+    struct memory_file json;
     if ((json.stream = open_memstream(&json.bytes, &json.size))) {
         locale_t before = uselocale(plain);
         print_description(json.stream, dump);

@@ -45,7 +45,7 @@ static bool make_pass(struct composer *composer)
 static bool make_pipeline_layout(const struct composer *composer, VkDescriptorSetLayout own, VkPipelineLayout *layout)
 {
     VkDescriptorSetLayout sets[] = {composer->set_layout, composer->target_layout, own};
-    VkPushConstantRange range = {COMPOSE_STAGES, 0, sizeof(struct constants)};
+    VkPushConstantRange range = {COMPOSE_STAGES, 0, sizeof(struct compose_constants)};
     VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = own ? 3 : 2,
                                        .pSetLayouts = sets, .pushConstantRangeCount = 1, .pPushConstantRanges = &range};
     return GPU_MAKE(&composer->gpu, PipelineLayout, &info, layout);

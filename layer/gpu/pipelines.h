@@ -4,7 +4,7 @@
 #include "gpu/compose.h"
 
 /* These two mirror shaders/compose.glsl. */
-enum variant {
+enum compose_variant {
     VARIANT_TARGET_LINEAR = 1,
     VARIANT_HAS_HUD = 2,
     VARIANT_HUD_LINEAR = 4,
@@ -22,7 +22,7 @@ enum variant {
 /* For a pipeline that takes its variant from the constants. */
 #define VARIANT_ANY UINT32_MAX
 
-struct constants {
+struct compose_constants {
     float ray[3][4];
     float tangents[4];
     float place[4];

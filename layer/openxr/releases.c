@@ -17,7 +17,7 @@
 #define VULKAN_FUNCTIONS(X)                                                                                            \
     X(GetDeviceQueue) X(CreateFence) X(DestroyFence) X(ResetFences) X(WaitForFences) X(QueueSubmit)
 
-struct swapchain {
+struct app_swapchain {
     XrSwapchain handle;
     unsigned acquired; /* images that the app holds */
     bool waited;
@@ -29,7 +29,7 @@ struct swapchain {
 static _Atomic bool holding;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* over what follows */
-static struct swapchain swapchains[64];                  /* any more are passed through */
+static struct app_swapchain swapchains[64];              /* any more are passed through */
 static size_t swapchain_count;
 static bool any_released;
 static struct {
@@ -73,7 +73,7 @@ void xr_releases_hold(bool hold)
     atomic_store_explicit(&holding, hold, memory_order_relaxed);
 }
 
-static struct swapchain *find_swapchain(XrSwapchain handle)
+static struct app_swapchain *find_swapchain(XrSwapchain handle)
 {
     for (size_t i = 0; i < swapchain_count; i++)
         if (swapchains[i].handle == handle)
@@ -81,7 +81,7 @@ static struct swapchain *find_swapchain(XrSwapchain handle)
     return NULL;
 }
 
-static void await_fence(struct swapchain *swapchain, uint64_t patience_ns)
+static void await_fence(struct app_swapchain *swapchain, uint64_t patience_ns)
 {
     if (!swapchain->fence_submitted)
         return;
@@ -92,7 +92,7 @@ static void await_fence(struct swapchain *swapchain, uint64_t patience_ns)
 }
 
 /* A fence with no commands is signalled when all that the app submitted before it is done. */
-static void submit_fence(struct swapchain *swapchain)
+static void submit_fence(struct app_swapchain *swapchain)
 {
     VkFenceCreateInfo info = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     await_fence(swapchain, 0);
@@ -106,7 +106,7 @@ static void submit_fence(struct swapchain *swapchain)
         log_warn_once("a fence cannot be submitted, so images may be released unfinished");
 }
 
-static void pass_on(struct swapchain *swapchain)
+static void pass_on(struct app_swapchain *swapchain)
 {
     if (!swapchain->held)
         return;
@@ -117,7 +117,7 @@ static void pass_on(struct swapchain *swapchain)
         log_warn_once("a release that was held back failed with OpenXR result %d", result);
 }
 
-static void forget(struct swapchain *swapchain)
+static void forget(struct app_swapchain *swapchain)
 {
     await_fence(swapchain, GPU_PATIENCE_NS);
     if (swapchain->fence && !swapchain->fence_submitted)
@@ -162,7 +162,7 @@ XrResult XRAPI_CALL xr_hook_AcquireSwapchainImage(XrSwapchain handle, const XrSw
                                                   uint32_t *index)
 {
     pthread_mutex_lock(&lock);
-    struct swapchain *swapchain = find_swapchain(handle);
+    struct app_swapchain *swapchain = find_swapchain(handle);
     if (swapchain && swapchain->held) {
         await_fence(swapchain, GPU_PATIENCE_NS);
         pass_on(swapchain);
@@ -176,7 +176,7 @@ XrResult XRAPI_CALL xr_hook_AcquireSwapchainImage(XrSwapchain handle, const XrSw
     if ((swapchain = find_swapchain(handle)))
         swapchain->acquired++;
     else if (swapchain_count < COUNT_OF(swapchains))
-        swapchains[swapchain_count++] = (struct swapchain){handle, 1};
+        swapchains[swapchain_count++] = (struct app_swapchain){handle, 1};
     pthread_mutex_unlock(&lock);
     return result;
 }
@@ -185,7 +185,7 @@ XrResult XRAPI_CALL xr_hook_WaitSwapchainImage(XrSwapchain handle, const XrSwapc
 {
     XrResult result = xr_below.WaitSwapchainImage(handle, info);
     pthread_mutex_lock(&lock);
-    struct swapchain *swapchain = find_swapchain(handle);
+    struct app_swapchain *swapchain = find_swapchain(handle);
     if (swapchain && XR_SUCCEEDED(result) && result != XR_TIMEOUT_EXPIRED)
         swapchain->waited = true;
     pthread_mutex_unlock(&lock);
@@ -196,7 +196,7 @@ XrResult XRAPI_CALL xr_hook_ReleaseSwapchainImage(XrSwapchain handle, const XrSw
 {
     bool held = false;
     pthread_mutex_lock(&lock);
-    struct swapchain *swapchain = find_swapchain(handle);
+    struct app_swapchain *swapchain = find_swapchain(handle);
     any_released = true;
     if (swapchain && swapchain->waited) {
         swapchain->waited = false;
@@ -217,7 +217,7 @@ XrResult XRAPI_CALL xr_hook_ReleaseSwapchainImage(XrSwapchain handle, const XrSw
 XrResult XRAPI_CALL xr_hook_DestroySwapchain(XrSwapchain handle)
 {
     pthread_mutex_lock(&lock);
-    struct swapchain *swapchain = find_swapchain(handle);
+    struct app_swapchain *swapchain = find_swapchain(handle);
     if (swapchain)
         forget(swapchain);
     pthread_mutex_unlock(&lock);

@@ -6,7 +6,7 @@
 
 #define STATISTICS_PREFIX "vr pacing: "
 
-enum image_kind {
+enum shown_image {
     IMAGE_REPEAT,
     IMAGE_RENDERED,
     IMAGE_INTERPOLATED,
@@ -26,7 +26,7 @@ extern const char *const cause_names[CAUSES + 1];
 /* One turn of the frame loop. The moments are in their order in time. */
 struct tick {
     const char *mode; /* a constant */
-    enum image_kind kind;
+    enum shown_image kind;
     bool native;     /* the time until `submit_ns` is the app's, not the layer's */
     bool unfinished; /* the GPU did not have the image ready by the deadline */
     uint32_t missed; /* refreshes skipped just before this one */

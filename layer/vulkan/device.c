@@ -2,11 +2,12 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/capabilities.h"
-#include "vulkan/core/output.h"
 #include "vulkan/core/registry.h"
 #include "vulkan/hooks.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/queue/frame.h"
+#include "vulkan/queue/queue.h"
+#include "vulkan/wsi/output.h"
 
 #include <stdlib.h>
 
@@ -32,6 +33,7 @@ static void convert(struct device *device, const VkDeviceCreateInfo *info)
 {
     gpu_init(&device->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
     pthread_mutex_init(&device->frame_lock, NULL);
+    device->output_calls = &wsi_output_calls;
     device->converted = queues_init(device, info) && objects_init(device) && frame_init(device) && output_init(device);
     if (device->converted) {
         options_watch();

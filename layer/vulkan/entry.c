@@ -1,5 +1,4 @@
 /* The loader's way in: negotiation, and the look-up of entry points. */
-#include "vulkan/core/output.h"
 #include "vulkan/hooks.h"
 
 #include <string.h>

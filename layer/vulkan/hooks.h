@@ -8,6 +8,7 @@ extern const struct hook instance_hooks[];
 extern const struct hook device_hooks[];
 /* For an active instance. */
 extern const struct hook capability_hooks[];
+extern const struct hook surface_hooks[];
 
 /* For both of these. */
 extern const struct hook queue_label_hooks[];
@@ -36,3 +37,4 @@ extern const struct hook barrier_hooks[];
 extern const struct hook transfer_hooks[];
 extern const struct hook upload_hooks[];
 extern const struct hook submit_hooks[];
+extern const struct hook swapchain_hooks[];

@@ -4,9 +4,10 @@
 #include "base/process.h"
 #include "openxr/native.h"
 #include "vulkan/core/game_hooks.h"
-#include "vulkan/core/output.h"
 #include "vulkan/core/registry.h"
 #include "vulkan/hooks.h"
+#include "vulkan/wsi/output.h"
+#include "vulkan/wsi/surface.h"
 
 #include <stdlib.h>
 

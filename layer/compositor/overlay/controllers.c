@@ -37,7 +37,7 @@ static const char *const simple_buttons[BUTTON_COUNT] = {
 
 static const struct profile {
     const char *path;
-    enum layout layout;
+    enum controller_layout layout;
     const char *const *buttons;
 } profiles[] = {
     {"/interaction_profiles/valve/frame_controller_valve", LAYOUT_FRAME, frame_buttons},
@@ -150,7 +150,7 @@ void controllers_finish(struct controllers *controllers)
     *controllers = (struct controllers){0};
 }
 
-static enum layout current_layout(const struct controllers *controllers)
+static enum controller_layout current_layout(const struct controllers *controllers)
 {
     for (int side = RIGHT; side >= LEFT; side--) {
         XrInteractionProfileState state = {XR_TYPE_INTERACTION_PROFILE_STATE};

@@ -19,7 +19,7 @@ struct controllers {
         XrAction stick, grip, aim, haptic;
         XrSpace grip_space, aim_space;
     } sides[2];
-    enum layout layout;
+    enum controller_layout layout;
     bool layout_stale;
 };
 

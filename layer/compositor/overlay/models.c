@@ -32,7 +32,7 @@ static void *load(void *context)
     return NULL;
 }
 
-const struct mesh *models_get(enum layout layout, enum side side)
+const struct mesh *models_get(enum controller_layout layout, enum side side)
 {
     struct pair *pair = &pairs[layout];
     pthread_t thread;

@@ -4,4 +4,4 @@
 #include "compositor/overlay/mesh.h"
 
 /* The result lasts as long as the process. For the frame loop's thread. */
-const struct mesh *models_get(enum layout layout, enum side side);
+const struct mesh *models_get(enum controller_layout layout, enum side side);

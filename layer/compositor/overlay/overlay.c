@@ -158,7 +158,7 @@ static void step_controls(struct overlay *overlay, const struct overlay_moment *
     };
     controllers_read(&overlay->controllers, overlay->space, moment->display_time, &step.hands);
     struct controls *controls = &overlay->controls;
-    enum layout layout = controls->hands.hands.layout;
+    enum controller_layout layout = controls->hands.hands.layout;
     controls_step(controls, &step);
 
     if (controls->hands.hands.layout != layout)

@@ -3,7 +3,7 @@
 
 #define UNSCALED_LAYERS 3 /* real ones for each of the game's; a scaled image has one of the game's */
 
-enum image_use {
+enum image_access {
     USE_NONE,
     USE_SAMPLE,
     USE_FETCH,

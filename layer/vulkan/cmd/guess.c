@@ -11,7 +11,7 @@ struct rendering_guess {
     uint32_t noted;            /* objects->recordings at the time */
 };
 
-struct search {
+struct guess_search {
     VkFormat format;
     bool colour;
     uint64_t best_score;
@@ -21,7 +21,7 @@ struct search {
 static void consider(void *value, void *context)
 {
     const struct image *image = value;
-    struct search *search = context;
+    struct guess_search *search = context;
     if (image->format != search->format ||
         !(image->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)))
         return;
@@ -39,7 +39,7 @@ static void consider(void *value, void *context)
 
 static struct target_shape guess_from_images(struct device *device, VkFormat colour, VkFormat depth)
 {
-    struct search search = {
+    struct guess_search search = {
         colour ? colour : depth, colour != VK_FORMAT_UNDEFINED, 0, {SPIRV_PASS_SINGLE, false, {1, 1}, {1, 1}}};
     frame_lock(device);
     map_each(&device->objects->maps[OBJECT_IMAGE], consider, &search);

@@ -66,6 +66,7 @@ struct device {
     uint32_t queue_count;
 
     pthread_mutex_t frame_lock;
+    const struct output_calls *output_calls;
     struct output *output;
     struct objects *objects;
     struct frame *frame;
@@ -87,7 +88,3 @@ struct instance *instance_of(const void *handle);
 /* From a VkDevice, VkQueue or VkCommandBuffer. */
 struct device *device_of(const void *handle);
 struct queue *queue_of(VkQueue handle);
-
-/* The game's queues, for a converted device. */
-bool queues_init(struct device *device, const VkDeviceCreateInfo *info);
-void queues_finish(struct device *device);

@@ -174,7 +174,7 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
     VkImageCreateInfo real;
     if (shared && shared->swapchain) {
         const struct image *original =
-            OBJECT_GET(device, OBJECT_IMAGE, swapchain_screen_image(shared->swapchain, 0)->handle);
+            OBJECT_GET(device, OBJECT_IMAGE, output_swapchain_image(device, shared->swapchain, 0)->handle);
         struct screen *screen = original->pass_through ? NULL : screen_get(device, original->game);
         image_plan_for_swapchain(device, asked, screen, image, &real);
         real.pNext = chain_copy(&arena, real.pNext);

@@ -137,7 +137,7 @@ static VkResult place(struct device *device, VkBindImageMemoryInfo *info)
         chain_find(info->pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
     VkMemoryRequirements needs;
     if (shared && shared->swapchain) {
-        const struct screen_image *original = swapchain_screen_image(shared->swapchain, shared->imageIndex);
+        const struct screen_image *original = output_swapchain_image(device, shared->swapchain, shared->imageIndex);
         chain_remove(info, shared->sType);
         image->presented_as = original->handle;
         info->memory = original->memory;

@@ -50,7 +50,7 @@ static bool has_window_shape(VkExtent2D extent)
 /* Games make their targets before their swapchain, and some before their surface. */
 static struct screen *screen_ahead_of_swapchain(struct device *device, VkExtent2D extent)
 {
-    VkExtent2D window = surfaces_extent(device->instance, device->physical);
+    VkExtent2D window = output_window_extent(device);
     struct screen *newest = screen_find(device, extent, true);
     bool first = !newest;
     screen_release(device, newest);

@@ -3,7 +3,7 @@
 
 #include "vulkan/core/device.h"
 
-/* Makes one of a swapchain's images. `info` is what the game expects; unless it is `aside`, the real image has two
+/* Makes one of a swapchain's images. `info` is what the game expects; unless `pass_through`, the real image has two
  * layers of the eye's size. It can also be sampled and copied from. The game's PRESENT_SRC_KHR layout is really
  * SCREEN_PRESENT_LAYOUT. */
 #define SCREEN_PRESENT_LAYOUT VK_IMAGE_LAYOUT_GENERAL
@@ -11,10 +11,9 @@ struct screen_image {
     VkImage handle;
     VkDeviceMemory memory;
 };
-VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info, bool pass_through);
+VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info,
+                           bool pass_through);
 void screen_image_finish(struct screen_image *image, struct device *device);
-/* Whether it is converted, and 3D has ever reached it. */
-bool screen_image_has_scene(const struct screen_image *screen, struct device *device);
 
 /* The HUD image holds sRGB-encoded colour, premultiplied, and in alpha how much of the scene shows through (1: all). */
 #define HUD_FORMAT VK_FORMAT_R8G8B8A8_UNORM

@@ -41,3 +41,6 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
 /* In place of that, for a window that the frame was not drawn for: gives its flat picture. With `scene_pending`, the
  * window that it was drawn for has yet to present. */
 void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished);
+
+/* Whether a swapchain's image is converted, and 3D has ever reached it. */
+bool screen_image_has_scene(const struct screen_image *screen, struct device *device);

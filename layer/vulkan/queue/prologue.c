@@ -8,7 +8,7 @@
 /* More than a game can have in flight: it runs out of swapchain images long before. */
 #define MAX_GROUPS 64
 
-struct group {
+struct prologue_group {
     VkCommandBuffer commands[GROUP_SIZE];
     VkFence done;
 };
@@ -16,9 +16,9 @@ struct group {
 struct prologues {
     VkCommandPool pool;
     uint32_t count, next;
-    struct group *filling;
+    struct prologue_group *filling;
     uint32_t filled;
-    struct group all[MAX_GROUPS];
+    struct prologue_group all[MAX_GROUPS];
 };
 
 static struct prologues *prologues_of(struct queue *queue)
@@ -36,9 +36,9 @@ static struct prologues *prologues_of(struct queue *queue)
     return queue->prologues;
 }
 
-static struct group *add_group(struct device *device, struct prologues *prologues)
+static struct prologue_group *add_group(struct device *device, struct prologues *prologues)
 {
-    struct group made;
+    struct prologue_group made;
     VkCommandBufferAllocateInfo buffers = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, prologues->pool,
                                            VK_COMMAND_BUFFER_LEVEL_PRIMARY, GROUP_SIZE};
     VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
@@ -54,10 +54,10 @@ static struct group *add_group(struct device *device, struct prologues *prologue
     return &prologues->all[prologues->count++];
 }
 
-static struct group *free_group(struct device *device, struct prologues *prologues)
+static struct prologue_group *free_group(struct device *device, struct prologues *prologues)
 {
     for (uint32_t tried = 0; tried < prologues->count; tried++) {
-        struct group *group = &prologues->all[prologues->next++ % prologues->count];
+        struct prologue_group *group = &prologues->all[prologues->next++ % prologues->count];
         if (device->vk.GetFenceStatus(device->handle, group->done) == VK_SUCCESS &&
             device->vk.ResetFences(device->handle, 1, &group->done) == VK_SUCCESS)
             return group;

@@ -1,6 +1,6 @@
-#include "vulkan/core/device.h"
-
 /* Queues, and the calls on them that only need the layer's lock. */
+#include "vulkan/queue/queue.h"
+
 #include "vulkan/core/registry.h"
 
 #include <stdlib.h>

@@ -19,7 +19,7 @@ enum binding {
 static const VkDescriptorType types[BINDING_COUNT] = {
     VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
 
-struct constants {
+struct copier_constants {
     VkExtent2D size;
     uint32_t flip;
     uint32_t linear;
@@ -30,7 +30,7 @@ void copier_init(struct programs *copier, const struct gpu *gpu, const VkPhysica
     enum option_compose_with chosen = options()->compose_with;
     if (chosen == COMPOSE_WITH_AUTO ? properties->vendorID != NVIDIA : chosen != COMPOSE_WITH_COMPUTE)
         return;
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct copier_constants)};
     if (!programs_init(copier, gpu, types, BINDING_COUNT, range))
         return;
     copier->pipelines[0] = programs_compile(copier, gpu, copier_colour, sizeof copier_colour);
@@ -54,7 +54,8 @@ bool copier_record(const struct programs *copier, struct program_set *set, const
     gpu->UpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
 
     const struct ipc_image_info *info = &job->target->info;
-    struct constants constants = {{info->width, info->height}, job->flip, gpu_format_is_srgb((VkFormat)info->format)};
+    struct copier_constants constants = {
+        {info->width, info->height}, job->flip, gpu_format_is_srgb((VkFormat)info->format)};
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->pipelines[job->is_hud]);
     gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->layout, 0, 1, &set->set, 0, NULL);
     gpu->CmdPushConstants(commands, copier->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof constants, &constants);

@@ -20,7 +20,7 @@
 #define GRID_BYTES (OUTPUT_DEPTH_SAMPLES * sizeof(float))
 static_assert(STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE == OUTPUT_DEPTH_SAMPLES, "the grid is square");
 
-struct constants {
+struct depth_constants {
     float line[2][2], square[2][2];
     float inverse_depth[2];
     int32_t size[2];
@@ -47,7 +47,7 @@ static VkPipeline get_pipeline(struct programs *programs, const struct gpu *gpu,
     };
     unsigned index = 2 * multisampled + grid;
     VkPipeline *pipeline = &programs->pipelines[index];
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)};
+    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct depth_constants)};
     if (*pipeline || !programs_init(programs, gpu, binding_types, BINDINGS, range))
         return *pipeline;
     *pipeline = programs_compile(programs, gpu, shaders[multisampled][grid].words, shaders[multisampled][grid].size);
@@ -127,12 +127,12 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
     write_set(reader, gpu, (VkDescriptorImageInfo){programs->sampler, frame->depth.view, reading}, target);
 
     VkExtent2D size = frame->depth.extent;
-    struct constants constants = {{{0}},
-                                  {{0}},
-                                  {frame->depth.inverse[0], frame->depth.inverse[1]},
-                                  {(int32_t)size.width, (int32_t)size.height},
-                                  frame->depth.upside_down,
-                                  frame->masked ? frame->depth.mask : -1};
+    struct depth_constants constants = {{{0}},
+                                        {{0}},
+                                        {frame->depth.inverse[0], frame->depth.inverse[1]},
+                                        {(int32_t)size.width, (int32_t)size.height},
+                                        frame->depth.upside_down,
+                                        frame->masked ? frame->depth.mask : -1};
     memcpy(reader->inverse_depth, frame->depth.inverse, sizeof reader->inverse_depth);
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.place, sizeof constants.line);

@@ -17,7 +17,7 @@ struct depth_reader {
     float inverse_depth[2];    /* what they mean, as in struct stereo_frame */
     bool on_sight;             /* they are taken along `sight`, not on a grid */
     struct sight sight;
-    struct reach reach; /* the last REACH_SAMPLES of those lie in this */
+    struct hand_region reach; /* the last REACH_SAMPLES of those lie in this */
 };
 #define REACH_SAMPLES 64 /* as in depth.comp */
 void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);

@@ -147,7 +147,7 @@ void in_flight_frames_await(struct output *output)
     pthread_mutex_unlock(&output->lock);
 }
 
-void output_drain(struct device *device)
+void in_flight_frames_drain(struct device *device)
 {
     struct output *output = device->output;
     if (!output)

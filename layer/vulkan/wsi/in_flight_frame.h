@@ -33,6 +33,8 @@ void in_flight_frame_submit(struct in_flight_frame *in_flight_frame, struct outp
 void in_flight_frame_await(struct in_flight_frame *in_flight_frame, struct output *output);
 /* Waits for all that have been launched. */
 void in_flight_frames_await(struct output *output);
+/* The same, and for those that a present is still recording. As output_drain. */
+void in_flight_frames_drain(struct device *device);
 /* Lets go of the slot and the dump of a frame whose commands were never submitted. */
 void in_flight_frame_cancel(struct in_flight_frame *in_flight_frame, struct output *output);
 /* When it is not flying. */

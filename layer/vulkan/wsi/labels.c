@@ -1,7 +1,6 @@
 #include "vulkan/wsi/labels.h"
 
-#include "vulkan/core/output.h"
-#include "vulkan/queue/frame.h"
+#include "vulkan/wsi/swapchain.h"
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
                                                                const VkDebugUtilsObjectNameInfoEXT *info)

@@ -1,4 +1,4 @@
-#include "vulkan/wsi/state.h"
+#include "vulkan/wsi/output.h"
 
 #include "base/log.h"
 #include "base/options.h"
@@ -9,6 +9,8 @@
 #include "vulkan/wsi/picture.h"
 #include "vulkan/wsi/probe.h"
 #include "vulkan/wsi/session.h"
+#include "vulkan/wsi/surface.h"
+#include "vulkan/wsi/swapchain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,12 +89,12 @@ void output_finish(struct device *device)
     device->output = NULL;
 }
 
-bool output_stores(const struct device *device)
+static bool copies_by_compute(const struct device *device)
 {
     return device->output->copier.layout;
 }
 
-bool output_depth_samples(struct device *device, struct stereo_depths *depths)
+static bool take_depth_samples(struct device *device, struct stereo_depths *depths)
 {
     struct output *output = device->output;
     pthread_mutex_lock(&output->lock);
@@ -104,6 +106,19 @@ bool output_depth_samples(struct device *device, struct stereo_depths *depths)
     pthread_mutex_unlock(&output->lock);
     return has;
 }
+
+const struct output_calls wsi_output_calls = {
+    .window_extent = surfaces_extent,
+    .swapchain_image = swapchain_screen_image,
+    .drain = in_flight_frames_drain,
+    .target_claim = role_target_claim,
+    .stores = copies_by_compute,
+    .eye_extent = session_eye_extent,
+    .latch = session_latch,
+    .hidden_area_mesh = session_hidden_area_mesh,
+    .frame_interval_ns = session_frame_interval_ns,
+    .depth_samples = take_depth_samples,
+};
 
 static uint64_t cache_key(const struct cached_composer *cached, unsigned index)
 {

@@ -113,7 +113,7 @@ static bool plan_sight(struct depth_reader *reader, const struct ipc_frame *fram
     const struct view *eye = &frame->poses.views[0];
     struct pose shot = frame->poses.origin;
     memcpy(shot.position, frame->shot_start, sizeof shot.position);
-    reader->reach = frame->watches_hand ? reach_around(eye, frame->hand) : (struct reach){0};
+    reader->reach = frame->watches_hand ? reach_around(eye, frame->hand) : (struct hand_region){0};
     bool seen = sight_init(&reader->sight, eye, &shot);
     if (!seen)
         reader->sight = (struct sight){.place = {{1, 1}}};

@@ -90,7 +90,7 @@ VkResult role_review(struct device *device, VkSurfaceKHR handle)
     return result;
 }
 
-enum target_claim output_target_claim(struct device *device, VkExtent2D extent, bool is_depth)
+enum target_claim role_target_claim(struct device *device, VkExtent2D extent, bool is_depth)
 {
     struct scene_window scene = session_scene_window();
     bool pass_through = false, scaled = false;

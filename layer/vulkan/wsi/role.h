@@ -3,7 +3,7 @@
  * so a window whose role has changed is asked for a new one. Any thread may call. */
 #pragma once
 
-#include "vulkan/core/device.h"
+#include "vulkan/core/output.h"
 
 /* A surface's, under the lock of the instance's surfaces. It outlasts the window's swapchains. */
 struct role {
@@ -30,3 +30,5 @@ bool role_begin(struct device *device, VkSurfaceKHR handle, VkExtent2D size);
 /* For each present to a window's newest swapchain. VK_SUBOPTIMAL_KHR if another would serve better, and
  * VK_ERROR_OUT_OF_DATE_KHR if this one cannot serve. */
 VkResult role_review(struct device *device, VkSurfaceKHR handle);
+/* As output_target_claim. */
+enum target_claim role_target_claim(struct device *device, VkExtent2D extent, bool is_depth);

@@ -205,7 +205,7 @@ static void await_start(int64_t deadline_ns)
     }
 }
 
-VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
+VkExtent2D session_eye_extent(struct device *device, VkExtent2D window)
 {
     struct ipc_headset headset;
     join(device->output);
@@ -230,7 +230,7 @@ VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
                         scaled(size.height, limits->maxFramebufferHeight)};
 }
 
-void output_latch(struct device *device, struct ipc_poses *poses)
+void session_latch(struct device *device, struct ipc_poses *poses)
 {
     struct ipc_headset headset;
     int64_t now_ns = clock_now_ns();
@@ -246,14 +246,14 @@ void output_latch(struct device *device, struct ipc_poses *poses)
     pthread_mutex_unlock(&session.lock);
 }
 
-void output_hidden_area_mesh(struct device *device, struct hidden_area_mesh *hidden_area_mesh)
+void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *hidden_area_mesh)
 {
     hidden_area_mesh->known = false;
     if (session.link && !device->output->flip && !device->output->cannot_fill_hidden_area)
         ipc_read(session.link, IPC_CHANNEL_HIDDEN_AREA, hidden_area_mesh, sizeof *hidden_area_mesh);
 }
 
-int64_t output_frame_interval_ns(struct device *device)
+int64_t session_frame_interval_ns(struct device *device)
 {
     struct ipc_headset headset;
     int most_fps = options()->game_fps;

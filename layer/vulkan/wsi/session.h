@@ -42,6 +42,12 @@ struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct ipc
 /* Sleeps until the game's next frame is due. */
 void session_pace(const struct plan *plan);
 
+/* As output_eye_extent and the others in vulkan/core/output.h. */
+VkExtent2D session_eye_extent(struct device *device, VkExtent2D window);
+void session_latch(struct device *device, struct ipc_poses *poses);
+void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *hidden_area_mesh);
+int64_t session_frame_interval_ns(struct device *device);
+
 /* As ipc_game_claim. */
 int session_claim(int64_t deadline_ns);
 /* As ipc_is_ferrying, and ipc_begin_ferrying for a driver that does not share its images. */

@@ -1,6 +1,5 @@
 #include "vulkan/wsi/surface.h"
 
-#include "vulkan/core/output.h"
 #include "vulkan/wsi/labels.h"
 
 #include <stdlib.h>

@@ -10,6 +10,11 @@ struct surface {
     struct role role;
 };
 
+bool surfaces_init(struct instance *instance);
+void surfaces_finish(struct instance *instance);
+/* As output_window_extent. */
+VkExtent2D surfaces_extent(struct instance *instance, VkPhysicalDevice physical);
+
 /* Returns the newest, or NULL. The next two need this lock. */
 struct surface *surfaces_lock(struct instance *instance);
 /* NULL for one that the layer has no record of. */

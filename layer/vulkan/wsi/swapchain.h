@@ -37,6 +37,9 @@ static inline struct swapchain *swapchain_of(VkSwapchainKHR handle)
     return (struct swapchain *)(uintptr_t)handle; // NOLINT(performance-no-int-to-ptr): an integer in 32 bits
 }
 
+/* As output_swapchain_image. */
+const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index);
+
 /* Whether the game is drawing for another window than this one, going by the images that it has acquired. */
 bool swapchains_draw_elsewhere(struct output *output, VkSurfaceKHR surface);
 /* Whether another window holds an image for the scene that it has yet to present. */

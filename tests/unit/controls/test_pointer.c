@@ -34,7 +34,7 @@ static void where_it_works(void **state)
 {
     static const struct {
         const char *pointer;
-        enum picture picture;
+        enum display_mode picture;
         bool pad_opened, mouse_captured, points;
     } rows[] = {
         {"auto", PICTURE_SCREEN, true, false, true},   {"auto", PICTURE_SCREEN, false, true, true},

@@ -153,7 +153,7 @@ static void a_letterbox_is_a_cutscene_only_if_asked(void **state)
     static const struct {
         bool asked, bars;
         int for_ms;
-        enum picture wanted;
+        enum display_mode wanted;
     } steps[] = {{false, true, 1000, PICTURE_STEREO}, {true, false, 100, PICTURE_STEREO},
                  {true, true, 150, PICTURE_STEREO},   {true, true, 100, PICTURE_CINEMA},
                  {true, false, 400, PICTURE_CINEMA},  {true, true, 10, PICTURE_CINEMA},

@@ -323,7 +323,7 @@ static void the_reticle_is_where_the_axis_meets_the_world(void **state)
 static bool shoots_from(const float hand[3], float wall_m, size_t covered)
 {
     const struct view eye = {pose_from_angles((float[]){-0.032F, 0, 0}, 0, 0), {-0.9F, 0.75F, 0.8F, -0.88F}};
-    struct reach reach = reach_around(&eye, hand);
+    struct hand_region reach = reach_around(&eye, hand);
     float depths[64];
     for (size_t i = 0; i < COUNT_OF(depths); i++)
         depths[i] = i < covered ? 0.2F : 1 - 0.1F / wall_m;
