@@ -90,7 +90,7 @@ def test_a_full_cache_makes_room_for_what_a_run_learns(lab):
     def learned():
         lab.run(scripted_app("open 0 3d headless", "frames 3"), options=WINDOW)
         data = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app")).read_bytes()
-        return {data[i:i + 16] for i in range(0, len(data), 16)}
+        return {data[i:i + 16] for i in range(16, len(data), 16)}  # after the checksum
 
     first = learned()
     next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app")).write_bytes(random.Random(1).randbytes(16 << 17))

@@ -12,11 +12,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #define MAX_ENTRIES ((size_t)1 << 17)
 /* A fuller cache is mostly of shaders that updates have replaced, and would leave no room to learn. It starts anew. */
 #define MOST_LOADED (MAX_ENTRIES / 8 * 7)
 
-/* The file is an array of these. Keys are hashes, so the bytes of a damaged file match nothing. */
+/* Change it when the meaning of a key or a value changes. */
+#define FILE_FORMAT UINT64_C(0x3130656863616375)
+
+/* The file is an array of these. The first holds FILE_FORMAT and a checksum of the others. */
 struct record {
     uint64_t key, value;
 };
@@ -29,7 +35,7 @@ struct entry {
 struct game_cache {
     struct map by_key;
     pthread_mutex_t lock;
-    struct entry *all; /* room for MAX_VERDICTS, untouched until used */
+    struct entry *all; /* room for MAX_ENTRIES, untouched until used */
     _Atomic size_t count;
     _Atomic bool changed;
     bool saving; /* under `lock` */
@@ -50,7 +56,40 @@ static struct entry *find_or_add(struct game_cache *game_cache, uint64_t key)
         game_cache->count += map_put(&game_cache->by_key, key, entry);
     }
     pthread_mutex_unlock(&game_cache->lock);
+    if (!entry)
+        log_warn_once("the cache of this game is full, and starts anew in the next run");
     return entry;
+}
+
+static struct record header_for(const struct record *records, size_t count)
+{
+    return (struct record){FILE_FORMAT, XXH3_64bits(records, count * sizeof *records)};
+}
+
+static bool is_intact(const struct record *file, size_t size_bytes)
+{
+    if (!size_bytes || size_bytes % sizeof *file)
+        return false;
+    struct record header = header_for(file + 1, size_bytes / sizeof *file - 1);
+    return file->key == header.key && file->value == header.value;
+}
+
+static void read_file(struct game_cache *game_cache)
+{
+    size_t size = 0;
+    struct record *file = (struct record *)file_read(game_cache->path, MOST_LOADED * sizeof *file, &size);
+    if (file && is_intact(file, size)) {
+        for (size_t i = 1; i < size / sizeof *file; i++) {
+            struct entry *entry = find_or_add(game_cache, file[i].key);
+            if (entry)
+                entry->value = entry->loaded = file[i].value;
+        }
+    } else if (file) {
+        log_info("%s is damaged or from another version, and starts anew", game_cache->path);
+    } else if (errno == EFBIG) {
+        log_info("%s is full, and starts anew", game_cache->path);
+    }
+    free(file);
 }
 
 struct game_cache *game_cache_load(void)
@@ -71,15 +110,7 @@ struct game_cache *game_cache_load(void)
     if (!path_format(name, "unflat/verdicts-" UNFLAT_VERSION "/%s", game) ||
         !path_user(game_cache->path, USER_CACHE, name))
         game_cache->path[0] = '\0';
-
-    size_t size = 0;
-    struct record *records = (struct record *)file_read(game_cache->path, MOST_LOADED * sizeof *records, &size);
-    for (size_t i = 0; records && i < size / sizeof *records; i++) {
-        struct entry *entry = find_or_add(game_cache, records[i].key);
-        if (entry)
-            entry->value = entry->loaded = records[i].value;
-    }
-    free(records);
+    read_file(game_cache);
     return game_cache;
 }
 
@@ -87,14 +118,15 @@ static void *save(void *argument)
 {
     struct game_cache *game_cache = argument;
     size_t count = game_cache->count;
-    struct record *records = malloc((count + 1) * sizeof *records);
-    if (records && game_cache->path[0] && atomic_exchange(&game_cache->changed, false)) {
+    struct record *file = malloc((count + 1) * sizeof *file);
+    if (file && game_cache->path[0] && atomic_exchange(&game_cache->changed, false)) {
         for (size_t i = 0; i < count; i++)
-            records[i] = (struct record){game_cache->all[i].key, game_cache->all[i].value};
-        if (!file_save(game_cache->path, records, count * sizeof *records))
+            file[i + 1] = (struct record){game_cache->all[i].key, game_cache->all[i].value};
+        file[0] = header_for(file + 1, count);
+        if (!file_save(game_cache->path, file, (count + 1) * sizeof *file))
             log_warn_once("cannot save %s: %s", game_cache->path, strerror(errno));
     }
-    free(records);
+    free(file);
     pthread_mutex_lock(&game_cache->lock);
     game_cache->saving = false;
     pthread_cond_signal(&game_cache->saved);
@@ -133,6 +165,12 @@ uint64_t game_cache_get(const struct game_cache *game_cache, uint64_t key)
     return entry ? entry->loaded : 0;
 }
 
+uint64_t game_cache_get_latest(const struct game_cache *game_cache, uint64_t key)
+{
+    const struct entry *entry = map_get(&game_cache->by_key, key);
+    return entry ? entry->value : 0;
+}
+
 void game_cache_add(struct game_cache *game_cache, uint64_t key, uint64_t bits)
 {
     struct entry *entry = find_or_add(game_cache, key);
@@ -140,6 +178,13 @@ void game_cache_add(struct game_cache *game_cache, uint64_t key, uint64_t bits)
         entry->value |= bits;
         game_cache->changed = true;
     }
+}
+
+void game_cache_forget(struct game_cache *game_cache, uint64_t key)
+{
+    struct entry *entry = map_get(&game_cache->by_key, key);
+    if (entry && atomic_exchange(&entry->value, 0))
+        game_cache->changed = true;
 }
 
 bool game_cache_keep(struct game_cache *game_cache, uint64_t key, uint64_t value)

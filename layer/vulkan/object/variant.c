@@ -309,7 +309,22 @@ static uint64_t cache_value_of(const struct pipeline *pipeline, uint32_t index)
     return ~pipeline->hash + index;
 }
 
-/* False if there is none, or the file is damaged. */
+/* A remembered key comes from a file, and from any pipeline with the same hash. */
+static bool is_in_range(const struct pipeline *pipeline, const struct variant_key *key)
+{
+    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT || key->padding)
+        return false;
+    if (MAX(key->source_factor, key->target_factor) > VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA)
+        return false;
+    if (key->write_mask >= 2 * VK_COLOR_COMPONENT_A_BIT)
+        return false;
+    if (!pipeline->compute)
+        return !key->phases[0] && !key->phases[1];
+    bool has_phases = key->phases[0] && key->phases[1];
+    return key->pass == SPIRV_PASS_SINGLE || (key->pass == SPIRV_PASS_SCREEN && has_phases);
+}
+
+/* False if there is none that the pipeline can use. */
 static bool recall(const struct device *device, const struct pipeline *pipeline, uint32_t index,
                    struct variant_key *key)
 {
@@ -317,7 +332,8 @@ static bool recall(const struct device *device, const struct pipeline *pipeline,
     for (size_t i = 0; i < KEY_WORDS; i++)
         words[i] = game_cache_get(device->objects->game_cache, digest + i);
     memcpy(key, words, sizeof words);
-    return digest == XXH3_64bits(words, sizeof words);
+    bool is_whole = digest == XXH3_64bits(words, sizeof words);
+    return is_whole && is_in_range(pipeline, key) && pipeline_can_draw(device, pipeline, key);
 }
 
 static void remember(struct device *device, struct pipeline *pipeline, struct variant_key key)
@@ -358,9 +374,6 @@ const struct variant *pipeline_variant(struct device *device, struct pipeline *p
 
 bool pipeline_can_draw(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key)
 {
-    /* A remembered key comes from a file, and from any pipeline with the same hash. */
-    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT)
-        return false;
     if (key->flags & VARIANT_MASK)
         return !pipeline->compute && !pipeline->has_own_views && hidden_area_can_mask(pipeline);
     if (pipeline->compute || key->pass == SPIRV_PASS_SINGLE || key->pass == SPIRV_PASS_HUD)
@@ -391,12 +404,22 @@ VkResult pipeline_first_variants(struct device *device, struct pipeline *pipelin
     struct variant_key keys[REMEMBERED_VARIANTS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
-        count += recall(device, pipeline, i, &keys[count]) && pipeline_can_draw(device, pipeline, &keys[count]);
+        if (recall(device, pipeline, i, &keys[count]))
+            count++;
     pipeline->was_remembered = count > 0;
     if (!count)
         keys[count++] = guess_key(device, pipeline);
     struct build first = {device, pipeline, .for_game = true, .cache = cache};
     VkResult result = add_variant(&first, &keys[0]);
+    /* The game must not lose its pipeline to a variant that only another driver could build. */
+    if (result < 0 && pipeline->was_remembered) {
+        for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
+            game_cache_forget(device->objects->game_cache, cache_value_of(pipeline, i));
+        count = 1;
+        keys[0] = guess_key(device, pipeline);
+        first = (struct build){device, pipeline, .for_game = true, .cache = cache};
+        result = add_variant(&first, &keys[0]);
+    }
     if (result != VK_SUCCESS)
         return result;
     *handle = first.variant->handle;
