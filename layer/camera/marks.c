@@ -17,6 +17,19 @@ static void cells_within(float middle, float half, float first_edge, float last_
     *high = (int)fmaxf(fminf(floorf(place + reach), EYE_MARKS_SIDE - 1), -1);
 }
 
+/* A cell that has its first depth shows it at once. */
+static void note_seen(struct marks *marks, bool found[EYE_MARKS_SIDE][EYE_MARKS_SIDE])
+{
+    for (int row = 0; row < EYE_MARKS_SIDE; row++) {
+        for (int column = 0; column < EYE_MARKS_SIDE; column++) {
+            if (found[row][column] && !marks->seen[row][column]) {
+                marks->shown[row][column] = marks->target[row][column];
+                marks->seen[row][column] = true;
+            }
+        }
+    }
+}
+
 void marks_add_depth(struct marks *marks, const struct stereo_depths *depths)
 {
     versor to_game;
@@ -59,13 +72,7 @@ void marks_add_depth(struct marks *marks, const struct stereo_depths *depths)
             }
         }
     }
-    for (int row = 0; row < EYE_MARKS_SIDE; row++) {
-        for (int column = 0; column < EYE_MARKS_SIDE; column++) {
-            if (found[row][column] && !marks->seen[row][column])
-                marks->shown[row][column] = marks->target[row][column];
-            marks->seen[row][column] |= found[row][column];
-        }
-    }
+    note_seen(marks, found);
 }
 
 void marks_step(struct marks *marks)

@@ -31,7 +31,10 @@ static void learn(struct aim_axis *axis, float turn_rad, int doubt_px)
 {
     bool still = fabsf(turn_rad) < GAIN_MIN_RAD;
     axis->turned_rad += turn_rad;
-    axis->still_frames = still ? axis->still_frames + (doubt_px > 0) : 0;
+    if (!still)
+        axis->still_frames = 0;
+    else if (doubt_px > 0)
+        axis->still_frames++;
     /* A camera that is stuck, or turns by itself, says nothing about the mouse. */
     if (axis->still_frames > AIM_DELAY_FRAMES || (!still && doubt_px == 0)) {
         begin_count(axis, doubt_px);
@@ -117,18 +120,38 @@ static float step_stick(struct aim *aim, const struct aim_camera *camera, int i,
     return turning && i == 0 ? turn_rad : 0;
 }
 
+/* Whether the pixels of a real mouse can be counted like the steering's own. */
+static bool can_count_mouse(const struct aim *aim, const struct aim_moment *moment)
+{
+    bool mouse_turns_camera = aim->axes[0].learnt && aim->axes[0].still_frames <= AIM_DELAY_FRAMES;
+    return mouse_turns_camera && !moment->by_stick && moment->mouse_captured && !aim->turning_frames;
+}
+
+/* Whether the player is turning in a way that can only be told from the steering by stopping that. */
+static bool track_turning(struct aim *aim, const struct aim_moment *moment, bool is_new_frame)
+{
+    if (moment->player_turns || (moment->real_px && !can_count_mouse(aim, moment)))
+        aim->turning_frames = AIM_DELAY_FRAMES + 1;
+    else if (is_new_frame && aim->turning_frames > 0)
+        aim->turning_frames--;
+    return aim->turning_frames > 0;
+}
+
+/* Where to steer yaw (0) or pitch (1), or NaN to leave it alone. */
+static float wanted_angle(const struct aim_moment *moment, int i, bool turning, float turned_rad)
+{
+    if (!moment->wanted_rad)
+        return NAN;
+    if (i == 1)
+        return CLAMP(moment->wanted_rad[i], -PITCH_MAX_RAD, PITCH_MAX_RAD);
+    return turning ? NAN : moment->wanted_rad[i] + turned_rad;
+}
+
 float aim_step(struct aim *aim, const struct aim_moment *moment, uint32_t motion_px[2])
 {
     const struct aim_camera *camera = moment->camera;
     bool is_new = camera->frame != aim->frame;
-    /* A real mouse that turns the camera is one more source of pixels. Any other turn is told from the steering by
-     * stopping that. */
-    bool counts_mouse = !moment->by_stick && moment->mouse_captured && aim->axes[0].learnt &&
-                        aim->axes[0].still_frames <= AIM_DELAY_FRAMES && !aim->turning_frames;
-    aim->turning_frames = moment->player_turns || (moment->real_px && !counts_mouse)
-                              ? AIM_DELAY_FRAMES + 1
-                              : MAX(aim->turning_frames - is_new, 0);
-    bool turning = aim->turning_frames > 0;
+    bool turning = track_turning(aim, moment, is_new);
     float turned_rad = 0;
     if (!turning) {
         count_sent(&aim->axes[0], moment->real_px);
@@ -139,12 +162,8 @@ float aim_step(struct aim *aim, const struct aim_moment *moment, uint32_t motion
         if (axis->gain_rad == 0)
             *axis = (struct aim_axis){-GAIN_MAX_RAD, camera->angles_rad[i], .floor_rad = GAIN_MAX_RAD / 2};
         if (is_new)
-            turned_rad += (moment->by_stick ? step_stick : step_mouse)(aim, camera, i, turning);
-        float wanted_rad = NAN;
-        if (moment->wanted_rad && i == 1)
-            wanted_rad = CLAMP(moment->wanted_rad[i], -PITCH_MAX_RAD, PITCH_MAX_RAD);
-        else if (moment->wanted_rad && !turning)
-            wanted_rad = moment->wanted_rad[i] + turned_rad;
+            turned_rad += moment->by_stick ? step_stick(aim, camera, i, turning) : step_mouse(aim, camera, i, turning);
+        float wanted_rad = wanted_angle(moment, i, turning, turned_rad);
         if (!moment->by_stick && !isnan(wanted_rad))
             motion_px[i] += (uint32_t)steer(axis, wanted_rad);
         if (is_new || isnan(wanted_rad))

@@ -158,28 +158,35 @@ static void report(const struct game_end *end, pid_t pid, enum ending ending)
                  ending == ENDING_HUNG ? "stopped answering" : "ended");
 }
 
+/* One helper's whole life. `*pid` becomes its process id, or a negative errno if it did not start. */
+static enum ending run_helper(struct game_end *end, int64_t started_ns, pid_t *pid)
+{
+    enum ending ending = ENDING_DIED;
+    *pid = start(end);
+    if (*pid > 0) {
+        log_debug("started the helper as process %d", (int)*pid);
+        ending = watch(end, started_ns);
+        stop(end, *pid, ending, started_ns);
+    }
+    clean_up(end);
+    /* The helper is the game's child after all where the game is the init of its container. */
+    if (*pid > 0 && current_order(end) != ORDER_CLOSE)
+        waitpid(*pid, NULL, WNOHANG);
+    return ending;
+}
+
 void *watchdog_run(void *context)
 {
     struct game_end *end = context;
     int64_t back_off_ns = 0, retry_ns = 0;
-    pid_t pid = 0;
     for (enum order order; (order = current_order(end)) != ORDER_CLOSE;) {
         int64_t started_ns = clock_now_ns();
         if (order == ORDER_REST || started_ns < retry_ns) {
             doze(end, order == ORDER_REST ? -1 : (int)((retry_ns - started_ns) / MILLISECONDS(1) + 1));
             continue;
         }
-        enum ending ending = ENDING_DIED;
-        pid = start(end);
-        if (pid > 0) {
-            log_debug("started the helper as process %d", (int)pid);
-            ending = watch(end, started_ns);
-            stop(end, pid, ending, started_ns);
-        }
-        clean_up(end);
-        /* The helper is the game's child after all where the game is the init of its container. */
-        if (pid > 0 && current_order(end) != ORDER_CLOSE)
-            waitpid(pid, NULL, WNOHANG);
+        pid_t pid;
+        enum ending ending = run_helper(end, started_ns, &pid);
         if (ending == ENDING_DISMISSED)
             continue;
         if (ending == ENDING_DIED && clock_now_ns() - started_ns > HEALTHY_LIFE_NS)

@@ -144,6 +144,24 @@ static void note_comparison(struct search *search, const struct visit *visit)
         search->corners_end = search->product_count;
 }
 
+static bool is_comparison(uint32_t op)
+{
+    return op >= SpvOpFOrdLessThan && op <= SpvOpFUnordGreaterThanEqual;
+}
+
+/* The sources of a node that was made during an instruction `op`, which adds `gained` to its result. Loads and stores
+ * make nodes too, up to the next visit. They are not the instruction's. */
+static unsigned sources_made_by(struct search *search, struct node made, uint32_t op, unsigned gained)
+{
+    unsigned sources = node_sources(search, made);
+    if (made.op == SpvOpFAdd && !(made.flags & NODE_UNIFORM))
+        sources |= gained;
+    bool is_result = made.op < NODE_OPAQUE ? made.op == op : made.op == NODE_OPAQUE && made.b;
+    if (is_comparison(op) && is_result)
+        sources &= ~(unsigned)FROM_REAL;
+    return sources;
+}
+
 static void trace_sources(struct search *search)
 {
     const struct finder *finder = search->finder;
@@ -152,23 +170,14 @@ static void trace_sources(struct search *search)
     for (uint32_t i = 0; i <= walk->visit_count; i++) {
         const struct visit *visit = i ? &walk->visits[i - 1] : NULL;
         uint32_t op = visit ? reader_at(finder->reader, visit->at).op : SpvOpNop;
-        bool compares = op >= SpvOpFOrdLessThan && op <= SpvOpFUnordGreaterThanEqual;
         unsigned gained = 0;
-        if (compares)
+        if (is_comparison(op))
             note_comparison(search, visit);
         else if (op == SpvOpDot || op == SpvOpMatrixTimesVector || op == SpvOpVectorTimesMatrix)
             gained = note_product(search, visit, op);
-        /* Loads and stores make nodes too, up to the next visit. They are not the instruction's. */
-        for (uint32_t end = i < walk->visit_count ? walk->visits[i].first_node : finder->node_count; node < end;
-             node++) {
-            struct node made = finder->graph->nodes[node];
-            unsigned sources = node_sources(search, made);
-            if (made.op == SpvOpFAdd && !(made.flags & NODE_UNIFORM))
-                sources |= gained;
-            if (compares && (made.op < NODE_OPAQUE ? made.op == op : made.op == NODE_OPAQUE && made.b))
-                sources &= ~(unsigned)FROM_REAL;
-            search->sources[node] = (uint8_t)sources;
-        }
+        uint32_t end = i < walk->visit_count ? walk->visits[i].first_node : finder->node_count;
+        for (; node < end; node++)
+            search->sources[node] = (uint8_t)sources_made_by(search, finder->graph->nodes[node], op, gained);
     }
 }
 
@@ -185,7 +194,8 @@ static bool find_view(struct search *search)
             if (known == COUNT_OF(rows))
                 return false;
             memcpy(rows[known], product->rows[i], sizeof rows[known]);
-            count += known == count;
+            if (known == count)
+                count++;
         }
     }
     if (count >= 3)

@@ -102,7 +102,28 @@ static void patch_end(struct finder *finder, const struct quotient *x, const str
     patch_other_uses(finder, x, y);
 }
 
-/* Steps are scaled by both axes, so each coordinate comes from both. The older row of a matrix is its x. */
+/* The first two quotients by `w` are the end's x and y. The older row of a matrix is its x. */
+static void patch_end_with_divisor(struct finder *finder, uint32_t w, uint32_t image)
+{
+    struct quotient first = {0};
+    for (uint32_t node = w; node < finder->node_count; node++) {
+        struct quotient next;
+        if (!is_matrix_quotient(finder, node, &next) || next.numerator == first.numerator ||
+            finder->graph->nodes[next.division].b != w)
+            continue;
+        if (!first.node) {
+            first = next;
+            continue;
+        }
+        if (first.numerator < next.numerator)
+            patch_end(finder, &first, &next, image);
+        else
+            patch_end(finder, &next, &first, image);
+        return;
+    }
+}
+
+/* Steps are scaled by both axes, so each coordinate comes from both. */
 static bool patch_march(struct finder *finder, struct node texel, bool needs_both_ends, uint8_t *reached)
 {
     const struct graph *graph = finder->graph;
@@ -118,18 +139,8 @@ static bool patch_march(struct finder *finder, struct node texel, bool needs_bot
         has_both_ends |= w != graph->nodes[found[0].division].b;
     }
     leaves_point &= has_both_ends || !needs_both_ends;
-    for (uint32_t i = 0; leaves_point && i < count; i++) {
-        struct quotient x = {0};
-        struct quotient y = {0};
-        for (uint32_t node = graph->nodes[found[i].division].b; node < finder->node_count && !y.node; node++) {
-            struct quotient other;
-            if (is_matrix_quotient(finder, node, &other) && other.numerator != x.numerator &&
-                graph->nodes[other.division].b == graph->nodes[found[i].division].b)
-                *(x.node ? &y : &x) = other;
-        }
-        if (y.node)
-            patch_end(finder, x.numerator < y.numerator ? &x : &y, x.numerator < y.numerator ? &y : &x, image);
-    }
+    for (uint32_t i = 0; leaves_point && i < count; i++)
+        patch_end_with_divisor(finder, graph->nodes[found[i].division].b, image);
     return leaves_point;
 }
 

@@ -23,6 +23,35 @@ bool finder_is_clip_w(struct finder *finder, uint32_t numerator, uint32_t diviso
     return (varyings && has_varying) || shared;
 }
 
+static bool is_min_or_max(uint32_t op)
+{
+    return op == NODE_GLSL + GLSLstd450FMin || op == NODE_GLSL + GLSLstd450FMax;
+}
+
+/* Looks among a sum's terms for the division by w, or else for a clamp, whose operand becomes `*clamped`.
+ * `*inner_factor` becomes that term's factor. False if a term is a varying. */
+static bool find_projected_term(struct finder *finder, const struct form *form, struct axis *axis, uint32_t *clamped,
+                                uint32_t *inner_factor)
+{
+    struct graph *graph = finder->graph;
+    for (uint32_t i = 0; i < form->count; i++) {
+        struct node atom = graph->nodes[form->terms[i].atom];
+        uint32_t numerator;
+        uint32_t scale;
+        uint32_t division = form_quotient(graph, form->terms[i].atom, &numerator, &scale);
+        if (atom.op == NODE_INPUT)
+            return false;
+        if (division && finder_is_clip_w(finder, numerator, graph->nodes[division].b)) {
+            *axis = (struct axis){form->terms[i].atom, numerator, division, axis->factor, axis->constant};
+            *inner_factor = form->terms[i].factor;
+        } else if (!axis->division && is_min_or_max(atom.op)) {
+            *clamped = graph_uniform(graph, atom.a) ? atom.b : atom.a;
+            *inner_factor = form->terms[i].factor;
+        }
+    }
+    return true;
+}
+
 static bool projected_axis(struct finder *finder, uint32_t coordinate, struct axis *axis)
 {
     struct graph *graph = finder->graph;
@@ -33,22 +62,8 @@ static bool projected_axis(struct finder *finder, uint32_t coordinate, struct ax
             break;
         uint32_t inner_factor = NODE_ONE;
         coordinate = NODE_UNKNOWN;
-        for (uint32_t i = 0; i < form.count; i++) {
-            struct node atom = graph->nodes[form.terms[i].atom];
-            uint32_t numerator;
-            uint32_t scale;
-            uint32_t division = form_quotient(graph, form.terms[i].atom, &numerator, &scale);
-            if (atom.op == NODE_INPUT)
-                return false;
-            if (division && finder_is_clip_w(finder, numerator, graph->nodes[division].b)) {
-                *axis = (struct axis){form.terms[i].atom, numerator, division, axis->factor, axis->constant};
-                inner_factor = form.terms[i].factor;
-            } else if (!axis->division &&
-                       (atom.op == NODE_GLSL + GLSLstd450FMin || atom.op == NODE_GLSL + GLSLstd450FMax)) {
-                coordinate = graph_uniform(graph, atom.a) ? atom.b : atom.a;
-                inner_factor = form.terms[i].factor;
-            }
-        }
+        if (!find_projected_term(finder, &form, axis, &coordinate, &inner_factor))
+            return false;
         axis->constant = graph_add(graph, axis->constant, graph_multiply(graph, axis->factor, form.constant));
         axis->factor = graph_multiply(graph, axis->factor, inner_factor);
         if (axis->division)

@@ -65,11 +65,22 @@ static bool is_logarithm(const struct finder *finder, uint32_t node)
     return inst.op == SpvOpExtInst && (inst_word(inst, 4) == GLSLstd450Log || inst_word(inst, 4) == GLSLstd450Log2);
 }
 
+/* Of `node` and the slice so far. A depth slice is a logarithm, or for lack of one a conversion to an integer of
+ * something other than the pixel. */
+static uint32_t better_slice(const struct finder *finder, uint32_t node, uint32_t slice)
+{
+    const struct graph *graph = finder->graph;
+    if (is_logarithm(finder, node))
+        return node;
+    bool converts = graph_is(graph, node, SpvOpConvertFToU) || graph_is(graph, node, SpvOpConvertFToS);
+    return converts && !slice && !(graph->nodes[node].flags & NODE_PIXEL) ? node : slice;
+}
+
 static void search_index(struct finder *finder, uint32_t index, uint8_t site)
 {
     const struct graph *graph = finder->graph;
     uint32_t pending[FINDER_MAX_SEARCH] = {index};
-    uint32_t slice = NODE_UNKNOWN; /* a logarithm, or else a conversion to an integer */
+    uint32_t slice = NODE_UNKNOWN;
     bool tiled = false;
     bool sliced_by_depth = false;
     for (uint32_t count = 1, looked = 0; count && looked < 4 * FINDER_MAX_SEARCH; looked++) {
@@ -87,9 +98,7 @@ static void search_index(struct finder *finder, uint32_t index, uint8_t site)
                 sliced_by_depth |= graph->nodes[operands[i]].flags & NODE_DEPTH;
                 continue;
             }
-            bool converts = graph_is(graph, node, SpvOpConvertFToU) || graph_is(graph, node, SpvOpConvertFToS);
-            if (is_logarithm(finder, node) || (converts && !slice && !(graph->nodes[node].flags & NODE_PIXEL)))
-                slice = node;
+            slice = better_slice(finder, node, slice);
             if (count < FINDER_MAX_SEARCH)
                 pending[count++] = operands[i];
         }

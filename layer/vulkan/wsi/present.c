@@ -80,7 +80,7 @@ static void find_slot(struct present *present)
 }
 
 /* Decides where the frame is copied to, and whether the window shows it. */
-static void find_places(struct present *present)
+static void choose_destinations(struct present *present)
 {
     struct mirror *mirror = &present->swapchain->mirror;
     if (present->plan.route == ROUTE_HEADSET)
@@ -170,12 +170,12 @@ static VkResult submit(const struct present *present, const struct commands *com
         present->untouched ? VK_PIPELINE_STAGE_ALL_COMMANDS_BIT : VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
     VkSubmitInfo batch = {
         VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .waitSemaphoreCount = count + mirrored,
+        .waitSemaphoreCount = mirrored ? count + 1 : count,
         .pWaitSemaphores = waits,
         .pWaitDstStageMask = stages,
         .commandBufferCount = commands ? 1 : 0,
         .pCommandBuffers = commands ? &commands->buffer : NULL,
-        .signalSemaphoreCount = mirrored,
+        .signalSemaphoreCount = mirrored ? 1 : 0,
         .pSignalSemaphores = mirrored ? &mirror->images[mirror->index].drawn : NULL,
     };
     return queue_submit_one(present->queue, &batch, commands ? commands->fence : VK_NULL_HANDLE);
@@ -191,7 +191,7 @@ static bool submit_frame(struct present *present)
     in_flight_frame->slot = -1;
     in_flight_frame->gathers_depth = false;
     if (!present->frame.withheld || present->plan.dump)
-        find_places(present);
+        choose_destinations(present);
     if (present->picture)
         record(present);
     else if (present->mirrored)
@@ -272,13 +272,35 @@ static VkResult present_image(struct present *present, uint32_t index)
     return result == VK_SUCCESS ? swapchain->mirror.status : result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+/* Presents to swapchain `i` of the call, with what the extensions in its chain ask for that one. */
+static VkResult present_one(struct queue *queue, const VkPresentInfoKHR *info, uint32_t i, struct plan *plan)
 {
     const VkPresentIdKHR *ids = chain_find(info->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
     const VkSwapchainPresentFenceInfoEXT *fences =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
     const VkSwapchainPresentModeInfoEXT *modes =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT);
+    struct present present = {
+        .swapchain = swapchain_of(info->pSwapchains[i]),
+        .queue = queue,
+        .wait_count = i ? 0 : info->waitSemaphoreCount,
+        .waits = info->pWaitSemaphores,
+        .id = ids && ids->pPresentIds ? ids->pPresentIds[i] : 0,
+    };
+    pthread_mutex_lock(&present.swapchain->lock);
+    if (modes)
+        present.swapchain->mirror.game_mode = modes->pPresentModes[i];
+    VkResult result = present_image(&present, info->pImageIndices[i]);
+    pthread_mutex_unlock(&present.swapchain->lock);
+    *plan = present.plan;
+    if (!fences || !fences->pFences[i])
+        return result;
+    VkResult signalled = queue_submit_one(queue, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO}, fences->pFences[i]);
+    return signalled < 0 ? signalled : result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
     struct queue *queue = queue_of(handle);
     /* Some games present from a compute queue, which cannot draw the window. */
     if (!(queue->flags & VK_QUEUE_GRAPHICS_BIT))
@@ -287,29 +309,14 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPres
     VkResult worst = VK_SUCCESS;
     struct plan pacing = {0};
     for (uint32_t i = 0; i < info->swapchainCount; i++) {
-        struct present present = {
-            .swapchain = swapchain_of(info->pSwapchains[i]),
-            .queue = queue,
-            .wait_count = i ? 0 : info->waitSemaphoreCount,
-            .waits = info->pWaitSemaphores,
-            .id = ids && ids->pPresentIds ? ids->pPresentIds[i] : 0,
-        };
-        pthread_mutex_lock(&present.swapchain->lock);
-        if (modes)
-            present.swapchain->mirror.game_mode = modes->pPresentModes[i];
-        VkResult result = present_image(&present, info->pImageIndices[i]);
-        pthread_mutex_unlock(&present.swapchain->lock);
-        if (fences && fences->pFences[i]) {
-            VkResult signalled =
-                queue_submit_one(queue, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO}, fences->pFences[i]);
-            result = signalled < 0 ? signalled : result;
-        }
+        struct plan plan;
+        VkResult result = present_one(queue, info, i, &plan);
         if (info->pResults)
             info->pResults[i] = result;
         if (result == VK_ERROR_DEVICE_LOST || (worst >= 0 && result != VK_SUCCESS))
             worst = result;
-        if (present.plan.chosen)
-            pacing = present.plan;
+        if (plan.chosen)
+            pacing = plan;
     }
     session_pace(&pacing);
     return worst;

@@ -68,6 +68,23 @@ static XrPosef pose_of(const float *n)
     return pose_from_degrees(n[0], n[1], n[2], (XrVector3f){n[3], n[4], n[5]});
 }
 
+static void set_visibility_mask(float corner)
+{
+    mock.world.mask_corner = corner;
+    if (!mock.session.live || !extension_enabled("XR_KHR_visibility_mask"))
+        return;
+    for (uint32_t eye = 0; eye < 2; eye++)
+        PUSH_EVENT(XrEventDataVisibilityMaskChangedKHR, XR_TYPE_EVENT_DATA_VISIBILITY_MASK_CHANGED_KHR, NULL,
+                   THE_SESSION, XR_VIEW_CONFIGURATION_TYPE_PRIMARY_STEREO, eye);
+}
+
+static void set_formats(const float *formats, uint32_t count)
+{
+    mock.world.format_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        mock.world.formats[i] = (int64_t)formats[i];
+}
+
 static bool run_device(const struct line *line)
 {
     struct world *world = &mock.world;
@@ -86,9 +103,7 @@ static bool run_device(const struct line *line)
         world->rate_count = line->count - 1;
         memcpy(world->rates_hz, n, world->rate_count * sizeof(*n));
     } else if (numeric(line, "formats", 1, MAX_LIST)) {
-        world->format_count = line->count - 1;
-        for (uint32_t i = 0; i < world->format_count; i++)
-            world->formats[i] = (int64_t)n[i];
+        set_formats(n, line->count - 1);
     } else if (numeric(line, "refuse_usage", 1, 1)) {
         world->refused_usage = (XrSwapchainUsageFlags)n[0];
     } else if (numeric(line, "fov", 4, 4)) {
@@ -98,10 +113,7 @@ static bool run_device(const struct line *line)
     } else if (numeric(line, "cant", 1, 1)) {
         world->cant_deg = n[0];
     } else if (numeric(line, "mask", 1, 1)) {
-        world->mask_corner = n[0];
-        for (uint32_t eye = 0; eye < 2 && mock.session.live && extension_enabled("XR_KHR_visibility_mask"); eye++)
-            PUSH_EVENT(XrEventDataVisibilityMaskChangedKHR, XR_TYPE_EVENT_DATA_VISIBILITY_MASK_CHANGED_KHR, NULL,
-                       THE_SESSION, XR_VIEW_CONFIGURATION_TYPE_PRIMARY_STEREO, eye);
+        set_visibility_mask(n[0]);
     } else if (numeric(line, "display_offset", 1, 1)) {
         world->display_offset_ns = (int64_t)((double)n[0] * SECOND);
     } else {
@@ -111,20 +123,29 @@ static bool run_device(const struct line *line)
     return true;
 }
 
-static bool run_motion(const struct line *line)
+static bool run_head(const struct line *line)
 {
     struct world *world = &mock.world;
     const float *n = line->numbers + 1;
     bool head = numeric(line, "head", 1, 6), turn = numeric(line, "turn", 1, 1), move = numeric(line, "move", 3, 3);
-    if (head || turn || move) {
-        int64_t when_ns = now_ns();
-        world->head = head ? pose_of(n) : head_at(when_ns);
-        world->head_ns = when_ns;
-        if (turn)
-            world->turn_deg_per_s = n[0];
-        if (move)
-            world->move_m_per_s = (XrVector3f){n[0], n[1], n[2]};
-    } else if (is(line, 0, "hand") && line->count > 2 && (is(line, 1, "left") || is(line, 1, "right"))) {
+    if (!head && !turn && !move)
+        return false;
+    int64_t when_ns = now_ns();
+    world->head = head ? pose_of(n) : head_at(when_ns);
+    world->head_ns = when_ns;
+    if (turn)
+        world->turn_deg_per_s = n[0];
+    if (move)
+        world->move_m_per_s = (XrVector3f){n[0], n[1], n[2]};
+    return true;
+}
+
+static bool run_motion(const struct line *line)
+{
+    struct world *world = &mock.world;
+    const float *n = line->numbers + 1;
+    bool names_hand = is(line, 1, "left") || is(line, 1, "right");
+    if (is(line, 0, "hand") && names_hand && line->count > 2) {
         int hand = is(line, 1, "right");
         world->hand_on[hand] = !is(line, 2, "off");
         if (!isnan(n[1]))
@@ -136,7 +157,7 @@ static bool run_motion(const struct line *line)
     } else if (is(line, 0, "recentre")) {
         space_recentre();
     } else {
-        return on_off(line, "tracking", &world->tracked);
+        return run_head(line) || on_off(line, "tracking", &world->tracked);
     }
     return true;
 }

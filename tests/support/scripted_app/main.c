@@ -207,6 +207,26 @@ static bool obey_for_window(char **words)
     return true;
 }
 
+/* The commands that do one thing `count` times. */
+static bool obey_repeated(const char *verb, int count)
+{
+    if (!strcmp(verb, "frames")) {
+        for (int i = 0; i < count; i++)
+            draw_all();
+    } else if (!strcmp(verb, "instances")) {
+        for (int i = 0; i < count; i++) {
+            vkDestroyInstance(instance, NULL);
+            instance_create();
+        }
+    } else if (!strcmp(verb, "race")) {
+        for (int i = 0; i < count; i++)
+            window_race(&windows[0], i * 25);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void obey(char *line)
 {
     char *words[MOST_WORDS + 1] = {strtok(line, " \n")};
@@ -214,15 +234,7 @@ static void obey(char *line)
         words[i] = strtok(NULL, " \n");
     const char *verb = words[0] ? words[0] : "";
     int count = number(words[1]);
-    if (!strcmp(verb, "frames")) {
-        while (count-- > 0)
-            draw_all();
-    } else if (!strcmp(verb, "instances")) {
-        while (count-- > 0) {
-            vkDestroyInstance(instance, NULL);
-            instance_create();
-        }
-    } else if (!strcmp(verb, "compute")) {
+    if (!strcmp(verb, "compute")) {
         device_open(&devices[0]);
         device_close(&devices[0]);
     } else if (!strcmp(verb, "play")) {
@@ -231,9 +243,6 @@ static void obey(char *line)
         nesting = true;
     } else if (!strcmp(verb, "churn")) {
         churn(count);
-    } else if (!strcmp(verb, "race")) {
-        for (int i = 0; i < count; i++)
-            window_race(&windows[0], i * 25);
     } else if (!strcmp(verb, "sketch")) {
         sketch_pairs(&windows[0], number(words[1]));
     } else if (!strcmp(verb, "rare")) {
@@ -247,7 +256,7 @@ static void obey(char *line)
         exit(count);
     } else if (!strcmp(verb, "quit")) {
         quit();
-    } else if (!words[0] || !obey_for_window(words)) {
+    } else if (!obey_repeated(verb, count) && !(words[0] && obey_for_window(words))) {
         die("unknown command");
     }
     puts("done");

@@ -75,6 +75,21 @@ static bool shut_openvr_down(void)
     return !error;
 }
 
+/* Both eyes may name one swapchain. With `gpu_ms`, the first is drawn to, slowly. */
+static void end_frame(const struct client_frame *frame, const XrSwapchain eyes[2], bool ahead, double gpu_ms)
+{
+    int swapchain_count = eyes[0] == eyes[1] ? 1 : 2;
+    for (int i = 0; i < swapchain_count; i++) {
+        uint32_t index = client_acquire(eyes[i]);
+        if (gpu_ms > 0 && i == 0)
+            draw_slowly(eyes[0], ahead ? 0 : index, gpu_ms);
+        MUST(xrReleaseSwapchainImage(eyes[i], NULL));
+    }
+    MUST(xrEndFrame(client.session, &frame->end));
+    if (gpu_ms > 0)
+        finish_drawing();
+}
+
 int main(int count, char **arguments)
 {
     (void)count;
@@ -106,16 +121,7 @@ int main(int count, char **arguments)
         struct client_frame frame;
         client_begin(&client, eyes, &frame);
         work(work_ms, spread_ms);
-        bool slowly = gpu_ms > 0 && !frames;
-        for (int i = 0; i < swapchain_count && i < 2; i++) {
-            uint32_t index = client_acquire(eyes[i]);
-            if (slowly && i == 0)
-                draw_slowly(eyes[0], ahead ? 0 : index, gpu_ms);
-            MUST(xrReleaseSwapchainImage(eyes[i], NULL));
-        }
-        MUST(xrEndFrame(client.session, &frame.end));
-        if (slowly)
-            finish_drawing();
+        end_frame(&frame, eyes, ahead, frames == 0 ? gpu_ms : 0);
         frames++;
         if (shares_openvr && frames % 8 == 0)
             shares_openvr = !shut_openvr_down();
