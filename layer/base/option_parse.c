@@ -1,4 +1,5 @@
 /* Reads one option's value from text. */
+#include "base/image_pattern.h"
 #include "base/option_table.h"
 #include "base/text.h"
 #include "base/util.h"
@@ -107,6 +108,8 @@ static enum outcome read_scalar(const struct option_info *option, const char *te
 
 static bool read_item(const struct option_info *option, const char *item, size_t length, uint64_t *number)
 {
+    if (option->type == OPTION_TYPE_IMAGES)
+        return image_pattern_parse(item, length, number);
     if (option->type == OPTION_TYPE_INTS) {
         *number = strtoull(item, NULL, 10);
         return strspn(item, DIGITS) == length && in_range(option, (double)*number);
@@ -181,7 +184,8 @@ bool option_parse(const struct option_info *option, const char *text, struct opt
         value.text = text;
     else if (option->type == OPTION_TYPE_PATH)
         outcome = read_path(text, &value.text, storage);
-    else if (option->type == OPTION_TYPE_INTS || option->type == OPTION_TYPE_HASHES)
+    else if (option->type == OPTION_TYPE_INTS || option->type == OPTION_TYPE_HASHES ||
+             option->type == OPTION_TYPE_IMAGES)
         outcome = read_list(option, text, &value.list, storage);
     else
         outcome = read_scalar(option, text, &value);

@@ -92,6 +92,7 @@ void option_describe_form(const struct option_info *option, char message[OPTION_
         [OPTION_TYPE_PATH] = "a path",
         [OPTION_TYPE_INTS] = "a list of whole numbers",
         [OPTION_TYPE_HASHES] = "a list of hashes of up to 16 hexadecimal digits",
+        [OPTION_TYPE_IMAGES] = "a list of images, such as 700x700, screen/2:depth or any:97",
     };
     char choices[256] = "", range[64] = "";
     list_choices(option, choices, sizeof(choices));

@@ -16,6 +16,7 @@ enum option_type {
     OPTION_TYPE_PATH,
     OPTION_TYPE_INTS,
     OPTION_TYPE_HASHES,
+    OPTION_TYPE_IMAGES,
 };
 
 enum option_id {

@@ -24,6 +24,7 @@ struct option_enum_int {
 #define OPTION_ENUM_OF_PATH(...)
 #define OPTION_ENUM_OF_INTS(...)
 #define OPTION_ENUM_OF_HASHES(...)
+#define OPTION_ENUM_OF_IMAGES(...)
 #define OPTION_GROUP(title)
 #define CHOICE(constant, word) constant,
 #define OPTION_ROW(type, field_type, name, initial, min, max, help, ...) OPTION_ENUM_OF_##type(name, __VA_ARGS__)
