@@ -36,9 +36,12 @@ static bool is_ours(const char *path, int bits)
     snprintf(name, sizeof name, "/unflat_%d.json", bits);
     if (text_ends_with(path, name))
         return true;
-    snprintf(name, sizeof name, "\"VK_LAYER_UNFLAT_stereo_%d\"", bits);
+    snprintf(name, sizeof name, "VK_LAYER_UNFLAT_stereo_%d", bits);
     char *text = text_ends_with(path, ".json") ? file_read(path, MANIFEST_LIMIT_BYTES, NULL) : NULL;
-    const bool names_us = text && strstr(text, name);
+    json_object *root = text ? json_tokener_parse(text) : NULL, *found = NULL;
+    const bool names_us = root && json_pointer_get(root, "/layer/name", &found) == 0 &&
+                          json_object_is_type(found, json_type_string) && !strcmp(json_object_get_string(found), name);
+    json_object_put(root);
     free(text);
     return names_us;
 }
@@ -52,7 +55,8 @@ static void search_folder(struct manifests *found, const char *folder, int bits)
             path_format(named, "%s/%s", folder, entry->d_name) && is_ours(named, bits) && realpath(named, path);
         for (size_t i = 0; is_new && i < found->count; i++)
             is_new = !manifests_match(found->paths[i], path);
-        found->count += is_new;
+        if (is_new)
+            found->count++;
     }
     if (entries)
         closedir(entries);

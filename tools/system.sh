@@ -113,7 +113,7 @@ build() {
     tail -n 40 "$log" >&2
     [ -n "$(debian_release)" ] || say "
 Packages are installed for you on Debian 12 and 13 only. Install your distribution's equivalents of these, with
-Vulkan's headers at 1.4 and OpenXR's at 1.1 or later, and inih as a static library:
+Vulkan's headers at 1.4 and OpenXR's at 1.1 or later, and inih and json-c as static libraries:
 $(packages 13 build headers run | xargs | fold -s -w 116)"
     fail "the build failed; $log has all of it"
 }

@@ -122,27 +122,37 @@ enum {
     KEY_BYTES = 128
 };
 
-static int take_key(void *key, const char *section, const char *name, const char *value)
+struct ini_line {
+    bool has_name;
+    char key[KEY_BYTES]; /* empty if there is no value */
+};
+
+static int take_key(void *context, const char *section, const char *name, const char *value)
 {
     (void)section;
-    snprintf(key, KEY_BYTES, "%s", value ? name : "");
+    struct ini_line *found = context;
+    found->has_name = true;
+    snprintf(found->key, sizeof(found->key), "%s", value ? name : "");
     return 1;
 }
 
-/* inih cuts lines at 200 bytes and section names at 50, so it sees one line at a time, and only the start of it. */
-static void read_value(char *text, size_t offset, char key[KEY_BYTES], struct config_line *line)
+/* inih tells blank lines and comments from values and mistakes, and finds the name. It sees one line at a time, and
+ * only its start: it cuts lines at 200 bytes, reports only a file's first mistake, and takes an indented line for more
+ * of the value above. It knows no quotes, and cuts a section's name at 50 bytes or a "]", so those are read here. */
+static void read_line(char *text, size_t offset, struct ini_line *found, struct config_line *line)
 {
     char head[KEY_BYTES];
-    snprintf(head, sizeof(head), "%s", text);
-    key[0] = '\0';
-    line->kind = LINE_BROKEN;
+    snprintf(head, sizeof(head), "%s", strncmp(text, "//", 2) == 0 ? "" : text);
+    *found = (struct ini_line){0};
+    const bool understood = ini_parse_string(head, take_key, found) == 0;
+    line->kind = understood && !found->has_name ? LINE_BLANK : LINE_BROKEN;
     line->problem = "expected 'name = value'";
-    if (ini_parse_string(head, take_key, key) != 0 || !key[0])
+    if (!understood || !found->key[0])
         return;
     char *value = text + strcspn(text, "=:") + 1;
     value += text_space(value);
     size_t length = 0;
-    line->key = text_trim(key);
+    line->key = text_trim(found->key);
     line->value = config_bare_value(value, &length);
     line->value_start = offset + (size_t)(value - text);
     line->value_end = line->value_start + length;
@@ -153,7 +163,8 @@ static void read_value(char *text, size_t offset, char key[KEY_BYTES], struct co
 bool config_each_line(const char *text, size_t size, const struct identity *identity, bool all_games,
                       void (*visit)(const struct config_line *line, void *context), void *context)
 {
-    char *copy = malloc(size + 1), key[KEY_BYTES];
+    char *copy = malloc(size + 1);
+    struct ini_line found;
     if (!copy)
         return false;
     memcpy(copy, text, size);
@@ -174,12 +185,10 @@ bool config_each_line(const char *text, size_t size, const struct identity *iden
         if (strlen(copy + line.start) != line.end - line.start) {
             line.kind = LINE_BROKEN;
             line.problem = "the line is not text: it holds a zero byte";
-        } else if (!*content || starts_comment(content) || strncmp(content, "//", 2) == 0) {
-            line.kind = LINE_BLANK;
         } else if (*content == '[') {
             read_section(content, identity, &line);
         } else {
-            read_value(content, (size_t)(content - copy), key, &line);
+            read_line(content, (size_t)(content - copy), &found, &line);
         }
         visit(&line, context);
     }

@@ -1,12 +1,12 @@
 #include "gpu/dump.h"
 
 #include "base/files.h"
+#include "base/json_build.h"
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/util.h"
 #include "gpu/hud_alpha.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stb/stb_image_write.h>
 #include <stdio.h>
@@ -112,20 +112,20 @@ void dump_abandon(struct dump *dump, const struct gpu *gpu)
     free(dump);
 }
 
-/* Text or a picture, gathered in memory so that one call saves it and reports any failure. */
+/* A PNG, gathered in memory so that one call saves it and reports any failure. */
 struct memory_file {
     FILE *stream;
     char *bytes;
     size_t size;
 };
 
-static bool contents_save(struct memory_file *contents, const char *folder, const char *name)
+static bool memory_file_save(struct memory_file *file, const char *folder, const char *name)
 {
     char path[PATH_MAX];
-    bool ok = !ferror(contents->stream);
-    ok = fclose(contents->stream) == 0 && ok;
-    ok = ok && path_format(path, "%s/%s", folder, name) && file_save(path, contents->bytes, contents->size);
-    free(contents->bytes);
+    bool ok = !ferror(file->stream);
+    ok = fclose(file->stream) == 0 && ok;
+    ok = ok && path_format(path, "%s/%s", folder, name) && file_save(path, file->bytes, file->size);
+    free(file->bytes);
     return ok;
 }
 
@@ -134,7 +134,7 @@ static void append(void *stream, void *bytes, int size)
     (void)fwrite(bytes, 1, (size_t)size, stream);
 }
 
-static bool save_picture(const struct dump *dump, const char *folder, const char *name, VkRect2D rect, bool is_hud)
+static bool save_png(const struct dump *dump, const char *folder, const char *name, VkRect2D rect, bool is_hud)
 {
     if (!rect.extent.width)
         return true;
@@ -156,68 +156,62 @@ static bool save_picture(const struct dump *dump, const char *folder, const char
         return false;
     bool ok = stbi_write_png_to_func(append, png.stream, (int)rect.extent.width, (int)rect.extent.height, (int)channels,
                                      first, (int)stride);
-    return contents_save(&png, folder, name) && ok;
+    return memory_file_save(&png, folder, name) && ok;
 }
 
-static void print_numbers(FILE *json, const char *before, const float *values, int count)
+static json_object *describe_pose(const struct pose *pose)
 {
-    (void)fputs(before, json);
-    for (int i = 0; i < count; i++)
-        (void)fprintf(json, "%s%.9g", i ? ", " : "", isfinite(values[i]) ? values[i] : 0);
+    return JSON_OBJECT({"position", json_floats(pose->position, 3)},
+                       {"orientation", json_floats(pose->orientation, 4)});
 }
 
-static void print_pose(FILE *json, const struct pose *pose)
+static json_object *describe_views(const struct view views[2])
 {
-    print_numbers(json, "{ \"position\": [", pose->position, 3);
-    print_numbers(json, "], \"orientation\": [", pose->orientation, 4);
+    json_object *both = json_object_new_array();
+    for (int eye = 0; eye < 2; eye++)
+        both = json_append(both, JSON_EXTEND(describe_pose(&views[eye].pose), {"fov", json_floats(views[eye].fov, 4)}));
+    return both;
 }
 
-static void print_description(FILE *json, const struct dump *dump)
+static json_object *describe(const struct dump *dump)
 {
     const struct dump_request *request = &dump->request;
     const struct ipc_frame *frame = &request->frame;
     const char *mode = frame->mode == IPC_MODE_STEREO ? "stereo" : frame->mode == IPC_MODE_CINEMA ? "cinema" : "screen";
-    (void)fprintf(json, "{\n  \"mode\": \"%s\",\n  \"frame\": %llu,\n  \"synthesised\": %s,\n", mode,
-                  (unsigned long long)frame->number, request->synthesised ? "true" : "false");
-    print_numbers(json, "  \"phase\": ", request->synthesised ? &request->phase : &(float){1}, 1);
-    (void)fprintf(json, ",\n  \"game_size\": [%u, %u],\n  \"hud_blend\": \"%s\",\n", frame->game_size[0],
-                  frame->game_size[1], frame->hud_blended_linear ? "linear" : "encoded");
-    print_numbers(json, "  \"game_fov\": [", frame->game_fov, 2);
-    print_numbers(json, "],\n  \"game_tangents\": [", frame->game_tangents, 4);
-    print_numbers(json, "],\n  \"world_scale\": ", &frame->world_scale, 1);
-    if (frame->aim_distance_m > 0) {
-        print_numbers(json, ",\n  \"shot_start\": [", frame->shot_start, 3);
-        print_numbers(json, "],\n  \"aim_distance\": ", &frame->aim_distance_m, 1);
-    }
-    print_numbers(json, ",\n  \"inverse_depth\": [", (float[]){1, 0}, 2);
+    const struct json_member always[] = {
+        {"mode", json_object_new_string(mode)},
+        {"frame", json_object_new_uint64(frame->number)},
+        {"synthesised", json_object_new_boolean(request->synthesised)},
+        {"phase", json_number(request->synthesised ? request->phase : 1)},
+        {"game_size", JSON_INTEGERS(frame->game_size[0], frame->game_size[1])},
+        {"hud_blend", json_object_new_string(frame->hud_blended_linear ? "linear" : "encoded")},
+        {"game_fov", json_floats(frame->game_fov, 2)},
+        {"game_tangents", json_floats(frame->game_tangents, 4)},
+        {"world_scale", json_number(frame->world_scale)},
+        {"origin", describe_pose(&frame->poses.origin)},
+        {"views", describe_views(frame->poses.views)},
+        {0},
+    };
+    json_object *json = json_extend(json_object_new_object(), always);
+    if (frame->aim_distance_m > 0)
+        json = JSON_EXTEND(json, {"shot_start", json_floats(frame->shot_start, 3)},
+                           {"aim_distance", json_number(frame->aim_distance_m)});
     if (dump->depth_bytes)
-        (void)fprintf(json, "],\n  \"depth_size\": [%u, %u", dump->depth_extent.width, dump->depth_extent.height);
+        json = JSON_EXTEND(json, {"depth_size", JSON_INTEGERS(dump->depth_extent.width, dump->depth_extent.height)});
     if (frame->has_motion)
-        print_numbers(json, "],\n  \"camera_motion\": [", frame->camera_motion, 16);
-    (void)fputs("],\n  \"origin\": ", json);
-    print_pose(json, &frame->poses.origin);
-    for (int eye = 0; eye < 2; eye++) {
-        (void)fputs(eye ? "] },\n    " : "] },\n  \"views\": [\n    ", json);
-        print_pose(json, &frame->poses.views[eye].pose);
-        print_numbers(json, "], \"fov\": [", frame->poses.views[eye].fov, 4);
-    }
-    (void)fputs("] }\n  ]\n}\n", json);
+        json = JSON_EXTEND(json, {"camera_motion", json_floats(frame->camera_motion, 16)});
+    return json;
 }
 
 static bool save_description(const struct dump *dump, const char *folder)
 {
-    /* The game may have set a locale with decimal commas. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
-    struct memory_file json;
-    if ((json.stream = open_memstream(&json.bytes, &json.size))) {
-        locale_t before = uselocale(plain);
-        print_description(json.stream, dump);
-        uselocale(before);
-    }
-    freelocale(plain);
-    return json.stream && contents_save(&json, folder, "frame.json");
+    char path[PATH_MAX];
+    json_object *json = describe(dump);
+    const char *text =
+        json ? json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED) : NULL;
+    bool saved = text && path_format(path, "%s/frame.json", folder) && file_save(path, text, strlen(text));
+    json_object_put(json);
+    return saved;
 }
 
 /* For one that is finite and not negative. */
@@ -264,10 +258,10 @@ void dump_write(struct dump *dump)
     bool made = file_make_parent(dump->folder) &&
                 path_format(unfinished, "%.*s/.dump-XXXXXX", (int)(name - dump->folder), dump->folder) &&
                 mkdtemp(unfinished);
-    bool ok = made && save_picture(dump, unfinished, "left.png", request->eyes[0], false) &&
-              save_picture(dump, unfinished, "right.png", request->eyes[1], false) &&
-              save_picture(dump, unfinished, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
-              save_picture(dump, unfinished, "scope.png", request->scope, false) && save_depth(dump, unfinished) &&
+    bool ok = made && save_png(dump, unfinished, "left.png", request->eyes[0], false) &&
+              save_png(dump, unfinished, "right.png", request->eyes[1], false) &&
+              save_png(dump, unfinished, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
+              save_png(dump, unfinished, "scope.png", request->scope, false) && save_depth(dump, unfinished) &&
               save_description(dump, unfinished);
     if (ok) {
         remove_dump(dump->folder);

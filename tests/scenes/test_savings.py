@@ -73,9 +73,8 @@ def test_the_mask_changes_nothing_that_the_lenses_show(lab, name):
 
 def test_hidden_depth_is_far_so_that_reprojection_leaves_it_behind(lab):
     _, dump, _ = play_masked(lab, "plain", dump_depth=True)
-    depths = np.fromfile(dump.folder / "depth.f32", np.float32).reshape(2, *EYE[::-1])
-    nearness = np.polyval(dump.frame["inverse_depth"], depths)
-    assert nearness[:, beyond_the_lens(0.1)].max() < 0.05 < 0.2 < nearness.max() < 2
+    inverse_depth = np.fromfile(dump.folder / "depth.f32", np.float32).reshape(2, *EYE[::-1])
+    assert inverse_depth[:, beyond_the_lens(0.1)].max() < 0.05 < 0.2 < inverse_depth.max() < 2
 
 
 def test_the_mask_draws_back_from_a_turning_head(lab):

@@ -33,8 +33,8 @@ def motion_of(dump):
 
 
 def step_of(player, dump, motion):
-    nearness = np.polyval(dump.frame["inverse_depth"], np.fromfile(dump.folder / "depth.f32", np.float32))
-    return dict(colour=player.raw([dump.left, dump.right]), depth=player.raw(nearness, np.float16),
+    inverse_depth = np.fromfile(dump.folder / "depth.f32", np.float32)
+    return dict(colour=player.raw([dump.left, dump.right]), depth=player.raw(inverse_depth, np.float16),
                 size=dump.left.shape[1::-1], views=views_of(dump),
                 has_motion=1, camera_motion=motion.T)
 

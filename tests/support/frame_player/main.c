@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/json_build.h"
 #include "base/options.h"
 #include "base/paths.h"
 #include "base/units.h"
@@ -237,12 +238,13 @@ static void time_synthesis(struct canvas *canvas, struct synthesis_job job, uint
         for (size_t i = 0; i < COUNT_OF(names); i++)
             times[i][run] = compose_ms(canvas, &job, i < 2);
     }
-    printf("{\"gpu\": \"%s\"", graphics.properties.deviceName);
+    json_object *json = JSON_OBJECT({"gpu", json_object_new_string(graphics.properties.deviceName)});
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         qsort(times[i], runs, sizeof times[i][0], compare_doubles);
-        printf(", \"%s\": %.4f", names[i], times[i][runs / 2]);
+        json = JSON_EXTEND(json, {names[i], json_number(times[i][runs / 2])});
     }
-    puts("}");
+    puts(json_object_to_json_string(json));
+    json_object_put(json);
 }
 
 static void synthesise_frames(struct ipc_slot slots[2], struct step *step, char **words)

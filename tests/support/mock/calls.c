@@ -90,7 +90,7 @@ void sleep_until(int64_t when_ns)
 static XrResult inject(const char *call, struct fault *fault)
 {
     if (fault->crash || fault->hang_ns || fault->result)
-        report("fault", "\"call\":\"%s\"", call);
+        REPORT("fault", {"call", json_object_new_string(call)});
     if (fault->crash)
         raise(SIGKILL);
     for (int64_t start_ns = now_ns(); fault->hang_ns; script_run()) {

@@ -133,11 +133,13 @@ void compositor_frame_ended(const struct swapchain *left, const struct swapchain
 
 void compositor_report(void)
 {
-    report("compositor",
-           "\"refreshes\":%u,\"repeats\":%u,\"skips\":%u,\"mismatches\":%u,\"wrong_poses\":%u,\"flips\":%u,"
-           "\"early\":%u,\"blips\":%u",
-           model.counts.refreshes, model.counts.repeats, model.counts.skips, model.counts.mismatches,
-           model.counts.wrong_poses, model.counts.flips, model.counts.early, model.counts.blips);
+    REPORT("compositor", {"refreshes", json_object_new_int64(model.counts.refreshes)},
+           {"repeats", json_object_new_int64(model.counts.repeats)},
+           {"skips", json_object_new_int64(model.counts.skips)},
+           {"mismatches", json_object_new_int64(model.counts.mismatches)},
+           {"wrong_poses", json_object_new_int64(model.counts.wrong_poses)},
+           {"flips", json_object_new_int64(model.counts.flips)}, {"early", json_object_new_int64(model.counts.early)},
+           {"blips", json_object_new_int64(model.counts.blips)});
 }
 
 int source_connect(int application_type)
@@ -146,7 +148,7 @@ int source_connect(int application_type)
     current_call = "VR_InitInternal";
     if (application_type != 3)
         breach(XR_SUCCESS, "openvr", "only a background application leaves the OpenXR session alone");
-    report("openvr", "\"program\":%s", quoted(program_invocation_short_name));
+    REPORT("openvr", {"program", json_object_new_string(program_invocation_short_name)});
     while (mock.world.openvr == OPENVR_HANG)
         sleep_until(now_ns() + SECOND);
     bool refused = mock.world.openvr == OPENVR_FAIL;

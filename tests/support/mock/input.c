@@ -209,7 +209,7 @@ XrResult mock_xrSuggestInteractionProfileBindings(XrInstance instance, const XrI
     /* Each build of SteamVR knows one of the Frame's two names, and no call lists profiles: asking is no breach. */
     bool old_build = held && held == profile_find("valve/frame_controller");
     if (!profile || profile == profile_find(old_build ? "valve/frame_controller_valve" : "valve/frame_controller")) {
-        report("suggest", "\"profile\":%s,\"bindings\":0", quoted(path));
+        REPORT("suggest", {"profile", json_object_new_string(path)}, {"bindings", json_object_new_int64(0)});
         return XR_ERROR_PATH_UNSUPPORTED;
     }
     REQUIRE(!profile->extension || extension_enabled(profile->extension), XR_ERROR_PATH_UNSUPPORTED, "extension",
@@ -220,7 +220,7 @@ XrResult mock_xrSuggestInteractionProfileBindings(XrInstance instance, const XrI
     forget_bindings(profile);
     for (uint32_t i = 0; i < count; i++)
         resolve_binding(profile, &info->suggestedBindings[i], &bindings[binding_count++]);
-    report("suggest", "\"profile\":%s,\"bindings\":%u", quoted(path), count);
+    REPORT("suggest", {"profile", json_object_new_string(path)}, {"bindings", json_object_new_int64(count)});
     return XR_SUCCESS;
 }
 
@@ -445,8 +445,10 @@ static XrResult vibrate(const XrHapticActionInfo *info, const XrHapticVibration 
     const struct action *action = FIND(actions, info->action);
     for (int hand = 0; hand < HANDS; hand++)
         if (action->states[hand].active && (!info->subactionPath || whole_hand(info->subactionPath) == hand))
-            report("haptic", "\"hand\":\"%s\",\"amplitude\":%g,\"duration_ns\":%lld,\"frequency\":%g",
-                   hand ? "right" : "left", vibration->amplitude, (long long)vibration->duration, vibration->frequency);
+            REPORT("haptic", {"hand", json_object_new_string(hand ? "right" : "left")},
+                   {"amplitude", json_number(vibration->amplitude)},
+                   {"duration_ns", json_object_new_int64(vibration->duration)},
+                   {"frequency", json_number(vibration->frequency)});
     return XR_SUCCESS;
 }
 

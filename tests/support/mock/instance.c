@@ -84,17 +84,19 @@ XrResult mock_xrCreateInstance(const XrInstanceCreateInfo *info, XrInstance *ins
     REQUIRE(XR_VERSION_MAJOR(version) == 1 && XR_VERSION_MINOR(version) == 0, XR_ERROR_API_VERSION_UNSUPPORTED,
             "api_version", "only OpenXR 1.0 is offered everywhere");
     REQUIRE(info->applicationInfo.applicationName[0], XR_ERROR_NAME_INVALID, "name", "an empty application name");
-    char list[1024] = "";
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
         struct extension *extension = extension_find(info->enabledExtensionNames[i]);
         REQUIRE(extension && !extension->withheld, XR_ERROR_EXTENSION_NOT_PRESENT, "extension", "%s is not offered",
                 info->enabledExtensionNames[i]);
         extension->enabled = true;
-        snprintf(list + strlen(list), sizeof(list) - strlen(list), "%s\"%s\"", i ? "," : "", extension->name);
     }
+    json_object *enabled = json_object_new_array();
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        enabled = json_append(enabled, json_object_new_string(info->enabledExtensionNames[i]));
     mock.live = true;
-    report("instance", "\"pid\":%d,\"program\":%s,\"application\":%s,\"extensions\":[%s]", getpid(),
-           quoted(program_invocation_short_name), quoted(info->applicationInfo.applicationName), list);
+    REPORT("instance", {"pid", json_object_new_int64(getpid())},
+           {"program", json_object_new_string(program_invocation_short_name)},
+           {"application", json_object_new_string(info->applicationInfo.applicationName)}, {"extensions", enabled});
     *instance = THE_INSTANCE;
     return XR_SUCCESS;
 }
@@ -105,7 +107,7 @@ XrResult mock_xrDestroyInstance(XrInstance instance)
     REQUIRE(mock.live && instance == THE_INSTANCE, XR_ERROR_HANDLE_INVALID, "handle", "not a live instance");
     if (mock.session.live)
         session_destroy();
-    report("instance_destroyed", "\"pid\":%d", getpid());
+    REPORT("instance_destroyed", {"pid", json_object_new_int64(getpid())});
     report_close();
     mock.live = false;
     return XR_SUCCESS;

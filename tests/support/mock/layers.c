@@ -135,97 +135,98 @@ XrResult layers_check(const XrFrameEndInfo *info)
     return XR_SUCCESS;
 }
 
-/* Prints the fields that every picture has, and saves it if the script asked. */
-static void print_picture(FILE *out, const XrSwapchainSubImage *part, const XrPosef *pose, uint32_t layer,
-                          const char *name)
+static json_object *describe_rect(const XrRect2Di *rect)
 {
-    const struct swapchain *swapchain = FIND(mock.swapchains, part->swapchain);
-    const XrRect2Di *rect = &part->imageRect;
-    const XrQuaternionf *q = &pose->orientation;
-    fprintf(out,
-            "\"swapchain\":%d,\"release\":%llu,\"rect\":[%d,%d,%d,%d],\"position\":[%.9g,%.9g,%.9g],"
-            "\"orientation\":[%.9g,%.9g,%.9g,%.9g]",
-            (int)(swapchain - mock.swapchains), (unsigned long long)swapchain->released, rect->offset.x, rect->offset.y,
-            rect->extent.width, rect->extent.height, pose->position.x, pose->position.y, pose->position.z, q->x, q->y,
-            q->z, q->w);
-    if (!mock.world.capture_prefix[0])
-        return;
-    char path[600];
-    snprintf(path, sizeof(path), "%s%u-%s.png", mock.world.capture_prefix, layer, name);
-    if (gpu_image_save(swapchain, part, path))
-        fprintf(out, ",\"png\":%s", quoted(path));
+    return JSON_INTEGERS(rect->offset.x, rect->offset.y, rect->extent.width, rect->extent.height);
 }
 
-static void print_depth(FILE *out, const XrCompositionLayerDepthInfoKHR *depth)
+/* Adds the fields that every image has to `json`, and saves the image if the script asked. */
+static json_object *describe_image(json_object *json, const XrSwapchainSubImage *part, const XrPosef *pose,
+                                   uint32_t layer, const char *name)
+{
+    const struct swapchain *swapchain = FIND(mock.swapchains, part->swapchain);
+    const XrQuaternionf *q = &pose->orientation;
+    json = JSON_EXTEND(json, {"swapchain", json_object_new_int64(swapchain - mock.swapchains)},
+                       {"release", json_object_new_int64((int64_t)swapchain->released)},
+                       {"rect", describe_rect(&part->imageRect)},
+                       {"position", JSON_FLOATS(pose->position.x, pose->position.y, pose->position.z)},
+                       {"orientation", JSON_FLOATS(q->x, q->y, q->z, q->w)});
+    if (!mock.world.capture_prefix[0])
+        return json;
+    char path[600];
+    snprintf(path, sizeof(path), "%s%u-%s.png", mock.world.capture_prefix, layer, name);
+    return gpu_image_save(swapchain, part, path) ? JSON_EXTEND(json, {"png", json_object_new_string(path)}) : json;
+}
+
+static json_object *describe_depth(const XrCompositionLayerDepthInfoKHR *depth)
 {
     const struct swapchain *swapchain = FIND(mock.swapchains, depth->subImage.swapchain);
     const struct image *image = &swapchain->images[(swapchain->released - 1) % swapchain->image_count];
-    const XrRect2Di *rect = &depth->subImage.imageRect;
-    fprintf(out, "\"depth\":{\"range\":[%.9g,%.9g],\"metres\":[%.9g,%.9g],\"rect\":[%d,%d,%d,%d]", depth->minDepth,
-            depth->maxDepth, fminf(depth->nearZ, 1e30f), fminf(depth->farZ, 1e30f), rect->offset.x, rect->offset.y,
-            rect->extent.width, rect->extent.height);
+    json_object *json = JSON_OBJECT({"range", JSON_FLOATS(depth->minDepth, depth->maxDepth)},
+                                    {"metres", JSON_FLOATS(fminf(depth->nearZ, 1e30f), fminf(depth->farZ, 1e30f))},
+                                    {"rect", describe_rect(&depth->subImage.imageRect)});
     char path[600];
     snprintf(path, sizeof(path), "%sdepth.raw", mock.world.capture_prefix);
     FILE *raw = mock.world.capture_prefix[0] && image->bytes ? fopen(path, "we") : NULL;
-    if (raw) {
-        fwrite(image->bytes, 1, image->size, raw);
-        fclose(raw);
-        fprintf(out, ",\"raw\":%s", quoted(path));
-    }
-    fputs("},", out);
+    if (!raw)
+        return json;
+    fwrite(image->bytes, 1, image->size, raw);
+    fclose(raw);
+    return JSON_EXTEND(json, {"raw", json_object_new_string(path)});
 }
 
-static void print_projection(FILE *out, const XrCompositionLayerProjection *layer, uint32_t index)
+static json_object *describe_views(const XrCompositionLayerProjection *layer, uint32_t index)
 {
-    fprintf(out, "\"type\":\"projection\",\"fresh\":%s,\"located_for\":%lld,\"views\":[",
-            shown[0].fresh ? "true" : "false", (long long)shown[0].located_for);
+    json_object *views = json_object_new_array();
     for (int eye = 0; eye < 2; eye++) {
         const XrCompositionLayerProjectionView *view = &layer->views[eye];
         const XrCompositionLayerDepthInfoKHR *depth = depth_of(view);
-        fprintf(out, "%s{\"fov\":[%.9g,%.9g,%.9g,%.9g],", eye ? "," : "", view->fov.angleLeft, view->fov.angleRight,
-                view->fov.angleUp, view->fov.angleDown);
+        const XrFovf *fov = &view->fov;
+        json_object *json =
+            JSON_OBJECT({"fov", JSON_FLOATS(fov->angleLeft, fov->angleRight, fov->angleUp, fov->angleDown)});
         if (depth)
-            print_depth(out, depth);
-        print_picture(out, &view->subImage, &view->pose, index, eye ? "right" : "left");
-        fputc('}', out);
+            json = JSON_EXTEND(json, {"depth", describe_depth(depth)});
+        views = json_append(views, describe_image(json, &view->subImage, &view->pose, index, eye ? "right" : "left"));
     }
-    fputc(']', out);
+    return views;
 }
 
-static void print_layer(FILE *out, const XrCompositionLayerBaseHeader *layer, uint32_t index)
+static json_object *describe_layer(const XrCompositionLayerBaseHeader *layer, uint32_t index)
 {
     static const char *const spaces[] = {"action", "view", "local", "stage"};
     const struct space *space = FIND(mock.spaces, layer->space);
-    fprintf(out, "%s{\"space\":\"%s\",\"flags\":%d,", index ? "," : "", spaces[space->type], (int)layer->layerFlags);
-    if (layer->type == XR_TYPE_COMPOSITION_LAYER_PROJECTION) {
-        print_projection(out, (const void *)layer, index);
-    } else if (layer->type == XR_TYPE_COMPOSITION_LAYER_QUAD) {
+    json_object *json = JSON_OBJECT({"space", json_object_new_string(spaces[space->type])},
+                                    {"flags", json_object_new_int64((int64_t)layer->layerFlags)});
+    if (layer->type == XR_TYPE_COMPOSITION_LAYER_PROJECTION)
+        return JSON_EXTEND(json, {"type", json_object_new_string("projection")},
+                           {"fresh", json_object_new_boolean(shown[0].fresh)},
+                           {"located_for", json_object_new_int64(shown[0].located_for)},
+                           {"views", describe_views((const void *)layer, index)});
+    if (layer->type == XR_TYPE_COMPOSITION_LAYER_QUAD) {
         const XrCompositionLayerQuad *quad = (const void *)layer;
-        fprintf(out, "\"type\":\"quad\",\"eyes\":%d,\"size\":[%g,%g],", quad->eyeVisibility, quad->size.width,
-                quad->size.height);
-        print_picture(out, &quad->subImage, &quad->pose, index, "quad");
-    } else {
-        const XrCompositionLayerCylinderKHR *cylinder = (const void *)layer;
-        fprintf(out, "\"type\":\"cylinder\",\"eyes\":%d,\"radius\":%g,\"angle\":%g,\"aspect\":%g,",
-                cylinder->eyeVisibility, fminf(cylinder->radius, 1e30f), cylinder->centralAngle, cylinder->aspectRatio);
-        print_picture(out, &cylinder->subImage, &cylinder->pose, index, "cylinder");
+        json = JSON_EXTEND(json, {"type", json_object_new_string("quad")},
+                           {"eyes", json_object_new_int64(quad->eyeVisibility)},
+                           {"size", JSON_FLOATS(quad->size.width, quad->size.height)});
+        return describe_image(json, &quad->subImage, &quad->pose, index, "quad");
     }
-    fputc('}', out);
+    const XrCompositionLayerCylinderKHR *cylinder = (const void *)layer;
+    json = JSON_EXTEND(json, {"type", json_object_new_string("cylinder")},
+                       {"eyes", json_object_new_int64(cylinder->eyeVisibility)},
+                       {"radius", json_number(fminf(cylinder->radius, 1e30f))},
+                       {"angle", json_number(cylinder->centralAngle)}, {"aspect", json_number(cylinder->aspectRatio)});
+    return describe_image(json, &cylinder->subImage, &cylinder->pose, index, "cylinder");
 }
 
 void layers_report(const XrFrameEndInfo *info)
 {
     bool capture = mock.world.capture_prefix[0] && info->layerCount;
-    char *text = NULL;
-    size_t size;
-    FILE *out = mock.world.report_frames || capture ? open_memstream(&text, &size) : NULL;
-    if (!out)
+    if (!mock.world.report_frames && !capture)
         return;
+    json_object *layers = json_object_new_array();
     for (uint32_t i = 0; i < info->layerCount; i++)
-        print_layer(out, info->layers[i], i);
-    fclose(out);
-    report(capture ? "capture" : "frame", "\"display_time\":%lld,\"layers\":[%s]", (long long)info->displayTime, text);
-    free(text);
+        layers = json_append(layers, describe_layer(info->layers[i], i));
+    REPORT(capture ? "capture" : "frame", {"display_time", json_object_new_int64(info->displayTime)},
+           {"layers", layers});
     if (capture)
         mock.world.capture_prefix[0] = 0;
 }

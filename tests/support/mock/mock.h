@@ -11,6 +11,7 @@
 #include <openxr/openxr.h>
 #include <openxr/openxr_platform.h>
 
+#include "base/json_build.h"
 #include "base/util.h"
 
 #include <pthread.h>
@@ -128,10 +129,9 @@ extern struct mock mock;
 
 void report_open(void);
 void report_close(void);
-/* Writes one line: `fields` is a format for the rest of the JSON object, such as "\"hz\":%g". */
-void report(const char *event, const char *fields, ...) __attribute__((format(printf, 2, 3)));
-/* `text` as a JSON string, valid until the fourth call after this one. */
-const char *quoted(const char *text);
+/* Adds a line to the report. Takes the members, each a key and a json-c value. */
+#define REPORT(event, ...) report(event, (const struct json_member[]){__VA_ARGS__, {0}})
+void report(const char *event, const struct json_member *members);
 void report_allow(const char *rule);
 /* Records that the app broke `rule`, and returns `result`. */
 XrResult breach(XrResult result, const char *rule, const char *format, ...) __attribute__((format(printf, 3, 4)));

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static int file = -1;
@@ -27,36 +28,19 @@ void report_close(void)
     file = -1;
 }
 
-void report(const char *event, const char *fields, ...)
+void report(const char *event, const struct json_member *members)
 {
-    static char line[32768];
-    int length = snprintf(line, sizeof(line), "{\"event\":\"%s\",\"frame\":%llu,\"time_ns\":%lld,", event,
-                          (unsigned long long)mock.frame, (long long)now_ns());
-    va_list arguments;
-    va_start(arguments, fields);
-    length += vsnprintf(line + length, sizeof(line) - length, fields, arguments);
-    va_end(arguments);
-    length = MIN(length, (int)sizeof(line) - 3);
-    length += snprintf(line + length, 3, "}\n");
-    if (file >= 0 && write(file, line, length) != length)
+    json_object *line =
+        JSON_OBJECT({"event", json_object_new_string(event)}, {"frame", json_object_new_uint64(mock.frame)},
+                    {"time_ns", json_object_new_int64(now_ns())});
+    line = json_extend(line, members);
+    size_t length = 0;
+    const char *text = json_object_to_json_string_length(line, JSON_C_TO_STRING_NOSLASHESCAPE, &length);
+    /* One write, so that the lines of two processes do not mix. */
+    const struct iovec parts[] = {{(void *)text, length}, {"\n", 1}};
+    if (file >= 0 && writev(file, parts, COUNT_OF(parts)) != (ssize_t)length + 1)
         perror("mock runtime: report");
-}
-
-const char *quoted(const char *text)
-{
-    static char buffers[4][2048];
-    static unsigned next;
-    char *start = buffers[next++ % COUNT_OF(buffers)], *out = start;
-    *out++ = '"';
-    for (; *text && out < start + sizeof(buffers[0]) - 8; text++) {
-        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
-            out += snprintf(out, 7, "\\u%04x", *text);
-        else
-            *out++ = *text;
-    }
-    *out++ = '"';
-    *out = 0;
-    return start;
+    json_object_put(line);
 }
 
 void report_allow(const char *rule)
@@ -75,7 +59,8 @@ XrResult breach(XrResult result, const char *rule, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof(text), format, arguments);
     va_end(arguments);
-    report("breach", "\"rule\":\"%s\",\"call\":\"%s\",\"text\":%s", rule, current_call, quoted(text));
+    REPORT("breach", {"rule", json_object_new_string(rule)}, {"call", json_object_new_string(current_call)},
+           {"text", json_object_new_string(text)});
     fprintf(stderr, "mock runtime: breach of %s in %s: %s\n", rule, current_call, text);
     return result;
 }

@@ -273,7 +273,7 @@ static void run_line(const char *text)
           run_fault(&line)))
         breach(XR_SUCCESS, "script", "cannot run: %s", text);
     else if (mock.live || is(&line, 0, "mark"))
-        report("command", "\"line\":%s", quoted(text));
+        REPORT("command", {"line", json_object_new_string(text)});
 }
 
 void script_start(void)

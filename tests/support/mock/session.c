@@ -10,7 +10,7 @@ static void enter_state(XrSessionState state)
     mock.session.state = state;
     PUSH_EVENT(XrEventDataSessionStateChanged, XR_TYPE_EVENT_DATA_SESSION_STATE_CHANGED, NULL, THE_SESSION, state,
                now_ns() + XR_EPOCH_NS);
-    report("state", "\"state\":\"%s\"", names[state]);
+    REPORT("state", {"state", json_object_new_string(names[state])});
 }
 
 /* One step of the specification's state diagram. */
@@ -84,7 +84,7 @@ void session_destroy(void)
     spaces_reset();
     input_detach();
     gpu_unbind();
-    report("session_destroyed", "\"running\":%s", mock.session.running ? "true" : "false");
+    REPORT("session_destroyed", {"running", json_object_new_boolean(mock.session.running)});
     mock.session = (struct session){0};
     /* A loss or an exit was that session's; the next one starts well. */
     if (mock.world.wanted_state >= XR_SESSION_STATE_LOSS_PENDING)
@@ -172,7 +172,7 @@ XrResult mock_xrRequestDisplayRefreshRateFB(XrSession session, float rate)
     for (uint32_t i = listed_rates(&listed); i--;)
         known |= listed[i] == rate;
     REQUIRE(known, XR_ERROR_DISPLAY_REFRESH_RATE_UNSUPPORTED_FB, "refresh_rate", "%g Hz is not listed", rate);
-    report("refresh_rate", "\"hz\":%g", rate);
+    REPORT("refresh_rate", {"hz", json_number(rate)});
     if (rate != 0)
         session_set_rate(rate);
     return XR_SUCCESS;

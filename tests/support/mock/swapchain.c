@@ -70,9 +70,10 @@ XrResult mock_xrCreateSwapchain(XrSession session, const XrSwapchainCreateInfo *
             return XR_ERROR_FEATURE_UNSUPPORTED;
         }
     }
-    report("swapchain", "\"swapchain\":%d,\"size\":[%u,%u],\"layers\":%u,\"format\":%d,\"usage\":%d",
-           (int)(swapchain - mock.swapchains), info->width, info->height, info->arraySize, (int)info->format,
-           (int)info->usageFlags);
+    REPORT("swapchain", {"swapchain", json_object_new_int64(swapchain - mock.swapchains)},
+           {"size", JSON_INTEGERS(info->width, info->height)}, {"layers", json_object_new_int64(info->arraySize)},
+           {"format", json_object_new_int64(info->format)},
+           {"usage", json_object_new_int64((int64_t)info->usageFlags)});
     *handle = HANDLE(XrSwapchain, swapchain);
     return XR_SUCCESS;
 }
