@@ -9,7 +9,7 @@ endif
 base_deps = [threads, libm, libdl, dependency('inih', static: true)]
 base_sources = files('arena.c', 'clock.c', 'config_edit.c', 'config_text.c', 'files.c', 'image_pattern.c',
   'log.c', 'log_file.c', 'map.c',
-  'option_parse.c', 'option_table.c', 'options.c', 'parts.c', 'paths.c', 'process.c', 'rules.c', 'settings.c', 'text.c')
+  'option_parse.c', 'option_table.c', 'options.c', 'overrides.c', 'parts.c', 'paths.c', 'process.c', 'rules.c', 'settings.c', 'text.c')
 build_id = vcs_tag(input: 'build_id.c.in', output: 'build_id.c', fallback: 'source',
   command: [find_program('git', required: false).found() ? 'git' : 'false', 'rev-parse', '--short=8', 'HEAD'])
 base_lib = static_library('base', base_sources, build_id, include_directories: includes, dependencies: base_deps)

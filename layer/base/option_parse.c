@@ -14,6 +14,7 @@
 enum outcome {
     READ,
     WRONG_FORM,
+    WRONG_ENTRY,
     AMBIGUOUS,
     NO_MEMORY,
 };
@@ -25,6 +26,8 @@ union parsed_value {
     struct option_enum_int choice;
     const char *text;
     struct option_list list;
+    struct corrections_off corrections;
+    struct draw_rules rules;
 };
 
 static bool in_range(const struct option_info *option, double number)
@@ -114,9 +117,7 @@ static bool read_item(const struct option_info *option, const char *item, size_t
         *number = strtoull(item, NULL, 10);
         return strspn(item, DIGITS) == length && in_range(option, (double)*number);
     }
-    const size_t prefix = length > 2 && text_after(item, "0x") ? 2 : 0;
-    *number = strtoull(item, NULL, 16);
-    return length - prefix <= 16 && strspn(item + prefix, DIGITS "abcdefABCDEF") == length - prefix;
+    return override_read_hash(item, length, number);
 }
 
 static int ascending(const void *a, const void *b)
@@ -174,28 +175,44 @@ static enum outcome read_path(const char *text, const char **path, void **storag
     return READ;
 }
 
+/* `cause` is filled only for WRONG_ENTRY. */
+static enum outcome read_value(const struct option_info *option, const char *text, union parsed_value *value,
+                               void **storage, char cause[OVERRIDE_WHY_BYTES])
+{
+    switch (option->type) {
+    case OPTION_TYPE_TEXT:
+        value->text = text;
+        return READ;
+    case OPTION_TYPE_PATH:
+        return read_path(text, &value->text, storage);
+    case OPTION_TYPE_INTS:
+    case OPTION_TYPE_HASHES:
+    case OPTION_TYPE_IMAGES:
+        return read_list(option, text, &value->list, storage);
+    case OPTION_TYPE_CORRECTIONS:
+        return corrections_off_parse(text, &value->corrections, storage, cause) ? READ : WRONG_ENTRY;
+    case OPTION_TYPE_DRAW_RULES:
+        return draw_rules_parse(text, &value->rules, storage, cause) ? READ : WRONG_ENTRY;
+    default:
+        return read_scalar(option, text, value);
+    }
+}
+
 bool option_parse(const struct option_info *option, const char *text, struct options *values, void **storage,
                   char why[OPTION_MESSAGE_BYTES])
 {
     union parsed_value value = {.list = {0}};
-    enum outcome outcome = READ;
+    char cause[OVERRIDE_WHY_BYTES];
     *storage = NULL;
-    if (option->type == OPTION_TYPE_TEXT)
-        value.text = text;
-    else if (option->type == OPTION_TYPE_PATH)
-        outcome = read_path(text, &value.text, storage);
-    else if (option->type == OPTION_TYPE_INTS || option->type == OPTION_TYPE_HASHES ||
-             option->type == OPTION_TYPE_IMAGES)
-        outcome = read_list(option, text, &value.list, storage);
-    else
-        outcome = read_scalar(option, text, &value);
-
+    const enum outcome outcome = read_value(option, text, &value, storage, cause);
     if (outcome == READ) {
         memcpy((char *)values + option->offset, &value, option->size);
     } else if (outcome == WRONG_FORM) {
         char form[OPTION_MESSAGE_BYTES];
         option_describe_form(option, form);
         snprintf(why, OPTION_MESSAGE_BYTES, "%s takes %.300s, not '%.64s'", option->name, form, text);
+    } else if (outcome == WRONG_ENTRY) {
+        snprintf(why, OPTION_MESSAGE_BYTES, "%s, %s", option->name, cause);
     } else if (outcome == AMBIGUOUS) {
         snprintf(why, OPTION_MESSAGE_BYTES,
                  "the comma in %s = %.64s may mark decimals or thousands: write a point or nothing", option->name,

@@ -71,14 +71,6 @@ void option_explain_unknown(const char *name, char message[OPTION_MESSAGE_BYTES]
         snprintf(message, OPTION_MESSAGE_BYTES, "there is no option '%.64s'", name);
 }
 
-static void list_choices(const struct option_info *option, char *list, size_t size)
-{
-    for (size_t i = 0, used = 0; option->choices[i]; i++, used = strlen(list)) {
-        const char *joint = option->choices[i + 1] ? ", " : " or ";
-        snprintf(list + used, size - used, "%s%s", i ? joint : "", option->choices[i]);
-    }
-}
-
 void option_describe_form(const struct option_info *option, char message[OPTION_MESSAGE_BYTES])
 {
     static const char *const forms[] = {
@@ -92,10 +84,12 @@ void option_describe_form(const struct option_info *option, char message[OPTION_
         [OPTION_TYPE_PATH] = "a path",
         [OPTION_TYPE_INTS] = "a list of whole numbers",
         [OPTION_TYPE_HASHES] = "a list of hashes of up to 16 hexadecimal digits",
+        [OPTION_TYPE_CORRECTIONS] = "a list of corrections, each NAME or HASH:NAME",
+        [OPTION_TYPE_DRAW_RULES] = "a list of rules, each VERDICT: TERM...",
         [OPTION_TYPE_IMAGES] = "a list of images, such as 700x700, screen/2:depth or any:97",
     };
     char choices[256] = "", range[64] = "";
-    list_choices(option, choices, sizeof(choices));
+    text_list_choices(option->choices, choices, sizeof(choices));
     locale_t games_locale = uselocale(text_locale());
     if (option->type != OPTION_TYPE_BOOL && option->min < option->max)
         snprintf(range, sizeof(range), " from %.10g to %.10g", option->min, option->max);

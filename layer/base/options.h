@@ -1,6 +1,8 @@
 /* The options in force in this process. The table is in options/all.def. */
 #pragma once
 
+#include "base/overrides.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -24,6 +26,8 @@ struct option_enum_int {
 #define OPTION_ENUM_OF_PATH(...)
 #define OPTION_ENUM_OF_INTS(...)
 #define OPTION_ENUM_OF_HASHES(...)
+#define OPTION_ENUM_OF_CORRECTIONS(...)
+#define OPTION_ENUM_OF_DRAW_RULES(...)
 #define OPTION_ENUM_OF_IMAGES(...)
 #define OPTION_GROUP(title)
 #define CHOICE(constant, word) constant,

@@ -3,6 +3,7 @@
 #include "base/util.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 locale_t text_locale(void)
@@ -122,5 +123,14 @@ void text_guess_offer(struct text_guess *guess, const char *name)
     if (distance <= near && (!guess->best || distance < guess->distance)) {
         guess->best = name;
         guess->distance = distance;
+    }
+}
+
+void text_list_choices(const char *const *words, char *list, size_t size)
+{
+    list[0] = '\0';
+    for (size_t i = 0, used = 0; words[i]; i++, used = strlen(list)) {
+        const char *joint = words[i + 1] ? ", " : " or ";
+        snprintf(list + used, size - used, "%s%s", i ? joint : "", words[i]);
     }
 }

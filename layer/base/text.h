@@ -25,6 +25,9 @@ void text_make_printable(char *text);
 /* 1 or 0 for the usual words for yes and no, otherwise -1. */
 int text_to_bool(const char *text);
 
+/* "a, b or c", from `words`, which ends with NULL. */
+void text_list_choices(const char *const *words, char *list, size_t size);
+
 /* The nearest of several names to one that was mistyped: start with {.typed = ...}, then offer each name. */
 struct text_guess {
     const char *typed;

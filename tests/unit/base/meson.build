@@ -1,3 +1,3 @@
-foreach name : ['settings', 'process', 'map', 'image_pattern']
+foreach name : ['settings', 'process', 'map', 'overrides', 'image_pattern']
   test('base-' + name, executable('test-' + name, 'test_@0@.c'.format(name), dependencies: [base_dep, cmocka]))
 endforeach
