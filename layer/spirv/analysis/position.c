@@ -91,19 +91,17 @@ static struct cut in_column_order(const struct graph *graph, const struct reader
 
 static bool matrix_at(struct graph *graph, const uint32_t position[4], const struct cut *cut, uint32_t matrix[4][4])
 {
-    uint32_t found[4][4];
     for (int row = 0; row < 4; row++) {
         struct form form;
         if (!form_of(graph, position[row], cut->sources, cut->count, FORM_ANY_BRANCH, &form))
             return false;
         for (uint32_t column = 0; column < 4; column++)
-            found[row][column] = column < cut->count ? form_factor(&form, cut->sources[column]) : NODE_ZERO;
-        found[row][3] = graph_add(graph, found[row][3], form.constant);
+            matrix[row][column] = column < cut->count ? form_factor(&form, cut->sources[column]) : NODE_ZERO;
+        matrix[row][3] = graph_add(graph, matrix[row][3], form.constant);
         /* A blend of clip positions is a sum too, but x and y are not made from w's terms. */
-        if (row < 2 && found[row][0] == NODE_ZERO && found[row][1] == NODE_ZERO && found[row][2] == NODE_ZERO)
+        if (row < 2 && matrix[row][0] == NODE_ZERO && matrix[row][1] == NODE_ZERO && matrix[row][2] == NODE_ZERO)
             return false;
     }
-    memcpy(matrix, found, sizeof found);
     return true;
 }
 
@@ -124,6 +122,17 @@ static uint32_t homogeneous_attribute(const struct walk *walk, const struct cut 
     return vec4 && inst_word(scalar, 2) == 32 ? last.a : 0;
 }
 
+/* Two inputs are a sprite's. They make a matrix if that has a third column in memory, or else only at the very start.
+ */
+static bool complete_2d(const struct position_plan *plan, const struct walk *walk, bool at_start, uint32_t matrix[4][4])
+{
+    if (shader_find_third_column(walk->graph, walk->reader, matrix))
+        return true;
+    if (at_start && plan->levels)
+        shader_assume_third_column(walk->graph, plan->matrix[plan->levels - 1], matrix);
+    return at_start;
+}
+
 static void find_matrices(struct position_plan *plan, const struct walk *walk)
 {
     struct graph *graph = walk->graph;
@@ -132,12 +141,14 @@ static void find_matrices(struct position_plan *plan, const struct walk *walk)
     for (int step = 0; more && step < MAX_PRODUCTS; step++) {
         struct cut ordered = in_column_order(graph, walk->reader, cut);
         more = deepen(graph, &cut);
-        /* Two inputs make a matrix only at the very start, as a sprite's do. */
-        if (ordered.count < (more ? 3u : 2u))
-            continue;
         uint32_t level = MIN(plan->levels, SPIRV_MATRICES - 1);
-        if (!matrix_at(graph, walk->position, &ordered, plan->matrix[level]))
+        uint32_t matrix[4][4];
+        bool found = ordered.count >= 2 && matrix_at(graph, walk->position, &ordered, matrix);
+        if (!found && ordered.count >= 3)
             return;
+        if (!found || (ordered.count == 2 && !complete_2d(plan, walk, !more, matrix)))
+            continue;
+        memcpy(plan->matrix[level], matrix, sizeof matrix);
         plan->levels = level + 1;
         plan->w_variable = homogeneous_attribute(walk, &ordered);
     }

@@ -168,6 +168,12 @@ bool shader_find_facts(struct spirv_shader *shader);
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk);
 void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk);
 
+/* third_column.c. `matrix` has the columns of two inputs, and a translation. The first gives it the column that lies
+ * with them in memory, and puts all in their order; it returns false if there is none. The second takes the mesh to
+ * face the camera of `outer`, which is the matrix that is applied after this one's own factor. */
+bool shader_find_third_column(struct graph *graph, const struct reader *reader, uint32_t matrix[4][4]);
+void shader_assume_third_column(struct graph *graph, const uint32_t outer[4][4], uint32_t matrix[4][4]);
+
 /* evaluate.c */
 bool shader_locate_load(const struct graph *graph, const struct reader *reader, uint32_t load, struct range *range);
 bool shader_plan_reads(struct spirv_shader *shader);

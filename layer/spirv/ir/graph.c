@@ -276,7 +276,7 @@ unsigned node_operand_count(const struct node *node)
     }
 }
 
-static uint32_t mark_needed(const struct graph *graph, uint32_t *needed)
+uint32_t graph_mark_needed(const struct graph *graph, uint32_t *needed)
 {
     uint32_t count = 0;
     for (uint32_t i = graph->count; i-- > 0;) {
@@ -300,7 +300,7 @@ bool graph_extract(struct graph *graph, uint32_t *const *roots, size_t root_coun
         return false;
     for (size_t i = 0; i < root_count; i++)
         renamed[*roots[i]] = 1;
-    uint32_t count = mark_needed(graph, renamed);
+    uint32_t count = graph_mark_needed(graph, renamed);
     *kept = (struct graph){.capacity = count};
     kept->nodes = count && count <= limit ? malloc(count * sizeof *kept->nodes) : NULL;
     graph->out_of_memory |= !kept->nodes && count <= limit;

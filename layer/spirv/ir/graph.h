@@ -132,6 +132,8 @@ uint32_t node_compute(uint32_t op, uint32_t a, uint32_t b);
 /* How many of a uniform node's a, b and c, in that order, are nodes. */
 unsigned node_operand_count(const struct node *node);
 
+/* `needed` has an entry for each node, 1 for some uniform ones. Marks what those are made from, and counts all. */
+uint32_t graph_mark_needed(const struct graph *graph, uint32_t *needed);
 /* Copies to `kept` the uniform nodes that `roots` need, and renumbers the roots. False past `limit` nodes. */
 bool graph_extract(struct graph *graph, uint32_t *const *roots, size_t root_count, uint32_t limit, struct graph *kept);
 

@@ -24,7 +24,7 @@ static struct {
 } camera = {.lens = {0.5f, -0.25f, 1.01f, -0.2f}, .address = ADDRESS, .address_bits = ADDRESS, .one = 1};
 static mat4 instances[INSTANCE + 2];
 static mat4 pushed[2];
-static mat4 remapped, without_z, through_lens, sky, directions;
+static mat4 remapped, without_z, through_lens, sky, directions, at_depth, sized, homography;
 
 static int fill_buffers(void **state)
 {
@@ -45,6 +45,10 @@ static int fill_buffers(void **state)
     glm_mat4_mul((mat4){{1, 0, 0, 0}, {0, 1, 0, 0}, {0}, {0, 0, 0, 1}}, camera.all, without_z);
     glm_mat4_copy(camera.view_projection, directions);
     glm_vec4_zero(directions[3]);
+    glm_translate_to(camera.projection, (vec3){0, 0, -0.2f}, at_depth);
+    glm_mat4_mul(camera.projection, (mat4){{0.5f, 0, 0, 0}, {0, -0.25f, 0, 0}, {0, 0, -1, 0}, {0, 0, -0.2f, 1}}, sized);
+    glm_mat4_mul(camera.all, (mat4){{1, 0, 0, 0}, {0, 1, 0, 0}, {0}, {0, 0, 1, 0}}, homography);
+    glm_mat4_mul((mat4){{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 1}, {0}}, homography, homography);
     return 0;
 }
 
@@ -130,6 +134,13 @@ static void matrices_are_found_however_they_are_applied(void **state)
         {"position.vert-logarithmic", {without_z}},
         {"position.vert-sky", {sky}},
         {"position.vert-direction", {camera.projection, directions}},
+        {"position.vert-sprite", {camera.projection, camera.view_projection, camera.all}},
+        {"position.vert-sprite_floor", {camera.all}},
+        {"position.vert-sprite_wall", {camera.all}},
+        {"position.vert-sprite_words", {camera.all}},
+        {"position.vert-sprite_indexed", {camera.all}},
+        {"position.vert-sprite_sized", {at_depth, sized}},
+        {"position.vert-sprite_homography", {homography}},
         {"captured.geom-all", {camera.projection}},
     };
     for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
@@ -146,7 +157,7 @@ static void matrices_are_found_however_they_are_applied(void **state)
         assert_int_equal(spirv_shader_facts(shader)->position, SPIRV_POSITION_MATRIX);
         assert_true(shader->position.safe_on_gpu);
         assert_int_equal(shader->position.own_depth, expected[0] == without_z);
-        assert_int_equal(shader->position.fixed_depth, expected[0] == sky);
+        assert_int_equal(shader->position.fixed_depth, expected[0] == sky || expected[0] == homography);
         assert_int_equal(shader->position.direction, expected[1] == directions);
         spirv_shader_destroy(shader);
     }

@@ -132,6 +132,23 @@ void main()
     gl_Position = (all * p).xyww;
 #elif defined(DIRECTION)
     gl_Position = projection * view * vec4(point, 0.0);
+#elif defined(SPRITE)
+    gl_Position = projection * view * model * vec4(point.xy, 0.0, 1.0);
+#elif defined(SPRITE_FLOOR)
+    gl_Position = all_by_rows * vec4(point.x, 0.0, point.y, 1.0);
+#elif defined(SPRITE_WALL)
+    gl_Position = pushed * vec4(0.0, point.xy, 1.0);
+#elif defined(SPRITE_WORDS)
+    // As a translator leaves it: the third column is never loaded.
+#define ROW(r) word(1, r) * point.y + word(0, r) * point.x + word(3, r)
+    gl_Position = vec4(ROW(0), ROW(1), ROW(2), ROW(3));
+#elif defined(SPRITE_INDEXED)
+    gl_Position = all[zero] * point.x + all[zero + 1u] * point.y + all[zero + 3u];
+#elif defined(SPRITE_SIZED)
+    gl_Position = projection * vec4(point.xy * lens.xy, lens.w, 1.0);
+#elif defined(SPRITE_HOMOGRAPHY)
+    // The third column is a 2D game's translation.
+    gl_Position = (all * vec4(point.xy, 1.0, 0.0)).xyzz;
 #elif defined(FLAT)
     gl_Position = vec4((all * p).xy, 0.0, 1.0);
 #elif defined(FAR)
