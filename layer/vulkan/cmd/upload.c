@@ -1,12 +1,21 @@
-/* Copies into buffers, which may be bringing a camera. */
+/* Transfers into buffers, which may be bringing a camera. */
 #include "vulkan/cmd/event.h"
 
-static void note_upload(struct command_buffer *cmd, struct upload upload)
+static void note_upload(struct command_buffer *cmd, VkBuffer target, struct upload upload)
 {
-    if (!buffer_may_hold_uniforms(cmd->device, upload.target))
+    if (!buffer_may_hold_uniforms(cmd->device, target))
         return;
-    upload.bytes = arena_copy(&cmd->arena, upload.bytes, (size_t)upload.size);
+    upload.target = KEY(target);
+    if (upload.kind == UPLOAD_UPDATE)
+        upload.bytes = arena_copy(&cmd->arena, upload.bytes, (size_t)upload.size);
     event_add(cmd, (struct event){.kind = EVENT_UPLOAD, .upload = upload});
+}
+
+static void note_copy(struct command_buffer *cmd, VkBuffer source, VkBuffer target, VkBufferCopy region)
+{
+    note_upload(cmd, target,
+                (struct upload){UPLOAD_COPY, .source = KEY(source), .target_offset = region.dstOffset,
+                                .source_offset = region.srcOffset, .size = region.size});
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer(VkCommandBuffer handle, VkBuffer source, VkBuffer target,
@@ -14,7 +23,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer(VkCommandBuffer handle, VkB
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++)
-        note_upload(cmd, (struct upload){target, source, regions[i].dstOffset, regions[i].srcOffset, regions[i].size});
+        note_copy(cmd, source, target, regions[i]);
     cmd->vk->CmdCopyBuffer(handle, source, target, count, regions);
 }
 
@@ -22,8 +31,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer2(VkCommandBuffer handle, co
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (const VkBufferCopy2 *region = info->pRegions; region < info->pRegions + info->regionCount; region++)
-        note_upload(
-            cmd, (struct upload){info->dstBuffer, info->srcBuffer, region->dstOffset, region->srcOffset, region->size});
+        note_copy(cmd, info->srcBuffer, info->dstBuffer,
+                  (VkBufferCopy){region->srcOffset, region->dstOffset, region->size});
     cmd->vk->CmdCopyBuffer2(handle, info);
 }
 
@@ -31,8 +40,17 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdUpdateBuffer(VkCommandBuffer handle, V
                                                        VkDeviceSize size, const void *bytes)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    note_upload(cmd, (struct upload){.target = target, .target_offset = offset, .size = size, .bytes = bytes});
+    note_upload(cmd, target, (struct upload){UPLOAD_UPDATE, .target_offset = offset, .size = size, .bytes = bytes});
     cmd->vk->CmdUpdateBuffer(handle, target, offset, size, bytes);
 }
 
-const struct hook upload_hooks[] = {HOOK(CmdCopyBuffer), HOOK(CmdCopyBuffer2), HOOK(CmdUpdateBuffer), {0}};
+static VKAPI_ATTR void VKAPI_CALL hook_CmdFillBuffer(VkCommandBuffer handle, VkBuffer target, VkDeviceSize offset,
+                                                     VkDeviceSize size, uint32_t word)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    note_upload(cmd, target, (struct upload){UPLOAD_FILL, word, .target_offset = offset, .size = size});
+    cmd->vk->CmdFillBuffer(handle, target, offset, size, word);
+}
+
+const struct hook upload_hooks[] = {
+    HOOK(CmdCopyBuffer), HOOK(CmdCopyBuffer2), HOOK(CmdUpdateBuffer), HOOK(CmdFillBuffer), {0}};

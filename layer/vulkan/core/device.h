@@ -69,6 +69,7 @@ struct device {
     const struct output_calls *output_calls;
     struct output *output;
     struct objects *objects;
+    struct shadow *shadow; /* under objects->buffer_lock */
     struct frame *frame;
 };
 

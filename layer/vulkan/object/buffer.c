@@ -1,31 +1,19 @@
 #include "vulkan/object/buffer.h"
 
+#include "vulkan/core/give_up.h"
 #include "vulkan/object/image_memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define UPLOADS_KEPT 16
-/* Staging memory is slow to read, so only a small upload is copied when it is submitted; a larger one is read from its
- * source, while that still holds it. The first into a buffer may be its only one, and gets more room. */
-#define COPIED_UPLOAD_BYTES 1024u
-#define COPIED_FIRST_UPLOAD_BYTES 65536u
-
 struct memory {
     VkDeviceMemory handle;
     VkDeviceSize size;
-    bool host_visible;
+    enum shadow_access access;
     bool kept_mapped; /* all of it stays mapped, and the game's maps are served from that */
     bool placed;      /* the game chose where it is mapped */
     char *mapped;
     VkDeviceSize mapped_offset, mapped_size;
-};
-
-struct kept_upload {
-    struct upload upload; /* `bytes` is `room` or NULL */
-    uint64_t frame;
-    void *room;
-    size_t room_size;
 };
 
 struct buffer {
@@ -36,14 +24,19 @@ struct buffer {
     VkDeviceSize memory_offset;
     _Atomic VkDeviceAddress address; /* any thread may ask for it */
     struct buffer *next_addressed, **addressed_link;
-    struct kept_upload *uploads; /* UPLOADS_KEPT, newest first */
+    struct shadow_buffer shadow;
 };
 
 bool buffer_may_hold_uniforms(const struct device *device, VkBuffer handle)
 {
     const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
-    return buffer && buffer->usage & (VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                      VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    const VkBufferUsageFlags2 read = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                     VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+    if (!buffer)
+        return false;
+    /* It may pass them on to another. Games let meshes be copied too, but only to move them. */
+    bool relays = buffer->usage & VK_BUFFER_USAGE_TRANSFER_SRC_BIT && !buffer->shadow.holds_geometry;
+    return buffer->usage & read || relays;
 }
 
 static bool inside(VkDeviceSize offset, VkDeviceSize size, VkDeviceSize start, VkDeviceSize length)
@@ -55,14 +48,14 @@ static bool read_memory(struct device *device, const struct buffer *buffer, VkDe
                         size_t size)
 {
     struct memory *memory = buffer ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
-    if (!memory || !memory->host_visible || !inside(offset, size, 0, buffer->size))
+    if (!memory || memory->access == SHADOW_DEVICE_ONLY || !inside(offset, size, 0, buffer->size))
         return false;
     /* Many games map, write and unmap for each frame. */
     if (!memory->mapped) {
         void *mapped;
         if (device->vk.MapMemory(device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS)
             return false;
-        *memory = (struct memory){memory->handle, memory->size, true, true, false, mapped, 0, memory->size};
+        *memory = (struct memory){memory->handle, memory->size, memory->access, true, false, mapped, 0, memory->size};
     }
     offset += buffer->memory_offset;
     if (!inside(offset, size, memory->mapped_offset, memory->mapped_size))
@@ -71,80 +64,40 @@ static bool read_memory(struct device *device, const struct buffer *buffer, VkDe
     return true;
 }
 
+static struct shadow_buffer *find_for_shadow(void *context, uint64_t key)
+{
+    const struct device *device = context;
+    struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, key);
+    return buffer ? &buffer->shadow : NULL;
+}
+
+static bool read_for_shadow(void *context, const struct shadow_buffer *buffer, uint64_t offset, void *bytes,
+                            size_t size)
+{
+    struct device *device = context;
+    return read_memory(device, OBJECT_GET(device, OBJECT_BUFFER, buffer->handle), offset, bytes, size);
+}
+
+struct shadow *buffer_create_shadow(struct device *device)
+{
+    return shadow_create((struct shadow_host){find_for_shadow, read_for_shadow, device});
+}
+
 void buffer_note_upload(struct device *device, const struct upload *upload, uint64_t frame)
 {
-    struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, upload->target);
-    if (!buffer)
-        return;
-    bool is_geometry = buffer->usage & (VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
-    size_t limit = buffer->uploads || is_geometry ? COPIED_UPLOAD_BYTES : COPIED_FIRST_UPLOAD_BYTES;
-    if (!buffer->uploads && !(buffer->uploads = calloc(UPLOADS_KEPT, sizeof *buffer->uploads)))
-        return;
-    size_t old = 0;
-    while (old < UPLOADS_KEPT - 1 && !inside(buffer->uploads[old].upload.target_offset,
-                                             buffer->uploads[old].upload.size, upload->target_offset, upload->size))
-        old++;
-    struct kept_upload kept = buffer->uploads[old];
-    memmove(buffer->uploads + 1, buffer->uploads, old * sizeof kept);
-    kept.upload = *upload;
-    kept.upload.bytes = NULL;
-    kept.frame = frame;
-
-    size_t size = upload->bytes || upload->size <= limit ? (size_t)upload->size : 0;
-    if (size > kept.room_size) {
-        free(kept.room);
-        kept.room = malloc(size);
-        kept.room_size = kept.room ? size : 0;
-    }
-    if (size && kept.room && upload->bytes)
-        kept.upload.bytes = memcpy(kept.room, upload->bytes, size);
-    else if (size && kept.room && buffer_read(device, upload->source, upload->source_offset, kept.room, size, frame))
-        kept.upload.bytes = kept.room;
-    buffer->uploads[0] = kept;
-}
-
-/* The newest upload that has the byte at `offset`; `size` is cut to what it alone decides. */
-static const struct kept_upload *find_upload(const struct buffer *buffer, VkDeviceSize offset, size_t *size)
-{
-    for (size_t i = 0; buffer->uploads && i < UPLOADS_KEPT; i++) {
-        const struct upload *upload = &buffer->uploads[i].upload;
-        if (inside(offset, 1, upload->target_offset, upload->size)) {
-            *size = (size_t)MIN(*size, upload->target_offset + upload->size - offset);
-            return &buffer->uploads[i];
-        }
-        if (upload->size && upload->target_offset > offset)
-            *size = (size_t)MIN(*size, upload->target_offset - offset);
-    }
-    return NULL;
-}
-
-static bool read_part(struct device *device, const struct buffer *buffer, VkDeviceSize offset, char *bytes,
-                      size_t *size, uint64_t frame)
-{
-    const struct kept_upload *kept = find_upload(buffer, offset, size);
-    /* An old upload has landed, and the game may have written over it since. */
-    if ((!kept || kept->frame + 1 < frame) && read_memory(device, buffer, offset, bytes, *size))
-        return true;
-    if (!kept)
-        return false;
-    VkDeviceSize skipped = offset - kept->upload.target_offset;
-    if (kept->upload.bytes) {
-        memcpy(bytes, (const char *)kept->upload.bytes + skipped, *size);
-        return true;
-    }
-    const struct buffer *source = OBJECT_GET(device, OBJECT_BUFFER, kept->upload.source);
-    return kept->frame + 1 >= frame && read_memory(device, source, kept->upload.source_offset + skipped, bytes, *size);
+    shadow_note_upload(device->shadow, upload, frame);
 }
 
 bool buffer_read(struct device *device, VkBuffer handle, VkDeviceSize offset, void *bytes, size_t size, uint64_t frame)
 {
-    const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
-    for (size_t done = 0, part; buffer && done < size; done += part) {
-        part = size - done;
-        if (!read_part(device, buffer, offset + done, (char *)bytes + done, &part, frame))
-            return false;
-    }
-    return buffer != NULL;
+    struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
+    if (!buffer || !buffer->shadow.newest)
+        return read_memory(device, buffer, offset, bytes, size);
+    enum shadow_result result = shadow_read(device->shadow, &buffer->shadow, offset, bytes, size, frame);
+    if (result == SHADOW_NOT_KEPT)
+        give_up(NO_SHADER, "the game uploads more than can be followed, so some draws' matrices are not known until "
+                           "they are uploaded again; the camera is taken from the other draws");
+    return result == SHADOW_READ;
 }
 
 static void unlink_addressed(struct buffer *buffer)
@@ -185,13 +138,20 @@ struct buffer_window buffer_keep_open(struct device *device, VkDeviceAddress add
     VkDeviceSize offset = 0;
     pthread_mutex_lock(&device->objects->buffer_lock);
     const struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, buffer_at_address(device, address, &offset));
-    struct memory *memory = buffer && !buffer->uploads ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
+    struct memory *memory = buffer && !buffer->shadow.newest ? OBJECT_GET(device, OBJECT_MEMORY, buffer->memory) : NULL;
     if (memory && memory->mapped && !memory->placed && memory->mapped_size == memory->size) {
         memory->kept_mapped = true;
         window = (struct buffer_window){memory->mapped + buffer->memory_offset + offset, buffer->size - offset};
     }
     pthread_mutex_unlock(&device->objects->buffer_lock);
     return window;
+}
+
+static enum shadow_access access_to(VkMemoryPropertyFlags flags)
+{
+    if (!(flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
+        return SHADOW_DEVICE_ONLY;
+    return flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? SHADOW_CACHED : SHADOW_UNCACHED;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
@@ -204,7 +164,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const
     /* Without a record its contents are merely unknown. */
     if (result == VK_SUCCESS)
         object_keep(device, OBJECT_MEMORY, KEY(*made),
-                    NEW_RECORD(struct memory, *made, real.allocationSize, flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT));
+                    NEW_RECORD(struct memory, *made, real.allocationSize, access_to(flags)));
     return result;
 }
 
@@ -307,8 +267,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const V
     VkResult result =
         arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : device->vk.CreateBuffer(handle, &real, allocator, made);
     arena_finish(&arena);
-    if (result == VK_SUCCESS)
-        object_keep(device, OBJECT_BUFFER, KEY(*made), NEW_RECORD(struct buffer, *made, info->size, usage));
+    if (result != VK_SUCCESS)
+        return result;
+    struct shadow_buffer shadow = {
+        .handle = KEY(*made),
+        .size = info->size,
+        .holds_geometry = usage & (VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT),
+        .shaders_write = usage & (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT),
+    };
+    object_keep(device, OBJECT_BUFFER, KEY(*made),
+                NEW_RECORD(struct buffer, *made, info->size, usage, .shadow = shadow));
     return result;
 }
 
@@ -330,22 +299,21 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyBuffer(VkDevice handle, VkBuffer b
     struct device *device = device_of(handle);
     pthread_mutex_lock(&device->objects->buffer_lock);
     struct buffer *record = OBJECT_TAKE(device, OBJECT_BUFFER, buffer);
-    if (record)
-        unlink_addressed(record);
-    pthread_mutex_unlock(&device->objects->buffer_lock);
     if (record) {
-        for (size_t i = 0; record->uploads && i < UPLOADS_KEPT; i++)
-            free(record->uploads[i].room);
-        free(record->uploads);
-        free(record);
+        unlink_addressed(record);
+        shadow_forget(device->shadow, &record->shadow);
     }
+    pthread_mutex_unlock(&device->objects->buffer_lock);
+    free(record);
     device->vk.DestroyBuffer(handle, buffer, allocator);
 }
 
 static void note_binding(struct device *device, VkBuffer handle, VkDeviceMemory memory, VkDeviceSize offset)
 {
     struct buffer *buffer = OBJECT_GET(device, OBJECT_BUFFER, handle);
+    const struct memory *record = OBJECT_GET(device, OBJECT_MEMORY, memory);
     if (buffer) {
+        buffer->shadow.access = record ? record->access : SHADOW_DEVICE_ONLY;
         buffer->memory = memory;
         buffer->memory_offset = offset;
     }

@@ -1,14 +1,11 @@
 /* Buffers that can hold uniforms, and reading them on the CPU as the GPU will see them. */
 #pragma once
 
+#include "camera/shadow.h"
 #include "vulkan/object/objects.h"
 
-/* A copy into a buffer, from another or from `bytes`. */
-struct upload {
-    VkBuffer target, source;
-    VkDeviceSize target_offset, source_offset, size;
-    const void *bytes;
-};
+/* For `device->shadow`. NULL when out of memory. */
+struct shadow *buffer_create_shadow(struct device *device);
 
 /* Whether copies into the buffer are worth following. */
 bool buffer_may_hold_uniforms(const struct device *device, VkBuffer buffer);

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "vulkan/core/game_cache.h"
+#include "vulkan/object/buffer.h"
 #include "vulkan/object/descriptor_buffer.h"
 #include "vulkan/object/format.h"
 
@@ -34,6 +35,9 @@ bool objects_init(struct device *device)
             return false;
     objects->view_mask = options()->stereo ? 3 : 1;
     objects->has_dynamic_resolution = !options()->resolution_scale;
+    device->shadow = buffer_create_shadow(device);
+    if (!device->shadow)
+        return false;
     VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     VkPipelineLayout layout;
     if (device->vk.CreatePipelineLayout(device->handle, &empty, NULL, &layout) != VK_SUCCESS)
@@ -59,6 +63,8 @@ void objects_finish(struct device *device)
         return;
     game_cache_close(objects->game_cache);
     device->vk.DestroyPipelineLayout(device->handle, objects->empty_layout, NULL);
+    shadow_destroy(device->shadow);
+    device->shadow = NULL;
     free(objects->buffer_descriptors);
     free(objects->rendering_guesses);
     arena_finish(&objects->scratch);
