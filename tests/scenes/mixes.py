@@ -6,7 +6,7 @@ from scenes import BEHIND, SCENES, TECHNIQUES, TURNED, Scene
 
 CHOICES = {
     "shader": "separate vp mvp push push_model storage address words row_major dots",
-    "memory": "mapped late remapped staged update",
+    "memory": "mapped late remapped staged update regions changes relayed patched",
     "lens": "centred off_centre jittered zooming",
     "hud": "basic blends scissor inset fade flash",
     "hud_shader": "pixels matrix",

@@ -20,7 +20,11 @@ class Scene:
     runs: int = 1  # the layer remembers what it has learnt of a game
     settles: int = 0  # frames
     tiler: bool = False  # the driver has no multiview for geometry and tessellation shaders, like the Steam Frame's
-    flat_because: str = None  # the game must be on the flat screen, and the log must match this
+    discrete: bool = False  # device memory cannot be mapped, as on a graphics card
+    flat_because: str = None  # the game must be on the flat screen, and the log must say this
+
+    def __post_init__(self):
+        assert self.flat_because != "", "every log would say that"
 
 
 def behind(switches):
@@ -50,6 +54,14 @@ CAMERAS = {
     "skinned": "shader=skinned",
     "staged": "memory=staged lens=zooming",
     "updated": "shader=mvp memory=update lens=zooming",
+    "one_of_many_regions": Scene("memory=regions lens=zooming", discrete=True),
+    "uploaded_once": Scene("memory=changes", discrete=True, settles=16),
+    "uploaded_when_changed": Scene("memory=changes shader=mvp lens=zooming", discrete=True),
+    "uploaded_through_a_chain": Scene("memory=relayed lens=zooming", discrete=True),
+    "filled_and_patched": Scene("memory=patched lens=zooming", discrete=True),
+    "sprites": "shader=sprite",
+    "sprites_in_one_matrix": "shader=sprite_mvp motion=walk spirv=optimised",
+    "sprites_without_depth": "shader=sprite_words solid=off",
     "upside_down": "y=last_pass",
     "upside_down_blit": "y=last_pass post=blit",
     "reversed": "depth=reversed spirv=optimised",
@@ -222,12 +234,15 @@ ENGINES = {
     "like_a_gl_port": "shader=gl shadow=cascades commands=submits post=sample hud_shader=matrix lens=off_centre",
 }
 
+NO_CAMERA = "is on the flat screen: no camera was found"
+
 FLAT = {
-    "menu": Scene("menu=0,1000", window=EYE, flat_because=""),
-    "menu_resampled": Scene("menu=0,1000 format=srgb", flat_because=""),
-    "orthographic": Scene("lens=orthographic", window=EYE, flat_because="camera"),
+    "menu": Scene("menu=0,1000", window=EYE, flat_because=NO_CAMERA),
+    "menu_resampled": Scene("menu=0,1000 format=srgb", flat_because=NO_CAMERA),
+    "orthographic": Scene("lens=orthographic", window=EYE, flat_because=NO_CAMERA),
+    "orthographic_sprites": Scene("lens=orthographic shader=sprite_mvp", window=EYE, flat_because=NO_CAMERA),
     "shader_not_rewritten": Scene("spirv=no_spare_ids", window=EYE, flat_because="shader could not be rewritten"),
-    "own_multiview": Scene("stereo=multiview", window=EYE, flat_because="multiview"),
+    "own_multiview": Scene("stereo=multiview", window=EYE, flat_because=NO_CAMERA),
 }
 
 SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)

@@ -51,8 +51,8 @@ def size_of(picture):
 def start(lab, scene, frames):
     """The game plays until the lab's folder has a file named stop."""
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, scene.head))}", *scene.script)
-    env = inject_faults("tiler=1") if scene.tiler else {}
-    if scene.tiler and VALIDATE:
+    env = inject_faults("tiler=1" if scene.tiler else "discrete=1") if scene.tiler or scene.discrete else {}
+    if env and VALIDATE:
         env["VK_INSTANCE_LAYERS"] = f"{VALIDATION['VK_INSTANCE_LAYERS']}:{env['VK_INSTANCE_LAYERS']}"
     options = {"world_scale": 1, "whole_view": True, "log_debug": True, **scene.options,
                "shaders_anchored": scene.anchored and hash_of(scene.anchored)}
@@ -150,7 +150,7 @@ def test_scene(lab, name):
         faults = stereo_faults(lab, scene, number, dump, kept)
     else:
         assert dump.frame["mode"] == "screen"
-        assert re.search(scene.flat_because, game.log), "the log does not say why the game is flat"
+        assert scene.flat_because in game.log, "the log does not say why the game is flat"
         faults = screen_faults(lab, scene, number, dump, kept)
     faults += sorted(game.validation) + re.findall("^mock runtime: .*", game.output, re.MULTILINE)[:1]
     assert not faults, f"{'; '.join(faults)}: see {kept}"

@@ -15,6 +15,7 @@
  *   monitor=1   surfaces have two layers, as for a stereo monitor
  *   old=1       the driver has Vulkan 1.2
  *   window=1      no swapchain can be made
+ *   discrete=1  the first memory type cannot be mapped, and a second, for buffers, is uncached; in the test game only
  *
  * It also offers VK_KHR_present_wait, which unflat serves itself and the software driver lacks. When the device is
  * destroyed it prints how many calls and allocations it saw, and how many objects were left. */
@@ -40,6 +41,7 @@ static PFN_vkGetPhysicalDeviceFeatures2 next_get_features;
 static PFN_vkGetPhysicalDeviceProperties2 next_get_properties;
 static PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR next_get_limits;
 static PFN_vkGetPhysicalDeviceProperties next_get_plain_properties;
+static PFN_vkGetPhysicalDeviceMemoryProperties next_get_memory;
 static VkInstance the_instance;
 static VkDevice the_device;
 static atomic_long calls, allocations, sites, objects;
@@ -252,6 +254,55 @@ static VkResult get_monitor_limits(VkPhysicalDevice physical, VkSurfaceKHR surfa
     return result;
 }
 
+static bool is_discrete(void)
+{
+    return setting("discrete") && !strcmp(program_invocation_short_name, "test-game");
+}
+
+/* Both are the driver's first type, which the software driver can map. Another driver's own types are left alone. */
+static bool has_split_memory;
+
+static void split_memory(VkPhysicalDeviceMemoryProperties *memory)
+{
+    has_split_memory = memory->memoryTypeCount == 1;
+    if (!has_split_memory)
+        return;
+    memory->memoryTypeCount = 2;
+    memory->memoryTypes[0] = (VkMemoryType){VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+    memory->memoryTypes[1] = (VkMemoryType){VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+}
+
+static void get_discrete_memory(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties *memory)
+{
+    next_get_memory(physical, memory);
+    split_memory(memory);
+}
+
+static void get_discrete_needs(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs)
+{
+    NEXT(GetBufferMemoryRequirements)(device, buffer, needs);
+    if (has_split_memory)
+        needs->memoryTypeBits = 3;
+}
+
+static VkResult get_discrete_import(VkDevice device, VkExternalMemoryHandleTypeFlagBits type, const void *pointer,
+                                    VkMemoryHostPointerPropertiesEXT *properties)
+{
+    VkResult result = NEXT(GetMemoryHostPointerPropertiesEXT)(device, type, pointer, properties);
+    if (has_split_memory)
+        properties->memoryTypeBits = 3;
+    return result;
+}
+
+static VkResult allocate_discrete(VkDevice device, const VkMemoryAllocateInfo *asked,
+                                  const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+{
+    VkMemoryAllocateInfo info = *asked;
+    if (has_split_memory)
+        info.memoryTypeIndex = 0;
+    return NEXT(AllocateMemory)(device, &info, allocator, memory);
+}
+
 /* What takes the place of a function for one setting, or NULL. */
 static PFN_vkVoidFunction stand_in(const char *name)
 {
@@ -267,8 +318,12 @@ static PFN_vkVoidFunction stand_in(const char *name)
         {setting("alien"), "vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_alien_properties},
         {setting("old"), "vkGetPhysicalDeviceProperties", (PFN_vkVoidFunction)get_old_properties},
         {setting("monitor"), "vkGetPhysicalDeviceSurfaceCapabilitiesKHR", (PFN_vkVoidFunction)get_monitor_limits},
+        {is_discrete(), "vkGetPhysicalDeviceMemoryProperties", (PFN_vkVoidFunction)get_discrete_memory},
+        {is_discrete(), "vkGetBufferMemoryRequirements", (PFN_vkVoidFunction)get_discrete_needs},
+        {is_discrete(), "vkGetMemoryHostPointerPropertiesEXT", (PFN_vkVoidFunction)get_discrete_import},
+        {is_discrete(), "vkAllocateMemory", (PFN_vkVoidFunction)allocate_discrete},
     };
-    for (size_t i = 0; in_scripted_app() && i < sizeof stand_ins / sizeof *stand_ins; i++) {
+    for (size_t i = 0; (in_scripted_app() || is_discrete()) && i < sizeof stand_ins / sizeof *stand_ins; i++) {
         if (stand_ins[i].applies && !strcmp(name, stand_ins[i].name))
             return stand_ins[i].function;
     }
@@ -351,6 +406,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
     if (result != VK_SUCCESS)
         return result;
     the_instance = *instance;
+    next_get_memory =
+        (PFN_vkGetPhysicalDeviceMemoryProperties)next_instance_proc(*instance, "vkGetPhysicalDeviceMemoryProperties");
     next_get_plain_properties =
         (PFN_vkGetPhysicalDeviceProperties)next_instance_proc(*instance, "vkGetPhysicalDeviceProperties");
     next_get_limits = (PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR)next_instance_proc(

@@ -41,6 +41,12 @@ void pass_begin_secondary(VkCommandBuffer commands, const struct pass *pass, uin
 /* transfers.c */
 void record_transfer(VkCommandBuffer commands, const struct pass *pass);
 
+/* uploads.c */
+bool uploads_are_apart(void);
+void uploads_init(void);
+/* Brings the first `size` bytes of the graph's uniforms to the slot's, and waits for that. */
+void uploads_submit(uint32_t slot, size_t size);
+
 /* draws.c */
 void draws_init(void);
 void record_state(struct recorder *recorder, const struct draw *draw);

@@ -34,13 +34,15 @@ static void create_buffers(void)
     if (chosen("shader", "address") || chosen("descriptors", "buffer") || chosen("stereo", "multiview_address"))
         usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     VkDeviceSize size = graph.slot_count * sizeof(struct uniforms);
-    bool mapped = !state.staged && !state.updated;
+    bool mapped = !state.staged && !state.updated && !uploads_are_apart();
     graph.uniform_buffer = buffer_create(
         size, usage | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | (mapped ? 0 : VK_BUFFER_USAGE_TRANSFER_DST_BIT), mapped);
     if (state.remapped)
         vkUnmapMemory(gpu.device, graph.uniform_buffer.memory);
     if (state.staged)
         state.staging = buffer_create(size, VK_BUFFER_USAGE_TRANSFER_SRC_BIT, true);
+    if (uploads_are_apart())
+        uploads_init();
     if (chosen("stage", "feedback"))
         usage |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
@@ -104,7 +106,9 @@ static VkDeviceSize used_bytes(void)
 static void write_uniforms(uint32_t slot)
 {
     VkDeviceSize base = slot * sizeof(struct uniforms);
-    if (state.remapped) {
+    if (uploads_are_apart()) {
+        uploads_submit(slot, used_bytes());
+    } else if (state.remapped) {
         void *bytes;
         CHECK(vkMapMemory(gpu.device, graph.uniform_buffer.memory, base, used_bytes(), 0, &bytes));
         memcpy(bytes, &graph.uniforms, used_bytes());

@@ -49,6 +49,8 @@ mat4s camera_pose(float time)
         place.x += 2;
         yaw += 2;
     }
+    if (has_sprites())
+        return glms_translate_make(place);
     return glms_rotate_x(glms_rotate_y(glms_translate_make(place), yaw), -0.12f);
 }
 

@@ -62,6 +62,8 @@ mat4s placed(vec3s centre, vec3s size);
 /* The material of ordinary objects, in the style of the `shader` switch. */
 struct material world_material(const char *fragment);
 void add_objects(const struct material *material, enum camera camera);
+/* Whether the world is of 2D meshes that face the camera. */
+bool has_sprites(void);
 void add_ground(const struct material *material, enum camera camera);
 void add_sky(struct pass *pass);
 /* Whatever else the switches put in the scene's first pass. */

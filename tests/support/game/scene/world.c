@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define BUILDINGS 28
 #define CROWD_ITEMS 1024
@@ -13,6 +14,11 @@
 mat4s placed(vec3s centre, vec3s size)
 {
     return glms_scale(glms_translate_make(centre), size);
+}
+
+bool has_sprites(void)
+{
+    return !strncmp(setting("shader"), "sprite", strlen("sprite"));
 }
 
 static mat4s cube(float x, float y, float z, float size)
@@ -40,7 +46,8 @@ struct material world_material(const char *fragment)
 
 static void add(const struct material *material, struct item item)
 {
-    item.mesh = item.mesh.count ? item.mesh : scene.box;
+    if (!item.mesh.count)
+        item.mesh = has_sprites() ? scene.quad : scene.box;
     if (item.camera == CAMERA_MIRROR && chosen("mirror_view", "scissored") && !*setting("png"))
         item.scissor = (struct area){0, 0.55f, 1, 0.45f};
     add_draw(material, add_item(item));
@@ -66,7 +73,8 @@ void add_objects(const struct material *material, enum camera camera)
         float around = 2 * GLM_PIf * (float)i / BUILDINGS, away = between(state, 6, 13);
         float width = between(state, 0.8f, 1.8f), height = i % 2 ? width : between(state, 2, 5);
         mat4s model = glms_translate_make(XYZ(away * sinf(around), height / 2 - 0.01f, away * cosf(around)));
-        model = glms_scale(glms_rotate_y(model, between(state, 0, 1.5f)), XYZ(width, height, width));
+        float turn = between(state, 0, has_sprites() ? 0 : 1.5f);
+        model = glms_scale(glms_rotate_y(model, turn), XYZ(width, height, width));
         add(material, (struct item){.camera = camera, .model = model, pale_color(state), LIT(0.5f)});
     }
     const struct item things[] = {
@@ -80,12 +88,20 @@ void add_objects(const struct material *material, enum camera camera)
     for (size_t i = 0; i < COUNT_OF(things); i++) {
         struct item item = things[i];
         item.camera = camera;
+        if (has_sprites() && item.motion == MOTION_SPIN)
+            item.motion = MOTION_STILL;
         add(material, item);
     }
 }
 
 void add_ground(const struct material *material, enum camera camera)
 {
+    /* A 2.5D world has none. This sprite is one unit ahead instead, so its w is 1, as that of 2D is. */
+    if (has_sprites()) {
+        add(material,
+            (struct item){.camera = camera, .model = cube(-0.25f, 1.25f, -0.5f, 0.25f), RGB(1, 1, 1), LIT(1)});
+        return;
+    }
     add(material,
         (struct item){scene.floor, .camera = camera, .model = cube(0, 0, 0, 60), RGB(0.6f, 0.7f, 0.55f), LIT(12)});
 }

@@ -30,7 +30,7 @@ variants = {
                  'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',
                  'push_model-multiview_set', 'mvp', 'push', 'storage', 'address', 'words', 'row_major', 'dots', 'gl',
                  'half_pixel', 'spot', 'projected', 'projected-mirror',
-                 'capture', 'replay', 'simulated', 'view_z', 'points', 'skinned'],
+                 'capture', 'replay', 'simulated', 'view_z', 'points', 'skinned', 'sprite', 'sprite_mvp', 'sprite_words'],
 }
 
 spirv_opt = find_program('spirv-opt')

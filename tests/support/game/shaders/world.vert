@@ -82,6 +82,14 @@ void main()
 
 #if defined(SEPARATE)
     gl_Position = camera.projection * camera.view * model * local;
+#elif defined(SPRITE)
+    gl_Position = camera.projection * camera.view * model * vec4(position.xy, 0.0, 1.0);
+#elif defined(SPRITE_MVP)
+    gl_Position = item.transform * vec4(position.xy, 0.0, 1.0);
+#elif defined(SPRITE_WORDS)
+    // As a translator leaves it: the third column is never loaded.
+#define ROW(i) item.transform[1][i] * position.y + item.transform[0][i] * position.x + item.transform[3][i]
+    gl_Position = vec4(ROW(0), ROW(1), ROW(2), ROW(3));
 #elif defined(MVP)
     gl_Position = item.transform * local;
 #elif defined(PUSH)
