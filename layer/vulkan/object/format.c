@@ -30,6 +30,22 @@ bool format_is_plain(VkFormat format)
     return format > VK_FORMAT_UNDEFINED && format < VK_FORMAT_BC1_RGB_UNORM_BLOCK;
 }
 
+bool format_is_float_colour(VkFormat format)
+{
+    switch (format) {
+    case VK_FORMAT_R16_SFLOAT:
+    case VK_FORMAT_R16G16_SFLOAT:
+    case VK_FORMAT_R16G16B16A16_SFLOAT:
+    case VK_FORMAT_R32_SFLOAT:
+    case VK_FORMAT_R32G32_SFLOAT:
+    case VK_FORMAT_R32G32B32A32_SFLOAT:
+    case VK_FORMAT_B10G11R11_UFLOAT_PACK32:
+        return true;
+    default:
+        return false;
+    }
+}
+
 enum format_picture format_picture(VkFormat format)
 {
     switch (format) {

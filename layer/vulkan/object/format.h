@@ -10,6 +10,7 @@ VkImageAspectFlags format_aspects(VkFormat format);
 VkFormatFeatureFlags format_features(const struct device *device, VkFormat format);
 /* Whether it is stored texel by texel, in one plane. */
 bool format_is_plain(VkFormat format);
+bool format_is_float_colour(VkFormat format);
 
 enum format_picture {
     PICTURE_NONE,    /* not a format that a finished picture is kept in */

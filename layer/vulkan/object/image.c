@@ -1,7 +1,5 @@
 #include "vulkan/object/image.h"
 
-#include "base/log.h"
-#include "vulkan/core/game_cache.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/image_plan.h"
@@ -30,14 +28,6 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
     range->baseMipLevel = MIN(range->baseMipLevel, image->level_count - 1);
     range->levelCount = MIN(range->levelCount, image->level_count - range->baseMipLevel);
     return exists;
-}
-
-void image_note_use(const struct device *device, struct image *image, enum image_use use)
-{
-    if (!image || image->is_swapchain || image->noted_uses & use)
-        return;
-    image->noted_uses |= use;
-    game_cache_add(device->objects->game_cache, image->cache_key, use);
 }
 
 static _Atomic bool scene_has_reached_single;
@@ -115,8 +105,7 @@ static void image_destroy(struct device *device, struct image *image)
     for (size_t i = 0; i < PROXY_COUNT; i++)
         gpu_image_finish(&image->proxies[i], &device->gpu);
     device->vk.FreeMemory(device->handle, image->own_memory, NULL);
-    screen_release(device, image->screen);
-    image->screen = NULL;
+    image_plan_finish(device, image);
     image->kind = IMAGE_SINGLE;
     spare_give(device, &device->objects->spare_images, image);
 }
@@ -133,7 +122,8 @@ static void image_forget(struct device *device, VkImage handle)
 VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info,
                            bool pass_through)
 {
-    struct image *image = spare_take(device, &device->objects->spare_images, sizeof *image);
+    struct planned_image *planned = spare_take(device, &device->objects->spare_images, sizeof *planned);
+    struct image *image = planned ? &planned->image : NULL;
     VkExtent2D size = {info->extent.width, info->extent.height};
     struct screen *screen = image && !pass_through ? screen_get(device, size) : NULL;
     *made = (struct screen_image){0};
@@ -142,7 +132,7 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     VkImageCreateInfo real;
-    image_plan_for_swapchain(device, info, screen, image, &real);
+    image_plan_for_swapchain(device, info, screen, planned, &real);
     struct gpu_image own;
     VkResult result = gpu_image_make(&own, &device->gpu, &real);
     image->handle = image->presented_as = own.handle;
@@ -165,7 +155,7 @@ void screen_image_finish(struct screen_image *image, struct device *device)
 }
 
 /* The driver must not hear of the layer's swapchain. */
-static VkResult create_real(struct device *device, const VkImageCreateInfo *asked, struct image *image,
+static VkResult create_real(struct device *device, const VkImageCreateInfo *asked, struct planned_image *planned,
                             const VkAllocationCallbacks *allocator, VkImage *made)
 {
     const VkImageSwapchainCreateInfoKHR *shared =
@@ -176,11 +166,11 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
         const struct image *original =
             OBJECT_GET(device, OBJECT_IMAGE, output_swapchain_image(device, shared->swapchain, 0)->handle);
         struct screen *screen = original->pass_through ? NULL : screen_get(device, original->game);
-        image_plan_for_swapchain(device, asked, screen, image, &real);
+        image_plan_for_swapchain(device, asked, screen, planned, &real);
         real.pNext = chain_copy(&arena, real.pNext);
         chain_remove(&real, shared->sType);
     } else {
-        image_plan(device, asked, image, &real);
+        image_plan(device, asked, planned, &real);
     }
     VkResult result =
         arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : device->vk.CreateImage(device->handle, &real, allocator, made);
@@ -192,15 +182,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const Vk
                                                        const VkAllocationCallbacks *allocator, VkImage *made)
 {
     struct device *device = device_of(handle);
-    struct image *image = spare_take(device, &device->objects->spare_images, sizeof *image);
-    if (!image)
+    struct planned_image *planned = spare_take(device, &device->objects->spare_images, sizeof *planned);
+    if (!planned)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = create_real(device, asked, image, allocator, made);
+    struct image *image = &planned->image;
+    VkResult result = create_real(device, asked, planned, allocator, made);
     if (result == VK_SUCCESS) {
         image->handle = *made;
-        if (image_has_eyes(image))
-            log_debug("image %u x %u, format %d, usage %#x: two eyes at %u x %u", image->game.width, image->game.height,
-                      image->format, asked->usage, image->real.width, image->real.height);
         result = OR_UNDO(OBJECT_PUT(device, OBJECT_IMAGE, *made, image), device, Image, *made, allocator);
     }
     if (result != VK_SUCCESS)

@@ -76,14 +76,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice
                                                                         VkMemoryRequirements2 *needs)
 {
     struct device *device = device_of(handle);
-    struct image image;
+    struct planned_image planned;
     VkImageCreateInfo real;
-    image_plan(device, asked->pCreateInfo, &image, &real);
+    image_plan(device, asked->pCreateInfo, &planned, &real);
     VkDeviceImageMemoryRequirements info = *asked;
     info.pCreateInfo = &real;
     device->vk.GetDeviceImageMemoryRequirements(handle, &info, needs);
-    answer(device, &image, &needs->memoryRequirements);
-    screen_release(device, image.screen);
+    answer(device, &planned.image, &needs->memoryRequirements);
+    image_plan_finish(device, &planned.image);
 }
 
 /* If so, fills `needs` with the real ones. */

@@ -1,7 +1,9 @@
 #include "vulkan/object/image_plan.h"
 
 #include "base/log.h"
+#include "classify/image_kind.h"
 #include "vulkan/core/game_cache.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 
@@ -9,144 +11,148 @@
 #include <xxhash.h>
 
 #define ATTACHMENT_USAGE (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
-#define MAX_LAYERS_WITH_EYES 16
 
-static bool is_power_of_two(VkExtent2D extent)
+/* Over all of the process's devices, as they share the GPU's memory. */
+static _Atomic uint64_t doubt_bytes;
+
+_Static_assert(KIND_SINGLE == (int)IMAGE_SINGLE && KIND_SCALED == (int)IMAGE_SCALED &&
+                   KIND_UNSCALED == (int)IMAGE_UNSCALED,
+               "each is a count of layers");
+
+static struct planned_image *plan_of(struct image *image)
 {
-    return !(extent.width & (extent.width - 1)) && !(extent.height & (extent.height - 1));
+    return (struct planned_image *)image;
 }
 
-/* Ambient occlusion deals the screen's pixels out to the layers of an array. Two layers are a game's own eyes. */
-static bool may_have_eyes_in_layers(const VkImageCreateInfo *info)
-{
-    return info->arrayLayers >= 3 && info->arrayLayers <= MAX_LAYERS_WITH_EYES &&
-           info->usage & VK_IMAGE_USAGE_STORAGE_BIT && !(info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
-           !is_power_of_two((VkExtent2D){info->extent.width, info->extent.height});
-}
-
-static bool can_have_eyes(const VkImageCreateInfo *info)
+static bool is_special(const VkImageCreateInfo *info)
 {
     const VkImageCreateFlags special = VK_IMAGE_CREATE_SPARSE_BINDING_BIT | VK_IMAGE_CREATE_PROTECTED_BIT;
     const VkExternalMemoryImageCreateInfo *shared =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
-    return info->imageType == VK_IMAGE_TYPE_2D && (info->arrayLayers == 1 || may_have_eyes_in_layers(info)) &&
-           info->tiling == VK_IMAGE_TILING_OPTIMAL && format_is_plain(info->format) && !(info->flags & special) &&
-           !(shared && shared->handleTypes);
+    if (info->flags & special || (shared && shared->handleTypes))
+        return true;
+    return info->imageType != VK_IMAGE_TYPE_2D || info->tiling != VK_IMAGE_TILING_OPTIMAL ||
+           !format_is_plain(info->format);
 }
 
-/* Translation layers give every texture the usage of a render target. */
-static bool may_be_texture(const VkImageCreateInfo *info)
+static struct image_request request_of(const VkImageCreateInfo *info)
 {
-    return info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT && info->samples == VK_SAMPLE_COUNT_1_BIT &&
-           format_aspects(info->format) == VK_IMAGE_ASPECT_COLOR_BIT;
+    return (struct image_request){
+        .size = {info->extent.width, info->extent.height},
+        .layers = info->arrayLayers,
+        .levels = info->mipLevels,
+        .samples = info->samples,
+        .format = info->format,
+        .is_special = is_special(info),
+        .is_cube = info->flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT,
+        .is_depth = format_aspects(info->format) != VK_IMAGE_ASPECT_COLOR_BIT,
+        .is_float = format_is_float_colour(info->format),
+        .is_attachment = info->usage & ATTACHMENT_USAGE,
+        .is_storage = info->usage & VK_IMAGE_USAGE_STORAGE_BIT,
+        .is_copied_to = info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+    };
 }
 
-static bool has_window_shape(VkExtent2D extent)
+static struct image_size size_of(VkExtent2D extent)
 {
-    return extent.height >= 120 && 5 * extent.width >= 6 * extent.height && extent.width <= 4 * extent.height &&
-           !is_power_of_two(extent);
+    return (struct image_size){extent.width, extent.height};
 }
 
-/* Games make their targets before their swapchain, and some before their surface. */
-static struct screen *screen_ahead_of_swapchain(struct device *device, VkExtent2D extent)
+static bool is_depth(const struct image *image)
 {
-    VkExtent2D window = output_window_extent(device);
-    struct screen *newest = screen_find(device, extent, true);
-    bool first = !newest;
-    screen_release(device, newest);
-    if (extent_equal(window, extent) || (first && has_window_shape(extent)))
-        return screen_get(device, extent);
-    return NULL;
+    return image->aspects != VK_IMAGE_ASPECT_COLOR_BIT;
 }
 
-/* An icon can have the screen's shape by chance. A game's small targets are halves of halves, rounded either way. */
-static bool is_level_or_large(const struct screen *screen, VkExtent2D extent)
-{
-    for (uint32_t level = 1; level < 12; level++)
-        if (extent.width - level_extent(screen->game, level).width <= 1)
-            return true;
-    return 4 * extent.width >= screen->game.width;
-}
+struct image_census {
+    const struct image *planned;
+    struct image_context *context;
+    uint64_t depth_keys; /* a sum, so that the order does not matter */
+};
 
-static struct screen *screen_for_target(struct device *device, const VkImageCreateInfo *info, VkExtent2D extent,
-                                        enum target_claim claim)
+static bool is_partner(const struct image *other, const struct image *planned)
 {
-    struct screen *screen = screen_find(device, extent, false);
-    if (screen && (claim == CLAIM_SHARED || extent_equal(screen->game, extent)))
-        return screen;
-    if (screen && may_be_texture(info) && !is_level_or_large(screen, extent)) {
-        screen_release(device, screen);
-        screen = NULL;
-    }
-    /* After a resize, a target for the new window has the shape of the old one as often as not. */
-    if (info->usage & ATTACHMENT_USAGE && info->mipLevels == 1 && extent.height >= 120) {
-        struct screen *ahead = screen_ahead_of_swapchain(device, extent);
-        if (ahead) {
-            screen_release(device, screen);
-            return ahead;
-        }
-    }
-    if (!screen && info->usage & ATTACHMENT_USAGE && !may_be_texture(info) && has_window_shape(extent))
-        screen = screen_find(device, extent, true);
-    return screen;
-}
-
-/* An image that is only copied to: the scene for refraction, or last frame's picture. */
-static struct screen *screen_for_copy(struct device *device, VkExtent2D extent)
-{
-    struct screen *screen = screen_find(device, extent, false);
-    for (uint32_t level = 0; screen && level <= 2; level++)
-        if (extent_equal(level_extent(screen->game, level), extent) && (!level || extent.width != extent.height))
-            return screen;
-    screen_release(device, screen);
-    return NULL;
-}
-
-static bool may_be_per_eye(const VkImageCreateInfo *info, VkExtent2D extent)
-{
-    if (!(info->usage & ATTACHMENT_USAGE) || MAX(extent.width, extent.height) > LARGEST_UNSCALED ||
-        MIN(extent.width, extent.height) < SMALLEST_UNSCALED)
+    if (is_depth(other) == is_depth(planned) || !extent_equal(other->game, planned->game))
         return false;
-    return !may_be_texture(info) || (info->mipLevels == 1 && is_power_of_two(extent));
+    bool is_texture = !is_depth(other) && other->noted_uses == USE_SAME_IN_BOTH_EYES;
+    return image_has_eyes(other) && other->usage & ATTACHMENT_USAGE && !other->is_swapchain && !is_texture;
 }
 
-static enum target_claim claim_of(struct device *device, const VkImageCreateInfo *info, const struct image *image)
+static void count_image(void *value, void *argument)
 {
-    if (!can_have_eyes(info) || !(info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT)))
-        return CLAIM_NONE;
-    return output_target_claim(device, image->game, image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT);
-}
-
-static enum image_kind choose_kind(struct device *device, const VkImageCreateInfo *info, struct image *image,
-                                   enum target_claim claim)
-{
-    uint64_t use = game_cache_get(device->objects->game_cache, image->cache_key);
-    image->demoted = use == USE_SAME_IN_BOTH_EYES || use & USE_IN_LAYERS;
-    if (!can_have_eyes(info) || image->demoted)
-        return IMAGE_SINGLE;
-    image->pass_through = claim == CLAIM_PASS_THROUGH;
-    /* Powers of two may as well be the size of a reflection in the scene. */
-    if (image->pass_through)
-        return is_power_of_two(image->game) && may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
-    /* A shader must be told which of its arrays have eyes. */
-    if (info->arrayLayers > 1 && device->is_bindless)
-        return IMAGE_SINGLE;
-    if (info->arrayLayers > 1) {
-        /* Scaled, its layers would no longer interleave. */
-        struct screen *screen = screen_find(device, image->game, false);
-        bool has_screens_shape = screen != NULL;
-        screen_release(device, screen);
-        if (has_screens_shape)
-            device->objects->has_eye_arrays = true;
-        return has_screens_shape ? IMAGE_UNSCALED : IMAGE_SINGLE;
+    const struct image *other = value;
+    struct image_census *census = argument;
+    if (is_depth(other)) {
+        census->depth_keys += other->cache_key;
+        census->context->has_scaled_depth |= image_is_scaled(other);
     }
-    if (info->usage & (ATTACHMENT_USAGE | VK_IMAGE_USAGE_STORAGE_BIT))
-        image->screen = screen_for_target(device, info, image->game, claim);
-    else if (info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT)
-        image->screen = screen_for_copy(device, image->game);
-    if (image->screen)
-        return IMAGE_SCALED;
-    return use & USE_PER_EYE || may_be_per_eye(info, image->game) ? IMAGE_UNSCALED : IMAGE_SINGLE;
+    if (is_partner(other, census->planned) && census->context->partner != KIND_SCALED)
+        census->context->partner = (enum chosen_kind)other->kind;
+}
+
+/* A depth image's use is remembered by its place: a shadow map at one resolution is the scene's depth at another. */
+static void take_census(struct device *device, struct image *image, struct image_context *context)
+{
+    struct image_census census = {image, context};
+    frame_lock(device);
+    map_each(&device->objects->maps[OBJECT_IMAGE], count_image, &census);
+    frame_unlock(device);
+    if (!is_depth(image))
+        return;
+    const uint64_t place[] = {image->cache_key, context->screen.width, context->screen.height, census.depth_keys};
+    uint64_t key = plan_of(image)->place_key = XXH3_64bits(place, sizeof place);
+    context->was_shadow_map = game_cache_get(device->objects->game_cache, key) == USE_SAME_IN_BOTH_EYES;
+}
+
+static uint64_t largest_device_heap(const struct device *device)
+{
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
+        if (device->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+            largest = MAX(largest, device->memory.memoryHeaps[i].size);
+    return largest;
+}
+
+static enum image_window window_of(struct device *device, const struct image_request *request,
+                                   const struct image *image)
+{
+    static const enum image_window windows[] = {
+        [CLAIM_NONE] = WINDOW_CONVERTED, [CLAIM_PASS_THROUGH] = WINDOW_PASS_THROUGH, [CLAIM_SHARED] = WINDOW_EITHER};
+    if (!request->is_attachment && !request->is_storage)
+        return WINDOW_CONVERTED;
+    return windows[output_target_claim(device, image->game, image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)];
+}
+
+/* Fills in the image's screen, and the rest of `context`. */
+static struct image_choice choose(struct device *device, const struct image_request *request, struct image *image,
+                                  struct image_context *context)
+{
+    if (!image_can_have_eyes(request))
+        return image_choose(request, context);
+    struct screen *newest = screen_find(device, image->game, true), *own = screen_find(device, image->game, false);
+    context->screen = size_of(newest ? newest->game : (VkExtent2D){0});
+    context->has_own_screen = own != NULL;
+    context->window = window_of(device, request, image);
+    context->is_bindless = device->is_bindless;
+    context->doubt_bytes = doubt_bytes;
+    context->heap_bytes = largest_device_heap(device);
+    uint64_t uses = game_cache_get_latest(device->objects->game_cache, image->cache_key);
+    context->like_needed_eyes = uses & USE_PER_EYE;
+    context->like_drawn_in_layers = uses & USE_IN_LAYERS;
+    if (image_needs_surface(request) && (!own || own != newest))
+        context->surface = size_of(output_window_extent(device));
+    if (image_needs_census(request))
+        take_census(device, image, context);
+
+    struct image_choice choice = image_choose(request, context);
+    if (choice.screen == SCREEN_NEW)
+        image->screen = screen_get(device, image->game);
+    else if (choice.screen != SCREEN_NONE)
+        image->screen = screen_share(device, choice.screen == SCREEN_OWN ? own : newest);
+    screen_release(device, own);
+    screen_release(device, newest);
+    if (choice.screen != SCREEN_NONE && !image->screen)
+        return (struct image_choice){KIND_SINGLE, "there is no memory for its screen", .is_refused = true};
+    return choice;
 }
 
 static void extend(struct device *device, const struct image *image, VkImageCreateInfo *real)
@@ -173,6 +179,7 @@ static bool fits(const struct device *device, const VkImageCreateInfo *real)
 
 static struct image describe(const VkImageCreateInfo *asked)
 {
+    const struct image_request request = request_of(asked);
     const uint32_t likeness[] = {asked->format,  asked->extent.width, asked->extent.height, asked->mipLevels,
                                  asked->samples, asked->usage,        asked->arrayLayers};
     return (struct image){
@@ -181,7 +188,7 @@ static struct image describe(const VkImageCreateInfo *asked)
         .aspects = format_aspects(asked->format),
         .samples = asked->samples,
         .layer_count = asked->arrayLayers,
-        .cache_key = can_have_eyes(asked) ? XXH3_64bits(likeness, sizeof likeness) : 0,
+        .cache_key = image_can_have_eyes(&request) ? XXH3_64bits(likeness, sizeof likeness) : 0,
     };
 }
 
@@ -202,32 +209,77 @@ static bool is_only_depth(const VkImageCreateInfo *info)
            info->mipLevels == 1;
 }
 
-void image_plan(struct device *device, const VkImageCreateInfo *asked, struct image *image, VkImageCreateInfo *real)
+static void log_plan(const struct image_request *request, const struct image *image, const char *reason)
 {
-    *image = describe(asked);
-    enum target_claim claim = claim_of(device, asked, image);
-    image->kind = choose_kind(device, asked, image, claim);
+    static const char *const kinds[] = {
+        [IMAGE_SINGLE] = "single", [IMAGE_SCALED] = "scaled", [IMAGE_UNSCALED] = "unscaled"};
+    if (image_can_have_eyes(request))
+        log_debug("image %ux%u:%d, with %u levels and usage %#x, is %s, as %s", image->game.width, image->game.height,
+                  image->format, request->levels, image->usage, kinds[image->kind], reason);
+}
+
+void image_plan(struct device *device, const VkImageCreateInfo *asked, struct planned_image *planned,
+                VkImageCreateInfo *real)
+{
+    const struct image_request request = request_of(asked);
+    struct image_context context = {options()};
+    struct image *image = &planned->image;
+    *planned = (struct planned_image){describe(asked)};
+    struct image_choice choice = choose(device, &request, image, &context);
+    if (choice.is_refused)
+        give_up_format(NO_SHADER, "eyes for an image, as %s", choice.reason);
+    image->kind = (enum image_kind)choice.kind;
+    image->demoted = choice.is_remembered;
+    image->pass_through = context.window == WINDOW_PASS_THROUGH && choice.kind != KIND_SCALED;
+    planned->doubt_bytes = choice.doubt_bytes;
+    doubt_bytes += choice.doubt_bytes;
     *real = *asked;
-    if (image->kind != IMAGE_SINGLE)
-        extend(device, image, real);
+    extend(device, image, real);
     if (image->kind == IMAGE_SCALED && !fits(device, real)) {
-        log_warn("a %u x %u target is too large to scale", image->game.width, image->game.height);
-        screen_release(device, image->screen);
-        image->screen = NULL;
-        image->kind = IMAGE_SINGLE;
+        give_up_format(NO_SHADER, "scaling a target of %u x %u, which would be too large", image->game.width,
+                       image->game.height);
+        image_plan_finish(device, image);
+        image->kind = IMAGE_UNSCALED;
+        choice.reason = "it is too large to scale";
         *real = *asked;
+        extend(device, image, real);
     }
     adopt(image, real);
-    if (claim == CLAIM_SHARED && is_only_depth(asked)) {
+    if (context.window == WINDOW_EITHER && is_only_depth(asked)) {
         image->room.width = real->extent.width = MAX(image->real.width, image->game.width);
         image->room.height = real->extent.height = MAX(image->real.height, image->game.height);
     }
+    log_plan(&request, image, choice.reason);
+}
+
+void image_plan_finish(struct device *device, struct image *image)
+{
+    struct planned_image *planned = plan_of(image);
+    screen_release(device, image->screen);
+    image->screen = NULL;
+    doubt_bytes -= planned->doubt_bytes;
+    planned->doubt_bytes = 0;
+}
+
+void image_note_use(const struct device *device, struct image *image, enum image_use use)
+{
+    if (!image || image->is_swapchain || image->noted_uses & use)
+        return;
+    image->noted_uses |= use;
+    struct game_cache *cache = device->objects->game_cache;
+    bool is_news = !(game_cache_get_latest(cache, image->cache_key) & use);
+    if (use == USE_PER_EYE && image->kind == IMAGE_SINGLE && image->cache_key && is_news)
+        log_info("image %ux%u:%d needs two eyes and has one; those made like it from now on get two", image->game.width,
+                 image->game.height, image->format);
+    /* That one image needs no eyes says nothing of its like. */
+    game_cache_add(cache, use == USE_SAME_IN_BOTH_EYES ? plan_of(image)->place_key : image->cache_key, use);
 }
 
 void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
-                              struct image *image, VkImageCreateInfo *real)
+                              struct planned_image *planned, VkImageCreateInfo *real)
 {
-    *image = describe(asked);
+    struct image *image = &planned->image;
+    *planned = (struct planned_image){describe(asked)};
     image->is_swapchain = true;
     image->screen = screen;
     image->pass_through = !screen;

@@ -1,12 +1,21 @@
-/* Decides which images get a layer for each eye. That is fixed at creation, before their use is known: what is doubtful
- * is doubled, and a verdict corrects it in the next run. */
+/* Asks classify/image_kind.h which images get a layer for each eye, and tells the per-game cache how they were used. */
 #pragma once
 
 #include "vulkan/object/image.h"
 
-/* Fills `image` but for its handle, with a reference to its screen, and `real` with what to ask the driver for. */
-void image_plan(struct device *device, const VkImageCreateInfo *asked, struct image *image, VkImageCreateInfo *real);
+/* Every struct image is the start of one. */
+struct planned_image {
+    struct image image;
+    uint64_t place_key;   /* of depth: in the per-game cache, for this image and not its like */
+    uint64_t doubt_bytes; /* as in struct image_choice */
+};
+
+/* Fills `planned` but for its handle, and `real` with what to ask the driver for. May take the frame's lock. */
+void image_plan(struct device *device, const VkImageCreateInfo *asked, struct planned_image *planned,
+                VkImageCreateInfo *real);
+/* Gives back what either kind of plan holds. */
+void image_plan_finish(struct device *device, struct image *image);
 /* The same for a swapchain's image, or one that shares its memory. Takes the reference to `screen`, which is NULL for a
  * window that stands aside. */
 void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
-                              struct image *image, VkImageCreateInfo *real);
+                              struct planned_image *planned, VkImageCreateInfo *real);

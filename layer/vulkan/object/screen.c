@@ -1,15 +1,13 @@
 #include "vulkan/object/screen.h"
 
 #include "base/log.h"
+#include "classify/image_kind.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/objects.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Engines round a target's size up to a multiple of their tile. */
-#define MAX_PADDING_PIXELS 32u
 
 static void hud_finish(struct device *device, struct screen *screen)
 {
@@ -107,32 +105,25 @@ struct screen *screen_get(struct device *device, VkExtent2D game)
 
 bool screen_is_copy(VkExtent2D game, VkExtent2D extent)
 {
-    /* Under a square window, shadow maps and textures have the screen's shape too. */
-    if (game.width == game.height) {
-        for (uint32_t shift = 1; shift <= 4 && extent.width == extent.height; shift++)
-            if (extent.width - (game.width >> shift) <= 1)
-                return true;
-        return false;
-    }
-    if (extent.width == extent.height)
-        return false;
-    if (extent.width - game.width < MAX_PADDING_PIXELS && extent.height - game.height < MAX_PADDING_PIXELS)
-        return true;
-    /* The same shape, but for a pixel of rounding. */
-    int64_t skew = (int64_t)extent.width * game.height - (int64_t)extent.height * game.width;
-    return llabs(skew) < MAX(game.width, game.height) && extent.width <= 4 * game.width;
+    return image_has_shape_of((struct image_size){extent.width, extent.height},
+                              (struct image_size){game.width, game.height});
+}
+
+struct screen *screen_share(struct device *device, struct screen *screen)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    screen->references++;
+    pthread_mutex_unlock(&device->objects->lock);
+    return screen;
 }
 
 struct screen *screen_find(struct device *device, VkExtent2D extent, bool any)
 {
     struct objects *objects = device->objects;
     pthread_mutex_lock(&objects->lock);
-    struct screen *found = NULL;
-    /* Only the newest takes copies: an older screen is a window size that has passed. */
-    for (struct screen *screen = objects->screens; screen && !found; screen = screen->next)
-        if (extent_equal(screen->game, extent) ||
-            (screen == objects->screens && (any || screen_is_copy(screen->game, extent))))
-            found = screen;
+    struct screen *found = objects->screens;
+    while (found && !any && !extent_equal(found->game, extent))
+        found = found->next;
     if (found)
         found->references++;
     pthread_mutex_unlock(&objects->lock);

@@ -23,8 +23,10 @@ struct screen {
 
 /* The screen of exactly that size, which is made if need be and becomes the newest. */
 struct screen *screen_get(struct device *device, VkExtent2D game);
-/* The screen that has this size, or else the newest of which it is a smaller or larger copy. With `any`, the newest. */
+/* The screen that has this size. With `any`, the newest. */
 struct screen *screen_find(struct device *device, VkExtent2D extent, bool any);
+/* One more to a screen that the caller holds. */
+struct screen *screen_share(struct device *device, struct screen *screen);
 
 void screen_release(struct device *device, struct screen *screen);
 

@@ -1,0 +1,344 @@
+/* The names in brackets are rows of tests/unit/classify/test_image_kind.c. */
+#include "classify/image_kind.h"
+
+#include "base/image_pattern.h"
+#include "base/util.h"
+
+#include <stdlib.h>
+
+/* Engines round a target's size up to a multiple of their tile [padded]. */
+#define MAX_PADDING_PIXELS 32u
+/* Supersampling [supersampled]. */
+#define MAX_SCREEN_MULTIPLE 4u
+/* Nobody plays in a lower window, and icons are often as wide as one [icon before any screen]. */
+#define LOWEST_WINDOW 120u
+/* Bloom halves the screen down to a few pixels [bloom's last level]; 4K has twelve levels. */
+#define SCREEN_LEVELS 12u
+/* Under a square window, textures have the screen's shape too [icon under a square window]. */
+#define SQUARE_SCREEN_LEVELS 5u
+/* Copies of the scene for refraction go down to a quarter [quarter copy]. */
+#define COPY_LEVELS 3u
+/* Ambient occlusion deals the screen's pixels out to 4 x 4 layers [occlusion's array]. Two are a game's own eyes. */
+#define FEWEST_LAYERS_WITH_EYES 3u
+#define MOST_LAYERS_WITH_EYES 16u
+/* Larger powers of two are atlases of shadows or sprites [shadow atlas]. Reflections reach this [reflection]. */
+#define LARGEST_POWER_OF_TWO 2048u
+/* Other sizes hold the scene up to 5K, as an emulator's does in a small window [emulator's target]. */
+#define LARGEST_AREA (UINT64_C(4096) * 4096)
+/* Either may be exceeded by the screen rounded up to a power of two, as in old OpenGL games [rounded-up screen]. */
+#define ROUNDED_SCREEN_MULTIPLE 2u
+/* A smaller target measures the scene's brightness, which must be the same for both eyes [brightness]. */
+#define SMALLEST_TARGET 32u
+/* Smaller images that can only be copied to are icons and glyphs [icon]. */
+#define SMALLEST_COPY 128u
+/* Images that may be only textures get eyes until those cost this share of the device's memory. The likelier ones may
+ * go on for longer, so that the others cannot crowd them out [the budget's rows]. */
+#define HEAP_DIVISOR_FOR_COPIES 64u
+#define HEAP_DIVISOR_FOR_TARGETS 8u
+#define HEAP_DIVISOR_FOR_REMEMBERED 4u
+
+static bool same_size(struct image_size a, struct image_size b)
+{
+    return a.width == b.width && a.height == b.height;
+}
+
+static struct image_size size_at_level(struct image_size size, uint32_t level)
+{
+    return (struct image_size){MAX(1, size.width >> level), MAX(1, size.height >> level)};
+}
+
+static bool is_square(struct image_size size)
+{
+    return size.width == size.height;
+}
+
+static bool is_power_of_two(struct image_size size)
+{
+    return !(size.width & (size.width - 1)) && !(size.height & (size.height - 1));
+}
+
+static uint32_t longer_side(struct image_size size)
+{
+    return MAX(size.width, size.height);
+}
+
+static uint32_t shorter_side(struct image_size size)
+{
+    return MIN(size.width, size.height);
+}
+
+static uint64_t area_of(struct image_size size)
+{
+    return (uint64_t)size.width * size.height;
+}
+
+/* From 6:5 to 4:1. */
+static bool has_window_shape(struct image_size size)
+{
+    bool is_wide = 5 * size.width >= 6 * size.height && size.width <= 4 * size.height;
+    return is_wide && size.height >= LOWEST_WINDOW && !is_power_of_two(size);
+}
+
+/* Halves of halves, rounded either way. */
+static bool is_smaller_level(struct image_size size, struct image_size screen, uint32_t levels)
+{
+    for (uint32_t level = 1; level < levels; level++) {
+        uint32_t width = size_at_level(screen, level).width;
+        if (size.width == width || size.width == width + 1)
+            return true;
+    }
+    return false;
+}
+
+static bool is_padded(uint32_t side, uint32_t screen_side)
+{
+    return side >= screen_side && side - screen_side < MAX_PADDING_PIXELS;
+}
+
+bool image_has_shape_of(struct image_size size, struct image_size screen)
+{
+    if (!screen.width || is_square(size) != is_square(screen))
+        return false;
+    if (is_square(screen))
+        return is_smaller_level(size, screen, SQUARE_SCREEN_LEVELS);
+    if (is_padded(size.width, screen.width) && is_padded(size.height, screen.height))
+        return true;
+    /* The same shape, but for a pixel of rounding. */
+    int64_t skew = (int64_t)size.width * screen.height - (int64_t)size.height * screen.width;
+    return llabs(skew) < longer_side(screen) && size.width <= MAX_SCREEN_MULTIPLE * screen.width;
+}
+
+static bool is_target(const struct image_request *image)
+{
+    return image->is_attachment || image->is_storage;
+}
+
+/* Zink gives every texture a target's usage, and Direct3D's translators give every target a texture's. */
+static bool may_be_texture(const struct image_request *image)
+{
+    return image->is_copied_to && image->samples == 1 && !image->is_depth;
+}
+
+static bool may_have_eyes_in_layers(const struct image_request *image)
+{
+    if (image->layers < FEWEST_LAYERS_WITH_EYES || image->layers > MOST_LAYERS_WITH_EYES)
+        return false;
+    return image->is_storage && !image->is_cube && !is_power_of_two(image->size);
+}
+
+bool image_can_have_eyes(const struct image_request *image)
+{
+    return !image->is_special && (image->layers == 1 || may_have_eyes_in_layers(image));
+}
+
+bool image_needs_surface(const struct image_request *image)
+{
+    return image->is_attachment && image->levels == 1 && image->size.height >= LOWEST_WINDOW;
+}
+
+bool image_needs_census(const struct image_request *image)
+{
+    return image->is_depth || (image->is_attachment && has_window_shape(image->size));
+}
+
+static enum image_screen screen_by_shape(struct image_size size, const struct image_context *context)
+{
+    /* Only the newest takes copies: an older screen is a window size that has passed. */
+    if (!same_size(size, context->screen) && image_has_shape_of(size, context->screen))
+        return SCREEN_NEWEST;
+    return context->has_own_screen ? SCREEN_OWN : SCREEN_NONE;
+}
+
+/* Games make their targets before their swapchain, and some before their surface. */
+static bool is_ahead_of_swapchain(const struct image_request *image, const struct image_context *context)
+{
+    if (!image_needs_surface(image))
+        return false;
+    return same_size(image->size, context->surface) || (!context->screen.width && has_window_shape(image->size));
+}
+
+/* An icon can have the screen's shape by chance. */
+static bool is_level_or_large(struct image_size size, struct image_size screen)
+{
+    return is_smaller_level(size, screen, SCREEN_LEVELS) || MAX_SCREEN_MULTIPLE * size.width >= screen.width;
+}
+
+static enum image_screen screen_for_target(const struct image_request *image, const struct image_context *context)
+{
+    enum image_screen screen = screen_by_shape(image->size, context);
+    if (screen == SCREEN_OWN || (screen == SCREEN_NEWEST && context->window == WINDOW_EITHER))
+        return screen;
+    /* After a resize, a target for the new window has the shape of the old one as often as not. */
+    if (is_ahead_of_swapchain(image, context))
+        return SCREEN_NEW;
+    if (screen)
+        return !may_be_texture(image) || is_level_or_large(image->size, context->screen) ? screen : SCREEN_NONE;
+    if (!image->is_attachment || !has_window_shape(image->size) || !context->screen.width)
+        return SCREEN_NONE;
+    /* It could be another window's. Only colour can be taken for a texture, but a pass needs both at one scale. */
+    bool is_scaled = context->partner ? context->partner == KIND_SCALED : !may_be_texture(image);
+    return is_scaled ? SCREEN_NEWEST : SCREEN_NONE;
+}
+
+/* An image that is only copied to: the scene for refraction, or last frame's picture. */
+static enum image_screen screen_for_copy(struct image_size size, const struct image_context *context)
+{
+    enum image_screen screen = screen_by_shape(size, context);
+    if (screen != SCREEN_NEWEST)
+        return screen;
+    for (uint32_t level = 1; level < COPY_LEVELS && !is_square(size); level++)
+        if (same_size(size_at_level(context->screen, level), size))
+            return SCREEN_NEWEST;
+    return SCREEN_NONE;
+}
+
+/* What is taken for the scene's own image, and so has the eye's size. */
+static enum image_screen screen_for(const struct image_request *image, const struct image_context *context)
+{
+    if (is_target(image))
+        return screen_for_target(image, context);
+    return image->is_copied_to ? screen_for_copy(image->size, context) : SCREEN_NONE;
+}
+
+static struct image_choice single(const char *reason)
+{
+    return (struct image_choice){KIND_SINGLE, reason};
+}
+
+static struct image_choice unscaled(const char *reason)
+{
+    return (struct image_choice){KIND_UNSCALED, reason};
+}
+
+static struct image_choice refused(const char *reason)
+{
+    return (struct image_choice){KIND_SINGLE, reason, .is_refused = true};
+}
+
+static struct image_choice remembered(const char *reason)
+{
+    return (struct image_choice){KIND_SINGLE, reason, .is_remembered = true};
+}
+
+static bool is_atlas(struct image_size size, struct image_size screen)
+{
+    if (longer_side(size) < ROUNDED_SCREEN_MULTIPLE * longer_side(screen))
+        return false;
+    return is_power_of_two(size) ? longer_side(size) > LARGEST_POWER_OF_TWO : area_of(size) > LARGEST_AREA;
+}
+
+/* Most of a game's memory is in these, so they cannot all have eyes. */
+static bool has_texture_form(const struct image_request *image)
+{
+    if (is_target(image))
+        return image->levels > 1 && is_power_of_two(image->size) && !image->is_float;
+    bool is_sprite = is_power_of_two(image->size) && !image->is_float;
+    return image->levels > 1 || is_sprite || shorter_side(image->size) < SMALLEST_COPY;
+}
+
+static struct image_choice within_budget(const struct image_request *image, const struct image_context *context,
+                                         uint32_t heap_divisor, const char *reason)
+{
+    const uint32_t texel_bytes = image->is_float ? 8 : 4;
+    uint64_t bytes = area_of(image->size) * texel_bytes * (KIND_UNSCALED - KIND_SINGLE);
+    if (image->levels > 1)
+        bytes += bytes / 3;
+    if (context->doubt_bytes + bytes > context->heap_bytes / heap_divisor)
+        return refused("images that may be only textures have used up their share of memory");
+    return (struct image_choice){KIND_UNSCALED, reason, .doubt_bytes = bytes};
+}
+
+/* Colour and depth go by the same sizes, since a pass needs eyes in all of its attachments. */
+static struct image_choice choose_off_screen(const struct image_request *image, const struct image_context *context)
+{
+    if (context->like_needed_eyes) {
+        const char *reason = "one like it has held the scene";
+        return may_be_texture(image) ? within_budget(image, context, HEAP_DIVISOR_FOR_REMEMBERED, reason)
+                                     : unscaled(reason);
+    }
+    if (!is_target(image) && !image->is_copied_to)
+        return single("nothing can write to it");
+    if (shorter_side(image->size) < SMALLEST_TARGET)
+        return single("it is tiny");
+    if (is_atlas(image->size, context->screen))
+        return single("it has the size of an atlas");
+    if (!may_be_texture(image))
+        return unscaled("the scene may pass through it");
+    if (has_texture_form(image))
+        return single("it has the form of a texture");
+    return within_budget(image, context, is_target(image) ? HEAP_DIVISOR_FOR_TARGETS : HEAP_DIVISOR_FOR_COPIES,
+                         "it may be a texture, or the scene may pass through it");
+}
+
+/* Scaled, its layers would no longer interleave. */
+static struct image_choice choose_array(const struct image_request *image, const struct image_context *context)
+{
+    /* A shader must be told which of its arrays have eyes. */
+    if (context->is_bindless)
+        return single("it is an array in a bindless game");
+    if (context->like_drawn_in_layers)
+        return remembered("one pass has drawn to several layers of its like");
+    if (!screen_by_shape(image->size, context))
+        return single("it is an array");
+    return unscaled("it is an array of the screen's shape");
+}
+
+/* Powers of two may as well be the size of a reflection in the scene. */
+static struct image_choice choose_pass_through(const struct image_request *image, const struct image_context *context)
+{
+    if (image->is_attachment && is_power_of_two(image->size))
+        return choose_off_screen(image, context);
+    return single("it has the size of a window that is left as it is");
+}
+
+/* A shadow map with eyes is drawn twice. This is the only verdict that takes eyes from an image which could use them,
+ * so it holds only where nothing that exists could need this depth: no colour target of its size, and no scene without.
+ */
+static bool is_lone_shadow_map(const struct image_request *image, const struct image_context *context,
+                               enum image_screen screen)
+{
+    if (!image->is_depth || !context->was_shadow_map || context->like_needed_eyes)
+        return false;
+    return !context->partner && (!screen || context->has_scaled_depth);
+}
+
+/* Its kind is 0 if the profile does not name the image. */
+static struct image_choice choose_by_profile(const struct image_request *image, const struct image_context *context)
+{
+    const char *reason = "the profile says so";
+    const struct image_pattern_subject subject = {image->size.width,      image->size.height, context->screen.width,
+                                                  context->screen.height, image->format,      image->is_depth};
+    if (image_patterns_match(&context->options->images_single, &subject))
+        return single(reason);
+    bool is_scaled = image_patterns_match(&context->options->images_scaled, &subject);
+    if (!is_scaled && !image_patterns_match(&context->options->images_unscaled, &subject))
+        return (struct image_choice){0};
+    /* An array has eyes only where shaders can be told so. */
+    if (image->layers > 1)
+        return (struct image_choice){0};
+    if (!is_scaled)
+        return unscaled(reason);
+    enum image_screen screen = screen_for(image, context);
+    if (!screen)
+        screen = context->screen.width ? SCREEN_NEWEST : SCREEN_NEW;
+    return (struct image_choice){KIND_SCALED, reason, screen};
+}
+
+struct image_choice image_choose(const struct image_request *image, const struct image_context *context)
+{
+    if (!image_can_have_eyes(image))
+        return single("it cannot have more layers");
+    struct image_choice forced = choose_by_profile(image, context);
+    if (forced.kind)
+        return forced;
+    if (context->window == WINDOW_PASS_THROUGH)
+        return choose_pass_through(image, context);
+    if (image->layers > 1)
+        return choose_array(image, context);
+    enum image_screen screen = screen_for(image, context);
+    if (is_lone_shadow_map(image, context, screen))
+        return remembered("it was a shadow map in an earlier run");
+    if (screen)
+        return (struct image_choice){KIND_SCALED, "it has the shape of a screen", screen};
+    return choose_off_screen(image, context);
+}
