@@ -59,7 +59,7 @@ static long setting(const char *name)
 
 static bool in_scripted_app(void)
 {
-    return !strcmp(program_invocation_short_name, "scripted_app") ||
+    return !strcmp(program_invocation_short_name, "scripted-app") ||
            (setting("site") && !strcmp(program_invocation_short_name, "test-game"));
 }
 
