@@ -1,0 +1,476 @@
+/* Builds the graph: forwards, which tells what each write holds. */
+#include "classify/frame_graph.h"
+
+#include "base/eye_block.h"
+#include "base/list.h"
+#include "base/util.h"
+
+#include <math.h>
+#include <string.h>
+
+struct builder {
+    struct frame_graph *graph;
+    const struct model *model;
+    const struct frame_facts *frame;
+    uint32_t at;                      /* the current fact */
+    uint32_t first_access;            /* the facts from here to `at` are the current draw's */
+    struct pass_facts pass, recorded; /* as in struct voter */
+    bool continues_pass;
+    uint32_t colour, depth; /* the current pass's writes */
+};
+
+/* Stands in for a write that could not be made, and for a missing attachment. */
+static struct write *write_at(const struct builder *builder, uint32_t index)
+{
+    return &builder->graph->writes[index];
+}
+
+void frame_graph_learn(struct frame_graph *graph, uint64_t key, uint32_t belief)
+{
+    struct key_entry *entry = key_table_put(&graph->learned, key);
+    if (entry)
+        entry->value |= belief | BELIEF_SEEN;
+    else
+        graph->failed = true;
+}
+
+static uint32_t *latest_entry(struct frame_graph *graph, uint64_t key)
+{
+    struct key_entry *entry = key_table_put(&graph->latest, key);
+    graph->failed |= !entry;
+    return entry ? &entry->value : NULL;
+}
+
+static void set_latest(struct builder *builder, uint32_t id, uint32_t write)
+{
+    uint32_t *latest = latest_entry(builder->graph, model_key(KEY_IMAGE, id, 0));
+    if (!latest)
+        return;
+    if (write_at(builder, *latest)->image.id == id)
+        write_at(builder, *latest)->end = builder->at;
+    *latest = write;
+}
+
+static uint32_t add_write(struct builder *builder, const struct image_facts *image)
+{
+    struct frame_graph *graph = builder->graph;
+    if (!image->id)
+        return NO_WRITE;
+    if (!LIST_RESERVE(graph->writes, graph->write_count, graph->write_capacity)) {
+        graph->failed = true;
+        return NO_WRITE;
+    }
+    graph->writes[graph->write_count] = (struct write){*image, builder->at, NEVER};
+    set_latest(builder, image->id, graph->write_count);
+    return graph->write_count++;
+}
+
+/* What the image holds now, which may be an earlier frame's work. */
+static uint32_t latest_write(struct builder *builder, const struct image_facts *image)
+{
+    uint32_t index = key_table_get(&builder->graph->latest, model_key(KEY_IMAGE, image->id, 0));
+    if (index || !image->id)
+        return index;
+    index = add_write(builder, image);
+    uint32_t left = image->traits & TRAIT_SWAPCHAIN ? 0 : model_image(builder->model, KEY_LEFT, image);
+    struct write *write = write_at(builder, index);
+    write->carried = true;
+    write->content = believed_content(left);
+    write->derived = left & BELIEF_DERIVED;
+    return index;
+}
+
+static struct edge *add_edge(struct builder *builder, uint32_t from, uint32_t to, enum edge_kind kind)
+{
+    struct frame_graph *graph = builder->graph;
+    if (from == to || to == NO_WRITE)
+        return NULL;
+    if (!LIST_RESERVE(graph->edges, graph->edge_count, graph->edge_capacity)) {
+        graph->failed = true;
+        return NULL;
+    }
+    graph->edges[graph->edge_count] = (struct edge){from, to, builder->at, kind};
+    return &graph->edges[graph->edge_count++];
+}
+
+/* The write that a shader finds in an image; with no shader, that a pass or a transfer does. */
+static uint32_t read_image(struct builder *builder, const struct image_facts *image, uint64_t shader)
+{
+    uint32_t index = latest_write(builder, image);
+    if (index)
+        frame_graph_learn(builder->graph, image_key(KEY_READ, image, shader),
+                          belief_of_write(write_at(builder, index)));
+    return index;
+}
+
+/* A write that begins with what the image held. */
+static uint32_t continue_write(struct builder *builder, const struct image_facts *image)
+{
+    uint32_t before = read_image(builder, image, 0), index = add_write(builder, image);
+    if (!before || !index)
+        return NO_WRITE;
+    write_at(builder, index)->content = write_at(builder, before)->content;
+    write_at(builder, index)->derived = write_at(builder, before)->derived;
+    if (add_edge(builder, before, index, EDGE_LOAD))
+        write_at(builder, index)->load = builder->graph->edge_count;
+    return index;
+}
+
+/* The attachments after the first share its write. */
+static void share_colour(struct builder *builder, uint8_t loaded_others)
+{
+    const struct pass_facts *pass = &builder->pass;
+    for (size_t i = 0; builder->colour && i < OTHER_ATTACHMENTS && pass->others[i]; i++) {
+        uint32_t before = key_table_get(&builder->graph->latest, model_key(KEY_IMAGE, pass->others[i], 0));
+        if (before && loaded_others >> i & 1)
+            add_edge(builder, before, builder->colour, EDGE_INPUT);
+        set_latest(builder, pass->others[i], builder->colour);
+    }
+    write_at(builder, builder->colour)->depth = builder->depth;
+}
+
+static void follow_pass(struct builder *builder, const struct pass_facts *pass)
+{
+    builder->recorded = *pass;
+    if (builder->continues_pass)
+        return;
+    uint32_t previous = builder->colour;
+    bool same_colour = pass->is_next_subpass && pass->colour.id == builder->pass.colour.id;
+    builder->pass = *pass;
+    builder->depth = pass->loads_depth ? latest_write(builder, &pass->depth) : add_write(builder, &pass->depth);
+    /* An earlier frame's depth that is drawn on is this frame's. */
+    write_at(builder, builder->depth)->carried = false;
+    builder->colour =
+        pass->loads_colour || same_colour ? continue_write(builder, &pass->colour) : add_write(builder, &pass->colour);
+    share_colour(builder, pass->loaded_others);
+    /* Through its input attachments, which are in the same place. */
+    if (pass->is_next_subpass && !same_colour && previous)
+        add_edge(builder, previous, builder->colour, EDGE_LOAD);
+}
+
+/* The pass's colour, or else its depth. */
+static uint32_t current_write(const struct builder *builder)
+{
+    return builder->pass.has_colour ? builder->colour : builder->depth;
+}
+
+static void open_write(struct builder *builder, const struct draw_facts *first)
+{
+    struct frame_graph *graph = builder->graph;
+    struct write_key key = write_key_of(&builder->recorded, first);
+    uint32_t write = current_write(builder);
+    if (!key.exact || !write)
+        return;
+    if (LIST_RESERVE(graph->keys, graph->key_count, graph->key_capacity))
+        graph->keys[graph->key_count++] = (struct keyed_write){write, key};
+    else
+        graph->failed = true;
+}
+
+static void follow_clear(struct builder *builder, const struct clear_facts *clear, const struct verdict *verdict)
+{
+    if (verdict->opens_write)
+        open_write(builder, NULL);
+    if (clear->colour && verdict->hud_only)
+        write_at(builder, builder->colour)->gave_hud_2d = write_at(builder, builder->colour)->gave_hud_tested_2d = true;
+    if (clear->small)
+        return;
+    if (clear->depth)
+        builder->depth = add_write(builder, &builder->pass.depth);
+    if (clear->colour) {
+        builder->colour = add_write(builder, &builder->pass.colour);
+        share_colour(builder, UINT8_MAX);
+    }
+}
+
+/* What the images of a draw or a dispatch really held. */
+struct inputs {
+    const struct image_facts *picture; /* the best of those that may hold the scene */
+    uint32_t picture_write;
+    bool certain_scene; /* one is known to */
+    bool unknown;       /* it reads an input attachment, or by a run-time index */
+};
+
+static void add_input(struct builder *builder, const struct access_facts *access, uint64_t shader,
+                      struct inputs *inputs)
+{
+    uint32_t from = read_image(builder, &access->image, shader);
+    struct write *source = write_at(builder, from);
+    source->last_use = builder->at;
+    if (!from || !may_hold_scene(&access->image, source->content))
+        return;
+    inputs->certain_scene |= source->content == CONTENT_SCENE && access->kind != ACCESS_ARRAY;
+    inputs->unknown |= access->kind == ACCESS_ARRAY;
+    if (access->kind != ACCESS_ARRAY && (!inputs->picture || is_better_source(&access->image, inputs->picture))) {
+        inputs->picture = &access->image;
+        inputs->picture_write = from;
+    }
+}
+
+static struct inputs read_inputs(struct builder *builder, uint64_t shader)
+{
+    struct inputs inputs = {0};
+    for (uint32_t i = builder->first_access; i < builder->at; i++) {
+        const struct access_facts *access = &builder->frame->facts[i].access;
+        if (access->kind == ACCESS_ATTACHMENT || (access->kind == ACCESS_ARRAY && !access->image.id))
+            inputs.unknown = true;
+        else if (access->kind != ACCESS_WRITE)
+            add_input(builder, access, shader, &inputs);
+    }
+    return inputs;
+}
+
+/* Returns the edge from the picture among the inputs, or NULL. */
+static struct edge *connect_inputs(struct builder *builder, const struct inputs *inputs, uint32_t to)
+{
+    for (uint32_t i = builder->first_access; i < builder->at; i++) {
+        const struct access_facts *access = &builder->frame->facts[i].access;
+        if (access->kind == ACCESS_WRITE || access->kind == ACCESS_ATTACHMENT || &access->image == inputs->picture)
+            continue;
+        add_edge(builder, latest_write(builder, &access->image), to, EDGE_INPUT);
+    }
+    return inputs->picture ? add_edge(builder, inputs->picture_write, to, EDGE_UNANSWERED) : NULL;
+}
+
+/* A storage image is taken to be filled with the scene, the same way up as what the shader reads. */
+static void follow_stores(struct builder *builder, const struct inputs *inputs)
+{
+    for (uint32_t i = builder->first_access; i < builder->at; i++) {
+        const struct access_facts *access = &builder->frame->facts[i].access;
+        uint32_t index = access->kind == ACCESS_WRITE ? continue_write(builder, &access->image) : NO_WRITE;
+        struct write *write = write_at(builder, index);
+        if (!index)
+            continue;
+        write->content = CONTENT_SCENE;
+        write->derived = true;
+        if (write->load && inputs->picture && inputs->picture->id != access->image.id)
+            builder->graph->edges[write->load - 1].kind = EDGE_COVERED;
+        connect_inputs(builder, inputs, index);
+    }
+}
+
+static void number_edge(struct builder *builder, struct edge *edge, const struct fact *fact,
+                        const struct inputs *inputs)
+{
+    edge->like_edges = like_edges_key(&builder->recorded, &fact->draw.facts, inputs->picture);
+    edge->ticket = fact->draw.ticket;
+    uint32_t *count = latest_entry(builder->graph, edge->like_edges);
+    edge->ordinal = count ? (*count)++ : 0;
+}
+
+static bool covers_target(const struct draw_facts *draw)
+{
+    return draw->cover == COVER_WHOLE && draw->writes_colour && !draw->blends && !draw->tested;
+}
+
+static void follow_picture(struct builder *builder, const struct fact *fact, const struct inputs *inputs)
+{
+    const struct draw_facts *draw = &fact->draw.facts;
+    const struct verdict *verdict = &fact->draw.verdict;
+    uint32_t index = current_write(builder);
+    struct edge *edge = connect_inputs(builder, inputs, index);
+    struct write *write = write_at(builder, index);
+    if (!edge)
+        return;
+    /* Water that reads the scene passes nothing on, and neither does a thumbnail. */
+    bool is_world = draw->tested && verdict->reason == REASON_TESTED && write->content == CONTENT_SCENE;
+    if (is_world || draw->cover == COVER_SMALL) {
+        edge->kind = EDGE_INPUT;
+        return;
+    }
+    if (verdict->reads_scene && inputs->picture->traits & TRAIT_EYES)
+        number_edge(builder, edge, fact, inputs);
+    if (verdict->opens_write && write->load && covers_target(draw))
+        builder->graph->edges[write->load - 1].kind = EDGE_COVERED;
+}
+
+/* A verdict rests on what its images were believed to hold. This is what it puts there in fact. */
+static enum content content_put(const struct fact *fact, const struct inputs *inputs)
+{
+    const struct verdict *verdict = &fact->draw.verdict;
+    if (inputs->certain_scene && verdict->puts != CONTENT_OTHER_VIEW)
+        return CONTENT_SCENE;
+    bool by_its_images = verdict->reads_scene || verdict->reason == REASON_ONE_LAYER;
+    if (by_its_images && verdict->puts == CONTENT_SCENE && !inputs->picture && !inputs->unknown)
+        return CONTENT_FLAT;
+    return verdict->puts;
+}
+
+static void follow_hud_draw(struct builder *builder, const struct fact *fact, const struct inputs *inputs)
+{
+    const struct draw_facts *draw = &fact->draw.facts;
+    const struct verdict *verdict = &fact->draw.verdict;
+    struct write *write = write_at(builder, builder->colour);
+    write->was_dead_end |= verdict->reason == REASON_NEVER_SHOWN;
+    bool leaves_eyes = verdict->to_hud && (verdict->role == SPIRV_ROLE_HUD || verdict->reason == REASON_OVER);
+    if (!leaves_eyes || verdict->reason == REASON_PROFILE)
+        return;
+    write->gave_hud_2d = true;
+    write->gave_hud_tested_2d |= draw->tested && verdict->reason == REASON_OVER;
+    builder->graph->hud_took_scene |= inputs->certain_scene && verdict->reason == REASON_OVER;
+}
+
+static void follow_draw(struct builder *builder, const struct fact *fact)
+{
+    const struct verdict *verdict = &fact->draw.verdict;
+    if (verdict->opens_write)
+        open_write(builder, &fact->draw.facts);
+    struct inputs inputs = read_inputs(builder, fact->draw.facts.fragment);
+    follow_picture(builder, fact, &inputs);
+    follow_stores(builder, &inputs);
+    follow_hud_draw(builder, fact, &inputs);
+    struct write *write = write_at(builder, builder->colour);
+    if (verdict->reason == REASON_TESTED && write->content != CONTENT_SCENE) {
+        write->assumed_3d = true;
+    } else if (verdict->reason != REASON_TESTED && content_put(fact, &inputs) == CONTENT_SCENE) {
+        write->assumed_3d = false;
+    }
+    write->content = content_after_draw(&write->image, write->content, content_put(fact, &inputs));
+    write->derived |= verdict->reads_scene && inputs.picture_write != builder->colour;
+}
+
+static void follow_2d_sample(struct builder *builder, const struct sample_facts *sample)
+{
+    struct write *write = write_at(builder, builder->colour);
+    write->content = MAX(write->content, CONTENT_FLAT);
+    write->sampled = MAX(write->sampled, CONTENT_FLAT);
+    if (sample->taken_for_3d && builder->pass.has_colour)
+        frame_graph_learn(builder->graph, model_key(KEY_PIPELINE, sample->pipeline, 0), BELIEF_DRAWS_2D);
+}
+
+static void follow_vote(struct builder *builder, const struct sample_facts *sample)
+{
+    const struct sample_reading *reading = &sample->reading;
+    struct write *write = write_at(builder, builder->colour), *depth = write_at(builder, builder->depth);
+    bool is_world = reading->view == VIEW_PERSPECTIVE;
+    if (is_world) {
+        write->content = write->sampled = CONTENT_SCENE;
+        if (write->weight == 0 && builder->depth)
+            add_edge(builder, builder->depth, builder->colour, EDGE_DEPTH);
+        write->weight += reading->weight;
+        write->voted_upside_down = reading->upside_down;
+        depth->last_use = builder->at;
+    }
+    /* Another camera has no vote, but may yet turn out to see most of the world. */
+    if (builder->depth && (sample->writes_depth || !is_world))
+        depth->weight += reading->weight;
+    if (is_world && sample->writes_depth)
+        builder->graph->weapon_weights[sample->weapon_sign][reading->out_of_reach] += sample->draw_count;
+}
+
+static void follow_sample(struct builder *builder, const struct sample_facts *sample)
+{
+    const struct sample_reading *reading = &sample->reading;
+    struct write *depth = write_at(builder, builder->depth);
+    if (reading->may_be_other_view && !depth->has_own_camera) {
+        depth->has_own_camera = true;
+        depth->is_other_view = reading->is_other_view;
+    }
+    if (reading->view == VIEW_2D)
+        follow_2d_sample(builder, sample);
+    else if (reading->view == VIEW_PERSPECTIVE || reading->view == VIEW_OTHER_CAMERA)
+        follow_vote(builder, sample);
+    /* With the world's very camera it moves with the eyes, as a reflection or a glow does. */
+    else if (reading->view == VIEW_LIKE_WORLD &&
+             fabsf(reading->y_scale - builder->frame->present.signature[1]) < EYE_SIGNATURE_TOLERANCE)
+        write_at(builder, builder->colour)->content = CONTENT_SCENE;
+}
+
+static void follow_transfer(struct builder *builder, const struct transfer_facts *transfer)
+{
+    uint32_t from = read_image(builder, &transfer->from, 0);
+    uint32_t to = transfer->whole ? add_write(builder, &transfer->to) : continue_write(builder, &transfer->to);
+    struct write *write = write_at(builder, to);
+    const struct write *source = write_at(builder, from);
+    write->content = content_after_transfer(transfer, from ? source->content : CONTENT_UNKNOWN, write->content);
+    write->derived |= from && source->derived;
+    struct edge *edge = from ? add_edge(builder, from, to, EDGE_PICTURE) : NULL;
+    if (edge)
+        edge->turned = transfer->turned;
+    if (transfer->encoded)
+        frame_graph_learn(builder->graph, image_key(KEY_IMAGE, &transfer->from, 0), BELIEF_ENCODED);
+}
+
+static void follow_secondary_end(struct builder *builder, const struct fact *fact)
+{
+    builder->continues_pass = false;
+    builder->recorded = builder->pass;
+    if (fact->secondary_end.opener)
+        frame_graph_learn(builder->graph, model_key(KEY_PIPELINE, fact->secondary_end.opener, 0),
+                          fact->secondary_end.over_content ? BELIEF_OPENS_OVER : BELIEF_OPENS_BEHIND);
+}
+
+static void follow(struct builder *builder, const struct fact *fact)
+{
+    struct inputs inputs;
+    switch ((enum fact_kind)fact->kind) {
+    case FACT_BEGIN:
+        builder->continues_pass = fact->begin.continues_pass;
+        break;
+    case FACT_PASS:
+        follow_pass(builder, &fact->pass);
+        break;
+    case FACT_DRAW:
+        follow_draw(builder, fact);
+        break;
+    case FACT_CLEAR:
+        follow_clear(builder, &fact->clear.facts, &fact->clear.verdict);
+        break;
+    case FACT_SAMPLE:
+        follow_sample(builder, &fact->sample);
+        break;
+    case FACT_HUD:
+        write_at(builder, builder->colour)->has_hud = true;
+        write_at(builder, builder->colour)->hud_turned = fact->hud.turned;
+        break;
+    case FACT_SECONDARY_END:
+        follow_secondary_end(builder, fact);
+        break;
+    case FACT_DISPATCH:
+        inputs = read_inputs(builder, fact->dispatch.facts.shader);
+        follow_stores(builder, &inputs);
+        break;
+    case FACT_TRANSFER:
+        follow_transfer(builder, &fact->transfer);
+        break;
+    case FACT_ACCESS:
+    case FACT_ANSWER:
+    case FACT_KIND_COUNT:
+        break;
+    }
+}
+
+void frame_graph_build(struct frame_graph *graph, const struct model *model, const struct frame_facts *frame)
+{
+    graph->write_count = graph->edge_count = graph->key_count = 0;
+    key_table_clear(&graph->latest);
+    key_table_clear(&graph->learned);
+    memset(graph->weapon_weights, 0, sizeof graph->weapon_weights);
+    graph->hud_took_scene = false;
+    graph->failed = !LIST_RESERVE(graph->writes, graph->write_count, graph->write_capacity);
+    if (graph->failed)
+        return;
+    graph->write_count = 1;
+    struct builder builder = {graph, model, frame};
+    for (; builder.at < frame->count; builder.at++) {
+        graph->writes[NO_WRITE] = (struct write){0};
+        follow(&builder, &frame->facts[builder.at]);
+        if (frame->facts[builder.at].kind != FACT_ACCESS)
+            builder.first_access = builder.at + 1;
+    }
+    graph->writes[NO_WRITE] = (struct write){0};
+    /* Shadow casters are tested against depth too. */
+    for (struct write *write = graph->writes; write < graph->writes + graph->write_count; write++)
+        if (write->assumed_3d && write->sampled == CONTENT_FLAT)
+            write->content = CONTENT_FLAT;
+}
+
+void frame_graph_finish(struct frame_graph *graph)
+{
+    free(graph->writes);
+    free(graph->edges);
+    free(graph->keys);
+    key_table_finish(&graph->latest);
+    key_table_finish(&graph->learned);
+    *graph = (struct frame_graph){0};
+}

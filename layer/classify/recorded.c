@@ -1,0 +1,248 @@
+/* Follows passes, clears and transfers. Draws are in classify.c. */
+#include "classify/recorded.h"
+
+#include "base/util.h"
+
+static const struct recorded_image *find(const struct classifier *classifier, uint32_t id)
+{
+    const struct recorded_image *image = &classifier->recorded[id % RECORDED_IMAGES];
+    return id && classifier->recorded_bits >> id % RECORDED_IMAGES & 1 && image->id == id ? image : NULL;
+}
+
+static void record(struct classifier *classifier, struct recorded_image image)
+{
+    if (!image.id)
+        return;
+    classifier->recorded[image.id % RECORDED_IMAGES] = image;
+    classifier->recorded_bits |= 1ull << image.id % RECORDED_IMAGES;
+}
+
+static uint32_t belief_on_reading(const struct model *model, const struct image_facts *image, uint64_t shader)
+{
+    uint32_t belief = image->id ? model_get(model, image_key(KEY_READ, image, shader)) : 0;
+    return belief ? belief : model_image(model, KEY_IMAGE, image);
+}
+
+enum content recorded_content(const struct classifier *classifier, const struct image_facts *image, uint64_t shader)
+{
+    const struct recorded_image *recorded = find(classifier, image->id);
+    if (!recorded)
+        return believed_content(belief_on_reading(classifier->model, image, shader));
+    /* A blended draw counts as 2D here until the model has seen its matrix. */
+    return recorded->content > CONTENT_FLAT ? recorded->content : MAX(recorded->content, recorded->believed_content);
+}
+
+/* What the world's shaders store is measured from the game's camera, unlike the depth buffer. */
+static bool is_drawn_depth(const struct classifier *classifier, const struct image_facts *image, uint64_t shader)
+{
+    if ((image->traits & (TRAIT_SCALED | TRAIT_PAIRED | TRAIT_DEPTH)) != (TRAIT_SCALED | TRAIT_PAIRED))
+        return false;
+    const struct recorded_image *recorded = find(classifier, image->id);
+    return recorded ? !recorded->derived : !(belief_on_reading(classifier->model, image, shader) & BELIEF_DERIVED);
+}
+
+static void add_read(const struct classifier *classifier, uint64_t shader, const struct access_facts *access,
+                     struct sources *sources)
+{
+    const struct image_facts *image = &access->image;
+    enum content content = recorded_content(classifier, image, shader);
+    if (access->kind == ACCESS_READ_DEPTH && is_drawn_depth(classifier, image, shader))
+        sources->drawn_depths |= 1u << access->index % 32;
+    if (content == CONTENT_OTHER_VIEW && image->traits & TRAIT_EYES)
+        sources->other_view = image;
+    if (!may_hold_scene(image, content))
+        return;
+    sources->reads_scene = true;
+    if (image->traits & TRAIT_EYES && (!sources->scene || is_better_source(image, sources->scene)))
+        sources->scene = image;
+}
+
+struct sources recorded_sources(struct classifier *classifier, uint64_t shader, const struct accesses *accesses)
+{
+    struct sources sources = {0};
+    for (const struct access_facts *access = accesses->all; access < accesses->all + accesses->count; access++) {
+        const struct image_facts *image = &access->image;
+        if (access->kind == ACCESS_ATTACHMENT) {
+            sources.reads_scene = true;
+        } else if (access->kind == ACCESS_ARRAY) {
+            sources.scene_in_array |= !image->id || may_hold_scene(image, recorded_content(classifier, image, shader));
+        } else if (access->kind == ACCESS_WRITE) {
+            sources.writes_eyes = true;
+            record(classifier, (struct recorded_image){image->id, CONTENT_SCENE, .derived = true});
+        } else {
+            add_read(classifier, shader, access, &sources);
+        }
+    }
+    return sources;
+}
+
+bool classify_follows(const struct classifier *classifier, const struct image_facts *image, uint64_t shader)
+{
+    return image->traits & TRAIT_SCALED || recorded_content(classifier, image, shader) > CONTENT_FLAT;
+}
+
+bool recorded_open_write(struct classifier *classifier, const struct draw_facts *first)
+{
+    if (classifier->has_write)
+        return false;
+    const struct image_facts *target = pass_target(&classifier->pass);
+    classifier->has_write = true;
+    classifier->write = model_write(classifier->model, write_key_of(&classifier->pass, first), target);
+    const struct recorded_image *recorded = find(classifier, target->id);
+    struct recorded_image image = recorded ? *recorded : (struct recorded_image){target->id};
+    image.cleared = false;
+    /* Depth holds no picture, flat or not. */
+    if (classifier->pass.has_colour)
+        image.believed_content = (uint8_t)believed_content(classifier->write);
+    record(classifier, image);
+    return true;
+}
+
+void recorded_put(struct classifier *classifier, enum content content, bool derived)
+{
+    const struct pass_facts *pass = &classifier->pass;
+    const struct recorded_image *recorded = find(classifier, pass->colour.id);
+    struct recorded_image image = recorded ? *recorded : (struct recorded_image){pass->colour.id};
+    image.content = (uint8_t)content_after_draw(&pass->colour, image.content, content);
+    image.derived |= derived;
+    for (size_t i = 0; i < OTHER_ATTACHMENTS && pass->others[i]; i++)
+        record(classifier,
+               (struct recorded_image){pass->others[i], image.content, image.believed_content, false, image.derived});
+    record(classifier, image);
+}
+
+void classify_begin(struct classifier *classifier, const struct begin_facts *begin)
+{
+    classifier->secondary = begin->secondary;
+    classifier->continues_pass = begin->continues_pass;
+    classifier->after_world = begin->after_world;
+    classifier->opener = 0;
+    classifier->pass = (struct pass_facts){0};
+    classifier->has_content = false;
+    classifier->recorded_bits = 0;
+}
+
+static bool was_cleared(const struct classifier *classifier, const struct image_facts *image)
+{
+    const struct recorded_image *recorded = find(classifier, image->id);
+    return recorded && recorded->cleared;
+}
+
+/* Notes what the pass finds in its colour attachment, and returns whether that may be 3D. */
+static bool enter_colour(struct classifier *classifier, const struct pass_facts *pass)
+{
+    const struct image_facts *colour = &pass->colour;
+    if (!colour->id)
+        return false;
+    if (!pass->loads_colour || was_cleared(classifier, colour)) {
+        record(classifier, (struct recorded_image){colour->id, .cleared = true});
+        return false;
+    }
+    enum content content = recorded_content(classifier, colour, 0);
+    if (!find(classifier, colour->id))
+        record(classifier,
+               (struct recorded_image){colour->id, .believed_content = (uint8_t)content,
+                                       .derived = belief_on_reading(classifier->model, colour, 0) & BELIEF_DERIVED});
+    /* What a swapchain's image held in the last frame says nothing of this one. */
+    return colour->traits & TRAIT_SWAPCHAIN || content == CONTENT_UNKNOWN || content == CONTENT_SCENE;
+}
+
+void classify_pass(struct classifier *classifier, const struct pass_facts *pass)
+{
+    if (!pass->is_next_subpass)
+        classifier->has_content = false;
+    if (!pass->is_next_subpass || pass->colour.id != classifier->pass.colour.id)
+        classifier->has_content = enter_colour(classifier, pass);
+    classifier->pass = *pass;
+    classifier->has_write = false;
+    classifier->has_old_depth = pass->loads_depth && !classifier->secondary && !was_cleared(classifier, &pass->depth);
+    classifier->over_cleared_depth = classifier->has_content && !classifier->has_old_depth;
+    classifier->has_other_camera = model_image(classifier->model, KEY_CAMERA, &pass->depth) & BELIEF_OTHER_CAMERA;
+    record(classifier, (struct recorded_image){pass->depth.id});
+}
+
+static void clear_whole(struct classifier *classifier, const struct clear_facts *clear)
+{
+    if (clear->depth) {
+        classifier->has_old_depth = false;
+        classifier->over_cleared_depth = classifier->has_content;
+    }
+    if (clear->colour) {
+        classifier->has_content = classifier->over_cleared_depth = classifier->has_write = false;
+        record(classifier, (struct recorded_image){classifier->pass.colour.id, .cleared = true});
+    }
+}
+
+struct verdict classify_clear(struct classifier *classifier, const struct clear_facts *clear)
+{
+    struct verdict verdict = {0};
+    /* The HUD has depth and stencil of its own, which follow the game's. */
+    verdict.to_hud = classifier->pass.can_hold_hud && !clear->colour;
+    if (!clear->small) {
+        clear_whole(classifier, clear);
+        return verdict;
+    }
+    if (clear->colour)
+        verdict.opens_write = recorded_open_write(classifier, NULL);
+    bool is_over_scene =
+        (classifier->has_content || classifier->secondary) && classifier->model->state.modes.showing_stereo;
+    bool is_finished =
+        !classifier->has_write || !(believed_dead_end(classifier->write) || classifier->write & BELIEF_IN_PROGRESS);
+    verdict.hud_only = classifier->pass.can_hold_hud && is_over_scene && is_finished;
+    verdict.to_hud |= verdict.hud_only;
+    return verdict;
+}
+
+void classify_secondary(struct classifier *classifier, const struct classifier *secondary)
+{
+    for (uint32_t i = 0; i < RECORDED_IMAGES; i++)
+        if (!secondary->continues_pass && secondary->recorded_bits >> i & 1)
+            record(classifier, secondary->recorded[i]);
+    if (!secondary->continues_pass)
+        return;
+    classifier->has_content |= secondary->has_content;
+    const struct recorded_image *own = find(secondary, classifier->pass.colour.id);
+    if (!classifier->has_write)
+        classifier->write = own && secondary->has_write
+                                ? secondary->write
+                                : model_image(classifier->model, KEY_IMAGE, pass_target(&classifier->pass));
+    classifier->has_write = true;
+    /* It may have drawn anything, so the model is left to say what. */
+    record(classifier, (struct recorded_image){classifier->pass.colour.id,
+                                               classifier->has_content ? CONTENT_SCENE : CONTENT_UNKNOWN,
+                                               (uint8_t)believed_content(classifier->write), false,
+                                               classifier->write & BELIEF_DERIVED || (own && own->derived)});
+}
+
+bool classify_turns_hud(const struct classifier *classifier)
+{
+    return classifier->model->state.modes.mixed_hud && classifier->has_write && believed_upside_down(classifier->write);
+}
+
+struct verdict classify_dispatch(struct classifier *classifier, const struct dispatch_facts *dispatch,
+                                 const struct accesses *accesses)
+{
+    struct sources sources = recorded_sources(classifier, dispatch->shader, accesses);
+    struct verdict verdict = {.role = SPIRV_ROLE_WORLD, .drawn_depths = sources.drawn_depths};
+    if (dispatch->role == SPIRV_ROLE_STILL) {
+        verdict.role = SPIRV_ROLE_STILL;
+        verdict.reason = REASON_PROFILE;
+    } else if (sources.writes_eyes) {
+        verdict.role = SPIRV_ROLE_SCREEN;
+        verdict.per_eye = true;
+    }
+    return verdict;
+}
+
+enum content classify_transfer(struct classifier *classifier, const struct transfer_facts *transfer)
+{
+    const struct image_facts *to = &transfer->to;
+    enum content content =
+        content_after_transfer(transfer, recorded_content(classifier, &transfer->from, 0),
+                               transfer->whole ? CONTENT_UNKNOWN : recorded_content(classifier, to, 0));
+    const struct recorded_image *source = find(classifier, transfer->from.id);
+    record(classifier, (struct recorded_image){to->id, (uint8_t)content,
+                                               .cleared = transfer->source == SOURCE_NOTHING && transfer->whole,
+                                               .derived = source && source->derived});
+    return content;
+}

@@ -1,0 +1,19 @@
+/* Turns a frame's facts into the next model. The result depends on the model and the facts alone. */
+#pragma once
+
+#include "classify/frame_graph.h"
+
+/* What is known of the frame itself. */
+struct solution {
+    struct image_facts world_depth; /* what most of the world was drawn against; its id is 0 if nothing was */
+    bool depth_intact;              /* that still holds the world */
+    bool depth_upside_down, hud_upside_down;
+    bool strays; /* the scene was also copied to somewhere that is not on the way to the window */
+    /* Unless NULL, why the picture is wrong: the frame was recorded on a belief that its own facts disprove. */
+    const char *mistake;
+    const char *fault;   /* unless NULL, why frames like this cannot be right in stereo */
+    const char *give_up; /* unless NULL, why less was learnt than the frame could teach */
+};
+
+/* Brings `model` up to date. `graph` is room to work in, zeroed at first, and describes the frame afterwards. */
+struct solution solve(struct model *model, const struct frame_facts *frame, struct frame_graph *graph);
