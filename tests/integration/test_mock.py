@@ -61,12 +61,12 @@ def test_eyes_and_states_follow_the_script(lab):
     assert [event["state"] for event in mock.events("state")] == ["idle", *cycle, *cycle, "exiting"]
 
 
-@pytest.mark.parametrize("fault, status, output", [
-    ("fail xrEndFrame", 1, "failed with -2"), ("fail xrWaitFrame XR_ERROR_SESSION_LOST 1", 1, "failed with -17"),
-    ("crash xrBeginFrame", -9, "")])
-def test_calls_fail_as_scripted(lab, fault, status, output):
+@pytest.mark.parametrize("fault, status, errors", [
+    ("fail xrEndFrame", 1, ["-2"]), ("fail xrWaitFrame XR_ERROR_SESSION_LOST 1", 1, ["-17"]),
+    ("crash xrBeginFrame", -9, [])])
+def test_calls_fail_as_scripted(lab, fault, status, errors):
     mock = Mock(lab, "no_gpu", "wait 2 frames", fault)
-    assert output in lab.flat([built(APP), "swapchains=1"], status=status).output
+    assert re.findall(r"failed with (\S+)", lab.flat([built(APP), "swapchains=1"], status=status).output) == errors
     assert len(mock.frames()) == 2
 
 

@@ -131,7 +131,7 @@ def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
     before, first = game.stats(), len(mock.frames())
     game.do("churn 204")
     after = game.stats()
-    assert all(frame["layers"] for frame in mock.frames()[first:])
+    assert {bool(frame["layers"]) for frame in mock.frames()[first:]} == {True}
     # Up to four more slots are made as they are needed, and on lavapipe each has nine descriptors.
     assert after["descriptors"] <= before["descriptors"] + 4 * 9 and after["threads"] == before["threads"]
     assert after["heap_kb"] < before["heap_kb"] + 2048

@@ -76,7 +76,7 @@ def test_grid_comes_back_after_a_freeze_and_a_change_of_rate(lab):
 def test_bad_display_times_cost_no_frame(lab, script, native):
     run = Simulation(lab, 3, "work_ms=1", script, native=native)
     assert run.compositor["repeats"] == run.total("missed") == run.total("late") == 0
-    assert all(line["ticks"] == 120 and 0 < line["horizon_ms"] < 50 for line in run.lines)
+    assert run.lines and all(line["ticks"] == 120 and 0 < line["horizon_ms"] < 50 for line in run.lines)
 
 
 def test_inline_has_less_delay_and_auto_takes_it_when_it_fits(lab):
