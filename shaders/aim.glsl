@@ -1,10 +1,10 @@
 // What head and hand aim change in the eyes and on the HUD.
 
 const int PARALLAX_STEPS = 24;
-const float WIDEST_PARALLAX = 0.07; // of the picture: a thing at about 0.4 m
+const float WIDEST_PARALLAX = 0.07; // of the image: an object at about 0.4 m
 const int RIM_PROBES = 12;          // on each side
 
-// Where the left eye's picture has what the right eye sees at `uv`. What the left eye cannot see gets the background
+// Where the left eye's image has what the right eye sees at `uv`. What the left eye cannot see gets the background
 // beside it.
 vec2 in_left_eye(vec2 uv)
 {

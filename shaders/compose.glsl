@@ -19,10 +19,10 @@ layout(constant_id = 0) const uint fixed_variant = 0;
 layout(push_constant) uniform constants {
     vec4 ray[3];    // xyz: a point's ray is ray[0] * u + ray[1] * v + ray[2], from the origin; w: the eye's position
     vec4 tangents;  // the game's own view: left, right, up, down
-    vec4 place;     // uv = pixel * xy + zw
-    vec4 hud_place; // the same for the HUD over an eye; for a store, the area's first pixel and its size
+    vec4 placement;     // uv = pixel * xy + zw
+    vec4 hud_placement; // the same for the HUD over an eye; for a store, the area's first pixel and its size
     vec2 centre; // the uv straight ahead of the eye; for the HUD, half the size of a crosshair
-    float metre_parallax; // between the eyes, in uv, of a thing a metre away
+    float metre_parallax; // between the eyes, in uv, of an object a metre away
     float layer;
     float brightness;
     float vignette;

@@ -13,6 +13,6 @@ void main()
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     int width = textureSize(depth, 0).x;
     int eye = pixel.x >= width ? 1 : 0;
-    float nearness = texelFetch(depth, ivec3(pixel.x - eye * width, pixel.y, min(eye, last_layer)), 0).r;
-    gl_FragDepth = clamp(nearness * NEAREST_M, 0, 1);
+    float inverse_depth = texelFetch(depth, ivec3(pixel.x - eye * width, pixel.y, min(eye, last_layer)), 0).r;
+    gl_FragDepth = clamp(inverse_depth * NEAREST_M, 0, 1);
 }

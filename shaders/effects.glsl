@@ -1,4 +1,4 @@
-// What is done to an eye's picture, whether the game drew it or it is synthesised.
+// What is done to an eye's image, whether the game drew it or it is synthesised.
 
 const float FEATHER_SINE = 0.17; // ten degrees
 
@@ -48,15 +48,15 @@ vec3 eye_position()
 }
 
 // With the head moved, something near can be in the game's view though the direction to it is not.
-float feather(vec2 uv, float sine, float nearness)
+float feather(vec2 uv, float sine, float inverse_depth)
 {
-    return 1 - smoothstep(0, FEATHER_SINE, min(sine, outside(direction_at(uv) + nearness * eye_position())));
+    return 1 - smoothstep(0, FEATHER_SINE, min(sine, outside(direction_at(uv) + inverse_depth * eye_position())));
 }
 
-// Whether `feather` is sure to be 0 for everything up to that nearness.
-bool is_dark(float sine, float nearness)
+// Whether `feather` is sure to be 0 for everything up to that inverse depth.
+bool is_dark(float sine, float inverse_depth)
 {
-    return sine > FEATHER_SINE + 2 * nearness * length(eye_position());
+    return sine > FEATHER_SINE + 2 * inverse_depth * length(eye_position());
 }
 
 vec3 faded(vec3 colour)

@@ -1,6 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// The picture of a quad: the screen, the HUD (HAS_HUD) or a sprite.
+// The image of a quad: the screen, the HUD (HAS_HUD) or a sprite.
 #include "paint.glsl"
 #include "aim.glsl"
 
@@ -20,7 +20,7 @@ vec4 as_light(vec4 hud)
 
 vec4 paint(vec2 pixel)
 {
-    vec3 at = vec3(pixel * place.xy + place.zw, 0);
+    vec3 at = vec3(pixel * placement.xy + placement.zw, 0);
     if (!HAS_HUD && !SPRITE)
         return vec4(to_target(textureLod(colour_image, at, 0).rgb * brightness), 1);
     vec4 value;

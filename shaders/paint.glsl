@@ -20,15 +20,15 @@ void main()
     uvec2 corner = gl_WorkGroupID.xy * 16;
     for (int i = 0; i < 4; i++) {
         uvec2 at = 2 * gl_LocalInvocationID.xy + uvec2(i & 1, i >> 1);
-        vec4 value = paint(corner + at + hud_place.xy + 0.5);
+        vec4 value = paint(corner + at + hud_placement.xy + 0.5);
         painted[at.y][at.x] = uvec2(packHalf2x16(value.rg), packHalf2x16(value.ba));
     }
     barrier();
     for (int i = 0; i < 4; i++) {
         uvec2 at = gl_LocalInvocationID.xy + 8 * uvec2(i & 1, i >> 1), value = painted[at.y][at.x];
         vec2 pixel = corner + at;
-        if (all(lessThan(pixel, hud_place.zw)))
-            imageStore(target, ivec2(pixel + hud_place.xy), vec4(unpackHalf2x16(value.x), unpackHalf2x16(value.y)));
+        if (all(lessThan(pixel, hud_placement.zw)))
+            imageStore(target, ivec2(pixel + hud_placement.xy), vec4(unpackHalf2x16(value.x), unpackHalf2x16(value.y)));
     }
 }
 #else

@@ -70,7 +70,7 @@ static bool divert(struct hook *hook, const struct dl_phdr_info *loaded, char wh
                           room && copy_safely(memory_pipe, function, function, 1), why);
 }
 
-static void place(struct hook *hook, const struct dl_phdr_info *loaded)
+static void install(struct hook *hook, const struct dl_phdr_info *loaded)
 {
     char why[MESSAGE_BYTES];
     const struct rule *blamed = NULL;
@@ -91,7 +91,7 @@ static int visit_module(struct dl_phdr_info *loaded, size_t size, void *unused)
             continue;
         hook->seen = true;
         if (!still_placed(hook, loaded))
-            place(hook, loaded);
+            install(hook, loaded);
     }
     return 0;
 }

@@ -28,7 +28,7 @@ static bool read_script(struct reader *reader, const char *name, struct scope sc
     return !rule || (*script = script_create(rule->value, &scope, reader->why));
 }
 
-static bool read_place(struct reader *reader)
+static bool read_target(struct reader *reader)
 {
     struct hook *hook = reader->hook;
     hook->module = field(reader, "module");
@@ -44,7 +44,7 @@ static bool read_place(struct reader *reader)
 static bool read_hook(struct reader *reader, const struct hooks_host *host)
 {
     struct hook *hook = reader->hook;
-    if (!read_place(reader))
+    if (!read_target(reader))
         return false;
     hook->intercepts = field(reader, "before") || field(reader, "after");
     if (!hook->intercepts && !field(reader, "each_frame"))
@@ -98,8 +98,8 @@ static bool names_build(const char *list, const char *id)
     return false;
 }
 
-static bool find_place(struct hook *hook, const struct module *module, const struct rule **blamed,
-                       char why[MESSAGE_BYTES])
+static bool find_target(struct hook *hook, const struct module *module, const struct rule **blamed,
+                        char why[MESSAGE_BYTES])
 {
     char id[BUILD_ID_BYTES];
     module_build_id(module, id);
@@ -123,7 +123,7 @@ bool hook_find(struct hook *hook, const struct dl_phdr_info *loaded, const struc
     *blamed = hook->module;
     if (!module_init(&module, loaded, why))
         return false;
-    bool found = find_place(hook, &module, blamed, why);
+    bool found = find_target(hook, &module, blamed, why);
     module_finish(&module);
     return found;
 }

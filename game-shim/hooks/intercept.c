@@ -35,8 +35,8 @@ __attribute__((no_sanitize("address", "thread"))) static uint64_t call_original(
 static void exchange_arguments(const struct intercept *intercept, uint64_t *saved, uint64_t *arguments)
 {
     for (unsigned i = 0; i < intercept->count; i++) {
-        uint64_t other = saved[intercept->places[i]];
-        saved[intercept->places[i]] = arguments[i];
+        uint64_t other = saved[intercept->locations[i]];
+        saved[intercept->locations[i]] = arguments[i];
         arguments[i] = other;
     }
 }
@@ -46,7 +46,7 @@ static bool handle_call(const struct detour *detour, uint64_t *saved)
     const struct intercept *intercept = (const struct intercept *)detour;
     uint64_t arguments[PARAMETERS_MAX];
     for (unsigned i = 0; i < intercept->count; i++)
-        arguments[i] = saved[intercept->places[i]];
+        arguments[i] = saved[intercept->locations[i]];
     struct call call = {arguments};
     script_run(intercept->before, &call);
     if (!call.has_result) {
@@ -64,24 +64,24 @@ static bool handle_call(const struct detour *detour, uint64_t *saved)
     return false;
 }
 
-static void place_for_linux(struct intercept *intercept, const struct signature *signature)
+static void locate_for_linux(struct intercept *intercept, const struct signature *signature)
 {
     unsigned integers = 0, floats = 0, stacked = 0;
     for (unsigned i = 0; i < signature->count; i++) {
         bool is_float = type_is_float(signature->types[i]);
-        intercept->places[i] = is_float && floats < FLOAT_ARGUMENTS        ? SAVED_VECTORS + 2 * floats++
-                               : !is_float && integers < INTEGER_ARGUMENTS ? SAVED_INTEGERS + integers++
-                                                                           : SAVED_STACK + stacked++;
+        intercept->locations[i] = is_float && floats < FLOAT_ARGUMENTS        ? SAVED_VECTORS + 2 * floats++
+                                  : !is_float && integers < INTEGER_ARGUMENTS ? SAVED_INTEGERS + integers++
+                                                                              : SAVED_STACK + stacked++;
     }
 }
 
-static void place_for_windows(struct intercept *intercept, const struct signature *signature)
+static void locate_for_windows(struct intercept *intercept, const struct signature *signature)
 {
     static const unsigned rcx_rdx_r8_r9[] = {3, 2, 4, 5};
     for (unsigned i = 0; i < signature->count; i++)
-        intercept->places[i] = i >= COUNT_OF(rcx_rdx_r8_r9)         ? SAVED_STACK + i
-                               : type_is_float(signature->types[i]) ? SAVED_VECTORS + 2 * i
-                                                                    : SAVED_INTEGERS + rcx_rdx_r8_r9[i];
+        intercept->locations[i] = i >= COUNT_OF(rcx_rdx_r8_r9)         ? SAVED_STACK + i
+                                  : type_is_float(signature->types[i]) ? SAVED_VECTORS + 2 * i
+                                                                       : SAVED_INTEGERS + rcx_rdx_r8_r9[i];
 }
 
 bool intercept_init(struct intercept *intercept, const struct signature *signature, bool for_windows,
@@ -89,7 +89,7 @@ bool intercept_init(struct intercept *intercept, const struct signature *signatu
 {
     if (for_windows && signature->count > WINDOWS_PARAMETERS_MAX)
         return refuse(why, "a Windows function can have %d parameters at most", WINDOWS_PARAMETERS_MAX);
-    (for_windows ? place_for_windows : place_for_linux)(intercept, signature);
+    (for_windows ? locate_for_windows : locate_for_linux)(intercept, signature);
     intercept->count = signature->count;
     intercept->result = signature->result;
     intercept->detour.handler = handle_call;

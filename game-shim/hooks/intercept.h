@@ -8,7 +8,7 @@ struct intercept {
     struct detour detour; /* first, so that it leads back here */
     struct script *before, *after;
     unsigned count;
-    uint8_t places[PARAMETERS_MAX]; /* of the arguments, among the detour's saved words */
+    uint8_t locations[PARAMETERS_MAX]; /* of the arguments, among the detour's saved words */
     enum type result;
 };
 

@@ -126,14 +126,14 @@ void module_build_id(const struct module *module, char id[BUILD_ID_BYTES])
 
 /* The first two different places, as the file numbers them. */
 struct finds {
-    uint64_t places[2];
+    uint64_t addresses[2];
     unsigned count;
 };
 
-static void add_find(struct finds *finds, uint64_t place)
+static void add_find(struct finds *finds, uint64_t address)
 {
-    if (finds->count == 0 || (finds->count == 1 && finds->places[0] != place))
-        finds->places[finds->count++] = place;
+    if (finds->count == 0 || (finds->count == 1 && finds->addresses[0] != address))
+        finds->addresses[finds->count++] = address;
 }
 
 static uintptr_t only_find(const struct module *module, const struct finds *finds, const char *what,
@@ -143,8 +143,8 @@ static uintptr_t only_find(const struct module *module, const struct finds *find
         return refuse(why, "%s is not in %s", what, module->name);
     if (finds->count > 1)
         return refuse(why, "%s is in %s more than once, at %#llx and %#llx", what, module->name,
-                      (unsigned long long)finds->places[0], (unsigned long long)finds->places[1]);
-    return module->loaded->dlpi_addr + finds->places[0];
+                      (unsigned long long)finds->addresses[0], (unsigned long long)finds->addresses[1]);
+    return module->loaded->dlpi_addr + finds->addresses[0];
 }
 
 static void search_symbols(const struct module *module, const Elf64_Shdr *table, const Elf64_Shdr *strings,

@@ -80,7 +80,7 @@ static uint32_t mouse_state_motion(union sdl_number *x, union sdl_number *y)
     return buttons | hand.buttons;
 }
 
-void desk_hook(void)
+void desk_override(void)
 {
     SDL_REPLACE(mouse_state, mouse_state);
     SDL_REPLACE(mouse_state_global, mouse_state_global);

@@ -29,10 +29,10 @@ static bool start(const struct sdl_table *table, const struct shim_host *host)
 {
     if (!sdl_adopt(table))
         return false;
-    pad_hook();
-    window_hook();
-    desk_hook();
-    pump_hook(host);
+    pad_override();
+    window_override();
+    desk_override();
+    pump_override(host);
     return true;
 }
 

@@ -128,7 +128,7 @@ static int rumble_gamepad(void *gamepad, uint16_t heavy, uint16_t light, uint32_
     return is_target_gamepad(gamepad) ? rumble_hands(heavy, light, duration_ms) : result;
 }
 
-void pad_hook(void)
+void pad_override(void)
 {
     SDL_REPLACE(joystick_axis, joystick_axis);
     SDL_REPLACE(joystick_hat, joystick_hat);

@@ -1,15 +1,16 @@
-/* The shim's parts. Each `hook` replaces SDL functions, once. All else is called by the pump, on the thread that polls
- * events. An `amend` sees each event on its way to the game, may change it, and returns whether the game gets it. */
+/* The shim's parts. Each `override` replaces SDL functions, once. All else is called by the pump, on the thread that
+ * polls events. An `amend` sees each event on its way to the game, may change it, and returns whether the game gets it.
+ */
 #pragma once
 
 #include "event.h"
 #include "ipc/shim_host.h"
 
 /* pump.c: takes the input from the host whenever the game polls, and hands it to the parts below. */
-void pump_hook(const struct shim_host *given);
+void pump_override(const struct shim_host *given);
 
 /* pad.c: the game's first gamepad also moves with the controllers. Where there is none, one is plugged in. */
-void pad_hook(void);
+void pad_override(void);
 /* Before and after a poll's calls to pad_apply. */
 void pad_prepare(bool wanted, const struct shim_host *host);
 void pad_apply(const struct game_input *input);
@@ -22,12 +23,12 @@ struct window {
     uint32_t id;
     int size[2];
 };
-void window_hook(void);
+void window_override(void);
 struct window window_prepare(bool worn);
 bool window_amend(const struct event *event);
 
 /* desk.c: keys and mouse. */
-void desk_hook(void);
+void desk_override(void);
 void desk_prepare(const struct window *current);
 void desk_point(const float pointer[2]);
 void desk_switch(unsigned number, bool down, char text);

@@ -211,7 +211,7 @@ static uint32_t ask_for_visit(void *context, uint32_t timer, uint32_t interval_m
     return interval_ms;
 }
 
-void pump_hook(const struct shim_host *given)
+void pump_override(const struct shim_host *given)
 {
     host = given;
     if (sdl.run_on_main_thread)

@@ -11,10 +11,10 @@
 struct sdl sdl;
 static struct sdl_table adopted;
 
-static const struct place {
+static const struct table_slot {
     size_t offset;
     int index[2];
-} places[] = {
+} table_slots[] = {
 #define X(name, in_2, in_3, ...) {offsetof(struct sdl, name), {in_2, in_3}},
     SDL_FUNCTIONS(X)
 #undef X
@@ -95,9 +95,9 @@ bool sdl_table_of_library(struct sdl_table *table)
     return false;
 }
 
-static void **entry_of(const struct place *place)
+static void **entry_of(const struct table_slot *slot)
 {
-    int index = place->index[adopted.version - 2];
+    int index = slot->index[adopted.version - 2];
     return index >= 0 && (size_t)index < adopted.count ? &adopted.entries[index] : NULL;
 }
 
@@ -105,10 +105,10 @@ bool sdl_adopt(const struct sdl_table *table)
 {
     adopted = *table;
     sdl = (struct sdl){.version = table->version};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        void **entry = entry_of(&places[i]);
+    for (size_t i = 0; i < COUNT_OF(table_slots); i++) {
+        void **entry = entry_of(&table_slots[i]);
         if (entry)
-            memcpy((char *)&sdl + places[i].offset, (const void *)entry, sizeof *entry);
+            memcpy((char *)&sdl + table_slots[i].offset, (const void *)entry, sizeof *entry);
     }
     void *beneath = sdl.version == 2 ? dlopen(SDL3_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (beneath)
@@ -121,9 +121,9 @@ bool sdl_adopt(const struct sdl_table *table)
 
 void sdl_replace(size_t offset, void *replacement)
 {
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        void **entry = entry_of(&places[i]);
-        if (places[i].offset == offset && entry)
+    for (size_t i = 0; i < COUNT_OF(table_slots); i++) {
+        void **entry = entry_of(&table_slots[i]);
+        if (table_slots[i].offset == offset && entry)
             __atomic_store_n(entry, replacement, __ATOMIC_RELEASE);
     }
 }

@@ -14,7 +14,7 @@
 
 union sdl_raw_event;
 
-/* X(name here, place in SDL 2's table, in SDL 3's, result, parameters); -1 where a version lacks it. */
+/* X(name here, index in SDL 2's table, in SDL 3's, result, parameters); -1 where a version lacks it. */
 // clang-format off
 #define SDL_FUNCTIONS(X) \
     X(was_init,            16,  982, uint32_t,  (uint32_t parts)) \

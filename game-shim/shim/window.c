@@ -35,7 +35,7 @@ static uint64_t window_flags(void *window)
            (window && window == focused_window() ? WINDOW_HAS_KEYBOARD | WINDOW_HAS_MOUSE : 0);
 }
 
-void window_hook(void)
+void window_override(void)
 {
     SDL_REPLACE(keyboard_focus, keyboard_focus);
     SDL_REPLACE(mouse_focus, mouse_focus);

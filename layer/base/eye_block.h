@@ -16,7 +16,7 @@ struct eye_camera {
     float to_eye[2][4][4];
     float weapon_to_eye[2][4][4]; /* the same for what the player holds */
     float depth[3];               /* the eye's z = [0] * z + [1] * (the eye's w - w) + [2] * w */
-    float magnification;          /* a thing's share of the eye's height over its share of the game's */
+    float magnification;          /* an object's share of the eye's height over its share of the game's */
     float signature[4]; /* x scale, y scale, depth slope and obliqueness: tells a shader which camera it draws with */
 };
 
@@ -30,7 +30,7 @@ struct eye_screen {
     float inverse_depth[2];     /* 1 / w = [0] * depth + [1] */
 };
 
-/* What the lenses show, in a picture that runs from -1 to 1, x right and y down. */
+/* What the lenses show, in an image that runs from -1 to 1, x right and y down. */
 struct eye_hidden_area {
     float mask_scale[2]; /* from there to where the mask begins on the scene's target; 0: there is no mask */
     float padding[2];

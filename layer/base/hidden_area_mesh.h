@@ -1,4 +1,4 @@
-/* What a headset's lenses show of each eye's picture. The layout is the same in 32 and 64 bits. */
+/* What a headset's lenses show of each eye's image. The layout is the same in 32 and 64 bits. */
 #pragma once
 
 #include <stdint.h>

@@ -44,18 +44,18 @@ bool path_next(char folder[PATH_MAX], const char **list)
 
 bool path_user(char path[PATH_MAX], enum user_dir kind, const char *name)
 {
-    static const char *const places[][2] = {
+    static const char *const folders[][2] = {
         [USER_CONFIG] = {"XDG_CONFIG_HOME", ".config"},
         [USER_DATA] = {"XDG_DATA_HOME", ".local/share"},
         [USER_STATE] = {"XDG_STATE_HOME", ".local/state"},
         [USER_CACHE] = {"XDG_CACHE_HOME", ".cache"},
     };
     /* The XDG specification has relative paths ignored. */
-    const char *base = getenv(places[kind][0]), *home = getenv("HOME");
+    const char *base = getenv(folders[kind][0]), *home = getenv("HOME");
     path[0] = '\0';
     if (base && base[0] == '/')
         return path_format(path, "%s/%s", base, name);
-    return home && home[0] == '/' && path_format(path, "%s/%s/%s", home, places[kind][1], name);
+    return home && home[0] == '/' && path_format(path, "%s/%s/%s", home, folders[kind][1], name);
 }
 
 bool path_config(char path[PATH_MAX])
@@ -118,7 +118,7 @@ static void find_own_root(void)
 
 bool path_own(char path[PATH_MAX], enum own_file file)
 {
-    static const char *const places[][LAYOUT_COUNT] = {
+    static const char *const folders[][LAYOUT_COUNT] = {
         [OWN_LAYER] = {LIBRARIES "libunflat.so", "layer/vulkan/libunflat.so"},
         [OWN_HELPER] = {"lib/unflat/" HELPER_NAME, "layer/compositor/" HELPER_NAME},
         [OWN_SHIM] = {LIBRARIES "libunflat-shim.so", "game-shim/shim/libunflat-shim.so"},
@@ -129,7 +129,7 @@ bool path_own(char path[PATH_MAX], enum own_file file)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_own_root);
     path[0] = '\0';
-    return own_root[0] && path_format(path, "%s%s", own_root, places[file][own_layout]) && access(path, F_OK) == 0;
+    return own_root[0] && path_format(path, "%s%s", own_root, folders[file][own_layout]) && access(path, F_OK) == 0;
 }
 
 const char *path_last_name(const char *path)

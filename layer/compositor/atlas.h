@@ -24,7 +24,7 @@ struct atlas_layout {
     VkRect2D spare_eyes[2]; /* for the next refresh */
     VkExtent2D extent;      /* holds them all */
 };
-/* Places the parts, each with its bleed. The eyes and the flat picture shrink if they must to stay within `limit`. */
+/* Places the parts, each with its bleed. The eyes and the flat image shrink if they must to stay within `limit`. */
 struct atlas_layout atlas_lay_out(VkExtent2D eye, VkExtent2D flat, VkExtent2D ui_atlas, VkExtent2D limit);
 /* Adds the spare eyes below the rest. False if they do not fit. */
 bool atlas_add_spare(struct atlas_layout *layout, VkExtent2D limit);

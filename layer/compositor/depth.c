@@ -50,7 +50,7 @@ void depth_record(struct depth *depth, const struct session *session)
     depth->image_is_pending = true;
     depth->pending.type = XR_TYPE_UNKNOWN;
 
-    const struct contents *image = picture_pending(session->picture);
+    const struct contents *image = presenter_pending(session->presenter);
     const struct ipc_frame *frame = &image->frame;
     XrCompositionLayerDepthInfoKHR info = {XR_TYPE_COMPOSITION_LAYER_DEPTH_INFO_KHR, .maxDepth = 1, .nearZ = INFINITY,
                                            .farZ = NEAREST_M};
@@ -59,7 +59,7 @@ void depth_record(struct depth *depth, const struct session *session)
         !runtime_has(session->runtime, XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME))
         return;
 
-    const struct ipc_image *source = &picture_newest(session->picture)->images[IPC_PLANE_DEPTH];
+    const struct ipc_image *source = &presenter_newest(session->presenter)->images[IPC_PLANE_DEPTH];
     VkExtent2D extent = {2 * source->info.width, source->info.height};
     struct swapchain *swapchain = &depth->swapchain;
     bool fits = extent.width == swapchain->extent.width && extent.height == swapchain->extent.height;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compositor/depth_pass.h"
-#include "compositor/picture.h"
+#include "compositor/presenter.h"
 
 struct depth {
     bool given_up;
@@ -17,9 +17,9 @@ struct depth {
     XrCompositionLayerDepthInfoKHR shown[2];
 };
 
-/* After picture_record has drawn, and before the batch is submitted. */
+/* After presenter_record has drawn, and before the batch is submitted. */
 void depth_record(struct depth *depth, const struct session *session);
-/* With picture_release. */
+/* With presenter_release. */
 void depth_release(struct depth *depth);
 /* Chains the shown image's depth to the projection layer's views, until the next release. */
 void depth_attach(const struct depth *depth, struct layers *layers);

@@ -5,7 +5,7 @@
 #include "base/util.h"
 #include "compositor/depth.h"
 #include "compositor/overlay/controllers.h"
-#include "compositor/picture.h"
+#include "compositor/presenter.h"
 #include "compositor/refresh_rate.h"
 #include "compositor/views.h"
 #include "compositor/visibility_mask.h"
@@ -52,7 +52,7 @@ struct loop {
 
     uint64_t frame_number; /* of the newest frame that was timed */
     int64_t frame_ns;      /* when it came */
-    enum picture_kind pending_kind;
+    enum refresh_kind pending_kind;
     int64_t pending_located_ns, shown_located_ns;
     uint32_t held; /* refreshes of this second that had all that was due */
 };
@@ -107,13 +107,13 @@ static void direct_game(struct loop *loop, const XrFrameState *state, const stru
     loop->tracked |= session_locate(session, state->predictedDisplayTime, loop->views);
     if (loop->tracked) {
         visibility_mask_follow(session, loop->views);
-        picture_take(session->picture, 0);
-        const struct ipc_slot *newest = picture_newest(session->picture);
+        presenter_take(session->presenter, 0);
+        const struct ipc_slot *newest = presenter_newest(session->presenter);
         struct overlay_moment moment = {.display_time = state->predictedDisplayTime,
                                         .now_ns = loop->handover.frame_timing.wake_ns,
                                         .views = {loop->views[0], loop->views[1]},
                                         .frame = newest ? &newest->frame : NULL,
-                                        .has_bars = picture_has_bars(session->picture),
+                                        .has_bars = presenter_has_bars(session->presenter),
                                         .is_watched = session->worn && (session->state == XR_SESSION_STATE_VISIBLE ||
                                                                         session->state == XR_SESSION_STATE_FOCUSED),
                                         .timing = loop->timing};
@@ -130,7 +130,7 @@ static bool game_is_drawing(const struct loop *loop, const struct tick *tick)
 
 static void time_newest_frame(struct loop *loop, struct tick *tick)
 {
-    const struct ipc_slot *newest = picture_newest(loop->session->picture);
+    const struct ipc_slot *newest = presenter_newest(loop->session->presenter);
     if (!newest || newest->frame.number == loop->frame_number)
         return;
     const struct ipc_frame *frame = &newest->frame;
@@ -144,13 +144,14 @@ static void time_newest_frame(struct loop *loop, struct tick *tick)
 /* Inline: waits for the frame that the game starts in this refresh. */
 static void await_frame(struct loop *loop, struct tick *tick, const struct pacer_plan *plan)
 {
-    struct picture *picture = loop->session->picture;
-    /* With a straggler from the last refresh in hand, picture_take would not wait, and we would stay a frame behind. */
-    if (picture_take(picture, 0) && picture_newest(picture)->frame.start_ns < tick->wake_ns) {
+    struct presenter *presenter = loop->session->presenter;
+    /* With a straggler from the last refresh in hand, presenter_take would not wait, and we would stay a frame behind.
+     */
+    if (presenter_take(presenter, 0) && presenter_newest(presenter)->frame.start_ns < tick->wake_ns) {
         time_newest_frame(loop, tick);
         clock_sleep_until(plan->take_ns);
     }
-    if (!picture_take(picture, plan->take_ns))
+    if (!presenter_take(presenter, plan->take_ns))
         pacer_missed(&loop->pacer, tick->wake_ns);
 }
 
@@ -173,19 +174,19 @@ static bool compose(struct loop *loop, const struct refresh *refresh, struct tic
 {
     struct graphics *graphics = loop->session->graphics;
     int64_t begun_ns = clock_now_ns();
-    enum picture_kind kind = picture_record(loop->session->picture, refresh);
-    if (kind == PICTURE_FAILED)
+    enum refresh_kind kind = presenter_record(loop->session->presenter, refresh);
+    if (kind == REFRESH_FAILED)
         return false;
     tick->submit_ns = clock_now_ns();
-    if (kind == PICTURE_SPARE) {
+    if (kind == REFRESH_SPARE) {
         tick->kind = IMAGE_INTERPOLATED;
-    } else if (kind != PICTURE_KEPT) {
+    } else if (kind != REFRESH_KEPT) {
         depth_record(&loop->depth, loop->session);
         if (!graphics_submit(graphics))
             return false;
         tick->submit_ns = clock_now_ns();
         loop->pending_kind = kind;
-        loop->pending_located_ns = when_located(loop, picture_pending(loop->session->picture));
+        loop->pending_located_ns = when_located(loop, presenter_pending(loop->session->presenter));
         tick->encode_ns = tick->submit_ns - begun_ns;
     }
     if (!graphics->busy)
@@ -199,8 +200,8 @@ static bool compose(struct loop *loop, const struct refresh *refresh, struct tic
     }
     loop->shown_located_ns = loop->pending_located_ns;
     tick->gpu_ns = graphics->gpu_ns;
-    tick->kind = loop->pending_kind == PICTURE_RENDERED       ? IMAGE_RENDERED
-                 : loop->pending_kind == PICTURE_INTERPOLATED ? IMAGE_INTERPOLATED
+    tick->kind = loop->pending_kind == REFRESH_RENDERED       ? IMAGE_RENDERED
+                 : loop->pending_kind == REFRESH_INTERPOLATED ? IMAGE_INTERPOLATED
                                                               : IMAGE_REPEAT;
     pacer_composed(&loop->pacer, tick->encode_ns + graphics->wall_ns);
     return true;
@@ -209,7 +210,7 @@ static bool compose(struct loop *loop, const struct refresh *refresh, struct tic
 static void count(struct loop *loop, struct tick *tick)
 {
     const struct session *session = loop->session;
-    const struct contents *shown = picture_shown(session->picture);
+    const struct contents *shown = presenter_shown(session->presenter);
     bool in_play = shown->has_frame && shown->frame.mode == IPC_MODE_STEREO && game_is_drawing(loop, tick);
     bool repeats_by_choice = tick->wanted_fps * (float)tick->period_ns < 0.98e9F;
     loop->held += tick_cause(tick) == CAUSE_NONE && (tick->kind != IMAGE_REPEAT || repeats_by_choice || !in_play);
@@ -244,7 +245,7 @@ static bool run_refresh(struct loop *loop)
     if (awaited)
         clock_sleep_until(plan.locate_ns);
     direct_game(loop, &state, &plan);
-    if (awaited && !picture_pending(session->picture))
+    if (awaited && !presenter_pending(session->presenter))
         await_frame(loop, &tick, &plan);
     time_newest_frame(loop, &tick);
 
@@ -261,13 +262,13 @@ static bool run_refresh(struct loop *loop)
     handover_hold(&tick);
     if (!session->graphics->busy) {
         depth_release(&loop->depth);
-        if (!picture_release(session->picture))
+        if (!presenter_release(session->presenter))
             return false;
     }
 
     struct layers layers = {0};
     if (refresh.visible)
-        picture_layers(session->picture, &loop->scene, &layers);
+        presenter_layers(session->presenter, &loop->scene, &layers);
     depth_attach(&loop->depth, &layers);
     XrFrameEndInfo end = {XR_TYPE_FRAME_END_INFO, .displayTime = state.predictedDisplayTime,
                           .environmentBlendMode = session->runtime->blend_mode, .layerCount = layers.count,

@@ -67,7 +67,7 @@ static bool serve(const struct runtime *runtime, struct link *link)
     struct session session = {0};
     if (graphics_init(&graphics, runtime) && session_init(&session, runtime, &graphics, link)) {
         if (memcmp(graphics.ipc_gpu.id.device, ipc_helper_identity(link)->device_uuid, VK_UUID_SIZE) != 0)
-            ipc_begin_ferrying(link, "the game draws on another GPU than the headset's");
+            ipc_begin_host_copy(link, "the game draws on another GPU than the headset's");
         loop_run(&session);
     }
     bool dismissed = session.state == XR_SESSION_STATE_EXITING && !session.leaving;

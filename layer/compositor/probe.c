@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/units.h"
-#include "compositor/picture.h"
+#include "compositor/presenter.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -21,15 +21,15 @@ static bool run_refresh(struct session *session, unsigned *shown)
     struct overlay_scene scene = {0};
     struct refresh refresh = {clock_now_ns(), WHOLE_SECONDS(1) / 60, .scene = &scene};
     refresh.visible = state.shouldRender && session_locate(session, state.predictedDisplayTime, refresh.views);
-    enum picture_kind kind = picture_record(session->picture, &refresh);
-    if (kind == PICTURE_FAILED || (kind != PICTURE_KEPT && !graphics_submit(session->graphics)) ||
+    enum refresh_kind kind = presenter_record(session->presenter, &refresh);
+    if (kind == REFRESH_FAILED || (kind != REFRESH_KEPT && !graphics_submit(session->graphics)) ||
         !graphics_wait(session->graphics, refresh.now_ns + WHOLE_SECONDS(1)) ||
-        (!session->graphics->busy && !picture_release(session->picture)))
+        (!session->graphics->busy && !presenter_release(session->presenter)))
         return false;
 
     struct layers layers = {0};
     if (refresh.visible)
-        picture_layers(session->picture, refresh.scene, &layers);
+        presenter_layers(session->presenter, refresh.scene, &layers);
     *shown += layers.count;
     XrFrameEndInfo end = {XR_TYPE_FRAME_END_INFO, .displayTime = state.predictedDisplayTime,
                           .environmentBlendMode = session->runtime->blend_mode, .layerCount = layers.count,
@@ -40,7 +40,7 @@ static bool run_refresh(struct session *session, unsigned *shown)
 /* Returns what went wrong, or NULL. */
 static const char *show(struct session *session, double seconds)
 {
-    picture_probe(session->picture, seconds > 0 ? seconds : INFINITY);
+    presenter_probe(session->presenter, seconds > 0 ? seconds : INFINITY);
     unsigned shown = 0;
     int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
     while (session_poll(session) && clock_now_ns() < deadline_ns) {
@@ -51,7 +51,7 @@ static const char *show(struct session *session, double seconds)
             return "the runtime refused a frame";
         if (shown > before)
             deadline_ns = clock_now_ns() + PATIENCE_NS;
-        if (!picture_is_probing(session->picture) && !session_leave(session))
+        if (!presenter_is_probing(session->presenter) && !session_leave(session))
             break;
     }
     if (!session->leaving && session->state != XR_SESSION_STATE_EXITING)

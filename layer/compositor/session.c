@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "compositor/overlay/overlay.h"
-#include "compositor/picture.h"
+#include "compositor/presenter.h"
 #include "compositor/views.h"
 #include "ipc/helper.h"
 
@@ -26,10 +26,10 @@ bool session_init(struct session *session, const struct runtime *runtime, struct
                                         .poseInReferenceSpace.orientation.w = 1};
     if (!XR_CALL(xrCreateReferenceSpace, handle, &space, &session->space))
         return false;
-    session->picture = picture_create(session);
-    if (!session->picture || !link)
-        return session->picture;
-    picture_probe(session->picture, options()->probe_seconds);
+    session->presenter = presenter_create(session);
+    if (!session->presenter || !link)
+        return session->presenter;
+    presenter_probe(session->presenter, options()->probe_seconds);
     session->overlay = overlay_create(link, runtime, handle, session->space);
     return session->overlay;
 }
@@ -38,7 +38,7 @@ void session_finish(struct session *session)
 {
     if (session->overlay)
         overlay_destroy(session->overlay);
-    picture_destroy(session->picture);
+    presenter_destroy(session->presenter);
     /* Its spaces go with it. */
     if (session->handle)
         XR_CALL(xrDestroySession, session->handle);
@@ -59,7 +59,7 @@ static bool enter_state(struct session *session, XrSessionState state)
         session->running = false;
         if (!session->leaving)
             log_info("the runtime has stopped the session; the game plays flat until it resumes");
-        return picture_stop(session->picture) && XR_CALL(xrEndSession, session->handle);
+        return presenter_stop(session->presenter) && XR_CALL(xrEndSession, session->handle);
     case XR_SESSION_STATE_LOSS_PENDING:
         log_warn("the runtime has lost the headset");
         return false;

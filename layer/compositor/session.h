@@ -11,7 +11,7 @@ struct session {
     XrSession handle;
     XrSpace space; /* LOCAL: every pose is in it */
     struct overlay *overlay;
-    struct picture *picture;
+    struct presenter *presenter;
 
     XrSessionState state;
     float lens_fov[2][4]; /* for which the game was last told of the lenses; zeroed when they have changed */

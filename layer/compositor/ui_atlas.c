@@ -57,20 +57,20 @@ static void draw_scope(struct composer *composer, struct compose_draw draw, cons
     struct view view = {pose_facing(sprite->scope.target, eye, (float[]){0, 1, 0}), {-right, right, up, -up}};
     draw.source = game->source;
     draw.frame = game->frame;
-    draw.place = draw.area;
+    draw.placement = draw.area;
     if (game->frame->mode == IPC_MODE_STEREO)
         compose_scope(composer, &draw, &view, sprite->scope.round);
 }
 
-VkRect2D ui_atlas_area(VkRect2D place, const struct overlay_sprite *sprite)
+VkRect2D ui_atlas_area(VkRect2D placement, const struct overlay_sprite *sprite)
 {
     XrRect2Di rect = sprite->rect;
-    return (VkRect2D){{place.offset.x + rect.offset.x, place.offset.y + rect.offset.y},
+    return (VkRect2D){{placement.offset.x + rect.offset.x, placement.offset.y + rect.offset.y},
                       {(uint32_t)rect.extent.width, (uint32_t)rect.extent.height}};
 }
 
 bool ui_atlas_draw(struct ui_atlas *ui_atlas, const struct gpu *gpu, struct composer *composer,
-                   VkCommandBuffer commands, const struct compose_target *target, VkRect2D place,
+                   VkCommandBuffer commands, const struct compose_target *target, VkRect2D placement,
                    const struct overlay_scene *scene, const struct ui_atlas_game *game)
 {
     if (!ui_atlas->image.handle && !ui_atlas_init(ui_atlas, gpu, composer))
@@ -81,9 +81,9 @@ bool ui_atlas_draw(struct ui_atlas *ui_atlas, const struct gpu *gpu, struct comp
     for (uint32_t i = 0; i < scene->sprite_count; i++) {
         if (scene->sprites[i].scope.tangent == 0)
             upload(ui_atlas, gpu, commands, scene->ui_atlas, scene->sprites[i].rect);
-        VkRect2D area = ui_atlas_area(place, &scene->sprites[i]);
-        draws[i] = (struct compose_draw){commands, target, &ui_atlas->source, .area = area, .place = place};
-        /* Sprites may touch on the sheet, so all their clear surrounds come first. */
+        VkRect2D area = ui_atlas_area(placement, &scene->sprites[i]);
+        draws[i] = (struct compose_draw){commands, target, &ui_atlas->source, .area = area, .placement = placement};
+        /* Sprites may touch in the UI atlas, so all their clear surrounds come first. */
         compose_fill(composer, &(struct compose_draw){commands, target, .area = atlas_with_bleed(area)},
                      (VkClearColorValue){0});
     }

@@ -4,7 +4,7 @@
 #include "compositor/overlay/overlay.h"
 #include "gpu/compose.h"
 
-/* The game's picture in the same image, for a scope. Without one the frame is zeroed. */
+/* The game's image in the same image, for a scope. Without one the frame is zeroed. */
 struct ui_atlas_game {
     const struct compose_source *source;
     const struct ipc_frame *frame;
@@ -17,10 +17,11 @@ struct ui_atlas {
     struct compose_source source;
 };
 
-/* Where a sprite lies, with the sheet at `place`. */
-VkRect2D ui_atlas_area(VkRect2D place, const struct overlay_sprite *sprite);
-/* Records the scene's sprites into `place`, which has the sheet's size. No earlier call's commands may be pending. */
+/* Where a sprite lies, with the UI atlas at `placement`. */
+VkRect2D ui_atlas_area(VkRect2D placement, const struct overlay_sprite *sprite);
+/* Records the scene's sprites into `placement`, which has the UI atlas's size. No earlier call's commands may be
+ * pending. */
 bool ui_atlas_draw(struct ui_atlas *ui_atlas, const struct gpu *gpu, struct composer *composer,
-                   VkCommandBuffer commands, const struct compose_target *target, VkRect2D place,
+                   VkCommandBuffer commands, const struct compose_target *target, VkRect2D placement,
                    const struct overlay_scene *scene, const struct ui_atlas_game *game);
 void ui_atlas_finish(struct ui_atlas *ui_atlas, const struct gpu *gpu, struct composer *composer);

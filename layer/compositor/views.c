@@ -9,7 +9,7 @@
 _Static_assert(sizeof(XrFovf) == sizeof(float[4]), "a field of view is copied as four floats");
 
 #define USUAL_EYE_DISTANCE_M 0.064F
-/* A picture cannot reach 90 degrees from its axis. */
+/* An image cannot reach 90 degrees from its axis. */
 #define WIDEST_ANGLE 1.5F
 
 static void normalise(float orientation[4])

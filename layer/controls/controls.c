@@ -20,7 +20,7 @@
 /* A flat frame is a menu, unless the player has asked for every frame to be flat. */
 static bool in_menu(const struct controls_moment *moment)
 {
-    return moment->game.picture == PICTURE_SCREEN && moment->options->mode != MODE_SCREEN;
+    return moment->game.display_mode == DISPLAY_SCREEN && moment->options->mode != MODE_SCREEN;
 }
 
 static void choose_bindings(struct controls *controls, const struct controls_moment *moment)
@@ -79,7 +79,7 @@ static void place_panel(struct controls *controls)
     const struct pose *seat = &controls->panel_seat;
     float pitch_rad = panel_shows_keyboard(&controls->panel) ? KEYBOARD_PITCH_RAD : PANEL_PITCH_RAD;
     struct pose towards = pose_from_angles(seat->position, pose_yaw(seat), pitch_rad);
-    int height_px = controls->panel.picture.height_px ? controls->panel.picture.height_px : PANEL_HEIGHT_PX;
+    int height_px = controls->panel.layout.height_px ? controls->panel.layout.height_px : PANEL_HEIGHT_PX;
     controls->panel_quad = (struct quad){pose_moved(&towards, 0, 0, -PANEL_DISTANCE_M),
                                          {PANEL_WIDTH_M, PANEL_WIDTH_M * (float)height_px / PANEL_WIDTH_PX}};
 }
@@ -90,10 +90,10 @@ static const struct quad *pointer_target(const struct controls *controls, const 
         return &controls->panel_quad;
     const struct game_devices *devices = &moment->devices;
     enum option_pointer wanted = moment->options->pointer;
-    if (!devices->takes_mouse || wanted == POINTER_OFF || moment->game.picture == PICTURE_NONE)
+    if (!devices->takes_mouse || wanted == POINTER_OFF || moment->game.display_mode == DISPLAY_NONE)
         return NULL;
     bool mouse_game = !devices->pad_opened && !devices->mouse_captured && moment->options->controls == CONTROLS_PAD;
-    bool on_screen = moment->game.picture == PICTURE_SCREEN && (in_menu(moment) || !devices->mouse_captured);
+    bool on_screen = moment->game.display_mode == DISPLAY_SCREEN && (in_menu(moment) || !devices->mouse_captured);
     return on_screen || mouse_game || wanted == POINTER_ALWAYS ? &controls->stage.quad : NULL;
 }
 
@@ -180,8 +180,8 @@ static void add_hands(struct controls *controls, enum side main_side)
 static void step_gestures(struct controls *controls, const struct controls_moment *moment, bool on_panel)
 {
     const struct options *options = moment->options;
-    if (!options->gestures || options->controls != CONTROLS_VR || moment->game.picture != PICTURE_STEREO || on_panel ||
-        controls->hands.frozen || controls->pointer.shown) {
+    if (!options->gestures || options->controls != CONTROLS_VR || moment->game.display_mode != DISPLAY_STEREO ||
+        on_panel || controls->hands.frozen || controls->pointer.shown) {
         controls->gestures = (struct gestures){0};
         return;
     }
@@ -208,7 +208,7 @@ static bool step_aim(struct controls *controls, const struct controls_moment *mo
     const struct player_state *player = &controls->input.player;
     const struct aim_camera *camera = &moment->camera;
     controls->shows_reticle = controls->scope.shown = false;
-    if (options->aim == AIM_GAME || moment->game.picture != PICTURE_STEREO) {
+    if (options->aim == AIM_GAME || moment->game.display_mode != DISPLAY_STEREO) {
         controls->scope = (struct scope){0};
         return false;
     }
@@ -245,7 +245,7 @@ static void step_turn(struct controls *controls, const struct stage_moment *mome
     /* A turn of a camera that is steered would only be steered back. */
     if (way == TURN_OFF && moment->options->aim != AIM_GAME && (use == STICK_PAD || use == STICK_MOUSE))
         way = TURN_SMOOTH;
-    bool turns = way != TURN_OFF && moment->game->picture == PICTURE_STEREO;
+    bool turns = way != TURN_OFF && moment->game->display_mode == DISPLAY_STEREO;
     stage_turn(&controls->stage, moment, way, turns ? stick : (float[2]){0});
     if (turns)
         stick[0] = 0;

@@ -23,7 +23,7 @@ static float distance_m(const float a[3], const float b[3])
     return glm_vec3_distance((float *)a, (float *)b);
 }
 
-/* Of the angle between `direction` and the way from one place to another. */
+/* Of the angle between `direction` and the way from one position to another. */
 static float cosine_towards(vec3 direction, const float from[3], const float to[3])
 {
     vec3 way;

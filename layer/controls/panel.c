@@ -10,8 +10,8 @@
 
 static struct widget *focused_button(struct panel *panel)
 {
-    for (int i = 0; i < panel->picture.count; i++) {
-        struct widget *widget = &panel->picture.widgets[i];
+    for (int i = 0; i < panel->layout.count; i++) {
+        struct widget *widget = &panel->layout.widgets[i];
         int x = panel->focus_px[0] - widget->x;
         int y = panel->focus_px[1] - widget->y;
         if (widget->deed != DEED_NONE && x >= 0 && x < widget->width && y >= 0 && y < widget->height)
@@ -28,8 +28,8 @@ static void move_focus(struct panel *panel, uint32_t directions)
     const struct widget *from = focused_button(panel);
     const struct widget *best = NULL;
     int best_cost = INT_MAX;
-    for (int i = 0; i < panel->picture.count; i++) {
-        const struct widget *widget = &panel->picture.widgets[i];
+    for (int i = 0; i < panel->layout.count; i++) {
+        const struct widget *widget = &panel->layout.widgets[i];
         int x = widget->x + widget->width / 2 - panel->focus_px[0];
         int y = widget->y + widget->height / 2 - panel->focus_px[1];
         bool that_way = !from || (down ? (widget->y - from->y) * down > 0
@@ -110,7 +110,7 @@ struct panel_deeds panel_step(struct panel *panel, const struct panel_moment *mo
 
     if (moment->pointer) {
         panel->focus_px[0] = (int)(moment->pointer[0] * PANEL_WIDTH_PX);
-        panel->focus_px[1] = (int)(moment->pointer[1] * (float)panel->picture.height_px);
+        panel->focus_px[1] = (int)(moment->pointer[1] * (float)panel->layout.height_px);
     } else if (moment->directions && (newly_moved || again)) {
         move_focus(panel, moment->directions);
     }

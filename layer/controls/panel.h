@@ -34,7 +34,7 @@ struct widget {
     int argument; /* the page, the key's usage, or the option's id */
 };
 
-struct panel_picture {
+struct panel_layout {
     int height_px;
     int count;
     struct widget widgets[PANEL_WIDGETS_MAX];
@@ -43,7 +43,7 @@ struct panel_picture {
 /* Zero it to start. */
 struct panel {
     bool open;
-    struct panel_picture picture; /* while it is open */
+    struct panel_layout layout; /* while it is open */
 
     int page;
     int focus_px[2]; /* the button that holds this point has the focus */
@@ -63,7 +63,7 @@ struct panel_moment {
     const char *status; /* the live timing */
     float world_scale;  /* what `auto` stands at */
 
-    const float *pointer; /* 0 to 1 across the picture; NULL without one */
+    const float *pointer; /* 0 to 1 across the image; NULL without one */
     uint32_t directions;  /* the D-pad's BUTTON_BITs */
     bool pressed;
     int64_t now_ns;

@@ -44,10 +44,10 @@ bool panel_shows_keyboard(const struct panel *panel)
     return panel->page == KEYBOARD_PAGE;
 }
 
-static struct widget *add(struct panel_picture *picture, struct widget widget, const char *text)
+static struct widget *add(struct panel_layout *layout, struct widget widget, const char *text)
 {
-    struct widget *added = &picture->widgets[MIN(picture->count, PANEL_WIDGETS_MAX - 1)];
-    picture->count = (int)(added - picture->widgets) + 1;
+    struct widget *added = &layout->widgets[MIN(layout->count, PANEL_WIDGETS_MAX - 1)];
+    layout->count = (int)(added - layout->widgets) + 1;
     *added = widget;
     (void)snprintf(added->text, sizeof added->text, "%s", text);
     return added;
@@ -74,24 +74,24 @@ static void add_tabs(struct panel *panel)
 {
     int width = (INNER_PX - BUTTON_PX) / (int)COUNT_OF(pages);
     for (int i = 0; i < (int)COUNT_OF(pages); i++)
-        add(&panel->picture, button(MARGIN_PX + i * width, MARGIN_PX, width - GAP_PX, DEED_PAGE, i), pages[i].title)
+        add(&panel->layout, button(MARGIN_PX + i * width, MARGIN_PX, width - GAP_PX, DEED_PAGE, i), pages[i].title)
             ->chosen = i == panel->page;
-    add(&panel->picture, button(PANEL_WIDTH_PX - MARGIN_PX - BUTTON_PX, MARGIN_PX, BUTTON_PX, DEED_CLOSE, 0), "×");
+    add(&panel->layout, button(PANEL_WIDTH_PX - MARGIN_PX - BUTTON_PX, MARGIN_PX, BUTTON_PX, DEED_CLOSE, 0), "×");
 }
 
 static void add_row(struct panel *panel, const struct option_info *option, int y)
 {
-    struct panel_picture *picture = &panel->picture;
+    struct panel_layout *layout = &panel->layout;
     int id = (int)(option - option_table);
     bool is_number = option->type == OPTION_TYPE_FLOAT || option->type == OPTION_TYPE_FLOAT_AUTO;
     char value[PANEL_VALUE_BYTES];
     value_stepped(option, &panel->values, 0, 0, value);
     make_readable(
-        add(picture, (struct widget){MARGIN_PX + GAP_PX, y, 400, BUTTON_PX, WIDGET_LABEL}, option->name)->text);
-    add(picture, button(440, y, 90, DEED_LESS, id), is_number ? "−" : "◂");
-    add(picture, (struct widget){530, y, 230, BUTTON_PX, WIDGET_VALUE}, value);
-    add(picture, button(760, y, 90, DEED_MORE, id), is_number ? "+" : "▸");
-    add(picture, button(PANEL_WIDTH_PX - MARGIN_PX - 120, y, 120, DEED_RESET, id), "Reset");
+        add(layout, (struct widget){MARGIN_PX + GAP_PX, y, 400, BUTTON_PX, WIDGET_LABEL}, option->name)->text);
+    add(layout, button(440, y, 90, DEED_LESS, id), is_number ? "−" : "◂");
+    add(layout, (struct widget){530, y, 230, BUTTON_PX, WIDGET_VALUE}, value);
+    add(layout, button(760, y, 90, DEED_MORE, id), is_number ? "+" : "▸");
+    add(layout, button(PANEL_WIDTH_PX - MARGIN_PX - 120, y, 120, DEED_RESET, id), "Reset");
 }
 
 static void add_options(struct panel *panel, const struct option_info *explained)
@@ -100,10 +100,10 @@ static void add_options(struct panel *panel, const struct option_info *explained
         add_row(panel, pages[panel->page].options[i], TOP_PX + i * ROW_PX);
     struct widget note = {MARGIN_PX + GAP_PX, TOP_PX + ROWS_MAX * ROW_PX + GAP_PX, INNER_PX - 2 * GAP_PX, 110,
                           WIDGET_NOTE};
-    add(&panel->picture, note, explained ? explained->help : "Changes apply at once, and are saved for this game.");
+    add(&panel->layout, note, explained ? explained->help : "Changes apply at once, and are saved for this game.");
 }
 
-static void add_controls(struct panel_picture *picture, const struct panel_moment *moment)
+static void add_controls(struct panel_layout *layout, const struct panel_moment *moment)
 {
     const int line_px = 52;
     const int lines = BUTTON_COUNT / 2;
@@ -115,17 +115,17 @@ static void add_controls(struct panel_picture *picture, const struct panel_momen
             continue;
         int x = MARGIN_PX + GAP_PX + shown % 2 * INNER_PX / 2;
         int y = TOP_PX + shown++ / 2 * line_px;
-        add(picture, (struct widget){x, y, 230, line_px, WIDGET_LABEL}, name);
-        char *text = add(picture, (struct widget){x + 236, y, 240, line_px, WIDGET_LABEL, .chosen = true}, does)->text;
+        add(layout, (struct widget){x, y, 230, line_px, WIDGET_LABEL}, name);
+        char *text = add(layout, (struct widget){x + 236, y, 240, line_px, WIDGET_LABEL, .chosen = true}, does)->text;
         text_make_printable(text);
         make_readable(text);
     }
-    char note[sizeof picture->widgets->text];
+    char note[sizeof layout->widgets->text];
     (void)snprintf(note, sizeof note,
                    "%s: hold half a second for this panel, one second to recentre, three to set your height too. "
                    "Pointing: trigger clicks, grip right-clicks, stick scrolls.",
                    button_name(moment->layout, BUTTON_VIEW));
-    add(picture,
+    add(layout,
         (struct widget){MARGIN_PX + GAP_PX, TOP_PX + lines * line_px + 18, INNER_PX - 2 * GAP_PX, 110, WIDGET_NOTE},
         note);
 }
@@ -170,28 +170,28 @@ static void add_keyboard(struct panel *panel)
             struct widget widget =
                 button(x, TOP_PX + row * ROW_PX, key.width * key_px - GAP_PX, DEED_KEY, (int)key.usage);
             widget.chosen = key.usage == USAGE_SHIFT && panel->shift;
-            add(&panel->picture, widget, key.label ? key.label : typed);
+            add(&panel->layout, widget, key.label ? key.label : typed);
             x += key.width * key_px;
         }
     }
-    panel->picture.height_px = TOP_PX + (int)COUNT_OF(rows) * ROW_PX + MARGIN_PX - GAP_PX;
+    panel->layout.height_px = TOP_PX + (int)COUNT_OF(rows) * ROW_PX + MARGIN_PX - GAP_PX;
 }
 
 void panel_lay_out(struct panel *panel, const struct panel_moment *moment, const struct option_info *explained)
 {
-    struct panel_picture *picture = &panel->picture;
-    picture->height_px = PANEL_HEIGHT_PX;
-    picture->count = 0;
+    struct panel_layout *layout = &panel->layout;
+    layout->height_px = PANEL_HEIGHT_PX;
+    layout->count = 0;
     add_tabs(panel);
     if (panel->page == KEYBOARD_PAGE) {
         add_keyboard(panel);
         return;
     }
     if (panel->page == CONTROLS_PAGE)
-        add_controls(picture, moment);
+        add_controls(layout, moment);
     else
         add_options(panel, explained);
-    add(picture,
+    add(layout,
         (struct widget){MARGIN_PX + GAP_PX, PANEL_HEIGHT_PX - MARGIN_PX - STATUS_PX, INNER_PX - 2 * GAP_PX, STATUS_PX,
                         WIDGET_NOTE, .chosen = true},
         moment->status);

@@ -3,7 +3,7 @@
 
 #include "controls/panel.h"
 
-/* Fills panel->picture, with no widget focused. `explained` is the option whose help is shown, or NULL. */
+/* Fills panel->layout, with no widget focused. `explained` is the option whose help is shown, or NULL. */
 void panel_lay_out(struct panel *panel, const struct panel_moment *moment, const struct option_info *explained);
 
 /* What a key types on a US keyboard, or 0. */

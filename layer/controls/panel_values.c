@@ -12,7 +12,7 @@ static double round_step(double limit)
     return power * (limit >= 4.9999 * power ? 5 : limit >= 1.9999 * power ? 2 : 1);
 }
 
-/* A size or a scale moves by 4 to 10% of itself, and anything that can be zero by a fixed share of its range. */
+/* A size or a scale moves by 4 to 10% of itself, and anything that can be zero by a fixed fraction of its range. */
 static double number_stepped(const struct option_info *option, double value, int steps)
 {
     if (!steps)

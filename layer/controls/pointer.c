@@ -4,7 +4,7 @@
 
 #define WAKE_RAD RADIANS(4)
 #define SLEEP_NS MILLISECONDS(1000)
-/* Pulling a trigger jerks the hand. Until it has moved this share of the quad's width, a press is not a drag. */
+/* Pulling a trigger jerks the hand. Until it has moved this fraction of the quad's width, a press is not a drag. */
 #define CLING 0.012F
 #define WHEEL_DEAD_ZONE 0.3F
 #define WHEEL_NOTCHES_S 10.0F

@@ -91,9 +91,9 @@ static struct pose follow_head(struct stage *stage, const struct stage_moment *m
     float away_rad = hypotf(yaw_rad, pitch_rad);
     float leash_rad = RADIANS(moment->options->hud_leash);
     if (away_rad > leash_rad) {
-        float share = (1 - leash_rad / away_rad) * ease(moment->step_s, LEASH_EASE_S);
-        stage->leash_yaw_rad = wrap_angle(stage->leash_yaw_rad + yaw_rad * share);
-        stage->leash_pitch_rad += pitch_rad * share;
+        float fraction = (1 - leash_rad / away_rad) * ease(moment->step_s, LEASH_EASE_S);
+        stage->leash_yaw_rad = wrap_angle(stage->leash_yaw_rad + yaw_rad * fraction);
+        stage->leash_pitch_rad += pitch_rad * fraction;
     }
     return pose_from_angles(moment->head.position, stage->leash_yaw_rad, stage->leash_pitch_rad);
 }
@@ -103,17 +103,17 @@ static void place_quad(struct stage *stage, const struct stage_moment *moment)
     const struct options *options = moment->options;
     float width_m;
     const float *edges = stage->tangents;
-    if (stage->picture == PICTURE_STEREO && options->hud_fit && edges[1] > edges[0]) {
+    if (stage->display_mode == DISPLAY_STEREO && options->hud_fit && edges[1] > edges[0]) {
         float distance_m = options->hud_distance;
         stage->quad.pose = pose_moved(&stage->origin, (edges[0] + edges[1]) / 2 * distance_m,
                                       (edges[2] + edges[3]) / 2 * distance_m, -distance_m);
         width_m = (edges[1] - edges[0]) * distance_m;
-    } else if (stage->picture == PICTURE_STEREO) {
+    } else if (stage->display_mode == DISPLAY_STEREO) {
         struct pose anchor = options->hud_anchor == HUD_ANCHOR_HEAD ? follow_head(stage, moment) : stage->seat;
         stage->quad.pose = pose_moved(&anchor, 0, options->hud_height, -options->hud_distance);
         width_m = options->hud_width;
     } else {
-        bool cinema = stage->picture == PICTURE_CINEMA;
+        bool cinema = stage->display_mode == DISPLAY_CINEMA;
         float distance_m = cinema ? options->cinema_distance : options->screen_distance;
         stage->quad.pose = pose_moved(&stage->screen_seat, 0, options->screen_height, -distance_m);
         width_m = cinema ? options->cinema_width : options->screen_width;
@@ -129,11 +129,11 @@ static void close_vignette(struct stage *stage, const struct stage_moment *momen
     float goal = CLAMP(pace * 1.5F - 0.5F, 0, 1) * moment->options->vignette;
     stage->vignette +=
         (goal - stage->vignette) * ease(moment->step_s, goal > stage->vignette ? VIGNETTE_CLOSE_S : VIGNETTE_OPEN_S);
-    if (stage->picture != PICTURE_STEREO || (goal == 0 && stage->vignette < 0.004F))
+    if (stage->display_mode != DISPLAY_STEREO || (goal == 0 && stage->vignette < 0.004F))
         stage->vignette = 0;
 }
 
-static void choose_picture(struct stage *stage, const struct stage_moment *moment)
+static void choose_display_mode(struct stage *stage, const struct stage_moment *moment)
 {
     bool bars = moment->options->cinema_cutscenes && moment->game->has_bars;
     if (bars == stage->in_cutscene)
@@ -142,7 +142,7 @@ static void choose_picture(struct stage *stage, const struct stage_moment *momen
         stage->in_cutscene = bars;
     enum option_mode mode = moment->options->mode;
     bool cinema = mode == MODE_CINEMA || stage->in_cutscene;
-    stage->wanted = mode == MODE_SCREEN ? PICTURE_SCREEN : cinema ? PICTURE_CINEMA : PICTURE_STEREO;
+    stage->wanted = mode == MODE_SCREEN ? DISPLAY_SCREEN : cinema ? DISPLAY_CINEMA : DISPLAY_STEREO;
 }
 
 void stage_step(struct stage *stage, const struct stage_moment *moment)
@@ -150,17 +150,17 @@ void stage_step(struct stage *stage, const struct stage_moment *moment)
     const struct game_view *game = moment->game;
     if (!stage->seated)
         seat_first(stage, &moment->head);
-    if (game->picture != stage->picture || game->picture == PICTURE_NONE) {
-        /* The first picture follows nothing that it could jar with. */
-        if (stage->picture != PICTURE_NONE && moment->options->fade)
+    if (game->display_mode != stage->display_mode || game->display_mode == DISPLAY_NONE) {
+        /* The first image follows nothing that it could jar with. */
+        if (stage->display_mode != DISPLAY_NONE && moment->options->fade)
             stage->fade_end_ns = moment->now_ns + BLACK_NS + FADE_NS;
-        stage->picture = game->picture;
+        stage->display_mode = game->display_mode;
         bring_ahead(stage, &moment->head);
     }
     if (game->tangents[1] > game->tangents[0] && game->tangents[2] > game->tangents[3])
         memcpy(stage->tangents, game->tangents, sizeof stage->tangents);
     stage->darkness = CLAMP((float)(stage->fade_end_ns - moment->now_ns) / (float)FADE_NS, 0, 1);
-    choose_picture(stage, moment);
+    choose_display_mode(stage, moment);
     place_quad(stage, moment);
     close_vignette(stage, moment);
 }
@@ -170,7 +170,7 @@ void stage_cinema_views(const struct stage *stage, const struct options *options
     /* Serves for the one frame from which the game's own view is learnt. */
     static const float usual[4] = {-0.8F, 0.8F, 0.45F, -0.45F};
     const float *tangents = stage->tangents[1] > stage->tangents[0] ? stage->tangents : usual;
-    /* Any nearer, and the eyes would have to turn outwards for far things. */
+    /* Any nearer, and the eyes would have to turn outwards for far objects. */
     float convergence_m = options->cinema_convergence > 0 ? options->cinema_convergence
                                                           : options->cinema_width / (tangents[1] - tangents[0]);
     for (int eye = 0; eye < 2; eye++) {

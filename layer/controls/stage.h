@@ -1,19 +1,19 @@
-/* Where the player sits, where the game's camera and its quad stand, and how dark the picture is. */
+/* Where the player sits, where the game's camera and its quad stand, and how dark the image is. */
 #pragma once
 
 #include "base/options.h"
 #include "controls/geometry.h"
 
 enum display_mode {
-    PICTURE_NONE,
-    PICTURE_SCREEN,
-    PICTURE_STEREO,
-    PICTURE_CINEMA,
+    DISPLAY_NONE,
+    DISPLAY_SCREEN,
+    DISPLAY_STEREO,
+    DISPLAY_CINEMA,
 };
 
 /* What is known of the game's frame that is being shown. */
 struct game_view {
-    enum display_mode picture;
+    enum display_mode display_mode;
     float aspect;      /* width over height */
     float tangents[4]; /* the edges of the game's own view: left, right, up, down; zero if it has none */
     float world_scale;
@@ -23,14 +23,14 @@ struct game_view {
 
 /* Zero it to start. */
 struct stage {
-    struct pose seat;   /* level; the player's place and their way ahead */
+    struct pose seat;   /* level; the player's position and their way ahead */
     struct pose origin; /* the game's camera: the seat, until the player turns with the stick */
     struct quad quad;   /* the screen, the cinema's screen or the HUD */
     float darkness, vignette;
     enum display_mode wanted; /* how the game is to draw its 3D frames */
 
     bool seated;
-    enum display_mode picture;
+    enum display_mode display_mode;
     int64_t fade_end_ns;
     bool in_cutscene;
     int64_t cutscene_agreed_ns;

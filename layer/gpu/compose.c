@@ -95,7 +95,7 @@ static void paint(struct composer *composer, const struct compose_draw *draw, en
     const struct compose_painter *painter = program == eye_program(composer) ? draw->painter : NULL;
     constants->variant = variant | composer->target_variant;
     constants->brightness = 1 - draw->darkness;
-    pixel_to_uv(draw->place, constants->place);
+    pixel_to_uv(draw->placement, constants->placement);
     VkPipeline pipeline =
         painter ? painter->pipeline : composer_pipeline(composer, program, constants->variant % VARIANT_COUNT);
 
@@ -110,7 +110,7 @@ static void paint(struct composer *composer, const struct compose_draw *draw, en
         VkRect2D area = draw->area;
         glm_vec4_ucopy(
             (vec4){(float)area.offset.x, (float)area.offset.y, (float)area.extent.width, (float)area.extent.height},
-            constants->hud_place);
+            constants->hud_placement);
         bind(composer, draw, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline, painter, constants);
         gpu->CmdDispatch(draw->commands, (area.extent.width + STORE_GROUP_WIDTH - 1) / STORE_GROUP_WIDTH,
                          (area.extent.height + STORE_GROUP_HEIGHT - 1) / STORE_GROUP_HEIGHT, 1);
@@ -138,7 +138,7 @@ static void set_rays(struct compose_constants *constants, const struct view *vie
     constants->centre[1] = up / (up - tanf(view->fov[3]));
 }
 
-/* Returns the variant. Without depth the right eye gets the left one's picture as it is. */
+/* Returns the variant. Without depth the right eye gets the left one's image as it is. */
 static unsigned borrow_left_eye(const struct ipc_frame *frame, struct compose_constants *constants)
 {
     const struct view *views = frame->poses.views;
@@ -161,12 +161,12 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
     }
     if (eye == 1 && ipc_frame_has_scope(frame))
         variant = (variant & ~VARIANT_HAS_DEPTH) | borrow_left_eye(frame, &constants);
-    if (frame->has_hud && draw->hud_place.extent.width) {
+    if (frame->has_hud && draw->hud_placement.extent.width) {
         variant |= VARIANT_HUD_OVER;
-        pixel_to_uv(draw->hud_place, constants.hud_place);
+        pixel_to_uv(draw->hud_placement, constants.hud_placement);
     }
     VkExtent2D from = draw->source->colour_extent;
-    VkExtent2D to = draw->place.extent;
+    VkExtent2D to = draw->placement.extent;
     if (to.width == from.width && to.height == from.height)
         variant |= VARIANT_SAME_SIZE;
     else if (to.width > from.width && to.height > from.height)
@@ -181,11 +181,12 @@ void compose_screen(struct composer *composer, const struct compose_draw *draw)
 
 void compose_hud(struct composer *composer, const struct compose_draw *draw)
 {
-    /* Without a HUD, any picture at no brightness is a clear one. */
+    /* Without a HUD, any image at no brightness is a clear one. */
     struct compose_draw hud = *draw;
     hud.darkness = draw->frame->has_hud ? draw->darkness : 1;
     unsigned variant = hud_variant(draw->frame) | (draw->frame->poses.scope ? VARIANT_ZOOMED : 0);
-    float reach = draw->crosshair_size / 2, aspect = (float)draw->place.extent.width / (float)draw->place.extent.height;
+    float reach = draw->crosshair_size / 2,
+          aspect = (float)draw->placement.extent.width / (float)draw->placement.extent.height;
     paint(composer, &hud, flat_program(composer), draw->frame->has_hud ? variant : VARIANT_SPRITE,
           &(struct compose_constants){.centre = {reach / aspect, reach}});
 }

@@ -1,5 +1,5 @@
 /* Draws a game's finished frame into rectangles of a target: the headset's atlas, or a window. It only records
- * commands. One thread at a time may use a composer; the GPU must be done with a thing before it is finished.
+ * commands. One thread at a time may use a composer; the GPU must be done with an object before it is finished.
  * Each `init` logs and leaves a zeroed structure when it fails, and each `finish` accepts one. */
 #pragma once
 
@@ -44,7 +44,7 @@ void compose_source_finish(struct compose_source *source, struct composer *compo
 void compose_source_set(struct compose_source *source, struct composer *composer,
                         const struct ipc_image images[IPC_PLANE_COUNT]);
 
-/* A shader that makes an eye's picture in the composer's place, as shaders/paint.glsl describes. One pipeline serves
+/* A shader that makes an eye's image in the composer's place, as shaders/paint.glsl describes. One pipeline serves
  * every variant, so nothing is compiled later. Another thread than the composer's may call `init`. */
 struct compose_painter {
     VkPipelineLayout layout;
@@ -64,21 +64,22 @@ bool compose_painter_init(struct compose_painter *painter, const struct composer
                           VkDescriptorSetLayout set_layout, const struct compose_shader shaders[2]);
 void compose_painter_finish(struct compose_painter *painter, const struct composer *composer);
 
-/* One draw, in a render pass of its own. Zero is the plain value of every field after `place`. */
+/* One draw, in a render pass of its own. Zero is the plain value of every field after `placement`. */
 struct compose_draw {
     VkCommandBuffer commands;
     const struct compose_target *target;
     const struct compose_source *source;
     const struct ipc_frame *frame;
-    VkRect2D area;  /* the pixels that are written, all inside the target */
-    VkRect2D place; /* where the whole picture lies: beyond `area` it is cropped, short of it its edge is stretched */
-    float darkness; /* 1 is black, or for the HUD clear */
-    float crosshair_size; /* a lone mark in the HUD's middle is left out, up to this share of its height */
+    VkRect2D area;      /* the pixels that are written, all inside the target */
+    VkRect2D placement; /* where the whole image lies: beyond `area` it is cropped, short of it its edge is stretched */
+    float darkness;     /* 1 is black, or for the HUD clear */
+    float crosshair_size; /* a lone mark in the HUD's middle is left out, up to this fraction of its height */
 
     /* For eyes only. */
-    bool feather;       /* darken what lies beyond the game's own field of view */
-    float vignette;     /* 0 to 1: how far darkness closes in from the rim */
-    VkRect2D hud_place; /* where the HUD is blended over the eye, for a window, which has no quads; not for stores */
+    bool feather;   /* darken what lies beyond the game's own field of view */
+    float vignette; /* 0 to 1: how far darkness closes in from the rim */
+    VkRect2D
+        hud_placement; /* where the HUD is blended over the eye, for a window, which has no quads; not for stores */
     const struct compose_painter *painter;
 };
 
@@ -87,7 +88,7 @@ struct compose_draw {
 void compose_open(struct composer *composer, const struct compose_draw *draw);
 void compose_close(struct composer *composer, const struct compose_draw *draw);
 
-/* An eye (0 is the left), with any full-view fade of the HUD spread over it. Pixel for pixel where `place` has the
+/* An eye (0 is the left), with any full-view fade of the HUD spread over it. Pixel for pixel where `placement` has the
  * source's size, and sharpened where it is larger. */
 void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye);
 /* The colour image's first layer, opaque, with its colours unchanged. `frame` is not read. */

@@ -1,4 +1,4 @@
-/* Reads a shown image back and saves it as a folder of pictures with a frame.json. */
+/* Reads a shown image back and saves it as a folder of images with a frame.json. */
 #pragma once
 
 #include "gpu/gpu.h"

@@ -25,8 +25,8 @@ enum compose_variant {
 struct compose_constants {
     float ray[3][4];
     float tangents[4];
-    float place[4];
-    float hud_place[4];
+    float placement[4];
+    float hud_placement[4];
     float centre[2];
     float metre_parallax;
     float layer;

@@ -8,9 +8,9 @@
 
 enum ipc_scope {
     IPC_SCOPE_NONE,
-    IPC_SCOPE_ENLARGED, /* from the left eye's picture */
+    IPC_SCOPE_ENLARGED, /* from the left eye's image */
     /* Layer 1 of the frame's images is the scope's view. The eyes' views differ in position only, and the right one's
-     * picture is made from the left one's. */
+     * image is made from the left one's. */
     IPC_SCOPE_SHARP,
 };
 
@@ -26,7 +26,7 @@ struct ipc_poses {
 };
 
 enum ipc_mode {
-    IPC_MODE_SCREEN, /* layer 0 of the colour image is the whole flat picture */
+    IPC_MODE_SCREEN, /* layer 0 of the colour image is the whole flat image */
     IPC_MODE_STEREO,
     IPC_MODE_CINEMA,
 };
@@ -53,7 +53,7 @@ struct ipc_frame {
      */
     float camera_motion[16];
     float camera_yaw_rad; /* with head or hand aim: how far `origin` was turned left to follow the camera */
-    float shot_start[3];  /* the place of `origin`, or of the hand */
+    float shot_start[3];  /* the position of `origin`, or of the hand */
     float aim_distance_m; /* how far the world is from `shot_start`, the way that `origin` points; 0: not known */
     float hand[3];
     uint32_t watches_hand; /* the depth is to tell whether a wall is before `hand` */

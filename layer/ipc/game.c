@@ -22,7 +22,7 @@
 
 static struct game_end *_Atomic current;
 
-/* A forked child must not keep the helper alive after the game, and has no keeper to wait for. */
+/* A forked child must not keep the helper alive after the game, and has no watchdog to wait for. */
 static void after_fork_in_child(void)
 {
     struct game_end *end = current;
@@ -55,7 +55,7 @@ static bool map_memory(struct game_end *end)
 
 static bool start_watchdog(struct game_end *end)
 {
-    end->watchdog_runs = thread_start(&end->watchdog, "unflat-keeper", watchdog_run, end);
+    end->watchdog_runs = thread_start(&end->watchdog, "unflat-watchdog", watchdog_run, end);
     return end->watchdog_runs;
 }
 
@@ -91,7 +91,7 @@ void ipc_game_attach(struct link *link, const struct ipc_identity *identity)
     if (end->socket_fd < 0 && !end->closing && clock_now_ns() >= end->wanted_until_ns)
         watchdog_announce(end, IPC_STARTING);
     if (memcmp(end->identity.device_uuid, identity->device_uuid, sizeof identity->device_uuid) != 0)
-        atomic_store(&link->shared->ferrying, false);
+        atomic_store(&link->shared->uses_host_copy, false);
     end->identity = *identity;
     end->wanted_until_ns = INT64_MAX;
     pthread_mutex_unlock(&end->lock);

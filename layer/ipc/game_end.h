@@ -1,4 +1,4 @@
-/* The game's record of the link, shared by game.c (frames) and keeper.c (the helper's life). */
+/* The game's record of the link, shared by game.c (frames) and watchdog.c (the helper's life). */
 #pragma once
 
 #include "ipc/shared.h"
@@ -16,7 +16,7 @@ struct game_end {
     struct link link;
     char *program;
     int memory_fd;
-    int wake_fd; /* an eventfd: tells the keeper that its orders have changed */
+    int wake_fd; /* an eventfd: tells the watchdog that its orders have changed */
     pthread_t watchdog;
     bool watchdog_runs;
 
@@ -24,12 +24,12 @@ struct game_end {
     struct ipc_identity identity;
     int64_t wanted_until_ns;
     bool closing;
-    int socket_fd; /* -1: no helper runs. Only the keeper changes it */
+    int socket_fd; /* -1: no helper runs. Only the watchdog changes it */
     uint32_t dumps;
     struct offered_image images[IPC_SLOTS][IPC_PLANE_COUNT];
 };
 
-/* The keeper's thread. Returns when `closing` is set. */
+/* The watchdog's thread. Returns when `closing` is set. */
 void *watchdog_run(void *context);
 /* Speaks for a helper that does not run. */
 void watchdog_announce(struct game_end *end, enum ipc_status status);

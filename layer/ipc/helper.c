@@ -165,8 +165,8 @@ static bool import_plane(struct helper_end *end, const struct ipc_gpu *gpu, int 
     VkResult result = fd < 0 ? VK_ERROR_INVALID_EXTERNAL_HANDLE : ipc_image_import(image, gpu, &offer.message.info, fd);
     if (result == VK_SUCCESS)
         end->imported[slot][plane] = generation;
-    else if (fd >= 0 && !offer.message.info.ferried)
-        ipc_begin_ferrying(&end->link, "the helper's driver cannot import the game's images");
+    else if (fd >= 0 && !offer.message.info.host_copied)
+        ipc_begin_host_copy(&end->link, "the helper's driver cannot import the game's images");
     else
         log_warn_once("cannot import one of the game's images (VkResult %d); its frame is not shown", result);
     return result == VK_SUCCESS;
@@ -175,7 +175,8 @@ static bool import_plane(struct helper_end *end, const struct ipc_gpu *gpu, int 
 static bool fetch_plane(struct helper_end *end, const struct ipc_gpu *gpu, int slot, enum ipc_plane plane)
 {
     const struct ipc_image *image = &end->slots[slot].images[plane];
-    return import_plane(end, gpu, slot, plane) && (!image->info.ferried || host_copy_carry(image, gpu, HOST_COPY_TO));
+    return import_plane(end, gpu, slot, plane) &&
+           (!image->info.host_copied || host_copy_carry(image, gpu, HOST_COPY_TO));
 }
 
 static const struct ipc_slot *take_now(struct helper_end *end, const struct ipc_gpu *gpu)
@@ -215,7 +216,7 @@ void ipc_slot_acquire(const struct ipc_slot *slot, const struct ipc_gpu *gpu, Vk
     for (int plane = 0; plane < IPC_PLANE_COUNT; plane++) {
         if (!ipc_frame_has(&slot->frame, plane))
             continue;
-        if (slot->images[plane].info.ferried) {
+        if (slot->images[plane].info.host_copied) {
             host_copy_record(&slot->images[plane], gpu, commands, HOST_COPY_TO);
             continue;
         }

@@ -7,7 +7,7 @@
 typedef _Atomic double hooks_value;
 
 struct hooks_host {
-    /* Each returns the same place for the life of the process, or NULL. A state is made when it is first named. */
+    /* Each returns the same address for the life of the process, or NULL. A state is made when it is first named. */
     hooks_value *(*value)(const char *name);
     hooks_value *(*state)(const char *name);
     void (*info)(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -6,15 +6,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void ipc_begin_ferrying(struct link *link, const char *reason)
+void ipc_begin_host_copy(struct link *link, const char *reason)
 {
-    if (!atomic_exchange(&link->shared->ferrying, true))
+    if (!atomic_exchange(&link->shared->uses_host_copy, true))
         log_warn("%s, so frames go to the headset through main memory, which is slower", reason);
 }
 
-bool ipc_is_ferrying(const struct link *link)
+bool ipc_uses_host_copy(const struct link *link)
 {
-    return atomic_load(&link->shared->ferrying);
+    return atomic_load(&link->shared->uses_host_copy);
 }
 
 static VkResult make_buffer(struct ipc_image *image, const struct ipc_gpu *gpu)

@@ -139,7 +139,7 @@ static VkResult make(struct ipc_image *image, const struct ipc_gpu *gpu, const V
     return result == VK_SUCCESS ? bind_and_view(image, gpu) : result;
 }
 
-static VkResult make_ferried(struct ipc_image *image, const struct ipc_gpu *gpu, int fd)
+static VkResult make_host_copied(struct ipc_image *image, const struct ipc_gpu *gpu, int fd)
 {
     VkResult result = host_copy_init(image, gpu, fd);
     return result == VK_SUCCESS ? make(image, gpu, NULL) : result;
@@ -153,7 +153,7 @@ VkResult ipc_image_init(struct ipc_image *image, const struct ipc_gpu *gpu, cons
         .handleTypes = HANDLE_TYPE,
     };
     *image = (struct ipc_image){.info = *info};
-    VkResult result = info->ferried ? make_ferried(image, gpu, -1) : make(image, gpu, shared ? &export : NULL);
+    VkResult result = info->host_copied ? make_host_copied(image, gpu, -1) : make(image, gpu, shared ? &export : NULL);
     if (result != VK_SUCCESS)
         ipc_image_finish(image, gpu);
     return result;
@@ -161,7 +161,7 @@ VkResult ipc_image_init(struct ipc_image *image, const struct ipc_gpu *gpu, cons
 
 int ipc_image_export(const struct ipc_image *image, const struct ipc_gpu *gpu)
 {
-    if (image->info.ferried)
+    if (image->info.host_copied)
         return fcntl(image->host_copy.fd, F_DUPFD_CLOEXEC, 0);
     VkMemoryGetFdInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
@@ -198,7 +198,7 @@ static VkResult adopt(struct ipc_image *image, const struct ipc_gpu *gpu, int fd
 VkResult ipc_image_import(struct ipc_image *image, const struct ipc_gpu *gpu, const struct ipc_image_info *info, int fd)
 {
     *image = (struct ipc_image){.info = *info};
-    VkResult result = info->ferried ? make_ferried(image, gpu, fd) : adopt(image, gpu, fd);
+    VkResult result = info->host_copied ? make_host_copied(image, gpu, fd) : adopt(image, gpu, fd);
     if (result != VK_SUCCESS)
         ipc_image_finish(image, gpu);
     return result;
@@ -206,7 +206,7 @@ VkResult ipc_image_import(struct ipc_image *image, const struct ipc_gpu *gpu, co
 
 void ipc_image_finish(struct ipc_image *image, const struct ipc_gpu *gpu)
 {
-    if (image->info.ferried)
+    if (image->info.host_copied)
         host_copy_finish(image, gpu);
     if (image->handle) {
         IPC_CALL(gpu, DestroyImageView)(gpu->device, image->linear_view, NULL);

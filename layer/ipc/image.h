@@ -18,7 +18,7 @@ struct ipc_gpu_id {
 };
 struct ipc_gpu_id ipc_gpu_identify(VkPhysicalDevice physical, PFN_vkGetPhysicalDeviceProperties2 get_properties);
 
-/* A Vulkan 1.1 device. Sharing images that are not ferried needs VK_KHR_external_memory_fd. */
+/* A Vulkan 1.1 device. Sharing images without a host copy needs VK_KHR_external_memory_fd. */
 struct ipc_gpu {
     VkDevice device;
     PFN_vkGetDeviceProcAddr proc_addr;
@@ -40,8 +40,8 @@ struct ipc_image_info {
     uint32_t width;
     uint32_t height;
     uint32_t layers;
-    uint16_t ferried; /* its memory is not shared, and its contents cross as in link/ferry.h */
-    uint16_t stored;  /* an R8G8B8A8 image whose `view` is also for storage */
+    uint16_t host_copied; /* its memory is not shared, and its contents cross as in ipc/host_copy.h */
+    uint16_t stored;      /* an R8G8B8A8 image whose `view` is also for storage */
     struct ipc_gpu_id maker;
 };
 
@@ -64,11 +64,11 @@ struct ipc_image {
     VkDeviceMemory memory;
     VkImageView view;               /* the values as stored: UNORM, or the depth's floats */
     VkImageView linear_view;        /* 8-bit images only: sRGB, so sampling gives linear light */
-    struct ipc_host_copy host_copy; /* with info.ferried */
+    struct ipc_host_copy host_copy; /* with info.host_copied */
 };
 
-/* Makes an image from the format, size, `ferried` and `stored` in `info`. With `shared`, ipc_image_export can be
- * called on it; a ferried image must be shared. */
+/* Makes an image from the format, size, `host_copied` and `stored` in `info`. With `shared`, ipc_image_export can be
+ * called on it; an image with a host copy must be shared. */
 VkResult ipc_image_init(struct ipc_image *image, const struct ipc_gpu *gpu, const struct ipc_image_info *info,
                         bool shared);
 /* Returns a new descriptor, or -1. */

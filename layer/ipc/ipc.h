@@ -1,4 +1,4 @@
-/* The one interface between the game and the helper process: what both ends see. link/game.h and link/helper.h have
+/* The one interface between the game and the helper process: what both ends see. ipc/game.h and ipc/helper.h have
  * each end's calls. Nothing here waits without a deadline, and a peer may die or stop at any instruction. */
 #pragma once
 
@@ -37,8 +37,8 @@ struct ipc_headset {
 /* A channel holds the newest value of one structure. One thread writes it; any thread of either process may read. */
 enum ipc_channel {
     IPC_CHANNEL_HEADSET,     /* struct ipc_headset, through ipc_helper_publish and ipc_game_headset */
-    IPC_CHANNEL_INPUT,       /* helper to game: see link/input.h */
-    IPC_CHANNEL_FEEDBACK,    /* game to helper: see link/input.h */
+    IPC_CHANNEL_INPUT,       /* helper to game: see ipc/input.h */
+    IPC_CHANNEL_FEEDBACK,    /* game to helper: see ipc/input.h */
     IPC_CHANNEL_HIDDEN_AREA, /* helper to game: struct lenses, whenever they change */
     IPC_CHANNEL_COUNT,
 };
@@ -51,9 +51,9 @@ uint32_t ipc_read(struct link *link, enum ipc_channel channel, void *value, size
 /* Sleeps until the channel's serial number is not `seen`, or until the deadline. */
 void ipc_wait(struct link *link, enum ipc_channel channel, uint32_t seen, int64_t deadline_ns);
 
-/* From now on, until the game changes its GPU, images are ferried (link/ferry.h). Either end may say so. */
-void ipc_begin_ferrying(struct link *link, const char *reason);
-bool ipc_is_ferrying(const struct link *link);
+/* From now on, until the game changes its GPU, images cross by host copy (ipc/host_copy.h). Either end may say so. */
+void ipc_begin_host_copy(struct link *link, const char *reason);
+bool ipc_uses_host_copy(const struct link *link);
 
 /* Frames cross in a ring of slots. The helper may hold IPC_SLOTS_HELD of them without costing the game a frame. */
 #define IPC_SLOTS 5

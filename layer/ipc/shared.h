@@ -46,7 +46,7 @@ struct shared {
     _Atomic uint32_t published; /* these three are counters to sleep on */
     _Atomic uint32_t freed;
     _Atomic uint32_t dumped;
-    _Atomic uint32_t ferrying;
+    _Atomic uint32_t uses_host_copy;
     struct shared_channel channels[IPC_CHANNEL_COUNT];
     struct shared_slot slots[IPC_SLOTS];
 };

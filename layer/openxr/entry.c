@@ -26,10 +26,10 @@ static XrResult XRAPI_CALL get_function(XrInstance instance, const char *name, P
     XrResult result = xr_below.GetInstanceProcAddr(instance, name, function);
     if (result != XR_SUCCESS || !instance || instance != served)
         return result;
-#define X(hooked)                                                                                                      \
-    if (strcmp(name, "xr" #hooked) == 0)                                                                               \
-        *function = (PFN_xrVoidFunction)xr_hook_##hooked;
-    HOOKED_FUNCTIONS(X)
+#define X(intercepted)                                                                                                 \
+    if (strcmp(name, "xr" #intercepted) == 0)                                                                          \
+        *function = (PFN_xrVoidFunction)xr_layer_##intercepted;
+    INTERCEPTED_FUNCTIONS(X)
 #undef X
     return result;
 }
@@ -44,12 +44,12 @@ static bool load_below(XrInstance instance, const XrInstanceCreateInfo *info)
     bool whole = true;
 #define X(name)                                                                                                        \
     whole &= xr_below.GetInstanceProcAddr(instance, "xr" #name, (PFN_xrVoidFunction *)&xr_below.name) == XR_SUCCESS;
-    HOOKED_FUNCTIONS(X)
+    INTERCEPTED_FUNCTIONS(X)
 #undef X
     return whole;
 }
 
-XrResult XRAPI_CALL xr_hook_DestroyInstance(XrInstance instance)
+XrResult XRAPI_CALL xr_layer_DestroyInstance(XrInstance instance)
 {
     xr_frames_finish();
     XrResult result = xr_below.DestroyInstance(instance);

@@ -38,7 +38,7 @@ static void start(XrInstance instance, const XrSessionCreateInfo *info)
     pthread_mutex_unlock(&lock);
 }
 
-XrResult XRAPI_CALL xr_hook_CreateSession(XrInstance instance, const XrSessionCreateInfo *info, XrSession *session)
+XrResult XRAPI_CALL xr_layer_CreateSession(XrInstance instance, const XrSessionCreateInfo *info, XrSession *session)
 {
     XrResult result = xr_below.CreateSession(instance, info, session);
     if (XR_SUCCEEDED(result) && atomic_compare_exchange_strong(&served, &(XrSession){XR_NULL_HANDLE}, *session))
@@ -53,14 +53,14 @@ void xr_frames_finish(void)
     handover_finish(&handover);
 }
 
-XrResult XRAPI_CALL xr_hook_DestroySession(XrSession session)
+XrResult XRAPI_CALL xr_layer_DestroySession(XrSession session)
 {
     if (session && atomic_compare_exchange_strong(&served, &(XrSession){session}, XR_NULL_HANDLE))
         xr_releases_finish();
     return xr_below.DestroySession(session);
 }
 
-XrResult XRAPI_CALL xr_hook_EndSession(XrSession session)
+XrResult XRAPI_CALL xr_layer_EndSession(XrSession session)
 {
     pthread_mutex_lock(&lock);
     if (session == served)
@@ -69,7 +69,7 @@ XrResult XRAPI_CALL xr_hook_EndSession(XrSession session)
     return xr_below.EndSession(session);
 }
 
-XrResult XRAPI_CALL xr_hook_WaitFrame(XrSession session, const XrFrameWaitInfo *info, XrFrameState *state)
+XrResult XRAPI_CALL xr_layer_WaitFrame(XrSession session, const XrFrameWaitInfo *info, XrFrameState *state)
 {
     int64_t asked_ns = clock_now_ns();
     XrResult result = xr_below.WaitFrame(session, info, state);
@@ -86,14 +86,14 @@ XrResult XRAPI_CALL xr_hook_WaitFrame(XrSession session, const XrFrameWaitInfo *
     return result;
 }
 
-XrResult XRAPI_CALL xr_hook_LocateViews(XrSession session, const XrViewLocateInfo *info, XrViewState *state,
-                                        uint32_t capacity, uint32_t *count, XrView *views)
+XrResult XRAPI_CALL xr_layer_LocateViews(XrSession session, const XrViewLocateInfo *info, XrViewState *state,
+                                         uint32_t capacity, uint32_t *count, XrView *views)
 {
     atomic_store_explicit(&located_ns, clock_now_ns(), memory_order_relaxed);
     return xr_below.LocateViews(session, info, state, capacity, count, views);
 }
 
-XrResult XRAPI_CALL xr_hook_EndFrame(XrSession session, const XrFrameEndInfo *info)
+XrResult XRAPI_CALL xr_layer_EndFrame(XrSession session, const XrFrameEndInfo *info)
 {
     if (session != served)
         return xr_below.EndFrame(session, info);

@@ -10,20 +10,20 @@
 #include <stdbool.h>
 
 // clang-format off
-#define HOOKED_FUNCTIONS(X) \
+#define INTERCEPTED_FUNCTIONS(X) \
     X(DestroyInstance) X(CreateSession) X(DestroySession) X(EndSession) X(WaitFrame) X(LocateViews) X(EndFrame) \
     X(AcquireSwapchainImage) X(WaitSwapchainImage) X(ReleaseSwapchainImage) X(DestroySwapchain)
 // clang-format on
 
-#define X(name) __typeof__(*(PFN_xr##name)0) xr_hook_##name;
-HOOKED_FUNCTIONS(X)
+#define X(name) __typeof__(*(PFN_xr##name)0) xr_layer_##name;
+INTERCEPTED_FUNCTIONS(X)
 #undef X
 
 /* The layer below, set while the instance is created. */
 extern struct xr_below {
     PFN_xrGetInstanceProcAddr GetInstanceProcAddr;
 #define X(name) PFN_xr##name name;
-    HOOKED_FUNCTIONS(X)
+    INTERCEPTED_FUNCTIONS(X)
 #undef X
     PFN_xrVoidFunction convert_time; /* NULL unless the app has enabled XR_KHR_convert_timespec_time */
 } xr_below;

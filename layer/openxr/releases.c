@@ -158,8 +158,8 @@ bool xr_releases_flush(void)
     return released;
 }
 
-XrResult XRAPI_CALL xr_hook_AcquireSwapchainImage(XrSwapchain handle, const XrSwapchainImageAcquireInfo *info,
-                                                  uint32_t *index)
+XrResult XRAPI_CALL xr_layer_AcquireSwapchainImage(XrSwapchain handle, const XrSwapchainImageAcquireInfo *info,
+                                                   uint32_t *index)
 {
     pthread_mutex_lock(&lock);
     struct app_swapchain *swapchain = find_swapchain(handle);
@@ -181,7 +181,7 @@ XrResult XRAPI_CALL xr_hook_AcquireSwapchainImage(XrSwapchain handle, const XrSw
     return result;
 }
 
-XrResult XRAPI_CALL xr_hook_WaitSwapchainImage(XrSwapchain handle, const XrSwapchainImageWaitInfo *info)
+XrResult XRAPI_CALL xr_layer_WaitSwapchainImage(XrSwapchain handle, const XrSwapchainImageWaitInfo *info)
 {
     XrResult result = xr_below.WaitSwapchainImage(handle, info);
     pthread_mutex_lock(&lock);
@@ -192,7 +192,7 @@ XrResult XRAPI_CALL xr_hook_WaitSwapchainImage(XrSwapchain handle, const XrSwapc
     return result;
 }
 
-XrResult XRAPI_CALL xr_hook_ReleaseSwapchainImage(XrSwapchain handle, const XrSwapchainImageReleaseInfo *info)
+XrResult XRAPI_CALL xr_layer_ReleaseSwapchainImage(XrSwapchain handle, const XrSwapchainImageReleaseInfo *info)
 {
     bool held = false;
     pthread_mutex_lock(&lock);
@@ -214,7 +214,7 @@ XrResult XRAPI_CALL xr_hook_ReleaseSwapchainImage(XrSwapchain handle, const XrSw
     return held ? XR_SUCCESS : xr_below.ReleaseSwapchainImage(handle, info);
 }
 
-XrResult XRAPI_CALL xr_hook_DestroySwapchain(XrSwapchain handle)
+XrResult XRAPI_CALL xr_layer_DestroySwapchain(XrSwapchain handle)
 {
     pthread_mutex_lock(&lock);
     struct app_swapchain *swapchain = find_swapchain(handle);

@@ -1,5 +1,5 @@
 /* What can be trusted of xrWaitFrame's answers. Runtimes have predicted display times that are negative or days ahead,
- * so no wait is ever derived from one. Zeroed is a beat before its first refresh. */
+ * so no wait is ever derived from one. Zeroed, it is before its first refresh. */
 #pragma once
 
 #include <stdint.h>

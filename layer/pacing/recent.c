@@ -23,9 +23,9 @@ void recent_add(struct recent *recent, int64_t value)
         memmove(sorted + gone, sorted + gone + 1, (--recent->count - gone) * sizeof *sorted);
         recent->oldest = (recent->oldest + 1) % RECENT_SIZE;
     }
-    unsigned place = first_at_least(recent, value);
-    memmove(sorted + place + 1, sorted + place, (recent->count - place) * sizeof *sorted);
-    sorted[place] = recent->by_age[(recent->oldest + recent->count++) % RECENT_SIZE] = value;
+    unsigned position = first_at_least(recent, value);
+    memmove(sorted + position + 1, sorted + position, (recent->count - position) * sizeof *sorted);
+    sorted[position] = recent->by_age[(recent->oldest + recent->count++) % RECENT_SIZE] = value;
 }
 
 int64_t recent_percentile(const struct recent *recent, unsigned percent)

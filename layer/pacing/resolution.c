@@ -9,12 +9,12 @@
 #define LEAST_FRAMES 12
 #define LEAST_SPAN_NS MILLISECONDS(400)
 
-/* Shares of the budget; the rest is the helper's and the compositor's. Between the two, the size stays, unless
+/* Fractions of the budget; the rest is the helper's and the compositor's. Between the two, the size stays, unless
  * frames are late all the same: those others may take more. */
 #define FULL_LOAD 0.85
 #define AIMED_LOAD 0.75
 #define LATE_INTERVAL 1.1 /* of the budget */
-#define MOST_LATE_SHARE 0.125
+#define MOST_LATE_FRACTION 0.125
 
 #define FIRST_PATIENCE_NS WHOLE_SECONDS(2)
 #define LONGEST_PATIENCE_NS WHOLE_SECONDS(512)
@@ -69,7 +69,7 @@ static unsigned choose(struct resolution *resolution, const struct resolution_fr
     unsigned fitting = (unsigned)CLAMP(resolution->step * sqrt(AIMED_LOAD / load), frame->least, frame->most);
     if (fitting <= resolution->step) {
         resolution->roomy_since_ns = 0;
-        bool late = load > AIMED_LOAD && resolution->late_frames > MOST_LATE_SHARE * resolution->frames;
+        bool late = load > AIMED_LOAD && resolution->late_frames > MOST_LATE_FRACTION * resolution->frames;
         return load > FULL_LOAD || late ? step_down(resolution, fitting, gpu_ns, frame->now_ns) : resolution->step;
     }
     if (!resolution->roomy_since_ns)

@@ -1,6 +1,6 @@
 /* Chooses how large the eyes are drawn, from the GPU time of the game's frames. Time is an argument.
  *
- * A size is a share of the full width and height, in steps of 1 / RESOLUTION_STEPS. */
+ * A size is a scale of the full width and height, in steps of 1 / RESOLUTION_STEPS. */
 #pragma once
 
 #include "pacing/recent.h"
@@ -11,11 +11,11 @@
 
 struct resolution {
     unsigned step;
-    struct recent gpu_ns; /* of the frames at that share, since `since_ns` */
+    struct recent gpu_ns; /* of the frames at that step, since `since_ns` */
     int64_t since_ns, last_ns;
     unsigned frames, late_frames; /* since then too */
 
-    int64_t roomy_since_ns; /* a larger share would have fitted since then; 0 if it would not */
+    int64_t roomy_since_ns; /* a larger step would have fitted since then; 0 if it would not */
     int64_t raised_ns;
     int64_t patience_ns; /* how long it must fit before it is tried */
 
@@ -34,5 +34,5 @@ struct resolution_frame {
 };
 
 void resolution_init(struct resolution *resolution, unsigned step);
-/* Returns whether `share` has changed. */
+/* Returns whether `step` has changed. */
 bool resolution_note(struct resolution *resolution, const struct resolution_frame *frame);

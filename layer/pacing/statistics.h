@@ -73,7 +73,7 @@ struct statistics {
 /* Why the refresh's image was late, or CAUSE_NONE. */
 enum cause tick_cause(const struct tick *tick);
 
-/* Returns true when a second is full: read `second`, call tally_print, then tally_restart. */
+/* Returns true when a second is full: read `second`, call statistics_print, then statistics_restart. */
 bool statistics_add(struct statistics *statistics, const struct tick *tick);
 void statistics_restart(struct statistics *statistics);
 double mean_ms(struct mean mean);

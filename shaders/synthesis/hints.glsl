@@ -19,7 +19,7 @@ struct Hint {
 Hint hint(ivec2 from)
 {
     Cell other = cells[cell_index(level + 1, from, eye)];
-    vec2 bounds = unpackHalf2x16(other.nearness);
+    vec2 bounds = unpackHalf2x16(other.inverse_depth);
     bool near = is_near(surface, bounds);
     uint motion = motion_of(other, int(near));
     float part = unpackHalf2x16(other.traits).x;
@@ -55,7 +55,7 @@ bool meet_neighbours(uint own)
     return quad_sum(vec4(differing)).x == 0;
 }
 
-// Inside a thing of one colour every motion matches, and one that differs from those around would tear a hole.
+// Inside an object of one colour every motion matches, and one that differs from those around would tear a hole.
 float discord(uint motion)
 {
     vec4 sum = vec4(0);

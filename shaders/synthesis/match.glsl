@@ -9,7 +9,7 @@ int lane;
 int pyramid_level;
 float texel;    // the level's, in pixels
 vec2 middle;    // of the window, in pixels
-float surface;  // the nearness of the surface that is followed
+float surface;  // the inverse depth of the surface that is followed
 float reach;    // and how far from that its samples lie
 float farthest; // in the window
 vec2 samples[OWN_SAMPLES];
@@ -76,7 +76,7 @@ void carry_samples(uint base)
         carried[i] = carried_back(eye, base, sample_pixel(i), is_member(i) ? samples[i].y : surface);
 }
 
-// The outline must match too: it is all there is to see of a thing of one colour. But something else that is as near,
+// The outline must match too: it is all there is to see of an object of one colour. But something else that is as near,
 // and of another colour, may have stood beside it.
 float outline_cost(vec2 now, vec2 before)
 {

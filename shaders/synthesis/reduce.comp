@@ -2,8 +2,8 @@
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_KHR_shader_subgroup_quad : require
-// Reads a frame once, for the bounds of each cell's nearness. With `for_search` it makes the pyramid too, tries the
-// world's motion, which explains most cells, and queues the rest.
+// Reads a frame once, for the bounds of each cell's inverse depth. With `for_search` it makes the pyramid too, tries
+// the world's motion, which explains most cells, and queues the rest.
 #include "synthesis.glsl"
 #include "quad.glsl"
 #include "queue.glsl"
@@ -15,7 +15,7 @@ layout(push_constant) uniform constants {
     bool for_search;
 };
 
-// A cell's misfit is its cost over this plus a part of its contrast, which no resampled picture matches wholly.
+// A cell's misfit is its cost over this plus a part of its contrast, which no resampled image matches wholly.
 const float FITS = 0.008, CONTRAST_LOST = 0.45;
 const float NOT_FEATURELESS = 1.0 / 64; // added to a count of sixteenths
 
@@ -99,10 +99,11 @@ void main()
     vec2 values[4];
     [[unroll]] for (int i = 0; i < 4; i++) {
         vec3 at = vec3((half_texel(cell, i) * 2 + 1) * pixel_uv, eye);
-        vec4 nearness = min(textureGather(current_depth, at), most_nearness);
-        least = min(least, nearness);
-        greatest = max(greatest, nearness);
-        values[i] = vec2(for_search ? grey_of(textureLod(current_colour, at, 0).rgb) : 0, dot(nearness, vec4(0.25)));
+        vec4 inverse_depth = min(textureGather(current_depth, at), most_inverse_depth);
+        least = min(least, inverse_depth);
+        greatest = max(greatest, inverse_depth);
+        values[i] = vec2(for_search ? grey_of(textureLod(current_colour, at, 0).rgb) : 0,
+                         dot(inverse_depth, vec4(0.25)));
     }
     vec2 bounds = abs(quad_max(vec2(-extremes(least).x, extremes(greatest).y)));
     if (!for_search) {

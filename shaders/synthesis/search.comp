@@ -15,7 +15,7 @@ layout(constant_id = 0) const int level = 0;
 // A workgroup takes one surface at a time, and each of its eight quads tries another motion.
 layout(local_size_x = 32) in;
 
-// Scenery that fits worse than this is looked into even in a busy picture.
+// Scenery that fits worse than this is looked into even in a busy image.
 const float GROSS_MISFIT = 6;
 
 const float GOOD = 0.012;    // a match that is not worth improving
@@ -57,8 +57,8 @@ bool slides_along()
 Trial excuse(Trial best)
 {
     Trial world = trials[trials[0].motion == WORLD ? 0 : 1];
-    // A thing fixed to the camera hides where it would have been as scenery, so that is no excuse for it. But a road's
-    // depth stays too, as it comes out from under a kart.
+    // An object fixed to the camera hides where it would have been as scenery, so that is no excuse for it. But a
+    // road's depth stays too, as it comes out from under a kart.
     if (ranks[1] >= HIDDEN && best.cost > contrast / 2 && slides_along())
         world.score -= 0.75 * world.cost;
     else if (trials[0].stays || trials[2].stays)
@@ -71,7 +71,7 @@ Trial best_of(uint motion, float handicap)
 {
     vec2 parts;
     float cost = cost_of(motion, parts);
-    // Where the pictures cannot tell, the simpler motion is the likelier.
+    // Where the images cannot tell, the simpler motion is the likelier.
     float score = motion <= CAMERA ? cost : cost * 1.3 + 0.002 + 0.001 * length(offset_of(motion)) / texel;
     score += handicap + (level == 0 ? discord(motion) : 0);
 
@@ -87,7 +87,7 @@ Trial best_of(uint motion, float handicap)
     return trials[first & 7];
 }
 
-// In pixels. A small thing is lost at the coarser levels, so a bad match is looked for further afield.
+// In pixels. A small object is lost at the coarser levels, so a bad match is looked for further afield.
 float first_step(Trial best)
 {
     bool fair = best.cost < 3 * GOOD + contrast / 2;
@@ -155,20 +155,20 @@ void set_motion(int region, Surface target, bool split, uint motion)
         cells[index].motions[1] = motion;
 }
 
-// A thing of one colour that ends just where its cell does shows that it has moved only in the cell beside it.
+// An object of one colour that ends just where its cell does shows that it has moved only in the cell beside it.
 bool has_left_a_gap(int region, ivec2 at, vec2 bounds)
 {
     bool found = false;
     [[unroll]] for (int i = 0; i < 4; i++) {
         Cell other = cells[cell_index(region, at + ring(i), eye)];
-        bool behind = is_split(vec2(unpackHalf2x16(other.nearness).y, bounds.y));
+        bool behind = is_split(vec2(unpackHalf2x16(other.inverse_depth).y, bounds.y));
         found = behind && unpackHalf2x16(other.traits).y > GROSS_MISFIT || found;
     }
     return found;
 }
 
 // Gives the motion to the same surface in the smaller cells of a finer level, with an invocation for each surface of
-// each. The next level gets to search them. Inside a moving thing of one colour the world's motion fits too.
+// each. The next level gets to search them. Inside a moving object of one colour the world's motion fits too.
 void hand_down(int to_level, vec2 bounds, uint motion)
 {
     int shift = level - to_level, span = 1 << shift, i = int(gl_LocalInvocationIndex);
@@ -176,9 +176,10 @@ void hand_down(int to_level, vec2 bounds, uint motion)
     if (part.layer > 1 || any(greaterThanEqual(part.cell, regions[to_level].zw)))
         return;
     int index = cell_index(to_level, part.cell, eye);
-    vec2 within = unpackHalf2x16(cells[index].nearness), traits = unpackHalf2x16(cells[index].traits);
+    vec2 within = unpackHalf2x16(cells[index].inverse_depth), traits = unpackHalf2x16(cells[index].traits);
     bool split = is_split(within);
-    if (part.layer > int(split) || int(is_split(bounds) && is_near(nearness_of(part.layer, within), bounds)) != layer)
+    if (part.layer > int(split) ||
+        int(is_split(bounds) && is_near(inverse_depth_of(part.layer, within), bounds)) != layer)
         return;
     set_motion(to_level, part, split, motion);
     if (to_level == 1)
@@ -190,11 +191,11 @@ void hand_down(int to_level, vec2 bounds, uint motion)
 void search_surface()
 {
     Cell own = cells[cell_index(pyramid_level, cell, eye)];
-    vec2 bounds = unpackHalf2x16(own.nearness);
+    vec2 bounds = unpackHalf2x16(own.inverse_depth);
     bool split = is_split(bounds);
     middle = (cell + 0.5) * (texel * CELL / 2);
     farthest = bounds.x;
-    surface = nearness_of(layer, bounds);
+    surface = inverse_depth_of(layer, bounds);
     reach = max(min((bounds.y - bounds.x) * 0.4, bounds.y / 4), (split ? 0.015 : 0.04) * surface + FAR);
 
     uint motion = motion_of(own, layer);

@@ -8,11 +8,11 @@ vec2 target_uv = vec2(0);
 
 struct Point {
     vec2 uv;
-    float nearness;
+    float inverse_depth;
     uint motion;
 };
 
-// The points of a picture that `from_target` puts on the pixel: xy + zw * their nearness there.
+// The points of an image that `from_target` puts on the pixel: xy + zw * their inverse depth there.
 vec4 ray_in(mat4 from_target)
 {
     vec3 ray = (from_target * vec4(target_uv, 1, 0)).xyz, shift = from_target[3].xyz;
@@ -20,9 +20,9 @@ vec4 ray_in(mat4 from_target)
     return ray.z > 0.01 ? vec4(far, shift.xy - far * shift.z) : vec4(-1, -1, 0, 0);
 }
 
-vec2 along(vec4 ray, float nearness)
+vec2 along(vec4 ray, float inverse_depth)
 {
-    return ray.xy + ray.zw * nearness;
+    return ray.xy + ray.zw * inverse_depth;
 }
 
 // In the eye of the current frame that is being searched.
@@ -30,14 +30,14 @@ vec4 world_ray, camera_ray;
 
 vec2 trace(Point point)
 {
-    return along(base_of(point.motion) == WORLD ? world_ray : camera_ray, point.nearness) -
+    return along(base_of(point.motion) == WORLD ? world_ray : camera_ray, point.inverse_depth) -
            back * pixel_uv * offset_of(point.motion);
 }
 
 Point in_previous(Point point)
 {
     // An index that differs between pixels would make the loads slow.
-    vec4 moved, now = vec4(point.uv, 1, point.nearness);
+    vec4 moved, now = vec4(point.uv, 1, point.inverse_depth);
     if (base_of(point.motion) == WORLD)
         moved = eyes[eye].to_previous[WORLD] * now;
     else
@@ -45,7 +45,7 @@ Point in_previous(Point point)
     return Point(moved.xy / moved.z + offset_of(point.motion) * pixel_uv, moved.w / moved.z, point.motion);
 }
 
-// The nearest of the four texels that a filtered read takes in, so that no trace of a near thing stays behind when it
+// The nearest of the four texels that a filtered read takes in, so that no trace of a near object stays behind when it
 // moves. `uv` becomes that texel's middle.
 float nearest_at(inout vec2 uv, int source_eye)
 {
@@ -57,10 +57,10 @@ float nearest_at(inout vec2 uv, int source_eye)
     float nearest = max(max(four.x, four.y), max(four.z, four.w));
     uv = (corner + (nearest == four.w ? vec2(-0.5) : nearest == four.z ? vec2(0.5, -0.5)
                     : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * pixel_uv;
-    return min(nearest, most_nearness);
+    return min(nearest, most_inverse_depth);
 }
 
-float previous_nearness(vec2 uv)
+float previous_inverse_depth(vec2 uv)
 {
     return look_up(previous_pyramid, 1, eye, uv * size).y;
 }
@@ -86,20 +86,20 @@ bool settled(vec2 from, vec2 to, int step)
     return within(from, to, step == STEPS - 1 ? 1.4 : 0.55);
 }
 
-// The first and the last look at the current frame's own eye: where, and the nearness that was there.
+// The first and the last look at the current frame's own eye: where, and the inverse depth that was there.
 vec3 first_look, last_look;
-// The greatest nearness that those looks have met, and the one that met the least.
+// The greatest inverse depth that those looks have met, and the one that met the least.
 float nearest_met;
 Point behind;
 
 void note_look(Point point)
 {
-    last_look = vec3(point.uv, point.nearness);
+    last_look = vec3(point.uv, point.inverse_depth);
     if (nearest_met < 0)
         first_look = last_look;
-    if (nearest_met < 0 || point.nearness < behind.nearness)
+    if (nearest_met < 0 || point.inverse_depth < behind.inverse_depth)
         behind = point;
-    nearest_met = max(nearest_met, point.nearness);
+    nearest_met = max(nearest_met, point.inverse_depth);
 }
 
 // From a guess, looks at what is there and guesses again, until the point is one that does land on the pixel.
@@ -110,18 +110,19 @@ bool solve(int source_eye, inout Point point)
     bool hit = false;
     for (int step = 0; step < STEPS; step++) {
         vec2 from = point.uv, texel_uv = from;
-        point.nearness = nearest_at(texel_uv, source_eye);
+        point.inverse_depth = nearest_at(texel_uv, source_eye);
         if (!cut) {
             Cell cell = cell_at(texel_uv, source_eye);
-            point.motion = motion_of(cell, int(is_near(point.nearness, unpackHalf2x16(cell.nearness))));
+            point.motion = motion_of(cell, int(is_near(point.inverse_depth, unpackHalf2x16(cell.inverse_depth))));
         }
         if (source_eye == eye)
             note_look(point);
-        // The guess found its surface, but that part of it has another motion, which leads off it. One thing does not
-        // come apart: the search could not tell that part's motion, as inside a thing of one colour.
+        // The guess found its surface, but that part of it has another motion, which leads off it. One object does not
+        // come apart: the search could not tell that part's motion, as inside an object of one colour.
         if (step == 0)
-            hit = point.motion != first.motion && abs(point.nearness - first.nearness) < 0.08 * first.nearness;
-        if (hit && point.nearness < 0.9 * first.nearness)
+            hit = point.motion != first.motion &&
+                  abs(point.inverse_depth - first.inverse_depth) < 0.08 * first.inverse_depth;
+        if (hit && point.inverse_depth < 0.9 * first.inverse_depth)
             break;
         point.uv = trace(point);
         if (settled(from, point.uv, step) || !inside(from) && !inside(point.uv))
@@ -138,22 +139,22 @@ Point guess(uint key)
         return Point(vec2(0), 0, cut ? CAMERA : WORLD);
     uint name = key & ((1 << KEY_SHIFT) - 1);
     Cell cell = cells[cell_index(0, ivec2(0), eye) + (name >> 1)];
-    return Point(vec2(0), nearness_of(int(name & 1), unpackHalf2x16(cell.nearness)),
+    return Point(vec2(0), inverse_depth_of(int(name & 1), unpackHalf2x16(cell.inverse_depth)),
                  cut ? CAMERA : motion_of(cell, int(name & 1)));
 }
 
-// Most pixels lie on smooth scenery, where one look confirms the tile's nearness. Where nothing has landed, one
+// Most pixels lie on smooth scenery, where one look confirms the tile's inverse depth. Where nothing has landed, one
 // look may show that the point lies beyond the current frame's edge.
 bool solve_scenery(Tile tile, out Point point)
 {
     if (tile.astir != 0 || tile.nearest == 0 && is_cut())
         return false;
-    vec2 from = along(world_ray, likely_nearness(tile));
+    vec2 from = along(world_ray, likely_inverse_depth(tile));
     vec4 four = textureGather(current_depth, vec3(from, eye));
-    vec2 ends = min(extremes(four), most_nearness);
-    float nearness = (ends.x + ends.y) / 2;
-    point = Point(along(world_ray, nearness), nearness, WORLD);
-    first_look = last_look = vec3(point.uv, nearness);
+    vec2 ends = min(extremes(four), most_inverse_depth);
+    float inverse_depth = (ends.x + ends.y) / 2;
+    point = Point(along(world_ray, inverse_depth), inverse_depth, WORLD);
+    first_look = last_look = vec3(point.uv, inverse_depth);
     if (tile.nearest == 0)
         return !inside(point.uv);
     return !is_split(ends) && within(from, point.uv, is_even(tile) ? 1.2 : 0.55);
@@ -170,7 +171,7 @@ bool solve_any(Tile tile, out Point point)
             return true;
         }
         // A crack between two cells of one surface that move a little differently is no hole.
-        if (nearest_met - behind.nearness < 0.06 * nearest_met + FAR) {
+        if (nearest_met - behind.inverse_depth < 0.06 * nearest_met + FAR) {
             point = behind;
             return true;
         }
@@ -178,38 +179,41 @@ bool solve_any(Tile tile, out Point point)
     return !inside(point.uv);
 }
 
-// Whether a point of that nearness belongs to a thing there that goes with the camera, and so is there in both frames.
-bool is_carried_along(vec2 uv, float nearness)
+// Whether a point of that inverse depth belongs to an object there that goes with the camera, and so is there in both
+// frames.
+bool is_carried_along(vec2 uv, float inverse_depth)
 {
     Cell cell = cell_at(uv, eye);
-    return base_of(cell.motions.y) == CAMERA && nearness > 0.9 * nearness_of(1, unpackHalf2x16(cell.nearness));
+    return base_of(cell.motions.y) == CAMERA &&
+           inverse_depth > 0.9 * inverse_depth_of(1, unpackHalf2x16(cell.inverse_depth));
 }
 
-// The same for the cells around: the thing moves a little, and its outline may have the world's motion.
-bool is_carried_nearby(vec2 uv, float nearness)
+// The same for the cells around: the object moves a little, and its outline may have the world's motion.
+bool is_carried_nearby(vec2 uv, float inverse_depth)
 {
     bool found = false;
     for (int i = 0; i < 4; i++)
-        found = is_carried_along(uv + (vec2(i & 1, i >> 1) - 0.5) * 4 * CELL * pixel_uv, nearness) || found;
+        found = is_carried_along(uv + (vec2(i & 1, i >> 1) - 0.5) * 4 * CELL * pixel_uv, inverse_depth) || found;
     return found;
 }
 
 // In the previous frame, for scenery that is no nearer than `limit`. There is no good first guess, and road that rushes
-// out of the picture takes a few steps to close in on.
-const float ANY_NEARNESS = 1e9;
-bool solve_previous(float nearness, float limit, out vec2 uv)
+// out of the image takes a few steps to close in on.
+const float ANY_INVERSE_DEPTH = 1e9;
+bool solve_previous(float inverse_depth, float limit, out vec2 uv)
 {
     vec4 ray = ray_in(eyes[eye].previous_of_target);
-    uv = along(ray, nearness);
+    uv = along(ray, inverse_depth);
     bool found = false;
-    float guessed = nearness;
+    float guessed = inverse_depth;
     for (int step = 0; step < 2 * STEPS && !found; step++) {
         vec2 from = uv;
-        float before = nearness;
-        nearness = previous_nearness(uv);
-        uv = along(ray, nearness);
-        found = settled(from, uv, step) || step >= STEPS && abs(nearness - before) < 0.01 * nearness;
+        float before = inverse_depth;
+        inverse_depth = previous_inverse_depth(uv);
+        uv = along(ray, inverse_depth);
+        found = settled(from, uv, step) || step >= STEPS && abs(inverse_depth - before) < 0.01 * inverse_depth;
     }
-    return (found ? nearness <= limit : limit == ANY_NEARNESS) && inside(uv) && !is_carried_along(uv, nearness) &&
-           (nearness < 1.1 * guessed + FAR || !is_carried_nearby(uv, nearness));
+    bool is_far_enough = found ? inverse_depth <= limit : limit == ANY_INVERSE_DEPTH;
+    return is_far_enough && inside(uv) && !is_carried_along(uv, inverse_depth) &&
+           (inverse_depth < 1.1 * guessed + FAR || !is_carried_nearby(uv, inverse_depth));
 }

@@ -6,29 +6,29 @@
 
 layout(local_size_x = 16, local_size_y = 8) in;
 
-// Whether a surface of that nearness belongs with one that goes with the camera, in the coarsest cells around.
-bool is_among_carried(ivec2 cell, int eye, float nearness)
+// Whether a surface of that inverse depth belongs with one that goes with the camera, in the coarsest cells around.
+bool is_among_carried(ivec2 cell, int eye, float inverse_depth)
 {
     bool found = false;
     int stride = max(regions[LEVELS].z / 24, 1); // for the same angle at any size
     for (int i = 0; i < 25; i++) {
         Cell other = cells[cell_index(LEVELS, cell / 4 + (ivec2(i % 5, i / 5) - 2) * stride, eye)];
-        vec2 bounds = unpackHalf2x16(other.nearness);
-        found = found || base_of(other.motions.y) == CAMERA && nearness > 0.4 * bounds.y;
+        vec2 bounds = unpackHalf2x16(other.inverse_depth);
+        found = found || base_of(other.motions.y) == CAMERA && inverse_depth > 0.4 * bounds.y;
     }
     return found;
 }
 
 const uint HELD = CAMERA | UNSURE;
 
-// Leaves all such things where they are, as `head` does, for the warp too. The world still moves.
+// Leaves all such objects where they are, as `head` does, for the warp too. The world still moves.
 void give_up(inout Cell source, ivec2 cell, int eye)
 {
-    vec2 bounds = unpackHalf2x16(source.nearness);
+    vec2 bounds = unpackHalf2x16(source.inverse_depth);
     for (int layer = 0; layer < 2; layer++) {
         uint motion = motion_of(source, layer);
         bool doubtful = motion != WORLD || unpackHalf2x16(source.traits).y > 1;
-        if (base_of(motion) == CAMERA || doubtful && is_among_carried(cell, eye, nearness_of(layer, bounds)))
+        if (base_of(motion) == CAMERA || doubtful && is_among_carried(cell, eye, inverse_depth_of(layer, bounds)))
             source.motions = layer == 0 ? uvec2(HELD, source.motions.y) : uvec2(source.motions.x, HELD);
     }
     cells[cell_index(0, cell, eye)].motions = source.motions;
@@ -45,26 +45,26 @@ void main()
     Cell source = cells[cell_index(0, cell, eye)];
     if (is_confused())
         give_up(source, cell, eye);
-    vec2 bounds = unpackHalf2x16(source.nearness);
+    vec2 bounds = unpackHalf2x16(source.inverse_depth);
     bool split = is_split(bounds), cut = is_cut();
 
     for (int layer = 0; layer <= int(split); layer++) {
         // With no previous frame the two bases are one, and the world's is the quicker to warp.
         uint motion = cut ? paired * CAMERA : motion_of(source, layer);
-        float nearness = nearness_of(layer, bounds);
-        vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL * pixel_uv, 1, nearness);
+        float inverse_depth = inverse_depth_of(layer, bounds);
+        vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL * pixel_uv, 1, inverse_depth);
         if (moved.z < 0.1)
             continue;
         vec2 pixel = moved.xy / moved.z * size + back * offset_of(motion);
-        // A thing that moves by itself also covers the way that it has left behind: see `solve`.
+        // An object that moves by itself also covers the way that it has left behind: see `solve`.
         vec2 trail = pixel - clamp(back * offset_of(motion), -3 * CELL, 3 * CELL);
-        // What lies behind an outline goes on under the near thing, where a hole may open. And a thing that moves
+        // What lies behind an outline goes on under the near object, where a hole may open. And an object that moves
         // covers any cell of its own that was taken for scenery.
         float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 || motion != WORLD ? CELL : 1);
         ivec2 first = ivec2(max(floor((min(pixel, trail) - radius) / CELL), 0));
         ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), regions[0].zw - 1));
 
-        float octave = log2(nearness / moved.z + FAR) + (motion > CAMERA ? 0.05 : 0);
+        float octave = log2(inverse_depth / moved.z + FAR) + (motion > CAMERA ? 0.05 : 0);
         uint rank = uint(clamp((octave - KEY_LEAST) / KEY_OCTAVES, 0, 1) * KEY_STEPS);
         uint name = uint(cell.y * regions[0].z + cell.x) << 1 | layer;
         for (int y = first.y; y <= last.y; y++) {

@@ -1,7 +1,7 @@
 // What the synthesis passes share. docs/synthesis.md has the method.
 //
-// A point of a picture is (u, v, 1, nearness), where nearness is 1 / metres ahead and 0 for the sky. In that form one
-// matrix takes it to any other picture of the same point: to (u * w, v * w, w, nearness).
+// A point of an image is (u, v, 1, inverse_depth), where inverse depth is 1 / metres ahead and 0 for the sky. In that
+// form one matrix takes it to any other image of the same point: to (u * w, v * w, w, inverse_depth).
 
 // The warp has the composer's sets before its own, and writes no buffer.
 #ifndef SET
@@ -9,7 +9,7 @@
 #define CELLS_ACCESS
 #endif
 
-// A surface moves with the world or with the camera, plus an offset in the picture that the search finds.
+// A surface moves with the world or with the camera, plus an offset in the image that the search finds.
 const uint WORLD = 0, CAMERA = 1;
 
 // These mirror layer/compositor/synthesis/parameters.h.
@@ -33,13 +33,13 @@ layout(set = SET, binding = 0) uniform parameters {
     int first_tile; // of the half that is in use
     int turn;       // which of the two counts are the current frame's
     uint most_queued;
-    float most_nearness; // 0 without depth
+    float most_inverse_depth; // 0 without depth
 };
 
 layout(set = SET, binding = 1) uniform sampler2DArray current_colour;
 layout(set = SET, binding = 2) uniform sampler2DArray current_depth;
 layout(set = SET, binding = 3) uniform sampler2DArray previous_colour;
-// Grey and nearness at a half, a quarter and an eighth of the size, side by side.
+// Grey and inverse depth at a half, a quarter and an eighth of the size, side by side.
 layout(set = SET, binding = 4) uniform sampler2DArray current_pyramid;
 layout(set = SET, binding = 5) uniform sampler2DArray previous_pyramid;
 
@@ -47,7 +47,7 @@ layout(set = SET, binding = 5) uniform sampler2DArray previous_pyramid;
 // the others are the search's.
 struct Cell {
     uvec2 motions; // far, near
-    uint nearness; // two halves: least, greatest
+    uint inverse_depth; // two halves: least, greatest
     uint traits;   // two halves: the part that the near surface fills, and the world's misfit: it fits up to 1
 };
 const float FEATURELESS = 0.25; // the part for a cell of one colour
@@ -89,7 +89,7 @@ int cell_index(int region, ivec2 cell, int eye)
     return regions[region].y + (eye * count.y + cell.y) * count.x + cell.x;
 }
 
-// Nearness differs by less than this between things that are all as good as infinitely far.
+// Inverse depth differs by less than this between objects that are all as good as infinitely far.
 const float FAR = 0.002;
 
 bool is_split(vec2 bounds)
@@ -98,7 +98,7 @@ bool is_split(vec2 bounds)
 }
 
 // Of a cell's far surface (0) or its near one (1).
-float nearness_of(int layer, vec2 bounds)
+float inverse_depth_of(int layer, vec2 bounds)
 {
     return !is_split(bounds) ? (bounds.x + bounds.y) / 2 : layer == 0 ? bounds.x : bounds.y;
 }
@@ -109,9 +109,9 @@ uint motion_of(Cell cell, int layer)
     return layer == 0 ? cell.motions.x : cell.motions.y;
 }
 
-bool is_near(float nearness, vec2 bounds)
+bool is_near(float inverse_depth, vec2 bounds)
 {
-    return 2 * nearness > bounds.x + bounds.y;
+    return 2 * inverse_depth > bounds.x + bounds.y;
 }
 
 vec2 extremes(vec4 four)
@@ -120,13 +120,13 @@ vec2 extremes(vec4 four)
 }
 
 // The pixel of the previous frame, and how much further ahead the point was there.
-vec3 carried_back(int eye, uint base, vec2 pixel, float nearness)
+vec3 carried_back(int eye, uint base, vec2 pixel, float inverse_depth)
 {
-    vec4 moved = eyes[eye].to_previous[base] * vec4(pixel * pixel_uv, 1, nearness);
+    vec4 moved = eyes[eye].to_previous[base] * vec4(pixel * pixel_uv, 1, inverse_depth);
     return vec3(moved.xy * size / max(moved.z, 1e-3), max(moved.z, 1e-3));
 }
 
-// Grey and nearness.
+// Grey and inverse depth.
 vec2 look_up(sampler2DArray pyramid, int pyramid_level, int eye, vec2 pixel)
 {
     float texel = float(1 << pyramid_level);
@@ -135,9 +135,9 @@ vec2 look_up(sampler2DArray pyramid, int pyramid_level, int eye, vec2 pixel)
 }
 
 // By what part the first is nearer than the second.
-float nearer_by(float nearness, float other)
+float nearer_by(float inverse_depth, float other)
 {
-    return (nearness - other) / (max(nearness, other) + 10 * FAR);
+    return (inverse_depth - other) / (max(inverse_depth, other) + 10 * FAR);
 }
 
 float grey_cost(float a, float b)
@@ -150,8 +150,8 @@ float depth_cost(float nearer)
     return max(abs(nearer) - 0.01, 0) * 0.5;
 }
 
-// With so many, a large thing that goes with the camera has not been followed, and would come apart. They lie
-// along cracks, which a finer picture has no more of.
+// With so many, a large object that goes with the camera has not been followed, and would come apart. They lie
+// along cracks, which a finer image has no more of.
 bool is_confused()
 {
     return paired != 0 && counts[turn].torn / 16.0 > min(0.025 * regions[0].z * regions[0].w, 220) * view_count;

@@ -1,6 +1,6 @@
 // For each cell-sized tile of the target, the nearest and the farthest surface that land on it. A key orders by
-// nearness, reversed for the farthest, and names a cell and one of its surfaces; 0 is none. The buffer has two halves:
-// the splat clears the one that the next image will use.
+// inverse depth, reversed for the farthest, and names a cell and one of its surfaces; 0 is none. The buffer has two
+// halves: the splat clears the one that the next image will use.
 struct Tile {
     uint nearest, farthest;
     uint astir; // something lands on it that does not move with the world
@@ -11,9 +11,9 @@ layout(set = SET, binding = 8) CELLS_ACCESS buffer tile_buffer {
 
 const int KEY_SHIFT = 21;
 const uint KEY_STEPS = 2046;
-const float KEY_OCTAVES = 13, KEY_LEAST = -9; // of nearness
+const float KEY_OCTAVES = 13, KEY_LEAST = -9; // of inverse depth
 
-float nearness_at_rank(float rank)
+float inverse_depth_at_rank(float rank)
 {
     return exp2(rank * (KEY_OCTAVES / KEY_STEPS) + KEY_LEAST) - FAR;
 }
@@ -25,8 +25,8 @@ bool is_even(Tile tile)
 }
 
 // The nearest, or the middle of a slope.
-float likely_nearness(Tile tile)
+float likely_inverse_depth(Tile tile)
 {
     uvec2 ranks = uvec2(tile.nearest, tile.farthest) >> KEY_SHIFT;
-    return nearness_at_rank(is_even(tile) && ranks.x != 0 ? (ranks.x + KEY_STEPS + 1 - ranks.y) / 2.0 : ranks.x);
+    return inverse_depth_at_rank(is_even(tile) && ranks.x != 0 ? (ranks.x + KEY_STEPS + 1 - ranks.y) / 2.0 : ranks.x);
 }

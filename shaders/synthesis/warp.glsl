@@ -19,17 +19,19 @@ bool calm;        // the pixel's tile has no outline
 int fill(Tile tile, bool solved)
 {
     Point background = solved ? point : guess(tile.farthest);
-    float limit = solved ? ANY_NEARNESS : mix(min(background.nearness, behind.nearness), nearest_met, 0.35);
-    if (!cut && (solved && point.motion != WORLD ? inside(was.uv) : solve_previous(background.nearness, limit, was.uv)))
+    float limit =
+        solved ? ANY_INVERSE_DEPTH : mix(min(background.inverse_depth, behind.inverse_depth), nearest_met, 0.35);
+    if (!cut &&
+        (solved && point.motion != WORLD ? inside(was.uv) : solve_previous(background.inverse_depth, limit, was.uv)))
         return PREVIOUS;
 
-    // If nothing saw it, what lies behind the hole is stretched, or else the picture's edge for a few degrees.
+    // If nothing saw it, what lies behind the hole is stretched, or else the image's edge for a few degrees.
     camera_ray = ray_in(eyes[eye].from_target[CAMERA]);
-    vec2 unmoved = along(camera_ray, background.nearness);
+    vec2 unmoved = along(camera_ray, background.inverse_depth);
     point.uv = !solved ? behind.uv : inside(unmoved) ? unmoved : point.uv;
     world_ray = ray_in(eyes[eye].other_eye[WORLD]);
     camera_ray = ray_in(eyes[eye].other_eye[CAMERA]);
-    if (view_count == 1 || !solve(1 - eye, background) || !inside(background.uv) || background.nearness > limit)
+    if (view_count == 1 || !solve(1 - eye, background) || !inside(background.uv) || background.inverse_depth > limit)
         return STRETCHED;
     point.uv = background.uv;
     return OTHER_EYE;
@@ -39,7 +41,7 @@ int find_source(float sine)
 {
     ivec2 cell = ivec2(target_uv * (size / CELL));
     Tile tile = tiles[first_tile + (eye * regions[0].w + cell.y) * regions[0].z + cell.x];
-    if (sine > 0 && is_dark(sine, nearness_at_rank(tile.nearest >> KEY_SHIFT)))
+    if (sine > 0 && is_dark(sine, inverse_depth_at_rank(tile.nearest >> KEY_SHIFT)))
         return NOTHING;
     world_ray = ray_in(eyes[eye].from_target[WORLD]);
     bool solved = solve_scenery(tile, point);
@@ -56,9 +58,9 @@ int find_source(float sine)
     return back == 0 || cut || (point.motion & UNSURE) != 0 || !inside(was.uv) ? CURRENT : BOTH;
 }
 
-float nearness_at(vec2 uv)
+float inverse_depth_at(vec2 uv)
 {
-    return min(textureLod(current_depth, vec3(uv, eye), 0).r, most_nearness);
+    return min(textureLod(current_depth, vec3(uv, eye), 0).r, most_inverse_depth);
 }
 
 // An invocation that paints several pixels mostly finds the last one's solution good for the next, a step further on.
@@ -73,7 +75,7 @@ bool follows_on(vec2 step)
     first_look.xy += step;
     last_look.xy += step;
     vec2 expected = vec2(first_look.z, last_look.z);
-    vec2 found = vec2(nearness_at(first_look.xy), nearness_at(last_look.xy));
+    vec2 found = vec2(inverse_depth_at(first_look.xy), inverse_depth_at(last_look.xy));
     return all(lessThan(abs(found - expected), 0.02 * expected + FAR));
 }
 
@@ -86,24 +88,24 @@ vec3 colour_at(sampler2DArray image, vec2 uv, int layer)
 bool is_by_a_wheel()
 {
     return base_of(point.motion) == WORLD && !within(point.uv, was.uv, CELL) &&
-           (is_carried_along(was.uv, was.nearness) || is_carried_nearby(point.uv, point.nearness));
+           (is_carried_along(was.uv, was.inverse_depth) || is_carried_nearby(point.uv, point.inverse_depth));
 }
 
 // Both frames show most points. Their mix evens out changes of light and jagged edges, but would be a ghost where the
 // previous frame has another surface.
-float previous_share(vec3 now, vec3 change)
+float previous_weight(vec3 now, vec3 change)
 {
     if (dot(change, change) < 0.006)
         return back;
-    float nearer = previous_nearness(was.uv) - was.nearness;
-    if (dot(change, change) > 0.03 && nearer < 0.1 * was.nearness && is_by_a_wheel()) {
+    float nearer = previous_inverse_depth(was.uv) - was.inverse_depth;
+    if (dot(change, change) > 0.03 && nearer < 0.1 * was.inverse_depth && is_by_a_wheel()) {
         // One of the two is the wheel. The one that is more like the place where they would be shown is the road.
-        vec3 here = colour_at(current_colour, along(ray_in(eyes[eye].from_target[CAMERA]), point.nearness), eye);
+        vec3 here = colour_at(current_colour, along(ray_in(eyes[eye].from_target[CAMERA]), point.inverse_depth), eye);
         return float(dot(here - now - change / 2, change) > 0);
     }
-    float leeway = (point.motion == WORLD ? 0.025 : 0.1) * was.nearness + FAR;
-    // Along an outline the previous frame's nearness is mixed with what lies behind.
-    return nearer < leeway && (nearer > -leeway || nearness_at(point.uv) < 0.97 * point.nearness) ? back : 0;
+    float leeway = (point.motion == WORLD ? 0.025 : 0.1) * was.inverse_depth + FAR;
+    // Along an outline the previous frame's inverse depth is mixed with what lies behind.
+    return nearer < leeway && (nearer > -leeway || inverse_depth_at(point.uv) < 0.97 * point.inverse_depth) ? back : 0;
 }
 
 vec3 colour_of_source()
@@ -113,7 +115,7 @@ vec3 colour_of_source()
     vec3 colour = colour_at(current_colour, point.uv, source == OTHER_EYE ? 1 - eye : eye);
     if (source == BOTH) {
         vec3 change = colour_at(previous_colour, was.uv, eye) - colour;
-        colour += previous_share(colour, change) * change;
+        colour += previous_weight(colour, change) * change;
     }
     if (source == STRETCHED)
         colour *= 1 - smoothstep(0.03, 0.08, distance(point.uv, clamp(point.uv, 0, 1)));
@@ -127,12 +129,12 @@ vec4 paint(vec2 pixel)
     // With no conversion from a float, compilers see that the whole workgroup reads the same matrices.
     eye = min(floatBitsToInt(layer), 1);
     vec2 last_uv = target_uv;
-    target_uv = clamp(pixel * place.xy + place.zw, place.xy / 2, 1 - place.xy / 2);
+    target_uv = clamp(pixel * placement.xy + placement.zw, placement.xy / 2, 1 - placement.xy / 2);
     float sine = sine_outside(target_uv);
     if (!follows_on(target_uv - last_uv))
         source = find_source(sine);
     vec3 colour = source == NOTHING ? vec3(0) : colour_of_source();
     if (sine > 0 && source != NOTHING)
-        colour *= feather(target_uv, sine, point.nearness);
+        colour *= feather(target_uv, sine, point.inverse_depth);
     return finished(faded(colour), target_uv);
 }

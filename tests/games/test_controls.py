@@ -128,7 +128,8 @@ def test_the_pointer_in_warzone(lab):
 
 def test_wine_has_an_xinput_pad(lab):
     reader = lab.folder / "xinput.exe"
-    subprocess.run(["x86_64-w64-mingw32-gcc", SOURCE / "tests/support/input/xinput.c", "-o", reader, "-lxinput"], check=True)
+    subprocess.run(["x86_64-w64-mingw32-gcc", SOURCE / "tests/support/input/xinput.c", "-o", reader, "-lxinput"],
+                   check=True)
     session = Session(lab, [SOURCE / "tests/games/d3d/play", 9], env={"TEST_BUILD": BUILD})
     session.game.wait_log("Wine has the controllers as an XInput gamepad")
     pad = lab.start(["/usr/lib/wine/wine64", reader], layer=False,

@@ -30,7 +30,8 @@ def write_pairs(folder):
 
 
 def draw(lab, **how):
-    run = lab.run(scripted_app("open 0 3d", "frames 3", f"sketch {COUNT}"), cwd=lab.folder, timeout=PATIENCE_S + COUNT, **how)
+    run = lab.run(scripted_app("open 0 3d", "frames 3", f"sketch {COUNT}"), cwd=lab.folder, timeout=PATIENCE_S + COUNT,
+                  **how)
     return run, [np.fromfile(lab.folder / f"{number}.rgba", np.uint8).reshape(HEIGHT, WIDTH, 4)
                  for number in range(1, COUNT + 1)]
 

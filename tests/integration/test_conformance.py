@@ -80,7 +80,8 @@ def test_an_array_that_the_game_draws_to_in_layers_is_its_own_from_the_second_ru
 
 def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):
     def allocations(rounds):
-        run = lab.run(scripted_app("open 0 headless", f"rare sets {rounds}"), options=WINDOW, env=inject_faults("memory=0"))
+        run = lab.run(scripted_app("open 0 headless", f"rare sets {rounds}"), options=WINDOW,
+                      env=inject_faults("memory=0"))
         return int(re.search(r"allocations=(\d+)", run.output)[1])
 
     assert allocations(21) - allocations(1) < 100
@@ -93,7 +94,8 @@ def test_a_full_cache_makes_room_for_what_a_run_learns(lab):
         return {data[i:i + 16] for i in range(16, len(data), 16)}  # after the checksum
 
     first = learned()
-    next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app")).write_bytes(random.Random(1).randbytes(16 << 17))
+    cache = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app"))
+    cache.write_bytes(random.Random(1).randbytes(16 << 17))
     assert first and first <= learned()
 
 
@@ -113,7 +115,8 @@ def test_the_driver_is_asked_for_unique_handles(lab):
 
 def test_a_surface_offers_no_layers_that_the_swapchain_lacks(lab):
     assert "a stereo monitor" in lab.flat(scripted_app("open 0"), env=inject_faults("monitor=1")).output
-    assert "a stereo monitor" not in lab.run(scripted_app("open 0"), env=inject_faults("monitor=1"), options=WINDOW).output
+    run = lab.run(scripted_app("open 0"), env=inject_faults("monitor=1"), options=WINDOW)
+    assert "a stereo monitor" not in run.output
 
 
 def test_a_swapchain_of_no_size_and_no_images_is_no_crash(lab):

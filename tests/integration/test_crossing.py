@@ -7,7 +7,7 @@ import pytest
 
 from harness import assert_same_picture, find_colour
 from harness.mock import Mock
-from harness.scripted_app import GREEN, RED, Puppet, scripted_app, inject_faults
+from harness.scripted_app import GREEN, RED, ScriptedApp, scripted_app, inject_faults
 
 PROBE = "VR GPU orientation probe"
 VERDICTS = ["upright", "mirrored", "upside down", "turned"]
@@ -43,7 +43,8 @@ def sound(module_lab):
 @pytest.mark.parametrize("scale", [1, 2])
 @pytest.mark.parametrize("flip, verdict", enumerate(VERDICTS))
 def test_the_probe_undoes_a_flip_in_the_window_on_each_new_device(lab, flip, verdict, scale):
-    run = lab.run(scripted_app("open 0", "frames 2", "close 0", "open 0 3d", "frames 10"), env=inject_faults(f"flip={flip}"),
+    run = lab.run(scripted_app("open 0", "frames 2", "close 0", "open 0 3d", "frames 10"),
+                  env=inject_faults(f"flip={flip}"),
                   options={"output": "window", "resolution_scale": scale}, dump=[2, 12])
     assert run.log.count(PROBE) == run.log.count(f"{PROBE}: {verdict}") == 2
     assert run.log.index(PROBE) < run.log.index("converting a device")
@@ -82,17 +83,18 @@ def test_a_probe_that_fails_changes_nothing(lab, sound, how, verdict):
 
 @pytest.mark.parametrize("how, reason", [("private=1", "cannot export"), ("junk=1", "cannot import"),
                                          ("alien=1", "another GPU"), ("alien=2", "cannot import")])
-def test_images_that_cannot_be_shared_are_ferried(lab, sound, how, reason):
+def test_images_that_cannot_be_shared_cross_by_host_copy(lab, sound, how, reason):
     run = in_headset(lab, how)
     assert len(run.warnings) == 1 and reason in run.warnings[0] and "through main memory" in run.warnings[0]
     assert "leaked=0" in run.output
     assert_same_frame(run.dump(20), sound[1])
 
 
-def test_ferrying_is_valid_and_outlives_the_helper(lab):
+def test_host_copy_is_valid_and_outlives_the_helper(lab):
     mock = Mock(lab, *HEADSET)
     layers = "VK_LAYER_TEST_fault_injection:VK_LAYER_KHRONOS_validation"
-    game = Puppet(lab, "open 0 3d", "play", validate=True, env={**inject_faults("private=1"), "VK_INSTANCE_LAYERS": layers})
+    game = ScriptedApp(lab, "open 0 3d", "play", validate=True,
+                       env={**inject_faults("private=1"), "VK_INSTANCE_LAYERS": layers})
     mock.wait_layer("projection")
     os.kill(game.process.helper(), signal.SIGKILL)
     game.process.wait_log("the headset is ready", count=2)

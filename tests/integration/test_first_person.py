@@ -110,7 +110,8 @@ def test_the_crosshair_and_the_zoom_mask_leave_the_hud(lab):
     steps = [dict(mode=1, view_count=2, colour=player.raw(np.zeros((2, 32, 32, 4))), size=(32, 32), dump=1, scope=scope,
                   hud=player.raw(hud_of(*draws)), hud_size=(HUD_WIDTH, HUD_HEIGHT), game_size=(640, 480))
              for draws, scope in huds]
-    run = lab.flat([built("tests/support/frame_player/frame-player"), "send", *words(steps)], dump=range(1, len(huds) + 1),
+    run = lab.flat([built("tests/support/frame_player/frame-player"), "send", *words(steps)],
+                   dump=range(1, len(huds) + 1),
                    env={"UNFLAT": 1}, options={"aim": "head", "uinput": False})
     for number, draws in enumerate([[gauge], [message], [gauge], [*mask, gauge]], 2):
         assert np.array_equal(run.dump(number).hud[..., 3], 255 - hud_of(*draws)[..., 3]), number

@@ -50,7 +50,8 @@ def shown(module_lab, monado, request):
         cinema=dict(narrow, mode=CINEMA),
         grown=dict(colour=player.raw(big), size=(3 * WIDTH, 3 * HEIGHT)),
     )
-    run = module_lab.run([built("tests/support/frame_player/frame-player"), "send", *words({**plain, **f} for f in frames.values())],
+    run = module_lab.run([built("tests/support/frame_player/frame-player"), "send",
+                          *words({**plain, **f} for f in frames.values())],
                          layer=False, validate=True, dump=range(1, len(frames) + 1), env={"UNFLAT": 1},
                          options={"log": module_lab.folder / request.param, "compose_with": request.param})
     assert not run.warnings and not run.validation, run.describe()
@@ -169,8 +170,8 @@ def test_compositor_shows_the_probe_and_then_each_eye_its_own_picture(lab, probe
     colours = [(200, 120, 40), (30, 160, 220)]
     eyes = np.stack([np.full((HEIGHT, WIDTH, 4), (*colour, 0)) for colour in colours])
     steps = [dict(colour=Player(lab.folder).raw(eyes), size=(WIDTH, HEIGHT), pause_ms=100)] * 1200
-    run = lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
-                    options={"probe_seconds": probe_seconds})
+    run = lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False,
+                    env={"UNFLAT": 1}, options={"probe_seconds": probe_seconds})
     if probe_seconds > 1:
         run.wait_for(lambda: probe_is_seen(lab), "the probe's colours")
     else:

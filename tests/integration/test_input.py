@@ -32,7 +32,8 @@ class Listener:
         preload = {"sdl3": "libSDL3.so.0", "compat": COMPAT}.get(build)
         env = {"LD_PRELOAD": preload, **(env or {})}
         build = build.replace("compat", "sdl2")
-        self.game = lab.start([built(f"tests/support/input/listener-{build}"), style], stdin=subprocess.PIPE, env=env, **how)
+        self.game = lab.start([built(f"tests/support/input/listener-{build}"), style], stdin=subprocess.PIPE, env=env,
+                              **how)
         self.seen = 0
         self.mock.wait_layer("quad")
         if style != "mouse":

@@ -14,7 +14,8 @@ APP = "tests/support/mock/apps/native-app"
 def test_each_rule_is_enforced_and_only_when_broken(lab):
     mock = Mock(lab, "no_gpu", "rate 1000", "rates 500 1000", "turn 400", "profile valve/index_controller",
                 "input /user/hand/right/input/trigger/value 0.75", strict=False)
-    output = lab.flat([built("tests/support/mock/apps/rule-breaker"), built("tests/support/mock/libopenvr_api.so")]).output
+    output = lab.flat([built("tests/support/mock/apps/rule-breaker"),
+                       built("tests/support/mock/libopenvr_api.so")]).output
     breaches, case = {}, None
     for event in mock.events():
         if event["event"] in ("instance", "instance_destroyed"):

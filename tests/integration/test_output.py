@@ -11,7 +11,7 @@ import pytest
 from harness import assert_same_picture, find_colour, wait_until
 from harness.mock import Mock
 from harness.process import PATIENCE_S
-from harness.scripted_app import GREEN, GREY, RED, Puppet, scripted_app, inject_faults
+from harness.scripted_app import GREEN, GREY, RED, ScriptedApp, scripted_app, inject_faults
 
 WINDOW = {"output": "window"}
 
@@ -29,7 +29,7 @@ def mark(picture):
 @pytest.fixture(scope="module")
 def flat(module_lab):
     """The window as the game draws it without the layer."""
-    game = Puppet(module_lab, "open 0 3d", "frames 8", layer=False)
+    game = ScriptedApp(module_lab, "open 0 3d", "frames 8", layer=False)
     picture = game.window()
     game.quit()
     assert shows(picture, GREY, RED, GREEN)
@@ -44,7 +44,7 @@ def assert_looks_flat(window, expected):
 @pytest.mark.parametrize("kind", ["unorm", "srgb", "mutable", "rgba", "10bit", "16f", "16f_encoded"])
 def test_every_format_has_the_desktops_brightness(lab, kind):
     Mock(lab)
-    game = Puppet(lab, f"open 0 {kind}", "frames 3", "show 0 3d", "frames 12", dump=[3, 15])
+    game = ScriptedApp(lab, f"open 0 {kind}", "frames 3", "show 0 3d", "frames 12", dump=[3, 15])
     assert shows(game.process.dump(3).screen, GREY, RED)
     stereo = game.process.dump(15)
     assert shows(stereo.left, GREY, GREEN) and shows(stereo.right, GREY, GREEN)
@@ -54,7 +54,7 @@ def test_every_format_has_the_desktops_brightness(lab, kind):
 
 def test_the_mirror_is_the_left_eye_under_the_hud(lab):
     Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", dump=[12], validate=True)
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", dump=[12], validate=True)
     dump, window = game.process.dump(12), game.window()
     assert mark(window) == (1 / 8, 1 / 8)
     across = {name: find_colour(picture, GREEN)[0] / picture.shape[1]
@@ -65,8 +65,8 @@ def test_the_mirror_is_the_left_eye_under_the_hud(lab):
 
 
 def test_the_window_shows_both_eyes_without_a_runtime(lab):
-    game = Puppet(lab, "open 0 3d", "resize 0 320 120", "frames 12", options={**WINDOW, "world_scale": 1}, dump=[12],
-                  validate=True)
+    game = ScriptedApp(lab, "open 0 3d", "resize 0 320 120", "frames 12", options={**WINDOW, "world_scale": 1},
+                       dump=[12], validate=True)
     dump, window = game.process.dump(12), game.window()
     assert not game.process.children()
     for eye, half in zip((dump.left, dump.right), np.hsplit(window, 2)):
@@ -81,7 +81,7 @@ def test_the_window_shows_both_eyes_without_a_runtime(lab):
 
 
 def test_with_no_runtime_the_game_is_left_alone(lab, flat):
-    game = Puppet(lab, "open 0 3d", "frames 8")
+    game = ScriptedApp(lab, "open 0 3d", "frames 8")
     assert_same_picture(game.window(), flat, fraction=0, tolerance=0)
     assert not game.process.children()
     assert "no OpenXR runtime is active" in game.quit().log
@@ -89,7 +89,7 @@ def test_with_no_runtime_the_game_is_left_alone(lab, flat):
 
 def test_a_hidden_session_gives_the_window_its_flat_picture_back(lab, flat):
     mock = Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", "play")
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "play")
     assert find_colour(game.window(), GREEN) != pytest.approx((80, 60), abs=2)
     mock.append("state synchronized")
     wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
@@ -112,7 +112,7 @@ def test_presents_can_be_waited_for(lab):
 def test_the_game_is_held_to_its_rate(lab, script, options):
     """A busy machine can only make it slower."""
     Mock(lab, script)
-    game = Puppet(lab, "open 0 headless", "frames 3", options=options)
+    game = ScriptedApp(lab, "open 0 headless", "frames 3", options=options)
     start = time.monotonic()
     game.do("frames 15")
     assert time.monotonic() - start > 12 / 25
@@ -120,14 +120,14 @@ def test_the_game_is_held_to_its_rate(lab, script, options):
 
 def test_a_resized_window_reaches_the_game(lab):
     Mock(lab)
-    game = Puppet(lab, "open 0", "frames 3", "resize 0 240 100", "play")
+    game = ScriptedApp(lab, "open 0", "frames 3", "resize 0 240 100", "play")
     game.process.wait_output("swapchain 240x100")
     wait_until(lambda: find_colour(game.window(), RED) == pytest.approx((30, 12.5), abs=1), "the new picture")
 
 
 def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
     mock = Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", "churn 24", env=inject_faults())
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "churn 24", env=inject_faults())
     before, first = game.stats(), len(mock.frames())
     game.do("churn 204")
     after = game.stats()
@@ -154,7 +154,7 @@ def test_changing_swapchains_is_valid(lab):
 def test_the_runtimes_vulkan_instance_never_holds_the_games_loader_up(lab):
     """The loader holds a lock while it makes a device, so an instance made in that process could wait for ever."""
     mock = Mock(lab, "hang xrCreateVulkanInstanceKHR")
-    game = Puppet(lab, "open 0 3d", options={"start_wait": 0})
+    game = ScriptedApp(lab, "open 0 3d", options={"start_wait": 0})
     mock.wait("fault")
     game.do("open 1 own_device", "frames 2", "close 1", "close 0", "instances 2", "open 0 3d", "play")
     with open(f"/proc/{game.process.pid}/maps") as maps:
@@ -166,7 +166,7 @@ def test_the_runtimes_vulkan_instance_never_holds_the_games_loader_up(lab):
 
 def test_the_session_outlasts_a_launcher_and_its_device(lab):
     Mock(lab)
-    game = Puppet(lab, "open 0", "frames 3", dump=[3, 15])
+    game = ScriptedApp(lab, "open 0", "frames 3", dump=[3, 15])
     helper = game.process.helper()
     game.do("close 0", "instances 1", "open 0 3d", "frames 12")
     assert shows(game.process.dump(15).left, GREEN)
@@ -195,7 +195,7 @@ def test_exit_in_mid_frame_gives_the_games_status_whatever_the_runtime_does(lab,
     """`pytest -s` shows how long it took."""
     mock = Mock(lab, strict=False)
     lab.write_config("[default]\nhud_width = 2\n")
-    game = Puppet(lab, "open 0 3d headless", "frames 12")
+    game = ScriptedApp(lab, "open 0 3d headless", "frames 12")
     mock.append(fault)
     start = time.monotonic()
     game.tell("frames 1", "exit 42")
@@ -213,7 +213,7 @@ def test_no_dump_is_dropped_though_the_game_outruns_the_helper(lab):
 def test_a_slow_dump_outlasts_the_games_device(lab):
     """A helper whose game has no device is let go after 3 s."""
     mock = Mock(lab)
-    game = Puppet(lab, "open 0 headless", "frames 2", dump=[3])
+    game = ScriptedApp(lab, "open 0 headless", "frames 2", dump=[3])
     mock.append("hang xrWaitFrame 4500")
     mock.wait("fault")
     game.tell("frames 1")
@@ -222,7 +222,7 @@ def test_a_slow_dump_outlasts_the_games_device(lab):
 
 def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
     Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 3", "fork", "frames 9", dump=[12])
+    game = ScriptedApp(lab, "open 0 3d", "frames 3", "fork", "frames 9", dump=[12])
     assert shows(game.process.dump(12).left, GREEN)
     child = int(re.search(r"^child (\d+)", game.process.output, re.MULTILINE)[1])
     os.kill(game.process.pid, signal.SIGKILL)
@@ -231,7 +231,7 @@ def test_the_helper_ends_with_a_killed_game_though_its_child_lives(lab):
 
 def test_a_driver_that_cannot_share_images_plays_flat(lab):
     Mock(lab)
-    game = Puppet(lab, "open 0 3d", "play", env=inject_faults("private=2"))
+    game = ScriptedApp(lab, "open 0 3d", "play", env=inject_faults("private=2"))
     game.process.wait_log("cannot share the game's frames")
     wait_until(lambda: find_colour(game.window(), GREEN) == pytest.approx((80, 60), abs=0.5), "the flat picture")
     assert "leaked=0" in game.quit().output

@@ -21,8 +21,8 @@ def play(lab, options=None, eyes=EYES, hud=None, frames=1500, **step):
     if hud is not None:
         first.update(hud=player.raw(hud), hud_size=(HUD_WIDTH, HUD_HEIGHT))
     steps = [{**first, **step}, *[dict(dump=0)] * (frames - 1)]
-    return lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
-                     options={"log": lab.folder / "log", "fade": False, **(options or {})})
+    return lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False,
+                     env={"UNFLAT": 1}, options={"log": lab.folder / "log", "fade": False, **(options or {})})
 
 
 def shown(mock, kind="projection"):
@@ -180,6 +180,6 @@ def test_cutscene_bars_are_seen(lab):
     steps = [dict(colour=player.raw(EYES), size=(WIDTH, HEIGHT), hud=player.raw(hud), hud_size=(HUD_WIDTH, HUD_HEIGHT),
                   dump=1) for hud in huds]
     Mock(lab)
-    run = lab.run([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False, env={"UNFLAT": 1},
-                  options={"log": lab.folder / "log", "log_debug": True}, dump=[1])
+    run = lab.run([built("tests/support/frame_player/frame-player"), "send", *words(steps)], layer=False,
+                  env={"UNFLAT": 1}, options={"log": lab.folder / "log", "log_debug": True}, dump=[1])
     assert run.wait_log(r"frame (\d+) has a cutscene's black bars")[1] == "4"

@@ -16,7 +16,7 @@ import pytest
 from harness import BUILD, SOURCE, find_colour, wait_until
 from harness.game import game_command
 from harness.mock import Mock
-from harness.scripted_app import GREEN, Puppet, scripted_app, inject_faults
+from harness.scripted_app import GREEN, ScriptedApp, scripted_app, inject_faults
 
 SOAK = bool(os.environ.get("TEST_SOAK"))
 READY = "the headset is ready"
@@ -56,7 +56,7 @@ def report_stall(game):
 
 def test_the_helper_is_killed_and_stopped_in_play(lab):
     mock = Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", "stats", "play")
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "stats", "play")
     for killed in range(1, 3):
         os.kill(game.process.helper(), signal.SIGKILL)
         game.process.wait_log("the helper process ended", killed)
@@ -76,7 +76,7 @@ def test_the_helper_is_killed_and_stopped_in_play(lab):
 def test_monado_starts_late_and_is_stopped_killed_and_restarted(lab):
     monado = lab.monado(20)
     monado.stop()
-    game = Puppet(lab, "open 0 3d", "frames 12", "stats", "play")
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "stats", "play")
     assert is_flat(game)
     monado.start()
     await_stereo(game)
@@ -98,7 +98,7 @@ def test_a_runtime_that_hangs_at_the_start_and_at_the_end(lab):
     lab.run(scripted_app("open 0 3d", "frames 1"), dump=[1])
 
     mock.append("hang xrCreateInstance")
-    game = Puppet(lab, "open 0 3d", "frames 3", "play", options={"start_wait": None})
+    game = ScriptedApp(lab, "open 0 3d", "frames 3", "play", options={"start_wait": None})
     assert is_flat(game) and "has not answered yet" in game.process.log
     print(f"\nopening the window: {game.stats()['opening_ms']} ms")
     mock.append("heal xrCreateInstance", "hang xrDestroyInstance")
@@ -111,7 +111,7 @@ def test_a_runtime_that_hangs_at_the_start_and_at_the_end(lab):
 
 def test_an_eye_size_that_comes_late_serves_the_next_run_though_the_game_is_killed(lab):
     mock = Mock(lab, "eye 200 220", "hang xrCreateInstance")
-    game = Puppet(lab, "open 0 3d", "play", options={"start_wait": None})
+    game = ScriptedApp(lab, "open 0 3d", "play", options={"start_wait": None})
     mock.append("heal xrCreateInstance")
     await_shown(game, mock)
     game.process.wait_for((lab.home / ".local/state/unflat/eye_size").exists, "the eye size to be kept")
@@ -133,7 +133,7 @@ def test_the_game_never_waits_for_the_disk(lab):
 @pytest.mark.skipif(not SOAK, reason="takes 15 s; set TEST_SOAK=1")
 def test_a_helper_that_hangs_for_good_is_replaced(lab):
     mock = Mock(lab)
-    game = Puppet(lab, "open 0 3d", "frames 12", "stats", "play")
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "stats", "play")
     os.kill(game.process.helper(), signal.SIGSTOP)
     game.process.wait_log("the helper process stopped answering")
     await_shown(game, mock)
@@ -152,7 +152,7 @@ def runtime_calls():
     "fail {}", "fail {} XR_ERROR_INSTANCE_LOST", "fail {} XR_ERROR_SESSION_LOST", "hang {}", "crash {}")], 5))
 def test_each_call_of_the_runtime_goes_wrong(lab, call, fault):
     mock = Mock(lab, fault.format(call), strict=False)
-    game = Puppet(lab, "open 0 3d", "frames 12", "stats", "play", options={"start_wait": None})
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "stats", "play", options={"start_wait": None})
     game.do("frames 5")
     mock.append(f"heal {call}")
     await_shown(game, mock)
@@ -207,7 +207,8 @@ def test_each_place_fails_in_a_game_of_many_features(lab, switches):
 
 
 def test_each_place_fails_with_a_second_window(lab):
-    sweep(lab, "site", "sites", 2, {0}, "headset", scripted_app("open 1", "open 0 3d", "frames 5", "close 0", "frames 1"))
+    sweep(lab, "site", "sites", 2, {0}, "headset",
+          scripted_app("open 1", "open 0 3d", "frames 5", "close 0", "frames 1"))
 
 
 def test_the_device_is_lost_at_each_call(lab):
@@ -233,7 +234,7 @@ def test_another_layer_in_the_chain(lab, name, variable, above):
     (other / "vulkan/implicit_layer.d").mkdir(parents=True)
     shutil.copy(next(Path("/usr/share/vulkan/implicit_layer.d").glob(f"{name}*")), other / "vulkan/implicit_layer.d")
     folders = [other, BUILD / "manifest"][::1 if above else -1]
-    game = Puppet(lab, "open 0 3d", "resize 0 480 360", "frames 20", layer=False, dump=[20], env={
+    game = ScriptedApp(lab, "open 0 3d", "resize 0 480 360", "frames 20", layer=False, dump=[20], env={
         "UNFLAT": 1, variable: 1, "MANGOHUD_CONFIG": "fps_only,position=bottom-right", "VK_LOADER_DEBUG": "layer",
         "XDG_DATA_DIRS": ":".join(map(str, folders))})
     chain = game.process.output.split("vkCreateDevice layer callstack")[1].lower()
@@ -247,7 +248,7 @@ def test_another_layer_in_the_chain(lab, name, variable, above):
 @pytest.mark.skipif(not SOAK, reason="takes minutes; set TEST_SOAK=1")
 def test_a_hundred_thousand_frames_stay_level(lab):
     mock = Mock(lab, "rate 1000", "eye 64 64", "report_frames off")
-    game = Puppet(lab, "open 0 3d")
+    game = ScriptedApp(lab, "open 0 3d")
     history = []
     for _ in range(100):
         game.do("frames 400", "churn 12", "show 0 2d", "frames 200", "show 0 3d")

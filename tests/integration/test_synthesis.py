@@ -95,13 +95,14 @@ def test_thing_that_would_come_apart_is_held_while_the_world_moves(player):
     wall, skin, random = blotches(3).colour, blotches(4).colour[:, ::2, ::2], np.random.default_rng(5)
     frames = []
     for time in range(3):
-        colour, nearness, camera = wall[:, :320, 6 * time:6 * time + 320].copy(), np.full((2, 320, 320), 0.2), np.eye(4)
-        nearness[:, 96:224, 96:224] = 1
+        colour = wall[:, :320, 6 * time:6 * time + 320].copy()
+        inverse_depth, camera = np.full((2, 320, 320), 0.2), np.eye(4)
+        inverse_depth[:, 96:224, 96:224] = 1
         for y, x in itertools.product(range(96, 224, 16), repeat=2):
             dy, dx = random.integers(-6, 7, 2) * (time == 0)
             colour[:, y:y + 16, x:x + 16] = skin[:, y + dy:y + dy + 16, x + dx:x + dx + 16]
         camera[0, 3] = 6 * time / 320 * (np.tan(0.9) + np.tan(0.75)) / 0.2
-        frames.append(Frame(colour, nearness, head_views(), camera))
+        frames.append(Frame(colour, inverse_depth, head_views(), camera))
     between, = player.synthesise([player.step(frames[0]), player.step(frames[2], frames[0]), dict(phase=0.5)])
     assert psnr(between[:, 98:222, 98:222], frames[2].colour[:, 98:222, 98:222]) > 45
     assert psnr(between[:, :64], frames[1].colour[:, :64]) > 35
@@ -158,8 +159,8 @@ def drive(player, count):
 def send(lab, steps, options, **env):
     """Repeats the steps, to 600 frames."""
     folder = Path(tempfile.mkdtemp(dir=lab.folder))
-    return lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps * (600 // len(steps)))], layer=False,
-                     validate=True, env=dict(env, UNFLAT=1),
+    return lab.start([built("tests/support/frame_player/frame-player"), "send", *words(steps * (600 // len(steps)))],
+                     layer=False, validate=True, env=dict(env, UNFLAT=1),
                      options=dict(options, log=folder / "log", dump_dir=folder / "dumps"))
 
 
@@ -227,7 +228,7 @@ def test_helper_shows_in_between_images_and_dumps_frames_as_drawn(lab, player, w
     assert made.frame["synthesised"] and not drawn.frame["synthesised"]
     assert np.array_equal(drawn.left[..., :3], frames[9].colour[0, ..., :3])
     assert np.array_equal(np.fromfile(drawn.folder / "depth.f32", np.float32),
-                          np.abs(frames[9].nearness).astype(np.float16).ravel())
+                          np.abs(frames[9].inverse_depth).astype(np.float16).ravel())
     assert np.array_equal(made.hud, drawn.hud) and made.hud.any()
     assert not run.validation and not run.warnings, run.describe()
 

@@ -4,7 +4,7 @@ import pytest
 
 from harness import assert_same_picture, different_fraction, find_colour
 from harness.mock import Mock
-from harness.scripted_app import GREEN, RED, Puppet, inject_faults
+from harness.scripted_app import GREEN, RED, ScriptedApp, inject_faults
 
 # The first window's size, half of it, which its effects may have too, and one of another shape.
 SIZES = {"same": "size=160x120", "half": "size=80x60", "other": "size=204x132"}
@@ -14,7 +14,7 @@ EYES = ["eye 101 77", "eye 233 251"]
 @pytest.fixture(scope="module")
 def truth(module_lab):
     """What a window that was opened with these words shows without the layer."""
-    game = Puppet(module_lab, layer=False)
+    game = ScriptedApp(module_lab, layer=False)
 
     def picture(words):
         game.do(f"open 1 {words}", "frames 4")
@@ -62,7 +62,7 @@ ORDERS = {
     for j, kind in enumerate([("same", ""), ("half", ""), ("other", ""), ("same", "own_device")])])
 def test_a_second_window_is_untouched(lab, truth, order, size, device, eye):
     mock = Mock(lab, eye, "rate 240")
-    game = Puppet(lab, *ORDERS[order]("open 0 3d", f"open 1 {SIZES[size]} {device}"))
+    game = ScriptedApp(lab, *ORDERS[order]("open 0 3d", f"open 1 {SIZES[size]} {device}"))
     assert_untouched(game, truth(SIZES[size]))
     assert_in_headset(game, mock)
     assert not game.quit().warnings
@@ -74,7 +74,7 @@ def test_a_second_window_is_untouched(lab, truth, order, size, device, eye):
     ("", {"resolution_scale": "auto", "resolution_scale_max": 0.5}), ("", {"compose_with": "compute"})])
 def test_it_is_untouched_whatever_it_draws_and_stays_so_when_it_is_resized(lab, truth, words, options):
     Mock(lab, EYES[0], "head 20 10 5", "rate 240")
-    game = Puppet(lab, "open 0 3d", "frames 8", f"open 1 {words}", options=options, validate=True)
+    game = ScriptedApp(lab, "open 0 3d", "frames 8", f"open 1 {words}", options=options, validate=True)
     assert_untouched(game, truth(words))
     game.do("resize 1 300 150")
     assert_untouched(game, truth(f"{words} size=300x150"))
@@ -83,8 +83,8 @@ def test_it_is_untouched_whatever_it_draws_and_stays_so_when_it_is_resized(lab, 
 
 def test_a_window_without_depth_stays_untouched_through_the_games_menu(lab, truth):
     Mock(lab, EYES[0])
-    game = Puppet(lab, "open 0 3d", "frames 8", "open 1 depthless", f"open 2 {SIZES['other']}", "frames 4",
-                  "show 0 2d", "play")
+    game = ScriptedApp(lab, "open 0 3d", "frames 8", "open 1 depthless", f"open 2 {SIZES['other']}", "frames 4",
+                       "show 0 2d", "play")
     game.process.wait_log("is converted again")
     assert_untouched(game, truth(""))
 
@@ -95,8 +95,8 @@ def test_a_window_without_depth_stays_untouched_through_the_games_menu(lab, trut
 def test_a_window_that_cannot_be_told_apart_is_scaled_and_whole(lab, truth, first, words, clashes):
     """It keeps what it made before there was 3D, or it has targets or commands that may be the other's."""
     mock = Mock(lab, EYES[0], "rate 240")
-    game = Puppet(lab, first, "frames 2", f"open 0 3d {words}", "frames 8", *[f"open 1 {words}"] * bool(words),
-                  "frames 8", validate=True)
+    game = ScriptedApp(lab, first, "frames 2", f"open 0 3d {words}", "frames 8", *[f"open 1 {words}"] * bool(words),
+                       "frames 8", validate=True)
     assert_same_picture(game.window(1), truth(""), fraction=0.02)
     assert_in_headset(game, mock)
     assert not game.quit().validation and not game.process.warnings
@@ -105,7 +105,7 @@ def test_a_window_that_cannot_be_told_apart_is_scaled_and_whole(lab, truth, firs
 
 def test_a_lone_window_in_2d_is_on_the_headsets_screen(lab):
     Mock(lab)
-    game = Puppet(lab, "open 1", "frames 3", "open 0 3d", "frames 20", dump=[3, 20])
+    game = ScriptedApp(lab, "open 1", "frames 3", "open 0 3d", "frames 20", dump=[3, 20])
     assert game.process.dump(3).frame["mode"] == "screen"
     assert find_colour(game.process.dump(20).right, GREEN)
 
@@ -113,8 +113,8 @@ def test_a_lone_window_in_2d_is_on_the_headsets_screen(lab):
 @pytest.mark.parametrize("how, words", [("close 0", ""), ("close 0", "own_device deaf"), ("show 0 2d", "")])
 def test_a_window_takes_the_headset_when_the_first_gives_it_up(lab, how, words):
     mock = Mock(lab, EYES[1])
-    game = Puppet(lab, "open 0 3d", "frames 8", f"open 1 3d {SIZES['other']} {words}", "frames 4", how, "play",
-                  env=inject_faults())
+    game = ScriptedApp(lab, "open 0 3d", "frames 8", f"open 1 3d {SIZES['other']} {words}", "frames 4", how, "play",
+                       env=inject_faults())
     game.process.wait_log("the game draws at 204 x 132; each eye has 233 x 251")
     game.process.wait_for(lambda: find_colour(game.window(1), GREEN) not in (None, (102, 66)), "the left eye")
     assert_in_headset(game, mock)
@@ -125,7 +125,7 @@ def test_a_successor_that_keeps_its_targets_is_flat_for_one_run(lab, truth):
     mock = Mock(lab, EYES[0])
     words = f"3d keeps {SIZES['other']}"
     commands = ("open 0 3d", "frames 8", f"open 1 {words}", "close 0", "frames 8")
-    game = Puppet(lab, *commands)
+    game = ScriptedApp(lab, *commands)
     assert_untouched(game, truth(words))
     assert "stays flat" in game.quit().log
-    assert_in_headset(Puppet(lab, *commands), mock)
+    assert_in_headset(ScriptedApp(lab, *commands), mock)

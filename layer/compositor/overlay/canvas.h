@@ -8,7 +8,7 @@ struct colour {
     uint8_t red, green, blue, alpha;
 };
 
-/* A rectangle of a larger picture. Nothing is drawn outside it. */
+/* A rectangle of a larger image. Nothing is drawn outside it. */
 struct canvas {
     struct colour *pixels;
     int width, height, stride; /* in pixels */

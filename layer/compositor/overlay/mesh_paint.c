@@ -18,9 +18,9 @@ static void paint_triangle(struct mesh_painter *painter, const struct canvas *ca
     if (area > -1e-6F)
         return;
     int left = MAX((int)(MIN(MIN(a->x, b->x), c->x) + 0.5F), 0);
-    int right = MIN((int)(MAX(MAX(a->x, b->x), c->x) + 0.5F), MESH_PICTURE_PX);
+    int right = MIN((int)(MAX(MAX(a->x, b->x), c->x) + 0.5F), MESH_IMAGE_PX);
     int top = MAX((int)(MIN(MIN(a->y, b->y), c->y) + 0.5F), 0);
-    int bottom = MIN((int)(MAX(MAX(a->y, b->y), c->y) + 0.5F), MESH_PICTURE_PX);
+    int bottom = MIN((int)(MAX(MAX(a->y, b->y), c->y) + 0.5F), MESH_IMAGE_PX);
     float b_per_x = (c->y - a->y) / area, b_per_y = (a->x - c->x) / area;
     float c_per_x = (a->y - b->y) / area, c_per_y = (b->x - a->x) / area;
     for (int y = top; y < bottom; y++) {
@@ -35,9 +35,9 @@ static void paint_triangle(struct mesh_painter *painter, const struct canvas *ca
             float values[4];
             for (int i = 0; i < 4; i++)
                 values[i] = of_a * a->values[i] + of_b * b->values[i] + of_c * c->values[i];
-            float *nearness = &painter->nearness[y * MESH_PICTURE_PX + x];
-            if (values[0] > *nearness) {
-                *nearness = values[0];
+            float *inverse_depth = &painter->inverse_depth[y * MESH_IMAGE_PX + x];
+            if (values[0] > *inverse_depth) {
+                *inverse_depth = values[0];
                 canvas->pixels[(ptrdiff_t)y * canvas->stride + x] =
                     (struct colour){(uint8_t)values[1], (uint8_t)values[2], (uint8_t)values[3], 255};
             }
@@ -57,18 +57,18 @@ static void project(struct mesh_painter *painter, const struct mesh *mesh, const
         glm_mat3_mulv(turn, (float *)mesh->vertices[i].position_m, at);
         glm_vec3_add(at, (float *)local->position, at);
         glm_mat3_mulv(turn, (float *)mesh->normals[i], normal);
-        float nearness = distance_m / (distance_m - at[2]);
-        float scale = nearness * MESH_PICTURE_PX / size_m;
+        float inverse_depth = distance_m / (distance_m - at[2]);
+        float scale = inverse_depth * MESH_IMAGE_PX / size_m;
         /* Lit from above the player's head. The sheen keeps a black controller from vanishing in a black room. */
         float lit = MAX(0.6F * normal[1] + 0.8F * normal[2], 0);
         float light = 0.35F + 0.55F * lit;
         float sheen = 10 + 14 * lit * lit;
         struct colour colour = mesh->vertices[i].colour;
         painter->vertices[i] =
-            (struct painted_vertex){MESH_PICTURE_PX / 2.0F + at[0] * scale,
-                                    MESH_PICTURE_PX / 2.0F - at[1] * scale,
-                                    {nearness, (float)colour.red * light + sheen, (float)colour.green * light + sheen,
-                                     (float)colour.blue * light + sheen}};
+            (struct painted_vertex){MESH_IMAGE_PX / 2.0F + at[0] * scale,
+                                    MESH_IMAGE_PX / 2.0F - at[1] * scale,
+                                    {inverse_depth, (float)colour.red * light + sheen,
+                                     (float)colour.green * light + sheen, (float)colour.blue * light + sheen}};
     }
 }
 
@@ -88,9 +88,9 @@ bool mesh_paint(struct mesh_painter *painter, const struct canvas *canvas, const
     struct pose to_quad = pose_inverse(&quad->pose);
     struct pose local = pose_compose(&to_quad, pose);
     project(painter, mesh, &local, distance_m, quad->size_m[0]);
-    memset(painter->nearness, 0, sizeof painter->nearness);
-    for (ptrdiff_t y = 0; y < MESH_PICTURE_PX; y++)
-        memset(&canvas->pixels[y * canvas->stride], 0, MESH_PICTURE_PX * sizeof(struct colour));
+    memset(painter->inverse_depth, 0, sizeof painter->inverse_depth);
+    for (ptrdiff_t y = 0; y < MESH_IMAGE_PX; y++)
+        memset(&canvas->pixels[y * canvas->stride], 0, MESH_IMAGE_PX * sizeof(struct colour));
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
         paint_triangle(painter, canvas, mesh->triangles[i]);
     return true;

@@ -93,11 +93,11 @@ static void read_vector(json_object *array, float vector[3])
 
 static bool move_to_grip(struct mesh *mesh, json_object *parts)
 {
-    json_object *place = json_at(parts, "/openxr_grip/component_local", json_type_object);
+    json_object *grip_json = json_at(parts, "/openxr_grip/component_local", json_type_object);
     struct pose grip = POSE_IDENTITY;
     float degrees[3];
-    read_vector(json_at(place, "/origin", json_type_array), grip.position);
-    read_vector(json_at(place, "/rotate_xyz", json_type_array), degrees);
+    read_vector(json_at(grip_json, "/origin", json_type_array), grip.position);
+    read_vector(json_at(grip_json, "/rotate_xyz", json_type_array), degrees);
     /* About x first, then y, then z, with the axes fixed. */
     for (int axis = 2; axis >= 0; axis--) {
         struct pose turn = {.orientation[3] = cosf(RADIANS(degrees[axis]) / 2)};
@@ -110,7 +110,7 @@ static bool move_to_grip(struct mesh *mesh, json_object *parts)
         memcpy(at, pose_moved(&to_grip, at[0], at[1], at[2]).position, 3 * sizeof *at);
     }
     mesh->follows_aim = false;
-    return place && mesh_finish(mesh);
+    return grip_json && mesh_finish(mesh);
 }
 
 static bool read_model(struct mesh *mesh, const char *folder, const char *name)

@@ -81,8 +81,8 @@ static bool read_colour(struct reader *reader, const char *text)
 static size_t read_index(const char **text, size_t count)
 {
     long index = strchr("-0123456789", **text) ? strtol(*text, (char **)text, 10) : 0;
-    size_t place = index < 0 ? count + (size_t)index : (size_t)index - 1;
-    return MIN(place, count);
+    size_t position = index < 0 ? count + (size_t)index : (size_t)index - 1;
+    return MIN(position, count);
 }
 
 static bool read_face(struct reader *reader, const char *text)

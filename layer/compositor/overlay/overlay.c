@@ -86,12 +86,12 @@ static void learn_game(struct overlay *overlay, const struct ipc_frame *frame)
 {
     struct game_view *game = &overlay->game;
     if (!frame) {
-        *game = (struct game_view){PICTURE_NONE};
+        *game = (struct game_view){DISPLAY_NONE};
         return;
     }
-    game->picture = frame->mode == IPC_MODE_STEREO   ? PICTURE_STEREO
-                    : frame->mode == IPC_MODE_CINEMA ? PICTURE_CINEMA
-                                                     : PICTURE_SCREEN;
+    game->display_mode = frame->mode == IPC_MODE_STEREO   ? DISPLAY_STEREO
+                         : frame->mode == IPC_MODE_CINEMA ? DISPLAY_CINEMA
+                                                          : DISPLAY_SCREEN;
     game->aspect = frame->game_size[1] ? (float)frame->game_size[0] / (float)frame->game_size[1] : 1;
     game->world_scale = frame->world_scale;
     memcpy(game->tangents, frame->game_tangents, sizeof game->tangents);
@@ -165,7 +165,7 @@ static void step_controls(struct overlay *overlay, const struct overlay_moment *
         log_info("controls: %s controllers", layout_name(controls->hands.hands.layout));
     if (step.space_changed || controls->buzz == BUZZ_RECENTRE)
         log_info("controls: recentred%s", controls->view_event == VIEW_RECENTRE ? "" : ", with height");
-    if (step.options->aim != AIM_GAME && step.game.picture == PICTURE_STEREO &&
+    if (step.options->aim != AIM_GAME && step.game.display_mode == DISPLAY_STEREO &&
         overlay->game_number > AIM_PATIENCE_FRAMES &&
         !(aims_by_stick(&step) ? feedback->pad_opened : feedback->serves_mouse))
         log_warn_once("aim: the game takes no %s from unflat, so its camera cannot be steered; set aim = game",
@@ -238,8 +238,8 @@ void overlay_update(struct overlay *overlay, const struct overlay_moment *moment
     const struct stage *stage = &controls->stage;
     *scene = (struct overlay_scene){{moment->views[0], moment->views[1]},
                                     stage->origin,
-                                    .cinema = stage->wanted == PICTURE_CINEMA,
-                                    .flat = stage->wanted == PICTURE_SCREEN,
+                                    .cinema = stage->wanted == DISPLAY_CINEMA,
+                                    .flat = stage->wanted == DISPLAY_SCREEN,
                                     .quad_pose = stage->quad.pose,
                                     .quad_width_m = stage->quad.size_m[0],
                                     .darkness = stage->darkness,

@@ -1,6 +1,6 @@
 /* The player's side of the helper: controllers, pointer, settings panel, controller models, and where the origin and
- * the quads are. It makes no Vulkan call: what it shows are sprites on a sheet in host memory. All calls belong to the
- * thread that runs the frame loop. */
+ * the quads are. It makes no Vulkan call: what it shows are sprites in a UI atlas in host memory. All calls belong to
+ * the thread that runs the frame loop. */
 #pragma once
 
 #include "ipc/ipc.h"
@@ -44,11 +44,11 @@ struct overlay_moment {
 
 /* A quad layer, blended over the eyes, the HUD and the screen. */
 struct overlay_sprite {
-    XrRect2Di rect; /* of the sheet */
+    XrRect2Di rect; /* of the UI atlas */
     struct pose pose;
     float size_m[2];
     XrEyeVisibility eyes;
-    /* Where `tangent` is not 0 the sheet is not read: the sprite shows what the left eye sees around `target`. */
+    /* Where `tangent` is not 0 the UI atlas is not read: the sprite shows what the left eye sees around `target`. */
     struct {
         float target[3];
         float tangent; /* of half its height */

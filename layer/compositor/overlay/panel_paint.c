@@ -58,16 +58,16 @@ static void paint_widget(const struct canvas *canvas, const struct widget *widge
     canvas_text(&area, x, area.height / 2, size_px, widget->text, length, widget->chosen && !is_button ? accent : ink);
 }
 
-static bool same_place(const struct widget *a, const struct widget *b)
+static bool same_rect(const struct widget *a, const struct widget *b)
 {
     return a->x == b->x && a->y == b->y && a->width == b->width && a->height == b->height && a->look == b->look;
 }
 
-void panel_paint(const struct canvas *canvas, struct panel_picture *painted, const struct panel_picture *wanted)
+void panel_paint(const struct canvas *canvas, struct panel_layout *painted, const struct panel_layout *wanted)
 {
     bool same_page = painted->count == wanted->count && painted->height_px == wanted->height_px;
     for (int i = 0; same_page && i < wanted->count; i++)
-        same_page = same_place(&painted->widgets[i], &wanted->widgets[i]);
+        same_page = same_rect(&painted->widgets[i], &wanted->widgets[i]);
     if (!same_page) {
         struct canvas whole = canvas_part(canvas, 0, 0, PANEL_WIDTH_PX, wanted->height_px);
         canvas_clear(&whole, (struct colour){0});

@@ -6,4 +6,4 @@
 
 /* Makes the canvas show `wanted`. `painted` is what it shows now (zero for nothing), so that only what has changed is
  * drawn, and is kept up to date. */
-void panel_paint(const struct canvas *canvas, struct panel_picture *painted, const struct panel_picture *wanted);
+void panel_paint(const struct canvas *canvas, struct panel_layout *painted, const struct panel_layout *wanted);

@@ -18,13 +18,13 @@ static const XrRect2Di cursor_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 48}, {48, 48}
 static const XrRect2Di reticle_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 192}, {40, 40}};
 static const XrRect2Di ray_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 112}, {8, 64}};
 
-_Static_assert(4 * (MESH_PICTURE_PX + GUTTER_PX) <= OVERLAY_UI_ATLAS_WIDTH &&
-                   PANEL_HEIGHT_PX + GUTTER_PX + MESH_PICTURE_PX <= OVERLAY_UI_ATLAS_HEIGHT,
-               "the sheet has room");
+_Static_assert(4 * (MESH_IMAGE_PX + GUTTER_PX) <= OVERLAY_UI_ATLAS_WIDTH &&
+                   PANEL_HEIGHT_PX + GUTTER_PX + MESH_IMAGE_PX <= OVERLAY_UI_ATLAS_HEIGHT,
+               "the UI atlas has room");
 
 struct sprites {
     struct colour pixels[OVERLAY_UI_ATLAS_WIDTH * OVERLAY_UI_ATLAS_HEIGHT];
-    struct panel_picture panel;
+    struct panel_layout panel;
     struct mesh_painter painter;
 };
 
@@ -106,9 +106,9 @@ static void add(struct overlay_scene *scene, XrRect2Di rect, struct quad quad, X
             (struct overlay_sprite){rect, quad.pose, {quad.size_m[0], quad.size_m[1]}, eyes};
 }
 
-static float size_to_seem(float angle_rad, const struct pose *thing, const struct pose *head)
+static float size_to_seem(float angle_rad, const struct pose *object, const struct pose *head)
 {
-    return angle_rad * fmaxf(glm_vec3_distance((float *)thing->position, (float *)head->position), 0.1F);
+    return angle_rad * fmaxf(glm_vec3_distance((float *)object->position, (float *)head->position), 0.1F);
 }
 
 static void add_cursor(struct overlay_scene *scene, const struct quad *quad, const float at[2], const struct pose *head)
@@ -154,8 +154,8 @@ static void add_controllers(struct sprites *sprites, const struct sprites_moment
         const struct mesh *mesh = moment->meshes[side];
         if (!mesh || !hands[side].tracked)
             continue;
-        XrRect2Di rect = {{i * (MESH_PICTURE_PX + GUTTER_PX), PANEL_HEIGHT_PX + GUTTER_PX},
-                          {MESH_PICTURE_PX, MESH_PICTURE_PX}};
+        XrRect2Di rect = {{i * (MESH_IMAGE_PX + GUTTER_PX), PANEL_HEIGHT_PX + GUTTER_PX},
+                          {MESH_IMAGE_PX, MESH_IMAGE_PX}};
         struct canvas canvas = canvas_at(sprites, rect);
         struct quad quad;
         if (mesh_paint(&sprites->painter, &canvas, mesh, mesh->follows_aim ? &hands[side].aim : &hands[side].grip,
@@ -164,7 +164,7 @@ static void add_controllers(struct sprites *sprites, const struct sprites_moment
     }
 }
 
-/* It has the panel's place on the sheet, as nothing is aimed while that is open. */
+/* It has the panel's rectangle in the UI atlas, as nothing is aimed while that is open. */
 static void add_scope(struct overlay_scene *scene, const struct controls *controls)
 {
     const struct scope *scope = &controls->scope;
@@ -192,9 +192,9 @@ void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, 
     if (moment->cursor)
         add_cursor(scene, &controls->stage.quad, moment->cursor, &head);
     if (controls->panel.open) {
-        XrRect2Di rect = {{0, 0}, {PANEL_WIDTH_PX, controls->panel.picture.height_px}};
+        XrRect2Di rect = {{0, 0}, {PANEL_WIDTH_PX, controls->panel.layout.height_px}};
         struct canvas canvas = canvas_at(sprites, rect);
-        panel_paint(&canvas, &sprites->panel, &controls->panel.picture);
+        panel_paint(&canvas, &sprites->panel, &controls->panel.layout);
         add(scene, rect, controls->panel_quad, XR_EYE_VISIBILITY_BOTH);
     }
     if (controls->pointer.shown)

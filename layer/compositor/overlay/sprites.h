@@ -1,4 +1,4 @@
-/* What the player is shown over the game: cursor, panel, pointer and controllers, as sprites on the sheet. */
+/* What the player is shown over the game: cursor, panel, pointer and controllers, as sprites in the UI atlas. */
 #pragma once
 
 #include "compositor/overlay/mesh.h"
@@ -11,8 +11,8 @@ void sprites_destroy(struct sprites *sprites);
 struct sprites_moment {
     const struct controls *controls;
     const struct view *views;
-    const float *cursor;          /* a real mouse's place on the game's quad, or NULL */
+    const float *cursor;          /* a real mouse's position on the game's quad, or NULL */
     const struct mesh *meshes[2]; /* NULL: that hand is not shown */
 };
-/* Sets the scene's sheet and sprites. */
+/* Sets the scene's UI atlas and sprites. */
 void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, struct overlay_scene *scene);

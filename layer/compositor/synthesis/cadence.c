@@ -79,7 +79,7 @@ float cadence_phase(const struct cadence *cadence, int ahead)
         return 1;
     int64_t tick_ns = cadence->tick_ns + ahead * cadence->period_ns;
     float phase = (float)(tick_ns - cadence->delay_ns - cadence->stamps_ns[0]) / (float)gap_ns;
-    /* So near, the game's own picture is the better one. */
+    /* So near, the game's own image is the better one. */
     bool arrived = (1 - phase) * (float)gap_ns < 0.05F * (float)cadence->period_ns;
     /* A new frame always shows a little, however uneven the game: the delay stays under one frame. */
     return arrived ? 1 : MAX(phase, 1.0F / 32);

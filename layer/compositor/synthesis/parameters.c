@@ -12,7 +12,7 @@
 #define SUDDEN_TURN 0.15F
 #define SUDDEN_STEP_M 0.5F
 #define SUDDEN_TIMES 3
-/* The search's queues hold both surfaces of every coarsest cell, and in a small picture this many. */
+/* The search's queues hold both surfaces of every coarsest cell, and in a small image this many. */
 #define LEAST_QUEUE 12288
 /* A weapon that is drawn with a depth range of its own can seem nearer than this. */
 #define NEAREST_M 0.1F
@@ -93,16 +93,16 @@ static void part_of(mat4 motion, float part, mat4 out)
     glm_vec3_scale(out[3], -part, out[3]);
 }
 
-/* From a point of one picture, through a motion in the camera's space, to the other picture. */
+/* From a point of one image, through a motion in the camera's space, to the other image. */
 static void between(const struct ipc_poses *from, int from_eye, mat4 motion, const struct ipc_poses *to, int to_eye,
                     mat4 out)
 {
     mat4 from_rays;
-    mat4 to_picture;
+    mat4 to_image;
     view_rays(&from->views[from_eye], &from->origin, from_rays);
-    view_rays(&to->views[to_eye], &to->origin, to_picture);
-    glm_mat4_inv(to_picture, to_picture);
-    glm_mat4_mulN((mat4 *[]){&to_picture, (mat4 *)motion, &from_rays}, 3, out);
+    view_rays(&to->views[to_eye], &to->origin, to_image);
+    glm_mat4_inv(to_image, to_image);
+    glm_mat4_mulN((mat4 *[]){&to_image, (mat4 *)motion, &from_rays}, 3, out);
 }
 
 void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_frame *previous,
@@ -111,7 +111,7 @@ void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_fr
     parameters->paired = previous != NULL;
     parameters->back = previous ? 1 - phase : 0;
     parameters->view_count = current->view_count > 1 ? 2 : 1;
-    parameters->most_nearness = current->has_depth ? 1 / NEAREST_M : 0;
+    parameters->most_inverse_depth = current->has_depth ? 1 / NEAREST_M : 0;
 
     /* How a still point moves in the camera's space, between the three times. */
     mat4 current_to_previous[2] = {GLM_MAT4_IDENTITY_INIT, GLM_MAT4_IDENTITY_INIT};

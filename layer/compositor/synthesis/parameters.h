@@ -39,16 +39,16 @@ struct synthesis_parameters {
     int32_t first_tile;
     int32_t turn;
     uint32_t most_queued;
-    float most_nearness;
+    float most_inverse_depth;
 };
 
 /* Sets the size and the regions. Returns how many cells they hold; a pyramid needs `pyramid_size` texels. */
 uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t width, uint32_t height,
                             uint32_t pyramid_size[2]);
 
-/* Sets the rest, for a picture from `poses` at `phase` between `previous` (0; may be NULL) and `current` (1). */
+/* Sets the rest, for an image from `poses` at `phase` between `previous` (0; may be NULL) and `current` (1). */
 void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_frame *previous,
                     const struct ipc_frame *current, const struct ipc_poses *poses, float phase);
 
-/* Whether `current` carries on from `previous`, as far as can be told without their pictures. */
+/* Whether `current` carries on from `previous`, as far as can be told without their images. */
 bool frames_continue(const struct ipc_frame *previous, const struct ipc_frame *current);

@@ -1,4 +1,4 @@
-/* Chooses how much synthesis there is time for. Time is an argument; a zeroed governor allows everything. */
+/* Chooses how much synthesis there is time for. Time is an argument; a zeroed limiter allows everything. */
 #pragma once
 
 #include <stdbool.h>

@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* Less than this is about half a pixel, for a thing a metre away. */
+/* Less than this is about half a pixel, for an object a metre away. */
 #define STILL_M 0.0005F
 #define STILL_RADIANS 0.0005F
 /* A spare may be this far off, which a brisk nod stays within: a new image might be late, and a repeat is further off

@@ -61,11 +61,11 @@ const struct compose_painter *scheduler_record(struct scheduler *scheduler, VkCo
                                                struct shot *shot);
 
 bool scheduler_wants_spare(const struct scheduler *scheduler, const struct shot *shot);
-/* After director_record of such a shot. Takes the `poses` that are expected at the next refresh, and returns those to
+/* After scheduler_record of such a shot. Takes the `poses` that are expected at the next refresh, and returns those to
  * draw the spare with, and its painter. False if there is nothing new to draw. */
 bool scheduler_record_spare(struct scheduler *scheduler, VkCommandBuffer commands, const struct shot *shot,
                             struct ipc_poses *poses, const struct compose_painter **painter);
-/* In place of director_record, if the spare is as good as the shot. Then it sets `poses` to the spare's. */
+/* In place of scheduler_record, if the spare is as good as the shot. Then it sets `poses` to the spare's. */
 bool scheduler_take_spare(struct scheduler *scheduler, const struct shot *shot, struct ipc_poses *poses);
 
 /* The GPU time of the batch that the last shot was recorded in. */

@@ -65,7 +65,8 @@ struct synthesiser {
     struct gpu_buffer queue;
     VkExtent2D extent; /* zero until they are all there */
 
-    /* The numbers of the frames that the pyramids, the cells' nearness and the cells' motions are of; 0 for none. */
+    /* The numbers of the frames that the pyramids, the cells' inverse depth and the cells' motions are of; 0 for none.
+     */
     uint64_t in_pyramid[2];
     uint64_t reduced;
     uint64_t searched;
@@ -198,7 +199,7 @@ static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExt
     return true;
 }
 
-/* Without depth the parameters make every nearness 0, whatever is read. */
+/* Without depth the parameters make every inverse depth 0, whatever is read. */
 static VkImageView depth_view(const struct ipc_slot *slot)
 {
     return slot->images[slot->frame.has_depth ? IPC_PLANE_DEPTH : IPC_PLANE_COLOUR].view;

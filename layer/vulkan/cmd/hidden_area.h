@@ -1,5 +1,5 @@
 /* Draws what the lenses cannot show into depth, as near as can be, so that the world's draws skip it. Whether it covers
- * anything is left to the eye block, and so to submit/hidden_area.c. */
+ * anything is left to the eye block, and so to queue/hidden_area.c. */
 #pragma once
 
 #include "vulkan/cmd/judge.h"

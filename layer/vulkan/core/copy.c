@@ -29,8 +29,9 @@ static size_t element_count(const struct layout_member *member, const char *stru
 {
     if (!member->count_size)
         return 1;
-    const void *place = structure + member->count_offset;
-    size_t count = member->count_size == sizeof(uint32_t) ? *(const uint32_t *)place : *(const size_t *)place;
+    const void *count_field = structure + member->count_offset;
+    size_t count =
+        member->count_size == sizeof(uint32_t) ? *(const uint32_t *)count_field : *(const size_t *)count_field;
     return (count + member->count_divisor - 1) / member->count_divisor;
 }
 

@@ -16,7 +16,7 @@ layout(constant_id = 0) const uint address_low = 0;
 layout(constant_id = 1) const uint address_high = 0;
 
 #ifdef FILL
-layout(location = 0) out vec2 rim;
+layout(location = 0) out vec2 edge;
 #endif
 
 void main()
@@ -27,7 +27,7 @@ void main()
     float angle = radians(360.0) * (index + 0.5) / SIDES;
     vec2 place = corner + (gl_VertexIndex % 2) * 4.0 * vec2(cos(angle), -sin(angle));
 #ifdef FILL
-    rim = corner;
+    edge = corner;
 #else
     place *= hidden_area_mesh.mask_scale;
 #endif

@@ -17,74 +17,73 @@ static unsigned step_of(float scale)
     return (unsigned)CLAMP(lroundf(scale * RESOLUTION_STEPS), 1, RESOLUTION_STEPS);
 }
 
-void dynamic_resolution_init(struct dynamic_resolution *dynamic_resolution, struct device *device)
+void dynamic_resolution_init(struct dynamic_resolution *dynamic, struct device *device)
 {
-    dynamic_resolution->resolution_step =
+    dynamic->resolution_step =
         device->objects->has_dynamic_resolution ? step_of(options()->resolution_scale_max) : RESOLUTION_STEPS;
-    device->objects->resolution_step = dynamic_resolution->resolution_step;
-    resolution_init(&dynamic_resolution->resolution, dynamic_resolution->resolution_step);
+    device->objects->resolution_step = dynamic->resolution_step;
+    resolution_init(&dynamic->resolution, dynamic->resolution_step);
 }
 
-void dynamic_resolution_note_commands(struct dynamic_resolution *dynamic_resolution, unsigned resolution_step)
+void dynamic_resolution_note_commands(struct dynamic_resolution *dynamic, unsigned step)
 {
-    if (dynamic_resolution->has_commands && resolution_step != dynamic_resolution->resolution_step)
-        dynamic_resolution->stray_step = resolution_step == dynamic_resolution->resolution.step
-                                             ? dynamic_resolution->resolution_step
-                                             : resolution_step;
-    dynamic_resolution->has_commands = true;
-    dynamic_resolution->resolution_step = resolution_step;
+    if (dynamic->has_commands && step != dynamic->resolution_step)
+        dynamic->stray_step = step == dynamic->resolution.step ? dynamic->resolution_step : step;
+    dynamic->has_commands = true;
+    dynamic->resolution_step = step;
 }
 
-void dynamic_resolution_note_read(struct dynamic_resolution *dynamic_resolution, unsigned resolution_step)
+void dynamic_resolution_note_read(struct dynamic_resolution *dynamic, unsigned step)
 {
-    if (resolution_step && resolution_step != dynamic_resolution->resolution_step)
-        dynamic_resolution->stray_step = resolution_step;
+    if (step && step != dynamic->resolution_step)
+        dynamic->stray_step = step;
 }
 
-/* What stays at the old share, be it commands or a picture, can only be right with that one. */
-static void count_mixed(struct dynamic_resolution *dynamic_resolution, struct finished_frame *finished)
+/* What stays at the old step, be it commands or an image, can only be right with that one. */
+static void count_mixed(struct dynamic_resolution *dynamic, struct finished_frame *finished)
 {
-    dynamic_resolution->mixed_frames = dynamic_resolution->stray_step ? dynamic_resolution->mixed_frames + 1 : 0;
-    finished->withheld |= dynamic_resolution->mixed_frames && dynamic_resolution->mixed_frames <= 2 * MOST_MIXED_FRAMES;
-    if (dynamic_resolution->mixed_frames != MOST_MIXED_FRAMES || dynamic_resolution->pinned_step)
+    if (!dynamic->stray_step) {
+        dynamic->mixed_frames = 0;
+        return;
+    }
+    dynamic->mixed_frames++;
+    if (dynamic->mixed_frames <= 2 * MOST_MIXED_FRAMES)
+        finished->withheld = true;
+    if (dynamic->mixed_frames != MOST_MIXED_FRAMES || dynamic->pinned_step)
         return;
     log_info("the game keeps commands or a picture from frame to frame, so the drawn size stays as it was");
-    dynamic_resolution->pinned_step = dynamic_resolution->stray_step;
+    dynamic->pinned_step = dynamic->stray_step;
 }
 
-void dynamic_resolution_end(struct dynamic_resolution *dynamic_resolution, struct device *device, uint64_t frame,
+void dynamic_resolution_end(struct dynamic_resolution *dynamic, struct device *device, uint64_t frame,
                             struct finished_frame *finished)
 {
     if (!device->objects->has_dynamic_resolution)
         return;
-    count_mixed(dynamic_resolution, finished);
+    count_mixed(dynamic, finished);
     const struct options *chosen = options();
-    uint8_t *past = &dynamic_resolution->past_steps[frame % TIMING_LAG_FRAMES];
+    uint8_t *past = &dynamic->past_steps[frame % TIMING_LAG_FRAMES];
     struct resolution_frame timed = {
         .now_ns = clock_now_ns(),
-        .gpu_ns =
-            gpu_timer_read_ns(&dynamic_resolution->timer, device, MAX(frame, TIMING_LAG_FRAMES) - TIMING_LAG_FRAMES),
+        .gpu_ns = gpu_timer_read_ns(&dynamic->timer, device, MAX(frame, TIMING_LAG_FRAMES) - TIMING_LAG_FRAMES),
         .step = *past,
         .budget_ns = output_frame_interval_ns(device),
         .most = chosen->resolution_scale ? RESOLUTION_STEPS : step_of(chosen->resolution_scale_max),
     };
     timed.least = MIN(step_of(chosen->resolution_scale_min), timed.most);
-    if (dynamic_resolution->pinned_step)
-        timed.most = dynamic_resolution->pinned_step;
+    if (dynamic->pinned_step)
+        timed.most = dynamic->pinned_step;
     /* The flat window is not short of time. */
-    if (dynamic_resolution->pinned_step || chosen->resolution_scale || !finished->link.poses.live)
+    if (dynamic->pinned_step || chosen->resolution_scale || !finished->link.poses.live)
         timed.least = timed.most;
     /* A menu's light load must not raise the size, only for it to fall again in play. */
-    *past = finished->link.mode != IPC_MODE_SCREEN && !dynamic_resolution->stray_step
-                ? (uint8_t)dynamic_resolution->resolution_step
-                : 0;
-    dynamic_resolution->stray_step = 0;
-    dynamic_resolution->has_commands = false;
-    if (!resolution_note(&dynamic_resolution->resolution, &timed))
+    *past = finished->link.mode != IPC_MODE_SCREEN && !dynamic->stray_step ? (uint8_t)dynamic->resolution_step : 0;
+    dynamic->stray_step = 0;
+    dynamic->has_commands = false;
+    if (!resolution_note(&dynamic->resolution, &timed))
         return;
-    device->objects->resolution_step = dynamic_resolution->resolution.step;
-    (dynamic_resolution->changes++ < LOGGED_CHANGES ? log_info : log_debug)(
+    device->objects->resolution_step = dynamic->resolution.step;
+    (dynamic->changes++ < LOGGED_CHANGES ? log_info : log_debug)(
         "after frame %llu the resolution scale is %g: the GPU took %.1f ms of %.1f", (unsigned long long)frame,
-        (double)dynamic_resolution->resolution.step / RESOLUTION_STEPS, (double)timed.gpu_ns / 1e6,
-        (double)timed.budget_ns / 1e6);
+        (double)dynamic->resolution.step / RESOLUTION_STEPS, (double)timed.gpu_ns / 1e6, (double)timed.budget_ns / 1e6);
 }

@@ -1,6 +1,6 @@
-/* `resolution_scale = auto`. Images keep their size, and the game draws into a corner of each scaled one: the share of
- * drawn_extent(). A command buffer has the share that was current when it was recorded, and an image that of its last
- * writer, so a frame may meet two. Such a frame is not shown. Under the frame's lock. */
+/* `resolution_scale = auto`. Images keep their size, and the game draws into a corner of each scaled one: the part that
+ * drawn_extent() gives. A command buffer has the step that was current when it was recorded, and an image that of its
+ * last writer, so a frame may meet two. Such a frame is not shown. Under the frame's lock. */
 #pragma once
 
 #include "pacing/resolution.h"
@@ -22,10 +22,10 @@ struct dynamic_resolution {
     unsigned changes;
 };
 
-void dynamic_resolution_init(struct dynamic_resolution *dynamic_resolution, struct device *device);
-void dynamic_resolution_note_commands(struct dynamic_resolution *dynamic_resolution, unsigned resolution_step);
-/* An image is read that was written with that share, or 0 if that is not known. */
-void dynamic_resolution_note_read(struct dynamic_resolution *dynamic_resolution, unsigned resolution_step);
-/* Chooses the share for the next recordings, and may withhold the frame. */
-void dynamic_resolution_end(struct dynamic_resolution *dynamic_resolution, struct device *device, uint64_t frame,
+void dynamic_resolution_init(struct dynamic_resolution *dynamic, struct device *device);
+void dynamic_resolution_note_commands(struct dynamic_resolution *dynamic, unsigned step);
+/* An image is read that was written with that step, or 0 if that is not known. */
+void dynamic_resolution_note_read(struct dynamic_resolution *dynamic, unsigned step);
+/* Chooses the step for the next recordings, and may withhold the frame. */
+void dynamic_resolution_end(struct dynamic_resolution *dynamic, struct device *device, uint64_t frame,
                             struct finished_frame *finished);

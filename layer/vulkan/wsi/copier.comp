@@ -21,13 +21,13 @@ layout(binding = 1, rgba8) writeonly uniform image2DArray target;
 // A GPU starts only so many workgroups in a microsecond, so each takes two blocks by two.
 void main()
 {
-    ivec3 places[4], froms[4];
+    ivec3 texels[4], froms[4];
     vec4 values[4];
     for (int i = 0; i < 4; i++) {
         uvec2 block = 2 * gl_WorkGroupID.xy + uvec2(i & 1, i >> 1);
-        places[i] = ivec3(block * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy, gl_WorkGroupID.z);
-        ivec2 at = min(places[i].xy, size - 1);
-        froms[i] = ivec3(mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0))), places[i].z);
+        texels[i] = ivec3(block * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy, gl_WorkGroupID.z);
+        ivec2 at = min(texels[i].xy, size - 1);
+        froms[i] = ivec3(mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0))), texels[i].z);
 #ifdef HUD
         values[i] = imageLoad(source, froms[i]);
 #else
@@ -35,7 +35,7 @@ void main()
 #endif
     }
     for (int i = 0; i < 4; i++) {
-        if (any(greaterThanEqual(places[i].xy, size)))
+        if (any(greaterThanEqual(texels[i].xy, size)))
             continue;
 #ifdef HUD
         if (values[i] != vec4(0, 0, 0, 1))
@@ -44,6 +44,6 @@ void main()
         if (linear != 0)
             values[i].rgb = encode(clamp(values[i].rgb, 0, 1));
 #endif
-        imageStore(target, places[i], values[i]);
+        imageStore(target, texels[i], values[i]);
     }
 }

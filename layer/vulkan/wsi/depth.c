@@ -22,7 +22,7 @@ static_assert(STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE == OUTPUT_DEPTH_SAMPLES, "
 
 struct depth_constants {
     float line[2][2], square[2][2];
-    float inverse_depth[2];
+    float depth_to_inverse[2];
     int32_t size[2];
     int32_t upside_down;
     float mask;
@@ -133,10 +133,10 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
                                         {(int32_t)size.width, (int32_t)size.height},
                                         frame->depth.upside_down,
                                         frame->masked ? frame->depth.mask : -1};
-    memcpy(reader->inverse_depth, frame->depth.inverse, sizeof reader->inverse_depth);
+    memcpy(reader->depth_to_inverse, frame->depth.inverse, sizeof reader->depth_to_inverse);
     if (reader->on_sight)
-        memcpy(constants.line, reader->sight.place, sizeof constants.line);
-    memcpy(constants.square, reader->reach.corners, sizeof constants.square);
+        memcpy(constants.line, reader->sight.uv, sizeof constants.line);
+    memcpy(constants.square, reader->hand_region.corners, sizeof constants.square);
     change_layout(gpu, commands, frame, own, reading);
     gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, programs->layout, 0, 1, &reader->set.set, 0,
                                NULL);

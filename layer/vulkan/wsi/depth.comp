@@ -1,4 +1,5 @@
-// Reads a game's depth buffer: all of it into an image, as 1 / metres, or with GRID a few points into a buffer, as stored.
+// Reads a game's depth buffer: all of it into an image, as 1 / metres, or with GRID a few points into a buffer, as
+// stored.
 #version 450
 
 layout(local_size_x = 16, local_size_y = 8) in;
@@ -6,7 +7,7 @@ layout(local_size_x = 16, local_size_y = 8) in;
 layout(push_constant) uniform Constants {
     vec4 line; // where the points lie, from xy to zw; all zero for a grid
     vec4 square; // and where those after ON_LINE do
-    vec2 inverse_depth;
+    vec2 depth_to_inverse;
     ivec2 size;
     int upside_down;
     float mask; // the depth of what the lenses hide, or -1
@@ -41,7 +42,7 @@ float depth_at(ivec3 at)
 float nearest_in_cell(ivec2 cell, ivec2 grid)
 {
     const int side = 6;
-    float nearer = inverse_depth.x > 0 ? 1 : -1;
+    float nearer = depth_to_inverse.x > 0 ? 1 : -1;
     float nearest = -1;
     for (int i = 0; i < side * side; i++) {
         ivec2 point = (2 * (side * cell + ivec2(i % side, i / side)) + 1) * size / (2 * side * grid);
@@ -57,17 +58,18 @@ void main()
     ivec2 grid = ivec2(gl_NumWorkGroups.xy * gl_WorkGroupSize.xy);
     int index = at.y * grid.x + at.x;
     vec2 cell = vec2(index % SQUARE_SIDE, (index - ON_LINE) / SQUARE_SIDE) / (SQUARE_SIDE - 1);
-    vec2 place = index < ON_LINE ? mix(line.xy, line.zw, float(index) / (ON_LINE - 1)) : mix(square.xy, square.zw, cell);
+    vec2 uv = index < ON_LINE ? mix(line.xy, line.zw, float(index) / (ON_LINE - 1)) : mix(square.xy, square.zw, cell);
     samples[index] = line == vec4(0) ? nearest_in_cell(at.xy, grid)
-                                     : depth_at(ivec3(clamp(ivec2(place * size), ivec2(0), size - 1), 0));
+                                     : depth_at(ivec3(clamp(ivec2(uv * size), ivec2(0), size - 1), 0));
 #else
     ivec2 group = ivec2(gl_WorkGroupSize.xy);
     at.xy += ivec2(gl_WorkGroupID.xy) * group * (BLOCK_SIDE - 1);
     for (int i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
         ivec3 texel = at + ivec3(ivec2(i % BLOCK_SIDE, i / BLOCK_SIDE) * group, 0);
-        float nearness = inverse_depth.x * depth_at(ivec3(min(texel.xy, size - 1), texel.z)) + inverse_depth.y;
+        float stored = depth_at(ivec3(min(texel.xy, size - 1), texel.z));
+        float inverse_depth = depth_to_inverse.x * stored + depth_to_inverse.y;
         if (all(lessThan(texel.xy, size)))
-            imageStore(target, texel, vec4(clamp(nearness, 0, NEAREST)));
+            imageStore(target, texel, vec4(clamp(inverse_depth, 0, NEAREST)));
     }
 #endif
 }

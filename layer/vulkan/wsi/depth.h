@@ -14,12 +14,12 @@ struct depth_reader {
     struct program_set set;
     struct gpu_buffer grid;    /* OUTPUT_DEPTH_SAMPLES floats, which only the GPU sees */
     struct gpu_buffer samples; /* their mapped copy */
-    float inverse_depth[2];    /* what they mean, as in struct stereo_frame */
+    float depth_to_inverse[2]; /* what they mean, as in struct stereo_frame */
     bool on_sight;             /* they are taken along `sight`, not on a grid */
     struct sight sight;
-    struct hand_region reach; /* the last REACH_SAMPLES of those lie in this */
+    struct hand_region hand_region; /* the last HAND_REGION_SAMPLES of those lie in this */
 };
-#define REACH_SAMPLES 64 /* as in depth.comp */
+#define HAND_REGION_SAMPLES 64 /* as in depth.comp */
 void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu);
 
 /* Records a copy of each view into `target`, which is in IPC_LAYOUT, and with `grid` a coarse grid of the left one

@@ -21,7 +21,7 @@ static VkPipeline get_pipeline(struct programs *programs, const struct gpu *gpu,
     struct device *device = device_of(gpu->device);
     VkShaderModule module = gpu_shader(gpu, hidden_area_fill_fragment, sizeof hidden_area_fill_fragment);
     if (!module || !gpu_ok(hidden_area_build_fill(device, module, programs->layout, format, pipeline),
-                           "compiling the rim's shader"))
+                           "compiling the shader that fills the hidden area"))
         *pipeline = VK_NULL_HANDLE;
     gpu->DestroyShaderModule(gpu->device, module, NULL);
     game_cache_add(device->objects->game_cache, CACHE_HIDDEN_AREA_FILL_PIPELINES, 1u << index);

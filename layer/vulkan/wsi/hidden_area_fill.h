@@ -1,4 +1,4 @@
-/* Fills what the mask has hidden with the colour at its rim, as reprojection does beyond the picture's edge. */
+/* Fills the hidden area with the colour at its edge, as reprojection does beyond the image's edge. */
 #pragma once
 
 #include "ipc/image.h"

@@ -199,7 +199,7 @@ void mirror_finish(struct mirror *mirror)
     }
 }
 
-bool mirror_acquire(struct mirror *mirror, unsigned in_flight_frame, bool paced)
+bool mirror_acquire(struct mirror *mirror, unsigned in_flight_index, bool paced)
 {
     struct device *device = mirror->output->device;
     int64_t now_ns = clock_now_ns();
@@ -212,7 +212,7 @@ bool mirror_acquire(struct mirror *mirror, unsigned in_flight_frame, bool paced)
     if (!mirror->handle)
         return false;
     VkResult result = device->vk.AcquireNextImageKHR(device->handle, mirror->handle, paced ? 0 : ACQUIRE_TIMEOUT_NS,
-                                                     mirror->acquired[in_flight_frame], VK_NULL_HANDLE, &mirror->index);
+                                                     mirror->acquired[in_flight_index], VK_NULL_HANDLE, &mirror->index);
     mirror_note(mirror, result);
     if (result != VK_SUCCESS && result != VK_SUBOPTIMAL_KHR)
         return false;
@@ -220,13 +220,13 @@ bool mirror_acquire(struct mirror *mirror, unsigned in_flight_frame, bool paced)
     return true;
 }
 
-void mirror_record(struct mirror *mirror, unsigned in_flight_frame, VkCommandBuffer commands,
-                   const struct picture *picture, const struct ipc_frame *frame, bool side_by_side)
+void mirror_record(struct mirror *mirror, unsigned in_flight_index, VkCommandBuffer commands,
+                   const struct frame_images *images, const struct ipc_frame *frame, bool side_by_side)
 {
     const struct gpu *gpu = &mirror->output->device->gpu;
     const struct compose_target *target = &mirror->images[mirror->index].target;
-    struct compose_draw draw = {commands, target, &mirror->sources[in_flight_frame], frame};
-    picture_show(picture, frame, &mirror->sources[in_flight_frame], mirror->composer);
+    struct compose_draw draw = {commands, target, &mirror->sources[in_flight_index], frame};
+    frame_images_show(images, frame, &mirror->sources[in_flight_index], mirror->composer);
     gpu_transition(gpu, commands, target->image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     if (side_by_side)
         window_draw_side_by_side(mirror->composer, draw);
@@ -276,12 +276,12 @@ void mirror_present(struct mirror *mirror, struct queue *queue)
         destroy_swapchain(mirror, dismantle(mirror));
 }
 
-void mirror_reset(struct mirror *mirror, unsigned in_flight_frame, struct queue *queue)
+void mirror_reset(struct mirror *mirror, unsigned in_flight_index, struct queue *queue)
 {
     /* A semaphore may not be destroyed while the window system has yet to signal it. */
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .waitSemaphoreCount = 1,
-                          .pWaitSemaphores = &mirror->acquired[in_flight_frame], .pWaitDstStageMask = &stage};
+                          .pWaitSemaphores = &mirror->acquired[in_flight_index], .pWaitDstStageMask = &stage};
     queue_submit_one(queue, &batch, VK_NULL_HANDLE);
     mirror->queue = queue;
     destroy_swapchain(mirror, dismantle(mirror));

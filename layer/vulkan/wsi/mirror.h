@@ -1,7 +1,7 @@
 /* The driver's swapchain on the game's window. It is under the lock of the game's swapchain that it belongs to. */
 #pragma once
 
-#include "vulkan/wsi/picture.h"
+#include "vulkan/wsi/frame_images.h"
 
 /* How many of a swapchain's frames the GPU may be working on. */
 #define FRAMES_IN_FLIGHT 2
@@ -40,14 +40,14 @@ void mirror_finish(struct mirror *mirror);
 void mirror_note(struct mirror *mirror, VkResult result);
 
 /* Whether there is an image to draw into. Unless the game is `paced`, this waits as a window does, but not for long.
- * If true, the next submit must wait for acquired[flight] and signal the image's `drawn`, and be followed by
+ * If true, the next submit must wait for acquired[in_flight_index] and signal the image's `drawn`, and be followed by
  * mirror_present; or else mirror_reset must be called. */
-bool mirror_acquire(struct mirror *mirror, unsigned in_flight_frame, bool paced);
+bool mirror_acquire(struct mirror *mirror, unsigned in_flight_index, bool paced);
 /* With the record lock held. */
-void mirror_record(struct mirror *mirror, unsigned in_flight_frame, VkCommandBuffer commands,
-                   const struct picture *picture, const struct ipc_frame *frame, bool side_by_side);
+void mirror_record(struct mirror *mirror, unsigned in_flight_index, VkCommandBuffer commands,
+                   const struct frame_images *images, const struct ipc_frame *frame, bool side_by_side);
 /* Whether the game's image can be copied to the window as it is, and that copy in place of mirror_record. */
 bool mirror_is_like(const struct mirror *mirror, const struct colour_source *colour);
 void mirror_record_copy(struct mirror *mirror, VkCommandBuffer commands, VkImage image);
 void mirror_present(struct mirror *mirror, struct queue *queue);
-void mirror_reset(struct mirror *mirror, unsigned in_flight_frame, struct queue *queue);
+void mirror_reset(struct mirror *mirror, unsigned in_flight_index, struct queue *queue);

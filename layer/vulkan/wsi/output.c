@@ -5,8 +5,8 @@
 #include "ipc/runtime.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/object/objects.h"
+#include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/in_flight_frame.h"
-#include "vulkan/wsi/picture.h"
 #include "vulkan/wsi/probe.h"
 #include "vulkan/wsi/session.h"
 #include "vulkan/wsi/surface.h"
@@ -49,7 +49,7 @@ bool output_init(struct device *device)
     output->graphics_queue = graphics_queue;
     output->ipc_gpu = (struct ipc_gpu){device->handle, device->vk.GetDeviceProcAddr, device->memory};
     output->ipc_gpu.id = ipc_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
-    pthread_rwlock_init(&output->launching, NULL);
+    pthread_rwlock_init(&output->submitting, NULL);
     pthread_mutex_init(&output->record_lock, NULL);
     pthread_mutex_init(&output->lock, NULL);
     pthread_cond_init(&output->changed, NULL);
@@ -72,7 +72,7 @@ void output_finish(struct device *device)
     session_leave(output);
     probe_finish(output);
     for (int slot = 0; slot < IPC_SLOTS; slot++)
-        picture_finish(&output->slots[slot], output);
+        frame_images_finish(&output->slots[slot], output);
     programs_finish(&output->copier, &device->gpu);
     programs_finish(&output->depth, &device->gpu);
     programs_finish(&output->hidden_area_fill, &device->gpu);
@@ -84,7 +84,7 @@ void output_finish(struct device *device)
     pthread_cond_destroy(&output->changed);
     pthread_mutex_destroy(&output->lock);
     pthread_mutex_destroy(&output->record_lock);
-    pthread_rwlock_destroy(&output->launching);
+    pthread_rwlock_destroy(&output->submitting);
     free(output);
     device->output = NULL;
 }

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/units.h"
-#include "vulkan/wsi/picture.h"
+#include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/role.h"
 #include "vulkan/wsi/session.h"
 #include "vulkan/wsi/swapchain.h"
@@ -23,13 +23,13 @@ struct present {
     uint64_t id;
 
     unsigned in_flight_index;
-    struct in_flight_frame *in_flight_frame;
+    struct in_flight_frame *in_flight;
     struct colour_source colour;
     struct finished_frame frame;
     struct plan plan;
-    struct picture *picture; /* or NULL */
+    struct frame_images *images; /* or NULL */
     bool mirrored;
-    bool untouched; /* it goes straight to the window, with no picture */
+    bool untouched; /* it goes straight to the window, with no copy */
     bool wipes_hud;
 };
 
@@ -38,7 +38,7 @@ static int claim_slot(struct present *present)
     int slot = session_claim(0);
     if (slot >= 0)
         return slot;
-    /* The helper leaves two slots, and the previous frame frees one of them when it lands. */
+    /* The helper leaves two slots, and the previous frame frees one of them when it retires. */
     in_flight_frames_await(present->output);
     slot = session_claim(present->plan.dump ? clock_now_ns() + DUMP_SLOT_WAIT_NS : 0);
     if (slot < 0 && present->plan.dump)
@@ -47,15 +47,15 @@ static int claim_slot(struct present *present)
     return slot;
 }
 
-static bool fit_slot(struct present *present, int slot, bool ferried)
+static bool fit_slot(struct present *present, int slot, bool host_copied)
 {
     unsigned remade = 0;
-    struct picture *picture = &present->output->slots[slot];
-    picture->ferried = ferried;
-    if (picture_fit(picture, present->output, &present->colour, &present->frame, true, &remade) &&
+    struct frame_images *images = &present->output->slots[slot];
+    images->host_copied = host_copied;
+    if (frame_images_fit(images, present->output, &present->colour, &present->frame, true, &remade) &&
         session_offer(present->output, slot, remade))
         return true;
-    picture_finish(picture, present->output);
+    frame_images_finish(images, present->output);
     return false;
 }
 
@@ -65,13 +65,13 @@ static void find_slot(struct present *present)
     int slot = claim_slot(present);
     if (slot < 0)
         return;
-    bool direct = output->device->has_memory_fd && !session_is_ferrying() && fit_slot(present, slot, false);
+    bool direct = output->device->has_memory_fd && !session_uses_host_copy() && fit_slot(present, slot, false);
     if (direct || fit_slot(present, slot, true)) {
         if (!direct)
-            session_begin_ferrying();
-        present->in_flight_frame->slot = slot;
-        present->picture = &output->slots[slot];
-        picture_finish(&present->in_flight_frame->picture, output);
+            session_begin_host_copy();
+        present->in_flight->slot = slot;
+        present->images = &output->slots[slot];
+        frame_images_finish(&present->in_flight->images, output);
         return;
     }
     log_warn_once("cannot share the game's frames with the helper: the game plays flat while that lasts");
@@ -87,15 +87,15 @@ static void choose_destinations(struct present *present)
         find_slot(present);
     present->untouched =
         present->swapchain->pass_through && !present->plan.chosen && mirror_is_like(mirror, &present->colour);
-    if (!present->picture && !present->plan.paced && !present->untouched) {
+    if (!present->images && !present->plan.paced && !present->untouched) {
         unsigned remade = 0;
         if (present->plan.route == ROUTE_MIRROR)
             present->frame.link.has_depth = false;
-        if (picture_fit(&present->in_flight_frame->picture, present->output, &present->colour, &present->frame, false,
-                        &remade))
-            present->picture = &present->in_flight_frame->picture;
+        if (frame_images_fit(&present->in_flight->images, present->output, &present->colour, &present->frame, false,
+                             &remade))
+            present->images = &present->in_flight->images;
     }
-    present->mirrored = (present->picture || present->untouched) &&
+    present->mirrored = (present->images || present->untouched) &&
                         mirror_acquire(mirror, present->in_flight_index, present->plan.paced);
 }
 
@@ -113,43 +113,43 @@ static bool plan_sight(struct depth_reader *reader, const struct ipc_frame *fram
     const struct view *eye = &frame->poses.views[0];
     struct pose shot = frame->poses.origin;
     memcpy(shot.position, frame->shot_start, sizeof shot.position);
-    reader->reach = frame->watches_hand ? reach_around(eye, frame->hand) : (struct hand_region){0};
+    reader->hand_region = frame->watches_hand ? hand_region_around(eye, frame->hand) : (struct hand_region){0};
     bool seen = sight_init(&reader->sight, eye, &shot);
     if (!seen)
-        reader->sight = (struct sight){.place = {{1, 1}}};
+        reader->sight = (struct sight){.uv = {{1, 1}}};
     return seen || frame->watches_hand;
 }
 
 static void record(struct present *present)
 {
     struct output *output = present->output;
-    struct in_flight_frame *in_flight_frame = present->in_flight_frame;
+    struct in_flight_frame *in_flight = present->in_flight;
     const struct ipc_frame *frame = &present->frame.link;
-    VkCommandBuffer commands = in_flight_frame->commands.buffer;
+    VkCommandBuffer commands = in_flight->commands.buffer;
     bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
     bool gather = frame->has_depth && take_wish_for_depth(output);
-    in_flight_frame->depth.on_sight =
-        !gather && frame->has_depth && options()->aim != AIM_GAME && plan_sight(&in_flight_frame->depth, frame);
-    gather |= in_flight_frame->depth.on_sight;
+    in_flight->depth.on_sight =
+        !gather && frame->has_depth && options()->aim != AIM_GAME && plan_sight(&in_flight->depth, frame);
+    gather |= in_flight->depth.on_sight;
 
     pthread_mutex_lock(&output->record_lock);
-    present->wipes_hud = picture_fill(present->picture, output, commands, &present->colour, &present->frame,
-                                      &in_flight_frame->depth, gather);
+    present->wipes_hud = frame_images_fill(present->images, output, commands, &present->colour, &present->frame,
+                                           &in_flight->depth, gather);
     if (present->frame.masked) {
-        output->cannot_fill_hidden_area |= !hidden_area_fill_record(
-            &output->hidden_area_fill, &in_flight_frame->hidden_area_fill, &output->device->gpu, commands,
-            &present->frame, &present->picture->planes[IPC_PLANE_COLOUR]);
+        output->cannot_fill_hidden_area |=
+            !hidden_area_fill_record(&output->hidden_area_fill, &in_flight->hidden_area_fill, &output->device->gpu,
+                                     commands, &present->frame, &present->images->planes[IPC_PLANE_COLOUR]);
         gpu_barrier(&output->device->gpu, commands);
     }
     if (present->mirrored)
-        mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, present->picture, frame,
+        mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, present->images, frame,
                       side_by_side);
     if (side_by_side && present->plan.dump)
-        window_dump_record(&in_flight_frame->window_dump, output, commands, present->picture, frame);
+        window_dump_record(&in_flight->window_dump, output, commands, present->images, frame);
     pthread_mutex_unlock(&output->record_lock);
-    if (in_flight_frame->slot >= 0)
-        picture_hand_over(present->picture, output, commands, frame, present->queue->family);
-    in_flight_frame->gathers_depth = gather && frame->has_depth;
+    if (in_flight->slot >= 0)
+        frame_images_hand_over(present->images, output, commands, frame, present->queue->family);
+    in_flight->gathers_depth = gather && frame->has_depth;
 }
 
 /* Without `commands` it only consumes the game's semaphores. */
@@ -184,40 +184,40 @@ static VkResult submit(const struct present *present, const struct commands *com
 static bool submit_frame(struct present *present)
 {
     struct device *device = present->output->device;
-    struct in_flight_frame *in_flight_frame = present->in_flight_frame;
-    in_flight_frame_await(in_flight_frame, present->output);
-    if (!commands_begin(&in_flight_frame->commands, device, present->queue->family))
+    struct in_flight_frame *in_flight = present->in_flight;
+    in_flight_frame_await(in_flight, present->output);
+    if (!commands_begin(&in_flight->commands, device, present->queue->family))
         return false;
-    in_flight_frame->slot = -1;
-    in_flight_frame->gathers_depth = false;
+    in_flight->slot = -1;
+    in_flight->gathers_depth = false;
     if (!present->frame.withheld || present->plan.dump)
         choose_destinations(present);
-    if (present->picture)
+    if (present->images)
         record(present);
     else if (present->mirrored)
-        mirror_record_copy(&present->swapchain->mirror, in_flight_frame->commands.buffer, present->colour.image);
-    if (device->vk.EndCommandBuffer(in_flight_frame->commands.buffer) != VK_SUCCESS ||
-        submit(present, &in_flight_frame->commands) != VK_SUCCESS) {
+        mirror_record_copy(&present->swapchain->mirror, in_flight->commands.buffer, present->colour.image);
+    if (device->vk.EndCommandBuffer(in_flight->commands.buffer) != VK_SUCCESS ||
+        submit(present, &in_flight->commands) != VK_SUCCESS) {
         log_warn_once("the driver refuses the commands that show a frame");
-        in_flight_frame_cancel(in_flight_frame, present->output);
+        in_flight_frame_cancel(in_flight, present->output);
         if (present->mirrored)
             mirror_reset(&present->swapchain->mirror, present->in_flight_index, present->queue);
         return false;
     }
     if (present->wipes_hud)
         *present->frame.hud_wiped_frame = present->frame.number;
-    in_flight_frame->frame = present->frame.link;
-    in_flight_frame->dump = present->plan.dump;
-    in_flight_frame->present_id = present->id;
-    in_flight_frame->presented_id = &present->swapchain->presented_id;
-    in_flight_frame_submit(in_flight_frame, present->output);
+    in_flight->frame = present->frame.link;
+    in_flight->dump = present->plan.dump;
+    in_flight->present_id = present->id;
+    in_flight->presented_id = &present->swapchain->presented_id;
+    in_flight_frame_submit(in_flight, present->output);
     if (present->mirrored)
         mirror_present(&present->swapchain->mirror, present->queue);
     return true;
 }
 
-/* Once the image's last read has been submitted. A frame that was not launched counts as presented at once. */
-static void give_back(const struct present *present, struct swapchain_image *image, bool launched)
+/* Once the image's last read has been submitted. A frame that was not submitted counts as presented at once. */
+static void give_back(const struct present *present, struct swapchain_image *image, bool submitted)
 {
     struct swapchain *swapchain = present->swapchain;
     struct output *output = present->output;
@@ -225,7 +225,7 @@ static void give_back(const struct present *present, struct swapchain_image *ima
     image->acquired = false;
     image->presented = ++swapchain->presents;
     image->queue = present->queue;
-    if (!launched)
+    if (!submitted)
         swapchain->presented_id = MAX(swapchain->presented_id, present->id);
     pthread_cond_broadcast(&output->changed);
     pthread_mutex_unlock(&output->lock);
@@ -256,19 +256,19 @@ static VkResult present_image(struct present *present, uint32_t index)
     struct swapchain_image *image = &swapchain->images[index];
     present->output = swapchain->output;
     present->in_flight_index = swapchain->presents % FRAMES_IN_FLIGHT;
-    present->in_flight_frame = &swapchain->in_flight_frames[present->in_flight_index];
+    present->in_flight = &swapchain->in_flight_frames[present->in_flight_index];
 
-    pthread_rwlock_rdlock(&present->output->launching);
+    pthread_rwlock_rdlock(&present->output->submitting);
     end_frame(present, &image->screen);
     present->colour = (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear,
                                              present->frame.extent, present->frame.colour_view};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     review_role(present);
-    bool launched = submit_frame(present);
-    pthread_rwlock_unlock(&present->output->launching);
+    bool submitted = submit_frame(present);
+    pthread_rwlock_unlock(&present->output->submitting);
     /* Else the frame is lost, but the game need not notice. */
-    VkResult result = launched ? VK_SUCCESS : submit(present, NULL);
-    give_back(present, image, launched);
+    VkResult result = submitted ? VK_SUCCESS : submit(present, NULL);
+    give_back(present, image, submitted);
     return result == VK_SUCCESS ? swapchain->mirror.status : result;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/units.h"
-#include "vulkan/wsi/picture.h"
+#include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/window.h"
 
 #include <stdlib.h>
@@ -27,9 +27,9 @@ struct canvas {
     struct gpu_buffer pixels;
 };
 
-/* A picture and what draws from it. */
+/* A frame's images and what draws from them. */
 struct stage {
-    struct picture picture;
+    struct frame_images images;
     struct compose_source source;
 };
 
@@ -90,18 +90,18 @@ static void canvas_finish(struct canvas *canvas, struct probe *probe, const stru
 static bool stage_init(struct stage *stage, struct probe *probe, struct output *output)
 {
     unsigned remade = 0;
-    if (!picture_fit(&stage->picture, output, &(struct colour_source){.format = FORMAT, .extent = pattern_extent},
-                     &probe->frame, false, &remade) ||
+    if (!frame_images_fit(&stage->images, output, &(struct colour_source){.format = FORMAT, .extent = pattern_extent},
+                          &probe->frame, false, &remade) ||
         !compose_source_init(&stage->source, probe->composer))
         return false;
-    picture_show(&stage->picture, &probe->frame.link, &stage->source, probe->composer);
+    frame_images_show(&stage->images, &probe->frame.link, &stage->source, probe->composer);
     return true;
 }
 
 static void stage_finish(struct stage *stage, struct probe *probe, struct output *output)
 {
     compose_source_finish(&stage->source, probe->composer);
-    picture_finish(&stage->picture, output);
+    frame_images_finish(&stage->images, output);
 }
 
 /* Leaves the pattern in both layers of `drawn`. */
@@ -114,7 +114,7 @@ static bool draw_pattern(struct probe *probe, struct output *output)
         return false;
     for (uint32_t i = 0; i < WIDTH * HEIGHT; i++)
         ((struct pixel *)drawn->pixels.bytes)[i] = pattern_at(i % WIDTH, i / WIDTH);
-    VkImage texture = probe->pattern.picture.planes[IPC_PLANE_COLOUR].handle;
+    VkImage texture = probe->pattern.images.planes[IPC_PLANE_COLOUR].handle;
     VkBufferImageCopy first = whole(pattern_extent, 0), second = whole(pattern_extent, 1);
     gpu_transition(gpu, commands, texture, VK_IMAGE_LAYOUT_UNDEFINED, IPC_LAYOUT);
     gpu->CmdCopyBufferToImage(commands, drawn->pixels.handle, texture, IPC_LAYOUT, 1, &first);
@@ -122,7 +122,7 @@ static bool draw_pattern(struct probe *probe, struct output *output)
 
     VkRect2D all = {{0}, pattern_extent};
     compose_screen(probe->composer, &(struct compose_draw){commands, &drawn->target, &probe->pattern.source,
-                                                           &probe->frame.link, .area = all, .place = all});
+                                                           &probe->frame.link, .area = all, .placement = all});
     canvas_read(drawn, gpu, commands);
     gpu->CmdCopyBufferToImage(commands, drawn->pixels.handle, drawn->image.handle, SCREEN_PRESENT_LAYOUT, 1, &second);
     return true;
@@ -135,9 +135,9 @@ static bool draw_eyes(struct probe *probe, const struct gpu *gpu, uint32_t scale
     if (!canvas_init(canvas, probe, gpu, (VkExtent2D){extent.width, 2 * extent.height}, 1))
         return false;
     for (unsigned eye = 0; eye < 2; eye++) {
-        VkRect2D place = {{0, (int32_t)(eye * extent.height)}, extent};
-        struct compose_draw draw = {probe->commands.buffer, &canvas->target, &probe->slot.source,
-                                    &probe->frame.link,     .area = place,   .place = place};
+        VkRect2D placement = {{0, (int32_t)(eye * extent.height)}, extent};
+        struct compose_draw draw = {probe->commands.buffer, &canvas->target,   &probe->slot.source,
+                                    &probe->frame.link,     .area = placement, .placement = placement};
         compose_eye(probe->composer, &draw, eye);
     }
     canvas_read(canvas, gpu, probe->commands.buffer);
@@ -153,7 +153,7 @@ static bool record(struct probe *probe, struct output *output)
         !draw_pattern(probe, output) || !stage_init(&probe->slot, probe, output))
         return false;
     struct colour_source drawn = {probe->drawn.image.handle, FORMAT, false, pattern_extent, probe->drawn.image.view};
-    picture_fill(&probe->slot.picture, output, probe->commands.buffer, &drawn, &probe->frame, NULL, false);
+    frame_images_fill(&probe->slot.images, output, probe->commands.buffer, &drawn, &probe->frame, NULL, false);
     for (uint32_t scale = 1; scale <= SIZES; scale++) {
         if (!draw_eyes(probe, &output->device->gpu, scale))
             return false;
@@ -177,7 +177,7 @@ static bool restores(const struct probe *probe, unsigned flip)
     return true;
 }
 
-static const char *judge(const struct probe *probe, struct output *output)
+static const char *find_fault(const struct probe *probe, struct output *output)
 {
     static const char *const game_cache[] = {"upright", "mirrored left to right, corrected", "upside down, corrected",
                                              "turned by 180 degrees, corrected"};
@@ -221,7 +221,7 @@ void probe_run(struct output *output)
             log_info("VR GPU orientation probe: no answer in time, nothing changed");
             return;
         }
-        cached = judge(probe, output);
+        cached = find_fault(probe, output);
     }
     log_info("VR GPU orientation probe: %s", cached);
     release(probe, output);

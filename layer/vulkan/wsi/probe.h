@@ -1,4 +1,4 @@
-/* Finds out whether a picture keeps its way up on its way from the game to the eyes, on this device. */
+/* Finds out whether an image keeps its way up on its way from the game to the eyes, on this device. */
 #pragma once
 
 #include "vulkan/wsi/state.h"

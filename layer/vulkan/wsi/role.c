@@ -21,7 +21,7 @@ static bool belongs_pass_through(const struct device *device, const struct surfa
         return false;
     /* Counted from its own last frame, so that a pause of the whole game changes nothing. */
     int64_t recent_ns = (role->present_ns ? role->present_ns : clock_now_ns()) - WINDOW_IDLE_NS;
-    /* No camera is found in a window that is aside, so one that may have one stays there only while the other has. */
+    /* No camera is found in a pass-through window, so one that may have one stays there only while the other has. */
     if (role->drew_beside)
         return (role->has_depth ? scene->camera_ns : scene->present_ns) > recent_ns;
     bool presumed =

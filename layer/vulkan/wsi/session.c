@@ -246,11 +246,11 @@ void session_latch(struct device *device, struct ipc_poses *poses)
     pthread_mutex_unlock(&session.lock);
 }
 
-void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *hidden_area_mesh)
+void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *mesh)
 {
-    hidden_area_mesh->known = false;
+    mesh->known = false;
     if (session.link && !device->output->flip && !device->output->cannot_fill_hidden_area)
-        ipc_read(session.link, IPC_CHANNEL_HIDDEN_AREA, hidden_area_mesh, sizeof *hidden_area_mesh);
+        ipc_read(session.link, IPC_CHANNEL_HIDDEN_AREA, mesh, sizeof *mesh);
 }
 
 int64_t session_frame_interval_ns(struct device *device)
@@ -351,14 +351,14 @@ int session_claim(int64_t deadline_ns)
     return ipc_game_claim(session.link, deadline_ns);
 }
 
-bool session_is_ferrying(void)
+bool session_uses_host_copy(void)
 {
-    return ipc_is_ferrying(session.link);
+    return ipc_uses_host_copy(session.link);
 }
 
-void session_begin_ferrying(void)
+void session_begin_host_copy(void)
 {
-    ipc_begin_ferrying(session.link, "the game's driver cannot export its images");
+    ipc_begin_host_copy(session.link, "the game's driver cannot export its images");
 }
 
 bool session_offer(struct output *output, int slot, unsigned remade)

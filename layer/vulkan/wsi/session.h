@@ -32,7 +32,7 @@ struct scene_window session_scene_window(void);
 
 /* For each new swapchain. Starts the headset side if it has not started, without waiting for it. */
 void session_join(struct output *output);
-/* When the output's frames have all landed. */
+/* When the output's frames have all retired. */
 void session_leave(struct output *output);
 /* The surface has no swapchain any more. */
 void session_forget(VkSurfaceKHR surface);
@@ -45,14 +45,14 @@ void session_pace(const struct plan *plan);
 /* As output_eye_extent and the others in vulkan/core/output.h. */
 VkExtent2D session_eye_extent(struct device *device, VkExtent2D window);
 void session_latch(struct device *device, struct ipc_poses *poses);
-void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *hidden_area_mesh);
+void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *mesh);
 int64_t session_frame_interval_ns(struct device *device);
 
 /* As ipc_game_claim. */
 int session_claim(int64_t deadline_ns);
-/* As ipc_is_ferrying, and ipc_begin_ferrying for a driver that does not share its images. */
-bool session_is_ferrying(void);
-void session_begin_ferrying(void);
+/* As ipc_uses_host_copy, and ipc_begin_host_copy for a driver that does not share its images. */
+bool session_uses_host_copy(void);
+void session_begin_host_copy(void);
 /* Offers the helper the planes of a claimed slot that it does not know. `remade` has a bit for each new one. */
 bool session_offer(struct output *output, int slot, unsigned remade);
 /* Hands a claimed slot over, or with no frame gives it up. */

@@ -15,8 +15,8 @@ enum flip {
 };
 
 /* A frame's images in the link's plain form. They are made as they are needed; the others are zeroed. */
-struct picture {
-    bool ferried; /* what the planes are to be; only a slot's can be */
+struct frame_images {
+    bool host_copied; /* what the planes are to be; only a slot's can be */
     struct ipc_image planes[IPC_PLANE_COUNT];
     struct program_set sets[IPC_PLANE_COUNT];
 };
@@ -27,13 +27,14 @@ struct output {
     struct queue *graphics_queue;
     struct programs copier;
 
-    /* Whoever has claimed a slot of the link has its picture. */
-    struct picture slots[IPC_SLOTS];
+    /* Whoever has claimed a slot of the link has its images. */
+    struct frame_images slots[IPC_SLOTS];
     /* Until then, frames cannot be handed to the helper and the game plays flat. */
     _Atomic int64_t unable_until_ns;
 
-    /* Shared by presents, from when they learn which of the game's images to read until their commands are launched. */
-    pthread_rwlock_t launching;
+    /* Shared by presents, from when they learn which of the game's images to read until their commands are submitted.
+     */
+    pthread_rwlock_t submitting;
 
     pthread_mutex_t record_lock; /* guards the next group; held to record commands, never to wait for them */
     struct cached_composer *composers;
@@ -41,13 +42,13 @@ struct output {
     struct programs hidden_area_fill;
     _Atomic bool cannot_fill_hidden_area;
     struct probe *probe;
-    _Atomic unsigned flip; /* enum flip: what a copy must do to keep a picture's order */
+    _Atomic unsigned flip; /* enum flip: what a copy must do to keep an image's order */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
     struct swapchain *swapchains;
-    struct in_flight_frame *flying; /* oldest first */
-    uint64_t launched;
+    struct in_flight_frame *in_flight; /* oldest first */
+    uint64_t submitted;
     uint64_t retired;
     pthread_t fence_thread;
     bool fence_thread_runs;

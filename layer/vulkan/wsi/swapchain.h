@@ -19,8 +19,9 @@ struct swapchain {
     VkFormat format;
     bool linear;
     bool pass_through;
-    /* Guards the mirror and the flights, and is taken before any other lock. Vulkan leaves this to the game, but one
-     * with a thread for presenting (Zink) replaces a swapchain while that thread presents to it, and drivers cope. */
+    /* Guards the mirror and the in-flight frames, and is taken before any other lock. Vulkan leaves this to the game,
+     * but one with a thread for presenting (Zink) replaces a swapchain while that thread presents to it, and drivers
+     * cope. */
     pthread_mutex_t lock;
     struct mirror mirror;
     struct in_flight_frame in_flight_frames[FRAMES_IN_FLIGHT];

@@ -2,15 +2,15 @@
 
 #include "base/options.h"
 #include "gpu/dump.h"
-#include "vulkan/wsi/picture.h"
+#include "vulkan/wsi/frame_images.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #define HALF_EYE_DISTANCE_M 0.032F
 #define LONG_SIDE_TANGENT 0.7F /* 70 degrees in all */
-#define QUAD_SHARE 0.9         /* of an eye's half of the window, which leaves room to shift the quad in depth */
-#define SHEET_FORMAT VK_FORMAT_R8G8B8A8_SRGB
+#define QUAD_FRACTION 0.9      /* of an eye's half of the window, which leaves room to shift the quad in depth */
+#define DUMP_FORMAT VK_FORMAT_R8G8B8A8_SRGB
 
 void window_poses(struct ipc_poses *poses, VkExtent2D eye, int64_t now_ns)
 {
@@ -31,7 +31,7 @@ static VkRect2D centred(VkRect2D area, double width, double height)
                       {across, down}};
 }
 
-/* The smallest picture of the eye's shape that covers the area. */
+/* The smallest image of the eye's shape that covers the area. */
 static VkRect2D cover(VkRect2D area, const struct view *view)
 {
     double aspect = (tanf(view->fov[1]) - tanf(view->fov[0])) / (tanf(view->fov[2]) - tanf(view->fov[3]));
@@ -41,31 +41,31 @@ static VkRect2D cover(VkRect2D area, const struct view *view)
     return centred(area, width, width / aspect);
 }
 
-/* Where an eye sees a picture of the game's shape that stands `distance_m` ahead. It always fits the area. */
-static VkRect2D quad_place(VkRect2D area, const struct ipc_frame *frame, unsigned eye, float distance_m)
+/* Where an eye sees an image of the game's shape that stands `distance_m` ahead. It always fits the area. */
+static VkRect2D quad_placement(VkRect2D area, const struct ipc_frame *frame, unsigned eye, float distance_m)
 {
     double aspect = (double)MAX(frame->game_size[0], 1) / MAX(frame->game_size[1], 1);
-    double width = QUAD_SHARE * MIN(area.extent.width, area.extent.height * aspect);
-    VkRect2D place = centred(area, width, width / aspect);
+    double width = QUAD_FRACTION * MIN(area.extent.width, area.extent.height * aspect);
+    VkRect2D placement = centred(area, width, width / aspect);
     const struct view *view = &frame->poses.views[eye];
     double tangent = tanf(view->fov[1]);
     double shift = tangent > 0 ? -view->pose.position[0] / distance_m / tangent * area.extent.width / 2 : 0;
-    int32_t room = place.offset.x - area.offset.x;
-    place.offset.x += CLAMP((int32_t)lround(shift), -room, room);
-    return place;
+    int32_t room = placement.offset.x - area.offset.x;
+    placement.offset.x += CLAMP((int32_t)lround(shift), -room, room);
+    return placement;
 }
 
 void window_draw_mirror(struct composer *composer, struct compose_draw draw)
 {
-    draw.area = draw.place = (VkRect2D){{0}, draw.target->extent};
+    draw.area = draw.placement = (VkRect2D){{0}, draw.target->extent};
     if (draw.frame->mode == IPC_MODE_SCREEN) {
         compose_screen(composer, &draw);
         return;
     }
     /* The HUD lies where the game put it, so that the mouse still points at it. */
-    draw.hud_place = draw.area;
+    draw.hud_placement = draw.area;
     if (draw.frame->mode == IPC_MODE_STEREO)
-        draw.place = cover(draw.area, &draw.frame->poses.views[0]);
+        draw.placement = cover(draw.area, &draw.frame->poses.views[0]);
     compose_eye(composer, &draw, 0);
 }
 
@@ -81,13 +81,14 @@ void window_draw_side_by_side(struct composer *composer, struct compose_draw dra
         draw.area = (VkRect2D){{eye ? (int32_t)half : 0, 0}, {eye ? whole.width - half : half, whole.height}};
         if (draw.frame->mode == IPC_MODE_STEREO) {
             draw.feather = !options()->whole_view;
-            draw.place = cover(draw.area, &draw.frame->poses.views[eye]);
-            draw.hud_place = quad_place(draw.area, draw.frame, eye, options()->hud_distance);
+            draw.placement = cover(draw.area, &draw.frame->poses.views[eye]);
+            draw.hud_placement = quad_placement(draw.area, draw.frame, eye, options()->hud_distance);
             compose_eye(composer, &draw, eye);
             continue;
         }
         compose_fill(composer, &draw, (VkClearColorValue){0});
-        draw.area = draw.place = draw.hud_place = quad_place(draw.area, draw.frame, eye, options()->screen_distance);
+        draw.area = draw.placement = draw.hud_placement =
+            quad_placement(draw.area, draw.frame, eye, options()->screen_distance);
         if (draw.frame->mode == IPC_MODE_SCREEN)
             compose_screen(composer, &draw);
         else
@@ -101,11 +102,11 @@ static VkExtent2D extent_of(const struct ipc_image *image)
 }
 
 /* The eyes side by side with the HUD under them, or the screen alone. Returns the size of the whole. */
-static VkExtent2D lay_out(struct dump_request *request, const struct picture *picture)
+static VkExtent2D lay_out(struct dump_request *request, const struct frame_images *images)
 {
     const struct ipc_frame *frame = &request->frame;
-    VkExtent2D eye = extent_of(&picture->planes[IPC_PLANE_COLOUR]);
-    VkExtent2D flat = compose_flat_extent(frame, frame->has_hud ? extent_of(&picture->planes[IPC_PLANE_HUD]) : eye);
+    VkExtent2D eye = extent_of(&images->planes[IPC_PLANE_COLOUR]);
+    VkExtent2D flat = compose_flat_extent(frame, frame->has_hud ? extent_of(&images->planes[IPC_PLANE_HUD]) : eye);
     if (frame->mode == IPC_MODE_SCREEN) {
         request->flat.extent = compose_flat_extent(frame, eye);
         return request->flat.extent;
@@ -117,22 +118,22 @@ static VkExtent2D lay_out(struct dump_request *request, const struct picture *pi
 }
 
 void window_dump_record(struct window_dump *dump, struct output *output, VkCommandBuffer commands,
-                        const struct picture *picture, const struct ipc_frame *frame)
+                        const struct frame_images *images, const struct ipc_frame *frame)
 {
     char name[24];
     (void)snprintf(name, sizeof name, "%llu", (unsigned long long)frame->number);
     struct dump_request request = {
-        .directory = options()->dump_dir, .name = name, .frame = *frame, .phase = 1, .format = SHEET_FORMAT};
-    VkExtent2D extent = lay_out(&request, picture);
-    dump->composer = output_composer(output, SHEET_FORMAT, false);
+        .directory = options()->dump_dir, .name = name, .frame = *frame, .phase = 1, .format = DUMP_FORMAT};
+    VkExtent2D extent = lay_out(&request, images);
+    dump->composer = output_composer(output, DUMP_FORMAT, false);
     if (!dump->composer ||
-        !gpu_image_init(&dump->sheet, &output->device->gpu, SHEET_FORMAT, extent, 1,
+        !gpu_image_init(&dump->image, &output->device->gpu, DUMP_FORMAT, extent, 1,
                         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT) ||
-        !compose_target_init(&dump->target, dump->composer, dump->sheet.handle, extent) ||
+        !compose_target_init(&dump->target, dump->composer, dump->image.handle, extent) ||
         !compose_source_init(&dump->source, dump->composer))
         return;
-    request.image = dump->sheet.handle;
-    picture_show(picture, frame, &dump->source, dump->composer);
+    request.image = dump->image.handle;
+    frame_images_show(images, frame, &dump->source, dump->composer);
     gpu_transition(&output->device->gpu, commands, request.image, VK_IMAGE_LAYOUT_UNDEFINED,
                    VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     struct compose_draw draw = {commands, &dump->target, &dump->source, frame, request.flat, request.flat};
@@ -142,7 +143,7 @@ void window_dump_record(struct window_dump *dump, struct output *output, VkComma
         compose_hud(dump->composer, &draw);
         draw.feather = frame->mode == IPC_MODE_STEREO && !options()->whole_view;
         for (unsigned eye = 0; eye < 2; eye++) {
-            draw.area = draw.place = request.eyes[eye];
+            draw.area = draw.placement = request.eyes[eye];
             compose_eye(dump->composer, &draw, eye);
         }
     }
@@ -161,6 +162,6 @@ void window_dump_finish(struct window_dump *dump, struct output *output, bool ra
     }
     compose_source_finish(&dump->source, dump->composer);
     compose_target_finish(&dump->target, dump->composer);
-    gpu_image_finish(&dump->sheet, &output->device->gpu);
+    gpu_image_finish(&dump->image, &output->device->gpu);
     *dump = (struct window_dump){0};
 }

@@ -13,13 +13,13 @@ void window_draw_side_by_side(struct composer *composer, struct compose_draw dra
 /* A dump with `output = window`, on its way through the GPU. */
 struct window_dump {
     struct composer *composer;
-    struct gpu_image sheet;
+    struct gpu_image image;
     struct compose_target target;
     struct compose_source source;
     struct dump *dump;
 };
 /* With the record lock held. */
 void window_dump_record(struct window_dump *dump, struct output *output, VkCommandBuffer commands,
-                        const struct picture *picture, const struct ipc_frame *frame);
+                        const struct frame_images *images, const struct ipc_frame *frame);
 /* Writes the folder if the commands ran, and leaves the structure zeroed. It accepts a zeroed one. */
 void window_dump_finish(struct window_dump *dump, struct output *output, bool ran);

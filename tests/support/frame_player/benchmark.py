@@ -1,6 +1,6 @@
-"""Frame synthesis on this machine's GPU: quality against the truth, and time. From tests/:
+"""Frame synthesis on this machine's GPU: quality against the truth, and time. From tests/support:
 
-    python3 -m present.benchmark [EYE_SIZE]
+    python3 -m frame_player.benchmark [EYE_SIZE]
 """
 
 import json

@@ -1,7 +1,7 @@
-"""Synthesises a real game's frames from every other one, and compares them with those left out. From tests/:
+"""Synthesises a real game's frames from every other one, and compares them with those left out. From tests/support:
 
-    python3 -m present.left_out DUMP_DIR STRIPS.png
-    python3 -m present.left_out DUMP_DIR --time       the GPU's time for each pair of frames instead
+    python3 -m frame_player.left_out DUMP_DIR STRIPS.png
+    python3 -m frame_player.left_out DUMP_DIR --time       the GPU's time for each pair of frames instead
 
 The dumps are of consecutive frames, made with `dump_depth` and `whole_view`. The strips show the middle of the left eye
 as the game drew it, as synthesised, and as the frame before.

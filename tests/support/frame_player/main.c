@@ -186,7 +186,7 @@ static double compose_ms(struct canvas *canvas, const struct synthesis_job *job,
     compose_open(canvas->composer, &draw);
     VkExtent2D extent = canvas->source.colour_extent;
     for (unsigned eye = 0; eye < 2; eye++) {
-        draw.area = draw.place = (VkRect2D){{0, (int32_t)(eye * extent.height)}, extent};
+        draw.area = draw.placement = (VkRect2D){{0, (int32_t)(eye * extent.height)}, extent};
         compose_eye(canvas->composer, &draw, eye);
     }
     compose_close(canvas->composer, &draw);

@@ -32,9 +32,9 @@ def head_views(yaw=0.0, position=(0, 0, 0)):
 
 @dataclass
 class Frame:
-    """Both eyes: `colour` is 2 x height x width x RGBA, `nearness` 1 / metres. `camera` is its pose in the world."""
+    """Both eyes: `colour` is 2 x height x width x RGBA, `inverse_depth` 1 / metres. `camera` is its world pose."""
     colour: np.ndarray
-    nearness: np.ndarray
+    inverse_depth: np.ndarray
     views: np.ndarray
     camera: np.ndarray
 
@@ -75,7 +75,7 @@ class Player:
                 for i, (_, views) in enumerate(moments)]
 
     def step(self, frame, before=None):
-        step = dict(colour=self.raw(frame.colour), depth=self.raw(frame.nearness, np.float16), views=frame.views,
+        step = dict(colour=self.raw(frame.colour), depth=self.raw(frame.inverse_depth, np.float16), views=frame.views,
                     size=frame.colour.shape[2:0:-1], has_motion=int(before is not None))
         if before:
             step["camera_motion"] = (np.linalg.inv(frame.camera) @ before.camera).T

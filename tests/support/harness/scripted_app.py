@@ -1,4 +1,4 @@
-"""tests/support/scripted_app, a game that does with its windows and its process what it is told, and its faulty driver."""
+"""The scripted app, which does with its windows and its process what it is told, and its faulty driver."""
 
 import re
 import subprocess
@@ -10,10 +10,10 @@ GREY, RED, GREEN = (100, 100, 100), (200, 40, 30), (30, 180, 60)
 
 
 def inject_faults(how=""):
-    """The environment that puts the faulty driver under the layer; tests/support/scripted_app/fault_injection.c lists the faults."""
+    """The environment that puts the faulty driver under the layer; fault_injection.c lists the faults."""
     library = built("tests/support/scripted_app/libfault_injection.so")
-    return {"VK_ADD_LAYER_PATH": library.parent, "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_fault_injection", "INJECTED_FAULTS": how,
-            **({"LD_PRELOAD": library} if how.startswith(("memory", "site")) else {})}
+    return {"VK_ADD_LAYER_PATH": library.parent, "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_fault_injection",
+            "INJECTED_FAULTS": how, **({"LD_PRELOAD": library} if how.startswith(("memory", "site")) else {})}
 
 
 def scripted_app(*commands):
@@ -21,7 +21,7 @@ def scripted_app(*commands):
     return [built("tests/support/scripted_app/scripted-app"), *commands]
 
 
-class Puppet:
+class ScriptedApp:
     """A scripted app that waits for further commands."""
 
     def __init__(self, lab, *commands, **how):

@@ -3,7 +3,7 @@
  * or `mouse`, to poll and have no gamepads. It obeys lines on standard input: plug, unplug          a second gamepad,
  * which stands for a physical one button N 0|1, axis N VALUE     move that gamepad rumble HEAVY LIGHT MS stall take no
  * events until the next line and answers each with "did" and the line. */
-#include "screen.h"
+#include "swapchain.h"
 
 #include <poll.h>
 #include <stdbool.h>
@@ -173,7 +173,7 @@ static SDL_AppResult on_frame(void *state)
     (void)state;
     obey();
     print_state();
-    screen_present();
+    swapchain_present();
     return SDL_APP_CONTINUE;
 }
 
@@ -194,13 +194,13 @@ int main(int argc, char **argv)
     window = EITHER(SDL_CreateWindow("listener", 0, 0, WIDTH, HEIGHT, SDL_WINDOW_VULKAN),
                     SDL_CreateWindow("listener", WIDTH, HEIGHT, SDL_WINDOW_VULKAN));
     VkSurfaceKHR surface;
-    if (!window || !EITHER(SDL_Vulkan_CreateSurface(window, screen_instance(), &surface),
-                           SDL_Vulkan_CreateSurface(window, screen_instance(), NULL, &surface))) {
+    if (!window || !EITHER(SDL_Vulkan_CreateSurface(window, swapchain_instance(), &surface),
+                           SDL_Vulkan_CreateSurface(window, swapchain_instance(), NULL, &surface))) {
         puts(SDL_GetError());
         return 1;
     }
     EITHER(SDL_StartTextInput(), SDL_StartTextInput(window));
-    screen_open(surface, (VkExtent2D){WIDTH, HEIGHT});
+    swapchain_open(surface, (VkExtent2D){WIDTH, HEIGHT});
 #ifdef WITH_SDL3
     if (strcmp(style, "callbacks") == 0)
         return SDL_EnterAppMainCallbacks(argc, argv, on_start, on_frame, on_dispatch, NULL);
@@ -209,6 +209,6 @@ int main(int argc, char **argv)
         obey();
         take_events(style);
         print_state();
-        screen_present();
+        swapchain_present();
     }
 }

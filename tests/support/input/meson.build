@@ -1,4 +1,4 @@
-listener_sources = files('listener.c', 'screen.c')
+listener_sources = files('listener.c', 'swapchain.c')
 sdl2 = dependency('sdl2')
 executable('listener-sdl2', listener_sources, include_directories: includes, dependencies: [dependency('vulkan'), sdl2])
 

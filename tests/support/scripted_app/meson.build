@@ -5,7 +5,7 @@ foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp']
 endforeach
 
 executable('scripted-app', 'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
-  'sketch.c', 'things.c', 'threads.c', 'window.c', scripted_app_shaders,
+  'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 
 shared_library('fault_injection', 'fault_injection.c', include_directories: includes, dependencies: libdl)

@@ -28,7 +28,7 @@ int player_start(void **state)
     moment = (struct controls_moment){&snapshots[0],
                                       {LAYOUT_FRAME, true, .hand = {hand, hand}},
                                       POSE_IDENTITY,
-                                      {PICTURE_STEREO, 4.0F / 3, {-0.6F, 0.6F, 0.45F, -0.45F}, 40},
+                                      {DISPLAY_STEREO, 4.0F / 3, {-0.6F, 0.6F, 0.45F, -0.45F}, 40},
                                       {.pad_opened = true, .takes_mouse = true},
                                       .status = "",
                                       .report = note_complaint,

@@ -130,7 +130,7 @@ static void menus_keep_the_pad_layout(void **state)
     set_option("controls", "vr");
     pass_ms(STEP_MS);
     hold(BUTTON_B, STEP_MS);
-    moment.game.picture = PICTURE_SCREEN;
+    moment.game.display_mode = DISPLAY_SCREEN;
     pass_ms(STEP_MS);
     assert_int_equal(count_down(), 0);
     tap(BUTTON_B, 0);

@@ -18,8 +18,8 @@ static const struct colour texels[] = {{200, 0, 0, 255}, {0, 0, 200, 255}};
 static const struct obj_texture red_above_blue = {texels, 1, 2};
 static struct mesh mesh;
 static struct mesh_painter painter;
-static struct colour pixels[MESH_PICTURE_PX][MESH_PICTURE_PX];
-static const struct canvas canvas = {pixels[0], MESH_PICTURE_PX, MESH_PICTURE_PX, MESH_PICTURE_PX};
+static struct colour pixels[MESH_IMAGE_PX][MESH_IMAGE_PX];
+static const struct canvas canvas = {pixels[0], MESH_IMAGE_PX, MESH_IMAGE_PX, MESH_IMAGE_PX};
 
 /* Returns the number of triangles read, or -1. */
 static long read_and_cut(const char *text, bool *cut)
@@ -92,9 +92,9 @@ static void a_large_model_is_cut_and_keeps_its_shape_and_colours(void **state)
     struct pose eye = POSE_IDENTITY, pose = pose_moved(&eye, 0, -0.24F, -0.32F);
     struct quad quad;
     assert_true(mesh_paint(&painter, &canvas, &mesh, &pose, &eye, &quad));
-    float edge_px = 0.4F * tanf(asinf(0.05F / 0.4F)) / quad.size_m[0] * MESH_PICTURE_PX;
-    for (int y = 0; y < MESH_PICTURE_PX; y++)
-        for (int x = 0; x < MESH_PICTURE_PX; x++) {
+    float edge_px = 0.4F * tanf(asinf(0.05F / 0.4F)) / quad.size_m[0] * MESH_IMAGE_PX;
+    for (int y = 0; y < MESH_IMAGE_PX; y++)
+        for (int x = 0; x < MESH_IMAGE_PX; x++) {
             float out_px = hypotf((float)x - 127.5F, (float)y - 127.5F) - edge_px;
             assert_true(fabsf(out_px) < 2.5F || pixels[y][x].alpha == (out_px < 0 ? 255 : 0));
         }

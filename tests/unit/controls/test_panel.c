@@ -11,19 +11,19 @@
 /* `along` counts widgets from the one with that text: a row is its name, less, the value, more and Reset. */
 static const struct widget *find(const char *text, int along)
 {
-    const struct panel_picture *picture = &controls.panel.picture;
-    for (int i = 0; i < picture->count; i++)
-        if (strcmp(picture->widgets[i].text, text) == 0)
-            return &picture->widgets[i + along];
+    const struct panel_layout *layout = &controls.panel.layout;
+    for (int i = 0; i < layout->count; i++)
+        if (strcmp(layout->widgets[i].text, text) == 0)
+            return &layout->widgets[i + along];
     fail_msg("the panel does not show %s", text);
-    return picture->widgets;
+    return layout->widgets;
 }
 
 static void click(const char *text, int along, int held_ms)
 {
     const struct widget *widget = find(text, along);
     point_at(&controls.panel_quad, ((float)widget->x + 20) / PANEL_WIDTH_PX,
-             ((float)widget->y + 20) / (float)controls.panel.picture.height_px);
+             ((float)widget->y + 20) / (float)controls.panel.layout.height_px);
     tap(TRIGGER, held_ms);
 }
 
@@ -77,7 +77,7 @@ static void every_row_changes_its_option_to_a_value_that_the_file_takes(void **s
     (void)state;
     for (size_t page = 0; page < COUNT_OF(pages); page++) {
         open_page(pages[page].title);
-        const struct panel_picture before = controls.panel.picture;
+        const struct panel_layout before = controls.panel.layout;
         tally.saves = 0;
         for (int i = 0; i < before.count; i++) {
             if (before.widgets[i].deed != DEED_LESS)
@@ -125,7 +125,7 @@ static void it_works_without_pointing(void **state)
 static void the_game_gets_nothing_while_it_is_open(void **state)
 {
     (void)state;
-    moment.game.picture = PICTURE_SCREEN;
+    moment.game.display_mode = DISPLAY_SCREEN;
     hold(BUTTON_X, STEP_MS);
     tap(BUTTON_VIEW, 600);
     moment.hands.hand[RIGHT].stick[0] = 1;

@@ -6,7 +6,7 @@
 
 static void enter_menu(void)
 {
-    moment.game.picture = PICTURE_SCREEN;
+    moment.game.display_mode = DISPLAY_SCREEN;
     pass_ms(STEP_MS);
 }
 
@@ -34,18 +34,18 @@ static void where_it_works(void **state)
 {
     static const struct {
         const char *pointer;
-        enum display_mode picture;
+        enum display_mode display_mode;
         bool pad_opened, mouse_captured, points;
     } rows[] = {
-        {"auto", PICTURE_SCREEN, true, false, true},   {"auto", PICTURE_SCREEN, false, true, true},
-        {"auto", PICTURE_STEREO, false, false, true},  {"auto", PICTURE_CINEMA, false, false, true},
-        {"auto", PICTURE_STEREO, true, false, false},  {"auto", PICTURE_STEREO, false, true, false},
-        {"always", PICTURE_STEREO, true, false, true}, {"off", PICTURE_SCREEN, false, false, false},
+        {"auto", DISPLAY_SCREEN, true, false, true},   {"auto", DISPLAY_SCREEN, false, true, true},
+        {"auto", DISPLAY_STEREO, false, false, true},  {"auto", DISPLAY_CINEMA, false, false, true},
+        {"auto", DISPLAY_STEREO, true, false, false},  {"auto", DISPLAY_STEREO, false, true, false},
+        {"always", DISPLAY_STEREO, true, false, true}, {"off", DISPLAY_SCREEN, false, false, false},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         player_start(state);
         set_option("pointer", rows[i].pointer);
-        moment.game.picture = rows[i].picture;
+        moment.game.display_mode = rows[i].display_mode;
         moment.devices = (struct game_devices){rows[i].pad_opened, true, rows[i].mouse_captured};
         pass_ms(STEP_MS);
         point_at(&controls.stage.quad, 0.2F, 0.9F);
@@ -114,7 +114,7 @@ static void a_click_that_starts_the_game_does_not_fire(void **state)
     enter_menu();
     point_at(&controls.stage.quad, 0.5F, 0.5F);
     hold(TRIGGER, 50);
-    moment.game.picture = PICTURE_STEREO;
+    moment.game.display_mode = DISPLAY_STEREO;
     pass_ms(50);
     assert_false(is_down(CLICK(LEFT)));
     assert_int_equal(controls.input.axes[PAD_RIGHT_TRIGGER], 0);
@@ -133,7 +133,7 @@ static void controllers_on_the_desk_show_nothing(void **state)
     assert_false(controls.pointer.shown || controls.shows_models);
     hold(TRIGGER, STEP_MS);
     assert_true(is_down(CLICK(LEFT)) && controls.shows_models);
-    moment.game.picture = PICTURE_STEREO;
+    moment.game.display_mode = DISPLAY_STEREO;
     pass_ms(STEP_MS);
     assert_false(controls.shows_models);
 }

@@ -11,7 +11,7 @@ static void a_screen_comes_up_where_the_head_faces_and_stays(void **state)
     turn_head(90, 0.5F, 0.1F, 0);
     pass_ms(STEP_MS);
     assert_position(&stage->quad.pose, 0, 0, -1.5F);
-    moment.game.picture = PICTURE_SCREEN;
+    moment.game.display_mode = DISPLAY_SCREEN;
     pass_ms(STEP_MS);
     turn_head(180, 0, 0, 0);
     pass_ms(STEP_MS);
@@ -50,7 +50,7 @@ static void a_change_of_mode_comes_in_from_black(void **state)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         player_start(state);
         assert_true(stage->darkness == 0);
-        moment.game.picture = PICTURE_CINEMA;
+        moment.game.display_mode = DISPLAY_CINEMA;
         pass_ms(STEP_MS + rows[i].after_ms);
         assert_float_equal(stage->darkness, rows[i].darkness, 1e-4);
     }
@@ -154,10 +154,10 @@ static void a_letterbox_is_a_cutscene_only_if_asked(void **state)
         bool asked, bars;
         int for_ms;
         enum display_mode wanted;
-    } steps[] = {{false, true, 1000, PICTURE_STEREO}, {true, false, 100, PICTURE_STEREO},
-                 {true, true, 150, PICTURE_STEREO},   {true, true, 100, PICTURE_CINEMA},
-                 {true, false, 400, PICTURE_CINEMA},  {true, true, 10, PICTURE_CINEMA},
-                 {true, false, 400, PICTURE_CINEMA},  {true, false, 100, PICTURE_STEREO}};
+    } steps[] = {{false, true, 1000, DISPLAY_STEREO}, {true, false, 100, DISPLAY_STEREO},
+                 {true, true, 150, DISPLAY_STEREO},   {true, true, 100, DISPLAY_CINEMA},
+                 {true, false, 400, DISPLAY_CINEMA},  {true, true, 10, DISPLAY_CINEMA},
+                 {true, false, 400, DISPLAY_CINEMA},  {true, false, 100, DISPLAY_STEREO}};
     (void)state;
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         set_option("cinema_cutscenes", steps[i].asked ? "true" : "false");

@@ -35,14 +35,14 @@ static struct mesh mesh;
 static bool load_and_draw(void)
 {
     static struct mesh_painter painter;
-    static struct colour pixels[MESH_PICTURE_PX * MESH_PICTURE_PX];
+    static struct colour pixels[MESH_IMAGE_PX * MESH_IMAGE_PX];
     if (!model_file_load(&mesh, "hand"))
         return false;
     for (uint32_t i = 0; i < mesh.triangle_count; i++)
         assert_true(MAX(mesh.triangles[i][0], MAX(mesh.triangles[i][1], mesh.triangles[i][2])) < mesh.vertex_count);
     struct pose eye = POSE_IDENTITY, pose = pose_moved(&eye, 0, 0, -0.5F);
     struct quad quad = {0};
-    const struct canvas canvas = {pixels, MESH_PICTURE_PX, MESH_PICTURE_PX, MESH_PICTURE_PX};
+    const struct canvas canvas = {pixels, MESH_IMAGE_PX, MESH_IMAGE_PX, MESH_IMAGE_PX};
     if (mesh_paint(&painter, &canvas, &mesh, &pose, &eye, &quad))
         assert_true(isfinite(quad.size_m[0]) && isfinite(quad.pose.position[2]));
     return true;

@@ -297,7 +297,7 @@ static float distance_seen(const struct pose *camera, float eye_x, float wall_m,
     if (!sight_init(&sight, &eye, camera))
         return -1;
     for (size_t i = 0; i < COUNT_OF(depths); i++) {
-        float across = sight.place[0][0] + (sight.place[1][0] - sight.place[0][0]) * (float)i / 255;
+        float across = sight.uv[0][0] + (sight.uv[1][0] - sight.uv[0][0]) * (float)i / 255;
         float tangent = tanf(eye.fov[0]) + across * (tanf(eye.fov[1]) - tanf(eye.fov[0]));
         depths[i] = 1 - 0.1F / (tangent > post[0] && tangent < post[1] ? post_m : wall_m);
     }
@@ -323,11 +323,12 @@ static void the_reticle_is_where_the_axis_meets_the_world(void **state)
 static bool shoots_from(const float hand[3], float wall_m, size_t covered)
 {
     const struct view eye = {pose_from_angles((float[]){-0.032F, 0, 0}, 0, 0), {-0.9F, 0.75F, 0.8F, -0.88F}};
-    struct hand_region reach = reach_around(&eye, hand);
+    struct hand_region reach = hand_region_around(&eye, hand);
     float depths[64];
     for (size_t i = 0; i < COUNT_OF(depths); i++)
         depths[i] = i < covered ? 0.2F : 1 - 0.1F / wall_m;
-    return shot_can_start(hand, (float[3]){0}, reach_clearance(&reach, depths, COUNT_OF(depths), (float[]){-10, 10}));
+    return shot_can_start(hand, (float[3]){0},
+                          hand_region_clearance(&reach, depths, COUNT_OF(depths), (float[]){-10, 10}));
 }
 
 static void shots_start_at_a_hand_that_no_wall_hides(void **state)

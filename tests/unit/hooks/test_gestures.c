@@ -187,7 +187,7 @@ static void two_hands_point_the_weapon_along_both(void **state)
 static void a_menu_has_no_gestures(void **state)
 {
     (void)state;
-    moment.game.picture = PICTURE_SCREEN;
+    moment.game.display_mode = DISPLAY_SCREEN;
     moment.devices = (struct game_devices){0};
     perform(cases[0].steps);
     assert_int_equal(tally.presses[SWING], 0);

@@ -22,9 +22,9 @@ vec3 reflection(vec3 position)
     vec3 start = (camera.view * vec4(position, 1.0)).xyz, end = (camera.view * vec4(position + ray, 1.0)).xyz;
     vec2 w;
     vec3 place = on_screen(start, w.x), step = (on_screen(end, w.y) - place) / steps;
-    vec2 nearness = 1.0 / w;
-    vec2 ahead = vec2(start.z * nearness.x, nearness.x);
-    vec2 ahead_step = (vec2(end.z * nearness.y, nearness.y) - ahead) / steps;
+    vec2 inverse_w = 1.0 / w;
+    vec2 ahead = vec2(start.z * inverse_w.x, inverse_w.x);
+    vec2 ahead_step = (vec2(end.z * inverse_w.y, inverse_w.y) - ahead) / steps;
     vec3 sum = vec3(0.0);
     for (int i = 0; i < steps; i++) {
         place += step;

@@ -15,7 +15,7 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "compositor/loop.h"
-#include "compositor/picture.h"
+#include "compositor/presenter.h"
 #include "compositor/views.h"
 #include "compositor/visibility_mask.h"
 #include "ipc/helper.h"
@@ -108,9 +108,9 @@ void ipc_helper_publish(struct link *link, const struct ipc_headset *headset)
         game.present_ns = (game.start_ns = now_ns) + about(load.cpu_ms);
 }
 
-bool picture_take(struct picture *picture, int64_t deadline_ns)
+bool presenter_take(struct presenter *presenter, int64_t deadline_ns)
 {
-    (void)picture;
+    (void)presenter;
     for (;;) {
         int64_t now_ns = run_game();
         for (; game.taken < game.presented && frame_at(game.taken + 1)->ready_ns <= now_ns; atlas.waiting = true)
@@ -122,13 +122,13 @@ bool picture_take(struct picture *picture, int64_t deadline_ns)
     }
 }
 
-enum picture_kind picture_record(struct picture *picture, const struct refresh *refresh)
+enum refresh_kind presenter_record(struct presenter *presenter, const struct refresh *refresh)
 {
-    (void)picture;
+    (void)presenter;
     bool fresh = atlas.waiting;
     if (atlas.pending.swapchain || !refresh->visible ||
         !(fresh || (game.taken && options()->frame_interpolation != INTERPOLATION_OFF)))
-        return PICTURE_KEPT;
+        return REFRESH_KEPT;
     client_acquire(atlas.swapchain);
     virtual_clock_spend(about(0.25));
     atlas.waiting = false;
@@ -136,7 +136,7 @@ enum picture_kind picture_record(struct picture *picture, const struct refresh *
         (struct contents){atlas.swapchain, .has_frame = true, .frame = atlas.newest.frame, .synthesised = !fresh};
     if (!fresh)
         memcpy(atlas.pending.frame.poses.views, refresh->views, sizeof refresh->views);
-    return fresh ? PICTURE_RENDERED : PICTURE_INTERPOLATED;
+    return fresh ? REFRESH_RENDERED : REFRESH_INTERPOLATED;
 }
 
 bool graphics_submit(struct graphics *graphics)
@@ -159,9 +159,9 @@ bool graphics_wait(struct graphics *graphics, int64_t deadline_ns)
     return true;
 }
 
-bool picture_release(struct picture *picture)
+bool presenter_release(struct presenter *presenter)
 {
-    (void)picture;
+    (void)presenter;
     if (!atlas.pending.swapchain)
         return true;
     MUST(xrReleaseSwapchainImage(atlas.swapchain, NULL));
@@ -178,33 +178,33 @@ bool picture_release(struct picture *picture)
     return true;
 }
 
-const struct ipc_slot *picture_newest(const struct picture *picture)
+const struct ipc_slot *presenter_newest(const struct presenter *presenter)
 {
-    (void)picture;
+    (void)presenter;
     return game.taken ? &atlas.newest : NULL;
 }
 
-const struct contents *picture_pending(const struct picture *picture)
+const struct contents *presenter_pending(const struct presenter *presenter)
 {
-    (void)picture;
+    (void)presenter;
     return atlas.pending.swapchain ? &atlas.pending : NULL;
 }
 
-const struct contents *picture_shown(const struct picture *picture)
+const struct contents *presenter_shown(const struct presenter *presenter)
 {
-    (void)picture;
+    (void)presenter;
     return &atlas.shown;
 }
 
-bool picture_has_bars(const struct picture *picture)
+bool presenter_has_bars(const struct presenter *presenter)
 {
-    (void)picture;
+    (void)presenter;
     return false;
 }
 
-void picture_layers(const struct picture *picture, const struct overlay_scene *scene, struct layers *layers)
+void presenter_layers(const struct presenter *presenter, const struct overlay_scene *scene, struct layers *layers)
 {
-    (void)picture;
+    (void)presenter;
     for (int eye = 0; eye < 2; eye++)
         atlas.shown.layout.eyes[eye] = (VkRect2D){{eye * CLIENT_EYE, 0}, {CLIENT_EYE, CLIENT_EYE}};
     layers_build(layers, &atlas.shown, scene, client.space);

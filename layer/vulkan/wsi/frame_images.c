@@ -1,4 +1,4 @@
-#include "vulkan/wsi/picture.h"
+#include "vulkan/wsi/frame_images.h"
 
 #include "base/log.h"
 #include "ipc/host_copy.h"
@@ -27,12 +27,12 @@ static VkFormat plane_format(const struct output *output, const struct colour_so
     return source->linear || gpu_format_is_srgb(source->format) ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM;
 }
 
-static bool plane_fit(struct picture *picture, struct output *output, enum ipc_plane plane, VkFormat format,
+static bool plane_fit(struct frame_images *images, struct output *output, enum ipc_plane plane, VkFormat format,
                       VkExtent2D extent, bool shared, unsigned *remade)
 {
-    struct ipc_image *image = &picture->planes[plane];
+    struct ipc_image *image = &images->planes[plane];
     if (image->handle && image->info.format == (uint32_t)format && image->info.width == extent.width &&
-        image->info.height == extent.height && image->info.ferried == picture->ferried)
+        image->info.height == extent.height && image->info.host_copied == images->host_copied)
         return true;
     ipc_image_finish(image, &output->ipc_gpu);
     *remade |= 1U << plane;
@@ -40,7 +40,7 @@ static bool plane_fit(struct picture *picture, struct output *output, enum ipc_p
                                   .width = extent.width,
                                   .height = extent.height,
                                   .layers = plane == IPC_PLANE_HUD ? 1 : 2,
-                                  .ferried = picture->ferried,
+                                  .host_copied = images->host_copied,
                                   .stored = plane != IPC_PLANE_DEPTH && output_stores(output->device)};
     VkResult result = ipc_image_init(image, &output->ipc_gpu, &info, shared);
     if (result != VK_SUCCESS)
@@ -49,36 +49,36 @@ static bool plane_fit(struct picture *picture, struct output *output, enum ipc_p
     return result == VK_SUCCESS;
 }
 
-bool picture_fit(struct picture *picture, struct output *output, const struct colour_source *colour,
-                 struct finished_frame *frame, bool shared, unsigned *remade)
+bool frame_images_fit(struct frame_images *images, struct output *output, const struct colour_source *colour,
+                      struct finished_frame *frame, bool shared, unsigned *remade)
 {
-    if (!plane_fit(picture, output, IPC_PLANE_COLOUR, plane_format(output, colour), colour->extent, shared, remade))
+    if (!plane_fit(images, output, IPC_PLANE_COLOUR, plane_format(output, colour), colour->extent, shared, remade))
         return false;
     if (frame->link.has_depth)
         frame->link.has_depth =
-            plane_fit(picture, output, IPC_PLANE_DEPTH, IPC_DEPTH_FORMAT, frame->depth.extent, shared, remade);
+            plane_fit(images, output, IPC_PLANE_DEPTH, IPC_DEPTH_FORMAT, frame->depth.extent, shared, remade);
     return !frame->link.has_hud ||
-           plane_fit(picture, output, IPC_PLANE_HUD, HUD_FORMAT, frame->hud_extent, shared, remade);
+           plane_fit(images, output, IPC_PLANE_HUD, HUD_FORMAT, frame->hud_extent, shared, remade);
 }
 
-void picture_finish(struct picture *picture, struct output *output)
+void frame_images_finish(struct frame_images *images, struct output *output)
 {
     for (int plane = 0; plane < IPC_PLANE_COUNT; plane++) {
-        ipc_image_finish(&picture->planes[plane], &output->ipc_gpu);
-        program_set_finish(&picture->sets[plane], &output->device->gpu);
+        ipc_image_finish(&images->planes[plane], &output->ipc_gpu);
+        program_set_finish(&images->sets[plane], &output->device->gpu);
     }
 }
 
 /* Returns whether the copier did it. */
 static bool copy(struct output *output, VkCommandBuffer commands, const struct colour_source *source,
-                 struct picture *picture, enum ipc_plane plane, uint32_t layers, bool upside_down)
+                 struct frame_images *images, enum ipc_plane plane, uint32_t layers, bool upside_down)
 {
-    const struct ipc_image *target = &picture->planes[plane];
+    const struct ipc_image *target = &images->planes[plane];
     const struct device_table *vk = &output->device->vk;
     VkImageSubresourceLayers all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers};
     unsigned flip = output->flip ^ (upside_down ? FLIP_Y : 0);
     struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == IPC_PLANE_HUD};
-    if (copier_record(&output->copier, &picture->sets[plane], &output->device->gpu, commands, &job))
+    if (copier_record(&output->copier, &images->sets[plane], &output->device->gpu, commands, &job))
         return true;
     if ((uint32_t)same_bytes(source) == target->info.format && !flip) {
         VkImageCopy region = {all, {0}, all, {0}, {source->extent.width, source->extent.height, 1}};
@@ -94,7 +94,7 @@ static bool copy(struct output *output, VkCommandBuffer commands, const struct c
 }
 
 /* A barrier like `model` for each plane that the frame has, and one for all other memory. */
-static void barrier_planes(const struct picture *picture, struct output *output, VkCommandBuffer commands,
+static void barrier_planes(const struct frame_images *images, struct output *output, VkCommandBuffer commands,
                            const struct ipc_frame *frame, VkImageMemoryBarrier model)
 {
     VkImageMemoryBarrier barriers[IPC_PLANE_COUNT];
@@ -104,7 +104,7 @@ static void barrier_planes(const struct picture *picture, struct output *output,
     model.newLayout = IPC_LAYOUT;
     model.subresourceRange = (VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS};
     for (int plane = 0; plane < IPC_PLANE_COUNT; plane++) {
-        model.image = picture->planes[plane].handle;
+        model.image = images->planes[plane].handle;
         if (ipc_frame_has(frame, plane))
             barriers[count++] = model;
     }
@@ -114,57 +114,57 @@ static void barrier_planes(const struct picture *picture, struct output *output,
                                            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0, NULL, count, barriers);
 }
 
-bool picture_fill(struct picture *picture, struct output *output, VkCommandBuffer commands,
-                  const struct colour_source *colour, struct finished_frame *frame, struct depth_reader *reader,
-                  bool gather)
+bool frame_images_fill(struct frame_images *images, struct output *output, VkCommandBuffer commands,
+                       const struct colour_source *colour, struct finished_frame *frame, struct depth_reader *reader,
+                       bool gather)
 {
     /* The old contents are dropped, so they need not be acquired back from the helper. */
-    barrier_planes(picture, output, commands, &frame->link,
+    barrier_planes(images, output, commands, &frame->link,
                    (VkImageMemoryBarrier){.dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                           .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
                                           .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                           .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED});
     bool two = frame->link.mode != IPC_MODE_SCREEN && frame->link.view_count > 1;
-    copy(output, commands, colour, picture, IPC_PLANE_COLOUR, two ? 2 : 1, false);
+    copy(output, commands, colour, images, IPC_PLANE_COLOUR, two ? 2 : 1, false);
     struct colour_source hud = {frame->hud, HUD_FORMAT, false, frame->hud_extent, frame->hud_view};
-    bool wiped = frame->link.has_hud && copy(output, commands, &hud, picture, IPC_PLANE_HUD, 1, frame->hud_upside_down);
+    bool wiped = frame->link.has_hud && copy(output, commands, &hud, images, IPC_PLANE_HUD, 1, frame->hud_upside_down);
     if (frame->link.has_depth)
         frame->link.has_depth = depth_record(&output->depth, reader, &output->device->gpu, commands, frame,
-                                             &picture->planes[IPC_PLANE_DEPTH], gather);
+                                             &images->planes[IPC_PLANE_DEPTH], gather);
     gpu_barrier(&output->device->gpu, commands);
     return wiped;
 }
 
-void picture_hand_over(const struct picture *picture, struct output *output, VkCommandBuffer commands,
-                       const struct ipc_frame *frame, uint32_t family)
+void frame_images_hand_over(const struct frame_images *images, struct output *output, VkCommandBuffer commands,
+                            const struct ipc_frame *frame, uint32_t family)
 {
-    if (!picture->ferried)
-        barrier_planes(picture, output, commands, frame,
+    if (!images->host_copied)
+        barrier_planes(images, output, commands, frame,
                        (VkImageMemoryBarrier){.oldLayout = IPC_LAYOUT,
                                               .srcQueueFamilyIndex = family,
                                               .dstQueueFamilyIndex = VK_QUEUE_FAMILY_EXTERNAL});
-    for (int plane = 0; picture->ferried && plane < IPC_PLANE_COUNT; plane++) {
+    for (int plane = 0; images->host_copied && plane < IPC_PLANE_COUNT; plane++) {
         if (ipc_frame_has(frame, plane))
-            host_copy_record(&picture->planes[plane], &output->ipc_gpu, commands, HOST_COPY_FROM);
+            host_copy_record(&images->planes[plane], &output->ipc_gpu, commands, HOST_COPY_FROM);
     }
 }
 
-bool picture_send(const struct picture *picture, const struct output *output, const struct ipc_frame *frame)
+bool frame_images_send(const struct frame_images *images, const struct output *output, const struct ipc_frame *frame)
 {
-    for (int plane = 0; picture->ferried && plane < IPC_PLANE_COUNT; plane++) {
-        if (ipc_frame_has(frame, plane) && !host_copy_carry(&picture->planes[plane], &output->ipc_gpu, HOST_COPY_FROM))
+    for (int plane = 0; images->host_copied && plane < IPC_PLANE_COUNT; plane++) {
+        if (ipc_frame_has(frame, plane) && !host_copy_carry(&images->planes[plane], &output->ipc_gpu, HOST_COPY_FROM))
             return false;
     }
     return true;
 }
 
-void picture_show(const struct picture *picture, const struct ipc_frame *frame, struct compose_source *source,
-                  struct composer *composer)
+void frame_images_show(const struct frame_images *images, const struct ipc_frame *frame, struct compose_source *source,
+                       struct composer *composer)
 {
-    struct ipc_image images[IPC_PLANE_COUNT] = {0};
+    struct ipc_image planes[IPC_PLANE_COUNT] = {0};
     for (int plane = 0; plane < IPC_PLANE_COUNT; plane++) {
         if (ipc_frame_has(frame, plane))
-            images[plane] = picture->planes[plane];
+            planes[plane] = images->planes[plane];
     }
-    compose_source_set(source, composer, images);
+    compose_source_set(source, composer, planes);
 }

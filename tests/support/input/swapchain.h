@@ -3,6 +3,6 @@
 
 #include <vulkan/vulkan.h>
 
-VkInstance screen_instance(void);
-void screen_open(VkSurfaceKHR surface, VkExtent2D extent);
-void screen_present(void);
+VkInstance swapchain_instance(void);
+void swapchain_open(VkSurfaceKHR surface, VkExtent2D extent);
+void swapchain_present(void);

@@ -1,4 +1,4 @@
-#include "screen.h"
+#include "swapchain.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ static void check(VkResult result, const char *call)
     }
 }
 
-VkInstance screen_instance(void)
+VkInstance swapchain_instance(void)
 {
     const char *const extensions[] = {"VK_KHR_surface", "VK_KHR_xlib_surface", "VK_KHR_xcb_surface"};
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .enabledExtensionCount = 3,
@@ -47,7 +47,7 @@ static void record_clear(VkCommandBuffer commands, VkImage image)
     CHECK(vkEndCommandBuffer(commands));
 }
 
-void screen_open(VkSurfaceKHR surface, VkExtent2D extent)
+void swapchain_open(VkSurfaceKHR surface, VkExtent2D extent)
 {
     VkPhysicalDevice physical;
     CHECK(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical));
@@ -83,7 +83,7 @@ void screen_open(VkSurfaceKHR surface, VkExtent2D extent)
         record_clear(clears[i], images[i]);
 }
 
-void screen_present(void)
+void swapchain_present(void)
 {
     uint32_t index;
     CHECK(vkAcquireNextImageKHR(device, swapchain, UINT64_MAX, VK_NULL_HANDLE, acquired, &index));
