@@ -7,6 +7,8 @@
  * size, and a spare. Where the game's own array has eyes, spirv_bound.eye_arrays says so. */
 #pragma once
 
+#include "base/corrections.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -33,6 +35,7 @@ struct spirv_source {
     enum spirv_stage stage;
     const struct spirv_constant *constants;
     size_t constant_count;
+    uint32_t corrections_off; /* a set of enum correction */
 };
 
 enum spirv_position {
@@ -62,6 +65,16 @@ enum spirv_culling {
     SPIRV_CULLING_CORNERS, /* of its tiles: that view must have the game camera's place */
 };
 
+/* A set of these has bit 1 << X for each. */
+enum spirv_give_up {
+#define GIVE_UP(constant, name, text) constant,
+#include "spirv/give_ups.def"
+    SPIRV_GIVE_UP_COUNT
+};
+
+/* Its cause and its cost, as a static string for the log. */
+const char *spirv_give_up_text(enum spirv_give_up give_up);
+
 struct spirv_facts {
     enum spirv_position position;
     enum spirv_culling culling;
@@ -73,7 +86,9 @@ struct spirv_facts {
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.lists */
     bool has_transform_feedback;
-    bool too_complex; /* to be analysed: it still moves with the eye, but casts no vote and has no pattern corrected */
+    uint32_t corrections;         /* a set of enum correction: those that its rewrites make */
+    uint32_t corrections_dropped; /* those that it would have had but for spirv_source.corrections_off */
+    uint32_t give_ups;            /* a set of enum spirv_give_up. It moves with the eye in spite of any */
 };
 
 struct spirv_shader;
@@ -82,6 +97,15 @@ struct spirv_shader;
 struct spirv_shader *spirv_shader_create(const struct spirv_source *source, const char **why);
 void spirv_shader_destroy(struct spirv_shader *shader);
 const struct spirv_facts *spirv_shader_facts(const struct spirv_shader *shader);
+
+#define SPIRV_DESCRIPTION_BYTES 640
+
+/* One line that says what analysis found, such as "vertex position=matrix" or "fragment corrects=unprojection,sky
+ * gave_up=many_images". It has no counts or ids, so it stays the same however the shader was compiled. */
+void spirv_describe(const struct spirv_shader *shader, char text[SPIRV_DESCRIPTION_BYTES]);
+
+/* NULL if `replacement` fits wherever `game` does, or else why not, as a static string. */
+const char *spirv_check_replacement(const struct spirv_source *game, const struct spirv_source *replacement);
 
 /* Evaluating Position for one draw. */
 

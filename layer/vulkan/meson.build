@@ -10,7 +10,7 @@ layer_sources = files(
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
-  'object/screen.c', 'object/shader.c', 'object/target.c', 'object/variant.c',
+  'object/screen.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/judge.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',

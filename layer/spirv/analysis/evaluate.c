@@ -126,8 +126,8 @@ bool shader_plan_reads(struct spirv_shader *shader)
 struct machine {
     const struct spirv_shader *shader;
     const struct spirv_uniforms *uniforms;
-    uint32_t tried; /* a bit for each range */
-    uint32_t read;
+    uint64_t tried; /* a bit for each range */
+    uint64_t read;
     uint32_t values[SHADER_MAX_NODES];
     uint8_t bytes[SHADER_MAX_RANGES][RANGE_BYTES];
 };
@@ -135,7 +135,7 @@ struct machine {
 static uint32_t word_at(const struct machine *machine, uint32_t place)
 {
     uint32_t word = UNREAD;
-    if (machine->read & 1u << (place >> 16) && (place & 0xffff) <= RANGE_BYTES - sizeof word)
+    if (machine->read & UINT64_C(1) << (place >> 16) && (place & 0xffff) <= RANGE_BYTES - sizeof word)
         memcpy(&word, machine->bytes[place >> 16] + (place & 0xffff), sizeof word);
     return word;
 }
@@ -170,9 +170,9 @@ static uint32_t run_node(struct machine *machine, const struct node *node)
     switch (node->op) {
     case NODE_LOAD: {
         uint32_t index = node->c >> 16;
-        if (!(machine->tried & 1u << index)) {
-            machine->tried |= 1u << index;
-            machine->read |= (uint32_t)read_range(machine, index) << index;
+        if (!(machine->tried & UINT64_C(1) << index)) {
+            machine->tried |= UINT64_C(1) << index;
+            machine->read |= (uint64_t)read_range(machine, index) << index;
         }
         return word_at(machine, node->c);
     }

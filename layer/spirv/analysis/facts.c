@@ -96,9 +96,12 @@ static void list_images(struct spirv_shader *shader, const uint8_t *marks, bool 
         uint32_t id = inst.words[2];
         struct inst type = reader_image_type(reader, inst.words[1]);
         bool input = inst_word(type, IMAGE_DIM) == SpvDimSubpassData;
-        if (!marks[id] || ((marks[id] & MARK_WRITTEN) != 0) != written || !(input || inst_is_2d_image(type)) ||
-            shader->facts.image_count == SHADER_MAX_IMAGES)
+        if (!marks[id] || ((marks[id] & MARK_WRITTEN) != 0) != written || !(input || inst_is_2d_image(type)))
             continue;
+        if (shader->facts.image_count == SHADER_MAX_IMAGES) {
+            shader->facts.give_ups |= 1u << SPIRV_MANY_IMAGES;
+            return;
+        }
         uint32_t outer = reader_def(reader, reader_pointee(reader, id)).op;
         shader->facts.reads_layers |= inst_word(type, IMAGE_ARRAYED) != 0;
         shader->image_variables[shader->facts.image_count] = id;

@@ -6,7 +6,7 @@
 /* The conversion from float that an integer is a sum or difference of, or NODE_UNKNOWN. */
 static uint32_t conversion_of(const struct graph *graph, uint32_t node, bool *negated)
 {
-    for (int step = 0; step < FINDER_MAX_SEARCH && !graph_uniform(graph, node); step++) {
+    for (int step = 0; finder_may_search(graph, step) && !graph_uniform(graph, node); step++) {
         struct node outer = graph->nodes[node];
         if (outer.op == SpvOpConvertFToS || outer.op == SpvOpConvertFToU)
             return node;
@@ -47,7 +47,7 @@ static uint8_t fraction_variable(struct finder *finder, uint32_t rounding)
         if (patch->kind == PATCH_ROUNDING && patch->at == at && patch->component == component)
             return patch->divisor;
     }
-    return finder->fraction_count++ % SHADER_FRACTIONS;
+    return finder_next_variable(finder, &finder->fraction_count, SHADER_FRACTIONS);
 }
 
 static struct leaf keep_fraction(struct finder *finder, uint32_t coordinate, uint8_t axis)

@@ -121,7 +121,7 @@ static unsigned note_product(struct search *search, const struct visit *visit, u
     }
     struct value vector = visit->operands[product.operand];
     unsigned sources = value_sources(search, vector);
-    if (!found || sources & (FROM_PIXEL | FROM_LIGHT | FROM_CORNER) || search->product_count == MAX_PRODUCTS)
+    if (!found || sources & (FROM_PIXEL | FROM_LIGHT | FROM_CORNER))
         return 0;
     if (scalar_sources(search, vector, 0) & scalar_sources(search, vector, 1) & FROM_ID)
         product.gives = FROM_CORNER;
@@ -129,6 +129,10 @@ static unsigned note_product(struct search *search, const struct visit *visit, u
         product.gives = FROM_LIGHT;
     else
         return 0;
+    if (search->product_count == MAX_PRODUCTS) {
+        graph_give_up(search->finder->graph, SPIRV_MANY_LIGHT_PRODUCTS);
+        return 0;
+    }
     search->products[search->product_count++] = product;
     return product.gives;
 }

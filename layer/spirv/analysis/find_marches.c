@@ -29,11 +29,15 @@ static uint32_t trace_back(struct finder *finder, uint32_t coordinate, uint8_t *
     uint32_t count = 0;
     memset(reached, 0, coordinate);
     reached[coordinate] = true;
-    for (uint32_t node = coordinate; node && count < MAX_QUOTIENTS; node--) {
+    for (uint32_t node = coordinate; node; node--) {
         struct node made = finder->graph->nodes[node];
         uint32_t operands[3];
         if (!reached[node] || made.flags & NODE_UNIFORM)
             continue;
+        if (count == MAX_QUOTIENTS) {
+            graph_give_up(finder->graph, SPIRV_LONG_MARCH);
+            break;
+        }
         if (is_matrix_quotient(finder, node, &found[count])) {
             count++;
         } else if (made.op == NODE_INDEXED) {
@@ -92,10 +96,13 @@ static void patch_end(struct finder *finder, const struct quotient *x, const str
     struct patch patches[COUNT_OF(users)];
     for (size_t i = 0; i < COUNT_OF(users); i++) {
         patches[i] = (struct patch){.kind = PATCH_END, .leaves[3] = {.axis = (uint8_t)MIN(i, 2), .variable = image}};
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
             if (!name_operand(finder, users[k], values[k], finder_instruction_of(finder, users[i]),
-                              &patches[i].leaves[k]))
+                              &patches[i].leaves[k])) {
+                graph_give_up(finder->graph, SPIRV_SPLIT_MARCH);
                 return;
+            }
+        }
     }
     for (size_t i = 0; i < COUNT_OF(users); i++)
         finder_patch_operand(finder, users[i], values[i], &patches[i]);
@@ -169,13 +176,29 @@ static enum carried carried_by(struct finder *finder, uint32_t coordinate)
     return carried;
 }
 
+/* A blur's loop carries its place too, but projects nothing that came from depth. */
+static bool divides_by_distance(const struct finder *finder)
+{
+    const struct graph *graph = finder->graph;
+    for (uint32_t node = 0; node < finder->node_count; node++)
+        if (graph_is(graph, node, SpvOpFDiv) && graph->nodes[graph->nodes[node].b].flags & NODE_DISTANCE)
+            return true;
+    return false;
+}
+
 void finder_find_marches(struct finder *finder)
 {
-    for (uint32_t node = 0, reads = 0; node < finder->node_count && reads < MAX_READS; node++) {
+    if (!divides_by_distance(finder))
+        return;
+    for (uint32_t node = 0, reads = 0; node < finder->node_count; node++) {
         struct node texel = finder->graph->nodes[node];
         enum carried carried = texel.op == NODE_TEXEL ? carried_by(finder, texel.a) : CARRIED_NOTHING;
         if (!carried)
             continue;
+        if (reads == MAX_READS) {
+            graph_give_up(finder->graph, SPIRV_LONG_MARCH);
+            return;
+        }
         uint8_t *reached = malloc(finder->node_count);
         finder->graph->out_of_memory |= !reached;
         if (reached && patch_march(finder, texel, carried == CARRIED_SHARE, reached))

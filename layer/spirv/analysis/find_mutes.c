@@ -45,17 +45,27 @@ static uint32_t own_call(const struct walk *walk, const struct run *runs, uint32
     return 0;
 }
 
+static uint32_t list_runs(const struct finder *finder, struct run runs[MAX_RUNS])
+{
+    const struct walk *walk = finder->walk;
+    const struct screen_plan *plan = finder->plan;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < walk->visit_count; i++) {
+        uint32_t patch = walk->visits[i].call > 1 ? first_patch_at(plan, walk->visits[i].at) : READER_NONE;
+        if (patch != READER_NONE && count == MAX_RUNS)
+            graph_give_up(finder->graph, SPIRV_SHARED_FUNCTION);
+        else if (patch != READER_NONE)
+            runs[count++] = (struct run){patch, walk->visits[i].call, finder->visit_patches[i]};
+    }
+    return count;
+}
+
 void finder_find_mutes(struct finder *finder)
 {
     const struct walk *walk = finder->walk;
     struct screen_plan *plan = finder->plan;
     struct run runs[MAX_RUNS];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < walk->visit_count && count < MAX_RUNS; i++) {
-        uint32_t patch = walk->visits[i].call > 1 ? first_patch_at(plan, walk->visits[i].at) : READER_NONE;
-        if (patch != READER_NONE)
-            runs[count++] = (struct run){patch, walk->visits[i].call, finder->visit_patches[i]};
-    }
+    uint32_t count = list_runs(finder, runs);
     uint32_t end = plan->patch_count;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t at = plan->patches[runs[i].patch].at;
@@ -68,6 +78,8 @@ void finder_find_mutes(struct finder *finder)
             patch->gated |= call != 0;
             if (call)
                 finder_add_patch(finder, &(struct patch){.at = call, .kind = PATCH_MUTE, .component = patch->kind});
+            else
+                graph_give_up(finder->graph, SPIRV_SHARED_FUNCTION);
         }
     }
 }

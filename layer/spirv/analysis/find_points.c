@@ -9,7 +9,7 @@ static uint32_t centring_factor(struct graph *graph, uint32_t node)
 {
     float factor = 1;
     float constant = 0;
-    for (int step = 0; step < FINDER_MAX_SEARCH; step++) {
+    for (int step = 0; finder_may_search(graph, step); step++) {
         struct node outer = graph->nodes[node];
         if (outer.op != SpvOpFAdd && outer.op != SpvOpFMul)
             break;

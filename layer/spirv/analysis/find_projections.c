@@ -108,7 +108,7 @@ static uint8_t divisor_variable(struct finder *finder, uint32_t division_at, uin
             patch->at == (patch->kind == PATCH_PROJECT ? read_at : division_at))
             return patch->divisor;
     }
-    return finder->divisor_count++ % SHADER_DIVISORS;
+    return finder_next_variable(finder, &finder->divisor_count, SHADER_DIVISORS);
 }
 
 int finder_keep_divisor(struct finder *finder, uint32_t division, uint32_t read_at)
@@ -165,7 +165,7 @@ static struct patch *quotient_at(struct finder *finder, uint32_t at)
     return NULL;
 }
 
-static void patch_projected_read(struct finder *finder, uint32_t texel, uint32_t *moved_at_reads)
+static void patch_projected_read(struct finder *finder, uint32_t texel, uint64_t *moved_at_reads)
 {
     struct axis axes[2];
     uint32_t divisor = projection_of(finder, texel, axes);
@@ -190,12 +190,13 @@ static void patch_projected_read(struct finder *finder, uint32_t texel, uint32_t
         if (shared && share_quotient(finder, read.at, &own, shared))
             return;
     }
-    *moved_at_reads |= 1u << read.divisor;
+    *moved_at_reads |= UINT64_C(1) << read.divisor;
 }
 
 /* A place moves once: at its quotient if every read agrees, or else at each read. */
-static void settle_quotients(struct screen_plan *plan, uint32_t moved_at_reads)
+static void settle_quotients(struct screen_plan *plan, uint64_t moved_at_reads)
 {
+    _Static_assert(SHADER_DIVISORS <= 64, "moved_at_reads has a bit for each");
     uint32_t kept = 0;
     for (uint32_t i = 0; i < plan->patch_count; i++) {
         struct patch patch = plan->patches[i];
@@ -266,10 +267,11 @@ void finder_find_projections(struct finder *finder)
         }
     }
     bool has_velocity = finder_find_velocities(finder);
-    uint32_t moved_at_reads = 0;
+    uint64_t moved_at_reads = 0;
     for (uint32_t i = 0; i < finder->node_count; i++)
         if (finder->marks[i] & MARK_PROJECTED)
             patch_projected_read(finder, i, &moved_at_reads);
-    finder->abandoned |= has_velocity && moved_at_reads;
+    if (has_velocity && moved_at_reads)
+        finder_abandon(finder, SPIRV_PARTIAL_VELOCITY);
     settle_quotients(finder->plan, moved_at_reads);
 }

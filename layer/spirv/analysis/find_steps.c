@@ -5,7 +5,7 @@
 /* The value from a buffer that a uniform is a constant multiple of, or NODE_UNKNOWN. */
 static uint32_t unit_of(struct graph *graph, uint32_t node)
 {
-    for (int step = 0; step < FINDER_MAX_SEARCH; step++) {
+    for (int step = 0; finder_may_search(graph, step); step++) {
         struct node outer = graph->nodes[node];
         if (outer.op == NODE_LOAD)
             return node;

@@ -39,7 +39,7 @@ static void patch_slice(struct finder *finder, uint32_t user, uint8_t site)
     struct graph *graph = finder->graph;
     struct patch patch = {.kind = PATCH_SLICE, .site = site, .leaves = {{.factor = NODE_ONE}}};
     uint32_t node = graph->nodes[user].a;
-    for (int step = 0; step < FINDER_MAX_SEARCH; step++) {
+    for (int step = 0; finder_may_search(graph, step); step++) {
         struct node inner = graph->nodes[node];
         if (!node_rule(inner.op).operands || !graph_uniform(graph, inner.b))
             break;
@@ -83,7 +83,7 @@ static void search_index(struct finder *finder, uint32_t index, uint8_t site)
     uint32_t slice = NODE_UNKNOWN;
     bool tiled = false;
     bool sliced_by_depth = false;
-    for (uint32_t count = 1, looked = 0; count && looked < 4 * FINDER_MAX_SEARCH; looked++) {
+    for (uint32_t count = 1, looked = 0; count && finder_may_search(graph, (int)(looked / 4)); looked++) {
         uint32_t node = pending[--count];
         uint32_t operands[3];
         if (finder->marks[node] & MARK_SEARCHED)
@@ -99,7 +99,7 @@ static void search_index(struct finder *finder, uint32_t index, uint8_t site)
                 continue;
             }
             slice = better_slice(finder, node, slice);
-            if (count < FINDER_MAX_SEARCH)
+            if (finder_may_search(graph, (int)count))
                 pending[count++] = operands[i];
         }
     }

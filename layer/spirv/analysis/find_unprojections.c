@@ -2,6 +2,7 @@
  * distance; and (x * distance, y * distance, distance), written out. */
 #include "spirv/analysis/finder.h"
 
+/* A vector's three products come together. Those that have this many other scalars between them are unrelated. */
 #define OPEN_GROUPS 8
 
 /* Values that are multiplied by one scalar. Three of them may be a vector. */
@@ -234,8 +235,10 @@ static void patch_slope_pair(struct finder *finder, const struct slope pair[2])
     uint8_t site = finder_site(finder, texel_behind(graph, pair->distance), linear, cores);
     struct patch patches[] = {pair[0].patch, pair[1].patch};
     /* The layers of an array hold every other pixel, and are read with gathers, which would stay the eye's. */
-    if (linear && !finder_single_image(finder, graph->nodes[pair->source].c))
+    if (linear && !finder_single_image(finder, graph->nodes[pair->source].c)) {
+        graph_give_up(graph, SPIRV_LAYERED_DISTANCES);
         return;
+    }
     if (finder->abandoned || (linear && !note_ray(finder, pair->distance, patches, COUNT_OF(patches))))
         return;
     for (size_t i = 0; i < COUNT_OF(patches); i++) {

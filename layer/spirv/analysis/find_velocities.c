@@ -146,6 +146,7 @@ bool finder_find_velocities(struct finder *finder)
             patched = true;
     }
     /* With no patch at all, a reprojection stays in the eye's view, where its velocity is near enough right. */
-    finder->abandoned |= (one.unpaired && !patched) || both[0].unpaired != both[1].unpaired;
+    if ((one.unpaired && !patched) || both[0].unpaired != both[1].unpaired)
+        finder_abandon(finder, SPIRV_PARTIAL_VELOCITY);
     return patched;
 }

@@ -69,7 +69,7 @@ void finder_add_patch(struct finder *finder, const struct patch *patch)
         }
     }
     if (plan->patch_count == SHADER_MAX_PATCHES)
-        finder->abandoned = true;
+        finder_abandon(finder, SPIRV_MANY_PATCHES);
     else
         plan->patches[plan->patch_count++] = *patch;
 }
@@ -143,7 +143,7 @@ uint32_t finder_operands(const struct graph *graph, uint32_t node, uint32_t oper
 
 uint32_t finder_core(const struct graph *graph, uint32_t node)
 {
-    for (int step = 0; step < FINDER_MAX_SEARCH && !graph_uniform(graph, node); step++) {
+    for (int step = 0; finder_may_search(graph, step) && !graph_uniform(graph, node); step++) {
         struct node outer = graph->nodes[node];
         bool arithmetic = outer.op == SpvOpFAdd || outer.op == SpvOpFMul || outer.op == SpvOpFDiv;
         if ((outer.op >= SpvOpConvertFToU && outer.op <= SpvOpConvertUToF) ||
@@ -266,7 +266,7 @@ uint8_t finder_site(struct finder *finder, uint32_t depth, bool linear, uint32_t
         if (plan->sites[i].at == site.at)
             return (uint8_t)i;
     if (plan->site_count == SHADER_MAX_SITES) {
-        finder->abandoned = true;
+        finder_abandon(finder, SPIRV_MANY_DEPTH_READS);
         return SITE_SKY;
     }
     plan->sites[plan->site_count] = site;

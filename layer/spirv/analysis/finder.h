@@ -29,8 +29,30 @@ struct finder {
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
     uint32_t pixel[2];          /* where a compute shader stores to its first image */
     bool draws_at_id;           /* that is its GlobalInvocationId, and screen_plan.target is known */
-    bool abandoned;             /* half of a shader's patches would be worse than none */
+    uint32_t abandoned;         /* a set of enum spirv_give_up: half of a shader's patches would be worse than none */
 };
+
+/* Whether a way back from one use may take another step. */
+static inline bool finder_may_search(const struct graph *graph, int step)
+{
+    if (step == FINDER_MAX_SEARCH)
+        graph_give_up(graph, SPIRV_LONG_EXPRESSION);
+    return step < FINDER_MAX_SEARCH;
+}
+
+static inline void finder_abandon(struct finder *finder, enum spirv_give_up why)
+{
+    finder->abandoned |= 1u << why;
+}
+
+/* The next of `count` variables. Past the last they are shared, which is right unless both values are needed at once.
+ */
+static inline uint8_t finder_next_variable(struct finder *finder, uint32_t *used, uint32_t count)
+{
+    if (*used == count)
+        graph_give_up(finder->graph, SPIRV_MANY_PLACES);
+    return (uint8_t)((*used)++ % count);
+}
 
 /* finder.c */
 

@@ -220,8 +220,11 @@ void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
     uint32_t root_count = plan->levels * 16;
     for (uint32_t i = 0; i < root_count; i++)
         roots[i] = &plan->matrix[i / 16][i / 4 % 4][i % 4];
-    if (!root_count || !graph_extract(walk->graph, roots, root_count, SHADER_MAX_NODES, &shader->uniforms) ||
-        !shader_plan_reads(shader)) {
+    if (!root_count)
+        return;
+    bool extracted = graph_extract(walk->graph, roots, root_count, SHADER_MAX_NODES, &shader->uniforms);
+    if (!extracted || !shader_plan_reads(shader)) {
+        graph_give_up(walk->graph, extracted ? SPIRV_SCATTERED_MATRIX : SPIRV_LARGE_MATRIX);
         plan->levels = 0;
         return;
     }

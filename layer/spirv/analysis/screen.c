@@ -81,21 +81,32 @@ static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
     for (uint32_t i = 0; kept && i < shader->uniforms.count; i++)
         kept =
             !graph_is(&shader->uniforms, i, NODE_LOAD) || graph_load_path(&shader->uniforms, &shader->reader, i, &path);
+    if (!kept)
+        graph_give_up(graph, SPIRV_LARGE_FACTORS);
     return kept;
 }
 
-static void find_all(struct finder *finder)
+static void drop_if_abandoned(struct finder *finder)
+{
+    if (!finder->abandoned)
+        return;
+    /* A refraction looks like half of a velocity, and has nothing to lose. */
+    if (finder->plan->patch_count)
+        *finder->graph->give_ups |= finder->abandoned;
+    finder->plan->patch_count = 0;
+    finder->plan->site_count = SITE_FIRST_READ;
+    finder->abandoned = 0;
+}
+
+/* Returns which of `corrections_off` it found and left out. */
+static uint32_t find_all(struct finder *finder, uint32_t corrections_off)
 {
     if (finder->reader->stage == SPIRV_COMPUTE)
         find_own_pixel(finder);
     finder_find_unprojections(finder);
     finder_find_marches(finder);
     finder_find_projections(finder);
-    if (finder->abandoned) {
-        finder->plan->patch_count = 0;
-        finder->plan->site_count = SITE_FIRST_READ;
-        finder->abandoned = false;
-    }
+    drop_if_abandoned(finder);
     finder_find_tiles(finder);
     finder_find_steps(finder);
     finder_find_fetches(finder);
@@ -104,9 +115,13 @@ static void find_all(struct finder *finder)
         finder_find_lights(finder);
     }
     struct screen_plan *plan = finder->plan;
+    uint32_t dropped = shader_corrections(plan) & corrections_off;
+    shader_drop_corrections(plan, dropped);
     qsort(plan->patches, plan->patch_count, sizeof *plan->patches, compare_patches);
     finder_find_mutes(finder);
     qsort(plan->patches, plan->patch_count, sizeof *plan->patches, compare_patches);
+    drop_if_abandoned(finder);
+    return dropped;
 }
 
 static bool draws_sky(const struct screen_plan *plan)
@@ -157,7 +172,7 @@ static void *duplicate(const void *bytes, size_t size)
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
-void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk)
+void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off)
 {
     struct depth_site sites[SHADER_MAX_SITES];
     sites[SITE_SKY] = (struct depth_site){.slot = SITE_SKY, .linear = true};
@@ -167,12 +182,12 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
     finder.marks = calloc(finder.node_count, 1);
     finder.visit_patches = calloc(walk->visit_count + 1, sizeof *finder.visit_patches);
     if (found.patches && finder.marks && finder.visit_patches)
-        find_all(&finder);
+        shader->facts.corrections_dropped = find_all(&finder, corrections_off);
     else
         walk->graph->out_of_memory = true;
 
     struct screen_plan *plan = &shader->screen;
-    if (found.patch_count && !finder.abandoned) {
+    if (found.patch_count) {
         *plan = found;
         plan->sites = duplicate(sites, found.site_count * sizeof *sites);
         plan->patches = duplicate(found.patches, found.patch_count * sizeof *found.patches);
@@ -181,6 +196,7 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
             plan->patch_count = plan->site_count = 0;
     }
     note_depth_images(shader);
+    shader->facts.corrections = shader_corrections(plan);
     shader->facts.has_sky_ray = draws_sky(plan);
     shader->facts.culling = culling_of(plan);
     shader->facts.uses_light_lists = uses_light_lists(plan);

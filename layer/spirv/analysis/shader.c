@@ -2,8 +2,17 @@
 
 #include <stdlib.h>
 
+/* Before rasterisation only Position matters, so a value that was not followed costs nothing once that is known. The
+ * stages after the first often pass it on, and have no matrix to find. */
+static uint32_t position_give_ups(const struct spirv_shader *shader, uint32_t give_ups)
+{
+    if (shader->facts.position != SPIRV_POSITION_UNKNOWN)
+        return give_ups & (1u << SPIRV_TOO_COMPLEX | 1u << SPIRV_DEEP_BRANCHES);
+    return !give_ups && shader->reader.stage == SPIRV_VERTEX ? 1u << SPIRV_UNKNOWN_POSITION : give_ups;
+}
+
 /* False when memory ran out. Running out of budget is no failure: the GPU still tells 2D from 3D. */
-static bool analyse(struct spirv_shader *shader)
+static bool analyse(struct spirv_shader *shader, uint32_t corrections_off)
 {
     const struct reader *reader = &shader->reader;
     bool geometric = reader->stage < SPIRV_FRAGMENT;
@@ -15,9 +24,16 @@ static bool analyse(struct spirv_shader *shader)
 
     struct graph graph = {0};
     struct walk walk;
-    shader->facts.too_complex = !walk_run(&walk, reader, &graph);
-    if (!shader->facts.too_complex)
-        (geometric ? shader_find_position : shader_find_screen_uses)(shader, &walk);
+    uint32_t give_ups = 0;
+    bool walked = walk_run(&walk, reader, &graph, &give_ups);
+    if (walked && geometric)
+        shader_find_position(shader, &walk);
+    else if (walked)
+        shader_find_screen_uses(shader, &walk, corrections_off);
+    /* Searching adds nodes too. Whatever else was missed follows from this. */
+    if (!walked || graph.full)
+        give_ups = 1u << SPIRV_TOO_COMPLEX;
+    shader->facts.give_ups |= geometric ? position_give_ups(shader, give_ups) : give_ups;
     bool enough_memory = !graph.out_of_memory && !shader->uniforms.out_of_memory;
     walk_finish(&walk);
     graph_finish(&graph);
@@ -28,7 +44,7 @@ struct spirv_shader *spirv_shader_create(const struct spirv_source *source, cons
 {
     struct spirv_shader *shader = calloc(1, sizeof *shader);
     *why = shader ? reader_init(&shader->reader, source) : "out of memory";
-    if (!*why && !(shader_find_facts(shader) && analyse(shader)))
+    if (!*why && !(shader_find_facts(shader) && analyse(shader, source->corrections_off)))
         *why = "out of memory";
     if (*why) {
         spirv_shader_destroy(shader);

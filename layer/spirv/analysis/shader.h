@@ -21,7 +21,8 @@ struct position_plan {
 
 /* A run of bytes that evaluation reads at once. A load node's c is its range << 16 | its offset within. */
 #define RANGE_BYTES 256
-#define SHADER_MAX_RANGES 16
+/* Zink indexes each word of `matrices[i]` apart, so that one such matrix takes 16 and its index another. */
+#define SHADER_MAX_RANGES 64
 #define RANGE_INDICES 3
 struct range {
     uint32_t root; /* a buffer or address node */
@@ -104,8 +105,8 @@ enum patch_kind {
     PATCH_KINDS,
 };
 
-#define SHADER_DIVISORS 16
-#define SHADER_FRACTIONS 16
+#define SHADER_DIVISORS 64
+#define SHADER_FRACTIONS 64
 #define SHADER_MAX_PATCHES 1024
 struct patch {
     uint32_t at;
@@ -166,7 +167,11 @@ bool shader_find_facts(struct spirv_shader *shader);
 
 /* position.c and screen.c fill their plans and shader->uniforms from a finished walk. */
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk);
-void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk);
+void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off);
+
+/* corrections.c. Both deal in sets of enum correction. */
+uint32_t shader_corrections(const struct screen_plan *plan);
+void shader_drop_corrections(struct screen_plan *plan, uint32_t corrections);
 
 /* third_column.c. `matrix` has the columns of two inputs, and a translation. The first gives it the column that lies
  * with them in memory, and puts all in their order; it returns false if there is none. The second takes the mesh to

@@ -39,8 +39,14 @@ static void reach(struct walk *walk, const struct call *call, uint32_t label, ui
 static uint32_t new_region(struct walk *walk, uint32_t fork, uint32_t condition)
 {
     const struct region *parent = &walk->regions[walk->region];
-    if (parent->depth == MAX_REGION_DEPTH || walk->region_count == walk->capacity / 4)
+    if (parent->depth == MAX_REGION_DEPTH) {
+        graph_give_up(walk->graph, SPIRV_DEEP_BRANCHES);
         return walk->region;
+    }
+    if (walk->region_count == walk->capacity / 4) {
+        walk->steps_left = 0;
+        return walk->region;
+    }
     condition = graph_op(walk->graph, SpvOpLogicalAnd, parent->condition, condition);
     walk->regions[walk->region_count] = (struct region){walk->region, parent->depth + 1, fork, condition};
     return walk->region_count++;
@@ -361,7 +367,7 @@ static uint32_t output_cell(const struct walk *walk, SpvBuiltIn builtin, uint32_
     return offset + scalars <= cells.count ? cells.first + offset : READER_NONE;
 }
 
-bool walk_run(struct walk *walk, const struct reader *reader, struct graph *graph)
+bool walk_run(struct walk *walk, const struct reader *reader, struct graph *graph, uint32_t *give_ups)
 {
     uint32_t budget = MIN(reader->word_count * BUDGET_PER_WORD + BUDGET_BASE, BUDGET_MAX);
     *walk = (struct walk){.reader = reader, .graph = graph, .capacity = budget, .steps_left = budget};
@@ -371,7 +377,7 @@ bool walk_run(struct walk *walk, const struct reader *reader, struct graph *grap
     size_t records = budget / 4;
     walk->cells = malloc(budget * sizeof *walk->cells +
                          records * (sizeof *walk->regions + sizeof *walk->visits + sizeof *walk->call_sites));
-    if (!graph_init(graph, budget) || !walk->values || !walk->cells) {
+    if (!graph_init(graph, budget, give_ups) || !walk->values || !walk->cells) {
         graph->out_of_memory = true;
         return false;
     }

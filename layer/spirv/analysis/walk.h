@@ -66,7 +66,7 @@ struct walk {
 };
 
 /* False when memory or the budget ran out. Call walk_finish either way. */
-bool walk_run(struct walk *walk, const struct reader *reader, struct graph *graph);
+bool walk_run(struct walk *walk, const struct reader *reader, struct graph *graph, uint32_t *give_ups);
 void walk_finish(struct walk *walk);
 
 static inline uint32_t visit_operand_word(struct inst inst)
@@ -110,7 +110,11 @@ static inline struct value walk_allocate(struct walk *walk, uint32_t count)
 static inline struct value walk_result(struct walk *walk, uint32_t type)
 {
     uint32_t count = reader_scalars(walk->reader, type);
-    return walk_allocate(walk, count <= WALK_MAX_VALUE ? count : 0);
+    if (count <= WALK_MAX_VALUE)
+        return walk_allocate(walk, count);
+    if (count < READER_HUGE)
+        graph_give_up(walk->graph, SPIRV_LARGE_VALUE);
+    return walk_allocate(walk, 0);
 }
 
 static inline struct value walk_single(struct walk *walk, uint32_t node)

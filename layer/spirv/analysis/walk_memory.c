@@ -3,7 +3,7 @@
 
 #define MAX_VARIABLE 4096 /* scalars; a larger variable is not followed */
 #define MAX_GATHERED 64   /* scalars of a value that are looked at where it goes out of sight */
-#define MAX_GUARDS 8      /* conditional stores that one load looks back through */
+#define MAX_GUARDS 64     /* conditional stores that one load looks back through */
 
 static uint32_t input_node(struct walk *walk, uint32_t variable, uint32_t scalar, uint32_t builtin)
 {
@@ -18,6 +18,20 @@ static bool follows_sources(const struct walk *walk)
     return walk->reader->stage >= SPIRV_FRAGMENT;
 }
 
+/* A long table of constants loses nothing by being cut short. */
+static void note_ungathered(struct walk *walk, struct value value)
+{
+    walk->steps_left -= value.count / MAX_GATHERED;
+    for (uint32_t i = MAX_GATHERED; i < value.count; i++) {
+        uint32_t scalar = walk->cells[value.first + i];
+        /* What walk_forget leaves in a variable's cells has one source, which the first cells have too. */
+        if (!graph_uniform(walk->graph, scalar) && !graph_is(walk->graph, scalar, NODE_OPAQUE)) {
+            graph_give_up(walk->graph, SPIRV_LARGE_VALUE);
+            return;
+        }
+    }
+}
+
 uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value)
 {
     for (uint32_t i = 0; follows_sources(walk) && i < MIN(value.count, MAX_GATHERED); i++) {
@@ -26,6 +40,8 @@ uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value)
             node = graph_append(walk->graph, (struct node){NODE_INDEXED, 0, node, scalar});
         walk->steps_left--;
     }
+    if (follows_sources(walk))
+        note_ungathered(walk, value);
     return node;
 }
 
@@ -62,6 +78,8 @@ struct value walk_variable(struct walk *walk, struct inst inst)
     uint32_t size = reader_scalars(walk->reader, type);
     bool own = storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate ||
                storage == SpvStorageClassInput || storage == SpvStorageClassOutput;
+    if (own && size > MAX_VARIABLE)
+        graph_give_up(walk->graph, SPIRV_LARGE_VALUE);
     struct value cells = walk_allocate(walk, own && size <= MAX_VARIABLE ? size : 0);
     if (!cells.count)
         return (struct value){0};
@@ -211,7 +229,9 @@ uint32_t walk_read_cell(struct walk *walk, uint32_t cell)
     uint32_t count = 0;
     for (int looked = 0; graph_is(graph, node, NODE_GUARD); looked++) {
         struct node guard = graph->nodes[node];
+        walk->steps_left--;
         if (looked == MAX_GUARDS) {
+            graph_give_up(graph, SPIRV_MANY_STORES);
             node = graph_opaque(graph, NODE_UNKNOWN, NODE_UNKNOWN, NODE_UNKNOWN);
             write_cell(walk, cell, node);
             return node;

@@ -41,6 +41,12 @@ uint32_t form_quotient(const struct graph *graph, uint32_t node, uint32_t *numer
     return NODE_UNKNOWN;
 }
 
+static void stop_short(struct expansion *expansion)
+{
+    expansion->failed = true;
+    graph_give_up(expansion->graph, SPIRV_LONG_EXPRESSION);
+}
+
 static void add_atom(struct expansion *expansion, uint32_t atom, uint32_t factor)
 {
     struct form *form = expansion->form;
@@ -50,6 +56,7 @@ static void add_atom(struct expansion *expansion, uint32_t atom, uint32_t factor
             return;
         }
     }
+    /* This is an answer, and no give-up: a blur has so many terms, and no pattern does. */
     if (form->count == FORM_TERMS)
         expansion->failed = true;
     else
@@ -70,7 +77,7 @@ static void push(struct expansion *expansion, uint32_t node, uint32_t factor)
     if (place && pending[place - 1].atom == node) {
         pending[place - 1].factor = graph_add(graph, pending[place - 1].factor, factor);
     } else if (expansion->count == MAX_PENDING) {
-        expansion->failed = true;
+        stop_short(expansion);
     } else {
         memmove(pending + place + 1, pending + place, (expansion->count++ - place) * sizeof *pending);
         pending[place] = (struct form_term){node, factor};
@@ -170,7 +177,8 @@ bool form_of(struct graph *graph, uint32_t node, const uint32_t *stops, uint32_t
             stop |= stops[i] == term.atom;
         if (stop || !expand(&expansion, term))
             add_atom(&expansion, term.atom, term.factor);
-        expansion.failed |= step == MAX_STEPS;
+        if (step == MAX_STEPS)
+            stop_short(&expansion);
     }
     return !expansion.failed && !graph->full;
 }

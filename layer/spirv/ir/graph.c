@@ -7,12 +7,13 @@
 #define INHERITED (NODE_UNSAFE | NODE_PIXEL | NODE_DISTANCE)
 #define AFFINE_INHERITED (INHERITED | NODE_DEPTH | NODE_SCALED)
 
-bool graph_init(struct graph *graph, uint32_t capacity)
+bool graph_init(struct graph *graph, uint32_t capacity, uint32_t *give_ups)
 {
     enum {
         FIRST_TABLE_SIZE = 1024
     };
     *graph = (struct graph){.capacity = capacity, .table_size = FIRST_TABLE_SIZE};
+    graph->give_ups = give_ups;
     graph->nodes = malloc(capacity * sizeof *graph->nodes);
     graph->table = calloc(graph->table_size, sizeof *graph->table);
     if (!graph->nodes || !graph->table)

@@ -61,12 +61,18 @@ struct graph {
     uint32_t *table; /* finds equal nodes */
     uint32_t table_size;
     uint32_t table_count;
+    uint32_t *give_ups; /* the shader's set, which anything that analyses this graph adds to */
     bool out_of_memory; /* set by anything that analyses this graph */
     bool full;          /* a node was refused, so nothing drawn from the graph holds */
 };
 
-bool graph_init(struct graph *graph, uint32_t capacity);
+bool graph_init(struct graph *graph, uint32_t capacity, uint32_t *give_ups);
 void graph_finish(struct graph *graph);
+
+static inline void graph_give_up(const struct graph *graph, enum spirv_give_up give_up)
+{
+    *graph->give_ups |= 1u << give_up;
+}
 
 static inline bool graph_uniform(const struct graph *graph, uint32_t node)
 {

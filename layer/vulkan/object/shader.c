@@ -4,6 +4,8 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/paths.h"
+#include "vulkan/core/give_up.h"
+#include "vulkan/object/shader_replacement.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,27 +70,61 @@ static void save_code(const char *kind, uint64_t hash, const uint32_t *words, si
         log_warn_once("cannot write %s", path);
 }
 
+static void report_give_ups(uint64_t hash, uint32_t give_ups)
+{
+    for (; give_ups; give_ups &= give_ups - 1)
+        give_up(hash, spirv_give_up_text((enum spirv_give_up)__builtin_ctz(give_ups)));
+}
+
+/* Returns a reference to the user's code for that shader, or else to the game's own. */
+static struct module *choose_module(struct module *own, const struct spirv_source *source)
+{
+    size_t word_count = 0;
+    uint32_t *words = shader_replacement_load(own->hash, source, &word_count);
+    struct module *replacement =
+        words ? module_create(&(VkShaderModuleCreateInfo){.codeSize = word_count * sizeof *words, .pCode = words})
+              : NULL;
+    if (words && !replacement)
+        give_up(own->hash, "it is not replaced: out of memory");
+    free(words);
+    if (replacement)
+        return replacement;
+    own->references++;
+    return own;
+}
+
+static void analyse(struct shader *shader, struct spirv_source source)
+{
+    const char *why = NULL;
+    source.words = shader->module->words;
+    source.word_count = shader->module->size / sizeof *source.words;
+    source.corrections_off = corrections_off_for(&options()->corrections_off, shader->hash);
+    shader->analysis = spirv_shader_create(&source, &why);
+    if (!shader->analysis) {
+        give_up_format(shader->hash, "it cannot be read: %s", why);
+        return;
+    }
+    shader->facts = *spirv_shader_facts(shader->analysis);
+    report_give_ups(shader->hash, shader->facts.give_ups);
+    char description[SPIRV_DESCRIPTION_BYTES];
+    spirv_describe(shader->analysis, description);
+    (shader->facts.corrections_dropped ? log_info : log_debug)("shader %016" PRIx64 ": %s", shader->hash, description);
+}
+
 static struct shader *shader_create(struct module *module, const struct spirv_source *source, uint64_t key)
 {
     struct shader *shader = malloc(sizeof *shader);
     if (!shader)
         return NULL;
-    const char *why = NULL;
-    module->references++;
-    *shader = (struct shader){1,
-                              key,
-                              module->hash,
-                              module,
-                              spirv_shader_create(source, &why),
-                              {.position = SPIRV_POSITION_UNKNOWN},
-                              profile_role(module->hash)};
-    if (shader->analysis)
-        shader->facts = *spirv_shader_facts(shader->analysis);
-    else
-        log_warn("shader %016" PRIx64 " cannot be read: %s", shader->hash, why);
-    if (shader->facts.too_complex)
-        log_warn("shader %016" PRIx64 " is too complex to analyse; its screen-space effects may be wrong",
-                 shader->hash);
+    *shader = (struct shader){
+        .references = 1,
+        .key = key,
+        .hash = module->hash,
+        .module = choose_module(module, source),
+        .facts = {.position = SPIRV_POSITION_UNKNOWN},
+        .role = profile_role(module->hash),
+    };
+    analyse(shader, *source);
     save_code("game", shader->hash, module->words, module->size);
     return shader;
 }
@@ -186,7 +222,7 @@ VkResult shader_build(struct device *device, const struct shader *shader, const 
     } else {
         *rewritten = false;
         if (why)
-            log_warn("shader %016" PRIx64 " cannot be rewritten: %s", shader->hash, why);
+            give_up_format(shader->hash, "it cannot be rewritten: %s", why);
     }
     VkResult result = device->vk.CreateShaderModule(device->handle, &info, NULL, module);
     free(words);

@@ -14,16 +14,15 @@
 
 static void describe(const char *path, const struct spirv_shader *shader)
 {
-    static const char *const positions[] = {"", " flat", " far", " matrix", " given", " unknown"};
     static const char *const kinds[PATCH_KINDS] = {
         "unprojected", "slopes", "points",   "tiles",      "tile-indices",    "slices",     "lights",    "corners",
         "distances",   "depths", "rescaled", "march-ends", "march-distances", "divisors",   "roundings", "quotients",
         "projected",   "steps",  "fetches",  "phases",     "bounds",          "muted-calls"};
-    printf("%s:%s", path, positions[shader->facts.position]);
+    char description[SPIRV_DESCRIPTION_BYTES];
+    spirv_describe(shader, description);
+    printf("%s: %s;", path, description);
     if (shader->position.levels)
-        printf(" levels=%u reads=%u%s%s%s", shader->position.levels, shader->range_count,
-               shader->position.safe_on_gpu ? "" : " cpu-only", shader->position.fixed_depth ? " fixed-depth" : "",
-               shader->position.direction ? " direction" : "");
+        printf(" levels=%u reads=%u", shader->position.levels, shader->range_count);
     unsigned counts[COUNT_OF(kinds)] = {0};
     for (uint32_t i = 0; i < shader->screen.patch_count; i++)
         counts[shader->screen.patches[i].kind]++;

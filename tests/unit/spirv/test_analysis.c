@@ -289,7 +289,7 @@ static void facts_list_what_the_entry_point_uses(void **state)
         assert_int_equal(image->layered, image->set == 0 && (image->binding == 1 || image->binding == 3));
         assert_true(image->binding < 8);
     }
-    assert_false(facts->has_transform_feedback || facts->too_complex);
+    assert_false(facts->has_transform_feedback || facts->give_ups);
     spirv_shader_destroy(shader);
 
     shader = analyse("effects.comp-all", "plain", &(struct spirv_constant){0, 4});

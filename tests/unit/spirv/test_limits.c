@@ -118,7 +118,7 @@ static void a_call_tree_without_end_is_still_rewritten(void **state)
         expect_usable(&sample, "main", SPIRV_VERTEX, SPIRV_POSITION_UNKNOWN);
         struct spirv_shader *shader = spirv_shader_create(
             &(struct spirv_source){sample.source.words, sample.source.word_count, "main", SPIRV_VERTEX}, &why);
-        assert_true(spirv_shader_facts(shader)->too_complex);
+        assert_int_equal(spirv_shader_facts(shader)->give_ups, 1u << SPIRV_TOO_COMPLEX);
         spirv_shader_destroy(shader);
         sample_free(&sample);
     }
