@@ -34,7 +34,8 @@ void doctor_say(enum verdict verdict, const char *remedy, const char *format, ..
     print_line("  %-6s%s", labels[verdict], finding);
     if (remedy)
         print_line("        -> %s", remedy);
-    faults += verdict == FAULT;
+    if (verdict == FAULT)
+        faults++;
     fflush(stdout);
 }
 

@@ -69,7 +69,8 @@ static void draw_curve(const struct report_log *log, const struct curve *curve, 
         float worst = curve->value(&log->lines[i]);
         fputc(i ? 'L' : 'M', out);
         for (; i < log->count && time_s / total_s * COLUMNS < from_x + 1; i++) {
-            worst = (curve->low_is_bad ? fminf : fmaxf)(worst, curve->value(&log->lines[i]));
+            const float value = curve->value(&log->lines[i]);
+            worst = curve->low_is_bad ? fminf(worst, value) : fmaxf(worst, value);
             time_s += report_seconds(&log->lines[i]);
         }
         fprintf(out, "%.1f %.1fH%.1f", from_x, HEIGHT * (1 - worst / most), time_s / total_s * COLUMNS);

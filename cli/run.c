@@ -25,7 +25,7 @@ static bool list_has(const char *list, const char *folder)
 {
     size_t length = strlen(folder);
     for (char each[PATH_MAX]; path_next(each, &list);)
-        if (strncmp(each, folder, length) == 0 && !each[length + (each[length] == '/')])
+        if (strncmp(each, folder, length) == 0 && (!each[length] || strcmp(each + length, "/") == 0))
             return true;
     return false;
 }

@@ -73,8 +73,8 @@ static bool find_list(char list[PATH_MAX], const char *user)
         struct stat file;
         const time_t used =
             path_format(path, "%s/config/localconfig.vdf", account) && stat(path, &file) == 0 ? file.st_mtime : 0;
-        if ((!user || strcmp(user, account) == 0) && used > newest &&
-            path_format(list, "%s/%s/config/shortcuts.vdf", users, account))
+        const bool is_wanted = !user || strcmp(user, account) == 0;
+        if (is_wanted && used > newest && path_format(list, "%s/%s/config/shortcuts.vdf", users, account))
             newest = used;
     }
     globfree(&accounts);

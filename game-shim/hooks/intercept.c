@@ -89,7 +89,10 @@ bool intercept_init(struct intercept *intercept, const struct signature *signatu
 {
     if (for_windows && signature->count > WINDOWS_PARAMETERS_MAX)
         return refuse(why, "a Windows function can have %d parameters at most", WINDOWS_PARAMETERS_MAX);
-    (for_windows ? locate_for_windows : locate_for_linux)(intercept, signature);
+    if (for_windows)
+        locate_for_windows(intercept, signature);
+    else
+        locate_for_linux(intercept, signature);
     intercept->count = signature->count;
     intercept->result = signature->result;
     intercept->detour.handler = handle_call;

@@ -156,8 +156,9 @@ static void search_symbols(const struct module *module, const Elf64_Shdr *table,
     for (size_t i = 0; symbols && names && i < table->sh_size / sizeof *symbols; i++) {
         const Elf64_Sym *symbol = &symbols[i];
         unsigned type = ELF64_ST_TYPE(symbol->st_info);
-        if ((type == STT_FUNC || type == STT_OBJECT) && symbol->st_shndx != SHN_UNDEF &&
-            symbol->st_name + size <= strings->sh_size && memcmp(names + symbol->st_name, name, size) == 0)
+        bool is_defined = (type == STT_FUNC || type == STT_OBJECT) && symbol->st_shndx != SHN_UNDEF;
+        if (is_defined && symbol->st_name + size <= strings->sh_size &&
+            memcmp(names + symbol->st_name, name, size) == 0)
             add_find(finds, symbol->st_value);
     }
 }

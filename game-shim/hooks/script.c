@@ -230,12 +230,14 @@ static struct node *parse_statement(struct parser *parser)
         return NULL;
     enum operation kind = target->operation;
     bool called = parser->scope->called;
-    if (kind != STATE && kind != RESULT && kind != MEMORY && (kind != ARGUMENT || called)) {
+    bool is_writable = kind == STATE || kind == RESULT || kind == MEMORY || (kind == ARGUMENT && !called);
+    if (!is_writable) {
         parser->text = start;
         return expected(parser,
                         called ? "the result, a state or memory" : "a parameter, the result, a state or memory");
     }
-    if (!called && (reads_result(condition) || reads_result(source) || reads_result(target->left))) {
+    bool needs_result = reads_result(condition) || reads_result(source) || reads_result(target->left);
+    if (needs_result && !called) {
         refuse(parser->why, "the result can be read only after the call");
         return NULL;
     }

@@ -104,7 +104,8 @@ bool signature_parse(struct signature *signature, const char *text, char why[MES
             return refuse(why, "a function can have %d parameters at most", PARAMETERS_MAX);
         if (!take_declaration(&text, &signature->types[i], signature->names[i], why))
             return false;
-        signature->count += signature->types[i] != TYPE_VOID;
+        if (signature->types[i] != TYPE_VOID)
+            signature->count++;
     }
     take(&text, "const");
     take(&text, ";");

@@ -77,7 +77,9 @@ static inline uint64_t type_bits(enum type type, double value)
     } else {
         int64_t whole = fabs(value) < 0x1p63 ? (int64_t)value : INT64_MIN;
         double rest = value - (double)whole;
-        scalar.bits = type_widen(type, (uint64_t)whole + (rest >= 0.5 && rest < 1) - (rest <= -0.5 && rest > -1));
+        if (fabs(rest) >= 0.5 && fabs(rest) < 1)
+            whole += rest > 0 ? 1 : -1;
+        scalar.bits = type_widen(type, (uint64_t)whole);
     }
     return scalar.bits;
 }

@@ -37,9 +37,12 @@ static void correct(const char *variable, bool in_wine, bool in_bus)
     const char *value = getenv(variable);
     if (value && !strstr(value, SHIM))
         return;
-    if (in_wine && !in_bus)
+    if (in_wine && !in_bus) {
         unsetenv(variable);
-    else if ((in_bus || (value && access(value, R_OK) != 0)) && find_shim())
+        return;
+    }
+    bool needs_path = in_bus || (value && access(value, R_OK) != 0);
+    if (needs_path && find_shim())
         setenv(variable, shim, 1);
 }
 

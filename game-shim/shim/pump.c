@@ -105,7 +105,8 @@ static void exchange(void)
 
 static void pump(void)
 {
-    polls += polls < POLLS_TO_BE_SURE;
+    if (polls < POLLS_TO_BE_SURE)
+        polls++;
     exchange();
 }
 

@@ -196,6 +196,14 @@ bool config_each_line(const char *text, size_t size, const struct identity *iden
     return true;
 }
 
+/* It starts with a byte order mark, or with an ASCII character and its zero byte. */
+static bool is_utf16(const char *text, size_t size)
+{
+    if (size < 2)
+        return false;
+    return !memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2) || !text[0] != !text[1];
+}
+
 char *config_read(const char *path, size_t *size, const char **problem)
 {
     *size = 0;
@@ -204,7 +212,7 @@ char *config_read(const char *path, size_t *size, const char **problem)
         text = strdup("");
     if (!text) {
         *problem = errno == EFBIG ? "the file is larger than the limit of 1 MiB" : strerror(errno);
-    } else if (*size >= 2 && (!text[0] != !text[1] || !memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2))) {
+    } else if (is_utf16(text, *size)) {
         *problem = "the file is saved as UTF-16; save it as UTF-8";
         free(text);
         return NULL;

@@ -20,8 +20,9 @@ static uint32_t take_folded(const char **text)
     if (c >= 0xc2 && c <= 0xdf && (*at & 0xc0) == 0x80)
         c = (c & 0x1f) << 6 | (*at++ & 0x3f);
     *text = (const char *)at;
-    if ((c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde && c != 0xd7) || (c >= 0x391 && c <= 0x3ab) ||
-        (c >= 0x410 && c <= 0x42f))
+    const bool is_latin_capital = (c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde && c != 0xd7);
+    const bool is_greek_capital = c >= 0x391 && c <= 0x3ab, is_cyrillic_capital = c >= 0x410 && c <= 0x42f;
+    if (is_latin_capital || is_greek_capital || is_cyrillic_capital)
         return c + 0x20;
     return c >= 0x400 && c <= 0x40f ? c + 0x50 : c;
 }

@@ -104,7 +104,8 @@ static void store_with_depth(mat4 to_game, const float ends[2], float stored[4][
     }
     /* Depth times w is ends[0] * w + ends[1] * h, and h is the same on both sides. */
     for (int column = 0; column < 4; column++)
-        stored[column][2] = (float)((double)ends[0] * (stored[column][3] - (column == 3 ? 1.0 : 0.0)) + (column == 2));
+        stored[column][2] =
+            (float)((double)ends[0] * (stored[column][3] - (column == 3 ? 1.0 : 0.0)) + (column == 2 ? 1 : 0));
 }
 
 static float image_down(const struct camera *camera)

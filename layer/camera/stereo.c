@@ -110,7 +110,8 @@ static struct jitter next_jitter(const struct stereo *stereo)
     const struct projection *before = &stereo->jitter.projection;
     struct jitter next = stereo->jitter;
     next.projection = *now;
-    next.frames_left -= next.frames_left > 0;
+    if (next.frames_left > 0)
+        next.frames_left--;
     for (int axis = 0; axis < 2; axis++) {
         float pixel = 2 / fabsf(world->draw.viewport[axis]);
         if (before->scale[axis] > 0 && fabsf(now->centre[axis] - before->centre[axis]) > 0.02f * pixel)

@@ -137,8 +137,9 @@ static struct atlas_layout lay_out(const struct presenter *presenter, const stru
         if (!is_screen)
             eye = plane_extent(slot, IPC_PLANE_COLOUR);
         VkExtent2D recommended = presenter->session->runtime->eye_extent;
-        if (!is_screen && (options()->upscale || options()->resolution_scale == 0) && eye.width < recommended.width &&
-            eye.height < recommended.height)
+        bool upscales = options()->upscale || options()->resolution_scale == 0;
+        bool is_smaller = eye.width < recommended.width && eye.height < recommended.height;
+        if (!is_screen && upscales && is_smaller)
             eye = recommended;
         flat = compose_flat_extent(frame,
                                    plane_extent(slot, frame->has_hud && !is_screen ? IPC_PLANE_HUD : IPC_PLANE_COLOUR));

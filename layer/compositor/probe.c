@@ -22,9 +22,11 @@ static bool run_refresh(struct session *session, unsigned *shown)
     struct refresh refresh = {clock_now_ns(), WHOLE_SECONDS(1) / 60, .scene = &scene};
     refresh.visible = state.shouldRender && session_locate(session, state.predictedDisplayTime, refresh.views);
     enum refresh_kind kind = presenter_record(session->presenter, &refresh);
-    if (kind == REFRESH_FAILED || (kind != REFRESH_KEPT && !graphics_submit(session->graphics)) ||
-        !graphics_wait(session->graphics, refresh.now_ns + WHOLE_SECONDS(1)) ||
-        (!session->graphics->busy && !presenter_release(session->presenter)))
+    if (kind == REFRESH_FAILED || (kind != REFRESH_KEPT && !graphics_submit(session->graphics)))
+        return false;
+    if (!graphics_wait(session->graphics, refresh.now_ns + WHOLE_SECONDS(1)))
+        return false;
+    if (!session->graphics->busy && !presenter_release(session->presenter))
         return false;
 
     struct layers layers = {0};

@@ -200,7 +200,8 @@ void bindings_for_vr(struct bindings *bindings, const struct options *options, b
     }
     for (int i = 0; i < GESTURE_COUNT; i++) {
         bool mirrored = options->left_handed && i >= GESTURE_SHOULDER && i <= GESTURE_SHOULDER + RIGHT;
-        int gesture = mirrored ? GESTURE_SHOULDER + (i == GESTURE_SHOULDER) : i;
+        int other_shoulder = GESTURE_SHOULDER + (i == GESTURE_SHOULDER + LEFT ? RIGHT : LEFT);
+        int gesture = mirrored ? other_shoulder : i;
         add_button(&parser, &option_table[OPTION_ID_gesture_swing + i], &bindings->buttons[BUTTON_COUNT + gesture]);
     }
 }

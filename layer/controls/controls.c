@@ -242,8 +242,9 @@ static void step_turn(struct controls *controls, const struct stage_moment *mome
 {
     enum option_turn way = moment->options->turn;
     enum option_stick_left use = controls->bindings->sticks[RIGHT];
+    bool turns_camera = use == STICK_PAD || use == STICK_MOUSE;
     /* A turn of a camera that is steered would only be steered back. */
-    if (way == TURN_OFF && moment->options->aim != AIM_GAME && (use == STICK_PAD || use == STICK_MOUSE))
+    if (way == TURN_OFF && moment->options->aim != AIM_GAME && turns_camera)
         way = TURN_SMOOTH;
     bool turns = way != TURN_OFF && moment->game->display_mode == DISPLAY_STEREO;
     stage_turn(&controls->stage, moment, way, turns ? stick : (float[2]){0});

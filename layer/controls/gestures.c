@@ -152,8 +152,9 @@ static bool palms_meet(const struct hand hands[2])
 static bool watch_both_hands(struct gestures *gestures, const struct gesture_moment *moment, enum side main_side)
 {
     const struct hand *hands = moment->hands->hands.hand;
-    const float *main_at = hands[main_side].grip.position, *off_at = hands[!main_side].grip.position;
-    uint32_t grip = BUTTON_BIT(BUTTON_GRIP + !main_side);
+    enum side off_side = main_side == LEFT ? RIGHT : LEFT;
+    const float *main_at = hands[main_side].grip.position, *off_at = hands[off_side].grip.position;
+    uint32_t grip = BUTTON_BIT(BUTTON_GRIP + off_side);
     bool free = is_trusted(gestures, LEFT, moment->now_ns) && is_trusted(gestures, RIGHT, moment->now_ns) &&
                 !(gestures->taken & grip) && !(gestures->held & GESTURE_BIT(GESTURE_HEAD));
     bool gripped = free && (moment->hands->pressed & grip), held = gestures->held & GESTURE_BIT(GESTURE_TWO_HANDS);

@@ -115,7 +115,8 @@ struct panel_deeds panel_step(struct panel *panel, const struct panel_moment *mo
         move_focus(panel, moment->directions);
     }
     const struct widget *widget = focused_button(panel);
-    if (widget && (newly_pressed || (moment->pressed && again && repeats(widget))))
+    bool is_held = moment->pressed && again;
+    if (widget && (newly_pressed || (is_held && repeats(widget))))
         press(panel, moment, widget, &deeds);
 
     bool on_option = widget && widget->deed >= DEED_LESS && widget->deed <= DEED_RESET;

@@ -24,8 +24,8 @@ static bool uses_pad(const struct steady_hands *hands, enum side side)
 static void sleep_or_wake(struct pointer *pointer, const struct pointer_moment *moment)
 {
     const struct pose *aim = &moment->hands->hands.hand[pointer->side].aim;
-    if (!pointer->buttons &&
-        (moment->real_mouse_moved || (moment->shares_with_pad && uses_pad(moment->hands, pointer->side)))) {
+    bool pad_in_use = moment->shares_with_pad && uses_pad(moment->hands, pointer->side);
+    if (!pointer->buttons && (moment->real_mouse_moved || pad_in_use)) {
         pointer->awake = false;
         pointer->sleep_until_ns = moment->now_ns + SLEEP_NS;
     }

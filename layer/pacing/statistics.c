@@ -40,8 +40,10 @@ static bool hands_over_before_update(const struct tick *tick)
 
 static void mean_add(struct mean *mean, int64_t ns)
 {
+    if (!ns)
+        return;
     mean->sum_ns += ns;
-    mean->count += ns != 0;
+    mean->count++;
 }
 
 double mean_ms(struct mean mean)
@@ -84,8 +86,9 @@ bool statistics_add(struct statistics *statistics, const struct tick *tick)
     }
     second->ticks++;
     second->kinds[tick->kind]++;
-    second->flips += tick->vsync_ns && statistics->last.vsync_ns &&
-                     hands_over_before_update(tick) != hands_over_before_update(&statistics->last);
+    bool both_timed = tick->vsync_ns && statistics->last.vsync_ns;
+    if (both_timed && hands_over_before_update(tick) != hands_over_before_update(&statistics->last))
+        second->flips++;
     add_times(second, tick);
     statistics->last = *tick;
     statistics->last_cause = cause;

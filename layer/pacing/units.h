@@ -11,7 +11,7 @@ static inline double to_ms(int64_t ns)
 /* Rounds towards minus infinity, for a positive divisor. */
 static inline int64_t divide_down(int64_t value, int64_t divisor)
 {
-    return value / divisor - (value % divisor < 0);
+    return value % divisor < 0 ? value / divisor - 1 : value / divisor;
 }
 
 static inline int64_t divide_nearest(int64_t value, int64_t divisor)

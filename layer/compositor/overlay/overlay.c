@@ -190,8 +190,8 @@ static void vibrate(struct overlay *overlay, enum side side, int64_t now_ns)
     const struct ipc_feedback *feedback = &overlay->feed.feedback;
     __auto_type haptic = &overlay->haptics[side];
     bool recentre = controls->buzz == BUZZ_RECENTRE;
-    if (recentre || controls->gestures.ticks[side] ||
-        (controls->buzz == BUZZ_CLICK && side == controls->pointer.side)) {
+    bool clicks = controls->buzz == BUZZ_CLICK && side == controls->pointer.side;
+    if (recentre || clicks || controls->gestures.ticks[side]) {
         controllers_vibrate(&overlay->controllers, side, recentre ? 0.8F : 0.3F, recentre ? BUZZ_NS : CLICK_NS);
         haptic->buzz_until_ns = now_ns + (recentre ? BUZZ_NS : CLICK_NS);
         haptic->strength = 0;
@@ -199,8 +199,8 @@ static void vibrate(struct overlay *overlay, enum side side, int64_t now_ns)
     /* As in a gamepad, the heavy motor is in the left hand. */
     int64_t left_ns = feedback->rumble_until_ns - now_ns;
     float strength = left_ns > 0 ? CLAMP(feedback->rumble[side], 0, 1) * options()->rumble : 0;
-    if (now_ns < haptic->buzz_until_ns ||
-        (strength == haptic->strength && (strength == 0 || now_ns < haptic->renew_ns)))
+    bool is_up_to_date = strength == haptic->strength && (strength == 0 || now_ns < haptic->renew_ns);
+    if (is_up_to_date || now_ns < haptic->buzz_until_ns)
         return;
     controllers_vibrate(&overlay->controllers, side, strength, MIN(left_ns, RUMBLE_PIECE_NS));
     haptic->strength = strength;

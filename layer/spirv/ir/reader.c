@@ -265,7 +265,7 @@ static const char *index_words(struct reader *reader, const struct spirv_source 
         bool has_type;
         SpvHasResultAndType(inst.op, &has_result, &has_type);
         if (has_result) {
-            uint32_t id = inst_word(inst, 1 + has_type);
+            uint32_t id = inst_word(inst, has_type ? 2 : 1);
             if (!id || id >= reader->bound || reader->ids[id].at)
                 return "an id is out of bounds or defined twice";
             reader->ids[id].at = at;

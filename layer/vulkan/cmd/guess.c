@@ -26,8 +26,9 @@ static void consider(void *value, void *context)
         !(image->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)))
         return;
     /* A pass with colour most likely draws the scene, and one without, a shadow map. */
-    uint64_t score = (uint64_t)(2 * !image->pass_through + ((image->kind == IMAGE_SCALED) == search->colour)) << 32 |
-                     image->game.width;
+    bool suits_pass = (image->kind == IMAGE_SCALED) == search->colour;
+    uint64_t rank = (image->pass_through ? 0 : 2) + (suits_pass ? 1 : 0);
+    uint64_t score = rank << 32 | image->game.width;
     if (score <= search->best_score)
         return;
     static const enum spirv_pass kinds[] = {[IMAGE_SINGLE] = SPIRV_PASS_SINGLE,

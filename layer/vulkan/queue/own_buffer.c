@@ -14,8 +14,8 @@ static VkResult create(struct own_buffer *buffer, struct device *device, VkDevic
         uint32_t known = 0;
         while (known < family_count && families[known] != device->queues[i].family)
             known++;
-        families[known] = device->queues[i].family;
-        family_count += known == family_count;
+        if (known == family_count)
+            families[family_count++] = device->queues[i].family;
     }
     VkExternalMemoryBufferCreateInfo imported = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
                                                  VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};

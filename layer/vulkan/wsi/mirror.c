@@ -203,7 +203,8 @@ bool mirror_acquire(struct mirror *mirror, unsigned in_flight_index, bool paced)
 {
     struct device *device = mirror->output->device;
     int64_t now_ns = clock_now_ns();
-    if (!mirror->info.surface || mirror->status < 0 || (paced && now_ns - mirror->shown_ns < SHORTEST_GAP_NS))
+    bool is_too_soon = paced && now_ns - mirror->shown_ns < SHORTEST_GAP_NS;
+    if (!mirror->info.surface || mirror->status < 0 || is_too_soon)
         return false;
     /* In FIFO mode some window systems block in the present itself, whatever the acquire's timeout was. */
     VkPresentModeKHR mode = paced ? mirror->free_mode : mirror->game_mode;

@@ -240,7 +240,8 @@ void session_latch(struct device *device, struct ipc_poses *poses)
     if (session.window_mode)
         window_poses(poses, session.window_eye, now_ns);
     /* While a window in 3D has the headset, the others are drawn flat. */
-    if (session.chosen.in_3d && now_ns - session.chosen.present_ns < WINDOW_IDLE_NS &&
+    bool headset_is_taken = session.chosen.in_3d && now_ns - session.chosen.present_ns < WINDOW_IDLE_NS;
+    if (headset_is_taken &&
         (session.chosen.output != device->output || swapchains_draw_elsewhere(device->output, session.chosen.surface)))
         poses->live = 0;
     pthread_mutex_unlock(&session.lock);
