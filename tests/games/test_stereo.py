@@ -1,5 +1,6 @@
 """Real games, with their profiles' preferences set aside. Pictures are left in games/ of the build folder."""
 
+import contextlib
 import re
 import subprocess
 from functools import partial
@@ -9,11 +10,11 @@ import pytest
 from PIL import Image, ImageGrab
 
 import launch
-from harness import BUILD, SOURCE, different_fraction
-from harness.game import eyes_of, project
+from harness import BUILD, SOURCE, different_fraction, stereo
 from harness.mock import Mock
 
 LOADING_S = 600
+SETTLING_S = 60
 DUMPS = range(10, 2000, 10)
 NO_PROFILE = {"world_scale": "auto", "whole_view": False, "aim": "game"}
 
@@ -92,38 +93,30 @@ def test_eyes_and_hud_add_up_to_the_flat_picture(lab, name):
         subprocess.run(["spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", shader], check=True)
 
 
-def test_supertuxkart_follows_the_head_under_monado(lab):
-    """A turn of the head moves each pixel as geometry says, and a step aside moves near things more than far ones."""
-    monado = lab.monado()
-    monado.head()
-    game = lab.start(launch.supertuxkart(lab), dump=DUMPS, options={**NO_PROFILE, "whole_view": True})
-    ahead = dump_in_stereo(game, 40)
-    assert "Vulkan renderer" in game.output and ahead.hud[..., 3].any()
+@pytest.mark.parametrize("name, runtime", [*((name, "mock") for name in GAMES), ("supertuxkart", "monado")])
+def test_moved_eyes_see_the_flat_games_world(lab, name, runtime):
+    command, later, moving = GAMES[name]
+    lab.env["TEST_BUILD"] = str(BUILD)
+    headset = lab.monado() if runtime == "monado" else Mock(lab, "eye 480 510")
+    if runtime == "monado":
+        headset.head()
+    game = lab.start(command(lab), dump=DUMPS, options={**NO_PROFILE, **stereo.OPTIONS})
+    dump_in_stereo(game, later)
+    views = stereo.look_around(game, headset.move_head, LOADING_S)
+    game.kill()
 
-    def moved(*pose):
-        monado.head(*pose)
-        return dump_after(game, max(int(folder.name) for folder in game.dump_dir.glob("[0-9]*")) + 15)
+    flat = lab.start(command(lab), layer=False)
 
-    turned, aside = moved(15, 0, 0, 0), moved(0, 0.3, 0, 0)
-    keep("supertuxkart_head", ahead.left, ahead.right, turned.left, aside.left)
-    size = ahead.left.shape[1::-1]
+    def scene_in_window():
+        picture = window_picture(lab)
+        keep(f"{name}_{runtime}_moved", stereo.sheet(views, picture, moving))
+        return stereo.shows_the_same_scene(views, picture, moving)
 
-    def seen(dump, place):
-        return dump.left[tuple(project(place, eyes_of(dump.frame)[0], size).astype(int)[::-1])][:3]
-
-    far = [(1e4 * x, 1e4 * y, -1e4) for x in np.linspace(-0.5, 0.3, 40) for y in np.linspace(0.3, 0.7, 20)]
-    assert np.median([np.abs(seen(ahead, place) - seen(turned, place)).max() for place in far]) < 12
-    assert different_fraction(ahead.left, turned.left, tolerance=12) > 0.3
-
-    def kart_x(picture):
-        red = (picture[..., 0] > 150) & (picture[..., 1:3].max(axis=2) < 50)
-        return np.nonzero(red[size[1] // 2:])[1].mean()
-
-    # The eyes are parallel and have the same field of view, so shifts are in proportion to the distances moved.
-    between_eyes = eyes_of(ahead.frame)[1][0] - eyes_of(ahead.frame)[0][0]
-    disparity = kart_x(ahead.left) - kart_x(ahead.right)
-    assert disparity > 2
-    assert kart_x(ahead.left) - kart_x(aside.left) == pytest.approx(disparity * 0.3 / between_eyes, rel=0.2)
+    flat.wait_for(scene_in_window, "the flat game to show the same scene", LOADING_S / 4)
+    # Its camera may still be gliding into place.
+    with contextlib.suppress(AssertionError):
+        flat.wait_for(lambda: not stereo.faults(views, window_picture(lab), moving), "a match", SETTLING_S)
+    stereo.check(views, window_picture(lab), moving)
 
 
 def test_supertuxkarts_menu_is_on_the_screen_with_its_own_colours(lab):

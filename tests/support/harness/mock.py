@@ -44,6 +44,10 @@ class Mock:
         self.append(*lines, mark)
         return self.wait("command", lambda event: event["line"] == mark)["frame"]
 
+    def move_head(self, yaw, pitch, roll, x, y, z):
+        """In degrees and metres."""
+        self.send(f"head {yaw} {pitch} {roll} {x} {y} {z}")
+
     def events(self, kind=None):
         with self.report.open("rb") as report:
             report.seek(self._read_bytes)

@@ -1,10 +1,11 @@
 """Monado, a real OpenXR runtime, with a headset that the test moves through its remote driver."""
 
 import json
-import math
 import socket
 import struct
 import subprocess
+
+from .game import orientation
 
 MANIFEST = "/usr/share/openxr/1/openxr_monado.json"
 
@@ -61,5 +62,8 @@ class Monado:
 
     def head(self, yaw_degrees=0.0, x=0.0, y=0.0, z=0.0):
         """Turns the head (left is positive) and moves it, in metres, from where it starts."""
-        half = math.radians(yaw_degrees) / 2
-        self.send(HEAD_OFFSET, struct.pack("7f", 0, math.sin(half), 0, math.cos(half), x, EYE_HEIGHT_M + y, z))
+        self.move_head(yaw_degrees, 0, 0, x, y, z)
+
+    def move_head(self, yaw, pitch, roll, x, y, z):
+        """As the mock's."""
+        self.send(HEAD_OFFSET, struct.pack("7f", *orientation(yaw, pitch, roll), x, EYE_HEIGHT_M + y, z))
