@@ -1,6 +1,7 @@
 #include "vulkan/capabilities.h"
 
 #include "base/log.h"
+#include "base/options.h"
 #include "openxr/native.h"
 #include "vulkan/hooks.h"
 
@@ -203,14 +204,14 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
         return NULL;
     enable_features(device, info, arena);
     bool software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    bool may_layer = device->stages_without_multiview || !options()->stereo;
     const struct {
         const char *name;
         bool *found;
     } wanted[] = {
         {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, &device->has_memory_fd},
         {software ? VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME : "", &device->imports_host_memory},
-        {device->stages_without_multiview ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "",
-         &device->has_layer_output},
+        {may_layer ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "", &device->has_layer_output},
     };
     /* What the layer uses of Vulkan 1.3, for an instance of 1.2. */
     static const char *const promoted[] = {

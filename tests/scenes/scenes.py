@@ -7,6 +7,7 @@ TURNED = (25, -8, 6, 0.25, 0.1, -0.15)
 BEHIND = (120, -12, -5, -0.2, -0.15, 0.1)
 
 EYE = (256, 272)
+TURN_ON = ({"stereo": False}, {"stereo": True})
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Scene:
     anchored: str = None  # a shader that the profile names by its hash
     script: tuple = ()  # more lines for the mock runtime
     window: tuple = (320, 240)
+    edits: tuple = ()  # the user's file at the start, and then as it is changed in play
     runs: int = 1  # the layer remembers what it has learnt of a game
     settles: int = 0  # frames
     tiler: bool = False  # the driver has no multiview for geometry and tessellation shaders, like the Steam Frame's
@@ -38,6 +40,15 @@ CAMERAS = {
     "head_turning": Scene("commands=prerecorded", script=("turn 20",)),
     "canted_eyes": Scene("sky=triangle", script=("cant 10",)),
     "one_view": Scene("", options={"stereo": False}),
+    "stereo_turned_on": Scene("post=bloom table=on", edits=TURN_ON),
+    "stereo_turned_on_dynamic": Scene("passes=dynamic commands=secondary clears=attachments msaa=attachment",
+                                      edits=TURN_ON),
+    "stereo_turned_off": Scene("", edits=TURN_ON[::-1]),
+    "stereo_turned_on_and_off": Scene("water=mirror", edits=(*TURN_ON, {"stereo": False})),
+    "size_made_automatic": Scene("post=sample", edits=({}, {"resolution_scale": "auto", "resolution_scale_max": 0.5})),
+    "size_made_fixed": Scene("post=sample", edits=({"resolution_scale": "auto", "resolution_scale_max": 0.5}, {})),
+    "options_that_wait_for_the_next_start": Scene("post=sample", edits=({}, {
+        "resolution_scale": 0.5, "output": "window", "compose_with": "compute"})),
     "automatic_scale": Scene("units=40", options={"world_scale": "auto"}),
     "odd_window": Scene("post=frag_coord", window=(133, 101)),
     "vp_late": "shader=vp memory=late motion=drive",
@@ -242,7 +253,7 @@ FLAT = {
     "orthographic": Scene("lens=orthographic", window=EYE, flat_because=NO_CAMERA),
     "orthographic_sprites": Scene("lens=orthographic shader=sprite_mvp", window=EYE, flat_because=NO_CAMERA),
     "shader_not_rewritten": Scene("spirv=no_spare_ids", window=EYE, flat_because="shader could not be rewritten"),
-    "own_multiview": Scene("stereo=multiview", window=EYE, flat_because=NO_CAMERA),
+    "own_multiview": Scene("stereo=multiview", window=EYE, flat_because="draws with multiview itself"),
 }
 
 SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)

@@ -30,6 +30,7 @@ UNSUPPORTED = 77
 VALIDATE = not os.environ.get("TEST_NO_VALIDATION")
 # The game starts before the headset does. The first of these that is in stereo is the one compared.
 FRAMES = (8, 16, 32, 64, 128)
+EDITED_FRAMES = range(16, 8000, 16)
 
 
 def choose_scenes():
@@ -76,11 +77,33 @@ def dump_or_skip(lab, scene, game, number):
     return game.dump(number)
 
 
+def write_options(lab, options):
+    lab.write_config("".join(f"{name} = {value}\n" for name, value in options.items()))
+
+
+def edit_in_play(lab, game, edits):
+    """Returns the frames that are still to be dumped once both processes have had time to act on the last."""
+    def later_frames():
+        done = max((int(folder.name) for folder in game.dump_dir.glob("[0-9]*")), default=0)
+        return [frame for frame in EDITED_FRAMES if frame > done]
+
+    for options in edits:
+        game.dump(later_frames()[0])
+        changes = game.log.count(" info: option ")
+        write_options(lab, options)
+        game.wait_for(lambda: game.log.count(" info: option ") > changes, "the edit to be read")
+    return later_frames()[2:]
+
+
 def play(lab, scene, kept):
     """Returns the game's process, ended, with a frame's number and its dump."""
     frames = [frame for frame in FRAMES if frame >= scene.settles] if scene.flat_because is None else FRAMES[2:3]
-    game = start(lab, scene, frames)
+    if scene.edits:
+        write_options(lab, scene.edits[0])
+    game = start(lab, scene, EDITED_FRAMES if scene.edits else frames)
     try:
+        if scene.edits:
+            frames = edit_in_play(lab, game, scene.edits[1:])
         for number in frames:
             dump = dump_or_skip(lab, scene, game, number)
             if dump.frame["mode"] == "stereo":
@@ -96,7 +119,8 @@ def play(lab, scene, kept):
 def check_head(scene, eyes):
     """The truth is drawn from the dump's poses, so they must be the script's."""
     assert np.mean(eyes, axis=0)[:3] == pytest.approx(scene.head[3:], abs=1e-4)
-    assert np.linalg.norm(np.subtract(*eyes)[:3]) == pytest.approx(0.064 * scene.options.get("stereo", 1), abs=1e-4)
+    options = scene.edits[-1] if scene.edits else scene.options
+    assert np.linalg.norm(np.subtract(*eyes)[:3]) == pytest.approx(0.064 * options.get("stereo", 1), abs=1e-4)
     for eye in [] if scene.script else eyes:
         assert abs(eye[3:7] @ orientation(*scene.head[:3])) == pytest.approx(1, abs=1e-6)
 

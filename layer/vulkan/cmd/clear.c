@@ -109,7 +109,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handl
             if (clear_on_hud(cmd, &attachments[a], rects[r].rect))
                 continue;
             VkClearRect rect = rects[r];
-            rect.layerCount = pass->shape.layered ? eye_count(cmd->device) : rect.layerCount;
+            rect.layerCount = pass->shape.layered ? EYE_COUNT : rect.layerCount;
             note_clear(cmd, attachments[a].aspectMask, rect.rect);
             /* The world is widened to the whole target where the game keeps bars beside it, so its clear is too. */
             if (pass->scaled && rect_is_boxed(rect.rect, pass->shape.game) && !cmd->device->objects->headset_absent)

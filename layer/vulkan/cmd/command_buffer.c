@@ -122,6 +122,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->open_queries = 0;
     cmd->resolution_step = (uint8_t)cmd->device->objects->resolution_step;
     cmd->uses_resolution_step = false;
+    cmd->lacks_right_eye = false;
     cmd->notes_uses = cmd->device->objects->has_dynamic_resolution || cmd->device->objects->watches_reads;
     cmd->last_use = NULL;
     cmd->stamp = ++cmd->device->objects->recordings;
@@ -180,6 +181,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
     for (uint32_t i = 0; i < count; i++) {
         struct command_buffer *secondary = command_buffer_of(buffers[i]);
         secondary->last_guess = cmd->pass.guess;
+        cmd->lacks_right_eye |= secondary->lacks_right_eye;
         if (!fits_pass(cmd, secondary)) {
             if (cmd->pass.shape.pass_through)
                 cmd->device->objects->clashes++;

@@ -153,6 +153,7 @@ struct command_buffer {
     uint32_t open_queries;
     uint8_t resolution_step;   /* for drawn_extent */
     bool uses_resolution_step; /* a command has it in it */
+    bool lacks_right_eye;      /* see multiview_has_one_eye */
     bool notes_uses;           /* EVENT_USE is wanted */
     const struct use *last_use;
 

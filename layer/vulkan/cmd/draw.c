@@ -142,7 +142,7 @@ static void apply_verdict(struct command_buffer *cmd)
         right.flags |= VARIANT_RIGHT;
         judgement.key.flags |= VARIANT_LEFT;
         judgement.steady = false;
-        drawing->right = eye_count(cmd->device) > 1 ? variant_for(cmd, &right) : VK_NULL_HANDLE;
+        drawing->right = variant_for(cmd, &right);
     }
     /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
     if (drawing->hud && !judgement.also_deferred)

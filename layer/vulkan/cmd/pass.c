@@ -6,6 +6,7 @@
 #include "vulkan/cmd/guess.h"
 #include "vulkan/cmd/inspect.h"
 #include "vulkan/cmd/viewport.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
 
 /* The attachments of one subpass, as far as they decide what its draws are. */
@@ -64,6 +65,8 @@ static void begin_subpass(struct command_buffer *cmd, const struct attachments *
     pass->has_colour = attachments->colour_count > 0;
     pass->has_depth = attachments->has_depth;
     pass->own_view_count = __builtin_popcount(attachments->own_view_mask);
+    if (pass->own_view_count > 1 && pass->has_colour && pass->has_depth)
+        give_up(NO_SHADER, "the game draws with multiview itself; those passes keep its views, and give no camera");
     pass->has_old_depth = attachments->loads_depth && !cmd->secondary && pass->depth != cmd->cleared_depth;
     if (pass->depth == cmd->cleared_depth)
         cmd->cleared_depth = NULL;
@@ -109,6 +112,7 @@ static void begin_pass(struct command_buffer *cmd, struct target_shape shape, Vk
     /* They may have been recorded with a larger share. */
     if (has_secondaries && extent_equal(area->extent, shape.real))
         area->extent = whole;
+    cmd->lacks_right_eye |= is_multiview(&shape) && multiview_has_one_eye(cmd->device);
     event_fault(cmd, shape.fault);
 }
 
@@ -325,7 +329,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     if (is_multiview(&shape))
         info.viewMask = device->objects->view_mask;
     if (shape.layered)
-        info.layerCount = eye_count(device);
+        info.layerCount = EYE_COUNT;
     /* The headset side reprojects with the scene's depth. */
     if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth &&
         info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {

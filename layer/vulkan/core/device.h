@@ -53,7 +53,7 @@ struct device {
     bool converted;                            /* false: nothing is hooked */
     bool has_memory_fd;
     bool imports_host_memory; /* only a software driver is asked to */
-    bool has_layer_output;    /* from any stage; only asked for with stages_without_multiview */
+    bool has_layer_output;    /* from any stage; only asked for where passes may be layered */
     bool has_fragment_stores;
     bool has_descriptor_buffers;
     bool has_robust_buffers;

@@ -137,7 +137,7 @@ static VkResult create_shaped(struct device *device, const VkFramebufferCreateIn
 {
     VkFramebufferCreateInfo info = *asked;
     info.renderPass = render_pass_for(pass, is_multiview(shape));
-    info.layers = shape->layered ? eye_count(device) : info.layers;
+    info.layers = shape->layered ? EYE_COUNT : info.layers;
     info.width = shape->real.width;
     info.height = shape->real.height;
     return device->vk.CreateFramebuffer(device->handle, &info, NULL, made);

@@ -92,9 +92,19 @@ void layered_widen(struct device *device, enum layered layered)
         objects->layered = layered;
 }
 
+bool layered_for_both_eyes(struct device *device)
+{
+    if (device->has_layer_output)
+        device->objects->layered = LAYERED_ALL;
+    return device->has_layer_output;
+}
+
 struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth)
 {
     shape.layered =
         shape.kind != SPIRV_PASS_SINGLE && device->objects->layered >= (has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
+    /* A look-up table or a cached texture may be drawn only once, and the right eye will need it too. */
+    if (shape.kind == SPIRV_PASS_OFFSCREEN && !has_depth && multiview_has_one_eye(device))
+        shape.layered = device->has_layer_output;
     return shape;
 }

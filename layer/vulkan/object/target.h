@@ -4,6 +4,8 @@
 #include "spirv/spirv.h"
 #include "vulkan/object/image.h"
 
+#define EYE_COUNT 2
+
 struct target_shape {
     enum spirv_pass kind;
     bool layered; /* each draw is made once for each eye's layer, without multiview */
@@ -36,10 +38,14 @@ static inline bool is_multiview(const struct target_shape *shape)
     return shape->kind != SPIRV_PASS_SINGLE && !shape->layered;
 }
 
-static inline uint32_t eye_count(const struct device *device)
+/* With `stereo = false` at the start, multiview draws the left eye alone. Render passes and pipelines keep that mask,
+ * so if the option is turned on later, passes are layered from then on. */
+static inline bool multiview_has_one_eye(const struct device *device)
 {
-    return device->objects->view_mask == 1 ? 1 : 2;
+    return device->objects->view_mask == 1;
 }
+/* False if the driver cannot. */
+bool layered_for_both_eyes(struct device *device);
 
 /* `views` may hold null handles. `game` is the framebuffer's size, or 0 x 0 for that of the smallest attachment.
  * `own_layers`: the game draws to several layers or views itself. */

@@ -5,6 +5,7 @@
 #include "vulkan/cmd/inspect.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/core/game_hooks.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/image.h"
 #include "vulkan/queue/frame_state.h"
@@ -15,6 +16,8 @@
 #include <string.h>
 
 #define SAVE_INTERVAL_FRAMES 512
+/* Commands that are still submitted this long after a change are not being recorded for each frame. */
+#define STALE_COMMANDS_FRAMES 30
 
 bool frame_init(struct device *device)
 {
@@ -176,6 +179,31 @@ static void log_mode(struct frame *frame, const struct stereo_frame *camera)
     frame->logged_stereo = camera->stereo;
 }
 
+static void draw_both_eyes_soon(struct device *device, struct finished_frame *finished)
+{
+    uint32_t frames = ++device->frame->one_eyed_frames;
+    bool is_possible = layered_for_both_eyes(device);
+    if (is_possible && frames == 1)
+        log_info("both eyes are drawn from now on; the game is faster if it starts with `stereo = true`");
+    finished->has_stale_commands = is_possible && frames == STALE_COMMANDS_FRAMES;
+    if (!is_possible || frames == 2 * STALE_COMMANDS_FRAMES)
+        give_up(NO_SHADER, "this game draws one view until it is started again, as it began with `stereo = false`");
+}
+
+/* Whatever the option says by now, a picture must be shown from the pose that it was drawn for. */
+static void end_one_view(struct device *device, struct finished_frame *finished)
+{
+    struct frame *frame = device->frame;
+    if (frame->now.lacks_right_eye) {
+        finished->link.view_count = 1;
+        finished->link.poses.views[1] = finished->link.poses.views[0];
+    }
+    if (frame->now.lacks_right_eye && options()->stereo)
+        draw_both_eyes_soon(device, finished);
+    else
+        frame->one_eyed_frames = 0;
+}
+
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished)
 {
     struct frame *frame = device->frame;
@@ -204,7 +232,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
                 .mode = !camera.stereo            ? IPC_MODE_SCREEN
                         : frame->now.poses.cinema ? IPC_MODE_CINEMA
                                                   : IPC_MODE_STEREO,
-                .view_count = eye_count(device),
+                .view_count = EYE_COUNT,
                 .game_size = {image->game.width, image->game.height},
                 .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
                 .hud_blended_linear = frame->now.hud_linear,
@@ -218,6 +246,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
         .hud_extent = screen->hud_extent,
         .hud_upside_down = frame->now.hud_upside_down,
     };
+    end_one_view(device, finished);
     describe_camera(&camera, &finished->link);
     if (camera.stereo) {
         finished->link.poses.origin = camera.origin;

@@ -14,6 +14,7 @@ struct finished_frame {
     struct ipc_frame link;
     bool has_camera;                   /* one was recognised in this very frame */
     bool withheld;                     /* it would look wrong, so the one before stays */
+    bool has_stale_commands;           /* a new swapchain would make the game record them again */
     VkExtent2D extent;                 /* the corner of the presented image that was drawn to */
     bool masked;                       /* what the lenses hide was not drawn */
     VkImageView colour_view;           /* a 2D array view of the presented image, or NULL */

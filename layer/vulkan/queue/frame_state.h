@@ -23,6 +23,7 @@ struct frame {
     uint64_t fault_until; /* frames before this one are drawn flat */
     const char *logged_fault;
     bool logged_stereo;
+    uint32_t one_eyed_frames; /* since `stereo` was turned on, in a row */
     struct inspection *inspection;
 
     struct flow flows[MAX_FLOWS];
@@ -32,6 +33,7 @@ struct frame {
     /* Reset for each frame. */
     struct frame_progress {
         bool latched;
+        bool lacks_right_eye;
         struct ipc_poses poses;
         int64_t latch_ns;
         bool has_hud, hud_linear, hud_upside_down;

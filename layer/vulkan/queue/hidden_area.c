@@ -38,7 +38,7 @@ void hidden_area_latch(struct hidden_area *hidden, struct device *device, const 
 {
     const struct options *chosen = options();
     if (chosen->hidden_area == HIDDEN_AREA_OFF || !poses->live || poses->cinema || poses->scope != IPC_SCOPE_NONE ||
-        eye_count(device) < 2 || chosen->check_flat)
+        multiview_has_one_eye(device) || chosen->check_flat)
         return;
     if (chosen->hidden_area == HIDDEN_AREA_AUTO &&
         (hidden->given_up || game_cache_get(device->objects->game_cache, CACHE_HIDDEN_AREA_SHOWS)))

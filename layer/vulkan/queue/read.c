@@ -243,6 +243,7 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
 
 void frame_read_commands(struct device *device, const struct command_buffer *cmd, struct preparation *preparation)
 {
+    device->frame->now.lacks_right_eye |= cmd->lacks_right_eye;
     if (!cmd->events && !cmd->uses_resolution_step)
         return;
     pthread_mutex_lock(&device->objects->buffer_lock);
