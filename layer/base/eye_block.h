@@ -16,7 +16,7 @@ struct eye_camera {
     float to_eye[2][4][4];
     float weapon_to_eye[2][4][4]; /* the same for what the player holds */
     float depth[3];               /* the eye's z = [0] * z + [1] * (the eye's w - w) + [2] * w */
-    float magnification;          /* an object's share of the eye's height over its share of the game's */
+    float magnification;          /* an object's fraction of the eye's height over that of the game's */
     float signature[4]; /* x scale, y scale, depth slope and obliqueness: tells a shader which camera it draws with */
 };
 
@@ -58,7 +58,7 @@ struct eye_block {
     float image_down;    /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
     struct eye_screen screen;
-    /* Only this share of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
+    /* Only this fraction of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
     float whole_scale[2];
     float dynamic_scale;
     float more_padding;

@@ -142,7 +142,7 @@ static bool has_square_pixels(const struct projection *projection, const struct 
     return is_near(projection->scale[Y] / projection->scale[X], aspect_of(draw), 0.01);
 }
 
-/* Whether it could be what a player looks through. A game may stretch its picture, as 4:3 on a wide screen. */
+/* Whether it could be what a player looks through. A game may stretch its image, as 4:3 on a wide screen. */
 static bool is_plausible(const struct projection *projection, const struct stereo_draw *draw)
 {
     return is_near(projection->scale[Y] / projection->scale[X], aspect_of(draw), 0.55) &&
@@ -195,7 +195,7 @@ static bool elect_view(const struct vote *votes, uint32_t count, const struct ca
 {
     struct projection candidates[MAX_CANDIDATES + 1] = {0};
     uint32_t candidate_count = 0;
-    /* Exact candidates come first, and of those the ones from solid things. */
+    /* Exact candidates come first, and of those the ones from solid objects. */
     for (uint32_t i = 0; i < 3 * count && candidate_count < MAX_CANDIDATES; i++) {
         const struct vote *vote = &votes[i % count];
         struct projection candidate = vote->camera.projection;

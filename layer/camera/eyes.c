@@ -46,7 +46,7 @@ void eyes_from_game(const struct camera *camera, const struct stereo_eyes *eyes,
         return;
     }
     if (weapon && eyes->hides_weapon) {
-        /* Every point lands beside the picture. */
+        /* Every point lands beside the image. */
         glm_mat4_zero(result);
         glm_vec3_copy((vec3){2, 2, 1}, result[3]);
         return;
@@ -84,10 +84,10 @@ static void fill_depth_row(const struct camera *camera, const struct camera *wor
     /* The game clips at its mirror with the near plane, so the eye's depth must stay a multiple of the distance from
      * that plane, and a small enough one that nothing within 60 degrees of the eye's axis passes the far plane. */
     float at_near_plane = world->projection.depth_offset > 0 ? 1.0f : camera->draw.depth_from_minus_one ? -1.0f : 0.0f;
-    float share = 0.5f / hypotf(camera->signature[2] - at_near_plane, camera->signature[3]);
-    row[0] = share;
+    float weight = 0.5f / hypotf(camera->signature[2] - at_near_plane, camera->signature[3]);
+    row[0] = weight;
     row[1] = at_near_plane;
-    row[2] = at_near_plane * (1 - share);
+    row[2] = at_near_plane * (1 - weight);
 }
 
 /* The eye's (u, v, depth, 1) to the game's. `to_game` does the same for (u * w, v * w, w, h). */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The picture is judged at the crossings of a grid, edges included. */
+/* The image is judged at the crossings of a grid, edges included. */
 #define GRID 512
 /* In its steps. What can be seen may go on until the next crossing. */
 #define MARGIN 1.5f
@@ -30,7 +30,7 @@ static void facing(unsigned side, float normal[2])
 
 typedef bool grid_row[GRID + 1];
 
-/* Runtimes put their triangles' edges on the picture's, where rounding must not leave a crossing in sight. */
+/* Runtimes put their triangles' edges on the image's, where rounding must not leave a crossing in sight. */
 static void hide_triangle(float corners[3][2], grid_row *hidden)
 {
     const float slack = 0.01f;

@@ -11,13 +11,13 @@ static void orientation_of(const struct hold *hold, versor orientation)
     memcpy(orientation, pose.orientation, sizeof pose.orientation);
 }
 
-struct hold hold_step(const struct hold *before, const struct places *places, const float *motion)
+struct hold hold_step(const struct hold *before, const struct transforms *transforms, const float *motion)
 {
-    struct hold now = {horizon_step(&before->horizon, places, motion), before->yaw_rad};
+    struct hold now = {horizon_step(&before->horizon, transforms, motion), before->yaw_rad};
     if (!motion) {
         /* Games put a player down looking level. One who had looked steeply down would else get a wall for a floor. */
-        struct horizon level = horizon_step(&(struct horizon){{0, 1, 0}}, places, NULL);
-        if (places->count && level.up[1] > LEVEL_COSINE)
+        struct horizon level = horizon_step(&(struct horizon){{0, 1, 0}}, transforms, NULL);
+        if (transforms->count && level.up[1] > LEVEL_COSINE)
             now.horizon = level;
         return now;
     }

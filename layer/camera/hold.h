@@ -10,7 +10,7 @@ struct hold {
 };
 
 /* As horizon_step. Across a cut the camera keeps its yaw in the room, and the world moves. */
-struct hold hold_step(const struct hold *before, const struct places *places, const float *motion);
+struct hold hold_step(const struct hold *before, const struct transforms *transforms, const float *motion);
 
 /* The camera's pose, for a level `origin`. With `steady` the camera's bobbing is taken out too. */
 struct pose hold_origin(const struct hold *hold, const struct pose *origin, bool steady);

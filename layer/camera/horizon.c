@@ -13,28 +13,28 @@
 #define CORRECTION 0.05f
 
 /* The weight of the models that have an axis along `direction`. */
-static float support(vec3 axes[][3], const struct places *places, vec3 direction)
+static float support(vec3 axes[][3], const struct transforms *transforms, vec3 direction)
 {
     float weight = 0;
-    for (uint32_t i = 0; i < places->count; i++)
+    for (uint32_t i = 0; i < transforms->count; i++)
         for (int axis = 0; axis < 3; axis++)
-            weight += fabsf(glm_vec3_dot(axes[i][axis], direction)) > SAME_AXIS_COSINE ? places->weight[i] : 0;
+            weight += fabsf(glm_vec3_dot(axes[i][axis], direction)) > SAME_AXIS_COSINE ? transforms->weight[i] : 0;
     return weight;
 }
 
 /* Most models stand upright, whichever way they face, so up is the axis that most of them share. Where they all face
  * one way, it is the one nearest to what was expected. */
-static bool find_up(const struct places *places, vec3 expected, vec3 up)
+static bool find_up(const struct transforms *transforms, vec3 expected, vec3 up)
 {
-    vec3 axes[MOTION_PLACES][3];
-    for (uint32_t i = 0; i < places->count; i++)
+    vec3 axes[MOTION_TRANSFORMS][3];
+    for (uint32_t i = 0; i < transforms->count; i++)
         for (int axis = 0; axis < 3; axis++)
-            glm_vec3_normalize_to((float *)places->matrix[i][axis], axes[i][axis]);
+            glm_vec3_normalize_to((float *)transforms->matrix[i][axis], axes[i][axis]);
     float best = 0;
-    for (uint32_t i = 0; i < places->count; i++) {
+    for (uint32_t i = 0; i < transforms->count; i++) {
         for (int axis = 0; axis < 3; axis++) {
             float cosine = glm_vec3_dot(axes[i][axis], expected);
-            float weight = fabsf(cosine) > NEAR_COSINE ? support(axes, places, axes[i][axis]) : 0;
+            float weight = fabsf(cosine) > NEAR_COSINE ? support(axes, transforms, axes[i][axis]) : 0;
             float score = weight * weight * fabsf(cosine);
             if (score > best) {
                 best = score;
@@ -69,7 +69,7 @@ static void hold_back(struct horizon *now, const struct horizon *before, mat4 mo
     now->bob_m = glm_clamp(before->bob_m * KEPT - glm_vec3_dot(motion[3], now->up), -BOB_M, BOB_M);
 }
 
-struct horizon horizon_step(const struct horizon *before, const struct places *places, const float *motion)
+struct horizon horizon_step(const struct horizon *before, const struct transforms *transforms, const float *motion)
 {
     /* Cameras look down more often than up. */
     struct horizon now = {{0, 0.966f, 0.259f}};
@@ -78,7 +78,7 @@ struct horizon horizon_step(const struct horizon *before, const struct places *p
     if (!known || !motion) {
         if (known)
             glm_vec3_copy((float *)before->up, now.up);
-        if (find_up(places, now.up, found))
+        if (find_up(transforms, now.up, found))
             glm_vec3_copy(found, now.up);
         else if (!known)
             glm_vec3_zero(now.up);
@@ -90,7 +90,7 @@ struct horizon horizon_step(const struct horizon *before, const struct places *p
     glm_mat4_mulv3(step, (float *)before->up, 0, now.up);
     glm_vec3_normalize(now.up);
     hold_back(&now, before, step);
-    if (find_up(places, now.up, found)) {
+    if (find_up(transforms, now.up, found)) {
         glm_vec3_lerp(now.up, found, CORRECTION, now.up);
         glm_vec3_normalize(now.up);
     }

@@ -11,7 +11,7 @@ struct horizon {
 };
 
 /* `before`, moved on by a frame. `motion` is as from motion_between, or NULL after a cut. */
-struct horizon horizon_step(const struct horizon *before, const struct places *places, const float *motion);
+struct horizon horizon_step(const struct horizon *before, const struct transforms *transforms, const float *motion);
 
 /* The camera's pose, for a level `origin`. */
 struct pose horizon_origin(const struct horizon *horizon, const struct pose *origin);

@@ -3,18 +3,18 @@
 #include <cglm/cglm.h>
 #include <string.h>
 
-#define UNSEEN_NEARNESS 0.1f
+#define UNSEEN_INVERSE_DEPTH 0.1f
 #define NEAREST_M 0.3f
-#define SHARE_EACH_FRAME 0.3f
+#define FRACTION_EACH_FRAME 0.3f
 
 /* The cells from `low` to `high` that a span of tangents reaches, between two edges of the view. */
 static void cells_within(float middle, float half, float first_edge, float last_edge, int *low, int *high)
 {
     float per_tangent = EYE_MARKS_SIDE / (last_edge - first_edge);
-    float place = (middle - first_edge) * per_tangent;
-    float reach = fabsf(half * per_tangent);
-    *low = (int)fminf(fmaxf(floorf(place - reach), 0), EYE_MARKS_SIDE);
-    *high = (int)fmaxf(fminf(floorf(place + reach), EYE_MARKS_SIDE - 1), -1);
+    float cell = (middle - first_edge) * per_tangent;
+    float radius = fabsf(half * per_tangent);
+    *low = (int)fminf(fmaxf(floorf(cell - radius), 0), EYE_MARKS_SIDE);
+    *high = (int)fmaxf(fminf(floorf(cell + radius), EYE_MARKS_SIDE - 1), -1);
 }
 
 /* A cell that has its first depth shows it at once. */
@@ -51,11 +51,11 @@ void marks_add_depth(struct marks *marks, const struct stereo_depths *depths)
     bool found[EYE_MARKS_SIDE][EYE_MARKS_SIDE] = {0};
     for (int i = 0; i < STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE; i++) {
         int sample_row = i / STEREO_DEPTHS_SIDE;
-        float nearness = fmaxf(depths->inverse_depth[0] * depths->stored[i] + depths->inverse_depth[1], 0);
+        float inverse_m = fmaxf(depths->inverse_depth[0] * depths->stored[i] + depths->inverse_depth[1], 0);
         vec3 point = {corner[0] + step[0] * ((float)(i % STEREO_DEPTHS_SIDE) + 0.5f),
                       corner[1] + step[1] * ((float)sample_row + 0.5f), -1};
         glm_quat_rotatev(from_eye, point, point);
-        glm_vec3_muladds(eye, nearness, point);
+        glm_vec3_muladds(eye, inverse_m, point);
         float ahead = -point[2];
         if (!(ahead > 0.1f))
             continue;
@@ -64,10 +64,10 @@ void marks_add_depth(struct marks *marks, const struct stereo_depths *depths)
         for (int axis = 0; axis < 2; axis++)
             cells_within(point[axis] / ahead, step[axis] / 2 / ahead, game[2 * axis], game[2 * axis + 1], &low[axis],
                          &high[axis]);
-        nearness = fminf(nearness / ahead, 1 / NEAREST_M);
+        inverse_m = fminf(inverse_m / ahead, 1 / NEAREST_M);
         for (int row = low[1]; row <= high[1]; row++) {
             for (int column = low[0]; column <= high[0]; column++) {
-                marks->target[row][column] = fmaxf(found[row][column] ? marks->target[row][column] : 0, nearness);
+                marks->target[row][column] = fmaxf(found[row][column] ? marks->target[row][column] : 0, inverse_m);
                 found[row][column] = true;
             }
         }
@@ -79,7 +79,7 @@ void marks_step(struct marks *marks)
 {
     for (int row = 0; row < EYE_MARKS_SIDE; row++)
         for (int column = 0; column < EYE_MARKS_SIDE; column++)
-            marks->shown[row][column] += SHARE_EACH_FRAME * (marks->target[row][column] - marks->shown[row][column]);
+            marks->shown[row][column] += FRACTION_EACH_FRAME * (marks->target[row][column] - marks->shown[row][column]);
 }
 
 void marks_fill_block(const struct marks *marks, float up, float world_scale, struct eye_block *block)
@@ -87,6 +87,7 @@ void marks_fill_block(const struct marks *marks, float up, float world_scale, st
     for (int row = 0; row < EYE_MARKS_SIDE; row++) {
         float *stored = block->marks[up > 0 ? EYE_MARKS_SIDE - 1 - row : row];
         for (int column = 0; column < EYE_MARKS_SIDE; column++)
-            stored[column] = (marks->seen[row][column] ? marks->shown[row][column] : UNSEEN_NEARNESS) / world_scale;
+            stored[column] =
+                (marks->seen[row][column] ? marks->shown[row][column] : UNSEEN_INVERSE_DEPTH) / world_scale;
     }
 }

@@ -11,7 +11,7 @@ struct marks {
 };
 
 void marks_add_depth(struct marks *marks, const struct stereo_depths *depths);
-/* Moves what is shown towards the latest depths, so that a mark does not jump as things pass. Once a frame. */
+/* Moves what is shown towards the latest depths, so that a mark does not jump as objects pass. Once a frame. */
 void marks_step(struct marks *marks);
 /* `up` is as in struct stereo_draw. */
 void marks_fill_block(const struct marks *marks, float up, float world_scale, struct eye_block *block);

@@ -10,32 +10,34 @@
 #define SAME_TURN 2e-4f
 #define SAME_METRES 5e-3f
 
-void places_init(struct places *places, const struct vote *votes, uint32_t count, const struct camera *world)
+void transforms_init(struct transforms *transforms, const struct vote *votes, uint32_t count,
+                     const struct camera *world)
 {
-    places->count = 0;
+    transforms->count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct vote *vote = &votes[i];
         if (vote->camera.oblique || !vote->camera.draw.writes_depth || !vote_fits(vote, &world->projection))
             continue;
         mat4 clip = GLM_MAT4_IDENTITY_INIT;
-        mat4 place;
+        mat4 transform;
         for (int column = 0; column < 4; column++)
             glm_vec3_copy((vec3){vote->placed[0][column], vote->placed[1][column], vote->placed[3][column]},
                           clip[column]);
-        eyes_projection(&world->projection, world->draw.up, place);
-        glm_mat4_inv(place, place);
-        glm_mat4_mul(place, clip, place);
+        eyes_projection(&world->projection, world->draw.up, transform);
+        glm_mat4_inv(transform, transform);
+        glm_mat4_mul(transform, clip, transform);
 
         uint32_t k = 0;
-        while (k < places->count && memcmp((const void *)places->matrix[k], (const void *)place, sizeof place) != 0)
+        while (k < transforms->count &&
+               memcmp((const void *)transforms->matrix[k], (const void *)transform, sizeof transform) != 0)
             k++;
-        if (k == MOTION_PLACES)
+        if (k == MOTION_TRANSFORMS)
             continue;
-        if (k == places->count) {
-            memcpy(places->matrix[k], place, sizeof place);
-            places->weight[places->count++] = 0;
+        if (k == transforms->count) {
+            memcpy(transforms->matrix[k], transform, sizeof transform);
+            transforms->weight[transforms->count++] = 0;
         }
-        places->weight[k] += vote->camera.draw.weight;
+        transforms->weight[k] += vote->camera.draw.weight;
     }
 }
 
@@ -45,18 +47,19 @@ static float distance_squared(const float a[4], const float b[4])
 }
 
 /* Draws have no names, so a model is taken to be the one that stood most like it a frame ago. */
-static uint32_t most_alike(const struct places *places, const float place[4][4], float world_scale)
+static uint32_t most_alike(const struct transforms *transforms, const float transform[4][4], float world_scale)
 {
     const float zero[4] = {0};
     float per_column[4];
     for (int column = 0; column < 4; column++)
-        per_column[column] = 1 / (distance_squared(place[column], zero) + (column == 3 ? glm_pow2(world_scale) : 0));
+        per_column[column] =
+            1 / (distance_squared(transform[column], zero) + (column == 3 ? glm_pow2(world_scale) : 0));
     uint32_t best = 0;
     float least = INFINITY;
-    for (uint32_t i = 0; i < places->count; i++) {
+    for (uint32_t i = 0; i < transforms->count; i++) {
         float sum = 0;
         for (int column = 0; column < 4; column++)
-            sum += distance_squared(places->matrix[i][column], place[column]) * per_column[column];
+            sum += distance_squared(transforms->matrix[i][column], transform[column]) * per_column[column];
         if (sum < least) {
             least = sum;
             best = i;
@@ -79,10 +82,10 @@ static bool agree(mat4 a, mat4 b)
            distance_squared(a[0], b[0]) + distance_squared(a[2], b[2]) < glm_pow2(SAME_TURN);
 }
 
-bool motion_between(const struct places *before, const struct places *now, float world_scale, float motion[16])
+bool motion_between(const struct transforms *before, const struct transforms *now, float world_scale, float motion[16])
 {
-    mat4 steps[MOTION_PLACES];
-    float weights[MOTION_PLACES];
+    mat4 steps[MOTION_TRANSFORMS];
+    float weights[MOTION_TRANSFORMS];
     float total = 0;
     uint32_t count = 0;
     for (uint32_t i = 0; before->count && i < now->count; i++) {

@@ -3,16 +3,17 @@
 
 #include "camera/camera.h"
 
-#define MOTION_PLACES 32
+#define MOTION_TRANSFORMS 32
 
 /* Where some models stood in one frame's camera space, in game units. Column-major. */
-struct places {
+struct transforms {
     uint32_t count;
-    float matrix[MOTION_PLACES][4][4];
-    float weight[MOTION_PLACES];
+    float matrix[MOTION_TRANSFORMS][4][4];
+    float weight[MOTION_TRANSFORMS];
 };
 
-void places_init(struct places *places, const struct vote *votes, uint32_t count, const struct camera *world);
+void transforms_init(struct transforms *transforms, const struct vote *votes, uint32_t count,
+                     const struct camera *world);
 
 /* As ipc_frame.camera_motion. False at a cut, or when the frames have no model in common. */
-bool motion_between(const struct places *before, const struct places *now, float world_scale, float motion[16]);
+bool motion_between(const struct transforms *before, const struct transforms *now, float world_scale, float motion[16]);

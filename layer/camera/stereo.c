@@ -39,8 +39,8 @@ struct stereo {
     bool has_last_eye;
     float world_scale; /* as last filled */
     struct scale_guess guess;
-    struct places places[2];
-    uint32_t newest_places;
+    struct transforms transforms[2];
+    uint32_t newest_transforms;
     struct hold hold, filled_hold; /* as the last frame ended, and as last filled */
     struct pose filled_origin;
     bool has_marks; /* as last filled */
@@ -175,10 +175,10 @@ static void lock_horizon(struct stereo *stereo, struct stereo_eyes *eyes)
     bool follows = eyes->horizon_lock || eyes->hold_world;
     stereo->filled_hold = follows ? stereo->hold : (struct hold){.yaw_rad = stereo->hold.yaw_rad};
     if (follows && stereo->has_camera) {
-        struct places now;
+        struct transforms now;
         float motion[16];
-        places_init(&now, stereo->votes, stereo->vote_count, &stereo->cameras[0]);
-        bool known = motion_between(&stereo->places[stereo->newest_places], &now, stereo->world_scale, motion);
+        transforms_init(&now, stereo->votes, stereo->vote_count, &stereo->cameras[0]);
+        bool known = motion_between(&stereo->transforms[stereo->newest_transforms], &now, stereo->world_scale, motion);
         stereo->filled_hold = eyes->hold_world
                                   ? hold_step(&stereo->hold, &now, known ? motion : NULL)
                                   : (struct hold){horizon_step(&stereo->hold.horizon, &now, known ? motion : NULL)};
@@ -251,10 +251,10 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     if (stereo->camera_count)
         describe_camera(stereo, frame);
 
-    const struct places *before = &stereo->places[stereo->newest_places];
-    stereo->newest_places ^= 1;
-    struct places *now = &stereo->places[stereo->newest_places];
-    places_init(now, stereo->votes, stereo->has_camera ? stereo->vote_count : 0, &stereo->cameras[0]);
+    const struct transforms *before = &stereo->transforms[stereo->newest_transforms];
+    stereo->newest_transforms ^= 1;
+    struct transforms *now = &stereo->transforms[stereo->newest_transforms];
+    transforms_init(now, stereo->votes, stereo->has_camera ? stereo->vote_count : 0, &stereo->cameras[0]);
     frame->has_motion = motion_between(before, now, stereo->world_scale, frame->camera_motion);
 
     if (stereo->has_camera) {

@@ -132,11 +132,11 @@ struct machine {
     uint8_t bytes[SHADER_MAX_RANGES][RANGE_BYTES];
 };
 
-static uint32_t word_at(const struct machine *machine, uint32_t place)
+static uint32_t word_at(const struct machine *machine, uint32_t location)
 {
     uint32_t word = UNREAD;
-    if (machine->read & UINT64_C(1) << (place >> 16) && (place & 0xffff) <= RANGE_BYTES - sizeof word)
-        memcpy(&word, machine->bytes[place >> 16] + (place & 0xffff), sizeof word);
+    if (machine->read & UINT64_C(1) << (location >> 16) && (location & 0xffff) <= RANGE_BYTES - sizeof word)
+        memcpy(&word, machine->bytes[location >> 16] + (location & 0xffff), sizeof word);
     return word;
 }
 

@@ -1,6 +1,6 @@
 /* A fetch names one of the game's pixels, which holds several real ones. The float that its coordinate was rounded down
- * from says which. Without that, the fragment's place within its own pixel does, which is wrong in a copy that turns
- * the picture over or changes its size. */
+ * from says which. Without that, the fragment's position within its own pixel does, which is wrong in a copy that turns
+ * the image over or changes its size. */
 #include "spirv/analysis/finder.h"
 
 /* The conversion from float that an integer is a sum or difference of, or NODE_UNKNOWN. */

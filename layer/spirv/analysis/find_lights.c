@@ -15,7 +15,7 @@ enum source {
     FROM_PIXEL = 1 << 3,  /* the pixel that this invocation draws */
     FROM_REAL = 1 << 4,   /* arithmetic on floats, with no comparison or conversion since */
     FROM_LIGHT = 1 << 5,  /* a matrix times an item */
-    FROM_CORNER = 1 << 6, /* a matrix times a place on the screen */
+    FROM_CORNER = 1 << 6, /* a matrix times a position on the screen */
 };
 
 /* One instruction that multiplies a vector by rows of uniforms. A translated shader has one for each row. */

@@ -1,5 +1,5 @@
 /* A reflection's ray is projected at both ends, and then marched across the screen by a loop. The reads cannot be
- * moved, as they only have the loop's place. So each end moves to the eye's clip space before its division. */
+ * moved, as they only have the loop's position. So each end moves to the eye's clip space before its division. */
 #include "spirv/analysis/finder.h"
 
 #include <stdlib.h>
@@ -137,7 +137,7 @@ static bool patch_march(struct finder *finder, struct node texel, bool needs_bot
     struct quotient found[MAX_QUOTIENTS];
     uint32_t image = finder_single_image(finder, texel.c);
     uint32_t count = image ? trace_back(finder, texel.a, reached, found) : 0;
-    /* Motion blur marches too, from the pixel to its own place in the frame before. */
+    /* Motion blur marches too, from the pixel to its own position in the frame before. */
     bool leaves_point = false;
     bool has_both_ends = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -153,8 +153,8 @@ static bool patch_march(struct finder *finder, struct node texel, bool needs_bot
 
 enum carried {
     CARRIED_NOTHING,
-    CARRIED_PLACE,
-    CARRIED_SHARE, /* perhaps: of the way from one end to the other */
+    CARRIED_POSITION,
+    CARRIED_FRACTION, /* perhaps: of the way from one end to the other */
 };
 
 static enum carried carried_by(struct finder *finder, uint32_t coordinate)
@@ -168,10 +168,10 @@ static enum carried carried_by(struct finder *finder, uint32_t coordinate)
         uint32_t numerator;
         uint32_t scale;
         if (atom.op == NODE_OPAQUE && graph_is(graph, atom.a, NODE_INDEXED))
-            return CARRIED_PLACE;
+            return CARRIED_POSITION;
         if (atom.op == SpvOpFMul && atom.flags & NODE_DISTANCE &&
             !form_quotient(graph, form.terms[i].atom, &numerator, &scale))
-            carried = CARRIED_SHARE;
+            carried = CARRIED_FRACTION;
     }
     return carried;
 }
@@ -201,7 +201,7 @@ void finder_find_marches(struct finder *finder)
         }
         uint8_t *reached = malloc(finder->node_count);
         finder->graph->out_of_memory |= !reached;
-        if (reached && patch_march(finder, texel, carried == CARRIED_SHARE, reached))
+        if (reached && patch_march(finder, texel, carried == CARRIED_FRACTION, reached))
             finder->marks[node] |= MARK_MARCHED;
         free(reached);
         reads++;

@@ -1,5 +1,6 @@
-/* A shader that has unprojected its own pixel may do the same for a place that it found otherwise: a neighbour that it
- * picked, or the end of a march. No depth read need stand for that place, so the matrix's operand itself is moved. */
+/* A shader that has unprojected its own pixel may do the same for a position that it found otherwise: a neighbour that
+ * it picked, or the end of a march. No depth read need stand for that position, so the matrix's operand itself is
+ * moved. */
 #include "spirv/analysis/finder.h"
 
 #include <math.h>

@@ -193,7 +193,7 @@ static void patch_projected_read(struct finder *finder, uint32_t texel, uint64_t
     *moved_at_reads |= UINT64_C(1) << read.divisor;
 }
 
-/* A place moves once: at its quotient if every read agrees, or else at each read. */
+/* A position moves once: at its quotient if every read agrees, or else at each read. */
 static void settle_quotients(struct screen_plan *plan, uint64_t moved_at_reads)
 {
     _Static_assert(SHADER_DIVISORS <= 64, "moved_at_reads has a bit for each");

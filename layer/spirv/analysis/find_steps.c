@@ -32,7 +32,7 @@ static struct leaf step_of(struct finder *finder, struct form_term term)
     return (struct leaf){.kind = unit ? LEAF_PIXEL : LEAF_NONE, .factor = unit};
 }
 
-/* Whether a coordinate is the pixel's own place, plus terms that all have one step as a factor. */
+/* Whether a coordinate is the pixel's own position, plus terms that all have one step as a factor. */
 static bool find_step(struct finder *finder, uint32_t coordinate, struct leaf *own, struct leaf *step)
 {
     struct form form;

@@ -178,7 +178,8 @@ struct slope {
     struct patch patch;
 };
 
-/* Any texel could be a plain distance, so what multiplies it must be its own place, scaled by a value from a buffer. */
+/* Any texel could be a plain distance, so what multiplies it must be its own position, scaled by a value from a buffer.
+ */
 static bool may_be_slope(const struct graph *graph, const struct leaf *leaf, bool linear)
 {
     if (!linear || leaf->kind == LEAF_VIEW_RAY)
@@ -210,7 +211,7 @@ static bool slope_of(struct finder *finder, uint32_t product, struct slope *slop
     return false;
 }
 
-/* What goes through a matrix first is a place in the world, on its way to a shadow map. */
+/* What goes through a matrix first is a position in the world, on its way to a shadow map. */
 static void mark_coordinate_terms(struct finder *finder)
 {
     for (uint32_t node = 0; node < finder->node_count; node++) {

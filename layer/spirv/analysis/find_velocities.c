@@ -1,9 +1,9 @@
-/* Velocities, for motion blur and anti-aliasing: a place in the frame before, taken from the place now. A place that is
- * projected is in the game's view. Beside one that is the eye's, the difference would be the angle between the head and
- * the game's camera; beside another projected one, it would have the wrong size. */
+/* Velocities, for motion blur and anti-aliasing: a position in the frame before, taken from the position now. A
+ * position that is projected is in the game's view. Beside one that is the eye's, the difference would be the angle
+ * between the head and the game's camera; beside another projected one, it would have the wrong size. */
 #include "spirv/analysis/finder.h"
 
-/* The x axis of a place, until the sum for its y turns up. */
+/* The x axis of a position, until the sum for its y turns up. */
 struct pairing {
     struct axis x;
     bool unpaired;
@@ -38,7 +38,7 @@ static bool is_reprojected(struct finder *finder, uint32_t node, const struct ax
            finder_is_reprojection(finder, graph->nodes[axis->division].b);
 }
 
-/* Finds the place as the value of the depth's own texture coordinate at which the sum would be 0. */
+/* Finds the position as the value of the depth's own texture coordinate at which the sum would be 0. */
 static int axis_by_depth_read(struct finder *finder, const struct form *sum, uint32_t own, struct axis *axis)
 {
     struct graph *graph = finder->graph;
@@ -108,7 +108,7 @@ static bool patch_both(struct finder *finder, struct axis axes[2], struct pairin
     return patched;
 }
 
-/* `there` may be a projected place, and `here` the pixel's own. */
+/* `there` may be a projected position, and `here` the pixel's own. */
 static bool patch_one(struct finder *finder, uint32_t sum, uint32_t there, uint32_t here, struct axis *axis,
                       struct pairing *pairing)
 {

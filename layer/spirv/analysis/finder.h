@@ -1,5 +1,5 @@
-/* Finds where a fragment or compute shader turns screen position into a place in the world, or a place in the world
- * into screen position. Both go through the game's matrices, which know nothing of the eye. */
+/* Finds where a fragment or compute shader turns screen position into world position, or the reverse.
+ * Both go through the game's matrices, which know nothing of the eye. */
 #pragma once
 
 #include "spirv/analysis/shader.h"
@@ -102,7 +102,7 @@ void finder_consider_point(struct finder *finder, uint32_t w, struct patch *firs
 
 /* find_projections.c, which comes after find_unprojections.c */
 
-/* One axis of a place on the screen, from 0 to 1: factor * (numerator / w) + constant, give or take distortion. */
+/* One axis of a position on the screen, from 0 to 1: factor * (numerator / w) + constant, give or take distortion. */
 struct axis {
     uint32_t quotient;
     uint32_t numerator;

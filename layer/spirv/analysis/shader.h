@@ -46,7 +46,7 @@ enum leaf_kind {
     LEAF_FRACTION,   /* a pixel coordinate over an image's size */
     LEAF_PIXEL,      /* FragCoord */
     LEAF_VARYING,
-    LEAF_VIEW_RAY, /* x or y over z, of a varying that may be the fragment's place in view space */
+    LEAF_VIEW_RAY, /* x or y over z, of a varying that may be the fragment's position in view space */
 };
 
 struct leaf {
@@ -82,26 +82,26 @@ struct depth_site {
 enum patch_kind {
     PATCH_UNPROJECT,  /* the operand is affine in the leaves: it takes its value in the game's view, times rho */
     PATCH_SLOPE,      /* the same without rho, for x or y over distance */
-    PATCH_POINT,      /* the operand is (x, y, depth, 1) of a place in the eye's view that no depth read has seen */
+    PATCH_POINT,      /* the operand is (x, y, depth, 1) of a position in the eye's view that no depth read has seen */
     PATCH_TILE,       /* the operand picks a screen tile: it follows the game's pixel, kept on the screen */
     PATCH_TILE_INDEX, /* the same for an integer pixel coordinate */
     PATCH_SLICE,      /* the operand picks a slice of the light lists: a game's w becomes that of the lists' view */
-    PATCH_LIGHT,      /* the operand is a light's place, on its way to view space to be set against a tile */
+    PATCH_LIGHT,      /* the operand is a light's position, on its way to view space to be set against a tile */
     PATCH_CORNER,     /* the operand is the clip position of a tile's corner, on its way to the lights' space */
     PATCH_DISTANCE,   /* the operand is set against the eye's distance to the scene: a game's w becomes the eye's */
     PATCH_DEPTH,      /* the same for a depth */
     PATCH_RESCALE,    /* the operand divides to give the eye's distance to the scene: it gives the game's */
     PATCH_END,        /* the operand is the clip x, y or w of one end of a march: it becomes the eye's */
     PATCH_END_W,    /* the operand may be the w of one of the last two ends, or else with LEAF_DEPTH the last one's z */
-    PATCH_DIVISOR,  /* the operand is the w of a projected place in the game's view: it is kept for what follows */
+    PATCH_DIVISOR,  /* the operand is the w of a projected position in the game's view: it is kept for what follows */
     PATCH_ROUNDING, /* the operand is rounded down to a pixel to fetch: its fraction is kept */
-    PATCH_QUOTIENT, /* the result has that place's x and y over w: they move to the eye's view */
-    PATCH_PROJECT,  /* the image is read at such a place: it moves here, unless its quotient did */
-    PATCH_STEP,     /* the image is read some of the game's texels from the pixel's own place: they become real ones */
-    PATCH_FETCH,    /* the image is read at such a pixel */
-    PATCH_PHASE,    /* the result is a compute shader's pixel coordinate, as a float */
-    PATCH_BOUND,    /* the image is read to find the nearest and the farthest depth of a tile */
-    PATCH_MUTE, /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
+    PATCH_QUOTIENT, /* the result has that position's x and y over w: they move to the eye's view */
+    PATCH_PROJECT,  /* the image is read at such a position: it moves here, unless its quotient did */
+    PATCH_STEP,  /* the image is read some of the game's texels from the pixel's own position: they become real ones */
+    PATCH_FETCH, /* the image is read at such a pixel */
+    PATCH_PHASE, /* the result is a compute shader's pixel coordinate, as a float */
+    PATCH_BOUND, /* the image is read to find the nearest and the farthest depth of a tile */
+    PATCH_MUTE,  /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
     PATCH_KINDS,
 };
 
@@ -116,8 +116,8 @@ struct patch {
     uint8_t site;
     uint8_t divisor; /* which variable a divisor or a fraction is kept in */
     bool gated;      /* see PATCH_MUTE */
-    bool history;    /* the place is in the frame before */
-    bool own_point;  /* the place comes from the vertices: in the view of a light, unless its w is the fragment's */
+    bool history;    /* the position is in the frame before */
+    bool own_point;  /* the position comes from the vertices: in the view of a light, unless its w is the fragment's */
     bool y_as_clip;  /* of PATCH_QUOTIENT: v runs the way that the viewport turns clip y */
     bool moved;      /* of PATCH_PROJECT: its quotient has a patch */
     /* PATCH_QUOTIENT has components, not leaves: u and v are [0] and [1]'s `factor` times the result's `axis`, plus

@@ -71,16 +71,16 @@ static void push(struct expansion *expansion, uint32_t node, uint32_t factor)
         return;
     }
     struct form_term *pending = expansion->pending;
-    uint32_t place = expansion->count;
-    while (place && pending[place - 1].atom > node)
-        place--;
-    if (place && pending[place - 1].atom == node) {
-        pending[place - 1].factor = graph_add(graph, pending[place - 1].factor, factor);
+    uint32_t position = expansion->count;
+    while (position && pending[position - 1].atom > node)
+        position--;
+    if (position && pending[position - 1].atom == node) {
+        pending[position - 1].factor = graph_add(graph, pending[position - 1].factor, factor);
     } else if (expansion->count == MAX_PENDING) {
         stop_short(expansion);
     } else {
-        memmove(pending + place + 1, pending + place, (expansion->count++ - place) * sizeof *pending);
-        pending[place] = (struct form_term){node, factor};
+        memmove(pending + position + 1, pending + position, (expansion->count++ - position) * sizeof *pending);
+        pending[position] = (struct form_term){node, factor};
     }
 }
 

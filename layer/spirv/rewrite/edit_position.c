@@ -244,7 +244,7 @@ static struct ssa fits_stretched(struct edit *edit, struct ssa world)
                        emit_multiply(out, obliqueness, emit_float(out, EYE_SIGNATURE_TOLERANCE)));
 }
 
-/* Tells a reflection from a spot light's shadow, or from the picture on a monitor. */
+/* Tells a reflection from a spot light's shadow, or from the image on a monitor. */
 static struct ssa has_world_camera(struct edit *edit)
 {
     struct emitter *out = &edit->out;
@@ -272,7 +272,7 @@ static struct ssa mark_at(struct edit *edit, struct ssa column, struct ssa row)
     return emit_value(out, SpvOpVectorExtractDynamic, SCALAR_FLOAT, 1, WORDS(four.id, which.id));
 }
 
-/* 1 / w of the scene around a place in the game's view. */
+/* 1 / w of the scene around a position in the game's view. */
 static struct ssa scene_nearness(struct edit *edit, struct ssa place)
 {
     struct emitter *out = &edit->out;
@@ -281,12 +281,12 @@ static struct ssa scene_nearness(struct edit *edit, struct ssa place)
     place = emit_glsl2(out, GLSLstd450NMin, place, emit_float(out, EYE_MARKS_SIDE - 1.001f));
     struct ssa cell = emit_bitcast(out, emit_convert(out, place, SCALAR_INT), SCALAR_UINT);
     struct ssa next = emit_add(out, cell, emit_uint(out, 1));
-    struct ssa share = emit_glsl1(out, GLSLstd450Fract, place);
+    struct ssa fraction = emit_glsl1(out, GLSLstd450Fract, place);
     struct ssa sum = emit_float(out, 0);
     for (int corner = 0; corner < 4; corner++) {
-        struct ssa rest = emit_subtract(out, emit_float(out, 1), share);
-        struct ssa weight = emit_multiply(out, emit_pick(out, corner & 1 ? share : rest, "x"),
-                                          emit_pick(out, corner & 2 ? share : rest, "y"));
+        struct ssa rest = emit_subtract(out, emit_float(out, 1), fraction);
+        struct ssa weight = emit_multiply(out, emit_pick(out, corner & 1 ? fraction : rest, "x"),
+                                          emit_pick(out, corner & 2 ? fraction : rest, "y"));
         struct ssa nearness =
             mark_at(edit, emit_pick(out, corner & 1 ? next : cell, "x"), emit_pick(out, corner & 2 ? next : cell, "y"));
         sum = emit_fma(out, weight, nearness, sum);

@@ -144,8 +144,8 @@ static struct ssa product_around(struct emitter *out, struct ssa a, struct ssa b
     return emit_fma(out, steps, emit_float(out, pixels * pixels), emit_multiply(out, a, b));
 }
 
-/* Setting the varying against the fragment's place in the game's view tells whether it is a view ray, and which way its
- * axes run. */
+/* Setting the varying against the fragment's position in the game's view tells whether it is a view ray, and which way
+ * its axes run. */
 void edit_measure_view_ray(struct edit *edit)
 {
     struct emitter *out = &edit->out;

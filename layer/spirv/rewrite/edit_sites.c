@@ -1,4 +1,4 @@
-/* Works out, where a shader reads the scene, how that place differs between the eye's view and the game's. */
+/* Works out, where a shader reads the scene, how that position differs between the eye's view and the game's. */
 #include "spirv/rewrite/edit.h"
 
 #define SCREEN(member) offsetof(struct eye_block, screen.member)
@@ -148,8 +148,8 @@ struct ssa edit_note_input_depth(struct edit *edit, const struct depth_site *sit
     return edit_note_depth(edit, site, read);
 }
 
-/* The test in the eye's view fails for a place that is distorted or turned over, and the test in the game's view for a
- * target that is smaller than the scene's, so either will do. */
+/* The test in the eye's view fails for a position that is distorted or turned over, and the test in the game's view for
+ * a target that is smaller than the scene's, so either will do. */
 static struct ssa is_own_w(struct edit *edit, struct ssa game_w, struct ssa eye_w)
 {
     struct emitter *out = &edit->out;

@@ -39,7 +39,7 @@ static void keep_sets(struct command_buffer *cmd, uint32_t sequence, struct boun
     *a = (struct bound_sets){bound.point, bound.first, bound.count, bound.offset_count, bound.layout, sets, offsets};
 }
 
-static bool has_quick_place(VkPipelineBindPoint point, uint32_t first, uint32_t count)
+static bool has_quick_slot(VkPipelineBindPoint point, uint32_t first, uint32_t count)
 {
     return point == VK_PIPELINE_BIND_POINT_GRAPHICS && first < QUICK_SETS && count == 1;
 }
@@ -50,7 +50,7 @@ bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayou
               uint32_t count, const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    if (has_quick_place(point, first, count))
+    if (has_quick_slot(point, first, count))
         cmd->quick_sets[first].sequence = 0;
     keep_sets(cmd, ++cmd->sequence, (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
     cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
@@ -61,7 +61,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer han
                                                              const VkDescriptorSet *sets, uint32_t offset_count,
                                                              const uint32_t *offsets)
 {
-    if (UNLIKELY(!has_quick_place(point, first, count) || offset_count > QUICK_OFFSETS)) {
+    if (UNLIKELY(!has_quick_slot(point, first, count) || offset_count > QUICK_OFFSETS)) {
         bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
         return;
     }
@@ -131,7 +131,7 @@ void state_settle(struct command_buffer *cmd)
     }
 }
 
-/* While the quick place is empty, it waits for the range that was last pushed. */
+/* While the quick slot is empty, it waits for the range that was last pushed. */
 static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL push_any_constants(VkCommandBuffer handle,
                                                                                VkPipelineLayout layout,
                                                                                VkShaderStageFlags stages,

@@ -10,7 +10,7 @@
 #define SEARCHED_DESCRIPTORS 8192u
 
 /* Where the descriptors of one binding are. */
-struct place {
+struct location {
     const struct set_binding *binding;
     struct descriptor_set *set;
     const uint32_t *dynamic_offsets; /* the set's own */
@@ -86,21 +86,21 @@ struct bindings bindings_freeze(struct command_buffer *cmd)
     return (struct bindings){slots, count};
 }
 
-static struct place place_in_sets(const struct device *device, const struct bound_sets *bound, uint32_t set,
-                                  uint32_t binding)
+static struct location locate_in_sets(const struct device *device, const struct bound_sets *bound, uint32_t set,
+                                      uint32_t binding)
 {
-    struct place place = {.dynamic_offsets = bound->offsets};
+    struct location location = {.dynamic_offsets = bound->offsets};
     for (uint32_t i = 0; i <= set - bound->first; i++) {
-        if (place.set)
-            place.dynamic_offsets += place.set->layout->dynamic_count;
-        place.set = OBJECT_GET(device, OBJECT_SET, bound->sets[i]);
+        if (location.set)
+            location.dynamic_offsets += location.set->layout->dynamic_count;
+        location.set = OBJECT_GET(device, OBJECT_SET, bound->sets[i]);
     }
-    place.binding = place.set ? set_layout_binding(place.set->layout, binding) : NULL;
-    return place.binding ? place : (struct place){0};
+    location.binding = location.set ? set_layout_binding(location.set->layout, binding) : NULL;
+    return location.binding ? location : (struct location){0};
 }
 
-static struct place place_in_buffers(const struct device *device, const struct bindings *bindings,
-                                     const struct bound_buffer_offsets *bound, uint32_t set, uint32_t binding)
+static struct location locate_in_buffers(const struct device *device, const struct bindings *bindings,
+                                         const struct bound_buffer_offsets *bound, uint32_t set, uint32_t binding)
 {
     const struct pipeline_layout *layout = OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, bound->layout);
     const struct set_binding *found =
@@ -111,17 +111,17 @@ static struct place place_in_buffers(const struct device *device, const struct b
         if (STATE_KIND(bindings->slots[i]->key) != STATE_DESCRIPTOR_BUFFERS || index >= buffers->count)
             continue;
         VkDeviceSize offset = bound->offsets[set - bound->first] + found->buffer_offset;
-        struct place place = {found, .address = buffers->buffers[index].address + offset};
+        struct location location = {found, .address = buffers->buffers[index].address + offset};
         struct buffer_window whole = buffers->windows[index];
         if (offset < whole.size)
-            place.window = (struct buffer_window){whole.bytes + offset, whole.size - offset};
-        return place;
+            location.window = (struct buffer_window){whole.bytes + offset, whole.size - offset};
+        return location;
     }
-    return (struct place){0};
+    return (struct location){0};
 }
 
-static struct place find_place(const struct device *device, const struct bindings *bindings, uint32_t set,
-                               uint32_t binding, uint32_t element)
+static struct location find_place(const struct device *device, const struct bindings *bindings, uint32_t set,
+                                  uint32_t binding, uint32_t element)
 {
     for (uint32_t i = bindings->count; i--;) {
         const struct state_slot *slot = bindings->slots[i];
@@ -129,14 +129,14 @@ static struct place find_place(const struct device *device, const struct binding
         const struct bound_buffer_offsets *offsets = slot->data;
         const struct pushed_set *pushed = slot->data;
         if (STATE_KIND(slot->key) == STATE_SETS && set - sets->first < sets->count && sets->sets[set - sets->first])
-            return place_in_sets(device, sets, set, binding);
+            return locate_in_sets(device, sets, set, binding);
         if (STATE_KIND(slot->key) == STATE_BUFFER_OFFSETS && set - offsets->first < offsets->count)
-            return place_in_buffers(device, bindings, offsets, set, binding);
+            return locate_in_buffers(device, bindings, offsets, set, binding);
         for (uint32_t j = 0; STATE_KIND(slot->key) == STATE_PUSHED_SET && pushed->set == set && j < pushed->count; j++)
             if (pushed->descriptors[j].binding == binding && pushed->descriptors[j].element == element)
-                return (struct place){.pushed = &pushed->descriptors[j]};
+                return (struct location){.pushed = &pushed->descriptors[j]};
     }
-    return (struct place){0};
+    return (struct location){0};
 }
 
 static bool read_address(struct device *device, VkDeviceAddress address, void *bytes, size_t size, uint64_t frame)
@@ -146,28 +146,28 @@ static bool read_address(struct device *device, VkDeviceAddress address, void *b
     return buffer && buffer_read(device, buffer, offset, bytes, size, frame);
 }
 
-static bool needs_lock(const struct place *place)
+static bool needs_lock(const struct location *location)
 {
-    return place->address && !place->window.bytes;
+    return location->address && !location->window.bytes;
 }
 
 /* With objects->buffer_lock held, if the place needs it. */
-static struct descriptor descriptor_at(struct device *device, const struct place *place, uint32_t element)
+static struct descriptor descriptor_at(struct device *device, const struct location *location, uint32_t element)
 {
-    if (place->pushed)
-        return descriptor_from(place->pushed->type, &place->pushed->info);
-    if (place->set && place->binding->first + element < place->set->count)
-        return place->set->descriptors[place->binding->first + element];
+    if (location->pushed)
+        return descriptor_from(location->pushed->type, &location->pushed->info);
+    if (location->set && location->binding->first + element < location->set->count)
+        return location->set->descriptors[location->binding->first + element];
     uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
-    size_t size = place->address ? descriptor_buffer_size(device, place->binding->type) : 0;
+    size_t size = location->address ? descriptor_buffer_size(device, location->binding->type) : 0;
     uint64_t offset = (uint64_t)element * size;
     if (!size || size > sizeof bytes)
         return (struct descriptor){0};
-    if (offset + size <= place->window.size)
-        memcpy(bytes, place->window.bytes + offset, size);
-    else if (!needs_lock(place) || !read_address(device, place->address + offset, bytes, size, 0))
+    if (offset + size <= location->window.size)
+        memcpy(bytes, location->window.bytes + offset, size);
+    else if (!needs_lock(location) || !read_address(device, location->address + offset, bytes, size, 0))
         return (struct descriptor){0};
-    return descriptor_buffer_find(device, place->binding->type, bytes);
+    return descriptor_buffer_find(device, location->binding->type, bytes);
 }
 
 static void read_push_constants(const struct bindings *bindings, uint64_t offset, char *bytes, size_t size)
@@ -193,24 +193,24 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
     }
     if (set == SPIRV_SET_ADDRESS)
         return read_address(device, offset, bytes, size, frame);
-    struct place place = find_place(device, bindings, set, binding, element);
+    struct location location = find_place(device, bindings, set, binding, element);
     /* By now it may be known that the GPU fills the buffer. */
-    place.window = (struct buffer_window){0};
-    if (place.binding && place.binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
-        if (offset + size > place.binding->count * sizeof(struct descriptor))
+    location.window = (struct buffer_window){0};
+    if (location.binding && location.binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+        if (offset + size > location.binding->count * sizeof(struct descriptor))
             return false;
-        if (!place.set)
-            return read_address(device, place.address + offset, bytes, size, frame);
-        memcpy(bytes, (const char *)&place.set->descriptors[place.binding->first] + offset, size);
+        if (!location.set)
+            return read_address(device, location.address + offset, bytes, size, frame);
+        memcpy(bytes, (const char *)&location.set->descriptors[location.binding->first] + offset, size);
         return true;
     }
-    if (place.binding && element >= place.binding->count)
+    if (location.binding && element >= location.binding->count)
         return false;
-    struct descriptor descriptor = descriptor_at(device, &place, element);
-    if (place.address)
+    struct descriptor descriptor = descriptor_at(device, &location, element);
+    if (location.address)
         return descriptor.resource && read_address(device, descriptor.resource + offset, bytes, size, frame);
-    if (place.set && descriptor_is_dynamic(place.binding->type))
-        offset += place.dynamic_offsets[place.binding->first_dynamic + element];
+    if (location.set && descriptor_is_dynamic(location.binding->type))
+        offset += location.dynamic_offsets[location.binding->first_dynamic + element];
     return buffer_read(device, (VkBuffer)descriptor.resource, descriptor.detail + offset, bytes, size, frame);
 }
 
@@ -242,15 +242,17 @@ static bool is_pixel_sampler(const struct device *device, const struct set_bindi
 }
 
 /* Which sampler goes with a separate image is not known, so any in its set counts. */
-static bool uses_pixel_sampler(const struct device *device, const struct place *place, struct descriptor descriptor)
+static bool uses_pixel_sampler(const struct device *device, const struct location *location,
+                               struct descriptor descriptor)
 {
-    if (!place->set || place->binding->type != VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
-        return is_pixel_sampler(device, place->binding, descriptor);
-    const struct set_layout *layout = place->set->layout;
+    if (!location->set || location->binding->type != VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+        return is_pixel_sampler(device, location->binding, descriptor);
+    const struct set_layout *layout = location->set->layout;
     for (const struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count;
          binding++)
-        if (binding->type == VK_DESCRIPTOR_TYPE_SAMPLER && binding->count == 1 && binding->first < place->set->count &&
-            is_pixel_sampler(device, binding, place->set->descriptors[binding->first]))
+        if (binding->type == VK_DESCRIPTOR_TYPE_SAMPLER && binding->count == 1 &&
+            binding->first < location->set->count &&
+            is_pixel_sampler(device, binding, location->set->descriptors[binding->first]))
             return true;
     return false;
 }
@@ -265,17 +267,17 @@ static enum use_kind use_of(const struct command_buffer *cmd, const struct shade
 }
 
 static void examine_element(struct command_buffer *cmd, const struct shader *shader, uint32_t index,
-                            const struct place *place, uint32_t element, struct bound_images *found,
+                            const struct location *location, uint32_t element, struct bound_images *found,
                             struct variant_key *key)
 {
     struct device *device = cmd->device;
     const struct spirv_image *used = &shader->facts.images[index];
     uint32_t bit = 1u << index;
-    struct descriptor descriptor = descriptor_at(device, place, element);
+    struct descriptor descriptor = descriptor_at(device, location, element);
     struct image *image = image_of_view(device, descriptor.resource);
     if (image && cmd->notes_uses && !used->input)
         event_use(cmd, image, used->written ? USE_WRITE : use_of(cmd, shader, image));
-    if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, place, descriptor))
+    if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, location, descriptor))
         key->bound.pixel_samplers |= bit;
     /* An effect may carry the scene through a target that was taken for a texture. */
     found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
@@ -313,17 +315,18 @@ struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag
     for (uint32_t i = 0; i < shader->facts.image_count; i++) {
         const struct spirv_image *used = &shader->facts.images[i];
         found.reads_attachment |= used->input;
-        struct place place = find_place(device, &bindings, used->set, used->binding, 0);
-        uint32_t count = used->array && place.binding ? MIN(place.binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
-        if (used->array && place.set && !used->written) {
-            found.scene_in_array |= set_has_scaled_image(device, place.set);
+        struct location location = find_place(device, &bindings, used->set, used->binding, 0);
+        uint32_t count =
+            used->array && location.binding ? MIN(location.binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
+        if (used->array && location.set && !used->written) {
+            found.scene_in_array |= set_has_scaled_image(device, location.set);
             continue;
         }
-        if (needs_lock(&place))
+        if (needs_lock(&location))
             pthread_mutex_lock(&device->objects->buffer_lock);
         for (uint32_t element = 0; element < count; element++)
-            examine_element(cmd, shader, i, &place, element, &found, key);
-        if (needs_lock(&place))
+            examine_element(cmd, shader, i, &location, element, &found, key);
+        if (needs_lock(&location))
             pthread_mutex_unlock(&device->objects->buffer_lock);
     }
     if (found.scene_in_array)

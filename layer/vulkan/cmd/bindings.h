@@ -29,7 +29,7 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
 struct bound_images {
     struct image *scene;      /* the largest scaled image that it reads, which may hold 3D */
     struct image *written;    /* an image with two eyes that it stores to */
-    struct image *other_view; /* one that holds another camera's picture */
+    struct image *other_view; /* one that holds another camera's view */
     bool scene_in_array;      /* a run-time index may pick such an image */
     bool reads_attachment;
     bool reads_eyes; /* any image that the scene has reached, scaled or not */

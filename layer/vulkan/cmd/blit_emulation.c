@@ -13,9 +13,9 @@ VkExtent3D side_extent(const struct side *side)
                         (uint32_t)abs(side->corners[1].z - side->corners[0].z)};
 }
 
-static uint32_t nearest(uint32_t place, uint32_t from_size, uint32_t to_size)
+static uint32_t nearest(uint32_t position, uint32_t from_size, uint32_t to_size)
 {
-    return (2 * place + 1) * from_size / (2 * to_size);
+    return (2 * position + 1) * from_size / (2 * to_size);
 }
 
 /* The sides differ only in width, or only in height. Neighbours that stay neighbours share a region. */

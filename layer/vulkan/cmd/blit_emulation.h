@@ -1,4 +1,4 @@
-/* Stretches a picture by copies of rows and then of columns, where a blit cannot: on a queue without graphics, or
+/* Stretches an image by copies of rows and then of columns, where a blit cannot: on a queue without graphics, or
  * between formats. Each pixel comes from the nearest. */
 #pragma once
 

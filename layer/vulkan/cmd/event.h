@@ -32,7 +32,7 @@ struct sample {
     bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */
 };
 
-/* A picture is carried from one image to another on its way to the swapchain, and perhaps turned over. */
+/* Contents are carried from one image to another on its way to the swapchain, and perhaps turned over. */
 struct flow {
     VkImage from, to; /* `to` is NULL for the current pass's target */
     bool turned;

@@ -78,7 +78,7 @@ const struct rendering_guess *guess_note_rendering(struct device *device, struct
     return guess;
 }
 
-/* A window that stands aside must not lead the other's secondary command buffers astray. */
+/* A pass-through window must not lead the other's secondary command buffers astray. */
 static bool is_likelier(const struct rendering_guess *a, const struct rendering_guess *b,
                         const struct rendering_guess *last)
 {

@@ -277,7 +277,8 @@ static void judge_on_screen(struct command_buffer *cmd, const struct evidence *e
     weapon_judge(cmd, judgement);
 }
 
-/* For the rest of this run it has the left eye's picture for both. Tiny targets measure brightness, and stay single. */
+/* For the rest of this run it has the left eye's contents for both. Tiny targets measure brightness, and stay single.
+ */
 static void note_single_reader(struct command_buffer *cmd)
 {
     struct image *target = cmd->pass.colour;
@@ -328,7 +329,8 @@ struct judgement judge_draw(struct command_buffer *cmd)
         judge_on_screen(cmd, &evidence, &judgement);
     else
         judge_off_screen(cmd, &evidence, &judgement);
-    /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with no picture. */
+    /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with nothing rasterised.
+     */
     if (pass->capturing) {
         judgement.deferred_key =
             (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, pass->linear ? VARIANT_LINEAR : 0};

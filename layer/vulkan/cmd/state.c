@@ -72,10 +72,10 @@ uint32_t state_sorted(struct command_buffer *cmd, uint32_t after, uint32_t flags
     for (struct state_slot *slot = cmd->slots; slot < cmd->slots + cmd->slot_count; slot++) {
         if (slot->sequence <= after || !slot->data || (flags && !(slot->flags & flags)))
             continue;
-        uint32_t place = count++;
-        for (; place && sorted[place - 1]->sequence > slot->sequence; place--)
-            sorted[place] = sorted[place - 1];
-        sorted[place] = slot;
+        uint32_t position = count++;
+        for (; position && sorted[position - 1]->sequence > slot->sequence; position--)
+            sorted[position] = sorted[position - 1];
+        sorted[position] = slot;
     }
     return count;
 }

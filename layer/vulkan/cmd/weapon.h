@@ -1,5 +1,5 @@
 /* Tells the player's weapon from the world, by how the game keeps it from sinking into walls. Whether such draws are a
- * weapon's is known only from their matrices, so submit/first_person.c says which signs to believe. */
+ * weapon's is known only from their matrices, so queue/first_person.c says which signs to believe. */
 #pragma once
 
 #include "vulkan/cmd/judge.h"

@@ -48,7 +48,7 @@ const void *write_infos(const VkWriteDescriptorSet *write, size_t *stride)
     return structures ? (const void *)structures->pAccelerationStructures : write->pTexelBufferView;
 }
 
-/* The place of `count` descriptors, or bytes of an inline block, in a set. They may run on into the next bindings. */
+/* The address of `count` descriptors, or bytes of an inline block, in a set. They may run on into the next bindings. */
 static char *find_range(struct descriptor_set *set, uint32_t number, uint32_t element, uint32_t count, size_t *size)
 {
     const struct set_binding *binding = set ? set_layout_binding(set->layout, number) : NULL;
@@ -73,16 +73,16 @@ static void note_written(struct descriptor_set *set, const char *end)
 static void store(struct descriptor_set *set, const VkDescriptorUpdateTemplateEntry *entry, const char *data)
 {
     size_t size;
-    char *place = find_range(set, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount, &size);
-    if (!place)
+    char *destination = find_range(set, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount, &size);
+    if (!destination)
         return;
     if (entry->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK)
-        memcpy(place, data + entry->offset, size);
+        memcpy(destination, data + entry->offset, size);
     else
         for (uint32_t i = 0; i < entry->descriptorCount; i++)
-            ((struct descriptor *)place)[i] =
+            ((struct descriptor *)destination)[i] =
                 descriptor_from(entry->descriptorType, data + entry->offset + i * entry->stride);
-    note_written(set, place + size);
+    note_written(set, destination + size);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uint32_t write_count,

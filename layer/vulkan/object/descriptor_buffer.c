@@ -144,13 +144,13 @@ static void describe_image(struct device *device, uint64_t hash, struct descript
 }
 
 static __attribute__((noinline)) void get_and_keep(struct device *device, const VkDescriptorGetInfoEXT *info,
-                                                   size_t size, void *place)
+                                                   size_t size, void *destination)
 {
-    /* `place` is usually memory that is very slow to read back. */
+    /* `destination` is usually memory that is very slow to read back. */
     uint64_t bytes[MAX_DESCRIPTOR_BYTES / sizeof(uint64_t)];
     memset(bytes, 0, size);
     device->vk.GetDescriptorEXT(device->handle, info, size, bytes);
-    memcpy(place, bytes, size);
+    memcpy(destination, bytes, size);
     if (descriptor_is_buffer(info->type))
         describe_buffer(device, info, bytes, size);
     else
@@ -169,15 +169,15 @@ static bool needs_keeping(const struct device *device, const VkDescriptorGetInfo
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,
-                                                        size_t size, void *place)
+                                                        size_t size, void *destination)
 {
     struct device *device = device_of(handle);
     /* Every member of the union is a pointer, and NULL is a null descriptor. */
     if (size && size <= MAX_DESCRIPTOR_BYTES && size == descriptor_buffer_size(device, info->type) &&
         info->data.pSampledImage && needs_keeping(device, info))
-        get_and_keep(device, info, size, place);
+        get_and_keep(device, info, size, destination);
     else
-        device->vk.GetDescriptorEXT(handle, info, size, place);
+        device->vk.GetDescriptorEXT(handle, info, size, destination);
 }
 
 const struct hook descriptor_buffer_hooks[] = {HOOK(GetDescriptorEXT), {0}};

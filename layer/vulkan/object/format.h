@@ -13,7 +13,7 @@ bool format_is_plain(VkFormat format);
 bool format_is_float_colour(VkFormat format);
 
 enum format_picture {
-    PICTURE_NONE,    /* not a format that a finished picture is kept in */
+    PICTURE_NONE,    /* not a format that a finished frame is kept in */
     PICTURE_ENCODED, /* shaders write, and blending works on, sRGB-encoded values */
     PICTURE_LINEAR,
 };

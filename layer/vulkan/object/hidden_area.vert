@@ -1,4 +1,4 @@
-// A strip of triangles from the outline of what a lens shows to far outside the picture.
+// A strip of triangles from the outline of what a lens shows to far outside the image.
 #version 450
 #extension GL_EXT_multiview : require
 #extension GL_EXT_buffer_reference : require
@@ -25,11 +25,11 @@ void main()
     int index = gl_VertexIndex / 2 % SIDES;
     vec2 corner = hidden_area_mesh.corners[gl_ViewIndex * SIDES + index];
     float angle = radians(360.0) * (index + 0.5) / SIDES;
-    vec2 place = corner + (gl_VertexIndex % 2) * 4.0 * vec2(cos(angle), -sin(angle));
+    vec2 position = corner + (gl_VertexIndex % 2) * 4.0 * vec2(cos(angle), -sin(angle));
 #ifdef FILL
     edge = corner;
 #else
-    place *= hidden_area_mesh.mask_scale;
+    position *= hidden_area_mesh.mask_scale;
 #endif
-    gl_Position = vec4(place, 0, 1);
+    gl_Position = vec4(position, 0, 1);
 }

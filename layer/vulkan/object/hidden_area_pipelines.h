@@ -1,4 +1,4 @@
-/* Pipelines that draw the ring between the lenses' outline and the picture's edge, for both eyes, from the eye block.
+/* Pipelines that draw the ring between the lenses' outline and the image's edge, for both eyes, from the eye block.
  */
 #pragma once
 

@@ -32,7 +32,7 @@ enum image_use {
 /* The layer's own images that a scaled one's copies pass through. */
 enum image_proxy {
     PROXY_OF_GAME, /* at the game's size, for copies to and from buffers */
-    PROXY_HALFWAY, /* for record/strips.h */
+    PROXY_HALFWAY, /* for cmd/blit_emulation.h */
     PROXY_COUNT,
 };
 
@@ -41,7 +41,7 @@ struct image {
     enum image_kind kind;
     struct screen *screen; /* of IMAGE_SCALED */
     VkExtent2D game, real;
-    VkExtent2D room; /* as allocated: more than `real` for depth that a window which is aside may draw with too */
+    VkExtent2D room; /* as allocated: more than `real` for depth that a pass-through window may draw with too */
     VkFormat format;
     VkImageAspectFlags aspects;
     VkImageCreateFlags flags; /* real, as is `usage` */
@@ -66,7 +66,7 @@ struct image {
     _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */
     _Atomic bool paired;        /* it has been an attachment in a pass with both colour and depth */
     _Atomic bool derived;       /* it has been made from the scene's images */
-    _Atomic bool other_view;    /* it holds what another camera than the player's sees: see submit/other_views.h */
+    _Atomic bool other_view;    /* it holds what another camera than the player's sees: see queue/other_views.h */
 
     /* As submitted: under the frame's lock. */
     bool upside_down;     /* against the swapchain */
@@ -141,7 +141,7 @@ bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
 void image_note_use(const struct device *device, struct image *image, enum image_use use);
 void image_note_content(struct image *image, enum image_content content);
-/* From here on it is a picture like any other, until the scene reaches it again. */
+/* From here on it is a texture like any other, until the scene reaches it again. */
 void image_note_other_view(struct image *image);
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */

@@ -130,7 +130,7 @@ void image_memory_forget(struct device *device, VkDeviceMemory memory)
 }
 
 /* Puts the real memory into `info`, whose chain is the layer's own copy. */
-static VkResult place(struct device *device, VkBindImageMemoryInfo *info)
+static VkResult redirect_binding(struct device *device, VkBindImageMemoryInfo *info)
 {
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, info->image);
     const VkBindImageMemorySwapchainInfoKHR *shared =
@@ -167,7 +167,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2(VkDevice handle, uin
     VkResult result = infos ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
         infos[i].pNext = chain_copy(&arena, infos[i].pNext);
-        result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : place(device, &infos[i]);
+        result = arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : redirect_binding(device, &infos[i]);
     }
     for (uint32_t i = 0; i < count && result != VK_SUCCESS; i++) {
         const VkBindMemoryStatus *status = chain_find(asked[i].pNext, VK_STRUCTURE_TYPE_BIND_MEMORY_STATUS);

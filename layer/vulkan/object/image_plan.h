@@ -16,6 +16,6 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
 /* Gives back what either kind of plan holds. */
 void image_plan_finish(struct device *device, struct image *image);
 /* The same for a swapchain's image, or one that shares its memory. Takes the reference to `screen`, which is NULL for a
- * window that stands aside. */
+ * pass-through window. */
 void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
                               struct planned_image *planned, VkImageCreateInfo *real);

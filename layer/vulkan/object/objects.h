@@ -58,7 +58,7 @@ struct objects {
     VkPipelineLayout empty_layout;
     struct rendering_guess *rendering_guesses; /* under `lock` */
     _Atomic uint32_t recordings;
-    _Atomic uint32_t clashes; /* how often an image that is aside could not be used together with a scaled one */
+    _Atomic uint32_t clashes; /* how often a pass-through image could not be used together with a scaled one */
     _Atomic uint32_t layered; /* enum layered */
     _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists, has_world_in_secondary;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
@@ -67,7 +67,7 @@ struct objects {
     _Atomic bool draws_mask, watches_reads;
     _Atomic uint32_t resolution_step; /* for drawn_extent */
     _Atomic uint32_t weapon_signs;    /* a bit for each enum weapon_sign that is believed */
-    _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has landed */
+    _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has retired */
 };
 
 bool objects_init(struct device *device);

@@ -59,7 +59,7 @@ enum variant_flag {
     /* It draws one eye's layer, without multiview. */
     VARIANT_LEFT = 16,
     VARIANT_RIGHT = 32,
-    VARIANT_MASK = 64, /* it has only the attachments in common with the game's: see object/ring.h */
+    VARIANT_MASK = 64, /* it has only the attachments in common with the game's: see object/hidden_area_pipelines.h */
 };
 
 /* Compared as bytes. */

@@ -1,4 +1,4 @@
-/* A size that the game draws its picture at, and the eye size that stands in for it. Each scaled image holds a
+/* A size that the game draws at, and the eye size that stands in for it. Each scaled image holds a
  * reference to one, so a screen ends with its last image. */
 #pragma once
 

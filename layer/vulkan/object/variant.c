@@ -215,7 +215,7 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
     return key;
 }
 
-static VkResult ipc_libraries(struct build *build, VkGraphicsPipelineCreateInfo *info)
+static VkResult link_libraries(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     const VkPipelineLibraryCreateInfoKHR *linked = chain_find(info, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     for (uint32_t i = 0; linked && i < MAX_LIBRARIES; i++) {
@@ -240,7 +240,7 @@ static VkResult build_graphics(struct build *build)
         DEEP_COPY(&build->arena, VkGraphicsPipelineCreateInfo, build->pipeline->graphics);
     if (build->arena.failed)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = ipc_libraries(build, info);
+    VkResult result = link_libraries(build, info);
     for (uint32_t i = 0; i < info->stageCount && result == VK_SUCCESS; i++)
         result = build_stage(build, i, (VkPipelineShaderStageCreateInfo *)&info->pStages[i]);
     adjust_flags(build, info, &info->flags);

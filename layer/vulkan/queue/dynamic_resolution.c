@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* More than a game records ahead, or keeps pictures for an effect over time. */
+/* More than a game records ahead, or keeps images for an effect over time. */
 #define MOST_MIXED_FRAMES 6
 #define LOGGED_CHANGES 32
 

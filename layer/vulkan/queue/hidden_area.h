@@ -1,5 +1,5 @@
-/* Decides for each submit whether the mask of record/mask.h hides anything. It may only where nothing can carry hidden
- * pixels into sight: as bloom, exposure, a reflection or last frame's picture would. Under the frame's lock. */
+/* Decides for each submit whether the mask of cmd/hidden_area.h hides anything. It may only where nothing can carry
+ * hidden pixels into sight: as bloom, exposure, a reflection or last frame's image would. Under the frame's lock. */
 #pragma once
 
 #include "base/eye_block.h"
@@ -10,7 +10,7 @@ struct hidden_area {
     struct hidden_area_mesh hidden_area_mesh;
     float fov[2][4];
     struct eye_hidden_area outline; /* from those two */
-    float share;                    /* of the picture, that it hides */
+    float share;                    /* of the image, that it hides */
 
     float orientation[4];           /* of the left eye, in the last frame */
     float turn_rad;                 /* from one frame to the next: the most of late */
@@ -42,6 +42,6 @@ void hidden_area_note_mask(struct hidden_area *hidden, const struct image *colou
                            float mask_depth, uint64_t frame);
 /* After the rest of the block. `drawn` is an eye's size. */
 void hidden_area_fill_block(struct hidden_area *hidden, VkExtent2D drawn, struct eye_block *block);
-/* `strays`: a picture was copied to somewhere that is not on the way to the swapchain. */
+/* `strays`: an image was copied to somewhere that is not on the way to the swapchain. */
 void hidden_area_end(struct hidden_area *hidden, struct device *device, bool strays, VkImage world_depth,
                      struct finished_frame *finished);

@@ -9,7 +9,7 @@
 struct other_views {
     struct other_view {
         VkImage depth;
-        struct spirv_matrices matrices; /* of a solid thing */
+        struct spirv_matrices matrices; /* of a solid object */
     } views[4];
     uint32_t count;
 };

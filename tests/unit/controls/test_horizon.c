@@ -24,17 +24,17 @@ static void film(struct shot shot, bool cut, mat4 room_from_world)
     glm_rotate_x(camera, RADIANS(90 + shot.pitch), camera);
     glm_rotate_z(camera, RADIANS(shot.roll), camera);
     glm_mat4_inv(camera, view);
-    struct places places = {4, .weight = {1, 1, 1, 2}};
+    struct transforms transforms = {4, .weight = {1, 1, 1, 2}};
     for (int i = 0; i < 4; i++) {
         mat4 model;
         glm_rotate_make(model, 0.4F * (float)i, i < 3 ? GLM_ZUP : (vec3){1, 1, 0.3F});
         glm_scale_uni(model, 1 + (float)i);
         glm_mat4_mul(view, model, model);
-        memcpy(places.matrix[i], model, sizeof model);
+        memcpy(transforms.matrix[i], model, sizeof model);
     }
     glm_mat4_mul(view, last_camera, motion);
     glm_mat4_copy(camera, last_camera);
-    horizon = horizon_step(&horizon, &places, cut ? NULL : motion[0]);
+    horizon = horizon_step(&horizon, &transforms, cut ? NULL : motion[0]);
 
     struct pose origin = horizon_origin(&horizon, &POSE_IDENTITY);
     versor turn;
