@@ -1,5 +1,7 @@
 #include "vulkan/cmd/viewport.h"
 
+#include "vulkan/core/give_up.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -84,6 +86,8 @@ void viewport_flush(struct command_buffer *cmd)
     const struct pipeline_facts *facts = &cmd->graphics->facts;
     const struct target_shape *shape = &cmd->pass.shape;
     uint32_t count = facts->dynamic & DYNAMIC_VIEWPORT_COUNT ? cmd->viewport_count : facts->viewport_count;
+    if (UNLIKELY(count > MAX_VIEWPORTS))
+        give_up(NO_SHADER, "a draw has more than 16 viewports, and the rest are left out");
     count = CLAMP(count, 1, MAX_VIEWPORTS);
     VkViewport viewports[MAX_VIEWPORTS];
     VkRect2D scissors[MAX_VIEWPORTS];
@@ -118,9 +122,16 @@ void viewport_flush(struct command_buffer *cmd)
     cmd->dirty &= ~(uint32_t)(DIRTY_VIEWPORT | DIRTY_SCISSOR);
 }
 
+static bool has_room(uint32_t end)
+{
+    if (UNLIKELY(end > MAX_VIEWPORTS))
+        give_up(NO_SHADER, "the game sets more than 16 viewports or scissors, and that command is left out");
+    return end <= MAX_VIEWPORTS;
+}
+
 static void set_viewports(struct command_buffer *cmd, uint32_t first, uint32_t count, const VkViewport *viewports)
 {
-    if (first + count > MAX_VIEWPORTS || !memcmp(cmd->viewports + first, viewports, count * sizeof *viewports))
+    if (!has_room(first + count) || !memcmp(cmd->viewports + first, viewports, count * sizeof *viewports))
         return;
     memcpy(cmd->viewports + first, viewports, count * sizeof *viewports);
     cmd->dirty |= DIRTY_VERDICT | DIRTY_VIEWPORT;
@@ -146,7 +157,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uin
                                                      const VkRect2D *scissors)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    if (!cmd || first + count > MAX_VIEWPORTS || !memcmp(cmd->scissors + first, scissors, count * sizeof *scissors))
+    if (!cmd || !has_room(first + count) || !memcmp(cmd->scissors + first, scissors, count * sizeof *scissors))
         return;
     memcpy(cmd->scissors + first, scissors, count * sizeof *scissors);
     cmd->dirty |= DIRTY_SCISSOR;

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/paths.h"
 #include "base/process.h"
+#include "vulkan/core/give_up.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -57,7 +58,7 @@ static struct entry *find_or_add(struct game_cache *game_cache, uint64_t key)
     }
     pthread_mutex_unlock(&game_cache->lock);
     if (!entry)
-        log_warn_once("the cache of this game is full, and starts anew in the next run");
+        give_up(NO_SHADER, "the cache of this game is full, and starts anew in the next run");
     return entry;
 }
 

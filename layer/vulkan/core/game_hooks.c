@@ -7,6 +7,7 @@
 #include "base/util.h"
 #include "controls/values.h"
 #include "ipc/hooks_host.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/core/shim.h"
 
 #include <dlfcn.h>
@@ -71,6 +72,8 @@ static hooks_value *make_state(const char *name)
         state = &states[state_count++].value;
     }
     pthread_mutex_unlock(&adding);
+    if (!state)
+        give_up(NO_SHADER, "the game has more than 128 states, and the rest are ignored");
     return state;
 }
 

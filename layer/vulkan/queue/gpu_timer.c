@@ -1,6 +1,7 @@
 #include "vulkan/queue/gpu_timer.h"
 
 #include "base/log.h"
+#include "vulkan/core/give_up.h"
 
 /* The fewest bits that Vulkan lets a timestamp have. */
 #define TICK_MASK ((UINT64_C(1) << 36) - 1)
@@ -50,6 +51,7 @@ const VkCommandBuffer *gpu_timer_begin(struct gpu_timer *timer, const struct que
         return NULL;
     if (timer->begun - timer->read == TIMED_SUBMITS) {
         timer->lost_frame = frame;
+        give_up(NO_SHADER, "more than 512 submits are in flight; `resolution_scale = auto` cannot time such frames");
         return NULL;
     }
     uint32_t index = timer->begun % TIMED_SUBMITS;

@@ -1,6 +1,6 @@
 /* vkQueueSubmit, in both forms. */
-#include "base/log.h"
 #include "vulkan/cmd/command_buffer.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/queue/prologue.h"
 
 /* Batches and the first one's commands are copied on the stack, up to this many. */
@@ -46,9 +46,12 @@ static bool prepare(struct submit *submit, uint32_t batch_count, bool has_room)
     bool copyable = submit->command_count && MAX(batch_count, submit->command_count) <= MOST_COPIED;
     if ((block_bytes || submit->preparation.hud) &&
         !prologue_prepare(queue, block_bytes, submit->preparation.hud, has_room && copyable ? &submit->rider : NULL)) {
-        log_warn_once("the eyes' matrices could not be given to the GPU");
+        give_up(NO_SHADER, "the eyes' matrices could not be given to the GPU");
         lose_prologue(frame);
     }
+    if (device->objects->has_dynamic_resolution && submit->command_count && !copyable)
+        give_up(NO_SHADER, "a submit has more than 256 batches or command buffers; `resolution_scale = auto` cannot "
+                           "time it");
     if (device->objects->has_dynamic_resolution && copyable)
         submit->stamps = gpu_timer_begin(&frame->dynamic_resolution.timer, queue, frame->number);
     frame_unlock(device);

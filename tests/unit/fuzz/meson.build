@@ -5,7 +5,7 @@ fuzz_dep = declare_dependency(include_directories: includes, dependencies: [base
     dependencies: base_deps, c_args: sanitize_args, override_options: 'optimization=1'))
 
 fuzzers = {
-  'cache': [['../../../layer/vulkan/core/game_cache.c'], [], declare_dependency()],
+  'cache': [['../../../layer/vulkan/core/game_cache.c', '../../../layer/vulkan/core/give_up.c'], [], declare_dependency()],
   'files': [[steam_list_source], '../../../cli', []],
   'models': [[model_sources, '../../../layer/controls/geometry.c'], [],
     [json_dep, stb_write_dep, declare_dependency(link_with: stb_read_lib)]],

@@ -9,7 +9,7 @@ spirv_check = executable('spirv-check', 'check.c', dependencies: [spirv_dep, bas
 spirv_fuzz = executable('spirv-fuzz', 'fuzz.c', spirv_sources, include_directories: includes,
   c_args: sanitize_args + '-O1', link_args: sanitize_args, dependencies: [libm, spirv_support])
 
-foreach name, link_args : {'analysis': [], 'give_ups': [],
+foreach name, link_args : {'analysis': [], 'give_ups': [], 'replacement': [],
                            'limits': '-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray'}
   test('spirv-' + name, executable('test_' + name, 'test_' + name + '.c', link_args: link_args,
     c_args: '-DSAMPLES_DIR="@0@"'.format(spirv_samples_dir), dependencies: [spirv_dep, spirv_support, cmocka]),
