@@ -128,9 +128,12 @@ def test_a_resized_window_reaches_the_game(lab):
 def test_swapchains_come_and_go_without_a_leak_or_a_gap(lab):
     mock = Mock(lab)
     game = ScriptedApp(lab, "open 0 3d", "frames 12", "churn 24", env=inject_faults())
+    # A helper that is still compiling its shaders would end no frame at all in that time.
+    mock.wait("frame", lambda frame: any(layer.get("fresh") for layer in frame["layers"]))
     before, first = game.stats(), len(mock.frames())
     game.do("churn 204")
     after = game.stats()
+    mock.wait("frame", count=first + 1)
     assert {bool(frame["layers"]) for frame in mock.frames()[first:]} == {True}
     # Up to four more slots are made as they are needed, and on lavapipe each has nine descriptors.
     assert after["descriptors"] <= before["descriptors"] + 4 * 9 and after["threads"] == before["threads"]
