@@ -72,6 +72,13 @@ static struct pacer_plan plan_refresh(struct loop *loop, struct tick *tick)
     return pacer_plan(&loop->pacer, &loop->handover.frame_timing, &request);
 }
 
+/* One that began with `stereo = false` may go on so for a while after that is changed. */
+static bool game_draws_one_view(const struct loop *loop)
+{
+    const struct ipc_slot *newest = presenter_newest(loop->session->presenter);
+    return !options()->stereo || (newest && newest->frame.mode == IPC_MODE_STEREO && newest->frame.view_count == 1);
+}
+
 static void publish_poses(struct loop *loop, const XrFrameState *state, const struct pacer_plan *plan)
 {
     const struct frame_timing *frame_timing = &loop->handover.frame_timing;
@@ -82,7 +89,7 @@ static void publish_poses(struct loop *loop, const XrFrameState *state, const st
     if (!loop->scene.cinema && ahead_ns)
         session_locate(loop->session, (XrTime)((uint64_t)state->predictedDisplayTime + (uint64_t)ahead_ns),
                        poses->views);
-    if (!options()->stereo && !loop->scene.cinema)
+    if (game_draws_one_view(loop) && !loop->scene.cinema)
         views_merge(poses->views);
     else if (loop->scene.scope == IPC_SCOPE_SHARP)
         views_align(poses->views);

@@ -248,6 +248,8 @@ static void review_role(struct present *present)
     VkResult result = swapchain->retired ? VK_SUCCESS : role_review(present->output->device, swapchain->surface);
     mirror_note(&swapchain->mirror, result);
     present->frame.withheld |= result < 0;
+    if (present->frame.has_stale_commands)
+        mirror_note(&swapchain->mirror, VK_ERROR_OUT_OF_DATE_KHR);
 }
 
 static VkResult present_image(struct present *present, uint32_t index)
