@@ -1,5 +1,7 @@
 #include "vulkan/cmd/guess.h"
 
+#include "vulkan/core/give_up.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,6 +74,9 @@ const struct rendering_guess *guess_note_rendering(struct device *device, struct
            !(is_for(guess, &formats) && guess->shape.kind == shape->kind &&
              guess->shape.pass_through == shape->pass_through))
         guess++;
+    if (guess && guess == &objects->rendering_guesses[RENDERING_GUESSES - 1])
+        give_up(NO_SHADER,
+                "the game has more than 63 kinds of pass, so secondary command buffers may be guessed wrongly");
     if (guess)
         *guess = (struct rendering_guess){formats, *shape, objects->recordings};
     pthread_mutex_unlock(&objects->lock);

@@ -1,6 +1,39 @@
 #include "vulkan/cmd/state.h"
 
-/* Only a game that binds ranges in very many ways fills the slots, and the oldest of those has long been replaced. */
+#include "vulkan/core/give_up.h"
+
+/* What a slot's command sets, as its key says. */
+struct state_range {
+    uint64_t of; /* the kind, with the bind point or the stages */
+    uint32_t first, end;
+};
+
+static struct state_range range_of(uint64_t key)
+{
+    uint64_t kind = STATE_KEY(STATE_KIND(key), 0, 0);
+    uint32_t first = key >> 32 & 0xffffff, detail = (uint32_t)key;
+    if (STATE_KIND(key) == STATE_SETS || STATE_KIND(key) == STATE_BUFFER_OFFSETS)
+        return (struct state_range){kind | (detail & 1), first, first + (detail >> 1)};
+    if (STATE_KIND(key) == STATE_PUSH_CONSTANTS)
+        return (struct state_range){kind | (detail & 0xff), first, first + (detail >> 8)};
+    if (STATE_KIND(key) >= STATE_PLAIN)
+        return (struct state_range){kind, first, first + detail};
+    return (struct state_range){key};
+}
+
+/* Whether one newer command has set all that the slot's did. */
+static bool is_superseded(const struct command_buffer *cmd, const struct state_slot *slot)
+{
+    struct state_range own = range_of(slot->key);
+    for (const struct state_slot *other = cmd->slots; other < cmd->slots + MAX_STATE_SLOTS; other++) {
+        struct state_range range = range_of(other->key);
+        if (other->sequence > slot->sequence && range.of == own.of && range.first <= own.first && range.end >= own.end)
+            return true;
+    }
+    return false;
+}
+
+/* The oldest of the commonest kind. */
 static struct state_slot *stalest_slot(struct command_buffer *cmd)
 {
     uint8_t counts[STATE_KIND(UINT64_MAX) + 1] = {0};
@@ -15,6 +48,21 @@ static struct state_slot *stalest_slot(struct command_buffer *cmd)
     return oldest;
 }
 
+/* Only a game that binds ranges in very many ways fills the slots. */
+static struct state_slot *reclaim_slot(struct command_buffer *cmd)
+{
+    struct state_slot *stalest = stalest_slot(cmd);
+    if (is_superseded(cmd, stalest))
+        return stalest;
+    for (struct state_slot *slot = cmd->slots; slot < cmd->slots + MAX_STATE_SLOTS; slot++)
+        if (is_superseded(cmd, slot))
+            return slot;
+    give_up(NO_SHADER,
+            "a command buffer binds state in more than 96 ways; the oldest is forgotten, and a draw on the HUD "
+            "or in a later pass may lack it");
+    return stalest;
+}
+
 static struct state_slot *slot_for(struct command_buffer *cmd, uint64_t key)
 {
     struct state_slot *hinted = &cmd->slots[cmd->slot_hints[state_hint(key)]];
@@ -23,7 +71,7 @@ static struct state_slot *slot_for(struct command_buffer *cmd, uint64_t key)
     for (struct state_slot *slot = cmd->slots; slot < cmd->slots + cmd->slot_count; slot++)
         if (slot->key == key)
             return slot;
-    return cmd->slot_count < MAX_STATE_SLOTS ? &cmd->slots[cmd->slot_count++] : stalest_slot(cmd);
+    return cmd->slot_count < MAX_STATE_SLOTS ? &cmd->slots[cmd->slot_count++] : reclaim_slot(cmd);
 }
 
 struct state_slot *state_find_slot(struct command_buffer *cmd, uint64_t key, uint32_t flags, replay_function replay,

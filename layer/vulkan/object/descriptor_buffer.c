@@ -1,5 +1,6 @@
 #include "vulkan/object/descriptor_buffer.h"
 
+#include "vulkan/core/give_up.h"
 #include "vulkan/object/descriptor.h"
 #include "vulkan/object/image.h"
 
@@ -133,6 +134,9 @@ static void describe_image(struct device *device, uint64_t hash, struct descript
     struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
     pthread_mutex_lock(&device->objects->lock);
     if (!OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash)) {
+        if (view->description_count == COUNT_OF(view->descriptions))
+            give_up(NO_SHADER, "a target is put in descriptor buffers with more than 4 samplers or layouts, and a draw "
+                               "that uses the oldest is not seen to read it");
         struct view_description *oldest = &view->descriptions[view->description_count++ % COUNT_OF(view->descriptions)];
         OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, oldest->hash);
         oldest->hash = hash;

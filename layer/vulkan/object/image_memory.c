@@ -3,6 +3,7 @@
  * outgrown it gets memory of the layer's own. */
 #include "vulkan/object/image_memory.h"
 
+#include "vulkan/core/give_up.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/image_plan.h"
 #include "vulkan/object/screen_image.h"
@@ -48,6 +49,9 @@ static void answer(struct device *device, const struct image *image, VkMemoryReq
         objects->cached_requirements_count +=
             object_keep(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image),
                         NEW_RECORD(struct cached_requirements, *needs, image->kind, image->room));
+    if (objects->cached_requirements_count == MAX_PROMISES)
+        give_up(NO_SHADER, "the game makes more than 65536 kinds of image; a later kind may need more memory than the "
+                           "game was first told");
     pthread_mutex_unlock(&objects->lock);
     const struct cached_requirements *older = older_requirements(device, image);
     if (older)

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/core/game_cache.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/object/hidden_area_pipelines.h"
 #include "vulkan/object/screen_image.h"
 
@@ -350,6 +351,9 @@ static void remember(struct device *device, struct pipeline *pipeline, struct va
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
         if (game_cache_keep(device->objects->game_cache, cache_value_of(pipeline, i), digest))
             return;
+    const struct shader *shader = pipeline->facts.reader ? pipeline->facts.reader : pipeline->facts.position;
+    give_up(shader ? shader->hash : NO_SHADER,
+            "a pipeline has more variants than the cache keeps, so some are built during play in each run");
 }
 
 const struct variant *pipeline_variant(struct device *device, struct pipeline *pipeline, const struct variant_key *key)
