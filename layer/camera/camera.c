@@ -173,6 +173,8 @@ static bool solve_stretched(const struct vote *vote, struct projection *projecti
 
 static double weight_of(const struct vote *vote)
 {
+    if (vote->camera.draw.abstains)
+        return 0;
     return vote->camera.draw.weight * (vote->camera.draw.writes_depth ? 1 : 0.1) * (vote->camera.oblique ? 0.1 : 1);
 }
 
@@ -191,15 +193,16 @@ static double score(const struct vote *votes, uint32_t count, const struct proje
     return sum;
 }
 
-static bool elect_view(const struct vote *votes, uint32_t count, const struct camera *previous, struct projection *best)
+static uint32_t nominate(const struct vote *votes, uint32_t count, struct projection candidates[MAX_CANDIDATES])
 {
-    struct projection candidates[MAX_CANDIDATES + 1] = {0};
     uint32_t candidate_count = 0;
     /* Exact candidates come first, and of those the ones from solid objects. */
     for (uint32_t i = 0; i < 3 * count && candidate_count < MAX_CANDIDATES; i++) {
         const struct vote *vote = &votes[i % count];
         struct projection candidate = vote->camera.projection;
         uint32_t round = i / count;
+        if (vote->camera.draw.abstains)
+            continue;
         if (round < 2 ? !vote->rigid || vote->camera.draw.writes_depth == round
                       : vote->certain || !solve_stretched(vote, &candidate))
             continue;
@@ -209,6 +212,23 @@ static bool elect_view(const struct vote *votes, uint32_t count, const struct ca
         if (!known)
             candidates[candidate_count++] = candidate;
     }
+    return candidate_count;
+}
+
+static double total_weight(const struct vote *votes, uint32_t count)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += weight_of(&votes[i]);
+    return sum;
+}
+
+static bool elect_view(const struct vote *votes, uint32_t count, const struct camera *previous, struct projection *best,
+                       const char **give_up)
+{
+    struct projection candidates[MAX_CANDIDATES + 1] = {0};
+    uint32_t candidate_count = nominate(votes, count, candidates);
+    bool is_full = candidate_count == MAX_CANDIDATES;
     if (previous)
         candidates[candidate_count++] = previous->projection;
 
@@ -220,6 +240,10 @@ static bool elect_view(const struct vote *votes, uint32_t count, const struct ca
             *best = candidates[i];
         }
     }
+    /* Sprites fill the table in many games, but that costs nothing while the winner has a majority. */
+    if (is_full && best_score < total_weight(votes, count) / 2)
+        *give_up = "a frame has more than 24 projections, and the camera may be among those that were not tried; "
+                   "`shaders_camera` can name it";
     return best_score > 0;
 }
 
@@ -235,20 +259,26 @@ static bool shows_depth_range(const struct camera *camera)
 }
 
 /* Of the draws that fit the view, one with the most common depth range. */
-static const struct vote *elect_depth(const struct vote *votes, uint32_t count, const struct projection *view)
+static const struct vote *elect_depth(const struct vote *votes, uint32_t count, const struct projection *view,
+                                      const char **give_up)
 {
     struct {
         const struct vote *vote;
         double weight;
     } groups[MAX_CANDIDATES] = {0};
     uint32_t group_count = 0;
+    double left_out = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct vote *vote = &votes[i];
         uint32_t k = 0;
         while (k < group_count && !same_depth(&groups[k].vote->camera, &vote->camera))
             k++;
-        if (k == MAX_CANDIDATES || !vote_fits(vote, view))
+        if (vote->camera.draw.abstains || !vote_fits(vote, view))
             continue;
+        if (k == MAX_CANDIDATES) {
+            left_out += weight_of(vote);
+            continue;
+        }
         if (k == group_count)
             groups[group_count++].vote = vote;
         if (fabsf(vote->rows[W][3]) < fabsf(groups[k].vote->rows[W][3]))
@@ -258,6 +288,8 @@ static const struct vote *elect_depth(const struct vote *votes, uint32_t count, 
     uint32_t best = 0;
     for (uint32_t k = 1; k < group_count; k++)
         best = groups[k].weight > groups[best].weight ? k : best;
+    if (left_out > groups[best].weight)
+        *give_up = "a frame has more than 24 depth ranges, and the world's may be among those that were not counted";
     return group_count ? groups[best].vote : &votes[0];
 }
 
@@ -275,21 +307,25 @@ static bool needs_own_camera(const struct vote *vote, const struct camera *world
     return !vote_fits(vote, &world->projection) ? square || vote->certain : square && !sky && !same_depth(own, world);
 }
 
-static void add_camera(struct camera cameras[EYE_BLOCK_CAMERAS], uint32_t *count, const struct camera *camera)
+/* False when there is no room, and the lightest is left out. */
+static bool add_camera(struct camera cameras[EYE_BLOCK_CAMERAS], uint32_t *count, const struct camera *camera)
 {
     uint32_t lightest = 1;
     for (uint32_t i = 1; i < *count; i++) {
         if (same_view(&cameras[i].projection, &camera->projection) && cameras[i].oblique == camera->oblique &&
             fabsf(cameras[i].projection.depth_slope - camera->projection.depth_slope) < SAME_SLOPE) {
             cameras[i].draw.weight += camera->draw.weight;
-            return;
+            return true;
         }
         lightest = cameras[i].draw.weight < cameras[lightest].draw.weight ? i : lightest;
     }
-    if (*count < EYE_BLOCK_CAMERAS)
+    if (*count < EYE_BLOCK_CAMERAS) {
         cameras[(*count)++] = *camera;
-    else if (camera->draw.weight > cameras[lightest].draw.weight)
+        return true;
+    }
+    if (camera->draw.weight > cameras[lightest].draw.weight)
         cameras[lightest] = *camera;
+    return false;
 }
 
 /* A view matrix never mirrors, and few models' matrices do. Only a projection that is seen alone shows that y points
@@ -303,19 +339,19 @@ static void find_view_axes(const struct vote *votes, uint32_t count, struct came
         for (int k = 0; k < 3; k++)
             normal[k] = rows[X][(k + 1) % 3] * rows[Y][(k + 2) % 3] - rows[X][(k + 2) % 3] * rows[Y][(k + 1) % 3];
         left_handed += copysign(weight_of(vote), dot(normal, rows[W]) * vote->camera.draw.up);
-        if (vote->certain && is_projection_alone(rows))
+        if (vote->certain && !vote->camera.draw.abstains && is_projection_alone(rows))
             world->y_down = rows[Y][1] * vote->camera.draw.up < 0;
     }
     world->z_ahead = (left_handed > 0) != world->y_down;
 }
 
 uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct camera *previous,
-                      struct camera cameras[EYE_BLOCK_CAMERAS])
+                      struct camera cameras[EYE_BLOCK_CAMERAS], const char **give_up)
 {
     struct projection view = {0};
-    if (!count || !elect_view(votes, count, previous, &view))
+    if (!count || !elect_view(votes, count, previous, &view, give_up))
         return 0;
-    struct camera world = elect_depth(votes, count, &view)->camera;
+    struct camera world = elect_depth(votes, count, &view, give_up)->camera;
     if (!shows_depth_range(&world)) {
         /* Only a sky or a reflection has been drawn so far. */
         const struct projection usual = {.depth_slope = 1, .depth_offset = -0.1f};
@@ -330,10 +366,13 @@ uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct cam
     find_view_axes(votes, count, &world);
 
     uint32_t camera_count = 1;
+    bool has_room = true;
     cameras[0] = world;
     for (uint32_t i = 0; i < count; i++)
         if (needs_own_camera(&votes[i], &world))
-            add_camera(cameras, &camera_count, &votes[i].camera);
+            has_room &= add_camera(cameras, &camera_count, &votes[i].camera);
+    if (!has_room && !*give_up)
+        *give_up = "a frame has more than 4 cameras, and the least used move as the world's does";
     return camera_count;
 }
 

@@ -30,9 +30,10 @@ bool vote_init(struct vote *vote, const struct spirv_matrices *matrices, const s
 /* Whether the vote's matrix is this projection times a model that is moved, turned and stretched along its axes. */
 bool vote_fits(const struct vote *vote, const struct projection *projection);
 
-/* Fills `cameras`, the world's first, and returns how many there are. `previous` may be NULL. */
+/* Fills `cameras`, the world's first, and returns how many there are. `previous` may be NULL. Sets `give_up` to
+ * a static string if a table was too small for something that matters. */
 uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct camera *previous,
-                      struct camera cameras[EYE_BLOCK_CAMERAS]);
+                      struct camera cameras[EYE_BLOCK_CAMERAS], const char **give_up);
 
 /* A stored depth is ends[0] + ends[1] / w. */
 void camera_stored_depth(const struct camera *camera, float ends[2]);

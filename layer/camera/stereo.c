@@ -27,6 +27,7 @@ struct stereo {
     uint32_t vote_count;
     bool votes_counted;
     bool has_camera; /* in this frame */
+    const char *give_up;
 
     struct camera cameras[EYE_BLOCK_CAMERAS];
     uint32_t camera_count; /* 0 until there has been one */
@@ -60,6 +61,13 @@ void stereo_destroy(struct stereo *stereo)
     free(stereo);
 }
 
+static bool are_alike(const struct vote *a, const struct vote *b)
+{
+    return !memcmp((const void *)a->placed, (const void *)b->placed, sizeof a->placed) &&
+           a->camera.draw.writes_depth == b->camera.draw.writes_depth &&
+           a->camera.draw.abstains == b->camera.draw.abstains;
+}
+
 bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, const struct stereo_draw *draw)
 {
     struct vote vote;
@@ -68,8 +76,7 @@ bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, c
         return false;
     stereo->votes_counted = false;
     struct vote *last = &stereo->votes[stereo->vote_count ? stereo->vote_count - 1 : 0];
-    if (stereo->vote_count && !memcmp((const void *)last->placed, (const void *)vote.placed, sizeof vote.placed) &&
-        last->camera.draw.writes_depth == draw->writes_depth) {
+    if (stereo->vote_count && are_alike(last, &vote)) {
         last->camera.draw.weight += draw->weight;
         return true;
     }
@@ -77,7 +84,7 @@ bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, c
         /* Thins the votes evenly, so that late draws have their say too. */
         stereo->vote_count /= 2;
         for (uint32_t i = 0; i < stereo->vote_count; i++) {
-            stereo->votes[i] = stereo->votes[2 * i];
+            stereo->votes[i] = stereo->votes[stereo->votes[2 * i].camera.draw.abstains ? 2 * i + 1 : 2 * i];
             stereo->votes[i].camera.draw.weight *= 2;
         }
     }
@@ -91,8 +98,8 @@ static void count_votes(struct stereo *stereo)
         return;
     stereo->votes_counted = true;
     struct camera previous = stereo->cameras[0];
-    uint32_t count =
-        camera_elect(stereo->votes, stereo->vote_count, stereo->camera_count ? &previous : NULL, stereo->cameras);
+    uint32_t count = camera_elect(stereo->votes, stereo->vote_count, stereo->camera_count ? &previous : NULL,
+                                  stereo->cameras, &stereo->give_up);
     if (!count)
         return;
     stereo->camera_count = count;
@@ -243,6 +250,7 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     *frame = (struct stereo_frame){
         .stereo = stereo->filled_stereo,
         .has_camera = stereo->has_camera,
+        .give_up = stereo->give_up,
         .origin = stereo->filled_origin,
         .camera_yaw_rad = stereo->filled_hold.yaw_rad,
         .world_scale = stereo->world_scale,
@@ -269,5 +277,6 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     if (stereo->has_marks)
         marks_step(&stereo->marks);
     stereo->vote_count = 0;
+    stereo->give_up = NULL;
     stereo->has_camera = false;
 }

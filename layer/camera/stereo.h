@@ -23,6 +23,7 @@ struct stereo_draw {
     float up;          /* +1 when clip y points up on the player's screen, -1 when down */
     bool depth_from_minus_one;
     bool writes_depth;
+    bool abstains; /* it has no say in which camera is the world's, but may still get one of its own */
 };
 
 /* Offer only draws that fill a screen target. Returns whether a camera was recognised in this one. */
@@ -84,6 +85,7 @@ struct stereo_frame {
     float inverse_depth[2];
     float camera_motion[16];
     float camera_yaw_rad;
+    const char *give_up; /* what was left out of this frame's election, as a static string; or NULL */
 };
 
 void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame);

@@ -257,6 +257,49 @@ static void a_gun_keeps_its_own_camera(void **state)
     expect_true_eyes(&gun, &block, 1);
 }
 
+static void a_named_camera_wins_against_any_number_of_others(void **state)
+{
+    struct game *game = *state;
+    struct game named = *game;
+    named.fov = 0.7f;
+    game->draw.abstains = true;
+    draw_world(game);
+    assert_false(finish(game, &turned, NULL).has_camera);
+    /* As the second vote, it is the one that thinning would drop. */
+    draw_model(game, 1, GLM_VEC3_ONE);
+    draw_model(&named, 2, GLM_VEC3_ONE);
+    for (int i = 0; i < 100; i++)
+        draw_world(game);
+    struct eye_block block;
+    assert_float_equal(finish(game, &turned, &block).game_fov[1], 0.7f, 1e-4f);
+    expect_true_eyes(&named, &block, 0);
+    expect_true_eyes(game, &block, 1);
+}
+
+/* What is given up in a frame of the world and so many other views, each with one draw. */
+static const char *give_up_with(struct game *game, int views, float fov_step, float near_step)
+{
+    struct game other = *game;
+    for (int i = 0; i < views; i++) {
+        other.fov += fov_step;
+        other.near_plane *= near_step;
+        draw_model(&other, i + 1, GLM_VEC3_ONE);
+    }
+    draw_world(game);
+    const char *give_up = finish(game, &turned, NULL).give_up;
+    return give_up ? give_up : "";
+}
+
+static void a_full_table_is_reported(void **state)
+{
+    struct game *game = *state;
+    assert_non_null(strstr(give_up_with(game, 4, 0.2f, 1), "more than 4 cameras"));
+    assert_string_equal(give_up_with(game, 3, 0.2f, 1), "");
+    assert_non_null(strstr(give_up_with(game, 24, 0.05f, 1), "more than 24 projections"));
+    assert_non_null(strstr(give_up_with(game, 24, 0, 1.2f), "more than 24 depth ranges"));
+    assert_string_equal(give_up_with(game, 23, 0, 1.2f), "");
+}
+
 static void a_reflection_is_still_clipped_at_its_mirror(void **state)
 {
     struct game *game = *state;
@@ -465,6 +508,8 @@ int main(void)
         TEST(stretched_models_alone_give_the_field_of_view),
         TEST(a_crowd_of_sprites_is_not_a_camera),
         TEST(a_gun_keeps_its_own_camera),
+        TEST(a_named_camera_wins_against_any_number_of_others),
+        TEST(a_full_table_is_reported),
         TEST(a_reflection_is_still_clipped_at_its_mirror),
         TEST(jitter_stays_in_the_eyes_and_a_steady_offset_does_not),
         TEST(a_few_frames_without_3d_do_not_change_the_mode),
