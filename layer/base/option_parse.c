@@ -175,6 +175,31 @@ static enum outcome read_path(const char *text, const char **path, void **storag
     return READ;
 }
 
+/* A list of any kind. One that was copied from a web page has no-break spaces between its words. */
+static enum outcome read_entries(const struct option_info *option, const char *text, union parsed_value *value,
+                                 void **storage, char cause[OVERRIDE_WHY_BYTES])
+{
+    if (!*text)
+        return READ;
+    char *plain = strdup(text);
+    if (!plain)
+        return NO_MEMORY;
+    for (char *at = plain; *at;) {
+        const size_t length = text_space(at);
+        memset(at, ' ', length);
+        at += MAX(length, 1);
+    }
+    enum outcome outcome;
+    if (option->type == OPTION_TYPE_CORRECTIONS)
+        outcome = corrections_off_parse(plain, &value->corrections, storage, cause) ? READ : WRONG_ENTRY;
+    else if (option->type == OPTION_TYPE_DRAW_RULES)
+        outcome = draw_rules_parse(plain, &value->rules, storage, cause) ? READ : WRONG_ENTRY;
+    else
+        outcome = read_list(option, plain, &value->list, storage);
+    free(plain);
+    return outcome;
+}
+
 /* `cause` is filled only for WRONG_ENTRY. */
 static enum outcome read_value(const struct option_info *option, const char *text, union parsed_value *value,
                                void **storage, char cause[OVERRIDE_WHY_BYTES])
@@ -188,11 +213,9 @@ static enum outcome read_value(const struct option_info *option, const char *tex
     case OPTION_TYPE_INTS:
     case OPTION_TYPE_HASHES:
     case OPTION_TYPE_IMAGES:
-        return read_list(option, text, &value->list, storage);
     case OPTION_TYPE_CORRECTIONS:
-        return corrections_off_parse(text, &value->corrections, storage, cause) ? READ : WRONG_ENTRY;
     case OPTION_TYPE_DRAW_RULES:
-        return draw_rules_parse(text, &value->rules, storage, cause) ? READ : WRONG_ENTRY;
+        return read_entries(option, text, value, storage, cause);
     default:
         return read_scalar(option, text, value);
     }

@@ -1,5 +1,5 @@
 /* `corrections_off` and `draw_rules`: what they match, and what is said of a bad one. */
-#include "base/overrides.h"
+#include "base/option_table.h"
 #include "base/util.h"
 
 #include <setjmp.h>
@@ -106,6 +106,20 @@ static void a_correction_is_off_for_its_shader_or_for_all(void **state)
     free(storage);
 }
 
+static void no_break_spaces_are_spaces(void **state)
+{
+    (void)state;
+    char why[OPTION_MESSAGE_BYTES];
+    struct options values;
+    void *storage[2];
+    assert_true(option_parse(option_find("draw_rules"), "sky:\u00a0vertex\u00a0a1", &values, &storage[0], why));
+    assert_true(option_parse(option_find("shaders_camera"), "a1,\u00a0b2", &values, &storage[1], why));
+    assert_non_null(draw_rules_match(&values.draw_rules, &icon));
+    assert_true(option_list_has(&values.shaders_camera, 0xb2));
+    free(storage[0]);
+    free(storage[1]);
+}
+
 static void expect_refused(bool is_rule, const char *text, const char *message)
 {
     char why[OVERRIDE_WHY_BYTES] = "";
@@ -175,6 +189,7 @@ int main(void)
         cmocka_unit_test(what_is_printed_of_a_draw_is_a_rule_for_it),
         cmocka_unit_test(only_the_named_shaders_are_looked_at),
         cmocka_unit_test(a_correction_is_off_for_its_shader_or_for_all),
+        cmocka_unit_test(no_break_spaces_are_spaces),
         cmocka_unit_test(a_mistake_is_named_with_its_entry),
         cmocka_unit_test(the_limit_is_taken_and_one_more_is_refused),
     };

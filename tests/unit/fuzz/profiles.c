@@ -11,6 +11,8 @@
 static const char sample[] =
     "[exe:game]\n"
     "world_scale = 40\nenv.A = 1\nwhen.zoomed.mode = cinema\nwhen.zoomed.dump_frames = 1,2\n"
+    "draw_rules = hud: vertex a1 pass 320 x 240 blend add, hidden: fragment 0xb2 texture 8x8 order 2-5\n"
+    "corrections_off = sky, a1:projection\n"
     "hook.wide.builds = any\nhook.wide.symbol = fov\nhook.wide.signature = float fov(const struct view *view, int n)\n"
     "hook.wide.before = if n > 2 && !state.zoomed: n = min(n, 3) & 0xf, float[view + 8] = degrees(hand_yaw)\n"
     "hook.wide.after = result = max(result, needed_fov_x) / -(1 + uint8_t[view])\n"
