@@ -14,14 +14,14 @@ enum format_class {
 };
 
 /* Zero in a member matches everything. */
-struct pattern {
+struct image_pattern {
     uint16_t width, height;
     uint16_t format;
     uint8_t format_class;
     uint8_t screen_divisor;
 };
 
-_Static_assert(sizeof(struct pattern) == sizeof(uint64_t), "a pattern is one item of a list");
+_Static_assert(sizeof(struct image_pattern) == sizeof(uint64_t), "a pattern is one item of a list");
 
 /* 0 if `text` is not a whole number up to `largest`. */
 static uint16_t read_number(const char *text, unsigned long largest)
@@ -30,7 +30,7 @@ static uint16_t read_number(const char *text, unsigned long largest)
     return !text[strspn(text, "0123456789")] && number <= largest ? (uint16_t)number : 0;
 }
 
-static bool read_size(char *text, struct pattern *pattern)
+static bool read_size(char *text, struct image_pattern *pattern)
 {
     if (text_same(text, "any"))
         return true;
@@ -44,7 +44,7 @@ static bool read_size(char *text, struct pattern *pattern)
     return pattern->width && pattern->height;
 }
 
-static bool read_format(const char *text, struct pattern *pattern)
+static bool read_format(const char *text, struct image_pattern *pattern)
 {
     if (text_same(text, "colour") || text_same(text, "color"))
         pattern->format_class = CLASS_COLOUR;
@@ -58,7 +58,7 @@ static bool read_format(const char *text, struct pattern *pattern)
 bool image_pattern_parse(const char *text, size_t length, uint64_t *packed)
 {
     char copy[32] = "", *format = copy;
-    struct pattern pattern = {0};
+    struct image_pattern pattern = {0};
     if (length >= sizeof(copy))
         return false;
     memcpy(copy, text, length);
@@ -74,7 +74,7 @@ static bool is_quotient(uint32_t side, uint32_t whole, uint32_t divisor)
     return side == whole / divisor || side == (whole + divisor - 1) / divisor;
 }
 
-static bool has_size(const struct pattern *pattern, const struct image_pattern_subject *image)
+static bool has_size(const struct image_pattern *pattern, const struct image_pattern_subject *image)
 {
     if (pattern->screen_divisor)
         return is_quotient(image->width, image->screen_width, pattern->screen_divisor) &&
@@ -82,7 +82,7 @@ static bool has_size(const struct pattern *pattern, const struct image_pattern_s
     return !pattern->width || (pattern->width == image->width && pattern->height == image->height);
 }
 
-static bool has_format(const struct pattern *pattern, const struct image_pattern_subject *image)
+static bool has_format(const struct image_pattern *pattern, const struct image_pattern_subject *image)
 {
     if (pattern->format_class)
         return image->is_depth == (pattern->format_class == CLASS_DEPTH);
@@ -92,7 +92,7 @@ static bool has_format(const struct pattern *pattern, const struct image_pattern
 bool image_patterns_match(const struct option_list *patterns, const struct image_pattern_subject *image)
 {
     for (uint32_t i = 0; i < patterns->count; i++) {
-        struct pattern pattern;
+        struct image_pattern pattern;
         memcpy(&pattern, &patterns->items[i], sizeof(pattern));
         if (has_size(&pattern, image) && has_format(&pattern, image))
             return true;
