@@ -128,6 +128,10 @@ void device_open(struct device *device)
         extensions[count++] = "VK_EXT_descriptor_buffer";
         features.pNext = &descriptors;
     }
+    const VkPhysicalDeviceFeatures basic = {.occlusionQueryPrecise = VK_TRUE,
+                                            .pipelineStatisticsQuery = VK_TRUE,
+                                            .vertexPipelineStoresAndAtomics = VK_TRUE,
+                                            .fragmentStoresAndAtomics = VK_TRUE};
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -135,7 +139,8 @@ void device_open(struct device *device)
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = count,
-                               .ppEnabledExtensionNames = extensions};
+                               .ppEnabledExtensionNames = extensions,
+                               .pEnabledFeatures = &basic};
     CHECK(vkCreateDevice(physical, &info, NULL, &device->handle));
     vkGetDeviceQueue(device->handle, 0, 0, &device->queue);
 

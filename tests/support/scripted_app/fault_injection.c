@@ -18,7 +18,8 @@
  *   discrete=1  the first memory type cannot be mapped, and a second, for buffers, is uncached; in the test game only
  *
  * It also offers VK_KHR_present_wait, which unflat serves itself and the software driver lacks. When the device is
- * destroyed it prints how many calls and allocations it saw, and how many objects were left. */
+ * destroyed it prints how many calls and allocations it saw, and how many objects were left. It prints where each
+ * indirect dispatch has its counts. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -183,6 +184,12 @@ static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLay
         }
         NEXT(CmdBlitImage)(commands, from, from_layout, to, to_layout, 1, &region, filter);
     }
+}
+
+static void hook_CmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
+{
+    printf("dispatch counts at %llx + %llu\n", (unsigned long long)buffer, (unsigned long long)offset);
+    NEXT(CmdDispatchIndirect)(commands, buffer, offset);
 }
 
 static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
@@ -372,7 +379,8 @@ static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
     static const struct {
         const char *name;
         PFN_vkVoidFunction function;
-    } hooks[] = {FALLIBLE(ENTRY) DESTROYERS(ENTRY) ENTRY(CmdBlitImage) ENTRY(CmdCopyImage) ENTRY(DestroyDevice)};
+    } hooks[] = {FALLIBLE(ENTRY) DESTROYERS(ENTRY) ENTRY(CmdBlitImage) ENTRY(CmdCopyImage) ENTRY(CmdDispatchIndirect)
+                     ENTRY(DestroyDevice)};
     if (!strcmp(name, "vkGetDeviceProcAddr"))
         return (PFN_vkVoidFunction)device_proc;
     if (!strcmp(name, "vkWaitForPresentKHR"))

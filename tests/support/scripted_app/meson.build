@@ -1,10 +1,12 @@
 scripted_app_shaders = []
-foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp']
+foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp', 'counting.vert', 'counting.frag',
+                'marking.frag', 'lists.frag', 'pixels.vert', 'pixels.frag']
   scripted_app_shaders += custom_target('scripted_app-' + name, input: name, output: name + '.h',
     command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-executable('scripted-app', 'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
+executable('scripted-app', 'bindings.c', 'counts.c', 'rare_draws.c',
+  'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
   'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 

@@ -189,6 +189,11 @@ struct painter {
     VkComputePipelineCreateInfo info;
 };
 
+VkShaderModule painter_module(VkDevice device)
+{
+    return module_make(device, paint_comp, sizeof paint_comp);
+}
+
 static struct painter painter_make(VkDevice device)
 {
     struct painter painter = {.info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -201,7 +206,7 @@ static struct painter painter_make(VkDevice device)
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
                                          .pSetLayouts = &painter.set_layout};
     CHECK(vkCreatePipelineLayout(device, &layout, NULL, &painter.info.layout));
-    painter.info.stage.module = module_make(device, paint_comp, sizeof paint_comp);
+    painter.info.stage.module = painter_module(device);
     return painter;
 }
 
@@ -426,6 +431,14 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"wide", wide},
                  {"misleading", misleading},
                  {"sets", sets},
+                 {"counts", counts_inside},
+                 {"counts_in_secondary", counts_in_secondary},
+                 {"counts_around", counts_around},
+                 {"counts_marks", counts_marks},
+                 {"counts_lists", counts_lists},
+                 {"unannounced", draws_unannounced},
+                 {"samplers", draws_samplers},
+                 {"indirect", draws_indirect},
                  {"conditional", frames_conditional},
                  {"crowded", frames_crowded},
                  {"pyramid", frames_pyramid},

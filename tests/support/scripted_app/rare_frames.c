@@ -16,7 +16,7 @@ static VkCommandBuffer secondaries[2];
 static VkDescriptorSetLayout set_layout;
 static VkPipeline pipeline, mark_pipeline;
 
-static void draw_frames(struct window *window, int count, void (*record)(const struct window *window, uint32_t index))
+void frames_draw(struct window *window, int count, void (*record)(const struct window *window, uint32_t index))
 {
     window->record = record;
     while (count--)
@@ -55,7 +55,7 @@ void frames_conditional(struct window *window, int count)
                          (VkBufferCreateInfo){.size = 8, .usage = VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT});
     buffer.words[0] = 0;
     buffer.words[1] = 1;
-    draw_frames(window, count, record_conditional);
+    frames_draw(window, count, record_conditional);
     buffer_free(window->device->handle, buffer);
 }
 
@@ -79,7 +79,7 @@ void frames_crowded(struct window *window, int count)
     buffer = buffer_make(window->device->handle,
                          (VkBufferCreateInfo){.size = 4, .usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT});
     window->in_pieces = true;
-    draw_frames(window, count, record_crowded);
+    frames_draw(window, count, record_crowded);
     buffer_free(window->device->handle, buffer);
 }
 
@@ -113,7 +113,7 @@ void frames_pyramid(struct window *window, int count)
                                    .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = info.format,
                                    .subresourceRange = {DEPTH, 1, 1, 0, 1}};
     CHECK(vkCreateImageView(device, &level, NULL, &view));
-    draw_frames(window, count, record_pyramid);
+    frames_draw(window, count, record_pyramid);
     vkDestroyImageView(device, view, NULL);
 }
 
@@ -157,7 +157,7 @@ static void draw_shadowed(struct window *window, int count, VkFormat format)
     VkCommandBufferAllocateInfo both = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, window->device->pool,
                                         VK_COMMAND_BUFFER_LEVEL_SECONDARY, 2};
     CHECK(vkAllocateCommandBuffers(device, &both, secondaries));
-    draw_frames(window, count, record_shadowed);
+    frames_draw(window, count, record_shadowed);
     vkFreeCommandBuffers(device, window->device->pool, 2, secondaries);
     image_free(device, shadow);
 }
@@ -251,7 +251,7 @@ void frames_forgetful(struct window *window, int count)
         VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT, NULL, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, {.pUniformBuffer = &range}};
     DEVICE_CALL(window, vkGetDescriptorEXT)(device, &wanted, sizes.uniformBufferDescriptorSize, buffer.words);
 
-    draw_frames(window, count, record_forgetful);
+    frames_draw(window, count, record_forgetful);
     buffer_free(device, buffer);
     vkDestroyPipeline(device, pipeline, NULL);
     vkDestroyPipeline(device, mark_pipeline, NULL);

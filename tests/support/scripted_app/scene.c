@@ -121,7 +121,7 @@ static float level(const struct window *window, int shown)
     return linear ? powf((encoded + 0.055F) / 1.055F, 2.4F) : encoded;
 }
 
-static struct constants painted(const struct window *window, struct constants constants, int red, int green, int blue)
+struct constants scene_painted(const struct window *window, struct constants constants, int red, int green, int blue)
 {
     const int shown[] = {red, green, blue, 255};
     for (int i = 0; i < 4; i++)
@@ -180,19 +180,19 @@ void scene_begin(const struct window *window, uint32_t index, VkRenderingFlags f
 
 struct constants scene_square(const struct window *window)
 {
-    return painted(window, ahead(window, 0.5F, 2), 30, 180, 60);
+    return scene_painted(window, ahead(window, 0.5F, 2), 30, 180, 60);
 }
 
 void scene_draw_world(const struct window *window)
 {
-    draw(window, true, painted(window, ahead(window, 20, 4), 100, 100, 100));
+    draw(window, true, scene_painted(window, ahead(window, 20, 4), 100, 100, 100));
     draw(window, true, scene_square(window));
 }
 
 void scene_draw_mark(const struct window *window, float across, int red, int green, int blue)
 {
     struct constants place = {{0.125F, 0, 0, 0, 0, 0.125F, 0, 0, 0, 0, 1, 0, across, -0.75F, 0, 1}};
-    draw(window, false, painted(window, place, red, green, blue));
+    draw(window, false, scene_painted(window, place, red, green, blue));
 }
 
 void scene_draw(const struct window *window)

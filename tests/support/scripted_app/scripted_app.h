@@ -71,6 +71,25 @@ VkCommandBuffer commands_begin(const struct device *device);
 /* Ends and submits them, and waits. */
 void commands_run(const struct device *device);
 
+/* Begins a pass that clears `target`, which it leaves in the general layout. */
+void pass_begin(VkCommandBuffer commands, struct image target, VkExtent2D size, VkRenderingFlags flags);
+
+struct binding {
+    VkDescriptorType type;
+    VkBuffer buffer;
+    VkImageView view; /* in the general layout */
+    VkSampler sampler;
+};
+struct bindings {
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout; /* with the usual push constants */
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+};
+struct bindings bindings_make(VkDevice device, const struct binding *bound, uint32_t count);
+void bindings_bind(const struct bindings *bindings, VkCommandBuffer commands, VkPipelineBindPoint point);
+void bindings_free(VkDevice device, const struct bindings *bindings);
+
 struct chain {
     VkSwapchainKHR handle;
     VkExtent2D extent;
@@ -145,6 +164,8 @@ struct constants {
 };
 VkShaderModule scene_fragment(VkDevice device);
 VkPipeline scene_pipeline(const struct window *window, bool in_3d, VkPipelineCreateFlags flags);
+/* In a colour that the desktop shows as these 8-bit values. */
+struct constants scene_painted(const struct window *window, struct constants constants, int red, int green, int blue);
 struct constants scene_square(const struct window *window);
 
 void scene_init(struct window *window);
@@ -164,6 +185,9 @@ void record_secondary(const struct window *window, uint32_t index);
 void secondary_begin(const struct window *window);
 void secondary_execute(const struct window *window, uint32_t index);
 
+/* A compute shader that writes the image at binding 0. */
+VkShaderModule painter_module(VkDevice device);
+
 /* False if there is no case of that name. */
 bool rare_case(struct window *window, const char *name, int number);
 /* Draws the pairs of shaders that sketch.c describes, and the window after each. */
@@ -172,7 +196,17 @@ void sketch_pairs(struct window *window, int count);
 void threads_draw(struct window *window, int count);
 void threads_label(struct window *window, int rounds);
 void threads_idle(struct window *window, int whole_device);
-/* The cases of rare_frames.c and rare_copies.c. */
+/* Draws the window `count` times with `record`, and waits. */
+void frames_draw(struct window *window, int count, void (*record)(const struct window *window, uint32_t index));
+/* The cases of counts.c, rare_draws.c, rare_frames.c and rare_copies.c. */
+void counts_inside(struct window *window, int count);
+void counts_in_secondary(struct window *window, int count);
+void counts_around(struct window *window, int count);
+void counts_marks(struct window *window, int count);
+void counts_lists(struct window *window, int count);
+void draws_unannounced(struct window *window, int unused);
+void draws_samplers(struct window *window, int unused);
+void draws_indirect(struct window *window, int unused);
 void frames_conditional(struct window *window, int count);
 void frames_crowded(struct window *window, int count);
 void frames_forgetful(struct window *window, int count);
