@@ -35,6 +35,17 @@ struct varying_gradient {
     struct ssa follows_screen;
 };
 
+/* Of a shader that writes memory, and runs more often than the game meant. */
+struct effects {
+    uint8_t *marks; /* by id, from malloc */
+    bool guarded;   /* its writes are behind branches */
+    bool allocates; /* it takes numbers from a counter */
+    /* Private, in graphics stages: how many of the game's invocations this one stands for, when it writes what the eyes
+     * share, an unscaled image with eyes, and a scaled image. */
+    struct ssa times;
+    struct ssa texel_times; /* Private: the one of those for the latest OpImageTexelPointer */
+};
+
 struct edit {
     struct emitter out;
     const struct spirv_shader *shader;
@@ -69,10 +80,10 @@ struct edit {
     struct ssa muted;    /* Private: a bit for each kind of patch; see PATCH_MUTE */
     struct ssa read_scene;  /* Private, for SPIRV_ROLE_MIXED */
     struct ssa scene_place; /* Private: where a scaled image was first read, for the feedback */
-    struct ssa texel_kept;  /* Private: whether this invocation may write the latest OpImageTexelPointer */
-    uint32_t label;         /* of the block that is being copied */
-    uint32_t guards_left;   /* in it */
-    uint32_t loop_at;       /* its OpLoopMerge, or 0 */
+    struct effects effects;
+    uint32_t label;       /* of the block that is being copied */
+    uint32_t guards_left; /* in it */
+    uint32_t loop_at;     /* its OpLoopMerge, or 0 */
 };
 
 static inline uint32_t edit_renamed(const struct edit *edit, uint32_t id)
@@ -88,6 +99,12 @@ static inline bool edit_has_eyes(const struct edit *edit)
 static inline bool edit_runs_in_phases(const struct edit *edit)
 {
     return edit->reader->stage == SPIRV_COMPUTE && edit->how->pass == SPIRV_PASS_SCREEN;
+}
+
+static inline bool edit_scales_fragments(const struct edit *edit)
+{
+    return edit->reader->stage == SPIRV_FRAGMENT &&
+           (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD);
 }
 
 /* Whether a 2D draw's varyings are taken for positions on the screen. */
@@ -113,6 +130,7 @@ struct ssa edit_view(struct edit *edit);
 struct ssa edit_stereo(struct edit *edit);
 struct ssa edit_scale(struct edit *edit);
 struct ssa edit_target_scale(struct edit *edit);
+struct ssa edit_real_frag_coord(struct edit *edit);
 /* None unless this is a fragment shader on a scaled target. */
 struct ssa edit_game_frag_coord(struct edit *edit);
 struct ssa edit_phase(struct edit *edit);
@@ -125,12 +143,12 @@ void edit_write_layer(struct edit *edit);
 /* Copies the instruction if it uses a built-in that has a stand-in, and says whether it did. */
 bool edit_redirect_pointer(struct edit *edit, struct inst inst);
 
-/* edit_guard.c: keeps the side effects of a compute shader to one of its repeated invocations. */
+/* edit_guard.c */
 bool edit_needs_guard(const struct edit *edit, struct inst inst);
 void edit_plan_guards(struct edit *edit);
 void edit_enter_block(struct edit *edit, uint32_t at);
-struct ssa edit_is_first_repeat(struct edit *edit);
-void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa condition);
+/* `times` is as in struct effects. */
+void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa times);
 
 /* edit_image.c */
 struct image_shape {
@@ -148,6 +166,17 @@ struct image_shape edit_image_shape(struct edit *edit, uint32_t image);
 void edit_image(struct edit *edit, struct draft *draft);
 /* The real pixel that this phase stands for within the game's pixel, and the first real pixel of the next. */
 void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, struct ssa *real, struct ssa *next);
+
+/* edit_effects.c */
+/* The pointer or image that the instruction writes, if that outlives the invocation; else 0. */
+uint32_t edit_effect_target(const struct reader *reader, struct inst inst);
+void edit_plan_effects(struct edit *edit);
+void edit_prepare_effects(struct edit *edit);
+/* The rest are only for a shader that is guarded. */
+bool edit_result_is_used(const struct edit *edit, struct inst atomic);
+struct ssa edit_shared_times(struct edit *edit);
+/* `has_pixel` is for compute: whether the game's pixel has a real one for this phase. */
+struct ssa edit_image_times(struct edit *edit, const struct image_shape *shape, struct ssa has_pixel);
 
 /* edit_uniform.c. Values are reused until edit_forget_uniforms, which must come before another block uses any. */
 struct ssa edit_uniform(struct edit *edit, uint32_t node);

@@ -93,13 +93,7 @@ struct ssa edit_target_scale(struct edit *edit)
     return emit_pick(&edit->out, scales, edit->how->pass == SPIRV_PASS_HUD ? "zw" : "xy");
 }
 
-static bool scales_fragments(const struct edit *edit)
-{
-    return edit->reader->stage == SPIRV_FRAGMENT &&
-           (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD);
-}
-
-static struct ssa real_frag_coord(struct edit *edit)
+struct ssa edit_real_frag_coord(struct edit *edit)
 {
     return load_builtin(edit, &edit->frag_coord, SpvBuiltInFragCoord, SCALAR_FLOAT, 4);
 }
@@ -107,9 +101,9 @@ static struct ssa real_frag_coord(struct edit *edit)
 struct ssa edit_game_frag_coord(struct edit *edit)
 {
     struct emitter *out = &edit->out;
-    if (!scales_fragments(edit))
+    if (!edit_scales_fragments(edit))
         return (struct ssa){0};
-    struct ssa real = real_frag_coord(edit);
+    struct ssa real = edit_real_frag_coord(edit);
     struct ssa game = emit_divide(out, emit_pick(out, real, "xy"), edit_target_scale(edit));
     return emit_join(out, game, emit_pick(out, real, "zw"));
 }
@@ -117,7 +111,7 @@ struct ssa edit_game_frag_coord(struct edit *edit)
 struct ssa edit_fragment_is_2d(struct edit *edit)
 {
     struct emitter *out = &edit->out;
-    struct ssa w = emit_pick(out, real_frag_coord(edit), "w");
+    struct ssa w = emit_pick(out, edit_real_frag_coord(edit), "w");
     struct ssa level = emit_binary(out, SpvOpFOrdLessThan, emit_unary(out, SpvOpFwidth, w), emit_float(out, 1e-6f));
     return emit_and(out, level, emit_near(out, w, emit_float(out, 1), emit_float(out, 1e-5f)));
 }
@@ -152,10 +146,10 @@ void edit_write_layer(struct edit *edit)
 void edit_shadow_builtins(struct edit *edit)
 {
     hide_layer(edit);
-    for (size_t i = 0; i < COUNT_OF(shadowed) && (scales_fragments(edit) || edit_runs_in_phases(edit)); i++) {
+    for (size_t i = 0; i < COUNT_OF(shadowed) && (edit_scales_fragments(edit) || edit_runs_in_phases(edit)); i++) {
         struct ssa variable = builtin_variable(edit, shadowed[i]);
         struct ssa stand_in = {0};
-        if (variable.id && (shadowed[i] == SpvBuiltInFragCoord) == scales_fragments(edit))
+        if (variable.id && (shadowed[i] == SpvBuiltInFragCoord) == edit_scales_fragments(edit))
             edit->renamed[variable.id] = emit_private(&edit->out, &stand_in, variable.kind, variable.size).id;
     }
 }

@@ -1,27 +1,11 @@
-/* A compute shader that draws on the screen runs again for each eye and each real pixel. Its stores go behind a
- * branch, which splits their block; each OpPhi is told of the block's last part. */
+/* Puts a write to memory behind a branch, which splits its block; each OpPhi is told of the block's last part. */
 #include "spirv/rewrite/edit.h"
 
-static bool is_atomic_write(uint32_t op)
-{
-    return (op >= SpvOpAtomicStore && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
-           op == SpvOpAtomicFMaxEXT;
-}
-
-/* Whether the instruction writes memory that outlives the invocation, other than by OpImageWrite. */
-static bool has_side_effect(const struct reader *reader, struct inst inst)
-{
-    bool no_result = inst.op == SpvOpStore || inst.op == SpvOpCopyMemory || inst.op == SpvOpAtomicStore;
-    if (!no_result && !is_atomic_write(inst.op))
-        return false;
-    uint32_t storage = inst_word(reader_type_of(reader, inst_word(inst, no_result ? 1 : 3)), 2);
-    return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-           storage == SpvStorageClassPhysicalStorageBuffer || storage == SpvStorageClassImage;
-}
+#define ATOMIC_VALUE_WORD 6
 
 bool edit_needs_guard(const struct edit *edit, struct inst inst)
 {
-    return edit_runs_in_phases(edit) && (inst.op == SpvOpImageWrite || has_side_effect(edit->reader, inst));
+    return edit->effects.guarded && edit_effect_target(edit->reader, inst);
 }
 
 void edit_plan_guards(struct edit *edit)
@@ -29,7 +13,7 @@ void edit_plan_guards(struct edit *edit)
     const struct reader *reader = edit->reader;
     uint32_t label = 0;
     struct inst inst;
-    for (uint32_t at = reader->functions_at; edit_runs_in_phases(edit) && at < reader->word_count; at += inst.count) {
+    for (uint32_t at = reader->functions_at; edit->effects.guarded && at < reader->word_count; at += inst.count) {
         inst = reader_at(reader, at);
         if (inst.op == SpvOpLabel)
             label = inst.words[1];
@@ -55,14 +39,6 @@ void edit_enter_block(struct edit *edit, uint32_t at)
     }
 }
 
-struct ssa edit_is_first_repeat(struct edit *edit)
-{
-    struct emitter *out = &edit->out;
-    struct ssa phase = edit_phase(edit);
-    struct ssa repeat = emit_join(out, phase, edit_view(edit));
-    return emit_all(out, emit_binary(out, SpvOpIEqual, repeat, emit_uint(out, 0)));
-}
-
 /* A loop's header is the block that its back edge reaches, so OpLoopMerge moves up into the block's first part. */
 static void hoist_loop_merge(struct edit *edit, uint32_t next)
 {
@@ -72,29 +48,95 @@ static void hoist_loop_merge(struct edit *edit, uint32_t next)
     edit->loop_at = 0;
 }
 
-void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa condition)
+/* What a 32-bit atomic adds or subtracts, or none. */
+static struct ssa amount_of(struct edit *edit, const struct draft *draft)
+{
+    struct ssa result = ssa_typed(edit->reader, draft->words[2], draft->words[1]);
+    bool steps = draft->op == SpvOpAtomicIIncrement || draft->op == SpvOpAtomicIDecrement;
+    bool sums = draft->op == SpvOpAtomicIAdd || draft->op == SpvOpAtomicISub || draft->op == SpvOpAtomicFAddEXT;
+    if (!result.id || !(steps || sums))
+        return (struct ssa){0};
+    return steps ? emit_constant(&edit->out, result.kind, 1) : draft_operand(edit, draft, ATOMIC_VALUE_WORD);
+}
+
+static bool subtracts(const struct draft *draft)
+{
+    return draft->op == SpvOpAtomicISub || draft->op == SpvOpAtomicIDecrement;
+}
+
+/* Where the eye has fewer pixels than the game, one fragment counts for several. */
+static void multiply_amount(struct edit *edit, struct draft *draft, struct ssa times)
 {
     struct emitter *out = &edit->out;
+    struct ssa amount = amount_of(edit, draft);
+    if (!amount.id)
+        return;
+    bool whole = amount.kind != SCALAR_FLOAT;
+    draft->words[ATOMIC_VALUE_WORD] =
+        emit_multiply(out, amount, whole ? times : emit_convert(out, times, SCALAR_FLOAT)).id;
+    draft->count = ATOMIC_VALUE_WORD + 1;
+    if (whole)
+        draft->op = subtracts(draft) ? SpvOpAtomicISub : SpvOpAtomicIAdd;
+}
+
+/* The result for an invocation that does not write: what is there, so that a loop that waits for a value ends. From a
+ * counter it is what the latest invocation that did write was given, which is a number that the game could have had. */
+static uint32_t stand_in_result(struct edit *edit, const struct draft *draft)
+{
+    struct emitter *out = &edit->out;
+    uint32_t relaxed = emit_uint(out, SpvMemorySemanticsMaskNone).id;
+    uint32_t loaded =
+        emit_result(out, SpvOpAtomicLoad, draft->words[1], WORDS(draft->words[3], draft->words[4], relaxed));
+    struct ssa amount = amount_of(edit, draft);
+    if (!amount.id || amount.kind == SCALAR_FLOAT)
+        return loaded;
+    struct ssa now = ssa_typed(edit->reader, loaded, draft->words[1]);
+    struct ssa zero = emit_constant(out, now.kind, 0);
+    struct ssa step = subtracts(draft) ? emit_subtract(out, zero, amount) : amount;
+    struct ssa rises = emit_binary(out, SpvOpSGreaterThan, step, zero);
+    struct ssa untouched = emit_and(out, rises, emit_binary(out, SpvOpIEqual, now, zero));
+    return emit_select(out, untouched, now, emit_subtract(out, now, step)).id;
+}
+
+static uint32_t null_of(struct emitter *out, uint32_t type)
+{
+    uint32_t null = emit_id(out);
+    EMIT_TO(out, globals, SpvOpConstantNull, type, null);
+    return null;
+}
+
+void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa times)
+{
+    struct emitter *out = &edit->out;
+    bool has_result = reader_id(edit->reader, inst_word(draft->original, 2))->at == draft->at;
+    bool needs_result = has_result && edit_result_is_used(edit, draft->original);
     uint32_t test = emit_id(out);
     uint32_t body = emit_id(out);
     uint32_t end = --edit->guards_left ? emit_id(out) : edit->renamed[edit->label];
+    uint32_t otherwise = has_result ? emit_id(out) : end;
+    struct ssa writes = emit_binary(out, SpvOpINotEqual, times, emit_uint(out, 0));
     if (edit->loop_at)
         hoist_loop_merge(edit, test);
     EMIT(out, SpvOpBranch, test);
     EMIT(out, SpvOpLabel, test);
     EMIT(out, SpvOpSelectionMerge, end, SpvSelectionControlMaskNone);
-    EMIT(out, SpvOpBranchConditional, condition.id, body, end);
+    EMIT(out, SpvOpBranchConditional, writes.id, body, otherwise);
     EMIT(out, SpvOpLabel, body);
 
     struct draft inner = *draft;
-    bool has_result = reader_id(edit->reader, inst_word(draft->original, 2))->at == draft->at;
+    /* A result may be a place in a list, and adding more would leave gaps there. */
+    if (has_result && !needs_result && edit_scales_fragments(edit))
+        multiply_amount(edit, &inner, times);
     if (has_result)
         inner.words[2] = emit_id(out);
     draft_emit(edit, &inner);
-    emit_end_if(out, end);
-    if (has_result) {
-        uint32_t zero = emit_id(out);
-        EMIT_TO(out, globals, SpvOpConstantNull, draft->words[1], zero);
-        EMIT(out, SpvOpPhi, draft->words[1], draft->words[2], inner.words[2], body, zero, test);
+    if (!has_result) {
+        emit_end_if(out, end);
+        return;
     }
+    EMIT(out, SpvOpBranch, end);
+    EMIT(out, SpvOpLabel, otherwise);
+    uint32_t stand_in = needs_result ? stand_in_result(edit, draft) : null_of(out, draft->words[1]);
+    emit_end_if(out, end);
+    EMIT(out, SpvOpPhi, draft->words[1], draft->words[2], inner.words[2], body, stand_in, otherwise);
 }

@@ -356,9 +356,9 @@ static struct ssa place_within(struct edit *edit, uint32_t at)
     return within;
 }
 
-/* The real pixel for one of the game's. In phases, `kept` becomes whether this invocation is the one to write it. */
+/* The real pixel for one of the game's. In phases, `has_pixel` becomes whether there is one for this phase. */
 static struct ssa real_pixel(struct edit *edit, uint32_t at, struct ssa pixel, const struct image_shape *shape,
-                             struct ssa *kept)
+                             struct ssa *has_pixel)
 {
     struct emitter *out = &edit->out;
     struct ssa game = emit_convert(out, pixel, SCALAR_FLOAT);
@@ -366,9 +366,7 @@ static struct ssa real_pixel(struct edit *edit, uint32_t at, struct ssa pixel, c
     if (edit_runs_in_phases(edit)) {
         struct ssa next;
         edit_phase_pixel(edit, game, shape->scale, &real, &next);
-        struct ssa left_eye = emit_binary(out, SpvOpIEqual, edit_view(edit), emit_uint(out, 0));
-        *kept = emit_all(out, emit_binary(out, SpvOpFOrdLessThan, real, next));
-        *kept = emit_and(out, *kept, emit_or(out, shape->has_eyes, left_eye));
+        *has_pixel = emit_all(out, emit_binary(out, SpvOpFOrdLessThan, real, next));
         real = emit_glsl2(out, GLSLstd450FMin, real, emit_subtract(out, next, emit_float(out, 1)));
         real = emit_glsl2(out, GLSLstd450FMax, real, emit_glsl2(out, GLSLstd450FMin, game, emit_float(out, 0)));
     } else {
@@ -376,6 +374,22 @@ static struct ssa real_pixel(struct edit *edit, uint32_t at, struct ssa pixel, c
         real = emit_glsl1(out, GLSLstd450Floor, emit_multiply(out, emit_add(out, game, within), shape->scale));
     }
     return emit_convert(out, real, SCALAR_INT);
+}
+
+static bool is_guarded(const struct edit *edit, struct image_op op)
+{
+    return edit->effects.guarded && (op.use == USE_WRITE || op.use == USE_POINTER);
+}
+
+/* A pointer leaves `times` for the atomic that follows. */
+static void emit_guarded(struct edit *edit, const struct draft *draft, struct image_op op, struct ssa times)
+{
+    if (op.use == USE_WRITE) {
+        edit_guarded(edit, draft, times);
+        return;
+    }
+    emit_store(&edit->out, emit_private(&edit->out, &edit->effects.texel_times, SCALAR_UINT, 1), times);
+    draft_emit(edit, draft);
 }
 
 static void address_pixel(struct edit *edit, struct draft *draft, struct image_op op)
@@ -391,8 +405,8 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     struct ssa level = level_word ? draft_operand(edit, draft, level_word) : (struct ssa){0};
     pixel = take_offset(edit, draft, mask_word, pixel);
 
-    struct ssa kept = {0};
-    struct ssa real = real_pixel(edit, draft->at, pixel, &shape, &kept);
+    struct ssa has_pixel = {0};
+    struct ssa real = real_pixel(edit, draft->at, pixel, &shape, &has_pixel);
     struct ssa size = size_at_level(out, shape.size, level);
     /* The real size was rounded, so the game's last pixel may reach past it. What is past that still reads as 0. */
     if (op.use == USE_FETCH) {
@@ -410,12 +424,10 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     draft->words[word] =
         emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
 
-    if (op.use == USE_WRITE && kept.id) {
-        edit_guarded(edit, draft, kept);
+    if (is_guarded(edit, op)) {
+        emit_guarded(edit, draft, op, edit_image_times(edit, &shape, has_pixel));
         return;
     }
-    if (op.use == USE_POINTER && kept.id)
-        emit_store(out, emit_private(out, &edit->texel_kept, SCALAR_BOOL, 1), kept);
     if (op.use == USE_FETCH)
         note_scene_read(edit, &shape);
 
@@ -438,12 +450,10 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
 static void other_image(struct edit *edit, const struct draft *draft, struct image_op op, struct inst type)
 {
     struct emitter *out = &edit->out;
-    if (op.use == USE_WRITE && edit_runs_in_phases(edit)) {
-        edit_guarded(edit, draft, edit_is_first_repeat(edit));
+    if (is_guarded(edit, op)) {
+        emit_guarded(edit, draft, op, edit_shared_times(edit));
         return;
     }
-    if (op.use == USE_POINTER && edit_runs_in_phases(edit))
-        emit_store(out, emit_private(out, &edit->texel_kept, SCALAR_BOOL, 1), edit_is_first_repeat(edit));
     bool attachment = inst_word(type, IMAGE_DIM) == SpvDimSubpassData;
     emit_read(edit, draft, attachment ? edit_site_at(edit, draft->at) : NULL, NULL);
     if (attachment && edit->read_scene.id)

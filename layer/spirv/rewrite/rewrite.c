@@ -75,9 +75,9 @@ static void change(struct edit *edit, struct inst inst, uint32_t at)
     } else if (edit_is_image_op(inst.op)) {
         edit_image(edit, &draft);
     } else if (edit_needs_guard(edit, inst)) {
-        uint32_t pointer = inst_word(inst, inst.op == SpvOpAtomicStore ? 1 : 3);
-        bool texel = reader_def(edit->reader, pointer).op == SpvOpImageTexelPointer && edit->texel_kept.id;
-        edit_guarded(edit, &draft, texel ? emit_load(out, edit->texel_kept) : edit_is_first_repeat(edit));
+        struct inst pointer = reader_def(edit->reader, edit_effect_target(edit->reader, inst));
+        bool texel = pointer.op == SpvOpImageTexelPointer && edit->effects.texel_times.id;
+        edit_guarded(edit, &draft, texel ? emit_load(out, edit->effects.texel_times) : edit_shared_times(edit));
     } else {
         draft_emit(edit, &draft);
     }
@@ -112,7 +112,7 @@ static bool copy_special(struct edit *edit, struct inst inst, uint32_t at)
         return edit->move_function;
     case SpvOpStore:
     case SpvOpCopyMemory:
-        return !(edit_runs_in_phases(edit) && edit_needs_guard(edit, inst)) && edit_redirect_pointer(edit, inst);
+        return !edit_needs_guard(edit, inst) && edit_redirect_pointer(edit, inst);
     case SpvOpLoad:
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -157,7 +157,7 @@ static void copy_functions(struct edit *edit)
 {
     const struct reader *reader = edit->reader;
     struct emitter *out = &edit->out;
-    bool rare_changes = edit->shader->screen.patch_count || edit_runs_in_phases(edit);
+    bool rare_changes = edit->shader->screen.patch_count || edit->effects.guarded;
     section_grow(out, &out->code, (size_t)(reader->word_count - reader->functions_at) * 5 / 4 + 1024);
     struct inst inst;
     for (uint32_t at = reader->functions_at; at < reader->word_count && !out->failure; at += inst.count) {
@@ -176,6 +176,7 @@ static void write_entry_function(struct edit *edit, uint32_t id)
     struct emitter *out = &edit->out;
     edit_begin_function(edit, id);
     edit_fill_builtins(edit);
+    edit_prepare_effects(edit);
     edit_prepare_screen(edit);
     struct ssa flat = edit_begin_fragment(edit);
     emit_result(out, SpvOpFunctionCall, edit->void_type, WORDS(edit->reader->entry_function));
@@ -288,6 +289,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     struct section globals = {0};
     edit_copy_globals(edit, &globals);
     edit_shadow_builtins(edit);
+    edit_plan_effects(edit);
     edit_plan_guards(edit);
     edit_plan_position(edit);
     edit_plan_screen(edit);
@@ -325,6 +327,7 @@ uint32_t *spirv_rewrite(const struct spirv_shader *shader, const struct spirv_re
     *why = edit.renamed ? edit.out.failure : "out of memory";
     *word_count = module.count;
     free(edit.renamed);
+    free(edit.effects.marks);
     emitter_finish(&edit.out);
     if (!*why)
         return module.words;

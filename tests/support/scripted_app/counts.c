@@ -297,10 +297,10 @@ void counts_around(struct window *window, int count)
     count_frames(window, count, record_around);
 }
 
-/* Each draw's shader only marks it as seen, and the square is at the right edge of the game's view. */
+/* Each draw's shader only marks it as seen, and the square is near the right edge of the game's view. */
 void counts_marks(struct window *window, int count)
 {
-    made.square_across = 2.2F;
+    made.square_across = 1.5F;
     make_objects(window, marking_frag, sizeof marking_frag);
     count_frames(window, count, record_inside);
     made.square_across = 0;
