@@ -1,4 +1,5 @@
 /* The loader's way in: negotiation, and the look-up of entry points. */
+#include "vulkan/cmd/journal.h"
 #include "vulkan/hooks.h"
 
 #include <string.h>
@@ -16,7 +17,10 @@ static const struct hook *const while_converted[] = {queue_hooks,
                                                      render_pass_hooks,
                                                      shader_hooks,
                                                      pipeline_hooks,
+                                                     query_pool_hooks,
                                                      query_hooks,
+                                                     query_copy_hooks,
+                                                     condition_hooks,
                                                      command_hooks,
                                                      generated_hooks,
                                                      state_hooks,
@@ -33,11 +37,17 @@ static const struct hook *const while_converted[] = {queue_hooks,
                                                      swapchain_hooks,
                                                      NULL};
 
-static PFN_vkVoidFunction find_hook(const struct hook *const *lists, const char *name)
+static const char *core_name(const char *name)
 {
     for (size_t i = 0; command_aliases[i][0]; i++)
         if (!strcmp(command_aliases[i][0], name))
-            name = command_aliases[i][1];
+            return command_aliases[i][1];
+    return name;
+}
+
+static PFN_vkVoidFunction find_hook(const struct hook *const *lists, const char *name)
+{
+    name = core_name(name);
     for (; *lists; lists++)
         for (const struct hook *hook = *lists; hook->name; hook++)
             if (!strcmp(hook->name, name))
@@ -54,7 +64,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice ha
     /* What the driver does not have stays absent: games test for entry points. */
     PFN_vkVoidFunction hook = next ? find_hook(always, name) : NULL;
     if (next && !hook && device->converted)
-        hook = find_hook(while_converted, name);
+        hook = journal_entry_point(core_name(name), find_hook(while_converted, name));
     return hook ? hook : next;
 }
 

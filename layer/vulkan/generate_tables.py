@@ -47,12 +47,18 @@ NOT_FOR_HUD = """
     SetAlphaToCoverageEnableEXT SetLogicOpEnableEXT SetAttachmentFeedbackLoopEnableEXT
 """.split()
 
+# A secondary command buffer's journal keeps the state that these leave, as their arguments are hard to copy.
+JOURNALED_AS_STATE = "PushDescriptorSet|SampleMask|(DescriptorSets|Constants|Offsets|Samplers)2"
+# These never come in a secondary command buffer that continues a pass, or do nothing to the picture.
+NOT_JOURNALED = ["vkCmdExecuteCommands", "vkCmdEndRendering", "vkCmdSetCheckpointNV"]
+
 # Structures that are copied, with all that extends them or that they point to.
 COPIED = """
     VkDeviceCreateInfo VkGraphicsPipelineCreateInfo VkComputePipelineCreateInfo VkRenderPassCreateInfo2
     VkFramebufferCreateInfo VkRenderingInfo VkCommandBufferInheritanceInfo VkImageCreateInfo VkImageViewCreateInfo
     VkRenderPassBeginInfo VkDescriptorBufferBindingInfoEXT VkDepthBiasInfoEXT VkSampleLocationsInfoEXT
     VkVertexInputBindingDescription2EXT VkVertexInputAttributeDescription2EXT VkBindImageMemoryInfo VkBufferCreateInfo
+    VkDependencyInfo VkMemoryBarrier VkBufferMemoryBarrier VkImageMemoryBarrier VkConditionalRenderingBeginInfoEXT
 """.split()
 # In the beta header only, though vk.xml gives it no platform.
 BETA = ["VK_NV_present_metering"]
@@ -244,10 +250,11 @@ class Packet:
         self.arrays = [p for p in self.params if p.pointers and (p.length or p.type not in chained)]
         self.size = "sizeof *a" + "".join(f" + ARENA_ALIGN({self.bytes(p)}) + 8" for p in self.arrays)
 
-    def bytes(self, array: Field) -> str:
+    @staticmethod
+    def bytes(array: Field) -> str:
         if array.type.startswith("VkMultiDraw"):
             return f"(drawCount ? (drawCount - 1) * (size_t)stride + sizeof *{array.name} : 0)"
-        return f"sizeof *{array.name} * {array.length or 1}"
+        return f"{1 if array.type == 'void' else f'sizeof *{array.name}'} * {array.length or 1}"
 
     def replay(self) -> str:
         members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
@@ -318,7 +325,7 @@ def capture_hook(packet: Packet) -> str:
 def command_hooks(registry: Registry) -> str:
     carried = registry.commands_of(registry.features + registry.carried)
     chained = [name for name in registry.copied_structs() if registry.structure_type(name)]
-    source = '#include "vulkan/cmd/deferred.h"\n#include "vulkan/cmd/draw.h"\n'
+    source = '#include "vulkan/cmd/deferred.h"\n#include "vulkan/cmd/draw.h"\n#include "vulkan/cmd/journal.h"\n'
     hooked: list[str] = []
     for full_name, command in registry.commands.items():
         name = full_name.removeprefix("vkCmd")
@@ -337,13 +344,63 @@ def command_hooks(registry: Registry) -> str:
     return source + "const struct hook generated_hooks[] = {" + "".join(f"HOOK(Cmd{n}), " for n in hooked) + "{0}};\n"
 
 
+def journal_functions(name: str, command: Element, copied: list[str]) -> str:
+    """The entry point of a command that may be in a secondary command buffer's pass: see cmd/journal.h."""
+    params = fields(command, "param")[1:]
+    arguments = "".join(f", {p.name}" for p in params)
+    head = f"(VkCommandBuffer handle{''.join(f', {p.declaration}' for p in params)})\n{{\n"
+    call = f"((PFN_vkCmd{name})atomic_load_explicit(&hook_of_{name}, memory_order_relaxed))(handle"
+    text = f"static VKAPI_ATTR void VKAPI_CALL driver_{name}{head}" \
+           f"    command_buffer_of(handle)->vk->Cmd{name}(handle{arguments});\n}}\n" \
+           f"static _Atomic PFN_vkVoidFunction hook_of_{name} = (PFN_vkVoidFunction)driver_{name};\n"
+    if re.search(JOURNALED_AS_STATE, name):
+        body = f"    uint32_t sequence = cmd->sequence;\n    {call}{arguments});\n    journal_add_state(cmd, sequence);\n"
+    else:
+        members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
+                          for p in params)
+        text += f"struct kept_{name} {{{members or ' char none;'} }};\n" \
+                f"static void repeat_{name}(VkCommandBuffer handle, const void *data)\n{{\n" \
+                f"    const struct kept_{name} *a = data;\n    (void)a;\n" \
+                f"    {call}{arguments.replace(', ', ', a->')});\n}}\n"
+        body = f"    struct kept_{name} *a = journal_add(cmd, repeat_{name}, sizeof *a);\n    if (a) {{\n" \
+               + "".join(f"        {journal_copy(p, copied)}\n" for p in params) + f"    }}\n    {call}{arguments});\n"
+    return text + f"__attribute__((noinline))\nstatic VKAPI_ATTR void VKAPI_CALL keep_{name}{head}" \
+                  f"    struct command_buffer *cmd = command_buffer_of(handle);\n{body}}}\n" \
+                  f"static VKAPI_ATTR void VKAPI_CALL enter_{name}{head}    if (journal_may_be_kept())\n" \
+                  f"        keep_{name}(handle{arguments});\n    else\n        {call}{arguments});\n}}\n"
+
+
+def journal_copy(param: Field, copied: list[str]) -> str:
+    name = param.name
+    if param.type == "VkPipelineLayout":
+        return f"journal_hold(cmd, a->{name} = {name});"
+    if "[" in param.declaration:
+        return f"memcpy(a->{name}, {name}, sizeof a->{name});"
+    if not param.pointers:
+        return f"a->{name} = {name};"
+    if param.type in copied:
+        return f"a->{name} = journal_copy_structures(cmd, &layout_{param.type}, {name}, {param.length or 1});"
+    return f"a->{name} = arena_copy(&cmd->arena, {name}, {Packet.bytes(param)});"
+
+
+def journal_table(registry: Registry) -> str:
+    carried = registry.commands_of(registry.features + registry.carried)
+    names = [name.removeprefix("vkCmd") for name, command in registry.commands.items()
+             if name in carried and command.get("renderpass") in ("inside", "both")
+             and "secondary" in command.get("cmdbufferlevel", "") and name not in NOT_JOURNALED]
+    copied = registry.copied_structs()
+    source = "".join(journal_functions(name, registry.commands[f"vkCmd{name}"], copied) for name in names)
+    rows = "".join(f'    {{"vkCmd{n}", (PFN_vkVoidFunction)enter_{n}, &hook_of_{n}}},\n' for n in names)
+    return f"{source}const struct journal_command journal_commands[] = {{\n{rows}    {{0}}}};\n"
+
+
 def main() -> None:
     vk_xml, tables_h, tables_c, hooks_c = sys.argv[1:]
     registry = Registry(vk_xml)
     parts = [dispatch_tables(registry), name_tables(registry), layout_tables(registry)]
     Path(tables_h).write_text('#pragma once\n#include "vulkan/core/copy.h"\n' + "".join(h for h, _ in parts))
     Path(tables_c).write_text('#include "vk_tables.h"\n' + "".join(c for _, c in parts))
-    Path(hooks_c).write_text(command_hooks(registry))
+    Path(hooks_c).write_text(command_hooks(registry) + journal_table(registry))
 
 
 if __name__ == "__main__":

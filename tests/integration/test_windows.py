@@ -89,11 +89,19 @@ def test_a_window_without_depth_stays_untouched_through_the_games_menu(lab, trut
     assert_untouched(game, truth(""))
 
 
+def test_a_window_whose_secondary_command_buffers_look_like_the_scenes_is_untouched(lab, truth):
+    mock = Mock(lab, EYES[0], "rate 240")
+    game = ScriptedApp(lab, "open 0 3d secondary", "frames 8", "open 1 secondary", "frames 8", validate=True)
+    assert_untouched(game, truth(""))
+    assert_in_headset(game, mock)
+    assert not game.quit().validation and not game.process.warnings
+
+
 @pytest.mark.parametrize("first, words, clashes", [
     ("open 1 keeps", "", True), ("open 1 keeps offscreen", "", False), ("open 1 deaf", "", False),
-    ("frames 0", "offscreen", False), ("frames 0", "secondary", True)])
+    ("frames 0", "offscreen", False)])
 def test_a_window_that_cannot_be_told_apart_is_scaled_and_whole(lab, truth, first, words, clashes):
-    """It keeps what it made before there was 3D, or it has targets or commands that may be the other's."""
+    """It keeps what it made before there was 3D, or it has targets that may be the other's."""
     mock = Mock(lab, EYES[0], "rate 240")
     game = ScriptedApp(lab, first, "frames 2", f"open 0 3d {words}", "frames 8", *[f"open 1 {words}"] * bool(words),
                        "frames 8", validate=True)

@@ -80,7 +80,7 @@ static void multiply_amount(struct edit *edit, struct draft *draft, struct ssa t
 }
 
 /* The result for an invocation that does not write: what is there, so that a loop that waits for a value ends. From a
- * counter it is what the latest invocation that did write was given, which is a number that the game could have had. */
+ * counter it is what the latest invocation that did write was given, so it stays within what the game expects. */
 static uint32_t stand_in_result(struct edit *edit, const struct draft *draft)
 {
     struct emitter *out = &edit->out;

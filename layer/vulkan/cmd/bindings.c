@@ -47,13 +47,9 @@ static VkPipelineLayout layout_named(const struct state_slot *slot)
     }
 }
 
-void bindings_pin(struct command_buffer *cmd, struct state_slot *slot)
+void bindings_hold_layout(struct command_buffer *cmd, VkPipelineLayout handle)
 {
-    slot->capacity = 0;
-    /* The game keeps a layout until the recording ends. Only these need it after that. */
-    if (!cmd->secondary && STATE_KIND(slot->key) != STATE_BUFFER_OFFSETS)
-        return;
-    struct pipeline_layout *layout = OBJECT_GET(cmd->device, OBJECT_PIPELINE_LAYOUT, layout_named(slot));
+    struct pipeline_layout *layout = OBJECT_GET(cmd->device, OBJECT_PIPELINE_LAYOUT, handle);
     if (!layout || (cmd->held_layouts && cmd->held_layouts->layout == layout))
         return;
     struct held_layout *held = ARENA_NEW(&cmd->arena, struct held_layout, 1);
@@ -62,6 +58,14 @@ void bindings_pin(struct command_buffer *cmd, struct state_slot *slot)
     layout->references++;
     *held = (struct held_layout){cmd->held_layouts, layout};
     cmd->held_layouts = held;
+}
+
+void bindings_pin(struct command_buffer *cmd, struct state_slot *slot)
+{
+    slot->capacity = 0;
+    /* The game keeps a layout until the recording ends. Only these need it after that. */
+    if (cmd->secondary || STATE_KIND(slot->key) == STATE_BUFFER_OFFSETS)
+        bindings_hold_layout(cmd, layout_named(slot));
 }
 
 void bindings_unpin(struct command_buffer *cmd)

@@ -17,6 +17,7 @@ struct bindings bindings_now(struct command_buffer *cmd, enum packet_flag flag,
                              struct state_slot *room[MAX_STATE_SLOTS]);
 /* Keeps any slot's arguments as they are, and the layout that they name, until bindings_unpin. */
 void bindings_pin(struct command_buffer *cmd, struct state_slot *slot);
+void bindings_hold_layout(struct command_buffer *cmd, VkPipelineLayout handle);
 void bindings_unpin(struct command_buffer *cmd);
 /* The graphics ones, valid until the command buffer is recorded again. */
 struct bindings bindings_freeze(struct command_buffer *cmd);

@@ -3,12 +3,14 @@
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/pass.h"
 #include "vulkan/cmd/query.h"
 
 #include <stdlib.h>
 
 struct command_pool {
+    VkCommandPool handle;
     struct command_buffer *commands;
     VkQueueFlags queue_flags;
 };
@@ -22,6 +24,7 @@ static void command_buffer_destroy(struct command_buffer *cmd)
     if (cmd->next)
         cmd->next->link = cmd->link;
     bindings_unpin(cmd);
+    scratch_release(cmd->device, &cmd->scratch);
     arena_finish(&cmd->arena);
     free(cmd);
 }
@@ -36,6 +39,7 @@ static bool command_buffer_create(struct device *device, struct command_pool *po
     cmd->handle = handle;
     cmd->pipelines = &device->objects->maps[OBJECT_PIPELINE];
     cmd->device = device;
+    cmd->pool = pool->handle;
     cmd->queue_flags = pool->queue_flags;
     cmd->secondary = secondary;
     cmd->next = pool->commands;
@@ -61,7 +65,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, co
     for (uint32_t i = 0; i < device->queue_count; i++)
         if (device->queues[i].family == info->queueFamilyIndex)
             flags = device->queues[i].flags;
-    bool kept = object_keep(device, OBJECT_COMMAND_POOL, KEY(*made), NEW_RECORD(struct command_pool, NULL, flags));
+    bool kept =
+        object_keep(device, OBJECT_COMMAND_POOL, KEY(*made), NEW_RECORD(struct command_pool, *made, NULL, flags));
     return OR_UNDO(kept, device, CommandPool, *made, allocator);
 }
 
@@ -78,11 +83,25 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCom
     device->vk.DestroyCommandPool(handle, pool, allocator);
 }
 
+static void free_stand_ins(struct command_buffer *cmd)
+{
+    for (struct command_buffer *stand_in = cmd->stand_ins, *next; stand_in; stand_in = next) {
+        VkCommandBuffer handle = stand_in->handle;
+        next = stand_in->next_stand_in;
+        command_buffer_destroy(stand_in);
+        cmd->vk->FreeCommandBuffers(cmd->device->handle, cmd->pool, 1, &handle);
+    }
+}
+
 static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
                                                           const VkCommandBuffer *buffers)
 {
-    for (uint32_t i = 0; i < count; i++)
-        command_buffer_destroy(buffers[i] ? command_buffer_of(buffers[i]) : NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        struct command_buffer *cmd = buffers[i] ? command_buffer_of(buffers[i]) : NULL;
+        if (cmd)
+            free_stand_ins(cmd);
+        command_buffer_destroy(cmd);
+    }
     device_of(handle)->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
@@ -108,6 +127,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     state_reset(cmd);
     deferred_reset(cmd);
     bindings_unpin(cmd);
+    scratch_release(cmd->device, &cmd->scratch);
     arena_reset(&cmd->arena);
     cmd->pass = (struct pass){0};
     cmd->dynamic = (struct draw_state){0};
@@ -115,11 +135,13 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->sequence = 0;
     cmd->cleared = cmd->cleared_depth = NULL;
     cmd->opener = NULL;
-    cmd->queries = NULL;
+    cmd->queries = (struct queries){0};
+    cmd->condition.buffer = VK_NULL_HANDLE;
+    cmd->journal = (struct journal){0};
+    cmd->unused_stand_in = &cmd->stand_ins;
     cmd->events = NULL;
     cmd->events_end = &cmd->events;
     cmd->last_fault = NULL;
-    cmd->open_queries = 0;
     cmd->resolution_step = (uint8_t)cmd->device->objects->resolution_step;
     cmd->uses_resolution_step = false;
     cmd->lacks_right_eye = false;
@@ -129,25 +151,34 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->inspected = inspect_is_on();
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
-                                                              const VkCommandBufferBeginInfo *asked)
+/* `primary` is the one that will execute it next, where that is known. */
+static VkResult begin_recording(struct command_buffer *cmd, const VkCommandBufferBeginInfo *asked,
+                                const struct command_buffer *primary)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
     command_buffer_reset(cmd);
+    if (primary)
+        cmd->resolution_step = primary->resolution_step;
     VkCommandBufferBeginInfo info = *asked;
     if (cmd->secondary && info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) {
         VkCommandBufferInheritanceInfo *inheritance =
             DEEP_COPY(&cmd->arena, VkCommandBufferInheritanceInfo, info.pInheritanceInfo);
         if (cmd->arena.failed)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
-        pass_inherit(cmd, inheritance);
-        cmd->open_queries = inheritance->occlusionQueryEnable;
+        if (!pass_inherit(cmd, inheritance, primary ? &primary->pass : NULL))
+            journal_begin(cmd, asked);
+        cmd->queries.active_count = inheritance->occlusionQueryEnable;
         cmd->continues_pass = true;
         info.pInheritanceInfo = inheritance;
     } else {
         cmd->continues_pass = false;
     }
-    return cmd->vk->BeginCommandBuffer(handle, &info);
+    return cmd->vk->BeginCommandBuffer(cmd->handle, &info);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
+                                                              const VkCommandBufferBeginInfo *info)
+{
+    return begin_recording(command_buffer_of(handle), info, NULL);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer handle)
@@ -161,17 +192,53 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer hand
     return result == VK_SUCCESS && cmd->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
 
-static bool fits_pass(const struct command_buffer *cmd, const struct command_buffer *secondary)
+/* Of a secondary command buffer that had to guess its target. */
+static bool fits_pass(const struct pass *actual, const struct command_buffer *secondary)
 {
-    const struct target_shape *actual = &cmd->pass.shape, *guessed = &secondary->pass.shape;
-    if (!secondary->continues_pass)
-        return true;
-    if ((actual->kind == SPIRV_PASS_SINGLE) != (guessed->kind == SPIRV_PASS_SINGLE) ||
-        actual->layered != guessed->layered)
+    const struct pass *guessed = &secondary->pass;
+    if (actual->suspends && secondary->queries.counts_on_hud)
         return false;
-    /* Its scissors are inside the size that was guessed. */
-    return !secondary->pass.scaled || (secondary->pass.whole.width <= cmd->pass.whole.width &&
-                                       secondary->pass.whole.height <= cmd->pass.whole.height);
+    if (actual->shape.kind != guessed->shape.kind || actual->shape.layered != guessed->shape.layered)
+        return false;
+    if (actual->shape.kind == SPIRV_PASS_SINGLE && !actual->scaled && !guessed->scaled)
+        return true;
+    return extent_equal(actual->shape.game, guessed->shape.game) && extent_equal(actual->whole, guessed->whole);
+}
+
+/* The game may not use a pool on another thread while it records one of its command buffers. NULL when out of memory.
+ */
+static struct command_buffer *take_stand_in(struct command_buffer *cmd)
+{
+    struct device *device = cmd->device;
+    if (!*cmd->unused_stand_in) {
+        VkCommandBuffer handle;
+        VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, cmd->pool,
+                                            VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
+        if (hook_AllocateCommandBuffers(device->handle, &info, &handle) != VK_SUCCESS)
+            return NULL;
+        if (device->set_loader_data(device->handle, handle) != VK_SUCCESS) {
+            hook_FreeCommandBuffers(device->handle, cmd->pool, 1, &handle);
+            return NULL;
+        }
+        *cmd->unused_stand_in = command_buffer_of(handle);
+    }
+    struct command_buffer *stand_in = *cmd->unused_stand_in;
+    cmd->unused_stand_in = &stand_in->next_stand_in;
+    return stand_in;
+}
+
+/* The same commands, for the pass that `cmd` is in. NULL when out of memory. */
+static struct command_buffer *record_again(struct command_buffer *cmd, const struct journal *journal)
+{
+    struct command_buffer *stand_in = take_stand_in(cmd);
+    VkCommandBufferInheritanceInfo inheritance = *journal->inheritance;
+    inheritance.renderPass = cmd->pass.render_pass ? cmd->pass.render_pass->handle : VK_NULL_HANDLE;
+    inheritance.framebuffer = VK_NULL_HANDLE;
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, journal->usage, &inheritance};
+    if (!stand_in || begin_recording(stand_in, &info, cmd) != VK_SUCCESS)
+        return NULL;
+    journal_replay(journal, stand_in->handle);
+    return hook_EndCommandBuffer(stand_in->handle) == VK_SUCCESS ? stand_in : NULL;
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
@@ -181,16 +248,16 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
     for (uint32_t i = 0; i < count; i++) {
         struct command_buffer *secondary = command_buffer_of(buffers[i]);
         secondary->last_guess = cmd->pass.guess;
-        cmd->lacks_right_eye |= secondary->lacks_right_eye;
-        if (!fits_pass(cmd, secondary)) {
-            if (cmd->pass.shape.pass_through)
-                cmd->device->objects->clashes++;
-            else
-                event_fault(cmd, "a secondary command buffer was recorded for another kind of target");
-            queries_finish_without(cmd, secondary);
+        if (secondary->journal.end && !fits_pass(&cmd->pass, secondary))
+            secondary = record_again(cmd, &secondary->journal);
+        if (!secondary) {
+            /* The recording fails when it ends. */
+            cmd->arena.failed = true;
             continue;
         }
-        cmd->vk->CmdExecuteCommands(handle, 1, &buffers[i]);
+        cmd->vk->CmdExecuteCommands(handle, 1, &secondary->handle);
+        cmd->lacks_right_eye |= secondary->lacks_right_eye;
+        queries_add_secondary(cmd, secondary);
         if (secondary->events || secondary->uses_resolution_step)
             event_add(cmd, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
         defer_secondary(cmd, secondary);

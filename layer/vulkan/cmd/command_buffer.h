@@ -4,6 +4,7 @@
 
 #include "vulkan/core/registry.h"
 #include "vulkan/object/pipeline.h"
+#include "vulkan/object/scratch.h"
 
 #define MAX_VIEWPORTS 16
 #define MAX_STATE_SLOTS 96
@@ -52,6 +53,22 @@ struct deferred_list {
     uint32_t sequence; /* the state that is newer than this is not in the list yet */
     VkPipeline bound;  /* by the list, unless the game has bound another since */
     bool has_draws, tests_depth, reversed_depth, tests_stencil;
+};
+
+/* See journal.h. */
+struct journal {
+    struct journal_entry *first, **end; /* `end` is NULL unless one is kept */
+    VkCommandBufferUsageFlags usage;
+    const VkCommandBufferInheritanceInfo *inheritance;
+    VkPipelineLayout last_held;
+};
+
+/* See query.h. */
+struct queries {
+    struct open_query *open;
+    struct query_note *notes, *last_note;
+    uint32_t active_count; /* of any kind, and inherited ones too */
+    bool counts_on_hud;    /* one of them has no result until the pass's deferred commands are issued */
 };
 
 /* A draw's first instance, or where it is: a shader may pick its camera by it. */
@@ -145,12 +162,18 @@ struct command_buffer {
     VkPipeline bound_compute;
     const void *bound_descriptor_buffers; /* the kept arguments that the driver was last given */
     struct held_layout *held_layouts;
-    struct made_query *queries; /* of a secondary command buffer inside a pass */
-    struct pipeline *opener;    /* of a 2D draw that begins a secondary command buffer */
+    struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
     const struct image *cleared_depth;
     const struct image *cleared; /* by the latest command that wrote to a screen target */
 
-    uint32_t open_queries;
+    struct queries queries;
+    VkConditionalRenderingBeginInfoEXT condition; /* `buffer` is NULL unless one is active */
+    struct scratch scratch;
+    struct journal journal;
+    /* Secondary command buffers of the layer's own, which this one executes in place of the game's. They are from its
+     * pool, and are kept for its next recording. */
+    struct command_buffer *stand_ins, **unused_stand_in, *next_stand_in;
+
     uint8_t resolution_step;   /* for drawn_extent */
     bool uses_resolution_step; /* a command has it in it */
     bool lacks_right_eye;      /* see multiview_has_one_eye */
@@ -168,6 +191,7 @@ struct command_buffer {
     struct arena arena;
 
     const struct rendering_guess *_Atomic last_guess; /* of the pass that it was last executed in, on any thread */
+    VkCommandPool pool;
     VkQueueFlags queue_flags;
     bool secondary, continues_pass, inspected;
     struct command_buffer *next, **link; /* in its pool */

@@ -2,6 +2,7 @@
 
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/query.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/object/format.h"
 
@@ -181,6 +182,7 @@ static void begin_own_pass(struct command_buffer *cmd)
 void deferred_flush(struct command_buffer *cmd)
 {
     if (cmd->deferred.has_draws) {
+        queries_before_hud(cmd);
         begin_own_pass(cmd);
         replay_list(cmd, cmd->deferred.first);
         cmd->vk->CmdEndRendering(cmd->handle);

@@ -3,6 +3,7 @@
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/query.h"
 
 #include <math.h>
 
@@ -32,6 +33,11 @@ static struct variant_key judge_dispatch(struct command_buffer *cmd)
     return key;
 }
 
+static uint32_t copies_of(const struct variant_key *key)
+{
+    return key->pass == SPIRV_PASS_SCREEN ? 2u * key->phases[0] * key->phases[1] : 1;
+}
+
 static bool bind_variant(struct command_buffer *cmd, const struct variant_key *key)
 {
     VkPipeline variant = draw_variant(cmd, cmd->compute, key);
@@ -40,6 +46,7 @@ static bool bind_variant(struct command_buffer *cmd, const struct variant_key *k
     if (variant != cmd->bound_compute)
         cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, variant);
     cmd->bound_compute = variant;
+    queries_before_dispatch(cmd, copies_of(key));
     return true;
 }
 
@@ -50,7 +57,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, u
     if (!cmd->compute)
         return;
     struct variant_key key = judge_dispatch(cmd);
-    uint64_t copies = key.pass == SPIRV_PASS_SCREEN ? 2u * key.phases[0] * key.phases[1] : 1;
+    uint64_t copies = copies_of(&key);
     if (copies > 1 && (base_z || z * copies > cmd->device->properties.limits.maxComputeWorkGroupCount[2])) {
         event_fault(cmd, "a dispatch is too deep to run for each eye");
         key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .bound = key.bound};
@@ -73,13 +80,18 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatch(VkCommandBuffer handle, uint3
 static void dispatch_indirect_per_eye(struct command_buffer *cmd, VkBuffer buffer, VkDeviceSize offset, uint32_t copies)
 {
     struct device *device = cmd->device;
-    VkBuffer counts = device->objects->dispatch_counts;
-    VkBufferCopy across_and_down = {offset, 0, offsetof(VkDispatchIndirectCommand, z)};
+    struct scratch_range counts = scratch_take(device, &cmd->scratch, sizeof(VkDispatchIndirectCommand));
+    if (!counts.buffer) {
+        /* The recording fails when it ends. */
+        cmd->arena.failed = true;
+        return;
+    }
+    ((VkDispatchIndirectCommand *)counts.mapped)->z = copies;
+    VkBufferCopy across_and_down = {offset, counts.offset, offsetof(VkDispatchIndirectCommand, z)};
     gpu_full_barrier(&device->gpu, cmd->handle);
-    cmd->vk->CmdCopyBuffer(cmd->handle, buffer, counts, 1, &across_and_down);
-    cmd->vk->CmdUpdateBuffer(cmd->handle, counts, across_and_down.size, sizeof copies, &copies);
+    cmd->vk->CmdCopyBuffer(cmd->handle, buffer, counts.buffer, 1, &across_and_down);
     gpu_full_barrier(&device->gpu, cmd->handle);
-    cmd->vk->CmdDispatchIndirect(cmd->handle, counts, 0);
+    cmd->vk->CmdDispatchIndirect(cmd->handle, counts.buffer, counts.offset);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
@@ -91,7 +103,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchIndirect(VkCommandBuffer handl
     if (!bind_variant(cmd, &key))
         return;
     if (key.pass == SPIRV_PASS_SCREEN)
-        dispatch_indirect_per_eye(cmd, buffer, offset, 2u * key.phases[0] * key.phases[1]);
+        dispatch_indirect_per_eye(cmd, buffer, offset, copies_of(&key));
     else
         cmd->vk->CmdDispatchIndirect(handle, buffer, offset);
 }

@@ -26,7 +26,7 @@ void hidden_area_before_draw(struct command_buffer *cmd, const struct judgement 
     const struct draw_state *state = &judgement->state;
     VkCompareOp direction = state->depth_compare & VK_COMPARE_OP_NOT_EQUAL;
     if (judgement->key.role != SPIRV_ROLE_WORLD || !judgement->unclipped || !state->depth_test || !state->depth_write ||
-        (direction != VK_COMPARE_OP_LESS && direction != VK_COMPARE_OP_GREATER) || cmd->open_queries ||
+        (direction != VK_COMPARE_OP_LESS && direction != VK_COMPARE_OP_GREATER) || cmd->queries.active_count ||
         pass->capturing || pass->has_old_depth)
         return;
     pass->awaits_mask = false;

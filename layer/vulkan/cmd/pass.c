@@ -5,6 +5,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/guess.h"
 #include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/query.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
@@ -114,6 +115,7 @@ static void begin_pass(struct command_buffer *cmd, struct target_shape shape, Vk
         area->extent = whole;
     cmd->lacks_right_eye |= is_multiview(&shape) && multiview_has_one_eye(cmd->device);
     event_fault(cmd, shape.fault);
+    queries_before_pass(cmd);
 }
 
 /* A device group's render area stands in for the pass's own, even in a group of one. Returns the chain without it. */
@@ -353,14 +355,27 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRendering(VkCommandBuffer handle)
     end_pass(cmd);
 }
 
-static void inherit_render_pass(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance)
+/* As it was before begin_pass. */
+static struct target_shape whole_shape(const struct pass *pass)
+{
+    struct target_shape shape = pass->shape;
+    shape.real = pass->whole;
+    return shape;
+}
+
+static bool inherit_render_pass(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance,
+                                const struct pass *actual)
 {
     struct render_pass *render_pass = OBJECT_GET(cmd->device, OBJECT_RENDER_PASS, inheritance->renderPass);
     const struct framebuffer *framebuffer = OBJECT_GET(cmd->device, OBJECT_FRAMEBUFFER, inheritance->framebuffer);
     bool known = framebuffer && framebuffer->shape.game.width;
-    struct target_shape shape =
-        known ? framebuffer->shape : guess_render_pass(cmd->device, render_pass, inheritance->subpass);
-    shape = target_shape_now(cmd->device, shape, render_pass->has_depth);
+    struct target_shape shape;
+    if (actual) {
+        shape = whole_shape(actual);
+    } else {
+        shape = known ? framebuffer->shape : guess_render_pass(cmd->device, render_pass, inheritance->subpass);
+        shape = target_shape_now(cmd->device, shape, render_pass->has_depth);
+    }
     begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, false);
     cmd->pass.render_pass = render_pass;
     cmd->pass.subpass = inheritance->subpass;
@@ -370,16 +385,24 @@ static void inherit_render_pass(struct command_buffer *cmd, VkCommandBufferInher
     struct attachments attachments = subpass_attachments(&cmd->pass);
     attachments.loads_depth = true;
     begin_subpass(cmd, &attachments);
+    /* Where a driver lacks multiview for a stage, the pass may have become layered by the time that it begins. */
+    return actual || (known && !cmd->device->stages_without_multiview);
 }
 
-void pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance)
+static struct target_shape guess_shape(const struct command_buffer *cmd, const struct attachments *attachments)
+{
+    struct target_shape shape = guess_rendering(cmd->device, formats_of(attachments), cmd->last_guess);
+    if (attachments->own_view_mask)
+        shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
+    return target_shape_now(cmd->device, shape, attachments->has_depth);
+}
+
+bool pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance, const struct pass *actual)
 {
     VkCommandBufferInheritanceRenderingInfo *rendering =
         chain_find(inheritance->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
-    if (inheritance->renderPass || !rendering) {
-        inherit_render_pass(cmd, inheritance);
-        return;
-    }
+    if (inheritance->renderPass || !rendering)
+        return inherit_render_pass(cmd, inheritance, actual);
     struct attachments attachments = {
         .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
         .depth_format = rendering->depthAttachmentFormat,
@@ -389,14 +412,13 @@ void pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *in
     };
     for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
         count_colour(&attachments, rendering->pColorAttachmentFormats[i]);
-    struct target_shape shape = guess_rendering(cmd->device, formats_of(&attachments), cmd->last_guess);
-    if (rendering->viewMask)
-        shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
-    shape = target_shape_now(cmd->device, shape, attachments.has_depth);
+    struct target_shape shape = actual ? whole_shape(actual) : guess_shape(cmd, &attachments);
     if (is_multiview(&shape))
         rendering->viewMask = cmd->device->objects->view_mask;
     begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, false);
+    cmd->pass.suspends = actual && actual->suspends;
     begin_subpass(cmd, &attachments);
+    return actual != NULL;
 }
 
 const struct hook pass_hooks[] = {HOOK(CmdBeginRenderPass), HOOK(CmdBeginRenderPass2), HOOK(CmdNextSubpass),

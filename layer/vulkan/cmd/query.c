@@ -1,114 +1,56 @@
-/* A query in a multiview pass takes a slot for each view, so pools are twice as large as the game asks, and its query n
- * is slot 2n. Slot 2n + 1 only ever has a result if the query was made in such a pass. */
+/* A query that begins inside a pass has the eyes in its first two parts and the HUD in its third. One that begins
+ * outside moves on to its next part whenever the work changes in weight. Parts that are left over are made empty, so
+ * that all can be waited for. */
 #include "vulkan/cmd/query.h"
 
 #include "vulkan/cmd/deferred.h"
+#include "vulkan/core/give_up.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-struct query_pool {
-    VkQueryType type;
-};
+#define HUD_PART 2
 
+/* One slot of a pool, or one for each view. */
 struct query {
     VkQueryPool pool;
     uint32_t slot, stream;
     VkQueryControlFlags flags;
 };
 
-struct made_query {
-    struct made_query *next;
-    replay_function stand_in;
-    struct query query;
+enum note_kind {
+    NOTE_MADE,
+    NOTE_COPIED,
+    NOTE_SECONDARY,
 };
 
-static uint32_t spacing(const struct device *device, VkQueryPool pool)
-{
-    return OBJECT_GET(device, OBJECT_QUERY_POOL, pool) ? 2 : 1;
-}
+/* What a submit must know. */
+struct query_note {
+    struct query_note *next;
+    enum note_kind kind;
+    struct query_pool *pool;
+    uint32_t first, count;
+    union {
+        struct open_query *made;
+        void *copied_weights;
+        const struct command_buffer *secondary;
+    };
+};
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateQueryPool(VkDevice handle, const VkQueryPoolCreateInfo *asked,
-                                                           const VkAllocationCallbacks *allocator, VkQueryPool *made)
-{
-    struct device *device = device_of(handle);
-    VkQueryPoolCreateInfo info = *asked;
-    if (info.queryType > VK_QUERY_TYPE_TIMESTAMP && info.queryType != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT &&
-        info.queryType != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT)
-        return device->vk.CreateQueryPool(handle, asked, allocator, made);
-    info.queryCount *= 2;
-    VkResult result = device->vk.CreateQueryPool(handle, &info, allocator, made);
-    if (result != VK_SUCCESS)
-        return result;
-    bool kept = object_keep(device, OBJECT_QUERY_POOL, KEY(*made), NEW_RECORD(struct query_pool, info.queryType));
-    return OR_UNDO(kept, device, QueryPool, *made, allocator);
-}
+/* One of the game's queries from a pool with counters. */
+struct open_query {
+    struct open_query *next;
+    struct query_pool *record;
+    struct query query; /* its first slot */
+    bool began_in_pass;
+    /* If it did. */
+    struct deferred **deferred_end; /* as it was then */
+    bool counts_on_hud;
+    /* If not. */
+    uint32_t part;
+    bool part_has_draws, part_has_dispatches;
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool,
-                                                        const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-    free(OBJECT_TAKE(device, OBJECT_QUERY_POOL, pool));
-    device->vk.DestroyQueryPool(handle, pool, allocator);
-}
-
-/* What only the right eye sees must not be culled as hidden. */
-static void add_right_eye(struct device *device, VkQueryPool pool, uint32_t slot, void *result,
-                          VkQueryResultFlags flags)
-{
-    uint64_t right[2] = {0};
-    device->vk.GetQueryPoolResults(device->handle, pool, slot + 1, 1, sizeof right, right, sizeof right,
-                                   VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
-    if (right[1] && flags & VK_QUERY_RESULT_64_BIT)
-        *(uint64_t *)result = MAX(*(uint64_t *)result, right[0]);
-    else if (right[1])
-        *(uint32_t *)result = MAX(*(uint32_t *)result, (uint32_t)right[0]);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t first,
-                                                               uint32_t count, size_t size, void *data,
-                                                               VkDeviceSize stride, VkQueryResultFlags flags)
-{
-    struct device *device = device_of(handle);
-    const struct query_pool *record = OBJECT_GET(device, OBJECT_QUERY_POOL, pool);
-    if (!record)
-        return device->vk.GetQueryPoolResults(handle, pool, first, count, size, data, stride, flags);
-    VkResult all = VK_SUCCESS;
-    for (uint32_t i = 0; i < count && all >= 0; i++) {
-        size_t skipped = (size_t)(i * stride);
-        char *place = (char *)data + skipped;
-        VkResult one =
-            device->vk.GetQueryPoolResults(handle, pool, 2 * (first + i), 1, size - skipped, place, stride, flags);
-        if (one == VK_SUCCESS && record->type == VK_QUERY_TYPE_OCCLUSION)
-            add_right_eye(device, pool, 2 * (first + i), place, flags);
-        all = one == VK_SUCCESS ? all : one;
-    }
-    return all;
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_ResetQueryPool(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count)
-{
-    struct device *device = device_of(handle);
-    device->vk.ResetQueryPool(handle, pool, first * spacing(device, pool), count * spacing(device, pool));
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                                         uint32_t count)
-{
-    struct command_buffer *cmd = command_buffer_of(handle);
-    uint32_t step = spacing(cmd->device, pool);
-    cmd->vk->CmdResetQueryPool(handle, pool, first * step, count * step);
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                                               uint32_t count, VkBuffer buffer, VkDeviceSize offset,
-                                                               VkDeviceSize stride, VkQueryResultFlags flags)
-{
-    struct command_buffer *cmd = command_buffer_of(handle);
-    uint32_t step = spacing(cmd->device, pool);
-    for (uint32_t i = 0; i < count; i++)
-        cmd->vk->CmdCopyQueryPoolResults(handle, pool, (first + i) * step, 1, buffer, offset + i * stride, stride,
-                                         flags);
-}
+    struct count_weights weights[COUNT_PARTS];
+};
 
 static void begin_query(const struct command_buffer *cmd, const void *data)
 {
@@ -128,7 +70,7 @@ static void end_query(const struct command_buffer *cmd, const void *data)
         cmd->vk->CmdEndQuery(cmd->handle, query->pool, query->slot);
 }
 
-static void end_empty_query(const struct command_buffer *cmd, const void *data)
+static void make_empty_query(const struct command_buffer *cmd, const void *data)
 {
     begin_query(cmd, data);
     end_query(cmd, data);
@@ -140,61 +82,275 @@ static void write_timestamp(const struct command_buffer *cmd, const void *data)
     cmd->vk->CmdWriteTimestamp(cmd->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query->pool, query->slot);
 }
 
-static void defer_query(struct command_buffer *cmd, replay_function action, struct query query)
+static struct query later_slot(struct query query, uint32_t slots)
+{
+    query.slot += slots;
+    return query;
+}
+
+static void issue(const struct command_buffer *cmd, replay_function action, struct query query)
+{
+    action(cmd, &query);
+}
+
+static void issue_after_pass(struct command_buffer *cmd, replay_function action, struct query query)
 {
     struct query *kept = defer_capture(cmd, action, sizeof query);
     if (kept)
         *kept = query;
 }
 
-/* `stand_in` gives the query a result without the pass's draws. */
-static void note_made(struct command_buffer *cmd, replay_function stand_in, struct query query)
+static void add_note(struct command_buffer *cmd, struct query_note note)
 {
-    struct made_query *made = cmd->continues_pass ? ARENA_NEW(&cmd->arena, struct made_query, 1) : NULL;
-    if (made) {
-        *made = (struct made_query){cmd->queries, stand_in, query};
-        cmd->queries = made;
-    }
-    /* In a pass with views of the game's own, the game counts on a result in the next queries too. Those whose slots
-     * the views do not reach get one after the pass. */
-    uint32_t views = cmd->pass.active ? cmd->pass.own_view_count : 0;
-    for (uint32_t view = (views + 1) / 2; views > 1 && view < views; view++)
-        defer_query(cmd, stand_in, (struct query){query.pool, query.slot + 2 * view, query.stream});
+    struct query_note *kept = ARENA_COPY(&cmd->arena, &note, 1);
+    if (!kept)
+        return;
+    *(cmd->queries.notes ? &cmd->queries.last_note->next : &cmd->queries.notes) = kept;
+    cmd->queries.last_note = kept;
 }
 
-void queries_finish_without(struct command_buffer *cmd, const struct command_buffer *secondary)
+void queries_add_secondary(struct command_buffer *cmd, const struct command_buffer *secondary)
 {
-    for (const struct made_query *made = secondary->queries; made; made = made->next)
-        defer_query(cmd, made->stand_in, made->query);
+    if (secondary->queries.notes)
+        add_note(cmd, (struct query_note){.kind = NOTE_SECONDARY, .secondary = secondary});
+}
+
+void queries_need_weights(struct command_buffer *cmd, struct query_pool *pool, uint32_t first, uint32_t count,
+                          void *weights)
+{
+    add_note(cmd, (struct query_note){NULL, NOTE_COPIED, pool, first, count, .copied_weights = weights});
+}
+
+/* Another thread may be reading an earlier result, so weights that have not changed are not written. */
+static void set_weights(void *weights, const void *wanted, size_t query_count)
+{
+    size_t size = query_count * sizeof(struct count_weights[COUNT_PARTS]);
+    if (memcmp(weights, wanted, size) != 0)
+        memcpy(weights, wanted, size);
+}
+
+static void apply_note(const struct query_note *note)
+{
+    if (note->kind == NOTE_COPIED)
+        set_weights(note->copied_weights, note->pool->weights[note->first], note->count);
+    for (uint32_t i = 0; note->kind == NOTE_MADE && i < note->count; i++)
+        set_weights(note->pool->weights[note->first + i], note->made->weights, 1);
+}
+
+void queries_submit(const struct command_buffer *cmd)
+{
+    for (const struct query_note *note = cmd->queries.notes; note; note = note->next) {
+        apply_note(note);
+        const struct query_note *inner = note->kind == NOTE_SECONDARY ? note->secondary->queries.notes : NULL;
+        for (; inner; inner = inner->next)
+            apply_note(inner);
+    }
+}
+
+static uint64_t pixels_of(VkExtent2D extent)
+{
+    return (uint64_t)extent.width * extent.height;
+}
+
+/* How many slots a query takes in one of the layer's passes. */
+static uint32_t view_count(const struct command_buffer *cmd)
+{
+    return is_multiview(&cmd->pass.shape) && !multiview_has_one_eye(cmd->device) ? EYE_COUNT : 1;
+}
+
+static struct count_weights pass_weights(const struct command_buffer *cmd)
+{
+    const struct target_shape *shape = &cmd->pass.shape;
+    uint32_t eyes = shape->layered ? EYE_COUNT : view_count(cmd);
+    return counts_weigh((struct count_target){eyes, pixels_of(shape->game), pixels_of(shape->real)});
+}
+
+static struct count_weights hud_weights(const struct command_buffer *cmd)
+{
+    VkExtent2D game = cmd->pass.shape.game;
+    /* A secondary command buffer may not know its screen. */
+    VkExtent2D real = cmd->pass.screen ? deferred_extent(cmd) : screen_hud_extent(game, cmd->pass.whole);
+    return counts_weigh((struct count_target){1, pixels_of(game), pixels_of(real), .is_hud = true});
+}
+
+/* False if it has no part left. */
+static bool begin_next_part(struct command_buffer *cmd, struct open_query *open)
+{
+    if (open->part == COUNT_PARTS - 1) {
+        give_up(NO_SHADER, "a query covers work at more than four scales; the rest is counted at the fourth's");
+        return false;
+    }
+    issue(cmd, end_query, later_slot(open->query, open->part++));
+    issue(cmd, begin_query, later_slot(open->query, open->part));
+    open->part_has_draws = open->part_has_dispatches = false;
+    return true;
+}
+
+static bool suits(const struct open_query *open, struct count_weights wanted)
+{
+    for (uint32_t i = 0; i < open->record->counter_count; i++) {
+        enum count_kind kind = open->record->kinds[i];
+        if (kind != COUNT_COMPUTE && open->weights[open->part].of[kind] != wanted.of[kind])
+            return false;
+    }
+    return true;
+}
+
+static void weigh_draws(struct command_buffer *cmd, struct count_weights wanted)
+{
+    for (struct open_query *open = cmd->queries.open; open; open = open->next) {
+        if (open->part_has_draws && (suits(open, wanted) || !begin_next_part(cmd, open)))
+            continue;
+        wanted.of[COUNT_COMPUTE] = open->weights[open->part].of[COUNT_COMPUTE];
+        open->weights[open->part] = wanted;
+        open->part_has_draws = true;
+    }
+}
+
+void queries_before_pass(struct command_buffer *cmd)
+{
+    if (cmd->queries.open)
+        weigh_draws(cmd, pass_weights(cmd));
+}
+
+void queries_before_hud(struct command_buffer *cmd)
+{
+    if (cmd->queries.open)
+        weigh_draws(cmd, hud_weights(cmd));
+}
+
+void queries_before_dispatch(struct command_buffer *cmd, uint32_t repeats)
+{
+    for (struct open_query *open = cmd->queries.open; open; open = open->next) {
+        uint32_t wanted = repeats ? counts_weigh_repeats(repeats) : 0;
+        if (!memchr(open->record->kinds, COUNT_COMPUTE, open->record->counter_count))
+            continue;
+        bool differs = open->weights[open->part].of[COUNT_COMPUTE] != wanted;
+        if (open->part_has_dispatches && (!differs || !begin_next_part(cmd, open)))
+            continue;
+        open->weights[open->part].of[COUNT_COMPUTE] = wanted;
+        open->part_has_dispatches = true;
+    }
+}
+
+static void begin_on_hud(const struct command_buffer *cmd, const void *data)
+{
+    const struct open_query *open = *(const struct open_query *const *)data;
+    if (open->counts_on_hud)
+        issue(cmd, begin_query, later_slot(open->query, HUD_PART));
+}
+
+/* A pass that is suspended may end in another command buffer, and then its HUD is never drawn. */
+static bool may_count_on_hud(const struct command_buffer *cmd, const struct query_pool *pool)
+{
+    return cmd->pass.takes_hud && !cmd->pass.suspends && pool->type != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
+}
+
+static void begin_counting(struct command_buffer *cmd, struct query_pool *pool, struct query query)
+{
+    struct open_query *open = ARENA_NEW(&cmd->arena, struct open_query, 1);
+    if (!open)
+        return;
+    *open = (struct open_query){cmd->queries.open, pool, query, cmd->pass.active};
+    cmd->queries.open = open;
+    struct count_weights weights = cmd->pass.active ? pass_weights(cmd) : counts_weigh((struct count_target){1, 1, 1});
+    for (int part = 0; part < COUNT_PARTS; part++)
+        open->weights[part] = weights;
+    issue(cmd, begin_query, query);
+    if (!cmd->pass.active || !may_count_on_hud(cmd, pool))
+        return;
+    const struct open_query **kept = defer(cmd, begin_on_hud, sizeof(struct open_query *));
+    if (kept)
+        *kept = open;
+    open->deferred_end = cmd->deferred.end;
+}
+
+static void end_in_pass(struct command_buffer *cmd, struct open_query *open)
+{
+    issue(cmd, end_query, open->query);
+    /* In a pass with views of the game's own, the game counts on a result in its next queries too. */
+    uint32_t own_views = cmd->pass.own_view_count;
+    if (own_views > 1) {
+        for (uint32_t slot = own_views; slot < own_views * COUNT_PARTS; slot++)
+            issue_after_pass(cmd, make_empty_query, later_slot(open->query, slot));
+        return;
+    }
+    open->counts_on_hud = open->deferred_end && cmd->deferred.has_draws && cmd->deferred.end != open->deferred_end;
+    uint32_t views = view_count(cmd);
+    for (uint32_t part = views; part < (open->counts_on_hud ? HUD_PART : COUNT_PARTS); part += views)
+        issue(cmd, make_empty_query, later_slot(open->query, part));
+    if (!open->counts_on_hud)
+        return;
+    open->weights[HUD_PART] = hud_weights(cmd);
+    cmd->queries.counts_on_hud = true;
+    issue_after_pass(cmd, end_query, later_slot(open->query, HUD_PART));
+    issue_after_pass(cmd, make_empty_query, later_slot(open->query, HUD_PART + 1));
+}
+
+static void end_counting(struct command_buffer *cmd, struct query query)
+{
+    struct open_query **link = &cmd->queries.open;
+    while (*link && ((*link)->query.pool != query.pool || (*link)->query.slot != query.slot))
+        link = &(*link)->next;
+    struct open_query *open = *link;
+    if (!open)
+        return;
+    *link = open->next;
+    uint32_t count = open->began_in_pass ? MAX(cmd->pass.own_view_count, 1) : 1;
+    add_note(cmd, (struct query_note){NULL, NOTE_MADE, open->record, query.slot / COUNT_PARTS, count, .made = open});
+    if (open->began_in_pass) {
+        end_in_pass(cmd, open);
+        return;
+    }
+    issue(cmd, end_query, later_slot(query, open->part));
+    for (uint32_t part = open->part + 1; part < COUNT_PARTS; part++)
+        issue(cmd, make_empty_query, later_slot(query, part));
+}
+
+/* For pools without counters. In a pass with views of the game's own, the game counts on a result in its next queries
+ * too. Those whose slots the views do not reach get one after the pass. */
+static void complete_own_views(struct command_buffer *cmd, replay_function stand_in, struct query query)
+{
+    uint32_t views = cmd->pass.active ? cmd->pass.own_view_count : 0;
+    for (uint32_t view = (views + 1) / 2; views > 1 && view < views; view++)
+        issue_after_pass(cmd, stand_in, later_slot(query, 2 * view));
 }
 
 /* A query of captured vertices goes where the capture does. */
-static void issue(VkCommandBuffer handle, replay_function action, struct query query)
+static void issue_uncounted(struct command_buffer *cmd, replay_function action, struct query query)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
-    const struct query_pool *pool = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, query.pool);
-    query.slot *= pool ? 2 : 1;
-    if (!pool || pool->type != VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT || !cmd->pass.active ||
-        cmd->pass.shape.kind == SPIRV_PASS_SINGLE)
-        action(cmd, &query);
+    if (cmd->pass.active && cmd->pass.shape.kind != SPIRV_PASS_SINGLE)
+        issue_after_pass(cmd, action, query);
     else
-        defer_query(cmd, action, query);
-    if (pool && action == end_query)
-        note_made(cmd, end_empty_query, query);
+        issue(cmd, action, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
                                                                VkQueryControlFlags flags, uint32_t stream)
 {
-    command_buffer_of(handle)->open_queries++;
-    issue(handle, begin_query, (struct query){pool, query, stream, flags});
+    struct command_buffer *cmd = command_buffer_of(handle);
+    struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
+    struct query query = {pool, index * query_spacing(record), stream, flags};
+    cmd->queries.active_count++;
+    if (record && record->counter_count)
+        begin_counting(cmd, record, query);
+    else
+        issue_uncounted(cmd, begin_query, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
                                                              uint32_t stream)
 {
-    command_buffer_of(handle)->open_queries--;
-    issue(handle, end_query, (struct query){pool, query, stream});
+    struct command_buffer *cmd = command_buffer_of(handle);
+    const struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
+    struct query query = {pool, index * query_spacing(record), stream};
+    cmd->queries.active_count--;
+    if (record && record->counter_count) {
+        end_counting(cmd, query);
+        return;
+    }
+    issue_uncounted(cmd, end_query, query);
+    complete_own_views(cmd, make_empty_query, query);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
@@ -213,7 +369,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle,
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
-    note_made(cmd, write_timestamp, (struct query){pool, 2 * query});
+    complete_own_views(cmd, write_timestamp, (struct query){pool, 2 * query});
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
@@ -221,51 +377,17 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
-    note_made(cmd, write_timestamp, (struct query){pool, 2 * query});
+    complete_own_views(cmd, write_timestamp, (struct query){pool, 2 * query});
 }
 
-static void begin_condition(const struct command_buffer *cmd, const void *data)
-{
-    cmd->vk->CmdBeginConditionalRenderingEXT(cmd->handle, data);
-}
-
-static void end_condition(const struct command_buffer *cmd, const void *unused)
-{
-    (void)unused;
-    cmd->vk->CmdEndConditionalRenderingEXT(cmd->handle);
-}
-
-/* A condition that begins inside a pass ends there, so the draws that are made after the pass need it again. */
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginConditionalRenderingEXT(VkCommandBuffer handle,
-                                                                       const VkConditionalRenderingBeginInfoEXT *info)
+static VKAPI_ATTR void VKAPI_CALL hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
+                                                         uint32_t count)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    VkConditionalRenderingBeginInfoEXT *kept = cmd->pass.active ? defer(cmd, begin_condition, sizeof *kept) : NULL;
-    if (kept)
-        *kept = (VkConditionalRenderingBeginInfoEXT){info->sType, NULL, info->buffer, info->offset, info->flags};
-    begin_condition(cmd, info);
+    uint32_t spacing = query_spacing(OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool));
+    cmd->vk->CmdResetQueryPool(handle, pool, first * spacing, count * spacing);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndConditionalRenderingEXT(VkCommandBuffer handle)
-{
-    struct command_buffer *cmd = command_buffer_of(handle);
-    if (cmd->pass.active)
-        defer(cmd, end_condition, 0);
-    end_condition(cmd, NULL);
-}
-
-const struct hook query_hooks[] = {HOOK(CreateQueryPool),
-                                   HOOK(DestroyQueryPool),
-                                   HOOK(GetQueryPoolResults),
-                                   HOOK(ResetQueryPool),
-                                   HOOK(CmdResetQueryPool),
-                                   HOOK(CmdCopyQueryPoolResults),
-                                   HOOK(CmdBeginQuery),
-                                   HOOK(CmdEndQuery),
-                                   HOOK(CmdBeginQueryIndexedEXT),
-                                   HOOK(CmdEndQueryIndexedEXT),
-                                   HOOK(CmdWriteTimestamp),
-                                   HOOK(CmdWriteTimestamp2),
-                                   HOOK(CmdBeginConditionalRenderingEXT),
-                                   HOOK(CmdEndConditionalRenderingEXT),
-                                   {0}};
+const struct hook query_hooks[] = {
+    HOOK(CmdResetQueryPool),     HOOK(CmdBeginQuery),     HOOK(CmdEndQuery),        HOOK(CmdBeginQueryIndexedEXT),
+    HOOK(CmdEndQueryIndexedEXT), HOOK(CmdWriteTimestamp), HOOK(CmdWriteTimestamp2), {0}};

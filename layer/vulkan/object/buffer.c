@@ -243,13 +243,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemo
     hook_UnmapMemory2(handle, &(VkMemoryUnmapInfo){VK_STRUCTURE_TYPE_MEMORY_UNMAP_INFO, NULL, 0, memory});
 }
 
-/* The counts of a dispatch that runs for each eye are copied out of its buffer. Returns the game's usage. */
+/* The counts of a dispatch that runs for each eye are copied out of its buffer, and so is what a copy of queries may
+ * have to leave as it was. Returns the game's usage. */
 static VkBufferUsageFlags2 extend_usage(VkBufferCreateInfo *info, struct arena *arena)
 {
     const VkStructureType wide_type = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO;
     VkBufferUsageFlags2CreateInfo *wide = chain_find(info->pNext, wide_type);
     VkBufferUsageFlags2 usage = wide ? wide->usage : info->usage;
-    if (!(usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT))
+    if (!(usage & (VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)))
         return usage;
     info->usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
     if (wide && (wide = chain_find(info->pNext = chain_copy(arena, info->pNext), wide_type)))

@@ -5,6 +5,7 @@
 #include "vulkan/object/buffer.h"
 #include "vulkan/object/descriptor_buffer.h"
 #include "vulkan/object/format.h"
+#include "vulkan/object/scratch.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -65,6 +66,9 @@ void objects_finish(struct device *device)
     device->vk.DestroyPipelineLayout(device->handle, objects->empty_layout, NULL);
     shadow_destroy(device->shadow);
     device->shadow = NULL;
+    device->vk.DestroyPipeline(device->handle, objects->query_copy_pipeline, NULL);
+    device->vk.DestroyPipelineLayout(device->handle, objects->query_copy_layout, NULL);
+    scratch_finish_all(device);
     free(objects->buffer_descriptors);
     free(objects->rendering_guesses);
     arena_finish(&objects->scratch);

@@ -51,7 +51,11 @@ struct objects {
     /* What draws that read the scene report: an enum spirv_orientation in each slot. */
     uint64_t reports_address;
     const volatile uint32_t *reports;
-    VkBuffer dispatch_counts; /* room for those of one indirect dispatch */
+    /* Under `lock`. */
+    struct scratch_chunk *scratch_chunks, *spare_scratch_chunks;
+    VkPipelineLayout query_copy_layout;
+    VkPipeline query_copy_pipeline;
+
     uint32_t view_mask;
     bool has_dynamic_resolution; /* `resolution_scale` was `auto` when the device was made */
     VkFormat hud_depth_format;

@@ -19,11 +19,16 @@ static void hud_finish(struct device *device, struct screen *screen)
     screen->hud_views[0] = screen->hud_views[1] = screen->hud_depth_view = VK_NULL_HANDLE;
 }
 
+VkExtent2D screen_hud_extent(VkExtent2D game, VkExtent2D real)
+{
+    uint32_t factor = MAX(1, real.width / MAX(game.width, game.height));
+    return (VkExtent2D){game.width * factor, game.height * factor};
+}
+
 static bool hud_init(struct device *device, struct screen *screen)
 {
     static const VkFormat formats[] = {HUD_FORMAT, VK_FORMAT_R8G8B8A8_SRGB};
-    uint32_t factor = MAX(1, screen->real.width / MAX(screen->game.width, screen->game.height));
-    screen->hud_extent = (VkExtent2D){screen->game.width * factor, screen->game.height * factor};
+    screen->hud_extent = screen_hud_extent(screen->game, screen->real);
 
     VkImageFormatListCreateInfo list = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, NULL, 2, formats};
     VkImageCreateInfo colour = gpu_image_info(HUD_FORMAT, screen->hud_extent,

@@ -34,6 +34,8 @@ void screen_release(struct device *device, struct screen *screen);
 bool screen_is_copy(VkExtent2D game, VkExtent2D extent);
 /* The real size of a target that the game asks for in this size. */
 VkExtent2D screen_scale(const struct screen *screen, VkExtent2D game);
+/* The size of the HUD image for a screen of these sizes. */
+VkExtent2D screen_hud_extent(VkExtent2D game, VkExtent2D real);
 
 static inline bool extent_equal(VkExtent2D a, VkExtent2D b)
 {

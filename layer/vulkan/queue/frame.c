@@ -29,14 +29,11 @@ bool frame_init(struct device *device)
     dynamic_resolution_init(&frame->dynamic_resolution, device);
     frame->stereo = stereo_create();
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
-        !own_buffer_init(&frame->reports, device, REPORT_SLOTS * sizeof(uint32_t), 0, true) ||
-        !own_buffer_init(&frame->dispatch_counts, device, sizeof(VkDispatchIndirectCommand),
-                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT, false))
+        !own_buffer_init(&frame->reports, device, REPORT_SLOTS * sizeof(uint32_t), 0, true))
         return false;
     device->objects->block_address = frame->block_buffer.address;
     device->objects->reports_address = frame->reports.address;
     device->objects->reports = frame->reports.mapped;
-    device->objects->dispatch_counts = frame->dispatch_counts.handle;
     log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
     return true;
 }
@@ -51,7 +48,6 @@ void frame_finish(struct device *device)
     gpu_timer_finish(&frame->dynamic_resolution.timer, device);
     own_buffer_finish(&frame->block_buffer, device);
     own_buffer_finish(&frame->reports, device);
-    own_buffer_finish(&frame->dispatch_counts, device);
     if (frame->stereo)
         stereo_destroy(frame->stereo);
     inspect_end_frame(&frame->inspection, 0);

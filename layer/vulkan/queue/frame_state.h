@@ -3,19 +3,19 @@
 
 #include "camera/stereo.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/object/own_buffer.h"
 #include "vulkan/object/screen.h"
 #include "vulkan/queue/dynamic_resolution.h"
 #include "vulkan/queue/first_person.h"
 #include "vulkan/queue/frame.h"
 #include "vulkan/queue/hidden_area.h"
 #include "vulkan/queue/other_views.h"
-#include "vulkan/queue/own_buffer.h"
 
 #define MAX_FLOWS 128
 
 struct frame {
     struct stereo *stereo;
-    struct own_buffer block_buffer, reports, dispatch_counts;
+    struct own_buffer block_buffer, reports;
     struct eye_block block;
     size_t uploaded_bytes; /* the GPU has that much of it */
 

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/query.h"
 #include "vulkan/queue/frame_state.h"
 
 /* Bounds the time that a frame with very many command buffers spends here. */
@@ -244,6 +245,7 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
 void frame_read_commands(struct device *device, const struct command_buffer *cmd, struct preparation *preparation)
 {
     device->frame->now.lacks_right_eye |= cmd->lacks_right_eye;
+    queries_submit(cmd);
     if (!cmd->events && !cmd->uses_resolution_step)
         return;
     pthread_mutex_lock(&device->objects->buffer_lock);

@@ -19,5 +19,6 @@ void main()
     for (uint seen = swapped[draw], found; (found = atomicCompSwap(swapped[draw], seen, seen + 1)) != seen;)
         seen = found;
     uint ticket = atomicAdd(tickets[draw], 1);
-    colour = ticket >= FIRST_TICKET && ticket <= last_tickets[draw] ? shade : vec4(0, 0, 1, 1);
+    /* A fragment that does not count gets the latest ticket, and it may run before any has been taken. */
+    colour = ticket >= FIRST_TICKET - 1 && ticket <= last_tickets[draw] ? shade : vec4(0, 0, 1, 1);
 }

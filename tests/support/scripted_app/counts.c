@@ -52,8 +52,8 @@ static void draw(const struct window *window, VkCommandBuffer commands, uint32_t
 {
     struct constants constants = scene_square(window);
     float size = which ? 16.0F / 15 : 16;
-    constants.transform[0] *= size;
-    constants.transform[5] *= size;
+    for (int i = 0; i < 12; i++)
+        constants.transform[i] *= size;
     constants.transform[12] = which ? made.square_across : 0;
     if (which == 0) {
         constants.transform[14] += 1;

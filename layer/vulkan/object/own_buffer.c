@@ -1,4 +1,4 @@
-#include "vulkan/queue/own_buffer.h"
+#include "vulkan/object/own_buffer.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -1,0 +1,43 @@
+/* A secondary command buffer may have to be recorded before the layer knows what it will draw to. Such a one also keeps
+ * a journal of the game's commands, from which it is recorded again if the guess was wrong. generate_tables.py writes a
+ * function for each command that may come inside a pass, which stands before the command's hook. */
+#pragma once
+
+#include "vulkan/cmd/state.h"
+
+typedef void (*journal_function)(VkCommandBuffer handle, const void *arguments);
+
+/* Whether any journal has been begun: until then commands are not even looked up. */
+extern _Atomic bool journals_in_use;
+
+/* `info` is as the game gave it. */
+void journal_begin(struct command_buffer *cmd, const VkCommandBufferBeginInfo *info);
+/* Gives all of the commands to another command buffer, as if the game did. */
+void journal_replay(const struct journal *journal, VkCommandBuffer handle);
+
+/* What the game is to call for a command of that core name. `hook` is NULL for a command that has none. */
+PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction hook);
+
+/* The rest is for the generated functions. */
+
+struct journal_command {
+    const char *name;
+    PFN_vkVoidFunction entry_point;
+    _Atomic PFN_vkVoidFunction *hook; /* at first a function that calls the driver */
+};
+/* Ends with an empty one. */
+extern const struct journal_command journal_commands[];
+
+static inline bool journal_may_be_kept(void)
+{
+    return UNLIKELY(atomic_load_explicit(&journals_in_use, memory_order_relaxed));
+}
+
+/* Room for a command's arguments. NULL if the command buffer has no journal, or when out of memory. */
+void *journal_add(struct command_buffer *cmd, journal_function repeat, size_t size);
+/* NULL for a NULL `array`. */
+void *journal_copy_structures(struct command_buffer *cmd, const struct layout *layout, const void *array, size_t count);
+/* The game may destroy a layout once the recording has ended. */
+void journal_hold(struct command_buffer *cmd, VkPipelineLayout layout);
+/* For commands whose arguments are hard to copy: keeps the state that is newer than `sequence` instead. */
+void journal_add_state(struct command_buffer *cmd, uint32_t sequence);
