@@ -25,8 +25,8 @@ static void write_totals(void)
     pthread_mutex_unlock(&writing);
 }
 
-static VkResult hook_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
-                                    const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
+static VkResult layer_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                     const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
 {
     bool shared = false;
     for (const VkBaseInStructure *each = info->pNext; each; each = each->pNext)
@@ -39,7 +39,7 @@ static VkResult hook_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo 
     return result;
 }
 
-static void hook_FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *allocator)
+static void layer_FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *allocator)
 {
     for (int shared = 0; shared < 2; shared++)
         totals[shared] -= (long long)(uintptr_t)map_take(&sizes[shared], (uint64_t)memory);
@@ -54,7 +54,7 @@ VkResult device_created(const VkDeviceCreateInfo *info)
     return ready ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     OFFER(AllocateMemory);
     OFFER(FreeMemory);

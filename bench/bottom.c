@@ -7,8 +7,8 @@ PFN_vkGetDeviceProcAddr next_device_proc;
 static VkInstance the_instance;
 static PFN_vkGetInstanceProcAddr next_instance_proc;
 
-static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                                    VkInstance *instance)
+static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                     VkInstance *instance)
 {
     VkLayerInstanceCreateInfo *chain = (void *)info->pNext;
     while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
@@ -20,8 +20,8 @@ static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAl
     return result;
 }
 
-static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                                  const VkAllocationCallbacks *allocator, VkDevice *device)
+static VkResult layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                   const VkAllocationCallbacks *allocator, VkDevice *device)
 {
     VkLayerDeviceCreateInfo *chain = (void *)info->pNext;
     while (chain->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
@@ -34,14 +34,14 @@ static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreat
     return result == VK_SUCCESS ? device_created(info) : result;
 }
 
-static PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice device, const char *name)
+static PFN_vkVoidFunction layer_GetDeviceProcAddr(VkDevice device, const char *name)
 {
     OFFER(GetDeviceProcAddr);
     PFN_vkVoidFunction next = next_device_proc(device, name);
-    return next && find_hook(name) ? find_hook(name) : next;
+    return next && find_entry_point(name) ? find_entry_point(name) : next;
 }
 
-static PFN_vkVoidFunction hook_GetInstanceProcAddr(VkInstance instance, const char *name)
+static PFN_vkVoidFunction layer_GetInstanceProcAddr(VkInstance instance, const char *name)
 {
     OFFER(GetInstanceProcAddr);
     OFFER(CreateInstance);
@@ -52,6 +52,6 @@ static PFN_vkVoidFunction hook_GetInstanceProcAddr(VkInstance instance, const ch
 EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     *pVersionStruct = (VkNegotiateLayerInterface){pVersionStruct->sType, pVersionStruct->pNext, 2,
-                                                  hook_GetInstanceProcAddr, hook_GetDeviceProcAddr};
+                                                  layer_GetInstanceProcAddr, layer_GetDeviceProcAddr};
     return VK_SUCCESS;
 }

@@ -29,8 +29,8 @@ static void *record_of(uint64_t handle, size_t size)
     return record;
 }
 
-static VkResult hook_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
-                                        const VkAllocationCallbacks *allocator, VkShaderModule *made)
+static VkResult layer_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                                         const VkAllocationCallbacks *allocator, VkShaderModule *made)
 {
     VkResult result = NEXT(CreateShaderModule)(device, info, allocator, made);
     VkShaderModuleCreateInfo *kept = record_of(KEY(*made), sizeof *kept + info->codeSize);
@@ -39,8 +39,8 @@ static VkResult hook_CreateShaderModule(VkDevice device, const VkShaderModuleCre
     return result;
 }
 
-static VkResult hook_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
-                                               const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *made)
+static VkResult layer_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
+                                                const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *made)
 {
     VkResult result = NEXT(CreateDescriptorSetLayout)(device, info, allocator, made);
     struct recipe_set *set = record_of(KEY(*made), sizeof *set);
@@ -54,8 +54,8 @@ static VkResult hook_CreateDescriptorSetLayout(VkDevice device, const VkDescript
     return result;
 }
 
-static VkResult hook_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
-                                          const VkAllocationCallbacks *allocator, VkPipelineLayout *made)
+static VkResult layer_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
+                                           const VkAllocationCallbacks *allocator, VkPipelineLayout *made)
 {
     VkResult result = NEXT(CreatePipelineLayout)(device, info, allocator, made);
     struct recipe_layout *layout = record_of(KEY(*made), sizeof *layout);
@@ -107,9 +107,9 @@ static void collect(const VkGraphicsPipelineCreateInfo *info)
     funlockfile(file);
 }
 
-static VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
-                                             const VkGraphicsPipelineCreateInfo *infos,
-                                             const VkAllocationCallbacks *allocator, VkPipeline *made)
+static VkResult layer_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                              const VkGraphicsPipelineCreateInfo *infos,
+                                              const VkAllocationCallbacks *allocator, VkPipeline *made)
 {
     for (const VkGraphicsPipelineCreateInfo *info = infos; info < infos + count; info++)
         if (info->stageCount == 2 && info->pVertexInputState && info->pColorBlendState && info->pDepthStencilState)
@@ -126,7 +126,7 @@ VkResult device_created(const VkDeviceCreateInfo *info)
     return file ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED;
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     OFFER(CreateShaderModule);
     OFFER(CreateDescriptorSetLayout);

@@ -5,7 +5,7 @@
 
 #define NULL_DRAW(name, parameters, ...)                                                                               \
     static PFN_vk##name next_##name;                                                                                   \
-    static void hook_##name parameters                                                                                 \
+    static void layer_##name parameters                                                                                \
     {                                                                                                                  \
         next_##name(__VA_ARGS__);                                                                                      \
     }
@@ -45,7 +45,7 @@ VkResult device_created(const VkDeviceCreateInfo *info)
     return VK_SUCCESS;
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     EACH(OFFER);
     return NULL;

@@ -22,7 +22,7 @@ VkResult device_created(const VkDeviceCreateInfo *info)
     return file < 0 ? VK_ERROR_INITIALIZATION_FAILED : VK_SUCCESS;
 }
 
-static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+static VkResult layer_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
     VkResult result = write(file, ".", 1) == 1 ? NEXT(QueuePresentKHR)(queue, info) : VK_ERROR_DEVICE_LOST;
     int64_t now_ns = clock_now_ns();
@@ -31,7 +31,7 @@ static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info
     return result;
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     OFFER(QueuePresentKHR);
     return NULL;

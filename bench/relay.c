@@ -16,31 +16,31 @@ VkResult device_created(const VkDeviceCreateInfo *info)
     return VK_SUCCESS;
 }
 
-static void hook_CmdDraw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances, uint32_t first_vertex,
-                         uint32_t first_instance)
+static void layer_CmdDraw(VkCommandBuffer commands, uint32_t vertices, uint32_t instances, uint32_t first_vertex,
+                          uint32_t first_instance)
 {
     next_draw(commands, vertices, instances, first_vertex, first_instance);
 }
 
-static void hook_CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline)
+static void layer_CmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     next_bind_pipeline(commands, point, pipeline);
 }
 
-static void hook_CmdBindDescriptorSets(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
-                                       uint32_t first, uint32_t count, const VkDescriptorSet *sets,
-                                       uint32_t offset_count, const uint32_t *offsets)
+static void layer_CmdBindDescriptorSets(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
+                                        uint32_t first, uint32_t count, const VkDescriptorSet *sets,
+                                        uint32_t offset_count, const uint32_t *offsets)
 {
     next_bind_sets(commands, point, layout, first, count, sets, offset_count, offsets);
 }
 
-static void hook_CmdPushConstants(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
-                                  uint32_t offset, uint32_t size, const void *bytes)
+static void layer_CmdPushConstants(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+                                   uint32_t offset, uint32_t size, const void *bytes)
 {
     next_push_constants(commands, layout, stages, offset, size, bytes);
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     OFFER(CmdDraw);
     OFFER(CmdBindPipeline);

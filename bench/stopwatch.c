@@ -41,7 +41,7 @@ static VkSubmitInfo stamp(VkCommandBuffer *commands)
     return (VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = commands};
 }
 
-static VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
+static VkResult layer_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
 {
     if (count > BATCHES)
         abort();
@@ -59,7 +59,7 @@ static VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitIn
     return NEXT(QueueSubmit)(queue, count + 2, all, fence);
 }
 
-static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+static void layer_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     static uint64_t ticks[STAMPS];
     char path[PATH_MAX];
@@ -80,7 +80,7 @@ static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *all
     NEXT(DestroyDevice)(device, allocator);
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     OFFER(QueueSubmit);
     OFFER(DestroyDevice);

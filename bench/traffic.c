@@ -22,8 +22,8 @@ static double texel_bytes(uint64_t key)
     return (double)(uintptr_t)map_get(&texel_sizes, key);
 }
 
-static VkResult hook_CreateImage(VkDevice device, const VkImageCreateInfo *info, const VkAllocationCallbacks *allocator,
-                                 VkImage *image)
+static VkResult layer_CreateImage(VkDevice device, const VkImageCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkImage *image)
 {
     VkResult result = NEXT(CreateImage)(device, info, allocator, image);
     uintptr_t bytes = (info->format == VK_FORMAT_R16G16B16A16_SFLOAT ? 8 : 4) * info->samples;
@@ -31,8 +31,8 @@ static VkResult hook_CreateImage(VkDevice device, const VkImageCreateInfo *info,
     return result;
 }
 
-static VkResult hook_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
-                                     const VkAllocationCallbacks *allocator, VkImageView *view)
+static VkResult layer_CreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
+                                      const VkAllocationCallbacks *allocator, VkImageView *view)
 {
     VkResult result = NEXT(CreateImageView)(device, info, allocator, view);
     map_put(&texel_sizes, KEY(*view), map_get(&texel_sizes, KEY(info->image)));
@@ -49,7 +49,7 @@ static void count_attachment(const VkRenderingAttachmentInfo *attachment, double
     counts.stored += attachment->resolveMode ? pixels * texel_bytes(KEY(attachment->resolveImageView)) : 0;
 }
 
-static void hook_CmdBeginRendering(VkCommandBuffer commands, const VkRenderingInfo *info)
+static void layer_CmdBeginRendering(VkCommandBuffer commands, const VkRenderingInfo *info)
 {
     double pixels = (double)info->renderArea.extent.width * info->renderArea.extent.height *
                     MAX(__builtin_popcount(info->viewMask), 1);
@@ -60,8 +60,8 @@ static void hook_CmdBeginRendering(VkCommandBuffer commands, const VkRenderingIn
     NEXT(CmdBeginRendering)(commands, info);
 }
 
-static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
-                              VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
+static void layer_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                               VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
 {
     counts.copies++;
     for (const VkImageCopy *region = regions; region < regions + count; region++)
@@ -70,8 +70,8 @@ static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLay
     NEXT(CmdCopyImage)(commands, from, from_layout, to, to_layout, count, regions);
 }
 
-static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
-                              VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
+static void layer_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                               VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
 {
     counts.copies++;
     for (const VkImageBlit *region = regions; region < regions + count; region++) {
@@ -83,30 +83,30 @@ static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLay
 }
 
 /* The test game makes all of its own before it draws. */
-static VkResult hook_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
-                                             const VkGraphicsPipelineCreateInfo *infos,
-                                             const VkAllocationCallbacks *allocator, VkPipeline *made)
+static VkResult layer_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                              const VkGraphicsPipelineCreateInfo *infos,
+                                              const VkAllocationCallbacks *allocator, VkPipeline *made)
 {
     counts.late_pipelines += counts.passes ? count : 0;
     return NEXT(CreateGraphicsPipelines)(device, cache, count, infos, allocator, made);
 }
 
-static VkResult hook_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
-                                            const VkComputePipelineCreateInfo *infos,
-                                            const VkAllocationCallbacks *allocator, VkPipeline *made)
+static VkResult layer_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                             const VkComputePipelineCreateInfo *infos,
+                                             const VkAllocationCallbacks *allocator, VkPipeline *made)
 {
     counts.late_pipelines += counts.passes ? count : 0;
     return NEXT(CreateComputePipelines)(device, cache, count, infos, allocator, made);
 }
 
-static void hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer commands, uint32_t count,
-                                             const VkDescriptorBufferBindingInfoEXT *buffers)
+static void layer_CmdBindDescriptorBuffersEXT(VkCommandBuffer commands, uint32_t count,
+                                              const VkDescriptorBufferBindingInfoEXT *buffers)
 {
     counts.descriptor_buffers += count;
     NEXT(CmdBindDescriptorBuffersEXT)(commands, count, buffers);
 }
 
-static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+static void layer_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     printf("{\"passes\": %.0f, \"loaded\": %.0f, \"stored\": %.0f, \"copies\": %.0f, \"copied\": %.0f, "
            "\"late_pipelines\": %.0f, \"descriptor_buffers\": %.0f}\n",
@@ -121,7 +121,7 @@ VkResult device_created(const VkDeviceCreateInfo *info)
     return map_init(&texel_sizes, 8) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-PFN_vkVoidFunction find_hook(const char *name)
+PFN_vkVoidFunction find_entry_point(const char *name)
 {
     if (!strcmp(program_invocation_short_name, "test-game")) {
         OFFER(CreateImage);

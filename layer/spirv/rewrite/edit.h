@@ -19,12 +19,12 @@ struct draft {
     uint32_t words[EDIT_MAX_WORDS];
 };
 
-/* How the place that a depth site saw differs between the game's view and the eye's. With rho the game's w over the
+/* How the position that a depth site saw differs between the game's view and the eye's. With rho the game's w over the
  * eye's, each difference is rho * (game - eye), which stays finite at right angles to the game's camera. */
 struct site_variables {
     struct ssa change; /* u, v, depth; and rho itself */
     struct ssa leaves; /* the two LEAF_COORDINATE values; then x and y in the game's pixels */
-    struct ssa place;  /* the eye's u, v and depth; and 1 / its w */
+    struct ssa point;  /* the eye's u, v and depth; and 1 / its w */
     struct ssa probe;  /* the game's w and the eye's, of the point that the read was made for; 0 when there is none */
 };
 
@@ -72,14 +72,14 @@ struct edit {
     uint64_t used_sites; /* by slot */
     struct site_variables sites[SHADER_MAX_SITES];
     struct varying_gradient gradients[EDIT_MAX_VARYINGS];
-    struct ssa divisors[SHADER_DIVISORS];   /* Private: w and h of a projected place, and then its probe */
+    struct ssa divisors[SHADER_DIVISORS];   /* Private: w and h of a projected position, and then its probe */
     struct ssa fractions[SHADER_FRACTIONS]; /* Private: see PATCH_ROUNDING */
     const struct leaf *view_ray_leaf;
     struct ssa view_ray; /* Private: its slopes' steps across the screen, or 0 if it is no view ray; then its slopes */
     struct ssa ends;     /* Private: the game's w and the eye's, of a march's last end and of the one before */
     struct ssa muted;    /* Private: a bit for each kind of patch; see PATCH_MUTE */
-    struct ssa read_scene;  /* Private, for SPIRV_ROLE_MIXED */
-    struct ssa scene_place; /* Private: where a scaled image was first read, for the feedback */
+    struct ssa read_scene; /* Private, for SPIRV_ROLE_MIXED */
+    struct ssa scene_uv;   /* Private: where a scaled image was first read, for the feedback */
     struct effects effects;
     uint32_t label;       /* of the block that is being copied */
     uint32_t guards_left; /* in it */
@@ -192,7 +192,7 @@ bool edit_moves_decoration(const struct edit *edit, struct inst inst);
 /* edit_fragment.c. What edit_begin_fragment returns is for edit_end_fragment. */
 void edit_plan_fragment(struct edit *edit);
 struct ssa edit_begin_fragment(struct edit *edit);
-void edit_note_scene_place(struct edit *edit, struct ssa uv, struct ssa scaled);
+void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa scaled);
 void edit_end_fragment(struct edit *edit, struct ssa flat);
 
 /* edit_screen.c and edit_sites.c */
@@ -211,17 +211,17 @@ struct depth_read {
     struct ssa depth, uv, asked, units, game_size, valid;
     struct ssa probe; /* as in struct site_variables; none for the fragment's own point */
 };
-/* How far a place in the game's view moves, for an image of that shape. */
+/* How far a position in the game's view moves, for an image of that shape. */
 struct ssa edit_project(struct edit *edit, const struct patch *patch, struct ssa uv, const struct image_shape *shape);
-/* `uv`, with its steps from the pixel's own place made real texels. */
+/* `uv`, with its steps from the pixel's own position made real texels. */
 struct ssa edit_shorten_steps(struct edit *edit, const struct patch *patch, struct ssa uv,
                               const struct image_shape *shape);
 /* These two return the texel that the shader is to see. */
 struct ssa edit_note_depth(struct edit *edit, const struct depth_site *site, struct depth_read read);
 struct ssa edit_note_input_depth(struct edit *edit, const struct depth_site *site, struct ssa depth);
-/* site_variables.leaves, when the texture coordinate and the place change by these shares of the screen. */
+/* site_variables.leaves, when the texture coordinate and the position change by these fractions of the screen. */
 struct ssa edit_leaf_changes(struct edit *edit, const struct depth_site *site, const struct depth_read *read,
-                             struct ssa coordinate, struct ssa place);
+                             struct ssa coordinate, struct ssa point);
 /* Adds each leaf's change times its factor. `site` holds values, not variables. Narrows `valid` where only the GPU can
  * tell whether a leaf follows the screen. */
 struct ssa edit_add_leaves(struct edit *edit, const struct leaf leaves[PATCH_LEAVES], const struct site_variables *site,
@@ -234,7 +234,7 @@ const struct site_variables *edit_site_variables(struct edit *edit, uint32_t sit
 const struct varying_gradient *edit_gradient(struct edit *edit, const struct leaf *leaf);
 struct ssa edit_screen_sizes(struct edit *edit);
 /* 1 / w of a stored depth. */
-struct ssa edit_nearness(struct edit *edit, struct ssa depth);
+struct ssa edit_inverse_depth(struct edit *edit, struct ssa depth);
 /* What picks this eye's of two matrices in the block. */
 struct ssa edit_eye_rows(struct edit *edit);
 

@@ -162,7 +162,7 @@ static bool only_repeats(const struct edit *edit)
 /* Order-independent transparency keeps a list for each pixel:
  *     uint node = atomicAdd(count, 1);
  *     nodes[node] = Node(colour, depth, imageAtomicExchange(heads, ivec2(gl_FragCoord.xy), node));
- * Where the heads have eyes, that is part of the picture, and each real pixel of each eye needs nodes of its own. */
+ * Where the heads have eyes, that is part of the image, and each real pixel of each eye needs nodes of its own. */
 static struct ssa builds_pixel_lists(struct edit *edit)
 {
     struct emitter *out = &edit->out;

@@ -12,7 +12,7 @@ void edit_plan_fragment(struct edit *edit)
         emit_private(&edit->out, &edit->read_scene, SCALAR_BOOL, 1);
     if (how->feedback_address && how->pass == SPIRV_PASS_SCREEN &&
         (how->role == SPIRV_ROLE_SCREEN || how->role == SPIRV_ROLE_MIXED))
-        emit_private(&edit->out, &edit->scene_place, SCALAR_FLOAT, 2);
+        emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 2);
 }
 
 struct ssa edit_begin_fragment(struct edit *edit)
@@ -20,26 +20,26 @@ struct ssa edit_begin_fragment(struct edit *edit)
     struct emitter *out = &edit->out;
     if (edit->read_scene.id)
         emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, false));
-    if (edit->scene_place.id)
-        emit_store(out, edit->scene_place, emit_float(out, -1));
-    return edit->read_scene.id || edit->scene_place.id ? edit_fragment_is_2d(edit) : (struct ssa){0};
+    if (edit->scene_uv.id)
+        emit_store(out, edit->scene_uv, emit_float(out, -1));
+    return edit->read_scene.id || edit->scene_uv.id ? edit_fragment_is_2d(edit) : (struct ssa){0};
 }
 
-void edit_note_scene_place(struct edit *edit, struct ssa uv, struct ssa scaled)
+void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa scaled)
 {
     struct emitter *out = &edit->out;
-    struct ssa known = emit_load(out, edit->scene_place);
+    struct ssa known = emit_load(out, edit->scene_uv);
     struct ssa first = emit_binary(out, SpvOpFOrdEqual, known, emit_float(out, -1));
-    emit_store(out, edit->scene_place, emit_select(out, emit_and(out, first, scaled), uv, known));
+    emit_store(out, edit->scene_uv, emit_select(out, emit_and(out, first, scaled), uv, known));
 }
 
 static void report_orientation(struct edit *edit, struct ssa flat)
 {
     struct emitter *out = &edit->out;
-    struct ssa place = emit_load(out, edit->scene_place);
-    struct ssa down = emit_unary(out, SpvOpDPdy, place);
+    struct ssa point = emit_load(out, edit->scene_uv);
+    struct ssa down = emit_unary(out, SpvOpDPdy, point);
     struct ssa rate = emit_pick(out, down, "y");
-    struct ssa in_middle = emit_all(out, emit_near(out, place, emit_float(out, 0.5f), emit_float(out, MIDDLE)));
+    struct ssa in_middle = emit_all(out, emit_near(out, point, emit_float(out, 0.5f), emit_float(out, MIDDLE)));
     /* A neighbour that read nothing, or read far away, says nothing of the image. */
     struct ssa smooth = emit_near(out, rate, emit_float(out, 0), emit_float(out, MIDDLE));
     struct ssa upright = emit_near(out, emit_pick(out, down, "x"), emit_float(out, 0),
@@ -123,7 +123,7 @@ static void sort_mixed_fragment(struct edit *edit, struct ssa flat)
 
 void edit_end_fragment(struct edit *edit, struct ssa flat)
 {
-    if (edit->scene_place.id)
+    if (edit->scene_uv.id)
         report_orientation(edit, flat);
     if (edit->how->alpha_from_colour && edit->reader->stage == SPIRV_FRAGMENT)
         take_alpha_from_colour(edit);

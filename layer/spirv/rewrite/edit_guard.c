@@ -124,7 +124,7 @@ void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa times
     EMIT(out, SpvOpLabel, body);
 
     struct draft inner = *draft;
-    /* A result may be a place in a list, and adding more would leave gaps there. */
+    /* A result may be a position in a list, and adding more would leave gaps there. */
     if (has_result && !needs_result && edit_scales_fragments(edit))
         multiply_amount(edit, &inner, times);
     if (has_result)

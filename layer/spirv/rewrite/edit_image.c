@@ -232,9 +232,9 @@ static struct ssa within_dynamic_scale(struct edit *edit, const struct draft *dr
     bool gathers = draft->op == SpvOpImageGather || draft->op == SpvOpImageDrefGather ||
                    draft->op == SpvOpImageSparseGather || draft->op == SpvOpImageSparseDrefGather;
     uint32_t mask_word = op.compares || gathers ? 6 : 5;
-    struct ssa share = dynamic_scale(edit);
+    struct ssa scale = dynamic_scale(edit);
     whole = sampled_size(edit, draft, mask_word, whole);
-    struct ssa drawn = floored_size(out, whole, share);
+    struct ssa drawn = floored_size(out, whole, scale);
     /* A gather at a texel's very centre takes the next one too. */
     struct ssa high = emit_subtract(out, drawn, emit_float(out, gathers ? 0.51f : 0.5f));
     struct ssa low = emit_float(out, 0.5f);
@@ -248,7 +248,7 @@ static struct ssa within_dynamic_scale(struct edit *edit, const struct draft *dr
     }
     struct ssa texel = emit_glsl2(out, GLSLstd450FMax, emit_multiply(out, uv, drawn), low);
     texel = emit_glsl2(out, GLSLstd450FMin, texel, high);
-    struct ssa partial = emit_and(out, shape->scaled, emit_binary(out, SpvOpFOrdLessThan, share, emit_float(out, 1)));
+    struct ssa partial = emit_and(out, shape->scaled, emit_binary(out, SpvOpFOrdLessThan, scale, emit_float(out, 1)));
     return emit_select(out, partial, emit_divide(out, texel, whole), uv);
 }
 
@@ -285,7 +285,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
     struct image_shape shape = {0};
     struct ssa whole = {0};
-    if (layered || site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_place.id ||
+    if (layered || site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_uv.id ||
         edit->how->has_dynamic_resolution) {
         shape = shape_of(edit, draft->words[3], &whole);
         read.game_size = game_size(edit, &shape, whole);
@@ -302,8 +302,8 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     if (projected && site)
         read.probe = emit_pick(
             out, emit_load(out, emit_private(out, &edit->divisors[projected->divisor], SCALAR_FLOAT, 4)), "zw");
-    if (edit->scene_place.id && !op.compares)
-        edit_note_scene_place(edit, read.uv, shape.scaled);
+    if (edit->scene_uv.id && !op.compares)
+        edit_note_scene_uv(edit, read.uv, shape.scaled);
     struct ssa uv =
         edit->how->has_dynamic_resolution ? within_dynamic_scale(edit, draft, op, read.uv, &shape, whole) : read.uv;
     draft->words[4] = emit_join(out, uv, sampled_layer(edit, coordinate, &shape)).id;
@@ -337,7 +337,7 @@ void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, str
 }
 
 /* Where within the game's pixel a fetch lands. By default FragCoord leads back to the fragment's own real pixel. */
-static struct ssa place_within(struct edit *edit, uint32_t at)
+static struct ssa offset_within_pixel(struct edit *edit, uint32_t at)
 {
     struct emitter *out = &edit->out;
     struct ssa own = edit_game_frag_coord(edit);
@@ -370,7 +370,7 @@ static struct ssa real_pixel(struct edit *edit, uint32_t at, struct ssa pixel, c
         real = emit_glsl2(out, GLSLstd450FMin, real, emit_subtract(out, next, emit_float(out, 1)));
         real = emit_glsl2(out, GLSLstd450FMax, real, emit_glsl2(out, GLSLstd450FMin, game, emit_float(out, 0)));
     } else {
-        struct ssa within = place_within(edit, at);
+        struct ssa within = offset_within_pixel(edit, at);
         real = emit_glsl1(out, GLSLstd450Floor, emit_multiply(out, emit_add(out, game, within), shape->scale));
     }
     return emit_convert(out, real, SCALAR_INT);
@@ -433,7 +433,7 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
     struct depth_read read = {.valid = shape.scaled};
-    if (op.use != USE_FETCH || (!site && !edit->scene_place.id)) {
+    if (op.use != USE_FETCH || (!site && !edit->scene_uv.id)) {
         draft_emit(edit, draft);
         return;
     }
@@ -441,8 +441,8 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     struct ssa centre = emit_add(out, emit_convert(out, real, SCALAR_FLOAT), emit_float(out, 0.5f));
     read.asked = read.uv = emit_divide(out, centre, extent);
     read.units = read.game_size = emit_divide(out, extent, shape.scale);
-    if (edit->scene_place.id)
-        edit_note_scene_place(edit, read.uv, shape.scaled);
+    if (edit->scene_uv.id)
+        edit_note_scene_uv(edit, read.uv, shape.scaled);
     emit_read(edit, draft, site, &read);
 }
 

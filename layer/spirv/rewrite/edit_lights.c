@@ -3,21 +3,21 @@
 #define LISTS(member) offsetof(struct eye_block, lists.member)
 
 /* The point that a site saw, in the lists' view: (u, v, depth, 1), times that view's w over the eye's. */
-static struct ssa place_in_lists(struct edit *edit, struct ssa place)
+static struct ssa point_in_light_lists(struct edit *edit, struct ssa point)
 {
     struct emitter *out = &edit->out;
     return emit_block_transform(out, LISTS(from_eye), edit_eye_rows(edit),
-                                emit_with_component(out, place, 3, emit_float(out, 1)));
+                                emit_with_component(out, point, 3, emit_float(out, 1)));
 }
 
 /* FragCoord as it would be in the lists' view, and kept within it: no list exists beyond. */
 static struct ssa tile_coordinate(struct edit *edit, const struct patch *patch)
 {
     struct emitter *out = &edit->out;
-    struct ssa place = place_in_lists(edit, emit_load(out, edit_site_variables(edit, patch->site)->place));
-    struct ssa w = emit_glsl2(out, GLSLstd450FMax, emit_pick(out, place, "w"), emit_float(out, 1e-6f));
+    struct ssa point = point_in_light_lists(edit, emit_load(out, edit_site_variables(edit, patch->site)->point));
+    struct ssa w = emit_glsl2(out, GLSLstd450FMax, emit_pick(out, point, "w"), emit_float(out, 1e-6f));
     unsigned axis = patch->leaves[0].axis;
-    struct ssa moved = emit_divide(out, emit_component(out, place, axis), w);
+    struct ssa moved = emit_divide(out, emit_component(out, point, axis), w);
     moved = emit_glsl2(out, GLSLstd450FMax, moved, emit_float(out, 0));
     moved = emit_glsl2(out, GLSLstd450FMin, moved, emit_float(out, axis == 2 ? 1 : 0.9999f));
     return axis == 2 ? moved : emit_multiply(out, moved, emit_component(out, edit_screen_sizes(edit), axis));
@@ -41,11 +41,11 @@ struct ssa edit_slice(struct edit *edit, const struct patch *patch, struct ssa v
 {
     struct emitter *out = &edit->out;
     const struct site_variables *variables = edit_site_variables(edit, patch->site);
-    struct ssa place = emit_load(out, variables->place);
+    struct ssa point = emit_load(out, variables->point);
     struct ssa ratios = emit_join(out, emit_pick(out, emit_load(out, variables->change), "w"),
-                                  emit_pick(out, place_in_lists(edit, place), "w"));
+                                  emit_pick(out, point_in_light_lists(edit, point), "w"));
     struct ssa units = edit_uniform(edit, patch->leaves[0].factor);
-    struct ssa distances = emit_divide(out, ratios, emit_pick(out, place, "w"));
+    struct ssa distances = emit_divide(out, ratios, emit_pick(out, point, "w"));
     distances = emit_glsl1(out, GLSLstd450FAbs, emit_multiply(out, distances, units));
     /* Only its value tells whether it is the game's w. Behind the game's camera it is negative. */
     struct ssa moved = emit_pick(out, distances, "y");
@@ -55,29 +55,29 @@ struct ssa edit_slice(struct edit *edit, const struct patch *patch, struct ssa v
 }
 
 /* The rows of a view matrix are at right angles, so a step in view space is undone by those same rows. */
-struct ssa edit_light(struct edit *edit, struct ssa place)
+struct ssa edit_light(struct edit *edit, struct ssa point)
 {
     struct emitter *out = &edit->out;
     struct ssa rows[3];
-    struct ssa in_view = place;
+    struct ssa in_view = point;
     for (unsigned row = 0; row < 3; row++) {
         const uint32_t *nodes = edit->shader->screen.view[row];
         rows[row] = edit_uniform(edit, nodes[0]);
         for (unsigned column = 1; column < 4; column++)
             rows[row] = emit_join(out, rows[row], edit_uniform(edit, nodes[column]));
-        in_view = emit_with_component(out, in_view, row, emit_dot(out, rows[row], place));
+        in_view = emit_with_component(out, in_view, row, emit_dot(out, rows[row], point));
     }
     struct ssa moved = edit_runs_in_phases(edit)
                            ? emit_block_transform(out, LISTS(lights_to_eye), edit_eye_rows(edit), in_view)
                            : emit_block_transform(out, LISTS(lights_to_shared), NO_ROWS, in_view);
     struct ssa step = emit_subtract(out, moved, in_view);
-    struct ssa result = emit_pick(out, place, "xyz");
+    struct ssa result = emit_pick(out, point, "xyz");
     for (unsigned row = 0; row < 3; row++) {
         struct ssa axis = emit_pick(out, rows[row], "xyz");
         result =
             emit_fma(out, axis, emit_divide(out, emit_component(out, step, row), emit_dot(out, axis, axis)), result);
     }
-    return emit_select(out, edit_stereo(edit), emit_join(out, result, emit_pick(out, place, "w")), place);
+    return emit_select(out, edit_stereo(edit), emit_join(out, result, emit_pick(out, point, "w")), point);
 }
 
 struct ssa edit_corner(struct edit *edit, const struct patch *patch, struct ssa clip)
@@ -88,12 +88,12 @@ struct ssa edit_corner(struct edit *edit, const struct patch *patch, struct ssa 
     struct ssa steps = emit_multiply(out, emit_join(out, emit_float(out, 1), down), half);
     struct ssa w = emit_pick(out, clip, "w");
     struct ssa uv = emit_fma(out, emit_pick(out, clip, "xy"), steps, emit_multiply(out, w, half));
-    struct ssa place = emit_join(out, uv, emit_pick(out, clip, "zw"));
+    struct ssa point = emit_join(out, uv, emit_pick(out, clip, "zw"));
     /* A corner at a fixed depth only gives a direction: the game takes its planes to meet at its own camera. */
     size_t from_eye = patch->leaves[1].kind == LEAF_DEPTH ? offsetof(struct eye_block, screen.to_game)
                                                           : offsetof(struct eye_block, screen.sky_to_game);
-    struct ssa game = edit_runs_in_phases(edit) ? emit_block_transform(out, from_eye, edit_eye_rows(edit), place)
-                                                : emit_block_transform(out, LISTS(shared_to_game), NO_ROWS, place);
+    struct ssa game = edit_runs_in_phases(edit) ? emit_block_transform(out, from_eye, edit_eye_rows(edit), point)
+                                                : emit_block_transform(out, LISTS(shared_to_game), NO_ROWS, point);
     struct ssa centred =
         emit_subtract(out, emit_pick(out, game, "xy"), emit_multiply(out, emit_pick(out, game, "w"), half));
     struct ssa moved = emit_join(out, emit_divide(out, centred, steps), emit_pick(out, game, "zw"));

@@ -12,7 +12,7 @@ static inline bool patch_makes_lists(const struct patch *patch)
 /* Each returns what is to stand for the operand. */
 struct ssa edit_tile(struct edit *edit, const struct patch *patch, struct ssa value);
 struct ssa edit_slice(struct edit *edit, const struct patch *patch, struct ssa value);
-struct ssa edit_light(struct edit *edit, struct ssa place);
+struct ssa edit_light(struct edit *edit, struct ssa point);
 struct ssa edit_corner(struct edit *edit, const struct patch *patch, struct ssa clip);
 
 /* Writes an image read that has PATCH_BOUND. */

@@ -254,12 +254,12 @@ static struct ssa has_world_camera(struct edit *edit)
 }
 
 /* Whether the model's origin is so near the camera, beside the vertex, that it is meant to be there. */
-static struct ssa is_centred(struct edit *edit, struct ssa place)
+static struct ssa is_centred(struct edit *edit, struct ssa point)
 {
     struct emitter *out = &edit->out;
     const uint32_t(*matrix)[4] = edit->shader->position.matrix[edit->shader->position.levels - 1];
     struct ssa origin = uniform_vec3(edit, matrix[0][3], matrix[1][3], matrix[3][3]);
-    struct ssa limit = emit_multiply(out, emit_dot(out, place, place), emit_float(out, 1e-5f));
+    struct ssa limit = emit_multiply(out, emit_dot(out, point, point), emit_float(out, 1e-5f));
     return emit_binary(out, SpvOpFOrdLessThan, emit_dot(out, origin, origin), limit);
 }
 
@@ -273,23 +273,23 @@ static struct ssa mark_at(struct edit *edit, struct ssa column, struct ssa row)
 }
 
 /* 1 / w of the scene around a position in the game's view. */
-static struct ssa scene_nearness(struct edit *edit, struct ssa place)
+static struct ssa scene_inverse_depth(struct edit *edit, struct ssa point)
 {
     struct emitter *out = &edit->out;
-    place = emit_fma(out, place, emit_float(out, EYE_MARKS_SIDE / 2.0f), emit_float(out, (EYE_MARKS_SIDE - 1) / 2.0f));
-    place = emit_glsl2(out, GLSLstd450NMax, place, emit_float(out, 0));
-    place = emit_glsl2(out, GLSLstd450NMin, place, emit_float(out, EYE_MARKS_SIDE - 1.001f));
-    struct ssa cell = emit_bitcast(out, emit_convert(out, place, SCALAR_INT), SCALAR_UINT);
+    point = emit_fma(out, point, emit_float(out, EYE_MARKS_SIDE / 2.0f), emit_float(out, (EYE_MARKS_SIDE - 1) / 2.0f));
+    point = emit_glsl2(out, GLSLstd450NMax, point, emit_float(out, 0));
+    point = emit_glsl2(out, GLSLstd450NMin, point, emit_float(out, EYE_MARKS_SIDE - 1.001f));
+    struct ssa cell = emit_bitcast(out, emit_convert(out, point, SCALAR_INT), SCALAR_UINT);
     struct ssa next = emit_add(out, cell, emit_uint(out, 1));
-    struct ssa fraction = emit_glsl1(out, GLSLstd450Fract, place);
+    struct ssa fraction = emit_glsl1(out, GLSLstd450Fract, point);
     struct ssa sum = emit_float(out, 0);
     for (int corner = 0; corner < 4; corner++) {
         struct ssa rest = emit_subtract(out, emit_float(out, 1), fraction);
         struct ssa weight = emit_multiply(out, emit_pick(out, corner & 1 ? fraction : rest, "x"),
                                           emit_pick(out, corner & 2 ? fraction : rest, "y"));
-        struct ssa nearness =
+        struct ssa inverse_w =
             mark_at(edit, emit_pick(out, corner & 1 ? next : cell, "x"), emit_pick(out, corner & 2 ? next : cell, "y"));
-        sum = emit_fma(out, weight, nearness, sum);
+        sum = emit_fma(out, weight, inverse_w, sum);
     }
     return sum;
 }
@@ -301,11 +301,11 @@ static struct ssa anchor_weight(struct edit *edit, struct ssa clip)
     struct ssa world = emit_block(out, offsetof(struct eye_block, depth_slope), NO_ROWS);
     struct ssa w = emit_pick(out, clip, "w");
     struct ssa depth = emit_divide(out, emit_pick(out, clip, "z"), w);
-    struct ssa nearness =
+    struct ssa inverse_w =
         emit_divide(out, emit_subtract(out, depth, emit_pick(out, world, "x")), emit_pick(out, world, "y"));
     struct ssa has_depth = emit_near(out, depth, emit_float(out, 0.5f), emit_float(out, 0.5f));
-    struct ssa behind = scene_nearness(edit, emit_divide(out, emit_pick(out, clip, "xy"), w));
-    return emit_multiply(out, emit_select(out, has_depth, nearness, behind), w);
+    struct ssa behind = scene_inverse_depth(edit, emit_divide(out, emit_pick(out, clip, "xy"), w));
+    return emit_multiply(out, emit_select(out, has_depth, inverse_w, behind), w);
 }
 
 /* The homogeneous coordinate: 1 for a point, 0 for a direction. */

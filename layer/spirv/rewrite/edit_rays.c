@@ -16,10 +16,10 @@ static struct ssa world_scales(struct edit *edit)
                      "xy");
 }
 
-static struct ssa to_game(struct edit *edit, struct ssa place)
+static struct ssa to_game(struct edit *edit, struct ssa point)
 {
     struct emitter *out = &edit->out;
-    return emit_block_transform(out, TO_GAME, edit_eye_rows(edit), emit_join(out, place, emit_float(out, 1)));
+    return emit_block_transform(out, TO_GAME, edit_eye_rows(edit), emit_join(out, point, emit_float(out, 1)));
 }
 
 /* How far ahead a site's ray reaches, in the game's units; 0 if it does not turn as the camera's rays do. */
@@ -33,7 +33,7 @@ static struct ssa ray_length(struct edit *edit, const struct depth_site *site, c
         struct ssa step = emit_join(out, emit_float(out, (float)!axis), emit_float(out, (float)axis));
         struct site_variables moved = {.change = emit_join(out, step, emit_join(out, zero, zero))};
         moved.leaves = edit_leaf_changes(edit, site, read, step, step);
-        moved.place = moved.change;
+        moved.point = moved.change;
         for (int member = 0; member < 3; member++) {
             struct ssa rate = edit_add_leaves(edit, site->ray[member], &moved, zero, &valid);
             squares[axis] = emit_fma(out, rate, rate, squares[axis]);
@@ -52,14 +52,14 @@ struct rho {
     struct ssa far, offset;
 };
 
-static struct ssa eye_nearness(struct edit *edit, struct rho rho, struct ssa game_w)
+static struct ssa eye_inverse_depth(struct edit *edit, struct rho rho, struct ssa game_w)
 {
     return emit_divide(&edit->out, rho.far, edit_away_from_zero(edit, emit_subtract(&edit->out, game_w, rho.offset)));
 }
 
 /* Returns the texel that the shader is to see: the game's distance where that is the third coordinate too. */
 static struct ssa read_distance(struct edit *edit, const struct depth_site *site, struct depth_read *read,
-                                struct rho rho, struct ssa *nearness)
+                                struct rho rho, struct ssa *inverse_w)
 {
     struct emitter *out = &edit->out;
     struct ssa length = ray_length(edit, site, read);
@@ -68,16 +68,16 @@ static struct ssa read_distance(struct edit *edit, const struct depth_site *site
     struct ssa stored = emit_fma(out, factor, read->depth, constant);
     struct ssa w = emit_glsl1(out, GLSLstd450FAbs, emit_multiply(out, stored, length));
     if (is_drawn(edit, site))
-        *nearness = eye_nearness(edit, rho, emit_multiply(out, w, emit_glsl1(out, GLSLstd450FSign, rho.far)));
+        *inverse_w = eye_inverse_depth(edit, rho, emit_multiply(out, w, emit_glsl1(out, GLSLstd450FSign, rho.far)));
     else
-        *nearness = emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, w));
+        *inverse_w = emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, w));
     struct ssa is_ray = emit_binary(out, SpvOpFOrdGreaterThan, length, emit_float(out, 0));
-    *nearness = emit_select(out, is_ray, *nearness, emit_float(out, 0));
+    *inverse_w = emit_select(out, is_ray, *inverse_w, emit_float(out, 0));
     if (site->rescaled)
         read->valid = emit_and(out, read->valid, is_ray);
     if (site->rescaled == is_drawn(edit, site))
         return read->depth;
-    struct ssa ratio = edit_away_from_zero(edit, emit_fma(out, rho.offset, *nearness, rho.far));
+    struct ssa ratio = edit_away_from_zero(edit, emit_fma(out, rho.offset, *inverse_w, rho.far));
     stored = site->rescaled ? emit_multiply(out, stored, ratio) : emit_divide(out, stored, ratio);
     return emit_select(out, is_ray, emit_divide(out, emit_subtract(out, stored, constant), factor), read->depth);
 }
@@ -100,14 +100,15 @@ struct ssa edit_convert_depth(struct edit *edit, const struct depth_site *site, 
                       emit_divide(out, emit_pick(out, by_depth, "w"), slope)};
     read->valid = emit_and(out, read->valid, emit_binary(out, SpvOpFOrdNotEqual, slope, zero));
 
-    struct ssa nearness;
+    struct ssa inverse_w;
     struct ssa seen = {0};
     if (site->linear)
-        seen = read_distance(edit, site, read, rho, &nearness);
+        seen = read_distance(edit, site, read, rho, &inverse_w);
     else
-        nearness = eye_nearness(
-            edit, rho, emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, edit_nearness(edit, texel))));
-    read->depth = emit_add(out, emit_divide(out, nearness, slope), far_depth);
+        inverse_w = eye_inverse_depth(
+            edit, rho,
+            emit_divide(out, emit_float(out, 1), edit_away_from_zero(edit, edit_inverse_depth(edit, texel))));
+    read->depth = emit_add(out, emit_divide(out, inverse_w, slope), far_depth);
     /* Shaders know the sky by what the target was cleared to. */
     struct ssa drawn = emit_and(out, emit_binary(out, SpvOpFOrdNotEqual, texel, zero),
                                 emit_binary(out, SpvOpFOrdNotEqual, texel, emit_float(out, 1)));
@@ -129,7 +130,7 @@ struct ssa edit_view_ray_change(struct edit *edit, const struct leaf *leaf, cons
         known = emit_constant(out, SCALAR_BOOL, false);
     *valid = emit_and(out, *valid, known);
     struct ssa rho = emit_pick(out, site->change, "w");
-    struct ssa from_centre = emit_subtract(out, emit_component(out, site->place, leaf->axis), emit_float(out, 0.5f));
+    struct ssa from_centre = emit_subtract(out, emit_component(out, site->point, leaf->axis), emit_float(out, 0.5f));
     struct ssa game = emit_fma(out, from_centre, rho, emit_component(out, site->change, leaf->axis));
     return emit_subtract(out, emit_multiply(out, game, unit),
                          emit_multiply(out, rho, emit_component(out, ray, 2u + leaf->axis)));
@@ -155,11 +156,11 @@ void edit_measure_view_ray(struct edit *edit)
     struct ssa game = emit_pick(out, to_game(edit, emit_join(out, uv, emit_pick(out, fragment, "z"))), "xyw");
     game = emit_select(out, edit_fragment_is_2d(edit), emit_join(out, uv, emit_float(out, 1)), game);
     struct ssa rho = emit_pick(out, game, "z");
-    struct ssa place = emit_join(out, emit_fma(out, rho, emit_float(out, -0.5f), emit_pick(out, game, "xy")), rho);
+    struct ssa point = emit_join(out, emit_fma(out, rho, emit_float(out, -0.5f), emit_pick(out, game, "xy")), rho);
 
     struct ssa ray = emit_pick(out, edit_load_varying(edit, leaf->variable, leaf->vector), "xyz");
     struct ssa on_screen = emit_multiply(out, ray, emit_pick(out, fragment, "w"));
-    struct ssa ratios = emit_divide(out, product_around(out, on_screen, place), product_around(out, place, place));
+    struct ssa ratios = emit_divide(out, product_around(out, on_screen, point), product_around(out, point, point));
     ratios = emit_divide(out, emit_pick(out, ratios, "xy"), emit_pick(out, ratios, "z"));
     struct ssa units = emit_divide(out, emit_float(out, 2), world_scales(edit));
     struct ssa fits = emit_near(out, emit_glsl1(out, GLSLstd450FAbs, ratios), units,
@@ -171,7 +172,7 @@ void edit_measure_view_ray(struct edit *edit)
                emit_join(out, units, emit_divide(out, emit_pick(out, ray, "xy"), emit_pick(out, ray, "z"))));
 }
 
-struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa point)
+struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa operand)
 {
     struct emitter *out = &edit->out;
     struct ssa factors = {0};
@@ -183,17 +184,17 @@ struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa p
         factors = axis ? emit_join(out, factors, factor) : factor;
         centres = axis ? emit_join(out, centres, centre) : centre;
     }
-    struct ssa place = emit_add(out, emit_divide(out, emit_pick(out, point, "xyz"), factors), centres);
-    struct ssa game = to_game(edit, place);
+    struct ssa point = emit_add(out, emit_divide(out, emit_pick(out, operand, "xyz"), factors), centres);
+    struct ssa game = to_game(edit, point);
     struct ssa rho = emit_pick(out, game, "w");
     game =
         emit_multiply(out, emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, centres, rho)), factors);
     /* A true clip position, so that it can be projected again. */
-    struct ssa nearness =
-        emit_glsl2(out, GLSLstd450FMax, edit_nearness(edit, emit_pick(out, place, "z")), emit_float(out, 1e-6f));
-    game = emit_divide(out, emit_join(out, game, rho), nearness);
+    struct ssa inverse_w =
+        emit_glsl2(out, GLSLstd450FMax, edit_inverse_depth(edit, emit_pick(out, point, "z")), emit_float(out, 1e-6f));
+    game = emit_divide(out, emit_join(out, game, rho), inverse_w);
 
     /* The site stays as it was unless it read the scene. */
     struct ssa change = emit_pick(out, emit_load(out, edit_site_variables(edit, patch->site)->change), "xyz");
-    return emit_select(out, emit_all(out, emit_binary(out, SpvOpFOrdEqual, change, emit_float(out, 0))), point, game);
+    return emit_select(out, emit_all(out, emit_binary(out, SpvOpFOrdEqual, change, emit_float(out, 0))), operand, game);
 }

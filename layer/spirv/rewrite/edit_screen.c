@@ -124,7 +124,7 @@ static struct ssa unproject(struct edit *edit, const struct patch *patch, struct
     struct emitter *out = &edit->out;
     const struct site_variables *variables = edit_site_variables(edit, patch->site);
     struct site_variables site = {emit_load(out, variables->change), emit_load(out, variables->leaves),
-                                  emit_load(out, variables->place)};
+                                  emit_load(out, variables->point)};
     struct ssa valid = emit_constant(out, SCALAR_BOOL, true);
     struct ssa sum = emit_multiply(out, value, emit_pick(out, site.change, "w"));
     sum = edit_add_leaves(edit, patch->leaves, &site, sum, &valid);
@@ -151,8 +151,8 @@ static struct ssa eye_depth(struct edit *edit, const struct patch *patch, struct
 {
     struct emitter *out = &edit->out;
     struct ssa probe = emit_load(out, edit_site_variables(edit, patch->site)->probe);
-    struct ssa nearness = emit_divide(out, emit_float(out, 1), probe);
-    struct ssa change = emit_subtract(out, emit_pick(out, nearness, "y"), emit_pick(out, nearness, "x"));
+    struct ssa inverse_w = emit_divide(out, emit_float(out, 1), probe);
+    struct ssa change = emit_subtract(out, emit_pick(out, inverse_w, "y"), emit_pick(out, inverse_w, "x"));
     change = emit_divide(out, change, emit_pick(out, edit_screen_sizes(edit), "z"));
     struct ssa known = emit_binary(out, SpvOpFOrdGreaterThan, emit_pick(out, probe, "y"), emit_float(out, 0));
     return emit_select(out, known, emit_add(out, value, change), value);
@@ -231,7 +231,7 @@ static void keep_divisor(struct edit *edit, const struct patch *patch, struct ss
     w = unless_muted(edit, patch, w, emit_float(out, 1));
     struct ssa weight = emit_float(out, 1);
     if (patch->site != SITE_SKY)
-        weight = emit_pick(out, emit_load(out, edit_site_variables(edit, patch->site)->place), "w");
+        weight = emit_pick(out, emit_load(out, edit_site_variables(edit, patch->site)->point), "w");
     emit_store(out, emit_private(out, &edit->divisors[patch->divisor], SCALAR_FLOAT, 4),
                emit_pick(out, emit_join(out, w, weight), "xyxx"));
 }

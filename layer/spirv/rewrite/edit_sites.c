@@ -17,7 +17,7 @@ const struct site_variables *edit_site_variables(struct edit *edit, uint32_t sit
     struct site_variables *variables = &edit->sites[edit->shader->screen.sites[site].slot];
     emit_private(&edit->out, &variables->change, SCALAR_FLOAT, 4);
     emit_private(&edit->out, &variables->leaves, SCALAR_FLOAT, 4);
-    emit_private(&edit->out, &variables->place, SCALAR_FLOAT, 4);
+    emit_private(&edit->out, &variables->point, SCALAR_FLOAT, 4);
     emit_private(&edit->out, &variables->probe, SCALAR_FLOAT, 2);
     return variables;
 }
@@ -56,7 +56,7 @@ struct ssa edit_screen_sizes(struct edit *edit)
     return emit_block(&edit->out, SCREEN(size), NO_ROWS);
 }
 
-struct ssa edit_nearness(struct edit *edit, struct ssa depth)
+struct ssa edit_inverse_depth(struct edit *edit, struct ssa depth)
 {
     struct ssa sizes = edit_screen_sizes(edit);
     return emit_fma(&edit->out, emit_pick(&edit->out, sizes, "z"), depth, emit_pick(&edit->out, sizes, "w"));
@@ -85,20 +85,20 @@ static struct ssa own_probe(struct edit *edit, struct ssa uv)
     if (edit->reader->stage != SPIRV_FRAGMENT)
         return emit_float(out, 0);
     struct ssa own = emit_pick(out, edit_game_frag_coord(edit), "zw");
-    struct ssa nearness = emit_pick(out, own, "y");
-    struct ssa place = emit_with_component(out, emit_join(out, uv, own), 3, emit_float(out, 1));
-    struct ssa rho = emit_pick(out, emit_block_transform(out, SCREEN(to_game), edit_eye_rows(edit), place), "w");
-    struct ssa probe = emit_divide(out, emit_join(out, rho, emit_float(out, 1)), nearness);
-    return emit_select(out, emit_near(out, nearness, emit_float(out, 1), emit_float(out, 1e-6f)), emit_float(out, 0),
+    struct ssa inverse_w = emit_pick(out, own, "y");
+    struct ssa point = emit_with_component(out, emit_join(out, uv, own), 3, emit_float(out, 1));
+    struct ssa rho = emit_pick(out, emit_block_transform(out, SCREEN(to_game), edit_eye_rows(edit), point), "w");
+    struct ssa probe = emit_divide(out, emit_join(out, rho, emit_float(out, 1)), inverse_w);
+    return emit_select(out, emit_near(out, inverse_w, emit_float(out, 1), emit_float(out, 1e-6f)), emit_float(out, 0),
                        probe);
 }
 
 struct ssa edit_leaf_changes(struct edit *edit, const struct depth_site *site, const struct depth_read *read,
-                             struct ssa coordinate, struct ssa place)
+                             struct ssa coordinate, struct ssa point)
 {
     struct emitter *out = &edit->out;
     struct ssa leaves =
-        emit_join(out, emit_multiply(out, coordinate, read->units), emit_multiply(out, place, read->game_size));
+        emit_join(out, emit_multiply(out, coordinate, read->units), emit_multiply(out, point, read->game_size));
     for (int axis = 0; axis < 2; axis++) {
         const struct leaf *leaf = &site->coordinates[axis];
         if (leaf->kind == LEAF_NONE)
@@ -117,23 +117,23 @@ struct ssa edit_note_depth(struct edit *edit, const struct depth_site *site, str
     edit_forget_uniforms(edit);
     bool converts = edit_converts_depth(edit, site);
     struct ssa seen = converts ? edit_convert_depth(edit, site, &read) : read.depth;
-    struct ssa place = emit_join(out, read.uv, read.depth);
-    struct ssa eye = emit_join(out, place, emit_float(out, 1));
+    struct ssa point = emit_join(out, read.uv, read.depth);
+    struct ssa eye = emit_join(out, point, emit_float(out, 1));
     size_t matrix = site->linear && !converts ? SCREEN(sky_to_game) : SCREEN(to_game);
     struct ssa game = emit_block_transform(out, matrix, edit_eye_rows(edit), eye);
     struct ssa rho = emit_select(out, read.valid, emit_pick(out, game, "w"), emit_float(out, 1));
-    struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, place, rho));
+    struct ssa change = emit_subtract(out, emit_pick(out, game, "xyz"), emit_multiply(out, point, rho));
     change = emit_select(out, read.valid, change, zero);
     struct ssa moved = emit_pick(out, change, "xy");
     struct ssa coordinate = moved;
     if (read.uv.id != read.asked.id)
         coordinate = emit_fma(out, emit_subtract(out, read.uv, read.asked), rho, moved);
 
-    struct ssa nearness = edit_nearness(edit, read.depth);
+    struct ssa inverse_w = edit_inverse_depth(edit, read.depth);
     const struct site_variables *variables = edit_site_variables(edit, (uint32_t)(site - edit->shader->screen.sites));
     emit_store(out, variables->change, emit_join(out, change, rho));
     emit_store(out, variables->leaves, edit_leaf_changes(edit, site, &read, coordinate, moved));
-    emit_store(out, variables->place, emit_join(out, place, nearness));
+    emit_store(out, variables->point, emit_join(out, point, inverse_w));
     struct ssa probe = read.probe.id ? read.probe : own_probe(edit, read.uv);
     emit_store(out, variables->probe, emit_select(out, read.valid, probe, zero));
     return seen;
@@ -295,8 +295,8 @@ void edit_prepare_screen(struct edit *edit)
         }
         emit_store(out, variables->probe, emit_float(out, 0));
         emit_store(out, variables->leaves, emit_float(out, 0));
-        emit_store(out, variables->place, emit_float(out, 0));
+        emit_store(out, variables->point, emit_float(out, 0));
         emit_store(out, variables->change,
-                   emit_with_component(out, emit_load(out, variables->place), 3, emit_float(out, 1)));
+                   emit_with_component(out, emit_load(out, variables->point), 3, emit_float(out, 1)));
     }
 }

@@ -197,7 +197,7 @@ static void write_named(struct emitter *out, struct section *module, uint32_t op
 
 static bool uses_addresses(const struct edit *edit)
 {
-    return edit->out.block_pointer_type || edit->scene_place.id;
+    return edit->out.block_pointer_type || edit->scene_uv.id;
 }
 
 /* Declaring a capability or an extension twice is allowed. */
@@ -245,7 +245,31 @@ static bool names_merged_type(const struct edit *edit, struct inst inst)
            edit->renamed[target];
 }
 
-/* Everything before the types. Other entry points are left out. */
+/* Copies the instruction at `at`, changes it or leaves it out, as with those of other entry points. */
+static void write_preamble_instruction(struct edit *edit, struct section *module, uint32_t at, uint32_t entry_function)
+{
+    const struct reader *reader = edit->reader;
+    struct emitter *out = &edit->out;
+    struct inst inst = reader_at(reader, at);
+    if (inst.op == SpvOpMemoryModel) {
+        if (out->glsl != reader->glsl)
+            write_named(out, module, SpvOpExtInstImport, out->glsl, "GLSL.std.450");
+        uint32_t addressing = uses_addresses(edit) ? SpvAddressingModelPhysicalStorageBuffer64 : inst_word(inst, 1);
+        emit_inst(out, module, inst.op, WORDS(addressing, inst_word(inst, 2)));
+    } else if (inst.op == SpvOpEntryPoint) {
+        if (at == reader->entry_at)
+            write_entry_point(edit, module, inst, entry_function);
+    } else if (inst.op == SpvOpExecutionMode || inst.op == SpvOpExecutionModeId) {
+        if (inst.count > 2 && inst.words[1] == reader->entry_function) {
+            emit_words(out, module, WORDS(inst.words[0], entry_function));
+            emit_words(out, module, inst.words + 2, inst.count - 2);
+        }
+    } else if (!names_merged_type(edit, inst) && !edit_moves_decoration(edit, inst)) {
+        emit_words(out, module, inst.words, inst.count);
+    }
+}
+
+/* Everything before the types. */
 static void write_preamble(struct edit *edit, struct section *module, uint32_t entry_function)
 {
     const struct reader *reader = edit->reader;
@@ -259,22 +283,7 @@ static void write_preamble(struct edit *edit, struct section *module, uint32_t e
             write_requirements(edit, module);
             in_capabilities = false;
         }
-        if (inst.op == SpvOpMemoryModel) {
-            if (out->glsl != reader->glsl)
-                write_named(out, module, SpvOpExtInstImport, out->glsl, "GLSL.std.450");
-            uint32_t addressing = uses_addresses(edit) ? SpvAddressingModelPhysicalStorageBuffer64 : inst_word(inst, 1);
-            emit_inst(out, module, inst.op, WORDS(addressing, inst_word(inst, 2)));
-        } else if (inst.op == SpvOpEntryPoint) {
-            if (at == reader->entry_at)
-                write_entry_point(edit, module, inst, entry_function);
-        } else if (inst.op == SpvOpExecutionMode || inst.op == SpvOpExecutionModeId) {
-            if (inst.count > 2 && inst.words[1] == reader->entry_function) {
-                emit_words(out, module, WORDS(inst.words[0], entry_function));
-                emit_words(out, module, inst.words + 2, inst.count - 2);
-            }
-        } else if (!names_merged_type(edit, inst) && !edit_moves_decoration(edit, inst)) {
-            emit_words(out, module, inst.words, inst.count);
-        }
+        write_preamble_instruction(edit, module, at, entry_function);
     }
 }
 

@@ -110,7 +110,7 @@ static void begin_pass(struct command_buffer *cmd, struct target_shape shape, Vk
         area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
     }
     cmd->pass = (struct pass){.active = true, .shape = shape, .whole = whole, .scaled = scaled, .area = *area};
-    /* They may have been recorded with a larger share. */
+    /* They may have been recorded with a larger resolution step. */
     if (has_secondaries && extent_equal(area->extent, shape.real))
         area->extent = whole;
     cmd->lacks_right_eye |= is_multiview(&shape) && multiview_has_one_eye(cmd->device);

@@ -36,6 +36,23 @@ static struct census take_census(const struct device *device, const VkImageView 
     return census;
 }
 
+/* What being drawn to with the pass's other attachments says about one of them. */
+static void note_attachment(const struct device *device, struct image *image, const struct census *census,
+                            bool own_layers)
+{
+    if (own_layers && image_has_eyes(image) && image->layer_count > 1)
+        image_note_use(device, image, USE_IN_LAYERS);
+    if (!census->colour_kinds) {
+        if (image->kind == IMAGE_UNSCALED)
+            image_note_use(device, image, USE_SAME_IN_BOTH_EYES);
+        return;
+    }
+    if (census->has_depth)
+        image->paired = true;
+    if (image->demoted || census->colour_kinds != 1u << IMAGE_SINGLE)
+        image_note_use(device, image, USE_PER_EYE);
+}
+
 struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
                                  bool own_layers)
 {
@@ -69,14 +86,8 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         shape.fault = NULL;
     for (uint32_t i = 0; i < count; i++) {
         struct image *image = image_of_view(device, KEY(views[i]));
-        if (image && census.colour_kinds && census.has_depth)
-            image->paired = true;
-        if (own_layers && image_has_eyes(image) && image->layer_count > 1)
-            image_note_use(device, image, USE_IN_LAYERS);
-        if (image && census.colour_kinds && (image->demoted || census.colour_kinds != 1u << IMAGE_SINGLE))
-            image_note_use(device, image, USE_PER_EYE);
-        else if (image && image->kind == IMAGE_UNSCALED && !census.colour_kinds)
-            image_note_use(device, image, USE_SAME_IN_BOTH_EYES);
+        if (image)
+            note_attachment(device, image, &census, own_layers);
     }
     return shape;
 }

@@ -15,7 +15,7 @@ struct target_shape {
     bool pass_through;       /* it draws for a window beside the one in 3D */
 };
 
-/* A window that stands aside must not lead the other's secondary command buffers astray. */
+/* A pass-through window must not lead the other's secondary command buffers astray. */
 static inline void shape_guess_from(struct target_shape *guess, const struct target_shape *seen)
 {
     if (!seen->pass_through || guess->pass_through || !guess->game.width)

@@ -186,7 +186,7 @@ static void draw_both_eyes_soon(struct device *device, struct finished_frame *fi
         give_up(NO_SHADER, "this game draws one view until it is started again, as it began with `stereo = false`");
 }
 
-/* Whatever the option says by now, a picture must be shown from the pose that it was drawn for. */
+/* Whatever the option says by now, an image must be shown from the pose that it was drawn for. */
 static void end_one_view(struct device *device, struct finished_frame *finished)
 {
     struct frame *frame = device->frame;

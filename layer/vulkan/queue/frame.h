@@ -39,7 +39,7 @@ struct finished_frame {
 
 /* Ends the game's frame, in vkQueuePresentKHR. Fills all of `link` but `number` and `present_ns`. */
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished);
-/* In place of that, for a window that the frame was not drawn for: gives its flat picture. With `scene_pending`, the
+/* In place of that, for a window that the frame was not drawn for: gives its flat image. With `scene_pending`, the
  * window that it was drawn for has yet to present. */
 void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished);
 

@@ -62,8 +62,8 @@ struct preparation {
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */
 void frame_read_commands(struct device *device, const struct command_buffer *cmd, struct preparation *preparation);
-/* Follows the frame's picture back from the swapchain, to learn which way up each image holds it. Returns whether a
- * picture also went somewhere else. */
+/* Follows the frame's image back from the swapchain, to learn which way up each image holds it. Returns whether a
+ * image also went somewhere else. */
 bool frame_trace_flows(struct device *device, VkImage presented);
 /* Latches the poses if need be, and fills `frame->block`. Returns how many of its bytes must be uploaded. */
 size_t frame_update_block(struct device *device, const struct preparation *preparation);

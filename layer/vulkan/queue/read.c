@@ -7,7 +7,7 @@
 
 /* Bounds the time that a frame with very many command buffers spends here. */
 #define MAX_SAMPLES_IN_FRAME 96
-/* After a fault, stereo returns only once it has stayed away this long, so that the picture does not flicker. */
+/* After a fault, stereo returns only once it has stayed away this long, so that the image does not flicker. */
 #define FAULT_FRAMES 30
 #define UNSHOWN_WEIGHT 0.25f
 

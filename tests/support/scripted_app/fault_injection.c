@@ -149,7 +149,7 @@ static bool refused(const char *name)
 }
 
 #define DEFINE_FALLIBLE(name, made, parameters, arguments)                                                             \
-    static VkResult hook_##name parameters                                                                             \
+    static VkResult layer_##name parameters                                                                            \
     {                                                                                                                  \
         VkResult result = refused(#name) ? VK_ERROR_INITIALIZATION_FAILED : fault(#name);                              \
         if (result == VK_SUCCESS)                                                                                      \
@@ -160,7 +160,7 @@ static bool refused(const char *name)
 FALLIBLE(DEFINE_FALLIBLE)
 
 #define DEFINE_DESTROYER(name, type)                                                                                   \
-    static void hook_##name(VkDevice device, type handle, const VkAllocationCallbacks *allocator)                      \
+    static void layer_##name(VkDevice device, type handle, const VkAllocationCallbacks *allocator)                     \
     {                                                                                                                  \
         objects -= handle != VK_NULL_HANDLE;                                                                           \
         NEXT(name)(device, handle, allocator);                                                                         \
@@ -168,8 +168,8 @@ FALLIBLE(DEFINE_FALLIBLE)
 DESTROYERS(DEFINE_DESTROYER)
 // NOLINTEND(bugprone-macro-parentheses)
 
-static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
-                              VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
+static void layer_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                               VkImageLayout to_layout, uint32_t count, const VkImageBlit *regions, VkFilter filter)
 {
     /* Only the copy into a slot has this layout. A dump is the witness, so its read-back stays honest. */
     if (to_layout != VK_IMAGE_LAYOUT_GENERAL || from_layout != to_layout) {
@@ -186,14 +186,14 @@ static void hook_CmdBlitImage(VkCommandBuffer commands, VkImage from, VkImageLay
     }
 }
 
-static void hook_CmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
+static void layer_CmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
 {
     printf("dispatch counts at %llx + %llu\n", (unsigned long long)buffer, (unsigned long long)offset);
     NEXT(CmdDispatchIndirect)(commands, buffer, offset);
 }
 
-static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
-                              VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
+static void layer_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLayout from_layout, VkImage to,
+                               VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
 {
     if (!setting("flip") && !setting("garble")) {
         NEXT(CmdCopyImage)(commands, from, from_layout, to, to_layout, count, regions);
@@ -206,28 +206,28 @@ static void hook_CmdCopyImage(VkCommandBuffer commands, VkImage from, VkImageLay
                             {a, {a.x + width, a.y + height, 1}},
                             copy->dstSubresource,
                             {b, {b.x + width, b.y + height, 1}}};
-        hook_CmdBlitImage(commands, from, from_layout, to, to_layout, 1, &blit, VK_FILTER_NEAREST);
+        layer_CmdBlitImage(commands, from, from_layout, to, to_layout, 1, &blit, VK_FILTER_NEAREST);
     }
 }
 
 static VkResult wait_late(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout_ns)
 {
     static atomic_flag waited = ATOMIC_FLAG_INIT;
-    return atomic_flag_test_and_set(&waited) ? hook_WaitForFences(device, count, fences, all, timeout_ns) : VK_TIMEOUT;
+    return atomic_flag_test_and_set(&waited) ? layer_WaitForFences(device, count, fences, all, timeout_ns) : VK_TIMEOUT;
 }
 
 static VkResult create_unless_tiny(VkDevice device, const VkImageCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkImage *image)
 {
     bool tiny = info->extent.width == 16 && info->extent.height == 8;
-    return tiny ? VK_ERROR_FORMAT_NOT_SUPPORTED : hook_CreateImage(device, info, allocator, image);
+    return tiny ? VK_ERROR_FORMAT_NOT_SUPPORTED : layer_CreateImage(device, info, allocator, image);
 }
 
 static VkResult create_unless_read_back(VkDevice device, const VkBufferCreateInfo *info,
                                         const VkAllocationCallbacks *allocator, VkBuffer *buffer)
 {
     bool reads_back = info->usage == (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
-    return reads_back ? VK_ERROR_OUT_OF_DEVICE_MEMORY : hook_CreateBuffer(device, info, allocator, buffer);
+    return reads_back ? VK_ERROR_OUT_OF_DEVICE_MEMORY : layer_CreateBuffer(device, info, allocator, buffer);
 }
 
 static VkResult export_junk(VkDevice device, const VkMemoryGetFdInfoKHR *info, int *fd)
@@ -337,7 +337,7 @@ static PFN_vkVoidFunction stand_in(const char *name)
     return NULL;
 }
 
-static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
+static void layer_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
 {
     printf("fault_injection calls=%ld allocations=%ld sites=%ld leaked=%ld\n", (long)calls, (long)allocations,
            (long)sites, (long)objects);
@@ -375,12 +375,12 @@ static void get_tiler_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatur
 
 static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
 {
-#define ENTRY(function, ...) {"vk" #function, (PFN_vkVoidFunction)hook_##function},
+#define ENTRY(function, ...) {"vk" #function, (PFN_vkVoidFunction)layer_##function},
     static const struct {
         const char *name;
         PFN_vkVoidFunction function;
-    } hooks[] = {FALLIBLE(ENTRY) DESTROYERS(ENTRY) ENTRY(CmdBlitImage) ENTRY(CmdCopyImage) ENTRY(CmdDispatchIndirect)
-                     ENTRY(DestroyDevice)};
+    } entry_points[] = {FALLIBLE(ENTRY) DESTROYERS(ENTRY) ENTRY(CmdBlitImage) ENTRY(CmdCopyImage)
+                            ENTRY(CmdDispatchIndirect) ENTRY(DestroyDevice)};
     if (!strcmp(name, "vkGetDeviceProcAddr"))
         return (PFN_vkVoidFunction)device_proc;
     if (!strcmp(name, "vkWaitForPresentKHR"))
@@ -388,9 +388,9 @@ static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
     if (stand_in(name))
         return stand_in(name);
     PFN_vkVoidFunction next = next_device_proc(device, name);
-    for (size_t i = 0; next && in_scripted_app() && i < sizeof hooks / sizeof *hooks; i++) {
-        if (!strcmp(name, hooks[i].name))
-            return hooks[i].function;
+    for (size_t i = 0; next && in_scripted_app() && i < sizeof entry_points / sizeof *entry_points; i++) {
+        if (!strcmp(name, entry_points[i].name))
+            return entry_points[i].function;
     }
     return next;
 }
