@@ -255,6 +255,22 @@ bool draw_rules_name(const struct draw_rules *rules, uint64_t vertex, uint64_t f
     return false;
 }
 
+bool draw_rules_ask_order(const struct draw_rules *rules, uint64_t vertex, uint64_t fragment)
+{
+    for (uint32_t i = 0; i < rules->count; i++)
+        if (rules->items[i].traits.order && fits_shaders(&rules->items[i], vertex, fragment))
+            return true;
+    return false;
+}
+
+bool draw_rules_have_role(const struct draw_rules *rules, enum draw_rule_role role)
+{
+    for (uint32_t i = 0; i < rules->count; i++)
+        if (rules->items[i].role == role)
+            return true;
+    return false;
+}
+
 static bool fits_draw(const struct draw_rule *rule, const struct draw_traits *draw)
 {
     const struct draw_traits *wanted = &rule->traits;

@@ -75,6 +75,9 @@ struct draw_rules {
 bool draw_rules_parse(const char *text, struct draw_rules *rules, void **storage, char why[OVERRIDE_WHY_BYTES]);
 /* Whether any rule can match a draw with these shaders. Only then are the draw's other traits worth finding. */
 bool draw_rules_name(const struct draw_rules *rules, uint64_t vertex, uint64_t fragment);
+/* Whether any of those rules asks for its order. */
+bool draw_rules_ask_order(const struct draw_rules *rules, uint64_t vertex, uint64_t fragment);
+bool draw_rules_have_role(const struct draw_rules *rules, enum draw_rule_role role);
 /* The first rule that the draw fits, or NULL. */
 const struct draw_rule *draw_rules_match(const struct draw_rules *rules, const struct draw_traits *draw);
 /* The draw's blend and texture as a rule spells them, such as "blend alpha texture 64 x 64". */

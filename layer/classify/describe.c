@@ -1,6 +1,7 @@
 #include "classify/describe.h"
 
 #include "base/util.h"
+#include "classify/ruling.h"
 
 #include <inttypes.h>
 
@@ -29,7 +30,9 @@ struct describer {
     uint32_t next_write;
     struct pass_facts pass;
     bool continues_pass;
-    struct key_table counts; /* of the draws that get one line */
+    struct key_table counts;                    /* of the draws that get one line */
+    struct key_table first_orders, last_orders; /* of the same, as in struct draw_traits */
+    struct key_table orders;                    /* so far in the pass, by shaders */
 };
 
 /* The colour that a fact begins to write, or NULL. */
@@ -76,11 +79,32 @@ static void describe_pass(struct describer *describer, uint32_t at)
     describe_write(describer, at);
 }
 
+static uint64_t shaders_key(const struct draw_facts *draw)
+{
+    return model_key(KEY_WRITE, draw->vertex, draw->fragment);
+}
+
 static uint64_t line_key(const struct fact *fact)
 {
+    const struct draw_facts *draw = &fact->draw.facts;
     const struct verdict *verdict = &fact->draw.verdict;
-    return model_key(KEY_WRITE, fact->draw.facts.vertex + 3 * fact->draw.facts.fragment,
-                     (uint64_t)verdict->role << 8 | verdict->reason);
+    uint64_t traits = (uint64_t)draw->texture[0] << 24 | (uint64_t)draw->texture[1] << 8 | draw->blend;
+    return model_key(KEY_WRITE, shaders_key(draw), traits << 16 | (uint64_t)verdict->role << 8 | verdict->reason);
+}
+
+static void count_draw(struct describer *describer, const struct fact *fact)
+{
+    struct key_entry *count = key_table_put(&describer->counts, line_key(fact));
+    struct key_entry *first = key_table_put(&describer->first_orders, line_key(fact));
+    struct key_entry *last = key_table_put(&describer->last_orders, line_key(fact));
+    struct key_entry *order = key_table_put(&describer->orders, shaders_key(&fact->draw.facts));
+    if (!count || !first || !last || !order)
+        return;
+    /* Each secondary command buffer counts from 1. */
+    first->value = count->value ? MIN(first->value, order->value + 1) : order->value + 1;
+    order->value += fact->count;
+    last->value = count->value ? MAX(last->value, order->value) : order->value;
+    count->value += fact->count;
 }
 
 static bool ends_lines(const struct fact *fact, bool *continues_pass)
@@ -97,12 +121,27 @@ static void count_draws(struct describer *describer, uint32_t first)
     key_table_finish(&describer->counts);
     for (uint32_t i = first; i < describer->frame->count; i++) {
         const struct fact *fact = &describer->frame->facts[i];
+        if (fact->kind == FACT_PASS)
+            key_table_finish(&describer->orders);
         if (ends_lines(fact, &continues_pass))
             return;
-        struct key_entry *entry = fact->kind == FACT_DRAW ? key_table_put(&describer->counts, line_key(fact)) : NULL;
-        if (entry)
-            entry->value += fact->count;
+        if (fact->kind == FACT_DRAW)
+            count_draw(describer, fact);
     }
+}
+
+/* With its shaders, these terms make a rule for just the draws of its line. */
+static void describe_traits(const struct describer *describer, const struct fact *fact)
+{
+    char text[DRAW_TRAITS_BYTES];
+    struct draw_traits traits = ruling_traits(&describer->pass, &fact->draw.facts);
+    uint32_t first = key_table_get(&describer->first_orders, line_key(fact));
+    uint32_t last = key_table_get(&describer->last_orders, line_key(fact));
+    draw_traits_describe(&traits, text);
+    if (first == last)
+        (void)fprintf(describer->stream, " (%s order %u)", text, first);
+    else
+        (void)fprintf(describer->stream, " (%s order %u-%u)", text, first, last);
 }
 
 static void describe_draw(struct describer *describer, const struct fact *fact)
@@ -110,9 +149,12 @@ static void describe_draw(struct describer *describer, const struct fact *fact)
     struct key_entry *entry = key_table_put(&describer->counts, line_key(fact));
     if (!entry || !entry->value)
         return;
-    (void)fprintf(describer->stream, "%7u x  vertex %016" PRIx64 " fragment %016" PRIx64 "  %-13s  %s\n", entry->value,
+    (void)fprintf(describer->stream, "%7u x  vertex %016" PRIx64 " fragment %016" PRIx64 "  %-13s  %s", entry->value,
                   fact->draw.facts.vertex, fact->draw.facts.fragment,
                   verdict_name(&describer->pass, &fact->draw.verdict), reason_text(&fact->draw.verdict));
+    if (fact->draw.facts.blend)
+        describe_traits(describer, fact);
+    (void)fputc('\n', describer->stream);
     entry->value = 0;
 }
 
@@ -151,6 +193,9 @@ void describe_frame(FILE *stream, const struct frame_facts *frame, const struct 
             count_draws(&describer, at + 1);
     }
     key_table_finish(&describer.counts);
+    key_table_finish(&describer.first_orders);
+    key_table_finish(&describer.last_orders);
+    key_table_finish(&describer.orders);
     const char *remarks[][2] = {{"not shown", solution->mistake}, {"flat", solution->fault}};
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         if (remarks[i][1])

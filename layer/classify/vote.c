@@ -57,8 +57,9 @@ static void read_perspective(struct voter *voter, struct sample_facts *sample, c
         .up = (sample->viewport[1] < 0) != reading->upside_down ? 1 : -1,
         .depth_from_minus_one = sample->depth_from_minus_one,
         .writes_depth = sample->writes_depth,
+        .abstains = sample->abstains,
     };
-    if (model_image(voter->model, KEY_CAMERA, depth) & BELIEF_OTHER_CAMERA)
+    if (!sample->named && model_image(voter->model, KEY_CAMERA, depth) & BELIEF_OTHER_CAMERA)
         reading->view = VIEW_OTHER_CAMERA;
     else if (stereo_vote(voter->stereo, matrices, &draw))
         reading->view = VIEW_PERSPECTIVE;

@@ -74,7 +74,10 @@ struct draw_facts {
     bool tests_equal, tests_greater;
     bool has_sky_ray, reads_depth, reads_eye_arrays;
     bool after_hud; /* something in its pass has gone to the HUD */
-    bool padding;
+    /* For the profile's rules. They are 0 unless one names its shaders, or the frame is inspected. */
+    uint8_t blend;       /* enum draw_blend */
+    uint16_t texture[2]; /* as in struct draw_traits */
+    uint8_t padding[4];
 };
 
 struct dispatch_facts {
@@ -143,7 +146,9 @@ struct sample_facts {
     bool depth_from_minus_one, writes_depth;
     bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */
     bool guessed;      /* the GPU chooses its instance */
-    uint8_t padding[3];
+    bool named;        /* the profile says that its shader has the player's camera */
+    bool abstains;     /* it says so of other shaders */
+    uint8_t padding[1];
 
     /* What classify/vote.h makes of them. */
     struct sample_reading {
