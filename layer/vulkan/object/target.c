@@ -53,6 +53,16 @@ static void note_attachment(const struct device *device, struct image *image, co
         image_note_use(device, image, USE_PER_EYE);
 }
 
+/* Why a pass on scaled targets cannot be drawn in stereo, or NULL. */
+static const char *fault_of_scaled(const struct census *census, bool own_layers)
+{
+    if (own_layers)
+        return "the game draws with multiview or layers itself";
+    if (census->kinds != 1u << IMAGE_SCALED)
+        return "a screen-sized target is drawn together with one of another size";
+    return NULL;
+}
+
 struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
                                  bool own_layers)
 {
@@ -69,10 +79,7 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
         shape.has_scaled_targets = true;
         if (doubled && !own_layers)
             shape.kind = SPIRV_PASS_SCREEN;
-        if (own_layers)
-            shape.fault = "the game draws with multiview or layers itself";
-        else if (census.kinds != deciding)
-            shape.fault = "a screen-sized target is drawn together with one of another size";
+        shape.fault = fault_of_scaled(&census, own_layers);
     } else if (doubled && !own_layers) {
         shape.kind = SPIRV_PASS_OFFSCREEN;
     } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
