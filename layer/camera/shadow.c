@@ -113,10 +113,10 @@ static bool is_whole(struct span span)
     return !has_state(span, BYTE_UNKNOWN) && !has_state(span, BYTE_LOST);
 }
 
-/* `from` has the same size. */
+/* `from` is of the same bytes. */
 static void complete(struct span span, struct span from)
 {
-    for (size_t i = 0; i < span.size; i++) {
+    for (size_t i = 0; i < span.size && i < from.size; i++) {
         if (span.states[i] == BYTE_UNKNOWN) {
             span.bytes[i] = from.bytes[i];
             span.states[i] = from.states[i];
@@ -370,6 +370,8 @@ static bool overwrite_page(struct shadow_page *page, uint64_t index, void *conte
     const struct remainder *rest = context;
     struct shadow *shadow = rest->arrival->shadow;
     struct span written = overlap(span_of(page, index), rest->offset, rest->size);
+    if (!written.size)
+        return true;
     memset(written.states, BYTE_UNKNOWN, written.size);
     if (!is_watched(shadow, page))
         return written.size < SHADOW_PAGE_BYTES;

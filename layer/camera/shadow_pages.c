@@ -46,7 +46,7 @@ static struct shadow_tag *choose_victim(struct shadow_tag *set, uint64_t frame)
 {
     struct shadow_tag *victim = set;
     for (struct shadow_tag *tag = set; tag < set + WAYS; tag++) {
-        if (!tag->buffer)
+        if (!tag->buffer || !tag->page)
             return tag;
         if (is_worth_less(tag->page, victim->page, frame))
             victim = tag;
@@ -63,7 +63,7 @@ struct shadow_page *shadow_pages_get(struct shadow_pages *pages, uint64_t buffer
         return page;
     }
     struct shadow_tag *tag = choose_victim(set_of(pages, buffer, index), frame);
-    if (tag->buffer) {
+    if (tag->buffer && tag->page) {
         pages->has_evicted = true;
         if (rank_of(tag->page, frame) > rank)
             return NULL;

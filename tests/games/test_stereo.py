@@ -15,7 +15,7 @@ from harness.mock import Mock
 
 LOADING_S = 600
 SETTLING_S = 60
-DUMPS = range(10, 2000, 10)
+DUMPS = range(5, 2000, 5)
 NO_PROFILE = {"world_scale": "auto", "whole_view": False, "aim": "game"}
 
 # Rectangles (left, top, right, bottom) in which things move by themselves.
@@ -33,6 +33,8 @@ GAMES = {
     "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9], 5, TURNING_BOXES),
     "direct3d11": (lambda lab: [SOURCE / "tests/games/d3d/play", 11], 5, TURNING_BOXES),
 }
+# Its view is 36 degrees wide, and would be a small part of the usual eye's.
+EYES = {"warzone": ["eye 320 280", "fov -0.42 0.38 0.33 -0.38"]}
 
 
 def dump_in_stereo(game, later):
@@ -97,7 +99,7 @@ def test_eyes_and_hud_add_up_to_the_flat_picture(lab, name):
 def test_moved_eyes_see_the_flat_games_world(lab, name, runtime):
     command, later, moving = GAMES[name]
     lab.env["TEST_BUILD"] = str(BUILD)
-    headset = lab.monado() if runtime == "monado" else Mock(lab, "eye 480 510")
+    headset = lab.monado() if runtime == "monado" else Mock(lab, *EYES.get(name, ["eye 400 420"]))
     if runtime == "monado":
         headset.head()
     game = lab.start(command(lab), dump=DUMPS, options={**NO_PROFILE, **stereo.OPTIONS})
@@ -110,6 +112,7 @@ def test_moved_eyes_see_the_flat_games_world(lab, name, runtime):
     def scene_in_window():
         picture = window_picture(lab)
         keep(f"{name}_{runtime}_moved", stereo.sheet(views, picture, moving))
+        keep(f"{name}_flat", picture)
         return stereo.shows_the_same_scene(views, picture, moving)
 
     flat.wait_for(scene_in_window, "the flat game to show the same scene", LOADING_S / 4)

@@ -19,7 +19,7 @@ static const struct plane {
     int first, second, missing;
 } planes[] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}};
 
-struct search {
+struct column_search {
     struct graph *graph;
     const struct reader *reader;
     struct plane plane;
@@ -54,7 +54,7 @@ static uint32_t index_base(const struct graph *graph, uint32_t index, uint32_t *
 }
 
 /* This and the next two take a node of each of the plane's columns. They give `column`'s, or NODE_UNKNOWN. */
-static uint32_t index_at(struct search *search, uint32_t a, uint32_t b, int column)
+static uint32_t index_at(struct column_search *search, uint32_t a, uint32_t b, int column)
 {
     struct graph *graph = search->graph;
     uint32_t constants[2];
@@ -69,7 +69,7 @@ static uint32_t index_at(struct search *search, uint32_t a, uint32_t b, int colu
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
-static uint32_t pointer_at(struct search *search, uint32_t a, uint32_t b, int column, int depth)
+static uint32_t pointer_at(struct column_search *search, uint32_t a, uint32_t b, int column, int depth)
 {
     struct graph *graph = search->graph;
     struct node chain = graph->nodes[a];
@@ -88,7 +88,7 @@ static uint32_t pointer_at(struct search *search, uint32_t a, uint32_t b, int co
     return graph_intern(graph, chain);
 }
 
-static uint32_t load_at(struct search *search, struct node a, struct node b, int column)
+static uint32_t load_at(struct column_search *search, struct node a, struct node b, int column)
 {
     a.a = pointer_at(search, a.a, b.a, column, 0);
     if (!a.a || !number_at(search->plane, a.b, b.b, column, &a.b))
@@ -97,7 +97,7 @@ static uint32_t load_at(struct search *search, struct node a, struct node b, int
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
-static uint32_t missing_element(struct search *search, uint32_t a, uint32_t b, int depth)
+static uint32_t missing_element(struct column_search *search, uint32_t a, uint32_t b, int depth)
 {
     struct graph *graph = search->graph;
     struct node node = graph->nodes[a];
@@ -122,7 +122,7 @@ static uint32_t missing_element(struct search *search, uint32_t a, uint32_t b, i
     return known ? graph_intern(graph, node) : NODE_UNKNOWN;
 }
 
-static bool complete_in_plane(struct search *search, uint32_t matrix[4][4])
+static bool complete_in_plane(struct column_search *search, uint32_t matrix[4][4])
 {
     uint32_t missing[4];
     search->steps = 0;
@@ -151,7 +151,7 @@ bool shader_find_third_column(struct graph *graph, const struct reader *reader, 
     for (int row = 0; row < 4; row++)
         needed[matrix[row][TRANSLATION]] = 1;
     graph_mark_needed(graph, needed);
-    struct search search = {graph, reader, .in_translation = needed, .marked_count = graph->count};
+    struct column_search search = {graph, reader, .in_translation = needed, .marked_count = graph->count};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(planes) && !found; i++) {
         search.plane = planes[i];

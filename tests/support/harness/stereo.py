@@ -78,9 +78,9 @@ def _places(dump, side, offset_scale=(1, 1, 1), turn_scale=1):
                              (_centres(width) * depth.shape[1]).astype(int))]
     points = (np.dstack([x, y, -np.ones_like(x)]) @ _scaled_turn(eye[3:7], turn_scale).T +
               inverse_m[..., None] * np.multiply(eye[:3], offset_scale))
-    across, high = 2 * np.tan(np.divide(dump.frame["game_fov"], 2))
+    left, right, up, down = dump.frame["game_tangents"]
     ahead = np.maximum(-points[..., 2], 1e-6)
-    return 0.5 + points[..., 0] / ahead / across, 0.5 - points[..., 1] / ahead / high
+    return (points[..., 0] / ahead - left) / (right - left), (points[..., 1] / ahead - up) / (down - up)
 
 
 def _sample(picture, x, y):
