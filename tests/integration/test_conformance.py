@@ -90,11 +90,11 @@ def test_a_set_for_each_draw_is_no_allocation_for_each_draw(lab):
 def test_a_full_cache_makes_room_for_what_a_run_learns(lab):
     def learned():
         lab.run(scripted_app("open 0 3d headless", "frames 3"), options=WINDOW)
-        data = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app")).read_bytes()
+        data = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted-app")).read_bytes()
         return {data[i:i + 16] for i in range(16, len(data), 16)}  # after the checksum
 
     first = learned()
-    cache = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted_app"))
+    cache = next((lab.home / ".cache" / "unflat").glob("verdicts-*/scripted-app"))
     cache.write_bytes(random.Random(1).randbytes(16 << 17))
     assert first and first <= learned()
 

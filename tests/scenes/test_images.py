@@ -31,6 +31,7 @@ RUNS = {
     "once_a_loading_picture_of_the_windows_size": [
         translated("post=sample detour=256,272 detour_by=upload", window=EYE),
         translated("post=sample detour=256,272", window=EYE)],
+    "once_a_shadow_map": [translated("shadow=small"), translated("water=mirror mirror_size=square")],
     "half_the_window": [translated("shadow=screen_sized", window=LARGE_WINDOW), translated("")],
     "half_the_scene": [translated("shadow=screen_sized post=sample", window=LARGE_WINDOW),
                        translated("post=sample scene_scale=0.5", window=LARGE_WINDOW)],

@@ -229,6 +229,8 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
     if (choice.is_refused)
         give_up_format(NO_SHADER, "eyes for an image, as %s", choice.reason);
     image->kind = (enum image_kind)choice.kind;
+    if (image_has_eyes(image) && image->layer_count > 1)
+        device->objects->has_eye_arrays = true;
     image->demoted = choice.is_remembered;
     image->pass_through = context.window == WINDOW_PASS_THROUGH && choice.kind != KIND_SCALED;
     planned->doubt_bytes = choice.doubt_bytes;

@@ -51,6 +51,8 @@ void add_dispatch(struct material material, uint32_t width, uint32_t height)
 static struct image *add_shadow_map(void)
 {
     struct image map = {VK_FORMAT_D32_SFLOAT, {256, 256}, .layers = chosen("shadow", "cascades") ? 3 : 1};
+    if (chosen("shadow", "small"))
+        map.extent = (VkExtent2D){128, 128}; /* as with mirror_size=square */
     if (chosen("shadow", "screen_sized"))
         map.extent = (VkExtent2D){320, 240}; /* the default window's, and the same in the ground truth */
     if (chosen("shadow", "window_sized"))
