@@ -365,6 +365,13 @@ static void add_second_passes(void)
     }
 }
 
+static void add_computed_icon(void)
+{
+    scene.icon = add_image((struct image){HDR, scene.pattern->extent});
+    add_dispatch((struct material){.compute = "post.comp", .images = {scene.pattern}, .storage = scene.icon},
+                 scene.icon->extent.width, scene.icon->extent.height);
+}
+
 void scene_build(void)
 {
     graph.multiview = !strncmp(setting("stereo"), "multiview", strlen("multiview"));
@@ -376,6 +383,8 @@ void scene_build(void)
                                 (uint32_t)((float)screen.extent.height * number("scene_scale"))};
     assets_build();
     scene.whole = add_item((struct item){scene.triangle});
+    if (chosen("icon", "computed"))
+        add_computed_icon();
     scene.depth = add_target(chosen("hud", "stencil") ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT, 1);
     if (*setting("depth_file")) {
         scene.depth->usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
