@@ -29,7 +29,7 @@ static const struct limit one_buffer = {2048 * KIB, 8 * KIB};
 static const struct limit watched_pages = {256 * KIB, 64 * KIB};
 #define CACHED_SPEED_UP 8
 
-struct journal_entry {
+struct shadow_entry {
     struct upload upload; /* without an update's bytes */
     uint64_t previous;    /* the number of the upload before it to the same buffer */
     uint64_t frame;
@@ -43,7 +43,7 @@ struct shadow {
     uint64_t frame;
     uint64_t last_id, last_upload;
     struct shadow_allowance unasked, watched;
-    struct journal_entry journal[JOURNAL_ENTRIES]; /* a ring, by the uploads' numbers */
+    struct shadow_entry journal[JOURNAL_ENTRIES]; /* a ring, by the uploads' numbers */
     struct shadow_pages pages;
 };
 
@@ -179,7 +179,7 @@ static bool read_fingerprint(const struct shadow *shadow, const struct upload *u
 }
 
 /* A copy's source, as long as that can still tell what it held. */
-static struct shadow_buffer *surviving_source(const struct shadow *shadow, const struct journal_entry *entry)
+static struct shadow_buffer *surviving_source(const struct shadow *shadow, const struct shadow_entry *entry)
 {
     struct shadow_buffer *source =
         entry->source_id ? shadow->host.find(shadow->host.context, entry->upload.source) : NULL;
@@ -197,7 +197,7 @@ static void complete_from_journal(struct shadow *shadow, const struct shadow_buf
 {
     uint64_t number = buffer->newest;
     while (number && number + JOURNAL_ENTRIES > shadow->last_upload) {
-        const struct journal_entry *entry = &shadow->journal[number % JOURNAL_ENTRIES];
+        const struct shadow_entry *entry = &shadow->journal[number % JOURNAL_ENTRIES];
         if (!is_recent(shadow, entry->frame))
             return;
         struct span part = overlap(span, entry->upload.target_offset, entry->upload.size);
@@ -393,8 +393,8 @@ static void add_to_journal(const struct arrival *arrival, bool is_copied)
 {
     struct shadow *shadow = arrival->shadow;
     struct shadow_buffer *source = arrival->source;
-    struct journal_entry *entry = &shadow->journal[++shadow->last_upload % JOURNAL_ENTRIES];
-    *entry = (struct journal_entry){arrival->upload, arrival->target->newest, shadow->frame};
+    struct shadow_entry *entry = &shadow->journal[++shadow->last_upload % JOURNAL_ENTRIES];
+    *entry = (struct shadow_entry){arrival->upload, arrival->target->newest, shadow->frame};
     entry->upload.bytes = NULL;
     entry->source_id = source ? id_of(shadow, source) : 0;
     /* The memory of a source that is itself being copied to changes by itself. */
