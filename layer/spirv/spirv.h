@@ -58,6 +58,15 @@ struct spirv_image {
     bool depth;   /* the scene's depth or distance is read from it */
 };
 
+#define SPIRV_ANY_ELEMENT UINT32_MAX
+
+/* A sampler, separate or combined, that the entry point uses as one with unnormalised coordinates may be used. */
+struct spirv_sampler {
+    uint32_t set;
+    uint32_t binding;
+    uint32_t element; /* SPIRV_ANY_ELEMENT if it is picked at run time */
+};
+
 /* What a compute shader that culls lights is made to move, to do so for another view than the game's. */
 enum spirv_culling {
     SPIRV_CULLING_NONE,
@@ -76,10 +85,13 @@ enum spirv_give_up {
 const char *spirv_give_up_text(enum spirv_give_up give_up);
 
 struct spirv_facts {
+    enum spirv_stage stage;
     enum spirv_position position;
     enum spirv_culling culling;
     const struct spirv_image *images; /* 2D, 2D array and input attachments, 32 at most; the written ones first */
     uint32_t image_count;
+    const struct spirv_sampler *samplers; /* 32 at most */
+    uint32_t sampler_count;
     bool has_sky_ray;  /* if it draws 2D, this fragment shader turns screen position into a direction, without depth */
     bool reads_depth;  /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
     bool reads_layers; /* one of its images is `layered` */
@@ -169,7 +181,7 @@ enum spirv_orientation {
 
 /* What is bound to a shader's images. Bit i is for spirv_facts.images[i]. */
 struct spirv_bound {
-    uint32_t pixel_samplers; /* it is sampled in pixels, by a sampler that the layer made normalised */
+    uint32_t pixel_samplers; /* by spirv_facts.samplers instead: it counts in pixels, but was made normalised */
     uint32_t eye_arrays;     /* it is `layered`, and each layer has two eyes */
     uint32_t drawn_depths;   /* it is `depth`, but colour that the world's shaders wrote, and so in the game's view */
 };
@@ -193,6 +205,7 @@ struct spirv_rewrite {
     bool tint;
     bool has_dynamic_resolution; /* eye_block.drawn_share may be less than 1 */
     bool alpha_from_colour;      /* the first output's alpha becomes the mean of its colour */
+    bool may_draw_points;        /* so a vertex shader that gives no PointSize gets one */
 };
 
 /* Returns words for the caller to free, or NULL with a static string in `why`. The result needs the device features

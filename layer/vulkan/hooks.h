@@ -17,6 +17,7 @@ extern const struct hook queue_hooks[];
 extern const struct hook buffer_hooks[];
 extern const struct hook image_hooks[];
 extern const struct hook image_memory_hooks[];
+extern const struct hook sampler_hooks[];
 extern const struct hook descriptor_hooks[];
 extern const struct hook descriptor_buffer_hooks[];
 extern const struct hook layout_hooks[];

@@ -2,6 +2,7 @@
 #include "spirv/analysis/shader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum mark {
     MARK_USED = 1,
@@ -49,6 +50,63 @@ static void scan_call(struct scan *scan, struct inst call)
     }
 }
 
+/* Unnormalised coordinates are only allowed with an explicit level, on a 1D or 2D image that is no array. */
+static bool may_count_in_pixels(const struct reader *reader, struct inst inst)
+{
+    if (inst.op != SpvOpImageSampleExplicitLod && inst.op != SpvOpImageSparseSampleExplicitLod)
+        return false;
+    struct inst type = reader_image_type(reader, reader_id(reader, inst_word(inst, 3))->type);
+    return type.op == SpvOpTypeImage && inst_word(type, IMAGE_DIM) <= SpvDim2D && !inst_word(type, IMAGE_ARRAYED);
+}
+
+/* textureLod(sampler2D(image, samplers[2]), ...) or textureLod(combined, ...) */
+static struct spirv_sampler sampler_of(const struct reader *reader, uint32_t id)
+{
+    struct spirv_sampler sampler = {READER_NONE, READER_NONE, 0};
+    for (int depth = 0; depth < READER_MAX_NESTING; depth++) {
+        struct inst def = reader_def(reader, id);
+        if (def.op == SpvOpVariable) {
+            sampler.set = reader_decoration(reader, id, READER_NONE, SpvDecorationDescriptorSet);
+            sampler.binding = reader_decoration(reader, id, READER_NONE, SpvDecorationBinding);
+            break;
+        }
+        bool indexes = (def.op == SpvOpAccessChain || def.op == SpvOpInBoundsAccessChain) && def.count > 4;
+        if (indexes) {
+            bool fixed = reader_def(reader, def.words[4]).op == SpvOpConstant;
+            sampler.element = fixed ? reader_id(reader, def.words[4])->bits : SPIRV_ANY_ELEMENT;
+        }
+        if (def.op == SpvOpFunctionParameter)
+            id = reader_id(reader, id)->argument;
+        else
+            id = inst_word(def, def.op == SpvOpSampledImage ? 4 : 3);
+    }
+    return sampler;
+}
+
+int shader_sampler_index(const struct spirv_shader *shader, struct inst inst)
+{
+    if (!may_count_in_pixels(&shader->reader, inst))
+        return -1;
+    struct spirv_sampler wanted = sampler_of(&shader->reader, inst_word(inst, 3));
+    for (uint32_t i = 0; i < shader->facts.sampler_count; i++)
+        if (!memcmp(&shader->samplers[i], &wanted, sizeof wanted))
+            return (int)i;
+    return -1;
+}
+
+static void list_sampler(struct spirv_shader *shader, struct inst inst)
+{
+    if (!may_count_in_pixels(&shader->reader, inst) || shader_sampler_index(shader, inst) >= 0)
+        return;
+    struct spirv_sampler sampler = sampler_of(&shader->reader, inst_word(inst, 3));
+    if (sampler.set == READER_NONE)
+        return;
+    if (shader->facts.sampler_count == SHADER_MAX_SAMPLERS)
+        shader->facts.give_ups |= 1u << SPIRV_MANY_IMAGES;
+    else
+        shader->samplers[shader->facts.sampler_count++] = sampler;
+}
+
 static void scan_function(struct scan *scan, uint32_t function)
 {
     const struct reader *reader = &scan->shader->reader;
@@ -80,6 +138,7 @@ static void scan_function(struct scan *scan, uint32_t function)
             break;
         default:
             scan->reads += inst.op >= SpvOpImageSampleImplicitLod && inst.op <= SpvOpImageRead;
+            list_sampler(scan->shader, inst);
             break;
         }
     }
@@ -153,7 +212,9 @@ bool shader_find_facts(struct spirv_shader *shader)
         list_images(shader, scan.marks, false);
         read_modes(shader);
 
+        shader->facts.stage = reader->stage;
         shader->facts.images = shader->images;
+        shader->facts.samplers = shader->samplers;
         shader->facts.reads_widely = scan.repeats || scan.reads > shader->facts.image_count;
     }
     free(scan.marks);

@@ -5,6 +5,7 @@
 
 #define SHADER_MAX_NODES 2048
 #define SHADER_MAX_IMAGES 32
+#define SHADER_MAX_SAMPLERS 32
 
 struct position_plan {
     uint32_t levels;
@@ -154,6 +155,7 @@ struct spirv_shader {
     struct spirv_facts facts;
     struct spirv_image images[SHADER_MAX_IMAGES];
     uint32_t image_variables[SHADER_MAX_IMAGES];
+    struct spirv_sampler samplers[SHADER_MAX_SAMPLERS];
     uint32_t local_size_z;
     struct graph uniforms;
     struct position_plan position;
@@ -164,6 +166,8 @@ struct spirv_shader {
 
 /* facts.c. False when out of memory. */
 bool shader_find_facts(struct spirv_shader *shader);
+/* The index in facts.samplers of the one that an instruction reads with, or -1. */
+int shader_sampler_index(const struct spirv_shader *shader, struct inst inst);
 
 /* position.c and screen.c fill their plans and shader->uniforms from a finished walk. */
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk);

@@ -184,6 +184,7 @@ void edit_forget_uniforms(struct edit *edit);
 
 /* edit_position.c */
 void edit_plan_position(struct edit *edit);
+void edit_size_plain_points(struct edit *edit);
 void edit_write_move_function(struct edit *edit);
 void edit_emit_vertex(struct edit *edit, struct inst inst);
 /* Whether a decoration moves from Position to the output that is captured in its place. */

@@ -104,7 +104,10 @@ static void classify_effects(struct edit *edit)
         uint32_t target = edit_effect_target(reader, inst);
         if (!target)
             continue;
-        effects->guarded |= !is_idempotent(inst.op) || effects->marks[variable_of(reader, target)] & MARK_READ;
+        bool has_result = is_atomic_write(inst.op) && inst.op != SpvOpAtomicStore;
+        bool reads_back =
+            effects->marks[variable_of(reader, target)] & MARK_READ || (has_result && edit_result_is_used(edit, inst));
+        effects->guarded |= !is_idempotent(inst.op) || reads_back;
         effects->allocates |= allocates(edit, inst);
     }
 }

@@ -265,6 +265,12 @@ static struct ssa sampled_layer(struct edit *edit, struct ssa coordinate, const 
     return emit_fma(out, layer, emit_float(out, UNSCALED_LAYERS), eye);
 }
 
+static bool counts_in_pixels(const struct edit *edit, const struct draft *draft)
+{
+    int index = edit->how->bound.pixel_samplers ? shader_sampler_index(edit->shader, draft->original) : -1;
+    return index >= 0 && edit->how->bound.pixel_samplers >> index & 1;
+}
+
 static void sample(struct edit *edit, struct draft *draft, struct image_op op, bool layered)
 {
     struct emitter *out = &edit->out;
@@ -280,7 +286,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     }
 
     const struct depth_site *site = edit_site_at(edit, draft->at);
-    bool in_pixels = edit_is_listed(edit, draft->words[3], edit->how->bound.pixel_samplers);
+    bool in_pixels = counts_in_pixels(edit, draft);
     const struct patch *projected = edit_patch_at(edit, draft->at, PATCH_PROJECT);
     const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
     struct image_shape shape = {0};
@@ -446,14 +452,25 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     emit_read(edit, draft, site, &read);
 }
 
+static void normalise_1d(struct edit *edit, struct draft *draft, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    edit->queries_images = true;
+    const uint32_t operands[] = {plain_image(edit, draft->words[3], type), emit_uint(out, 0).id};
+    struct ssa width = emit_value(out, SpvOpImageQuerySizeLod, SCALAR_INT, 1, operands, COUNT_OF(operands));
+    draft->words[4] = emit_divide(out, draft_operand(edit, draft, 4), emit_convert(out, width, SCALAR_FLOAT)).id;
+}
+
 /* Cubes, volumes, buffers, input attachments and the game's own arrays. */
-static void other_image(struct edit *edit, const struct draft *draft, struct image_op op, struct inst type)
+static void other_image(struct edit *edit, struct draft *draft, struct image_op op, struct inst type)
 {
     struct emitter *out = &edit->out;
     if (is_guarded(edit, op)) {
         emit_guarded(edit, draft, op, edit_shared_times(edit));
         return;
     }
+    if (counts_in_pixels(edit, draft))
+        normalise_1d(edit, draft, type);
     bool attachment = inst_word(type, IMAGE_DIM) == SpvDimSubpassData;
     emit_read(edit, draft, attachment ? edit_site_at(edit, draft->at) : NULL, NULL);
     if (attachment && edit->read_scene.id)

@@ -137,6 +137,25 @@ static struct ssa output_pointer(struct edit *edit, SpvBuiltIn builtin, uint8_t 
     return pointer;
 }
 
+/* A point whose shader gives no size covers one of the game's pixels. Other stages need a feature to give one. */
+void edit_size_plain_points(struct edit *edit)
+{
+    struct emitter *out = &edit->out;
+    const struct spirv_rewrite *how = edit->how;
+    bool scaled = how->pass == SPIRV_PASS_SCREEN || how->pass == SPIRV_PASS_HUD;
+    bool rasterised = edit->reader->stage == SPIRV_VERTEX && how->last_before_raster;
+    if (!how->may_draw_points || !scaled || !rasterised || edit->shader->position.sizes_points)
+        return;
+    struct ssa size = output_pointer(edit, SpvBuiltInPointSize, 1);
+    if (!size.id) {
+        uint32_t type = emit_pointer_type(out, SpvStorageClassOutput, emit_type(out, SCALAR_FLOAT, 1));
+        size.id = emit_variable(out, SpvStorageClassOutput, type);
+        EMIT_TO(out, annotations, SpvOpDecorate, size.id, SpvDecorationBuiltIn, SpvBuiltInPointSize);
+    }
+    struct ssa scale = emit_pick(out, edit_target_scale(edit), "y");
+    emit_store(out, size, emit_glsl2(out, GLSLstd450FMax, scale, emit_float(out, 1)));
+}
+
 static struct ssa uniform_vec3(struct edit *edit, uint32_t x, uint32_t y, uint32_t z)
 {
     struct ssa first = edit_uniform(edit, x);

@@ -176,6 +176,7 @@ static void write_entry_function(struct edit *edit, uint32_t id)
     struct emitter *out = &edit->out;
     edit_begin_function(edit, id);
     edit_fill_builtins(edit);
+    edit_size_plain_points(edit);
     edit_prepare_effects(edit);
     edit_prepare_screen(edit);
     struct ssa flat = edit_begin_fragment(edit);

@@ -1,6 +1,7 @@
 /* The commands that bind descriptors and push constants. Their newer forms, which name stages and not a bind point, are
  * turned into the older, which is the one that games call for each draw. */
-#include "vulkan/cmd/bindings.h"
+#include "vulkan/cmd/pixel_samplers.h"
+#include "vulkan/object/sampler.h"
 
 #define WRITES_AT_ONCE 32
 
@@ -53,6 +54,8 @@ bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayou
     if (has_quick_slot(point, first, count))
         cmd->quick_sets[first].sequence = 0;
     keep_sets(cmd, ++cmd->sequence, (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
+    if (pixel_samplers_may_exist())
+        pixel_samplers_note_sets(cmd, sets, count);
     cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
@@ -61,7 +64,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer han
                                                              const VkDescriptorSet *sets, uint32_t offset_count,
                                                              const uint32_t *offsets)
 {
-    if (UNLIKELY(!has_quick_slot(point, first, count) || offset_count > QUICK_OFFSETS)) {
+    if (UNLIKELY(!has_quick_slot(point, first, count) || offset_count > QUICK_OFFSETS || pixel_samplers_may_exist())) {
         bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
         return;
     }
@@ -265,6 +268,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet(VkCommandBuffer hand
         const void *infos = write_infos(&writes[i], &entry.stride);
         add_pushed(cmd->device, pushed, &entry, infos);
     }
+    if (pushed && pixel_samplers_may_exist())
+        pixel_samplers_note_pushed(cmd, pushed);
     cmd->vk->CmdPushDescriptorSet(handle, point, layout, set, write_count, writes);
 }
 
@@ -292,6 +297,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkComman
     struct pushed_set *pushed = keep_pushed_set(cmd, record->bind_point, layout, set, count, shape);
     for (uint32_t i = 0; pushed && i < record->entry_count; i++)
         add_pushed(cmd->device, pushed, &record->entries[i], data);
+    if (pushed && pixel_samplers_may_exist())
+        pixel_samplers_note_pushed(cmd, pushed);
     cmd->vk->CmdPushDescriptorSetWithTemplate(handle, update, layout, set, data);
 }
 
@@ -331,6 +338,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuff
         *a = (struct bound_descriptor_buffers){count, kept, windows};
     }
     cmd->bound_descriptor_buffers = a;
+    pixel_samplers_note_descriptor_buffers(cmd);
     cmd->vk->CmdBindDescriptorBuffersEXT(handle, count, buffers);
 }
 
@@ -383,6 +391,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplersEX
         state_keep(cmd, STATE_KEY(STATE_EMBEDDED_SAMPLERS, set, point), 0, replay_embedded_samplers, sizeof *a);
     if (a)
         *a = (struct pushed_set){point, set, 0, layout};
+    pixel_samplers_note_descriptor_buffers(cmd);
     cmd->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, layout, set);
 }
 

@@ -1,7 +1,9 @@
 #include "vulkan/cmd/bindings.h"
 
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/viewport.h"
+#include "vulkan/object/sampler.h"
 
 /* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
 #define DESCRIPTOR_BUFFER_ELEMENTS_READ 8u
@@ -239,26 +241,27 @@ static bool set_has_scaled_image(const struct device *device, struct descriptor_
     return known == 2;
 }
 
-static bool is_pixel_sampler(const struct device *device, const struct set_binding *binding,
-                             struct descriptor descriptor)
+enum sampler_kind bindings_sampler(struct device *device, const struct bindings *bindings,
+                                   const struct pipeline_layout *layout, uint32_t set, uint32_t number,
+                                   uint32_t element)
 {
-    return (binding && binding->immutable_pixel_sampler) || OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, descriptor.detail);
-}
-
-/* Which sampler goes with a separate image is not known, so any in its set counts. */
-static bool uses_pixel_sampler(const struct device *device, const struct location *location,
-                               struct descriptor descriptor)
-{
-    if (!location->set || location->binding->type != VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
-        return is_pixel_sampler(device, location->binding, descriptor);
-    const struct set_layout *layout = location->set->layout;
-    for (const struct set_binding *binding = layout->bindings; binding < layout->bindings + layout->binding_count;
-         binding++)
-        if (binding->type == VK_DESCRIPTOR_TYPE_SAMPLER && binding->count == 1 &&
-            binding->first < location->set->count &&
-            is_pixel_sampler(device, binding, location->set->descriptors[binding->first]))
-            return true;
-    return false;
+    const struct set_layout *set_layout = layout && set < layout->set_count ? layout->sets[set] : NULL;
+    const struct set_binding *binding = set_layout ? set_layout_binding(set_layout, number) : NULL;
+    if (binding && element >= binding->count)
+        return SAMPLER_NONE;
+    if (binding && binding->has_immutable_samplers) {
+        bool in_pixels = element < IMMUTABLE_SAMPLERS_KNOWN && binding->immutable_pixel_samplers >> element & 1;
+        return in_pixels ? SAMPLER_IN_PIXELS : SAMPLER_NORMALISED;
+    }
+    struct location location = find_place(device, bindings, set, number, element);
+    if (needs_lock(&location))
+        pthread_mutex_lock(&device->objects->buffer_lock);
+    uint64_t sampler = descriptor_at(device, &location, element).detail;
+    if (needs_lock(&location))
+        pthread_mutex_unlock(&device->objects->buffer_lock);
+    if (sampler_is_in_pixels(device, sampler))
+        return SAMPLER_IN_PIXELS;
+    return sampler || location.address ? SAMPLER_NORMALISED : SAMPLER_NONE;
 }
 
 static enum use_kind use_of(const struct command_buffer *cmd, const struct shader *shader, const struct image *image)
@@ -281,8 +284,6 @@ static void examine_element(struct command_buffer *cmd, const struct shader *sha
     struct image *image = image_of_view(device, descriptor.resource);
     if (image && cmd->notes_uses && !used->input)
         event_use(cmd, image, used->written ? USE_WRITE : use_of(cmd, shader, image));
-    if (device->objects->has_pixel_samplers && !used->array && uses_pixel_sampler(device, location, descriptor))
-        key->bound.pixel_samplers |= bit;
     /* An effect may carry the scene through a target that was taken for a texture. */
     found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
     if (!image_has_eyes(image))
@@ -311,6 +312,8 @@ struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag
                                     struct variant_key *key)
 {
     struct bound_images found = {0};
+    if (UNLIKELY(cmd->has_pixel_samplers))
+        pixel_samplers_find(cmd, flag == PACKET_COMPUTE_BINDING ? cmd->compute : cmd->graphics, key);
     if (!shader || !shader->facts.image_count)
         return found;
     struct device *device = cmd->device;

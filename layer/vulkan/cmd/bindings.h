@@ -26,6 +26,17 @@ struct bindings bindings_freeze(struct command_buffer *cmd);
 bool bindings_read(struct device *device, const struct bindings *bindings, uint32_t set, uint32_t binding,
                    uint32_t element, uint64_t offset, void *bytes, size_t size, uint64_t frame);
 
+enum sampler_kind {
+    SAMPLER_NONE,
+    SAMPLER_NORMALISED,
+    SAMPLER_IN_PIXELS,
+    SAMPLER_KINDS,
+};
+/* `layout` is the pipeline's, and may be NULL. */
+enum sampler_kind bindings_sampler(struct device *device, const struct bindings *bindings,
+                                   const struct pipeline_layout *layout, uint32_t set, uint32_t number,
+                                   uint32_t element);
+
 /* What the images of a shader are bound to. */
 struct bound_images {
     struct image *scene;      /* the largest scaled image that it reads, which may hold 3D */

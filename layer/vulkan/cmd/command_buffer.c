@@ -138,6 +138,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->queries = (struct queries){0};
     cmd->condition.buffer = VK_NULL_HANDLE;
     cmd->journal = (struct journal){0};
+    cmd->has_pixel_samplers = false;
     cmd->unused_stand_in = &cmd->stand_ins;
     cmd->events = NULL;
     cmd->events_end = &cmd->events;
@@ -228,8 +229,9 @@ static struct command_buffer *take_stand_in(struct command_buffer *cmd)
 }
 
 /* The same commands, for the pass that `cmd` is in. NULL when out of memory. */
-static struct command_buffer *record_again(struct command_buffer *cmd, const struct journal *journal)
+static struct command_buffer *record_again(struct command_buffer *cmd, const struct command_buffer *secondary)
 {
+    const struct journal *journal = &secondary->journal;
     struct command_buffer *stand_in = take_stand_in(cmd);
     VkCommandBufferInheritanceInfo inheritance = *journal->inheritance;
     inheritance.renderPass = cmd->pass.render_pass ? cmd->pass.render_pass->handle : VK_NULL_HANDLE;
@@ -237,6 +239,7 @@ static struct command_buffer *record_again(struct command_buffer *cmd, const str
     VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, journal->usage, &inheritance};
     if (!stand_in || begin_recording(stand_in, &info, cmd) != VK_SUCCESS)
         return NULL;
+    stand_in->has_pixel_samplers = secondary->has_pixel_samplers;
     journal_replay(journal, stand_in->handle);
     return hook_EndCommandBuffer(stand_in->handle) == VK_SUCCESS ? stand_in : NULL;
 }
@@ -249,7 +252,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
         struct command_buffer *secondary = command_buffer_of(buffers[i]);
         secondary->last_guess = cmd->pass.guess;
         if (secondary->journal.end && !fits_pass(&cmd->pass, secondary))
-            secondary = record_again(cmd, &secondary->journal);
+            secondary = record_again(cmd, secondary);
         if (!secondary) {
             /* The recording fails when it ends. */
             cmd->arena.failed = true;

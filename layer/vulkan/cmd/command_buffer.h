@@ -153,8 +153,9 @@ struct command_buffer {
 
     struct pass pass;
     struct draw_state dynamic;
-    VkFrontFace front_face; /* as the game last set it */
-    bool face_turned;       /* the driver has the other */
+    VkFrontFace front_face;  /* as the game last set it */
+    bool has_pixel_samplers; /* see pixel_samplers.h */
+    bool face_turned;        /* the driver has the other */
     uint32_t viewport_count;
     VkViewport viewports[MAX_VIEWPORTS];
     VkRect2D scissors[MAX_VIEWPORTS];

@@ -1,5 +1,7 @@
 #include "vulkan/object/descriptor.h"
 
+#include "vulkan/object/sampler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +72,23 @@ static void note_written(struct descriptor_set *set, const char *end)
     atomic_store_explicit(&set->has_scene, 0, memory_order_relaxed);
 }
 
-static void store(struct descriptor_set *set, const VkDescriptorUpdateTemplateEntry *entry, const char *data)
+static void mark_pixel_sampler(struct device *device, struct descriptor_set *set)
+{
+    if (!atomic_exchange(&set->had_pixel_sampler, true) &&
+        !OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER_SET, set->handle, set))
+        set->had_pixel_sampler = false;
+}
+
+static void look_for_pixel_samplers(struct device *device, struct descriptor_set *set,
+                                    const struct descriptor *descriptors, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (sampler_is_in_pixels(device, descriptors[i].detail))
+            mark_pixel_sampler(device, set);
+}
+
+static void store(struct device *device, struct descriptor_set *set, const VkDescriptorUpdateTemplateEntry *entry,
+                  const char *data)
 {
     size_t size;
     char *destination = find_range(set, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount, &size);
@@ -83,6 +101,8 @@ static void store(struct descriptor_set *set, const VkDescriptorUpdateTemplateEn
             ((struct descriptor *)destination)[i] =
                 descriptor_from(entry->descriptorType, data + entry->offset + i * entry->stride);
     note_written(set, destination + size);
+    if (pixel_samplers_may_exist() && descriptor_has_sampler(entry->descriptorType))
+        look_for_pixel_samplers(device, set, (struct descriptor *)destination, entry->descriptorCount);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uint32_t write_count,
@@ -95,7 +115,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uin
         VkDescriptorUpdateTemplateEntry entry = {write->dstBinding, write->dstArrayElement, write->descriptorCount,
                                                  write->descriptorType};
         const void *infos = write_infos(write, &entry.stride);
-        store(OBJECT_GET(device, OBJECT_SET, write->dstSet), &entry, infos);
+        store(device, OBJECT_GET(device, OBJECT_SET, write->dstSet), &entry, infos);
     }
     for (uint32_t i = 0; i < copy_count; i++) {
         const VkCopyDescriptorSet *copy = &copies[i];
@@ -107,6 +127,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uin
         if (from && to) {
             memmove(to, from, MIN(from_size, to_size));
             note_written(target, to + to_size);
+            if (OBJECT_GET(device, OBJECT_PIXEL_SAMPLER_SET, copy->srcSet))
+                mark_pixel_sampler(device, target);
         }
     }
     device->vk.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
@@ -120,7 +142,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSetWithTemplate(VkDevice 
     const struct update_template *entries = OBJECT_GET(device, OBJECT_TEMPLATE, update);
     struct descriptor_set *record = OBJECT_GET(device, OBJECT_SET, set);
     for (uint32_t i = 0; i < entries->entry_count; i++)
-        store(record, &entries->entries[i], data);
+        store(device, record, &entries->entries[i], data);
     device->vk.UpdateDescriptorSetWithTemplate(handle, set, update, data);
 }
 
@@ -150,6 +172,8 @@ static void forget_set(struct device *device, struct descriptor_pool *pool, stru
     if (!set)
         return;
     OBJECT_TAKE(device, OBJECT_SET, set->handle);
+    if (set->had_pixel_sampler)
+        OBJECT_TAKE(device, OBJECT_PIXEL_SAMPLER_SET, set->handle);
     *set->link = set->next;
     if (set->next)
         set->next->link = set->link;
@@ -189,6 +213,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handl
         if (set->next)
             set->next->link = &set->next;
         pool->sets = set;
+        if (layout->has_immutable_pixel_sampler)
+            mark_pixel_sampler(device, set);
         if (!OBJECT_PUT(device, OBJECT_SET, made[i], set))
             forget_set(device, pool, set);
     }

@@ -11,6 +11,7 @@ struct descriptor_set {
     uint32_t count;
     _Atomic uint32_t written_end; /* bindless sets are mostly empty */
     _Atomic uint8_t has_scene;    /* of its arrays: 0 unknown, 1 no, 2 yes */
+    _Atomic bool had_pixel_sampler;
     struct descriptor descriptors[];
 };
 

@@ -3,6 +3,7 @@
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/descriptor.h"
 #include "vulkan/object/image.h"
+#include "vulkan/object/sampler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,8 @@ size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type
     const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->objects->descriptor_sizes;
     bool robust = device->has_robust_buffers;
     switch (type) {
+    case VK_DESCRIPTOR_TYPE_SAMPLER:
+        return sizes->samplerDescriptorSize;
     case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
         return sizes->combinedImageSamplerDescriptorSize;
     case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
@@ -108,7 +111,8 @@ struct descriptor descriptor_buffer_find(const struct device *device, VkDescript
     uint64_t hash = XXH3_64bits(bytes, size);
     if (!descriptor_is_buffer(type)) {
         const struct view_description *image = OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash);
-        return image ? (struct descriptor){image->view, image->sampler} : (struct descriptor){0};
+        bool in_pixels = descriptor_has_sampler(type) && OBJECT_GET(device, OBJECT_PIXEL_SAMPLER_DESCRIPTOR, hash);
+        return (struct descriptor){image ? image->view : 0, in_pixels ? SOME_PIXEL_SAMPLER : 0};
     }
     const struct hashed_address *hashed = &device->objects->buffer_descriptors->hashed[hash % BUFFER_DESCRIPTORS];
     uint64_t address = hashed->address;
@@ -147,6 +151,33 @@ static void describe_image(struct device *device, uint64_t hash, struct descript
     pthread_mutex_unlock(&device->objects->lock);
 }
 
+static bool may_have_pixel_sampler(const VkDescriptorGetInfoEXT *info)
+{
+    return pixel_samplers_may_exist() && descriptor_has_sampler(info->type);
+}
+
+static bool may_hold_scene(const struct device *device, const VkDescriptorGetInfoEXT *info)
+{
+    return info->type != VK_DESCRIPTOR_TYPE_SAMPLER &&
+           view_may_hold_scene(device, KEY(info->data.pSampledImage->imageView));
+}
+
+/* A driver may give the bytes of a destroyed sampler to a new one, so other samplers take the mark away. */
+static void describe_sampler(struct device *device, uint64_t hash, const VkDescriptorGetInfoEXT *info)
+{
+    bool alone = info->type == VK_DESCRIPTOR_TYPE_SAMPLER;
+    bool in_pixels =
+        sampler_is_in_pixels(device, KEY(alone ? *info->data.pSampler : info->data.pSampledImage->sampler));
+    if (in_pixels == (OBJECT_GET(device, OBJECT_PIXEL_SAMPLER_DESCRIPTOR, hash) != NULL))
+        return;
+    pthread_mutex_lock(&device->objects->lock);
+    if (in_pixels)
+        OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER_DESCRIPTOR, hash, device);
+    else
+        OBJECT_TAKE(device, OBJECT_PIXEL_SAMPLER_DESCRIPTOR, hash);
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
 static __attribute__((noinline)) void get_and_keep(struct device *device, const VkDescriptorGetInfoEXT *info,
                                                    size_t size, void *destination)
 {
@@ -155,10 +186,15 @@ static __attribute__((noinline)) void get_and_keep(struct device *device, const 
     memset(bytes, 0, size);
     device->vk.GetDescriptorEXT(device->handle, info, size, bytes);
     memcpy(destination, bytes, size);
-    if (descriptor_is_buffer(info->type))
+    if (descriptor_is_buffer(info->type)) {
         describe_buffer(device, info, bytes, size);
-    else
-        describe_image(device, XXH3_64bits(bytes, size), descriptor_from(info->type, info->data.pSampledImage));
+        return;
+    }
+    uint64_t hash = XXH3_64bits(bytes, size);
+    if (may_have_pixel_sampler(info))
+        describe_sampler(device, hash, info);
+    if (may_hold_scene(device, info))
+        describe_image(device, hash, descriptor_from(info->type, info->data.pSampledImage));
 }
 
 static bool needs_keeping(const struct device *device, const VkDescriptorGetInfoEXT *info)
@@ -169,7 +205,7 @@ static bool needs_keeping(const struct device *device, const VkDescriptorGetInfo
         VkDeviceAddress address = info->data.pUniformBuffer->address;
         return address && (field.proofs != PROOFS_NEEDED || !field_can_hold(field, address));
     }
-    return view_may_hold_scene(device, KEY(info->data.pSampledImage->imageView));
+    return may_have_pixel_sampler(info) || may_hold_scene(device, info);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,

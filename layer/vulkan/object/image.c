@@ -247,31 +247,5 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImage
 }
 
 /* Vulkan does not let a sampler with pixel coordinates read an array view, so the shader divides instead. */
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *asked,
-                                                         const VkAllocationCallbacks *allocator, VkSampler *made)
-{
-    struct device *device = device_of(handle);
-    VkSamplerCreateInfo info = *asked;
-    info.unnormalizedCoordinates = VK_FALSE;
-    VkResult result = device->vk.CreateSampler(handle, &info, allocator, made);
-    if (result != VK_SUCCESS || !asked->unnormalizedCoordinates)
-        return result;
-    device->objects->has_pixel_samplers = true;
-    return OR_UNDO(OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER, *made, device), device, Sampler, *made, allocator);
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler sampler,
-                                                      const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_of(handle);
-    OBJECT_TAKE(device, OBJECT_PIXEL_SAMPLER, sampler);
-    device->vk.DestroySampler(handle, sampler, allocator);
-}
-
-const struct hook image_hooks[] = {HOOK(CreateImage),
-                                   HOOK(DestroyImage),
-                                   HOOK(CreateImageView),
-                                   HOOK(DestroyImageView),
-                                   HOOK(CreateSampler),
-                                   HOOK(DestroySampler),
-                                   {0}};
+const struct hook image_hooks[] = {
+    HOOK(CreateImage), HOOK(DestroyImage), HOOK(CreateImageView), HOOK(DestroyImageView), {0}};

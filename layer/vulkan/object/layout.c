@@ -1,5 +1,8 @@
 #include "vulkan/object/layout.h"
 
+#include "vulkan/core/give_up.h"
+#include "vulkan/object/sampler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +34,22 @@ void set_layout_release(struct set_layout *layout)
         free(layout);
 }
 
+static void note_immutable_samplers(const struct device *device, struct set_layout *layout, struct set_binding *binding,
+                                    const VkSampler *samplers)
+{
+    binding->has_immutable_samplers = true;
+    for (uint32_t i = 0; i < binding->count; i++) {
+        if (!sampler_is_in_pixels(device, KEY(samplers[i])))
+            continue;
+        layout->has_immutable_pixel_sampler = true;
+        if (i < IMMUTABLE_SAMPLERS_KNOWN)
+            binding->immutable_pixel_samplers |= UINT64_C(1) << i;
+        else
+            give_up(NO_SHADER,
+                    "a sampler with unnormalised coordinates is far down an immutable array, and is misread");
+    }
+}
+
 static struct set_layout *set_layout_create(struct device *device, const VkDescriptorSetLayoutCreateInfo *info,
                                             VkDescriptorSetLayout handle)
 {
@@ -49,8 +68,8 @@ static struct set_layout *set_layout_create(struct device *device, const VkDescr
             binding->count = (binding->count + sizeof(struct descriptor) - 1) / sizeof(struct descriptor);
         if (binding->count >= BINDLESS_DESCRIPTORS && holds_images(binding->type))
             device->is_bindless = true;
-        if (binding->type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && binding->count && asked->pImmutableSamplers)
-            binding->immutable_pixel_sampler = OBJECT_GET(device, OBJECT_PIXEL_SAMPLER, asked->pImmutableSamplers[0]);
+        if (descriptor_has_sampler(binding->type) && binding->count && asked->pImmutableSamplers)
+            note_immutable_samplers(device, layout, binding, asked->pImmutableSamplers);
         if (info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
             device->vk.GetDescriptorSetLayoutBindingOffsetEXT(device->handle, handle, binding->number,
                                                               &binding->buffer_offset);

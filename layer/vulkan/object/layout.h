@@ -9,6 +9,8 @@ struct descriptor {
     uint64_t detail;   /* the sampler, or the offset in the buffer */
 };
 
+#define IMMUTABLE_SAMPLERS_KNOWN 64
+
 struct set_binding {
     uint32_t number;
     VkDescriptorType type;
@@ -16,13 +18,15 @@ struct set_binding {
     uint32_t first;             /* among the set's descriptors */
     uint32_t first_dynamic;     /* among its dynamic offsets */
     VkDeviceSize buffer_offset; /* in a descriptor buffer */
-    bool immutable_pixel_sampler;
+    bool has_immutable_samplers;
+    uint64_t immutable_pixel_samplers; /* a bit for each of the first elements */
 };
 
 struct set_layout {
     _Atomic uint32_t references;
     uint32_t descriptor_count, dynamic_count, binding_count;
     bool variable_count; /* of the last binding */
+    bool has_immutable_pixel_sampler;
     struct set_binding bindings[];
 };
 
@@ -53,6 +57,11 @@ static inline bool descriptor_is_dynamic(VkDescriptorType type)
 static inline bool descriptor_is_buffer(VkDescriptorType type)
 {
     return type >= VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER && type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+}
+
+static inline bool descriptor_has_sampler(VkDescriptorType type)
+{
+    return type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 }
 
 /* Samplers too: they are written as a VkDescriptorImageInfo. */

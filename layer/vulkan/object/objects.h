@@ -10,8 +10,10 @@ enum object_kind {
     OBJECT_IMAGE,
     OBJECT_VIEW,
     OBJECT_MEMORY_REQUIREMENTS, /* by how an image is asked for */
-    OBJECT_DEPTH_MEMORY,        /* only a mark, as is the next */
+    OBJECT_DEPTH_MEMORY,        /* only a mark, as are the next three */
     OBJECT_PIXEL_SAMPLER,
+    OBJECT_PIXEL_SAMPLER_SET,        /* a descriptor set that has had one */
+    OBJECT_PIXEL_SAMPLER_DESCRIPTOR, /* by a hash of the descriptor's bytes */
     OBJECT_SET_LAYOUT,
     OBJECT_PIPELINE_LAYOUT,
     OBJECT_TEMPLATE,

@@ -4,6 +4,7 @@
 #include "vulkan/core/game_cache.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/hidden_area_pipelines.h"
+#include "vulkan/object/sampler.h"
 #include "vulkan/object/screen_image.h"
 
 #include <inttypes.h>
@@ -33,6 +34,14 @@ uint32_t pipeline_report_slot(const struct pipeline *pipeline, const struct vari
     return (uint32_t)((pipeline->facts.reader->key + !!(key->flags & VARIANT_TO_SWAPCHAIN)) % REPORT_SLOTS);
 }
 
+/* A library may be linked with any topology. Where that is dynamic, the pipeline still names its class. */
+static bool may_draw_points(const struct pipeline *pipeline)
+{
+    const VkPipelineInputAssemblyStateCreateInfo *input =
+        pipeline->graphics ? pipeline->graphics->pInputAssemblyState : NULL;
+    return !input || input->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+}
+
 static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShaderStageCreateInfo *stage)
 {
     const struct variant_key *key = &build->variant->key;
@@ -42,6 +51,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
         .block_address = build->device->objects->block_address,
         .pass = key->pass,
         .role = key->role,
+        .may_draw_points = may_draw_points(build->pipeline),
         .last_before_raster = shader == build->pipeline->facts.last,
         .fixed_view = key->flags & VARIANT_LEFT    ? 0
                       : key->flags & VARIANT_RIGHT ? 1
@@ -52,6 +62,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
         .bound = reader ? key->bound : (struct spirv_bound){0},
         .phases = {key->phases[0], key->phases[1]},
     };
+    rewrite.bound.pixel_samplers = sampler_mask_of(key->bound.pixel_samplers, shader->facts.stage);
     if (reader && key->flags & VARIANT_REPORTS)
         rewrite.feedback_address =
             build->device->objects->reports_address + sizeof(uint32_t) * pipeline_report_slot(build->pipeline, key);
@@ -208,7 +219,8 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
         key.flags &= ~VARIANT_LINEAR;
     }
     if (!(library->all_parts & PART_FRAGMENT)) {
-        key.bound = (struct spirv_bound){0};
+        bool has_shaders = library->all_parts & PART_PRE_RASTER;
+        key.bound = (struct spirv_bound){.pixel_samplers = has_shaders ? key.bound.pixel_samplers : 0};
         key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
     }
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))

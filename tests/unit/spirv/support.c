@@ -92,7 +92,7 @@ bool rewrite_variant(enum spirv_stage stage, unsigned index, struct spirv_rewrit
         unsigned stages;
         struct spirv_rewrite rewrite;
     } variants[] = {
-        {ALL, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_WORLD, true, -1}},
+        {ALL, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_WORLD, true, -1, .may_draw_points = true}},
         {ALL, {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_SCREEN, true, 1, {UINT32_MAX, UINT32_MAX, UINT32_MAX}}},
         {ALL, {0, SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, true, -1}},
         {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_OFFSCREEN, SPIRV_ROLE_BACKDROP, true, -1}},

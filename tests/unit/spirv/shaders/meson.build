@@ -13,6 +13,7 @@ spirv_variants = {
                   'plain_per_pixel', 'slices'],
   'lights.comp': ['boxes', 'rows', 'corners', 'plain_colliders', 'plain_instances', 'plain_terrain'],
   'images.frag': ['all'],
+  'effects.frag': ['all'],
   'effects.comp': ['all', 'sky'],
   'captured.geom': ['all'],
 }
