@@ -210,6 +210,6 @@ struct spirv_rewrite {
 
 /* Returns words for the caller to free, or NULL with a static string in `why`. The result needs the device features
  * multiview and bufferDeviceAddress, and no other that the input did not, but for
- * VK_EXT_shader_viewport_index_layer with a fixed view. */
+ * VK_EXT_shader_viewport_index_layer with a fixed view. Adds to the set `give_ups`, unless that is NULL. */
 uint32_t *spirv_rewrite(const struct spirv_shader *shader, const struct spirv_rewrite *rewrite, size_t *word_count,
-                        const char **why);
+                        uint32_t *give_ups, const char **why);

@@ -55,6 +55,7 @@ struct edit {
      * label, the last block that its block is split into. */
     uint32_t *renamed;
     uint32_t *uniform_ids; /* by node, for the block that is being written */
+    uint32_t give_ups;     /* a set of enum spirv_give_up */
     bool queries_images;
     bool has_multisampled_storage;
     bool adds_view_index;

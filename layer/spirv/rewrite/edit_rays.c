@@ -126,8 +126,10 @@ struct ssa edit_view_ray_change(struct edit *edit, const struct leaf *leaf, cons
     struct ssa ray = emit_load(out, emit_private(out, &edit->view_ray, SCALAR_FLOAT, 4));
     struct ssa unit = emit_component(out, ray, leaf->axis);
     struct ssa known = emit_binary(out, SpvOpFOrdNotEqual, unit, emit_float(out, 0));
-    if (first->variable != leaf->variable || first->vector != leaf->vector)
+    if (first->variable != leaf->variable || first->vector != leaf->vector) {
         known = emit_constant(out, SCALAR_BOOL, false);
+        edit->give_ups |= 1u << SPIRV_MANY_RAYS;
+    }
     *valid = emit_and(out, *valid, known);
     struct ssa rho = emit_pick(out, site->change, "w");
     struct ssa from_centre = emit_subtract(out, emit_component(out, site->point, leaf->axis), emit_float(out, 0.5f));

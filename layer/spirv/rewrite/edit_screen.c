@@ -166,8 +166,10 @@ static struct ssa march_end(struct edit *edit, const struct patch *patch, struct
     for (int i = 0; i < 3; i++) {
         uint32_t id = patch->leaves[i].variable;
         struct ssa operand = ssa_typed(reader, id, reader_id(reader, id)->type);
-        if (!operand.id || operand.kind != SCALAR_FLOAT)
+        if (!operand.id || operand.kind != SCALAR_FLOAT) {
+            edit->give_ups |= 1u << SPIRV_UNFIT_OPERAND;
             return value;
+        }
         parts[i] = emit_component(out, operand, patch->leaves[i].axis);
     }
     struct ssa game = emit_join(out, emit_join(out, parts[0], parts[1]), emit_join(out, parts[2], emit_float(out, 1)));
@@ -256,6 +258,8 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
     const struct reader *reader = edit->reader;
     uint32_t type = reader_id(reader, inst_word(draft->original, patch->word))->type;
     struct ssa operand = ssa_typed(reader, draft->words[patch->word], type);
+    if (!operand.id)
+        edit->give_ups |= 1u << SPIRV_UNFIT_OPERAND;
     if (!operand.id || operand.kind == SCALAR_BOOL ||
         (operand.kind == SCALAR_FLOAT) == (patch->kind == PATCH_TILE_INDEX))
         return;

@@ -43,6 +43,7 @@ const struct varying_gradient *edit_gradient(struct edit *edit, const struct lea
         emit_private(out, &gradient->follows_screen, SCALAR_BOOL, 1);
         return gradient;
     }
+    edit->give_ups |= 1u << SPIRV_MANY_RAYS;
     return NULL;
 }
 

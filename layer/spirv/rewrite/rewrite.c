@@ -324,7 +324,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
 }
 
 uint32_t *spirv_rewrite(const struct spirv_shader *shader, const struct spirv_rewrite *rewrite, size_t *word_count,
-                        const char **why)
+                        uint32_t *give_ups, const char **why)
 {
     struct edit edit = {.shader = shader, .reader = &shader->reader, .how = rewrite};
     struct section module = {0};
@@ -336,6 +336,8 @@ uint32_t *spirv_rewrite(const struct spirv_shader *shader, const struct spirv_re
     }
     *why = edit.renamed ? edit.out.failure : "out of memory";
     *word_count = module.count;
+    if (give_ups)
+        *give_ups |= edit.give_ups;
     free(edit.renamed);
     free(edit.effects.marks);
     emitter_finish(&edit.out);

@@ -213,7 +213,9 @@ VkResult shader_build(struct device *device, const struct shader *shader, const 
                                      shader->module->words};
     size_t word_count = 0;
     const char *why = NULL;
-    uint32_t *words = shader->analysis ? spirv_rewrite(shader->analysis, rewrite, &word_count, &why) : NULL;
+    uint32_t give_ups = 0;
+    uint32_t *words = shader->analysis ? spirv_rewrite(shader->analysis, rewrite, &word_count, &give_ups, &why) : NULL;
+    report_give_ups(shader->hash, give_ups);
     if (words) {
         info.pCode = words;
         info.codeSize = word_count * sizeof *words;

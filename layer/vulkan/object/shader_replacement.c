@@ -21,7 +21,7 @@ static const char *try_rewrite(const struct spirv_source *source)
     size_t word_count = 0;
     struct spirv_shader *shader = spirv_shader_create(source, &why);
     if (shader)
-        free(spirv_rewrite(shader, &rewrite, &word_count, &why));
+        free(spirv_rewrite(shader, &rewrite, &word_count, NULL, &why));
     spirv_shader_destroy(shader);
     return why;
 }

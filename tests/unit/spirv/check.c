@@ -43,7 +43,7 @@ static bool write_rewrites(const char *path, const struct spirv_shader *shader, 
         size_t count;
         char name[4096];
         snprintf(name, sizeof name, "%s.%u.out", path, i);
-        uint32_t *words = spirv_rewrite(shader, &rewrite, &count, &why);
+        uint32_t *words = spirv_rewrite(shader, &rewrite, &count, NULL, &why);
         FILE *file = words ? fopen(name, "wb") : NULL;
         good = file && fwrite(words, sizeof *words, count, file) == count;
         if (!good)
@@ -82,7 +82,7 @@ static int64_t time_ns(const struct spirv_source *source)
         int64_t start = clock_now_ns();
         struct spirv_shader *shader = spirv_shader_create(source, &why);
         if (shader)
-            free(spirv_rewrite(shader, &rewrite, &count, &why));
+            free(spirv_rewrite(shader, &rewrite, &count, NULL, &why));
         spirv_shader_destroy(shader);
         int64_t elapsed = clock_now_ns() - start;
         least = MIN(least, elapsed);

@@ -98,7 +98,7 @@ static void try_module(const struct spirv_source *source, struct tally *tally)
     while (!rewrite_variant(source->stage, below(16), &rewrite))
         continue;
     size_t count;
-    uint32_t *words = spirv_rewrite(shader, &rewrite, &count, &why);
+    uint32_t *words = spirv_rewrite(shader, &rewrite, &count, NULL, &why);
     if (words && !below(VALIDATE_ONE_IN) && words_are_valid(source->words, source->word_count, false)) {
         tally->valid++;
         tally->broken += !words_are_valid(words, count, true);

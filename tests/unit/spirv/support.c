@@ -130,7 +130,7 @@ unsigned count_bad_rewrites(const struct spirv_shader *shader, enum spirv_stage 
     for (unsigned i = 0; rewrite_variant(stage, i, &rewrite); i++) {
         size_t count;
         const char *why = NULL;
-        uint32_t *words = spirv_rewrite(shader, &rewrite, &count, &why);
+        uint32_t *words = spirv_rewrite(shader, &rewrite, &count, NULL, &why);
         if (!words || !words_are_valid(words, count, true)) {
             fprintf(stderr, "pass %d, role %d: %s\n", rewrite.pass, rewrite.role, why ? why : "not valid");
             bad++;

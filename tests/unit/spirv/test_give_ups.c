@@ -68,6 +68,27 @@ static void a_shader_past_a_limit_is_reported_and_one_within_is_not(void **state
     }
 }
 
+static uint32_t give_ups_of_rewrite(const char *name)
+{
+    const struct spirv_rewrite rewrite = {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_SCREEN, false, -1};
+    struct spirv_shader *shader = analyse(name, 0);
+    const char *why = NULL;
+    size_t count = 0;
+    uint32_t give_ups = 0;
+    uint32_t *words = spirv_rewrite(shader, &rewrite, &count, &give_ups, &why);
+    assert_true(words && words_are_valid(words, count, true));
+    free(words);
+    spirv_shader_destroy(shader);
+    return give_ups;
+}
+
+static void a_rewrite_reports_the_rays_that_it_leaves(void **state)
+{
+    (void)state;
+    assert_int_equal(give_ups_of_rewrite("limits.frag-rays-within"), 0);
+    assert_int_equal(give_ups_of_rewrite("limits.frag-rays-past"), 1u << SPIRV_MANY_RAYS);
+}
+
 static void each_correction_can_be_turned_off_alone(void **state)
 {
     (void)state;
@@ -103,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shader_past_a_limit_is_reported_and_one_within_is_not),
+        cmocka_unit_test(a_rewrite_reports_the_rays_that_it_leaves),
         cmocka_unit_test(each_correction_can_be_turned_off_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

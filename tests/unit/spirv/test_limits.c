@@ -58,7 +58,7 @@ static void expect_usable(const struct sample *sample, const char *entry_point, 
     struct spirv_rewrite rewrite;
     size_t count;
     rewrite_variant(stage, 0, &rewrite);
-    uint32_t *words = spirv_rewrite(shader, &rewrite, &count, &why);
+    uint32_t *words = spirv_rewrite(shader, &rewrite, &count, NULL, &why);
     assert_non_null(words);
     assert_true(words_are_valid(words, count, true));
     free(words);
@@ -168,7 +168,7 @@ static bool has_layer(const struct spirv_shader *shader, struct spirv_rewrite re
     const char *why;
     struct reader reader;
     uint32_t member;
-    source.words = spirv_rewrite(shader, &rewrite, &source.word_count, &why);
+    source.words = spirv_rewrite(shader, &rewrite, &source.word_count, NULL, &why);
     assert_null(reader_init(&reader, &source));
     bool found = reader_builtin(&reader, SpvStorageClassOutput, SpvBuiltInLayer, &member) ||
                  reader_builtin(&reader, SpvStorageClassInput, SpvBuiltInLayer, &member);
@@ -234,7 +234,7 @@ static void each_failed_allocation_is_a_refusal(void **state)
             size_t count;
             allocations_left = failures;
             struct spirv_shader *shader = spirv_shader_create(&sample.source, &why);
-            uint32_t *words = shader ? spirv_rewrite(shader, &rewrite, &count, &why) : NULL;
+            uint32_t *words = shader ? spirv_rewrite(shader, &rewrite, &count, NULL, &why) : NULL;
             failed = allocations_left < 0;
             allocations_left = -1;
             assert_int_equal(words == NULL, failed);
