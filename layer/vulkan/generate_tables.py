@@ -352,9 +352,11 @@ def journal_functions(name: str, command: Element, copied: list[str]) -> str:
     call = f"((PFN_vkCmd{name})atomic_load_explicit(&hook_of_{name}, memory_order_relaxed))(handle"
     text = f"static VKAPI_ATTR void VKAPI_CALL driver_{name}{head}" \
            f"    command_buffer_of(handle)->vk->Cmd{name}(handle{arguments});\n}}\n" \
-           f"static _Atomic PFN_vkVoidFunction hook_of_{name} = (PFN_vkVoidFunction)driver_{name};\n"
+           f"static _Atomic PFN_vkVoidFunction hook_of_{name} = (PFN_vkVoidFunction)driver_{name},\n" \
+           f"    route_of_{name} = (PFN_vkVoidFunction)driver_{name};\n"
     if re.search(JOURNALED_AS_STATE, name):
-        body = f"    uint32_t sequence = cmd->sequence;\n    {call}{arguments});\n    journal_add_state(cmd, sequence);\n"
+        body = f"    uint32_t sequence = cmd->sequence;\n    {call}{arguments});\n" \
+               "    journal_add_state(cmd, sequence);\n"
     else:
         members = "".join(f" {p.declaration.removeprefix('const ') if '[' in p.declaration else p.declaration};"
                           for p in params)
@@ -364,10 +366,10 @@ def journal_functions(name: str, command: Element, copied: list[str]) -> str:
                 f"    {call}{arguments.replace(', ', ', a->')});\n}}\n"
         body = f"    struct kept_{name} *a = journal_add(cmd, repeat_{name}, sizeof *a);\n    if (a) {{\n" \
                + "".join(f"        {journal_copy(p, copied)}\n" for p in params) + f"    }}\n    {call}{arguments});\n"
-    return text + f"__attribute__((noinline))\nstatic VKAPI_ATTR void VKAPI_CALL keep_{name}{head}" \
+    return text + f"static VKAPI_ATTR void VKAPI_CALL keep_{name}{head}" \
                   f"    struct command_buffer *cmd = command_buffer_of(handle);\n{body}}}\n" \
-                  f"static VKAPI_ATTR void VKAPI_CALL enter_{name}{head}    if (journal_may_be_kept())\n" \
-                  f"        keep_{name}(handle{arguments});\n    else\n        {call}{arguments});\n}}\n"
+                  f"static VKAPI_ATTR void VKAPI_CALL enter_{name}{head}" \
+                  f"    {call.replace('hook_of', 'route_of')}{arguments});\n}}\n"
 
 
 def journal_copy(param: Field, copied: list[str]) -> str:
@@ -390,7 +392,8 @@ def journal_table(registry: Registry) -> str:
              and "secondary" in command.get("cmdbufferlevel", "") and name not in NOT_JOURNALED]
     copied = registry.copied_structs()
     source = "".join(journal_functions(name, registry.commands[f"vkCmd{name}"], copied) for name in names)
-    rows = "".join(f'    {{"vkCmd{n}", (PFN_vkVoidFunction)enter_{n}, &hook_of_{n}}},\n' for n in names)
+    rows = "".join(f'    {{"vkCmd{n}", (PFN_vkVoidFunction)enter_{n}, (PFN_vkVoidFunction)keep_{n}, '
+                   f'(PFN_vkVoidFunction)driver_{n}, &hook_of_{n}, &route_of_{n}}},\n' for n in names)
     return f"{source}const struct journal_command journal_commands[] = {{\n{rows}    {{0}}}};\n"
 
 

@@ -10,12 +10,16 @@ struct journal_entry {
     alignas(8) char arguments[];
 };
 
-_Atomic bool journals_in_use;
+static void route_through_journals(void)
+{
+    for (const struct journal_command *command = journal_commands; command->name; command++)
+        *command->route = command->keep;
+}
 
 void journal_begin(struct command_buffer *cmd, const VkCommandBufferBeginInfo *info)
 {
-    if (!journals_in_use)
-        journals_in_use = true;
+    static pthread_once_t routed = PTHREAD_ONCE_INIT;
+    pthread_once(&routed, route_through_journals);
     cmd->journal = (struct journal){
         .end = &cmd->journal.first,
         .usage = info->flags,
@@ -87,8 +91,11 @@ PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction hook
     for (const struct journal_command *command = journal_commands; command->name; command++) {
         if (strcmp(command->name, name) != 0)
             continue;
-        if (hook)
+        if (hook) {
+            PFN_vkVoidFunction unrouted = command->driver;
             *command->hook = hook;
+            atomic_compare_exchange_strong(command->route, &unrouted, hook);
+        }
         return command->entry_point;
     }
     return hook;

@@ -7,9 +7,6 @@
 
 typedef void (*journal_function)(VkCommandBuffer handle, const void *arguments);
 
-/* Whether any journal has been begun: until then commands are not even looked up. */
-extern _Atomic bool journals_in_use;
-
 /* `info` is as the game gave it. */
 void journal_begin(struct command_buffer *cmd, const VkCommandBufferBeginInfo *info);
 /* Gives all of the commands to another command buffer, as if the game did. */
@@ -22,16 +19,14 @@ PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction hook
 
 struct journal_command {
     const char *name;
-    PFN_vkVoidFunction entry_point;
-    _Atomic PFN_vkVoidFunction *hook; /* at first a function that calls the driver */
+    PFN_vkVoidFunction entry_point; /* only jumps to `*route` */
+    PFN_vkVoidFunction keep;        /* adds to the journal, if there is one, and calls `*hook` */
+    PFN_vkVoidFunction driver;      /* calls the driver; the other two start as this */
+    _Atomic PFN_vkVoidFunction *hook;
+    _Atomic PFN_vkVoidFunction *route; /* the hook until the process's first journal, and then `keep` */
 };
 /* Ends with an empty one. */
 extern const struct journal_command journal_commands[];
-
-static inline bool journal_may_be_kept(void)
-{
-    return UNLIKELY(atomic_load_explicit(&journals_in_use, memory_order_relaxed));
-}
 
 /* Room for a command's arguments. NULL if the command buffer has no journal, or when out of memory. */
 void *journal_add(struct command_buffer *cmd, journal_function repeat, size_t size);
