@@ -6,7 +6,7 @@ import pytest
 
 from harness import find_colour
 from harness.mock import Mock
-from harness.scripted_app import GREEN, RED, scripted_app
+from harness.scripted_app import GREEN, RED, inject_faults, scripted_app
 
 FRAMES = 6
 WRONG = (0, 0, 255)  # what the shaders draw when an atomic's result is one that the flat game never gets
@@ -46,6 +46,13 @@ def test_the_eyes_and_the_hud_count_as_the_flat_picture(lab, case):
     assert counts_of(run) == flat
     for picture in (dump.left, dump.right):
         assert find_colour(picture, GREEN) and not find_colour(picture, WRONG)
+
+
+@pytest.mark.parametrize("case, fault, stereo", [("counts_layered", "tiler=1", True), ("counts", "", False)])
+def test_passes_without_two_views_count_as_the_flat_game(lab, case, fault, stereo):
+    Mock(lab, NO_HEADSET)
+    flat, run = play(lab, case, env=inject_faults(fault) if fault else {}, options={"stereo": stereo})
+    assert counts_of(run) == flat
 
 
 def test_an_eye_with_fewer_pixels_counts_for_those_that_it_lacks(lab):

@@ -15,12 +15,14 @@ def pictures_of(run):
     return re.findall(r"^picture (.*)$", run.output, re.MULTILINE)
 
 
-@pytest.mark.parametrize("case, colours", [("unannounced", 4)])
-def test_the_picture_is_the_flat_games(lab, case, colours):
+@pytest.mark.parametrize("case", [
+    "unannounced", "samplers 0",
+    pytest.param("samplers 1", marks=pytest.mark.xfail(reason="steady draws do not look yet", strict=True))])
+def test_the_picture_is_the_flat_games(lab, case):
     Mock(lab, NO_HEADSET)
     command = scripted_app("open 0 3d headless", "frames 2", f"rare {case}")
     flat = pictures_of(lab.flat(command, validate=True))
-    assert len(set(flat[-1].split())) == colours
+    assert len(set(flat[-1].split())) == 4
     run = lab.run(command, validate=True, options={"resolution_scale": 2})
     assert pictures_of(run) == flat and "each eye has 320 x 240" in run.log
     assert not [warning for warning in run.warnings if "headset" not in warning]

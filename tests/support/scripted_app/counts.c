@@ -6,6 +6,7 @@
 #include "counting.vert.h"
 #include "lists.frag.h"
 #include "marking.frag.h"
+#include "through.geom.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -289,6 +290,19 @@ void counts_in_secondary(struct window *window, int count)
 {
     make_objects(window, counting_frag, sizeof counting_frag);
     count_frames(window, count, record_in_secondary);
+}
+
+/* A pipeline with a geometry shader is made first, for a driver that has no multiview for those. */
+void counts_layered(struct window *window, int count)
+{
+    VkDevice device = window->device->handle;
+    make_objects(window, counting_frag, sizeof counting_frag);
+    const VkShaderModule modules[] = {module_make(device, counting_vert, sizeof counting_vert), scene_fragment(device)};
+    struct pipeline_shape shape = {made.bindings.layout, window->chain.extent, window->view_format,
+                                   scene_depth_format(window),
+                                   .geometry = module_make(device, through_geom, sizeof through_geom)};
+    vkDestroyPipeline(device, pipeline_make(device, modules, &shape), NULL);
+    count_frames(window, count, record_inside);
 }
 
 void counts_around(struct window *window, int count)

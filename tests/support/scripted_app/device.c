@@ -128,7 +128,8 @@ void device_open(struct device *device)
         extensions[count++] = "VK_EXT_descriptor_buffer";
         features.pNext = &descriptors;
     }
-    const VkPhysicalDeviceFeatures basic = {.occlusionQueryPrecise = VK_TRUE,
+    const VkPhysicalDeviceFeatures basic = {.geometryShader = VK_TRUE,
+                                            .occlusionQueryPrecise = VK_TRUE,
                                             .pipelineStatisticsQuery = VK_TRUE,
                                             .vertexPipelineStoresAndAtomics = VK_TRUE,
                                             .fragmentStoresAndAtomics = VK_TRUE};

@@ -1,6 +1,6 @@
 scripted_app_shaders = []
 foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp', 'counting.vert', 'counting.frag',
-                'marking.frag', 'lists.frag', 'pixels.vert', 'pixels.frag']
+                'marking.frag', 'lists.frag', 'pixels.vert', 'pixels.frag', 'through.geom']
   scripted_app_shaders += custom_target('scripted_app-' + name, input: name, output: name + '.h',
     command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach

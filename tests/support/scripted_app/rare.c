@@ -433,6 +433,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"sets", sets},
                  {"counts", counts_inside},
                  {"counts_in_secondary", counts_in_secondary},
+                 {"counts_layered", counts_layered},
                  {"counts_around", counts_around},
                  {"counts_marks", counts_marks},
                  {"counts_lists", counts_lists},

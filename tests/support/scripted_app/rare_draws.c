@@ -144,7 +144,7 @@ static struct image make_texture(const struct window *window)
     return texture;
 }
 
-/* A 3D wall, tested against depth, in four strips. Each binds a set with other samplers, and nothing else. */
+/* A 3D wall in four strips. Each binds a set with other samplers, and nothing else. */
 static void draw_sampled_strips(const struct window *window, struct image target, VkPipeline pipeline,
                                 const struct bindings sets[4])
 {
@@ -167,9 +167,8 @@ static void draw_sampled_strips(const struct window *window, struct image target
 }
 
 /* One image is read by a separate sampler in each stage and by a combined one, any of which may count in pixels. */
-void draws_samplers(struct window *window, int unused)
+void draws_samplers(struct window *window, int tests_depth)
 {
-    (void)unused;
     VkDevice device = window->device->handle;
     const VkSampler samplers[] = {make_sampler(device, false), make_sampler(device, true)};
     struct image texture = make_texture(window), target = make_target(window, window->chain.extent);
@@ -188,7 +187,7 @@ void draws_samplers(struct window *window, int unused)
     VkPipeline pipeline =
         pipeline_make(device, modules,
                       &(struct pipeline_shape){sets->layout, window->chain.extent, window->view_format,
-                                               scene_depth_format(window), true});
+                                               scene_depth_format(window), tests_depth});
     draw_sampled_strips(window, target, pipeline, sets);
     print_image(window, target, window->chain.extent);
 

@@ -17,12 +17,13 @@ VkFormat scene_depth_format(const struct window *window)
 
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape)
 {
-    VkPipelineShaderStageCreateInfo stages[2];
-    for (int i = 0; i < 2; i++)
+    const VkShaderStageFlagBits kinds[] = {VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT,
+                                           VK_SHADER_STAGE_GEOMETRY_BIT};
+    VkPipelineShaderStageCreateInfo stages[3];
+    for (int i = 0; i < 3; i++)
         stages[i] =
-            (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                              .stage = i ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT,
-                                              .module = modules[i], .pName = "main"};
+            (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = kinds[i],
+                                              .module = i < 2 ? modules[i] : shape->geometry, .pName = "main"};
     VkExtent2D extent = shape->extent;
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
@@ -30,7 +31,7 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
                                          .pColorAttachmentFormats = &shape->colour,
                                          .depthAttachmentFormat = shape->depth},
         shape->flags,
-        .stageCount = 2,
+        .stageCount = shape->geometry ? 3 : 2,
         .pStages = stages,
         .pVertexInputState =
             &(VkPipelineVertexInputStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO},
@@ -58,8 +59,8 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
     };
     VkPipeline pipeline;
     CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-    vkDestroyShaderModule(device, stages[0].module, NULL);
-    vkDestroyShaderModule(device, stages[1].module, NULL);
+    for (int i = 0; i < 3; i++)
+        vkDestroyShaderModule(device, stages[i].module, NULL);
     return pipeline;
 }
 

@@ -151,8 +151,9 @@ struct pipeline_shape {
     VkFormat colour, depth;
     bool in_3d;
     VkPipelineCreateFlags flags;
+    VkShaderModule geometry; /* may be NULL */
 };
-/* For a triangle strip. Destroys the two modules. */
+/* For a triangle strip. Destroys the modules. */
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
 
 VkFormat scene_depth_format(const struct window *window);
@@ -201,11 +202,12 @@ void frames_draw(struct window *window, int count, void (*record)(const struct w
 /* The cases of counts.c, rare_draws.c, rare_frames.c and rare_copies.c. */
 void counts_inside(struct window *window, int count);
 void counts_in_secondary(struct window *window, int count);
+void counts_layered(struct window *window, int count);
 void counts_around(struct window *window, int count);
 void counts_marks(struct window *window, int count);
 void counts_lists(struct window *window, int count);
 void draws_unannounced(struct window *window, int unused);
-void draws_samplers(struct window *window, int unused);
+void draws_samplers(struct window *window, int tests_depth);
 void draws_indirect(struct window *window, int unused);
 void frames_conditional(struct window *window, int count);
 void frames_crowded(struct window *window, int count);
