@@ -136,12 +136,13 @@ static void follow_pass(struct builder *builder, const struct pass_facts *pass)
         return;
     uint32_t previous = builder->colour;
     bool same_colour = pass->is_next_subpass && pass->colour.id == builder->pass.colour.id;
+    bool continues = pass->loads_colour || pass->is_partial || same_colour;
     builder->pass = *pass;
-    builder->depth = pass->loads_depth ? latest_write(builder, &pass->depth) : add_write(builder, &pass->depth);
+    builder->depth =
+        pass->loads_depth || pass->is_partial ? latest_write(builder, &pass->depth) : add_write(builder, &pass->depth);
     /* An earlier frame's depth that is drawn on is this frame's. */
     write_at(builder, builder->depth)->carried = false;
-    builder->colour =
-        pass->loads_colour || same_colour ? continue_write(builder, &pass->colour) : add_write(builder, &pass->colour);
+    builder->colour = continues ? continue_write(builder, &pass->colour) : add_write(builder, &pass->colour);
     share_colour(builder, pass->loaded_others);
     /* Through its input attachments, which are in the same place. */
     if (pass->is_next_subpass && !same_colour && previous)

@@ -80,7 +80,8 @@ static inline uint64_t model_key(enum key_kind kind, uint64_t first, uint64_t se
 /* The swapchain's images take turns at the same work. */
 static inline uint64_t image_key(enum key_kind kind, const struct image_facts *image, uint64_t second)
 {
-    return model_key(kind, image->traits & TRAIT_SWAPCHAIN ? UINT64_MAX - image->width : image->id, second);
+    return model_key(
+        kind, image->traits & TRAIT_SWAPCHAIN ? ~((uint64_t)image->width << 16 | image->height) : image->id, second);
 }
 
 static inline uint32_t model_get(const struct model *model, uint64_t key)

@@ -41,7 +41,9 @@ struct pass_facts {
     bool has_colour, has_depth;
     bool loads_colour, loads_depth;
     bool is_next_subpass;
+    bool is_partial;   /* its area, level or layer leaves a part of the images as it was */
     bool can_hold_hud; /* its size and formats are a finished picture's */
+    uint8_t padding[3];
 };
 
 /* How much of its target a viewport or a rectangle covers. */

@@ -5,8 +5,8 @@ subdir('wsi')
 
 layer_sources = files(
   '../classify/counts.c', '../classify/image_kind.c',
-  'capabilities.c', 'core/copy.c', 'device.c', 'entry.c', 'core/game_hooks.c', 'cmd/inspect.c', 'instance.c', 'queue/queue.c',
-  'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/shim.c',
+  'capabilities.c', 'core/copy.c', 'device.c', 'entry.c', 'core/game_hooks.c', 'queue/inspect.c', 'instance.c', 'queue/queue.c',
+  'core/inference.c', 'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/shim.c',
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
@@ -14,11 +14,11 @@ layer_sources = files(
   'object/own_buffer.c', 'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
   'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/query_copy.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
-  'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/judge.c', 'cmd/hidden_area.c',
+  'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/hud_blend.c', 'cmd/question.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',
   'cmd/viewport.c', 'cmd/weapon.c',
   'queue/dynamic_resolution.c', 'queue/pass_through.c', 'queue/first_person.c', 'queue/frame.c', 'queue/gpu_timer.c',
-  'queue/hidden_area.c', 'queue/other_views.c', 'queue/prologue.c', 'queue/read.c', 'queue/submit.c')
+  'queue/hidden_area.c', 'queue/solver.c', 'queue/prologue.c', 'queue/read.c', 'queue/submit.c')
 
 hidden_area_headers = []
 foreach name, defines : {'hidden_area_mask_vertex': [], 'hidden_area_fill_vertex': ['-DFILL']}
@@ -30,5 +30,5 @@ query_copy_header = custom_target(input: 'cmd/query_copy.comp', output: 'query_c
   command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--vn', 'query_copy_compute', '-o', '@OUTPUT@', '@INPUT@'])
 
 layer_lib = shared_library('unflat', vk_tables, hidden_area_headers, query_copy_header, layer_sources, output_sources,
-  dependencies: [base_dep, spirv_dep, camera_dep, pacing_dep, controls_dep, output_deps, openxr_layer_dep],
+  dependencies: [base_dep, spirv_dep, classify_dep, pacing_dep, controls_dep, output_deps, openxr_layer_dep],
   link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)

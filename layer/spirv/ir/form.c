@@ -110,9 +110,40 @@ static bool expand_plane(struct expansion *expansion, uint32_t node, uint32_t fa
     uint32_t divisor = graph->nodes[division].b;
     struct form plane;
     if (!division || (graph->nodes[divisor].flags & (NODE_SCALED | NODE_DEPTH)) != NODE_SCALED ||
-        !form_of(graph, divisor, NULL, 0, 0, &plane) || plane.count != 2 || plane.constant == NODE_ZERO)
+        !form_of(graph, divisor, NULL, 0, FORM_WRAPS, &plane) || plane.count != 2 || plane.constant == NODE_ZERO)
         return false;
     push(expansion, numerator, graph_op(graph, SpvOpFDiv, graph_multiply(graph, factor, scale), plane.constant));
+    return true;
+}
+
+/* Whether a node is FragCoord's x or y, but for uniform terms and factors. */
+static bool is_pixel(const struct graph *graph, uint32_t node)
+{
+    for (int step = 0; step < MAX_PENDING; step++) {
+        struct node outer = graph->nodes[node];
+        if (outer.op != SpvOpFAdd && outer.op != SpvOpFMul && outer.op != SpvOpFDiv)
+            return outer.op == NODE_INPUT && outer.c == SpvBuiltInFragCoord && outer.b < 2;
+        bool takes_first = graph_uniform(graph, outer.b);
+        if (!takes_first && (outer.op == SpvOpFDiv || !graph_uniform(graph, outer.a)))
+            return false;
+        node = takes_first ? outer.a : outer.b;
+    }
+    return false;
+}
+
+/* An engine with split screen finds its pixel by `mod(gl_FragCoord.xy, view_size)`, which compilers also write as
+ * `x - view_size * floor(x / view_size)`. Within one view that is the pixel itself. */
+static bool expand_wrap(struct expansion *expansion, struct node node, uint32_t factor)
+{
+    const struct graph *graph = expansion->graph;
+    bool is_floor = node.op == NODE_GLSL + GLSLstd450Floor;
+    struct node wrap = is_floor ? graph->nodes[node.a] : node;
+    bool by_size = graph_uniform(graph, wrap.b) && !graph_is(graph, wrap.b, NODE_CONSTANT);
+    if (!(expansion->options & (FORM_PLANES | FORM_WRAPS)) || (is_floor && wrap.op != SpvOpFDiv) || !by_size ||
+        !is_pixel(graph, wrap.a))
+        return false;
+    if (!is_floor)
+        push(expansion, wrap.a, factor);
     return true;
 }
 
@@ -138,6 +169,10 @@ static bool expand(struct expansion *expansion, struct form_term term)
             push(expansion, node.a, factor);
         return true;
     }
+    case SpvOpFMod:
+    case SpvOpFRem:
+    case NODE_GLSL + GLSLstd450Floor:
+        return expand_wrap(expansion, node, term.factor);
     case SpvOpSelect:
         return expand_choice(expansion, node, term.factor);
     case NODE_GLSL + GLSLstd450FMin:

@@ -20,6 +20,7 @@ enum form_option {
     FORM_ONE_BRANCH = 1 << 2,  /* does the same for a uniform choice */
     FORM_CONVERSIONS = 1 << 3, /* takes conversions between float and integer for exact */
     FORM_PLANES = 1 << 4,      /* takes the divisor of an unprojection at a fixed depth for uniform, which it is */
+    FORM_WRAPS = 1 << 5,       /* takes a pixel modulo the size of a view for the pixel; FORM_PLANES does too */
 };
 
 /* Expands `node` until it meets `stops` or arithmetic that is not affine. False when that takes too many terms. */

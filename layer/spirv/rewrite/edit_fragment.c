@@ -10,7 +10,7 @@ void edit_plan_fragment(struct edit *edit)
         return;
     if (how->role == SPIRV_ROLE_MIXED && (how->pass == SPIRV_PASS_SCREEN || how->pass == SPIRV_PASS_HUD))
         emit_private(&edit->out, &edit->read_scene, SCALAR_BOOL, 1);
-    if (how->feedback_address && how->pass == SPIRV_PASS_SCREEN &&
+    if (how->feedback_address && (how->pass == SPIRV_PASS_SCREEN || how->pass == SPIRV_PASS_OFFSCREEN) &&
         (how->role == SPIRV_ROLE_SCREEN || how->role == SPIRV_ROLE_MIXED))
         emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 2);
 }

@@ -1,5 +1,6 @@
 /* Barriers cover every layer of an image with two eyes. */
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/object/format.h"
 
 /* False if the barrier is for levels that the real image does not have. */
@@ -9,8 +10,11 @@ static bool adjust(struct command_buffer *cmd, VkImage handle, VkImageLayout *fr
     struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, handle);
     *from = real_layout(*from);
     *to = real_layout(*to);
-    if (range->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range->baseMipLevel && *from != *to)
-        event_depth(cmd, image, *to, *from == VK_IMAGE_LAYOUT_UNDEFINED);
+    if (range->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range->baseMipLevel && *from != *to) {
+        event_depth(cmd, image, *to);
+        if (*from == VK_IMAGE_LAYOUT_UNDEFINED && image_is_scaled(image))
+            facts_transfer(cmd, NULL, image, (struct transfer_facts){.source = SOURCE_NOTHING, .whole = true});
+    }
     return image_fit_range(image, range);
 }
 

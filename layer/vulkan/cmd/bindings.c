@@ -3,6 +3,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/viewport.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/object/sampler.h"
 
 /* Descriptor buffers are slow to read, so only the start of an array in one is looked at. */
@@ -220,11 +221,6 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
     return buffer_read(device, (VkBuffer)descriptor.resource, descriptor.detail + offset, bytes, size, frame);
 }
 
-static bool may_hold_scene(const struct image *image)
-{
-    return image_is_scaled(image) && image->content != CONTENT_FLAT;
-}
-
 /* A bindless set is searched once after each change. */
 static bool set_has_scaled_image(const struct device *device, struct descriptor_set *set)
 {
@@ -273,6 +269,20 @@ static enum use_kind use_of(const struct command_buffer *cmd, const struct shade
     return one_to_one ? USE_READ : USE_READ_WIDELY;
 }
 
+struct bound_images {
+    struct accesses *accesses;
+    struct image *written;
+    bool scene_in_array;
+};
+
+static void add_access(struct bound_images *found, const struct shader *shader, struct access_facts access)
+{
+    if (found->accesses->count < MAX_ACCESSES)
+        found->accesses->all[found->accesses->count++] = access;
+    else
+        give_up(shader->hash, "it is bound to more of the scene's images than are followed");
+}
+
 static void examine_element(struct command_buffer *cmd, const struct shader *shader, uint32_t index,
                             const struct location *location, uint32_t element, struct bound_images *found,
                             struct variant_key *key)
@@ -284,49 +294,48 @@ static void examine_element(struct command_buffer *cmd, const struct shader *sha
     struct image *image = image_of_view(device, descriptor.resource);
     if (image && cmd->notes_uses && !used->input)
         event_use(cmd, image, used->written ? USE_WRITE : use_of(cmd, shader, image));
-    /* An effect may carry the scene through a target that was taken for a texture. */
-    found->reads_eyes |= image && !used->written && !used->array && image->content == CONTENT_SCENE;
-    if (!image_has_eyes(image))
+    if (!image)
         return;
-    if (used->layered)
+    if (used->layered && image_has_eyes(image))
         key->bound.eye_arrays |= bit;
-    /* What the world's shaders store is measured from the game's camera, unlike the depth buffer. */
-    if (used->depth && image_is_scaled(image) && image->aspects == VK_IMAGE_ASPECT_COLOR_BIT && image->paired &&
-        !image->derived)
-        key->bound.drawn_depths |= bit;
-    if (image->other_view && !used->written)
-        found->other_view = image;
-    if (used->written) {
-        found->written = found->written && found->written->kind == IMAGE_SCALED ? found->written : image;
-        image_note_content(image, CONTENT_SCENE);
-        image->derived = true;
+    struct access_facts access = {image_facts_of(image), used->depth ? ACCESS_READ_DEPTH : ACCESS_READ, (uint8_t)index};
+    if (used->written && image_has_eyes(image)) {
+        access.kind = ACCESS_WRITE;
+        found->written = image_is_scaled(found->written) ? found->written : image;
         image_note_use(device, image, USE_PER_EYE);
+    } else if (used->written || !classify_follows(&cmd->classifier, &access.image, shader->hash)) {
+        return;
     } else if (used->array) {
-        found->scene_in_array |= may_hold_scene(image);
-    } else if (may_hold_scene(image) && (!found->scene || image->game.width > found->scene->game.width)) {
-        found->scene = image;
+        access.kind = ACCESS_ARRAY;
+        found->scene_in_array = true;
     }
+    add_access(found, shader, access);
 }
 
-struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
-                                    struct variant_key *key)
+struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+                              struct variant_key *key, struct accesses *accesses)
 {
-    struct bound_images found = {0};
+    struct bound_images found = {accesses};
+    accesses->count = 0;
     if (UNLIKELY(cmd->has_pixel_samplers))
         pixel_samplers_find(cmd, flag == PACKET_COMPUTE_BINDING ? cmd->compute : cmd->graphics, key);
     if (!shader || !shader->facts.image_count)
-        return found;
+        return NULL;
     struct device *device = cmd->device;
     struct state_slot *room[MAX_STATE_SLOTS];
     struct bindings bindings = bindings_now(cmd, flag, room);
     for (uint32_t i = 0; i < shader->facts.image_count; i++) {
         const struct spirv_image *used = &shader->facts.images[i];
-        found.reads_attachment |= used->input;
+        if (used->input)
+            add_access(&found, shader, (struct access_facts){.kind = ACCESS_ATTACHMENT});
         struct location location = find_place(device, &bindings, used->set, used->binding, 0);
         uint32_t count =
             used->array && location.binding ? MIN(location.binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
         if (used->array && location.set && !used->written) {
-            found.scene_in_array |= set_has_scaled_image(device, location.set);
+            if (!found.scene_in_array && set_has_scaled_image(device, location.set)) {
+                found.scene_in_array = true;
+                add_access(&found, shader, (struct access_facts){.kind = ACCESS_ARRAY});
+            }
             continue;
         }
         if (needs_lock(&location))
@@ -338,5 +347,5 @@ struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag
     }
     if (found.scene_in_array)
         event_use(cmd, NULL, USE_READ_WIDELY);
-    return found;
+    return found.written;
 }

@@ -37,18 +37,10 @@ enum sampler_kind bindings_sampler(struct device *device, const struct bindings 
                                    const struct pipeline_layout *layout, uint32_t set, uint32_t number,
                                    uint32_t element);
 
-/* What the images of a shader are bound to. */
-struct bound_images {
-    struct image *scene;      /* the largest scaled image that it reads, which may hold 3D */
-    struct image *written;    /* an image with two eyes that it stores to */
-    struct image *other_view; /* one that holds another camera's view */
-    bool scene_in_array;      /* a run-time index may pick such an image */
-    bool reads_attachment;
-    bool reads_eyes; /* any image that the scene has reached, scaled or not */
-};
-/* Also sets what depends on them in `key`. */
-struct bound_images bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
-                                    struct variant_key *key);
+/* Finds what a shader's images are bound to, and sets what depends on that in `key`. Returns the image with two eyes
+ * that it stores to, a scaled one if there is any; or NULL. */
+struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+                              struct variant_key *key, struct accesses *accesses);
 
 /* The arguments of the binding commands. Their arrays follow them. */
 

@@ -1,8 +1,9 @@
 /* Command pools, and the life of a command buffer. */
+#include "base/options.h"
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
-#include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/pass.h"
 #include "vulkan/cmd/query.h"
@@ -25,6 +26,7 @@ static void command_buffer_destroy(struct command_buffer *cmd)
         cmd->next->link = cmd->link;
     bindings_unpin(cmd);
     scratch_release(cmd->device, &cmd->scratch);
+    facts_end(cmd);
     arena_finish(&cmd->arena);
     free(cmd);
 }
@@ -133,8 +135,8 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->dynamic = (struct draw_state){0};
     cmd->viewports[0] = (VkViewport){0};
     cmd->sequence = 0;
-    cmd->cleared = cmd->cleared_depth = NULL;
-    cmd->opener = NULL;
+    cmd->questions = NULL;
+    cmd->scene_window = NULL;
     cmd->queries = (struct queries){0};
     cmd->condition.buffer = VK_NULL_HANDLE;
     cmd->journal = (struct journal){0};
@@ -149,7 +151,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->notes_uses = cmd->device->objects->has_dynamic_resolution || cmd->device->objects->watches_reads;
     cmd->last_use = NULL;
     cmd->stamp = ++cmd->device->objects->recordings;
-    cmd->inspected = inspect_is_on();
+    cmd->inspected = options()->inspect;
 }
 
 /* `primary` is the one that will execute it next, where that is known. */
@@ -160,7 +162,9 @@ static VkResult begin_recording(struct command_buffer *cmd, const VkCommandBuffe
     if (primary)
         cmd->resolution_step = primary->resolution_step;
     VkCommandBufferBeginInfo info = *asked;
-    if (cmd->secondary && info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) {
+    cmd->continues_pass = cmd->secondary && info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    facts_begin(cmd);
+    if (cmd->continues_pass) {
         VkCommandBufferInheritanceInfo *inheritance =
             DEEP_COPY(&cmd->arena, VkCommandBufferInheritanceInfo, info.pInheritanceInfo);
         if (cmd->arena.failed)
@@ -168,10 +172,7 @@ static VkResult begin_recording(struct command_buffer *cmd, const VkCommandBuffe
         if (!pass_inherit(cmd, inheritance, primary ? &primary->pass : NULL))
             journal_begin(cmd, asked);
         cmd->queries.active_count = inheritance->occlusionQueryEnable;
-        cmd->continues_pass = true;
         info.pInheritanceInfo = inheritance;
-    } else {
-        cmd->continues_pass = false;
     }
     return cmd->vk->BeginCommandBuffer(cmd->handle, &info);
 }
@@ -189,6 +190,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer hand
         draw_end_pass(cmd);
     else if (cmd->deferred.has_draws)
         event_fault(cmd, "the HUD is drawn in a pass that ends in another command buffer");
+    facts_end(cmd);
     VkResult result = cmd->vk->EndCommandBuffer(handle);
     return result == VK_SUCCESS && cmd->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
@@ -261,14 +263,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
         cmd->vk->CmdExecuteCommands(handle, 1, &secondary->handle);
         cmd->lacks_right_eye |= secondary->lacks_right_eye;
         queries_add_secondary(cmd, secondary);
-        if (secondary->events || secondary->uses_resolution_step)
-            event_add(cmd, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
+        facts_secondary(cmd, secondary);
         defer_secondary(cmd, secondary);
-        if (secondary->opener && secondary->opener->placement != PLACEMENT_OVER)
-            secondary->opener->placement = cmd->pass.has_content ? PLACEMENT_OVER : PLACEMENT_BEHIND;
-        cmd->pass.has_content |= secondary->continues_pass && secondary->pass.has_content;
-        if (cmd->pass.active && cmd->pass.has_content)
-            image_note_content(cmd->pass.colour, CONTENT_SCENE);
     }
     state_reset(cmd);
 }

@@ -2,6 +2,7 @@
  * is locked; its memory comes from its arena, which stops growing after a few recordings. */
 #pragma once
 
+#include "classify/classify.h"
 #include "vulkan/core/registry.h"
 #include "vulkan/object/pipeline.h"
 #include "vulkan/object/scratch.h"
@@ -85,13 +86,9 @@ struct pass {
     bool scaled;
     VkRect2D area;         /* real */
     struct screen *screen; /* of scaled targets; not known in a secondary command buffer */
-    bool takes_hud;
-    struct image *colour, *depth;
+    struct image *colour, *depth, *resolved;
     bool has_colour, has_depth;
-    bool linear;             /* blending is on linear values */
-    bool has_content;        /* something 3D may be on the target already, so that 2D is over it and not behind it */
-    bool has_old_depth;      /* an earlier pass may have drawn the world's depth */
-    bool over_cleared_depth; /* its depth was cleared with the scene on the target */
+    bool linear; /* blending is on linear values */
     bool awaits_mask;
     bool suspends;
     uint32_t own_view_count;             /* of the game's own multiview */
@@ -104,14 +101,6 @@ struct pass {
     uint32_t subpass;
 };
 
-/* How a game keeps its weapon in front of the world. */
-enum weapon_sign {
-    WEAPON_NO_SIGN,
-    WEAPON_IN_DEPTH_SLICE,
-    WEAPON_AFTER_CLEAR,
-    WEAPON_SIGN_COUNT,
-};
-
 /* How draws are made, for as long as nothing is dirty. */
 struct drawing {
     VkPipeline bound;
@@ -119,7 +108,7 @@ struct drawing {
     bool skipped;
     bool fills_view; /* it may be part of the world, which takes the whole of the eye's view */
     bool unclipped;  /* it is, so the game's scissor means nothing */
-    bool votes;
+    bool reads_scene, votes;
     uint8_t weapon_sign;
     VkPipeline right; /* it is made again for the right eye's layer, with this */
     VkPipeline hud;   /* it is also drawn on the HUD, with this */
@@ -163,9 +152,6 @@ struct command_buffer {
     VkPipeline bound_compute;
     const void *bound_descriptor_buffers; /* the kept arguments that the driver was last given */
     struct held_layout *held_layouts;
-    struct pipeline *opener; /* of a 2D draw that begins a secondary command buffer */
-    const struct image *cleared_depth;
-    const struct image *cleared; /* by the latest command that wrote to a screen target */
 
     struct queries queries;
     VkConditionalRenderingBeginInfoEXT condition; /* `buffer` is NULL unless one is active */
@@ -183,13 +169,19 @@ struct command_buffer {
 
     uint32_t stamp; /* differs for each recording */
     uint32_t sampled_draws;
-    struct first_instance judged_instance;    /* of the last draw that was not a usual one */
-    uint32_t pipeline_samples, range_samples; /* left in this pass, beside those at intervals */
+    struct first_instance classified_instance; /* of the last draw that was not a usual one */
+    uint32_t pipeline_samples, range_samples;  /* left in this pass, beside those at intervals */
     float sampled_depth_range[2];
     struct deferred_list deferred;
     struct event *events, **events_end;
     const char *last_fault;
     struct arena arena;
+
+    struct classifier classifier;
+    struct snapshot *snapshot; /* of the classifier's model, while it is recorded */
+    struct fact *last_fact;
+    struct question *questions; /* of the current pass */
+    struct image *scene_window; /* of the last EVENT_SCENE_IN_WINDOW */
 
     const struct rendering_guess *_Atomic last_guess; /* of the pass that it was last executed in, on any thread */
     VkCommandPool pool;

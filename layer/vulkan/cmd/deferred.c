@@ -2,6 +2,7 @@
 
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/object/format.h"
@@ -179,13 +180,39 @@ static void begin_own_pass(struct command_buffer *cmd)
         event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {screen, cmd->pass.linear}});
 }
 
+/* A game may draw its gun on an upside-down target, and its status bar on the window. Turning the image over around
+ * the first leaves the game's draws, winding and FragCoord as they are. Returns false if it cannot be done. */
+static bool turn_hud(const struct command_buffer *cmd)
+{
+    struct screen *screen = cmd->pass.screen;
+    const struct gpu *gpu = &cmd->device->gpu;
+    VkImage spare = screen ? screen_spare_hud(cmd->device, screen) : VK_NULL_HANDLE;
+    if (!spare)
+        return false;
+    const VkImageSubresourceLayers layers = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    int32_t width = (int32_t)screen->hud_extent.width, height = (int32_t)screen->hud_extent.height;
+    VkImageBlit over = {layers, {{0, 0, 0}, {width, height, 1}}, layers, {{0, height, 0}, {width, 0, 1}}};
+    VkImageCopy back = {layers, {0}, layers, {0}, {screen->hud_extent.width, screen->hud_extent.height, 1}};
+    gpu_transition(gpu, cmd->handle, spare, VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
+    cmd->vk->CmdBlitImage(cmd->handle, screen->hud.handle, HUD_LAYOUT, spare, HUD_LAYOUT, 1, &over, VK_FILTER_NEAREST);
+    gpu_full_barrier(gpu, cmd->handle);
+    cmd->vk->CmdCopyImage(cmd->handle, spare, HUD_LAYOUT, screen->hud.handle, HUD_LAYOUT, 1, &back);
+    gpu_full_barrier(gpu, cmd->handle);
+    return true;
+}
+
 void deferred_flush(struct command_buffer *cmd)
 {
     if (cmd->deferred.has_draws) {
         queries_before_hud(cmd);
+        bool turned = classify_turns_hud(&cmd->classifier) && turn_hud(cmd);
+        if (cmd->pass.screen)
+            facts_keep(cmd, &(struct fact){FACT_HUD, .hud = {turned}});
         begin_own_pass(cmd);
         replay_list(cmd, cmd->deferred.first);
         cmd->vk->CmdEndRendering(cmd->handle);
+        if (turned)
+            turn_hud(cmd);
         state_restore(cmd);
     }
     deferred_reset(cmd);

@@ -2,34 +2,27 @@
  * game's. Any other runs once. */
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
-#include "vulkan/cmd/inspect.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/query.h"
 
 #include <math.h>
 
-static struct variant_key judge_dispatch(struct command_buffer *cmd)
+static struct variant_key choose_variant(struct command_buffer *cmd)
 {
-    const struct pipeline *pipeline = cmd->compute;
-    struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
-    struct bound_images images = bindings_images(cmd, PACKET_COMPUTE_BINDING, pipeline->facts.reader, &key);
-    if (images.written && pipeline->facts.role != SPIRV_ROLE_STILL) {
-        const struct screen *screen = images.written->screen;
+    const struct shader *shader = cmd->compute->facts.reader;
+    struct variant_key key = {SPIRV_PASS_SINGLE};
+    struct image *written;
+    struct verdict verdict = facts_dispatch(cmd, &key, &written);
+    if (verdict.per_eye) {
+        const struct screen *screen = written->screen;
         key.pass = SPIRV_PASS_SCREEN;
-        key.role = SPIRV_ROLE_SCREEN;
-
         for (size_t axis = 0; axis < 2; axis++)
             key.phases[axis] = (uint8_t)(screen ? fminf(ceilf(screen->scale[axis] - 1e-4f), 64) : 1);
         if (screen)
-            event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {images.written}});
-        if (images.scene && images.scene != images.written)
-            event_add(cmd, (struct event){.kind = EVENT_FLOW, .flow = {images.scene->handle, images.written->handle}});
+            event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {written}});
+    } else if (verdict.role != SPIRV_ROLE_STILL && shader && shader->facts.culling) {
+        event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .lists = shader->facts.culling});
     }
-    if (pipeline->facts.role == SPIRV_ROLE_STILL)
-        key.role = SPIRV_ROLE_STILL;
-    else if (!images.written && pipeline->facts.reader && pipeline->facts.reader->facts.culling)
-        event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .lists = pipeline->facts.reader->facts.culling});
-    if (UNLIKELY(cmd->inspected))
-        inspect_dispatch(cmd, &key);
     return key;
 }
 
@@ -56,7 +49,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, u
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!cmd->compute)
         return;
-    struct variant_key key = judge_dispatch(cmd);
+    struct variant_key key = choose_variant(cmd);
     uint64_t copies = copies_of(&key);
     if (copies > 1 && (base_z || z * copies > cmd->device->properties.limits.maxComputeWorkGroupCount[2])) {
         event_fault(cmd, "a dispatch is too deep to run for each eye");
@@ -99,7 +92,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchIndirect(VkCommandBuffer handl
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!cmd->compute)
         return;
-    struct variant_key key = judge_dispatch(cmd);
+    struct variant_key key = choose_variant(cmd);
     if (!bind_variant(cmd, &key))
         return;
     if (key.pass == SPIRV_PASS_SCREEN)

@@ -1,9 +1,8 @@
 #include "vulkan/cmd/draw.h"
 
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/hidden_area.h"
-#include "vulkan/cmd/inspect.h"
-#include "vulkan/cmd/judge.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/cmd/weapon.h"
 
@@ -18,7 +17,6 @@ static void take_sample(struct command_buffer *cmd, struct first_instance instan
     const struct draw_state *state = &cmd->drawing.state;
     struct sample sample = {
         .pipeline = pipeline,
-        .unscaled = cmd->pass.shape.kind == SPIRV_PASS_OFFSCREEN ? cmd->pass.colour : NULL,
         .bindings = bindings_freeze(cmd),
         .instance = instance,
         .taken_for_3d = exact && cmd->drawing.unclipped,
@@ -52,8 +50,10 @@ static void sample_if_due(struct command_buffer *cmd, struct first_instance inst
     bool new_kind = wants_pipeline_sample(cmd, cmd->graphics) || viewport->minDepth != cmd->sampled_depth_range[0] ||
                     viewport->maxDepth != cmd->sampled_depth_range[1];
     if (due || (new_kind && cmd->range_samples)) {
-        cmd->pipeline_samples -= !due && cmd->pipeline_samples;
-        cmd->range_samples -= !due;
+        if (!due && cmd->pipeline_samples)
+            cmd->pipeline_samples--;
+        if (!due)
+            cmd->range_samples--;
         take_sample(cmd, instance, true);
     }
 }
@@ -64,7 +64,7 @@ static void sample_last_draw(struct command_buffer *cmd)
     if (cmd->drawing.votes && cmd->drawing.signature && cmd->draws > cmd->sampled_draws && cmd->range_samples &&
         !(cmd->dirty & (DIRTY_PIPELINE | DIRTY_VIEWPORT))) {
         cmd->range_samples--;
-        take_sample(cmd, cmd->judged_instance, cmd->drawn_sequence == cmd->sequence);
+        take_sample(cmd, cmd->classified_instance, cmd->drawn_sequence == cmd->sequence);
     }
 }
 
@@ -79,7 +79,6 @@ void draw_begin_pass(struct command_buffer *cmd)
     cmd->next_sample = is_sampled(&cmd->pass) ? 1 : UINT32_MAX;
     cmd->pipeline_samples = cmd->pass.shape.kind == SPIRV_PASS_SCREEN ? PIPELINE_SAMPLES : 0;
     cmd->range_samples = 2 * cmd->pipeline_samples;
-    cmd->pass.over_cleared_depth = cmd->pass.has_content && !cmd->pass.has_old_depth;
     cmd->drawing = (struct drawing){.bound = cmd->drawing.bound};
     cmd->dirty = DIRTY_ALL;
 }
@@ -125,53 +124,64 @@ static VkPipeline variant_for(struct command_buffer *cmd, const struct variant_k
     return draw_variant(cmd, pipeline, key);
 }
 
-static void apply_verdict(struct command_buffer *cmd)
+/* Later draws may skip the classifier, until something is dirty. */
+static void make_usual(struct command_buffer *cmd, const struct variant_key *key, VkPipeline variant)
 {
     struct pipeline *pipeline = cmd->graphics;
+    if (!cmd->inspected)
+        cmd->dirty &= ~(uint32_t)DIRTY_VERDICT;
+    if (key->role != SPIRV_ROLE_WORLD)
+        return;
+    cmd->drawing.signature = pipeline->signature;
+    if (!pipeline->usual[key->pass] && !pipeline->is_never_usual &&
+        pipeline_variant(cmd->device, pipeline, key)->rewritten)
+        pipeline->usual[key->pass] = variant;
+}
+
+static bool changes_view(const struct command_buffer *cmd, const struct verdict *verdict)
+{
+    const struct drawing *drawing = &cmd->drawing;
+    return drawing->fills_view != verdict->fills_view || drawing->unclipped != verdict->unclipped ||
+           drawing->reads_scene != verdict->reads_scene || cmd->viewport_source != cmd->graphics->signature;
+}
+
+static void apply_verdict(struct command_buffer *cmd)
+{
     struct drawing *drawing = &cmd->drawing;
-    struct judgement judgement = judge_draw(cmd);
-    if (UNLIKELY(cmd->inspected))
-        inspect_draw(cmd, &judgement);
-    if (drawing->fills_view != judgement.fills_view || drawing->unclipped != judgement.unclipped ||
-        cmd->viewport_source != pipeline->signature)
+    struct draw_plan plan = facts_draw(cmd);
+    const struct verdict *verdict = &plan.verdict;
+    if (changes_view(cmd, verdict))
         cmd->dirty |= DIRTY_VIEWPORT | DIRTY_SCISSOR;
-    cmd->viewport_source = pipeline->signature;
+    cmd->viewport_source = cmd->graphics->signature;
     drawing->right = VK_NULL_HANDLE;
     if (cmd->pass.shape.layered) {
-        struct variant_key right = judgement.key;
+        struct variant_key right = plan.key;
         right.flags |= VARIANT_RIGHT;
-        judgement.key.flags |= VARIANT_LEFT;
-        judgement.steady = false;
+        plan.key.flags |= VARIANT_LEFT;
         drawing->right = variant_for(cmd, &right);
     }
     /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
-    if (drawing->hud && !judgement.also_deferred)
+    if (drawing->hud && !plan.also_deferred)
         cmd->sampled_depth_range[0] = NO_DEPTH_RANGE;
-    VkPipeline variant = variant_for(cmd, &judgement.key);
+    VkPipeline variant = variant_for(cmd, &plan.key);
     if (cmd->pass.awaits_mask && variant)
-        hidden_area_before_draw(cmd, &judgement);
-    drawing->state = judgement.state;
-    drawing->fills_view = judgement.fills_view;
-    drawing->unclipped = judgement.unclipped;
-    drawing->votes = judgement.votes;
-    drawing->weapon_sign = (uint8_t)judgement.weapon_sign;
+        hidden_area_before_draw(cmd, &plan);
+    drawing->state = plan.state;
+    drawing->fills_view = verdict->fills_view;
+    drawing->unclipped = verdict->unclipped;
+    drawing->reads_scene = verdict->reads_scene;
+    drawing->votes = verdict->votes;
+    drawing->weapon_sign = verdict->weapon_sign;
     drawing->skipped = !variant;
-    drawing->hud = judgement.also_deferred ? variant_for(cmd, &judgement.deferred_key) : VK_NULL_HANDLE;
+    drawing->hud = plan.also_deferred ? variant_for(cmd, &plan.deferred_key) : VK_NULL_HANDLE;
     drawing->signature = 0;
-    weapon_wind(cmd, judgement.key.role == SPIRV_ROLE_MIRRORED_WEAPON);
+    weapon_wind(cmd, verdict->role == SPIRV_ROLE_MIRRORED_WEAPON);
     /* The game has bound a pipeline, which sets its fixed state again even if it is the same one. */
     if (variant && (variant != drawing->bound || cmd->dirty & DIRTY_PIPELINE))
         bind_graphics(cmd, variant);
     cmd->dirty &= ~(uint32_t)DIRTY_PIPELINE;
-    if (!judgement.steady || !variant || drawing->hud)
-        return;
-    if (!cmd->inspected)
-        cmd->dirty &= ~(uint32_t)DIRTY_VERDICT;
-    if (judgement.key.role != SPIRV_ROLE_WORLD)
-        return;
-    drawing->signature = pipeline->signature;
-    if (!pipeline->usual[judgement.key.pass] && pipeline_variant(cmd->device, pipeline, &judgement.key)->rewritten)
-        pipeline->usual[judgement.key.pass] = variant;
+    if (verdict->steady && variant && !drawing->hud && !cmd->pass.shape.layered)
+        make_usual(cmd, &plan.key, variant);
 }
 
 void draw_prepare_right(struct command_buffer *cmd)
@@ -181,7 +191,7 @@ void draw_prepare_right(struct command_buffer *cmd)
 
 void draw_prepare(struct command_buffer *cmd, struct first_instance instance)
 {
-    cmd->judged_instance = instance;
+    cmd->classified_instance = instance;
     if (!cmd->graphics) {
         cmd->drawing = (struct drawing){.skipped = true};
         return;

@@ -1,4 +1,4 @@
-/* Draws. The usual one costs a look-up and a test; the rest are judged. */
+/* Draws. The usual one costs a look-up and a test; the rest are classified. */
 #pragma once
 
 #include "vulkan/cmd/command_buffer.h"
@@ -9,13 +9,13 @@ static inline bool draw_is_usual(struct command_buffer *cmd)
     return LIKELY((++cmd->draws < cmd->next_sample) & !cmd->dirty);
 }
 
-/* Binds what the draw needs, and fills `command->drawing`. */
+/* Binds what the draw needs, and fills `cmd->drawing`. */
 void draw_prepare(struct command_buffer *cmd, struct first_instance instance);
 
 /* NULL if it cannot be built. Notes a fault then, and if it would be wrong in stereo. */
 VkPipeline draw_variant(struct command_buffer *cmd, struct pipeline *pipeline, const struct variant_key *key);
 
-/* Binds `command->drawing.right`. */
+/* Binds `cmd->drawing.right`. */
 void draw_prepare_right(struct command_buffer *cmd);
 
 /* Sampling begins again with each pass. */

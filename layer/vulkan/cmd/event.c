@@ -1,18 +1,19 @@
 #include "vulkan/cmd/event.h"
 
-void event_add(struct command_buffer *cmd, struct event event)
+struct event *event_add(struct command_buffer *cmd, struct event event)
 {
     struct event *copy = ARENA_COPY(&cmd->arena, &event, 1);
     if (!copy)
-        return;
+        return NULL;
     *cmd->events_end = copy;
     cmd->events_end = &copy->next;
+    return copy;
 }
 
-void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout layout, bool lost)
+void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout layout)
 {
-    if (image && image->kind == IMAGE_SCALED && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
-        event_add(cmd, (struct event){.kind = EVENT_DEPTH, .depth = {image, layout, lost}});
+    if (layout && image_is_scaled(image) && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
+        event_add(cmd, (struct event){.kind = EVENT_DEPTH, .depth = {image, layout}});
 }
 
 void event_use(struct command_buffer *cmd, struct image *image, enum use_kind kind)
@@ -20,9 +21,8 @@ void event_use(struct command_buffer *cmd, struct image *image, enum use_kind ki
     if (!cmd->notes_uses || (image ? image->kind != IMAGE_SCALED : kind != USE_READ_WIDELY) ||
         (cmd->last_use && cmd->last_use->image == image && cmd->last_use->kind == kind))
         return;
-    struct event **added = cmd->events_end;
-    event_add(cmd, (struct event){.kind = EVENT_USE, .use = {image, kind}});
-    cmd->last_use = *added ? &(*added)->use : NULL;
+    struct event *added = event_add(cmd, (struct event){.kind = EVENT_USE, .use = {image, kind}});
+    cmd->last_use = added ? &added->use : NULL;
     cmd->uses_resolution_step = true;
 }
 

@@ -5,24 +5,23 @@
 #include "vulkan/object/buffer.h"
 
 enum event_kind {
+    EVENT_FACT,
     EVENT_UPLOAD,
     EVENT_PASS,
     EVENT_SAMPLE,
     EVENT_DEPTH,
-    EVENT_FLOW,
     EVENT_USE,
     EVENT_MASK,
     EVENT_HUD,
     EVENT_LIGHT_LISTS,
     EVENT_FAULT,
     EVENT_SECONDARY,
-    EVENT_REMARK,
+    EVENT_SCENE_IN_WINDOW,
 };
 
 /* A draw whose matrix is worth a look. */
 struct sample {
     struct pipeline *pipeline;
-    struct image *unscaled; /* its target, unless that is a screen's; then it has no vote */
     struct bindings bindings;
     struct first_instance instance;
     float weight;
@@ -30,13 +29,6 @@ struct sample {
     uint8_t weapon_sign;
     bool depth_from_minus_one, writes_depth;
     bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */
-};
-
-/* Contents are carried from one image to another on its way to the swapchain, and perhaps turned over. */
-struct flow {
-    VkImage from, to; /* `to` is NULL for the current pass's target */
-    bool turned;
-    const volatile uint32_t *report; /* if not NULL, it tells */
 };
 
 /* A scaled image is used, other than as a pass's first target. */
@@ -53,20 +45,19 @@ struct event {
     struct event *next;
     enum event_kind kind;
     union {
+        struct fact fact;
         struct upload upload;
         /* A pass on scaled targets begins. */
         struct {
             struct image *colour, *depth;
         } pass;
         struct sample sample;
-        struct flow flow;
         struct use use;
         float mask_depth;
-        /* A scaled depth image has a new layout (if not UNDEFINED), or what it held is lost. */
+        /* A scaled depth image has a new layout . */
         struct {
             struct image *image;
             VkImageLayout layout;
-            bool lost;
         } depth;
         /* The screen's HUD image is drawn to. */
         struct {
@@ -76,13 +67,13 @@ struct event {
         enum spirv_culling lists; /* a dispatch stores light lists */
         const char *fault;        /* why this frame cannot be right in stereo */
         const struct command_buffer *secondary;
-        const char *remark; /* for `unflat inspect` */
+        struct image *window; /* a swapchain's image that 3D is drawn or copied to */
     };
 };
 
-/* Out of memory, the event is lost, and the recording fails when it ends. */
-void event_add(struct command_buffer *cmd, struct event event);
-void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout layout, bool lost);
+/* Out of memory, the event is lost, the result is NULL, and the recording fails when it ends. */
+struct event *event_add(struct command_buffer *cmd, struct event event);
+void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout layout);
 /* Takes any image, or NULL with USE_READ_WIDELY. */
 void event_use(struct command_buffer *cmd, struct image *image, enum use_kind kind);
 void event_fault(struct command_buffer *cmd, const char *fault);

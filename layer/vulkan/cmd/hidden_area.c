@@ -20,14 +20,14 @@ static void set_view(struct command_buffer *cmd, float depth)
     cmd->vk->CmdSetScissorWithCount(cmd->handle, 1, &pass->area);
 }
 
-void hidden_area_before_draw(struct command_buffer *cmd, const struct judgement *judgement)
+void hidden_area_before_draw(struct command_buffer *cmd, const struct draw_plan *plan)
 {
     struct pass *pass = &cmd->pass;
-    const struct draw_state *state = &judgement->state;
+    const struct draw_state *state = &plan->state;
     VkCompareOp direction = state->depth_compare & VK_COMPARE_OP_NOT_EQUAL;
-    if (judgement->key.role != SPIRV_ROLE_WORLD || !judgement->unclipped || !state->depth_test || !state->depth_write ||
+    if (plan->key.role != SPIRV_ROLE_WORLD || !plan->verdict.unclipped || !state->depth_test || !state->depth_write ||
         (direction != VK_COMPARE_OP_LESS && direction != VK_COMPARE_OP_GREATER) || cmd->queries.active_count ||
-        pass->capturing || pass->has_old_depth)
+        pass->capturing || cmd->classifier.has_old_depth)
         return;
     pass->awaits_mask = false;
     const struct variant_key key = {SPIRV_PASS_SCREEN, SPIRV_ROLE_WORLD, VARIANT_MASK};

@@ -2,7 +2,7 @@
  * anything is left to the eye block, and so to queue/hidden_area.c. */
 #pragma once
 
-#include "vulkan/cmd/judge.h"
+#include "vulkan/cmd/facts.h"
 
 /* For each draw that has been judged while the pass has no mask, before its pipeline is bound. */
-void hidden_area_before_draw(struct command_buffer *cmd, const struct judgement *judgement);
+void hidden_area_before_draw(struct command_buffer *cmd, const struct draw_plan *plan);

@@ -3,9 +3,10 @@
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/guess.h"
-#include "vulkan/cmd/inspect.h"
 #include "vulkan/cmd/query.h"
+#include "vulkan/cmd/question.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
@@ -21,6 +22,9 @@ struct attachments {
     bool has_depth;
     bool loads_colour, loads_depth;
     uint32_t own_view_mask;
+    VkImageView others[OTHER_ATTACHMENTS]; /* the colour attachments after the first */
+    uint32_t other_count;
+    uint8_t loaded_others;
 };
 
 static struct rendering_formats formats_of(const struct attachments *attachments)
@@ -34,6 +38,15 @@ static void count_colour(struct attachments *attachments, VkFormat format)
     attachments->picture_count += format_picture(format) != PICTURE_NONE;
 }
 
+/* The frame model takes any beyond these for images that it knows nothing of. */
+static void add_other(struct attachments *attachments, VkImageView view, bool loaded)
+{
+    if (!view || attachments->other_count == OTHER_ATTACHMENTS)
+        return;
+    attachments->loaded_others |= (uint8_t)(loaded << attachments->other_count);
+    attachments->others[attachments->other_count++] = view;
+}
+
 static bool is_whole_picture(struct device *device, const struct pass *pass)
 {
     struct screen *screen = pass->screen ? pass->screen : screen_find(device, pass->shape.game, true);
@@ -45,54 +58,80 @@ static bool is_whole_picture(struct device *device, const struct pass *pass)
 }
 
 /* Only the first level is read for the headset. */
-static void note_depth(struct command_buffer *cmd, VkImageView handle, VkImageLayout layout, bool lost)
+static void note_depth(struct command_buffer *cmd, VkImageView handle, VkImageLayout layout)
 {
     const struct image_view *view = OBJECT_GET(cmd->device, OBJECT_VIEW, handle);
     if (view && !view->level)
-        event_depth(cmd, OBJECT_GET(cmd->device, OBJECT_IMAGE, view->image), layout, lost);
+        event_depth(cmd, OBJECT_GET(cmd->device, OBJECT_IMAGE, view->image), layout);
+}
+
+static bool is_part_of_image(const struct device *device, VkImageView handle)
+{
+    const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, handle);
+    const struct image *image = view ? OBJECT_GET(device, OBJECT_IMAGE, view->image) : NULL;
+    return image && (view->level || image->layer_count > 1);
+}
+
+static void tell_classifier(struct command_buffer *cmd, const struct attachments *attachments)
+{
+    const struct pass *pass = &cmd->pass;
+    bool is_one_picture = attachments->picture_count == 1 && format_picture(attachments->colour_format) != PICTURE_NONE;
+    struct pass_facts facts = {
+        .colour = image_facts_of(pass->colour),
+        .depth = image_facts_of(pass->depth),
+        .width = (uint16_t)MIN(pass->shape.game.width, UINT16_MAX),
+        .height = (uint16_t)MIN(pass->shape.game.height, UINT16_MAX),
+        .kind = (uint8_t)pass->shape.kind,
+        .loaded_others = attachments->loaded_others,
+        .has_colour = pass->has_colour,
+        .has_depth = pass->has_depth,
+        .loads_colour = attachments->loads_colour,
+        .loads_depth = attachments->loads_depth,
+        .is_next_subpass = pass->subpass && !cmd->continues_pass,
+        .is_partial = rect_is_small(pass->area, pass->shape.real) ||
+                      is_part_of_image(cmd->device, attachments->colour ? attachments->colour : attachments->depth),
+        .can_hold_hud = pass->shape.kind == SPIRV_PASS_SCREEN && is_one_picture && is_whole_picture(cmd->device, pass),
+    };
+    for (uint32_t i = 0; i < attachments->other_count; i++)
+        facts.others[i] = image_facts_of(image_of_view(cmd->device, KEY(attachments->others[i]))).id;
+    facts_pass(cmd, &facts);
 }
 
 static void begin_subpass(struct command_buffer *cmd, const struct attachments *attachments)
 {
     struct pass *pass = &cmd->pass;
-    struct image *colour = image_of_view(cmd->device, KEY(attachments->colour));
-    enum format_picture picture = format_picture(attachments->colour_format);
-    if (colour != pass->colour)
-        pass->has_content = attachments->loads_colour && colour && colour != cmd->cleared && !holds_only_2d(colour);
-    if (colour && colour == cmd->cleared)
-        cmd->cleared = NULL;
-    pass->colour = colour;
+    bool on_screen = pass->shape.kind == SPIRV_PASS_SCREEN;
+    pass->colour = image_of_view(cmd->device, KEY(attachments->colour));
     pass->depth = image_of_view(cmd->device, KEY(attachments->depth));
+    pass->resolved = image_of_view(cmd->device, KEY(attachments->resolved));
     pass->has_colour = attachments->colour_count > 0;
     pass->has_depth = attachments->has_depth;
     pass->own_view_count = __builtin_popcount(attachments->own_view_mask);
     if (pass->own_view_count > 1 && pass->has_colour && pass->has_depth)
         give_up(NO_SHADER, "the game draws with multiview itself; those passes keep its views, and give no camera");
-    pass->has_old_depth = attachments->loads_depth && !cmd->secondary && pass->depth != cmd->cleared_depth;
-    if (pass->depth == cmd->cleared_depth)
-        cmd->cleared_depth = NULL;
     struct image *any = pass->colour ? pass->colour : pass->depth;
-    if (any && any->screen && any->screen->hud.handle && pass->shape.kind == SPIRV_PASS_SCREEN)
+    if (on_screen && any && any->screen && any->screen->hud.handle)
         pass->screen = any->screen;
-    pass->takes_hud = pass->shape.kind == SPIRV_PASS_SCREEN && attachments->picture_count == 1 &&
-                      picture != PICTURE_NONE && is_whole_picture(cmd->device, pass);
+    tell_classifier(cmd, attachments);
     /* The pass's deferred draws share one format. */
     if (!cmd->deferred.has_draws)
-        pass->linear = picture == PICTURE_LINEAR && !(colour && colour->holds_encoded);
-    if (pass->shape.kind == SPIRV_PASS_SCREEN && any)
+        pass->linear = format_picture(attachments->colour_format) == PICTURE_LINEAR &&
+                       !(model_image(cmd->classifier.model, KEY_IMAGE, &cmd->classifier.pass.colour) & BELIEF_ENCODED);
+    if (on_screen && any)
         event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth}});
-    struct image *resolved = image_of_view(cmd->device, KEY(attachments->resolved));
-    if (pass->shape.kind == SPIRV_PASS_SCREEN && colour && resolved) {
-        event_use(cmd, resolved, USE_WRITE);
-        event_add(cmd, (struct event){.kind = EVENT_FLOW, .flow = {colour->handle, resolved->handle}});
-    }
-    pass->awaits_mask = pass->shape.kind == SPIRV_PASS_SCREEN && !pass->shape.layered && pass->has_depth &&
-                        cmd->device->objects->draws_mask;
-    if (!attachments->loads_depth)
-        note_depth(cmd, attachments->depth, VK_IMAGE_LAYOUT_UNDEFINED, true);
+    if (on_screen && pass->colour && pass->resolved)
+        event_use(cmd, pass->resolved, USE_WRITE);
+    pass->awaits_mask = on_screen && !pass->shape.layered && pass->has_depth && cmd->device->objects->draws_mask;
     draw_begin_pass(cmd);
-    if (UNLIKELY(cmd->inspected))
-        inspect_pass(cmd);
+}
+
+static void end_subpass(struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    draw_end_pass(cmd);
+    if (pass->colour && pass->resolved)
+        facts_transfer(cmd, pass->colour, pass->resolved,
+                       (struct transfer_facts){.whole = !cmd->classifier.pass.is_partial});
 }
 
 static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area, bool has_secondaries)
@@ -105,8 +144,10 @@ static void begin_pass(struct command_buffer *cmd, struct target_shape shape, Vk
     bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCREEN;
     if (scaled) {
         *area = scale_rect(*area, shape.game, shape.real);
-        area->offset.x -= !area->extent.width && area->offset.x;
-        area->offset.y -= !area->extent.height && area->offset.y;
+        if (!area->extent.width && area->offset.x)
+            area->offset.x--;
+        if (!area->extent.height && area->offset.y)
+            area->offset.y--;
         area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
     }
     cmd->pass = (struct pass){.active = true, .shape = shape, .whole = whole, .scaled = scaled, .area = *area};
@@ -139,8 +180,10 @@ static void restore_for_multiview(struct command_buffer *cmd, bool inline_conten
 
 static void end_pass(struct command_buffer *cmd)
 {
-    if (!cmd->pass.suspends)
+    if (!cmd->pass.suspends) {
+        questions_collect(cmd);
         deferred_flush(cmd);
+    }
     cmd->pass.active = false;
 }
 
@@ -157,6 +200,11 @@ static struct attachments subpass_attachments(const struct pass *pass)
     for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
         if (subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED)
             count_colour(&attachments, info->pAttachments[subpass->pColorAttachments[i].attachment].format);
+    for (uint32_t i = 1; pass->views && i < subpass->colorAttachmentCount; i++) {
+        uint32_t other = subpass->pColorAttachments[i].attachment;
+        if (other != VK_ATTACHMENT_UNUSED)
+            add_other(&attachments, pass->views[other], pass->subpass || is_loaded(info->pAttachments[other].loadOp));
+    }
     uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
     uint32_t depth =
         subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;
@@ -227,7 +275,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass2(VkCommandBuffer handle, c
                                                        const VkSubpassEndInfo *end)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    draw_end_pass(cmd);
+    end_subpass(cmd);
     cmd->vk->CmdNextSubpass2(handle, begin, end);
     cmd->pass.subpass++;
     enter_subpass(cmd, begin);
@@ -237,10 +285,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass2(VkCommandBuffer handle,
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     const struct pass *pass = &cmd->pass;
-    draw_end_pass(cmd);
+    end_subpass(cmd);
     cmd->vk->CmdEndRenderPass2(handle, end);
     for (uint32_t i = 0; pass->views && i < pass->render_pass->info->attachmentCount; i++)
-        note_depth(cmd, pass->views[i], pass->render_pass->info->pAttachments[i].finalLayout, false);
+        note_depth(cmd, pass->views[i], pass->render_pass->info->pAttachments[i].finalLayout);
     end_pass(cmd);
 }
 
@@ -288,6 +336,9 @@ static struct attachments rendering_attachments(const struct device *device, con
     for (uint32_t i = 0; i < info->colorAttachmentCount; i++) {
         const struct image_view *each = OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments[i].imageView);
         count_colour(&attachments, each ? each->format : VK_FORMAT_UNDEFINED);
+        if (i && each)
+            add_other(&attachments, info->pColorAttachments[i].imageView,
+                      resumes || is_loaded(info->pColorAttachments[i].loadOp));
     }
     const struct image_view *view =
         attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
@@ -344,13 +395,13 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
                                    info.flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR);
     begin_subpass(cmd, &attachments);
     if (attachments.depth)
-        note_depth(cmd, attachments.depth, info.pDepthAttachment->imageLayout, false);
+        note_depth(cmd, attachments.depth, info.pDepthAttachment->imageLayout);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRendering(VkCommandBuffer handle)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    draw_end_pass(cmd);
+    end_subpass(cmd);
     cmd->vk->CmdEndRendering(handle);
     end_pass(cmd);
 }

@@ -243,7 +243,8 @@ static void begin_on_hud(const struct command_buffer *cmd, const void *data)
 /* A pass that is suspended may end in another command buffer, and then its HUD is never drawn. */
 static bool may_count_on_hud(const struct command_buffer *cmd, const struct query_pool *pool)
 {
-    return cmd->pass.takes_hud && !cmd->pass.suspends && pool->type != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
+    return cmd->classifier.pass.can_hold_hud && !cmd->pass.suspends &&
+           pool->type != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
 }
 
 static void begin_counting(struct command_buffer *cmd, struct query_pool *pool, struct query query)

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "vulkan/cmd/blit_emulation.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/facts.h"
 #include "vulkan/object/format.h"
 
 enum transfer {
@@ -108,6 +109,13 @@ static void issue(const struct command_buffer *cmd, enum transfer kind, const st
     }
 }
 
+static bool is_whole(const struct side *side)
+{
+    VkExtent3D extent = side_extent(side);
+    return !side->layers.mipLevel && side->image->layer_count == 1 && extent.width >= side->image->game.width &&
+           extent.height >= side->image->game.height;
+}
+
 static void note_transfer(struct command_buffer *cmd, const struct side *from, const struct side *to)
 {
     bool shrinks = !image_is_scaled(to->image) || side_extent(to).width < side_extent(from).width;
@@ -116,21 +124,15 @@ static void note_transfer(struct command_buffer *cmd, const struct side *from, c
     event_use(cmd, to->image, USE_WRITE);
     if (!to->image)
         return;
-    bool scene =
-        image_has_eyes(from->image) && (from->image->content == CONTENT_SCENE ||
-                                        (image_is_scaled(from->image) && from->image->content != CONTENT_FLAT));
-    image_note_content(to->image, scene ? CONTENT_SCENE : CONTENT_FLAT);
-    if (from->image && from->image->other_view && extent_equal(from->image->game, to->image->game))
-        image_note_other_view(to->image);
-    if (scene && (image_has_eyes(to->image) || to->image->demoted))
-        image_note_use(cmd->device, to->image, USE_PER_EYE);
-    if (image_is_scaled(from->image) && format_picture(to->image->format) == PICTURE_ENCODED && to->image->is_swapchain)
-        from->image->holds_encoded = from->image->format == VK_FORMAT_R16G16B16A16_SFLOAT;
-    if (to->image == cmd->cleared)
-        cmd->cleared = NULL;
-    bool turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y);
-    if (image_is_scaled(from->image) && image_is_scaled(to->image) && from->image != to->image)
-        event_add(cmd, (struct event){.kind = EVENT_FLOW, .flow = {from->handle, to->handle, turned}});
+    bool is_encoded_window = to->image->is_swapchain && format_picture(to->image->format) == PICTURE_ENCODED;
+    facts_transfer(cmd, from->image, to->image,
+                   (struct transfer_facts){
+                       .source = from->image ? SOURCE_IMAGE : SOURCE_UPLOAD,
+                       .whole = is_whole(to),
+                       .turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y),
+                       .encoded = is_encoded_window && image_is_scaled(from->image) &&
+                                  from->image->format == VK_FORMAT_R16G16B16A16_SFLOAT,
+                   });
 }
 
 /* A side with eyes decides, and every transfer here has one. */
@@ -303,7 +305,8 @@ static void copy_with_buffer(struct command_buffer *cmd, bool upload, VkBuffer b
                                far_corner(region.imageOffset, region.imageExtent));
     side.layers.layerCount = layers_in(&side);
     if (upload) {
-        image_note_content(side.image, CONTENT_FLAT);
+        facts_transfer(cmd, NULL, side.image,
+                       (struct transfer_facts){.source = SOURCE_UPLOAD, .whole = is_whole(&side)});
         image_note_use(cmd->device, side.image, USE_SAME_IN_BOTH_EYES);
     }
     if (image_is_scaled(side.image) || side.image->layer_count > 1)

@@ -98,7 +98,7 @@ void viewport_flush(struct command_buffer *cmd)
         viewports[0] = (VkViewport){0, 0, 1, 1, 0, 1};
 
     if (shape->kind != SPIRV_PASS_SINGLE) {
-        bool for_eyes = !cmd->device->objects->headset_absent;
+        bool for_eyes = !cmd->classifier.model->state.modes.headset_absent;
         bool widened = for_eyes && cmd->drawing.fills_view && viewport_cover(cmd) == COVER_BOXED;
         if (widened) {
             float height = (float)shape->game.height;
@@ -109,7 +109,10 @@ void viewport_flush(struct command_buffer *cmd)
                                         viewports[0].minDepth,
                                         viewports[0].maxDepth};
         }
-        if (widened || (for_eyes && cmd->drawing.unclipped))
+        /* The world fills the whole target, so a copy of it must not keep to the part that the game drew. */
+        bool copies_world =
+            cmd->drawing.reads_scene && viewport_cover(cmd) == COVER_WHOLE && rect_is_boxed(scissors[0], shape->game);
+        if (widened || (for_eyes && (cmd->drawing.unclipped || copies_world)))
             scissors[0] = cmd->pass.scaled ? (VkRect2D){{0, 0}, shape->game} : cmd->pass.area;
     }
     for (uint32_t i = 0; i < count && cmd->pass.scaled; i++) {

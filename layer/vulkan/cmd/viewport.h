@@ -3,12 +3,6 @@
 
 #include "vulkan/cmd/command_buffer.h"
 
-enum cover {
-    COVER_WHOLE, /* or a corner with the target's shape, which the game scales up later */
-    COVER_BOXED, /* most of the target, with bars beside it */
-    COVER_SMALL,
-};
-
 /* As the game means them; any others follow the first. A pipeline is bound. */
 const VkViewport *viewport_current(const struct command_buffer *cmd);
 const VkRect2D *scissor_current(const struct command_buffer *cmd);

@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "gpu/gpu.h"
 #include "vk_tables.h"
+#include "vulkan/core/inference.h"
 
 #include <pthread.h>
 #include <vulkan/vk_layer.h>
@@ -71,6 +72,7 @@ struct device {
     struct objects *objects;
     struct shadow *shadow; /* under objects->buffer_lock */
     struct frame *frame;
+    struct inference inference;
 };
 
 /* Held while submits are read and while a frame ends. An image leaves its map under it. */

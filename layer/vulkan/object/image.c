@@ -30,26 +30,6 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
     return exists;
 }
 
-static _Atomic bool scene_has_reached_single;
-
-void image_note_content(struct image *image, enum image_content content)
-{
-    if (!image || image->content >= content)
-        return;
-    image->content = content;
-    image->other_view = false;
-    if (content == CONTENT_SCENE && image->kind == IMAGE_SINGLE)
-        scene_has_reached_single = true;
-}
-
-void image_note_other_view(struct image *image)
-{
-    if (!image || image->is_swapchain)
-        return;
-    image->content = CONTENT_FLAT;
-    image->other_view = true;
-}
-
 static unsigned eye_view_bit(uint64_t view_handle)
 {
     return (unsigned)((view_handle * 0x9e3779b97f4a7c15u) >> 40) % (64 * EYE_VIEW_WORDS);
@@ -58,10 +38,10 @@ static unsigned eye_view_bit(uint64_t view_handle)
 bool view_may_hold_scene(const struct device *device, uint64_t view_handle)
 {
     unsigned bit = eye_view_bit(view_handle);
-    if (!(device->objects->eye_views[bit / 64] >> bit % 64 & 1) && !scene_has_reached_single)
+    if (!(device->objects->eye_views[bit / 64] >> bit % 64 & 1) && !device->inference.has_single_scene)
         return false;
     const struct image *image = image_of_view(device, view_handle);
-    return image && (image_has_eyes(image) || image->content == CONTENT_SCENE);
+    return image && (image_has_eyes(image) || inference_may_be_single_scene(&device->inference, image->id));
 }
 
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which)
@@ -136,6 +116,7 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
     struct gpu_image own;
     VkResult result = gpu_image_make(&own, &device->gpu, &real);
     image->handle = image->presented_as = own.handle;
+    image->id = ++device->inference.image_ids;
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_IMAGE, own.handle, image)) {
         gpu_image_finish(&own, &device->gpu);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -189,6 +170,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const Vk
     VkResult result = create_real(device, asked, planned, allocator, made);
     if (result == VK_SUCCESS) {
         image->handle = *made;
+        image->id = ++device->inference.image_ids;
         result = OR_UNDO(OBJECT_PUT(device, OBJECT_IMAGE, *made, image), device, Image, *made, allocator);
     }
     if (result != VK_SUCCESS)

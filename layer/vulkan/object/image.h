@@ -16,12 +16,6 @@ enum image_kind {
 #define LARGEST_UNSCALED 2048u
 #define SMALLEST_UNSCALED 32u
 
-enum image_content {
-    CONTENT_UNKNOWN,
-    CONTENT_FLAT,  /* so far only uploads and 2D draws */
-    CONTENT_SCENE, /* 3D has reached it */
-};
-
 /* How images that are asked for alike were used, as bits of a verdict. */
 enum image_use {
     USE_SAME_IN_BOTH_EYES = 1,
@@ -38,6 +32,7 @@ enum image_proxy {
 
 struct image {
     VkImage handle;
+    uint32_t id; /* for struct image_facts */
     enum image_kind kind;
     struct screen *screen; /* of IMAGE_SCALED */
     VkExtent2D game, real;
@@ -60,20 +55,13 @@ struct image {
     _Atomic VkDeviceMemory depth_memory; /* the game's, if the layer may read depth from it */
     bool has_dedicated_memory;
 
-    /* Learned as commands are recorded, on any thread. */
-    _Atomic enum image_content content;
-    _Atomic bool holds_encoded; /* it is blitted as it is to an image of sRGB-encoded values */
+    /* How it is attached, noted on any thread. What it holds is for the frame model to say. */
     _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */
     _Atomic bool paired;        /* it has been an attachment in a pass with both colour and depth */
-    _Atomic bool derived;       /* it has been made from the scene's images */
-    _Atomic bool other_view;    /* it holds what another camera than the player's sees: see queue/other_views.h */
 
     /* As submitted: under the frame's lock. */
-    bool upside_down;     /* against the swapchain */
-    uint64_t shown_frame; /* the last in which it reached the swapchain */
-    VkImageLayout layout; /* of depth */
-    float world_weight;   /* of the draws that it holds */
-    uint64_t world_frame;
+    bool has_had_scene;      /* of a swapchain's image: 3D has been drawn or copied to it */
+    VkImageLayout layout;    /* of depth */
     uint64_t written_frame;  /* 0 if it has not been seen written */
     uint8_t resolution_step; /* that it was last written with, or 0 */
 
@@ -105,10 +93,24 @@ static inline bool image_is_scaled(const struct image *image)
     return image && image->kind == IMAGE_SCALED;
 }
 
-/* A swapchain image's last frame says nothing of its next. */
-static inline bool holds_only_2d(const struct image *image)
+/* Accepts NULL. */
+static inline struct image_facts image_facts_of(const struct image *image)
 {
-    return image && !image->is_swapchain && image->content == CONTENT_FLAT;
+    if (!image)
+        return (struct image_facts){0};
+    uint32_t traits = image_has_eyes(image) ? TRAIT_EYES : 0;
+    if (image_is_scaled(image))
+        traits |= TRAIT_SCALED;
+    if (image->is_swapchain || image->presented_as)
+        traits |= TRAIT_SWAPCHAIN;
+    if (image->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
+        traits |= TRAIT_DEPTH;
+    if (image->screen && extent_equal(image->game, image->screen->game))
+        traits |= TRAIT_WINDOW_SIZED;
+    if (image->paired)
+        traits |= TRAIT_PAIRED;
+    return (struct image_facts){image->id, (uint16_t)MIN(image->game.width, UINT16_MAX),
+                                (uint16_t)MIN(image->game.height, UINT16_MAX), traits};
 }
 
 static inline struct image *image_of_view(const struct device *device, uint64_t view_handle)
@@ -140,9 +142,6 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
 void image_note_use(const struct device *device, struct image *image, enum image_use use);
-void image_note_content(struct image *image, enum image_content content);
-/* From here on it is a texture like any other, until the scene reaches it again. */
-void image_note_other_view(struct image *image);
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */
 VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which);

@@ -30,7 +30,6 @@ enum object_kind {
     OBJECT_KINDS,
 };
 
-#define REPORT_SLOTS 4096
 #define EYE_VIEW_WORDS 64
 
 struct objects {
@@ -50,9 +49,8 @@ struct objects {
     struct screen *screens;
     struct game_cache *game_cache;
     uint64_t block_address;
-    /* What draws that read the scene report: an enum spirv_orientation in each slot. */
-    uint64_t reports_address;
-    const volatile uint32_t *reports;
+    VkBuffer answers; /* a struct answers */
+    uint64_t answers_address;
     /* Under `lock`. */
     struct scratch_chunk *scratch_chunks, *spare_scratch_chunks;
     VkPipelineLayout query_copy_layout;
@@ -66,13 +64,10 @@ struct objects {
     _Atomic uint32_t recordings;
     _Atomic uint32_t clashes; /* how often a pass-through image could not be used together with a scaled one */
     _Atomic uint32_t layered; /* enum layered */
-    _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists, has_world_in_secondary;
+    _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
-    _Atomic bool headset_absent, showing_stereo, mirrors_weapon;
-    _Atomic bool world_without_depth;
     _Atomic bool draws_mask, watches_reads;
     _Atomic uint32_t resolution_step; /* for drawn_extent */
-    _Atomic uint32_t weapon_signs;    /* a bit for each enum weapon_sign that is believed */
     _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has retired */
 };
 

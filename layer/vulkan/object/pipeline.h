@@ -2,6 +2,7 @@
  * game's handle is that of the first variant. */
 #pragma once
 
+#include "vulkan/object/answers.h"
 #include "vulkan/object/layout.h"
 #include "vulkan/object/render_pass.h"
 #include "vulkan/object/shader.h"
@@ -53,9 +54,7 @@ struct pipeline_facts {
 enum variant_flag {
     VARIANT_LINEAR = 1,     /* on the HUD: blending is on linear values */
     VARIANT_MULTIPLIES = 2, /* on the HUD: what shows through is the brightness of its colour */
-    /* It reports which way up it reads the scene, into one slot or the other. */
-    VARIANT_REPORTS = 4,
-    VARIANT_TO_SWAPCHAIN = 8,
+    VARIANT_REPORTS = 4,    /* it says which way up it reads the scene: see object/answers.h */
     /* It draws one eye's layer, without multiview. */
     VARIANT_LEFT = 16,
     VARIANT_RIGHT = 32,
@@ -83,21 +82,13 @@ struct variant {
     _Atomic bool used;
 };
 
-/* Where its 2D draws at the start of a secondary command buffer turned out to be. */
-enum placement {
-    PLACEMENT_UNKNOWN,
-    PLACEMENT_BEHIND,
-    PLACEMENT_OVER,
-};
-
 struct pipeline {
     /* Pipelines with the same signature draw alike while no dynamic state changes. */
     _Atomic uint64_t signature;
     /* By enum spirv_pass: the variant in SPIRV_ROLE_WORLD with nothing special bound, once it exists. */
     _Atomic VkPipeline usual[SPIRV_PASS_HUD];
     _Atomic uint32_t sampled_in; /* the stamp of a recording */
-    _Atomic bool seen_2d;        /* it has a matrix, which was found not to be a perspective */
-    _Atomic uint8_t placement;   /* enum placement */
+    _Atomic bool is_never_usual; /* see pipeline_classify_always */
     _Atomic uint32_t references;
 
     struct pipeline_facts facts;
@@ -128,8 +119,21 @@ bool pipeline_describe(struct device *device, struct pipeline *pipeline, const V
 
 /* Whether it can be built for a pass of that kind at all. */
 bool pipeline_can_draw(const struct device *device, const struct pipeline *pipeline, const struct variant_key *key);
-/* The slot of objects->reports that a variant with VARIANT_REPORTS writes. */
-uint32_t pipeline_report_slot(const struct pipeline *pipeline, const struct variant_key *key);
+/* The lane of struct answers that its variants with VARIANT_REPORTS write. */
+static inline uint32_t pipeline_answer_lane(const struct pipeline *pipeline)
+{
+    return (uint32_t)(pipeline->facts.reader->key % ANSWER_LANES);
+}
+
+/* From now on the classifier sees each binding of it, as it no longer draws like those that shared its signature. */
+static inline void pipeline_classify_always(struct pipeline *pipeline)
+{
+    if (atomic_exchange(&pipeline->is_never_usual, true))
+        return;
+    pipeline->signature = ~pipeline->signature;
+    for (size_t i = 0; i < COUNT_OF(pipeline->usual); i++)
+        pipeline->usual[i] = VK_NULL_HANDLE;
+}
 
 /* Builds the variant if need be, which is slow. NULL when out of memory. */
 const struct variant *pipeline_variant(struct device *device, struct pipeline *pipeline, const struct variant_key *key);

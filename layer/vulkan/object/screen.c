@@ -15,6 +15,7 @@ static void hud_finish(struct device *device, struct screen *screen)
         device->vk.DestroyImageView(device->handle, screen->hud_views[i], NULL);
     device->vk.DestroyImageView(device->handle, screen->hud_depth_view, NULL);
     gpu_image_finish(&screen->hud, &device->gpu);
+    gpu_image_finish(&screen->spare_hud, &device->gpu);
     gpu_image_finish(&screen->hud_depth, &device->gpu);
     screen->hud_views[0] = screen->hud_views[1] = screen->hud_depth_view = VK_NULL_HANDLE;
 }
@@ -55,6 +56,19 @@ static bool hud_init(struct device *device, struct screen *screen)
     screen->hud_depth_view =
         gpu_view_aspects(&device->gpu, screen->hud_depth.handle, depth.format, DEPTH_STENCIL_ASPECTS);
     return screen->hud_views[0] && screen->hud_views[1] && screen->hud_depth_view;
+}
+
+VkImage screen_spare_hud(struct device *device, struct screen *screen)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    if (!screen->spare_hud.handle) {
+        VkImageCreateInfo info = gpu_image_info(HUD_FORMAT, screen->hud_extent,
+                                                VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+        gpu_image_make(&screen->spare_hud, &device->gpu, &info);
+    }
+    VkImage handle = screen->spare_hud.handle;
+    pthread_mutex_unlock(&device->objects->lock);
+    return handle;
 }
 
 static struct screen *screen_create(struct device *device, VkExtent2D game, VkExtent2D real)

@@ -13,7 +13,8 @@ struct screen {
     /* The HUD: a whole multiple of the game's size. `hud.handle` is NULL where it could not be made. */
     VkExtent2D hud_extent;
     struct gpu_image hud, hud_depth;
-    VkImageView hud_views[2]; /* blending encoded values; blending linear ones */
+    struct gpu_image spare_hud; /* made on first use, under objects->lock */
+    VkImageView hud_views[2];   /* blending encoded values; blending linear ones */
     VkImageView hud_depth_view;
     uint64_t hud_cleared_frame;       /* under the frame's lock */
     _Atomic uint64_t hud_wiped_frame; /* the last whose copy left the HUD clear */
@@ -29,6 +30,9 @@ struct screen *screen_find(struct device *device, VkExtent2D extent, bool any);
 struct screen *screen_share(struct device *device, struct screen *screen);
 
 void screen_release(struct device *device, struct screen *screen);
+
+/* An image like the HUD's, for copies alone. NULL when out of memory. */
+VkImage screen_spare_hud(struct device *device, struct screen *screen);
 
 /* Whether a target of that extent has the shape of a screen of size `game`, but another size. */
 bool screen_is_copy(VkExtent2D game, VkExtent2D extent);

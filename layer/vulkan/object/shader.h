@@ -1,10 +1,8 @@
 /* A pipeline's stage: analysed once, however many pipelines share it. */
 #pragma once
 
-#include "spirv/spirv.h"
+#include "trace/facts.h"
 #include "vulkan/object/objects.h"
-
-#define NO_ROLE (-1)
 
 struct shader {
     uint32_t references; /* under objects->lock */

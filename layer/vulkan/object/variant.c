@@ -29,11 +29,6 @@ struct build {
     VkShaderModule modules[MAX_STAGES];
 };
 
-uint32_t pipeline_report_slot(const struct pipeline *pipeline, const struct variant_key *key)
-{
-    return (uint32_t)((pipeline->facts.reader->key + !!(key->flags & VARIANT_TO_SWAPCHAIN)) % REPORT_SLOTS);
-}
-
 /* A library may be linked with any topology. Where that is dynamic, the pipeline still names its class. */
 static bool may_draw_points(const struct pipeline *pipeline)
 {
@@ -65,7 +60,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
     rewrite.bound.pixel_samplers = sampler_mask_of(key->bound.pixel_samplers, shader->facts.stage);
     if (reader && key->flags & VARIANT_REPORTS)
         rewrite.feedback_address =
-            build->device->objects->reports_address + sizeof(uint32_t) * pipeline_report_slot(build->pipeline, key);
+            build->device->objects->answers_address + sizeof(uint32_t) * pipeline_answer_lane(build->pipeline);
     VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
     if (result == VK_SUCCESS)
         build->modules[index] = stage->module;
@@ -221,7 +216,7 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
     if (!(library->all_parts & PART_FRAGMENT)) {
         bool has_shaders = library->all_parts & PART_PRE_RASTER;
         key.bound = (struct spirv_bound){.pixel_samplers = has_shaders ? key.bound.pixel_samplers : 0};
-        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS | VARIANT_TO_SWAPCHAIN);
+        key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS);
     }
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
         key.role = SPIRV_ROLE_WORLD;

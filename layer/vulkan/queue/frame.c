@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/options.h"
-#include "vulkan/cmd/inspect.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/core/game_hooks.h"
 #include "vulkan/core/give_up.h"
@@ -29,11 +28,9 @@ bool frame_init(struct device *device)
     dynamic_resolution_init(&frame->dynamic_resolution, device);
     frame->stereo = stereo_create();
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
-        !own_buffer_init(&frame->reports, device, REPORT_SLOTS * sizeof(uint32_t), 0, true))
+        !solver_init(&frame->solver, device, frame->stereo))
         return false;
     device->objects->block_address = frame->block_buffer.address;
-    device->objects->reports_address = frame->reports.address;
-    device->objects->reports = frame->reports.mapped;
     log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
     return true;
 }
@@ -47,10 +44,9 @@ void frame_finish(struct device *device)
         prologues_finish(&device->queues[i]);
     gpu_timer_finish(&frame->dynamic_resolution.timer, device);
     own_buffer_finish(&frame->block_buffer, device);
-    own_buffer_finish(&frame->reports, device);
+    solver_finish(&frame->solver, device);
     if (frame->stereo)
         stereo_destroy(frame->stereo);
-    inspect_end_frame(&frame->inspection, 0);
     free(frame);
     device->frame = NULL;
 }
@@ -69,22 +65,25 @@ static void latch(struct device *device)
 
 /* With the world's camera such a target moves with the eyes, as a reflection or a glow does, and so must whatever shows
  * it. Water may be drawn from a slightly wider view instead; then neither moves. */
-static void judge_unscaled_views(struct frame_progress *now, const struct preparation *preparation,
-                                 struct eye_block *block)
+static void compare_unscaled_views(struct frame *frame)
 {
-    for (const struct unscaled_view *view = preparation->views; view < preparation->views + preparation->view_count;
-         view++) {
-        bool moves = fabsf(view->y_scale - block->cameras[0].signature[1]) < EYE_SIGNATURE_TOLERANCE;
-        if (moves)
-            image_note_content(view->target, CONTENT_SCENE);
-        now->unscaled_moved |= moves;
-        now->unscaled_stayed |= !moves;
+    struct frame_progress *now = &frame->now;
+    const struct frame_facts *facts = &frame->solver.facts;
+    for (uint32_t i = now->compared_facts; i < facts->count; i++) {
+        const struct sample_reading *reading = &facts->facts[i].sample.reading;
+        if (facts->facts[i].kind != FACT_SAMPLE || reading->view != VIEW_LIKE_WORLD)
+            continue;
+        if (fabsf(reading->y_scale - frame->block.cameras[0].signature[1]) < EYE_SIGNATURE_TOLERANCE)
+            now->unscaled_moved = true;
+        else
+            now->unscaled_stayed = true;
     }
-    block->unscaled_stay = now->unscaled_stayed && !now->unscaled_moved;
+    now->compared_facts = facts->count;
+    frame->block.unscaled_stay = now->unscaled_stayed && !now->unscaled_moved;
 }
 
 /* Returns how much of the block is in use. */
-static size_t fill_eyes(struct device *device, const struct preparation *preparation)
+static size_t fill_eyes(struct device *device)
 {
     struct frame *frame = device->frame;
     const struct options *chosen = options();
@@ -104,7 +103,7 @@ static size_t fill_eyes(struct device *device, const struct preparation *prepara
     };
     first_person_fill_eyes(&frame->now.first_person, poses, &eyes);
     stereo_fill_block(frame->stereo, &eyes, &frame->block);
-    judge_unscaled_views(&frame->now, preparation, &frame->block);
+    compare_unscaled_views(frame);
     return eyes.has_marks         ? sizeof frame->block
            : eyes.has_light_lists ? offsetof(struct eye_block, marks)
                                   : offsetof(struct eye_block, lists);
@@ -130,18 +129,16 @@ size_t frame_update_block(struct device *device, const struct preparation *prepa
         return kept_bytes ? 0 : (frame->uploaded_bytes = sizeof frame->block);
     char kept[sizeof frame->block];
     memcpy(kept, &frame->block, kept_bytes);
-    size_t bytes = frame->uploaded_bytes = fill_eyes(device, preparation);
+    size_t bytes = frame->uploaded_bytes = fill_eyes(device);
     if (preparation->screen)
         fill_scales(frame, preparation->screen);
     return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
-static void find_depth(struct device *device, struct finished_frame *finished)
+static void describe_depth(struct device *device, struct image *depth, const struct solution *solution,
+                           struct finished_frame *finished)
 {
-    const struct frame_progress *now = &device->frame->now;
-    struct image *depth = OBJECT_GET(device, OBJECT_IMAGE, now->depth);
-    /* The game may have cleared it since, for a gun or for its HUD. */
-    if (!depth || !depth->layout || 2 * depth->world_weight < now->world_weight || !image_own_view(device, depth))
+    if (!depth || !depth->layout || !solution->depth_intact || !image_own_view(device, depth))
         return;
     finished->link.has_depth = true;
     finished->depth.image = depth->handle;
@@ -150,7 +147,7 @@ static void find_depth(struct device *device, struct finished_frame *finished)
     finished->depth.layout = depth->layout;
     finished->depth.samples = depth->samples;
     finished->depth.extent = drawn_extent(depth->real, device->frame->dynamic_resolution.resolution_step);
-    finished->depth.upside_down = depth->upside_down;
+    finished->depth.upside_down = solution->depth_upside_down;
 }
 
 static void describe_camera(const struct stereo_frame *camera, struct ipc_frame *link)
@@ -200,6 +197,25 @@ static void end_one_view(struct device *device, struct finished_frame *finished)
         frame->one_eyed_frames = 0;
 }
 
+static struct solution solve_frame(struct device *device, const struct stereo_frame *camera,
+                                   struct finished_frame *finished, struct image **depth)
+{
+    struct frame *frame = device->frame;
+    struct present_facts present = {.world_scale = camera->world_scale,
+                                    .shown = true,
+                                    .has_camera = camera->has_camera,
+                                    .stereo = camera->stereo,
+                                    .live = frame->now.poses.live};
+    memcpy(present.signature, frame->block.cameras[0].signature, sizeof present.signature);
+    first_person_fill_present(&finished->link, &present);
+    struct solution solution = solver_end_frame(&frame->solver, device, &present, frame->number, depth);
+    finished->hud_upside_down = solution.hud_upside_down;
+    finished->withheld = camera->stereo && (solution.mistake || solution.fault);
+    if (solution.fault)
+        frame_fault(frame, solution.fault);
+    return solution;
+}
+
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished)
 {
     struct frame *frame = device->frame;
@@ -216,7 +232,6 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     stereo_end_frame(frame->stereo, &camera);
     camera.stereo &= drawn;
     log_mode(frame, &camera);
-    other_views_end(&frame->now.other_views, device, camera.has_camera ? frame->stereo : NULL, frame->now.depth);
 
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
     struct screen *screen = image->screen;
@@ -240,25 +255,22 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
         .hud_wiped_frame = &screen->hud_wiped_frame,
         .number = frame->number,
         .hud_extent = screen->hud_extent,
-        .hud_upside_down = frame->now.hud_upside_down,
     };
     end_one_view(device, finished);
     describe_camera(&camera, &finished->link);
+    struct image *depth;
+    struct solution solution = solve_frame(device, &camera, finished, &depth);
     if (camera.stereo) {
         finished->link.poses.origin = camera.origin;
         memcpy(finished->depth.inverse, camera.inverse_depth, sizeof finished->depth.inverse);
-        find_depth(device, finished);
+        describe_depth(device, depth, &solution, finished);
     }
     first_person_end(&frame->now.first_person, device, &finished->link);
 
-    hidden_area_end(&frame->hidden, device, frame_trace_flows(device, presented), frame->now.depth, finished);
+    hidden_area_end(&frame->hidden, device, &solution, finished);
     if (finished->masked || output_stores(device))
         finished->colour_view = image_own_view(device, image);
     dynamic_resolution_end(&frame->dynamic_resolution, device, frame->number, finished);
-    device->objects->headset_absent = !frame->now.poses.live;
-    device->objects->showing_stereo = camera.stereo;
-    device->objects->world_without_depth = camera.has_camera && frame->now.world_weight == 0;
-    inspect_end_frame(&frame->inspection, frame->number);
     if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)
         game_cache_save_soon(device->objects->game_cache);
     frame->now = (struct frame_progress){0};

@@ -9,13 +9,11 @@
 #include "vulkan/queue/first_person.h"
 #include "vulkan/queue/frame.h"
 #include "vulkan/queue/hidden_area.h"
-#include "vulkan/queue/other_views.h"
-
-#define MAX_FLOWS 128
+#include "vulkan/queue/solver.h"
 
 struct frame {
     struct stereo *stereo;
-    struct own_buffer block_buffer, reports;
+    struct own_buffer block_buffer;
     struct eye_block block;
     size_t uploaded_bytes; /* the GPU has that much of it */
 
@@ -24,9 +22,8 @@ struct frame {
     const char *logged_fault;
     bool logged_stereo;
     uint32_t one_eyed_frames; /* since `stereo` was turned on, in a row */
-    struct inspection *inspection;
 
-    struct flow flows[MAX_FLOWS];
+    struct solver solver;
     struct hidden_area hidden;
     struct dynamic_resolution dynamic_resolution;
 
@@ -36,14 +33,12 @@ struct frame {
         bool lacks_right_eye;
         struct ipc_poses poses;
         int64_t latch_ns;
-        bool has_hud, hud_linear, hud_upside_down;
-        VkImage depth; /* the one that holds most of the world */
-        float depth_weight, world_weight;
+        bool has_hud, hud_linear;
         enum spirv_culling lists;
         bool unscaled_moved, unscaled_stayed;
-        uint32_t samples, flow_count;
+        uint32_t samples;
+        uint32_t compared_facts; /* the samples among this many have been compared with the world's camera */
         struct first_person first_person;
-        struct other_views other_views;
     } now;
 };
 
@@ -52,18 +47,11 @@ struct preparation {
     struct screen *screen; /* of its scaled targets */
     struct screen *hud;    /* whose HUD image is yet to be cleared */
     bool needs_eyes;       /* though it may have no such target */
-    /* Unscaled targets that are drawn with a view of the world camera's shape. */
-    struct unscaled_view {
-        struct image *target;
-        float y_scale;
-    } views[4];
-    uint32_t view_count;
 };
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */
 void frame_read_commands(struct device *device, const struct command_buffer *cmd, struct preparation *preparation);
-/* Follows the frame's image back from the swapchain, to learn which way up each image holds it. Returns whether a
- * image also went somewhere else. */
-bool frame_trace_flows(struct device *device, VkImage presented);
+/* The game is shown flat until this has stayed away for a while. */
+void frame_fault(struct frame *frame, const char *fault);
 /* Latches the poses if need be, and fills `frame->block`. Returns how many of its bytes must be uploaded. */
 size_t frame_update_block(struct device *device, const struct preparation *preparation);

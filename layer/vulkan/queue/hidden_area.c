@@ -79,9 +79,15 @@ static void obstruct(struct hidden_area *hidden, const char *obstacle)
     hidden->now.spreads = true;
 }
 
-void hidden_area_note_use(struct hidden_area *hidden, const struct use *use, uint64_t frame)
+static bool holds_no_scene(const struct model *model, const struct image *image)
 {
-    if (use->kind == USE_WRITE || (use->image && use->image->content == CONTENT_FLAT))
+    struct image_facts facts = image_facts_of(image);
+    return !may_hold_scene(&facts, believed_content(model_image(model, KEY_IMAGE, &facts)));
+}
+
+void hidden_area_note_use(struct hidden_area *hidden, const struct model *model, const struct use *use, uint64_t frame)
+{
+    if (use->kind == USE_WRITE || (use->image && holds_no_scene(model, use->image)))
         return;
     bool old = use->image && use->image->written_frame && use->image->written_frame != frame;
     hidden->now.looks_back |= old;
@@ -91,13 +97,11 @@ void hidden_area_note_use(struct hidden_area *hidden, const struct use *use, uin
         obstruct(hidden, "an effect reads an earlier frame");
 }
 
-void hidden_area_note_mask(struct hidden_area *hidden, const struct image *colour, const struct image *depth,
-                           float mask_depth, uint64_t frame)
+void hidden_area_note_mask(struct hidden_area *hidden, const struct voter *voter, float mask_depth)
 {
     struct hidden_progress *now = &hidden->now;
-    bool is_scene = colour ? colour->is_swapchain || colour->shown_frame + 1 >= frame
-                           : depth && depth->handle == hidden->world_depth;
-    bool upside_down = colour ? colour->upside_down : depth && depth->upside_down;
+    bool is_scene = voter->pass.has_colour ? voter_is_shown(voter) : voter->pass.depth.id == hidden->world_depth;
+    bool upside_down = believed_upside_down(voter->write);
     if (!is_scene || (now->masks && upside_down != now->upside_down))
         now->obstacle = "the game draws a second view, such as a reflection";
     hidden->given_up |= ++now->masks > MOST_MASKS;
@@ -132,11 +136,11 @@ static void log_once(struct hidden_area *hidden)
     }
 }
 
-void hidden_area_end(struct hidden_area *hidden, struct device *device, bool strays, VkImage world_depth,
+void hidden_area_end(struct hidden_area *hidden, struct device *device, const struct solution *solution,
                      struct finished_frame *finished)
 {
     struct hidden_progress *now = &hidden->now;
-    if (strays)
+    if (solution->strays)
         obstruct(hidden, "the game keeps a copy of the scene");
     if (now->for_lenses && finished->link.mode == IPC_MODE_STEREO) {
         hidden->plain_frames = now->obstacle ? 0 : hidden->plain_frames + 1;
@@ -155,6 +159,6 @@ void hidden_area_end(struct hidden_area *hidden, struct device *device, bool str
     finished->depth.mask = now->depth;
     device->objects->watches_reads = now->for_lenses;
     device->objects->draws_mask = now->for_lenses && !now->spreads;
-    hidden->world_depth = world_depth;
+    hidden->world_depth = solution->world_depth.id;
     *now = (struct hidden_progress){0};
 }

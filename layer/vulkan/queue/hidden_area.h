@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/eye_block.h"
+#include "classify/solve.h"
+#include "classify/vote.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/queue/frame.h"
 
@@ -18,8 +20,8 @@ struct hidden_area {
 
     uint32_t plain_frames, obstructed_frames; /* in a row */
     bool given_up;
-    bool hid;            /* in the last frame */
-    VkImage world_depth; /* the last frame's */
+    bool hid;             /* in the last frame */
+    uint32_t world_depth; /* the id of the last frame's */
     bool logged_hiding, logged_obstacle;
 
     /* Reset for each frame. */
@@ -36,12 +38,10 @@ struct hidden_area {
 
 void hidden_area_latch(struct hidden_area *hidden, struct device *device, const struct ipc_poses *poses);
 /* Before the image is marked as written in this frame. */
-void hidden_area_note_use(struct hidden_area *hidden, const struct use *use, uint64_t frame);
-/* A mask is drawn in a pass with these targets. */
-void hidden_area_note_mask(struct hidden_area *hidden, const struct image *colour, const struct image *depth,
-                           float mask_depth, uint64_t frame);
+void hidden_area_note_use(struct hidden_area *hidden, const struct model *model, const struct use *use, uint64_t frame);
+/* A mask is drawn in the voter's current pass. */
+void hidden_area_note_mask(struct hidden_area *hidden, const struct voter *voter, float mask_depth);
 /* After the rest of the block. `drawn` is an eye's size. */
 void hidden_area_fill_block(struct hidden_area *hidden, VkExtent2D drawn, struct eye_block *block);
-/* `strays`: an image was copied to somewhere that is not on the way to the swapchain. */
-void hidden_area_end(struct hidden_area *hidden, struct device *device, bool strays, VkImage world_depth,
+void hidden_area_end(struct hidden_area *hidden, struct device *device, const struct solution *solution,
                      struct finished_frame *finished);

@@ -6,7 +6,7 @@
 bool screen_image_has_scene(const struct screen_image *screen, struct device *device)
 {
     const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, screen->handle);
-    return image->screen && image->content == CONTENT_SCENE;
+    return image->screen && image->has_had_scene;
 }
 
 void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished)
@@ -16,6 +16,8 @@ void frame_pass_by(struct device *device, VkImage presented, bool scene_pending,
     /* What was latched flat was drawn for this window, on targets that might have been the other's. */
     if (!scene_pending && frame->now.latched && !frame->now.poses.live) {
         stereo_end_frame(frame->stereo, &(struct stereo_frame){0});
+        struct image *depth;
+        solver_end_frame(&frame->solver, device, &(struct present_facts){0}, frame->number, &depth);
         frame->now = (struct frame_progress){0};
         frame->number++;
     }

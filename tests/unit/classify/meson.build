@@ -1,1 +1,2 @@
 test('image-kind', executable('test_image_kind', 'test_image_kind.c', dependencies: [classify_dep, cmocka]))
+test('frame-model', executable('test_frame_model', 'test_frame_model.c', 'script.c', dependencies: [classify_dep, cmocka]))

@@ -6,7 +6,7 @@
 
 #include <cglm/struct.h>
 
-#define MAX_PASSES 32
+#define MAX_PASSES 176
 #define MAX_ITEMS 2048
 #define MAX_IMAGES 40
 #define MATERIAL_IMAGES 4

@@ -168,7 +168,7 @@ static void fill_shared_cameras(int side, float aspect)
                                          : chosen("monitor", "half") ? 4.0f / 3
                                                                      : 1),
                              NEAR_M, true));
-    bool y_up = chosen("y", "viewport") || (chosen("y", "last_pass") && chosen("hud_pass", "scene"));
+    bool y_up = chosen("y", "viewport") || (chosen("y", "last_pass") && has_hud_in_scene());
     fill_block(&blocks[CAMERA_INSET][side], view_of(glms_translate_make(XYZ(0, 0, 3))),
                projection_of(centred(35, aspect), NEAR_M, y_up));
     mat4s hud = glms_scale(glms_translate_make(XYZ(-1, -1, graph.reversed_depth)), XYZ(2, 2, 1));

@@ -149,11 +149,23 @@ static void add_elements(void)
         add_inset();
 }
 
+bool has_hud_in_scene(void)
+{
+    return chosen("hud_pass", "scene") || chosen("hud_pass", "both");
+}
+
+/* Half way up, so that the HUD's camera serves whichever way up it is. */
+void add_status_bar(void)
+{
+    pass = scene.pass;
+    add(flat_material(scene.white, BLEND_ALPHA), PART_HUD, (struct area){0.25f, 0.4375f, 0.5f, 0.125f},
+        RGBA(0.9f, 0.4f, 0.2f, 0.8f));
+}
+
 static struct pass *add_screen_pass(void)
 {
     bool needs_depth = chosen("hud", "stencil") || chosen("hud", "inset");
-    if (scene.pass && (chosen("hud_pass", "shared") || chosen("hud_pass", "scene")) &&
-        (!needs_depth || scene.pass->depth))
+    if (scene.pass && (chosen("hud_pass", "shared") || has_hud_in_scene()) && (!needs_depth || scene.pass->depth))
         return scene.pass;
     struct image *depth = needs_depth ? add_image((struct image){scene.depth->format, graph.screen->extent}) : NULL;
     return add_scene_pass((struct pass){.color = {scene.color}, .depth = depth, .keep_color = true});

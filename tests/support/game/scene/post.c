@@ -75,6 +75,25 @@ static struct image *add_detour(struct image *source, VkExtent2D extent)
     return detour;
 }
 
+/* Two pooled targets, and the same shaders throughout. */
+static void add_turning_chain(struct image *source, int length)
+{
+    struct image *pool[] = {add_target(source->format, 1), add_target(source->format, 1)};
+    const struct item *items[] = {add_item((struct item){scene.triangle}),
+                                  add_item((struct item){scene.triangle, .values.x = 1})};
+    bool upside_down = chosen("y", "last_pass");
+    for (int i = 0; i <= length; i++) {
+        bool turns = i < length ? i % 3 == 0 : upside_down;
+        struct image *target = i < length ? pool[i % 2] : graph.screen;
+        scene.pass = add_scene_pass((struct pass){.color = {target}});
+        add_draw(add_material(scene.pass, (struct material){"fullscreen.vert-by_item", .fragment = "post.frag-plain",
+                                                            .images = {source}, .no_vertices = true}),
+                 items[turns]);
+        upside_down ^= turns;
+        source = target;
+    }
+}
+
 bool has_history(void)
 {
     return chosen("post", "history") || chosen("post", "reprojected");
@@ -89,6 +108,10 @@ void add_post(void)
     struct material last = {.fragment = "post.frag", .images = {source}};
     scene.color = graph.screen;
     scene.pass = NULL;
+    if (number("chain") > 0) {
+        add_turning_chain(source, (int)number("chain"));
+        return;
+    }
     if (chosen("post", "tested")) {
         add_tested_rectangle(source);
         return;
@@ -128,6 +151,8 @@ void add_post(void)
     if (chosen("y", "last_pass"))
         last.vertex = "fullscreen.vert-flip";
     scene.pass = add_filter(graph.screen, last);
+    if (enabled("band") && !*setting("png"))
+        scene.pass->draws[0].item = add_item((struct item){scene.triangle, .scissor = {0, 0, 1, 0.84f}});
     if (has_history())
         add_pass((struct pass){PASS_COPY, {last.images[1]}, .source = source});
 }

@@ -90,6 +90,12 @@ static struct image *add_monitor_image(void)
     if (chosen("monitor", "half"))
         extent = (VkExtent2D){scene.extent.width / 2, scene.extent.height / 2};
     struct image *image = add_image((struct image){VK_FORMAT_R8G8B8A8_UNORM, extent});
+    if (chosen("monitor", "back_buffer")) {
+        add_plain_world(add_pass((struct pass){.color = {graph.screen}, .depth = scene.depth, .clear = sky_color}),
+                        CAMERA_SUN);
+        add_pass((struct pass){PASS_BLIT, {image}, .source = graph.screen});
+        return image;
+    }
     struct image *depth = add_image((struct image){VK_FORMAT_D32_SFLOAT, extent});
     add_plain_world(add_pass((struct pass){.color = {image}, .depth = depth, .shared = true, .clear = sky_color}),
                     CAMERA_MONITOR);
@@ -406,7 +412,7 @@ void scene_build(void)
         scene.pass = add_filter(last, (struct material){.fragment = fragment, .images = {scene.color, scene.depth}});
         scene.color = last;
     }
-    bool hud_first = chosen("hud_pass", "scene");
+    bool hud_first = has_hud_in_scene();
     if (hud_first) {
         add_hud();
         scene.whole->part |= PART_HUD | PART_MENU;
@@ -415,4 +421,6 @@ void scene_build(void)
         add_post();
     if (!hud_first)
         add_hud();
+    if (chosen("hud_pass", "both"))
+        add_status_bar();
 }

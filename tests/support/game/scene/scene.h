@@ -76,6 +76,10 @@ bool has_history(void);
 
 /* hud.c */
 void add_hud(void);
+/* Whether it is drawn before the post-processing. */
+bool has_hud_in_scene(void);
+/* One more element, in the last pass. */
+void add_status_bar(void);
 
 /* camera.c. `time` is in sixtieths of a second. Returns the game camera's place in the world. */
 mat4s scene_update(float time);

@@ -31,8 +31,8 @@ struct material world_material(const char *fragment)
     static char vertex[64];
     snprintf(vertex, sizeof vertex, "world.vert-%s", setting("shader"));
     struct material material = {vertex, .fragment = fragment, .depth = DEPTH_WRITE, .images = {scene.pattern}};
-    if (!enabled("solid")) {
-        material.depth = DEPTH_NONE;
+    if (!chosen("solid", "on")) {
+        material.depth = chosen("solid", "tested") ? DEPTH_TEST : DEPTH_NONE;
         material.blend = BLEND_ALPHA;
     }
     if (chosen("shader", "push") || chosen("shader", "push_model"))
@@ -115,6 +115,11 @@ void add_sky(struct pass *pass)
                                      .no_vertices = true, .push_bytes = sizeof(mat4s)};
     } else if (chosen("sky", "ray")) {
         material = (struct material){"sky.vert-ray", .fragment = "sky.frag", .depth = DEPTH_TEST, .no_vertices = true};
+    } else if (chosen("sky", "pixel") || chosen("sky", "plain")) {
+        material = (struct material){"fullscreen.vert-by_item",
+                                     .fragment = chosen("sky", "pixel") ? "sky.frag-pixel" : "hud.frag",
+                                     .depth = DEPTH_TEST, .images = {scene.white}, .no_vertices = true};
+        item = add_item((struct item){scene.triangle, .color = RGB(0.8f, 0.5f, 0.3f), .values.y = 1});
     } else if (chosen("sky", "given")) {
         material = (struct material){"sky.vert-ray-given", .fragment = "sky.frag", .depth = DEPTH_WRITE};
         item = add_item((struct item){scene.quad});

@@ -10,7 +10,10 @@ layout(location = 1) out vec3 ray;
 void main()
 {
     uv = vec2(gl_VertexIndex << 1 & 2, gl_VertexIndex & 2);
-#ifdef FAR
+#if defined(BY_ITEM)
+    gl_Position = vec4(TO_CLIP(uv), item.values.y, 1.0);
+    uv.y = mix(uv.y, 1.0 - uv.y, item.values.x);
+#elif defined(FAR)
     gl_Position = vec4(TO_CLIP(uv), 1.0, 1.0);
 #else
     gl_Position = vec4(TO_CLIP(uv), 0.0, 1.0);

@@ -1,7 +1,9 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 
-#ifdef TRIANGLE
+#if defined(PIXEL)
+#include "common.glsl"
+#elif defined(TRIANGLE)
 layout(location = 0) in vec2 uv;
 layout(push_constant) uniform Push { mat4 inverse_view_projection; };
 #else
@@ -11,7 +13,10 @@ layout(location = 0) out vec4 color;
 
 void main()
 {
-#ifdef TRIANGLE
+#if defined(PIXEL)
+    vec4 point = camera.inverse_projection * vec4(mod(gl_FragCoord.xy, camera.size.xy) / camera.size.xy * 2.0 - 1.0, 1.0, 1.0);
+    vec3 direction = mat3(camera.inverse_view) * (point.xyz / point.w);
+#elif defined(TRIANGLE)
     vec4 front = inverse_view_projection * vec4(uv * 2.0 - 1.0, 0.0, 1.0);
     vec4 back = inverse_view_projection * vec4(uv * 2.0 - 1.0, 1.0, 1.0);
     vec3 direction = back.xyz / back.w - front.xyz / front.w;

@@ -1,0 +1,249 @@
+#include "vulkan/cmd/facts.h"
+
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/hud_blend.h"
+#include "vulkan/cmd/question.h"
+#include "vulkan/cmd/viewport.h"
+
+#include <string.h>
+
+static struct begin_facts begin_facts_of(const struct command_buffer *cmd)
+{
+    return (struct begin_facts){cmd->classifier.secondary, cmd->classifier.continues_pass, cmd->classifier.after_world};
+}
+
+void facts_begin(struct command_buffer *cmd)
+{
+    facts_end(cmd);
+    cmd->last_fact = NULL;
+    classify_begin(&cmd->classifier, &(struct begin_facts){cmd->secondary, cmd->continues_pass,
+                                                           cmd->device->inference.has_world_in_secondary});
+}
+
+void facts_end(struct command_buffer *cmd)
+{
+    cmd->classifier.model = inference_release(&cmd->snapshot);
+}
+
+/* Between passes only, so that a pass has one model throughout. */
+static void refresh_model(struct command_buffer *cmd)
+{
+    cmd->classifier.model = inference_hold(&cmd->device->inference, &cmd->snapshot);
+}
+
+static struct fact *add(struct command_buffer *cmd, const struct fact *fact)
+{
+    struct event *event = event_add(cmd, (struct event){.kind = EVENT_FACT, .fact = *fact});
+    return cmd->last_fact = event ? &event->fact : NULL;
+}
+
+/* A command buffer with nothing to tell costs its submit nothing. */
+static void add_begin(struct command_buffer *cmd)
+{
+    if (!cmd->last_fact)
+        add(cmd, &(struct fact){FACT_BEGIN, .begin = begin_facts_of(cmd)});
+}
+
+struct fact *facts_keep(struct command_buffer *cmd, const struct fact *fact)
+{
+    add_begin(cmd);
+    return add(cmd, fact);
+}
+
+/* What the frame model learns only as a frame ends, and others need before that. */
+static void note_scene(struct command_buffer *cmd, struct image *image)
+{
+    if (!image)
+        return;
+    if (!image_has_eyes(image))
+        inference_note_single_scene(&cmd->device->inference, image->id);
+    if (image->is_swapchain && image != cmd->scene_window)
+        event_add(cmd, (struct event){.kind = EVENT_SCENE_IN_WINDOW, .window = cmd->scene_window = image});
+}
+
+void facts_pass(struct command_buffer *cmd, struct pass_facts *pass)
+{
+    if (!pass->is_next_subpass)
+        refresh_model(cmd);
+    pass->model_generation = cmd->classifier.model->state.generation;
+    classify_pass(&cmd->classifier, pass);
+    facts_keep(cmd, &(struct fact){FACT_PASS, .pass = *pass});
+}
+
+struct verdict facts_clear(struct command_buffer *cmd, struct clear_facts clear)
+{
+    struct verdict verdict = classify_clear(&cmd->classifier, &clear);
+    facts_keep(cmd, &(struct fact){FACT_CLEAR, .clear = {clear, verdict}});
+    return verdict;
+}
+
+void facts_transfer(struct command_buffer *cmd, const struct image *from, struct image *to,
+                    struct transfer_facts transfer)
+{
+    if (!to || from == to)
+        return;
+    if (!cmd->pass.active)
+        refresh_model(cmd);
+    transfer.from = image_facts_of(from);
+    transfer.to = image_facts_of(to);
+    facts_keep(cmd, &(struct fact){FACT_TRANSFER, .transfer = transfer});
+    if (classify_transfer(&cmd->classifier, &transfer) != CONTENT_SCENE || transfer.source != SOURCE_IMAGE)
+        return;
+    note_scene(cmd, to);
+    if (image_has_eyes(to) || to->demoted)
+        image_note_use(cmd->device, to, USE_PER_EYE);
+}
+
+void facts_secondary(struct command_buffer *cmd, const struct command_buffer *secondary)
+{
+    if (secondary->last_fact)
+        add_begin(cmd);
+    if (secondary->events || secondary->uses_resolution_step)
+        event_add(cmd, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
+    if (!secondary->last_fact)
+        return;
+    questions_add_secondary(cmd, secondary);
+    facts_keep(cmd, &(struct fact){FACT_SECONDARY_END,
+                                   .secondary_end = {secondary->classifier.opener, cmd->classifier.has_content}});
+    classify_secondary(&cmd->classifier, &secondary->classifier);
+    if (secondary->continues_pass && cmd->classifier.has_content)
+        note_scene(cmd, cmd->pass.colour);
+}
+
+static void keep_accesses(struct command_buffer *cmd, const struct accesses *accesses)
+{
+    for (uint32_t i = 0; i < accesses->count; i++)
+        facts_keep(cmd, &(struct fact){FACT_ACCESS, .access = accesses->all[i]});
+}
+
+struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *key, struct image **written)
+{
+    const struct pipeline_facts *pipeline = &cmd->compute->facts;
+    struct dispatch_facts dispatch = {pipeline->reader ? pipeline->reader->hash : 0, (int8_t)pipeline->role};
+    struct accesses accesses;
+    refresh_model(cmd);
+    *written = bindings_images(cmd, PACKET_COMPUTE_BINDING, pipeline->reader, key, &accesses);
+    struct verdict verdict = classify_dispatch(&cmd->classifier, &dispatch, &accesses);
+    key->role = verdict.role;
+    key->bound.drawn_depths = verdict.drawn_depths;
+    if (accesses.count || cmd->inspected) {
+        keep_accesses(cmd, &accesses);
+        facts_keep(cmd, &(struct fact){FACT_DISPATCH, .dispatch = {dispatch, verdict}});
+    }
+    note_scene(cmd, *written);
+    return verdict;
+}
+
+static struct draw_state effective_state(const struct command_buffer *cmd, const struct pipeline_facts *facts)
+{
+    const struct draw_state *dynamic = &cmd->dynamic;
+    struct draw_state state = facts->fixed;
+    if (facts->dynamic & DYNAMIC_DEPTH_TEST)
+        state.depth_test = dynamic->depth_test;
+    if (facts->dynamic & DYNAMIC_DEPTH_WRITE)
+        state.depth_write = dynamic->depth_write;
+    if (facts->dynamic & DYNAMIC_DEPTH_COMPARE)
+        state.depth_compare = dynamic->depth_compare;
+    if (facts->dynamic & DYNAMIC_DEPTH_RANGE)
+        state.depth_from_minus_one = dynamic->depth_from_minus_one;
+    if (facts->dynamic & DYNAMIC_BLEND_ENABLE)
+        state.blend.blendEnable = dynamic->blend.blendEnable;
+    if (facts->dynamic & DYNAMIC_WRITE_MASK)
+        state.blend.colorWriteMask = dynamic->blend.colorWriteMask;
+    if (facts->dynamic & DYNAMIC_BLEND_EQUATION) {
+        state.blend.srcColorBlendFactor = dynamic->blend.srcColorBlendFactor;
+        state.blend.dstColorBlendFactor = dynamic->blend.dstColorBlendFactor;
+        state.blend.colorBlendOp = dynamic->blend.colorBlendOp;
+    }
+    return state;
+}
+
+static struct draw_facts draw_facts_of(const struct command_buffer *cmd, const struct draw_state *state)
+{
+    const struct pipeline_facts *pipeline = &cmd->graphics->facts;
+    const struct shader *position = pipeline->position, *reader = pipeline->reader;
+    const VkViewport *viewport = viewport_current(cmd);
+    bool has_test = cmd->pass.has_depth && state->depth_test;
+    return (struct draw_facts){
+        .pipeline = cmd->graphics->hash,
+        .vertex = position ? position->hash : 0,
+        .fragment = reader ? reader->hash : 0,
+        .viewport = {viewport->width, viewport->height},
+        .depth_range = {viewport->minDepth, viewport->maxDepth},
+        .role = (int8_t)pipeline->role,
+        .position = (uint8_t)(position ? position->facts.position : SPIRV_POSITION_NONE),
+        .cover = (uint8_t)viewport_cover(cmd),
+        .depth_test = state->depth_test,
+        .tested = has_test && state->depth_compare != VK_COMPARE_OP_ALWAYS,
+        .writes_depth = has_test && state->depth_write,
+        .writes_colour = state->blend.colorWriteMask,
+        .blends = state->blend.blendEnable,
+        .tests_equal = state->depth_compare == VK_COMPARE_OP_EQUAL,
+        .tests_greater = state->depth_compare & VK_COMPARE_OP_GREATER,
+        .has_sky_ray = reader && reader->facts.has_sky_ray,
+        .reads_depth = reader && reader->facts.reads_depth,
+        .reads_eye_arrays = reader && reader->facts.reads_layers && cmd->device->objects->has_eye_arrays,
+        .after_hud = cmd->deferred.has_draws,
+    };
+}
+
+static void keep_draw(struct command_buffer *cmd, const struct fact *fact, const struct accesses *accesses)
+{
+    struct fact *last = cmd->last_fact;
+    /* Equal bytes are what matters here, not equal values. */
+    if (!accesses->count && last && last->kind == FACT_DRAW &&
+        !memcmp((const char *)&last->draw.facts, (const char *)&fact->draw.facts, sizeof fact->draw.facts) &&
+        !memcmp(&last->draw.verdict, &fact->draw.verdict, sizeof fact->draw.verdict)) {
+        last->count++;
+        return;
+    }
+    keep_accesses(cmd, accesses);
+    facts_keep(cmd, fact);
+}
+
+/* For the next run's choice of layers, and for what cannot wait until the frame is solved. */
+static void note_targets(struct command_buffer *cmd, const struct verdict *verdict)
+{
+    struct image *colour = cmd->pass.colour;
+    if (verdict->reason == REASON_SHADOW_MAP && cmd->pass.shape.kind == SPIRV_PASS_SCREEN)
+        image_note_use(cmd->device, cmd->pass.depth, USE_SAME_IN_BOTH_EYES);
+    if (verdict->puts != CONTENT_SCENE)
+        return;
+    note_scene(cmd, colour);
+    if (cmd->secondary && verdict->reason == REASON_TESTED && !cmd->device->inference.has_world_in_secondary)
+        cmd->device->inference.has_world_in_secondary = true;
+    /* Tiny targets measure brightness, and stay single. */
+    if (verdict->reason == REASON_ONE_LAYER && colour &&
+        MIN(colour->game.width, colour->game.height) >= SMALLEST_UNSCALED)
+        image_note_use(cmd->device, colour, USE_PER_EYE);
+}
+
+struct draw_plan facts_draw(struct command_buffer *cmd)
+{
+    const struct pipeline_facts *pipeline = &cmd->graphics->facts;
+    const struct pass *pass = &cmd->pass;
+    struct draw_plan plan = {.key = {(uint8_t)pass->shape.kind}, .state = effective_state(cmd, pipeline)};
+    struct fact fact = {FACT_DRAW, 1, .draw.facts = draw_facts_of(cmd, &plan.state)};
+    struct variant_key on_hud = {SPIRV_PASS_HUD, .flags = pass->linear ? VARIANT_LINEAR : 0};
+    fact.draw.facts.hud_blend = (uint8_t)hud_blend_find(&plan.state.blend, &on_hud);
+
+    struct accesses accesses;
+    accesses.count = 0;
+    if (classify_needs_images(&cmd->classifier, &fact.draw.facts))
+        bindings_images(cmd, PACKET_GRAPHICS_BINDING, pipeline->reader, &plan.key, &accesses);
+    plan.verdict = fact.draw.verdict = classify_draw(&cmd->classifier, &fact.draw.facts, &accesses);
+    plan.key.role = on_hud.role = plan.verdict.role;
+    plan.key.bound.drawn_depths = plan.verdict.drawn_depths;
+    on_hud.bound = plan.key.bound;
+    if (plan.verdict.asks && (fact.draw.ticket = question_ask(cmd)))
+        plan.key.flags |= VARIANT_REPORTS;
+    keep_draw(cmd, &fact, &accesses);
+    note_targets(cmd, &plan.verdict);
+
+    plan.also_deferred = plan.verdict.to_hud || pass->capturing;
+    plan.deferred_key = on_hud;
+    /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with no picture. */
+    if (pass->capturing)
+        plan.deferred_key = (struct variant_key){SPIRV_PASS_HUD, SPIRV_ROLE_STILL, pass->linear ? VARIANT_LINEAR : 0};
+    return plan;
+}
