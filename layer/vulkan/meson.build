@@ -4,7 +4,6 @@ vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', '
 subdir('wsi')
 
 layer_sources = files(
-  '../classify/counts.c', '../classify/image_kind.c',
   'capabilities.c', 'core/copy.c', 'device.c', 'entry.c', 'core/game_hooks.c', 'queue/inspect.c', 'instance.c', 'queue/queue.c',
   'core/inference.c', 'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/shim.c',
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',

@@ -15,9 +15,7 @@ def pictures_of(run):
     return re.findall(r"^picture (.*)$", run.output, re.MULTILINE)
 
 
-@pytest.mark.parametrize("case", [
-    "unannounced", "samplers 0",
-    pytest.param("samplers 1", marks=pytest.mark.xfail(reason="steady draws do not look yet", strict=True))])
+@pytest.mark.parametrize("case", ["unannounced", "samplers 0", "samplers 1"])
 def test_the_picture_is_the_flat_games(lab, case):
     Mock(lab, NO_HEADSET)
     command = scripted_app("open 0 3d headless", "frames 2", f"rare {case}")

@@ -1,7 +1,6 @@
 #include "vulkan/cmd/bindings.h"
 
 #include "vulkan/cmd/event.h"
-#include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/sampler.h"
@@ -317,8 +316,6 @@ struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag,
 {
     struct bound_images found = {accesses};
     accesses->count = 0;
-    if (UNLIKELY(cmd->has_pixel_samplers))
-        pixel_samplers_find(cmd, flag == PACKET_COMPUTE_BINDING ? cmd->compute : cmd->graphics, key);
     if (!shader || !shader->facts.image_count)
         return NULL;
     struct device *device = cmd->device;

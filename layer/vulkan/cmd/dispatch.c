@@ -3,6 +3,7 @@
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/query.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@ static struct variant_key choose_variant(struct command_buffer *cmd)
     struct variant_key key = {SPIRV_PASS_SINGLE};
     struct image *written;
     struct verdict verdict = facts_dispatch(cmd, &key, &written);
+    if (UNLIKELY(cmd->has_pixel_samplers))
+        pixel_samplers_find(cmd, cmd->compute, &key);
     if (verdict.per_eye) {
         const struct screen *screen = written->screen;
         key.pass = SPIRV_PASS_SCREEN;

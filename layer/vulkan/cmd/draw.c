@@ -3,6 +3,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/hidden_area.h"
+#include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/cmd/weapon.h"
 
@@ -130,7 +131,8 @@ static void make_usual(struct command_buffer *cmd, const struct variant_key *key
     struct pipeline *pipeline = cmd->graphics;
     if (!cmd->inspected)
         cmd->dirty &= ~(uint32_t)DIRTY_VERDICT;
-    if (key->role != SPIRV_ROLE_WORLD)
+    /* A pipeline with the same signature may have other samplers. */
+    if (key->role != SPIRV_ROLE_WORLD || cmd->has_pixel_samplers)
         return;
     cmd->drawing.signature = pipeline->signature;
     if (!pipeline->usual[key->pass] && !pipeline->is_never_usual &&
@@ -149,6 +151,10 @@ static void apply_verdict(struct command_buffer *cmd)
 {
     struct drawing *drawing = &cmd->drawing;
     struct draw_plan plan = facts_draw(cmd);
+    if (UNLIKELY(cmd->has_pixel_samplers) && pixel_samplers_find(cmd, cmd->graphics, &plan.key)) {
+        plan.deferred_key.bound.pixel_samplers = plan.key.bound.pixel_samplers;
+        plan.verdict.steady = false;
+    }
     const struct verdict *verdict = &plan.verdict;
     if (changes_view(cmd, verdict))
         cmd->dirty |= DIRTY_VIEWPORT | DIRTY_SCISSOR;
