@@ -126,8 +126,8 @@ static struct location locate_in_buffers(const struct device *device, const stru
     return (struct location){0};
 }
 
-static struct location find_place(const struct device *device, const struct bindings *bindings, uint32_t set,
-                                  uint32_t binding, uint32_t element)
+static struct location locate(const struct device *device, const struct bindings *bindings, uint32_t set,
+                              uint32_t binding, uint32_t element)
 {
     for (uint32_t i = bindings->count; i--;) {
         const struct state_slot *slot = bindings->slots[i];
@@ -199,7 +199,7 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
     }
     if (set == SPIRV_SET_ADDRESS)
         return read_address(device, offset, bytes, size, frame);
-    struct location location = find_place(device, bindings, set, binding, element);
+    struct location location = locate(device, bindings, set, binding, element);
     /* By now it may be known that the GPU fills the buffer. */
     location.window = (struct buffer_window){0};
     if (location.binding && location.binding->type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
@@ -248,7 +248,7 @@ enum sampler_kind bindings_sampler(struct device *device, const struct bindings 
         bool in_pixels = element < IMMUTABLE_SAMPLERS_KNOWN && binding->immutable_pixel_samplers >> element & 1;
         return in_pixels ? SAMPLER_IN_PIXELS : SAMPLER_NORMALISED;
     }
-    struct location location = find_place(device, bindings, set, number, element);
+    struct location location = locate(device, bindings, set, number, element);
     if (needs_lock(&location))
         pthread_mutex_lock(&device->objects->buffer_lock);
     uint64_t sampler = descriptor_at(device, &location, element).detail;
@@ -311,6 +311,20 @@ static void examine_element(struct command_buffer *cmd, const struct shader *sha
     add_access(found, shader, access);
 }
 
+/* The shader's image `index`, or the first elements if that is an array. */
+static void examine_elements(struct command_buffer *cmd, const struct shader *shader, uint32_t index,
+                             const struct location *location, struct bound_images *found, struct variant_key *key)
+{
+    bool is_array = shader->facts.images[index].array && location->binding;
+    uint32_t count = is_array ? MIN(location->binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
+    if (needs_lock(location))
+        pthread_mutex_lock(&cmd->device->objects->buffer_lock);
+    for (uint32_t element = 0; element < count; element++)
+        examine_element(cmd, shader, index, location, element, found, key);
+    if (needs_lock(location))
+        pthread_mutex_unlock(&cmd->device->objects->buffer_lock);
+}
+
 struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
                               struct variant_key *key, struct accesses *accesses)
 {
@@ -325,22 +339,14 @@ struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag,
         const struct spirv_image *used = &shader->facts.images[i];
         if (used->input)
             add_access(&found, shader, (struct access_facts){.kind = ACCESS_ATTACHMENT});
-        struct location location = find_place(device, &bindings, used->set, used->binding, 0);
-        uint32_t count =
-            used->array && location.binding ? MIN(location.binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
-        if (used->array && location.set && !used->written) {
-            if (!found.scene_in_array && set_has_scaled_image(device, location.set)) {
-                found.scene_in_array = true;
-                add_access(&found, shader, (struct access_facts){.kind = ACCESS_ARRAY});
-            }
-            continue;
+        struct location location = locate(device, &bindings, used->set, used->binding, 0);
+        bool reads_array_in_set = used->array && location.set && !used->written;
+        if (!reads_array_in_set) {
+            examine_elements(cmd, shader, i, &location, &found, key);
+        } else if (!found.scene_in_array && set_has_scaled_image(device, location.set)) {
+            found.scene_in_array = true;
+            add_access(&found, shader, (struct access_facts){.kind = ACCESS_ARRAY});
         }
-        if (needs_lock(&location))
-            pthread_mutex_lock(&device->objects->buffer_lock);
-        for (uint32_t element = 0; element < count; element++)
-            examine_element(cmd, shader, i, &location, element, &found, key);
-        if (needs_lock(&location))
-            pthread_mutex_unlock(&device->objects->buffer_lock);
     }
     if (found.scene_in_array)
         event_use(cmd, NULL, USE_READ_WIDELY);

@@ -93,7 +93,7 @@ static void clear_in_eyes(struct command_buffer *cmd, const VkClearAttachment *a
 static struct verdict classify(struct command_buffer *cmd, const VkClearAttachment *attachment, VkRect2D rect)
 {
     bool colour = attachment->aspectMask & VK_IMAGE_ASPECT_COLOR_BIT;
-    /* The first colour attachment holds the picture. */
+    /* The first colour attachment holds the image. */
     if (cmd->pass.shape.kind == SPIRV_PASS_SINGLE || (colour && attachment->colorAttachment))
         return (struct verdict){0};
     struct clear_facts clear = {colour, attachment->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT,

@@ -192,6 +192,18 @@ static bool is_loaded(VkAttachmentLoadOp op)
     return op == VK_ATTACHMENT_LOAD_OP_LOAD || op == VK_ATTACHMENT_LOAD_OP_NONE;
 }
 
+/* The subpass's colour attachments after the first. */
+static void add_other_colours(struct attachments *attachments, const struct pass *pass)
+{
+    const VkRenderPassCreateInfo2 *info = pass->render_pass->info;
+    const VkSubpassDescription2 *subpass = &info->pSubpasses[pass->subpass];
+    for (uint32_t i = 1; pass->views && i < subpass->colorAttachmentCount; i++) {
+        uint32_t other = subpass->pColorAttachments[i].attachment;
+        if (other != VK_ATTACHMENT_UNUSED)
+            add_other(attachments, pass->views[other], pass->subpass || is_loaded(info->pAttachments[other].loadOp));
+    }
+}
+
 static struct attachments subpass_attachments(const struct pass *pass)
 {
     const VkRenderPassCreateInfo2 *info = pass->render_pass->info;
@@ -200,11 +212,7 @@ static struct attachments subpass_attachments(const struct pass *pass)
     for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
         if (subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED)
             count_colour(&attachments, info->pAttachments[subpass->pColorAttachments[i].attachment].format);
-    for (uint32_t i = 1; pass->views && i < subpass->colorAttachmentCount; i++) {
-        uint32_t other = subpass->pColorAttachments[i].attachment;
-        if (other != VK_ATTACHMENT_UNUSED)
-            add_other(&attachments, pass->views[other], pass->subpass || is_loaded(info->pAttachments[other].loadOp));
-    }
+    add_other_colours(&attachments, pass);
     uint32_t colour = subpass->colorAttachmentCount ? subpass->pColorAttachments[0].attachment : VK_ATTACHMENT_UNUSED;
     uint32_t depth =
         subpass->pDepthStencilAttachment ? subpass->pDepthStencilAttachment->attachment : VK_ATTACHMENT_UNUSED;

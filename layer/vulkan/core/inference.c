@@ -68,5 +68,6 @@ void inference_finish(struct inference *inference)
         model_finish(&snapshot->model);
         free(snapshot);
     }
-    inference->all = inference->current = NULL;
+    inference->all = NULL;
+    inference->current = NULL;
 }

@@ -9,8 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Less would not pay for the mask and for filling the rim. */
-#define LEAST_SHARE 0.05f
+/* Less would not pay for the mask and for filling the hidden area. */
+#define LEAST_FRACTION 0.05f
 #define PLAIN_FRAMES_NEEDED 4u
 /* In its first frames every game seems to have an obstacle. */
 #define OBSTRUCTED_FRAMES_TO_LOG 8u
@@ -56,13 +56,13 @@ void hidden_area_latch(struct hidden_area *hidden, struct device *device, const 
         memcmp((char *)fov, (char *)hidden->fov, sizeof fov) != 0) {
         hidden->hidden_area_mesh = hidden_area_mesh;
         memcpy(hidden->fov, fov, sizeof fov);
-        hidden->share = 0;
+        hidden->fraction = 0;
         for (int eye = 0; eye < 2; eye++) {
             hidden_area_corners(hidden_area_mesh.reach[eye], fov[eye], hidden->outline.corners[eye]);
-            hidden->share += hidden_area_fraction(hidden_area_mesh.reach[eye], fov[eye]) / 2;
+            hidden->fraction += hidden_area_fraction(hidden_area_mesh.reach[eye], fov[eye]) / 2;
         }
     }
-    hidden->now.for_lenses = hidden->share >= LEAST_SHARE;
+    hidden->now.for_lenses = hidden->fraction >= LEAST_FRACTION;
     float widening = 1 + WIDENING_PER_RAD * hidden->turn_rad;
     for (int eye = 0; eye < 2; eye++)
         for (int side = 0; side < HIDDEN_AREA_SIDES; side++)
@@ -127,7 +127,7 @@ void hidden_area_fill_block(struct hidden_area *hidden, VkExtent2D drawn, struct
 static void log_once(struct hidden_area *hidden)
 {
     if (hidden->now.hides && !hidden->logged_hiding) {
-        log_info("the %.0f%% of each eye that the lenses hide is not drawn", 100 * (double)hidden->share);
+        log_info("the %.0f%% of each eye that the lenses hide is not drawn", 100 * (double)hidden->fraction);
         hidden->logged_hiding = true;
     }
     if (hidden->obstructed_frames == OBSTRUCTED_FRAMES_TO_LOG && !hidden->logged_obstacle) {

@@ -12,7 +12,7 @@ struct hidden_area {
     struct hidden_area_mesh hidden_area_mesh;
     float fov[2][4];
     struct eye_hidden_area outline; /* from those two */
-    float share;                    /* of the image, that it hides */
+    float fraction;                 /* of the image, that it hides */
 
     float orientation[4];           /* of the left eye, in the last frame */
     float turn_rad;                 /* from one frame to the next: the most of late */

@@ -99,6 +99,29 @@ bool has_history(void)
     return chosen("post", "history") || chosen("post", "reprojected");
 }
 
+/* The ways to the window that need no effect of post.frag's. False if none is chosen. */
+static bool add_plain_ending(struct image *source)
+{
+    if (number("chain") > 0) {
+        add_turning_chain(source, (int)number("chain"));
+        return true;
+    }
+    if (chosen("post", "tested")) {
+        add_tested_rectangle(source);
+        return true;
+    }
+    if (chosen("post", "long"))
+        source = add_long_chain(source);
+    if (chosen("post", "long") || chosen("post", "blit") || chosen("post", "copy")) {
+        add_pass((struct pass){chosen("post", "copy") ? PASS_COPY : PASS_BLIT,
+                               {graph.screen},
+                               .source = source,
+                               .flipped = chosen("y", "last_pass")});
+        return true;
+    }
+    return false;
+}
+
 void add_post(void)
 {
     struct image *source = scene.color;
@@ -108,23 +131,8 @@ void add_post(void)
     struct material last = {.fragment = "post.frag", .images = {source}};
     scene.color = graph.screen;
     scene.pass = NULL;
-    if (number("chain") > 0) {
-        add_turning_chain(source, (int)number("chain"));
+    if (add_plain_ending(source))
         return;
-    }
-    if (chosen("post", "tested")) {
-        add_tested_rectangle(source);
-        return;
-    }
-    if (chosen("post", "long"))
-        source = add_long_chain(source);
-    if (chosen("post", "long") || chosen("post", "blit") || chosen("post", "copy")) {
-        add_pass((struct pass){chosen("post", "copy") ? PASS_COPY : PASS_BLIT,
-                               {graph.screen},
-                               .source = source,
-                               .flipped = chosen("y", "last_pass")});
-        return;
-    }
 
     static char fragment[64];
     snprintf(fragment, sizeof fragment, "post.frag-%s", setting("post"));
