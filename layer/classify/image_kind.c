@@ -27,8 +27,6 @@
 #define LARGEST_AREA (UINT64_C(4096) * 4096)
 /* Either may be exceeded by the screen rounded up to a power of two, as in old OpenGL games [rounded-up screen]. */
 #define ROUNDED_SCREEN_MULTIPLE 2u
-/* A smaller target measures the scene's brightness, which must be the same for both eyes [brightness]. */
-#define SMALLEST_TARGET 32u
 /* Smaller images that can only be copied to are icons and glyphs [icon]. */
 #define SMALLEST_COPY 128u
 /* Images that may be only textures get eyes until those cost this share of the device's memory. The likelier ones may
@@ -176,7 +174,7 @@ static enum image_screen screen_for_target(const struct image_request *image, co
     if (!image->is_attachment || !has_window_shape(image->size) || !context->screen.width)
         return SCREEN_NONE;
     /* It could be another window's. Only colour can be taken for a texture, but a pass needs both at one scale. */
-    bool is_scaled = context->partner ? context->partner == KIND_SCALED : !may_be_texture(image);
+    bool is_scaled = context->partner ? context->partner == IMAGE_SCALED : !may_be_texture(image);
     return is_scaled ? SCREEN_NEWEST : SCREEN_NONE;
 }
 
@@ -202,22 +200,22 @@ static enum image_screen screen_for(const struct image_request *image, const str
 
 static struct image_choice single(const char *reason)
 {
-    return (struct image_choice){KIND_SINGLE, reason};
+    return (struct image_choice){IMAGE_SINGLE, reason};
 }
 
 static struct image_choice unscaled(const char *reason)
 {
-    return (struct image_choice){KIND_UNSCALED, reason};
+    return (struct image_choice){IMAGE_UNSCALED, reason};
 }
 
 static struct image_choice refused(const char *reason)
 {
-    return (struct image_choice){KIND_SINGLE, reason, .is_refused = true};
+    return (struct image_choice){IMAGE_SINGLE, reason, .is_refused = true};
 }
 
 static struct image_choice remembered(const char *reason)
 {
-    return (struct image_choice){KIND_SINGLE, reason, .is_remembered = true};
+    return (struct image_choice){IMAGE_SINGLE, reason, .is_remembered = true};
 }
 
 static bool is_atlas(struct image_size size, struct image_size screen)
@@ -240,12 +238,12 @@ static struct image_choice within_budget(const struct image_request *image, cons
                                          uint32_t heap_divisor, const char *reason)
 {
     const uint32_t texel_bytes = image->is_float ? 8 : 4;
-    uint64_t bytes = area_of(image->size) * texel_bytes * (KIND_UNSCALED - KIND_SINGLE);
+    uint64_t bytes = area_of(image->size) * texel_bytes * (IMAGE_UNSCALED - IMAGE_SINGLE);
     if (image->levels > 1)
         bytes += bytes / 3;
     if (context->doubt_bytes + bytes > context->heap_bytes / heap_divisor)
         return refused("images that may be only textures have used up their share of memory");
-    return (struct image_choice){KIND_UNSCALED, reason, .doubt_bytes = bytes};
+    return (struct image_choice){IMAGE_UNSCALED, reason, .doubt_bytes = bytes};
 }
 
 /* Colour and depth go by the same sizes, since a pass needs eyes in all of its attachments. */
@@ -258,7 +256,7 @@ static struct image_choice choose_off_screen(const struct image_request *image, 
     }
     if (!is_target(image) && !image->is_copied_to)
         return single("nothing can write to it");
-    if (shorter_side(image->size) < SMALLEST_TARGET)
+    if (shorter_side(image->size) < SMALLEST_UNSCALED)
         return single("it is tiny");
     if (is_atlas(image->size, context->screen))
         return single("it has the size of an atlas");
@@ -321,7 +319,7 @@ static struct image_choice choose_by_profile(const struct image_request *image, 
     enum image_screen screen = screen_for(image, context);
     if (!screen)
         screen = context->screen.width ? SCREEN_NEWEST : SCREEN_NEW;
-    return (struct image_choice){KIND_SCALED, reason, screen};
+    return (struct image_choice){IMAGE_SCALED, reason, screen};
 }
 
 struct image_choice image_choose(const struct image_request *image, const struct image_context *context)
@@ -339,6 +337,6 @@ struct image_choice image_choose(const struct image_request *image, const struct
     if (is_lone_shadow_map(image, context, screen))
         return remembered("it was a shadow map in an earlier run");
     if (screen)
-        return (struct image_choice){KIND_SCALED, "it has the shape of a screen", screen};
+        return (struct image_choice){IMAGE_SCALED, "it has the shape of a screen", screen};
     return choose_off_screen(image, context);
 }

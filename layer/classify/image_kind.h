@@ -5,11 +5,14 @@
 #include "base/options.h"
 
 /* The value is the real number of layers for each of the game's, by which shaders tell the kinds apart. */
-enum chosen_kind {
-    KIND_SINGLE = 1,
-    KIND_SCALED = 2,   /* a layer for each eye, at the eye's size */
-    KIND_UNSCALED = 3, /* a layer for each eye, at the game's size */
+enum image_kind {
+    IMAGE_SINGLE = 1,
+    IMAGE_SCALED = 2,   /* a layer for each eye, at the eye's size */
+    IMAGE_UNSCALED = 3, /* a layer for each eye, at the game's size */
 };
+
+/* A smaller target measures the scene's brightness, which must be the same for both eyes. */
+#define SMALLEST_UNSCALED 32u
 
 struct image_size {
     uint32_t width, height;
@@ -48,7 +51,7 @@ struct image_context {
     /* Of the images that exist; the first two if image_needs_census(). A partner could share a pass with this image: it
      * is a depth attachment of the same size if this is colour, and the reverse. It has eyes, and is neither a
      * swapchain's nor filled by an upload. */
-    enum chosen_kind partner; /* 0 if there is none */
+    enum image_kind partner; /* 0 if there is none */
     bool has_scaled_depth;
     uint64_t doubt_bytes; /* the sum of their choices' */
     uint64_t heap_bytes;  /* of the device's own memory */
@@ -59,7 +62,7 @@ struct image_context {
     bool was_shadow_map; /* in earlier runs, where it was made under the same screen, after the same depth images */
 };
 
-/* The screen whose scale an KIND_SCALED takes. */
+/* The screen whose scale an IMAGE_SCALED takes. */
 enum image_screen {
     SCREEN_NONE,
     SCREEN_NEWEST,
@@ -68,7 +71,7 @@ enum image_screen {
 };
 
 struct image_choice {
-    enum chosen_kind kind;
+    enum image_kind kind;
     const char *reason; /* a constant that follows "as" */
     enum image_screen screen;
     uint64_t doubt_bytes; /* about what its eyes cost, if it may be only a texture */

@@ -1,20 +1,10 @@
 /* Images and their views. */
 #pragma once
 
+#include "classify/image_kind.h"
 #include "pacing/resolution.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/object/screen.h"
-
-/* The value is the real number of layers for each of the game's, by which shaders tell the kinds apart. */
-enum image_kind {
-    IMAGE_SINGLE = 1,
-    IMAGE_SCALED = 2,   /* a layer for each eye, at the eye's size */
-    IMAGE_UNSCALED = 3, /* a layer for each eye, at the game's size */
-};
-
-/* Targets of their own size that are larger are shadow atlases, and smaller ones are the same for both eyes. */
-#define LARGEST_UNSCALED 2048u
-#define SMALLEST_UNSCALED 32u
 
 /* How images that are asked for alike were used, as bits of a verdict. */
 enum image_use {

@@ -15,10 +15,6 @@
 /* Over all of the process's devices, as they share the GPU's memory. */
 static _Atomic uint64_t doubt_bytes;
 
-_Static_assert(KIND_SINGLE == (int)IMAGE_SINGLE && KIND_SCALED == (int)IMAGE_SCALED &&
-                   KIND_UNSCALED == (int)IMAGE_UNSCALED,
-               "each is a count of layers");
-
 static struct planned_image *plan_of(struct image *image)
 {
     return (struct planned_image *)image;
@@ -85,8 +81,8 @@ static void count_image(void *value, void *argument)
         census->depth_keys += other->cache_key;
         census->context->has_scaled_depth |= image_is_scaled(other);
     }
-    if (is_partner(other, census->planned) && census->context->partner != KIND_SCALED)
-        census->context->partner = (enum chosen_kind)other->kind;
+    if (is_partner(other, census->planned) && census->context->partner != IMAGE_SCALED)
+        census->context->partner = other->kind;
 }
 
 /* A depth image's use is remembered by its place: a shadow map at one resolution is the scene's depth at another. */
@@ -151,7 +147,7 @@ static struct image_choice choose(struct device *device, const struct image_requ
     screen_release(device, own);
     screen_release(device, newest);
     if (choice.screen != SCREEN_NONE && !image->screen)
-        return (struct image_choice){KIND_SINGLE, "there is no memory for its screen", .is_refused = true};
+        return (struct image_choice){IMAGE_SINGLE, "there is no memory for its screen", .is_refused = true};
     return choice;
 }
 
@@ -228,11 +224,11 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
     struct image_choice choice = choose(device, &request, image, &context);
     if (choice.is_refused)
         give_up_format(NO_SHADER, "eyes for an image, as %s", choice.reason);
-    image->kind = (enum image_kind)choice.kind;
+    image->kind = choice.kind;
     if (image_has_eyes(image) && image->layer_count > 1)
         device->objects->has_eye_arrays = true;
     image->demoted = choice.is_remembered;
-    image->pass_through = context.window == WINDOW_PASS_THROUGH && choice.kind != KIND_SCALED;
+    image->pass_through = context.window == WINDOW_PASS_THROUGH && choice.kind != IMAGE_SCALED;
     planned->doubt_bytes = choice.doubt_bytes;
     doubt_bytes += choice.doubt_bytes;
     *real = *asked;

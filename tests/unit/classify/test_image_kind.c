@@ -20,13 +20,13 @@
 #define STORAGE .is_storage = true
 #define DEPTH TRANSLATED, .is_depth = true
 
-#define SINGLE KIND_SINGLE, SCREEN_NONE
-#define UNSCALED KIND_UNSCALED, SCREEN_NONE
-#define SCALED_AS(screen) KIND_SCALED, SCREEN_##screen
+#define SINGLE IMAGE_SINGLE, SCREEN_NONE
+#define UNSCALED IMAGE_UNSCALED, SCREEN_NONE
+#define SCALED_AS(screen) IMAGE_SCALED, SCREEN_##screen
 
 struct row {
     const char *name;
-    enum chosen_kind kind;
+    enum image_kind kind;
     enum image_screen screen;
     struct image_request image;
     struct image_context context;
@@ -83,7 +83,7 @@ static void what_has_the_screens_shape_is_scaled(void **state)
         {"eighth copy", UNSCALED, {{240, 135}, COPY}},
         {"a window's shape, and no texture", SCALED_AS(NEWEST), {{800, 600}, TARGET}},
         {"the same, of depth", SCALED_AS(NEWEST), {{800, 600}, DEPTH}},
-        {"the colour for that depth", SCALED_AS(NEWEST), {{800, 600}, TRANSLATED}, {.partner = KIND_SCALED}},
+        {"the colour for that depth", SCALED_AS(NEWEST), {{800, 600}, TRANSLATED}, {.partner = IMAGE_SCALED}},
         {"before any screen", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.screen = {NO_SCREEN}}},
         {"icon before any screen", UNSCALED, {{160, 100}, TRANSLATED}, {.screen = {NO_SCREEN}}},
         {"for a resized window", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.surface = {1280, 720}}},
@@ -109,7 +109,7 @@ static void what_the_scene_may_pass_through_has_eyes(void **state)
         {"copy of a reflection", UNSCALED, {{512, 512}, .is_float = true, COPY}},
         {"reflection", UNSCALED, {{2048, 2048}, TRANSLATED}, {.screen = {640, 480}}},
         {"emulator's target", UNSCALED, {{3840, 3168}, TRANSLATED}, {.screen = {640, 480}}},
-        {"its depth", UNSCALED, {{3840, 3168}, DEPTH}, {.screen = {640, 480}, .partner = KIND_UNSCALED}},
+        {"its depth", UNSCALED, {{3840, 3168}, DEPTH}, {.screen = {640, 480}, .partner = IMAGE_UNSCALED}},
         {"rounded-up screen", UNSCALED, {{4096, 2048}, TRANSLATED}, {.screen = {2560, 1440}}},
         {"occlusion's array", UNSCALED, {{480, 270}, .layers = 16, STORAGE}},
     };
@@ -167,7 +167,7 @@ static void an_earlier_run_takes_eyes_only_from_a_lone_shadow_map(void **state)
         {"first run", UNSCALED, {{1024, 1024}, DEPTH}},
         {"second run", SINGLE, {{1024, 1024}, DEPTH}, {WAS_SAME}},
         {"its like has held the scene", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME, .like_needed_eyes = true}},
-        {"a reflection may need it", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME, .partner = KIND_UNSCALED}},
+        {"a reflection may need it", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME, .partner = IMAGE_UNSCALED}},
         {"the scene may need it", SCALED_AS(NEWEST), {{960, 540}, DEPTH}, {WAS_SAME}},
         {"the scene has its own", SINGLE, {{960, 540}, DEPTH}, {WAS_SAME, .has_scaled_depth = true}},
         {"loading picture", UNSCALED, {{512, 512}, TRANSLATED}, {WAS_SAME}},
