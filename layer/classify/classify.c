@@ -111,6 +111,7 @@ static void classify_scene_reader(struct draw_case *now)
     if (!scene || scene->id == classifier->pass.colour.id)
         return;
     uint32_t edges = model_get(classifier->model, like_edges_key(&classifier->pass, now->draw, scene));
+    now->verdict.asked_image = now->sources.scene_index;
     /* A shader that stores is slower, so it is asked only until it has answered. */
     now->verdict.asks = !edges || edges & BELIEF_UNANSWERED || classifier->model->state.modes.asks_again;
 }
@@ -337,7 +338,7 @@ struct verdict classify_draw(struct classifier *classifier, const struct draw_fa
                              const struct accesses *accesses)
 {
     struct draw_case now = {classifier, draw, .sky_ray = has_sky_ray(draw), .flat = is_flat(draw)};
-    now.verdict.opens_write = recorded_open_write(classifier, draw);
+    recorded_open_write(classifier, draw, &now.verdict);
     now.sources = recorded_sources(classifier, draw->fragment, accesses);
     now.verdict.drawn_depths = now.sources.drawn_depths;
     if (classifier->pass.kind == SPIRV_PASS_SCREEN)

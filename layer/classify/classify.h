@@ -29,6 +29,7 @@ struct classifier {
         uint8_t believed_content; /* by the model, which has also seen their matrices */
         bool cleared;             /* and not drawn to since */
         bool derived;
+        uint8_t clears;
     } recorded[RECORDED_IMAGES];
 };
 

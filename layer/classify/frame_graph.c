@@ -129,11 +129,20 @@ static void share_colour(struct builder *builder, uint8_t loaded_others)
     write_at(builder, builder->colour)->depth = builder->depth;
 }
 
+/* Shadow casters are tested against depth too. */
+static void finish_colour(struct builder *builder)
+{
+    struct write *write = write_at(builder, builder->colour);
+    if (write->assumed_3d && write->sampled == CONTENT_FLAT)
+        write->content = CONTENT_FLAT;
+}
+
 static void follow_pass(struct builder *builder, const struct pass_facts *pass)
 {
     builder->recorded = *pass;
     if (builder->continues_pass)
         return;
+    finish_colour(builder);
     uint32_t previous = builder->colour;
     bool same_colour = pass->is_next_subpass && pass->colour.id == builder->pass.colour.id;
     bool continues = pass->loads_colour || pass->is_partial || same_colour;
@@ -155,10 +164,10 @@ static uint32_t current_write(const struct builder *builder)
     return builder->pass.has_colour ? builder->colour : builder->depth;
 }
 
-static void open_write(struct builder *builder, const struct draw_facts *first)
+static void open_write(struct builder *builder, const struct draw_facts *first, const struct verdict *verdict)
 {
     struct frame_graph *graph = builder->graph;
-    struct write_key key = write_key_of(&builder->recorded, first);
+    struct write_key key = write_key_of(&builder->recorded, first, verdict);
     uint32_t write = current_write(builder);
     if (!key.exact || !write)
         return;
@@ -171,7 +180,7 @@ static void open_write(struct builder *builder, const struct draw_facts *first)
 static void follow_clear(struct builder *builder, const struct clear_facts *clear, const struct verdict *verdict)
 {
     if (verdict->opens_write)
-        open_write(builder, NULL);
+        open_write(builder, NULL, verdict);
     if (clear->colour && verdict->hud_only)
         write_at(builder, builder->colour)->gave_hud_2d = write_at(builder, builder->colour)->gave_hud_tested_2d = true;
     if (clear->small)
@@ -179,6 +188,7 @@ static void follow_clear(struct builder *builder, const struct clear_facts *clea
     if (clear->depth)
         builder->depth = add_write(builder, &builder->pass.depth);
     if (clear->colour) {
+        finish_colour(builder);
         builder->colour = add_write(builder, &builder->pass.colour);
         share_colour(builder, UINT8_MAX);
     }
@@ -315,7 +325,7 @@ static void follow_draw(struct builder *builder, const struct fact *fact)
 {
     const struct verdict *verdict = &fact->draw.verdict;
     if (verdict->opens_write)
-        open_write(builder, &fact->draw.facts);
+        open_write(builder, &fact->draw.facts, verdict);
     struct inputs inputs = read_inputs(builder, fact->draw.facts.fragment);
     follow_picture(builder, fact, &inputs);
     follow_stores(builder, &inputs);
@@ -379,6 +389,7 @@ static void follow_sample(struct builder *builder, const struct sample_facts *sa
 
 static void follow_transfer(struct builder *builder, const struct transfer_facts *transfer)
 {
+    finish_colour(builder);
     uint32_t from = read_image(builder, &transfer->from, 0);
     uint32_t to = transfer->whole ? add_write(builder, &transfer->to) : continue_write(builder, &transfer->to);
     struct write *write = write_at(builder, to);
@@ -459,11 +470,8 @@ void frame_graph_build(struct frame_graph *graph, const struct model *model, con
         if (frame->facts[builder.at].kind != FACT_ACCESS)
             builder.first_access = builder.at + 1;
     }
+    finish_colour(&builder);
     graph->writes[NO_WRITE] = (struct write){0};
-    /* Shadow casters are tested against depth too. */
-    for (struct write *write = graph->writes; write < graph->writes + graph->write_count; write++)
-        if (write->assumed_3d && write->sampled == CONTENT_FLAT)
-            write->content = CONTENT_FLAT;
 }
 
 void frame_graph_finish(struct frame_graph *graph)

@@ -11,7 +11,8 @@ static uint64_t bits_of_viewport(const struct draw_facts *draw)
     return bits;
 }
 
-struct write_key write_key_of(const struct pass_facts *pass, const struct draw_facts *first)
+struct write_key write_key_of(const struct pass_facts *pass, const struct draw_facts *first,
+                              const struct verdict *verdict)
 {
     const struct image_facts *target = pass_target(pass);
     if (!target->id)
@@ -19,7 +20,8 @@ struct write_key write_key_of(const struct pass_facts *pass, const struct draw_f
     uint64_t manner = pass->loads_colour | pass->has_depth << 1 | (first && first->writes_colour) << 2;
     uint64_t like =
         model_key(KEY_LIKE_WRITES, image_key(KEY_IMAGE, target, manner), first ? bits_of_viewport(first) : 0);
-    return (struct write_key){model_key(KEY_WRITE, like, first ? first->vertex + 3 * first->fragment : 0), like};
+    return (struct write_key){
+        model_key(KEY_WRITE, like + verdict->target_clears, first ? first->vertex + 3 * first->fragment : 0), like};
 }
 
 uint32_t model_write(const struct model *model, struct write_key key, const struct image_facts *target)

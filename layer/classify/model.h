@@ -100,12 +100,14 @@ static inline const struct image_facts *pass_target(const struct pass_facts *pas
     return pass->has_colour ? &pass->colour : &pass->depth;
 }
 
-/* A write is known by its target and its first draw. Both keys are 0 if the target is not known. */
+/* A write is known by its target, its first draw, and which use of the target it is in its command buffer. Both keys
+ * are 0 if the target is not known. */
 struct write_key {
     uint64_t exact, like;
 };
 /* `first` is NULL if it begins with a clear of a part. */
-struct write_key write_key_of(const struct pass_facts *pass, const struct draw_facts *first);
+struct write_key write_key_of(const struct pass_facts *pass, const struct draw_facts *first,
+                              const struct verdict *verdict);
 /* A write that has not been seen before is taken to be like its kin, or else like the other writes of its target. */
 uint32_t model_write(const struct model *model, struct write_key key, const struct image_facts *target);
 

@@ -13,6 +13,11 @@ static void record(struct classifier *classifier, struct recorded_image image)
 {
     if (!image.id)
         return;
+    /* A clear of what is clear already begins nothing new. */
+    const struct recorded_image *before = find(classifier, image.id);
+    image.clears = before ? before->clears : 0;
+    if (image.cleared && !(before && before->cleared) && image.clears < UINT8_MAX)
+        image.clears++;
     classifier->recorded[image.id % RECORDED_IMAGES] = image;
     classifier->recorded_bits |= 1ull << image.id % RECORDED_IMAGES;
 }
@@ -53,8 +58,10 @@ static void add_read(const struct classifier *classifier, uint64_t shader, const
     if (!may_hold_scene(image, content))
         return;
     sources->reads_scene = true;
-    if (image->traits & TRAIT_EYES && (!sources->scene || is_better_source(image, sources->scene)))
+    if (image->traits & TRAIT_EYES && (!sources->scene || is_better_source(image, sources->scene))) {
         sources->scene = image;
+        sources->scene_index = access->index % 32;
+    }
 }
 
 struct sources recorded_sources(struct classifier *classifier, uint64_t shader, const struct accesses *accesses)
@@ -81,21 +88,22 @@ bool classify_follows(const struct classifier *classifier, const struct image_fa
     return image->traits & TRAIT_SCALED || recorded_content(classifier, image, shader) > CONTENT_FLAT;
 }
 
-bool recorded_open_write(struct classifier *classifier, const struct draw_facts *first)
+void recorded_open_write(struct classifier *classifier, const struct draw_facts *first, struct verdict *verdict)
 {
     if (classifier->has_write)
-        return false;
+        return;
     const struct image_facts *target = pass_target(&classifier->pass);
     classifier->has_write = true;
-    classifier->write = model_write(classifier->model, write_key_of(&classifier->pass, first), target);
     const struct recorded_image *recorded = find(classifier, target->id);
     struct recorded_image image = recorded ? *recorded : (struct recorded_image){target->id};
+    verdict->opens_write = true;
+    verdict->target_clears = image.clears;
+    classifier->write = model_write(classifier->model, write_key_of(&classifier->pass, first, verdict), target);
     image.cleared = false;
     /* Depth holds no picture, flat or not. */
     if (classifier->pass.has_colour)
         image.believed_content = (uint8_t)believed_content(classifier->write);
     record(classifier, image);
-    return true;
 }
 
 void recorded_put(struct classifier *classifier, enum content content, bool derived)
@@ -183,7 +191,7 @@ struct verdict classify_clear(struct classifier *classifier, const struct clear_
         return verdict;
     }
     if (clear->colour)
-        verdict.opens_write = recorded_open_write(classifier, NULL);
+        recorded_open_write(classifier, NULL, &verdict);
     bool is_over_scene =
         (classifier->has_content || classifier->secondary) && classifier->model->state.modes.showing_stereo;
     bool is_finished =

@@ -6,6 +6,7 @@
 /* What a shader's images hold. */
 struct sources {
     const struct image_facts *scene;      /* the largest that may hold the scene and has two eyes */
+    uint8_t scene_index;                  /* into spirv_facts.images */
     const struct image_facts *other_view; /* one that holds another camera's picture */
     bool reads_scene;                     /* also through an input attachment, or an image with one layer */
     bool scene_in_array;
@@ -17,7 +18,7 @@ struct sources {
 struct sources recorded_sources(struct classifier *classifier, uint64_t shader, const struct accesses *accesses);
 enum content recorded_content(const struct classifier *classifier, const struct image_facts *image, uint64_t shader);
 
-/* Before a draw or a clear of a part, which passes NULL. Returns whether that is the first of its write. */
-bool recorded_open_write(struct classifier *classifier, const struct draw_facts *first);
+/* Before a draw or a clear of a part, which passes NULL. Tells `verdict` if that is the first of its write. */
+void recorded_open_write(struct classifier *classifier, const struct draw_facts *first, struct verdict *verdict);
 /* Adds to the pass's colour attachments. */
 void recorded_put(struct classifier *classifier, enum content content, bool derived);

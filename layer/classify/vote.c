@@ -7,9 +7,9 @@
 /* An arm and a rifle. */
 #define WEAPON_REACH_M 2.0f
 
-static void open_write(struct voter *voter, const struct draw_facts *first)
+static void open_write(struct voter *voter, const struct draw_facts *first, const struct verdict *verdict)
 {
-    voter->write = model_write(voter->model, write_key_of(&voter->recorded, first), pass_target(&voter->pass));
+    voter->write = model_write(voter->model, write_key_of(&voter->recorded, first, verdict), pass_target(&voter->pass));
 }
 
 void vote_follow(struct voter *voter, const struct fact *fact)
@@ -27,9 +27,9 @@ void vote_follow(struct voter *voter, const struct fact *fact)
         voter->has_solid_sample = false;
         voter->write = 0;
     } else if (fact->kind == FACT_DRAW && fact->draw.verdict.opens_write) {
-        open_write(voter, &fact->draw.facts);
+        open_write(voter, &fact->draw.facts, &fact->draw.verdict);
     } else if (fact->kind == FACT_CLEAR && fact->clear.verdict.opens_write) {
-        open_write(voter, NULL);
+        open_write(voter, NULL, &fact->clear.verdict);
     }
 }
 

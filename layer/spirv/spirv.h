@@ -197,9 +197,10 @@ struct spirv_rewrite {
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */
     uint32_t phases[2];
-    /* Unless 0, a 2D draw in SPIRV_ROLE_SCREEN or SPIRV_ROLE_MIXED that reads the middle of a scaled image stores an
-     * enum spirv_orientation, as 32 bits, at this address. That needs fragmentStoresAndAtomics. */
+    /* Unless 0, a 2D draw in SPIRV_ROLE_SCREEN or SPIRV_ROLE_MIXED that reads the middle of one of `feedback_images`
+     * stores an enum spirv_orientation, as 32 bits, at this address. That needs fragmentStoresAndAtomics. */
     uint64_t feedback_address;
+    uint32_t feedback_images; /* bit i is for spirv_facts.images[i] */
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;

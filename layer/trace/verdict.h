@@ -66,8 +66,9 @@ struct verdict {
     bool unclipped;        /* it is, so the game's scissor means nothing */
     bool votes;            /* its matrices are worth a look */
     bool reads_scene;
-    bool asks;        /* which way up it reads the scene */
-    bool opens_write; /* it is the first since its pass began or its target was cleared */
-    bool per_eye;     /* a dispatch that runs for each eye */
-    uint8_t padding[2];
+    bool asks;             /* which way up it reads the scene */
+    bool opens_write;      /* it is the first since its pass began or its target was cleared */
+    bool per_eye;          /* a dispatch that runs for each eye */
+    uint8_t asked_image;   /* with `asks`: an index into spirv_facts.images */
+    uint8_t target_clears; /* with `opens_write`: how often this command buffer has cleared its target, up to 255 */
 };

@@ -193,6 +193,8 @@ static uint32_t truncated(float value)
     X(SpvOpFAdd, 2, FLOAT, FLOAT, x + y)                                                                               \
     X(SpvOpFMul, 2, FLOAT, FLOAT, (x) * (y))                                                                           \
     X(SpvOpFDiv, 2, FLOAT, FLOAT, x / y)                                                                               \
+    X(SpvOpFMod, 2, FLOAT, FLOAT, x - floorf(x / y) * (y))                                                             \
+    X(SpvOpFRem, 2, FLOAT, FLOAT, fmodf(x, y))                                                                         \
     X(NODE_GLSL + GLSLstd450FAbs, 1, FLOAT, FLOAT, fabsf(x))                                                           \
     X(NODE_GLSL + GLSLstd450Trunc, 1, FLOAT, FLOAT, truncf(x))                                                         \
     X(NODE_GLSL + GLSLstd450Floor, 1, FLOAT, FLOAT, floorf(x))                                                         \

@@ -80,7 +80,7 @@ struct edit {
     struct ssa ends;     /* Private: the game's w and the eye's, of a march's last end and of the one before */
     struct ssa muted;    /* Private: a bit for each kind of patch; see PATCH_MUTE */
     struct ssa read_scene; /* Private, for SPIRV_ROLE_MIXED */
-    struct ssa scene_uv;   /* Private: where a scaled image was first read, for the feedback */
+    struct ssa scene_uv;   /* Private: where one of feedback_images was first read, for the feedback */
     struct effects effects;
     uint32_t label;       /* of the block that is being copied */
     uint32_t guards_left; /* in it */
@@ -194,7 +194,7 @@ bool edit_moves_decoration(const struct edit *edit, struct inst inst);
 /* edit_fragment.c. What edit_begin_fragment returns is for edit_end_fragment. */
 void edit_plan_fragment(struct edit *edit);
 struct ssa edit_begin_fragment(struct edit *edit);
-void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa scaled);
+void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes);
 void edit_end_fragment(struct edit *edit, struct ssa flat);
 
 /* edit_screen.c and edit_sites.c */

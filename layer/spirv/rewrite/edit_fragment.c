@@ -25,12 +25,12 @@ struct ssa edit_begin_fragment(struct edit *edit)
     return edit->read_scene.id || edit->scene_uv.id ? edit_fragment_is_2d(edit) : (struct ssa){0};
 }
 
-void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa scaled)
+void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes)
 {
     struct emitter *out = &edit->out;
     struct ssa known = emit_load(out, edit->scene_uv);
     struct ssa first = emit_binary(out, SpvOpFOrdEqual, known, emit_float(out, -1));
-    emit_store(out, edit->scene_uv, emit_select(out, emit_and(out, first, scaled), uv, known));
+    emit_store(out, edit->scene_uv, emit_select(out, emit_and(out, first, has_eyes), uv, known));
 }
 
 static void report_orientation(struct edit *edit, struct ssa flat)

@@ -271,6 +271,11 @@ static bool counts_in_pixels(const struct edit *edit, const struct draft *draft)
     return index >= 0 && edit->how->bound.pixel_samplers >> index & 1;
 }
 
+static bool is_reported(const struct edit *edit, const struct draft *draft)
+{
+    return edit->scene_uv.id && edit_is_listed(edit, inst_word(draft->original, 3), edit->how->feedback_images);
+}
+
 static void sample(struct edit *edit, struct draft *draft, struct image_op op, bool layered)
 {
     struct emitter *out = &edit->out;
@@ -308,8 +313,8 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     if (projected && site)
         read.probe = emit_pick(
             out, emit_load(out, emit_private(out, &edit->divisors[projected->divisor], SCALAR_FLOAT, 4)), "zw");
-    if (edit->scene_uv.id && !op.compares)
-        edit_note_scene_uv(edit, read.uv, shape.scaled);
+    if (is_reported(edit, draft) && !op.compares)
+        edit_note_scene_uv(edit, read.uv, shape.has_eyes);
     struct ssa uv =
         edit->how->has_dynamic_resolution ? within_dynamic_scale(edit, draft, op, read.uv, &shape, whole) : read.uv;
     draft->words[4] = emit_join(out, uv, sampled_layer(edit, coordinate, &shape)).id;
@@ -447,8 +452,8 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     struct ssa centre = emit_add(out, emit_convert(out, real, SCALAR_FLOAT), emit_float(out, 0.5f));
     read.asked = read.uv = emit_divide(out, centre, extent);
     read.units = read.game_size = emit_divide(out, extent, shape.scale);
-    if (edit->scene_uv.id)
-        edit_note_scene_uv(edit, read.uv, shape.scaled);
+    if (is_reported(edit, draft))
+        edit_note_scene_uv(edit, read.uv, shape.has_eyes);
     emit_read(edit, draft, site, &read);
 }
 

@@ -235,8 +235,10 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
     plan.key.role = on_hud.role = plan.verdict.role;
     plan.key.bound.drawn_depths = plan.verdict.drawn_depths;
     on_hud.bound = plan.key.bound;
-    if (plan.verdict.asks && (fact.draw.ticket = question_ask(cmd)))
+    if (plan.verdict.asks && (fact.draw.ticket = question_ask(cmd))) {
         plan.key.flags |= VARIANT_REPORTS;
+        plan.key.reported_images = 1u << plan.verdict.asked_image;
+    }
     keep_draw(cmd, &fact, &accesses);
     note_targets(cmd, &plan.verdict);
 

@@ -71,7 +71,7 @@ struct variant_key {
     /* For compute. */
     uint8_t phases[2];
     struct spirv_bound bound;
-    uint32_t padding;
+    uint32_t reported_images; /* with VARIANT_REPORTS: spirv_rewrite.feedback_images */
 };
 
 struct variant {

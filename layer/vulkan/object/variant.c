@@ -55,6 +55,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
         .has_dynamic_resolution = build->device->objects->has_dynamic_resolution,
         .bound = reader ? key->bound : (struct spirv_bound){0},
+        .feedback_images = key->reported_images,
         .phases = {key->phases[0], key->phases[1]},
     };
     rewrite.bound.pixel_samplers = sampler_mask_of(key->bound.pixel_samplers, shader->facts.stage);
@@ -217,6 +218,7 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
         bool has_shaders = library->all_parts & PART_PRE_RASTER;
         key.bound = (struct spirv_bound){.pixel_samplers = has_shaders ? key.bound.pixel_samplers : 0};
         key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS);
+        key.reported_images = 0;
     }
     if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
         key.role = SPIRV_ROLE_WORLD;
@@ -320,7 +322,8 @@ static uint64_t cache_value_of(const struct pipeline *pipeline, uint32_t index)
 /* A remembered key comes from a file, and from any pipeline with the same hash. */
 static bool is_in_range(const struct pipeline *pipeline, const struct variant_key *key)
 {
-    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT || key->padding)
+    if (key->pass > SPIRV_PASS_HUD || key->role >= SPIRV_ROLE_COUNT ||
+        (key->reported_images && !(key->flags & VARIANT_REPORTS)))
         return false;
     if (MAX(key->source_factor, key->target_factor) > VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA)
         return false;
