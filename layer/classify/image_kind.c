@@ -230,8 +230,7 @@ static bool has_texture_form(const struct image_request *image)
 {
     if (is_target(image))
         return image->levels > 1 && is_power_of_two(image->size) && !image->is_float;
-    bool is_sprite = is_power_of_two(image->size) && !image->is_float;
-    return image->levels > 1 || is_sprite || shorter_side(image->size) < SMALLEST_COPY;
+    return image->levels > 1 || shorter_side(image->size) < SMALLEST_COPY;
 }
 
 static struct image_choice within_budget(const struct image_request *image, const struct image_context *context,

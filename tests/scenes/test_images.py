@@ -25,6 +25,7 @@ RUNS = {
     "wider_than_2048": [translated("post=sample detour=2100,200")],
     "with_levels": [translated("post=sample detour=700,700 detour_by=mips")],
     "blitted_to": [Scene("post=sample detour=700,700 detour_by=blit")],
+    "blitted_to_a_power_of_two": [Scene("post=sample detour=512,512 detour_by=blit")],
     "stored_to": [Scene("post=sample detour=700,700 detour_by=compute")],
     "once_a_loading_picture": [translated("post=sample detour=512,512 detour_by=upload"),
                                translated("post=sample detour=512,512")],
