@@ -243,7 +243,7 @@ static struct edge *connect_inputs(struct builder *builder, const struct inputs 
     return inputs->picture ? add_edge(builder, inputs->picture_write, to, EDGE_UNANSWERED) : NULL;
 }
 
-/* A storage image is taken to be filled with the scene, the same way up as what the shader reads. */
+/* A storage image is taken to be the same way up as what the shader reads. */
 static void follow_stores(struct builder *builder, const struct inputs *inputs)
 {
     for (uint32_t i = builder->first_access; i < builder->at; i++) {
@@ -252,8 +252,10 @@ static void follow_stores(struct builder *builder, const struct inputs *inputs)
         struct write *write = write_at(builder, index);
         if (!index)
             continue;
-        write->content = CONTENT_SCENE;
-        write->derived = true;
+        if (store_puts_scene(&access->image, inputs->picture || inputs->unknown)) {
+            write->content = CONTENT_SCENE;
+            write->derived = true;
+        }
         if (write->load && inputs->picture && inputs->picture->id != access->image.id)
             builder->graph->edges[write->load - 1].kind = EDGE_COVERED;
         connect_inputs(builder, inputs, index);

@@ -160,6 +160,13 @@ static inline enum content content_after_draw(const struct image_facts *target, 
     return put > before ? put : before;
 }
 
+/* A shader may trace the whole scene into an image of the window's shape. Any other holds the scene only if the shader
+ * reads it: a game may put its minimap through the same effects as its world. */
+static inline bool store_puts_scene(const struct image_facts *image, bool reads_scene)
+{
+    return reads_scene || image->traits & TRAIT_SCALED;
+}
+
 /* What a transfer leaves in its target, which held `before`. */
 enum content content_after_transfer(const struct transfer_facts *transfer, enum content source, enum content before);
 

@@ -75,11 +75,14 @@ struct sources recorded_sources(struct classifier *classifier, uint64_t shader, 
             sources.scene_in_array |= !image->id || may_hold_scene(image, recorded_content(classifier, image, shader));
         } else if (access->kind == ACCESS_WRITE) {
             sources.writes_eyes = true;
-            record(classifier, (struct recorded_image){image->id, CONTENT_SCENE, .derived = true});
         } else {
             add_read(classifier, shader, access, &sources);
         }
     }
+    for (const struct access_facts *access = accesses->all; access < accesses->all + accesses->count; access++)
+        if (access->kind == ACCESS_WRITE &&
+            store_puts_scene(&access->image, sources.reads_scene || sources.scene_in_array))
+            record(classifier, (struct recorded_image){access->image.id, CONTENT_SCENE, .derived = true});
     return sources;
 }
 
