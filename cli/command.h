@@ -14,6 +14,8 @@ int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_probe(int argc, char **argv);
 int command_inspect(int argc, char **argv);
+int command_replay(int argc, char **argv); /* inspect --replay */
+int command_capture(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_config(int argc, char **argv);
 int command_enable(int argc, char **argv); /* and disable */

@@ -19,11 +19,30 @@ enum {
     REPORT_LIMIT_BYTES = 64 << 20,
 };
 
+/* The game's own arguments follow the flags. */
+static bool is_flag(const char *word)
+{
+    return word && word[0] == '-' && strcmp(word, "--") != 0;
+}
+
+static int after_flag(char **argv, int i)
+{
+    const bool has_value = strcmp(argv[i], "-o") == 0 || strcmp(argv[i], "--frame") == 0;
+    return has_value && argv[i + 1] ? i + 2 : i + 1;
+}
+
+static bool asks_for_replay(char **argv)
+{
+    for (int i = 1; is_flag(argv[i]); i = after_flag(argv, i))
+        if (text_after(argv[i], "--replay") || text_after(argv[i], "--extract"))
+            return true;
+    return false;
+}
+
 /* Takes --frame out of the flags, and leaves the rest for `unflat run`. */
 static const char *take_frame(int *argc, char **argv)
 {
-    for (int i = 1; argv[i] && argv[i][0] == '-' && strcmp(argv[i], "--") != 0;
-         i += strcmp(argv[i], "-o") == 0 && argv[i + 1] ? 2 : 1) {
+    for (int i = 1; is_flag(argv[i]); i = after_flag(argv, i)) {
         const int words = strcmp(argv[i], "--frame") == 0 && i + 1 < *argc ? 2 : 1;
         const char *frame = words == 2 ? argv[i + 1] : text_after(argv[i], "--frame=");
         if (frame) {
@@ -72,6 +91,8 @@ static int follow(pid_t game, const char *pictures, const sigset_t *signals)
 
 int command_inspect(int argc, char **argv)
 {
+    if (asks_for_replay(argv))
+        return command_replay(argc, argv);
     char folder[PATH_MAX], pictures[PATH_MAX], why[OPTION_MESSAGE_BYTES];
     const char *frame = take_frame(&argc, argv), *temporary = getenv("TMPDIR");
     if (!*frame || frame[0] == '0' || frame[strspn(frame, "0123456789")] ||

@@ -19,10 +19,18 @@ static const struct command {
      "  --zink         for an OpenGL game: translate it to Vulkan with Mesa's Zink\n"
      "  --sysmem       on an Adreno GPU, draw without tiling, which suits games with many draws\n"
      "  -o NAME=VALUE  set an option for this run\n"},
-    {"inspect", command_inspect, "[--frame NUMBER] [FLAG OF RUN]... [--] GAME [ARGUMENT]...",
-     "start a game and print what unflat makes of one frame",
-     "  --frame NUMBER  which of the game's frames; by default 120\n"
+    {"inspect", command_inspect,
+     "[--frame NUMBER] [FLAG OF RUN]... [--] GAME [ARGUMENT]...\n"
+     "       unflat inspect --replay FILE [--frame NUMBER] [--extract FOLDER]",
+     "print what unflat makes of a game's frame, or of a capture",
+     "  --frame NUMBER    which of the game's frames; by default 120, or all of a capture's\n"
+     "  --replay FILE     decide a capture's frames again, with no game or driver, and flag what differs\n"
+     "  --extract FOLDER  also save the capture's pictures, log, options and shaders there\n"
      "It prints the frame's passes, shaders and verdicts, and where its pictures are. The game plays on.\n"},
+    {"capture", command_capture, "[--pid NUMBER] [FILE]", "save the running game's next frames, for a bug report",
+     "  FILE          where to save them; by default GAME-DATE-TIME.capture in this folder\n"
+     "  --pid NUMBER  which game's process, if several are running\n"
+     "It holds shaders, matrices, the log, options and small pictures, but no textures or models.\n"},
     {"doctor", command_doctor, "[--game FILE] [CHECK]...", "find out why a game stays flat",
      "  CHECK        layer, gpu, runtime, container or config; by default all\n"
      "  --game FILE  also check that there is a layer for this program's architecture\n"

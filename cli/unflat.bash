@@ -8,7 +8,8 @@ _unflat()
     1:* | 2:help:*) words="$("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p') --help --version" ;;
     *:run:-o | *:inspect:-o | *:config:explain | *:config:get | *:config:set | *:config:unset)
         words=$("$program" config list 2>/dev/null | cut -d ' ' -f 1) ;;
-    *:config:--game | *:enable:* | *:disable:* | *:doctor:--game) files=1 ;;
+    *:config:--game | *:enable:* | *:disable:* | *:doctor:--game | *:inspect:--replay | *:inspect:--extract)
+        files=1 ;;
     *:config:*) words='list explain get set unset path --game' ;;
     *:doctor:*) words='layer gpu runtime container config --game' ;;
     *) if [[ $current = -* ]]; then

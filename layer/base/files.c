@@ -75,6 +75,19 @@ char *file_read(const char *path, size_t limit_bytes, size_t *size)
     return data;
 }
 
+bool file_read_all(int fd, void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = read(fd, (char *)data + done, size - done);
+        if (got == 0)
+            return fail(ENODATA);
+        if (got < 0 && errno != EINTR)
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
 bool file_write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {

@@ -11,6 +11,8 @@ bool file_make_parent(const char *path);
  * `size` may be NULL. */
 char *file_read(const char *path, size_t limit_bytes, size_t *size);
 
+/* Exactly `size` bytes. If the file ends first, errno is ENODATA. */
+bool file_read_all(int fd, void *data, size_t size);
 bool file_write_all(int fd, const void *data, size_t size);
 
 /* Replaces the file, or makes it and its folder. A crash leaves the old contents or the new. A symbolic link is

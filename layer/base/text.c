@@ -74,11 +74,26 @@ char *text_trim(char *text)
     return text;
 }
 
+static void replace_controls(char *text, size_t size, bool keeps_lines)
+{
+    for (size_t i = 0; i < size; i++) {
+        const unsigned char byte = (unsigned char)text[i];
+        /* Terminals also obey U+0080 to U+009F. */
+        if (byte == 0xc2 && i + 1 < size && ((unsigned char)text[i + 1] & 0xe0) == 0x80)
+            text[i] = text[i + 1] = '?';
+        else if ((byte < ' ' || byte == 0x7f) && !(keeps_lines && byte == '\n'))
+            text[i] = byte == '\t' ? ' ' : '?';
+    }
+}
+
 void text_make_printable(char *text)
 {
-    for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == 0x7f)
-            *text = *text == '\t' ? ' ' : '?';
+    replace_controls(text, strlen(text), false);
+}
+
+void text_make_lines_printable(char *text, size_t size)
+{
+    replace_controls(text, size, true);
 }
 
 int text_to_bool(const char *text)

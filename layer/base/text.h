@@ -21,6 +21,8 @@ char *text_trim(char *text);
 
 /* Replaces control characters, in place, so that a name can neither forge a line nor drive a terminal. */
 void text_make_printable(char *text);
+/* The same for `size` bytes, but line ends stay. */
+void text_make_lines_printable(char *text, size_t size);
 
 /* 1 or 0 for the usual words for yes and no, otherwise -1. */
 int text_to_bool(const char *text);

@@ -35,6 +35,10 @@ bool vote_fits(const struct vote *vote, const struct projection *projection);
 uint32_t camera_elect(const struct vote *votes, uint32_t count, const struct camera *previous,
                       struct camera cameras[EYE_BLOCK_CAMERAS], const char **give_up);
 
+/* An election leans towards the last one's winner, so a replay needs that. False if there has been none. */
+bool stereo_last_camera(const struct stereo *stereo, struct camera *camera);
+void stereo_resume(struct stereo *stereo, const struct camera *camera);
+
 /* A stored depth is ends[0] + ends[1] / w. */
 void camera_stored_depth(const struct camera *camera, float ends[2]);
 /* The edges of its view: left, right, up, down. */

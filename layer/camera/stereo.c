@@ -61,6 +61,18 @@ void stereo_destroy(struct stereo *stereo)
     free(stereo);
 }
 
+bool stereo_last_camera(const struct stereo *stereo, struct camera *camera)
+{
+    *camera = stereo->cameras[0];
+    return stereo->camera_count > 0;
+}
+
+void stereo_resume(struct stereo *stereo, const struct camera *camera)
+{
+    stereo->cameras[0] = *camera;
+    stereo->camera_count = 1;
+}
+
 static bool are_alike(const struct vote *a, const struct vote *b)
 {
     return !memcmp((const void *)a->placed, (const void *)b->placed, sizeof a->placed) &&

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static const char *verdict_name(const struct pass_facts *pass, const struct verdict *verdict)
+const char *describe_role(const struct pass_facts *pass, const struct verdict *verdict)
 {
     static const char *const roles[SPIRV_ROLE_COUNT] = {
         [SPIRV_ROLE_WORLD] = "world",   [SPIRV_ROLE_BACKDROP] = "backdrop", [SPIRV_ROLE_SKY] = "sky",
@@ -15,7 +15,7 @@ static const char *verdict_name(const struct pass_facts *pass, const struct verd
     return pass->kind == SPIRV_PASS_SINGLE && verdict->role == SPIRV_ROLE_WORLD ? "single" : roles[verdict->role];
 }
 
-static const char *reason_text(const struct verdict *verdict)
+const char *describe_reason(const struct verdict *verdict)
 {
 #define TEXT(name, text) text,
     static const char *const texts[] = {VERDICT_REASONS(TEXT)};
@@ -151,7 +151,7 @@ static void describe_draw(struct describer *describer, const struct fact *fact)
         return;
     (void)fprintf(describer->stream, "%7u x  vertex %016" PRIx64 " fragment %016" PRIx64 "  %-13s  %s", entry->value,
                   fact->draw.facts.vertex, fact->draw.facts.fragment,
-                  verdict_name(&describer->pass, &fact->draw.verdict), reason_text(&fact->draw.verdict));
+                  describe_role(&describer->pass, &fact->draw.verdict), describe_reason(&fact->draw.verdict));
     if (fact->draw.facts.blend)
         describe_traits(describer, fact);
     (void)fputc('\n', describer->stream);

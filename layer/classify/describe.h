@@ -5,6 +5,9 @@
 
 #include <stdio.h>
 
+const char *describe_role(const struct pass_facts *pass, const struct verdict *verdict);
+const char *describe_reason(const struct verdict *verdict);
+
 /* `graph` and `solution` are what solve() made of the frame. */
 void describe_frame(FILE *stream, const struct frame_facts *frame, const struct frame_graph *graph,
                     const struct solution *solution);

@@ -83,7 +83,8 @@ struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const 
     dump->size_bytes = (size_t)dump->extent.width * dump->extent.height * 4;
     dump->pixels = malloc(dump->size_bytes + dump->depth_bytes);
     bool linear = request->linear || gpu_format_is_srgb(request->format);
-    if (!*request->directory || !path_format(dump->folder, "%s/%s", request->directory, request->name)) {
+    if (request->directory &&
+        (!*request->directory || !path_format(dump->folder, "%s/%s", request->directory, request->name))) {
         log_warn("frame %s is not dumped: dump_dir is empty or too long", request->name);
     } else if (dump->pixels &&
                gpu_image_init(&dump->converted, gpu, linear ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
@@ -104,29 +105,17 @@ void dump_collect(struct dump *dump, const struct gpu *gpu)
     gpu_image_finish(&dump->converted, gpu);
 }
 
-void dump_abandon(struct dump *dump, const struct gpu *gpu)
+void dump_destroy(struct dump *dump)
 {
-    gpu_buffer_finish(&dump->buffer, gpu);
-    gpu_image_finish(&dump->converted, gpu);
     free(dump->pixels);
     free(dump);
 }
 
-/* A PNG, gathered in memory so that one call saves it and reports any failure. */
-struct memory_file {
-    FILE *stream;
-    char *bytes;
-    size_t size;
-};
-
-static bool memory_file_save(struct memory_file *file, const char *folder, const char *name)
+void dump_abandon(struct dump *dump, const struct gpu *gpu)
 {
-    char path[PATH_MAX];
-    bool ok = !ferror(file->stream);
-    ok = fclose(file->stream) == 0 && ok;
-    ok = ok && path_format(path, "%s/%s", folder, name) && file_save(path, file->bytes, file->size);
-    free(file->bytes);
-    return ok;
+    gpu_buffer_finish(&dump->buffer, gpu);
+    gpu_image_finish(&dump->converted, gpu);
+    dump_destroy(dump);
 }
 
 static void append(void *stream, void *bytes, int size)
@@ -134,7 +123,8 @@ static void append(void *stream, void *bytes, int size)
     (void)fwrite(bytes, 1, (size_t)size, stream);
 }
 
-static bool save_png(const struct dump *dump, const char *folder, const char *name, VkRect2D rect, bool is_hud)
+static bool give_png(const struct dump *dump, const struct dump_sink *sink, const char *name, VkRect2D rect,
+                     bool is_hud)
 {
     if (!rect.extent.width)
         return true;
@@ -151,12 +141,17 @@ static bool save_png(const struct dump *dump, const char *folder, const char *na
                 memmove(row + x * 3, row + x * 4, 3);
         }
     }
-    struct memory_file png;
-    if (!(png.stream = open_memstream(&png.bytes, &png.size)))
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *png = open_memstream(&bytes, &size);
+    if (!png)
         return false;
-    bool ok = stbi_write_png_to_func(append, png.stream, (int)rect.extent.width, (int)rect.extent.height, (int)channels,
-                                     first, (int)stride);
-    return memory_file_save(&png, folder, name) && ok;
+    bool ok = stbi_write_png_to_func(append, png, (int)rect.extent.width, (int)rect.extent.height, (int)channels, first,
+                                     (int)stride) &&
+              !ferror(png);
+    ok = fclose(png) == 0 && ok && sink->take(sink->context, name, bytes, size);
+    free(bytes);
+    return ok;
 }
 
 static json_object *describe_pose(const struct pose *pose)
@@ -203,13 +198,12 @@ static json_object *describe(const struct dump *dump)
     return json;
 }
 
-static bool save_description(const struct dump *dump, const char *folder)
+static bool give_description(const struct dump *dump, const struct dump_sink *sink)
 {
-    char path[PATH_MAX];
     json_object *json = describe(dump);
     const char *text =
         json ? json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED) : NULL;
-    bool saved = text && path_format(path, "%s/frame.json", folder) && file_save(path, text, strlen(text));
+    bool saved = text && sink->take(sink->context, "frame.json", text, strlen(text));
     json_object_put(json);
     return saved;
 }
@@ -221,19 +215,35 @@ static float from_half(uint16_t bits)
     return ldexpf((float)(exponent ? fraction + 1024 : 2 * fraction), exponent - 25);
 }
 
-static bool save_depth(const struct dump *dump, const char *folder)
+static bool give_depth(const struct dump *dump, const struct dump_sink *sink)
 {
     if (!dump->depth_bytes)
         return true;
-    char path[PATH_MAX];
     size_t count = dump->depth_bytes / sizeof(uint16_t);
     const uint16_t *halves = (const uint16_t *)(dump->pixels + dump->size_bytes);
     float *depths = malloc(count * sizeof *depths);
     for (size_t i = 0; depths && i < count; i++)
         depths[i] = from_half(halves[i]);
-    bool saved = depths && path_format(path, "%s/depth.f32", folder) && file_save(path, depths, count * sizeof *depths);
+    bool saved = depths && sink->take(sink->context, "depth.f32", depths, count * sizeof *depths);
     free(depths);
     return saved;
+}
+
+bool dump_give_files(struct dump *dump, const struct dump_sink *sink)
+{
+    const struct dump_request *request = &dump->request;
+    bool is_hud = request->frame.mode != IPC_MODE_SCREEN;
+    return give_png(dump, sink, "left.png", request->eyes[0], false) &&
+           give_png(dump, sink, "right.png", request->eyes[1], false) &&
+           give_png(dump, sink, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
+           give_png(dump, sink, "scope.png", request->scope, false) && give_depth(dump, sink) &&
+           give_description(dump, sink);
+}
+
+static bool save_in_folder(void *folder, const char *name, const void *data, size_t size)
+{
+    char path[PATH_MAX];
+    return path_format(path, "%s/%s", (const char *)folder, name) && file_save(path, data, size);
 }
 
 static const char *const file_names[] = {"left.png",  "right.png", "hud.png",   "screen.png",
@@ -251,18 +261,12 @@ static void remove_dump(const char *folder)
 
 void dump_write(struct dump *dump)
 {
-    const struct dump_request *request = &dump->request;
-    bool is_hud = request->frame.mode != IPC_MODE_SCREEN;
     const char *name = strrchr(dump->folder, '/');
     char unfinished[PATH_MAX];
     bool made = file_make_parent(dump->folder) &&
                 path_format(unfinished, "%.*s/.dump-XXXXXX", (int)(name - dump->folder), dump->folder) &&
                 mkdtemp(unfinished);
-    bool ok = made && save_png(dump, unfinished, "left.png", request->eyes[0], false) &&
-              save_png(dump, unfinished, "right.png", request->eyes[1], false) &&
-              save_png(dump, unfinished, is_hud ? "hud.png" : "screen.png", request->flat, is_hud) &&
-              save_png(dump, unfinished, "scope.png", request->scope, false) && save_depth(dump, unfinished) &&
-              save_description(dump, unfinished);
+    bool ok = made && dump_give_files(dump, &(struct dump_sink){save_in_folder, unfinished});
     if (ok) {
         remove_dump(dump->folder);
         ok = rename(unfinished, dump->folder) == 0;
@@ -273,6 +277,5 @@ void dump_write(struct dump *dump)
         log_warn("cannot dump %s: %m", dump->folder);
     if (made && !ok)
         remove_dump(unfinished);
-    free(dump->pixels);
-    free(dump);
+    dump_destroy(dump);
 }

@@ -6,7 +6,7 @@
 #include "ipc/image.h"
 
 struct dump_request {
-    const char *directory; /* made if it is missing */
+    const char *directory; /* made if it is missing; NULL for dump_give_files */
     const char *name;      /* of the folder; one that is there already is replaced */
     /* As shown: `poses` are those that the eyes are handed over with. */
     struct ipc_frame frame;
@@ -30,5 +30,12 @@ struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const 
 void dump_collect(struct dump *dump, const struct gpu *gpu);
 /* After dump_collect, on any thread: writes the folder, which appears whole, and frees the dump. Takes its time. */
 void dump_write(struct dump *dump);
-/* Instead of those two, when the commands never ran. */
+/* Instead of dump_write, once: hands over each of the folder's files. Then comes dump_destroy. */
+struct dump_sink {
+    bool (*take)(void *context, const char *name, const void *data, size_t size);
+    void *context;
+};
+bool dump_give_files(struct dump *dump, const struct dump_sink *sink);
+void dump_destroy(struct dump *dump);
+/* Instead of dump_collect and what follows, when the commands never ran. */
 void dump_abandon(struct dump *dump, const struct gpu *gpu);

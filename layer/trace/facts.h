@@ -1,6 +1,6 @@
 /* What a game's commands do, as plain data in the order of their submits. The inference reads nothing else, so a
  * capture of the facts can be replayed with no game or driver. Every struct is zeroed before it is filled, and may be
- * compared and saved as bytes. */
+ * compared and saved as bytes. fields.c lists every field. */
 #pragma once
 
 #include "spirv/spirv.h"
@@ -85,7 +85,8 @@ struct draw_facts {
 struct dispatch_facts {
     uint64_t shader;
     int8_t role;
-    uint8_t padding[7];
+    uint8_t padding[3];
+    uint32_t model_generation; /* as in struct pass_facts */
 };
 
 enum access_kind {
@@ -123,10 +124,11 @@ enum transfer_source {
 /* A copy, blit, resolve or clear outside a pass. */
 struct transfer_facts {
     struct image_facts from, to;
-    uint8_t source; /* enum transfer_source */
-    bool whole;     /* nothing is left of what `to` held */
-    bool turned;    /* it exchanges top and bottom */
-    bool encoded;   /* `from` has floats, which the window takes for sRGB-encoded values */
+    uint8_t source;            /* enum transfer_source */
+    bool whole;                /* nothing is left of what `to` held */
+    bool turned;               /* it exchanges top and bottom */
+    bool encoded;              /* `from` has floats, which the window takes for sRGB-encoded values */
+    uint32_t model_generation; /* as in struct pass_facts */
 };
 
 enum sample_view {

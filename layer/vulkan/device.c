@@ -5,6 +5,7 @@
 #include "vulkan/core/registry.h"
 #include "vulkan/hooks.h"
 #include "vulkan/object/objects.h"
+#include "vulkan/queue/capture.h"
 #include "vulkan/queue/frame.h"
 #include "vulkan/queue/queue.h"
 #include "vulkan/wsi/output.h"
@@ -24,6 +25,7 @@ static void unconvert(struct device *device)
 {
     if (device->output)
         output_finish(device);
+    capture_forget(device);
     frame_finish(device);
     objects_finish(device);
     queues_finish(device);

@@ -151,7 +151,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->notes_uses = cmd->device->objects->has_dynamic_resolution || cmd->device->objects->watches_reads;
     cmd->last_use = NULL;
     cmd->stamp = ++cmd->device->objects->recordings;
-    cmd->inspected = options()->inspect;
+    cmd->inspected = options()->inspect || cmd->device->inference.is_captured;
 }
 
 /* `primary` is the one that will execute it next, where that is known. */

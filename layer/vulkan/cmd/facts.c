@@ -84,6 +84,7 @@ void facts_transfer(struct command_buffer *cmd, const struct image *from, struct
         return;
     if (!cmd->pass.active)
         refresh_model(cmd);
+    transfer.model_generation = cmd->classifier.model->state.generation;
     transfer.from = image_facts_of(from);
     transfer.to = image_facts_of(to);
     facts_keep(cmd, &(struct fact){FACT_TRANSFER, .transfer = transfer});
@@ -122,6 +123,7 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
     struct dispatch_facts dispatch = {pipeline->reader ? pipeline->reader->hash : 0, (int8_t)pipeline->role};
     struct accesses accesses;
     refresh_model(cmd);
+    dispatch.model_generation = cmd->classifier.model->state.generation;
     *written = bindings_images(cmd, PACKET_COMPUTE_BINDING, pipeline->reader, key, &accesses);
     struct verdict verdict = classify_dispatch(&cmd->classifier, &dispatch, &accesses);
     key->role = verdict.role;

@@ -93,13 +93,22 @@ static struct module *choose_module(struct module *own, const struct spirv_sourc
     return own;
 }
 
-static void analyse(struct shader *shader, struct spirv_source source)
+/* The constants and the entry point's name are kept behind the shader itself. */
+static void keep_source(struct shader *shader, struct spirv_source source)
 {
-    const char *why = NULL;
+    struct spirv_constant *constants = (struct spirv_constant *)(shader + 1);
+    source.constants = memcpy(constants, source.constants, source.constant_count * sizeof *constants);
+    source.entry_point = memcpy(constants + source.constant_count, source.entry_point, strlen(source.entry_point) + 1);
     source.words = shader->module->words;
     source.word_count = shader->module->size / sizeof *source.words;
     source.corrections_off = corrections_off_for(&options()->corrections_off, shader->hash);
-    shader->analysis = spirv_shader_create(&source, &why);
+    shader->source = source;
+}
+
+static void analyse(struct shader *shader)
+{
+    const char *why = NULL;
+    shader->analysis = spirv_shader_create(&shader->source, &why);
     if (!shader->analysis) {
         give_up_format(shader->hash, "it cannot be read: %s", why);
         return;
@@ -113,7 +122,8 @@ static void analyse(struct shader *shader, struct spirv_source source)
 
 static struct shader *shader_create(struct module *module, const struct spirv_source *source, uint64_t key)
 {
-    struct shader *shader = malloc(sizeof *shader);
+    struct shader *shader =
+        malloc(sizeof *shader + source->constant_count * sizeof *source->constants + strlen(source->entry_point) + 1);
     if (!shader)
         return NULL;
     *shader = (struct shader){
@@ -124,7 +134,8 @@ static struct shader *shader_create(struct module *module, const struct spirv_so
         .facts = {.position = SPIRV_POSITION_UNKNOWN},
         .role = profile_role(module->hash),
     };
-    analyse(shader, *source);
+    keep_source(shader, *source);
+    analyse(shader);
     save_code("game", shader->hash, module->words, module->size);
     return shader;
 }

@@ -9,6 +9,7 @@ struct shader {
     uint64_t key;
     uint64_t hash; /* of the code alone: what profiles name */
     struct module *module;
+    struct spirv_source source;    /* what analysis was given */
     struct spirv_shader *analysis; /* NULL if the code was not understood */
     struct spirv_facts facts;
     int role; /* an enum spirv_role from the profile, or NO_ROLE */

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/answers.h"
+#include "vulkan/queue/capture.h"
 #include "vulkan/queue/inspect.h"
 
 /* Longer than any frame is in flight. A question that is dropped is asked again. */
@@ -115,6 +116,7 @@ struct solution solver_end_frame(struct solver *solver, struct device *device, c
     report(solver, &solution, number);
     if (present->shown)
         inspect_frame(number, &solver->facts, &solver->graph, &solution);
+    capture_frame(device, solver, number);
     *world_depth = find_depth(solver, device, solution.world_depth.id);
     facts_reset(&solver->facts);
     solver->depth_count = 0;

@@ -39,6 +39,7 @@ static void hand_on(struct in_flight_frame *in_flight, struct output *output, bo
     }
     in_flight->slot = -1;
     window_dump_finish(&in_flight->window_dump, output, ran);
+    window_dump_finish(&in_flight->capture_dump, output, ran);
 }
 
 static void read_sight(struct in_flight_frame *in_flight, const struct output *output)

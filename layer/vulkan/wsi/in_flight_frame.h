@@ -15,7 +15,7 @@ struct in_flight_frame {
     struct ipc_frame frame;
     int slot; /* claimed on the link, or -1 */
     bool dump;
-    struct window_dump window_dump;
+    struct window_dump window_dump, capture_dump;
     bool gathers_depth;
     uint64_t present_id;
     uint64_t *presented_id; /* raised to `present_id` when it retires, under the output's lock */

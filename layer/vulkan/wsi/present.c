@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/units.h"
+#include "vulkan/queue/capture.h"
 #include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/role.h"
 #include "vulkan/wsi/session.h"
@@ -31,6 +32,7 @@ struct present {
     bool mirrored;
     bool untouched; /* it goes straight to the window, with no copy */
     bool wipes_hud;
+    bool captured; /* a capture wants its pictures */
 };
 
 static int claim_slot(struct present *present)
@@ -79,6 +81,17 @@ static void find_slot(struct present *present)
     output->unable_until_ns = clock_now_ns() + UNABLE_NS;
 }
 
+/* For a frame that does not go to the headset. */
+static void use_own_images(struct present *present)
+{
+    unsigned remade = 0;
+    if (present->plan.route == ROUTE_MIRROR)
+        present->frame.link.has_depth = false;
+    if (frame_images_fit(&present->in_flight->images, present->output, &present->colour, &present->frame, false,
+                         &remade))
+        present->images = &present->in_flight->images;
+}
+
 /* Decides where the frame is copied to, and whether the window shows it. */
 static void choose_destinations(struct present *present)
 {
@@ -87,14 +100,8 @@ static void choose_destinations(struct present *present)
         find_slot(present);
     present->untouched =
         present->swapchain->pass_through && !present->plan.chosen && mirror_is_like(mirror, &present->colour);
-    if (!present->images && !present->plan.paced && !present->untouched) {
-        unsigned remade = 0;
-        if (present->plan.route == ROUTE_MIRROR)
-            present->frame.link.has_depth = false;
-        if (frame_images_fit(&present->in_flight->images, present->output, &present->colour, &present->frame, false,
-                             &remade))
-            present->images = &present->in_flight->images;
-    }
+    if (!present->images && !present->plan.paced && !present->untouched)
+        use_own_images(present);
     present->mirrored = (present->images || present->untouched) &&
                         mirror_acquire(mirror, present->in_flight_index, present->plan.paced);
 }
@@ -145,7 +152,9 @@ static void record(struct present *present)
         mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, present->images, frame,
                       side_by_side);
     if (side_by_side && present->plan.dump)
-        window_dump_record(&in_flight->window_dump, output, commands, present->images, frame);
+        window_dump_record(&in_flight->window_dump, DUMP_TO_FOLDER, output, commands, present->images, frame);
+    if (present->captured)
+        window_dump_record(&in_flight->capture_dump, DUMP_TO_CAPTURE, output, commands, present->images, frame);
     pthread_mutex_unlock(&output->record_lock);
     if (in_flight->slot >= 0)
         frame_images_hand_over(present->images, output, commands, frame, present->queue->family);
@@ -192,6 +201,8 @@ static bool submit_frame(struct present *present)
     in_flight->gathers_depth = false;
     if (!present->frame.withheld || present->plan.dump)
         choose_destinations(present);
+    if (present->captured && !present->images)
+        use_own_images(present);
     if (present->images)
         record(present);
     else if (present->mirrored)
@@ -265,6 +276,7 @@ static VkResult present_image(struct present *present, uint32_t index)
     present->colour = (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear,
                                              present->frame.extent, present->frame.colour_view};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
+    present->captured = present->plan.chosen && capture_present(present->output->device);
     review_role(present);
     bool submitted = submit_frame(present);
     pthread_rwlock_unlock(&present->output->submitting);

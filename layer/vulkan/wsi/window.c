@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "gpu/dump.h"
+#include "vulkan/queue/capture.h"
 #include "vulkan/wsi/frame_images.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@
 #define HALF_EYE_DISTANCE_M 0.032F
 #define LONG_SIDE_TANGENT 0.7F /* 70 degrees in all */
 #define QUAD_FRACTION 0.9      /* of an eye's half of the window, which leaves room to shift the quad in depth */
+#define CAPTURE_SIDE 320       /* enough to see a fault, in about 100 kB */
 #define DUMP_FORMAT VK_FORMAT_R8G8B8A8_SRGB
 
 void window_poses(struct ipc_poses *poses, VkExtent2D eye, int64_t now_ns)
@@ -101,30 +103,44 @@ static VkExtent2D extent_of(const struct ipc_image *image)
     return (VkExtent2D){image->info.width, image->info.height};
 }
 
+static VkExtent2D shrunk(VkExtent2D extent, uint32_t longest_side)
+{
+    uint32_t side = MAX(extent.width, extent.height);
+    if (side <= longest_side)
+        return extent;
+    return (VkExtent2D){MAX(extent.width * longest_side / side, 1), MAX(extent.height * longest_side / side, 1)};
+}
+
 /* The eyes side by side with the HUD under them, or the screen alone. Returns the size of the whole. */
-static VkExtent2D lay_out(struct dump_request *request, const struct frame_images *images)
+static VkExtent2D lay_out(struct dump_request *request, const struct frame_images *images, uint32_t longest_side)
 {
     const struct ipc_frame *frame = &request->frame;
     VkExtent2D eye = extent_of(&images->planes[IPC_PLANE_COLOUR]);
     VkExtent2D flat = compose_flat_extent(frame, frame->has_hud ? extent_of(&images->planes[IPC_PLANE_HUD]) : eye);
     if (frame->mode == IPC_MODE_SCREEN) {
-        request->flat.extent = compose_flat_extent(frame, eye);
+        request->flat.extent = shrunk(compose_flat_extent(frame, eye), longest_side);
         return request->flat.extent;
     }
+    eye = shrunk(eye, longest_side);
+    flat = shrunk(flat, longest_side);
     request->eyes[0] = (VkRect2D){{0, 0}, eye};
     request->eyes[1] = (VkRect2D){{(int32_t)eye.width, 0}, eye};
     request->flat = (VkRect2D){{0, (int32_t)eye.height}, flat};
     return (VkExtent2D){MAX(2 * eye.width, flat.width), eye.height + flat.height};
 }
 
-void window_dump_record(struct window_dump *dump, struct output *output, VkCommandBuffer commands,
-                        const struct frame_images *images, const struct ipc_frame *frame)
+void window_dump_record(struct window_dump *dump, enum dump_destination destination, struct output *output,
+                        VkCommandBuffer commands, const struct frame_images *images, const struct ipc_frame *frame)
 {
     char name[24];
     (void)snprintf(name, sizeof name, "%llu", (unsigned long long)frame->number);
-    struct dump_request request = {
-        .directory = options()->dump_dir, .name = name, .frame = *frame, .phase = 1, .format = DUMP_FORMAT};
-    VkExtent2D extent = lay_out(&request, images);
+    struct dump_request request = {.directory = destination == DUMP_TO_FOLDER ? options()->dump_dir : NULL,
+                                   .name = name,
+                                   .frame = *frame,
+                                   .phase = 1,
+                                   .format = DUMP_FORMAT};
+    VkExtent2D extent = lay_out(&request, images, destination == DUMP_TO_FOLDER ? UINT32_MAX : CAPTURE_SIDE);
+    dump->destination = destination;
     dump->composer = output_composer(output, DUMP_FORMAT, false);
     if (!dump->composer ||
         !gpu_image_init(&dump->image, &output->device->gpu, DUMP_FORMAT, extent, 1,
@@ -156,7 +172,10 @@ void window_dump_finish(struct window_dump *dump, struct output *output, bool ra
         return;
     if (dump->dump && ran) {
         dump_collect(dump->dump, &output->device->gpu);
-        dump_write(dump->dump);
+        if (dump->destination == DUMP_TO_FOLDER)
+            dump_write(dump->dump);
+        else
+            capture_take_pictures(dump->dump);
     } else if (dump->dump) {
         dump_abandon(dump->dump, &output->device->gpu);
     }

@@ -10,8 +10,14 @@ void window_poses(struct ipc_poses *poses, VkExtent2D eye, int64_t now_ns);
 void window_draw_mirror(struct composer *composer, struct compose_draw draw);
 void window_draw_side_by_side(struct composer *composer, struct compose_draw draw);
 
-/* A dump with `output = window`, on its way through the GPU. */
+enum dump_destination {
+    DUMP_TO_FOLDER,  /* with `output = window` */
+    DUMP_TO_CAPTURE, /* with any output, and small */
+};
+
+/* A dump that the game's process makes, on its way through the GPU. */
 struct window_dump {
+    enum dump_destination destination;
     struct composer *composer;
     struct gpu_image image;
     struct compose_target target;
@@ -19,7 +25,7 @@ struct window_dump {
     struct dump *dump;
 };
 /* With the record lock held. */
-void window_dump_record(struct window_dump *dump, struct output *output, VkCommandBuffer commands,
-                        const struct frame_images *images, const struct ipc_frame *frame);
-/* Writes the folder if the commands ran, and leaves the structure zeroed. It accepts a zeroed one. */
+void window_dump_record(struct window_dump *dump, enum dump_destination destination, struct output *output,
+                        VkCommandBuffer commands, const struct frame_images *images, const struct ipc_frame *frame);
+/* Delivers it if the commands ran, and leaves the structure zeroed. It accepts a zeroed one. */
 void window_dump_finish(struct window_dump *dump, struct output *output, bool ran);

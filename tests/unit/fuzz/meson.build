@@ -6,6 +6,7 @@ fuzz_dep = declare_dependency(include_directories: includes, dependencies: [base
 
 fuzzers = {
   'cache': [['../../../layer/vulkan/core/game_cache.c', '../../../layer/vulkan/core/give_up.c'], [], declare_dependency()],
+  'capture': [[classify_sources, trace_sources, camera_sources], [], spirv_dep],
   'files': [[steam_list_source], '../../../cli', []],
   'models': [[model_sources, '../../../layer/controls/geometry.c'], [],
     [json_dep, stb_write_dep, declare_dependency(link_with: stb_read_lib)]],
