@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from harness import built, different_fraction, find_colour
-from harness.game import game_command, hash_of
+from harness.game import find_markers, game_command, hash_of
 from scenes import Scene
 from test_scenes import play, stereo_faults
 
@@ -77,10 +77,11 @@ def test_a_file_that_will_not_do_leaves_the_games_shader(lab):
     replacement_path(lab, "post.frag-plain").write_bytes(own("hud.vert-matrix"))
     os.mkfifo(replacement_path(lab, "sky.vert"))
     compile_changed(lab, "hud.frag", ("set = 1, binding = 0", "set = 7, binding = 0"))
-    reasons = {"hud.vert-matrix": "cut short", "world.vert-separate": "larger than 16 MiB", "world.frag": "not a SPIR-V",
+    reasons = {"hud.vert-matrix": "cut short", "world.vert-separate": "larger than 16 MiB", "sky.frag": "No such file",
                "post.frag-plain": "no such entry point", "sky.vert": "not a SPIR-V", "hud.frag": "has a descriptor",
-               "sky.frag": "No such file"}
-    game, _, faults = show(lab, "sky=box post=plain hud_shader=matrix", shaders_replaced=[hash_of(shader) for shader in reasons])
+               "world.frag": "not a SPIR-V"}
+    game, _, faults = show(lab, "sky=box post=plain hud_shader=matrix",
+                           shaders_replaced=[hash_of(shader) for shader in reasons])
     assert not faults and len(game.warnings) == len(reasons)
     for shader, reason in reasons.items():
         assert re.search(f"shader {hash_of(shader)}: it is not replaced by .*{reason}", game.log)
@@ -91,3 +92,55 @@ def test_a_shader_past_a_limit_is_named_once_in_the_log(lab):
     game, _, faults = show(lab, shaders_replaced=hash_of("hud.frag"))
     warning, = game.warnings
     assert not faults and warning.startswith(f"shader {hash_of('hud.frag')}: its branches are nested more than 32 deep")
+
+
+def test_a_named_shader_gives_the_camera(lab):
+    """The water's shader is made to zoom, so that the game has two cameras."""
+    water = "world.vert-projected"
+    compile_changed(lab, water, ("    surface.position =", "    gl_Position.xy *= 2.0;\n    surface.position ="))
+
+    def tangent(**options):
+        dump = show(lab, "water=refraction", shaders_replaced=hash_of(water), **options)[1]
+        return np.tan(dump.frame["game_fov"][1] / 2), dump.left
+
+    (usual, before), (named, after) = tangent(), tangent(shaders_camera=hash_of(water))
+    assert (usual, named) == pytest.approx(np.tan(np.radians(30)) / np.array([1, 2]), rel=1e-3)
+    assert different_fraction(before, after) > 0.1
+
+
+def hud_parts(dump):
+    """Which of the HUD's parts show, in the order of their draws."""
+    places = {"glass": (0.09, 0.78), "marker": (0.09, 0.09), "bar": (0.25, 0.84), "icon": (0.875, 0.156)}
+    height, width = dump.hud.shape[:2]
+    pixels = {name: dump.hud[int(y * height), int(x * width)] for name, (x, y) in places.items()}
+    return [name for name, pixel in pixels.items() if (pixel[0] > 200 if name == "bar" else pixel[3] > 0)]
+
+
+@pytest.mark.parametrize("terms, switches, shown", [
+    ("blend off", "", ["glass", "icon"]),
+    ("blend alpha", "pipelines=dynamic_state", ["marker", "bar"]),
+    ("texture 64 x 64", "pipelines=library", ["glass", "marker", "bar"]),
+    ("texture 64 x 64", "descriptors=buffer", ["glass", "marker", "bar"]),
+    ("order 2-3", "commands=prerecorded", ["glass", "icon"]),
+    ("pass 320 x 240 order 3", "", ["glass", "marker", "icon"]),
+    ("pass 160 x 120", "", ["glass", "marker", "bar", "icon"])])
+def test_a_rule_hides_only_the_draws_that_it_names(lab, terms, switches, shown):
+    _, dump, _ = show(lab, switches, draw_rules=f"hidden: fragment {hash_of('hud.frag')} {terms}")
+    assert hud_parts(dump) == shown
+
+
+def test_a_rule_reaches_a_draw_in_the_midst_of_the_world(lab):
+    """Such draws are not judged one by one unless a rule names their shaders."""
+    rule = f"hidden: fragment {hash_of('world.frag')} order 2-9999"
+    (_, whole, _), (_, ruled, _) = show(lab), show(lab, draw_rules=rule)
+    assert find_markers(whole.left) and not find_markers(ruled.left)
+
+
+def test_inspect_prints_what_makes_a_rule_and_what_was_given_up(lab):
+    lab.env["TMPDIR"] = lab.folder
+    report = lab.unflat("inspect", "--frame", 8, "-o", f"shaders_replaced={hash_of('world.frag')}", "--",
+                        *game_command(frames=30)).output
+    assert re.search(f"^given up: shader {hash_of('world.frag')}: it is not replaced", report, re.MULTILINE)
+    shaders, terms = re.search(rf"(vertex \w+ fragment {hash_of('hud.frag')}).*\((blend off.*)\)", report).groups()
+    assert terms == "blend off texture 1 x 1 order 2-3"
+    assert hud_parts(show(lab, draw_rules=f"hidden: {shaders} {terms}")[1]) == ["glass", "icon"]

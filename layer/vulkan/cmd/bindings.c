@@ -317,6 +317,8 @@ static void examine_elements(struct command_buffer *cmd, const struct shader *sh
 {
     bool is_array = shader->facts.images[index].array && location->binding;
     uint32_t count = is_array ? MIN(location->binding->count, DESCRIPTOR_BUFFER_ELEMENTS_READ) : 1;
+    if (UNLIKELY(is_array && location->binding->count > count))
+        give_up(shader->hash, "only the first 8 images of an array are looked at, so it may use the scene unseen");
     if (needs_lock(location))
         pthread_mutex_lock(&cmd->device->objects->buffer_lock);
     for (uint32_t element = 0; element < count; element++)
@@ -351,4 +353,25 @@ struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag,
     if (found.scene_in_array)
         event_use(cmd, NULL, USE_READ_WIDELY);
     return found.written;
+}
+
+VkExtent2D bindings_first_texture_size(struct command_buffer *cmd, const struct shader *shader)
+{
+    struct device *device = cmd->device;
+    for (uint32_t i = 0; shader && i < shader->facts.image_count; i++) {
+        const struct spirv_image *used = &shader->facts.images[i];
+        if (used->written || used->input || used->array)
+            continue;
+        struct state_slot *room[MAX_STATE_SLOTS];
+        struct bindings bindings = bindings_now(cmd, PACKET_GRAPHICS_BINDING, room);
+        struct location location = locate(device, &bindings, used->set, used->binding, 0);
+        if (needs_lock(&location))
+            pthread_mutex_lock(&device->objects->buffer_lock);
+        struct descriptor descriptor = descriptor_at(device, &location, 0);
+        if (needs_lock(&location))
+            pthread_mutex_unlock(&device->objects->buffer_lock);
+        const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
+        return view ? view->size : (VkExtent2D){0};
+    }
+    return (VkExtent2D){0};
 }

@@ -42,6 +42,9 @@ enum sampler_kind bindings_sampler(struct device *device, const struct bindings 
 struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
                               struct variant_key *key, struct accesses *accesses);
 
+/* Of the first image that a draw's shader samples or loads, but for arrays of descriptors; or 0. */
+VkExtent2D bindings_first_texture_size(struct command_buffer *cmd, const struct shader *shader);
+
 /* The arguments of the binding commands. Their arrays follow them. */
 
 struct bound_sets {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "classify/classify.h"
+#include "classify/ruling.h"
 #include "vulkan/core/registry.h"
 #include "vulkan/object/pipeline.h"
 #include "vulkan/object/scratch.h"
@@ -178,6 +179,7 @@ struct command_buffer {
     struct arena arena;
 
     struct classifier classifier;
+    struct draw_orders orders;
     struct snapshot *snapshot; /* of the classifier's model, while it is recorded */
     struct fact *last_fact;
     struct question *questions; /* of the current pass */

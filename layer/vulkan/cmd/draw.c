@@ -34,9 +34,14 @@ static void take_sample(struct command_buffer *cmd, struct first_instance instan
     atomic_store_explicit(&pipeline->sampled_in, cmd->stamp, memory_order_relaxed);
 }
 
+static bool is_unsampled(const struct command_buffer *cmd, const struct pipeline *pipeline)
+{
+    return atomic_load_explicit(&pipeline->sampled_in, memory_order_relaxed) != cmd->stamp;
+}
+
 static bool wants_pipeline_sample(const struct command_buffer *cmd, const struct pipeline *pipeline)
 {
-    return cmd->pipeline_samples && atomic_load_explicit(&pipeline->sampled_in, memory_order_relaxed) != cmd->stamp;
+    return cmd->pipeline_samples && is_unsampled(cmd, pipeline);
 }
 
 static void sample_if_due(struct command_buffer *cmd, struct first_instance instance)
@@ -46,6 +51,11 @@ static void sample_if_due(struct command_buffer *cmd, struct first_instance inst
         cmd->next_sample = 2 * cmd->draws;
     if (!cmd->drawing.votes)
         return;
+    /* Without a sample of this one there would be no camera, however many pipelines came before it. */
+    if (UNLIKELY(cmd->graphics->facts.has_camera) && is_unsampled(cmd, cmd->graphics)) {
+        take_sample(cmd, instance, true);
+        return;
+    }
     /* A gun is often told apart only by its slice of the depth range. */
     const VkViewport *viewport = viewport_current(cmd);
     bool new_kind = wants_pipeline_sample(cmd, cmd->graphics) || viewport->minDepth != cmd->sampled_depth_range[0] ||

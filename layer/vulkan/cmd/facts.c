@@ -3,6 +3,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/hud_blend.h"
 #include "vulkan/cmd/question.h"
+#include "vulkan/cmd/ruled_draw.h"
 #include "vulkan/cmd/viewport.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ void facts_pass(struct command_buffer *cmd, struct pass_facts *pass)
         refresh_model(cmd);
     pass->model_generation = cmd->classifier.model->state.generation;
     classify_pass(&cmd->classifier, pass);
+    ruling_begin_pass(&cmd->orders);
     facts_keep(cmd, &(struct fact){FACT_PASS, .pass = *pass});
 }
 
@@ -228,12 +230,15 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
     struct fact fact = {FACT_DRAW, 1, .draw.facts = draw_facts_of(cmd, &plan.state)};
     struct variant_key on_hud = {SPIRV_PASS_HUD, .flags = pass->linear ? VARIANT_LINEAR : 0};
     fact.draw.facts.hud_blend = (uint8_t)hud_blend_find(&plan.state.blend, &on_hud);
+    if (UNLIKELY(pipeline->has_rules || cmd->inspected))
+        ruled_draw_apply(cmd, &plan.state.blend, &fact.draw.facts);
 
     struct accesses accesses;
     accesses.count = 0;
     if (classify_needs_images(&cmd->classifier, &fact.draw.facts))
         bindings_images(cmd, PACKET_GRAPHICS_BINDING, pipeline->reader, &plan.key, &accesses);
     plan.verdict = fact.draw.verdict = classify_draw(&cmd->classifier, &fact.draw.facts, &accesses);
+    plan.verdict.steady &= !pipeline->has_rules;
     plan.key.role = on_hud.role = plan.verdict.role;
     plan.key.bound.drawn_depths = plan.verdict.drawn_depths;
     on_hud.bound = plan.key.bound;

@@ -1,8 +1,8 @@
 /* Copies, blits and resolves. Those with an image that has two eyes cover both, at its real size. */
-#include "base/log.h"
 #include "vulkan/cmd/blit_emulation.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
 
 enum transfer {
@@ -84,7 +84,7 @@ static void note_cut(const struct command_buffer *cmd, const struct image *targe
     if (target && target->pass_through)
         cmd->device->objects->clashes++;
     else
-        log_warn_once("a copy between a screen target and another image cannot be scaled, and is cut instead");
+        give_up(NO_SHADER, "a copy between a screen target and another image cannot be scaled, and is cut instead");
 }
 
 static void issue(const struct command_buffer *cmd, enum transfer kind, const struct side *from, const struct side *to,
@@ -281,7 +281,7 @@ static void copy_through_proxy(struct command_buffer *cmd, bool upload, VkBuffer
     proxy.layout = VK_IMAGE_LAYOUT_GENERAL;
     proxy.layers.mipLevel = 0;
     if (!(proxy.handle = image_proxy(device, real.image, PROXY_OF_GAME))) {
-        log_warn_once("no memory for a copy between a screen target and a buffer, which is left out");
+        give_up(NO_SHADER, "no memory for a copy between a screen target and a buffer, which is left out");
         return;
     }
     gpu_transition_aspects(&device->gpu, cmd->handle, proxy.handle, real.image->aspects, VK_IMAGE_LAYOUT_UNDEFINED,

@@ -156,10 +156,12 @@ static bool may_have_pixel_sampler(const VkDescriptorGetInfoEXT *info)
     return pixel_samplers_may_exist() && descriptor_has_sampler(info->type);
 }
 
-static bool may_describe_scene(const struct device *device, const VkDescriptorGetInfoEXT *info)
+static bool is_followed_image(const struct device *device, const VkDescriptorGetInfoEXT *info)
 {
-    return info->type != VK_DESCRIPTOR_TYPE_SAMPLER &&
-           view_may_hold_scene(device, KEY(info->data.pSampledImage->imageView));
+    if (info->type == VK_DESCRIPTOR_TYPE_SAMPLER)
+        return false;
+    uint64_t view = KEY(info->data.pSampledImage->imageView);
+    return view_may_hold_scene(device, view) || (views_of_textures_are_kept() && OBJECT_GET(device, OBJECT_VIEW, view));
 }
 
 /* A driver may give the bytes of a destroyed sampler to a new one, so other samplers take the mark away. */
@@ -193,7 +195,7 @@ static __attribute__((noinline)) void get_and_keep(struct device *device, const 
     uint64_t hash = XXH3_64bits(bytes, size);
     if (may_have_pixel_sampler(info))
         describe_sampler(device, hash, info);
-    if (may_describe_scene(device, info))
+    if (is_followed_image(device, info))
         describe_image(device, hash, descriptor_from(info->type, info->data.pSampledImage));
 }
 
@@ -205,7 +207,7 @@ static bool needs_keeping(const struct device *device, const VkDescriptorGetInfo
         VkDeviceAddress address = info->data.pUniformBuffer->address;
         return address && (field.proofs != PROOFS_NEEDED || !field_can_hold(field, address));
     }
-    return may_have_pixel_sampler(info) || may_describe_scene(device, info);
+    return may_have_pixel_sampler(info) || is_followed_image(device, info);
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,

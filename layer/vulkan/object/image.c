@@ -1,5 +1,6 @@
 #include "vulkan/object/image.h"
 
+#include "base/options.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/image_plan.h"
@@ -33,6 +34,12 @@ bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
 static unsigned eye_view_bit(uint64_t view_handle)
 {
     return (unsigned)((view_handle * 0x9e3779b97f4a7c15u) >> 40) % (64 * EYE_VIEW_WORDS);
+}
+
+bool views_of_textures_are_kept(void)
+{
+    const struct options *chosen = options();
+    return chosen->draw_rules.count || chosen->inspect;
 }
 
 bool view_may_hold_scene(const struct device *device, uint64_t view_handle)
@@ -201,7 +208,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
     const VkImageUsageFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
                                          VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
                                          VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
-    if (result != VK_SUCCESS || !image || !(image_has_eyes(image) || image->usage & attachment))
+    if (result != VK_SUCCESS || !image)
+        return result;
+    bool is_texture = !image_has_eyes(image) && !(image->usage & attachment);
+    if (is_texture && !views_of_textures_are_kept())
         return result;
 
     unsigned bit = eye_view_bit(KEY(*made));
@@ -209,8 +219,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
     const VkImageViewUsageCreateInfo *usage = chain_find(info.pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO);
     struct image_view *view = spare_take(device, &device->objects->spare_views, sizeof *view);
     if (view)
-        *view = (struct image_view){info.image, info.format, usage ? usage->usage : image->usage,
-                                    info.subresourceRange.baseMipLevel};
+        *view = (struct image_view){is_texture ? VK_NULL_HANDLE : info.image, info.format,
+                                    usage ? usage->usage : image->usage, info.subresourceRange.baseMipLevel,
+                                    .size = image->game};
     result = OR_UNDO(view && OBJECT_PUT(device, OBJECT_VIEW, *made, view), device, ImageView, *made, allocator);
     if (result != VK_SUCCESS)
         spare_give(device, &device->objects->spare_views, view);

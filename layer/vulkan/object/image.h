@@ -71,6 +71,7 @@ struct image_view {
         _Atomic uint64_t hash, view, sampler;
     } descriptions[4];
     uint32_t description_count;
+    VkExtent2D size; /* of its image, as the game made it */
 };
 
 static inline bool image_has_eyes(const struct image *image)
@@ -128,6 +129,8 @@ VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
  */
 bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 
+/* A rule may ask for the size of any texture. The record of such a view has that, and no image. */
+bool views_of_textures_are_kept(void);
 /* Its image has two eyes, or the scene has reached it. It is quick to say no. */
 bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 

@@ -49,6 +49,8 @@ struct pipeline_facts {
     const struct shader *position; /* the last that computes Position rather than passes it on */
     const struct shader *reader;   /* the fragment or compute shader, if any */
     int role;                      /* from the profile, or NO_ROLE */
+    bool has_rules;                /* `draw_rules` names its shaders, so each of its draws is classified */
+    bool has_camera;               /* `shaders_camera` does */
 };
 
 enum variant_flag {

@@ -1,6 +1,8 @@
 /* Copies a graphics pipeline's description, and reads from it what the layer needs to know about its draws. */
 #include "vulkan/object/pipeline.h"
 
+#include "base/options.h"
+
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -232,6 +234,15 @@ static void read_library(struct pipeline *pipeline, const struct pipeline *libra
     pipeline->hash = XXH3_64bits_withSeed(&library->hash, sizeof library->hash, pipeline->hash);
 }
 
+static void read_profile(struct pipeline_facts *facts)
+{
+    const struct options *chosen = options();
+    uint64_t vertex = facts->position ? facts->position->hash : 0, fragment = facts->reader ? facts->reader->hash : 0;
+    facts->has_rules = draw_rules_name(&chosen->draw_rules, vertex, fragment);
+    facts->has_camera =
+        option_list_has(&chosen->shaders_camera, vertex) || option_list_has(&chosen->shaders_camera, fragment);
+}
+
 static uint64_t signature_of(const struct pipeline_facts *facts)
 {
     const uint32_t traits[] = {
@@ -243,6 +254,8 @@ static uint64_t signature_of(const struct pipeline_facts *facts)
         facts->stages & ~(VkShaderStageFlags)VK_SHADER_STAGE_FRAGMENT_BIT,
         facts->position ? facts->position->facts.position : 0,
         (uint32_t)facts->role,
+        facts->has_rules,
+        facts->has_camera,
         facts->reader && facts->reader->facts.reads_depth,
         facts->reader && facts->reader->facts.reads_layers,
     };
@@ -285,6 +298,7 @@ bool pipeline_describe(struct device *device, struct pipeline *pipeline, const V
             read_library(pipeline, pipeline->libraries[i]);
         }
     }
+    read_profile(&pipeline->facts);
     pipeline->signature = signature_of(&pipeline->facts);
     pipeline->hash = XXH3_64bits_withSeed(&pipeline->facts.fixed, sizeof pipeline->facts.fixed,
                                           pipeline->hash + pipeline->parts + (info.pColorBlendState != NULL));

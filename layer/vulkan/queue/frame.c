@@ -18,6 +18,19 @@
 /* Commands that are still submitted this long after a change are not being recorded for each frame. */
 #define STALE_COMMANDS_FRAMES 30
 
+static bool has_anchored_marks(const struct options *chosen)
+{
+    return chosen->shaders_anchored.count || draw_rules_have_role(&chosen->draw_rules, DRAW_RULE_ANCHORED);
+}
+
+static void report_give_ups(const struct frame *frame, const struct stereo_frame *camera)
+{
+    if (camera->give_up)
+        give_up(NO_SHADER, camera->give_up);
+    if (!camera->has_camera && frame->now.lost_vote.why)
+        give_up(frame->now.lost_vote.shader, frame->now.lost_vote.why);
+}
+
 bool frame_init(struct device *device)
 {
     struct frame *frame = device->frame = calloc(1, sizeof *frame);
@@ -95,7 +108,7 @@ static size_t fill_eyes(struct device *device)
         .world_scale = chosen->world_scale,
         .live = poses->live && frame->number >= frame->fault_until,
         .check = chosen->check_flat,
-        .has_marks = chosen->shaders_anchored.count > 0,
+        .has_marks = has_anchored_marks(chosen),
         .has_light_lists = device->objects->has_light_lists,
         .lists = frame->now.lists,
         .horizon_lock = chosen->horizon_lock && !poses->cinema,
@@ -224,13 +237,14 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     bool drawn = frame->now.latched;
     latch(device);
     /* A frame's depth is read for this or for the aim, not for both. */
-    bool marks_due = options()->shaders_anchored.count && frame->number % 2;
+    bool marks_due = has_anchored_marks(options()) && frame->number % 2;
     struct stereo_depths depths;
     if ((marks_due || stereo_wants_depth(frame->stereo)) && output_depth_samples(device, &depths))
         stereo_add_depth(frame->stereo, &depths);
     struct stereo_frame camera;
     stereo_end_frame(frame->stereo, &camera);
     camera.stereo &= drawn;
+    report_give_ups(frame, &camera);
     log_mode(frame, &camera);
 
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);

@@ -29,6 +29,10 @@ struct frame {
 
     /* Reset for each frame. */
     struct frame_progress {
+        struct lost_vote {
+            uint64_t shader;
+            const char *why;
+        } lost_vote; /* the latest, which is reported if the frame ends with no camera */
         bool latched;
         bool lacks_right_eye;
         struct ipc_poses poses;

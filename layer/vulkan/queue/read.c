@@ -1,7 +1,9 @@
 /* Reads command buffers as they are submitted, when their uniforms are final. */
 #include "base/log.h"
+#include "base/options.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/query.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/queue/frame_state.h"
 
 /* Bounds the time that a frame with very many command buffers spends here. */
@@ -45,8 +47,10 @@ static void read_sample(struct reading *reading, const struct sample *sample)
 {
     struct frame *frame = reading->frame;
     struct voter *voter = &frame->solver.voter;
+    const struct pipeline_facts *pipeline = &sample->pipeline->facts;
     /* Past the limit, only draws that stand for many are still worth their time. */
-    if (++frame->now.samples > MAX_SAMPLES_IN_FRAME && sample->weight * MAX_SAMPLES_IN_FRAME < voter->world_weight)
+    bool is_minor = !pipeline->has_camera && sample->weight * MAX_SAMPLES_IN_FRAME < voter->world_weight;
+    if (++frame->now.samples > MAX_SAMPLES_IN_FRAME && is_minor)
         return;
     struct spirv_matrices matrices = {0};
     struct spirv_uniforms uniforms = {read_uniform, reading, sample->instance.value};
@@ -55,8 +59,12 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     bool guessed =
         sample->instance.buffer && !buffer_read(reading->device, sample->instance.buffer, sample->instance.offset,
                                                 &uniforms.instance, sizeof uniforms.instance, frame->number);
-    if (!spirv_evaluate(sample->pipeline->facts.position->analysis, &uniforms, &matrices))
+    if (!spirv_evaluate(pipeline->position->analysis, &uniforms, &matrices)) {
+        if (sample->taken_for_3d)
+            frame->now.lost_vote = (struct lost_vote){pipeline->position->hash,
+                                                      "its matrices could not be read in a frame that had no camera"};
         return;
+    }
     struct sample_facts facts = {
         .pipeline = sample->pipeline->hash,
         .draw_count = sample->weight,
@@ -66,7 +74,12 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         .writes_depth = sample->writes_depth,
         .taken_for_3d = sample->taken_for_3d,
         .guessed = guessed,
+        .named = pipeline->has_camera,
+        .abstains = !pipeline->has_camera && options()->shaders_camera.count,
     };
+    if (facts.abstains && !frame->now.lost_vote.why && !stereo_is_2d(&matrices))
+        frame->now.lost_vote =
+            (struct lost_vote){NO_SHADER, "a frame with 3D had no camera, as no shader in `shaders_camera` gave one"};
     voter->signature = frame->block.stereo ? frame->block.cameras[0].signature : NULL;
     note_reading(reading, sample, solver_add_sample(&frame->solver, facts, &matrices, reading->depth).view);
 }
