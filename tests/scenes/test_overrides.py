@@ -11,7 +11,7 @@ import pytest
 from harness import built, different_fraction, find_colour
 from harness.game import find_markers, game_command, hash_of
 from scenes import Scene
-from test_scenes import play, stereo_faults
+from test_scenes import play, start, stereo_faults
 
 SOURCES = Path(__file__).parents[1] / "support/game/shaders"
 CYAN, YELLOW = (0, 255, 255), (255, 255, 0)
@@ -144,3 +144,15 @@ def test_inspect_prints_what_makes_a_rule_and_what_was_given_up(lab):
     shaders, terms = re.search(rf"(vertex \w+ fragment {hash_of('hud.frag')}).*\((blend off.*)\)", report).groups()
     assert terms == "blend off texture 1 x 1 order 2-3"
     assert hud_parts(show(lab, draw_rules=f"hidden: {shaders} {terms}")[1]) == ["glass", "icon"]
+
+
+def test_a_replay_gives_what_the_profile_made_of_the_frames(lab):
+    compile_changed(lab, "hud.frag", ("color = item.color", "color = item.color.bgra"))
+    lighting, hud = hash_of("deferred.frag-inverse"), hash_of("hud.frag")
+    options = {"draw_rules": f"hidden: fragment {hud} order 2", "corrections_off": "unprojection",
+               "shaders_replaced": hud, "shaders_camera": hash_of("world.vert-separate")}
+    start(lab, Scene("lighting=inverse", options=options), [8]).dump(8)
+    lab.unflat("capture", lab.folder / "capture")
+    report = lab.unflat("inspect", "--replay", lab.folder / "capture").output
+    assert re.search(rf"{hud} +hidden .* order 2\)", report) and "DIFFERS" not in report
+    assert re.search(f"shader {lighting}: fragment.* turned_off=unprojection", report)
