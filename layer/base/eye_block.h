@@ -21,13 +21,13 @@ struct eye_camera {
 };
 
 /* The world's camera in image space: u and v run from 0 to 1, and depth is as stored. */
-struct eye_screen {
+struct eye_screen_space {
     float to_game[2][4][4];     /* the eye's (u, v, depth, 1) to the game's, times the game's w over the eye's */
     float sky_to_game[2][4][4]; /* the same for a direction */
     float to_eye[2][4][4];      /* the game's (u * w, v * w, w, h) to the eye's (u * w, v * w, 0, w) */
     float to_last_eye[2][4][4]; /* the same, as it was in the frame before */
     float size[2];              /* of the scene, in the game's pixels */
-    float inverse_depth[2];     /* 1 / w = [0] * depth + [1] */
+    float depth_to_inverse[2];  /* 1 / w = [0] * depth + [1] */
 };
 
 /* What the lenses show, in an image that runs from -1 to 1, x right and y down. */
@@ -39,7 +39,7 @@ struct eye_hidden_area {
 
 /* Light lists that are kept in a buffer are for one view: the game's, or one that the eyes share. */
 struct eye_light_lists {
-    float from_eye[2][4][4];    /* as eye_screen.to_game, but to the lists' view */
+    float from_eye[2][4][4];    /* as eye_screen_space.to_game, but to the lists' view */
     float shared_to_game[4][4]; /* the same, from the shared view to the game's */
     /* In the game's view space: to where the game's camera would see a point as that view does. */
     float lights_to_shared[4][4];
@@ -57,13 +57,13 @@ struct eye_block {
     float unscaled_stay; /* 1 when the unscaled targets' camera is only like the world's, so that they do not move */
     float image_down;    /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
-    struct eye_screen screen;
+    struct eye_screen_space screen;
     /* Only this fraction of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
     float whole_scale[2];
     float dynamic_scale;
     float more_padding;
     struct eye_hidden_area hidden_area_mesh;
-    struct eye_light_lists lists;
+    struct eye_light_lists light_lists;
     /* 1 / w of the scene across the game's clip space, by rising y and x: for anchored 2D with no depth of its own. */
     float marks[EYE_MARKS_SIDE][EYE_MARKS_SIDE];
 };

@@ -113,7 +113,7 @@ static float image_down(const struct camera *camera)
     return camera->draw.viewport[1] < 0 ? -1.0f : 1.0f;
 }
 
-void eyes_fill_screen(const struct camera *world, mat4 to_eye, int eye, struct eye_screen *screen)
+void eyes_fill_screen_space(const struct camera *world, mat4 to_eye, int eye, struct eye_screen_space *screen)
 {
     float down = image_down(world);
     mat4 to_image = {{0.5f, 0, 0, 0}, {0, 0.5f * down, 0, 0}, {0.5f, 0.5f, 1, 0}, {0, 0, 0, 1}};
@@ -132,8 +132,8 @@ void eyes_fill_screen(const struct camera *world, mat4 to_eye, int eye, struct e
     store_with_depth(back, ends, screen->sky_to_game[eye]);
     screen->size[0] = world->draw.viewport[0];
     screen->size[1] = fabsf(world->draw.viewport[1]);
-    screen->inverse_depth[0] = 1 / ends[1];
-    screen->inverse_depth[1] = -ends[0] / ends[1];
+    screen->depth_to_inverse[0] = 1 / ends[1];
+    screen->depth_to_inverse[1] = -ends[0] / ends[1];
 }
 
 void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct stereo_eyes *eyes, float world_scale,
@@ -155,7 +155,7 @@ void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct 
             eyes_from_game(&cameras[i], eyes, eye, false, world_scale, to_eye);
             store_with_w_last(to_eye, block->cameras[i].to_eye[eye]);
             if (i == 0)
-                eyes_fill_screen(&cameras[0], to_eye, eye, &block->screen);
+                eyes_fill_screen_space(&cameras[0], to_eye, eye, &block->screen);
             if (eyes && (eyes->holds_weapon || eyes->hides_weapon))
                 eyes_from_game(&cameras[i], eyes, eye, true, world_scale, to_eye);
             store_with_w_last(to_eye, block->cameras[i].weapon_to_eye[eye]);

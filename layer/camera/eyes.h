@@ -12,7 +12,7 @@ void eyes_projection(const struct projection *projection, float up, mat4 matrix)
 void eyes_from_game(const struct camera *camera, const struct stereo_eyes *eyes, int eye, bool weapon,
                     float world_scale, mat4 result);
 /* Puts such a matrix into image space, as one eye's. Leaves `to_last_eye` alone. */
-void eyes_fill_screen(const struct camera *world, mat4 to_eye, int eye, struct eye_screen *screen);
+void eyes_fill_screen_space(const struct camera *world, mat4 to_eye, int eye, struct eye_screen_space *screen);
 
 /* `cameras` starts with the world's. With `eyes` NULL, nothing moves. Leaves `stereo` and the scales alone. */
 void eyes_fill_block(const struct camera *cameras, uint32_t count, const struct stereo_eyes *eyes, float world_scale,

@@ -48,7 +48,7 @@ static struct view shared_view(const struct camera *world, const struct stereo_e
     glm_quat_rotatev(middle, back, back);
     struct pose pose = eyes->origin;
     memcpy(pose.orientation, middle, sizeof pose.orientation);
-    bool at_camera = eyes->lists == SPIRV_CULLING_CORNERS;
+    bool at_camera = eyes->light_lists == SPIRV_CULLING_CORNERS;
     for (int i = 0; !at_camera && i < 3; i++)
         pose.position[i] = (eyes->views[0].pose.position[i] + eyes->views[1].pose.position[i]) / 2 + back[i];
 
@@ -79,25 +79,25 @@ static void store_for_view_space(const struct camera *world, mat4 clip_map, floa
 void light_lists_fill_block(const struct camera *world, const struct stereo_eyes *eyes, float world_scale,
                             struct eye_block *block)
 {
-    struct eye_light_lists *lists = &block->lists;
-    struct eye_screen screen;
+    struct eye_light_lists *lists = &block->light_lists;
+    struct eye_screen_space screen;
     mat4 to_shared = GLM_MAT4_IDENTITY_INIT;
     mat4 from_shared;
-    if (eyes && eyes->lists) {
+    if (eyes && eyes->light_lists) {
         struct stereo_eyes shared = *eyes;
         shared.views[0] = shared_view(world, eyes);
         eyes_from_game(world, &shared, 0, false, world_scale, to_shared);
     }
     glm_mat4_inv(to_shared, from_shared);
     store_for_view_space(world, to_shared, lists->lights_to_shared);
-    eyes_fill_screen(world, to_shared, 0, &screen);
+    eyes_fill_screen_space(world, to_shared, 0, &screen);
     memcpy(lists->shared_to_game, screen.to_game[0], sizeof lists->shared_to_game);
     for (int eye = 0; eye < 2; eye++) {
         mat4 to_eye;
         eyes_from_game(world, eyes, eye, false, world_scale, to_eye);
         store_for_view_space(world, to_eye, lists->lights_to_eye[eye]);
         glm_mat4_mul(to_eye, from_shared, to_eye);
-        eyes_fill_screen(world, to_eye, eye, &screen);
+        eyes_fill_screen_space(world, to_eye, eye, &screen);
     }
     memcpy(lists->from_eye, screen.to_game, sizeof lists->from_eye);
 }

@@ -3,6 +3,6 @@
 
 #include "camera/camera.h"
 
-/* Fills block->lists. With `eyes` NULL, nothing moves. */
+/* Fills block->light_lists. With `eyes` NULL, nothing moves. */
 void light_lists_fill_block(const struct camera *world, const struct stereo_eyes *eyes, float world_scale,
                             struct eye_block *block);

@@ -51,7 +51,7 @@ void marks_add_depth(struct marks *marks, const struct stereo_depths *depths)
     bool found[EYE_MARKS_SIDE][EYE_MARKS_SIDE] = {0};
     for (int i = 0; i < STEREO_DEPTHS_SIDE * STEREO_DEPTHS_SIDE; i++) {
         int sample_row = i / STEREO_DEPTHS_SIDE;
-        float inverse_m = fmaxf(depths->inverse_depth[0] * depths->stored[i] + depths->inverse_depth[1], 0);
+        float inverse_m = fmaxf(depths->depth_to_inverse[0] * depths->stored[i] + depths->depth_to_inverse[1], 0);
         vec3 point = {corner[0] + step[0] * ((float)(i % STEREO_DEPTHS_SIDE) + 0.5f),
                       corner[1] + step[1] * ((float)sample_row + 0.5f), -1};
         glm_quat_rotatev(from_eye, point, point);

@@ -35,7 +35,7 @@ struct stereo {
     uint32_t frames_left;  /* before a game that draws no 3D goes back to the screen */
 
     bool filled_stereo;
-    float to_eye[2][4][4];      /* eye_screen.to_eye, as last filled */
+    float to_eye[2][4][4];      /* eye_screen_space.to_eye, as last filled */
     float to_last_eye[2][4][4]; /* and as it was when the frame before ended */
     bool has_last_eye;
     float world_scale; /* as last filled */
@@ -252,8 +252,8 @@ static void describe_camera(struct stereo *stereo, struct stereo_frame *frame)
     frame->game_fov[1] = atanf(frame->game_tangents[2]) - atanf(frame->game_tangents[3]);
     float ends[2];
     camera_stored_depth(&cameras[0], ends);
-    frame->inverse_depth[0] = stereo->world_scale / ends[1];
-    frame->inverse_depth[1] = -ends[0] * frame->inverse_depth[0];
+    frame->depth_to_inverse[0] = stereo->world_scale / ends[1];
+    frame->depth_to_inverse[1] = -ends[0] * frame->depth_to_inverse[0];
 }
 
 void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)

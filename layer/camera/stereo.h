@@ -44,7 +44,7 @@ struct stereo_depths {
     struct view view;
     struct pose origin;
     float game_tangents[4];
-    float inverse_depth[2];
+    float depth_to_inverse[2];
 };
 
 /* They give anchored 2D its distance, and while stereo_wants_depth, the automatic world scale. */
@@ -54,15 +54,15 @@ void stereo_add_depth(struct stereo *stereo, const struct stereo_depths *depths)
 struct stereo_eyes {
     struct view views[2];
     struct pose origin;
-    float world_scale;        /* game units per metre; 0: automatic */
-    bool live;                /* false: the frame is drawn flat */
-    bool horizon_lock;        /* `origin` is tilted with the camera, so that the world stays level */
-    bool hold_world;          /* and turned with it too, so that the world stays still */
-    bool check;               /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
-    enum spirv_culling lists; /* how this frame's light lists are made, if a compute shader stores them */
-    bool has_marks;           /* the game may draw anchored 2D */
-    bool has_light_lists;     /* a shader may read or make light lists */
-    bool holds_weapon;        /* the weapon is drawn as if the game's camera stood at `weapon` */
+    float world_scale;              /* game units per metre; 0: automatic */
+    bool live;                      /* false: the frame is drawn flat */
+    bool horizon_lock;              /* `origin` is tilted with the camera, so that the world stays level */
+    bool hold_world;                /* and turned with it too, so that the world stays still */
+    bool check;                     /* the eyes see what the game's camera sees, and the HUD is still drawn apart */
+    enum spirv_culling light_lists; /* how this frame's light lists are made, if a compute shader stores them */
+    bool has_marks;                 /* the game may draw anchored 2D */
+    bool has_light_lists;           /* a shader may read or make light lists */
+    bool holds_weapon;              /* the weapon is drawn as if the game's camera stood at `weapon` */
     bool hides_weapon;
     struct pose weapon;
     bool scope; /* the second view is the scope's instead, from this far off `origin` */
@@ -82,7 +82,7 @@ struct stereo_frame {
     float game_fov[2];
     float game_tangents[4];
     float world_scale;
-    float inverse_depth[2];
+    float depth_to_inverse[2];
     float camera_motion[16];
     float camera_yaw_rad;
     const char *give_up; /* what was left out of this frame's election, as a static string; or NULL */

@@ -52,7 +52,7 @@ static bool is_steady_off_screen(const struct pass_facts *pass, const struct dra
 
 bool classify_needs_images(const struct classifier *classifier, const struct draw_facts *draw)
 {
-    if (classifier->pass.kind != SPIRV_PASS_SCREEN)
+    if (classifier->pass.kind != SPIRV_PASS_SCALED)
         return !is_steady_off_screen(&classifier->pass, draw);
     if (draw->role != NO_ROLE)
         return true;
@@ -105,7 +105,7 @@ static void classify_scene_reader(struct draw_case *now)
 {
     const struct classifier *classifier = now->classifier;
     const struct image_facts *scene = now->sources.scene;
-    decide(now, SPIRV_ROLE_SCREEN, REASON_READS_SCENE);
+    decide(now, SPIRV_ROLE_FULLSCREEN, REASON_READS_SCENE);
     put_scene(now);
     now->verdict.reads_scene = true;
     if (!scene || scene->id == classifier->pass.colour.id)
@@ -186,17 +186,17 @@ static void classify_doubtful(struct draw_case *now)
         keep_in_place(now, REASON_OTHER_PICTURE);
         verdict->puts = CONTENT_OTHER_VIEW;
     } else if (behind && now->sky_ray) {
-        decide(now, SPIRV_ROLE_SCREEN, REASON_SKY_RAY);
+        decide(now, SPIRV_ROLE_FULLSCREEN, REASON_SKY_RAY);
         verdict->fills_view = verdict->unclipped = true;
     } else if (now->sources.scene_in_array && (over || now->flat || !classifier->pass.has_depth)) {
         send_to_hud(now, SPIRV_ROLE_MIXED, REASON_SCENE_IN_ARRAY);
         if (!verdict->to_hud)
-            verdict->role = SPIRV_ROLE_SCREEN;
+            verdict->role = SPIRV_ROLE_FULLSCREEN;
         put_scene(now);
     } else if (behind) {
         classify_backdrop(now);
     } else if (draw->tested && classifier->write & BELIEF_IN_PROGRESS) {
-        decide(now, SPIRV_ROLE_SCREEN, REASON_IN_PROGRESS);
+        decide(now, SPIRV_ROLE_FULLSCREEN, REASON_IN_PROGRESS);
     } else {
         send_to_hud(now, SPIRV_ROLE_OVERLAY, now->flat ? REASON_OVER : REASON_MAYBE_OVER);
     }
@@ -341,7 +341,7 @@ struct verdict classify_draw(struct classifier *classifier, const struct draw_fa
     recorded_open_write(classifier, draw, &now.verdict);
     now.sources = recorded_sources(classifier, draw->fragment, accesses);
     now.verdict.drawn_depths = now.sources.drawn_depths;
-    if (classifier->pass.kind == SPIRV_PASS_SCREEN)
+    if (classifier->pass.kind == SPIRV_PASS_SCALED)
         classify_on_screen(&now);
     else
         classify_off_screen(&now);

@@ -8,10 +8,12 @@
 const char *describe_role(const struct pass_facts *pass, const struct verdict *verdict)
 {
     static const char *const roles[SPIRV_ROLE_COUNT] = {
-        [SPIRV_ROLE_WORLD] = "world",   [SPIRV_ROLE_BACKDROP] = "backdrop", [SPIRV_ROLE_SKY] = "sky",
-        [SPIRV_ROLE_SCREEN] = "screen", [SPIRV_ROLE_OVERLAY] = "hud if 2D", [SPIRV_ROLE_MIXED] = "hud or screen",
-        [SPIRV_ROLE_HUD] = "hud",       [SPIRV_ROLE_ANCHORED] = "anchored", [SPIRV_ROLE_STILL] = "single",
-        [SPIRV_ROLE_HIDDEN] = "hidden", [SPIRV_ROLE_WEAPON] = "weapon",     [SPIRV_ROLE_MIRRORED_WEAPON] = "weapon"};
+        [SPIRV_ROLE_WORLD] = "world",       [SPIRV_ROLE_BACKDROP] = "backdrop",
+        [SPIRV_ROLE_SKY] = "sky",           [SPIRV_ROLE_FULLSCREEN] = "screen",
+        [SPIRV_ROLE_OVERLAY] = "hud if 2D", [SPIRV_ROLE_MIXED] = "hud or screen",
+        [SPIRV_ROLE_HUD] = "hud",           [SPIRV_ROLE_ANCHORED] = "anchored",
+        [SPIRV_ROLE_STILL] = "single",      [SPIRV_ROLE_HIDDEN] = "hidden",
+        [SPIRV_ROLE_WEAPON] = "weapon",     [SPIRV_ROLE_MIRRORED_WEAPON] = "weapon"};
     return pass->kind == SPIRV_PASS_SINGLE && verdict->role == SPIRV_ROLE_WORLD ? "single" : roles[verdict->role];
 }
 
@@ -70,7 +72,7 @@ static const char *colour_name(const struct image_facts *image)
 static void describe_pass(struct describer *describer, uint32_t at)
 {
     static const char *const kinds[] = {[SPIRV_PASS_SINGLE] = "single",
-                                        [SPIRV_PASS_SCREEN] = "both eyes, scaled",
+                                        [SPIRV_PASS_SCALED] = "both eyes, scaled",
                                         [SPIRV_PASS_OFFSCREEN] = "both eyes"};
     const struct pass_facts *pass = &describer->pass;
     (void)fprintf(describer->stream, "pass %u x %u%s%s: %s", pass->width, pass->height,

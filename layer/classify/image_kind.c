@@ -14,11 +14,11 @@
 #define LOWEST_WINDOW 120u
 /* Bloom halves the screen down to a few pixels [bloom's last level]; 4K has twelve levels. */
 #define SCREEN_LEVELS 12u
-/* Under a square window, textures have the screen's shape too [icon under a square window]. */
+/* Under a square window, textures have the window's shape too [icon under a square window]. */
 #define SQUARE_SCREEN_LEVELS 5u
 /* Copies of the scene for refraction go down to a quarter [quarter copy]. */
 #define COPY_LEVELS 3u
-/* Ambient occlusion deals the screen's pixels out to 4 x 4 layers [occlusion's array]. Two are a game's own eyes. */
+/* Ambient occlusion deals the window's pixels out to 4 x 4 layers [occlusion's array]. Two are a game's own eyes. */
 #define FEWEST_LAYERS_WITH_EYES 3u
 #define MOST_LAYERS_WITH_EYES 16u
 /* Larger powers of two are atlases of shadows or sprites [shadow atlas]. Reflections reach this [reflection]. */
@@ -78,10 +78,10 @@ static bool has_window_shape(struct image_size size)
 }
 
 /* Halves of halves, rounded either way. */
-static bool is_smaller_level(struct image_size size, struct image_size screen, uint32_t levels)
+static bool is_smaller_level(struct image_size size, struct image_size render_size, uint32_t levels)
 {
     for (uint32_t level = 1; level < levels; level++) {
-        uint32_t width = size_at_level(screen, level).width;
+        uint32_t width = size_at_level(render_size, level).width;
         if (size.width == width || size.width == width + 1)
             return true;
     }
@@ -93,17 +93,17 @@ static bool is_padded(uint32_t side, uint32_t screen_side)
     return side >= screen_side && side - screen_side < MAX_PADDING_PIXELS;
 }
 
-bool image_has_shape_of(struct image_size size, struct image_size screen)
+bool image_has_shape_of(struct image_size size, struct image_size render_size)
 {
-    if (!screen.width || is_square(size) != is_square(screen))
+    if (!render_size.width || is_square(size) != is_square(render_size))
         return false;
-    if (is_square(screen))
-        return is_smaller_level(size, screen, SQUARE_SCREEN_LEVELS);
-    if (is_padded(size.width, screen.width) && is_padded(size.height, screen.height))
+    if (is_square(render_size))
+        return is_smaller_level(size, render_size, SQUARE_SCREEN_LEVELS);
+    if (is_padded(size.width, render_size.width) && is_padded(size.height, render_size.height))
         return true;
     /* The same shape, but for a pixel of rounding. */
-    int64_t skew = (int64_t)size.width * screen.height - (int64_t)size.height * screen.width;
-    return llabs(skew) < longer_side(screen) && size.width <= MAX_SCREEN_MULTIPLE * screen.width;
+    int64_t skew = (int64_t)size.width * render_size.height - (int64_t)size.height * render_size.width;
+    return llabs(skew) < longer_side(render_size) && size.width <= MAX_SCREEN_MULTIPLE * render_size.width;
 }
 
 static bool is_target(const struct image_request *image)
@@ -139,12 +139,12 @@ bool image_needs_census(const struct image_request *image)
     return image->is_depth || (image->is_attachment && has_window_shape(image->size));
 }
 
-static enum image_screen screen_by_shape(struct image_size size, const struct image_context *context)
+static enum image_render_size render_size_by_shape(struct image_size size, const struct image_context *context)
 {
-    /* Only the newest takes copies: an older screen is a window size that has passed. */
-    if (!same_size(size, context->screen) && image_has_shape_of(size, context->screen))
-        return SCREEN_NEWEST;
-    return context->has_own_screen ? SCREEN_OWN : SCREEN_NONE;
+    /* Only the newest takes copies: an older render size is a window size that has passed. */
+    if (!same_size(size, context->render_size) && image_has_shape_of(size, context->render_size))
+        return RENDER_SIZE_NEWEST;
+    return context->has_own_render_size ? RENDER_SIZE_OWN : RENDER_SIZE_NONE;
 }
 
 /* Games make their targets before their swapchain, and some before their surface. */
@@ -152,50 +152,52 @@ static bool is_ahead_of_swapchain(const struct image_request *image, const struc
 {
     if (!image_needs_surface(image))
         return false;
-    return same_size(image->size, context->surface) || (!context->screen.width && has_window_shape(image->size));
+    return same_size(image->size, context->surface) || (!context->render_size.width && has_window_shape(image->size));
 }
 
-/* An icon can have the screen's shape by chance. */
-static bool is_level_or_large(struct image_size size, struct image_size screen)
+/* An icon can have the window's shape by chance. */
+static bool is_level_or_large(struct image_size size, struct image_size render_size)
 {
-    return is_smaller_level(size, screen, SCREEN_LEVELS) || MAX_SCREEN_MULTIPLE * size.width >= screen.width;
+    return is_smaller_level(size, render_size, SCREEN_LEVELS) || MAX_SCREEN_MULTIPLE * size.width >= render_size.width;
 }
 
-static enum image_screen screen_for_target(const struct image_request *image, const struct image_context *context)
+static enum image_render_size render_size_for_target(const struct image_request *image,
+                                                     const struct image_context *context)
 {
-    enum image_screen screen = screen_by_shape(image->size, context);
-    if (screen == SCREEN_OWN || (screen == SCREEN_NEWEST && context->window == WINDOW_EITHER))
-        return screen;
+    enum image_render_size render_size = render_size_by_shape(image->size, context);
+    if (render_size == RENDER_SIZE_OWN || (render_size == RENDER_SIZE_NEWEST && context->window == WINDOW_EITHER))
+        return render_size;
     /* After a resize, a target for the new window has the shape of the old one as often as not. */
     if (is_ahead_of_swapchain(image, context))
-        return SCREEN_NEW;
-    if (screen)
-        return !may_be_texture(image) || is_level_or_large(image->size, context->screen) ? screen : SCREEN_NONE;
-    if (!image->is_attachment || !has_window_shape(image->size) || !context->screen.width)
-        return SCREEN_NONE;
+        return RENDER_SIZE_NEW;
+    if (render_size)
+        return !may_be_texture(image) || is_level_or_large(image->size, context->render_size) ? render_size
+                                                                                              : RENDER_SIZE_NONE;
+    if (!image->is_attachment || !has_window_shape(image->size) || !context->render_size.width)
+        return RENDER_SIZE_NONE;
     /* It could be another window's. Only colour can be taken for a texture, but a pass needs both at one scale. */
     bool is_scaled = context->partner ? context->partner == IMAGE_SCALED : !may_be_texture(image);
-    return is_scaled ? SCREEN_NEWEST : SCREEN_NONE;
+    return is_scaled ? RENDER_SIZE_NEWEST : RENDER_SIZE_NONE;
 }
 
 /* An image that is only copied to: the scene for refraction, or last frame's picture. */
-static enum image_screen screen_for_copy(struct image_size size, const struct image_context *context)
+static enum image_render_size render_size_for_copy(struct image_size size, const struct image_context *context)
 {
-    enum image_screen screen = screen_by_shape(size, context);
-    if (screen != SCREEN_NEWEST)
-        return screen;
+    enum image_render_size render_size = render_size_by_shape(size, context);
+    if (render_size != RENDER_SIZE_NEWEST)
+        return render_size;
     for (uint32_t level = 1; level < COPY_LEVELS && !is_square(size); level++)
-        if (same_size(size_at_level(context->screen, level), size))
-            return SCREEN_NEWEST;
-    return SCREEN_NONE;
+        if (same_size(size_at_level(context->render_size, level), size))
+            return RENDER_SIZE_NEWEST;
+    return RENDER_SIZE_NONE;
 }
 
 /* What is taken for the scene's own image, and so has the eye's size. */
-static enum image_screen screen_for(const struct image_request *image, const struct image_context *context)
+static enum image_render_size render_size_for(const struct image_request *image, const struct image_context *context)
 {
     if (is_target(image))
-        return screen_for_target(image, context);
-    return image->is_copied_to ? screen_for_copy(image->size, context) : SCREEN_NONE;
+        return render_size_for_target(image, context);
+    return image->is_copied_to ? render_size_for_copy(image->size, context) : RENDER_SIZE_NONE;
 }
 
 static struct image_choice single(const char *reason)
@@ -218,9 +220,9 @@ static struct image_choice remembered(const char *reason)
     return (struct image_choice){IMAGE_SINGLE, reason, .is_remembered = true};
 }
 
-static bool is_atlas(struct image_size size, struct image_size screen)
+static bool is_atlas(struct image_size size, struct image_size render_size)
 {
-    if (longer_side(size) < ROUNDED_SCREEN_MULTIPLE * longer_side(screen))
+    if (longer_side(size) < ROUNDED_SCREEN_MULTIPLE * longer_side(render_size))
         return false;
     return is_power_of_two(size) ? longer_side(size) > LARGEST_POWER_OF_TWO : area_of(size) > LARGEST_AREA;
 }
@@ -257,7 +259,7 @@ static struct image_choice choose_off_screen(const struct image_request *image, 
         return single("nothing can write to it");
     if (shorter_side(image->size) < SMALLEST_UNSCALED)
         return single("it is tiny");
-    if (is_atlas(image->size, context->screen))
+    if (is_atlas(image->size, context->render_size))
         return single("it has the size of an atlas");
     if (!may_be_texture(image))
         return unscaled("the scene may pass through it");
@@ -275,7 +277,7 @@ static struct image_choice choose_array(const struct image_request *image, const
         return single("it is an array in a bindless game");
     if (context->like_drawn_in_layers)
         return remembered("one pass has drawn to several layers of its like");
-    if (!screen_by_shape(image->size, context))
+    if (!render_size_by_shape(image->size, context))
         return single("it is an array");
     return unscaled("it is an array of the screen's shape");
 }
@@ -292,19 +294,20 @@ static struct image_choice choose_pass_through(const struct image_request *image
  * so it holds only where nothing that exists could need this depth: no colour target of its size, and no scene without.
  */
 static bool is_lone_shadow_map(const struct image_request *image, const struct image_context *context,
-                               enum image_screen screen)
+                               enum image_render_size render_size)
 {
     if (!image->is_depth || !context->was_shadow_map || context->like_needed_eyes)
         return false;
-    return !context->partner && (!screen || context->has_scaled_depth);
+    return !context->partner && (!render_size || context->has_scaled_depth);
 }
 
 /* Its kind is 0 if the profile does not name the image. */
 static struct image_choice choose_by_profile(const struct image_request *image, const struct image_context *context)
 {
     const char *reason = "the profile says so";
-    const struct image_pattern_subject subject = {image->size.width,      image->size.height, context->screen.width,
-                                                  context->screen.height, image->format,      image->is_depth};
+    const struct image_pattern_subject subject = {
+        image->size.width,           image->size.height, context->render_size.width,
+        context->render_size.height, image->format,      image->is_depth};
     if (image_patterns_match(&context->options->images_single, &subject))
         return single(reason);
     bool is_scaled = image_patterns_match(&context->options->images_scaled, &subject);
@@ -315,10 +318,10 @@ static struct image_choice choose_by_profile(const struct image_request *image, 
         return (struct image_choice){0};
     if (!is_scaled)
         return unscaled(reason);
-    enum image_screen screen = screen_for(image, context);
-    if (!screen)
-        screen = context->screen.width ? SCREEN_NEWEST : SCREEN_NEW;
-    return (struct image_choice){IMAGE_SCALED, reason, screen};
+    enum image_render_size render_size = render_size_for(image, context);
+    if (!render_size)
+        render_size = context->render_size.width ? RENDER_SIZE_NEWEST : RENDER_SIZE_NEW;
+    return (struct image_choice){IMAGE_SCALED, reason, render_size};
 }
 
 struct image_choice image_choose(const struct image_request *image, const struct image_context *context)
@@ -332,10 +335,10 @@ struct image_choice image_choose(const struct image_request *image, const struct
         return choose_pass_through(image, context);
     if (image->layers > 1)
         return choose_array(image, context);
-    enum image_screen screen = screen_for(image, context);
-    if (is_lone_shadow_map(image, context, screen))
+    enum image_render_size render_size = render_size_for(image, context);
+    if (is_lone_shadow_map(image, context, render_size))
         return remembered("it was a shadow map in an earlier run");
-    if (screen)
-        return (struct image_choice){IMAGE_SCALED, "it has the shape of a screen", screen};
+    if (render_size)
+        return (struct image_choice){IMAGE_SCALED, "it has the shape of a screen", render_size};
     return choose_off_screen(image, context);
 }

@@ -39,12 +39,13 @@ enum image_window {
     WINDOW_EITHER,
 };
 
-/* What is known as it does so. A screen is a size that the game draws its picture at; a size of 0 x 0 is unknown. */
+/* What is known as it does so. A render size is a size that the game draws its picture at; a size of 0 x 0 is unknown.
+ */
 struct image_context {
     const struct options *options;
-    struct image_size screen;  /* the newest */
-    struct image_size surface; /* the window's size now, if image_needs_surface() */
-    bool has_own_screen;       /* there is a screen of exactly the image's size */
+    struct image_size render_size; /* the newest */
+    struct image_size surface;     /* the window's size now, if image_needs_surface() */
+    bool has_own_render_size;      /* there is a render size of exactly the image's size */
     enum image_window window;
     bool is_bindless;
 
@@ -59,21 +60,22 @@ struct image_context {
     /* From the per-game cache. Its like are the images that were asked for alike, in this run too. */
     bool like_needed_eyes;
     bool like_drawn_in_layers; /* by one pass, for which they must be neighbours */
-    bool was_shadow_map; /* in earlier runs, where it was made under the same screen, after the same depth images */
+    bool
+        was_shadow_map; /* in earlier runs, where it was made under the same render size, after the same depth images */
 };
 
-/* The screen whose scale an IMAGE_SCALED takes. */
-enum image_screen {
-    SCREEN_NONE,
-    SCREEN_NEWEST,
-    SCREEN_OWN, /* the one of exactly its size */
-    SCREEN_NEW, /* the same, which is made if need be and becomes the newest */
+/* The render size whose scale an IMAGE_SCALED takes. */
+enum image_render_size {
+    RENDER_SIZE_NONE,
+    RENDER_SIZE_NEWEST,
+    RENDER_SIZE_OWN, /* the one of exactly its size */
+    RENDER_SIZE_NEW, /* the same, which is made if need be and becomes the newest */
 };
 
 struct image_choice {
     enum image_kind kind;
     const char *reason; /* a constant that follows "as" */
-    enum image_screen screen;
+    enum image_render_size render_size;
     uint64_t doubt_bytes; /* about what its eyes cost, if it may be only a texture */
     bool is_remembered;   /* it is single only because of an earlier run */
     bool is_refused;      /* it is single only for want of memory */
@@ -87,5 +89,5 @@ bool image_can_have_eyes(const struct image_request *image);
 bool image_needs_surface(const struct image_request *image);
 /* Whether it may depend on the images that exist, which takes a walk over them. */
 bool image_needs_census(const struct image_request *image);
-/* Whether a target has the shape of that screen, but another size. */
-bool image_has_shape_of(struct image_size size, struct image_size screen);
+/* Whether a target has the shape of that render size, but another size. */
+bool image_has_shape_of(struct image_size size, struct image_size render_size);

@@ -239,7 +239,7 @@ struct verdict classify_dispatch(struct classifier *classifier, const struct dis
         verdict.role = SPIRV_ROLE_STILL;
         verdict.reason = REASON_PROFILE;
     } else if (sources.writes_eyes) {
-        verdict.role = SPIRV_ROLE_SCREEN;
+        verdict.role = SPIRV_ROLE_FULLSCREEN;
         verdict.per_eye = true;
     }
     return verdict;

@@ -202,7 +202,7 @@ static void vote_again(struct replay *replay, struct voter *voter, struct sample
     voter->signature = signature_of(&replay->last_present);
     vote_sample(voter, sample, &frame->matrices[sample->matrices]);
     /* Off screen, a draw is set against the camera as of the submit before its own, which may be in either frame. */
-    if (voter->pass.kind != SPIRV_PASS_SCREEN && sample->reading.view != recorded.view) {
+    if (voter->pass.kind != SPIRV_PASS_SCALED && sample->reading.view != recorded.view) {
         voter->signature = signature_of(&frame->present);
         vote_sample(voter, sample, &frame->matrices[sample->matrices]);
     }

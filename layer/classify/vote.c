@@ -75,7 +75,7 @@ static void read_perspective(struct voter *voter, struct sample_facts *sample, c
 void vote_sample(struct voter *voter, struct sample_facts *sample, const struct spirv_matrices *matrices)
 {
     sample->reading = (struct sample_reading){0};
-    if (voter->pass.kind != SPIRV_PASS_SCREEN)
+    if (voter->pass.kind != SPIRV_PASS_SCALED)
         read_off_screen(voter, &sample->reading, matrices);
     else if (!stereo_is_2d(matrices))
         read_perspective(voter, sample, matrices);

@@ -96,7 +96,7 @@ struct spirv_facts {
     bool reads_depth;  /* of the scene, even if it draws 3D: a light's volume, a decal, smoke */
     bool reads_layers; /* one of its images is `layered` */
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
-    bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.lists */
+    bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.light_lists */
     bool has_transform_feedback;
     uint32_t corrections;         /* a set of enum correction: those that its rewrites make */
     uint32_t corrections_dropped; /* those that it would have had but for spirv_source.corrections_off */
@@ -150,7 +150,7 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
 
 enum spirv_pass {
     SPIRV_PASS_SINGLE,    /* no multiview, real size: reads the left eye of whatever has two */
-    SPIRV_PASS_SCREEN,    /* multiview on scaled targets; for compute, a dispatch that writes scaled images */
+    SPIRV_PASS_SCALED,    /* multiview on scaled targets; for compute, a dispatch that writes scaled images */
     SPIRV_PASS_OFFSCREEN, /* multiview on unscaled targets: only draws with the world camera's signature move */
     SPIRV_PASS_HUD,       /* no multiview, on the HUD image */
 };
@@ -158,15 +158,15 @@ enum spirv_pass {
 /* What a draw is. Where two things are named, the GPU has the last word. Whenever eye_block.stereo is 0, every role
  * draws in the eyes as the game meant, and none draws in SPIRV_PASS_HUD. */
 enum spirv_role {
-    SPIRV_ROLE_WORLD,    /* perspective moves with the eye; 2D stays where it is */
-    SPIRV_ROLE_BACKDROP, /* as SCREEN, but perspective that is centred on the camera is at infinity */
-    SPIRV_ROLE_SKY,      /* at infinity, whether perspective or 2D */
-    SPIRV_ROLE_SCREEN,   /* as WORLD, for 2D that reads the scene or is a sky: its varyings follow the screen */
-    SPIRV_ROLE_OVERLAY,  /* drawn in both passes: perspective only in the eyes, 2D only on the HUD */
-    SPIRV_ROLE_MIXED,    /* as OVERLAY, but a 2D fragment that read a scaled image is only in the eyes */
-    SPIRV_ROLE_HUD,      /* drawn in both passes: only on the HUD */
-    SPIRV_ROLE_ANCHORED, /* 2D that moves with the eye as the point of the world at its x, y and z does */
-    SPIRV_ROLE_STILL,    /* never moves: a shadow map that has two layers */
+    SPIRV_ROLE_WORLD,      /* perspective moves with the eye; 2D stays where it is */
+    SPIRV_ROLE_BACKDROP,   /* as FULLSCREEN, but perspective that is centred on the camera is at infinity */
+    SPIRV_ROLE_SKY,        /* at infinity, whether perspective or 2D */
+    SPIRV_ROLE_FULLSCREEN, /* as WORLD, for 2D that reads the scene or is a sky: its varyings follow the screen */
+    SPIRV_ROLE_OVERLAY,    /* drawn in both passes: perspective only in the eyes, 2D only on the HUD */
+    SPIRV_ROLE_MIXED,      /* as OVERLAY, but a 2D fragment that read a scaled image is only in the eyes */
+    SPIRV_ROLE_HUD,        /* drawn in both passes: only on the HUD */
+    SPIRV_ROLE_ANCHORED,   /* 2D that moves with the eye as the point of the world at its x, y and z does */
+    SPIRV_ROLE_STILL,      /* never moves: a shadow map that has two layers */
     SPIRV_ROLE_HIDDEN,
     SPIRV_ROLE_WEAPON,          /* as WORLD, by eye_camera.weapon_to_eye */
     SPIRV_ROLE_MIRRORED_WEAPON, /* and with left and right exchanged, even in a flat frame */
@@ -193,12 +193,13 @@ struct spirv_rewrite {
     bool last_before_raster; /* this stage's Position is the one that is rasterised */
     int fixed_view; /* -1: ViewIndex; 0 or 1: no multiview, and the last stage before rasterisation sets Layer */
     struct spirv_bound bound;
-    /* Compute in SPIRV_PASS_SCREEN: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
+    /* Compute in SPIRV_PASS_SCALED: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */
     uint32_t phases[2];
-    /* Unless 0, a 2D draw in SPIRV_ROLE_SCREEN or SPIRV_ROLE_MIXED that reads the middle of one of `feedback_images`
-     * stores an enum spirv_orientation, as 32 bits, at this address. That needs fragmentStoresAndAtomics. */
+    /* Unless 0, a 2D draw in SPIRV_ROLE_FULLSCREEN or SPIRV_ROLE_MIXED that reads the middle of one of
+     * `feedback_images` stores an enum spirv_orientation, as 32 bits, at this address. That needs
+     * fragmentStoresAndAtomics. */
     uint64_t feedback_address;
     uint32_t feedback_images; /* bit i is for spirv_facts.images[i] */
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,

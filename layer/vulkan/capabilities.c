@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "openxr/native.h"
-#include "vulkan/hooks.h"
+#include "vulkan/entry_points.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +43,9 @@ static VkResult driver_extensions(struct instance *instance, VkPhysicalDevice ph
                  : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical,
-                                                                              const char *layer, uint32_t *count,
-                                                                              VkExtensionProperties *properties)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical,
+                                                                               const char *layer, uint32_t *count,
+                                                                               VkExtensionProperties *properties)
 {
     struct instance *instance = instance_of(physical);
     if ((layer && *layer) || is_too_old(instance, physical))
@@ -70,8 +70,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EnumerateDeviceExtensionProperties(Vk
 }
 
 /* Engines read the features of hidden extensions without looking for the extension first. */
-static VKAPI_ATTR void VKAPI_CALL hook_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
-                                                                  VkPhysicalDeviceFeatures2 *features)
+static VKAPI_ATTR void VKAPI_CALL layer_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
+                                                                   VkPhysicalDeviceFeatures2 *features)
 {
     const struct instance *instance = instance_of(physical);
     instance->vk.GetPhysicalDeviceFeatures2(physical, features);
@@ -244,5 +244,5 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
     return arena->failed ? NULL : info;
 }
 
-const struct hook capability_hooks[] = {
-    HOOK(EnumerateDeviceExtensionProperties), HOOK(GetPhysicalDeviceFeatures2), {0}};
+const struct entry_point capability_entry_points[] = {
+    ENTRY_POINT(EnumerateDeviceExtensionProperties), ENTRY_POINT(GetPhysicalDeviceFeatures2), {0}};

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "vulkan/capabilities.h"
 #include "vulkan/core/registry.h"
-#include "vulkan/hooks.h"
+#include "vulkan/entry_points.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/queue/capture.h"
 #include "vulkan/queue/frame.h"
@@ -46,7 +46,7 @@ static void convert(struct device *device, const VkDeviceCreateInfo *info)
     unconvert(device);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
     struct device *device = handle ? device_of(handle) : NULL;
     if (!device)
@@ -75,8 +75,8 @@ static bool create_extended(struct device *device, PFN_vkCreateDevice create, co
     return !obstacle;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *asked,
-                                                        const VkAllocationCallbacks *allocator, VkDevice *handle)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *asked,
+                                                         const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
     VkLayerDeviceCreateInfo *link = find_loader_info(asked, VK_LAYER_LINK_INFO);
     VkLayerDeviceCreateInfo *callback = find_loader_info(asked, VK_LOADER_DATA_CALLBACK);
@@ -117,4 +117,4 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
     return VK_SUCCESS;
 }
 
-const struct hook device_hooks[] = {HOOK(CreateDevice), HOOK(DestroyDevice), {0}};
+const struct entry_point device_entry_points[] = {ENTRY_POINT(CreateDevice), ENTRY_POINT(DestroyDevice), {0}};

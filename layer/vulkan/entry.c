@@ -1,42 +1,43 @@
 /* The loader's way in: negotiation, and the look-up of entry points. */
 #include "vulkan/cmd/journal.h"
-#include "vulkan/hooks.h"
+#include "vulkan/entry_points.h"
 
 #include <string.h>
 
-static const struct hook *const always[] = {instance_hooks, device_hooks, NULL};
-static const struct hook *const while_active[] = {capability_hooks, queue_label_hooks, surface_hooks, NULL};
-static const struct hook *const while_converted[] = {queue_hooks,
-                                                     queue_label_hooks,
-                                                     buffer_hooks,
-                                                     image_hooks,
-                                                     image_memory_hooks,
-                                                     sampler_hooks,
-                                                     descriptor_hooks,
-                                                     descriptor_buffer_hooks,
-                                                     layout_hooks,
-                                                     render_pass_hooks,
-                                                     shader_hooks,
-                                                     pipeline_hooks,
-                                                     query_pool_hooks,
-                                                     query_hooks,
-                                                     query_copy_hooks,
-                                                     condition_hooks,
-                                                     command_hooks,
-                                                     generated_hooks,
-                                                     state_hooks,
-                                                     viewport_hooks,
-                                                     clear_hooks,
-                                                     binding_hooks,
-                                                     pass_hooks,
-                                                     draw_hooks,
-                                                     dispatch_hooks,
-                                                     barrier_hooks,
-                                                     transfer_hooks,
-                                                     upload_hooks,
-                                                     submit_hooks,
-                                                     swapchain_hooks,
-                                                     NULL};
+static const struct entry_point *const always[] = {instance_entry_points, device_entry_points, NULL};
+static const struct entry_point *const while_active[] = {capability_entry_points, queue_label_entry_points,
+                                                         surface_entry_points, NULL};
+static const struct entry_point *const while_converted[] = {queue_entry_points,
+                                                            queue_label_entry_points,
+                                                            buffer_entry_points,
+                                                            image_entry_points,
+                                                            image_memory_entry_points,
+                                                            sampler_entry_points,
+                                                            descriptor_entry_points,
+                                                            descriptor_buffer_entry_points,
+                                                            layout_entry_points,
+                                                            render_pass_entry_points,
+                                                            shader_entry_points,
+                                                            pipeline_entry_points,
+                                                            query_pool_entry_points,
+                                                            query_entry_points,
+                                                            query_copy_entry_points,
+                                                            condition_entry_points,
+                                                            command_entry_points,
+                                                            generated_entry_points,
+                                                            state_entry_points,
+                                                            viewport_entry_points,
+                                                            clear_entry_points,
+                                                            binding_entry_points,
+                                                            pass_entry_points,
+                                                            draw_entry_points,
+                                                            dispatch_entry_points,
+                                                            barrier_entry_points,
+                                                            transfer_entry_points,
+                                                            upload_entry_points,
+                                                            submit_entry_points,
+                                                            swapchain_entry_points,
+                                                            NULL};
 
 static const char *core_name(const char *name)
 {
@@ -46,13 +47,13 @@ static const char *core_name(const char *name)
     return name;
 }
 
-static PFN_vkVoidFunction find_hook(const struct hook *const *lists, const char *name)
+static PFN_vkVoidFunction find_entry_point(const struct entry_point *const *lists, const char *name)
 {
     name = core_name(name);
     for (; *lists; lists++)
-        for (const struct hook *hook = *lists; hook->name; hook++)
-            if (!strcmp(hook->name, name))
-                return hook->function;
+        for (const struct entry_point *handler = *lists; handler->name; handler++)
+            if (!strcmp(handler->name, name))
+                return handler->function;
     return NULL;
 }
 
@@ -63,10 +64,10 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice ha
     struct device *device = device_of(handle);
     PFN_vkVoidFunction next = device->vk.GetDeviceProcAddr(handle, name);
     /* What the driver does not have stays absent: games test for entry points. */
-    PFN_vkVoidFunction hook = next ? find_hook(always, name) : NULL;
-    if (next && !hook && device->converted)
-        hook = journal_entry_point(core_name(name), find_hook(while_converted, name));
-    return hook ? hook : next;
+    PFN_vkVoidFunction handler = next ? find_entry_point(always, name) : NULL;
+    if (next && !handler && device->converted)
+        handler = journal_entry_point(core_name(name), find_entry_point(while_converted, name));
+    return handler ? handler : next;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle, const char *name)
@@ -75,12 +76,12 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
         return (PFN_vkVoidFunction)get_instance_proc_addr;
     if (!strcmp(name, "vkGetDeviceProcAddr"))
         return (PFN_vkVoidFunction)get_device_proc_addr;
-    PFN_vkVoidFunction hook = find_hook(always, name);
-    struct instance *instance = hook || !handle ? NULL : instance_of(handle);
+    PFN_vkVoidFunction handler = find_entry_point(always, name);
+    struct instance *instance = handler || !handle ? NULL : instance_of(handle);
     if (!instance)
-        return hook;
-    hook = instance->active ? find_hook(while_active, name) : NULL;
-    return hook ? hook : instance->next_proc_addr(handle, name);
+        return handler;
+    handler = instance->active ? find_entry_point(while_active, name) : NULL;
+    return handler ? handler : instance->next_proc_addr(handle, name);
 }
 
 EXPORT VKAPI_ATTR VkResult VKAPI_CALL vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)

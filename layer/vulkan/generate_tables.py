@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the layer's tables from vk.xml: generate_tables.py VK_XML TABLES_H TABLES_C HOOKS_C."""
+"""Writes the layer's tables from vk.xml: generate_tables.py VK_XML TABLES_H TABLES_C ENTRY_POINTS_C."""
 
 import re
 import sys
@@ -33,9 +33,9 @@ HIDDEN = """
     VK_QCOM_rotated_copy_commands VK_QCOM_tile_properties
 """.split()
 
-# State commands whose hooks are written by hand, or that last for one pass and are never replayed.
+# State commands whose entry points are written by hand, or that last for one pass and are never replayed.
 NOT_PLAIN_STATE = "Pipeline|Viewport|Scissor|DeviceMask|SampleMask|Descriptor|Push|SetRendering|ShadingRate|NV$"
-# Their hooks also tell the draw classifier; the function is state_note_NAME.
+# Their entry points also tell the draw classifier; the function is state_note_NAME.
 NOTED_STATE = """
     SetDepthTestEnable SetDepthWriteEnable SetDepthCompareOp SetColorBlendEnableEXT SetColorBlendEquationEXT
     SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT SetFrontFace SetStencilTestEnable
@@ -279,16 +279,16 @@ class Packet:
                 text += f"        a->{p.name} = {p.name};\n"
         return text + "    }\n"
 
-    def hook(self, body: str) -> str:
-        return f"static VKAPI_ATTR void VKAPI_CALL hook_Cmd{self.name}(VkCommandBuffer handle{self.declarations})\n" \
+    def entry_point(self, body: str) -> str:
+        return f"static VKAPI_ATTR void VKAPI_CALL layer_Cmd{self.name}(VkCommandBuffer handle{self.declarations})\n" \
                f"{{\n    struct command_buffer *cmd = command_buffer_of(handle);\n{body}}}\n"
 
     def call(self, handle: str = "handle") -> str:
-        """A hook passes on its own `handle`, so that the driver need not wait for the look-up of `cmd`."""
+        """An entry point passes on its own `handle`, so that the driver need not wait for the look-up of `cmd`."""
         return f"cmd->vk->Cmd{self.name}({handle}{self.arguments});\n"
 
 
-def state_hook(packet: Packet, number: int) -> str:
+def state_entry_point(packet: Packet, number: int) -> str:
     first = next((p.name for p in packet.params if p.name.startswith("first") or p.name == "faceMask"), "0")
     count = packet.arrays[0].length if packet.arrays and first != "0" else "0"
     flags = "PACKET_NOT_FOR_HUD" if packet.name in NOT_FOR_HUD else "0"
@@ -296,10 +296,10 @@ def state_hook(packet: Packet, number: int) -> str:
                        f"replay_{packet.name}, {packet.size})")
     if packet.name in NOTED_STATE:
         body += f"    state_note_{packet.name}(cmd{packet.arguments});\n"
-    return packet.replay() + packet.hook(f"{body}    {packet.call()}")
+    return packet.replay() + packet.entry_point(f"{body}    {packet.call()}")
 
 
-def draw_hook(packet: Packet) -> str:
+def draw_entry_point(packet: Packet) -> str:
     indirect = "VkDrawIndexedIndirectCommand" if "Indexed" in packet.name else "VkDrawIndirectCommand"
     instance = "(struct first_instance){firstInstance}" if ", firstInstance" in packet.arguments else \
         f"(struct first_instance){{0, buffer, offset + offsetof({indirect}, firstInstance)}}"
@@ -310,38 +310,39 @@ def draw_hook(packet: Packet) -> str:
            f"    if (!cmd->drawing.skipped)\n        {kept}" \
            f"    if (!cmd->drawing.right)\n        return;\n" \
            f"    draw_prepare_right(cmd);\n    {kept}}}\n"
-    return packet.replay() + slow + packet.hook(
+    return packet.replay() + slow + packet.entry_point(
         f"    if (draw_is_usual(cmd))\n        {packet.call()}"
         f"    else\n        classify_{packet.name}(cmd{packet.arguments});\n")
 
 
-def capture_hook(packet: Packet) -> str:
+def capture_entry_point(packet: Packet) -> str:
     begins = "true" if packet.name.startswith("Begin") else "false"
-    return packet.replay() + packet.hook(
+    return packet.replay() + packet.entry_point(
         f"    if (!capture_is_deferred(cmd, {begins})) {{\n        {packet.call()}        return;\n    }}\n"
         + packet.fill(f"defer_capture(cmd, replay_{packet.name}, {packet.size})"))
 
 
-def command_hooks(registry: Registry) -> str:
+def command_entry_points(registry: Registry) -> str:
     carried = registry.commands_of(registry.features + registry.carried)
     chained = [name for name in registry.copied_structs() if registry.structure_type(name)]
     source = '#include "vulkan/cmd/deferred.h"\n#include "vulkan/cmd/draw.h"\n#include "vulkan/cmd/journal.h"\n'
-    hooked: list[str] = []
+    intercepted: list[str] = []
     for full_name, command in registry.commands.items():
         name = full_name.removeprefix("vkCmd")
         if full_name not in carried or name == full_name:
             continue
         packet = Packet(name, command, chained)
         if name.startswith("Draw"):
-            source += draw_hook(packet)
+            source += draw_entry_point(packet)
         elif name.endswith("TransformFeedbackEXT"):
-            source += capture_hook(packet)
+            source += capture_entry_point(packet)
         elif command.get("tasks") == "state" and not re.search(NOT_PLAIN_STATE, name):
-            source += state_hook(packet, len(hooked))
+            source += state_entry_point(packet, len(intercepted))
         else:
             continue
-        hooked.append(name)
-    return source + "const struct hook generated_hooks[] = {" + "".join(f"HOOK(Cmd{n}), " for n in hooked) + "{0}};\n"
+        intercepted.append(name)
+    entries = "".join(f"ENTRY_POINT(Cmd{n}), " for n in intercepted)
+    return source + "const struct entry_point generated_entry_points[] = {" + entries + "{0}};\n"
 
 
 def journal_functions(name: str, command: Element, copied: list[str]) -> str:
@@ -349,10 +350,10 @@ def journal_functions(name: str, command: Element, copied: list[str]) -> str:
     params = fields(command, "param")[1:]
     arguments = "".join(f", {p.name}" for p in params)
     head = f"(VkCommandBuffer handle{''.join(f', {p.declaration}' for p in params)})\n{{\n"
-    call = f"((PFN_vkCmd{name})atomic_load_explicit(&hook_of_{name}, memory_order_relaxed))(handle"
+    call = f"((PFN_vkCmd{name})atomic_load_explicit(&handler_of_{name}, memory_order_relaxed))(handle"
     text = f"static VKAPI_ATTR void VKAPI_CALL driver_{name}{head}" \
            f"    command_buffer_of(handle)->vk->Cmd{name}(handle{arguments});\n}}\n" \
-           f"static _Atomic PFN_vkVoidFunction hook_of_{name} = (PFN_vkVoidFunction)driver_{name},\n" \
+           f"static _Atomic PFN_vkVoidFunction handler_of_{name} = (PFN_vkVoidFunction)driver_{name},\n" \
            f"    route_of_{name} = (PFN_vkVoidFunction)driver_{name};\n"
     if re.search(JOURNALED_AS_STATE, name):
         body = f"    uint32_t sequence = cmd->sequence;\n    {call}{arguments});\n" \
@@ -369,7 +370,7 @@ def journal_functions(name: str, command: Element, copied: list[str]) -> str:
     return text + f"static VKAPI_ATTR void VKAPI_CALL keep_{name}{head}" \
                   f"    struct command_buffer *cmd = command_buffer_of(handle);\n{body}}}\n" \
                   f"static VKAPI_ATTR void VKAPI_CALL enter_{name}{head}" \
-                  f"    {call.replace('hook_of', 'route_of')}{arguments});\n}}\n"
+                  f"    {call.replace('handler_of', 'route_of')}{arguments});\n}}\n"
 
 
 def journal_copy(param: Field, copied: list[str]) -> str:
@@ -393,17 +394,17 @@ def journal_table(registry: Registry) -> str:
     copied = registry.copied_structs()
     source = "".join(journal_functions(name, registry.commands[f"vkCmd{name}"], copied) for name in names)
     rows = "".join(f'    {{"vkCmd{n}", (PFN_vkVoidFunction)enter_{n}, (PFN_vkVoidFunction)keep_{n}, '
-                   f'(PFN_vkVoidFunction)driver_{n}, &hook_of_{n}, &route_of_{n}}},\n' for n in names)
+                   f'(PFN_vkVoidFunction)driver_{n}, &handler_of_{n}, &route_of_{n}}},\n' for n in names)
     return f"{source}const struct journal_command journal_commands[] = {{\n{rows}    {{0}}}};\n"
 
 
 def main() -> None:
-    vk_xml, tables_h, tables_c, hooks_c = sys.argv[1:]
+    vk_xml, tables_h, tables_c, entry_points_c = sys.argv[1:]
     registry = Registry(vk_xml)
     parts = [dispatch_tables(registry), name_tables(registry), layout_tables(registry)]
     Path(tables_h).write_text('#pragma once\n#include "vulkan/core/copy.h"\n' + "".join(h for h, _ in parts))
     Path(tables_c).write_text('#include "vk_tables.h"\n' + "".join(c for _, c in parts))
-    Path(hooks_c).write_text(command_hooks(registry) + journal_table(registry))
+    Path(entry_points_c).write_text(command_entry_points(registry) + journal_table(registry))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 #include "openxr/native.h"
 #include "vulkan/core/game_hooks.h"
 #include "vulkan/core/registry.h"
-#include "vulkan/hooks.h"
+#include "vulkan/entry_points.h"
 #include "vulkan/wsi/output.h"
 #include "vulkan/wsi/surface.h"
 
@@ -25,7 +25,7 @@ static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
     return item;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
     struct instance *instance = handle ? map_take(&all_instances, dispatch_key(handle)) : NULL;
     if (!instance)
@@ -36,8 +36,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const 
     free(instance);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *asked,
-                                                          const VkAllocationCallbacks *allocator, VkInstance *handle)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreateInfo *asked,
+                                                           const VkAllocationCallbacks *allocator, VkInstance *handle)
 {
     VkLayerInstanceCreateInfo *link = find_link(asked);
     if (!link)
@@ -75,4 +75,4 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
     return VK_SUCCESS;
 }
 
-const struct hook instance_hooks[] = {HOOK(CreateInstance), HOOK(DestroyInstance), {0}};
+const struct entry_point instance_entry_points[] = {ENTRY_POINT(CreateInstance), ENTRY_POINT(DestroyInstance), {0}};

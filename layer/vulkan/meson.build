@@ -1,4 +1,4 @@
-vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', 'vk_tables.c', 'vk_hooks.c'],
+vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', 'vk_tables.c', 'vk_entry_points.c'],
   command: [python, '@INPUT@', vk_xml, '@OUTPUT@'])
 
 subdir('wsi')
@@ -9,7 +9,7 @@ layer_sources = files(
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
-  'object/screen.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
+  'object/render_size.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
   'object/own_buffer.c', 'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
   'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/query_copy.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',

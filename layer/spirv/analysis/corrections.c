@@ -44,7 +44,7 @@ static enum correction correction_of(const struct patch *patch)
     return CORRECTION_COUNT;
 }
 
-uint32_t shader_corrections(const struct screen_plan *plan)
+uint32_t shader_corrections(const struct screen_space_plan *plan)
 {
     uint32_t corrections = 0;
     for (uint32_t i = 0; i < plan->patch_count; i++)
@@ -52,7 +52,7 @@ uint32_t shader_corrections(const struct screen_plan *plan)
     return corrections & ~(1u << CORRECTION_COUNT);
 }
 
-void shader_drop_corrections(struct screen_plan *plan, uint32_t corrections)
+void shader_drop_corrections(struct screen_space_plan *plan, uint32_t corrections)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < plan->patch_count; i++)

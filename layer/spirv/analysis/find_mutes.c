@@ -10,7 +10,7 @@ struct run {
     uint32_t kinds;
 };
 
-static uint32_t first_patch_at(const struct screen_plan *plan, uint32_t at)
+static uint32_t first_patch_at(const struct screen_space_plan *plan, uint32_t at)
 {
     uint32_t low = 0;
     for (uint32_t high = plan->patch_count; low < high;) {
@@ -48,7 +48,7 @@ static uint32_t own_call(const struct walk *walk, const struct run *runs, uint32
 static uint32_t list_runs(const struct finder *finder, struct run runs[MAX_RUNS])
 {
     const struct walk *walk = finder->walk;
-    const struct screen_plan *plan = finder->plan;
+    const struct screen_space_plan *plan = finder->plan;
     uint32_t count = 0;
     for (uint32_t i = 0; i < walk->visit_count; i++) {
         uint32_t patch = walk->visits[i].call > 1 ? first_patch_at(plan, walk->visits[i].at) : READER_NONE;
@@ -63,7 +63,7 @@ static uint32_t list_runs(const struct finder *finder, struct run runs[MAX_RUNS]
 void finder_find_mutes(struct finder *finder)
 {
     const struct walk *walk = finder->walk;
-    struct screen_plan *plan = finder->plan;
+    struct screen_space_plan *plan = finder->plan;
     struct run runs[MAX_RUNS];
     uint32_t count = list_runs(finder, runs);
     uint32_t end = plan->patch_count;

@@ -194,7 +194,7 @@ static void patch_projected_read(struct finder *finder, uint32_t texel, uint64_t
 }
 
 /* A position moves once: at its quotient if every read agrees, or else at each read. */
-static void settle_quotients(struct screen_plan *plan, uint64_t moved_at_reads)
+static void settle_quotients(struct screen_space_plan *plan, uint64_t moved_at_reads)
 {
     _Static_assert(SHADER_DIVISORS <= 64, "moved_at_reads has a bit for each");
     uint32_t kept = 0;

@@ -2,7 +2,7 @@
 #include "spirv/analysis/finder.h"
 
 /* A deferred pass has no depth of its own. */
-static uint8_t lit_site(const struct screen_plan *plan)
+static uint8_t lit_site(const struct screen_space_plan *plan)
 {
     for (uint32_t i = 0; i < plan->patch_count; i++) {
         const struct patch *patch = &plan->patches[i];

@@ -49,7 +49,7 @@ uint32_t finder_single_image(const struct finder *finder, uint32_t read_at)
     return single && inst_is_2d_image(type) && !inst_word(type, IMAGE_ARRAYED) ? variable : 0;
 }
 
-static void share_slots(struct screen_plan *plan, uint32_t first, uint32_t second)
+static void share_slots(struct screen_space_plan *plan, uint32_t first, uint32_t second)
 {
     uint32_t old = plan->sites[second].slot;
     for (uint32_t i = 0; first >= SITE_FIRST_READ && second >= SITE_FIRST_READ && i < plan->site_count; i++)
@@ -59,7 +59,7 @@ static void share_slots(struct screen_plan *plan, uint32_t first, uint32_t secon
 
 void finder_add_patch(struct finder *finder, const struct patch *patch)
 {
-    struct screen_plan *plan = finder->plan;
+    struct screen_space_plan *plan = finder->plan;
     for (uint32_t i = plan->patch_count; i-- > 0;) {
         const struct patch *other = &plan->patches[i];
         if (other->at == patch->at && other->kind == patch->kind && other->word == patch->word &&
@@ -242,7 +242,7 @@ struct leaf finder_leaf(struct finder *finder, struct form_term term)
 
 uint8_t finder_site(struct finder *finder, uint32_t depth, bool linear, uint32_t cores[2])
 {
-    struct screen_plan *plan = finder->plan;
+    struct screen_space_plan *plan = finder->plan;
     struct graph *graph = finder->graph;
     struct node texel = graph->nodes[depth];
     cores[0] = cores[1] = NODE_UNKNOWN;

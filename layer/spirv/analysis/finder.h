@@ -18,7 +18,7 @@ enum finder_mark {
 };
 
 struct finder {
-    struct screen_plan *plan;
+    struct screen_space_plan *plan;
     const struct walk *walk;
     const struct reader *reader;
     struct graph *graph;
@@ -28,7 +28,7 @@ struct finder {
     uint32_t divisor_count, fraction_count;
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
     uint32_t pixel[2];          /* where a compute shader stores to its first image */
-    bool draws_at_id;           /* that is its GlobalInvocationId, and screen_plan.target is known */
+    bool draws_at_id;           /* that is its GlobalInvocationId, and screen_space_plan.target is known */
     uint32_t abandoned;         /* a set of enum spirv_give_up: half of a shader's patches would be worse than none */
 };
 

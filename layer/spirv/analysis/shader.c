@@ -29,7 +29,7 @@ static bool analyse(struct spirv_shader *shader, uint32_t corrections_off)
     if (walked && geometric)
         shader_find_position(shader, &walk);
     else if (walked)
-        shader_find_screen_uses(shader, &walk, corrections_off);
+        shader_find_screen_space_uses(shader, &walk, corrections_off);
     /* Searching adds nodes too. Whatever else was missed follows from this. */
     if (!walked || graph.full)
         give_ups = 1u << SPIRV_TOO_COMPLEX;

@@ -141,7 +141,7 @@ static inline bool patch_has_leaf(const struct patch *patch, enum leaf_kind kind
     return false;
 }
 
-struct screen_plan {
+struct screen_space_plan {
     struct depth_site *sites;
     uint32_t site_count;
     struct patch *patches; /* in the module's order */
@@ -161,7 +161,7 @@ struct spirv_shader {
     struct position_plan position;
     struct range *ranges;
     uint32_t range_count;
-    struct screen_plan screen;
+    struct screen_space_plan screen;
 };
 
 /* facts.c. False when out of memory. */
@@ -169,13 +169,13 @@ bool shader_find_facts(struct spirv_shader *shader);
 /* The index in facts.samplers of the one that an instruction reads with, or -1. */
 int shader_sampler_index(const struct spirv_shader *shader, struct inst inst);
 
-/* position.c and screen.c fill their plans and shader->uniforms from a finished walk. */
+/* position.c and screen_space.c fill their plans and shader->uniforms from a finished walk. */
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk);
-void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off);
+void shader_find_screen_space_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off);
 
 /* corrections.c. Both deal in sets of enum correction. */
-uint32_t shader_corrections(const struct screen_plan *plan);
-void shader_drop_corrections(struct screen_plan *plan, uint32_t corrections);
+uint32_t shader_corrections(const struct screen_space_plan *plan);
+void shader_drop_corrections(struct screen_space_plan *plan, uint32_t corrections);
 
 /* third_column.c. `matrix` has the columns of two inputs, and a translation. The first gives it the column that lies
  * with them in memory, and puts all in their order; it returns false if there is none. The second takes the mesh to

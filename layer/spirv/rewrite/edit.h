@@ -94,24 +94,24 @@ static inline uint32_t edit_renamed(const struct edit *edit, uint32_t id)
 
 static inline bool edit_has_eyes(const struct edit *edit)
 {
-    return edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_OFFSCREEN;
+    return edit->how->pass == SPIRV_PASS_SCALED || edit->how->pass == SPIRV_PASS_OFFSCREEN;
 }
 
 static inline bool edit_runs_in_phases(const struct edit *edit)
 {
-    return edit->reader->stage == SPIRV_COMPUTE && edit->how->pass == SPIRV_PASS_SCREEN;
+    return edit->reader->stage == SPIRV_COMPUTE && edit->how->pass == SPIRV_PASS_SCALED;
 }
 
 static inline bool edit_scales_fragments(const struct edit *edit)
 {
     return edit->reader->stage == SPIRV_FRAGMENT &&
-           (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD);
+           (edit->how->pass == SPIRV_PASS_SCALED || edit->how->pass == SPIRV_PASS_HUD);
 }
 
 /* Whether a 2D draw's varyings are taken for positions on the screen. */
 static inline bool edit_follows_varyings(const struct edit *edit)
 {
-    return edit->how->role == SPIRV_ROLE_SCREEN || edit->how->role == SPIRV_ROLE_BACKDROP;
+    return edit->how->role == SPIRV_ROLE_FULLSCREEN || edit->how->role == SPIRV_ROLE_BACKDROP;
 }
 
 /* rewrite.c */
@@ -197,8 +197,8 @@ struct ssa edit_begin_fragment(struct edit *edit);
 void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes);
 void edit_end_fragment(struct edit *edit, struct ssa flat);
 
-/* edit_screen.c and edit_sites.c */
-void edit_plan_screen(struct edit *edit);
+/* edit_screen_space.c and edit_sites.c */
+void edit_plan_screen_space(struct edit *edit);
 bool edit_has_patch(struct edit *edit, uint32_t at);
 /* Comes before a call. Returns what edit->muted is to be set back to after it, or none. */
 struct ssa edit_mute(struct edit *edit, uint32_t at);
@@ -230,7 +230,7 @@ struct ssa edit_add_leaves(struct edit *edit, const struct leaf leaves[PATCH_LEA
                            struct ssa sum, struct ssa *valid);
 struct ssa edit_away_from_zero(struct edit *edit, struct ssa value);
 struct ssa edit_load_varying(struct edit *edit, uint32_t variable, uint32_t vector);
-void edit_prepare_screen(struct edit *edit);
+void edit_prepare_screen_space(struct edit *edit);
 const struct site_variables *edit_site_variables(struct edit *edit, uint32_t site);
 /* NULL where varyings do not follow the screen, or too many do. */
 const struct varying_gradient *edit_gradient(struct edit *edit, const struct leaf *leaf);

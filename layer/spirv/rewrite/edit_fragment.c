@@ -8,10 +8,10 @@ void edit_plan_fragment(struct edit *edit)
     const struct spirv_rewrite *how = edit->how;
     if (edit->reader->stage != SPIRV_FRAGMENT)
         return;
-    if (how->role == SPIRV_ROLE_MIXED && (how->pass == SPIRV_PASS_SCREEN || how->pass == SPIRV_PASS_HUD))
+    if (how->role == SPIRV_ROLE_MIXED && (how->pass == SPIRV_PASS_SCALED || how->pass == SPIRV_PASS_HUD))
         emit_private(&edit->out, &edit->read_scene, SCALAR_BOOL, 1);
-    if (how->feedback_address && (how->pass == SPIRV_PASS_SCREEN || how->pass == SPIRV_PASS_OFFSCREEN) &&
-        (how->role == SPIRV_ROLE_SCREEN || how->role == SPIRV_ROLE_MIXED))
+    if (how->feedback_address && (how->pass == SPIRV_PASS_SCALED || how->pass == SPIRV_PASS_OFFSCREEN) &&
+        (how->role == SPIRV_ROLE_FULLSCREEN || how->role == SPIRV_ROLE_MIXED))
         emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 2);
 }
 
@@ -84,7 +84,7 @@ static void tint(struct edit *edit)
     };
     struct emitter *out = &edit->out;
     unsigned colour = edit->how->pass == SPIRV_PASS_HUD ? RED | GREEN : colours[edit->how->role];
-    if (edit->how->role == SPIRV_ROLE_SCREEN && edit->shader->facts.has_sky_ray && !edit->shader->facts.image_count)
+    if (edit->how->role == SPIRV_ROLE_FULLSCREEN && edit->shader->facts.has_sky_ray && !edit->shader->facts.image_count)
         colour = BLUE;
     struct ssa output = first_colour_output(edit->reader);
     if (!colour || !output.id)

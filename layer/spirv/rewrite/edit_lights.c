@@ -1,12 +1,12 @@
 #include "spirv/rewrite/edit_lights.h"
 
-#define LISTS(member) offsetof(struct eye_block, lists.member)
+#define LIGHT_LISTS(member) offsetof(struct eye_block, light_lists.member)
 
 /* The point that a site saw, in the lists' view: (u, v, depth, 1), times that view's w over the eye's. */
 static struct ssa point_in_light_lists(struct edit *edit, struct ssa point)
 {
     struct emitter *out = &edit->out;
-    return emit_block_transform(out, LISTS(from_eye), edit_eye_rows(edit),
+    return emit_block_transform(out, LIGHT_LISTS(from_eye), edit_eye_rows(edit),
                                 emit_with_component(out, point, 3, emit_float(out, 1)));
 }
 
@@ -68,8 +68,8 @@ struct ssa edit_light(struct edit *edit, struct ssa point)
         in_view = emit_with_component(out, in_view, row, emit_dot(out, rows[row], point));
     }
     struct ssa moved = edit_runs_in_phases(edit)
-                           ? emit_block_transform(out, LISTS(lights_to_eye), edit_eye_rows(edit), in_view)
-                           : emit_block_transform(out, LISTS(lights_to_shared), NO_ROWS, in_view);
+                           ? emit_block_transform(out, LIGHT_LISTS(lights_to_eye), edit_eye_rows(edit), in_view)
+                           : emit_block_transform(out, LIGHT_LISTS(lights_to_shared), NO_ROWS, in_view);
     struct ssa step = emit_subtract(out, moved, in_view);
     struct ssa result = emit_pick(out, point, "xyz");
     for (unsigned row = 0; row < 3; row++) {
@@ -92,8 +92,9 @@ struct ssa edit_corner(struct edit *edit, const struct patch *patch, struct ssa 
     /* A corner at a fixed depth only gives a direction: the game takes its planes to meet at its own camera. */
     size_t from_eye = patch->leaves[1].kind == LEAF_DEPTH ? offsetof(struct eye_block, screen.to_game)
                                                           : offsetof(struct eye_block, screen.sky_to_game);
-    struct ssa game = edit_runs_in_phases(edit) ? emit_block_transform(out, from_eye, edit_eye_rows(edit), point)
-                                                : emit_block_transform(out, LISTS(shared_to_game), NO_ROWS, point);
+    struct ssa game = edit_runs_in_phases(edit)
+                          ? emit_block_transform(out, from_eye, edit_eye_rows(edit), point)
+                          : emit_block_transform(out, LIGHT_LISTS(shared_to_game), NO_ROWS, point);
     struct ssa centred =
         emit_subtract(out, emit_pick(out, game, "xy"), emit_multiply(out, emit_pick(out, game, "w"), half));
     struct ssa moved = emit_join(out, emit_divide(out, centred, steps), emit_pick(out, game, "zw"));

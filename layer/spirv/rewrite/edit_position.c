@@ -21,7 +21,7 @@ static bool moves(const struct edit *edit)
         return false;
     if (edit->how->pass == SPIRV_PASS_OFFSCREEN)
         return has_rows(edit);
-    return edit->how->pass == SPIRV_PASS_SCREEN &&
+    return edit->how->pass == SPIRV_PASS_SCALED &&
            (!is_2d(edit) || role == SPIRV_ROLE_SKY || role == SPIRV_ROLE_ANCHORED);
 }
 
@@ -40,7 +40,7 @@ static bool sets_layer(const struct edit *edit)
 static bool scales_points(const struct edit *edit)
 {
     return edit->shader->position.sizes_points &&
-           (edit->how->pass == SPIRV_PASS_SCREEN || edit->how->pass == SPIRV_PASS_HUD);
+           (edit->how->pass == SPIRV_PASS_SCALED || edit->how->pass == SPIRV_PASS_HUD);
 }
 
 static uint32_t position_decoration(const struct edit *edit, SpvDecoration decoration)
@@ -142,7 +142,7 @@ void edit_size_plain_points(struct edit *edit)
 {
     struct emitter *out = &edit->out;
     const struct spirv_rewrite *how = edit->how;
-    bool scaled = how->pass == SPIRV_PASS_SCREEN || how->pass == SPIRV_PASS_HUD;
+    bool scaled = how->pass == SPIRV_PASS_SCALED || how->pass == SPIRV_PASS_HUD;
     bool rasterised = edit->reader->stage == SPIRV_VERTEX && how->last_before_raster;
     if (!how->may_draw_points || !scaled || !rasterised || edit->shader->position.sizes_points)
         return;

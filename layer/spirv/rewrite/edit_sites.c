@@ -5,7 +5,7 @@
 
 const struct depth_site *edit_site_at(const struct edit *edit, uint32_t at)
 {
-    const struct screen_plan *plan = &edit->shader->screen;
+    const struct screen_space_plan *plan = &edit->shader->screen;
     for (uint32_t i = SITE_FIRST_READ; i < plan->site_count; i++)
         if (plan->sites[i].at == at)
             return edit->used_sites >> plan->sites[i].slot & 1 ? &plan->sites[i] : NULL;
@@ -264,7 +264,7 @@ static void note_invocation(struct edit *edit, const struct depth_site *site)
     edit_note_depth(edit, site, read);
 }
 
-void edit_prepare_screen(struct edit *edit)
+void edit_prepare_screen_space(struct edit *edit)
 {
     struct emitter *out = &edit->out;
     for (int i = 0; i < EDIT_MAX_VARYINGS && edit->gradients[i].variable; i++)

@@ -178,7 +178,7 @@ static void write_entry_function(struct edit *edit, uint32_t id)
     edit_fill_builtins(edit);
     edit_size_plain_points(edit);
     edit_prepare_effects(edit);
-    edit_prepare_screen(edit);
+    edit_prepare_screen_space(edit);
     struct ssa flat = edit_begin_fragment(edit);
     emit_result(out, SpvOpFunctionCall, edit->void_type, WORDS(edit->reader->entry_function));
     if (edit->move_function && edit->reader->stage != SPIRV_GEOMETRY)
@@ -302,7 +302,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     edit_plan_effects(edit);
     edit_plan_guards(edit);
     edit_plan_position(edit);
-    edit_plan_screen(edit);
+    edit_plan_screen_space(edit);
     edit_plan_fragment(edit);
     copy_functions(edit);
     if (edit->move_function)

@@ -47,11 +47,11 @@ static VkDependencyInfo adjust_dependency(struct command_buffer *cmd, const VkDe
     return info;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
-                                                          VkPipelineStageFlags to, VkDependencyFlags flags,
-                                                          uint32_t memory_count, const VkMemoryBarrier *memory,
-                                                          uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
-                                                          uint32_t image_count, const VkImageMemoryBarrier *images)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from,
+                                                           VkPipelineStageFlags to, VkDependencyFlags flags,
+                                                           uint32_t memory_count, const VkMemoryBarrier *memory,
+                                                           uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+                                                           uint32_t image_count, const VkImageMemoryBarrier *images)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     images = adjust_old(cmd, images, &image_count);
@@ -59,12 +59,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier(VkCommandBuffer handle
                                 image_count, images);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uint32_t event_count,
-                                                     const VkEvent *events, VkPipelineStageFlags from,
-                                                     VkPipelineStageFlags to, uint32_t memory_count,
-                                                     const VkMemoryBarrier *memory, uint32_t buffer_count,
-                                                     const VkBufferMemoryBarrier *buffers, uint32_t image_count,
-                                                     const VkImageMemoryBarrier *images)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdWaitEvents(VkCommandBuffer handle, uint32_t event_count,
+                                                      const VkEvent *events, VkPipelineStageFlags from,
+                                                      VkPipelineStageFlags to, uint32_t memory_count,
+                                                      const VkMemoryBarrier *memory, uint32_t buffer_count,
+                                                      const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                                                      const VkImageMemoryBarrier *images)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     images = adjust_old(cmd, images, &image_count);
@@ -72,7 +72,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents(VkCommandBuffer handle, uin
                            image_count, images);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *asked)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *asked)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     VkDependencyInfo info = adjust_dependency(cmd, asked);
@@ -80,16 +80,16 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPipelineBarrier2(VkCommandBuffer handl
     cmd->vk->CmdPipelineBarrier2(handle, &info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetEvent2(VkCommandBuffer handle, VkEvent event,
-                                                    const VkDependencyInfo *asked)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetEvent2(VkCommandBuffer handle, VkEvent event,
+                                                     const VkDependencyInfo *asked)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     VkDependencyInfo info = adjust_dependency(cmd, asked);
     cmd->vk->CmdSetEvent2(handle, event, &info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
-                                                      const VkDependencyInfo *asked)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdWaitEvents2(VkCommandBuffer handle, uint32_t count, const VkEvent *events,
+                                                       const VkDependencyInfo *asked)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++) {
@@ -98,5 +98,6 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdWaitEvents2(VkCommandBuffer handle, ui
     }
 }
 
-const struct hook barrier_hooks[] = {HOOK(CmdPipelineBarrier), HOOK(CmdPipelineBarrier2), HOOK(CmdWaitEvents),
-                                     HOOK(CmdWaitEvents2),     HOOK(CmdSetEvent2),        {0}};
+const struct entry_point barrier_entry_points[] = {ENTRY_POINT(CmdPipelineBarrier), ENTRY_POINT(CmdPipelineBarrier2),
+                                                   ENTRY_POINT(CmdWaitEvents),      ENTRY_POINT(CmdWaitEvents2),
+                                                   ENTRY_POINT(CmdSetEvent2),       {0}};

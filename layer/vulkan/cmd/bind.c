@@ -45,7 +45,8 @@ static bool has_quick_slot(VkPipelineBindPoint point, uint32_t first, uint32_t c
     return point == VK_PIPELINE_BIND_POINT_GRAPHICS && first < QUICK_SETS && count == 1;
 }
 
-/* The hooks that run for each draw leave the rare cases to a function of their own, so as to need no stack frame. */
+/* The entry points that run for each draw leave the rare cases to a function of their own, so as to need no stack
+ * frame. */
 static __attribute__((noinline)) VKAPI_ATTR void VKAPI_CALL
 bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t first,
               uint32_t count, const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets)
@@ -59,10 +60,10 @@ bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayou
     cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                                             VkPipelineLayout layout, uint32_t first, uint32_t count,
-                                                             const VkDescriptorSet *sets, uint32_t offset_count,
-                                                             const uint32_t *offsets)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                              VkPipelineLayout layout, uint32_t first, uint32_t count,
+                                                              const VkDescriptorSet *sets, uint32_t offset_count,
+                                                              const uint32_t *offsets)
 {
     if (UNLIKELY(!has_quick_slot(point, first, count) || offset_count > QUICK_OFFSETS || pixel_samplers_may_exist())) {
         bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
@@ -81,12 +82,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets(VkCommandBuffer han
     cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorSets2(VkCommandBuffer handle,
-                                                              const VkBindDescriptorSetsInfo *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBindDescriptorSets2(VkCommandBuffer handle,
+                                                               const VkBindDescriptorSetsInfo *info)
 {
     FOR_EACH_POINT(point, info->stageFlags)
-    hook_CmdBindDescriptorSets(handle, point, info->layout, info->firstSet, info->descriptorSetCount,
-                               info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
+    layer_CmdBindDescriptorSets(handle, point, info->layout, info->firstSet, info->descriptorSetCount,
+                                info->pDescriptorSets, info->dynamicOffsetCount, info->pDynamicOffsets);
 }
 
 static void replay_constants(const struct command_buffer *cmd, const void *data)
@@ -163,9 +164,9 @@ static inline void copy_in_chunks(char *to, const char *from, size_t size, size_
         memcpy(to + at, from + at, chunk);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
-                                                        VkShaderStageFlags stages, uint32_t offset, uint32_t size,
-                                                        const void *bytes)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
+                                                         VkShaderStageFlags stages, uint32_t offset, uint32_t size,
+                                                         const void *bytes)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct quick_constants *quick = &cmd->quick_constants;
@@ -182,9 +183,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants(VkCommandBuffer handle, 
     cmd->vk->CmdPushConstants(handle, layout, stages, offset, size, bytes);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPushConstants2(VkCommandBuffer handle, const VkPushConstantsInfo *info)
 {
-    hook_CmdPushConstants(handle, info->layout, info->stageFlags, info->offset, info->size, info->pValues);
+    layer_CmdPushConstants(handle, info->layout, info->stageFlags, info->offset, info->size, info->pValues);
 }
 
 static void replay_pushed_set(const struct command_buffer *cmd, const void *data)
@@ -251,9 +252,9 @@ static void add_pushed(const struct device *device, struct pushed_set *pushed,
     }
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                                            VkPipelineLayout layout, uint32_t set, uint32_t write_count,
-                                                            const VkWriteDescriptorSet *writes)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                             VkPipelineLayout layout, uint32_t set,
+                                                             uint32_t write_count, const VkWriteDescriptorSet *writes)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     uint32_t count = 0, shape = 0;
@@ -273,18 +274,18 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet(VkCommandBuffer hand
     cmd->vk->CmdPushDescriptorSet(handle, point, layout, set, write_count, writes);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSet2(VkCommandBuffer handle,
-                                                             const VkPushDescriptorSetInfo *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPushDescriptorSet2(VkCommandBuffer handle,
+                                                              const VkPushDescriptorSetInfo *info)
 {
     FOR_EACH_POINT(point, info->stageFlags)
-    hook_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount,
-                              info->pDescriptorWrites);
+    layer_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount,
+                               info->pDescriptorWrites);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
-                                                                        VkDescriptorUpdateTemplate update,
-                                                                        VkPipelineLayout layout, uint32_t set,
-                                                                        const void *data)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
+                                                                         VkDescriptorUpdateTemplate update,
+                                                                         VkPipelineLayout layout, uint32_t set,
+                                                                         const void *data)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     const struct update_template *record = OBJECT_GET(cmd->device, OBJECT_TEMPLATE, update);
@@ -303,9 +304,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdPushDescriptorSetWithTemplate(VkComman
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-hook_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfo *info)
+layer_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfo *info)
 {
-    hook_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set, info->pData);
+    layer_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set,
+                                           info->pData);
 }
 
 /* Binding the same ones again is slow on some drivers, and lavapipe frees the old binding while sets of other stages
@@ -318,8 +320,8 @@ static void replay_descriptor_buffers(const struct command_buffer *cmd, const vo
     command_buffer_of(cmd->handle)->bound_descriptor_buffers = a;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
-                                                                   const VkDescriptorBufferBindingInfoEXT *buffers)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
+                                                                    const VkDescriptorBufferBindingInfoEXT *buffers)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     state_forget(cmd, STATE_BUFFER_OFFSETS);
@@ -349,11 +351,11 @@ static void replay_buffer_offsets(const struct command_buffer *cmd, const void *
                                               a->offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle,
-                                                                        VkPipelineBindPoint point,
-                                                                        VkPipelineLayout layout, uint32_t first,
-                                                                        uint32_t count, const uint32_t *buffers,
-                                                                        const VkDeviceSize *offsets)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetDescriptorBufferOffsetsEXT(VkCommandBuffer handle,
+                                                                         VkPipelineBindPoint point,
+                                                                         VkPipelineLayout layout, uint32_t first,
+                                                                         uint32_t count, const uint32_t *buffers,
+                                                                         const VkDeviceSize *offsets)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct bound_buffer_offsets *a = state_keep(
@@ -369,11 +371,11 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetDescriptorBufferOffsetsEXT(VkComman
 }
 
 static VKAPI_ATTR void VKAPI_CALL
-hook_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
+layer_CmdSetDescriptorBufferOffsets2EXT(VkCommandBuffer handle, const VkSetDescriptorBufferOffsetsInfoEXT *info)
 {
     FOR_EACH_POINT(point, info->stageFlags)
-    hook_CmdSetDescriptorBufferOffsetsEXT(handle, point, info->layout, info->firstSet, info->setCount,
-                                          info->pBufferIndices, info->pOffsets);
+    layer_CmdSetDescriptorBufferOffsetsEXT(handle, point, info->layout, info->firstSet, info->setCount,
+                                           info->pBufferIndices, info->pOffsets);
 }
 
 static void replay_embedded_samplers(const struct command_buffer *cmd, const void *data)
@@ -382,9 +384,10 @@ static void replay_embedded_samplers(const struct command_buffer *cmd, const voi
     cmd->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(cmd->handle, a->point, a->layout, a->set);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
-                                                                                  VkPipelineBindPoint point,
-                                                                                  VkPipelineLayout layout, uint32_t set)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBindDescriptorBufferEmbeddedSamplersEXT(VkCommandBuffer handle,
+                                                                                   VkPipelineBindPoint point,
+                                                                                   VkPipelineLayout layout,
+                                                                                   uint32_t set)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct pushed_set *a =
@@ -395,24 +398,24 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplersEX
     cmd->vk->CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, layout, set);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBindDescriptorBufferEmbeddedSamplers2EXT(
     VkCommandBuffer handle, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT *info)
 {
     FOR_EACH_POINT(point, info->stageFlags)
-    hook_CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, info->layout, info->set);
+    layer_CmdBindDescriptorBufferEmbeddedSamplersEXT(handle, point, info->layout, info->set);
 }
 
-const struct hook binding_hooks[] = {HOOK(CmdBindDescriptorSets),
-                                     HOOK(CmdBindDescriptorSets2),
-                                     HOOK(CmdPushConstants),
-                                     HOOK(CmdPushConstants2),
-                                     HOOK(CmdPushDescriptorSet),
-                                     HOOK(CmdPushDescriptorSet2),
-                                     HOOK(CmdPushDescriptorSetWithTemplate),
-                                     HOOK(CmdPushDescriptorSetWithTemplate2),
-                                     HOOK(CmdBindDescriptorBuffersEXT),
-                                     HOOK(CmdSetDescriptorBufferOffsetsEXT),
-                                     HOOK(CmdSetDescriptorBufferOffsets2EXT),
-                                     HOOK(CmdBindDescriptorBufferEmbeddedSamplersEXT),
-                                     HOOK(CmdBindDescriptorBufferEmbeddedSamplers2EXT),
-                                     {0}};
+const struct entry_point binding_entry_points[] = {ENTRY_POINT(CmdBindDescriptorSets),
+                                                   ENTRY_POINT(CmdBindDescriptorSets2),
+                                                   ENTRY_POINT(CmdPushConstants),
+                                                   ENTRY_POINT(CmdPushConstants2),
+                                                   ENTRY_POINT(CmdPushDescriptorSet),
+                                                   ENTRY_POINT(CmdPushDescriptorSet2),
+                                                   ENTRY_POINT(CmdPushDescriptorSetWithTemplate),
+                                                   ENTRY_POINT(CmdPushDescriptorSetWithTemplate2),
+                                                   ENTRY_POINT(CmdBindDescriptorBuffersEXT),
+                                                   ENTRY_POINT(CmdSetDescriptorBufferOffsetsEXT),
+                                                   ENTRY_POINT(CmdSetDescriptorBufferOffsets2EXT),
+                                                   ENTRY_POINT(CmdBindDescriptorBufferEmbeddedSamplersEXT),
+                                                   ENTRY_POINT(CmdBindDescriptorBufferEmbeddedSamplers2EXT),
+                                                   {0}};

@@ -262,7 +262,7 @@ enum sampler_kind bindings_sampler(struct device *device, const struct bindings 
 static enum use_kind use_of(const struct command_buffer *cmd, const struct shader *shader, const struct image *image)
 {
     const struct pass *pass = &cmd->pass;
-    bool one_to_one = !shader->facts.reads_widely && pass->active && pass->shape.kind == SPIRV_PASS_SCREEN &&
+    bool one_to_one = !shader->facts.reads_widely && pass->active && pass->shape.kind == SPIRV_PASS_SCALED &&
                       pass->shape.game.width >= image->game.width && image->level_count == 1 &&
                       viewport_cover(cmd) != COVER_SMALL;
     return one_to_one ? USE_READ : USE_READ_WIDELY;

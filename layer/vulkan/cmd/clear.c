@@ -17,9 +17,9 @@ static void note_cleared(struct command_buffer *cmd, struct image *image, const 
             (struct transfer_facts){.source = SOURCE_NOTHING, .whole = range->layerCount >= image->layer_count});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdClearColorImage(VkCommandBuffer handle, VkImage target, VkImageLayout layout,
-                                                          const VkClearColorValue *colour, uint32_t count,
-                                                          const VkImageSubresourceRange *ranges)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdClearColorImage(VkCommandBuffer handle, VkImage target, VkImageLayout layout,
+                                                           const VkClearColorValue *colour, uint32_t count,
+                                                           const VkImageSubresourceRange *ranges)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, target);
@@ -32,10 +32,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearColorImage(VkCommandBuffer handle
     }
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdClearDepthStencilImage(VkCommandBuffer handle, VkImage target,
-                                                                 VkImageLayout layout,
-                                                                 const VkClearDepthStencilValue *value, uint32_t count,
-                                                                 const VkImageSubresourceRange *ranges)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdClearDepthStencilImage(VkCommandBuffer handle, VkImage target,
+                                                                  VkImageLayout layout,
+                                                                  const VkClearDepthStencilValue *value, uint32_t count,
+                                                                  const VkImageSubresourceRange *ranges)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, target);
@@ -59,7 +59,7 @@ static void replay_hud_clear(const struct command_buffer *cmd, const void *data)
     const struct hud_clear *clear = data;
     bool matters = clear->attachment.aspectMask & VK_IMAGE_ASPECT_COLOR_BIT || cmd->deferred.tests_depth ||
                    cmd->deferred.tests_stencil;
-    if (cmd->pass.screen && matters)
+    if (cmd->pass.render_size && matters)
         clear_rect(cmd, &clear->attachment,
                    (VkClearRect){scale_rect(clear->rect, cmd->pass.shape.game, deferred_extent(cmd)), 0, 1});
 }
@@ -98,16 +98,16 @@ static struct verdict classify(struct command_buffer *cmd, const VkClearAttachme
         return (struct verdict){0};
     struct clear_facts clear = {colour, attachment->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT,
                                 rect_is_small(rect, cmd->pass.shape.game)};
-    if (clear.depth && !clear.small && cmd->pass.shape.kind == SPIRV_PASS_SCREEN)
+    if (clear.depth && !clear.small && cmd->pass.shape.kind == SPIRV_PASS_SCALED)
         draw_sample_next(cmd);
     if (!clear.small)
         cmd->dirty |= DIRTY_VERDICT;
     return facts_clear(cmd, clear);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handle, uint32_t attachment_count,
-                                                           const VkClearAttachment *attachments, uint32_t rect_count,
-                                                           const VkClearRect *rects)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdClearAttachments(VkCommandBuffer handle, uint32_t attachment_count,
+                                                            const VkClearAttachment *attachments, uint32_t rect_count,
+                                                            const VkClearRect *rects)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (uint32_t a = 0; a < attachment_count; a++) {
@@ -121,5 +121,5 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdClearAttachments(VkCommandBuffer handl
     }
 }
 
-const struct hook clear_hooks[] = {
-    HOOK(CmdClearColorImage), HOOK(CmdClearDepthStencilImage), HOOK(CmdClearAttachments), {0}};
+const struct entry_point clear_entry_points[] = {
+    ENTRY_POINT(CmdClearColorImage), ENTRY_POINT(CmdClearDepthStencilImage), ENTRY_POINT(CmdClearAttachments), {0}};

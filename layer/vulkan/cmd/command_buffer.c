@@ -55,9 +55,9 @@ static bool command_buffer_create(struct device *device, struct command_pool *po
     return false;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
-                                                             const VkAllocationCallbacks *allocator,
-                                                             VkCommandPool *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
+                                                              const VkAllocationCallbacks *allocator,
+                                                              VkCommandPool *made)
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateCommandPool(handle, info, allocator, made);
@@ -72,8 +72,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, co
     return OR_UNDO(kept, device, CommandPool, *made, allocator);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool,
-                                                          const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyCommandPool(VkDevice handle, VkCommandPool pool,
+                                                           const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     struct command_pool *record = OBJECT_TAKE(device, OBJECT_COMMAND_POOL, pool);
@@ -95,8 +95,8 @@ static void free_stand_ins(struct command_buffer *cmd)
     }
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
-                                                          const VkCommandBuffer *buffers)
+static VKAPI_ATTR void VKAPI_CALL layer_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                                                           const VkCommandBuffer *buffers)
 {
     for (uint32_t i = 0; i < count; i++) {
         struct command_buffer *cmd = buffers[i] ? command_buffer_of(buffers[i]) : NULL;
@@ -107,16 +107,16 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCom
     device_of(handle)->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
-                                                                  const VkCommandBufferAllocateInfo *info,
-                                                                  VkCommandBuffer *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_AllocateCommandBuffers(VkDevice handle,
+                                                                   const VkCommandBufferAllocateInfo *info,
+                                                                   VkCommandBuffer *made)
 {
     struct device *device = device_of(handle);
     struct command_pool *pool = OBJECT_GET(device, OBJECT_COMMAND_POOL, info->commandPool);
     VkResult result = device->vk.AllocateCommandBuffers(handle, info, made);
     for (uint32_t i = 0; result == VK_SUCCESS && i < info->commandBufferCount; i++) {
         if (!command_buffer_create(device, pool, made[i], info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY)) {
-            hook_FreeCommandBuffers(handle, info->commandPool, info->commandBufferCount, made);
+            layer_FreeCommandBuffers(handle, info->commandPool, info->commandBufferCount, made);
             memset(made, 0, info->commandBufferCount * sizeof(VkCommandBuffer));
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         }
@@ -177,13 +177,13 @@ static VkResult begin_recording(struct command_buffer *cmd, const VkCommandBuffe
     return cmd->vk->BeginCommandBuffer(cmd->handle, &info);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
-                                                              const VkCommandBufferBeginInfo *info)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_BeginCommandBuffer(VkCommandBuffer handle,
+                                                               const VkCommandBufferBeginInfo *info)
 {
     return begin_recording(command_buffer_of(handle), info, NULL);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer handle)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_EndCommandBuffer(VkCommandBuffer handle)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (cmd->continues_pass)
@@ -217,10 +217,10 @@ static struct command_buffer *take_stand_in(struct command_buffer *cmd)
         VkCommandBuffer handle;
         VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, cmd->pool,
                                             VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-        if (hook_AllocateCommandBuffers(device->handle, &info, &handle) != VK_SUCCESS)
+        if (layer_AllocateCommandBuffers(device->handle, &info, &handle) != VK_SUCCESS)
             return NULL;
         if (device->set_loader_data(device->handle, handle) != VK_SUCCESS) {
-            hook_FreeCommandBuffers(device->handle, cmd->pool, 1, &handle);
+            layer_FreeCommandBuffers(device->handle, cmd->pool, 1, &handle);
             return NULL;
         }
         *cmd->unused_stand_in = command_buffer_of(handle);
@@ -243,11 +243,11 @@ static struct command_buffer *record_again(struct command_buffer *cmd, const str
         return NULL;
     stand_in->has_pixel_samplers = secondary->has_pixel_samplers;
     journal_replay(journal, stand_in->handle);
-    return hook_EndCommandBuffer(stand_in->handle) == VK_SUCCESS ? stand_in : NULL;
+    return layer_EndCommandBuffer(stand_in->handle) == VK_SUCCESS ? stand_in : NULL;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
-                                                          const VkCommandBuffer *buffers)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                                                           const VkCommandBuffer *buffers)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++) {
@@ -269,6 +269,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
     state_reset(cmd);
 }
 
-const struct hook command_hooks[] = {
-    HOOK(CreateCommandPool),  HOOK(DestroyCommandPool), HOOK(AllocateCommandBuffers), HOOK(FreeCommandBuffers),
-    HOOK(BeginCommandBuffer), HOOK(EndCommandBuffer),   HOOK(CmdExecuteCommands),     {0}};
+const struct entry_point command_entry_points[] = {ENTRY_POINT(CreateCommandPool),      ENTRY_POINT(DestroyCommandPool),
+                                                   ENTRY_POINT(AllocateCommandBuffers), ENTRY_POINT(FreeCommandBuffers),
+                                                   ENTRY_POINT(BeginCommandBuffer),     ENTRY_POINT(EndCommandBuffer),
+                                                   ENTRY_POINT(CmdExecuteCommands),     {0}};

@@ -85,8 +85,8 @@ struct pass {
     struct target_shape shape; /* `real` is the corner that is drawn to */
     VkExtent2D whole;          /* real */
     bool scaled;
-    VkRect2D area;         /* real */
-    struct screen *screen; /* of scaled targets; not known in a secondary command buffer */
+    VkRect2D area;                   /* real */
+    struct render_size *render_size; /* of scaled targets; not known in a secondary command buffer */
     struct image *colour, *depth, *resolved;
     bool has_colour, has_depth;
     bool linear; /* blending is on linear values */

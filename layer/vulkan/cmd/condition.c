@@ -26,8 +26,8 @@ void condition_resume(const struct command_buffer *cmd)
 }
 
 /* A condition that begins inside a pass ends there, so the draws that are made after the pass need it again. */
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginConditionalRenderingEXT(VkCommandBuffer handle,
-                                                                       const VkConditionalRenderingBeginInfoEXT *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginConditionalRenderingEXT(VkCommandBuffer handle,
+                                                                        const VkConditionalRenderingBeginInfoEXT *info)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->condition = (VkConditionalRenderingBeginInfoEXT){info->sType, NULL, info->buffer, info->offset, info->flags};
@@ -37,7 +37,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginConditionalRenderingEXT(VkCommand
     begin_condition(cmd, info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndConditionalRenderingEXT(VkCommandBuffer handle)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdEndConditionalRenderingEXT(VkCommandBuffer handle)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->condition.buffer = VK_NULL_HANDLE;
@@ -46,4 +46,5 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndConditionalRenderingEXT(VkCommandBu
     end_condition(cmd, NULL);
 }
 
-const struct hook condition_hooks[] = {HOOK(CmdBeginConditionalRenderingEXT), HOOK(CmdEndConditionalRenderingEXT), {0}};
+const struct entry_point condition_entry_points[] = {
+    ENTRY_POINT(CmdBeginConditionalRenderingEXT), ENTRY_POINT(CmdEndConditionalRenderingEXT), {0}};

@@ -46,7 +46,7 @@ static void defer_state(struct command_buffer *cmd)
 
 VkExtent2D deferred_extent(const struct command_buffer *cmd)
 {
-    return cmd->pass.screen ? cmd->pass.screen->hud_extent : (VkExtent2D){1, 1};
+    return cmd->pass.render_size ? cmd->pass.render_size->hud_extent : (VkExtent2D){1, 1};
 }
 
 static void replay_setup(const struct command_buffer *cmd, const void *data)
@@ -149,15 +149,15 @@ void deferred_reset(struct command_buffer *cmd)
 
 static void begin_own_pass(struct command_buffer *cmd)
 {
-    struct screen *screen = cmd->pass.screen;
+    struct render_size *render_size = cmd->pass.render_size;
     VkRenderingAttachmentInfo colour = {
         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-        .imageView = screen ? screen->hud_views[cmd->pass.linear] : VK_NULL_HANDLE,
+        .imageView = render_size ? render_size->hud_views[cmd->pass.linear] : VK_NULL_HANDLE,
         .imageLayout = HUD_LAYOUT,
     };
     VkRenderingAttachmentInfo depth = {
         .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-        .imageView = screen ? screen->hud_depth_view : VK_NULL_HANDLE,
+        .imageView = render_size ? render_size->hud_depth_view : VK_NULL_HANDLE,
         .imageLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
         .loadOp = cmd->deferred.tests_depth || cmd->deferred.tests_stencil ? VK_ATTACHMENT_LOAD_OP_CLEAR
                                                                            : VK_ATTACHMENT_LOAD_OP_DONT_CARE,
@@ -173,30 +173,31 @@ static void begin_own_pass(struct command_buffer *cmd)
         .pDepthAttachment = &depth,
         .pStencilAttachment = &depth,
     };
-    gpu_transition_aspects(&cmd->device->gpu, cmd->handle, screen ? screen->hud_depth.handle : VK_NULL_HANDLE,
+    gpu_transition_aspects(&cmd->device->gpu, cmd->handle, render_size ? render_size->hud_depth.handle : VK_NULL_HANDLE,
                            DEPTH_STENCIL_ASPECTS, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
     cmd->vk->CmdBeginRendering(cmd->handle, &info);
-    if (screen)
-        event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {screen, cmd->pass.linear}});
+    if (render_size)
+        event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {render_size, cmd->pass.linear}});
 }
 
 /* A game may draw its gun on an upside-down target, and its status bar on the window. Turning the image over around
  * the first leaves the game's draws, winding and FragCoord as they are. Returns false if it cannot be done. */
 static bool turn_hud(const struct command_buffer *cmd)
 {
-    struct screen *screen = cmd->pass.screen;
+    struct render_size *render_size = cmd->pass.render_size;
     const struct gpu *gpu = &cmd->device->gpu;
-    VkImage spare = screen ? screen_spare_hud(cmd->device, screen) : VK_NULL_HANDLE;
+    VkImage spare = render_size ? render_size_spare_hud(cmd->device, render_size) : VK_NULL_HANDLE;
     if (!spare)
         return false;
     const VkImageSubresourceLayers layers = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-    int32_t width = (int32_t)screen->hud_extent.width, height = (int32_t)screen->hud_extent.height;
+    int32_t width = (int32_t)render_size->hud_extent.width, height = (int32_t)render_size->hud_extent.height;
     VkImageBlit over = {layers, {{0, 0, 0}, {width, height, 1}}, layers, {{0, height, 0}, {width, 0, 1}}};
-    VkImageCopy back = {layers, {0}, layers, {0}, {screen->hud_extent.width, screen->hud_extent.height, 1}};
+    VkImageCopy back = {layers, {0}, layers, {0}, {render_size->hud_extent.width, render_size->hud_extent.height, 1}};
     gpu_transition(gpu, cmd->handle, spare, VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
-    cmd->vk->CmdBlitImage(cmd->handle, screen->hud.handle, HUD_LAYOUT, spare, HUD_LAYOUT, 1, &over, VK_FILTER_NEAREST);
+    cmd->vk->CmdBlitImage(cmd->handle, render_size->hud.handle, HUD_LAYOUT, spare, HUD_LAYOUT, 1, &over,
+                          VK_FILTER_NEAREST);
     gpu_full_barrier(gpu, cmd->handle);
-    cmd->vk->CmdCopyImage(cmd->handle, spare, HUD_LAYOUT, screen->hud.handle, HUD_LAYOUT, 1, &back);
+    cmd->vk->CmdCopyImage(cmd->handle, spare, HUD_LAYOUT, render_size->hud.handle, HUD_LAYOUT, 1, &back);
     gpu_full_barrier(gpu, cmd->handle);
     return true;
 }
@@ -206,7 +207,7 @@ void deferred_flush(struct command_buffer *cmd)
     if (cmd->deferred.has_draws) {
         queries_before_hud(cmd);
         bool turned = classify_turns_hud(&cmd->classifier) && turn_hud(cmd);
-        if (cmd->pass.screen)
+        if (cmd->pass.render_size)
             facts_keep(cmd, &(struct fact){FACT_HUD, .hud = {turned}});
         begin_own_pass(cmd);
         replay_list(cmd, cmd->deferred.first);

@@ -17,21 +17,21 @@ static struct variant_key choose_variant(struct command_buffer *cmd)
     if (UNLIKELY(cmd->has_pixel_samplers))
         pixel_samplers_find(cmd, cmd->compute, &key);
     if (verdict.per_eye) {
-        const struct screen *screen = written->screen;
-        key.pass = SPIRV_PASS_SCREEN;
+        const struct render_size *render_size = written->render_size;
+        key.pass = SPIRV_PASS_SCALED;
         for (size_t axis = 0; axis < 2; axis++)
-            key.phases[axis] = (uint8_t)(screen ? fminf(ceilf(screen->scale[axis] - 1e-4f), 64) : 1);
-        if (screen)
+            key.phases[axis] = (uint8_t)(render_size ? fminf(ceilf(render_size->scale[axis] - 1e-4f), 64) : 1);
+        if (render_size)
             event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {written}});
     } else if (verdict.role != SPIRV_ROLE_STILL && shader && shader->facts.culling) {
-        event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .lists = shader->facts.culling});
+        event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .light_lists = shader->facts.culling});
     }
     return key;
 }
 
 static uint32_t copies_of(const struct variant_key *key)
 {
-    return key->pass == SPIRV_PASS_SCREEN ? 2u * key->phases[0] * key->phases[1] : 1;
+    return key->pass == SPIRV_PASS_SCALED ? 2u * key->phases[0] * key->phases[1] : 1;
 }
 
 static bool bind_variant(struct command_buffer *cmd, const struct variant_key *key)
@@ -46,8 +46,8 @@ static bool bind_variant(struct command_buffer *cmd, const struct variant_key *k
     return true;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
-                                                       uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
+                                                        uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!cmd->compute)
@@ -67,9 +67,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchBase(VkCommandBuffer handle, u
         cmd->vk->CmdDispatch(handle, x, y, (uint32_t)(z * copies));
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
-    hook_CmdDispatchBase(handle, 0, 0, 0, x, y, z);
+    layer_CmdDispatchBase(handle, 0, 0, 0, x, y, z);
 }
 
 /* Only the GPU knows the counts, so x and y are copied beside the layer's own z. */
@@ -90,7 +90,8 @@ static void dispatch_indirect_per_eye(struct command_buffer *cmd, VkBuffer buffe
     cmd->vk->CmdDispatchIndirect(cmd->handle, counts.buffer, counts.offset);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer,
+                                                            VkDeviceSize offset)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!cmd->compute)
@@ -98,10 +99,11 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdDispatchIndirect(VkCommandBuffer handl
     struct variant_key key = choose_variant(cmd);
     if (!bind_variant(cmd, &key))
         return;
-    if (key.pass == SPIRV_PASS_SCREEN)
+    if (key.pass == SPIRV_PASS_SCALED)
         dispatch_indirect_per_eye(cmd, buffer, offset, copies_of(&key));
     else
         cmd->vk->CmdDispatchIndirect(handle, buffer, offset);
 }
 
-const struct hook dispatch_hooks[] = {HOOK(CmdDispatch), HOOK(CmdDispatchBase), HOOK(CmdDispatchIndirect), {0}};
+const struct entry_point dispatch_entry_points[] = {
+    ENTRY_POINT(CmdDispatch), ENTRY_POINT(CmdDispatchBase), ENTRY_POINT(CmdDispatchIndirect), {0}};

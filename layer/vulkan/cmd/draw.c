@@ -81,14 +81,14 @@ static void sample_last_draw(struct command_buffer *cmd)
 
 static bool is_sampled(const struct pass *pass)
 {
-    return pass->shape.kind == SPIRV_PASS_SCREEN || (pass->shape.kind == SPIRV_PASS_OFFSCREEN && pass->has_colour);
+    return pass->shape.kind == SPIRV_PASS_SCALED || (pass->shape.kind == SPIRV_PASS_OFFSCREEN && pass->has_colour);
 }
 
 void draw_begin_pass(struct command_buffer *cmd)
 {
     cmd->draws = cmd->sampled_draws = 0;
     cmd->next_sample = is_sampled(&cmd->pass) ? 1 : UINT32_MAX;
-    cmd->pipeline_samples = cmd->pass.shape.kind == SPIRV_PASS_SCREEN ? PIPELINE_SAMPLES : 0;
+    cmd->pipeline_samples = cmd->pass.shape.kind == SPIRV_PASS_SCALED ? PIPELINE_SAMPLES : 0;
     cmd->range_samples = 2 * cmd->pipeline_samples;
     cmd->drawing = (struct drawing){.bound = cmd->drawing.bound};
     cmd->dirty = DIRTY_ALL;
@@ -234,8 +234,8 @@ static __attribute__((noinline)) void bind_later(struct command_buffer *cmd, VkP
     cmd->dirty |= DIRTY_VERDICT | DIRTY_PIPELINE;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                                       VkPipeline given)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                        VkPipeline given)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct pipeline *pipeline = map_get(cmd->pipelines, KEY(given));
@@ -253,4 +253,4 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBindPipeline(VkCommandBuffer handle, V
     bind_later(cmd, point, pipeline);
 }
 
-const struct hook draw_hooks[] = {HOOK(CmdBindPipeline), {0}};
+const struct entry_point draw_entry_points[] = {ENTRY_POINT(CmdBindPipeline), {0}};

@@ -59,13 +59,13 @@ struct event {
             struct image *image;
             VkImageLayout layout;
         } depth;
-        /* The screen's HUD image is drawn to. */
+        /* The render size's HUD image is drawn to. */
         struct {
-            struct screen *screen;
+            struct render_size *render_size;
             bool linear;
         } hud;
-        enum spirv_culling lists; /* a dispatch stores light lists */
-        const char *fault;        /* why this frame cannot be right in stereo */
+        enum spirv_culling light_lists; /* a dispatch stores light lists */
+        const char *fault;              /* why this frame cannot be right in stereo */
         const struct command_buffer *secondary;
         struct image *window; /* a swapchain's image that 3D is drawn or copied to */
     };

@@ -209,7 +209,7 @@ static void keep_draw(struct command_buffer *cmd, const struct fact *fact, const
 static void note_targets(struct command_buffer *cmd, const struct verdict *verdict)
 {
     struct image *colour = cmd->pass.colour;
-    if (verdict->reason == REASON_SHADOW_MAP && cmd->pass.shape.kind == SPIRV_PASS_SCREEN)
+    if (verdict->reason == REASON_SHADOW_MAP && cmd->pass.shape.kind == SPIRV_PASS_SCALED)
         image_note_use(cmd->device, cmd->pass.depth, USE_SAME_IN_BOTH_EYES);
     if (verdict->puts != CONTENT_SCENE)
         return;

@@ -34,7 +34,7 @@ static void consider(void *value, void *context)
     if (score <= search->best_score)
         return;
     static const enum spirv_pass kinds[] = {[IMAGE_SINGLE] = SPIRV_PASS_SINGLE,
-                                            [IMAGE_SCALED] = SPIRV_PASS_SCREEN,
+                                            [IMAGE_SCALED] = SPIRV_PASS_SCALED,
                                             [IMAGE_UNSCALED] = SPIRV_PASS_OFFSCREEN};
     search->best_score = score;
     search->shape = (struct target_shape){kinds[image->kind], false, image->game, image->real};

@@ -30,7 +30,7 @@ void hidden_area_before_draw(struct command_buffer *cmd, const struct draw_plan 
         pass->capturing || cmd->classifier.has_old_depth)
         return;
     pass->awaits_mask = false;
-    const struct variant_key key = {SPIRV_PASS_SCREEN, SPIRV_ROLE_WORLD, VARIANT_MASK};
+    const struct variant_key key = {SPIRV_PASS_SCALED, SPIRV_ROLE_WORLD, VARIANT_MASK};
     if (!pipeline_can_draw(cmd->device, cmd->graphics, &key))
         return;
     const struct variant *variant = pipeline_variant(cmd->device, cmd->graphics, &key);

@@ -86,17 +86,17 @@ void journal_replay(const struct journal *journal, VkCommandBuffer handle)
         entry->repeat(handle, entry->arguments);
 }
 
-PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction hook)
+PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction handler)
 {
     for (const struct journal_command *command = journal_commands; command->name; command++) {
         if (strcmp(command->name, name) != 0)
             continue;
-        if (hook) {
+        if (handler) {
             PFN_vkVoidFunction unrouted = command->driver;
-            *command->hook = hook;
-            atomic_compare_exchange_strong(command->route, &unrouted, hook);
+            *command->handler = handler;
+            atomic_compare_exchange_strong(command->route, &unrouted, handler);
         }
         return command->entry_point;
     }
-    return hook;
+    return handler;
 }

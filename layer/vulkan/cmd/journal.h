@@ -1,6 +1,6 @@
 /* A secondary command buffer may have to be recorded before the layer knows what it will draw to. Such a one also keeps
  * a journal of the game's commands, from which it is recorded again if the guess was wrong. generate_tables.py writes a
- * function for each command that may come inside a pass, which stands before the command's hook. */
+ * function for each command that may come inside a pass, which stands before the command's handler. */
 #pragma once
 
 #include "vulkan/cmd/state.h"
@@ -12,18 +12,18 @@ void journal_begin(struct command_buffer *cmd, const VkCommandBufferBeginInfo *i
 /* Gives all of the commands to another command buffer, as if the game did. */
 void journal_replay(const struct journal *journal, VkCommandBuffer handle);
 
-/* What the game is to call for a command of that core name. `hook` is NULL for a command that has none. */
-PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction hook);
+/* What the game is to call for a command of that core name. `handler` is NULL for a command that has none. */
+PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction handler);
 
 /* The rest is for the generated functions. */
 
 struct journal_command {
     const char *name;
     PFN_vkVoidFunction entry_point; /* only jumps to `*route` */
-    PFN_vkVoidFunction keep;        /* adds to the journal, if there is one, and calls `*hook` */
+    PFN_vkVoidFunction keep;        /* adds to the journal, if there is one, and calls `*handler` */
     PFN_vkVoidFunction driver;      /* calls the driver; the other two start as this */
-    _Atomic PFN_vkVoidFunction *hook;
-    _Atomic PFN_vkVoidFunction *route; /* the hook until the process's first journal, and then `keep` */
+    _Atomic PFN_vkVoidFunction *handler;
+    _Atomic PFN_vkVoidFunction *route; /* the handler until the process's first journal, and then `keep` */
 };
 /* Ends with an empty one. */
 extern const struct journal_command journal_commands[];

@@ -49,11 +49,12 @@ static void add_other(struct attachments *attachments, VkImageView view, bool lo
 
 static bool is_whole_picture(struct device *device, const struct pass *pass)
 {
-    struct screen *screen = pass->screen ? pass->screen : screen_find(device, pass->shape.game, true);
-    /* Half-size targets hold effects; the HUD is drawn at the screen's size, or near it. */
-    bool whole = screen && screen->hud.handle && 20 * pass->shape.game.width > 11 * screen->game.width;
-    if (!pass->screen)
-        screen_release(device, screen);
+    struct render_size *render_size =
+        pass->render_size ? pass->render_size : render_size_find(device, pass->shape.game, true);
+    /* Half-size targets hold effects; the HUD is drawn at the window's size, or near it. */
+    bool whole = render_size && render_size->hud.handle && 20 * pass->shape.game.width > 11 * render_size->game.width;
+    if (!pass->render_size)
+        render_size_release(device, render_size);
     return whole;
 }
 
@@ -90,7 +91,7 @@ static void tell_classifier(struct command_buffer *cmd, const struct attachments
         .is_next_subpass = pass->subpass && !cmd->continues_pass,
         .is_partial = rect_is_small(pass->area, pass->shape.real) ||
                       is_part_of_image(cmd->device, attachments->colour ? attachments->colour : attachments->depth),
-        .can_hold_hud = pass->shape.kind == SPIRV_PASS_SCREEN && is_one_picture && is_whole_picture(cmd->device, pass),
+        .can_hold_hud = pass->shape.kind == SPIRV_PASS_SCALED && is_one_picture && is_whole_picture(cmd->device, pass),
     };
     for (uint32_t i = 0; i < attachments->other_count; i++)
         facts.others[i] = image_facts_of(image_of_view(cmd->device, KEY(attachments->others[i]))).id;
@@ -100,7 +101,7 @@ static void tell_classifier(struct command_buffer *cmd, const struct attachments
 static void begin_subpass(struct command_buffer *cmd, const struct attachments *attachments)
 {
     struct pass *pass = &cmd->pass;
-    bool on_screen = pass->shape.kind == SPIRV_PASS_SCREEN;
+    bool on_screen = pass->shape.kind == SPIRV_PASS_SCALED;
     pass->colour = image_of_view(cmd->device, KEY(attachments->colour));
     pass->depth = image_of_view(cmd->device, KEY(attachments->depth));
     pass->resolved = image_of_view(cmd->device, KEY(attachments->resolved));
@@ -110,8 +111,8 @@ static void begin_subpass(struct command_buffer *cmd, const struct attachments *
     if (pass->own_view_count > 1 && pass->has_colour && pass->has_depth)
         give_up(NO_SHADER, "the game draws with multiview itself; those passes keep its views, and give no camera");
     struct image *any = pass->colour ? pass->colour : pass->depth;
-    if (on_screen && any && any->screen && any->screen->hud.handle)
-        pass->screen = any->screen;
+    if (on_screen && any && any->render_size && any->render_size->hud.handle)
+        pass->render_size = any->render_size;
     tell_classifier(cmd, attachments);
     /* The pass's deferred draws share one format. */
     if (!cmd->deferred.has_draws)
@@ -137,11 +138,11 @@ static void end_subpass(struct command_buffer *cmd)
 static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area, bool has_secondaries)
 {
     VkExtent2D whole = shape.real;
-    if (shape.kind == SPIRV_PASS_SCREEN || shape.has_scaled_targets) {
+    if (shape.kind == SPIRV_PASS_SCALED || shape.has_scaled_targets) {
         shape.real = drawn_extent(whole, cmd->resolution_step);
         cmd->uses_resolution_step = true;
     }
-    bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCREEN;
+    bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCALED;
     if (scaled) {
         *area = scale_rect(*area, shape.game, shape.real);
         if (!area->extent.width && area->offset.x)
@@ -240,8 +241,8 @@ static void enter_subpass(struct command_buffer *cmd, const VkSubpassBeginInfo *
     begin_subpass(cmd, &attachments);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *asked,
-                                                           const VkSubpassBeginInfo *begin)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *asked,
+                                                            const VkSubpassBeginInfo *begin)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct device *device = cmd->device;
@@ -279,8 +280,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass2(VkCommandBuffer handl
     enter_subpass(cmd, begin);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
-                                                       const VkSubpassEndInfo *end)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdNextSubpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
+                                                        const VkSubpassEndInfo *end)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     end_subpass(cmd);
@@ -289,7 +290,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass2(VkCommandBuffer handle, c
     enter_subpass(cmd, begin);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *end)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdEndRenderPass2(VkCommandBuffer handle, const VkSubpassEndInfo *end)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     const struct pass *pass = &cmd->pass;
@@ -302,21 +303,22 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass2(VkCommandBuffer handle,
 
 static const VkSubpassEndInfo plain_end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
-                                                          VkSubpassContents contents)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                                                           VkSubpassContents contents)
 {
-    hook_CmdBeginRenderPass2(handle, info, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents});
+    layer_CmdBeginRenderPass2(handle, info,
+                              &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdNextSubpass(VkCommandBuffer handle, VkSubpassContents contents)
 {
-    hook_CmdNextSubpass2(handle, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents},
-                         &plain_end);
+    layer_CmdNextSubpass2(handle, &(VkSubpassBeginInfo){VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, contents},
+                          &plain_end);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRenderPass(VkCommandBuffer handle)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdEndRenderPass(VkCommandBuffer handle)
 {
-    hook_CmdEndRenderPass2(handle, &plain_end);
+    layer_CmdEndRenderPass2(handle, &plain_end);
 }
 
 #define MAX_RENDERING_VIEWS 40
@@ -367,7 +369,7 @@ static struct attachments rendering_attachments(const struct device *device, con
     return attachments;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *asked)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo *asked)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct device *device = cmd->device;
@@ -392,7 +394,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
     if (shape.layered)
         info.layerCount = EYE_COUNT;
     /* The headset side reprojects with the scene's depth. */
-    if (shape.kind == SPIRV_PASS_SCREEN && attachments.depth &&
+    if (shape.kind == SPIRV_PASS_SCALED && attachments.depth &&
         info.pDepthAttachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
         depth = *info.pDepthAttachment;
         depth.storeOp = VK_ATTACHMENT_STORE_OP_STORE;
@@ -406,7 +408,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginRendering(VkCommandBuffer handle,
         note_depth(cmd, attachments.depth, info.pDepthAttachment->imageLayout);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndRendering(VkCommandBuffer handle)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdEndRendering(VkCommandBuffer handle)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     end_subpass(cmd);
@@ -480,6 +482,7 @@ bool pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *in
     return actual != NULL;
 }
 
-const struct hook pass_hooks[] = {HOOK(CmdBeginRenderPass), HOOK(CmdBeginRenderPass2), HOOK(CmdNextSubpass),
-                                  HOOK(CmdNextSubpass2),    HOOK(CmdEndRenderPass),    HOOK(CmdEndRenderPass2),
-                                  HOOK(CmdBeginRendering),  HOOK(CmdEndRendering),     {0}};
+const struct entry_point pass_entry_points[] = {
+    ENTRY_POINT(CmdBeginRenderPass), ENTRY_POINT(CmdBeginRenderPass2), ENTRY_POINT(CmdNextSubpass),
+    ENTRY_POINT(CmdNextSubpass2),    ENTRY_POINT(CmdEndRenderPass),    ENTRY_POINT(CmdEndRenderPass2),
+    ENTRY_POINT(CmdBeginRendering),  ENTRY_POINT(CmdEndRendering),     {0}};

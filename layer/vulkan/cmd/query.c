@@ -168,8 +168,8 @@ static struct count_weights pass_weights(const struct command_buffer *cmd)
 static struct count_weights hud_weights(const struct command_buffer *cmd)
 {
     VkExtent2D game = cmd->pass.shape.game;
-    /* A secondary command buffer may not know its screen. */
-    VkExtent2D real = cmd->pass.screen ? deferred_extent(cmd) : screen_hud_extent(game, cmd->pass.whole);
+    /* A secondary command buffer may not know its render size. */
+    VkExtent2D real = cmd->pass.render_size ? deferred_extent(cmd) : render_size_hud_extent(game, cmd->pass.whole);
     return counts_weigh((struct count_target){1, pixels_of(game), pixels_of(real), .is_hud = true});
 }
 
@@ -326,8 +326,9 @@ static void issue_uncounted(struct command_buffer *cmd, replay_function action, 
         issue(cmd, action, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
-                                                               VkQueryControlFlags flags, uint32_t stream)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool,
+                                                                uint32_t index, VkQueryControlFlags flags,
+                                                                uint32_t stream)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
@@ -339,8 +340,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQueryIndexedEXT(VkCommandBuffer h
         issue_uncounted(cmd, begin_query, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
-                                                             uint32_t stream)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, uint32_t index,
+                                                              uint32_t stream)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     const struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
@@ -354,41 +355,43 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQueryIndexedEXT(VkCommandBuffer han
     complete_own_views(cmd, make_empty_query, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                                     VkQueryControlFlags flags)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+                                                      VkQueryControlFlags flags)
 {
-    hook_CmdBeginQueryIndexedEXT(handle, pool, query, flags, 0);
+    layer_CmdBeginQueryIndexedEXT(handle, pool, query, flags, 0);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdEndQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdEndQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
 {
-    hook_CmdEndQueryIndexedEXT(handle, pool, query, 0);
+    layer_CmdEndQueryIndexedEXT(handle, pool, query, 0);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage,
-                                                         VkQueryPool pool, uint32_t query)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage,
+                                                          VkQueryPool pool, uint32_t query)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
     complete_own_views(cmd, write_timestamp, (struct query){pool, 2 * query});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
-                                                          VkQueryPool pool, uint32_t query)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
+                                                           VkQueryPool pool, uint32_t query)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
     complete_own_views(cmd, write_timestamp, (struct query){pool, 2 * query});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                                         uint32_t count)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
+                                                          uint32_t count)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     uint32_t spacing = query_spacing(OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool));
     cmd->vk->CmdResetQueryPool(handle, pool, first * spacing, count * spacing);
 }
 
-const struct hook query_hooks[] = {
-    HOOK(CmdResetQueryPool),     HOOK(CmdBeginQuery),     HOOK(CmdEndQuery),        HOOK(CmdBeginQueryIndexedEXT),
-    HOOK(CmdEndQueryIndexedEXT), HOOK(CmdWriteTimestamp), HOOK(CmdWriteTimestamp2), {0}};
+const struct entry_point query_entry_points[] = {
+    ENTRY_POINT(CmdResetQueryPool),     ENTRY_POINT(CmdBeginQuery),
+    ENTRY_POINT(CmdEndQuery),           ENTRY_POINT(CmdBeginQueryIndexedEXT),
+    ENTRY_POINT(CmdEndQueryIndexedEXT), ENTRY_POINT(CmdWriteTimestamp),
+    ENTRY_POINT(CmdWriteTimestamp2),    {0}};

@@ -134,9 +134,10 @@ static bool copy_totals(struct command_buffer *cmd, struct query_copy all)
     return copied;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                                               uint32_t count, VkBuffer buffer, VkDeviceSize offset,
-                                                               VkDeviceSize stride, VkQueryResultFlags flags)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool,
+                                                                uint32_t first, uint32_t count, VkBuffer buffer,
+                                                                VkDeviceSize offset, VkDeviceSize stride,
+                                                                VkQueryResultFlags flags)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
@@ -153,4 +154,4 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyQueryPoolResults(VkCommandBuffer h
                                          offset + i * stride, stride, flags);
 }
 
-const struct hook query_copy_hooks[] = {HOOK(CmdCopyQueryPoolResults), {0}};
+const struct entry_point query_copy_entry_points[] = {ENTRY_POINT(CmdCopyQueryPoolResults), {0}};

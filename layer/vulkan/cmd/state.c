@@ -212,8 +212,8 @@ static void replay_sample_mask(const struct command_buffer *cmd, const void *dat
     cmd->vk->CmdSetSampleMaskEXT(cmd->handle, mask->samples, mask->words);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetSampleMaskEXT(VkCommandBuffer handle, VkSampleCountFlagBits samples,
-                                                           const VkSampleMask *words)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetSampleMaskEXT(VkCommandBuffer handle, VkSampleCountFlagBits samples,
+                                                            const VkSampleMask *words)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct sample_mask *mask =
@@ -223,4 +223,4 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetSampleMaskEXT(VkCommandBuffer handl
     cmd->vk->CmdSetSampleMaskEXT(handle, samples, words);
 }
 
-const struct hook state_hooks[] = {HOOK(CmdSetSampleMaskEXT), {0}};
+const struct entry_point state_entry_points[] = {ENTRY_POINT(CmdSetSampleMaskEXT), {0}};

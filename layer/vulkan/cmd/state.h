@@ -84,7 +84,7 @@ void state_replay(struct command_buffer *cmd);
 /* The same, and those follow at the next draw. */
 void state_restore(struct command_buffer *cmd);
 
-/* For the generated hooks. */
+/* For the generated entry points. */
 void state_note_SetDepthTestEnable(struct command_buffer *cmd, VkBool32 enable);
 void state_note_SetStencilTestEnable(struct command_buffer *cmd, VkBool32 enable);
 void state_note_SetDepthWriteEnable(struct command_buffer *cmd, VkBool32 enable);

@@ -213,8 +213,8 @@ static bool concerns_eyes(const struct command_buffer *cmd, VkImage a, VkImage b
         side_of(cmd, target, target_layout, (region).dstSubresource, (region).dstOffsets[0], (region).dstOffsets[1]),  \
         filter)
 
-#define BOX_HOOKS(Name, Region, kind)                                                                                  \
-    static VKAPI_ATTR void VKAPI_CALL hook_Cmd##Name(                                                                  \
+#define BOX_ENTRY_POINTS(Name, Region, kind)                                                                           \
+    static VKAPI_ATTR void VKAPI_CALL layer_Cmd##Name(                                                                 \
         VkCommandBuffer handle, VkImage source, VkImageLayout source_layout, VkImage target,                           \
         VkImageLayout target_layout, uint32_t count, const Region *regions)                                            \
     {                                                                                                                  \
@@ -225,7 +225,7 @@ static bool concerns_eyes(const struct command_buffer *cmd, VkImage a, VkImage b
             for (uint32_t i = 0; i < count; i++)                                                                       \
                 TRANSFER_BOX(cmd, kind, source, source_layout, target, target_layout, regions[i]);                     \
     }                                                                                                                  \
-    static VKAPI_ATTR void VKAPI_CALL hook_Cmd##Name##2(VkCommandBuffer handle, const Vk##Name##Info2 *info)           \
+    static VKAPI_ATTR void VKAPI_CALL layer_Cmd##Name##2(VkCommandBuffer handle, const Vk##Name##Info2 *info)          \
     {                                                                                                                  \
         struct command_buffer *cmd = command_buffer_of(handle);                                                        \
         if (!concerns_eyes(cmd, info->srcImage, info->dstImage))                                                       \
@@ -235,12 +235,13 @@ static bool concerns_eyes(const struct command_buffer *cmd, VkImage a, VkImage b
                 TRANSFER_BOX(cmd, kind, info->srcImage, info->srcImageLayout, info->dstImage, info->dstImageLayout,    \
                              info->pRegions[i]);                                                                       \
     }
-BOX_HOOKS(CopyImage, VkImageCopy, TRANSFER_COPY)
-BOX_HOOKS(ResolveImage, VkImageResolve, TRANSFER_RESOLVE)
+BOX_ENTRY_POINTS(CopyImage, VkImageCopy, TRANSFER_COPY)
+BOX_ENTRY_POINTS(ResolveImage, VkImageResolve, TRANSFER_RESOLVE)
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBlitImage(VkCommandBuffer handle, VkImage source, VkImageLayout source_layout,
-                                                    VkImage target, VkImageLayout target_layout, uint32_t count,
-                                                    const VkImageBlit *regions, VkFilter filter)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBlitImage(VkCommandBuffer handle, VkImage source,
+                                                     VkImageLayout source_layout, VkImage target,
+                                                     VkImageLayout target_layout, uint32_t count,
+                                                     const VkImageBlit *regions, VkFilter filter)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!concerns_eyes(cmd, source, target))
@@ -250,7 +251,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdBlitImage(VkCommandBuffer handle, VkIm
             TRANSFER_STRETCH(cmd, source, source_layout, target, target_layout, regions[i], filter);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdBlitImage2(VkCommandBuffer handle, const VkBlitImageInfo2 *info)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!concerns_eyes(cmd, info->srcImage, info->dstImage))
@@ -322,9 +323,9 @@ static VkBufferImageCopy plain_region(const VkBufferImageCopy2 *region)
                                region->imageSubresource, region->imageOffset,     region->imageExtent};
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImage image,
-                                                            VkImageLayout layout, uint32_t count,
-                                                            const VkBufferImageCopy *regions)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImage image,
+                                                             VkImageLayout layout, uint32_t count,
+                                                             const VkBufferImageCopy *regions)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!concerns_eyes(cmd, image, VK_NULL_HANDLE))
@@ -334,8 +335,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage(VkCommandBuffer hand
             copy_with_buffer(cmd, true, buffer, image, layout, regions[i]);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage2(VkCommandBuffer handle,
-                                                             const VkCopyBufferToImageInfo2 *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyBufferToImage2(VkCommandBuffer handle,
+                                                              const VkCopyBufferToImageInfo2 *info)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!concerns_eyes(cmd, info->dstImage, VK_NULL_HANDLE))
@@ -346,9 +347,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBufferToImage2(VkCommandBuffer han
                              plain_region(&info->pRegions[i]));
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageLayout layout,
-                                                            VkBuffer buffer, uint32_t count,
-                                                            const VkBufferImageCopy *regions)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image,
+                                                             VkImageLayout layout, VkBuffer buffer, uint32_t count,
+                                                             const VkBufferImageCopy *regions)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!concerns_eyes(cmd, image, VK_NULL_HANDLE))
@@ -358,8 +359,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer(VkCommandBuffer hand
             copy_with_buffer(cmd, false, buffer, image, layout, regions[i]);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer2(VkCommandBuffer handle,
-                                                             const VkCopyImageToBufferInfo2 *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyImageToBuffer2(VkCommandBuffer handle,
+                                                              const VkCopyImageToBufferInfo2 *info)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!concerns_eyes(cmd, info->srcImage, VK_NULL_HANDLE))
@@ -370,14 +371,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyImageToBuffer2(VkCommandBuffer han
                              plain_region(&info->pRegions[i]));
 }
 
-const struct hook transfer_hooks[] = {HOOK(CmdCopyImage),
-                                      HOOK(CmdCopyImage2),
-                                      HOOK(CmdResolveImage),
-                                      HOOK(CmdResolveImage2),
-                                      HOOK(CmdBlitImage),
-                                      HOOK(CmdBlitImage2),
-                                      HOOK(CmdCopyBufferToImage),
-                                      HOOK(CmdCopyBufferToImage2),
-                                      HOOK(CmdCopyImageToBuffer),
-                                      HOOK(CmdCopyImageToBuffer2),
-                                      {0}};
+const struct entry_point transfer_entry_points[] = {ENTRY_POINT(CmdCopyImage),
+                                                    ENTRY_POINT(CmdCopyImage2),
+                                                    ENTRY_POINT(CmdResolveImage),
+                                                    ENTRY_POINT(CmdResolveImage2),
+                                                    ENTRY_POINT(CmdBlitImage),
+                                                    ENTRY_POINT(CmdBlitImage2),
+                                                    ENTRY_POINT(CmdCopyBufferToImage),
+                                                    ENTRY_POINT(CmdCopyBufferToImage2),
+                                                    ENTRY_POINT(CmdCopyImageToBuffer),
+                                                    ENTRY_POINT(CmdCopyImageToBuffer2),
+                                                    {0}};

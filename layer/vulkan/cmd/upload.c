@@ -18,8 +18,8 @@ static void note_copy(struct command_buffer *cmd, VkBuffer source, VkBuffer targ
                                 .source_offset = region.srcOffset, .size = region.size});
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer(VkCommandBuffer handle, VkBuffer source, VkBuffer target,
-                                                     uint32_t count, const VkBufferCopy *regions)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyBuffer(VkCommandBuffer handle, VkBuffer source, VkBuffer target,
+                                                      uint32_t count, const VkBufferCopy *regions)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++)
@@ -27,7 +27,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer(VkCommandBuffer handle, VkB
     cmd->vk->CmdCopyBuffer(handle, source, target, count, regions);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (const VkBufferCopy2 *region = info->pRegions; region < info->pRegions + info->regionCount; region++)
@@ -36,21 +36,24 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdCopyBuffer2(VkCommandBuffer handle, co
     cmd->vk->CmdCopyBuffer2(handle, info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer target, VkDeviceSize offset,
-                                                       VkDeviceSize size, const void *bytes)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer target, VkDeviceSize offset,
+                                                        VkDeviceSize size, const void *bytes)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     note_upload(cmd, target, (struct upload){UPLOAD_UPDATE, .target_offset = offset, .size = size, .bytes = bytes});
     cmd->vk->CmdUpdateBuffer(handle, target, offset, size, bytes);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdFillBuffer(VkCommandBuffer handle, VkBuffer target, VkDeviceSize offset,
-                                                     VkDeviceSize size, uint32_t word)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdFillBuffer(VkCommandBuffer handle, VkBuffer target, VkDeviceSize offset,
+                                                      VkDeviceSize size, uint32_t word)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     note_upload(cmd, target, (struct upload){UPLOAD_FILL, word, .target_offset = offset, .size = size});
     cmd->vk->CmdFillBuffer(handle, target, offset, size, word);
 }
 
-const struct hook upload_hooks[] = {
-    HOOK(CmdCopyBuffer), HOOK(CmdCopyBuffer2), HOOK(CmdUpdateBuffer), HOOK(CmdFillBuffer), {0}};
+const struct entry_point upload_entry_points[] = {ENTRY_POINT(CmdCopyBuffer),
+                                                  ENTRY_POINT(CmdCopyBuffer2),
+                                                  ENTRY_POINT(CmdUpdateBuffer),
+                                                  ENTRY_POINT(CmdFillBuffer),
+                                                  {0}};

@@ -140,14 +140,14 @@ static void set_viewports(struct command_buffer *cmd, uint32_t first, uint32_t c
     cmd->dirty |= DIRTY_VERDICT | DIRTY_VIEWPORT;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                                      const VkViewport *viewports)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                                       const VkViewport *viewports)
 {
     set_viewports(command_buffer_of(handle), first, count, viewports);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t count,
-                                                               const VkViewport *viewports)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t count,
+                                                                const VkViewport *viewports)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (cmd->viewport_count != count)
@@ -156,8 +156,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetViewportWithCount(VkCommandBuffer h
     set_viewports(cmd, 0, count, viewports);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                                     const VkRect2D *scissors)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                                      const VkRect2D *scissors)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     if (!cmd || !has_room(first + count) || !memcmp(cmd->scissors + first, scissors, count * sizeof *scissors))
@@ -166,11 +166,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissor(VkCommandBuffer handle, uin
     cmd->dirty |= DIRTY_SCISSOR;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count,
-                                                              const VkRect2D *scissors)
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count,
+                                                               const VkRect2D *scissors)
 {
-    hook_CmdSetScissor(handle, 0, count, scissors);
+    layer_CmdSetScissor(handle, 0, count, scissors);
 }
 
-const struct hook viewport_hooks[] = {
-    HOOK(CmdSetViewport), HOOK(CmdSetViewportWithCount), HOOK(CmdSetScissor), HOOK(CmdSetScissorWithCount), {0}};
+const struct entry_point viewport_entry_points[] = {ENTRY_POINT(CmdSetViewport),
+                                                    ENTRY_POINT(CmdSetViewportWithCount),
+                                                    ENTRY_POINT(CmdSetScissor),
+                                                    ENTRY_POINT(CmdSetScissorWithCount),
+                                                    {0}};

@@ -15,13 +15,13 @@
 #define POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
 
 /* Each file lists the entry points that it takes over, under their core names; the list ends with an empty entry. */
-struct hook {
+struct entry_point {
     const char *name;
     PFN_vkVoidFunction function;
 };
-#define HOOK(name)                                                                                                     \
+#define ENTRY_POINT(name)                                                                                              \
     {                                                                                                                  \
-        "vk" #name, (PFN_vkVoidFunction)(1 ? hook_##name : (PFN_vk##name)0)                                            \
+        "vk" #name, (PFN_vkVoidFunction)(1 ? layer_##name : (PFN_vk##name)0)                                           \
     }
 
 struct instance {
@@ -29,7 +29,7 @@ struct instance {
     struct instance_table vk; /* the next layer's entry points, named without "vk" */
     PFN_vkGetInstanceProcAddr next_proc_addr;
     uint32_t version; /* of the API, as the driver was told; only if `active` */
-    bool active;      /* false: nothing is hooked */
+    bool active;      /* false: nothing is intercepted */
     struct surfaces *surfaces;
 };
 
@@ -51,7 +51,7 @@ struct device {
     struct instance *instance;
     struct device_table vk;
     PFN_vkSetDeviceLoaderData set_loader_data; /* call it on each command buffer that the layer allocates */
-    bool converted;                            /* false: nothing is hooked */
+    bool converted;                            /* false: nothing is intercepted */
     bool has_memory_fd;
     bool imports_host_memory; /* only a software driver is asked to */
     bool has_layer_output;    /* from any stage; only asked for where passes may be layered */

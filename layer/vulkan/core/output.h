@@ -9,7 +9,7 @@
 
 #define OUTPUT_DEPTH_SAMPLES 256
 
-struct screen_image;
+struct backbuffer;
 
 enum target_claim {
     CLAIM_NONE,         /* no pass-through window has that size */
@@ -20,7 +20,7 @@ enum target_claim {
 /* Each is described at the function below that calls it. */
 struct output_calls {
     VkExtent2D (*window_extent)(struct instance *instance, VkPhysicalDevice physical);
-    const struct screen_image *(*swapchain_image)(VkSwapchainKHR swapchain, uint32_t index);
+    const struct backbuffer *(*swapchain_image)(VkSwapchainKHR swapchain, uint32_t index);
     void (*drain)(struct device *device);
     enum target_claim (*target_claim)(struct device *device, VkExtent2D extent, bool is_depth);
     bool (*stores)(const struct device *device);
@@ -38,8 +38,8 @@ static inline VkExtent2D output_window_extent(struct device *device)
 }
 
 /* One of a swapchain's images, for the game to bind its own to. */
-static inline const struct screen_image *output_swapchain_image(struct device *device, VkSwapchainKHR swapchain,
-                                                                uint32_t index)
+static inline const struct backbuffer *output_swapchain_image(struct device *device, VkSwapchainKHR swapchain,
+                                                              uint32_t index)
 {
     return device->output_calls->swapchain_image(swapchain, index);
 }

@@ -154,8 +154,8 @@ static enum shadow_access access_to(VkMemoryPropertyFlags flags)
     return flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT ? SHADOW_CACHED : SHADOW_UNCACHED;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
-                                                          const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *info,
+                                                           const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
 {
     struct device *device = device_of(handle);
     VkMemoryAllocateInfo real = image_memory_to_allocate(device, info);
@@ -168,8 +168,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle, const
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
-                                                  const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_FreeMemory(VkDevice handle, VkDeviceMemory memory,
+                                                   const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     image_memory_forget(device, memory);
@@ -204,7 +204,7 @@ static VkResult map_locked(struct device *device, const VkMemoryMapInfo *info, v
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2(VkDevice handle, const VkMemoryMapInfo *info, void **data)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_MapMemory2(VkDevice handle, const VkMemoryMapInfo *info, void **data)
 {
     struct device *device = device_of(handle);
     pthread_mutex_lock(&device->objects->buffer_lock);
@@ -213,14 +213,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2(VkDevice handle, const VkM
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset,
-                                                     VkDeviceSize size, VkMemoryMapFlags flags, void **data)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_MapMemory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset,
+                                                      VkDeviceSize size, VkMemoryMapFlags flags, void **data)
 {
     VkMemoryMapInfo info = {VK_STRUCTURE_TYPE_MEMORY_MAP_INFO, NULL, flags, memory, offset, size};
-    return hook_MapMemory2(handle, &info, data);
+    return layer_MapMemory2(handle, &info, data);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2(VkDevice handle, const VkMemoryUnmapInfo *info)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_UnmapMemory2(VkDevice handle, const VkMemoryUnmapInfo *info)
 {
     struct device *device = device_of(handle);
     VkResult result = VK_SUCCESS;
@@ -238,9 +238,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2(VkDevice handle, const V
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memory)
+static VKAPI_ATTR void VKAPI_CALL layer_UnmapMemory(VkDevice handle, VkDeviceMemory memory)
 {
-    hook_UnmapMemory2(handle, &(VkMemoryUnmapInfo){VK_STRUCTURE_TYPE_MEMORY_UNMAP_INFO, NULL, 0, memory});
+    layer_UnmapMemory2(handle, &(VkMemoryUnmapInfo){VK_STRUCTURE_TYPE_MEMORY_UNMAP_INFO, NULL, 0, memory});
 }
 
 /* The counts of a dispatch that runs for each eye are copied out of its buffer, and so is what a copy of queries may
@@ -258,8 +258,8 @@ static VkBufferUsageFlags2 extend_usage(VkBufferCreateInfo *info, struct arena *
     return usage;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
-                                                        const VkAllocationCallbacks *allocator, VkBuffer *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
+                                                         const VkAllocationCallbacks *allocator, VkBuffer *made)
 {
     struct device *device = device_of(handle);
     struct arena arena = {0};
@@ -282,9 +282,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const V
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceBufferMemoryRequirements(VkDevice handle,
-                                                                         const VkDeviceBufferMemoryRequirements *asked,
-                                                                         VkMemoryRequirements2 *needs)
+static VKAPI_ATTR void VKAPI_CALL layer_GetDeviceBufferMemoryRequirements(VkDevice handle,
+                                                                          const VkDeviceBufferMemoryRequirements *asked,
+                                                                          VkMemoryRequirements2 *needs)
 {
     struct arena arena = {0};
     VkBufferCreateInfo real = *asked->pCreateInfo;
@@ -294,8 +294,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceBufferMemoryRequirements(VkDevic
     arena_finish(&arena);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyBuffer(VkDevice handle, VkBuffer buffer,
-                                                     const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyBuffer(VkDevice handle, VkBuffer buffer,
+                                                      const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     pthread_mutex_lock(&device->objects->buffer_lock);
@@ -320,16 +320,16 @@ static void note_binding(struct device *device, VkBuffer handle, VkDeviceMemory 
     }
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory,
-                                                            VkDeviceSize offset)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_BindBufferMemory(VkDevice handle, VkBuffer buffer, VkDeviceMemory memory,
+                                                             VkDeviceSize offset)
 {
     struct device *device = device_of(handle);
     note_binding(device, buffer, memory, offset);
     return device->vk.BindBufferMemory(handle, buffer, memory, offset);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2(VkDevice handle, uint32_t count,
-                                                             const VkBindBufferMemoryInfo *infos)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_BindBufferMemory2(VkDevice handle, uint32_t count,
+                                                              const VkBindBufferMemoryInfo *infos)
 {
     struct device *device = device_of(handle);
     for (uint32_t i = 0; i < count; i++)
@@ -337,8 +337,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2(VkDevice handle, ui
     return device->vk.BindBufferMemory2(handle, count, infos);
 }
 
-static VKAPI_ATTR VkDeviceAddress VKAPI_CALL hook_GetBufferDeviceAddress(VkDevice handle,
-                                                                         const VkBufferDeviceAddressInfo *info)
+static VKAPI_ATTR VkDeviceAddress VKAPI_CALL layer_GetBufferDeviceAddress(VkDevice handle,
+                                                                          const VkBufferDeviceAddressInfo *info)
 {
     struct device *device = device_of(handle);
     VkDeviceAddress address = device->vk.GetBufferDeviceAddress(handle, info);
@@ -352,16 +352,16 @@ static VKAPI_ATTR VkDeviceAddress VKAPI_CALL hook_GetBufferDeviceAddress(VkDevic
     return address;
 }
 
-const struct hook buffer_hooks[] = {HOOK(AllocateMemory),
-                                    HOOK(FreeMemory),
-                                    HOOK(MapMemory),
-                                    HOOK(MapMemory2),
-                                    HOOK(UnmapMemory),
-                                    HOOK(UnmapMemory2),
-                                    HOOK(CreateBuffer),
-                                    HOOK(GetDeviceBufferMemoryRequirements),
-                                    HOOK(DestroyBuffer),
-                                    HOOK(BindBufferMemory),
-                                    HOOK(BindBufferMemory2),
-                                    HOOK(GetBufferDeviceAddress),
-                                    {0}};
+const struct entry_point buffer_entry_points[] = {ENTRY_POINT(AllocateMemory),
+                                                  ENTRY_POINT(FreeMemory),
+                                                  ENTRY_POINT(MapMemory),
+                                                  ENTRY_POINT(MapMemory2),
+                                                  ENTRY_POINT(UnmapMemory),
+                                                  ENTRY_POINT(UnmapMemory2),
+                                                  ENTRY_POINT(CreateBuffer),
+                                                  ENTRY_POINT(GetDeviceBufferMemoryRequirements),
+                                                  ENTRY_POINT(DestroyBuffer),
+                                                  ENTRY_POINT(BindBufferMemory),
+                                                  ENTRY_POINT(BindBufferMemory2),
+                                                  ENTRY_POINT(GetBufferDeviceAddress),
+                                                  {0}};

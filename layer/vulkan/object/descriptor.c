@@ -105,9 +105,9 @@ static void store(struct device *device, struct descriptor_set *set, const VkDes
         look_for_pixel_samplers(device, set, (struct descriptor *)destination, entry->descriptorCount);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uint32_t write_count,
-                                                            const VkWriteDescriptorSet *writes, uint32_t copy_count,
-                                                            const VkCopyDescriptorSet *copies)
+static VKAPI_ATTR void VKAPI_CALL layer_UpdateDescriptorSets(VkDevice handle, uint32_t write_count,
+                                                             const VkWriteDescriptorSet *writes, uint32_t copy_count,
+                                                             const VkCopyDescriptorSet *copies)
 {
     struct device *device = device_of(handle);
     for (uint32_t i = 0; i < write_count; i++) {
@@ -134,9 +134,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSets(VkDevice handle, uin
     device->vk.UpdateDescriptorSets(handle, write_count, writes, copy_count, copies);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_UpdateDescriptorSetWithTemplate(VkDevice handle, VkDescriptorSet set,
-                                                                       VkDescriptorUpdateTemplate update,
-                                                                       const void *data)
+static VKAPI_ATTR void VKAPI_CALL layer_UpdateDescriptorSetWithTemplate(VkDevice handle, VkDescriptorSet set,
+                                                                        VkDescriptorUpdateTemplate update,
+                                                                        const void *data)
 {
     struct device *device = device_of(handle);
     const struct update_template *entries = OBJECT_GET(device, OBJECT_TEMPLATE, update);
@@ -187,9 +187,9 @@ static void forget_set(struct device *device, struct descriptor_pool *pool, stru
     pool->spares[size] = set;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
-                                                                  const VkDescriptorSetAllocateInfo *info,
-                                                                  VkDescriptorSet *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_AllocateDescriptorSets(VkDevice handle,
+                                                                   const VkDescriptorSetAllocateInfo *info,
+                                                                   VkDescriptorSet *made)
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.AllocateDescriptorSets(handle, info, made);
@@ -221,8 +221,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handl
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, VkDescriptorPool pool, uint32_t count,
-                                                              const VkDescriptorSet *sets)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_FreeDescriptorSets(VkDevice handle, VkDescriptorPool pool, uint32_t count,
+                                                               const VkDescriptorSet *sets)
 {
     struct device *device = device_of(handle);
     for (uint32_t i = 0; i < count; i++)
@@ -238,9 +238,10 @@ static void forget_sets(struct device *device, struct descriptor_pool *pool)
     }
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorPool(VkDevice handle, const VkDescriptorPoolCreateInfo *info,
-                                                                const VkAllocationCallbacks *allocator,
-                                                                VkDescriptorPool *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDescriptorPool(VkDevice handle,
+                                                                 const VkDescriptorPoolCreateInfo *info,
+                                                                 const VkAllocationCallbacks *allocator,
+                                                                 VkDescriptorPool *made)
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateDescriptorPool(handle, info, allocator, made);
@@ -249,16 +250,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorPool(VkDevice handle,
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, VkDescriptorPool pool,
-                                                               VkDescriptorPoolResetFlags flags)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_ResetDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                                VkDescriptorPoolResetFlags flags)
 {
     struct device *device = device_of(handle);
     forget_sets(device, OBJECT_GET(device, OBJECT_DESCRIPTOR_POOL, pool));
     return device->vk.ResetDescriptorPool(handle, pool, flags);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorPool(VkDevice handle, VkDescriptorPool pool,
-                                                             const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                              const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     struct descriptor_pool *record = OBJECT_TAKE(device, OBJECT_DESCRIPTOR_POOL, pool);
@@ -270,12 +271,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorPool(VkDevice handle, Vk
     device->vk.DestroyDescriptorPool(handle, pool, allocator);
 }
 
-const struct hook descriptor_hooks[] = {HOOK(CreateDescriptorPool),
-                                        HOOK(ResetDescriptorPool),
-                                        HOOK(DestroyDescriptorPool),
-                                        HOOK(AllocateDescriptorSets),
-                                        HOOK(FreeDescriptorSets),
-                                        HOOK(UpdateDescriptorSets),
-                                        HOOK(UpdateDescriptorSetWithTemplate),
+const struct entry_point descriptor_entry_points[] = {ENTRY_POINT(CreateDescriptorPool),
+                                                      ENTRY_POINT(ResetDescriptorPool),
+                                                      ENTRY_POINT(DestroyDescriptorPool),
+                                                      ENTRY_POINT(AllocateDescriptorSets),
+                                                      ENTRY_POINT(FreeDescriptorSets),
+                                                      ENTRY_POINT(UpdateDescriptorSets),
+                                                      ENTRY_POINT(UpdateDescriptorSetWithTemplate),
 
-                                        {0}};
+                                                      {0}};

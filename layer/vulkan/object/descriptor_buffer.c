@@ -210,8 +210,8 @@ static bool needs_keeping(const struct device *device, const VkDescriptorGetInfo
     return may_have_pixel_sampler(info) || is_followed_image(device, info);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,
-                                                        size_t size, void *destination)
+static VKAPI_ATTR void VKAPI_CALL layer_GetDescriptorEXT(VkDevice handle, const VkDescriptorGetInfoEXT *info,
+                                                         size_t size, void *destination)
 {
     struct device *device = device_of(handle);
     /* Every member of the union is a pointer, and NULL is a null descriptor. */
@@ -222,4 +222,4 @@ static VKAPI_ATTR void VKAPI_CALL hook_GetDescriptorEXT(VkDevice handle, const V
         device->vk.GetDescriptorEXT(handle, info, size, destination);
 }
 
-const struct hook descriptor_buffer_hooks[] = {HOOK(GetDescriptorEXT), {0}};
+const struct entry_point descriptor_buffer_entry_points[] = {ENTRY_POINT(GetDescriptorEXT), {0}};

@@ -1,7 +1,7 @@
 /* Facts about formats and layouts. */
 #pragma once
 
-#include "vulkan/object/screen_image.h"
+#include "vulkan/object/backbuffer.h"
 
 #define DEPTH_STENCIL_ASPECTS (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT)
 
@@ -22,5 +22,5 @@ enum format_picture format_picture(VkFormat format);
 /* Swapchain images are ordinary images, which cannot be in the layout for presenting. */
 static inline VkImageLayout real_layout(VkImageLayout layout)
 {
-    return layout == VK_IMAGE_LAYOUT_PRESENT_SRC_KHR ? SCREEN_PRESENT_LAYOUT : layout;
+    return layout == VK_IMAGE_LAYOUT_PRESENT_SRC_KHR ? BACKBUFFER_PRESENT_LAYOUT : layout;
 }

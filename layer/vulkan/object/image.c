@@ -106,20 +106,20 @@ static void image_forget(struct device *device, VkImage handle)
     image_destroy(device, image);
 }
 
-VkResult screen_image_init(struct screen_image *made, struct device *device, const VkImageCreateInfo *info,
-                           bool pass_through)
+VkResult backbuffer_init(struct backbuffer *made, struct device *device, const VkImageCreateInfo *info,
+                         bool pass_through)
 {
     struct planned_image *planned = spare_take(device, &device->objects->spare_images, sizeof *planned);
     struct image *image = planned ? &planned->image : NULL;
     VkExtent2D size = {info->extent.width, info->extent.height};
-    struct screen *screen = image && !pass_through ? screen_get(device, size) : NULL;
-    *made = (struct screen_image){0};
-    if (!image || (!screen && !pass_through)) {
+    struct render_size *render_size = image && !pass_through ? render_size_get(device, size) : NULL;
+    *made = (struct backbuffer){0};
+    if (!image || (!render_size && !pass_through)) {
         spare_give(device, &device->objects->spare_images, image);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     VkImageCreateInfo real;
-    image_plan_for_swapchain(device, info, screen, planned, &real);
+    image_plan_for_swapchain(device, info, render_size, planned, &real);
     struct gpu_image own;
     VkResult result = gpu_image_make(&own, &device->gpu, &real);
     image->handle = image->presented_as = own.handle;
@@ -129,17 +129,17 @@ VkResult screen_image_init(struct screen_image *made, struct device *device, con
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     if (result == VK_SUCCESS)
-        *made = (struct screen_image){own.handle, own.memory};
+        *made = (struct backbuffer){own.handle, own.memory};
     else
         image_destroy(device, image);
     return result;
 }
 
-void screen_image_finish(struct screen_image *image, struct device *device)
+void backbuffer_finish(struct backbuffer *image, struct device *device)
 {
     image_forget(device, image->handle);
     gpu_image_finish(&(struct gpu_image){image->handle, image->memory}, &device->gpu);
-    *image = (struct screen_image){0};
+    *image = (struct backbuffer){0};
 }
 
 /* The driver must not hear of the layer's swapchain. */
@@ -153,8 +153,8 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
     if (shared && shared->swapchain) {
         const struct image *original =
             OBJECT_GET(device, OBJECT_IMAGE, output_swapchain_image(device, shared->swapchain, 0)->handle);
-        struct screen *screen = original->pass_through ? NULL : screen_get(device, original->game);
-        image_plan_for_swapchain(device, asked, screen, planned, &real);
+        struct render_size *render_size = original->pass_through ? NULL : render_size_get(device, original->game);
+        image_plan_for_swapchain(device, asked, render_size, planned, &real);
         real.pNext = chain_copy(&arena, real.pNext);
         chain_remove(&real, shared->sType);
     } else {
@@ -166,8 +166,8 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const VkImageCreateInfo *asked,
-                                                       const VkAllocationCallbacks *allocator, VkImage *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImage(VkDevice handle, const VkImageCreateInfo *asked,
+                                                        const VkAllocationCallbacks *allocator, VkImage *made)
 {
     struct device *device = device_of(handle);
     struct planned_image *planned = spare_take(device, &device->objects->spare_images, sizeof *planned);
@@ -185,16 +185,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const Vk
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyImage(VkDevice handle, VkImage image,
-                                                    const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyImage(VkDevice handle, VkImage image,
+                                                     const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     image_forget(device, image);
     device->vk.DestroyImage(handle, image, allocator);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *asked,
-                                                           const VkAllocationCallbacks *allocator, VkImageView *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *asked,
+                                                            const VkAllocationCallbacks *allocator, VkImageView *made)
 {
     struct device *device = device_of(handle);
     const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, asked->image);
@@ -228,8 +228,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, cons
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImageView view,
-                                                        const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyImageView(VkDevice handle, VkImageView view,
+                                                         const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     struct image_view *record = OBJECT_TAKE(device, OBJECT_VIEW, view);
@@ -240,5 +240,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyImageView(VkDevice handle, VkImage
 }
 
 /* Vulkan does not let a sampler with pixel coordinates read an array view, so the shader divides instead. */
-const struct hook image_hooks[] = {
-    HOOK(CreateImage), HOOK(DestroyImage), HOOK(CreateImageView), HOOK(DestroyImageView), {0}};
+const struct entry_point image_entry_points[] = {ENTRY_POINT(CreateImage),
+                                                 ENTRY_POINT(DestroyImage),
+                                                 ENTRY_POINT(CreateImageView),
+                                                 ENTRY_POINT(DestroyImageView),
+                                                 {0}};

@@ -4,7 +4,7 @@
 #include "classify/image_kind.h"
 #include "pacing/resolution.h"
 #include "vulkan/object/objects.h"
-#include "vulkan/object/screen.h"
+#include "vulkan/object/render_size.h"
 
 /* How images that are asked for alike were used, as bits of a verdict. */
 enum image_use {
@@ -24,7 +24,7 @@ struct image {
     VkImage handle;
     uint32_t id; /* for struct image_facts */
     enum image_kind kind;
-    struct screen *screen; /* of IMAGE_SCALED */
+    struct render_size *render_size; /* of IMAGE_SCALED */
     VkExtent2D game, real;
     VkExtent2D room; /* as allocated: more than `real` for depth that a pass-through window may draw with too */
     VkFormat format;
@@ -96,7 +96,7 @@ static inline struct image_facts image_facts_of(const struct image *image)
         traits |= TRAIT_SWAPCHAIN;
     if (image->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
         traits |= TRAIT_DEPTH;
-    if (image->screen && extent_equal(image->game, image->screen->game))
+    if (image->render_size && extent_equal(image->game, image->render_size->game))
         traits |= TRAIT_WINDOW_SIZED;
     if (image->paired)
         traits |= TRAIT_PAIRED;

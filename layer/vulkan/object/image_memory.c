@@ -5,8 +5,8 @@
 
 #include "vulkan/core/give_up.h"
 #include "vulkan/core/output.h"
+#include "vulkan/object/backbuffer.h"
 #include "vulkan/object/image_plan.h"
-#include "vulkan/object/screen_image.h"
 
 /* Far more than the shapes of a game's targets. A game that makes images of ever new sizes must not fill memory. */
 #define MAX_PROMISES 65536
@@ -58,26 +58,26 @@ static void answer(struct device *device, const struct image *image, VkMemoryReq
         *needs = older->needs;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_GetImageMemoryRequirements(VkDevice handle, VkImage image,
-                                                                  VkMemoryRequirements *needs)
+static VKAPI_ATTR void VKAPI_CALL layer_GetImageMemoryRequirements(VkDevice handle, VkImage image,
+                                                                   VkMemoryRequirements *needs)
 {
     struct device *device = device_of(handle);
     device->vk.GetImageMemoryRequirements(handle, image, needs);
     answer(device, OBJECT_GET(device, OBJECT_IMAGE, image), needs);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_GetImageMemoryRequirements2(VkDevice handle,
-                                                                   const VkImageMemoryRequirementsInfo2 *info,
-                                                                   VkMemoryRequirements2 *needs)
+static VKAPI_ATTR void VKAPI_CALL layer_GetImageMemoryRequirements2(VkDevice handle,
+                                                                    const VkImageMemoryRequirementsInfo2 *info,
+                                                                    VkMemoryRequirements2 *needs)
 {
     struct device *device = device_of(handle);
     device->vk.GetImageMemoryRequirements2(handle, info, needs);
     answer(device, OBJECT_GET(device, OBJECT_IMAGE, info->image), &needs->memoryRequirements);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_GetDeviceImageMemoryRequirements(VkDevice handle,
-                                                                        const VkDeviceImageMemoryRequirements *asked,
-                                                                        VkMemoryRequirements2 *needs)
+static VKAPI_ATTR void VKAPI_CALL layer_GetDeviceImageMemoryRequirements(VkDevice handle,
+                                                                         const VkDeviceImageMemoryRequirements *asked,
+                                                                         VkMemoryRequirements2 *needs)
 {
     struct device *device = device_of(handle);
     struct planned_image planned;
@@ -141,7 +141,7 @@ static VkResult redirect_binding(struct device *device, VkBindImageMemoryInfo *i
         chain_find(info->pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
     VkMemoryRequirements needs;
     if (shared && shared->swapchain) {
-        const struct screen_image *original = output_swapchain_image(device, shared->swapchain, shared->imageIndex);
+        const struct backbuffer *original = output_swapchain_image(device, shared->swapchain, shared->imageIndex);
         chain_remove(info, shared->sType);
         image->presented_as = original->handle;
         info->memory = original->memory;
@@ -162,8 +162,8 @@ static VkResult redirect_binding(struct device *device, VkBindImageMemoryInfo *i
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2(VkDevice handle, uint32_t count,
-                                                            const VkBindImageMemoryInfo *asked)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_BindImageMemory2(VkDevice handle, uint32_t count,
+                                                             const VkBindImageMemoryInfo *asked)
 {
     struct device *device = device_of(handle);
     struct arena arena = {0};
@@ -185,16 +185,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2(VkDevice handle, uin
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
-                                                           VkDeviceSize offset)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_BindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
+                                                            VkDeviceSize offset)
 {
     VkBindImageMemoryInfo info = {VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_INFO, NULL, image, memory, offset};
-    return hook_BindImageMemory2(handle, 1, &info);
+    return layer_BindImageMemory2(handle, 1, &info);
 }
 
-const struct hook image_memory_hooks[] = {HOOK(GetImageMemoryRequirements),
-                                          HOOK(GetImageMemoryRequirements2),
-                                          HOOK(GetDeviceImageMemoryRequirements),
-                                          HOOK(BindImageMemory),
-                                          HOOK(BindImageMemory2),
-                                          {0}};
+const struct entry_point image_memory_entry_points[] = {ENTRY_POINT(GetImageMemoryRequirements),
+                                                        ENTRY_POINT(GetImageMemoryRequirements2),
+                                                        ENTRY_POINT(GetDeviceImageMemoryRequirements),
+                                                        ENTRY_POINT(BindImageMemory),
+                                                        ENTRY_POINT(BindImageMemory2),
+                                                        {0}};

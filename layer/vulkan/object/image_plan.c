@@ -94,7 +94,8 @@ static void take_census(struct device *device, struct image *image, struct image
     frame_unlock(device);
     if (!is_depth(image))
         return;
-    const uint64_t place[] = {image->cache_key, context->screen.width, context->screen.height, census.depth_keys};
+    const uint64_t place[] = {image->cache_key, context->render_size.width, context->render_size.height,
+                              census.depth_keys};
     uint64_t key = plan_of(image)->place_key = XXH3_64bits(place, sizeof place);
     context->was_shadow_map = game_cache_get(device->objects->game_cache, key) == USE_SAME_IN_BOTH_EYES;
 }
@@ -118,15 +119,16 @@ static enum image_window window_of(struct device *device, const struct image_req
     return windows[output_target_claim(device, image->game, image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)];
 }
 
-/* Fills in the image's screen, and the rest of `context`. */
+/* Fills in the image's render size, and the rest of `context`. */
 static struct image_choice choose(struct device *device, const struct image_request *request, struct image *image,
                                   struct image_context *context)
 {
     if (!image_can_have_eyes(request))
         return image_choose(request, context);
-    struct screen *newest = screen_find(device, image->game, true), *own = screen_find(device, image->game, false);
-    context->screen = size_of(newest ? newest->game : (VkExtent2D){0});
-    context->has_own_screen = own != NULL;
+    struct render_size *newest = render_size_find(device, image->game, true),
+                       *own = render_size_find(device, image->game, false);
+    context->render_size = size_of(newest ? newest->game : (VkExtent2D){0});
+    context->has_own_render_size = own != NULL;
     context->window = window_of(device, request, image);
     context->is_bindless = device->is_bindless;
     context->doubt_bytes = doubt_bytes;
@@ -140,13 +142,13 @@ static struct image_choice choose(struct device *device, const struct image_requ
         take_census(device, image, context);
 
     struct image_choice choice = image_choose(request, context);
-    if (choice.screen == SCREEN_NEW)
-        image->screen = screen_get(device, image->game);
-    else if (choice.screen != SCREEN_NONE)
-        image->screen = screen_share(device, choice.screen == SCREEN_OWN ? own : newest);
-    screen_release(device, own);
-    screen_release(device, newest);
-    if (choice.screen != SCREEN_NONE && !image->screen)
+    if (choice.render_size == RENDER_SIZE_NEW)
+        image->render_size = render_size_get(device, image->game);
+    else if (choice.render_size != RENDER_SIZE_NONE)
+        image->render_size = render_size_share(device, choice.render_size == RENDER_SIZE_OWN ? own : newest);
+    render_size_release(device, own);
+    render_size_release(device, newest);
+    if (choice.render_size != RENDER_SIZE_NONE && !image->render_size)
         return (struct image_choice){IMAGE_SINGLE, "there is no memory for its screen", .is_refused = true};
     return choice;
 }
@@ -156,7 +158,7 @@ static void extend(struct device *device, const struct image *image, VkImageCrea
     real->arrayLayers *= image->kind;
     if (image->kind != IMAGE_SCALED)
         return;
-    VkExtent2D extent = screen_scale(image->screen, image->game);
+    VkExtent2D extent = render_size_scale(image->render_size, image->game);
     /* A smaller image has a shorter chain of levels. */
     real->mipLevels = MIN(real->mipLevels, 32u - (uint32_t)__builtin_clz(MAX(extent.width, extent.height)));
     real->extent = (VkExtent3D){extent.width, extent.height, 1};
@@ -253,8 +255,8 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
 void image_plan_finish(struct device *device, struct image *image)
 {
     struct planned_image *planned = plan_of(image);
-    screen_release(device, image->screen);
-    image->screen = NULL;
+    render_size_release(device, image->render_size);
+    image->render_size = NULL;
     doubt_bytes -= planned->doubt_bytes;
     planned->doubt_bytes = 0;
 }
@@ -273,15 +275,15 @@ void image_note_use(const struct device *device, struct image *image, enum image
     game_cache_add(cache, use == USE_SAME_IN_BOTH_EYES ? plan_of(image)->place_key : image->cache_key, use);
 }
 
-void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
+void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct render_size *render_size,
                               struct planned_image *planned, VkImageCreateInfo *real)
 {
     struct image *image = &planned->image;
     *planned = (struct planned_image){describe(asked)};
     image->is_swapchain = true;
-    image->screen = screen;
-    image->pass_through = !screen;
-    image->kind = screen ? IMAGE_SCALED : IMAGE_SINGLE;
+    image->render_size = render_size;
+    image->pass_through = !render_size;
+    image->kind = render_size ? IMAGE_SCALED : IMAGE_SINGLE;
     *real = *asked;
     /* Any of them may share its memory with one of the game's, which must then be made alike. */
     real->flags |= VK_IMAGE_CREATE_ALIAS_BIT;

@@ -15,7 +15,7 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
                 VkImageCreateInfo *real);
 /* Gives back what either kind of plan holds. */
 void image_plan_finish(struct device *device, struct image *image);
-/* The same for a swapchain's image, or one that shares its memory. Takes the reference to `screen`, which is NULL for a
- * pass-through window. */
-void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct screen *screen,
+/* The same for a swapchain's image, or one that shares its memory. Takes the reference to `render_size`, which is NULL
+ * for a pass-through window. */
+void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct render_size *render_size,
                               struct planned_image *planned, VkImageCreateInfo *real);

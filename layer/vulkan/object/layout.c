@@ -88,10 +88,10 @@ static struct set_layout *set_layout_create(struct device *device, const VkDescr
     return layout;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorSetLayout(VkDevice handle,
-                                                                     const VkDescriptorSetLayoutCreateInfo *info,
-                                                                     const VkAllocationCallbacks *allocator,
-                                                                     VkDescriptorSetLayout *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDescriptorSetLayout(VkDevice handle,
+                                                                      const VkDescriptorSetLayoutCreateInfo *info,
+                                                                      const VkAllocationCallbacks *allocator,
+                                                                      VkDescriptorSetLayout *made)
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateDescriptorSetLayout(handle, info, allocator, made);
@@ -100,8 +100,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDescriptorSetLayout(VkDevice ha
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
-                                                                  const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
+                                                                   const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     set_layout_release(OBJECT_TAKE(device, OBJECT_SET_LAYOUT, layout));
@@ -119,9 +119,10 @@ void pipeline_layout_release(struct device *device, struct pipeline_layout *layo
     free(layout);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
-                                                                const VkAllocationCallbacks *allocator,
-                                                                VkPipelineLayout *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreatePipelineLayout(VkDevice handle,
+                                                                 const VkPipelineLayoutCreateInfo *info,
+                                                                 const VkAllocationCallbacks *allocator,
+                                                                 VkPipelineLayout *made)
 {
     (void)allocator;
     struct device *device = device_of(handle);
@@ -143,8 +144,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreatePipelineLayout(VkDevice handle,
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout,
-                                                             const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout,
+                                                              const VkAllocationCallbacks *allocator)
 {
     (void)allocator;
     struct device *device = device_of(handle);
@@ -152,8 +153,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipelineLayout(VkDevice handle, Vk
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-hook_CreateDescriptorUpdateTemplate(VkDevice handle, const VkDescriptorUpdateTemplateCreateInfo *info,
-                                    const VkAllocationCallbacks *allocator, VkDescriptorUpdateTemplate *made)
+layer_CreateDescriptorUpdateTemplate(VkDevice handle, const VkDescriptorUpdateTemplateCreateInfo *info,
+                                     const VkAllocationCallbacks *allocator, VkDescriptorUpdateTemplate *made)
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateDescriptorUpdateTemplate(handle, info, allocator, made);
@@ -169,19 +170,19 @@ hook_CreateDescriptorUpdateTemplate(VkDevice handle, const VkDescriptorUpdateTem
                    allocator);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyDescriptorUpdateTemplate(VkDevice handle,
-                                                                       VkDescriptorUpdateTemplate update,
-                                                                       const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorUpdateTemplate(VkDevice handle,
+                                                                        VkDescriptorUpdateTemplate update,
+                                                                        const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     free(OBJECT_TAKE(device, OBJECT_TEMPLATE, update));
     device->vk.DestroyDescriptorUpdateTemplate(handle, update, allocator);
 }
 
-const struct hook layout_hooks[] = {HOOK(CreateDescriptorSetLayout),
-                                    HOOK(DestroyDescriptorSetLayout),
-                                    HOOK(CreatePipelineLayout),
-                                    HOOK(DestroyPipelineLayout),
-                                    HOOK(CreateDescriptorUpdateTemplate),
-                                    HOOK(DestroyDescriptorUpdateTemplate),
-                                    {0}};
+const struct entry_point layout_entry_points[] = {ENTRY_POINT(CreateDescriptorSetLayout),
+                                                  ENTRY_POINT(DestroyDescriptorSetLayout),
+                                                  ENTRY_POINT(CreatePipelineLayout),
+                                                  ENTRY_POINT(DestroyPipelineLayout),
+                                                  ENTRY_POINT(CreateDescriptorUpdateTemplate),
+                                                  ENTRY_POINT(DestroyDescriptorUpdateTemplate),
+                                                  {0}};

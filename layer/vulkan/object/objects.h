@@ -46,7 +46,7 @@ struct objects {
     struct buffer_descriptors *buffer_descriptors;
     _Atomic uint64_t eye_views[EYE_VIEW_WORDS]; /* a bit for each hash of a view that has had two eyes */
     VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
-    struct screen *screens;
+    struct render_size *render_sizes;
     struct game_cache *game_cache;
     uint64_t block_address;
     VkBuffer answers; /* a struct answers */
@@ -85,7 +85,7 @@ bool object_keep(struct device *device, enum object_kind kind, uint64_t key, voi
 void *record_copy(const void *value, size_t size);
 #define NEW_RECORD(type, ...) record_copy(&(type){__VA_ARGS__}, sizeof(type))
 
-/* The result of a hook whose object the driver has made: one that could not be recorded is destroyed again. */
+/* The result of an entry point whose object the driver has made: one that could not be recorded is destroyed again. */
 #define OR_UNDO(recorded, device, Kind, object, allocator)                                                             \
     ((recorded) ? VK_SUCCESS                                                                                           \
                 : ((device)->vk.Destroy##Kind((device)->handle, object, allocator), VK_ERROR_OUT_OF_HOST_MEMORY))

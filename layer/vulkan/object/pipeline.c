@@ -85,33 +85,33 @@ static VkResult make_pipelines(struct device *device, VkPipelineCache cache, uin
     return all;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache,
-                                                                   uint32_t count,
-                                                                   const VkGraphicsPipelineCreateInfo *infos,
-                                                                   const VkAllocationCallbacks *allocator,
-                                                                   VkPipeline *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache,
+                                                                    uint32_t count,
+                                                                    const VkGraphicsPipelineCreateInfo *infos,
+                                                                    const VkAllocationCallbacks *allocator,
+                                                                    VkPipeline *made)
 {
     (void)allocator;
     return make_pipelines(device_of(handle), cache, count, infos, NULL, made);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache,
-                                                                  uint32_t count,
-                                                                  const VkComputePipelineCreateInfo *infos,
-                                                                  const VkAllocationCallbacks *allocator,
-                                                                  VkPipeline *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateComputePipelines(VkDevice handle, VkPipelineCache cache,
+                                                                   uint32_t count,
+                                                                   const VkComputePipelineCreateInfo *infos,
+                                                                   const VkAllocationCallbacks *allocator,
+                                                                   VkPipeline *made)
 {
     (void)allocator;
     return make_pipelines(device_of(handle), cache, count, NULL, infos, made);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
-                                                       const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
+                                                        const VkAllocationCallbacks *allocator)
 {
     (void)allocator;
     struct device *device = device_of(handle);
     pipeline_release(device, OBJECT_TAKE(device, OBJECT_PIPELINE, pipeline));
 }
 
-const struct hook pipeline_hooks[] = {
-    HOOK(CreateGraphicsPipelines), HOOK(CreateComputePipelines), HOOK(DestroyPipeline), {0}};
+const struct entry_point pipeline_entry_points[] = {
+    ENTRY_POINT(CreateGraphicsPipelines), ENTRY_POINT(CreateComputePipelines), ENTRY_POINT(DestroyPipeline), {0}};

@@ -47,8 +47,8 @@ static struct query_pool describe(const VkQueryPoolCreateInfo *info)
     return pool;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateQueryPool(VkDevice handle, const VkQueryPoolCreateInfo *asked,
-                                                           const VkAllocationCallbacks *allocator, VkQueryPool *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateQueryPool(VkDevice handle, const VkQueryPoolCreateInfo *asked,
+                                                            const VkAllocationCallbacks *allocator, VkQueryPool *made)
 {
     struct device *device = device_of(handle);
     struct query_pool described = describe(asked);
@@ -68,8 +68,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateQueryPool(VkDevice handle, cons
     return OR_UNDO(object_keep(device, OBJECT_QUERY_POOL, KEY(*made), pool), device, QueryPool, *made, allocator);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool,
-                                                        const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyQueryPool(VkDevice handle, VkQueryPool pool,
+                                                         const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     free(OBJECT_TAKE(device, OBJECT_QUERY_POOL, pool));
@@ -107,9 +107,9 @@ static VkResult get_totals(const struct device *device, VkQueryPool handle, cons
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t first,
-                                                               uint32_t count, size_t size, void *data,
-                                                               VkDeviceSize stride, VkQueryResultFlags flags)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t first,
+                                                                uint32_t count, size_t size, void *data,
+                                                                VkDeviceSize stride, VkQueryResultFlags flags)
 {
     struct device *device = device_of(handle);
     const struct query_pool *record = OBJECT_GET(device, OBJECT_QUERY_POOL, pool);
@@ -128,12 +128,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetQueryPoolResults(VkDevice handle, 
     return all;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_ResetQueryPool(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count)
+static VKAPI_ATTR void VKAPI_CALL layer_ResetQueryPool(VkDevice handle, VkQueryPool pool, uint32_t first,
+                                                       uint32_t count)
 {
     struct device *device = device_of(handle);
     uint32_t spacing = query_spacing(OBJECT_GET(device, OBJECT_QUERY_POOL, pool));
     device->vk.ResetQueryPool(handle, pool, first * spacing, count * spacing);
 }
 
-const struct hook query_pool_hooks[] = {
-    HOOK(CreateQueryPool), HOOK(DestroyQueryPool), HOOK(GetQueryPoolResults), HOOK(ResetQueryPool), {0}};
+const struct entry_point query_pool_entry_points[] = {ENTRY_POINT(CreateQueryPool),
+                                                      ENTRY_POINT(DestroyQueryPool),
+                                                      ENTRY_POINT(GetQueryPoolResults),
+                                                      ENTRY_POINT(ResetQueryPool),
+                                                      {0}};

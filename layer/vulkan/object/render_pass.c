@@ -68,8 +68,9 @@ static VkResult create_both(struct device *device, struct render_pass *pass, con
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
-                                                             const VkAllocationCallbacks *allocator, VkRenderPass *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
+                                                              const VkAllocationCallbacks *allocator,
+                                                              VkRenderPass *made)
 {
     (void)allocator;
     struct device *device = device_of(handle);
@@ -87,19 +88,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRenderPass2(VkDevice handle, co
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *old,
-                                                            const VkAllocationCallbacks *allocator, VkRenderPass *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *old,
+                                                             const VkAllocationCallbacks *allocator, VkRenderPass *made)
 {
     struct arena arena = {0};
     VkRenderPassCreateInfo2 info = render_pass_upgrade(&arena, old);
     VkResult result =
-        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : hook_CreateRenderPass2(handle, &info, allocator, made);
+        arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : layer_CreateRenderPass2(handle, &info, allocator, made);
     arena_finish(&arena);
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
-                                                         const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyRenderPass(VkDevice handle, VkRenderPass pass,
+                                                          const VkAllocationCallbacks *allocator)
 {
     (void)allocator;
     struct device *device = device_of(handle);
@@ -201,9 +202,9 @@ static VkResult framebuffer_init(struct device *device, struct framebuffer *fram
     return create_shaped(device, &info, pass, &framebuffer->shape, &framebuffer->handle);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *info,
-                                                             const VkAllocationCallbacks *allocator,
-                                                             VkFramebuffer *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo *info,
+                                                              const VkAllocationCallbacks *allocator,
+                                                              VkFramebuffer *made)
 {
     (void)allocator;
     struct device *device = device_of(handle);
@@ -222,13 +223,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateFramebuffer(VkDevice handle, co
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyFramebuffer(VkDevice handle, VkFramebuffer framebuffer,
-                                                          const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyFramebuffer(VkDevice handle, VkFramebuffer framebuffer,
+                                                           const VkAllocationCallbacks *allocator)
 {
     (void)allocator;
     struct device *device = device_of(handle);
     framebuffer_destroy(device, OBJECT_TAKE(device, OBJECT_FRAMEBUFFER, framebuffer));
 }
 
-const struct hook render_pass_hooks[] = {HOOK(CreateRenderPass),  HOOK(CreateRenderPass2),  HOOK(DestroyRenderPass),
-                                         HOOK(CreateFramebuffer), HOOK(DestroyFramebuffer), {0}};
+const struct entry_point render_pass_entry_points[] = {ENTRY_POINT(CreateRenderPass),   ENTRY_POINT(CreateRenderPass2),
+                                                       ENTRY_POINT(DestroyRenderPass),  ENTRY_POINT(CreateFramebuffer),
+                                                       ENTRY_POINT(DestroyFramebuffer), {0}};

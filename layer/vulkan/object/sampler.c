@@ -6,8 +6,8 @@
 
 _Atomic bool pixel_samplers_in_use;
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *asked,
-                                                         const VkAllocationCallbacks *allocator, VkSampler *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateSampler(VkDevice handle, const VkSamplerCreateInfo *asked,
+                                                          const VkAllocationCallbacks *allocator, VkSampler *made)
 {
     struct device *device = device_of(handle);
     if (!asked->unnormalizedCoordinates)
@@ -22,12 +22,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSampler(VkDevice handle, const 
     return OR_UNDO(OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER, *made, device), device, Sampler, *made, allocator);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroySampler(VkDevice handle, VkSampler sampler,
-                                                      const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroySampler(VkDevice handle, VkSampler sampler,
+                                                       const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     OBJECT_TAKE(device, OBJECT_PIXEL_SAMPLER, sampler);
     device->vk.DestroySampler(handle, sampler, allocator);
 }
 
-const struct hook sampler_hooks[] = {HOOK(CreateSampler), HOOK(DestroySampler), {0}};
+const struct entry_point sampler_entry_points[] = {ENTRY_POINT(CreateSampler), ENTRY_POINT(DestroySampler), {0}};

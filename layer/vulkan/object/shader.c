@@ -242,9 +242,9 @@ VkResult shader_build(struct device *device, const struct shader *shader, const 
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
-                                                              const VkAllocationCallbacks *allocator,
-                                                              VkShaderModule *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                                                               const VkAllocationCallbacks *allocator,
+                                                               VkShaderModule *made)
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateShaderModule(handle, info, allocator, made);
@@ -254,12 +254,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShaderModule(VkDevice handle, c
                    allocator);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,
-                                                           const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroyShaderModule(VkDevice handle, VkShaderModule module,
+                                                            const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_of(handle);
     module_release(OBJECT_TAKE(device, OBJECT_MODULE, module));
     device->vk.DestroyShaderModule(handle, module, allocator);
 }
 
-const struct hook shader_hooks[] = {HOOK(CreateShaderModule), HOOK(DestroyShaderModule), {0}};
+const struct entry_point shader_entry_points[] = {
+    ENTRY_POINT(CreateShaderModule), ENTRY_POINT(DestroyShaderModule), {0}};

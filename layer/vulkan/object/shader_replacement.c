@@ -16,7 +16,7 @@
 /* A shader that could not be rewritten would put the whole game on the flat screen. */
 static const char *try_rewrite(const struct spirv_source *source)
 {
-    const struct spirv_rewrite rewrite = {.pass = SPIRV_PASS_SCREEN, .fixed_view = -1};
+    const struct spirv_rewrite rewrite = {.pass = SPIRV_PASS_SCALED, .fixed_view = -1};
     const char *why = NULL;
     size_t word_count = 0;
     struct spirv_shader *shader = spirv_shader_create(source, &why);

@@ -5,7 +5,7 @@
 struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
     VkExtent2D game, real, room;  /* the smallest */
-    const struct screen *screen;
+    const struct render_size *render_size;
     bool has_pass_through, has_depth;
 };
 
@@ -31,7 +31,7 @@ static struct census take_census(const struct device *device, const VkImageView 
         census.room = smaller(census.room, level_extent(image->room, view->level));
         census.has_depth |= image->aspects != VK_IMAGE_ASPECT_COLOR_BIT;
         census.has_pass_through |= image->pass_through;
-        census.screen = census.screen ? census.screen : image->screen;
+        census.render_size = census.render_size ? census.render_size : image->render_size;
     }
     return census;
 }
@@ -74,11 +74,11 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
     if (deciding == 1u << IMAGE_SCALED) {
         VkExtent2D wanted =
-            extent_equal(shape.game, census.game) ? census.real : screen_scale(census.screen, shape.game);
+            extent_equal(shape.game, census.game) ? census.real : render_size_scale(census.render_size, shape.game);
         shape.real = smaller(wanted, census.real);
         shape.has_scaled_targets = true;
         if (doubled && !own_layers)
-            shape.kind = SPIRV_PASS_SCREEN;
+            shape.kind = SPIRV_PASS_SCALED;
         shape.fault = fault_of_scaled(&census, own_layers);
     } else if (doubled && !own_layers) {
         shape.kind = SPIRV_PASS_OFFSCREEN;

@@ -3,9 +3,9 @@
 #include "base/options.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/core/give_up.h"
+#include "vulkan/object/backbuffer.h"
 #include "vulkan/object/hidden_area_pipelines.h"
 #include "vulkan/object/sampler.h"
-#include "vulkan/object/screen_image.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -332,7 +332,7 @@ static bool is_in_range(const struct pipeline *pipeline, const struct variant_ke
     if (!pipeline->compute)
         return !key->phases[0] && !key->phases[1];
     bool has_phases = key->phases[0] && key->phases[1];
-    return key->pass == SPIRV_PASS_SINGLE || (key->pass == SPIRV_PASS_SCREEN && has_phases);
+    return key->pass == SPIRV_PASS_SINGLE || (key->pass == SPIRV_PASS_SCALED && has_phases);
 }
 
 /* False if there is none that the pipeline can use. */
@@ -402,7 +402,7 @@ static struct variant_key guess_key(struct device *device, const struct pipeline
     struct variant_key key = {SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
     if (pipeline->compute || !(pipeline->all_parts & ~PART_VERTEX_INPUT))
         return key;
-    key.pass = is_depth_only(pipeline) ? SPIRV_PASS_SINGLE : SPIRV_PASS_SCREEN;
+    key.pass = is_depth_only(pipeline) ? SPIRV_PASS_SINGLE : SPIRV_PASS_SCALED;
     pthread_mutex_lock(&device->objects->lock);
     if (pipeline->render_pass && pipeline->render_pass->guess.game.width)
         key.pass = pipeline->render_pass->guess.kind;

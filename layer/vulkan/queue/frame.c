@@ -110,7 +110,7 @@ static size_t fill_eyes(struct device *device)
         .check = chosen->check_flat,
         .has_marks = has_anchored_marks(chosen),
         .has_light_lists = device->objects->has_light_lists,
-        .lists = frame->now.lists,
+        .light_lists = frame->now.light_lists,
         .horizon_lock = chosen->horizon_lock && !poses->cinema,
         .hold_world = chosen->aim != AIM_GAME && poses->live && !poses->cinema,
     };
@@ -119,32 +119,32 @@ static size_t fill_eyes(struct device *device)
     compare_unscaled_views(frame);
     return eyes.has_marks         ? sizeof frame->block
            : eyes.has_light_lists ? offsetof(struct eye_block, marks)
-                                  : offsetof(struct eye_block, lists);
+                                  : offsetof(struct eye_block, light_lists);
 }
 
-static void fill_scales(struct frame *frame, const struct screen *screen)
+static void fill_scales(struct frame *frame, const struct render_size *render_size)
 {
     struct eye_block *block = &frame->block;
-    VkExtent2D drawn = drawn_extent(screen->real, frame->dynamic_resolution.resolution_step);
-    block->scale[0] = (float)drawn.width / (float)screen->game.width;
-    block->scale[1] = (float)drawn.height / (float)screen->game.height;
-    memcpy(block->whole_scale, screen->scale, sizeof block->whole_scale);
+    VkExtent2D drawn = drawn_extent(render_size->real, frame->dynamic_resolution.resolution_step);
+    block->scale[0] = (float)drawn.width / (float)render_size->game.width;
+    block->scale[1] = (float)drawn.height / (float)render_size->game.height;
+    memcpy(block->whole_scale, render_size->scale, sizeof block->whole_scale);
     block->dynamic_scale = (float)frame->dynamic_resolution.resolution_step / RESOLUTION_STEPS;
     hidden_area_fill_block(&frame->hidden, drawn, block);
-    block->hud_scale[0] = block->hud_scale[1] = (float)screen->hud_extent.width / (float)screen->game.width;
+    block->hud_scale[0] = block->hud_scale[1] = (float)render_size->hud_extent.width / (float)render_size->game.width;
 }
 
 size_t frame_update_block(struct device *device, const struct preparation *preparation)
 {
     struct frame *frame = device->frame;
     size_t kept_bytes = frame->uploaded_bytes;
-    if (!preparation->screen && !preparation->needs_eyes)
+    if (!preparation->render_size && !preparation->needs_eyes)
         return kept_bytes ? 0 : (frame->uploaded_bytes = sizeof frame->block);
     char kept[sizeof frame->block];
     memcpy(kept, &frame->block, kept_bytes);
     size_t bytes = frame->uploaded_bytes = fill_eyes(device);
-    if (preparation->screen)
-        fill_scales(frame, preparation->screen);
+    if (preparation->render_size)
+        fill_scales(frame, preparation->render_size);
     return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
@@ -248,7 +248,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     log_mode(frame, &camera);
 
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
-    struct screen *screen = image->screen;
+    struct render_size *render_size = image->render_size;
     *finished = (struct finished_frame){
         .link =
             {
@@ -259,16 +259,16 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
                                                   : IPC_MODE_STEREO,
                 .view_count = EYE_COUNT,
                 .game_size = {image->game.width, image->game.height},
-                .has_hud = camera.stereo && frame->now.has_hud && screen->hud_cleared_frame == frame->number,
+                .has_hud = camera.stereo && frame->now.has_hud && render_size->hud_cleared_frame == frame->number,
                 .hud_blended_linear = frame->now.hud_linear,
             },
         .has_camera = camera.has_camera,
         .extent = drawn_extent(image->real, frame->dynamic_resolution.resolution_step),
-        .hud = screen->hud.handle,
-        .hud_view = screen->hud_views[0],
-        .hud_wiped_frame = &screen->hud_wiped_frame,
+        .hud = render_size->hud.handle,
+        .hud_view = render_size->hud_views[0],
+        .hud_wiped_frame = &render_size->hud_wiped_frame,
         .number = frame->number,
-        .hud_extent = screen->hud_extent,
+        .hud_extent = render_size->hud_extent,
     };
     end_one_view(device, finished);
     describe_camera(&camera, &finished->link);
@@ -276,7 +276,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     struct solution solution = solve_frame(device, &camera, finished, &depth);
     if (camera.stereo) {
         finished->link.poses.origin = camera.origin;
-        memcpy(finished->depth.inverse, camera.inverse_depth, sizeof finished->depth.inverse);
+        memcpy(finished->depth.inverse, camera.depth_to_inverse, sizeof finished->depth.inverse);
         describe_depth(device, depth, &solution, finished);
     }
     first_person_end(&frame->now.first_person, device, &finished->link);

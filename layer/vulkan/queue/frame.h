@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ipc/frame.h"
-#include "vulkan/object/screen_image.h"
+#include "vulkan/object/backbuffer.h"
 
 bool frame_init(struct device *device);
 /* Also after a frame_init that failed, or none. */
@@ -44,4 +44,4 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
 void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished);
 
 /* Whether a swapchain's image is converted, and 3D has ever reached it. */
-bool screen_image_has_scene(const struct screen_image *screen, struct device *device);
+bool backbuffer_has_scene(const struct backbuffer *backbuffer, struct device *device);

@@ -4,7 +4,7 @@
 #include "camera/stereo.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/object/own_buffer.h"
-#include "vulkan/object/screen.h"
+#include "vulkan/object/render_size.h"
 #include "vulkan/queue/dynamic_resolution.h"
 #include "vulkan/queue/first_person.h"
 #include "vulkan/queue/frame.h"
@@ -38,7 +38,7 @@ struct frame {
         struct ipc_poses poses;
         int64_t latch_ns;
         bool has_hud, hud_linear;
-        enum spirv_culling lists;
+        enum spirv_culling light_lists;
         bool unscaled_moved, unscaled_stayed;
         uint32_t samples;
         uint32_t compared_facts; /* the samples among this many have been compared with the world's camera */
@@ -48,9 +48,9 @@ struct frame {
 
 /* What one submit needs done before it. */
 struct preparation {
-    struct screen *screen; /* of its scaled targets */
-    struct screen *hud;    /* whose HUD image is yet to be cleared */
-    bool needs_eyes;       /* though it may have no such target */
+    struct render_size *render_size; /* of its scaled targets */
+    struct render_size *hud;         /* whose HUD image is yet to be cleared */
+    bool needs_eyes;                 /* though it may have no such target */
 };
 
 /* Reads what a command buffer recorded: follows its uploads and looks at its sampled draws. */

@@ -3,10 +3,10 @@
 #include "vulkan/object/image.h"
 #include "vulkan/queue/frame_state.h"
 
-bool screen_image_has_scene(const struct screen_image *screen, struct device *device)
+bool backbuffer_has_scene(const struct backbuffer *backbuffer, struct device *device)
 {
-    const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, screen->handle);
-    return image->screen && image->has_had_scene;
+    const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, backbuffer->handle);
+    return image->render_size && image->has_had_scene;
 }
 
 void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished)
@@ -24,7 +24,8 @@ void frame_pass_by(struct device *device, VkImage presented, bool scene_pending,
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
     *finished = (struct finished_frame){
         .link = {.mode = IPC_MODE_SCREEN, .view_count = 1, .game_size = {image->game.width, image->game.height}},
-        .extent = image->screen ? drawn_extent(image->real, frame->dynamic_resolution.resolution_step) : image->real,
+        .extent =
+            image->render_size ? drawn_extent(image->real, frame->dynamic_resolution.resolution_step) : image->real,
         .colour_view = output_stores(device) ? image_own_view(device, image) : VK_NULL_HANDLE,
     };
     frame_unlock(device);

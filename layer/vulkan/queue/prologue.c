@@ -65,7 +65,7 @@ static struct prologue_group *free_group(struct device *device, struct prologues
     return add_group(device, prologues);
 }
 
-static bool record(struct device *device, VkCommandBuffer commands, size_t block_bytes, const struct screen *hud)
+static bool record(struct device *device, VkCommandBuffer commands, size_t block_bytes, const struct render_size *hud)
 {
     const struct frame *frame = device->frame;
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
@@ -83,7 +83,7 @@ static bool record(struct device *device, VkCommandBuffer commands, size_t block
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS;
 }
 
-bool prologue_prepare(struct queue *queue, size_t block_bytes, const struct screen *hud, VkCommandBuffer *rider)
+bool prologue_prepare(struct queue *queue, size_t block_bytes, const struct render_size *hud, VkCommandBuffer *rider)
 {
     struct device *device = queue->device;
     struct prologues *prologues = prologues_of(queue);

@@ -69,7 +69,7 @@ static void wait_unlocked(struct queue *queue)
     device->vk.DestroyFence(device->handle, done, NULL);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueWaitIdle(VkQueue handle)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_QueueWaitIdle(VkQueue handle)
 {
     struct queue *queue = queue_of(handle);
     wait_unlocked(queue);
@@ -79,7 +79,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueWaitIdle(VkQueue handle)
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_DeviceWaitIdle(VkDevice handle)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_DeviceWaitIdle(VkDevice handle)
 {
     struct device *device = device_of(handle);
     for (uint32_t i = 0; i < device->queue_count; i++)
@@ -92,8 +92,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_DeviceWaitIdle(VkDevice handle)
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue handle, uint32_t count,
-                                                           const VkBindSparseInfo *infos, VkFence fence)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_QueueBindSparse(VkQueue handle, uint32_t count,
+                                                            const VkBindSparseInfo *infos, VkFence fence)
 {
     struct queue *queue = queue_of(handle);
     pthread_mutex_lock(&queue->lock);
@@ -103,8 +103,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue handle, uint3
 }
 
 /* The loader looks these up on the instance, so they also come for the queues of devices that are left alone. */
-#define LABEL_HOOK(name, parameters, arguments)                                                                        \
-    static VKAPI_ATTR void VKAPI_CALL hook_##name parameters                                                           \
+#define LABEL_ENTRY_POINT(name, parameters, arguments)                                                                 \
+    static VKAPI_ATTR void VKAPI_CALL layer_##name parameters                                                          \
     {                                                                                                                  \
         struct queue *queue = queue_of(handle);                                                                        \
         const struct device *device = device_of(handle);                                                               \
@@ -115,11 +115,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue handle, uint3
         if (queue)                                                                                                     \
             pthread_mutex_unlock(&queue->lock);                                                                        \
     }
-LABEL_HOOK(QueueBeginDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label))
-LABEL_HOOK(QueueInsertDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label))
-LABEL_HOOK(QueueEndDebugUtilsLabelEXT, (VkQueue handle), (handle))
+LABEL_ENTRY_POINT(QueueBeginDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label))
+LABEL_ENTRY_POINT(QueueInsertDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label))
+LABEL_ENTRY_POINT(QueueEndDebugUtilsLabelEXT, (VkQueue handle), (handle))
 
-const struct hook queue_label_hooks[] = {
-    HOOK(QueueBeginDebugUtilsLabelEXT), HOOK(QueueInsertDebugUtilsLabelEXT), HOOK(QueueEndDebugUtilsLabelEXT), {0}};
+const struct entry_point queue_label_entry_points[] = {ENTRY_POINT(QueueBeginDebugUtilsLabelEXT),
+                                                       ENTRY_POINT(QueueInsertDebugUtilsLabelEXT),
+                                                       ENTRY_POINT(QueueEndDebugUtilsLabelEXT),
+                                                       {0}};
 
-const struct hook queue_hooks[] = {HOOK(QueueWaitIdle), HOOK(DeviceWaitIdle), HOOK(QueueBindSparse), {0}};
+const struct entry_point queue_entry_points[] = {
+    ENTRY_POINT(QueueWaitIdle), ENTRY_POINT(DeviceWaitIdle), ENTRY_POINT(QueueBindSparse), {0}};

@@ -32,7 +32,7 @@ static void note_reading(struct reading *reading, const struct sample *sample, e
 {
     if (view == VIEW_LIKE_WORLD)
         reading->preparation->needs_eyes = true;
-    /* A shadow map can have the screen's size. */
+    /* A shadow map can have the window's size. */
     if (view == VIEW_2D && sample->taken_for_3d && !reading->colour)
         image_note_use(reading->device, reading->depth, USE_SAME_IN_BOTH_EYES);
     if (view == VIEW_2D && sample->taken_for_3d && reading->colour)
@@ -92,13 +92,13 @@ void frame_fault(struct frame *frame, const char *fault)
     frame->fault_until = frame->number + FAULT_FRAMES;
 }
 
-static void read_hud(struct reading *reading, struct screen *screen, bool linear)
+static void read_hud(struct reading *reading, struct render_size *render_size, bool linear)
 {
     struct frame *frame = reading->frame;
-    bool wiped = screen->hud_wiped_frame && screen->hud_wiped_frame == screen->hud_cleared_frame;
-    if (screen->hud_cleared_frame != frame->number && !wiped)
-        reading->preparation->hud = screen;
-    screen->hud_cleared_frame = frame->number;
+    bool wiped = render_size->hud_wiped_frame && render_size->hud_wiped_frame == render_size->hud_cleared_frame;
+    if (render_size->hud_cleared_frame != frame->number && !wiped)
+        reading->preparation->hud = render_size;
+    render_size->hud_cleared_frame = frame->number;
     frame->now.has_hud = true;
     frame->now.hud_linear = linear;
 }
@@ -127,8 +127,8 @@ static void read_pass(struct reading *reading, struct image *colour, struct imag
     reading->depth = depth;
     note_written(reading->frame, colour);
     note_written(reading->frame, depth);
-    if (any->screen && !reading->preparation->screen)
-        reading->preparation->screen = any->screen;
+    if (any->render_size && !reading->preparation->render_size)
+        reading->preparation->render_size = any->render_size;
 }
 
 static void read_events(struct reading *reading, const struct command_buffer *cmd)
@@ -159,10 +159,10 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             hidden_area_note_mask(&reading->frame->hidden, &reading->frame->solver.voter, event->mask_depth);
             break;
         case EVENT_HUD:
-            read_hud(reading, event->hud.screen, event->hud.linear);
+            read_hud(reading, event->hud.render_size, event->hud.linear);
             break;
         case EVENT_LIGHT_LISTS:
-            reading->frame->now.lists = event->lists;
+            reading->frame->now.light_lists = event->light_lists;
             reading->preparation->needs_eyes = true;
             break;
         case EVENT_FAULT:

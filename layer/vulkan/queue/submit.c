@@ -70,8 +70,8 @@ static VkResult end_submit(const struct submit *submit, VkResult result)
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *asked,
-                                                       VkFence fence)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_QueueSubmit(VkQueue handle, uint32_t count, const VkSubmitInfo *asked,
+                                                        VkFence fence)
 {
     struct submit submit = begin_submit(handle);
     const struct device_table *vk = &submit.queue->device->vk;
@@ -106,8 +106,8 @@ static VkCommandBufferSubmitInfo entry_of(VkCommandBuffer commands)
     return (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, commands};
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *asked,
-                                                        VkFence fence)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_QueueSubmit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *asked,
+                                                         VkFence fence)
 {
     struct submit submit = begin_submit(handle);
     const struct device_table *vk = &submit.queue->device->vk;
@@ -136,4 +136,4 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue handle, uint32_t
                                              : vk->QueueSubmit2(handle, count, batches + 1, fence));
 }
 
-const struct hook submit_hooks[] = {HOOK(QueueSubmit), HOOK(QueueSubmit2), {0}};
+const struct entry_point submit_entry_points[] = {ENTRY_POINT(QueueSubmit), ENTRY_POINT(QueueSubmit2), {0}};

@@ -44,7 +44,7 @@ bool hidden_area_fill_record(struct programs *programs, struct program_set *fill
     VkPipeline pipeline = get_pipeline(programs, gpu, format);
     if (!frame->colour_view || !pipeline || !program_set_init(filler, programs, gpu))
         return false;
-    VkDescriptorImageInfo source = {programs->sampler, frame->colour_view, SCREEN_PRESENT_LAYOUT};
+    VkDescriptorImageInfo source = {programs->sampler, frame->colour_view, BACKBUFFER_PRESENT_LAYOUT};
     VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = filler->set, .descriptorCount = 1,
                                   .descriptorType = source_type, .pImageInfo = &source};
     gpu->UpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);

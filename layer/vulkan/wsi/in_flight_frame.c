@@ -60,7 +60,7 @@ static void describe_depths(const struct in_flight_frame *in_flight, struct ster
     depths->origin = frame->poses.origin;
     memcpy(depths->stored, in_flight->depth.samples.bytes, sizeof depths->stored);
     memcpy(depths->game_tangents, frame->game_tangents, sizeof depths->game_tangents);
-    memcpy(depths->inverse_depth, in_flight->depth.depth_to_inverse, sizeof depths->inverse_depth);
+    memcpy(depths->depth_to_inverse, in_flight->depth.depth_to_inverse, sizeof depths->depth_to_inverse);
 }
 
 static void *run_fence_thread(void *context)

@@ -2,8 +2,8 @@
 
 #include "vulkan/wsi/swapchain.h"
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
-                                                               const VkDebugUtilsObjectNameInfoEXT *info)
+VKAPI_ATTR VkResult VKAPI_CALL layer_SetDebugUtilsObjectNameEXT(VkDevice handle,
+                                                                const VkDebugUtilsObjectNameInfoEXT *info)
 {
     if (info->objectType == VK_OBJECT_TYPE_SWAPCHAIN_KHR && device_of(handle)->converted)
         return VK_SUCCESS;
@@ -11,7 +11,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
     return device->vk.SetDebugUtilsObjectNameEXT ? device->vk.SetDebugUtilsObjectNameEXT(handle, info) : VK_SUCCESS;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle, const VkDebugUtilsObjectTagInfoEXT *info)
+VKAPI_ATTR VkResult VKAPI_CALL layer_SetDebugUtilsObjectTagEXT(VkDevice handle,
+                                                               const VkDebugUtilsObjectTagInfoEXT *info)
 {
     if (info->objectType == VK_OBJECT_TYPE_SWAPCHAIN_KHR && device_of(handle)->converted)
         return VK_SUCCESS;
@@ -25,18 +26,18 @@ static void stand_in(VkObjectType *type, uint64_t *object)
     if (*type != VK_OBJECT_TYPE_SWAPCHAIN_KHR)
         return;
     *type = VK_OBJECT_TYPE_DEVICE_MEMORY;
-    *object = KEY(swapchain_screen_image((VkSwapchainKHR)*object, 0)->memory); // NOLINT(performance-no-int-to-ptr)
+    *object = KEY(swapchain_backbuffer((VkSwapchainKHR)*object, 0)->memory); // NOLINT(performance-no-int-to-ptr)
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
-                                                   VkPrivateDataSlot slot, uint64_t data)
+VKAPI_ATTR VkResult VKAPI_CALL layer_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
+                                                    VkPrivateDataSlot slot, uint64_t data)
 {
     stand_in(&type, &object);
     return device_of(handle)->vk.SetPrivateData(handle, type, object, slot, data);
 }
 
-VKAPI_ATTR void VKAPI_CALL hook_GetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
-                                               VkPrivateDataSlot slot, uint64_t *data)
+VKAPI_ATTR void VKAPI_CALL layer_GetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
+                                                VkPrivateDataSlot slot, uint64_t *data)
 {
     stand_in(&type, &object);
     device_of(handle)->vk.GetPrivateData(handle, type, object, slot, data);

@@ -4,11 +4,11 @@
 
 #include "vulkan/core/device.h"
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
-                                                               const VkDebugUtilsObjectNameInfoEXT *info);
-VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectTagEXT(VkDevice handle,
-                                                              const VkDebugUtilsObjectTagInfoEXT *info);
-VKAPI_ATTR VkResult VKAPI_CALL hook_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
-                                                   VkPrivateDataSlot slot, uint64_t data);
-VKAPI_ATTR void VKAPI_CALL hook_GetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
-                                               VkPrivateDataSlot slot, uint64_t *data);
+VKAPI_ATTR VkResult VKAPI_CALL layer_SetDebugUtilsObjectNameEXT(VkDevice handle,
+                                                                const VkDebugUtilsObjectNameInfoEXT *info);
+VKAPI_ATTR VkResult VKAPI_CALL layer_SetDebugUtilsObjectTagEXT(VkDevice handle,
+                                                               const VkDebugUtilsObjectTagInfoEXT *info);
+VKAPI_ATTR VkResult VKAPI_CALL layer_SetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
+                                                    VkPrivateDataSlot slot, uint64_t data);
+VKAPI_ATTR void VKAPI_CALL layer_GetPrivateData(VkDevice handle, VkObjectType type, uint64_t object,
+                                                VkPrivateDataSlot slot, uint64_t *data);

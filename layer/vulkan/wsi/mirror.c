@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/units.h"
-#include "vulkan/object/screen.h"
+#include "vulkan/object/render_size.h"
 #include "vulkan/wsi/surface.h"
 #include "vulkan/wsi/window.h"
 
@@ -252,8 +252,8 @@ void mirror_record_copy(struct mirror *mirror, VkCommandBuffer commands, VkImage
     VkImageCopy region = {first, {0}, first, {0}, {target->extent.width, target->extent.height, 1}};
     gpu_transition(&device->gpu, commands, target->image, VK_IMAGE_LAYOUT_UNDEFINED,
                    VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-    device->vk.CmdCopyImage(commands, image, SCREEN_PRESENT_LAYOUT, target->image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                            1, &region);
+    device->vk.CmdCopyImage(commands, image, BACKBUFFER_PRESENT_LAYOUT, target->image,
+                            VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
     gpu_transition(&device->gpu, commands, target->image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
                    VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
 }

@@ -109,7 +109,7 @@ static bool take_depth_samples(struct device *device, struct stereo_depths *dept
 
 const struct output_calls wsi_output_calls = {
     .window_extent = surfaces_extent,
-    .swapchain_image = swapchain_screen_image,
+    .swapchain_image = swapchain_backbuffer,
     .drain = in_flight_frames_drain,
     .target_claim = role_target_claim,
     .stores = copies_by_compute,

@@ -243,11 +243,11 @@ static void give_back(const struct present *present, struct swapchain_image *ima
 }
 
 /* A tool window is often presented between the scene's submit and its present. */
-static void end_frame(struct present *present, const struct screen_image *image)
+static void end_frame(struct present *present, const struct backbuffer *image)
 {
     struct device *device = present->output->device;
     bool scene_pending = swapchains_hold_scene(present->output, present->swapchain->surface);
-    if (present->swapchain->pass_through || (scene_pending && !screen_image_has_scene(image, device)))
+    if (present->swapchain->pass_through || (scene_pending && !backbuffer_has_scene(image, device)))
         frame_pass_by(device, image->handle, scene_pending, &present->frame);
     else
         frame_end(device, image->handle, &present->frame);
@@ -272,8 +272,8 @@ static VkResult present_image(struct present *present, uint32_t index)
     present->in_flight = &swapchain->in_flight_frames[present->in_flight_index];
 
     pthread_rwlock_rdlock(&present->output->submitting);
-    end_frame(present, &image->screen);
-    present->colour = (struct colour_source){image->screen.handle, swapchain->format, swapchain->linear,
+    end_frame(present, &image->backbuffer);
+    present->colour = (struct colour_source){image->backbuffer.handle, swapchain->format, swapchain->linear,
                                              present->frame.extent, present->frame.colour_view};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     present->captured = present->plan.chosen && capture_present(present->output->device);
@@ -313,7 +313,7 @@ static VkResult present_one(struct queue *queue, const VkPresentInfoKHR *info, u
     return signalled < 0 ? signalled : result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+VKAPI_ATTR VkResult VKAPI_CALL layer_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
     struct queue *queue = queue_of(handle);
     /* Some games present from a compute queue, which cannot draw the window. */

@@ -75,8 +75,9 @@ static void canvas_read(const struct canvas *canvas, const struct gpu *gpu, VkCo
 {
     VkBufferImageCopy region = whole(canvas->image.extent, 0);
     gpu_transition(gpu, commands, canvas->image.handle, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
-                   SCREEN_PRESENT_LAYOUT);
-    gpu->CmdCopyImageToBuffer(commands, canvas->image.handle, SCREEN_PRESENT_LAYOUT, canvas->pixels.handle, 1, &region);
+                   BACKBUFFER_PRESENT_LAYOUT);
+    gpu->CmdCopyImageToBuffer(commands, canvas->image.handle, BACKBUFFER_PRESENT_LAYOUT, canvas->pixels.handle, 1,
+                              &region);
     gpu_barrier(gpu, commands);
 }
 
@@ -124,7 +125,8 @@ static bool draw_pattern(struct probe *probe, struct output *output)
     compose_screen(probe->composer, &(struct compose_draw){commands, &drawn->target, &probe->pattern.source,
                                                            &probe->frame.link, .area = all, .placement = all});
     canvas_read(drawn, gpu, commands);
-    gpu->CmdCopyBufferToImage(commands, drawn->pixels.handle, drawn->image.handle, SCREEN_PRESENT_LAYOUT, 1, &second);
+    gpu->CmdCopyBufferToImage(commands, drawn->pixels.handle, drawn->image.handle, BACKBUFFER_PRESENT_LAYOUT, 1,
+                              &second);
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/object/objects.h"
-#include "vulkan/object/screen.h"
+#include "vulkan/object/render_size.h"
 #include "vulkan/wsi/session.h"
 #include "vulkan/wsi/surface.h"
 
@@ -110,7 +110,7 @@ enum target_claim role_target_claim(struct device *device, VkExtent2D extent, bo
             pass_through = true;
             role->has_depth |= is_depth;
         }
-        scaled |= !is_pass_through && size.width && (extent_equal(size, extent) || screen_is_copy(size, extent));
+        scaled |= !is_pass_through && size.width && (extent_equal(size, extent) || render_size_is_copy(size, extent));
     }
     surfaces_unlock(device->instance);
     return !pass_through ? CLAIM_NONE : scaled ? CLAIM_SHARED : CLAIM_PASS_THROUGH;

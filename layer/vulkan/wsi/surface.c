@@ -38,7 +38,7 @@ bool surfaces_init(struct instance *instance)
     if (!instance->surfaces)
         return false;
     pthread_mutex_init(&instance->surfaces->lock, NULL);
-    /* Now, inside vkCreateInstance: later, older loaders (1.3.239) answer with the layer's own hooks. */
+    /* Now, inside vkCreateInstance: later, older loaders (1.3.239) answer with the layer's own entry points. */
 #define LOOK_UP(name) instance->surfaces->name = (create_surface)instance->next_proc_addr(instance->handle, "vk" #name);
     CREATORS(LOOK_UP)
     return true;
@@ -133,16 +133,16 @@ static VkResult create(create_surface next, VkInstance handle, const void *info,
     return VK_SUCCESS;
 }
 
-#define CREATE_HOOK(name)                                                                                              \
-    static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkInstance handle, const void *info,                             \
-                                                      const VkAllocationCallbacks *allocator, VkSurfaceKHR *made)      \
+#define CREATE_ENTRY_POINT(name)                                                                                       \
+    static VKAPI_ATTR VkResult VKAPI_CALL layer_##name(VkInstance handle, const void *info,                            \
+                                                       const VkAllocationCallbacks *allocator, VkSurfaceKHR *made)     \
     {                                                                                                                  \
         return create(instance_of(handle)->surfaces->name, handle, info, allocator, made);                             \
     }
-CREATORS(CREATE_HOOK)
+CREATORS(CREATE_ENTRY_POINT)
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR doomed,
-                                                         const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR doomed,
+                                                          const VkAllocationCallbacks *allocator)
 {
     struct instance *instance = instance_of(handle);
     surfaces_lock(instance);
@@ -157,9 +157,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSu
     instance->vk.DestroySurfaceKHR(handle, doomed, allocator);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice physical,
-                                                                              uint32_t family, VkSurfaceKHR surface,
-                                                                              VkBool32 *supported)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice physical,
+                                                                               uint32_t family, VkSurfaceKHR surface,
+                                                                               VkBool32 *supported)
 {
     struct instance *instance = instance_of(physical);
     if (!surface_is_headless(instance, surface))
@@ -171,9 +171,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceSupportKHR(Vk
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice physical,
-                                                                                   VkSurfaceKHR surface,
-                                                                                   VkSurfaceCapabilitiesKHR *limits)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice physical,
+                                                                                    VkSurfaceKHR surface,
+                                                                                    VkSurfaceCapabilitiesKHR *limits)
 {
     struct instance *instance = instance_of(physical);
     if (!surface_is_headless(instance, surface)) {
@@ -208,13 +208,13 @@ static VkResult enumerate(const void *items, uint32_t count, size_t size, uint32
     return *room < count ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceCapabilities2KHR(
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPhysicalDeviceSurfaceCapabilities2KHR(
     VkPhysicalDevice physical, const VkPhysicalDeviceSurfaceInfo2KHR *info, VkSurfaceCapabilities2KHR *limits)
 {
     struct instance *instance = instance_of(physical);
     bool headless = surface_is_headless(instance, info->surface);
     VkResult result =
-        headless ? hook_GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, info->surface, &limits->surfaceCapabilities)
+        headless ? layer_GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, info->surface, &limits->surfaceCapabilities)
                  : instance->vk.GetPhysicalDeviceSurfaceCapabilities2KHR(physical, info, limits);
     /* The layer's swapchains have neither layers for a stereo monitor nor protected memory. */
     limits->surfaceCapabilities.maxImageArrayLayers = 1;
@@ -256,16 +256,16 @@ static VkResult list_formats(VkPhysicalDevice physical, VkSurfaceKHR surface, ui
     return enumerate(formats, kept, sizeof *formats, room, to, stride);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfaceFormatsKHR(VkPhysicalDevice physical,
-                                                                              VkSurfaceKHR surface, uint32_t *count,
-                                                                              VkSurfaceFormatKHR *formats)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPhysicalDeviceSurfaceFormatsKHR(VkPhysicalDevice physical,
+                                                                               VkSurfaceKHR surface, uint32_t *count,
+                                                                               VkSurfaceFormatKHR *formats)
 {
     return list_formats(physical, surface, count, formats, sizeof *formats);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL
-hook_GetPhysicalDeviceSurfaceFormats2KHR(VkPhysicalDevice physical, const VkPhysicalDeviceSurfaceInfo2KHR *info,
-                                         uint32_t *count, VkSurfaceFormat2KHR *formats)
+layer_GetPhysicalDeviceSurfaceFormats2KHR(VkPhysicalDevice physical, const VkPhysicalDeviceSurfaceInfo2KHR *info,
+                                          uint32_t *count, VkSurfaceFormat2KHR *formats)
 {
     return list_formats(physical, info->surface, count, formats ? &formats->surfaceFormat : NULL, sizeof *formats);
 }
@@ -284,10 +284,10 @@ VkSurfaceFormatKHR surface_nearest_format(struct device *device, VkSurfaceKHR su
     return formats[0];
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfacePresentModesKHR(VkPhysicalDevice physical,
-                                                                                   VkSurfaceKHR surface,
-                                                                                   uint32_t *count,
-                                                                                   VkPresentModeKHR *modes)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPhysicalDeviceSurfacePresentModesKHR(VkPhysicalDevice physical,
+                                                                                    VkSurfaceKHR surface,
+                                                                                    uint32_t *count,
+                                                                                    VkPresentModeKHR *modes)
 {
     struct instance *instance = instance_of(physical);
     if (!surface_is_headless(instance, surface))
@@ -295,9 +295,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDeviceSurfacePresentModesK
     return enumerate(headless_modes, COUNT_OF(headless_modes), sizeof *modes, count, modes, sizeof *modes);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDevicePresentRectanglesKHR(VkPhysicalDevice physical,
-                                                                                 VkSurfaceKHR surface, uint32_t *count,
-                                                                                 VkRect2D *rectangles)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPhysicalDevicePresentRectanglesKHR(VkPhysicalDevice physical,
+                                                                                  VkSurfaceKHR surface, uint32_t *count,
+                                                                                  VkRect2D *rectangles)
 {
     struct instance *instance = instance_of(physical);
     if (!surface_is_headless(instance, surface))
@@ -306,20 +306,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetPhysicalDevicePresentRectanglesKHR
     return enumerate(&any, 1, sizeof any, count, rectangles, sizeof any);
 }
 
-const struct hook surface_hooks[] = {
-    {"vkCreateHeadlessSurfaceEXT", (PFN_vkVoidFunction)hook_CreateHeadlessSurfaceEXT},
-    {"vkCreateWaylandSurfaceKHR", (PFN_vkVoidFunction)hook_CreateWaylandSurfaceKHR},
-    {"vkCreateXcbSurfaceKHR", (PFN_vkVoidFunction)hook_CreateXcbSurfaceKHR},
-    {"vkCreateXlibSurfaceKHR", (PFN_vkVoidFunction)hook_CreateXlibSurfaceKHR},
-    HOOK(DestroySurfaceKHR),
-    HOOK(GetPhysicalDevicePresentRectanglesKHR),
-    HOOK(GetPhysicalDeviceSurfaceCapabilities2KHR),
-    HOOK(GetPhysicalDeviceSurfaceCapabilitiesKHR),
-    HOOK(GetPhysicalDeviceSurfaceFormats2KHR),
-    HOOK(GetPhysicalDeviceSurfaceFormatsKHR),
-    HOOK(GetPhysicalDeviceSurfacePresentModesKHR),
-    HOOK(GetPhysicalDeviceSurfaceSupportKHR),
-    HOOK(SetDebugUtilsObjectNameEXT),
-    HOOK(SetDebugUtilsObjectTagEXT),
+const struct entry_point surface_entry_points[] = {
+    {"vkCreateHeadlessSurfaceEXT", (PFN_vkVoidFunction)layer_CreateHeadlessSurfaceEXT},
+    {"vkCreateWaylandSurfaceKHR", (PFN_vkVoidFunction)layer_CreateWaylandSurfaceKHR},
+    {"vkCreateXcbSurfaceKHR", (PFN_vkVoidFunction)layer_CreateXcbSurfaceKHR},
+    {"vkCreateXlibSurfaceKHR", (PFN_vkVoidFunction)layer_CreateXlibSurfaceKHR},
+    ENTRY_POINT(DestroySurfaceKHR),
+    ENTRY_POINT(GetPhysicalDevicePresentRectanglesKHR),
+    ENTRY_POINT(GetPhysicalDeviceSurfaceCapabilities2KHR),
+    ENTRY_POINT(GetPhysicalDeviceSurfaceCapabilitiesKHR),
+    ENTRY_POINT(GetPhysicalDeviceSurfaceFormats2KHR),
+    ENTRY_POINT(GetPhysicalDeviceSurfaceFormatsKHR),
+    ENTRY_POINT(GetPhysicalDeviceSurfacePresentModesKHR),
+    ENTRY_POINT(GetPhysicalDeviceSurfaceSupportKHR),
+    ENTRY_POINT(SetDebugUtilsObjectNameEXT),
+    ENTRY_POINT(SetDebugUtilsObjectTagEXT),
     {0},
 };

@@ -34,8 +34,8 @@ static VkResult make_images(struct swapchain *swapchain, const VkSwapchainCreate
         .pQueueFamilyIndices = info->pQueueFamilyIndices,
     };
     for (; swapchain->image_count < info->minImageCount; swapchain->image_count++) {
-        struct screen_image *image = &swapchain->images[swapchain->image_count].screen;
-        VkResult result = screen_image_init(image, swapchain->output->device, &image_info, swapchain->pass_through);
+        struct backbuffer *image = &swapchain->images[swapchain->image_count].backbuffer;
+        VkResult result = backbuffer_init(image, swapchain->output->device, &image_info, swapchain->pass_through);
         if (result != VK_SUCCESS)
             return result;
     }
@@ -58,7 +58,7 @@ static void destroy(struct swapchain *swapchain)
     pthread_mutex_unlock(&output->lock);
     mirror_finish(&swapchain->mirror);
     for (uint32_t i = 0; i < swapchain->image_count; i++)
-        screen_image_finish(&swapchain->images[i].screen, output->device);
+        backbuffer_finish(&swapchain->images[i].backbuffer, output->device);
     pthread_mutex_unlock(&swapchain->lock);
     pthread_mutex_destroy(&swapchain->lock);
     free(swapchain);
@@ -82,9 +82,9 @@ static VkSwapchainCreateInfoKHR raise_to_least(const VkSwapchainCreateInfoKHR *a
     return info;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *asked,
-                                                              const VkAllocationCallbacks *allocator,
-                                                              VkSwapchainKHR *made)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *asked,
+                                                               const VkAllocationCallbacks *allocator,
+                                                               VkSwapchainKHR *made)
 {
     (void)allocator;
     const VkSwapchainCreateInfoKHR raised = raise_to_least(asked), *info = &raised;
@@ -127,8 +127,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice device, VkSwapchainKHR handle,
-                                                           const VkAllocationCallbacks *allocator)
+static VKAPI_ATTR void VKAPI_CALL layer_DestroySwapchainKHR(VkDevice device, VkSwapchainKHR handle,
+                                                            const VkAllocationCallbacks *allocator)
 {
     (void)device;
     (void)allocator;
@@ -140,20 +140,20 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice device, VkSw
     destroy(swapchain);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetSwapchainImagesKHR(VkDevice device, VkSwapchainKHR handle,
-                                                                 uint32_t *count, VkImage *images)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetSwapchainImagesKHR(VkDevice device, VkSwapchainKHR handle,
+                                                                  uint32_t *count, VkImage *images)
 {
     (void)device;
     const struct swapchain *swapchain = swapchain_of(handle);
     *count = images ? MIN(*count, swapchain->image_count) : swapchain->image_count;
     for (uint32_t i = 0; images && i < *count; i++)
-        images[i] = swapchain->images[i].screen.handle;
+        images[i] = swapchain->images[i].backbuffer.handle;
     return *count < swapchain->image_count ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
-const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index)
+const struct backbuffer *swapchain_backbuffer(VkSwapchainKHR swapchain, uint32_t index)
 {
-    return &swapchain_of(swapchain)->images[index].screen;
+    return &swapchain_of(swapchain)->images[index].backbuffer;
 }
 
 struct holdings {
@@ -170,7 +170,8 @@ static struct holdings count_holdings(struct output *output, VkSurfaceKHR surfac
             const struct swapchain_image *image = &swapchain->images[i];
             held.here |= image->acquired && here;
             held.elsewhere |= image->acquired && !here;
-            held.scene_elsewhere |= image->acquired && !here && screen_image_has_scene(&image->screen, output->device);
+            held.scene_elsewhere |=
+                image->acquired && !here && backbuffer_has_scene(&image->backbuffer, output->device);
         }
     }
     pthread_mutex_unlock(&output->lock);
@@ -215,8 +216,8 @@ static void release(struct swapchain *swapchain, uint32_t index)
 }
 
 /* Vulkan forbids it, but engines with a thread for presenting acquire while that thread presents, and drivers cope. */
-static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR *info,
-                                                                uint32_t *index)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR *info,
+                                                                 uint32_t *index)
 {
     (void)device;
     struct swapchain *swapchain = swapchain_of(info->swapchain);
@@ -248,16 +249,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImage2KHR(VkDevice device,
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR handle, uint64_t timeout,
-                                                               VkSemaphore semaphore, VkFence fence, uint32_t *index)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR handle,
+                                                                uint64_t timeout, VkSemaphore semaphore, VkFence fence,
+                                                                uint32_t *index)
 {
     VkAcquireNextImageInfoKHR info = {
         VK_STRUCTURE_TYPE_ACQUIRE_NEXT_IMAGE_INFO_KHR, NULL, handle, timeout, semaphore, fence, 1};
-    return hook_AcquireNextImage2KHR(device, &info, index);
+    return layer_AcquireNextImage2KHR(device, &info, index);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_ReleaseSwapchainImagesEXT(VkDevice device,
-                                                                     const VkReleaseSwapchainImagesInfoEXT *info)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_ReleaseSwapchainImagesEXT(VkDevice device,
+                                                                      const VkReleaseSwapchainImagesInfoEXT *info)
 {
     (void)device;
     for (uint32_t i = 0; i < info->imageIndexCount; i++)
@@ -265,8 +267,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ReleaseSwapchainImagesEXT(VkDevice de
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForPresentKHR(VkDevice device, VkSwapchainKHR handle, uint64_t id,
-                                                             uint64_t timeout)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_WaitForPresentKHR(VkDevice device, VkSwapchainKHR handle, uint64_t id,
+                                                              uint64_t timeout)
 {
     (void)device;
     struct swapchain *swapchain = swapchain_of(handle);
@@ -283,8 +285,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForPresentKHR(VkDevice device, Vk
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetDeviceGroupSurfacePresentModesKHR(VkDevice handle, VkSurfaceKHR surface,
-                                                                                VkDeviceGroupPresentModeFlagsKHR *modes)
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetDeviceGroupSurfacePresentModesKHR(
+    VkDevice handle, VkSurfaceKHR surface, VkDeviceGroupPresentModeFlagsKHR *modes)
 {
     (void)handle;
     (void)surface;
@@ -292,19 +294,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetDeviceGroupSurfacePresentModesKHR(
     return VK_SUCCESS;
 }
 
-const struct hook swapchain_hooks[] = {
-    HOOK(AcquireNextImage2KHR),
-    HOOK(AcquireNextImageKHR),
-    HOOK(CreateSwapchainKHR),
-    HOOK(DestroySwapchainKHR),
-    HOOK(GetDeviceGroupSurfacePresentModesKHR),
-    HOOK(GetPrivateData),
-    HOOK(GetSwapchainImagesKHR),
-    HOOK(QueuePresentKHR),
-    HOOK(ReleaseSwapchainImagesEXT),
-    HOOK(SetDebugUtilsObjectNameEXT),
-    HOOK(SetDebugUtilsObjectTagEXT),
-    HOOK(SetPrivateData),
-    HOOK(WaitForPresentKHR),
+const struct entry_point swapchain_entry_points[] = {
+    ENTRY_POINT(AcquireNextImage2KHR),
+    ENTRY_POINT(AcquireNextImageKHR),
+    ENTRY_POINT(CreateSwapchainKHR),
+    ENTRY_POINT(DestroySwapchainKHR),
+    ENTRY_POINT(GetDeviceGroupSurfacePresentModesKHR),
+    ENTRY_POINT(GetPrivateData),
+    ENTRY_POINT(GetSwapchainImagesKHR),
+    ENTRY_POINT(QueuePresentKHR),
+    ENTRY_POINT(ReleaseSwapchainImagesEXT),
+    ENTRY_POINT(SetDebugUtilsObjectNameEXT),
+    ENTRY_POINT(SetDebugUtilsObjectTagEXT),
+    ENTRY_POINT(SetPrivateData),
+    ENTRY_POINT(WaitForPresentKHR),
     {0},
 };

@@ -5,9 +5,9 @@
 #include "vulkan/wsi/in_flight_frame.h"
 #include "vulkan/wsi/mirror.h"
 
-/* All but `screen` is under the output's lock. */
+/* All but `backbuffer` is under the output's lock. */
 struct swapchain_image {
-    struct screen_image screen;
+    struct backbuffer backbuffer;
     bool acquired;
     uint64_t presented;  /* the swapchain's count of presents when it was last presented */
     struct queue *queue; /* that read it then */
@@ -39,11 +39,11 @@ static inline struct swapchain *swapchain_of(VkSwapchainKHR handle)
 }
 
 /* As output_swapchain_image. */
-const struct screen_image *swapchain_screen_image(VkSwapchainKHR swapchain, uint32_t index);
+const struct backbuffer *swapchain_backbuffer(VkSwapchainKHR swapchain, uint32_t index);
 
 /* Whether the game is drawing for another window than this one, going by the images that it has acquired. */
 bool swapchains_draw_elsewhere(struct output *output, VkSurfaceKHR surface);
 /* Whether another window holds an image for the scene that it has yet to present. */
 bool swapchains_hold_scene(struct output *output, VkSurfaceKHR surface);
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info);
+VKAPI_ATTR VkResult VKAPI_CALL layer_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info);

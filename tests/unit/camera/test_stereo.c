@@ -212,7 +212,7 @@ static void every_convention_gives_the_true_eyes(void **state)
         assert_float_equal(frame.game_tangents[2], game->centre[1] + tanf(game->fov / 2), 1e-4f);
         assert_float_equal(frame.game_tangents[0], game->centre[0] - tanf(game->fov / 2) * ASPECT, 1e-4f);
         float at_near_plane = game->depth == REVERSED || game->depth == REVERSED_INFINITE ? 1 : 0;
-        assert_float_equal(frame.inverse_depth[0] * at_near_plane + frame.inverse_depth[1], 2 / 0.1f, 0.02f);
+        assert_float_equal(frame.depth_to_inverse[0] * at_near_plane + frame.depth_to_inverse[1], 2 / 0.1f, 0.02f);
     }
 }
 

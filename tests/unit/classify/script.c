@@ -65,7 +65,7 @@ static void begin_pass(struct playing *playing, const struct step *step)
         .can_hold_hud = step->image && target->traits & TRAIT_WINDOW_SIZED,
     };
     if (target->traits & TRAIT_SCALED)
-        pass.kind = SPIRV_PASS_SCREEN;
+        pass.kind = SPIRV_PASS_SCALED;
     classify_pass(&playing->stage->classifier, &pass);
     add(playing, (struct fact){FACT_PASS, .pass = pass});
 }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 #define MIB (UINT64_C(1) << 20)
-#define NO_SCREEN UINT32_MAX
+#define NO_RENDER_SIZE UINT32_MAX
 
 /* Usages. Zink gives the third to textures too, and Direct3D's translators to every target. */
 #define TARGET .is_attachment = true
@@ -20,14 +20,14 @@
 #define STORAGE .is_storage = true
 #define DEPTH TRANSLATED, .is_depth = true
 
-#define SINGLE IMAGE_SINGLE, SCREEN_NONE
-#define UNSCALED IMAGE_UNSCALED, SCREEN_NONE
-#define SCALED_AS(screen) IMAGE_SCALED, SCREEN_##screen
+#define SINGLE IMAGE_SINGLE, RENDER_SIZE_NONE
+#define UNSCALED IMAGE_UNSCALED, RENDER_SIZE_NONE
+#define SCALED_AS(render_size) IMAGE_SCALED, RENDER_SIZE_##render_size
 
 struct row {
     const char *name;
     enum image_kind kind;
-    enum image_screen screen;
+    enum image_render_size render_size;
     struct image_request image;
     struct image_context context;
     const char *option, *value;
@@ -47,11 +47,12 @@ static struct image_choice choose(const struct row *row)
     struct image_context context = row->context;
     context.options = &values;
     context.heap_bytes = 8192 * MIB;
-    if (!context.screen.width)
-        context.screen = (struct image_size){1920, 1080};
-    else if (context.screen.width == NO_SCREEN)
-        context.screen = (struct image_size){0};
-    context.has_own_screen |= image.size.width == context.screen.width && image.size.height == context.screen.height;
+    if (!context.render_size.width)
+        context.render_size = (struct image_size){1920, 1080};
+    else if (context.render_size.width == NO_RENDER_SIZE)
+        context.render_size = (struct image_size){0};
+    context.has_own_render_size |=
+        image.size.width == context.render_size.width && image.size.height == context.render_size.height;
 
     struct image_choice choice = image_choose(&image, &context);
     free(storage);
@@ -62,13 +63,13 @@ static void check(const struct row *rows, size_t count)
 {
     for (const struct row *row = rows; row < rows + count; row++) {
         struct image_choice choice = choose(row);
-        if (choice.kind != row->kind || choice.screen != row->screen)
-            fail_msg("%s: kind %d and screen %d, as %s", row->name, choice.kind, choice.screen, choice.reason);
+        if (choice.kind != row->kind || choice.render_size != row->render_size)
+            fail_msg("%s: kind %d and screen %d, as %s", row->name, choice.kind, choice.render_size, choice.reason);
     }
 }
 
 // clang-format off
-static void what_has_the_screens_shape_is_scaled(void **state)
+static void what_has_the_render_sizes_shape_is_scaled(void **state)
 {
     (void)state;
     static const struct row rows[] = {
@@ -84,12 +85,12 @@ static void what_has_the_screens_shape_is_scaled(void **state)
         {"a window's shape, and no texture", SCALED_AS(NEWEST), {{800, 600}, TARGET}},
         {"the same, of depth", SCALED_AS(NEWEST), {{800, 600}, DEPTH}},
         {"the colour for that depth", SCALED_AS(NEWEST), {{800, 600}, TRANSLATED}, {.partner = IMAGE_SCALED}},
-        {"before any screen", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.screen = {NO_SCREEN}}},
-        {"icon before any screen", UNSCALED, {{160, 100}, TRANSLATED}, {.screen = {NO_SCREEN}}},
+        {"before any screen", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
+        {"icon before any screen", UNSCALED, {{160, 100}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
         {"for a resized window", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.surface = {1280, 720}}},
-        {"for an older screen", SCALED_AS(OWN), {{800, 600}, TRANSLATED}, {.has_own_screen = true}},
-        {"half of a square window", SCALED_AS(NEWEST), {{250, 250}, TRANSLATED}, {.screen = {500, 500}}},
-        {"icon under a square window", SINGLE, {{16, 16}, TRANSLATED}, {.screen = {500, 500}}},
+        {"for an older screen", SCALED_AS(OWN), {{800, 600}, TRANSLATED}, {.has_own_render_size = true}},
+        {"half of a square window", SCALED_AS(NEWEST), {{250, 250}, TRANSLATED}, {.render_size = {500, 500}}},
+        {"icon under a square window", SINGLE, {{16, 16}, TRANSLATED}, {.render_size = {500, 500}}},
         {"for a pass-through window", SINGLE, {{960, 540}, TARGET}, {.window = WINDOW_PASS_THROUGH}},
         {"for it, or a reflection", UNSCALED, {{512, 512}, TARGET}, {.window = WINDOW_PASS_THROUGH}},
         {"for either window", SCALED_AS(NEWEST), {{960, 540}, TARGET}, {.window = WINDOW_EITHER, .surface = {960, 540}}},
@@ -107,10 +108,10 @@ static void what_the_scene_may_pass_through_has_eyes(void **state)
         {"stored to", UNSCALED, {{1280, 1080}, STORAGE}},
         {"blitted to", UNSCALED, {{700, 700}, COPY}},
         {"copy of a reflection", UNSCALED, {{512, 512}, COPY}},
-        {"reflection", UNSCALED, {{2048, 2048}, TRANSLATED}, {.screen = {640, 480}}},
-        {"emulator's target", UNSCALED, {{3840, 3168}, TRANSLATED}, {.screen = {640, 480}}},
-        {"its depth", UNSCALED, {{3840, 3168}, DEPTH}, {.screen = {640, 480}, .partner = IMAGE_UNSCALED}},
-        {"rounded-up screen", UNSCALED, {{4096, 2048}, TRANSLATED}, {.screen = {2560, 1440}}},
+        {"reflection", UNSCALED, {{2048, 2048}, TRANSLATED}, {.render_size = {640, 480}}},
+        {"emulator's target", UNSCALED, {{3840, 3168}, TRANSLATED}, {.render_size = {640, 480}}},
+        {"its depth", UNSCALED, {{3840, 3168}, DEPTH}, {.render_size = {640, 480}, .partner = IMAGE_UNSCALED}},
+        {"rounded-up screen", UNSCALED, {{4096, 2048}, TRANSLATED}, {.render_size = {2560, 1440}}},
         {"occlusion's array", UNSCALED, {{480, 270}, .layers = 16, STORAGE}},
     };
     check(rows, COUNT_OF(rows));
@@ -131,7 +132,7 @@ static void the_rest_is_single(void **state)
         {"huge atlas", SINGLE, {{6144, 6144}, DEPTH}},
         {"the game's own eyes", SINGLE, {{1920, 1080}, .layers = 2, STORAGE}},
         {"cascades", SINGLE, {{1920, 1080}, .layers = 3, DEPTH}},
-        {"cube", SINGLE, {{250, 250}, .layers = 6, .is_cube = true, STORAGE}, {.screen = {500, 500}}},
+        {"cube", SINGLE, {{250, 250}, .layers = 6, .is_cube = true, STORAGE}, {.render_size = {500, 500}}},
         {"long array", SINGLE, {{480, 270}, .layers = 17, STORAGE}},
         {"array of another shape", SINGLE, {{300, 300}, .layers = 16, STORAGE}},
         {"bindless array", SINGLE, {{480, 270}, .layers = 16, STORAGE}, {.is_bindless = true}},
@@ -187,7 +188,7 @@ static void a_profile_overrules(void **state)
         {"a remembered shadow map", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME}, "images_unscaled", "any:depth"},
         {"past the budget", UNSCALED, {{700, 700}, COPY}, {.doubt_bytes = 4096 * MIB}, "images_unscaled", "700x700"},
         {"a console's shape", SCALED_AS(NEWEST), {{640, 528}, .format = 37, TRANSLATED}, {0}, "images_scaled", "any:37"},
-        {"before any screen", SCALED_AS(NEW), {{512, 512}, TRANSLATED}, {.screen = {NO_SCREEN}}, "images_scaled", "any"},
+        {"before any screen", SCALED_AS(NEW), {{512, 512}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}, "images_scaled", "any"},
         {"compressed", SINGLE, {{512, 512}, .is_special = true, COPY}, {0}, "images_unscaled", "any"},
         {"an array", UNSCALED, {{480, 270}, .layers = 16, STORAGE}, {0}, "images_scaled", "any"},
     };
@@ -197,7 +198,7 @@ static void a_profile_overrules(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(what_has_the_screens_shape_is_scaled),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(what_has_the_render_sizes_shape_is_scaled),
                                        cmocka_unit_test(what_the_scene_may_pass_through_has_eyes),
                                        cmocka_unit_test(the_rest_is_single),
                                        cmocka_unit_test(doubt_has_a_budget),

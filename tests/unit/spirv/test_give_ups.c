@@ -70,7 +70,7 @@ static void a_shader_past_a_limit_is_reported_and_one_within_is_not(void **state
 
 static uint32_t give_ups_of_rewrite(const char *name)
 {
-    const struct spirv_rewrite rewrite = {0, SPIRV_PASS_SCREEN, SPIRV_ROLE_SCREEN, false, -1};
+    const struct spirv_rewrite rewrite = {0, SPIRV_PASS_SCALED, SPIRV_ROLE_FULLSCREEN, false, -1};
     struct spirv_shader *shader = analyse(name, 0);
     const char *why = NULL;
     size_t count = 0;

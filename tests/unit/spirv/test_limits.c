@@ -190,8 +190,8 @@ static void layer_belongs_to_the_eye(void **state)
         struct spirv_shader *shader = spirv_shader_create(&sample.source, &why);
         bool last = sample.source.stage == SPIRV_GEOMETRY;
         assert_true(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SINGLE, 0, last, -1}, sample.source));
-        assert_false(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SCREEN, 0, last, -1}, sample.source));
-        assert_int_equal(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SCREEN, 0, last, 1}, sample.source),
+        assert_false(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SCALED, 0, last, -1}, sample.source));
+        assert_int_equal(has_layer(shader, (struct spirv_rewrite){0, SPIRV_PASS_SCALED, 0, last, 1}, sample.source),
                          last);
         spirv_shader_destroy(shader);
         sample_free(&sample);

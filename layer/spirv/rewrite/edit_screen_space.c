@@ -17,18 +17,18 @@ static bool applies(const struct edit *edit, const struct patch *patch)
         return false;
     if (patch_makes_lists(patch))
         return true;
-    if (edit->how->pass != SPIRV_PASS_SCREEN)
+    if (edit->how->pass != SPIRV_PASS_SCALED)
         return false;
     if (patch->kind == PATCH_STEP)
-        return edit->how->role == SPIRV_ROLE_SCREEN;
+        return edit->how->role == SPIRV_ROLE_FULLSCREEN;
     if (patch->kind == PATCH_RESCALE)
         return edit->used_sites >> edit->shader->screen.sites[patch->site].slot & 1;
     return !patch_has_leaf(patch, LEAF_VARYING) || edit_follows_varyings(edit);
 }
 
-void edit_plan_screen(struct edit *edit)
+void edit_plan_screen_space(struct edit *edit)
 {
-    const struct screen_plan *plan = &edit->shader->screen;
+    const struct screen_space_plan *plan = &edit->shader->screen;
     _Static_assert(SHADER_MAX_SITES <= 64, "used_sites has a bit for each");
     for (uint32_t i = 0; i < plan->patch_count; i++)
         if (applies(edit, &plan->patches[i]) && !patch_makes_lists(&plan->patches[i]) &&
@@ -38,7 +38,7 @@ void edit_plan_screen(struct edit *edit)
 
 bool edit_has_patch(struct edit *edit, uint32_t at)
 {
-    const struct screen_plan *plan = &edit->shader->screen;
+    const struct screen_space_plan *plan = &edit->shader->screen;
     while (edit->next_patch < plan->patch_count && plan->patches[edit->next_patch].at < at)
         edit->next_patch++;
     return edit->next_patch < plan->patch_count && plan->patches[edit->next_patch].at == at;
@@ -46,7 +46,7 @@ bool edit_has_patch(struct edit *edit, uint32_t at)
 
 const struct patch *edit_patch_at(const struct edit *edit, uint32_t at, enum patch_kind kind)
 {
-    const struct screen_plan *plan = &edit->shader->screen;
+    const struct screen_space_plan *plan = &edit->shader->screen;
     for (uint32_t i = edit->next_patch; i < plan->patch_count && plan->patches[i].at == at; i++) {
         const struct patch *patch = &plan->patches[i];
         if (patch->kind == kind && applies(edit, patch))
@@ -216,7 +216,7 @@ static struct ssa unless_muted(struct edit *edit, const struct patch *patch, str
 struct ssa edit_mute(struct edit *edit, uint32_t at)
 {
     struct emitter *out = &edit->out;
-    const struct screen_plan *plan = &edit->shader->screen;
+    const struct screen_space_plan *plan = &edit->shader->screen;
     if (!edit_has_patch(edit, at))
         return (struct ssa){0};
     uint32_t kinds = 0;
@@ -345,7 +345,7 @@ static struct ssa move_quotient(struct edit *edit, const struct patch *patch, st
 bool edit_apply_patches(struct edit *edit, struct draft *draft)
 {
     struct emitter *out = &edit->out;
-    const struct screen_plan *plan = &edit->shader->screen;
+    const struct screen_space_plan *plan = &edit->shader->screen;
     uint32_t end = edit->next_patch;
     edit_forget_uniforms(edit);
     for (; end < plan->patch_count && plan->patches[end].at == draft->at; end++) {

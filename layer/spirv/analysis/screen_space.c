@@ -55,7 +55,7 @@ static int compare_patches(const void *a, const void *b)
 
 static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
 {
-    struct screen_plan *plan = &shader->screen;
+    struct screen_space_plan *plan = &shader->screen;
     const size_t site_roots = 4 + 3 * PATCH_LEAVES;
     uint32_t **roots =
         calloc((size_t)plan->patch_count * PATCH_LEAVES + plan->site_count * site_roots + 12, sizeof *roots);
@@ -114,7 +114,7 @@ static uint32_t find_all(struct finder *finder, uint32_t corrections_off)
         find_pixel_conversions(finder);
         finder_find_lights(finder);
     }
-    struct screen_plan *plan = finder->plan;
+    struct screen_space_plan *plan = finder->plan;
     uint32_t dropped = shader_corrections(plan) & corrections_off;
     shader_drop_corrections(plan, dropped);
     qsort(plan->patches, plan->patch_count, sizeof *plan->patches, compare_patches);
@@ -124,7 +124,7 @@ static uint32_t find_all(struct finder *finder, uint32_t corrections_off)
     return dropped;
 }
 
-static bool draws_sky(const struct screen_plan *plan)
+static bool draws_sky(const struct screen_space_plan *plan)
 {
     bool has_ray = false;
     for (uint32_t i = 0; i < plan->patch_count; i++) {
@@ -135,7 +135,7 @@ static bool draws_sky(const struct screen_plan *plan)
     return has_ray;
 }
 
-static enum spirv_culling culling_of(const struct screen_plan *plan)
+static enum spirv_culling culling_of(const struct screen_space_plan *plan)
 {
     for (uint32_t i = 0; i < plan->patch_count; i++)
         if (plan->patches[i].kind == PATCH_LIGHT || plan->patches[i].kind == PATCH_CORNER)
@@ -145,7 +145,7 @@ static enum spirv_culling culling_of(const struct screen_plan *plan)
 
 static void note_depth_images(struct spirv_shader *shader)
 {
-    const struct screen_plan *plan = &shader->screen;
+    const struct screen_space_plan *plan = &shader->screen;
     const struct reader *reader = &shader->reader;
     for (const struct patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++)
         shader->facts.reads_depth |= patch->site >= SITE_FIRST_READ && !patch_has_leaf(patch, LEAF_VARYING);
@@ -156,7 +156,7 @@ static void note_depth_images(struct spirv_shader *shader)
     }
 }
 
-static bool uses_light_lists(const struct screen_plan *plan)
+static bool uses_light_lists(const struct screen_space_plan *plan)
 {
     for (uint32_t i = 0; i < plan->patch_count; i++) {
         enum patch_kind kind = plan->patches[i].kind;
@@ -172,12 +172,12 @@ static void *duplicate(const void *bytes, size_t size)
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
-void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off)
+void shader_find_screen_space_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off)
 {
     struct depth_site sites[SHADER_MAX_SITES];
     sites[SITE_SKY] = (struct depth_site){.slot = SITE_SKY, .linear = true};
     sites[SITE_FRAGMENT] = (struct depth_site){.slot = SITE_FRAGMENT};
-    struct screen_plan found = {sites, SITE_FIRST_READ, malloc(SHADER_MAX_PATCHES * sizeof *found.patches), 0};
+    struct screen_space_plan found = {sites, SITE_FIRST_READ, malloc(SHADER_MAX_PATCHES * sizeof *found.patches), 0};
     struct finder finder = {&found, walk, walk->reader, walk->graph, walk->graph->count};
     finder.marks = calloc(finder.node_count, 1);
     finder.visit_patches = calloc(walk->visit_count + 1, sizeof *finder.visit_patches);
@@ -186,7 +186,7 @@ void shader_find_screen_uses(struct spirv_shader *shader, const struct walk *wal
     else
         walk->graph->out_of_memory = true;
 
-    struct screen_plan *plan = &shader->screen;
+    struct screen_space_plan *plan = &shader->screen;
     if (found.patch_count) {
         *plan = found;
         plan->sites = duplicate(sites, found.site_count * sizeof *sites);

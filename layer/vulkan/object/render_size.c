@@ -1,0 +1,172 @@
+#include "vulkan/object/render_size.h"
+
+#include "base/log.h"
+#include "classify/image_kind.h"
+#include "vulkan/core/output.h"
+#include "vulkan/object/format.h"
+#include "vulkan/object/objects.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void hud_finish(struct device *device, struct render_size *render_size)
+{
+    for (size_t i = 0; i < COUNT_OF(render_size->hud_views); i++)
+        device->vk.DestroyImageView(device->handle, render_size->hud_views[i], NULL);
+    device->vk.DestroyImageView(device->handle, render_size->hud_depth_view, NULL);
+    gpu_image_finish(&render_size->hud, &device->gpu);
+    gpu_image_finish(&render_size->spare_hud, &device->gpu);
+    gpu_image_finish(&render_size->hud_depth, &device->gpu);
+    render_size->hud_views[0] = render_size->hud_views[1] = render_size->hud_depth_view = VK_NULL_HANDLE;
+}
+
+VkExtent2D render_size_hud_extent(VkExtent2D game, VkExtent2D real)
+{
+    uint32_t factor = MAX(1, real.width / MAX(game.width, game.height));
+    return (VkExtent2D){game.width * factor, game.height * factor};
+}
+
+static bool hud_init(struct device *device, struct render_size *render_size)
+{
+    static const VkFormat formats[] = {HUD_FORMAT, VK_FORMAT_R8G8B8A8_SRGB};
+    render_size->hud_extent = render_size_hud_extent(render_size->game, render_size->real);
+
+    VkImageFormatListCreateInfo list = {VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, NULL, 2, formats};
+    VkImageCreateInfo colour = gpu_image_info(HUD_FORMAT, render_size->hud_extent,
+                                              VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                                  VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    VkImageViewUsageCreateInfo no_storage = {VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = colour.usage};
+    colour.usage |= output_stores(device) ? VK_IMAGE_USAGE_STORAGE_BIT : 0;
+    colour.pNext = &list;
+    colour.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+    VkImageCreateInfo depth = gpu_image_info(device->objects->hud_depth_format, render_size->hud_extent,
+                                             VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    if (gpu_image_make(&render_size->hud, &device->gpu, &colour) != VK_SUCCESS ||
+        gpu_image_make(&render_size->hud_depth, &device->gpu, &depth) != VK_SUCCESS)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                      gpu_format_is_srgb(formats[i]) ? &no_storage : NULL,
+                                      .image = render_size->hud.handle,
+                                      .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                      .format = formats[i],
+                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+        (void)GPU_MAKE(&device->gpu, ImageView, &view, &render_size->hud_views[i]);
+    }
+    render_size->hud_depth_view =
+        gpu_view_aspects(&device->gpu, render_size->hud_depth.handle, depth.format, DEPTH_STENCIL_ASPECTS);
+    return render_size->hud_views[0] && render_size->hud_views[1] && render_size->hud_depth_view;
+}
+
+VkImage render_size_spare_hud(struct device *device, struct render_size *render_size)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    if (!render_size->spare_hud.handle) {
+        VkImageCreateInfo info = gpu_image_info(HUD_FORMAT, render_size->hud_extent,
+                                                VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+        gpu_image_make(&render_size->spare_hud, &device->gpu, &info);
+    }
+    VkImage handle = render_size->spare_hud.handle;
+    pthread_mutex_unlock(&device->objects->lock);
+    return handle;
+}
+
+static struct render_size *render_size_create(struct device *device, VkExtent2D game, VkExtent2D real)
+{
+    struct render_size *render_size = calloc(1, sizeof *render_size);
+    if (!render_size)
+        return NULL;
+    render_size->game = game;
+    render_size->real = real;
+    render_size->scale[0] = (float)real.width / (float)game.width;
+    render_size->scale[1] = (float)real.height / (float)game.height;
+    if (!hud_init(device, render_size)) {
+        log_warn("no memory for a HUD image of %u x %u", game.width, game.height);
+        hud_finish(device, render_size);
+    }
+    /* A window that is being dragged makes a render size for each of its sizes. */
+    static _Atomic unsigned made;
+    (made++ < 8 ? log_info : log_debug)("the game draws at %u x %u; each eye has %u x %u", game.width, game.height,
+                                        real.width, real.height);
+    return render_size;
+}
+
+static void unlink_render_size(struct objects *objects, const struct render_size *render_size)
+{
+    for (struct render_size **link = &objects->render_sizes; *link; link = &(*link)->next) {
+        if (*link == render_size) {
+            *link = render_size->next;
+            return;
+        }
+    }
+}
+
+struct render_size *render_size_get(struct device *device, VkExtent2D game)
+{
+    struct objects *objects = device->objects;
+    /* Outside the lock, as the first call waits for the runtime. */
+    VkExtent2D real = output_eye_extent(device, game);
+    pthread_mutex_lock(&objects->lock);
+    struct render_size *render_size = objects->render_sizes;
+    while (render_size && !extent_equal(render_size->game, game))
+        render_size = render_size->next;
+    if (!render_size)
+        render_size = render_size_create(device, game, real);
+    if (render_size) {
+        unlink_render_size(objects, render_size);
+        render_size->next = objects->render_sizes;
+        objects->render_sizes = render_size;
+        render_size->references++;
+    }
+    pthread_mutex_unlock(&objects->lock);
+    return render_size;
+}
+
+bool render_size_is_copy(VkExtent2D game, VkExtent2D extent)
+{
+    return image_has_shape_of((struct image_size){extent.width, extent.height},
+                              (struct image_size){game.width, game.height});
+}
+
+struct render_size *render_size_share(struct device *device, struct render_size *render_size)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    render_size->references++;
+    pthread_mutex_unlock(&device->objects->lock);
+    return render_size;
+}
+
+struct render_size *render_size_find(struct device *device, VkExtent2D extent, bool any)
+{
+    struct objects *objects = device->objects;
+    pthread_mutex_lock(&objects->lock);
+    struct render_size *found = objects->render_sizes;
+    while (found && !any && !extent_equal(found->game, extent))
+        found = found->next;
+    if (found)
+        found->references++;
+    pthread_mutex_unlock(&objects->lock);
+    return found;
+}
+
+void render_size_release(struct device *device, struct render_size *render_size)
+{
+    if (!render_size)
+        return;
+    pthread_mutex_lock(&device->objects->lock);
+    bool last = --render_size->references == 0;
+    if (last)
+        unlink_render_size(device->objects, render_size);
+    pthread_mutex_unlock(&device->objects->lock);
+    if (last) {
+        output_drain(device);
+        hud_finish(device, render_size);
+        free(render_size);
+    }
+}
+
+VkExtent2D render_size_scale(const struct render_size *render_size, VkExtent2D game)
+{
+    return (VkExtent2D){(uint32_t)MAX(1, lroundf((float)game.width * render_size->scale[0])),
+                        (uint32_t)MAX(1, lroundf((float)game.height * render_size->scale[1]))};
+}
