@@ -23,7 +23,7 @@ enum {
 
 static int faults;
 
-void doctor_say(enum verdict verdict, const char *remedy, const char *format, ...)
+void doctor_say(enum doctor_result verdict, const char *remedy, const char *format, ...)
 {
     static const char *const labels[] = {[FINE] = "ok", [NOTE] = "note", [FAULT] = "FAULT"};
     char finding[3 * PATH_MAX];

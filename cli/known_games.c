@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct search {
+struct game_search {
     const struct identity *game;
     enum section_kind kind;
     bool is_known;
@@ -20,7 +20,7 @@ struct search {
 
 static void visit_line(const struct config_line *line, void *context)
 {
-    struct search *search = context;
+    struct game_search *search = context;
     if (line->kind != LINE_SECTION || line->section != search->kind)
         return;
     search->is_known |= line->for_game;
@@ -31,7 +31,7 @@ static void visit_line(const struct config_line *line, void *context)
     }
 }
 
-static void visit_options(struct search *search, const char *path)
+static void visit_options(struct game_search *search, const char *path)
 {
     const char *problem;
     size_t size;
@@ -42,7 +42,7 @@ static void visit_options(struct search *search, const char *path)
 }
 
 /* A log's first line has the game's names as section headers: "... in [exe:NAME] [app:NAME] [steam:NUMBER], ...". */
-static void visit_log(struct search *search, const char *path)
+static void visit_log(struct game_search *search, const char *path)
 {
     char line[4 * IDENTITY_NAME_BYTES] = "";
     FILE *log = fopen(path, "re");
@@ -55,8 +55,8 @@ static void visit_log(struct search *search, const char *path)
         fclose(log);
 }
 
-static void visit_folder(struct search *search, const char *folder, const char *ending,
-                         void (*visit)(struct search *, const char *))
+static void visit_folder(struct game_search *search, const char *folder, const char *ending,
+                         void (*visit)(struct game_search *, const char *))
 {
     char path[PATH_MAX];
     DIR *entries = opendir(folder);
@@ -70,8 +70,8 @@ static void visit_folder(struct search *search, const char *folder, const char *
 void known_games_suggest(const struct settings_sources *sources)
 {
     const struct identity *game = &sources->identity;
-    struct search search = {game, *game->exe ? SECTION_EXE : SECTION_APP,
-                            .guess = {.typed = *game->exe ? game->exe : game->app}};
+    struct game_search search = {game, *game->exe ? SECTION_EXE : SECTION_APP,
+                                 .guess = {.typed = *game->exe ? game->exe : game->app}};
     char logs[PATH_MAX];
     if (!*search.guess.typed)
         return;

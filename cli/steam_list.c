@@ -22,16 +22,16 @@ enum field_type {
     FIELD_INT64 = 10,
 };
 
-struct field {
+struct shortcut_field {
     const char *start, *key, *value;
 };
 
 /* Reads one field at `*at` and moves past it, or for a map into it. */
-static bool take_field(const char **at, const char *end, struct field *field)
+static bool take_field(const char **at, const char *end, struct shortcut_field *field)
 {
     if (*at == end)
         return false;
-    *field = (struct field){.start = (*at)++, .key = "", .value = ""};
+    *field = (struct shortcut_field){.start = (*at)++, .key = "", .value = ""};
     if (*field->start == FIELD_END)
         return true;
     const char *key_end = memchr(*at, 0, (size_t)(end - *at));
@@ -64,7 +64,7 @@ static bool take_field(const char **at, const char *end, struct field *field)
     return size <= left;
 }
 
-struct survey {
+struct shortcut_survey {
     const char *list_end; /* the byte that closes the map of entries */
     unsigned long next_number;
     const char *options; /* of the entry for the same game */
@@ -75,7 +75,7 @@ struct entry {
     const char *options;
 };
 
-static void note_string(const struct field *field, const struct steam_shortcut *shortcut, struct entry *entry)
+static void note_string(const struct shortcut_field *field, const struct steam_shortcut *shortcut, struct entry *entry)
 {
     /* Steam has changed the keys' letter case over the years. */
     if (text_same(field->key, "AppName"))
@@ -87,9 +87,9 @@ static void note_string(const struct field *field, const struct steam_shortcut *
 }
 
 static const char *survey_list(const char *at, const char *end, const struct steam_shortcut *shortcut,
-                               struct survey *survey)
+                               struct shortcut_survey *survey)
 {
-    struct field field;
+    struct shortcut_field field;
     struct entry entry = {0};
     if (!take_field(&at, end, &field) || *field.start != FIELD_MAP || !text_same(field.key, "shortcuts"))
         return "it is not a list of shortcuts";
@@ -158,7 +158,7 @@ const char *steam_list_add(const char *list, size_t size, const struct steam_sho
         list = empty;
         size = sizeof(empty) - 1;
     }
-    struct survey survey = {0};
+    struct shortcut_survey survey = {0};
     const char *problem = survey_list(list, list + size, shortcut, &survey);
     if (problem)
         return problem;
