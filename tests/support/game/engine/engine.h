@@ -13,6 +13,7 @@ struct recorder {
     const struct item *item;
     const struct pass *view_of; /* the pass whose whole viewport is set */
     bool has_buffers;
+    const VkCommandBuffer *next; /* for suspend=: the command buffers that follow */
 };
 
 /* descriptors.c */
@@ -34,7 +35,8 @@ uint32_t pass_color_count(const struct pass *pass, uint32_t subpass);
 /* `formats` has room for three. */
 VkPipelineRenderingCreateInfo pass_formats(const struct pass *pass, VkFormat *formats);
 uint32_t pass_samples(const struct pass *pass);
-void pass_begin(VkCommandBuffer commands, const struct pass *pass, uint32_t slot, bool secondary);
+/* Only the flag for secondary command buffers goes with a render pass object. */
+void pass_begin(VkCommandBuffer commands, const struct pass *pass, uint32_t slot, VkRenderingFlags flags);
 void pass_end(VkCommandBuffer commands, const struct pass *pass);
 void pass_begin_secondary(VkCommandBuffer commands, const struct pass *pass, uint32_t subpass);
 
@@ -59,6 +61,7 @@ void draws_check_queries(uint32_t slot);
 
 /* record.c */
 void record_init(void);
+void record_begin(VkCommandBuffer commands);
 /* Returns the CPU time that other threads spent on it. */
 int64_t record_pass(struct recorder *recorder, const struct pass *pass);
 int64_t thread_cpu_ns(void);

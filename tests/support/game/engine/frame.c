@@ -13,8 +13,8 @@
 
 struct slot {
     VkFence fence;
-    /* The first uploads uniforms. Then comes one for the frame, or one for each pass. */
-    VkCommandBuffer commands[1 + MAX_PASSES];
+    /* The first uploads uniforms. Then comes one for the frame, or one for each pass or part of one. */
+    VkCommandBuffer commands[2 + MAX_PASSES];
     VkSemaphore done[MAX_PASSES];
     uint32_t count;
     enum part recorded;
@@ -24,7 +24,7 @@ static struct {
     struct slot slots[MAX_SLOTS];
     struct buffer staging;
     VkQueryPool timestamps;
-    bool staged, updated, remapped, late, prerecorded, per_pass, many_submits, two_queues;
+    bool staged, updated, remapped, late, prerecorded, per_pass, many_submits, two_queues, suspends;
     uint32_t eyes;
 } state;
 
@@ -58,6 +58,9 @@ static void slot_init(uint32_t index)
     VkFenceCreateInfo fence = {TYPE(FENCE_CREATE_INFO), .flags = VK_FENCE_CREATE_SIGNALED_BIT};
     CREATE(Fence, &fence, &slot->fence);
     slot->count = 1 + (state.per_pass ? graph.pass_count : 1);
+    for (uint32_t i = 0; state.suspends && i < graph.pass_count; i++)
+        if (graph.passes[i].kind == PASS_DRAW)
+            slot->count++;
     for (uint32_t i = 0; i < slot->count; i++)
         slot->commands[i] = gpu_commands(gpu.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     VkSemaphoreCreateInfo semaphore = {TYPE(SEMAPHORE_CREATE_INFO)};
@@ -78,6 +81,9 @@ int64_t frame_init(void)
     state.eyes = chosen("stereo", "two_passes") ? 2 : 1;
     if (state.eyes > 1 && state.per_pass)
         die("stereo=two_passes needs one command buffer");
+    state.suspends = *setting("suspend");
+    if (state.suspends && (state.per_pass || state.eyes > 1 || !chosen("passes", "dynamic")))
+        die("suspend= needs passes=dynamic, and the frame recorded in order for one eye");
 
     graph.slot_count = display_init(graph.screen);
     for (struct image *image = graph.images; image < graph.images + graph.image_count; image++)
@@ -118,17 +124,10 @@ static void write_uniforms(uint32_t slot)
     }
 }
 
-static void begin(VkCommandBuffer commands)
-{
-    VkCommandBufferBeginInfo info = {TYPE(COMMAND_BUFFER_BEGIN_INFO),
-                                     .flags = state.prerecorded ? 0 : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    CHECK(vkBeginCommandBuffer(commands, &info));
-}
-
 static void record_upload(VkCommandBuffer commands, uint32_t slot)
 {
     VkDeviceSize base = slot * sizeof(struct uniforms), size = used_bytes();
-    begin(commands);
+    record_begin(commands);
     if (state.staged)
         vkCmdCopyBuffer(commands, state.staging.handle, graph.uniform_buffer.handle, 1,
                         &(VkBufferCopy){base, base, size});
@@ -140,11 +139,12 @@ static void record_upload(VkCommandBuffer commands, uint32_t slot)
     CHECK(vkEndCommandBuffer(commands));
 }
 
-static int64_t record_passes(VkCommandBuffer commands, uint32_t slot, uint32_t first, uint32_t end)
+static int64_t record_passes(const VkCommandBuffer *buffers, uint32_t slot, uint32_t first, uint32_t end)
 {
     int64_t others_ns = 0;
-    struct recorder recorder = {commands, slot};
-    begin(commands);
+    VkCommandBuffer commands = buffers[0];
+    struct recorder recorder = {commands, slot, .next = buffers + 1};
+    record_begin(commands);
     descriptors_begin(&recorder);
     if (first == 0)
         record_resets(&recorder);
@@ -159,8 +159,8 @@ static int64_t record_passes(VkCommandBuffer commands, uint32_t slot, uint32_t f
                 others_ns += record_pass(&recorder, pass);
     }
     if (end == graph.pass_count && state.timestamps)
-        vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, state.timestamps, 1);
-    CHECK(vkEndCommandBuffer(commands));
+        vkCmdWriteTimestamp(recorder.commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, state.timestamps, 1);
+    CHECK(vkEndCommandBuffer(recorder.commands));
     return others_ns;
 }
 
@@ -171,8 +171,8 @@ static int64_t record(uint32_t index)
         return 0;
     slot->recorded = graph.parts;
     int64_t start_ns = thread_cpu_ns(), others_ns = 0;
-    for (uint32_t i = slot->count - 1; i > 0; i--)
-        others_ns += record_passes(slot->commands[i], index, i - 1, state.per_pass ? i : graph.pass_count);
+    for (uint32_t i = state.per_pass ? graph.pass_count : 1; i > 0; i--)
+        others_ns += record_passes(&slot->commands[i], index, i - 1, state.per_pass ? i : graph.pass_count);
     if (state.staged || state.updated)
         record_upload(slot->commands[0], index);
     return thread_cpu_ns() - start_ns + others_ns;
@@ -196,7 +196,7 @@ static void submit_batch(VkQueue queue, const struct batch *batch)
         CHECK(vkQueueSubmit(queue, 1, &info, batch->fence));
         return;
     }
-    VkCommandBufferSubmitInfo commands[1 + MAX_PASSES];
+    VkCommandBufferSubmitInfo commands[2 + MAX_PASSES];
     for (uint32_t i = 0; i < batch->count; i++)
         commands[i] =
             (VkCommandBufferSubmitInfo){TYPE(COMMAND_BUFFER_SUBMIT_INFO), .commandBuffer = batch->commands[i]};

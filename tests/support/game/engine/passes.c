@@ -230,11 +230,12 @@ void pass_init(struct pass *pass, uint32_t slot)
 }
 
 static void begin_rendering(VkCommandBuffer commands, const struct pass *pass, const struct attachments *list,
-                            bool secondary)
+                            VkRenderingFlags flags)
 {
     VkRenderingAttachmentInfo infos[MAX_ATTACHMENTS];
     for (uint32_t i = 0; i < list->count; i++) {
-        image_barrier(commands, list->images[i], list->descriptions[i].initialLayout, list->layouts[i]);
+        if (!(flags & VK_RENDERING_RESUMING_BIT))
+            image_barrier(commands, list->images[i], list->descriptions[i].initialLayout, list->layouts[i]);
         infos[i] = (VkRenderingAttachmentInfo){
             TYPE(RENDERING_ATTACHMENT_INFO),          .imageView = list->views[i],
             .imageLayout = list->layouts[i],          .loadOp = list->descriptions[i].loadOp,
@@ -246,7 +247,7 @@ static void begin_rendering(VkCommandBuffer commands, const struct pass *pass, c
         infos[0].resolveImageLayout = list->layouts[list->resolve];
     }
     VkRenderingInfo info = {TYPE(RENDERING_INFO),
-                            .flags = secondary ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
+                            .flags = flags,
                             .renderArea.extent = pass_extent(pass),
                             .layerCount = 1,
                             .viewMask = view_mask(pass),
@@ -258,7 +259,7 @@ static void begin_rendering(VkCommandBuffer commands, const struct pass *pass, c
     vkCmdBeginRendering(commands, &info);
 }
 
-void pass_begin(VkCommandBuffer commands, const struct pass *pass, uint32_t slot, bool secondary)
+void pass_begin(VkCommandBuffer commands, const struct pass *pass, uint32_t slot, VkRenderingFlags flags)
 {
     struct attachments list;
     list_attachments(&list, pass);
@@ -271,9 +272,10 @@ void pass_begin(VkCommandBuffer commands, const struct pass *pass, uint32_t slot
                                   .renderArea.extent = pass_extent(pass),
                                   .clearValueCount = list.count,
                                   .pClearValues = list.clears};
+    bool secondary = flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
     VkSubpassContents contents = secondary ? VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS : VK_SUBPASS_CONTENTS_INLINE;
     if (dynamic)
-        begin_rendering(commands, pass, &list, secondary);
+        begin_rendering(commands, pass, &list, flags);
     else if (version2)
         vkCmdBeginRenderPass2(commands, &info, &(VkSubpassBeginInfo){TYPE(SUBPASS_BEGIN_INFO), .contents = contents});
     else
