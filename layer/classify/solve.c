@@ -258,9 +258,25 @@ static bool has_stray_copy(const struct frame_graph *graph)
     return false;
 }
 
+/* Reads of a plain texture are not seen, so the trail may end at the copy into one. */
+static bool passes_through_one_eye(const struct frame_graph *graph, const struct survey *survey)
+{
+    if (!survey->world)
+        return false;
+    if (survey->world->shown)
+        return !survey->world->reaches_with_eyes;
+    bool left_for_texture = false, window_has_scene = false;
+    for (const struct write *write = graph->writes + 1; write < graph->writes + graph->write_count; write++) {
+        bool is_new_scene = write->content == CONTENT_SCENE && !write->carried;
+        left_for_texture |= is_new_scene && !(write->image.traits & (TRAIT_EYES | TRAIT_SWAPCHAIN | TRAIT_DEPTH));
+        window_has_scene |= is_new_scene && write->shown;
+    }
+    return left_for_texture && !window_has_scene;
+}
+
 static void solve_frame(const struct frame_graph *graph, const struct survey *survey, struct solution *solution)
 {
-    const struct write *depth = survey->depth, *world = survey->world;
+    const struct write *depth = survey->depth;
     if (depth) {
         solution->world_depth = depth->image;
         /* The game may have cleared it since, for a gun or for its HUD. */
@@ -268,7 +284,7 @@ static void solve_frame(const struct frame_graph *graph, const struct survey *su
         solution->depth_upside_down = depth->upside_down;
     }
     solution->strays = has_stray_copy(graph);
-    if (world && world->shown && !world->reaches_with_eyes)
+    if (passes_through_one_eye(graph, survey))
         solution->fault = "the scene reaches the window through an image that has one eye";
 }
 

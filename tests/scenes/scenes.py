@@ -196,6 +196,7 @@ HUD = {
     "hud_upside_down_blit": "hud_pass=scene y=last_pass post=blit target=screen",
     "hud_both_ways_up": "hud_pass=both y=last_pass post=plain target=screen",
     "hud_over_a_world_that_writes_no_depth": "solid=tested hud_shader=matrix",
+    "hud_with_a_computed_icon": "icon=computed",
     "hud_in_float_target": "hud_pass=scene post=blit",
     "hud_scissor": "hud=scissor",
     "hud_stencil": "hud=stencil",
@@ -264,6 +265,7 @@ FLAT = {
     "orthographic": Scene("lens=orthographic", window=EYE, flat_because=NO_CAMERA),
     "orthographic_sprites": Scene("lens=orthographic shader=sprite_mvp", window=EYE, flat_because=NO_CAMERA),
     "shader_not_rewritten": Scene("spirv=no_spare_ids", window=EYE, flat_because="shader could not be rewritten"),
+    "copied_through_one_eye": Scene("post=sample detour=100,100 detour_by=blit", window=EYE, flat_because="has one eye"),
     "own_multiview": Scene("stereo=multiview", window=EYE, flat_because="draws with multiview itself"),
 }
 

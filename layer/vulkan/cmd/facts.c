@@ -79,6 +79,12 @@ struct verdict facts_clear(struct command_buffer *cmd, struct clear_facts clear)
     return verdict;
 }
 
+/* Tiny images measure brightness, and stay single. */
+static bool may_be_a_picture(const struct image *image)
+{
+    return image && MIN(image->game.width, image->game.height) >= SMALLEST_UNSCALED;
+}
+
 void facts_transfer(struct command_buffer *cmd, const struct image *from, struct image *to,
                     struct transfer_facts transfer)
 {
@@ -93,7 +99,7 @@ void facts_transfer(struct command_buffer *cmd, const struct image *from, struct
     if (classify_transfer(&cmd->classifier, &transfer) != CONTENT_SCENE || transfer.source != SOURCE_IMAGE)
         return;
     note_scene(cmd, to);
-    if (image_has_eyes(to) || to->demoted)
+    if (image_has_eyes(to) || may_be_a_picture(to))
         image_note_use(cmd->device, to, USE_PER_EYE);
 }
 
@@ -216,9 +222,7 @@ static void note_targets(struct command_buffer *cmd, const struct verdict *verdi
     note_scene(cmd, colour);
     if (cmd->secondary && verdict->reason == REASON_TESTED && !cmd->device->inference.has_world_in_secondary)
         cmd->device->inference.has_world_in_secondary = true;
-    /* Tiny targets measure brightness, and stay single. */
-    if (verdict->reason == REASON_ONE_LAYER && colour &&
-        MIN(colour->game.width, colour->game.height) >= SMALLEST_UNSCALED)
+    if (verdict->reason == REASON_ONE_LAYER && may_be_a_picture(colour))
         image_note_use(cmd->device, colour, USE_PER_EYE);
 }
 

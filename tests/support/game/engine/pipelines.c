@@ -16,8 +16,13 @@ struct stages {
 static const struct shader *find_shader(const char *name, bool multiview)
 {
     const char *variants[] = {multiview ? setting("stereo") : setting("descriptors"),
-                              multiview ? "multiview" : setting("y"), setting("spirv"), ""};
+                              multiview                 ? "multiview"
+                              : chosen("y", "viewport") ? "viewport"
+                                                        : NULL,
+                              chosen("spirv", "modern") ? "modern" : NULL, ""};
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        if (!variants[i])
+            continue;
         char full[128];
         snprintf(full, sizeof full, "%s%s%s%s", name, *variants[i] ? "-" : "", variants[i],
                  chosen("spirv", "optimised") ? "-optimised" : "");
