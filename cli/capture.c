@@ -170,8 +170,12 @@ int command_capture(int argc, char **argv)
     struct running_game games[CONTROL_MAX_GAMES];
     const size_t count = control_find(games);
     struct running_game *game = choose(games, count, pid);
-    const int status = game ? capture_game(game, argv[optind]) : EXIT_FAULT;
     for (size_t i = 0; i < count; i++)
-        close(games[i].connection);
+        if (&games[i] != game)
+            close(games[i].connection);
+    if (!game)
+        return EXIT_FAULT;
+    const int status = capture_game(game, argv[optind]);
+    close(game->connection);
     return status;
 }

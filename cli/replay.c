@@ -24,10 +24,18 @@ static bool read_from(void *fd, void *data, size_t size)
 
 static const char *find_damage(const struct capture *capture)
 {
-    for (const struct capture_section *each = capture->sections; each < capture->sections + capture->count; each++)
-        if (each->kind == SECTION_SHADER && !saved_shader_read(capture, each, &(struct saved_shader){0}))
+    struct saved_shader shader;
+    uint64_t code_bytes = 0;
+    for (uint32_t i = 0; i < capture->count; i++) {
+        if (capture->sections[i].kind != SECTION_SHADER)
+            continue;
+        if (!saved_shader_read(capture, &capture->sections[i], &shader))
             return "a shader in it is impossible";
-    return replay_check(capture);
+        code_bytes += shader.source.word_count * sizeof *shader.source.words;
+    }
+    /* Shaders share code, so a small file could ask for hours of analysis. */
+    return code_bytes > CAPTURE_MAX_BYTES ? "its shaders add up to more than a capture can hold"
+                                          : replay_check(capture);
 }
 
 static bool load(struct capture *capture, const char *path)

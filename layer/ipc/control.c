@@ -24,6 +24,8 @@
 #define FOLDER "unflat-running"
 #define SUFFIX ".socket"
 #define PATIENCE_S 5
+/* Before its request, the command waits in turn for each game that is stopped. */
+#define REQUEST_PATIENCE_S (CONTROL_MAX_GAMES * PATIENCE_S)
 #define BACKLOG 8
 
 static char own_path[PATH_MAX];
@@ -195,7 +197,7 @@ static void answer(const struct control_calls *calls, int connection)
 {
     char request[CONTROL_TEXT_BYTES];
     int pid;
-    control_set_patience(connection, PATIENCE_S);
+    control_set_patience(connection, REQUEST_PATIENCE_S);
     const bool greeted =
         is_own_user(connection, &pid) && calls->is_playing() && control_send_text(connection, process_exe_name());
     if (greeted && control_receive_text(connection, request))

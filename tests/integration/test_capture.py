@@ -1,19 +1,17 @@
 """`unflat capture` and `unflat inspect --replay`."""
 
-import ctypes
 import os
 import pwd
 import re
 import shutil
 import signal
-import struct
 import sys
 from pathlib import Path
 
 import pytest
 
 from harness import UNFLAT, Dump, different_fraction
-from harness.capture import replay
+from harness.capture import CODE, FRAME, MODEL, SHADER, TEXT, changing, replay, rewritten
 from harness.game import find_markers, game_command, hash_of
 from harness.mock import Mock
 from harness.paths import built
@@ -21,10 +19,6 @@ from harness.sanitizers import RUNTIME
 
 CAPS = [] if RUNTIME else ["prlimit", "--cpu=2", f"--as={256 << 20}"]
 PICTURES = 320
-# As in docs/capture.md.
-FILE_HEADER = struct.Struct("<16sIIQ32s")
-SECTION_HEADER = struct.Struct("<II24s")
-TEXT, PICTURE, CODE, SHADER, MODEL, START, FRAME = range(7)
 
 
 def sockets(lab):
@@ -60,7 +54,8 @@ def test_a_replay_prints_what_the_game_did(lab, switches):
     assert not replayed.differences and "Nothing differs" in replayed.text
     assert "prerecorded" in switches or "Kept" not in replayed.text
     assert set(re.findall(r"\b[0-9a-f]{16}\b", "".join(replayed.frames.values()))) - {"0" * 16} == set(replayed.shaders)
-    assert replayed.headings[first].startswith("flat, with no camera" if "menu" in switches else "stereo, with a camera")
+    heading = "flat, with no camera" if "menu" in switches else "stereo, with a camera of 75.2 x 60.0 degrees"
+    assert replayed.headings[first] == heading
 
 
 @pytest.mark.parametrize("output", ["headset", "window", "no headset"])
@@ -68,7 +63,8 @@ def test_a_capture_needs_no_option_and_holds_what_it_says(lab, output):
     if output == "headset":
         Mock(lab, "eye 512 544")
     elif output == "no headset":
-        Path(lab.env["XR_RUNTIME_JSON"]).write_text('{"file_format_version": "1.0.0", "runtime": {"library_path": "x"}}')
+        manifest = Path(lab.env["XR_RUNTIME_JSON"])
+        manifest.write_text('{"file_format_version": "1.0.0", "runtime": {"library_path": "x"}}')
     lab.write_config("world_scale = 1\nwhole_view = true\n")
     user = pwd.getpwuid(os.getuid()).pw_name
     game = play(lab, "size=400,300 crowd=50", validate=True, options={
@@ -162,31 +158,6 @@ def sample(module_lab):
     return (module_lab.folder / "sample").read_bytes()
 
 
-def checksum(data, seed=0):
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
-    xxh3.restype = ctypes.c_uint64
-    return xxh3(data, ctypes.c_size_t(len(data)), ctypes.c_uint64(seed))
-
-
-def rewritten(file, change=lambda kind, name, data: (name, data), **header):
-    """The file with each section changed, and with checksums that fit."""
-    body, at = b"", FILE_HEADER.size + 8
-    while at < len(file):
-        kind, size, name = SECTION_HEADER.unpack_from(file, at)
-        at += SECTION_HEADER.size + 8
-        name, data = change(kind, name.rstrip(b"\0"), file[at:at + size])
-        at += size + -size % 8
-        head = SECTION_HEADER.pack(kind, len(data), name)
-        body += head + struct.pack("<Q", checksum(data, checksum(head))) + data + bytes(-len(data) % 8)
-    fields = dict(zip(("magic", "version", "size", "layout", "build"), FILE_HEADER.unpack_from(file)))
-    head = FILE_HEADER.pack(*{**fields, "size": len(body), **header}.values())
-    return head + struct.pack("<Q", checksum(head)) + body
-
-
-def changing(wanted, change):
-    return lambda kind, name, data: (name, change(data) if kind == wanted else data)
-
-
 DAMAGE = {
     "is not a capture": lambda file: b"",
     "is cut short": lambda file: file[:-1],
@@ -198,6 +169,7 @@ DAMAGE = {
     "impossible kind or name": lambda file: rewritten(file, lambda kind, name, data: (name and b"../x", data)),
     "impossible facts": lambda file: rewritten(file, changing(FRAME, lambda data: data[:64] + b"\7" * len(data))),
     "a model in it is impossible": lambda file: rewritten(file, changing(MODEL, lambda data: data[:-16])),
+    "shaders add up to more": lambda file: rewritten(file, changing(CODE, lambda data: data * 100), more_shaders=2000),
     "a shader in it is impossible": lambda file: rewritten(file, changing(SHADER, lambda data: data[:-1])),
 }
 
