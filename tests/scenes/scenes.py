@@ -110,6 +110,7 @@ TECHNIQUES = {
     "sky_triangle_behind": behind("sky=triangle spirv=optimised post=sample scene_scale=0.5"),
     "sky_ray": behind("sky=ray"),
     "sky_by_wrapped_pixels": behind("sky=pixel"),
+    "effect_mask_cleared_in_part": "mask=on",
     "drawn_in_the_back_buffer": "monitor=back_buffer",
     "sky_after_the_scene": "sky=plain effect=fog post=sample",
     "scissored_above_a_status_bar": "post=sample band=on",

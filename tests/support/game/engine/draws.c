@@ -211,7 +211,7 @@ void record_draws(struct recorder *recorder, const struct pass *pass, uint32_t f
         if (!(item->part & graph.parts))
             continue;
         if (item->clears_depth)
-            clear(commands, pass, item->viewport, false);
+            clear(commands, pass, item->viewport, item->clears_color);
         record_state(recorder, draw);
         uint32_t query = recorder->slot * QUERY_COUNT + item->query - 1;
         if (item->query)

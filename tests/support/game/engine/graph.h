@@ -117,6 +117,7 @@ struct item {
     float max_depth;
     bool like_previous; /* differs from the draw before it only in what is pushed */
     bool clears_depth;  /* within its viewport, first */
+    bool clears_color;  /* with it */
     VkDescriptorSet sets[MAX_SLOTS];
     mat4s push[2];
 

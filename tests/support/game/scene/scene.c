@@ -234,12 +234,25 @@ static void add_light_lists(void)
                  groups_for(scene.extent.height, TILE_PIXELS) * tile_invocations);
 }
 
+static void add_effect_mask(void)
+{
+    struct pass *pass = add_scene_pass((struct pass){.color = {add_target(VK_FORMAT_R8G8B8A8_UNORM, 1)},
+                                                     .depth = add_target(VK_FORMAT_D32_SFLOAT, 1),
+                                                     .clear = {{1, 1, 1, 1}},
+                                                     .keep_color = true});
+    add_draw(add_material(pass, world_material("world.frag")),
+             add_item((struct item){scene.ball, .viewport = {0.25f, 0.5f, 0.25f, 0.125f}, .clears_depth = true,
+                                    .clears_color = true, .model = placed(BALL_PLACE, XYZ(1, 1, 1)), RGB(1, 1, 1)}));
+}
+
 static void add_world(struct image *target)
 {
     struct material material = prepare_material();
     struct image *cube = enabled("cube") ? add_cube_map() : NULL;
     struct image *mirror = has_mirror() ? add_second_view(CAMERA_MIRROR, chosen("mirror_size", "square")) : NULL;
     struct image *monitor = enabled("monitor") ? add_monitor_image() : NULL;
+    if (enabled("mask"))
+        add_effect_mask();
     if (enabled("prepass")) {
         add_prepass();
         material.depth = DEPTH_EQUAL;
