@@ -4,17 +4,10 @@
 #include "base/options.h"
 #include "openxr/native.h"
 #include "vulkan/entry_points.h"
+#include "vulkan/offer.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_carried(const char *name)
-{
-    for (const char *const *carried = carried_extensions; *carried; carried++)
-        if (!strcmp(*carried, name))
-            return true;
-    return false;
-}
 
 static bool is_enabled(const VkDeviceCreateInfo *info, const char *name)
 {
@@ -54,8 +47,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_EnumerateDeviceExtensionProperties(V
     VkExtensionProperties *all = NULL;
     uint32_t all_count = 0, shown = 0;
     VkResult result = driver_extensions(instance, physical, &arena, &all_count, &all);
+    if (result == VK_SUCCESS)
+        offer_report(instance, all, all_count);
     for (uint32_t i = 0; result == VK_SUCCESS && i < all_count; i++) {
-        if (!is_carried(all[i].extensionName))
+        if (!offer_shows(instance->offer, all[i].extensionName))
             continue;
         if (!properties)
             shown++;
@@ -79,12 +74,12 @@ static VKAPI_ATTR void VKAPI_CALL layer_GetPhysicalDeviceFeatures2(VkPhysicalDev
         return;
     for (const VkStructureType *hidden = hidden_features; *hidden; hidden++) {
         VkBaseOutStructure *found = chain_find(features->pNext, *hidden);
-        if (found)
+        if (found && !offer_shows_feature(instance->offer, *hidden))
             memset(found + 1, 0, layout_of(*hidden)->size - sizeof *found);
     }
     VkPhysicalDeviceVulkan14Features *core =
         chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
-    if (core)
+    if (core && instance->offer != OFFER_ALL)
         core->hostImageCopy = VK_FALSE;
 }
 
@@ -102,12 +97,14 @@ const char *capabilities_obstacle(const struct device *device, const VkDeviceCre
     if (group && group->physicalDeviceCount > 1)
         return "it spans several GPUs";
     for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
-        if (!is_carried(info->ppEnabledExtensionNames[i])) {
-            log_warn("the game enables %s, which was not offered to it", info->ppEnabledExtensionNames[i]);
+        if (!offer_converts_with(device->instance->offer, info->ppEnabledExtensionNames[i])) {
+            log_warn("the game enables %s, which stereo cannot carry", info->ppEnabledExtensionNames[i]);
             return "it uses an extension that stereo cannot carry";
         }
     }
-    return NULL;
+    const VkPhysicalDeviceVulkan14Features *core =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
+    return core && core->hostImageCopy ? "it copies images on the host, which stereo cannot carry" : NULL;
 }
 
 /* A feature is enabled in its version's structure if the game gave that, as the two must not both be in a chain. */

@@ -7,37 +7,15 @@
 static const struct entry_point *const always[] = {instance_entry_points, device_entry_points, NULL};
 static const struct entry_point *const while_active[] = {capability_entry_points, queue_label_entry_points,
                                                          surface_entry_points, NULL};
-static const struct entry_point *const while_converted[] = {queue_entry_points,
-                                                            queue_label_entry_points,
-                                                            buffer_entry_points,
-                                                            image_entry_points,
-                                                            image_memory_entry_points,
-                                                            sampler_entry_points,
-                                                            descriptor_entry_points,
-                                                            descriptor_buffer_entry_points,
-                                                            layout_entry_points,
-                                                            render_pass_entry_points,
-                                                            shader_entry_points,
-                                                            pipeline_entry_points,
-                                                            query_pool_entry_points,
-                                                            query_entry_points,
-                                                            query_copy_entry_points,
-                                                            condition_entry_points,
-                                                            command_entry_points,
-                                                            generated_entry_points,
-                                                            state_entry_points,
-                                                            viewport_entry_points,
-                                                            clear_entry_points,
-                                                            binding_entry_points,
-                                                            pass_entry_points,
-                                                            draw_entry_points,
-                                                            dispatch_entry_points,
-                                                            barrier_entry_points,
-                                                            transfer_entry_points,
-                                                            upload_entry_points,
-                                                            submit_entry_points,
-                                                            swapchain_entry_points,
-                                                            NULL};
+static const struct entry_point *const while_converted[] = {
+    queue_entry_points,        queue_label_entry_points, buffer_entry_points,           image_entry_points,
+    image_memory_entry_points, sampler_entry_points,     descriptor_entry_points,       descriptor_buffer_entry_points,
+    layout_entry_points,       render_pass_entry_points, shader_entry_points,           pipeline_entry_points,
+    query_pool_entry_points,   query_entry_points,       query_copy_entry_points,       condition_entry_points,
+    command_entry_points,      generated_entry_points,   device_generated_entry_points, state_entry_points,
+    viewport_entry_points,     clear_entry_points,       binding_entry_points,          pass_entry_points,
+    draw_entry_points,         dispatch_entry_points,    barrier_entry_points,          transfer_entry_points,
+    upload_entry_points,       submit_entry_points,      swapchain_entry_points,        NULL};
 
 static const char *core_name(const char *name)
 {

@@ -30,6 +30,7 @@ extern const struct entry_point query_copy_entry_points[];
 extern const struct entry_point condition_entry_points[];
 extern const struct entry_point command_entry_points[];
 extern const struct entry_point generated_entry_points[];
+extern const struct entry_point device_generated_entry_points[];
 extern const struct entry_point state_entry_points[];
 extern const struct entry_point viewport_entry_points[];
 extern const struct entry_point clear_entry_points[];

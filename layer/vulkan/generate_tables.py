@@ -8,30 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-# Device extensions that add vkCmd* commands are hidden from the game unless they are named here or are core.
-COMMANDS_CARRIED = """
-    VK_AMD_buffer_marker VK_EXT_attachment_feedback_loop_dynamic_state VK_EXT_color_write_enable
-    VK_EXT_conditional_rendering VK_EXT_depth_bias_control VK_EXT_descriptor_buffer
-    VK_EXT_extended_dynamic_state3 VK_EXT_line_rasterization VK_EXT_multi_draw VK_EXT_sample_locations
-    VK_EXT_transform_feedback VK_EXT_vertex_input_dynamic_state VK_KHR_acceleration_structure
-    VK_AMD_draw_indirect_count VK_NV_device_diagnostic_checkpoints
-""".split()
-
-# These reach images, shaders or the swapchain behind the layer's back. What depends on them goes with them.
-HIDDEN = """
-    VK_AMD_display_native_hdr VK_AMD_shader_info VK_EXT_buffer_device_address VK_EXT_display_control
-    VK_EXT_fragment_density_map VK_EXT_host_image_copy VK_EXT_image_2d_view_of_3d VK_EXT_shader_module_identifier
-    VK_EXT_image_compression_control_swapchain VK_EXT_nested_command_buffer VK_GOOGLE_display_timing
-    VK_KHR_display_swapchain VK_KHR_performance_query VK_KHR_pipeline_binary VK_KHR_shared_presentable_image
-    VK_NVX_image_view_handle VK_NVX_multiview_per_view_attributes VK_NV_inherited_viewport_scissor VK_NV_low_latency
-    VK_NV_low_latency2 VK_NV_present_barrier VK_VALVE_descriptor_set_host_mapping VK_NV_viewport_array2
-    VK_NV_geometry_shader_passthrough VK_EXT_fragment_density_map2 VK_KHR_video_maintenance1
-    VK_NV_shader_image_footprint VK_NV_per_stage_descriptor_set VK_EXT_hdr_metadata VK_HUAWEI_hdr_vivid
-    VK_AMD_negative_viewport_height VK_ARM_render_pass_striped VK_NV_command_buffer_inheritance
-    VK_NV_corner_sampled_image VK_NV_dedicated_allocation_image_aliasing VK_QCOM_image_processing
-    VK_QCOM_multiview_per_view_render_areas VK_QCOM_multiview_per_view_viewports VK_QCOM_render_pass_transform
-    VK_QCOM_rotated_copy_commands VK_QCOM_tile_properties
-""".split()
+CARRIED = re.sub("#.*", "", Path(__file__).with_name("carried_extensions.txt").read_text()).split()
+# Newer headers make these aliases, but the layer's entry points have the names that the oldest headers know.
+KEPT_NAMES = ["vkReleaseSwapchainImagesEXT"]
 
 # State commands whose entry points are written by hand, or that last for one pass and are never replayed.
 NOT_PLAIN_STATE = "Pipeline|Viewport|Scissor|DeviceMask|SampleMask|Descriptor|Push|SetRendering|ShadingRate|NV$"
@@ -119,12 +98,7 @@ class Registry:
         return {self.aliases.get(name, name) for name in required(parts, "command")}
 
     def is_carried(self, extension: Element) -> bool:
-        name = extension.get("name")
-        if name in HIDDEN:
-            return False
-        records = any(command.startswith("vkCmd") for command in self.commands_of([extension]))
-        core = extension.get("promotedto", "").startswith("VK_VERSION")
-        return (not records or core or name in COMMANDS_CARRIED) and self.is_met(extension.get("depends", ""))
+        return extension.get("name") in CARRIED and self.is_met(extension.get("depends", ""))
 
     def is_met(self, depends: str) -> bool:
         """Evaluates one of vk.xml's expressions, where + is "and", a comma is "or", and both go left to right."""
@@ -195,7 +169,8 @@ def name_tables(registry: Registry) -> tuple[str, str]:
              "extern const char *const carried_extensions[];\n" \
              "/* Ends with 0. */\nextern const VkStructureType hidden_features[];\n"
     source = "const char *const command_aliases[][2] = {\n"
-    source += "".join(f'    {{"{a}", "{name}"}},\n' for a, name in registry.aliases.items()) + "    {NULL}};\n"
+    pairs = [(name, a) if a in KEPT_NAMES else (a, name) for a, name in registry.aliases.items()]
+    source += "".join(f'    {{"{a}", "{name}"}},\n' for a, name in pairs) + "    {NULL}};\n"
     source += "const char *const carried_extensions[] = {\n"
     source += "".join(f'    "{e.get("name")}",\n' for e in registry.carried) + "    NULL};\n"
     source += f"const VkStructureType hidden_features[] = {{{', '.join(registry.hidden_features())}, 0}};\n"

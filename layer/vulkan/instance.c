@@ -6,15 +6,25 @@
 #include "vulkan/core/game_hooks.h"
 #include "vulkan/core/registry.h"
 #include "vulkan/entry_points.h"
+#include "vulkan/offer.h"
 #include "vulkan/wsi/output.h"
 #include "vulkan/wsi/surface.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool should_act(const VkApplicationInfo *app)
 {
     return !openxr_app_is_native() && !process_is_helper() && options_load(app ? app->pApplicationName : NULL) &&
            output_possible();
+}
+
+static bool enables_surfaces(const VkInstanceCreateInfo *info)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (!strcmp(info->ppEnabledExtensionNames[i], VK_KHR_SURFACE_EXTENSION_NAME))
+            return true;
+    return false;
 }
 
 static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
@@ -54,6 +64,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreat
     bool act = should_act(&app);
     if (act) {
         game_hooks_start();
+        instance->offer = offer_choose(&app);
+        instance->has_surfaces = enables_surfaces(asked);
         /* From 1.3 on, the loader gives no global commands for an instance, and older games ask it for them. */
         instance->version = app.apiVersion = MAX(app.apiVersion, VK_API_VERSION_1_2);
         info.pApplicationInfo = &app;

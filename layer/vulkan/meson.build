@@ -1,10 +1,11 @@
 vk_tables = custom_target(input: 'generate_tables.py', output: ['vk_tables.h', 'vk_tables.c', 'vk_entry_points.c'],
-  command: [python, '@INPUT@', vk_xml, '@OUTPUT@'])
+  command: [python, '@INPUT@', vk_xml, '@OUTPUT@'], depend_files: 'carried_extensions.txt')
 
 subdir('wsi')
 
 layer_sources = files(
   'capabilities.c', 'core/copy.c', 'device.c', 'entry.c', 'core/game_hooks.c', 'queue/inspect.c', 'instance.c', 'queue/queue.c',
+  'offer.c', 'cmd/device_generated.c',
   'core/inference.c', 'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/shim.c',
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',

@@ -24,12 +24,21 @@ struct entry_point {
         "vk" #name, (PFN_vkVoidFunction)(1 ? layer_##name : (PFN_vk##name)0)                                           \
     }
 
+/* Which extensions the game is shown: see vulkan/offer.h. */
+enum offer {
+    OFFER_CARRIED,
+    OFFER_WATCHED, /* and device-generated commands, only to learn whether the game uses them */
+    OFFER_ALL,     /* a device that enables any but the carried ones is left alone */
+};
+
 struct instance {
     VkInstance handle;
     struct instance_table vk; /* the next layer's entry points, named without "vk" */
     PFN_vkGetInstanceProcAddr next_proc_addr;
-    uint32_t version; /* of the API, as the driver was told; only if `active` */
-    bool active;      /* false: nothing is intercepted */
+    uint32_t version;  /* of the API, as the driver was told; only if `active` */
+    bool active;       /* false: nothing is intercepted */
+    bool has_surfaces; /* the program has enabled VK_KHR_surface */
+    enum offer offer;
     struct surfaces *surfaces;
 };
 

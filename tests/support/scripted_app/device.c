@@ -38,7 +38,7 @@ void instance_create(void)
                                       "VK_EXT_swapchain_colorspace",
                                       "VK_EXT_debug_utils"};
     VkApplicationInfo app = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "scripted_app",
-                             .apiVersion = VK_API_VERSION_1_3};
+                             .pEngineName = getenv("SCRIPTED_ENGINE"), .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &app,
                                  .enabledExtensionCount = sizeof extensions / sizeof *extensions,
                                  .ppEnabledExtensionNames = extensions};
@@ -83,7 +83,7 @@ void device_open(struct device *device)
 {
     if (device->users++)
         return;
-    const char *extensions[9] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
+    const char *extensions[12] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                  .dynamicRendering = VK_TRUE,
@@ -127,6 +127,17 @@ void device_open(struct device *device)
     if (has_extension("VK_EXT_descriptor_buffer")) {
         extensions[count++] = "VK_EXT_descriptor_buffer";
         features.pNext = &descriptors;
+    }
+    /* A translator turns on whatever it is offered. */
+    VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT};
+    vkGetPhysicalDeviceFeatures2(
+        physical, &(VkPhysicalDeviceFeatures2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &generated});
+    if (getenv("SCRIPTED_ENGINE") && generated.deviceGeneratedCommands &&
+        has_extension("VK_EXT_device_generated_commands")) {
+        extensions[count++] = "VK_EXT_device_generated_commands";
+        generated.pNext = features.pNext;
+        features.pNext = &generated;
     }
     const VkPhysicalDeviceFeatures basic = {.geometryShader = VK_TRUE,
                                             .occlusionQueryPrecise = VK_TRUE,

@@ -7,7 +7,7 @@ endforeach
 
 executable('scripted-app', 'bindings.c', 'counts.c', 'rare_draws.c',
   'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
-  'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
+  'rare_translators.c', 'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 
 shared_library('fault_injection', 'fault_injection.c', include_directories: includes, dependencies: libdl)

@@ -447,6 +447,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"shadowed", frames_shadowed},
                  {"forgetful", frames_forgetful},
                  {"idle", threads_idle},
+                 {"generated", translators_generated},
                  {"pick", copies_pick},
                  {"layered", copies_layered},
                  {"across", copies_across}};

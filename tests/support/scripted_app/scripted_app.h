@@ -218,3 +218,5 @@ void frames_pyramid(struct window *window, int count);
 void copies_layered(struct window *window, int unused);
 void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);
+/* Those of rare_translators.c. */
+void translators_generated(struct window *window, int count);

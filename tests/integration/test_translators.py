@@ -1,0 +1,17 @@
+"""What DXVK and vkd3d-proton do with a game's commands and images, done by the scripted app."""
+
+from harness.scripted_app import scripted_app
+
+
+def test_a_direct3d_12_game_is_in_stereo_until_it_is_seen_to_need_generated_commands(lab):
+    def play(command, **options):
+        run = lab.run(scripted_app("open 0 3d", command), options={"output": "window", **options},
+                      env={"SCRIPTED_ENGINE": "vkd3d"}, validate=True)
+        assert not run.validation
+        return run.log
+
+    assert "is in stereo" in play("frames 3")
+    assert "what they draw is missing" in play("rare generated 3")
+    untouched = play("rare generated 3")
+    assert "left untouched, as it used device-generated commands" in untouched and "converting" not in untouched
+    assert "is in stereo" in play("rare generated 3", gpu_features="stereo")
