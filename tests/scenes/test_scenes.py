@@ -161,9 +161,7 @@ def screen_faults(lab, scene, time, dump, kept):
     return compare(truth, dump.screen, kept / "screen.png", scene.window != EYE and edges_of(truth))
 
 
-@pytest.mark.parametrize("name", PLAYED)
-def test_scene(lab, name):
-    scene, kept = PLAYED[name], BUILD / "scenes" / name
+def check_scene(lab, scene, kept):
     shutil.rmtree(kept, ignore_errors=True)
     kept.mkdir(parents=True)
     for _ in range(scene.runs):
@@ -178,6 +176,11 @@ def test_scene(lab, name):
         faults = screen_faults(lab, scene, number, dump, kept)
     faults += sorted(game.validation) + re.findall("^mock runtime: .*", game.output, re.MULTILINE)[:1]
     assert not faults, f"{'; '.join(faults)}: see {kept}"
+
+
+@pytest.mark.parametrize("name", PLAYED)
+def test_scene(lab, name):
+    check_scene(lab, PLAYED[name], BUILD / "scenes" / name)
 
 
 def test_a_menu_comes_and_goes_without_flicker(lab):

@@ -85,9 +85,12 @@ int64_t frame_init(void)
     if (state.suspends && (state.per_pass || state.eyes > 1 || !chosen("passes", "dynamic")))
         die("suspend= needs passes=dynamic, and the frame recorded in order for one eye");
 
+    for (struct image *image = graph.images; image < graph.images + graph.image_count; image++)
+        if (image->is_early)
+            image_init(image);
     graph.slot_count = display_init(graph.screen);
     for (struct image *image = graph.images; image < graph.images + graph.image_count; image++)
-        if (image != graph.screen && image->usage)
+        if (image != graph.screen && image->usage && !image->is_early)
             image_init(image);
     create_buffers();
     for (uint32_t i = 0; i < graph.slot_count; i++)

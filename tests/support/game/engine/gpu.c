@@ -51,6 +51,7 @@ PFN_vkVoidFunction gpu_proc(const char *name)
 static void create_instance(void)
 {
     VkApplicationInfo application = {TYPE(APPLICATION_INFO), .pApplicationName = setting("name"),
+                                     .pEngineName = chosen("usage", "translated") ? "mesa zink" : NULL,
                                      .apiVersion = VK_MAKE_API_VERSION(0, 1, setting("api")[2] - '0', 0)};
     const char *extensions[] = {"VK_KHR_surface",
                                 chosen("surface", "xcb") ? "VK_KHR_xcb_surface" : "VK_EXT_headless_surface"};
@@ -144,7 +145,8 @@ static void create_device(void)
     vkGetPhysicalDeviceQueueFamilyProperties(gpu.physical, &(uint32_t){1}, &family);
     VkDeviceQueueCreateInfo queues = {TYPE(DEVICE_QUEUE_CREATE_INFO), .pQueuePriorities = (float[]){1, 1},
                                       .queueCount = chosen("commands", "queues") ? MIN(family.queueCount, 2) : 1};
-    VkPhysicalDeviceFeatures features = {.tessellationShader = chosen("stage", "tessellation"),
+    VkPhysicalDeviceFeatures features = {.fragmentStoresAndAtomics = enabled("stray_store"),
+                                         .tessellationShader = chosen("stage", "tessellation"),
                                          .geometryShader = chosen("stage", "geometry"),
                                          .largePoints = chosen("particles", "points"),
                                          .multiDrawIndirect = true,

@@ -74,8 +74,10 @@ struct image {
     VkExtent2D extent;
     uint32_t layers, levels, samples; /* 0 is 1 */
     bool cube;
-    bool eyes; /* has a layer for each eye of the game's own multiview */
-    bool kept; /* a later pass needs what an attachment holds */
+    bool is_array; /* for shaders, even with one layer */
+    bool is_early; /* it is made before the swapchain */
+    bool eyes;     /* has a layer for each eye of the game's own multiview */
+    bool kept;     /* a later pass needs what an attachment holds */
     VkImageUsageFlags usage;
     struct image *alias;    /* whose memory this shares */
     const uint32_t *pixels; /* RGBA8 to upload */

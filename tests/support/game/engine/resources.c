@@ -159,7 +159,7 @@ void image_make_views(struct image *image)
 {
     VkImageViewCreateInfo info = {
         TYPE(IMAGE_VIEW_CREATE_INFO), .image = image->handle, .format = image->format,
-        .viewType = image->layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+        .viewType = image->layers > 1 || image->is_array ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
         .subresourceRange = {image_aspects(image) & ~VK_IMAGE_ASPECT_STENCIL_BIT, 0, image->levels, 0, image->layers}};
     if (image->cube)
         info.viewType = VK_IMAGE_VIEW_TYPE_CUBE;
@@ -195,7 +195,7 @@ static VkImageUsageFlags translated_usage(const struct image *image)
 void image_init(struct image *image)
 {
     const VkImageLayout target = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-    if (image->pixels || image->levels > 1)
+    if (image->pixels || image->levels > 1 || chosen("usage", "copied"))
         image->usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
     if (chosen("usage", "translated"))
         image->usage |= translated_usage(image);
@@ -205,6 +205,8 @@ void image_init(struct image *image)
         image->rest = VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
     else if (image->usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
         image->rest = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
+    else if (image->usage == VK_IMAGE_USAGE_STORAGE_BIT)
+        image->rest = VK_IMAGE_LAYOUT_GENERAL;
     else
         image->rest = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
 

@@ -13,10 +13,15 @@ static VkOffset3D corner_of(const struct image *image)
     return (VkOffset3D){(int32_t)image->extent.width, (int32_t)image->extent.height, 1};
 }
 
-static void blit(VkCommandBuffer commands, const struct image *from, const struct image *to, bool flipped)
+static void blit(VkCommandBuffer commands, const struct pass *pass)
 {
+    const struct image *from = pass->source, *to = pass->color[0];
     VkImageBlit region = {layers_of(from), {{0}, corner_of(from)}, layers_of(to), {{0}, corner_of(to)}};
-    if (flipped) {
+    if (pass->region.width > 0) {
+        region.dstOffsets[0].x = (int32_t)lroundf(pass->region.x * (float)to->extent.width);
+        region.dstOffsets[1].x -= region.dstOffsets[0].x;
+    }
+    if (pass->flipped) {
         region.dstOffsets[0].y = region.dstOffsets[1].y;
         region.dstOffsets[1].y = 0;
     }
@@ -57,7 +62,7 @@ void record_transfer(VkCommandBuffer commands, const struct pass *pass)
     } else {
         image_barrier(commands, from, from->rest, SOURCE);
         if (pass->kind == PASS_BLIT)
-            blit(commands, from, to, pass->flipped);
+            blit(commands, pass);
         else if (pass->kind == PASS_COPY)
             copy(commands, from, to);
         else

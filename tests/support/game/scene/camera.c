@@ -182,7 +182,7 @@ static void fill_shared_cameras(int side, float aspect)
 /* Returns the game's own view and projection. */
 static mat4s fill_cameras(int side, float time, mat4s pose)
 {
-    float aspect = (float)graph.screen->extent.width / (float)graph.screen->extent.height, given[11];
+    float aspect = (float)scene.picture.width / (float)scene.picture.height, given[11];
     aspect = number("aspect") > 0 ? number("aspect") : aspect;
     bool y_up = !chosen("y", "matrix");
     struct lens lens = game_lens(time, aspect), gun_lens = centred(45, aspect);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define LONG_CHAIN 10
+#define ATLAS_HEIGHT 1.5f /* over the scene's */
 
 static struct image *filtered(const char *fragment, struct image *source, uint32_t divisor)
 {
@@ -122,6 +123,30 @@ static bool add_plain_ending(struct image *source)
     return false;
 }
 
+struct area scene_region(void)
+{
+    float region[2] = {1, 1 / ATLAS_HEIGHT};
+    if (!chosen("post", "atlas"))
+        numbers("region", region, 2);
+    return (struct area){0, 0, region[0], region[1]};
+}
+
+static void show_region(void)
+{
+    struct area region = scene_region();
+    scene.pass->draws[0].item = add_item((struct item){scene.triangle, .values = {{region.width, region.height}}});
+}
+
+/* A storage image with the scene at its top, and room for its smaller levels below. */
+static struct image *add_atlas(struct image *source)
+{
+    VkExtent2D extent = {scene.extent.width, (uint32_t)((float)scene.extent.height * ATLAS_HEIGHT)};
+    struct image *atlas = add_image((struct image){source->format, extent});
+    add_dispatch((struct material){.compute = "post.comp", .images = {source}, .storage = atlas}, scene.extent.width,
+                 scene.extent.height);
+    return atlas;
+}
+
 void add_post(void)
 {
     struct image *source = scene.color;
@@ -135,7 +160,7 @@ void add_post(void)
         return;
 
     static char fragment[64];
-    snprintf(fragment, sizeof fragment, "post.frag-%s", setting("post"));
+    snprintf(fragment, sizeof fragment, "post.frag-%s", chosen("post", "atlas") ? "region" : setting("post"));
     if (enabled("post") && !chosen("post", "sample") && !chosen("post", "compute"))
         last.fragment = fragment;
     if (chosen("post", "bloom")) {
@@ -145,6 +170,8 @@ void add_post(void)
         last.images[0] = add_target(source->format, 1);
         add_dispatch((struct material){.compute = "post.comp", .images = {source}, .storage = last.images[0]},
                      scene.extent.width, scene.extent.height);
+    } else if (chosen("post", "atlas")) {
+        last.images[0] = add_atlas(source);
     } else if (chosen("post", "array")) {
         last.images[0] = add_array(source);
     } else if (has_history()) {
@@ -159,8 +186,38 @@ void add_post(void)
     if (chosen("y", "last_pass"))
         last.vertex = "fullscreen.vert-flip";
     scene.pass = add_filter(graph.screen, last);
+    if (chosen("post", "region") || chosen("post", "atlas"))
+        show_region();
     if (enabled("band") && !*setting("png"))
         scene.pass->draws[0].item = add_item((struct item){scene.triangle, .scissor = {0, 0, 1, 0.84f}});
     if (has_history())
         add_pass((struct pass){PASS_COPY, {last.images[1]}, .source = source});
+}
+
+/* The largest that has the picture's shape, in the middle of a wider window. */
+static struct area between_bars(VkExtent2D window)
+{
+    float width = (float)(scene.picture.width * window.height) / (float)(scene.picture.height * window.width);
+    return (struct area){(1 - width) / 2, 0, width, 1};
+}
+
+void add_window(void)
+{
+    float size[2];
+    if (!*setting("png") && numbers("window", size, 2)) {
+        struct image *back = graph.screen;
+        back->is_early = true;
+        graph.screen = add_image((struct image){back->format, {(uint32_t)size[0], (uint32_t)size[1]}, .kept = true});
+        if (chosen("window_by", "blit") || chosen("window_by", "blit_boxed"))
+            scene.pass = add_pass((struct pass){PASS_BLIT, {graph.screen}, .source = back});
+        else
+            scene.pass =
+                add_filter(graph.screen, (struct material){.fragment = "post.frag-fetch_by_varying", .images = {back}});
+        if (chosen("window_by", "draw_boxed") || chosen("window_by", "blit_boxed"))
+            scene.pass->region = between_bars(graph.screen->extent);
+    }
+    if (!enabled("window_bar"))
+        return;
+    scene.pass = add_scene_pass((struct pass){.color = {graph.screen}, .keep_color = true});
+    add_status_bar();
 }

@@ -173,6 +173,8 @@ static void add_water(struct pass *pass, struct image *seen)
                                 .images = {seen}};
     if (chosen("mirror_view", "wider"))
         material.vertex = "world.vert-projected-mirror";
+    if (chosen("water", "sliced"))
+        material.fragment = "water.frag-sliced";
     if (chosen("water", "waves"))
         material.fragment = "water.frag-waves";
     if (chosen("water", "velocity"))
@@ -212,7 +214,7 @@ static struct pass describe_world_pass(struct image *target)
     }
     pass.keep_depth = enabled("prepass");
     if (chosen("post", "region"))
-        pass.region = (struct area){0, 0, REGION, REGION};
+        pass.region = scene_region();
     if (chosen("clears", "image")) {
         add_pass((struct pass){PASS_CLEAR, {pass.color[0]}, .clear = sky_color});
         pass.keep_color = true;
@@ -363,6 +365,7 @@ static void add_second_passes(void)
     }
     if (enabled("water") && !has_mirror()) {
         struct image *copy = add_target(scene.color->format, 1);
+        copy->is_array = chosen("water", "sliced");
         add_pass((struct pass){PASS_COPY, {copy}, .source = scene.color});
         add_water(resume(scene.depth), copy);
     }
@@ -391,6 +394,23 @@ static void add_computed_icon(void)
                  scene.icon->extent.width, scene.icon->extent.height);
 }
 
+static VkExtent2D scene_extent(void)
+{
+    float sizes[4];
+    if (!numbers("scene_size", sizes, 4))
+        return (VkExtent2D){(uint32_t)((float)scene.picture.width * number("scene_scale")),
+                            (uint32_t)((float)scene.picture.height * number("scene_scale"))};
+    const float *size = *setting("png") ? sizes + 2 : sizes;
+    return (VkExtent2D){(uint32_t)size[0], (uint32_t)size[1]};
+}
+
+static void add_stray_store(void)
+{
+    struct image *stored = add_target(HDR, 1);
+    add_filter(add_image((struct image){HDR, {8, 8}}),
+               (struct material){.fragment = "post.frag-store", .storage = stored});
+}
+
 void scene_build(void)
 {
     graph.multiview = !strncmp(setting("stereo"), "multiview", strlen("multiview"));
@@ -398,12 +418,14 @@ void scene_build(void)
     struct image screen = {.kept = true, .eyes = chosen("surface", "none") && !*setting("png")};
     display_describe(&screen);
     graph.screen = add_image(screen);
-    scene.extent = (VkExtent2D){(uint32_t)((float)screen.extent.width * number("scene_scale")),
-                                (uint32_t)((float)screen.extent.height * number("scene_scale"))};
+    scene.picture = screen.extent;
+    scene.extent = scene_extent();
     assets_build();
     scene.whole = add_item((struct item){scene.triangle});
     if (chosen("icon", "computed"))
         add_computed_icon();
+    if (enabled("stray_store"))
+        add_stray_store();
     scene.depth = add_target(chosen("hud", "stencil") ? VK_FORMAT_D32_SFLOAT_S8_UINT : VK_FORMAT_D32_SFLOAT, 1);
     if (*setting("depth_file")) {
         scene.depth->usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
@@ -436,4 +458,5 @@ void scene_build(void)
         add_hud();
     if (chosen("hud_pass", "both"))
         add_status_bar();
+    add_window();
 }

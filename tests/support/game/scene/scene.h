@@ -25,7 +25,7 @@ enum motion {
 };
 
 #define WATER_LEVEL_M 0.02f
-#define REGION 0.75f /* of its targets that the scene fills with post=region; as in shaders/post.frag */
+
 #define BALL_PLACE ((vec3s){{-1.3f, 0.9f, -3.2f}})
 #define RGB(r, g, b) ((vec4s){{r, g, b, 1}})
 #define RGBA(r, g, b, a) ((vec4s){{r, g, b, a}})
@@ -40,6 +40,7 @@ struct scene {
     struct material *opaque;
     struct item *whole; /* the full-screen triangle */
     VkExtent2D extent;  /* of the scene's targets */
+    VkExtent2D picture; /* of the finished one, which may be scaled to the window */
 };
 extern struct scene scene;
 
@@ -71,6 +72,10 @@ void add_extras(struct pass *pass);
 
 /* post.c: from scene.color to the screen. */
 void add_post(void);
+/* What post=region draws to and shows. */
+struct area scene_region(void);
+/* With window=, graph.screen becomes a back buffer, and is shown on a new one. */
+void add_window(void);
 /* Whether a frame depends on the one before. */
 bool has_history(void);
 

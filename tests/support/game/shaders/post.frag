@@ -13,6 +13,9 @@ layout(set = 1, binding = 0) uniform SCREEN first_image;
 #endif
 layout(set = 1, binding = 1) uniform SCREEN second_image;
 layout(set = 1, binding = 2) uniform sampler2D depths;
+#if defined(STORE)
+layout(set = 1, binding = 4, rgba16f) writeonly uniform image2D stored;
+#endif
 
 #if defined(ACROSS)
 #define BLUR vec2(0.008, 0.0)
@@ -38,7 +41,10 @@ void main()
     color = (texture(first_image, uv - camera.size.zw) + texture(first_image, uv + camera.size.zw)) / 4.0 +
             texture(first_image, uv) / 2.0;
 #elif defined(REGION)
-    color = texture(first_image, uv * 0.75);
+    color = texture(first_image, uv * item.values.xy);
+#elif defined(STORE)
+    color = vec4(uv, 0.0, 1.0);
+    imageStore(stored, ivec2(gl_FragCoord.xy), color);
 #elif defined(PLAIN)
     color = texture(first_image, uv);
 #elif defined(FETCH)
