@@ -68,6 +68,15 @@ static void slot_init(uint32_t index)
         CREATE(Semaphore, &semaphore, &slot->done[i]);
 }
 
+static void create_images(void)
+{
+    for (uint32_t i = 0; i < graph.image_count; i++) {
+        struct image *image = &graph.images[chosen("made_first", "colour") ? graph.image_count - 1 - i : i];
+        if (image != graph.screen && image->usage && !image->is_early)
+            image_init(image);
+    }
+}
+
 int64_t frame_init(void)
 {
     state.staged = chosen("memory", "staged");
@@ -89,9 +98,7 @@ int64_t frame_init(void)
         if (image->is_early)
             image_init(image);
     graph.slot_count = display_init(graph.screen);
-    for (struct image *image = graph.images; image < graph.images + graph.image_count; image++)
-        if (image != graph.screen && image->usage && !image->is_early)
-            image_init(image);
+    create_images();
     create_buffers();
     for (uint32_t i = 0; i < graph.slot_count; i++)
         slot_init(i);
