@@ -52,6 +52,7 @@ static unsigned node_sources(const struct search *search, struct node node)
     case NODE_INPUT:
         return input_sources(search, node.c);
     case NODE_LOCAL:
+    case NODE_ELEMENT:
     case NODE_SIZE:
         return 0;
     case NODE_CHAIN:

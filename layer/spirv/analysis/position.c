@@ -7,12 +7,15 @@
 #include <math.h>
 
 #define MAX_PRODUCTS 8 /* how many multiplications are gone back through */
+/* DXVK's fixed-function shader has 5: transformed already, and plain or blended, each with and without tweening. */
+#define MAX_MODES 12
 
 /* The vector that a matrix multiplies. */
 struct cut {
     uint32_t count;
     uint32_t sources[4];
     uint32_t factors[4];
+    uint32_t choice; /* a uniform condition of which only one arm was followed to get here, or NODE_UNKNOWN */
 };
 
 static bool cut_add(struct cut *cut, struct form_term term)
@@ -32,7 +35,10 @@ static bool expand_cut(struct graph *graph, const struct cut *cut, unsigned opti
     deeper->count = 0;
     for (uint32_t i = 0; i < cut->count; i++) {
         struct form form;
-        if (!form_of(graph, cut->sources[i], NULL, 0, FORM_ONE_PRODUCT | FORM_ANY_BRANCH | options, &form))
+        bool expanded = form_of(graph, cut->sources[i], NULL, 0, FORM_ONE_PRODUCT | FORM_ANY_BRANCH | options, &form);
+        if (!deeper->choice)
+            deeper->choice = form.choice;
+        if (!expanded)
             return false;
         for (uint32_t k = 0; k < form.count; k++)
             if (!cut_add(deeper, form.terms[k]))
@@ -44,8 +50,10 @@ static bool expand_cut(struct graph *graph, const struct cut *cut, unsigned opti
 /* Goes back one multiplication. False when there is none, or it has more than four inputs. */
 static bool deepen(struct graph *graph, struct cut *cut)
 {
-    struct cut deeper;
-    if (!expand_cut(graph, cut, 0, &deeper) && !expand_cut(graph, cut, FORM_ONE_BRANCH, &deeper))
+    struct cut deeper = {.choice = cut->choice};
+    if (expand_cut(graph, cut, 0, &deeper))
+        deeper.choice = cut->choice;
+    else if (!expand_cut(graph, cut, FORM_ONE_BRANCH, &deeper))
         return false;
     if (deeper.count == cut->count && !memcmp(deeper.sources, cut->sources, cut->count * sizeof *cut->sources))
         return false;
@@ -105,7 +113,7 @@ static bool matrix_at(struct graph *graph, const uint32_t position[4], const str
     return true;
 }
 
-static uint32_t homogeneous_attribute(const struct walk *walk, const struct cut *cut)
+static uint32_t homogeneous_attribute(const struct walk *walk, uint32_t position_w, const struct cut *cut)
 {
     const struct reader *reader = walk->reader;
     if (cut->count != 4 || reader->stage != SPIRV_VERTEX)
@@ -114,7 +122,7 @@ static uint32_t homogeneous_attribute(const struct walk *walk, const struct cut 
     struct form w;
     /* Four weights beside a constant are not a point. */
     if (last.op != NODE_INPUT || last.b != 3 ||
-        !form_of(walk->graph, walk->position[3], cut->sources, 4, FORM_ANY_BRANCH, &w) || w.constant != NODE_ZERO)
+        !form_of(walk->graph, position_w, cut->sources, 4, FORM_ANY_BRANCH, &w) || w.constant != NODE_ZERO)
         return 0;
     uint32_t type = reader_pointee(reader, last.a);
     struct inst scalar = reader_component(reader, type);
@@ -133,24 +141,66 @@ static bool complete_2d(const struct position_plan *plan, const struct walk *wal
     return at_start;
 }
 
-static void find_matrices(struct position_plan *plan, const struct walk *walk)
+/* Returns a uniform condition for only one of whose arms the matrices hold, or NODE_UNKNOWN. */
+static uint32_t find_matrices(struct position_plan *plan, const struct walk *walk, const uint32_t position[4])
 {
     struct graph *graph = walk->graph;
-    struct cut cut = {1, {walk->position[3]}};
+    struct cut cut = {1, {position[3]}};
     bool more = deepen(graph, &cut);
     for (int step = 0; more && step < MAX_PRODUCTS; step++) {
         struct cut ordered = in_column_order(graph, walk->reader, cut);
         more = deepen(graph, &cut);
         uint32_t level = MIN(plan->levels, SPIRV_MATRICES - 1);
         uint32_t matrix[4][4];
-        bool found = ordered.count >= 2 && matrix_at(graph, walk->position, &ordered, matrix);
+        bool found = ordered.count >= 2 && matrix_at(graph, position, &ordered, matrix);
         if (!found && ordered.count >= 3)
-            return;
+            return ordered.choice;
         if (!found || (ordered.count == 2 && !complete_2d(plan, walk, !more, matrix)))
             continue;
         memcpy(plan->matrix[level], matrix, sizeof matrix);
         plan->levels = level + 1;
-        plan->w_variable = homogeneous_attribute(walk, &ordered);
+        plan->w_variable = homogeneous_attribute(walk, position[3], &ordered);
+    }
+    return cut.choice;
+}
+
+/* A mode with fewer matrices repeats its last. One with none draws in 2D, as far as can be told. */
+static uint32_t mode_element(const struct position_plan *mode, uint32_t level, int row, int column)
+{
+    if (mode->levels)
+        return mode->matrix[MIN(level, mode->levels - 1)][row][column];
+    return row == column ? NODE_ONE : NODE_ZERO;
+}
+
+/* A shader that serves every state of a fixed-function pipeline multiplies another vector in each mode:
+ *     gl_Position = pretransformed ? from_pixels(p) : blends ? projection * blend(p) : all * p;
+ * Each mode is searched by itself, and the same uniforms then choose among the matrices. */
+/* NOLINTNEXTLINE(misc-no-recursion): `spare_modes` bounds it */
+static void find_modes(struct position_plan *plan, const struct walk *walk, const uint32_t position[4],
+                       int *spare_modes)
+{
+    struct graph *graph = walk->graph;
+    uint32_t choice = find_matrices(plan, walk, position);
+    if (!choice)
+        return;
+    if (!*spare_modes) {
+        graph_give_up(graph, SPIRV_MANY_MODES);
+        return;
+    }
+    --*spare_modes;
+    struct position_plan modes[2] = {0};
+    for (int truth = 0; truth < 2; truth++) {
+        uint32_t assumed[4];
+        memcpy(assumed, position, sizeof assumed);
+        graph_assume(graph, choice, truth, assumed, 4);
+        find_modes(&modes[truth], walk, assumed, spare_modes);
+    }
+    plan->levels = MAX(modes[0].levels, modes[1].levels);
+    plan->w_variable = modes[0].w_variable == modes[1].w_variable ? modes[0].w_variable : 0;
+    for (uint32_t i = 0; i < plan->levels * 16; i++) {
+        int row = i / 4 % 4, column = i % 4;
+        plan->matrix[i / 16][row][column] = graph_select(graph, choice, mode_element(&modes[1], i / 16, row, column),
+                                                         mode_element(&modes[0], i / 16, row, column));
     }
 }
 
@@ -199,6 +249,42 @@ static bool is_over(const struct graph *graph, uint32_t node, uint32_t divisor)
     return false;
 }
 
+/* Moves the matrices' nodes to the shader. If it cannot, the shader has no matrices, and `why` says what they exceed.
+ */
+static bool keep_matrices(struct spirv_shader *shader, struct graph *graph, enum spirv_give_up *why)
+{
+    struct position_plan *plan = &shader->position;
+    uint32_t *roots[SPIRV_MATRICES * 16];
+    uint32_t root_count = plan->levels * 16;
+    for (uint32_t i = 0; i < root_count; i++)
+        roots[i] = &plan->matrix[i / 16][i / 4 % 4][i % 4];
+    bool extracted = graph_extract(graph, roots, root_count, SHADER_MAX_NODES, &shader->uniforms);
+    if (extracted && shader_plan_reads(shader))
+        return true;
+    *why = extracted ? SPIRV_SCATTERED_MATRIX : SPIRV_LARGE_MATRIX;
+    graph->out_of_memory |= shader->uniforms.out_of_memory;
+    graph_finish(&shader->uniforms);
+    plan->levels = 0;
+    return false;
+}
+
+/* Where the matrices of all modes are too much, those of one may not be. */
+static bool plan_matrices(struct spirv_shader *shader, const struct walk *walk)
+{
+    static const int mode_limits[] = {MAX_MODES, 1};
+    enum spirv_give_up why;
+    for (size_t i = 0; i < COUNT_OF(mode_limits); i++) {
+        int spare_modes = mode_limits[i] - 1;
+        find_modes(&shader->position, walk, walk->position, &spare_modes);
+        if (!shader->position.levels)
+            return false;
+        if (keep_matrices(shader, walk->graph, &why))
+            return true;
+    }
+    graph_give_up(walk->graph, why);
+    return false;
+}
+
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
 {
     struct position_plan *plan = &shader->position;
@@ -213,25 +299,15 @@ void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
     }
     if (graph_is(walk->graph, walk->position[3], NODE_INPUT) && shader->reader.stage == SPIRV_VERTEX)
         shader->facts.position = SPIRV_POSITION_GIVEN;
-    find_matrices(plan, walk);
     find_fixed_depth(plan, walk);
-
-    uint32_t *roots[SPIRV_MATRICES * 16];
-    uint32_t root_count = plan->levels * 16;
-    for (uint32_t i = 0; i < root_count; i++)
-        roots[i] = &plan->matrix[i / 16][i / 4 % 4][i % 4];
-    if (!root_count)
+    if (!plan_matrices(shader, walk))
         return;
-    bool extracted = graph_extract(walk->graph, roots, root_count, SHADER_MAX_NODES, &shader->uniforms);
-    if (!extracted || !shader_plan_reads(shader)) {
-        graph_give_up(walk->graph, extracted ? SPIRV_SCATTERED_MATRIX : SPIRV_LARGE_MATRIX);
-        plan->levels = 0;
-        return;
-    }
     shader->facts.position = SPIRV_POSITION_MATRIX;
+    /* Unlike most give-ups, this one costs something though a matrix was found. */
+    shader->facts.give_ups |= *walk->graph->give_ups & 1u << SPIRV_MANY_MODES;
     plan->safe_on_gpu = true;
-    for (uint32_t i = 0; i < root_count; i++)
-        plan->safe_on_gpu &= !(shader->uniforms.nodes[*roots[i]].flags & NODE_UNSAFE);
+    for (uint32_t i = 0; i < plan->levels * 16; i++)
+        plan->safe_on_gpu &= !(shader->uniforms.nodes[plan->matrix[i / 16][i / 4 % 4][i % 4]].flags & NODE_UNSAFE);
     const uint32_t *z = plan->matrix[0][2];
     plan->own_depth =
         z[0] == NODE_ZERO && z[1] == NODE_ZERO && z[2] == NODE_ZERO && !graph_uniform(walk->graph, walk->position[2]);

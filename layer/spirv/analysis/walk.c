@@ -88,18 +88,6 @@ static void branch_many(struct walk *walk, const struct call *call, struct inst 
         reach(walk, call, inst.words[word], new_region(walk, walk->region_count, unknown_condition(walk)));
 }
 
-/* The variable or parameter that a pointer is derived from within its function. */
-static uint32_t pointer_base(const struct reader *reader, uint32_t pointer)
-{
-    for (int depth = 0; depth < READER_MAX_NESTING; depth++) {
-        struct inst def = reader_def(reader, pointer);
-        if (def.op != SpvOpAccessChain && def.op != SpvOpInBoundsAccessChain)
-            break;
-        pointer = inst_word(def, 3);
-    }
-    return pointer;
-}
-
 /* If the block at `at` heads a loop, forgets what the loop stores to and enters its region. */
 static bool enter_loop(struct walk *walk, const struct call *call, uint32_t at)
 {
@@ -120,7 +108,7 @@ static bool enter_loop(struct walk *walk, const struct call *call, uint32_t at)
     for (; at < end && walk->steps_left-- > 0; at += inst.count) {
         inst = reader_at(reader, at);
         if (inst.op == SpvOpStore)
-            walk_forget(walk, pointer_base(reader, inst_word(inst, 1)));
+            walk_forget(walk, inst_word(inst, 1));
     }
     walk->region = new_region(walk, walk->region_count, unknown_condition(walk));
     walk->values[call->label].first = walk->region;

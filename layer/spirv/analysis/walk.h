@@ -134,7 +134,8 @@ void walk_store(struct walk *walk, uint32_t pointer, struct value value);
 uint32_t walk_read_cell(struct walk *walk, uint32_t cell);
 /* The cells of a variable, or none. */
 struct value walk_cells_of(const struct walk *walk, uint32_t variable);
-void walk_forget(struct walk *walk, uint32_t variable);
+/* Makes unknown all that a store through a pointer may change. The pointer's access chains need not have run yet. */
+void walk_forget(struct walk *walk, uint32_t pointer);
 /* In a fragment or compute shader, a node that depends on `node` and on the value's first scalars. */
 uint32_t walk_gather(struct walk *walk, uint32_t node, struct value value);
 

@@ -156,6 +156,18 @@ static bool invert(struct walk *walk, struct value matrix, struct value result)
     return true;
 }
 
+/* `bitfieldExtract(base, offset, count)`, as two shifts. */
+static uint32_t extract_bits(struct graph *graph, uint32_t op, uint32_t base, uint32_t offset, uint32_t count)
+{
+    if (!graph_uniform(graph, base) || !graph_uniform(graph, offset) || !graph_uniform(graph, count))
+        return graph_opaque(graph, base, offset, count);
+    uint32_t spare = graph_op(graph, SpvOpISub, graph_constant(graph, 32), count);
+    uint32_t at_top = graph_op(graph, SpvOpShiftLeftLogical, base, graph_op(graph, SpvOpISub, spare, offset));
+    uint32_t shift = op == SpvOpBitFieldSExtract ? SpvOpShiftRightArithmetic : SpvOpShiftRightLogical;
+    uint32_t is_empty = graph_op(graph, SpvOpIEqual, count, NODE_ZERO);
+    return graph_select(graph, is_empty, NODE_ZERO, graph_op(graph, shift, at_top, spare));
+}
+
 static uint32_t component(struct graph *graph, uint32_t op, uint32_t a, uint32_t b, uint32_t c)
 {
     switch (op) {
@@ -171,6 +183,9 @@ static uint32_t component(struct graph *graph, uint32_t op, uint32_t a, uint32_t
         return graph_multiply(graph, a, NODE_MINUS_ONE);
     case SpvOpSelect:
         return graph_select(graph, a, b, c);
+    case SpvOpBitFieldUExtract:
+    case SpvOpBitFieldSExtract:
+        return extract_bits(graph, op, a, b, c);
     case NODE_GLSL + GLSLstd450Fma:
         return graph_add(graph, graph_multiply(graph, a, b), c);
     case NODE_GLSL + GLSLstd450Radians:

@@ -24,7 +24,7 @@ static void note_ungathered(struct walk *walk, struct value value)
     walk->steps_left -= value.count / MAX_GATHERED;
     for (uint32_t i = MAX_GATHERED; i < value.count; i++) {
         uint32_t scalar = walk->cells[value.first + i];
-        /* What walk_forget leaves in a variable's cells has one source, which the first cells have too. */
+        /* What forget leaves in an array's cells has one source, which its first cells have too. */
         if (!graph_uniform(walk->graph, scalar) && !graph_is(walk->graph, scalar, NODE_OPAQUE)) {
             graph_give_up(walk->graph, SPIRV_LARGE_VALUE);
             return;
@@ -56,10 +56,15 @@ static struct value variable_pointer(struct walk *walk, struct node pointer)
     return (struct value){both.first, 1};
 }
 
+static bool is_local_pointer(struct node node)
+{
+    return node.op == NODE_LOCAL || node.op == NODE_ELEMENT;
+}
+
 /* That cell, or none. */
 static struct value unfollowed_contents(const struct walk *walk, struct node pointer)
 {
-    struct value variable = pointer.op == NODE_LOCAL ? walk_value(walk, pointer.b) : (struct value){0};
+    struct value variable = is_local_pointer(pointer) ? walk_value(walk, pointer.b) : (struct value){0};
     return (struct value){variable.first + 1, MIN(variable.count, 1)};
 }
 
@@ -112,32 +117,59 @@ struct value walk_cells_of(const struct walk *walk, uint32_t variable)
     return cells_at(walk, pointer_of(walk, variable));
 }
 
-void walk_forget(struct walk *walk, uint32_t variable)
+/* A store to `gl_ClipDistance[i]` may change any of that array, but not `gl_Position` in the same block. */
+static void forget(struct walk *walk, struct node pointer)
 {
-    struct value cells = walk_cells_of(walk, variable);
-    uint32_t held =
-        walk_gather(walk, walk_scalar(walk, unfollowed_contents(walk, pointer_of(walk, variable)), 0), cells);
+    struct value cells = cells_at(walk, pointer.op == NODE_ELEMENT ? walk->graph->nodes[pointer.a] : pointer);
+    uint32_t held = walk_gather(walk, walk_scalar(walk, unfollowed_contents(walk, pointer), 0), cells);
     walk->steps_left -= cells.count;
     for (uint32_t i = 0; i < cells.count; i++)
         walk->cells[cells.first + i] = graph_opaque(walk->graph, held, NODE_UNKNOWN, NODE_UNKNOWN);
 }
 
-static uint32_t local_chain(struct walk *walk, struct inst inst, struct node pointer)
+/* One step of an access chain into a variable. */
+static struct node local_step(struct walk *walk, struct node pointer, uint32_t index_node)
 {
     const struct reader *reader = walk->reader;
-    for (uint32_t word = 4; word < inst.count; word++) {
-        struct node index = walk->graph->nodes[walk_scalar(walk, walk_operand(walk, inst, word), 0)];
-        uint32_t element = reader_element(reader, pointer.c, index.op == NODE_CONSTANT ? index.a : 0);
-        if (index.op == NODE_CONSTANT && pointer.a != READER_NONE) {
-            uint32_t before = reader_scalars_before(reader, pointer.c, index.a);
-            bool inside = before + reader_scalars(reader, element) <= reader_scalars(reader, pointer.c);
-            pointer.a = inside ? pointer.a + before : READER_NONE;
-        } else {
-            pointer.a = READER_NONE;
-        }
-        pointer.c = element;
+    struct node index = walk->graph->nodes[index_node];
+    uint32_t element = reader_element(reader, pointer.c, index.op == NODE_CONSTANT ? index.a : 0);
+    if (!cells_at(walk, pointer).count)
+        return (struct node){pointer.op, 0, pointer.a, pointer.b, element};
+    if (index.op == NODE_CONSTANT) {
+        uint32_t before = reader_scalars_before(reader, pointer.c, index.a);
+        if (before + reader_scalars(reader, element) <= reader_scalars(reader, pointer.c))
+            return (struct node){NODE_LOCAL, 0, pointer.a + before, pointer.b, element};
     }
+    return (struct node){NODE_ELEMENT, 0, graph_append(walk->graph, pointer), pointer.b, element};
+}
+
+static uint32_t local_chain(struct walk *walk, struct inst inst, struct node pointer)
+{
+    for (uint32_t word = 4; word < inst.count; word++)
+        pointer = local_step(walk, pointer, walk_scalar(walk, walk_operand(walk, inst, word), 0));
     return graph_append(walk->graph, pointer);
+}
+
+/* Of the indices, only the module's constants are known before the chain has run. */
+/* NOLINTNEXTLINE(misc-no-recursion): READER_MAX_NESTING bounds it */
+static struct node foreseen_pointer(struct walk *walk, uint32_t id, int depth)
+{
+    struct inst chain = reader_def(walk->reader, id);
+    if ((chain.op != SpvOpAccessChain && chain.op != SpvOpInBoundsAccessChain) || depth == READER_MAX_NESTING)
+        return pointer_of(walk, id);
+    struct node pointer = foreseen_pointer(walk, inst_word(chain, 3), depth + 1);
+    walk->steps_left -= chain.count / 8;
+    for (uint32_t word = 4; word < chain.count && is_local_pointer(pointer); word++) {
+        bool is_known = reader_def(walk->reader, chain.words[word]).op == SpvOpConstant;
+        pointer =
+            local_step(walk, pointer, is_known ? walk_scalar(walk, walk_operand(walk, chain, word), 0) : NODE_UNKNOWN);
+    }
+    return pointer;
+}
+
+void walk_forget(struct walk *walk, uint32_t pointer)
+{
+    forget(walk, foreseen_pointer(walk, pointer, 0));
 }
 
 static bool is_buffer_pointer(struct node node)
@@ -170,7 +202,7 @@ struct value walk_chain(struct walk *walk, struct inst inst)
 {
     struct graph *graph = walk->graph;
     uint32_t pointer = pointer_node(walk, inst_word(inst, 3));
-    if (graph_is(graph, pointer, NODE_LOCAL))
+    if (is_local_pointer(graph->nodes[pointer]))
         return walk_single(walk, local_chain(walk, inst, graph->nodes[pointer]));
     for (uint32_t word = 4; word < inst.count && is_buffer_pointer(graph->nodes[pointer]); word++) {
         uint32_t index = walk_scalar(walk, walk_operand(walk, inst, word), 0);
@@ -292,7 +324,7 @@ void walk_store(struct walk *walk, uint32_t pointer, struct value value)
         walk->stored = walk_gather(walk, walk->stored, value);
     if (contents.count && cells.count != value.count) {
         walk->cells[contents.first] = walk_gather(walk, walk->cells[contents.first], value);
-        walk_forget(walk, node.b);
+        forget(walk, node);
         return;
     }
     walk->steps_left -= cells.count;

@@ -88,6 +88,8 @@ static bool expand_choice(struct expansion *expansion, struct node node, uint32_
 {
     struct graph *graph = expansion->graph;
     if (graph_uniform(graph, node.a) && !(expansion->options & FORM_ONE_BRANCH)) {
+        if (!expansion->form->choice)
+            expansion->form->choice = node.a;
         push(expansion, node.b, graph_select(graph, node.a, factor, NODE_ZERO));
         push(expansion, node.c, graph_select(graph, node.a, NODE_ZERO, factor));
         return true;
@@ -203,6 +205,7 @@ bool form_of(struct graph *graph, uint32_t node, const uint32_t *stops, uint32_t
     expansion.failed = false;
     expansion.count = 0;
     form->constant = NODE_ZERO;
+    form->choice = NODE_UNKNOWN;
     form->count = 0;
     push(&expansion, node, NODE_ONE);
     for (int step = 0; expansion.count && !expansion.failed; step++) {

@@ -7,6 +7,7 @@
 
 struct form {
     uint32_t constant;
+    uint32_t choice; /* the first uniform condition whose arms were both taken, or NODE_UNKNOWN; set even on failure */
     uint32_t count;
     struct form_term {
         uint32_t atom;

@@ -183,9 +183,75 @@ uint32_t graph_op(struct graph *graph, uint32_t op, uint32_t a, uint32_t b)
     return make(graph, op, a, b, flags);
 }
 
+static bool is_arithmetic(const struct node *node)
+{
+    return node->op == SpvOpSelect || node_rule(node->op).operands;
+}
+
+/* The node itself, unless one of its operands has another name. */
+static uint32_t remake(struct graph *graph, uint32_t index, const uint32_t *renamed)
+{
+    struct node node = graph->nodes[index];
+    if (!is_arithmetic(&node))
+        return index;
+    uint32_t a = renamed[node.a], b = renamed[node.b], c = renamed[node.c];
+    if (a == node.a && b == node.b && c == node.c)
+        return index;
+    switch (node.op) {
+    case SpvOpSelect:
+        return graph_select(graph, a, b, c);
+    case SpvOpFAdd:
+        return graph_add(graph, a, b);
+    case SpvOpFMul:
+        return graph_multiply(graph, a, b);
+    default:
+        return graph_op(graph, node.op, a, b);
+    }
+}
+
+void graph_assume(struct graph *graph, uint32_t condition, bool truth, uint32_t *roots, size_t root_count)
+{
+    uint32_t count = graph->count;
+    uint32_t *renamed = calloc(count, sizeof *renamed);
+    if (!renamed) {
+        graph->full = graph->out_of_memory = true;
+        return;
+    }
+    /* Until a node has its new name, its entry says whether the roots need it. */
+    for (size_t i = 0; i < root_count; i++)
+        renamed[roots[i]] = true;
+    for (uint32_t i = count; i-- > 0;) {
+        const struct node *node = &graph->nodes[i];
+        if (renamed[i] && is_arithmetic(node))
+            renamed[node->a] = renamed[node->b] = renamed[node->c] = true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == condition)
+            renamed[i] = truth ? NODE_TRUE : NODE_ZERO;
+        else if (renamed[i])
+            renamed[i] = remake(graph, i, renamed);
+    }
+    for (size_t i = 0; i < root_count; i++)
+        roots[i] = renamed[roots[i]];
+    free(renamed);
+}
+
 static uint32_t truncated(float value)
 {
     return fabsf(value) < 0x1p32f ? (uint32_t)(int64_t)value : 0;
+}
+
+/* It has the sign of `a`. */
+static uint32_t signed_remainder(uint32_t a, uint32_t b)
+{
+    return b ? (uint32_t)((int64_t)(int32_t)a % (int32_t)b) : 0;
+}
+
+/* It has the sign of `b`. */
+static uint32_t signed_modulo(uint32_t a, uint32_t b)
+{
+    uint32_t remainder = signed_remainder(a, b);
+    return remainder && ((int32_t)remainder < 0) != ((int32_t)b < 0) ? remainder + b : remainder;
 }
 
 /* Op, operands, their kind, the result's kind, and the result from floats x and y or bits a and b. */
@@ -214,6 +280,12 @@ static uint32_t truncated(float value)
     X(SpvOpIMul, 2, UINT, UINT, (a) * (b))                                                                             \
     X(SpvOpUDiv, 2, UINT, UINT, b ? a / b : 0)                                                                         \
     X(SpvOpSDiv, 2, UINT, UINT, b ? (uint32_t)((int64_t)(int32_t)a / (int32_t)b) : 0)                                  \
+    X(SpvOpUMod, 2, UINT, UINT, b ? a % b : 0)                                                                         \
+    X(SpvOpSRem, 2, UINT, UINT, signed_remainder(a, b))                                                                \
+    X(SpvOpSMod, 2, UINT, UINT, signed_modulo(a, b))                                                                   \
+    X(SpvOpSNegate, 1, UINT, UINT, 0 - a)                                                                              \
+    X(SpvOpNot, 1, UINT, UINT, ~a)                                                                                     \
+    X(SpvOpBitwiseXor, 2, UINT, UINT, a ^ b)                                                                           \
     X(SpvOpShiftLeftLogical, 2, UINT, UINT, a << (b & 31))                                                             \
     X(SpvOpShiftRightLogical, 2, UINT, UINT, a >> (b & 31))                                                            \
     X(SpvOpShiftRightArithmetic, 2, UINT, UINT, (uint32_t)((int32_t)a >> (b & 31)))                                    \
@@ -222,26 +294,32 @@ static uint32_t truncated(float value)
     X(SpvOpIEqual, 2, UINT, BOOL, a == b)                                                                              \
     X(SpvOpINotEqual, 2, UINT, BOOL, a != b)                                                                           \
     X(SpvOpULessThan, 2, UINT, BOOL, a < b)                                                                            \
+    X(SpvOpULessThanEqual, 2, UINT, BOOL, a <= b)                                                                      \
     X(SpvOpUGreaterThan, 2, UINT, BOOL, a > b)                                                                         \
     X(SpvOpUGreaterThanEqual, 2, UINT, BOOL, a >= b)                                                                   \
     X(SpvOpSLessThan, 2, UINT, BOOL, (int32_t)a < (int32_t)b)                                                          \
+    X(SpvOpSLessThanEqual, 2, UINT, BOOL, (int32_t)a <= (int32_t)b)                                                    \
     X(SpvOpSGreaterThan, 2, UINT, BOOL, (int32_t)a > (int32_t)b)                                                       \
     X(SpvOpSGreaterThanEqual, 2, UINT, BOOL, (int32_t)a >= (int32_t)b)                                                 \
     X(SpvOpFOrdEqual, 2, FLOAT, BOOL, x == y)                                                                          \
     X(SpvOpFUnordNotEqual, 2, FLOAT, BOOL, x != y)                                                                     \
     X(SpvOpFOrdLessThan, 2, FLOAT, BOOL, x < y)                                                                        \
     X(SpvOpFOrdGreaterThan, 2, FLOAT, BOOL, x > y)                                                                     \
+    X(SpvOpFOrdLessThanEqual, 2, FLOAT, BOOL, x <= y)                                                                  \
+    X(SpvOpFOrdGreaterThanEqual, 2, FLOAT, BOOL, x >= y)                                                               \
+    X(SpvOpLogicalEqual, 2, BOOL, BOOL, !a == !b)                                                                      \
+    X(SpvOpLogicalNotEqual, 2, BOOL, BOOL, !a != !b)                                                                   \
     X(SpvOpLogicalAnd, 2, BOOL, BOOL, (a) && (b))                                                                      \
     X(SpvOpLogicalOr, 2, BOOL, BOOL, a || b)                                                                           \
     X(SpvOpLogicalNot, 1, BOOL, BOOL, !a)
 
 struct node_rule node_rule(uint32_t op)
 {
-    static const struct node_rule core[SpvOpBitwiseAnd + 1 + GLSLstd450Count] = {
-#define SLOT(op) ((op) >= NODE_GLSL ? (op)-NODE_GLSL + SpvOpBitwiseAnd + 1 : (op))
+    static const struct node_rule core[SpvOpNot + 1 + GLSLstd450Count] = {
+#define SLOT(op) ((op) >= NODE_GLSL ? (op)-NODE_GLSL + SpvOpNot + 1 : (op))
 #define RULE(op, operands, takes, gives, result) [SLOT((uint32_t)(op))] = {operands, SCALAR_##takes, SCALAR_##gives},
         RULES(RULE)};
-    bool known = op <= SpvOpBitwiseAnd || (op >= NODE_GLSL && op < NODE_GLSL + GLSLstd450Count);
+    bool known = op <= SpvOpNot || (op >= NODE_GLSL && op < NODE_GLSL + GLSLstd450Count);
     return core[known ? SLOT(op) : 0];
 }
 

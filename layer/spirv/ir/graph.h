@@ -17,6 +17,7 @@ enum node_op {
     NODE_ADDRESS,         /* pointer. a: 64 bits or the low half, b: the high half or NODE_UNKNOWN, c: pointee type */
     NODE_CHAIN,           /* pointer. a: parent, b: index, c: pointee type */
     NODE_LOCAL,           /* pointer. a: first cell or READER_NONE, b: variable, c: pointee type */
+    NODE_ELEMENT,         /* pointer, indexed at run time. a: the array's NODE_LOCAL, b: variable, c: pointee type */
     NODE_LOAD,            /* a: pointer, b: scalar within the pointee */
     NODE_GUARD,           /* only in a variable's cell. a: region, b: what it stored, c: what was there before */
     NODE_TEXEL,           /* the first component of a 2D image at (a, b); c: the instruction's word offset */
@@ -118,6 +119,8 @@ uint32_t graph_subtract(struct graph *graph, uint32_t a, uint32_t b);
 uint32_t graph_multiply(struct graph *graph, uint32_t a, uint32_t b);
 uint32_t graph_select(struct graph *graph, uint32_t condition, uint32_t a, uint32_t b);
 uint32_t graph_op(struct graph *graph, uint32_t op, uint32_t a, uint32_t b);
+/* Replaces each of `roots` by what it is when the uniform `condition` is `truth`. */
+void graph_assume(struct graph *graph, uint32_t condition, bool truth, uint32_t *roots, size_t root_count);
 
 enum scalar_kind {
     SCALAR_FLOAT,

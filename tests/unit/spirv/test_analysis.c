@@ -20,8 +20,9 @@ static struct {
     mat4 projection, view, model, view_projection, all, all_by_rows;
     vec4 lens;
     uint64_t address, address_bits;
-    uint32_t one, zero;
-} camera = {.lens = {0.5f, -0.25f, 1.01f, -0.2f}, .address = ADDRESS, .address_bits = ADDRESS, .one = 1};
+    uint32_t one, zero, mode, bits;
+} camera = {
+    .lens = {0.5f, -0.25f, 1.01f, -0.2f}, .address = ADDRESS, .address_bits = ADDRESS, .one = 1, .bits = 0xabcdef12};
 static mat4 instances[INSTANCE + 2];
 static mat4 pushed[2];
 static mat4 remapped, without_z, through_lens, sky, directions, at_depth, sized, homography;
@@ -128,6 +129,9 @@ static void matrices_are_found_however_they_are_applied(void **state)
         {"position.vert-remapped", {remapped}},
         {"position.vert-lens", {through_lens}},
         {"position.vert-branches", {camera.all}},
+        {"position.vert-clipped", {camera.all}},
+        {"position.vert-in_struct", {camera.all}},
+        {"position.vert-packed", {camera.all}},
         {"position.vert-culled", {camera.all}},
         {"position.vert-specialised", {camera.all}},
         {"position.vert-billboard", {camera.all}},
@@ -159,6 +163,25 @@ static void matrices_are_found_however_they_are_applied(void **state)
         assert_int_equal(shader->position.own_depth, expected[0] == without_z);
         assert_int_equal(shader->position.fixed_depth, expected[0] == sky || expected[0] == homography);
         assert_int_equal(shader->position.direction, expected[1] == directions);
+        spirv_shader_destroy(shader);
+    }
+}
+
+static void each_mode_of_a_shader_has_its_own_matrix(void **state)
+{
+    (void)state;
+    mat4 identity = GLM_MAT4_IDENTITY_INIT;
+    /* The mode's bits, from the lowest: tweened, blended, transformed already. */
+    vec4 *const expected[] = {camera.all, camera.all, camera.projection, camera.projection, identity, identity};
+    for (size_t build = 0; build < COUNT_OF(builds); build++) {
+        struct spirv_shader *shader = analyse("position.vert-modes", builds[build], NULL);
+        for (camera.mode = 0; camera.mode < COUNT_OF(expected); camera.mode++) {
+            struct spirv_matrices found;
+            assert_true(spirv_evaluate(shader, &(struct spirv_uniforms){read_buffer}, &found));
+            for (uint32_t level = 0; level < found.count; level++)
+                expect_matrix("modes", builds[build], found.matrix[level], expected[camera.mode]);
+        }
+        assert_true(shader->position.safe_on_gpu);
         spirv_shader_destroy(shader);
     }
 }
@@ -306,6 +329,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matrices_are_found_however_they_are_applied),
+        cmocka_unit_test(each_mode_of_a_shader_has_its_own_matrix),
         cmocka_unit_test(an_unreadable_model_leaves_the_camera),
         cmocka_unit_test(positions_without_a_matrix_are_told_apart),
         cmocka_unit_test(screen_uses_are_found_and_look_alikes_are_not),

@@ -45,6 +45,7 @@ static void a_shader_past_a_limit_is_reported_and_one_within_is_not(void **state
         {"limits.vert-variable", "vertex position=matrix", "vertex position=unknown gave_up=large_value"},
         {"limits.vert-stores", "vertex position=matrix", "vertex position=unknown gave_up=many_stores"},
         {"limits.vert-loop", "vertex position=matrix", "vertex position=unknown gave_up=unknown_position"},
+        {"limits.vert-modes", "vertex position=matrix", "vertex position=matrix gave_up=many_modes"},
         {"limits.frag-images", "fragment", "fragment gave_up=many_images"},
         {"limits.frag-branches", "fragment", "fragment gave_up=deep_branches"},
         {"limits.frag-depth_reads", "fragment corrects=unprojection", "fragment gave_up=many_depth_reads"},

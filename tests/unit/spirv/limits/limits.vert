@@ -29,6 +29,10 @@ void main()
     TIMES_32(if (choice == ++n) moved.w = clip.w * float(n + 1);)
     IF_PAST(TIMES_64(if (choice == ++n) moved.w = clip.w * float(n + 1);))
     gl_Position = moved;
+#elif defined(MODES)
+#define MODE if (choice == ++n) gl_Position = matrix * sin(place * float(n));
+    gl_Position = matrix * place;
+    TIMES_8(MODE) TIMES_2(MODE) MODE IF_PAST(MODE)
 #elif defined(LOOP)
     gl_Position = matrix * place;
     IF_PAST(for (int i = 0; i < choice; i++) gl_Position = matrices[i] * gl_Position;)

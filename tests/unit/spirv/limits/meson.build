@@ -1,7 +1,7 @@
 # A variant's name, in capitals, is defined as a macro. These are too large to be the fuzzer's seeds.
 limit_samples = []
 foreach file, names : {
-  'limits.vert': ['ranges', 'operations', 'variable', 'stores', 'loop'],
+  'limits.vert': ['ranges', 'operations', 'variable', 'stores', 'loop', 'modes'],
   'limits.frag': ['images', 'branches', 'depth_reads', 'patches', 'factors', 'expression', 'places', 'calls',
                   'velocity', 'layers', 'marches', 'rays'],
 }

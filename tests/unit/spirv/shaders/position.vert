@@ -11,6 +11,8 @@ layout(set = 0, binding = 0) uniform Camera {
     Address address;
     uvec2 address_bits;
     uint one, zero;
+    uint mode;
+    int bits; // 0xabcdef12
 };
 layout(set = 1, binding = 2) readonly buffer Words { uint words[]; } buffers[2];
 layout(set = 0, binding = 1) readonly buffer Instances { mat4 instances[]; };
@@ -27,6 +29,15 @@ layout(location = 1) in vec4 wide_point;
 layout(location = 2) in ivec4 bones;
 layout(location = 3) in mat4 own_model;
 layout(location = 0) out vec4 copy;
+
+#ifdef CLIPPED
+out float gl_ClipDistance[4];
+#endif
+
+struct Outputs {
+    vec4 coordinates[4];
+    vec4 position;
+};
 
 vec4 registers[3];
 
@@ -112,6 +123,37 @@ void main()
         gl_Position = model * p;
     else
         gl_Position = all * p;
+#elif defined(CLIPPED)
+    gl_Position = all * p;
+    for (uint i = 0u; i < 4u; i++)
+        gl_ClipDistance[i] = i < one ? dot(p, model[i]) : 0.0;
+    gl_ClipDistance[bones.x] = 1.0;
+#elif defined(IN_STRUCT)
+    Outputs outputs;
+    outputs.position = all * p;
+    for (int i = 0; i < bones.x; i++)
+        outputs.coordinates[i][bones.y] = wide_point[i];
+    copy = outputs.coordinates[bones.z];
+    gl_Position = outputs.position;
+#elif defined(PACKED)
+    int eight = int(one) * 8;
+    bool unpacked = bitfieldExtract(uint(bits), eight, 8) == 0xefu && bitfieldExtract(bits, eight, 8) == -17 &&
+                    bitfieldExtract(bits, 0, eight * 4) == bits && bitfieldExtract(bits, 4, int(zero)) == 0 &&
+                    (eight + 1) % 4 == 1 && uint(bits) % 256u <= 0x12u && (~bits ^ bits) == -int(one);
+    gl_Position = unpacked ? all * p : model * p;
+#elif defined(MODES)
+    if (bitfieldExtract(mode, 0, 1) != 0u)
+        p = mix(p, wide_point, lens.x);
+    if (bitfieldExtract(mode, 2, 1) != 0u) {
+        gl_Position = vec4(p.xyz, 1.0) / wide_point.w;
+    } else if (bitfieldExtract(mode, 1, 1) != 0u) {
+        vec4 sum = vec4(0.0);
+        for (uint i = 0u; i <= one; i++)
+            sum += wide_point[i] * (instances[bones[i]] * p);
+        gl_Position = projection * sum;
+    } else {
+        gl_Position = all * p;
+    }
 #elif defined(CULLED)
     gl_Position = vec4(0.0);
     if (bones.x < 0)
