@@ -1,17 +1,20 @@
-/* What the two Direct3D games share: a window, a ring of boxes with a red and a green marker, and a HUD with a cyan
- * one. Units are metres, in Direct3D's conventions: left-handed, row vectors. Usage: GAME.exe [FRAMES] */
+/* What the Direct3D games share: a window, a ring of boxes with a red and a green marker, and a HUD with a cyan one.
+ * Units are metres, in Direct3D's conventions: left-handed, row vectors. docs/test-game.md lists the arguments. */
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <windows.h>
 
-#define WIDTH 640
+#define WIDTH 640 /* in play, and the HUD's units */
 #define HEIGHT 480
 #define BOXES 27
 #define BOX_VERTICES 36
 #define PANELS 3
+#define WORLD_VERTICES (BOXES * BOX_VERTICES)
+#define HUD_VERTICES (PANELS * 6)
 
 #define CHECK(call)                                                                                                    \
     do {                                                                                                               \
@@ -24,6 +27,13 @@
 
 struct vertex {
     float x, y, z;
+    float normal[3];
+    DWORD color;
+};
+
+/* A corner of the HUD as Direct3D 8 and 9 take it, already in the target's pixels. */
+struct screen_vertex {
+    float x, y, z, rhw;
     DWORD color;
 };
 
@@ -31,15 +41,27 @@ struct matrix {
     float m[4][4];
 };
 
-/* In pixels. */
+struct size {
+    UINT width, height;
+};
+
+static const struct matrix identity = {{{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}}};
+static const struct matrix from_hud_units = {{{2.0f / WIDTH}, {0, -2.0f / HEIGHT}, {0, 0, 1}, {-1, 1, 0, 1}}};
+
 static const struct panel {
     float left, top, right, bottom;
     DWORD color;
 } panels[PANELS] = {{40, 360, 280, 450, 0x99202040}, {80, 390, 240, 420, 0xffe69980}, {40, 30, 80, 60, 0xff00ffff}};
 
-/* 60 degrees high, from 0.1 to 200 metres. */
-static const struct matrix projection = {{{1.299038f}, {0, 1.732051f}, {0, 0, 1.0005f, 1}, {0, 0, -0.10005f}}};
-static const struct matrix view = {{{1}, {0, 1}, {0, 0, 1}, {0, -1.6f, 0, 1}}};
+static inline struct matrix multiply(struct matrix a, struct matrix b)
+{
+    struct matrix product = {0};
+    for (int row = 0; row < 4; row++)
+        for (int column = 0; column < 4; column++)
+            for (int k = 0; k < 4; k++)
+                product.m[row][column] += a.m[row][k] * b.m[k][column];
+    return product;
+}
 
 static inline struct matrix placed(float x, float y, float z, float size, float yaw)
 {
@@ -58,43 +80,46 @@ static inline struct matrix box_place(int box, int frame)
     return placed(away * sinf(around), 0.7f, away * cosf(around), 1.4f, (float)box + (float)frame / 100);
 }
 
-static inline void fill_boxes(struct vertex vertices[BOXES * BOX_VERTICES])
+static inline void fill_boxes(struct vertex vertices[WORLD_VERTICES])
 {
     static const int corners[6] = {0, 1, 3, 0, 3, 2};
-    for (int i = 0; i < BOXES * BOX_VERTICES; i++) {
+    for (int i = 0; i < WORLD_VERTICES; i++) {
         int box = i / BOX_VERTICES, face = i / 6 % 6, corner = corners[i % 6];
         float at[3];
         at[face % 3] = face < 3 ? -0.5f : 0.5f;
         at[(face + 1) % 3] = corner & 1 ? 0.5f : -0.5f;
         at[(face + 2) % 3] = corner & 2 ? 0.5f : -0.5f;
-        DWORD shade = 0x505048 + 0x101010 * (face + corner) + (0x20 << box % 3 * 8);
-        vertices[i] = (struct vertex){at[0], at[1], at[2],
-                                      0xff000000 | (box == 1   ? 0xff0000
-                                                    : box == 2 ? 0xff00
-                                                               : shade)};
+        DWORD color = 0x505048 + 0x101010 * (face + corner) + (0x20 << box % 3 * 8);
+        if (box == 1 || box == 2)
+            color = box == 1 ? 0xff0000 : 0xff00;
+        vertices[i] = (struct vertex){at[0], at[1], at[2], .color = 0xff000000 | color};
+        vertices[i].normal[face % 3] = 2 * at[face % 3];
     }
 }
 
-static inline void fill_panels(struct vertex vertices[PANELS * 6])
+static inline void fill_panels(struct vertex vertices[HUD_VERTICES])
 {
     static const int corners[6] = {0, 1, 3, 0, 3, 2};
-    for (int i = 0; i < PANELS * 6; i++) {
+    for (int i = 0; i < HUD_VERTICES; i++) {
         const struct panel *panel = &panels[i / 6];
         vertices[i] = (struct vertex){corners[i % 6] & 1 ? panel->right : panel->left,
-                                      corners[i % 6] & 2 ? panel->bottom : panel->top, 0, panel->color};
+                                      corners[i % 6] & 2 ? panel->bottom : panel->top, .color = panel->color};
     }
 }
 
-static inline HWND open_window(void)
+/* Before Direct3D 10, pixels have their centres at whole coordinates. */
+static inline void fill_screen_panels(struct screen_vertex vertices[HUD_VERTICES], struct size target)
 {
-    RegisterClassA(&(WNDCLASSA){.lpfnWndProc = DefWindowProcA, .lpszClassName = "game"});
-    return CreateWindowA("game", "game", WS_POPUP | WS_VISIBLE, 0, 0, WIDTH, HEIGHT, NULL, NULL, NULL, NULL);
+    struct vertex flat[HUD_VERTICES];
+    fill_panels(flat);
+    for (int i = 0; i < HUD_VERTICES; i++)
+        vertices[i] = (struct screen_vertex){flat[i].x * (float)target.width / WIDTH - 0.5f,
+                                             flat[i].y * (float)target.height / HEIGHT - 0.5f, 0, 1, flat[i].color};
 }
 
-static inline BOOL keep_playing(int frame, int argc, char **argv)
+static inline HWND open_window(struct size size)
 {
-    MSG message;
-    while (PeekMessageA(&message, NULL, 0, 0, PM_REMOVE))
-        DispatchMessageA(&message);
-    return argc < 2 || frame < strtol(argv[1], NULL, 10);
+    RegisterClassA(&(WNDCLASSA){.lpfnWndProc = DefWindowProcA, .lpszClassName = "game"});
+    return CreateWindowA("game", "game", WS_POPUP | WS_VISIBLE, 0, 0, (int)size.width, (int)size.height, NULL, NULL,
+                         NULL, NULL);
 }

@@ -1,130 +1,251 @@
-/* Direct3D 11, with one constant buffer that is discarded for each draw, and one pair of shaders for world and HUD. */
+/* Direct3D 11, from one forward pass to an engine's frame. One constant buffer is discarded for each draw, and the
+ * world and the HUD share a vertex shader. */
 /* clang-tidy-flags: --target=x86_64-w64-mingw32 */
 #define COBJMACROS
 #define INITGUID
-#include "common.h"
+#include "hlsl.h"
 
 #include <d3d11.h>
-#include <d3dcompiler.h>
 
-static const char source[] = "cbuffer Constants { row_major float4x4 world, view, projection; };\n"
-                             "struct Pixel { float4 position : SV_Position; float4 color : COLOR; };\n"
-                             "Pixel vertex(float3 position : POSITION, float4 color : COLOR) {\n"
-                             "    Pixel result;\n"
-                             "    result.position = mul(mul(mul(float4(position, 1), world), view), projection);\n"
-                             "    result.color = color;\n"
-                             "    return result;\n"
-                             "}\n"
-                             "float4 pixel(Pixel input) : SV_Target { return input.color; }\n";
-
-static const struct matrix identity = {{{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}}};
-static const struct matrix pixels = {{{2.0f / WIDTH}, {0, -2.0f / HEIGHT}, {0, 0, 1}, {-1, 1, 0, 1}}};
+struct target {
+    struct size size;
+    ID3D11Resource *texture;
+    ID3D11RenderTargetView *drawn;
+    ID3D11ShaderResourceView *read;
+    ID3D11UnorderedAccessView *stored;
+    ID3D11DepthStencilView *tested;
+};
 
 static ID3D11Device *device;
 static ID3D11DeviceContext *context;
-static ID3D11Buffer *constants;
+static ID3D11Buffer *constant_buffer;
+static ID3D11InputLayout *layout;
+static ID3D11VertexShader *place, *cover;
+static ID3D11PixelShader *paint, *fill_gbuffer, *light, *tone_map, *copy;
+static ID3D11ComputeShader *grade;
+static ID3D11BlendState *straight, *premultiplied;
+/* Those that the switches do not ask for have no texture. */
+static struct target back, depths, albedo, normals, scene, graded, hud;
 
-static ID3DBlob *compile(const char *entry, const char *profile)
+static ID3D11PixelShader *create_pixel_shader(const char *entry)
 {
-    ID3DBlob *code;
-    CHECK(D3DCompile(source, sizeof source - 1, NULL, NULL, NULL, entry, profile, 0, 0, &code, NULL));
-    return code;
+    ID3D11PixelShader *shader;
+    struct bytecode code = compile(entry, "ps_5_0");
+    CHECK(ID3D11Device_CreatePixelShader(device, code.bytes, code.size, NULL, &shader));
+    return shader;
 }
 
-static void bind_shaders(void)
+static void create_shaders(void)
 {
-    const D3D11_INPUT_ELEMENT_DESC elements[] = {{"POSITION", 0, DXGI_FORMAT_R32G32B32_FLOAT, 0, 0},
-                                                 {"COLOR", 0, DXGI_FORMAT_B8G8R8A8_UNORM, 0, 12}};
-    ID3DBlob *code = compile("vertex", "vs_4_0");
-    ID3D11VertexShader *vertex;
-    ID3D11PixelShader *pixel;
-    ID3D11InputLayout *layout;
-    const void *bytes = ID3D10Blob_GetBufferPointer(code);
-    CHECK(ID3D11Device_CreateVertexShader(device, bytes, ID3D10Blob_GetBufferSize(code), NULL, &vertex));
-    CHECK(ID3D11Device_CreateInputLayout(device, elements, 2, bytes, ID3D10Blob_GetBufferSize(code), &layout));
-    code = compile("pixel", "ps_4_0");
-    bytes = ID3D10Blob_GetBufferPointer(code);
-    CHECK(ID3D11Device_CreatePixelShader(device, bytes, ID3D10Blob_GetBufferSize(code), NULL, &pixel));
-    ID3D11DeviceContext_IASetInputLayout(context, layout);
-    ID3D11DeviceContext_VSSetShader(context, vertex, NULL, 0);
-    ID3D11DeviceContext_PSSetShader(context, pixel, NULL, 0);
+    const D3D11_INPUT_ELEMENT_DESC elements[] = {
+        {"POSITION", 0, DXGI_FORMAT_R32G32B32_FLOAT, 0, offsetof(struct vertex, x)},
+        {"NORMAL", 0, DXGI_FORMAT_R32G32B32_FLOAT, 0, offsetof(struct vertex, normal)},
+        {"COLOR", 0, DXGI_FORMAT_B8G8R8A8_UNORM, 0, offsetof(struct vertex, color)}};
+    struct bytecode code = compile("place", "vs_5_0");
+    CHECK(ID3D11Device_CreateVertexShader(device, code.bytes, code.size, NULL, &place));
+    CHECK(ID3D11Device_CreateInputLayout(device, elements, ARRAYSIZE(elements), code.bytes, code.size, &layout));
+    code = compile("cover", "vs_5_0");
+    CHECK(ID3D11Device_CreateVertexShader(device, code.bytes, code.size, NULL, &cover));
+    code = compile("grade", "cs_5_0");
+    CHECK(ID3D11Device_CreateComputeShader(device, code.bytes, code.size, NULL, &grade));
+    paint = create_pixel_shader("paint");
+    fill_gbuffer = create_pixel_shader("fill_gbuffer");
+    light = create_pixel_shader("light");
+    tone_map = create_pixel_shader("tone_map");
+    copy = create_pixel_shader("copy");
 }
 
-static void bind_geometry(void)
+static ID3D11BlendState *create_blend(D3D11_BLEND source)
 {
-    static struct vertex vertices[BOXES * BOX_VERTICES + PANELS * 6];
+    ID3D11BlendState *state;
+    D3D11_BLEND_DESC blend = {
+        .RenderTarget = {{TRUE, source, D3D11_BLEND_INV_SRC_ALPHA, D3D11_BLEND_OP_ADD, D3D11_BLEND_ONE,
+                          D3D11_BLEND_INV_SRC_ALPHA, D3D11_BLEND_OP_ADD, D3D11_COLOR_WRITE_ENABLE_ALL}}};
+    CHECK(ID3D11Device_CreateBlendState(device, &blend, &state));
+    return state;
+}
+
+static void bind_lasting_state(void)
+{
+    static struct vertex vertices[WORLD_VERTICES + HUD_VERTICES];
     fill_boxes(vertices);
-    fill_panels(&vertices[(size_t)BOXES * BOX_VERTICES]);
+    fill_panels(&vertices[(size_t)WORLD_VERTICES]);
     ID3D11Buffer *buffer;
     D3D11_BUFFER_DESC fixed = {sizeof vertices, D3D11_USAGE_IMMUTABLE, D3D11_BIND_VERTEX_BUFFER};
-    D3D11_BUFFER_DESC changing = {3 * sizeof identity, D3D11_USAGE_DYNAMIC, D3D11_BIND_CONSTANT_BUFFER,
+    D3D11_BUFFER_DESC changing = {sizeof(struct constants), D3D11_USAGE_DYNAMIC, D3D11_BIND_CONSTANT_BUFFER,
                                   D3D11_CPU_ACCESS_WRITE};
     CHECK(ID3D11Device_CreateBuffer(device, &fixed, &(D3D11_SUBRESOURCE_DATA){vertices}, &buffer));
-    CHECK(ID3D11Device_CreateBuffer(device, &changing, NULL, &constants));
+    CHECK(ID3D11Device_CreateBuffer(device, &changing, NULL, &constant_buffer));
     ID3D11DeviceContext_IASetVertexBuffers(context, 0, 1, &buffer, &(UINT){sizeof vertices[0]}, &(UINT){0});
     ID3D11DeviceContext_IASetPrimitiveTopology(context, D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
-    ID3D11DeviceContext_VSSetConstantBuffers(context, 0, 1, &constants);
+    ID3D11DeviceContext_VSSetConstantBuffers(context, 0, 1, &constant_buffer);
+    ID3D11DeviceContext_PSSetConstantBuffers(context, 0, 1, &constant_buffer);
 
     ID3D11RasterizerState *both_sides;
     D3D11_RASTERIZER_DESC raster = {D3D11_FILL_SOLID, D3D11_CULL_NONE, .DepthClipEnable = TRUE};
     CHECK(ID3D11Device_CreateRasterizerState(device, &raster, &both_sides));
     ID3D11DeviceContext_RSSetState(context, both_sides);
-    D3D11_VIEWPORT viewport = {0, 0, WIDTH, HEIGHT, 0, 1};
+}
+
+static struct target create_target(struct size size, DXGI_FORMAT format, UINT binding)
+{
+    struct target target = {size};
+    D3D11_TEXTURE2D_DESC texture = {
+        size.width, size.height, 1, 1, format, {1}, .BindFlags = binding | D3D11_BIND_SHADER_RESOURCE};
+    CHECK(ID3D11Device_CreateTexture2D(device, &texture, NULL, (ID3D11Texture2D **)&target.texture));
+    D3D11_SHADER_RESOURCE_VIEW_DESC read = {format, D3D11_SRV_DIMENSION_TEXTURE2D, .Texture2D.MipLevels = 1};
+    if (binding == D3D11_BIND_RENDER_TARGET) {
+        CHECK(ID3D11Device_CreateRenderTargetView(device, target.texture, NULL, &target.drawn));
+    } else if (binding == D3D11_BIND_UNORDERED_ACCESS) {
+        CHECK(ID3D11Device_CreateUnorderedAccessView(device, target.texture, NULL, &target.stored));
+    } else {
+        D3D11_DEPTH_STENCIL_VIEW_DESC tested = {DXGI_FORMAT_D24_UNORM_S8_UINT, D3D11_DSV_DIMENSION_TEXTURE2D};
+        CHECK(ID3D11Device_CreateDepthStencilView(device, target.texture, &tested, &target.tested));
+        read.Format = DXGI_FORMAT_R24_UNORM_X8_TYPELESS;
+    }
+    CHECK(ID3D11Device_CreateShaderResourceView(device, target.texture, &read, &target.read));
+    return target;
+}
+
+static void create_targets(IDXGISwapChain *swapchain)
+{
+    back.size = window_size();
+    CHECK(IDXGISwapChain_GetBuffer(swapchain, 0, &IID_ID3D11Resource, (void **)&back.texture));
+    CHECK(ID3D11Device_CreateRenderTargetView(device, back.texture, NULL, &back.drawn));
+    struct size size = scene_size();
+    depths = create_target(size, DXGI_FORMAT_R24G8_TYPELESS, D3D11_BIND_DEPTH_STENCIL);
+    if (switched_on("deferred")) {
+        albedo = create_target(size, DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_BIND_RENDER_TARGET);
+        normals = create_target(size, DXGI_FORMAT_R16G16B16A16_FLOAT, D3D11_BIND_RENDER_TARGET);
+    }
+    if (switched_on("compute"))
+        graded = create_target(size, DXGI_FORMAT_R16G16B16A16_FLOAT, D3D11_BIND_UNORDERED_ACCESS);
+    if (albedo.texture || graded.texture || switched_on("upscaled"))
+        scene = create_target(size, DXGI_FORMAT_R16G16B16A16_FLOAT, D3D11_BIND_RENDER_TARGET);
+    if (switched_on("hud_target"))
+        hud = create_target(back.size, DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_BIND_RENDER_TARGET);
+}
+
+static void begin_pass(const struct target *first, const struct target *second, const struct target *depth,
+                       ID3D11BlendState *blend)
+{
+    ID3D11RenderTargetView *views[] = {first->drawn, second ? second->drawn : NULL};
+    ID3D11DeviceContext_OMSetRenderTargets(context, 2, views, depth ? depth->tested : NULL);
+    ID3D11DeviceContext_OMSetBlendState(context, blend, NULL, ~0u);
+    D3D11_VIEWPORT viewport = {0, 0, (float)first->size.width, (float)first->size.height, 0, 1};
     ID3D11DeviceContext_RSSetViewports(context, 1, &viewport);
 }
 
-static void draw(const struct matrix matrices[3], UINT first, UINT count)
+static void draw(struct constants constants, ID3D11PixelShader *shader, UINT first, UINT count)
 {
     D3D11_MAPPED_SUBRESOURCE mapped;
-    CHECK(ID3D11DeviceContext_Map(context, (ID3D11Resource *)constants, 0, D3D11_MAP_WRITE_DISCARD, 0, &mapped));
-    memcpy(mapped.pData, matrices, 3 * sizeof *matrices);
-    ID3D11DeviceContext_Unmap(context, (ID3D11Resource *)constants, 0);
+    CHECK(ID3D11DeviceContext_Map(context, (ID3D11Resource *)constant_buffer, 0, D3D11_MAP_WRITE_DISCARD, 0, &mapped));
+    memcpy(mapped.pData, &constants, sizeof constants);
+    ID3D11DeviceContext_Unmap(context, (ID3D11Resource *)constant_buffer, 0);
+    ID3D11DeviceContext_IASetInputLayout(context, layout);
+    ID3D11DeviceContext_VSSetShader(context, place, NULL, 0);
+    ID3D11DeviceContext_PSSetShader(context, shader, NULL, 0);
     ID3D11DeviceContext_Draw(context, count, first);
 }
 
-int main(int argc, char **argv)
+/* The default sampler is linear, and clamps. */
+static void cover_target(ID3D11PixelShader *shader, const struct target *source)
 {
-    DXGI_SWAP_CHAIN_DESC chain = {{WIDTH, HEIGHT, {60, 1}, DXGI_FORMAT_R8G8B8A8_UNORM},
+    ID3D11ShaderResourceView *views[] = {source->read, normals.read, depths.read}, *none[3] = {NULL};
+    ID3D11DeviceContext_IASetInputLayout(context, NULL);
+    ID3D11DeviceContext_VSSetShader(context, cover, NULL, 0);
+    ID3D11DeviceContext_PSSetShader(context, shader, NULL, 0);
+    ID3D11DeviceContext_PSSetShaderResources(context, 0, shader == light ? 3 : 1, views);
+    ID3D11DeviceContext_Draw(context, 3, 0);
+    ID3D11DeviceContext_PSSetShaderResources(context, 0, 3, none);
+}
+
+static void grade_scene(void)
+{
+    ID3D11DeviceContext_OMSetRenderTargets(context, 0, NULL, NULL);
+    ID3D11DeviceContext_CSSetShader(context, grade, NULL, 0);
+    ID3D11DeviceContext_CSSetShaderResources(context, 0, 1, &scene.read);
+    ID3D11DeviceContext_CSSetUnorderedAccessViews(context, 0, 1, &graded.stored, NULL);
+    ID3D11DeviceContext_Dispatch(context, (graded.size.width + 7) / 8, (graded.size.height + 7) / 8, 1);
+    ID3D11DeviceContext_CSSetShaderResources(context, 0, 1, &(ID3D11ShaderResourceView *){NULL});
+    ID3D11DeviceContext_CSSetUnorderedAccessViews(context, 0, 1, &(ID3D11UnorderedAccessView *){NULL}, NULL);
+}
+
+static void draw_scene(const struct frame *frame)
+{
+    const struct target *lit = scene.texture ? &scene : &back;
+    const struct target *first = albedo.texture ? &albedo : lit;
+    begin_pass(first, &normals, &depths, NULL);
+    ID3D11DeviceContext_ClearRenderTargetView(context, first->drawn, frame->background);
+    ID3D11DeviceContext_ClearDepthStencilView(context, depths.tested, D3D11_CLEAR_DEPTH | D3D11_CLEAR_STENCIL, 1, 0);
+    for (int box = 0; frame->has_world && box < BOXES; box++)
+        draw(box_constants(frame, box), albedo.texture ? fill_gbuffer : paint, box * BOX_VERTICES, BOX_VERTICES);
+    if (albedo.texture) {
+        begin_pass(&scene, NULL, NULL, NULL);
+        cover_target(light, &albedo);
+    }
+    if (graded.texture)
+        grade_scene();
+    if (scene.texture) {
+        begin_pass(&back, NULL, NULL, NULL);
+        cover_target(tone_map, graded.texture ? &graded : &scene);
+    }
+}
+
+static void draw_hud(void)
+{
+    begin_pass(hud.texture ? &hud : &back, NULL, NULL, straight);
+    if (hud.texture)
+        ID3D11DeviceContext_ClearRenderTargetView(context, hud.drawn, (float[4]){0});
+    draw(hud_constants(), paint, WORLD_VERTICES, HUD_VERTICES);
+    if (hud.texture) {
+        begin_pass(&back, NULL, NULL, premultiplied);
+        cover_target(copy, &hud);
+    }
+}
+
+static void read_back(const struct frame *frame)
+{
+    ID3D11Resource *staging;
+    D3D11_MAPPED_SUBRESOURCE mapped;
+    D3D11_TEXTURE2D_DESC texture = {
+        back.size.width,      back.size.height, 1, 1, DXGI_FORMAT_B8G8R8A8_UNORM, {1}, D3D11_USAGE_STAGING, 0,
+        D3D11_CPU_ACCESS_READ};
+    CHECK(ID3D11Device_CreateTexture2D(device, &texture, NULL, (ID3D11Texture2D **)&staging));
+    ID3D11DeviceContext_CopyResource(context, staging, back.texture);
+    CHECK(ID3D11DeviceContext_Map(context, staging, 0, D3D11_MAP_READ, 0, &mapped));
+    save_truth(frame, mapped.pData, mapped.RowPitch);
+    ID3D11DeviceContext_Unmap(context, staging, 0);
+    ID3D11Resource_Release(staging);
+}
+
+int main(void)
+{
+    check_switches(" deferred compute upscaled hud_target ");
+    struct size size = window_size();
+    DXGI_SWAP_CHAIN_DESC chain = {{size.width, size.height, {60, 1}, DXGI_FORMAT_B8G8R8A8_UNORM},
                                   {1},
                                   DXGI_USAGE_RENDER_TARGET_OUTPUT,
                                   1,
-                                  open_window(),
+                                  open_window(size),
                                   TRUE};
     IDXGISwapChain *swapchain;
     CHECK(D3D11CreateDeviceAndSwapChain(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, 0, NULL, 0, D3D11_SDK_VERSION, &chain,
                                         &swapchain, &device, NULL, &context));
-    ID3D11Texture2D *back, *depths;
-    ID3D11RenderTargetView *color;
-    ID3D11DepthStencilView *depth;
-    D3D11_TEXTURE2D_DESC texture = {
-        WIDTH, HEIGHT, 1, 1, DXGI_FORMAT_D24_UNORM_S8_UINT, {1}, .BindFlags = D3D11_BIND_DEPTH_STENCIL};
-    CHECK(IDXGISwapChain_GetBuffer(swapchain, 0, &IID_ID3D11Texture2D, (void **)&back));
-    CHECK(ID3D11Device_CreateRenderTargetView(device, (ID3D11Resource *)back, NULL, &color));
-    CHECK(ID3D11Device_CreateTexture2D(device, &texture, NULL, &depths));
-    CHECK(ID3D11Device_CreateDepthStencilView(device, (ID3D11Resource *)depths, NULL, &depth));
-    ID3D11BlendState *blended;
-    ID3D11DepthStencilState *untested;
-    D3D11_BLEND_DESC blend = {
-        .RenderTarget = {{TRUE, D3D11_BLEND_SRC_ALPHA, D3D11_BLEND_INV_SRC_ALPHA, D3D11_BLEND_OP_ADD, D3D11_BLEND_ONE,
-                          D3D11_BLEND_ZERO, D3D11_BLEND_OP_ADD, D3D11_COLOR_WRITE_ENABLE_ALL}}};
-    CHECK(ID3D11Device_CreateBlendState(device, &blend, &blended));
-    CHECK(ID3D11Device_CreateDepthStencilState(device, &(D3D11_DEPTH_STENCIL_DESC){0}, &untested));
-    bind_shaders();
-    bind_geometry();
+    create_targets(swapchain);
+    create_shaders();
+    straight = create_blend(D3D11_BLEND_SRC_ALPHA);
+    premultiplied = create_blend(D3D11_BLEND_ONE);
+    bind_lasting_state();
 
-    const float sky[] = {0.45f, 0.6f, 0.8f, 1};
-    for (int frame = 0; keep_playing(frame, argc, argv); frame++) {
-        ID3D11DeviceContext_OMSetRenderTargets(context, 1, &color, depth);
-        ID3D11DeviceContext_ClearRenderTargetView(context, color, sky);
-        ID3D11DeviceContext_ClearDepthStencilView(context, depth, D3D11_CLEAR_DEPTH | D3D11_CLEAR_STENCIL, 1, 0);
-        ID3D11DeviceContext_OMSetBlendState(context, NULL, NULL, ~0u);
-        ID3D11DeviceContext_OMSetDepthStencilState(context, NULL, 0);
-        for (int box = 0; box < BOXES; box++)
-            draw((struct matrix[]){box_place(box, frame), view, projection}, box * BOX_VERTICES, BOX_VERTICES);
-        ID3D11DeviceContext_OMSetBlendState(context, blended, NULL, ~0u);
-        ID3D11DeviceContext_OMSetDepthStencilState(context, untested, 0);
-        draw((struct matrix[]){identity, identity, pixels}, BOXES * BOX_VERTICES, PANELS * 6);
-        CHECK(IDXGISwapChain_Present(swapchain, 1, 0));
+    for (struct frame frame; next_frame(&frame);) {
+        draw_scene(&frame);
+        if (frame.has_hud)
+            draw_hud();
+        if (frame.truth)
+            read_back(&frame);
+        else
+            CHECK(IDXGISwapChain_Present(swapchain, 1, 0));
     }
     return 0;
 }
