@@ -11,7 +11,7 @@ layer_sources = files(
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
   'object/render_size.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
-  'object/own_buffer.c', 'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
+  'object/own_buffer.c', 'object/own_memory.c', 'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
   'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/query_copy.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/hud_blend.c', 'cmd/question.c', 'cmd/hidden_area.c',

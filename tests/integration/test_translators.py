@@ -1,5 +1,9 @@
 """What DXVK and vkd3d-proton do with a game's commands and images, done by the scripted app."""
 
+import numpy as np
+import pytest
+
+from harness.mock import Mock
 from harness.scripted_app import scripted_app
 
 
@@ -15,3 +19,14 @@ def test_a_direct3d_12_game_is_in_stereo_until_it_is_seen_to_need_generated_comm
     untouched = play("rare generated 3")
     assert "left untouched, as it used device-generated commands" in untouched and "converting" not in untouched
     assert "is in stereo" in play("rare generated 3", gpu_features="stereo")
+
+
+@pytest.mark.parametrize("case", ["placed", "overlapped"])
+def test_targets_fit_the_games_heap_and_depth_outlasts_its_place_there(lab, case):
+    Mock(lab, "eye 320 360")
+    commands = scripted_app("open 0 3d", "frames 4", f"rare {case} 4")
+    assert not lab.flat(commands, validate=True).validation
+    run = lab.run(commands, validate=True, dump=[4, 8], options={"dump_depth": True})
+    assert not run.validation and not run.warnings
+    unshared, shared = run.dump(4).depths, run.dump(8).depths
+    assert unshared.std() > 0 and np.allclose(shared, unshared)

@@ -79,7 +79,8 @@ struct device {
     const struct output_calls *output_calls;
     struct output *output;
     struct objects *objects;
-    struct shadow *shadow; /* under objects->buffer_lock */
+    struct shadow *shadow;           /* under objects->buffer_lock */
+    struct own_memory *own_memories; /* under objects->lock */
     struct frame *frame;
     struct inference inference;
 };

@@ -158,8 +158,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_AllocateMemory(VkDevice handle, cons
                                                            const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
 {
     struct device *device = device_of(handle);
-    VkMemoryAllocateInfo real = image_memory_to_allocate(device, info);
-    VkResult result = device->vk.AllocateMemory(handle, &real, allocator, made);
+    VkMemoryAllocateInfo real = *info;
+    VkResult result = image_memory_allocate(device, &real, allocator, made);
     VkMemoryPropertyFlags flags = device->memory.memoryTypes[info->memoryTypeIndex].propertyFlags;
     /* Without a record its contents are merely unknown. */
     if (result == VK_SUCCESS)

@@ -3,7 +3,9 @@
 #include "base/options.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
+#include "vulkan/object/image_memory.h"
 #include "vulkan/object/image_plan.h"
+#include "vulkan/object/own_memory.h"
 
 static int32_t scale_edge(int64_t edge, uint32_t game, uint32_t real)
 {
@@ -91,7 +93,7 @@ static void image_destroy(struct device *device, struct image *image)
     device->vk.DestroyImageView(device->handle, image->own_view, NULL);
     for (size_t i = 0; i < PROXY_COUNT; i++)
         gpu_image_finish(&image->proxies[i], &device->gpu);
-    device->vk.FreeMemory(device->handle, image->own_memory, NULL);
+    own_memory_release(device, image->own_memory);
     image_plan_finish(device, image);
     image->kind = IMAGE_SINGLE;
     spare_give(device, &device->objects->spare_images, image);
@@ -159,6 +161,7 @@ static VkResult create_real(struct device *device, const VkImageCreateInfo *aske
         chain_remove(&real, shared->sType);
     } else {
         image_plan(device, asked, planned, &real);
+        image_memory_plan(device, asked, &planned->image);
     }
     VkResult result =
         arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : device->vk.CreateImage(device->handle, &real, allocator, made);

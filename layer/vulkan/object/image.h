@@ -41,9 +41,9 @@ struct image {
 
     /* Set as it is given memory. */
     VkImage presented_as;                /* the swapchain's image that it is, or whose memory it shares */
-    VkDeviceMemory own_memory;           /* in place of the game's, which is too small */
+    VkDeviceMemory own_memory;           /* in place of the game's, which is too small or may be shared */
     _Atomic VkDeviceMemory depth_memory; /* the game's, if the layer may read depth from it */
-    bool has_dedicated_memory;
+    VkDeviceMemory dedicated_memory;     /* the game's, which it need not go on to use */
 
     /* How it is attached, noted on any thread. What it holds is for the frame model to say. */
     _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */

@@ -1,12 +1,13 @@
 /* Vulkan promises that images which are asked for alike need the same memory, and engines lay out their heaps on that.
  * But an image's plan can change with the window or the headset. So the first answer stands, and an image that has
- * outgrown it gets memory of the layer's own. */
+ * outgrown it gets memory of the layer's own. So does the scene's depth, unless the game's is dedicated to it. */
 #include "vulkan/object/image_memory.h"
 
 #include "vulkan/core/give_up.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/backbuffer.h"
 #include "vulkan/object/image_plan.h"
+#include "vulkan/object/own_memory.h"
 
 /* Far more than the shapes of a game's targets. A game that makes images of ever new sizes must not fill memory. */
 #define MAX_PROMISES 65536
@@ -38,21 +39,50 @@ static const struct cached_requirements *older_requirements(const struct device 
                : NULL;
 }
 
-static void answer(struct device *device, const struct image *image, VkMemoryRequirements *needs)
+/* Unless there are some for the image's like already. */
+static void cache_requirements(struct device *device, const struct image *image, struct cached_requirements told)
 {
-    if (!may_be_replanned(image))
-        return;
     struct objects *objects = device->objects;
     pthread_mutex_lock(&objects->lock);
     if (!OBJECT_GET(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image)) &&
         objects->cached_requirements_count < MAX_PROMISES)
         objects->cached_requirements_count +=
-            object_keep(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image),
-                        NEW_RECORD(struct cached_requirements, *needs, image->kind, image->room));
+            object_keep(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image), record_copy(&told, sizeof told));
     if (objects->cached_requirements_count == MAX_PROMISES)
         give_up(NO_SHADER, "the game makes more than 65536 kinds of image; a later kind may need more memory than the "
                            "game was first told");
     pthread_mutex_unlock(&objects->lock);
+}
+
+/* The layer reads it at the present, when a game that aliases memory has long put something else in its place. */
+static bool may_be_scene_depth(const struct image *image)
+{
+    return image_is_scaled(image) && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT;
+}
+
+/* vkd3d-proton gives the alias flag to each placed resource, and refuses one that overruns its heap, whose size the
+ * game may have fixed long before. So such an image is said to need what it would without the layer. */
+void image_memory_plan(struct device *device, const VkImageCreateInfo *asked, const struct image *image)
+{
+    bool is_placed = image_has_eyes(image) && asked->flags & VK_IMAGE_CREATE_ALIAS_BIT;
+    if (!(is_placed || may_be_scene_depth(image)) ||
+        OBJECT_GET(device, OBJECT_MEMORY_REQUIREMENTS, requirements_key(image)))
+        return;
+    /* An instance of Vulkan 1.2 cannot ask without making one. */
+    VkImage flat;
+    if (device->vk.CreateImage(device->handle, asked, NULL, &flat) != VK_SUCCESS)
+        return;
+    struct cached_requirements told = {.kind = IMAGE_SINGLE, .room = image->game};
+    device->vk.GetImageMemoryRequirements(device->handle, flat, &told.needs);
+    device->vk.DestroyImage(device->handle, flat, NULL);
+    cache_requirements(device, image, told);
+}
+
+static void answer(struct device *device, const struct image *image, VkMemoryRequirements *needs)
+{
+    if (!may_be_replanned(image))
+        return;
+    cache_requirements(device, image, (struct cached_requirements){*needs, image->kind, image->room});
     const struct cached_requirements *older = older_requirements(device, image);
     if (older)
         *needs = older->needs;
@@ -83,6 +113,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_GetDeviceImageMemoryRequirements(VkDevic
     struct planned_image planned;
     VkImageCreateInfo real;
     image_plan(device, asked->pCreateInfo, &planned, &real);
+    image_memory_plan(device, asked->pCreateInfo, &planned.image);
     VkDeviceImageMemoryRequirements info = *asked;
     info.pCreateInfo = &real;
     device->vk.GetDeviceImageMemoryRequirements(handle, &info, needs);
@@ -90,30 +121,32 @@ static VKAPI_ATTR void VKAPI_CALL layer_GetDeviceImageMemoryRequirements(VkDevic
     image_plan_finish(device, &planned.image);
 }
 
-/* If so, fills `needs` with the real ones. */
-static bool has_outgrown(struct device *device, const struct image *image, VkMemoryRequirements *needs)
+static bool has_outgrown(struct device *device, const struct image *image)
 {
     const struct cached_requirements *older = older_requirements(device, image);
     if (!older)
         return false;
-    device->vk.GetImageMemoryRequirements(device->handle, image->handle, needs);
-    return needs->size > older->needs.size || needs->alignment > older->needs.alignment ||
-           older->needs.memoryTypeBits & ~needs->memoryTypeBits;
-}
-
-VkMemoryAllocateInfo image_memory_to_allocate(struct device *device, const VkMemoryAllocateInfo *asked)
-{
-    VkMemoryAllocateInfo info = *asked;
-    const VkMemoryDedicatedAllocateInfo *dedicated =
-        chain_find(info.pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
-    struct image *image = dedicated ? OBJECT_GET(device, OBJECT_IMAGE, dedicated->image) : NULL;
-    if (!older_requirements(device, image))
-        return info;
     VkMemoryRequirements needs;
     device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
-    info.allocationSize = needs.size;
-    image->has_dedicated_memory = needs.memoryTypeBits >> info.memoryTypeIndex & 1;
-    return info;
+    return needs.size > older->needs.size || needs.alignment > older->needs.alignment ||
+           older->needs.memoryTypeBits & ~needs.memoryTypeBits;
+}
+
+VkResult image_memory_allocate(struct device *device, VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
+{
+    const VkMemoryDedicatedAllocateInfo *dedicated =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
+    struct image *image = dedicated ? OBJECT_GET(device, OBJECT_IMAGE, dedicated->image) : NULL;
+    VkMemoryRequirements needs = {0};
+    if (image && may_be_replanned(image)) {
+        device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
+        info->allocationSize = needs.size;
+    }
+    VkResult result = device->vk.AllocateMemory(device->handle, info, allocator, made);
+    if (image && result == VK_SUCCESS && needs.memoryTypeBits >> info->memoryTypeIndex & 1)
+        image->dedicated_memory = *made;
+    return result;
 }
 
 static void lose_depth(void *value, void *memory)
@@ -133,28 +166,36 @@ void image_memory_forget(struct device *device, VkDeviceMemory memory)
     output_drain(device);
 }
 
+static VkResult bind_to_own_memory(struct device *device, struct image *image, VkBindImageMemoryInfo *info)
+{
+    const struct cached_requirements *older = may_be_scene_depth(image) ? NULL : older_requirements(device, image);
+    const struct placement placement = {info->memory, info->memoryOffset,
+                                        info->memoryOffset + (older ? older->needs.size : 0)};
+    /* It has some if the game is trying again after a failure. */
+    VkResult result = image->own_memory
+                          ? VK_SUCCESS
+                          : own_memory_get(device, image->handle, older ? &placement : NULL, &image->own_memory);
+    info->memory = image->own_memory;
+    info->memoryOffset = 0;
+    return result;
+}
+
 /* Puts the real memory into `info`, whose chain is the layer's own copy. */
 static VkResult redirect_binding(struct device *device, VkBindImageMemoryInfo *info)
 {
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, info->image);
     const VkBindImageMemorySwapchainInfoKHR *shared =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
-    VkMemoryRequirements needs;
     if (shared && shared->swapchain) {
         const struct backbuffer *original = output_swapchain_image(device, shared->swapchain, shared->imageIndex);
         chain_remove(info, shared->sType);
         image->presented_as = original->handle;
         info->memory = original->memory;
         info->memoryOffset = 0;
-    } else if (image && !image->has_dedicated_memory && has_outgrown(device, image, &needs)) {
-        VkDeviceMemory own = image->own_memory;
-        VkResult result =
-            own ? VK_SUCCESS : gpu_allocate(&device->gpu, &needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, NULL, &own);
-        if (result != VK_SUCCESS)
-            return result;
-        info->memory = image->own_memory = own;
-        info->memoryOffset = 0;
-    } else if (image && image->kind == IMAGE_SCALED && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT) {
+    } else if (image && info->memory != image->dedicated_memory &&
+               (may_be_scene_depth(image) || has_outgrown(device, image))) {
+        return bind_to_own_memory(device, image, info);
+    } else if (may_be_scene_depth(image)) {
         image->depth_memory = info->memory;
         if (!OBJECT_PUT(device, OBJECT_DEPTH_MEMORY, info->memory, device))
             return VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -3,7 +3,10 @@
 
 #include "vulkan/object/image.h"
 
-/* What to ask the driver for: an allocation that is dedicated to an image must have its real size. */
-VkMemoryAllocateInfo image_memory_to_allocate(struct device *device, const VkMemoryAllocateInfo *asked);
+/* After an image is planned, and before the game is told what it needs. */
+void image_memory_plan(struct device *device, const VkImageCreateInfo *asked, const struct image *image);
+/* For any of the game's allocations. One that is dedicated to an image gets its real size, in `info` too. */
+VkResult image_memory_allocate(struct device *device, VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkDeviceMemory *made);
 /* Before the game frees it. Waits until the layer's own commands have read the depth in it. */
 void image_memory_forget(struct device *device, VkDeviceMemory memory);

@@ -448,6 +448,9 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"forgetful", frames_forgetful},
                  {"idle", threads_idle},
                  {"generated", translators_generated},
+                 {"placed", translators_placed},
+                 {"overlapped", translators_overlapped},
+                 {"moved", translators_moved},
                  {"pick", copies_pick},
                  {"layered", copies_layered},
                  {"across", copies_across}};

@@ -68,3 +68,160 @@ void translators_generated(struct window *window, int count)
     buffer_free(device, draws);
     DEVICE_CALL(window, vkDestroyIndirectCommandsLayoutEXT)(device, layout, NULL);
 }
+
+static struct image placed[3];
+
+static struct image place(VkDevice device, VkImageCreateInfo info, VkImageAspectFlags aspect, VkDeviceMemory heap,
+                          VkDeviceSize offset)
+{
+    struct image image = {0};
+    CHECK(vkCreateImage(device, &info, NULL, &image.handle));
+    CHECK(vkBindImageMemory(device, image.handle, heap, offset));
+    image.view = make_view(device, image.handle, info.format, aspect);
+    return image;
+}
+
+static VkMemoryRequirements needs_of(VkDevice device, const VkImageCreateInfo *info)
+{
+    VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+    vkGetDeviceImageMemoryRequirements(
+        device, &(VkDeviceImageMemoryRequirements){VK_STRUCTURE_TYPE_DEVICE_IMAGE_MEMORY_REQUIREMENTS, NULL, info},
+        &needs);
+    return needs.memoryRequirements;
+}
+
+static void paint(VkCommandBuffer commands, struct image image, VkClearColorValue colour)
+{
+    transition(commands, image.handle, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    vkCmdClearColorImage(commands, image.handle, GENERAL, &colour, 1, &(VkImageSubresourceRange){COLOUR, 0, 1, 0, 1});
+}
+
+static void wait_for_all(VkCommandBuffer commands)
+{
+    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    vkCmdPipelineBarrier(commands, all, all, 0, 1, &memory, 0, NULL, 0, NULL);
+}
+
+static void record_placed(const struct window *window, uint32_t index)
+{
+    wait_for_all(window->device->commands);
+    scene_begin(window, index, 0);
+    scene_draw(window);
+    scene_end(window, index);
+    wait_for_all(window->device->commands);
+    paint(window->device->commands, placed[0], (VkClearColorValue){{1, 0, 0, 0}});
+}
+
+/* The first two images share a place, so the second inherits the first's pixels. The third is their neighbour. */
+static void check_inheritance(const struct device *device)
+{
+    struct buffer pixels =
+        buffer_make(device->handle, (VkBufferCreateInfo){.size = 8, .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+    VkCommandBuffer commands = commands_begin(device);
+    transition(commands, placed[1].handle, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    wait_for_all(commands);
+    paint(commands, placed[0], (VkClearColorValue){{0, 1, 0, 0}});
+    paint(commands, placed[2], (VkClearColorValue){{0, 0, 1, 0}});
+    wait_for_all(commands);
+    for (uint32_t i = 0; i < 2; i++) {
+        VkBufferImageCopy pixel = {i * sizeof(uint32_t), 0, 0, {COLOUR, 0, 0, 1}, {9, 9, 0}, {1, 1, 1}};
+        vkCmdCopyImageToBuffer(commands, placed[1 + i].handle, GENERAL, pixels.handle, 1, &pixel);
+    }
+    commands_run(device);
+    if (pixels.words[0] != 0xff00 || pixels.words[1] != 0xff0000)
+        die("placed images do not share memory as the game laid them out");
+    buffer_free(device->handle, pixels);
+}
+
+/* Places its targets in a heap that just holds two. One that is written after the scene has the depth's place. */
+static void draw_placed(struct window *window, int count, VkImageCreateFlags depth_flags)
+{
+    VkDevice device = window->device->handle;
+    const VkExtent2D size = window->chain.extent;
+    VkImageCreateInfo colour = image_info(VK_FORMAT_R8G8B8A8_UNORM, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+    VkImageCreateInfo depth =
+        image_info(VK_FORMAT_D32_SFLOAT, size, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | COPIED);
+    colour.flags = VK_IMAGE_CREATE_ALIAS_BIT;
+    depth.flags = depth_flags;
+    VkMemoryRequirements heap_needs = needs_of(device, &colour);
+    const VkDeviceSize slot = 0x20000; /* 160 x 120 pixels of 4 bytes, and a driver's padding */
+    if (heap_needs.size > slot || needs_of(device, &depth).size > slot)
+        die("the heap is too small");
+    heap_needs.size = 2 * slot;
+    VkDeviceMemory heap = allocate(device, heap_needs, NULL);
+    image_free(device, window->chain.depth);
+    window->chain.depth = place(device, depth, DEPTH, heap, 0);
+    window->chain.depth.memory = heap;
+    for (uint32_t i = 0; i < 3; i++)
+        placed[i] = place(device, colour, COLOUR, heap, i / 2 * slot);
+    frames_draw(window, count, record_placed);
+    check_inheritance(window->device);
+    for (uint32_t i = 0; i < 3; i++)
+        image_free(device, placed[i]);
+}
+
+void translators_placed(struct window *window, int count)
+{
+    draw_placed(window, count, VK_IMAGE_CREATE_ALIAS_BIT);
+}
+
+/* Vulkan lets unlike images share memory without that flag. */
+void translators_overlapped(struct window *window, int count)
+{
+    draw_placed(window, count, 0);
+}
+
+static struct image scene_target, moved_from;
+
+static void copy_whole(VkCommandBuffer commands, VkImage from, VkImage to, VkExtent2D size)
+{
+    const VkImageCopy all = {{COLOUR, 0, 0, 1}, {0}, {COLOUR, 0, 0, 1}, {0}, {size.width, size.height, 1}};
+    transition(commands, to, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    vkCmdCopyImage(commands, from, GENERAL, to, GENERAL, 1, &all);
+    transition(commands, to, COLOUR, GENERAL, GENERAL);
+}
+
+/* The scene is drawn off screen, and turned over on its way to the window. */
+static void record_turned(const struct window *window, uint32_t index)
+{
+    VkCommandBuffer commands = window->device->commands;
+    const VkExtent2D size = window->chain.extent;
+    if (moved_from.handle)
+        copy_whole(commands, moved_from.handle, scene_target.handle, size);
+    struct window inner = *window;
+    inner.chain.handle = VK_NULL_HANDLE;
+    inner.chain.images[0] = scene_target.handle;
+    inner.chain.views[0] = scene_target.view;
+    scene_begin(&inner, 0, 0);
+    scene_draw_world(&inner);
+    scene_end(&inner, 0);
+    const VkImage shown = window->chain.images[index];
+    const int32_t width = (int32_t)size.width, height = (int32_t)size.height;
+    const VkImageBlit turned = {
+        {COLOUR, 0, 0, 1}, {{0}, {width, height, 1}}, {COLOUR, 0, 0, 1}, {{0, height, 0}, {width, 0, 1}}};
+    transition(commands, scene_target.handle, COLOUR, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, GENERAL);
+    transition(commands, shown, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
+    vkCmdBlitImage(commands, scene_target.handle, GENERAL, shown, GENERAL, 1, &turned, VK_FILTER_NEAREST);
+    transition(commands, shown, COLOUR, GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+}
+
+/* Draws 6 frames. Before each of `count` more it moves the scene's target to a new image, which has one more usage. */
+void translators_moved(struct window *window, int count)
+{
+    VkDevice device = window->device->handle;
+    VkImageCreateInfo info =
+        image_info(window->view_format, window->chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+    scene_target = image_make(device, info, COLOUR);
+    frames_draw(window, 6, record_turned);
+    info.usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
+    while (count--) {
+        moved_from = scene_target;
+        scene_target = image_make(device, info, COLOUR);
+        frames_draw(window, 1, record_turned);
+        image_free(device, moved_from);
+    }
+    moved_from.handle = VK_NULL_HANDLE;
+    image_free(device, scene_target);
+}

@@ -220,3 +220,6 @@ void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);
 /* Those of rare_translators.c. */
 void translators_generated(struct window *window, int count);
+void translators_placed(struct window *window, int count);
+void translators_overlapped(struct window *window, int count);
+void translators_moved(struct window *window, int count);
