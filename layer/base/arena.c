@@ -4,7 +4,6 @@
 
 #include <stdalign.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define FIRST_BLOCK_BYTES ((size_t)1024)
 #define LARGEST_STEP_BYTES ((size_t)256 * 1024)
@@ -15,7 +14,7 @@ struct arena_block {
     alignas(8) char bytes[];
 };
 
-static bool advance(struct arena *arena, size_t size)
+bool arena_advance(struct arena *arena, size_t size)
 {
     struct arena_block **link = arena->current ? &arena->current->next : &arena->first;
     while (*link && (*link)->size < size)
@@ -23,31 +22,16 @@ static bool advance(struct arena *arena, size_t size)
     if (!*link) {
         size_t step = arena->current ? MIN(2 * arena->current->size, LARGEST_STEP_BYTES) : FIRST_BLOCK_BYTES;
         struct arena_block *block = malloc(sizeof *block + MAX(step, size));
+        arena->failed |= !block;
         if (!block)
             return false;
         *block = (struct arena_block){.size = MAX(step, size)};
         *link = block;
     }
     arena->current = *link;
-    arena->used = 0;
+    arena->next = arena->current->bytes;
+    arena->left = arena->current->size;
     return true;
-}
-
-void *arena_take(struct arena *arena, size_t size)
-{
-    size = ARENA_ALIGN(size);
-    if ((!arena->current || size > arena->current->size - arena->used) && !advance(arena, size)) {
-        arena->failed = true;
-        return NULL;
-    }
-    arena->used += size;
-    return arena->current->bytes + arena->used - size;
-}
-
-void *arena_copy(struct arena *arena, const void *source, size_t size)
-{
-    void *copy = source ? arena_take(arena, size) : NULL;
-    return copy ? memcpy(copy, source, size) : NULL;
 }
 
 void arena_reset(struct arena *arena)

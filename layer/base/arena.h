@@ -3,18 +3,44 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #define ARENA_ALIGN(size) (((size) + 7) & ~(size_t)7)
 
 struct arena {
     struct arena_block *first, *current;
-    size_t used;
+    char *next; /* in `current` */
+    size_t left;
     bool failed; /* an allocation since the last reset returned NULL */
 };
 
-void *arena_take(struct arena *arena, size_t size);
+/* Moves on to a block with that much room. */
+bool arena_advance(struct arena *arena, size_t size);
+
+/* These two are inline, as a recording may call them for each command. */
+static inline void *arena_take(struct arena *arena, size_t size)
+{
+    size = ARENA_ALIGN(size);
+    if (size >= arena->left && !arena_advance(arena, size))
+        return NULL;
+    void *taken = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return taken;
+}
+
 /* NULL for a NULL `source`. */
-void *arena_copy(struct arena *arena, const void *source, size_t size);
+static inline void *arena_copy(struct arena *arena, const void *source, size_t size)
+{
+    void *copy = source ? arena_take(arena, size) : NULL;
+    if (!copy)
+        return NULL;
+    /* One handle or one offset is the usual array, and needs no call. */
+    if (size == 8)
+        return memcpy(copy, source, 8);
+    return size == 4 ? memcpy(copy, source, 4) : memcpy(copy, source, size);
+}
+
 /* Keeps the memory for what is taken next, so that a steady user stops allocating. */
 void arena_reset(struct arena *arena);
 void arena_finish(struct arena *arena);

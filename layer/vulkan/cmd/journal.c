@@ -1,15 +1,5 @@
 #include "vulkan/cmd/journal.h"
 
-#include "vulkan/cmd/bindings.h"
-
-#include <stdalign.h>
-
-struct journal_entry {
-    struct journal_entry *next;
-    journal_function repeat;
-    alignas(8) char arguments[];
-};
-
 static void route_through_journals(void)
 {
     for (const struct journal_command *command = journal_commands; command->name; command++)
@@ -27,17 +17,6 @@ void journal_begin(struct command_buffer *cmd, const VkCommandBufferBeginInfo *i
     };
 }
 
-void *journal_add(struct command_buffer *cmd, journal_function repeat, size_t size)
-{
-    struct journal_entry *entry = cmd->journal.end ? arena_take(&cmd->arena, sizeof *entry + size) : NULL;
-    if (!entry)
-        return NULL;
-    *entry = (struct journal_entry){NULL, repeat};
-    *cmd->journal.end = entry;
-    cmd->journal.end = &entry->next;
-    return entry->arguments;
-}
-
 void *journal_copy_structures(struct command_buffer *cmd, const struct layout *layout, const void *array, size_t count)
 {
     char *copies = arena_copy(&cmd->arena, array, count * layout->size);
@@ -47,13 +26,6 @@ void *journal_copy_structures(struct command_buffer *cmd, const struct layout *l
             memcpy(copies + i * layout->size, whole, layout->size);
     }
     return copies;
-}
-
-void journal_hold(struct command_buffer *cmd, VkPipelineLayout layout)
-{
-    if (layout != cmd->journal.last_held)
-        bindings_hold_layout(cmd, layout);
-    cmd->journal.last_held = layout;
 }
 
 /* The slot's arguments stay in the first recording's arena, and so does whatever they point to. */

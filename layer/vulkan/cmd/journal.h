@@ -3,7 +3,9 @@
  * function for each command that may come inside a pass, which stands before the command's handler. */
 #pragma once
 
-#include "vulkan/cmd/state.h"
+#include "vulkan/cmd/bindings.h"
+
+#include <stdalign.h>
 
 typedef void (*journal_function)(VkCommandBuffer handle, const void *arguments);
 
@@ -28,11 +30,34 @@ struct journal_command {
 /* Ends with an empty one. */
 extern const struct journal_command journal_commands[];
 
+struct journal_entry {
+    struct journal_entry *next;
+    journal_function repeat;
+    alignas(8) char arguments[];
+};
+
 /* Room for a command's arguments. NULL if the command buffer has no journal, or when out of memory. */
-void *journal_add(struct command_buffer *cmd, journal_function repeat, size_t size);
+static inline void *journal_add(struct command_buffer *cmd, journal_function repeat, size_t size)
+{
+    struct journal_entry *entry = cmd->journal.end ? arena_take(&cmd->arena, sizeof *entry + size) : NULL;
+    if (!entry)
+        return NULL;
+    *entry = (struct journal_entry){NULL, repeat};
+    *cmd->journal.end = entry;
+    cmd->journal.end = &entry->next;
+    return entry->arguments;
+}
+
 /* NULL for a NULL `array`. */
 void *journal_copy_structures(struct command_buffer *cmd, const struct layout *layout, const void *array, size_t count);
+
 /* The game may destroy a layout once the recording has ended. */
-void journal_hold(struct command_buffer *cmd, VkPipelineLayout layout);
+static inline void journal_hold(struct command_buffer *cmd, VkPipelineLayout layout)
+{
+    if (layout != cmd->journal.last_held)
+        bindings_hold_layout(cmd, layout);
+    cmd->journal.last_held = layout;
+}
+
 /* For commands whose arguments are hard to copy: keeps the state that is newer than `sequence` instead. */
 void journal_add_state(struct command_buffer *cmd, uint32_t sequence);
