@@ -66,6 +66,8 @@ static const char *record(struct capture *capture)
     recorder.lead_in_frames = recorder.frames = recorder.shown_frames = 0;
     enter(CAPTURE_WANTED);
     await(CAPTURE_WANTS_PICTURES, WHOLE_SECONDS(CONTROL_CAPTURE_WAIT_S) - PICTURES_WAIT_NS);
+    if (recorder.phase == CAPTURE_RECORDING && recorder.frames)
+        enter(CAPTURE_WANTS_PICTURES);
     if (recorder.phase >= CAPTURE_WANTS_PICTURES)
         await(CAPTURE_ENDED, PICTURES_WAIT_NS);
     const char *refusal = "it shows too few frames. It may be minimised, paused or loading";
