@@ -1,4 +1,5 @@
 /* The verdict on a draw. */
+#include "classify/pass_context.h"
 #include "classify/recorded.h"
 
 #include <math.h>
@@ -81,9 +82,10 @@ static void keep_in_place(struct draw_case *now, enum reason reason)
 }
 
 /* Before the HUD's first draw, one that multiplies is taken for an effect on the whole view. */
-static bool blends_on_hud(const struct draw_facts *draw)
+static bool blends_on_hud(const struct draw_case *now)
 {
-    return draw->hud_blend == HUD_BLEND_FITS || (draw->hud_blend == HUD_BLEND_SHADES && draw->after_hud);
+    const struct draw_facts *draw = now->draw;
+    return draw->hud_blend == HUD_BLEND_FITS || (draw->hud_blend == HUD_BLEND_SHADES && now->classifier->has_hud);
 }
 
 static void send_to_hud(struct draw_case *now, enum spirv_role role, enum reason reason)
@@ -93,7 +95,7 @@ static void send_to_hud(struct draw_case *now, enum spirv_role role, enum reason
         decide(now, SPIRV_ROLE_WORLD, REASON_NOT_A_PICTURE);
     } else if (!by_profile && believed_dead_end(now->classifier->write)) {
         decide(now, SPIRV_ROLE_WORLD, REASON_NEVER_SHOWN);
-    } else if (!blends_on_hud(now->draw)) {
+    } else if (!blends_on_hud(now)) {
         decide(now, SPIRV_ROLE_WORLD, REASON_NEEDS_SCENE);
     } else {
         decide(now, role, reason);
@@ -131,20 +133,9 @@ static void classify_world(struct draw_case *now)
     put_scene(now);
 }
 
-/* A secondary command buffer does not know what comes before it. Until one has been executed, a draw that blends or is
- * recorded after the world is taken for the HUD's. */
-static bool is_over_content(struct draw_case *now)
+static bool is_over_content(const struct draw_case *now)
 {
-    struct classifier *classifier = now->classifier;
-    if (classifier->has_content || now->draw->after_hud)
-        return true;
-    if (!classifier->secondary)
-        return false;
-    classifier->opener = now->draw->pipeline;
-    uint32_t belief = pipeline_belief(classifier, now->draw);
-    if (belief & (BELIEF_OPENS_OVER | BELIEF_OPENS_BEHIND))
-        return belief & BELIEF_OPENS_OVER;
-    return now->draw->blends || classifier->after_world;
+    return now->classifier->has_content || now->classifier->has_hud;
 }
 
 static void classify_backdrop(struct draw_case *now)
@@ -219,7 +210,7 @@ static void classify_by_profile(struct draw_case *now, enum spirv_role role)
 static bool is_inset(const struct draw_case *now)
 {
     bool is_3d = !now->flat && now->draw->tested;
-    return is_3d && now->draw->cover == COVER_SMALL && (now->classifier->has_content || now->classifier->secondary);
+    return is_3d && now->draw->cover == COVER_SMALL && now->classifier->has_content;
 }
 
 static bool may_be_2d(struct draw_case *now)
@@ -338,6 +329,7 @@ struct verdict classify_draw(struct classifier *classifier, const struct draw_fa
                              const struct accesses *accesses)
 {
     struct draw_case now = {classifier, draw, .sky_ray = has_sky_ray(draw), .flat = is_flat(draw)};
+    pass_context_resume(classifier, draw);
     recorded_open_write(classifier, draw, &now.verdict);
     now.sources = recorded_sources(classifier, draw->fragment, accesses);
     now.verdict.drawn_depths = now.sources.drawn_depths;
@@ -345,6 +337,7 @@ struct verdict classify_draw(struct classifier *classifier, const struct draw_fa
         classify_on_screen(&now);
     else
         classify_off_screen(&now);
+    classifier->has_hud |= now.verdict.to_hud;
     bool reads_itself = now.sources.scene && now.sources.scene->id == classifier->pass.colour.id;
     if (now.verdict.puts)
         recorded_put(classifier, now.verdict.puts, now.verdict.reads_scene && !reads_itself);

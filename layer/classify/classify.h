@@ -11,13 +11,13 @@
 /* What one command buffer knows. */
 struct classifier {
     const struct model *model; /* the caller may change it between passes */
-    bool secondary, continues_pass, after_world;
-    uint64_t opener; /* the pipeline of a draw that had to guess what precedes this secondary command buffer */
 
     struct pass_facts pass;
     bool has_content;        /* something 3D may be on the target already, so that 2D is over it and not behind it */
     bool has_old_depth;      /* an earlier pass may have drawn the world's depth */
     bool over_cleared_depth; /* depth was cleared with the scene on the target */
+    bool has_hud;            /* something in the pass has gone to the HUD */
+    bool awaits_context;     /* the pass was resumed, and has had no command since */
     bool has_other_camera;
     bool has_write;
     uint32_t write; /* enum belief */
@@ -39,10 +39,10 @@ struct accesses {
     struct access_facts all[MAX_ACCESSES];
 };
 
-void classify_begin(struct classifier *classifier, const struct begin_facts *begin);
+void classify_begin(struct classifier *classifier);
 void classify_pass(struct classifier *classifier, const struct pass_facts *pass);
 struct verdict classify_clear(struct classifier *classifier, const struct clear_facts *clear);
-/* A secondary command buffer is executed. */
+/* A secondary command buffer with passes of its own is executed. */
 void classify_secondary(struct classifier *classifier, const struct classifier *secondary);
 /* Whether the HUD must be turned over for the current pass's draws. */
 bool classify_turns_hud(const struct classifier *classifier);

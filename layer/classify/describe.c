@@ -31,7 +31,6 @@ struct describer {
     const struct frame_graph *graph;
     uint32_t next_write;
     struct pass_facts pass;
-    bool continues_pass;
     struct key_table counts;                    /* of the draws that get one line */
     struct key_table first_orders, last_orders; /* of the same, as in struct draw_traits */
     struct key_table orders;                    /* so far in the pass, by shaders */
@@ -102,30 +101,27 @@ static void count_draw(struct describer *describer, const struct fact *fact)
     struct key_entry *order = key_table_put(&describer->orders, shaders_key(&fact->draw.facts));
     if (!count || !first || !last || !order)
         return;
-    /* Each secondary command buffer counts from 1. */
-    first->value = count->value ? MIN(first->value, order->value + 1) : order->value + 1;
+    if (!count->value)
+        first->value = order->value + 1;
     order->value += fact->count;
-    last->value = count->value ? MAX(last->value, order->value) : order->value;
+    last->value = order->value;
     count->value += fact->count;
 }
 
-static bool ends_lines(const struct fact *fact, bool *continues_pass)
+static bool ends_lines(const struct fact *fact)
 {
-    if (fact->kind == FACT_BEGIN || fact->kind == FACT_SECONDARY_END)
-        *continues_pass = fact->kind == FACT_BEGIN && fact->begin.continues_pass;
-    return (fact->kind == FACT_PASS && !*continues_pass) || (fact->kind == FACT_CLEAR && fact->clear.facts.colour);
+    return fact->kind == FACT_PASS || (fact->kind == FACT_CLEAR && fact->clear.facts.colour);
 }
 
 /* Like draws get one line, up to the next pass or clear. */
 static void count_draws(struct describer *describer, uint32_t first)
 {
-    bool continues_pass = describer->continues_pass;
     key_table_finish(&describer->counts);
     for (uint32_t i = first; i < describer->frame->count; i++) {
         const struct fact *fact = &describer->frame->facts[i];
         if (fact->kind == FACT_PASS)
             key_table_finish(&describer->orders);
-        if (ends_lines(fact, &continues_pass))
+        if (ends_lines(fact))
             return;
         if (fact->kind == FACT_DRAW)
             count_draw(describer, fact);
@@ -164,7 +160,7 @@ static void describe_fact(struct describer *describer, uint32_t at)
 {
     const struct fact *fact = &describer->frame->facts[at];
     FILE *stream = describer->stream;
-    if (fact->kind == FACT_PASS && !describer->continues_pass) {
+    if (fact->kind == FACT_PASS) {
         describer->pass = fact->pass;
         describe_pass(describer, at);
     } else if (fact->kind == FACT_DRAW) {
@@ -191,7 +187,7 @@ void describe_frame(FILE *stream, const struct frame_facts *frame, const struct 
     struct describer describer = {stream, frame, graph, .next_write = 1};
     for (uint32_t at = 0; at < frame->count; at++) {
         describe_fact(&describer, at);
-        if (ends_lines(&frame->facts[at], &describer.continues_pass))
+        if (ends_lines(&frame->facts[at]))
             count_draws(&describer, at + 1);
     }
     key_table_finish(&describer.counts);

@@ -12,11 +12,12 @@ struct builder {
     struct frame_graph *graph;
     const struct model *model;
     const struct frame_facts *frame;
-    uint32_t at;                      /* the current fact */
-    uint32_t first_access;            /* the facts from here to `at` are the current draw's */
-    struct pass_facts pass, recorded; /* as in struct voter */
-    bool continues_pass;
-    uint32_t colour, depth; /* the current pass's writes */
+    uint32_t at;           /* the current fact */
+    uint32_t first_access; /* the facts from here to `at` are the current draw's */
+    struct pass_facts pass;
+    uint8_t suspended_context; /* enum pass_context */
+    bool awaits_context;       /* as in struct classifier */
+    uint32_t colour, depth;    /* the current pass's writes */
 };
 
 /* Stands in for a write that could not be made, and for a missing attachment. */
@@ -139,9 +140,7 @@ static void finish_colour(struct builder *builder)
 
 static void follow_pass(struct builder *builder, const struct pass_facts *pass)
 {
-    builder->recorded = *pass;
-    if (builder->continues_pass)
-        return;
+    builder->awaits_context = pass->resumes;
     finish_colour(builder);
     uint32_t previous = builder->colour;
     bool same_colour = pass->is_next_subpass && pass->colour.id == builder->pass.colour.id;
@@ -167,7 +166,7 @@ static uint32_t current_write(const struct builder *builder)
 static void open_write(struct builder *builder, const struct draw_facts *first, const struct verdict *verdict)
 {
     struct frame_graph *graph = builder->graph;
-    struct write_key key = write_key_of(&builder->recorded, first, verdict);
+    struct write_key key = write_key_of(&builder->pass, first, verdict);
     uint32_t write = current_write(builder);
     if (!key.exact || !write)
         return;
@@ -265,7 +264,7 @@ static void follow_stores(struct builder *builder, const struct inputs *inputs)
 static void number_edge(struct builder *builder, struct edge *edge, const struct fact *fact,
                         const struct inputs *inputs)
 {
-    edge->like_edges = like_edges_key(&builder->recorded, &fact->draw.facts, inputs->picture);
+    edge->like_edges = like_edges_key(&builder->pass, &fact->draw.facts, inputs->picture);
     edge->ticket = fact->draw.ticket;
     uint32_t *count = latest_entry(builder->graph, edge->like_edges);
     edge->ordinal = count ? (*count)++ : 0;
@@ -405,29 +404,28 @@ static void follow_transfer(struct builder *builder, const struct transfer_facts
         frame_graph_learn(builder->graph, image_key(KEY_IMAGE, &transfer->from, 0), BELIEF_ENCODED);
 }
 
-static void follow_secondary_end(struct builder *builder, const struct fact *fact)
+/* `first` is NULL for a clear. */
+static void learn_context(struct builder *builder, const struct draw_facts *first)
 {
-    builder->continues_pass = false;
-    builder->recorded = builder->pass;
-    if (fact->secondary_end.opener)
-        frame_graph_learn(builder->graph, model_key(KEY_PIPELINE, fact->secondary_end.opener, 0),
-                          fact->secondary_end.over_content ? BELIEF_OPENS_OVER : BELIEF_OPENS_BEHIND);
+    if (builder->awaits_context)
+        frame_graph_learn(builder->graph, resumed_key(&builder->pass, first),
+                          builder->suspended_context * (uint32_t)BELIEF_FIRST_CONTEXT);
+    builder->awaits_context = false;
 }
 
 static void follow(struct builder *builder, const struct fact *fact)
 {
     struct inputs inputs;
     switch ((enum fact_kind)fact->kind) {
-    case FACT_BEGIN:
-        builder->continues_pass = fact->begin.continues_pass;
-        break;
     case FACT_PASS:
         follow_pass(builder, &fact->pass);
         break;
     case FACT_DRAW:
+        learn_context(builder, &fact->draw.facts);
         follow_draw(builder, fact);
         break;
     case FACT_CLEAR:
+        learn_context(builder, NULL);
         follow_clear(builder, &fact->clear.facts, &fact->clear.verdict);
         break;
     case FACT_SAMPLE:
@@ -437,8 +435,10 @@ static void follow(struct builder *builder, const struct fact *fact)
         write_at(builder, builder->colour)->has_hud = true;
         write_at(builder, builder->colour)->hud_turned = fact->hud.turned;
         break;
-    case FACT_SECONDARY_END:
-        follow_secondary_end(builder, fact);
+    case FACT_SUSPEND:
+        /* A part with no commands has nothing to add to what came before it. */
+        if (!builder->awaits_context)
+            builder->suspended_context = fact->suspend.context;
         break;
     case FACT_DISPATCH:
         inputs = read_inputs(builder, fact->dispatch.facts.shader);
@@ -447,6 +447,8 @@ static void follow(struct builder *builder, const struct fact *fact)
     case FACT_TRANSFER:
         follow_transfer(builder, &fact->transfer);
         break;
+    case FACT_BEGIN:
+    case FACT_SECONDARY_END:
     case FACT_ACCESS:
     case FACT_ANSWER:
     case FACT_KIND_COUNT:

@@ -28,12 +28,12 @@ enum belief {
     BELIEF_OTHER_CAMERA = 1 << 13, /* of a depth image */
 
     /* Of a pipeline. */
-    BELIEF_DRAWS_2D = 1 << 14,   /* though it is tested against depth and has a matrix */
-    BELIEF_OPENS_OVER = 1 << 15, /* a secondary command buffer that begins with it comes after the scene */
-    BELIEF_OPENS_BEHIND = 1 << 16,
+    BELIEF_DRAWS_2D = 1 << 14, /* though it is tested against depth and has a matrix */
 
     BELIEF_ANSWERED = 1 << 17, /* of an edge */
     BELIEF_UNANSWERED = 1 << 18,
+
+    BELIEF_FIRST_CONTEXT = 1 << 24, /* and up, of a resumed pass: the bits of enum pass_context */
 };
 
 struct model {
@@ -64,6 +64,7 @@ enum key_kind {
     KEY_CAMERA,
     KEY_READ, /* what a shader finds in an image; with no shader, what a pass or a copy finds */
     KEY_PIPELINE,
+    KEY_RESUMED,
     KEY_EDGE,
     KEY_LIKE_EDGES, /* all with the same shaders and sizes */
     KEY_ANSWER,     /* the latest for any of those */
@@ -113,6 +114,17 @@ uint32_t model_write(const struct model *model, struct write_key key, const stru
 
 /* KEY_LIKE_EDGES for a draw that reads `source`. It names no image, as pools hand out another in each frame. */
 uint64_t like_edges_key(const struct pass_facts *pass, const struct draw_facts *draw, const struct image_facts *source);
+
+/* A resumed pass is known by its target and its first draw, which is NULL if it begins with a clear. */
+static inline uint64_t resumed_key(const struct pass_facts *pass, const struct draw_facts *first)
+{
+    return image_key(KEY_RESUMED, pass_target(pass), first ? first->pipeline : 0);
+}
+
+static inline uint8_t believed_context(uint32_t belief)
+{
+    return (uint8_t)(belief / BELIEF_FIRST_CONTEXT % CONTEXT_LIMIT);
+}
 
 static inline uint32_t belief_of_content(enum content content)
 {

@@ -2,6 +2,7 @@
 #include "classify/recorded.h"
 
 #include "base/util.h"
+#include "classify/pass_context.h"
 
 static const struct recorded_image *find(const struct classifier *classifier, uint32_t id)
 {
@@ -122,12 +123,8 @@ void recorded_put(struct classifier *classifier, enum content content, bool deri
     record(classifier, image);
 }
 
-void classify_begin(struct classifier *classifier, const struct begin_facts *begin)
+void classify_begin(struct classifier *classifier)
 {
-    classifier->secondary = begin->secondary;
-    classifier->continues_pass = begin->continues_pass;
-    classifier->after_world = begin->after_world;
-    classifier->opener = 0;
     classifier->pass = (struct pass_facts){0};
     classifier->has_content = false;
     classifier->recorded_bits = 0;
@@ -161,12 +158,13 @@ static bool enter_colour(struct classifier *classifier, const struct pass_facts 
 void classify_pass(struct classifier *classifier, const struct pass_facts *pass)
 {
     if (!pass->is_next_subpass)
-        classifier->has_content = false;
+        classifier->has_content = classifier->has_hud = false;
     if (!pass->is_next_subpass || pass->colour.id != classifier->pass.colour.id)
         classifier->has_content = enter_colour(classifier, pass);
     classifier->pass = *pass;
     classifier->has_write = false;
-    classifier->has_old_depth = pass->loads_depth && !classifier->secondary && !was_cleared(classifier, &pass->depth);
+    classifier->awaits_context = pass->resumes;
+    classifier->has_old_depth = pass->loads_depth && !was_cleared(classifier, &pass->depth);
     classifier->over_cleared_depth = classifier->has_content && !classifier->has_old_depth;
     classifier->has_other_camera = model_image(classifier->model, KEY_CAMERA, &pass->depth) & BELIEF_OTHER_CAMERA;
     record(classifier, (struct recorded_image){pass->depth.id});
@@ -187,6 +185,7 @@ static void clear_whole(struct classifier *classifier, const struct clear_facts 
 struct verdict classify_clear(struct classifier *classifier, const struct clear_facts *clear)
 {
     struct verdict verdict = {0};
+    pass_context_resume(classifier, NULL);
     /* The HUD has depth and stencil of its own, which follow the game's. */
     verdict.to_hud = classifier->pass.can_hold_hud && !clear->colour;
     if (!clear->small) {
@@ -195,34 +194,20 @@ struct verdict classify_clear(struct classifier *classifier, const struct clear_
     }
     if (clear->colour)
         recorded_open_write(classifier, NULL, &verdict);
-    bool is_over_scene =
-        (classifier->has_content || classifier->secondary) && classifier->model->state.modes.showing_stereo;
+    bool is_over_scene = classifier->has_content && classifier->model->state.modes.showing_stereo;
     bool is_finished =
         !classifier->has_write || !(believed_dead_end(classifier->write) || classifier->write & BELIEF_IN_PROGRESS);
     verdict.hud_only = classifier->pass.can_hold_hud && is_over_scene && is_finished;
     verdict.to_hud |= verdict.hud_only;
+    classifier->has_hud |= verdict.hud_only && clear->colour;
     return verdict;
 }
 
 void classify_secondary(struct classifier *classifier, const struct classifier *secondary)
 {
     for (uint32_t i = 0; i < RECORDED_IMAGES; i++)
-        if (!secondary->continues_pass && secondary->recorded_bits >> i & 1)
+        if (secondary->recorded_bits >> i & 1)
             record(classifier, secondary->recorded[i]);
-    if (!secondary->continues_pass)
-        return;
-    classifier->has_content |= secondary->has_content;
-    const struct recorded_image *own = find(secondary, classifier->pass.colour.id);
-    if (!classifier->has_write)
-        classifier->write = own && secondary->has_write
-                                ? secondary->write
-                                : model_image(classifier->model, KEY_IMAGE, pass_target(&classifier->pass));
-    classifier->has_write = true;
-    /* It may have drawn anything, so the model is left to say what. */
-    record(classifier, (struct recorded_image){classifier->pass.colour.id,
-                                               classifier->has_content ? CONTENT_SCENE : CONTENT_UNKNOWN,
-                                               (uint8_t)believed_content(classifier->write), false,
-                                               classifier->write & BELIEF_DERIVED || (own && own->derived)});
 }
 
 bool classify_turns_hud(const struct classifier *classifier)

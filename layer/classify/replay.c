@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "classify/classify.h"
 #include "classify/describe.h"
+#include "classify/pass_context.h"
 #include "classify/vote.h"
 
 #include <inttypes.h>
@@ -125,21 +126,14 @@ static void begin_again(struct replay *replay, const struct begin_facts *begin)
 {
     replay->current = begin->secondary ? &replay->secondary : &replay->primary;
     replay->current->lacks_model = false;
-    classify_begin(&replay->current->classifier, begin);
+    classify_begin(&replay->current->classifier);
 }
 
-static void end_secondary_again(struct replay *replay, struct fact *fact)
+static void end_secondary_again(struct replay *replay)
 {
     struct classifier *primary = &replay->primary.classifier;
     replay->primary.lacks_model |= replay->secondary.lacks_model;
     replay->current = &replay->primary;
-    const uint64_t opener = replay->secondary.classifier.opener;
-    if (replaces(replay,
-                 fact->secondary_end.opener != opener || fact->secondary_end.over_content != primary->has_content)) {
-        note_difference(replay, "what comes before a secondary command buffer");
-        fact->secondary_end.opener = opener;
-        fact->secondary_end.over_content = primary->has_content;
-    }
     classify_secondary(primary, &replay->secondary.classifier);
 }
 
@@ -171,7 +165,13 @@ static void classify_again(struct replay *replay, struct fact *fact)
         }
         break;
     case FACT_SECONDARY_END:
-        end_secondary_again(replay, fact);
+        end_secondary_again(replay);
+        break;
+    case FACT_SUSPEND:
+        if (replaces(replay, fact->suspend.context != pass_context_of(classifier))) {
+            note_difference(replay, "what a suspended pass has drawn");
+            fact->suspend.context = pass_context_of(classifier);
+        }
         break;
     case FACT_DISPATCH:
         choose_model(replay, fact->dispatch.facts.model_generation);

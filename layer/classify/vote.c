@@ -9,20 +9,12 @@
 
 static void open_write(struct voter *voter, const struct draw_facts *first, const struct verdict *verdict)
 {
-    voter->write = model_write(voter->model, write_key_of(&voter->recorded, first, verdict), pass_target(&voter->pass));
+    voter->write = model_write(voter->model, write_key_of(&voter->pass, first, verdict), pass_target(&voter->pass));
 }
 
 void vote_follow(struct voter *voter, const struct fact *fact)
 {
-    if (fact->kind == FACT_BEGIN) {
-        voter->continues_pass = fact->begin.continues_pass;
-    } else if (fact->kind == FACT_SECONDARY_END) {
-        voter->continues_pass = false;
-        voter->recorded = voter->pass;
-    } else if (fact->kind == FACT_PASS) {
-        voter->recorded = fact->pass;
-        if (voter->continues_pass)
-            return;
+    if (fact->kind == FACT_PASS) {
         voter->pass = fact->pass;
         voter->has_solid_sample = false;
         voter->write = 0;

@@ -10,9 +10,7 @@ struct voter {
     const struct model *model;
     const float *signature; /* of the world's camera as last filled, or NULL in a flat frame */
 
-    struct pass_facts pass;     /* the primary command buffer's */
-    struct pass_facts recorded; /* as the current command buffer knew it */
-    bool continues_pass;
+    struct pass_facts pass;
     uint32_t write; /* enum belief, of the current one */
     bool has_solid_sample;
     float world_weight;

@@ -24,13 +24,21 @@ struct image_facts {
 };
 
 struct begin_facts {
-    bool secondary, continues_pass;
-    bool after_world; /* the world has been recorded into some secondary command buffer */
+    bool secondary; /* it has passes of its own; the facts of one that continues a pass are its primary's */
 };
 
 #define OTHER_ATTACHMENTS 7
 
-/* A pass or a subpass begins, or a secondary command buffer continues one. */
+/* What came before a command in its pass: see struct classifier. */
+enum pass_context {
+    CONTEXT_CONTENT = 1,
+    CONTEXT_OLD_DEPTH = 2,
+    CONTEXT_CLEARED_DEPTH = 4,
+    CONTEXT_HUD = 8,
+    CONTEXT_LIMIT = 16,
+};
+
+/* A pass or a subpass begins. */
 struct pass_facts {
     struct image_facts colour, depth;
     uint32_t others[OTHER_ATTACHMENTS]; /* the ids of the colour attachments after the first */
@@ -43,7 +51,8 @@ struct pass_facts {
     bool is_next_subpass;
     bool is_partial;   /* its area, level or layer leaves a part of the images as it was */
     bool can_hold_hud; /* its size and formats are a finished picture's */
-    uint8_t padding[3];
+    bool resumes;      /* one that was suspended, perhaps in another command buffer */
+    uint8_t padding[2];
 };
 
 /* How much of its target a viewport or a rectangle covers. */
@@ -75,9 +84,9 @@ struct draw_facts {
     bool writes_depth, writes_colour, blends;
     bool tests_equal, tests_greater;
     bool has_sky_ray, reads_depth, reads_eye_arrays;
-    bool after_hud; /* something in its pass has gone to the HUD */
     /* For the profile's rules. They are 0 unless one names its shaders, or the frame is inspected. */
-    uint8_t blend;       /* enum draw_blend */
+    uint8_t blend; /* enum draw_blend */
+    uint8_t alignment;
     uint16_t texture[2]; /* as in struct draw_traits */
     uint8_t padding[4];
 };
@@ -189,6 +198,7 @@ enum fact_kind {
     FACT_DISPATCH,
     FACT_TRANSFER,
     FACT_ANSWER,
+    FACT_SUSPEND, /* the pass goes on in the next */
     FACT_KIND_COUNT,
 };
 
@@ -213,9 +223,8 @@ struct fact {
             bool turned; /* it is turned over for these draws, and back after them */
         } hud;
         struct {
-            uint64_t opener; /* the pipeline of a draw that had to guess what came before it, or 0 */
-            bool over_content;
-        } secondary_end;
+            uint8_t context; /* enum pass_context */
+        } suspend;
         struct {
             struct dispatch_facts facts;
             struct verdict verdict;

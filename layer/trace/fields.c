@@ -23,11 +23,7 @@ _Static_assert(sizeof(struct fact) % 8 == 0, "a 32-bit game's capture must have 
         BOOL(of.opens_write), BOOL(of.per_eye), ANY(of.asked_image), ANY(of.target_clears)
 // NOLINTEND(bugprone-macro-parentheses)
 
-static const struct field of_begin[] = {
-    BOOL(begin.secondary),
-    BOOL(begin.continues_pass),
-    BOOL(begin.after_world),
-};
+static const struct field of_begin[] = {BOOL(begin.secondary)};
 
 static const struct field of_pass[] = {
     IMAGE(pass.colour),
@@ -45,6 +41,7 @@ static const struct field of_pass[] = {
     BOOL(pass.is_next_subpass),
     BOOL(pass.is_partial),
     BOOL(pass.can_hold_hud),
+    BOOL(pass.resumes),
     ANY(pass.padding),
 };
 
@@ -75,8 +72,8 @@ static const struct field of_draw[] = {
     BOOL(draw.facts.has_sky_ray),
     BOOL(draw.facts.reads_depth),
     BOOL(draw.facts.reads_eye_arrays),
-    BOOL(draw.facts.after_hud),
     BELOW(draw.facts.blend, DRAW_BLEND_OTHER + 1),
+    ANY(draw.facts.alignment),
     ANY(draw.facts.texture),
     ANY(draw.facts.padding),
     VERDICT(draw.verdict),
@@ -114,7 +111,7 @@ static const struct field of_sample[] = {
 };
 
 static const struct field of_hud[] = {BOOL(hud.turned)};
-static const struct field of_secondary_end[] = {ANY(secondary_end.opener), BOOL(secondary_end.over_content)};
+static const struct field of_suspend[] = {BELOW(suspend.context, CONTEXT_LIMIT)};
 
 static const struct field of_dispatch[] = {
     ANY(dispatch.facts.shader),           ROLE(dispatch.facts.role), ANY(dispatch.facts.padding),
@@ -137,7 +134,7 @@ const struct field_table fact_fields[FACT_KIND_COUNT] = {
     [FACT_CLEAR] = FIELD_TABLE(struct clear_facts, of_clear),
     [FACT_SAMPLE] = FIELD_TABLE(struct sample_facts, of_sample),
     [FACT_HUD] = FIELD_TABLE(struct fact, of_hud),
-    [FACT_SECONDARY_END] = FIELD_TABLE(struct fact, of_secondary_end),
+    [FACT_SUSPEND] = FIELD_TABLE(struct fact, of_suspend),
     [FACT_DISPATCH] = FIELD_TABLE(struct dispatch_facts, of_dispatch),
     [FACT_TRANSFER] = FIELD_TABLE(struct transfer_facts, of_transfer),
     [FACT_ANSWER] = FIELD_TABLE(struct fact, of_answer),
@@ -155,7 +152,8 @@ const struct field_table present_fields = FIELD_TABLE(struct present_facts, of_p
 
 bool fields_are_valid(const struct field_table *table, const void *bytes)
 {
-    for (const struct field *field = table->fields; field < table->fields + table->count; field++) {
+    for (size_t i = 0; i < table->count; i++) {
+        const struct field *field = &table->fields[i];
         const uint8_t value = ((const uint8_t *)bytes)[field->offset];
         const bool is_none = field->may_be_none && value == UINT8_MAX;
         if (field->limit && value >= field->limit && !is_none)
@@ -167,7 +165,8 @@ bool fields_are_valid(const struct field_table *table, const void *bytes)
 uint64_t fields_hash(const struct field_table *table, uint64_t seed)
 {
     uint64_t hash = seed + table->struct_size;
-    for (const struct field *field = table->fields; field < table->fields + table->count; field++) {
+    for (size_t i = 0; i < table->count; i++) {
+        const struct field *field = &table->fields[i];
         const uint16_t numbers[] = {field->offset, field->size, field->limit};
         hash = XXH3_64bits_withSeed(numbers, sizeof numbers, hash);
     }

@@ -29,7 +29,7 @@ NOT_FOR_HUD = """
 # A secondary command buffer's journal keeps the state that these leave, as their arguments are hard to copy.
 JOURNALED_AS_STATE = "PushDescriptorSet|SampleMask|(DescriptorSets|Constants|Offsets|Samplers)2"
 # These never come in a secondary command buffer that continues a pass, or do nothing to the picture.
-NOT_JOURNALED = ["vkCmdExecuteCommands", "vkCmdEndRendering", "vkCmdSetCheckpointNV"]
+NOT_JOURNALED = ["vkCmdEndRendering", "vkCmdSetCheckpointNV"]
 
 # Structures that are copied, with all that extends them or that they point to.
 COPIED = """

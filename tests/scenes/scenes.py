@@ -250,6 +250,24 @@ VULKAN = {
                                options={"compose_with": "compute"}),
 }
 
+AHEAD = "passes=dynamic commands=ahead"
+SUSPENDED = "passes=dynamic suspend"
+
+# As Direct3D's translators record on tiled GPUs.
+TILED = {
+    "ahead_bloom": f"{AHEAD} post=bloom",
+    "ahead_particles_and_sky": f"{AHEAD} particles=soft sky=box threads=3",
+    "ahead_monitor": f"{AHEAD} monitor=half shadow=window_sized",
+    "ahead_back_buffer": "commands=ahead monitor=back_buffer",
+    "ahead_hud_both_ways_up": f"{AHEAD} hud_pass=both y=last_pass post=plain target=screen",
+    "suspended_in_the_hud": f"{SUSPENDED}=0.5 hud_pass=own hud=stencil",
+    "suspended_after_the_hud": f"{SUSPENDED}=1 y=last_pass chain=2 queries=on",
+    "suspended_before_the_sky": f"{SUSPENDED}=0 sky=box msaa=attachment",
+    "suspended_ahead": f"{SUSPENDED}=0.5 commands=ahead post=bloom hud=blends",
+    "geometry_in_mid_pass": Scene("passes=dynamic stage=geometry msaa=attachment queries=on", tiler=True),
+    "tessellation_suspended": Scene(f"{SUSPENDED}=0.5 commands=ahead threads=2 stage=tessellation", tiler=True),
+}
+
 # As real engines combine them.
 ENGINES = {
     "like_zink": "shader=words depth=clip_control y=viewport passes=dynamic descriptors=buffer draws=multi "
@@ -271,4 +289,4 @@ FLAT = {
 }
 
 SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
-          for name, scene in {**CAMERAS, **TECHNIQUES, **HUD, **VULKAN, **ENGINES, **FLAT}.items()}
+          for name, scene in {**CAMERAS, **TECHNIQUES, **HUD, **VULKAN, **TILED, **ENGINES, **FLAT}.items()}

@@ -1,12 +1,15 @@
 /* Command pools, and the life of a command buffer. */
 #include "base/options.h"
+#include "classify/pass_context.h"
+#include "vulkan/cmd/bindings.h"
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
-#include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/pass.h"
 #include "vulkan/cmd/query.h"
+#include "vulkan/cmd/rendering.h"
+#include "vulkan/cmd/secondary.h"
 
 #include <stdlib.h>
 
@@ -44,6 +47,7 @@ static bool command_buffer_create(struct device *device, struct command_pool *po
     cmd->pool = pool->handle;
     cmd->queue_flags = pool->queue_flags;
     cmd->secondary = secondary;
+    cmd->last_context = CONTEXT_CONTENT;
     cmd->next = pool->commands;
     cmd->link = &pool->commands;
     if (cmd->next)
@@ -148,6 +152,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->resolution_step = (uint8_t)cmd->device->objects->resolution_step;
     cmd->uses_resolution_step = false;
     cmd->lacks_right_eye = false;
+    cmd->needs_layers = false;
     cmd->notes_uses = cmd->device->objects->has_dynamic_resolution || cmd->device->objects->watches_reads;
     cmd->last_use = NULL;
     cmd->stamp = ++cmd->device->objects->recordings;
@@ -169,8 +174,12 @@ static VkResult begin_recording(struct command_buffer *cmd, const VkCommandBuffe
             DEEP_COPY(&cmd->arena, VkCommandBufferInheritanceInfo, info.pInheritanceInfo);
         if (cmd->arena.failed)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
-        if (!pass_inherit(cmd, inheritance, primary ? &primary->pass : NULL))
+        if (primary) {
+            pass_continue(cmd, inheritance, primary);
+        } else {
+            pass_guess(cmd, inheritance);
             journal_begin(cmd, asked);
+        }
         cmd->queries.active_count = inheritance->occlusionQueryEnable;
         info.pInheritanceInfo = inheritance;
     }
@@ -188,24 +197,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_EndCommandBuffer(VkCommandBuffer han
     struct command_buffer *cmd = command_buffer_of(handle);
     if (cmd->continues_pass)
         draw_end_pass(cmd);
-    else if (cmd->deferred.has_draws)
-        event_fault(cmd, "the HUD is drawn in a pass that ends in another command buffer");
     facts_end(cmd);
     VkResult result = cmd->vk->EndCommandBuffer(handle);
     return result == VK_SUCCESS && cmd->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
-}
-
-/* Of a secondary command buffer that had to guess its target. */
-static bool fits_pass(const struct pass *actual, const struct command_buffer *secondary)
-{
-    const struct pass *guessed = &secondary->pass;
-    if (actual->suspends && secondary->queries.counts_on_hud)
-        return false;
-    if (actual->shape.kind != guessed->shape.kind || actual->shape.layered != guessed->shape.layered)
-        return false;
-    if (actual->shape.kind == SPIRV_PASS_SINGLE && !actual->scaled && !guessed->scaled)
-        return true;
-    return extent_equal(actual->shape.game, guessed->shape.game) && extent_equal(actual->whole, guessed->whole);
 }
 
 /* The game may not use a pool on another thread while it records one of its command buffers. NULL when out of memory.
@@ -246,15 +240,25 @@ static struct command_buffer *record_again(struct command_buffer *cmd, const str
     return layer_EndCommandBuffer(stand_in->handle) == VK_SUCCESS ? stand_in : NULL;
 }
 
+/* The game's own if it guessed right, or else a stand-in. NULL when out of memory. */
+static struct command_buffer *fit_to_pass(struct command_buffer *cmd, struct command_buffer *secondary)
+{
+    if (secondary->needs_layers)
+        rendering_go_layered(cmd);
+    secondary->last_guess = cmd->pass.guess;
+    secondary->last_context = pass_context_of(&cmd->classifier);
+    secondary->was_layered = cmd->pass.shape.layered;
+    return secondary_fits(cmd, secondary) ? secondary : record_again(cmd, secondary);
+}
+
 static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
                                                            const VkCommandBuffer *buffers)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     for (uint32_t i = 0; i < count; i++) {
         struct command_buffer *secondary = command_buffer_of(buffers[i]);
-        secondary->last_guess = cmd->pass.guess;
-        if (secondary->journal.end && !fits_pass(&cmd->pass, secondary))
-            secondary = record_again(cmd, secondary);
+        if (secondary->continues_pass && cmd->pass.active)
+            secondary = fit_to_pass(cmd, secondary);
         if (!secondary) {
             /* The recording fails when it ends. */
             cmd->arena.failed = true;
@@ -263,7 +267,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer handl
         cmd->vk->CmdExecuteCommands(handle, 1, &secondary->handle);
         cmd->lacks_right_eye |= secondary->lacks_right_eye;
         queries_add_secondary(cmd, secondary);
-        facts_secondary(cmd, secondary);
+        if (secondary->continues_pass)
+            secondary_adopt(cmd, secondary);
+        else
+            facts_secondary(cmd, secondary);
         defer_secondary(cmd, secondary);
     }
     state_reset(cmd);

@@ -70,7 +70,6 @@ struct queries {
     struct open_query *open;
     struct query_note *notes, *last_note;
     uint32_t active_count; /* of any kind, and inherited ones too */
-    bool counts_on_hud;    /* one of them has no result until the pass's deferred commands are issued */
 };
 
 /* A draw's first instance, or where it is: a shader may pick its camera by it. */
@@ -91,7 +90,10 @@ struct pass {
     bool has_colour, has_depth;
     bool linear; /* blending is on linear values */
     bool awaits_mask;
-    bool suspends;
+    bool suspends, resumes;              /* as the game sees it: see rendering.h */
+    bool has_stencil;                    /* only known for dynamic rendering */
+    bool has_own_condition;              /* the last one began inside it */
+    VkRenderingInfo *rendering;          /* as the driver has it, while the pass may still go layered */
     uint32_t own_view_count;             /* of the game's own multiview */
     bool capturing;                      /* transform feedback is on */
     const struct rendering_guess *guess; /* that its secondary command buffers should have made */
@@ -165,6 +167,7 @@ struct command_buffer {
     uint8_t resolution_step;   /* for drawn_extent */
     bool uses_resolution_step; /* a command has it in it */
     bool lacks_right_eye;      /* see multiview_has_one_eye */
+    bool needs_layers;         /* a draw has a stage for which the driver lacks multiview */
     bool notes_uses;           /* EVENT_USE is wanted */
     const struct use *last_use;
 
@@ -185,7 +188,10 @@ struct command_buffer {
     struct question *questions; /* of the current pass */
     struct image *scene_window; /* of the last EVENT_SCENE_IN_WINDOW */
 
-    const struct rendering_guess *_Atomic last_guess; /* of the pass that it was last executed in, on any thread */
+    /* Of the pass that it was last executed in, on any thread. */
+    const struct rendering_guess *_Atomic last_guess;
+    _Atomic uint8_t last_context; /* enum pass_context */
+    _Atomic bool was_layered;
     VkCommandPool pool;
     VkQueueFlags queue_flags;
     bool secondary, continues_pass, inspected;

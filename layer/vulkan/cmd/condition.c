@@ -32,6 +32,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginConditionalRenderingEXT(VkComman
     struct command_buffer *cmd = command_buffer_of(handle);
     cmd->condition = (VkConditionalRenderingBeginInfoEXT){info->sType, NULL, info->buffer, info->offset, info->flags};
     VkConditionalRenderingBeginInfoEXT *kept = cmd->pass.active ? defer(cmd, begin_condition, sizeof *kept) : NULL;
+    cmd->pass.has_own_condition = cmd->pass.active;
     if (kept)
         *kept = cmd->condition;
     begin_condition(cmd, info);

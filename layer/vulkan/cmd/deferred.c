@@ -147,6 +147,14 @@ void deferred_reset(struct command_buffer *cmd)
     cmd->deferred = (struct deferred_list){.end = &cmd->deferred.first};
 }
 
+/* A mask may be drawn in one part of a suspended pass and used in the next, so the HUD's stencil lasts through them. */
+static bool carries_stencil(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    bool has_hud_stencil = pass->has_stencil && pass->render_size && cmd->classifier.pass.can_hold_hud;
+    return has_hud_stencil && (pass->suspends || pass->resumes);
+}
+
 static void begin_own_pass(struct command_buffer *cmd)
 {
     struct render_size *render_size = cmd->pass.render_size;
@@ -164,19 +172,26 @@ static void begin_own_pass(struct command_buffer *cmd)
         .storeOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
         .clearValue.depthStencil.depth = cmd->deferred.reversed_depth ? 0 : 1,
     };
+    VkRenderingAttachmentInfo stencil = depth;
+    bool loads_stencil = carries_stencil(cmd) && cmd->pass.resumes;
+    if (carries_stencil(cmd)) {
+        stencil.loadOp = loads_stencil ? VK_ATTACHMENT_LOAD_OP_LOAD : VK_ATTACHMENT_LOAD_OP_CLEAR;
+        stencil.storeOp = cmd->pass.suspends ? VK_ATTACHMENT_STORE_OP_STORE : VK_ATTACHMENT_STORE_OP_DONT_CARE;
+    }
     VkRenderingInfo info = {
         .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
         .renderArea.extent = deferred_extent(cmd),
         .layerCount = 1,
-        .colorAttachmentCount = 1,
+        .colorAttachmentCount = cmd->deferred.has_draws ? 1 : 0,
         .pColorAttachments = &colour,
         .pDepthAttachment = &depth,
-        .pStencilAttachment = &depth,
+        .pStencilAttachment = &stencil,
     };
     gpu_transition_aspects(&cmd->device->gpu, cmd->handle, render_size ? render_size->hud_depth.handle : VK_NULL_HANDLE,
-                           DEPTH_STENCIL_ASPECTS, VK_IMAGE_LAYOUT_UNDEFINED, depth.imageLayout);
+                           DEPTH_STENCIL_ASPECTS, loads_stencil ? depth.imageLayout : VK_IMAGE_LAYOUT_UNDEFINED,
+                           depth.imageLayout);
     cmd->vk->CmdBeginRendering(cmd->handle, &info);
-    if (render_size)
+    if (render_size && cmd->deferred.has_draws)
         event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {render_size, cmd->pass.linear}});
 }
 
@@ -215,6 +230,10 @@ void deferred_flush(struct command_buffer *cmd)
         if (turned)
             turn_hud(cmd);
         state_restore(cmd);
+    } else if (carries_stencil(cmd) && !cmd->pass.resumes) {
+        /* It only clears the stencil for the later parts. */
+        begin_own_pass(cmd);
+        cmd->vk->CmdEndRendering(cmd->handle);
     }
     deferred_reset(cmd);
 }

@@ -4,6 +4,7 @@
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/hidden_area.h"
 #include "vulkan/cmd/pixel_samplers.h"
+#include "vulkan/cmd/rendering.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/cmd/weapon.h"
 
@@ -128,7 +129,6 @@ static VkPipeline variant_for(struct command_buffer *cmd, const struct variant_k
 {
     struct pipeline *pipeline = cmd->graphics;
     if (!pipeline_can_draw(cmd->device, pipeline, key)) {
-        layered_widen(cmd->device, cmd->pass.has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
         event_fault(cmd, "a pipeline has a stage that this driver cannot draw with multiview");
         return VK_NULL_HANDLE;
     }
@@ -160,6 +160,10 @@ static bool changes_view(const struct command_buffer *cmd, const struct verdict 
 static void apply_verdict(struct command_buffer *cmd)
 {
     struct drawing *drawing = &cmd->drawing;
+    if (UNLIKELY(cmd->graphics->facts.stages & cmd->device->stages_without_multiview)) {
+        cmd->needs_layers = true;
+        rendering_go_layered(cmd);
+    }
     struct draw_plan plan = facts_draw(cmd);
     if (UNLIKELY(cmd->has_pixel_samplers) && pixel_samplers_find(cmd, cmd->graphics, &plan.key)) {
         plan.deferred_key.bound.pixel_samplers = plan.key.bound.pixel_samplers;

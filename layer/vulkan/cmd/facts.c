@@ -8,17 +8,11 @@
 
 #include <string.h>
 
-static struct begin_facts begin_facts_of(const struct command_buffer *cmd)
-{
-    return (struct begin_facts){cmd->classifier.secondary, cmd->classifier.continues_pass, cmd->classifier.after_world};
-}
-
 void facts_begin(struct command_buffer *cmd)
 {
     facts_end(cmd);
     cmd->last_fact = NULL;
-    classify_begin(&cmd->classifier, &(struct begin_facts){cmd->secondary, cmd->continues_pass,
-                                                           cmd->device->inference.has_world_in_secondary});
+    classify_begin(&cmd->classifier);
 }
 
 void facts_end(struct command_buffer *cmd)
@@ -42,7 +36,7 @@ static struct fact *add(struct command_buffer *cmd, const struct fact *fact)
 static void add_begin(struct command_buffer *cmd)
 {
     if (!cmd->last_fact)
-        add(cmd, &(struct fact){FACT_BEGIN, .begin = begin_facts_of(cmd)});
+        add(cmd, &(struct fact){FACT_BEGIN, .begin = {cmd->secondary}});
 }
 
 struct fact *facts_keep(struct command_buffer *cmd, const struct fact *fact)
@@ -111,12 +105,8 @@ void facts_secondary(struct command_buffer *cmd, const struct command_buffer *se
         event_add(cmd, (struct event){.kind = EVENT_SECONDARY, .secondary = secondary});
     if (!secondary->last_fact)
         return;
-    questions_add_secondary(cmd, secondary);
-    facts_keep(cmd, &(struct fact){FACT_SECONDARY_END,
-                                   .secondary_end = {secondary->classifier.opener, cmd->classifier.has_content}});
+    facts_keep(cmd, &(struct fact){FACT_SECONDARY_END});
     classify_secondary(&cmd->classifier, &secondary->classifier);
-    if (secondary->continues_pass && cmd->classifier.has_content)
-        note_scene(cmd, cmd->pass.colour);
 }
 
 static void keep_accesses(struct command_buffer *cmd, const struct accesses *accesses)
@@ -193,7 +183,6 @@ static struct draw_facts draw_facts_of(const struct command_buffer *cmd, const s
         .has_sky_ray = reader && reader->facts.has_sky_ray,
         .reads_depth = reader && reader->facts.reads_depth,
         .reads_eye_arrays = reader && reader->facts.reads_layers && cmd->device->objects->has_eye_arrays,
-        .after_hud = cmd->deferred.has_draws,
     };
 }
 
@@ -211,8 +200,7 @@ static void keep_draw(struct command_buffer *cmd, const struct fact *fact, const
     facts_keep(cmd, fact);
 }
 
-/* For the next run's choice of layers, and for what cannot wait until the frame is solved. */
-static void note_targets(struct command_buffer *cmd, const struct verdict *verdict)
+void facts_note_targets(struct command_buffer *cmd, const struct verdict *verdict)
 {
     struct image *colour = cmd->pass.colour;
     if (verdict->reason == REASON_SHADOW_MAP && cmd->pass.shape.kind == SPIRV_PASS_SCALED)
@@ -220,8 +208,6 @@ static void note_targets(struct command_buffer *cmd, const struct verdict *verdi
     if (verdict->puts != CONTENT_SCENE)
         return;
     note_scene(cmd, colour);
-    if (cmd->secondary && verdict->reason == REASON_TESTED && !cmd->device->inference.has_world_in_secondary)
-        cmd->device->inference.has_world_in_secondary = true;
     if (verdict->reason == REASON_ONE_LAYER && may_be_a_picture(colour))
         image_note_use(cmd->device, colour, USE_PER_EYE);
 }
@@ -251,7 +237,8 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
         plan.key.reported_images = 1u << plan.verdict.asked_image;
     }
     keep_draw(cmd, &fact, &accesses);
-    note_targets(cmd, &plan.verdict);
+    if (!cmd->continues_pass)
+        facts_note_targets(cmd, &plan.verdict);
 
     plan.also_deferred = plan.verdict.to_hud || pass->capturing;
     plan.deferred_key = on_hud;

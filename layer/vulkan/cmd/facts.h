@@ -15,6 +15,7 @@ struct verdict facts_clear(struct command_buffer *cmd, struct clear_facts clear)
 /* `from` is NULL unless the source is SOURCE_IMAGE. Either image may be NULL. */
 void facts_transfer(struct command_buffer *cmd, const struct image *from, struct image *to,
                     struct transfer_facts transfer);
+/* For one with passes of its own. */
 void facts_secondary(struct command_buffer *cmd, const struct command_buffer *secondary);
 
 /* How the bound pipeline is to be drawn. */
@@ -26,6 +27,8 @@ struct draw_plan {
     bool also_deferred; /* it is drawn after the pass too: on the HUD, or for its transform feedback */
 };
 struct draw_plan facts_draw(struct command_buffer *cmd);
+/* After a draw: for the next run's choice of layers, and for what cannot wait until the frame is solved. */
+void facts_note_targets(struct command_buffer *cmd, const struct verdict *verdict);
 
 /* `written` gets the image with two eyes that it stores to, a scaled one if there is any; or NULL. */
 struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *key, struct image **written);

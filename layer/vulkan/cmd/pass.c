@@ -1,5 +1,6 @@
 #include "vulkan/cmd/pass.h"
 
+#include "classify/pass_context.h"
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
@@ -7,6 +8,7 @@
 #include "vulkan/cmd/guess.h"
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/question.h"
+#include "vulkan/cmd/rendering.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
@@ -89,6 +91,7 @@ static void tell_classifier(struct command_buffer *cmd, const struct attachments
         .loads_colour = attachments->loads_colour,
         .loads_depth = attachments->loads_depth,
         .is_next_subpass = pass->subpass && !cmd->continues_pass,
+        .resumes = pass->resumes,
         .is_partial = rect_is_small(pass->area, pass->shape.real) ||
                       is_part_of_image(cmd->device, attachments->colour ? attachments->colour : attachments->depth),
         .can_hold_hud = pass->shape.kind == SPIRV_PASS_SCALED && is_one_picture && is_whole_picture(cmd->device, pass),
@@ -135,7 +138,7 @@ static void end_subpass(struct command_buffer *cmd)
                        (struct transfer_facts){.whole = !cmd->classifier.pass.is_partial});
 }
 
-static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area, bool has_secondaries)
+static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area)
 {
     VkExtent2D whole = shape.real;
     if (shape.kind == SPIRV_PASS_SCALED || shape.has_scaled_targets) {
@@ -152,9 +155,6 @@ static void begin_pass(struct command_buffer *cmd, struct target_shape shape, Vk
         area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
     }
     cmd->pass = (struct pass){.active = true, .shape = shape, .whole = whole, .scaled = scaled, .area = *area};
-    /* They may have been recorded with a larger resolution step. */
-    if (has_secondaries && extent_equal(area->extent, shape.real))
-        area->extent = whole;
     cmd->lacks_right_eye |= is_multiview(&shape) && multiview_has_one_eye(cmd->device);
     event_fault(cmd, shape.fault);
     queries_before_pass(cmd);
@@ -181,10 +181,10 @@ static void restore_for_multiview(struct command_buffer *cmd, bool inline_conten
 
 static void end_pass(struct command_buffer *cmd)
 {
-    if (!cmd->pass.suspends) {
-        questions_collect(cmd);
-        deferred_flush(cmd);
-    }
+    questions_collect(cmd);
+    deferred_flush(cmd);
+    if (cmd->pass.suspends)
+        facts_keep(cmd, &(struct fact){FACT_SUSPEND, .suspend = {pass_context_of(&cmd->classifier)}});
     cmd->pass.active = false;
 }
 
@@ -259,7 +259,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer hand
             target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
                          described->layers > 1 || !render_pass->multiview);
     }
-    shape = target_shape_now(device, shape, render_pass->has_depth);
+    shape = target_shape_now(device, shape, render_pass->has_depth, render_pass->layered_bit);
     if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
         guess_note_render_pass(device, render_pass, &shape);
 
@@ -267,7 +267,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer hand
     info.pNext = take_group_area(cmd, info.pNext, &info.renderArea);
     info.renderPass = render_pass_for(render_pass, is_multiview(&shape));
     info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
-    begin_pass(cmd, shape, &info.renderArea, begin->contents != VK_SUBPASS_CONTENTS_INLINE);
+    begin_pass(cmd, shape, &info.renderArea);
     cmd->pass.render_pass = render_pass;
     cmd->pass.views =
         framebuffer->shape.game.width ? views : ARENA_COPY(&cmd->arena, views, described->attachmentCount);
@@ -354,7 +354,7 @@ static struct attachments rendering_attachments(const struct device *device, con
         attachments.colour_count ? OBJECT_GET(device, OBJECT_VIEW, info->pColorAttachments->imageView) : NULL;
     if (view) {
         attachments.colour = info->pColorAttachments->imageView;
-        if (info->pColorAttachments->resolveMode)
+        if (info->pColorAttachments->resolveMode && !(info->flags & VK_RENDERING_SUSPENDING_BIT))
             attachments.resolved = info->pColorAttachments->resolveImageView;
         attachments.colour_format = view->format;
         attachments.loads_colour = resumes || is_loaded(info->pColorAttachments->loadOp);
@@ -382,13 +382,15 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
     struct target_shape shape = target_shape(device, views, view_count, view_count ? (VkExtent2D){0} : reach,
                                              asked->viewMask || asked->layerCount > 1);
     struct attachments attachments = rendering_attachments(device, asked);
-    shape = target_shape_now(device, shape, attachments.has_depth);
+    shape = target_shape_now(device, shape, attachments.has_depth, 0);
 
     VkRenderingAttachmentInfo depth;
-    begin_pass(cmd, shape, &info.renderArea, info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+    begin_pass(cmd, shape, &info.renderArea);
     if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
         cmd->pass.guess = guess_note_rendering(device, formats_of(&attachments), &shape);
     cmd->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
+    cmd->pass.resumes = info.flags & VK_RENDERING_RESUMING_BIT;
+    cmd->pass.has_stencil = info.pStencilAttachment && info.pStencilAttachment->imageView;
     if (is_multiview(&shape))
         info.viewMask = device->objects->view_mask;
     if (shape.layered)
@@ -400,7 +402,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
         depth.storeOp = VK_ATTACHMENT_STORE_OP_STORE;
         info.pDepthAttachment = &depth;
     }
-    cmd->vk->CmdBeginRendering(handle, &info);
+    rendering_begin(cmd, &info);
     restore_for_multiview(cmd, !(info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
                                    info.flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR);
     begin_subpass(cmd, &attachments);
@@ -416,70 +418,88 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdEndRendering(VkCommandBuffer handle)
     end_pass(cmd);
 }
 
-/* As it was before begin_pass. */
-static struct target_shape whole_shape(const struct pass *pass)
+static void begin_guessed(struct command_buffer *cmd, struct target_shape shape)
 {
-    struct target_shape shape = pass->shape;
-    shape.real = pass->whole;
-    return shape;
+    /* The primary reports the real pass's. */
+    shape.fault = NULL;
+    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game});
 }
 
-static bool inherit_render_pass(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance,
-                                const struct pass *actual)
+static struct attachments guess_from_render_pass(struct command_buffer *cmd,
+                                                 const VkCommandBufferInheritanceInfo *inheritance)
 {
-    struct render_pass *render_pass = OBJECT_GET(cmd->device, OBJECT_RENDER_PASS, inheritance->renderPass);
+    const struct render_pass *render_pass = OBJECT_GET(cmd->device, OBJECT_RENDER_PASS, inheritance->renderPass);
     const struct framebuffer *framebuffer = OBJECT_GET(cmd->device, OBJECT_FRAMEBUFFER, inheritance->framebuffer);
     bool known = framebuffer && framebuffer->shape.game.width;
-    struct target_shape shape;
-    if (actual) {
-        shape = whole_shape(actual);
-    } else {
-        shape = known ? framebuffer->shape : guess_render_pass(cmd->device, render_pass, inheritance->subpass);
-        shape = target_shape_now(cmd->device, shape, render_pass->has_depth);
-    }
-    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, false);
+    struct target_shape shape =
+        known ? framebuffer->shape : guess_render_pass(cmd->device, render_pass, inheritance->subpass);
+    begin_guessed(cmd, target_shape_now(cmd->device, shape, render_pass->has_depth, render_pass->layered_bit));
     cmd->pass.render_pass = render_pass;
     cmd->pass.subpass = inheritance->subpass;
     cmd->pass.views = known ? framebuffer->info->pAttachments : NULL;
-    inheritance->renderPass = render_pass_for(render_pass, is_multiview(&shape));
-    inheritance->framebuffer = known && !shape.layered ? inheritance->framebuffer : VK_NULL_HANDLE;
-    struct attachments attachments = subpass_attachments(&cmd->pass);
-    attachments.loads_depth = true;
-    begin_subpass(cmd, &attachments);
-    /* Where a driver lacks multiview for a stage, the pass may have become layered by the time that it begins. */
-    return actual || (known && !cmd->device->stages_without_multiview);
+    return subpass_attachments(&cmd->pass);
 }
 
-static struct target_shape guess_shape(const struct command_buffer *cmd, const struct attachments *attachments)
+static struct attachments guess_from_formats(struct command_buffer *cmd,
+                                             const VkCommandBufferInheritanceRenderingInfo *rendering)
 {
-    struct target_shape shape = guess_rendering(cmd->device, formats_of(attachments), cmd->last_guess);
-    if (attachments->own_view_mask)
-        shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
-    return target_shape_now(cmd->device, shape, attachments->has_depth);
-}
-
-bool pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance, const struct pass *actual)
-{
-    VkCommandBufferInheritanceRenderingInfo *rendering =
-        chain_find(inheritance->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
-    if (inheritance->renderPass || !rendering)
-        return inherit_render_pass(cmd, inheritance, actual);
     struct attachments attachments = {
         .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
         .depth_format = rendering->depthAttachmentFormat,
         .has_depth = rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat,
-        .loads_depth = true,
         .own_view_mask = rendering->viewMask,
     };
     for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)
         count_colour(&attachments, rendering->pColorAttachmentFormats[i]);
-    struct target_shape shape = actual ? whole_shape(actual) : guess_shape(cmd, &attachments);
-    if (is_multiview(&shape))
+    struct target_shape shape = guess_rendering(cmd->device, formats_of(&attachments), cmd->last_guess);
+    if (attachments.own_view_mask)
+        shape = (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
+    shape = target_shape_now(cmd->device, shape, attachments.has_depth, 0);
+    shape.layered |= shape.kind != SPIRV_PASS_SINGLE && cmd->was_layered;
+    begin_guessed(cmd, shape);
+    return attachments;
+}
+
+/* NULL where it continues a render pass object. */
+static VkCommandBufferInheritanceRenderingInfo *inherited_rendering(const VkCommandBufferInheritanceInfo *inheritance)
+{
+    if (inheritance->renderPass)
+        return NULL;
+    return chain_find(inheritance->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+}
+
+static void name_real_pass(const struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance)
+{
+    const struct pass *pass = &cmd->pass;
+    VkCommandBufferInheritanceRenderingInfo *rendering = inherited_rendering(inheritance);
+    if (rendering && is_multiview(&pass->shape))
         rendering->viewMask = cmd->device->objects->view_mask;
-    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, false);
-    cmd->pass.suspends = actual && actual->suspends;
+    if (rendering)
+        return;
+    inheritance->renderPass = render_pass_for(pass->render_pass, is_multiview(&pass->shape));
+    if (!pass->views || pass->shape.layered)
+        inheritance->framebuffer = VK_NULL_HANDLE;
+}
+
+void pass_guess(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance)
+{
+    const VkCommandBufferInheritanceRenderingInfo *rendering = inherited_rendering(inheritance);
+    struct attachments attachments =
+        rendering ? guess_from_formats(cmd, rendering) : guess_from_render_pass(cmd, inheritance);
+    name_real_pass(cmd, inheritance);
     begin_subpass(cmd, &attachments);
-    return actual != NULL;
+    pass_context_assume(&cmd->classifier, cmd->last_context);
+}
+
+void pass_continue(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance,
+                   const struct command_buffer *primary)
+{
+    cmd->pass = primary->pass;
+    cmd->pass.rendering = NULL;
+    cmd->classifier = primary->classifier;
+    name_real_pass(cmd, inheritance);
+    ruling_begin_pass(&cmd->orders);
+    draw_begin_pass(cmd);
 }
 
 const struct entry_point pass_entry_points[] = {

@@ -3,7 +3,8 @@
 
 #include "vulkan/cmd/command_buffer.h"
 
-/* For a secondary command buffer that continues a pass: guesses the pass's shape, and makes `inheritance`, which is the
- * layer's own deep copy, name the real one.
- * `actual` is the pass that it will be executed in, or NULL. Returns false if what it draws to had to be guessed. */
-bool pass_inherit(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance, const struct pass *actual);
+/* For a secondary command buffer that continues a pass. Both make `inheritance`, which is the layer's own deep copy,
+ * name the real pass. The first guesses what that is like, and the second takes it from the primary that is in it. */
+void pass_guess(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance);
+void pass_continue(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *inheritance,
+                   const struct command_buffer *primary);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define HUD_PART 2
+#define LAYERED_PART 3 /* after its pass has gone layered */
 
 /* One slot of a pool, or one for each view. */
 struct query {
@@ -44,7 +45,7 @@ struct open_query {
     bool began_in_pass;
     /* If it did. */
     struct deferred **deferred_end; /* as it was then */
-    bool counts_on_hud;
+    bool counts_on_hud, went_layered;
     /* If not. */
     uint32_t part;
     bool part_has_draws, part_has_dispatches;
@@ -240,11 +241,9 @@ static void begin_on_hud(const struct command_buffer *cmd, const void *data)
         issue(cmd, begin_query, later_slot(open->query, HUD_PART));
 }
 
-/* A pass that is suspended may end in another command buffer, and then its HUD is never drawn. */
 static bool may_count_on_hud(const struct command_buffer *cmd, const struct query_pool *pool)
 {
-    return cmd->classifier.pass.can_hold_hud && !cmd->pass.suspends &&
-           pool->type != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
+    return cmd->classifier.pass.can_hold_hud && pool->type != VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
 }
 
 static void begin_counting(struct command_buffer *cmd, struct query_pool *pool, struct query query)
@@ -266,9 +265,31 @@ static void begin_counting(struct command_buffer *cmd, struct query_pool *pool, 
     open->deferred_end = cmd->deferred.end;
 }
 
+void queries_leave_multiview(struct command_buffer *cmd)
+{
+    for (struct open_query *open = cmd->queries.open; open; open = open->next) {
+        if (!open->began_in_pass)
+            continue;
+        issue(cmd, end_query, open->query);
+        if (view_count(cmd) == 1)
+            issue(cmd, make_empty_query, later_slot(open->query, 1));
+    }
+}
+
+void queries_enter_layers(struct command_buffer *cmd)
+{
+    for (struct open_query *open = cmd->queries.open; open; open = open->next) {
+        if (!open->began_in_pass)
+            continue;
+        open->went_layered = true;
+        open->weights[LAYERED_PART] = pass_weights(cmd);
+        issue(cmd, begin_query, later_slot(open->query, LAYERED_PART));
+    }
+}
+
 static void end_in_pass(struct command_buffer *cmd, struct open_query *open)
 {
-    issue(cmd, end_query, open->query);
+    issue(cmd, end_query, later_slot(open->query, open->went_layered ? LAYERED_PART : 0));
     /* In a pass with views of the game's own, the game counts on a result in its next queries too. */
     uint32_t own_views = cmd->pass.own_view_count;
     if (own_views > 1) {
@@ -278,14 +299,16 @@ static void end_in_pass(struct command_buffer *cmd, struct open_query *open)
     }
     open->counts_on_hud = open->deferred_end && cmd->deferred.has_draws && cmd->deferred.end != open->deferred_end;
     uint32_t views = view_count(cmd);
-    for (uint32_t part = views; part < (open->counts_on_hud ? HUD_PART : COUNT_PARTS); part += views)
+    uint32_t first_unused = open->went_layered ? HUD_PART : views;
+    uint32_t end = open->went_layered ? LAYERED_PART : COUNT_PARTS;
+    for (uint32_t part = first_unused; part < (open->counts_on_hud ? HUD_PART : end); part += views)
         issue(cmd, make_empty_query, later_slot(open->query, part));
     if (!open->counts_on_hud)
         return;
     open->weights[HUD_PART] = hud_weights(cmd);
-    cmd->queries.counts_on_hud = true;
     issue_after_pass(cmd, end_query, later_slot(open->query, HUD_PART));
-    issue_after_pass(cmd, make_empty_query, later_slot(open->query, HUD_PART + 1));
+    if (!open->went_layered)
+        issue_after_pass(cmd, make_empty_query, later_slot(open->query, LAYERED_PART));
 }
 
 static void end_counting(struct command_buffer *cmd, struct query query)

@@ -10,6 +10,11 @@ void queries_before_pass(struct command_buffer *cmd);
 void queries_before_hud(struct command_buffer *cmd);
 void queries_before_dispatch(struct command_buffer *cmd, uint32_t repeats);
 
+/* A query that began in a pass must end there. These come before and after the driver's pass is exchanged for a layered
+ * one, in which it goes on. */
+void queries_leave_multiview(struct command_buffer *cmd);
+void queries_enter_layers(struct command_buffer *cmd);
+
 void queries_add_secondary(struct command_buffer *cmd, const struct command_buffer *secondary);
 /* The weights of those queries will be put at `weights` at each submit. Which command buffer makes them is not known
  * before. */

@@ -19,7 +19,6 @@ struct inference {
     struct snapshot *_Atomic current;
     struct snapshot *all; /* reused once nothing reads them, and freed only with the device */
     _Atomic uint32_t image_ids, tickets;
-    _Atomic bool has_world_in_secondary;
     _Atomic bool is_captured; /* so every draw is classified, as for `inspect` */
     /* A bit for each id, modulo their number, of an image with one layer that the scene has reached. */
     _Atomic bool has_single_scene;

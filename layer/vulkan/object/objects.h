@@ -62,8 +62,9 @@ struct objects {
     VkPipelineLayout empty_layout;
     struct rendering_guess *rendering_guesses; /* under `lock` */
     _Atomic uint32_t recordings;
-    _Atomic uint32_t clashes; /* how often a pass-through image could not be used together with a scaled one */
-    _Atomic uint32_t layered; /* enum layered */
+    _Atomic uint32_t clashes;        /* how often a pass-through image could not be used together with a scaled one */
+    _Atomic uint64_t layered_passes; /* see layered_expect */
+    _Atomic bool layers_all_passes;  /* see layered_for_both_eyes */
     _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists;
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool draws_mask, watches_reads;

@@ -37,12 +37,29 @@ static void make_multiview(const struct device *device, VkRenderPassCreateInfo2 
     info->pCorrelatedViewMasks = &device->objects->view_mask;
 }
 
+/* Compatible passes may differ in unused attachments and in resolves, but not in what the first subpass draws to. */
+static uint64_t layered_bit_of(const VkRenderPassCreateInfo2 *info)
+{
+    const VkSubpassDescription2 *subpass = info->pSubpasses;
+    uint64_t hash = info->subpassCount;
+    for (uint32_t i = 0; i <= subpass->colorAttachmentCount; i++) {
+        const VkAttachmentReference2 *used = i ? &subpass->pColorAttachments[i - 1] : subpass->pDepthStencilAttachment;
+        if (!used || used->attachment == VK_ATTACHMENT_UNUSED)
+            continue;
+        const VkAttachmentDescription2 *attachment = &info->pAttachments[used->attachment];
+        const uint32_t traits[] = {i, attachment->format, attachment->samples};
+        hash = XXH3_64bits_withSeed(traits, sizeof traits, hash);
+    }
+    return 2ull << hash % 63;
+}
+
 static VkResult create_both(struct device *device, struct render_pass *pass, const VkRenderPassCreateInfo2 *asked)
 {
     VkRenderPassCreateInfo2 *info = DEEP_COPY(&pass->arena, VkRenderPassCreateInfo2, asked);
     if (pass->arena.failed)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     pass->info = info;
+    pass->layered_bit = layered_bit_of(info);
     VkAttachmentDescription2 *attachments = (VkAttachmentDescription2 *)info->pAttachments;
     for (uint32_t i = 0; i < info->attachmentCount; i++) {
         attachments[i].initialLayout = real_layout(attachments[i].initialLayout);

@@ -9,6 +9,7 @@ struct render_pass {
     struct arena arena;
     const VkRenderPassCreateInfo2 *info;
     bool has_depth;
+    uint64_t layered_bit; /* one bit, not the lowest, which compatible render passes share: see layered_expect */
     /* What it last drew to, or was given a framebuffer for, as a guess for pipelines and secondary command buffers.
      * Under objects->lock; `game.width` is 0 before that. */
     struct target_shape guess;

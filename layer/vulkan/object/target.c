@@ -99,28 +99,40 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     return shape;
 }
 
-void layered_widen(struct device *device, enum layered layered)
+/* No render pass has this bit. */
+#define ANY_LAYERED_PASS 1u
+
+void layered_expect(struct device *device, uint64_t layered_bit)
 {
-    struct objects *objects = device->objects;
-    if (layered == LAYERED_ALL)
-        game_cache_add(objects->game_cache, CACHE_LAYERED, 1);
-    if (game_cache_get(objects->game_cache, CACHE_LAYERED))
-        layered = LAYERED_ALL;
-    if (device->has_layer_output && objects->layered < layered)
-        objects->layered = layered;
+    device->objects->layered_passes |= layered_bit | ANY_LAYERED_PASS;
+    /* A game may make the pipeline when its pass has begun, which is too late. */
+    game_cache_add(device->objects->game_cache, CACHE_LAYERED, layered_bit | ANY_LAYERED_PASS);
+}
+
+static uint64_t layered_passes(const struct device *device)
+{
+    if (!device->stages_without_multiview || !device->has_layer_output)
+        return 0;
+    return device->objects->layered_passes | game_cache_get(device->objects->game_cache, CACHE_LAYERED);
+}
+
+bool layered_is_expected(const struct device *device)
+{
+    return layered_passes(device);
 }
 
 bool layered_for_both_eyes(struct device *device)
 {
     if (device->has_layer_output)
-        device->objects->layered = LAYERED_ALL;
+        device->objects->layers_all_passes = true;
     return device->has_layer_output;
 }
 
-struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth)
+struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth,
+                                     uint64_t layered_bit)
 {
-    shape.layered =
-        shape.kind != SPIRV_PASS_SINGLE && device->objects->layered >= (has_depth ? LAYERED_WITH_DEPTH : LAYERED_ALL);
+    bool is_layered = device->objects->layers_all_passes || layered_passes(device) & layered_bit;
+    shape.layered = shape.kind != SPIRV_PASS_SINGLE && is_layered;
     /* A look-up table or a cached texture may be drawn only once, and the right eye will need it too. */
     if (shape.kind == SPIRV_PASS_OFFSCREEN && !has_depth && multiview_has_one_eye(device))
         shape.layered = device->has_layer_output;

@@ -22,16 +22,15 @@ static inline void shape_guess_from(struct target_shape *guess, const struct tar
         *guess = *seen;
 }
 
-/* Some drivers have no multiview for geometry or tessellation shaders. Once a game has such a pipeline, the passes that
- * are likely to draw with it are layered instead; if it turns up in another, all are. */
-enum layered {
-    LAYERED_NONE,
-    LAYERED_WITH_DEPTH,
-    LAYERED_ALL,
-};
-void layered_widen(struct device *device, enum layered layered);
+/* Some drivers have no multiview for geometry or tessellation shaders. In dynamic rendering a pass goes layered at its
+ * first draw with one: see cmd/rendering.h. A render pass object cannot, so it is layered whole once the game has made
+ * such a pipeline for one with the same attachments. They are told by `layered_bit`, which is 0 for dynamic rendering.
+ */
+void layered_expect(struct device *device, uint64_t layered_bit);
+bool layered_is_expected(const struct device *device);
 /* As of now, which may differ from when the shape was found. */
-struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth);
+struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth,
+                                     uint64_t layered_bit);
 
 static inline bool is_multiview(const struct target_shape *shape)
 {

@@ -374,8 +374,8 @@ const struct variant *pipeline_variant(struct device *device, struct pipeline *p
     pthread_mutex_lock(&pipeline->lock);
     struct build build = {device, pipeline, find_variant(pipeline, key)};
     if (!build.variant) {
-        log_debug("pipeline %016" PRIx64 " gets a variant for pass kind %d, role %d", pipeline->hash, key->pass,
-                  key->role);
+        log_debug("pipeline %016" PRIx64 " gets a variant for pass kind %d, role %d%s", pipeline->hash, key->pass,
+                  key->role, key->flags & (VARIANT_LEFT | VARIANT_RIGHT) ? ", in one eye's layer" : "");
         add_variant(&build, key);
     }
     if (build.variant) {
@@ -413,8 +413,10 @@ static struct variant_key guess_key(struct device *device, const struct pipeline
 VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
                                  VkPipeline *handle)
 {
-    if (pipeline->facts.stages & device->stages_without_multiview)
-        layered_widen(device, LAYERED_WITH_DEPTH);
+    if (pipeline->facts.stages & device->stages_without_multiview) {
+        layered_expect(device, pipeline->render_pass ? pipeline->render_pass->layered_bit : 0);
+        pipeline_classify_always(pipeline);
+    }
     struct variant_key keys[REMEMBERED_VARIANTS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)

@@ -45,7 +45,7 @@ static void end_pass(struct playing *playing)
 
 static void begin_buffer(struct playing *playing)
 {
-    classify_begin(&playing->stage->classifier, &(struct begin_facts){0});
+    classify_begin(&playing->stage->classifier);
     add(playing, (struct fact){FACT_BEGIN});
 }
 
@@ -104,7 +104,6 @@ static struct draw_facts draw_facts_of(const struct playing *playing, const stru
         .writes_depth = is_solid,
         .writes_colour = true,
         .blends = step->kind == STEP_GLASS || step->kind == STEP_2D,
-        .after_hud = playing->has_hud,
     };
 }
 

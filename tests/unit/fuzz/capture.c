@@ -240,13 +240,13 @@ static void the_tables_list_every_field(void **state)
     MARK(FACT_CLEAR, clear);
     MARK(FACT_SAMPLE, sample);
     MARK(FACT_HUD, hud);
-    MARK(FACT_SECONDARY_END, secondary_end);
+    MARK(FACT_SUSPEND, suspend);
     MARK(FACT_DISPATCH, dispatch);
     MARK(FACT_TRANSFER, transfer);
     MARK(FACT_ANSWER, answer);
     for (size_t kind = 0; kind < FACT_KIND_COUNT; kind++) {
         char listed[sizeof(struct fact)] = {0};
-        assert_int_not_equal(fact_fields[kind].count, 0);
+        assert_true(fact_fields[kind].count || kind == FACT_SECONDARY_END);
         for (size_t i = 0; i < fact_fields[kind].count; i++) {
             const struct field *field = &fact_fields[kind].fields[i];
             assert_true(!field->limit || field->size == 1);

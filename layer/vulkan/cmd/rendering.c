@@ -1,0 +1,113 @@
+#include "vulkan/cmd/rendering.h"
+
+#include "vulkan/cmd/condition.h"
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/query.h"
+#include "vulkan/cmd/state.h"
+
+#define SUSPENSION (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT)
+
+typedef bool (*attachment_edit)(VkRenderingAttachmentInfo *attachment);
+
+/* `info` is the layer's own deep copy. Returns whether any edit said that it changed something. */
+static bool edit_attachments(VkRenderingInfo *info, attachment_edit edit)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
+        changed |= edit((VkRenderingAttachmentInfo *)&info->pColorAttachments[i]);
+    if (info->pDepthAttachment)
+        changed |= edit((VkRenderingAttachmentInfo *)info->pDepthAttachment);
+    if (info->pStencilAttachment)
+        changed |= edit((VkRenderingAttachmentInfo *)info->pStencilAttachment);
+    return changed;
+}
+
+/* One that is neither cleared nor stored is only read, and may be sampled meanwhile: a store would race with that. */
+static bool store(VkRenderingAttachmentInfo *attachment)
+{
+    bool is_read_only =
+        attachment->storeOp == VK_ATTACHMENT_STORE_OP_NONE && attachment->loadOp != VK_ATTACHMENT_LOAD_OP_CLEAR;
+    if (!attachment->imageView || is_read_only || attachment->storeOp == VK_ATTACHMENT_STORE_OP_STORE)
+        return false;
+    attachment->storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+    return true;
+}
+
+static bool load(VkRenderingAttachmentInfo *attachment)
+{
+    if (attachment->loadOp == VK_ATTACHMENT_LOAD_OP_LOAD || attachment->loadOp == VK_ATTACHMENT_LOAD_OP_NONE)
+        return false;
+    attachment->loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
+    return true;
+}
+
+static bool leave_unresolved(VkRenderingAttachmentInfo *attachment)
+{
+    bool resolves = attachment->resolveMode != VK_RESOLVE_MODE_NONE;
+    attachment->resolveMode = VK_RESOLVE_MODE_NONE;
+    return resolves;
+}
+
+static void make_whole(struct command_buffer *cmd, VkRenderingInfo *info)
+{
+    if (info->flags & VK_RENDERING_SUSPENDING_BIT) {
+        edit_attachments(info, store);
+        edit_attachments(info, leave_unresolved);
+    }
+    if (info->flags & VK_RENDERING_RESUMING_BIT) {
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    }
+    info->flags &= ~(VkRenderingFlags)SUSPENSION;
+}
+
+void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info)
+{
+    struct pass *pass = &cmd->pass;
+    /* The layer adds nothing after a pass with one layer and one view, so a tiler may keep that in its tiles. */
+    bool is_made_whole = info->flags & SUSPENSION && (pass->shape.kind != SPIRV_PASS_SINGLE || info->viewMask);
+    bool may_go_layered = is_multiview(&pass->shape) && cmd->device->stages_without_multiview;
+    VkRenderingInfo *own = is_made_whole || may_go_layered ? DEEP_COPY(&cmd->arena, VkRenderingInfo, info) : NULL;
+    if (!own || cmd->arena.failed) {
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+        return;
+    }
+    make_whole(cmd, own);
+    if (may_go_layered)
+        pass->rendering = own;
+    if (may_go_layered && layered_is_expected(cmd->device))
+        edit_attachments(own, store);
+    cmd->vk->CmdBeginRendering(cmd->handle, own);
+}
+
+void rendering_go_layered(struct command_buffer *cmd)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    if (!info || !cmd->device->has_layer_output)
+        return;
+    VkRenderingInfo *trial = DEEP_COPY(&cmd->arena, VkRenderingInfo, info);
+    if (cmd->arena.failed)
+        return;
+    if (edit_attachments(trial, store))
+        event_fault(cmd, "the game's first geometry or tessellation shader was made during a pass that discards");
+    queries_leave_multiview(cmd);
+    if (pass->has_own_condition)
+        condition_suspend(cmd);
+    cmd->vk->CmdEndRendering(cmd->handle);
+
+    pass->rendering = NULL;
+    pass->shape.layered = true;
+    pass->awaits_mask = false;
+    info->viewMask = 0;
+    info->layerCount = EYE_COUNT;
+    edit_attachments(info, load);
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRendering(cmd->handle, info);
+    if (pass->has_own_condition)
+        condition_resume(cmd);
+    queries_enter_layers(cmd);
+    if (!(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))
+        state_replay(cmd);
+    cmd->dirty = DIRTY_ALL;
+}
