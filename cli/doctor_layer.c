@@ -137,8 +137,7 @@ static void check_game(const char *game, bool has_32_bit)
     else if (binary.kind == BINARY_OTHER)
         doctor_say(NOTE, "Name the program that it starts.", "%s is no program, but perhaps a script", game);
     else if (!binary.native)
-        doctor_say(NOTE, "The emulator must pass Vulkan calls on to this system's loader.",
-                   "%s is for another processor", game);
+        doctor_say(NOTE, FOREIGN_REMEDY, "%s " FOREIGN_FINDING, game);
     else if (binary.bits == 32 && !has_32_bit)
         doctor_say(FAULT, get_32_bit, "%s is a 32-bit program and there is no 32-bit layer, so it plays flat", game);
     else

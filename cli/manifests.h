@@ -41,3 +41,9 @@ struct binary {
 };
 
 struct binary binary_inspect(const char *path);
+
+/* Of a program that is not `native`. */
+#define FOREIGN_FINDING "is for another processor, so it gets no input through SDL and no hooks"
+#define FOREIGN_REMEDY                                                                                                 \
+    "It plays flat, with no log, unless the emulator passes Vulkan calls on to this system: for FEX, put "             \
+    "\"ThunksDB\": {\"Vulkan\": 1} in its Config.json."

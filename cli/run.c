@@ -132,6 +132,10 @@ static void offer_shim(char *const *command)
     const char *program = game_program(command);
     const bool is_windows = text_ends_with(program, ".exe");
     const struct binary game = binary_inspect(program_find(found, program) ? found : program);
+    if (game.kind == BINARY_ELF && !game.native) {
+        complain(0, "%s " FOREIGN_FINDING ". " FOREIGN_REMEDY, program);
+        return;
+    }
     const bool is_32_bit = game.kind == BINARY_ELF && game.bits == 32;
     if (!is_windows && path_format(shim, "%s%s" SHIM_NAME, folder, is_32_bit ? "32/" : "") && access(shim, R_OK) == 0) {
         setenv("SDL_DYNAMIC_API", shim, 0);

@@ -33,13 +33,28 @@ static void set_exe_name(const char *path)
     snprintf(exe_name, sizeof(exe_name), "%.*s", NAME_MAX, path_last_name(path));
 }
 
-/* Every Windows program is Wine's loader to the kernel; its own path is on the command line. */
-static void find_windows_name(void)
+static bool is_windows_program(const char *path)
+{
+    return text_ends_with(path, ".exe");
+}
+
+static bool is_fex(const char *name)
+{
+    return !strcmp(name, "FEX") || !strcmp(name, "FEXInterpreter") || !strcmp(name, "FEXLoader");
+}
+
+static bool is_emulated_program(const char *path)
+{
+    return path[0] != '-' && !is_fex(path_last_name(path));
+}
+
+/* Under Wine or an emulator the kernel knows only the loader; the program's own path is on the command line. */
+static void find_name_in_arguments(bool (*is_program)(const char *path))
 {
     size_t size = 0;
     char *arguments = file_read("/proc/self/cmdline", 1 << 22, &size);
     for (size_t at = 0; arguments && at < size; at += strlen(arguments + at) + 1) {
-        if (text_ends_with(arguments + at, ".exe")) {
+        if (is_program(arguments + at)) {
             set_exe_name(arguments + at);
             break;
         }
@@ -55,8 +70,10 @@ static void find_exe_name(void)
         *strrchr(exe_name, ' ') = '\0';
     if (text_after(exe_name, "ld-linux"))
         set_exe_name(program_invocation_name);
+    if (is_fex(exe_name))
+        find_name_in_arguments(is_emulated_program);
     if (text_after(exe_name, "wine"))
-        find_windows_name();
+        find_name_in_arguments(is_windows_program);
 }
 
 const char *process_exe_name(void)

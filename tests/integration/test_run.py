@@ -97,3 +97,24 @@ def test_inspect_prints_a_frames_report_while_the_game_plays_on(lab):
     assert game.status is None and game.stop().status == 128 + signal.SIGTERM
     assert "ended before frame 120" in lab.unflat("inspect", "--", "sh", "-c", "exit 3", status=3).output
     assert "not '1,2'" in lab.unflat("inspect", "--frame=1,2", "true", status=2).output
+
+
+def test_a_game_for_another_processor_gets_no_shim_and_is_told_what_its_emulator_needs(lab):
+    game = lab.folder / "game"
+    program = bytearray(Path("/bin/true").read_bytes())
+    program[18] = 43  # e_machine: SPARC, which is foreign wherever the tests run
+    game.write_bytes(program)
+    game.chmod(0o755)
+    reaper = lab.folder / "reaper"
+    reaper.write_text('#!/bin/sh\necho "[$SDL_DYNAMIC_API$SDL3_DYNAMIC_API]"; echo "$LD_PRELOAD"')
+    reaper.chmod(0o755)
+    output = lab.run([reaper, "SteamLaunch", "AppId=1", "--", game]).output
+    assert "[]" in output and "libunflat-preload" not in output and "ThunksDB" in output
+    assert "ThunksDB" in lab.unflat("doctor", "--game", game, "layer", status=None).output
+
+
+def test_a_game_under_fex_has_its_own_name(lab):
+    """The layer is in the emulator's process, whose command line names the game."""
+    fex = shutil.copy(shutil.which("vulkaninfo"), lab.folder / "FEX")
+    run = lab.run(["bash", "-c", f'exec -a /games/racer "{fex}" --summary'], options={"output": "window"})
+    assert "[exe:racer]" in run.log
