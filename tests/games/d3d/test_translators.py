@@ -21,6 +21,7 @@ EYE = (512, 544)
 HEAD = (15, -8, 6, 0.25, 0.1, -0.15)
 FRAME = 24
 GREY = 0.4
+RESULTS = BUILD / "d3d/results"
 VKD3D_PROTON = os.environ.get("TEST_VKD3D_PROTON")
 
 # By major version. `tests/run --games` unpacks the newer from Debian unstable.
@@ -70,10 +71,15 @@ def draw_truth(lab, words, size, shots):
     return truths[words]
 
 
-def near_edges(picture):
-    """An upscaler blends each edge over three of the eye's pixels."""
-    edges = np.pad(edges_of(picture), 1)
-    return np.lib.stride_tricks.sliding_window_view(edges, (3, 3)).any(axis=(2, 3))
+def left_out(words, truth):
+    """The pixels of an eye that are not compared."""
+    ignored = np.zeros(truth.shape[:2], bool)
+    if "upscaled" in words:
+        # An upscaler blends each edge over three of the eye's pixels.
+        ignored = np.lib.stride_tricks.sliding_window_view(np.pad(edges_of(truth), 1), (3, 3)).any(axis=(2, 3))
+    if "tone_mapped" in words:
+        ignored[0] = True  # it has a test of its own
+    return ignored
 
 
 def eye_faults(lab, words, dump, kept):
@@ -83,7 +89,7 @@ def eye_faults(lab, words, dump, kept):
     shots = ["eye=" + ",".join(f"{number:.6f}" for number in eye) for eye in eyes]
     pictures = draw_truth(lab, [word for word in words if word != "upscaled"], EYE, shots)
     return [fault for name, truth in zip(("left", "right"), pictures)
-            for fault in compare(truth, dump.picture(name), kept / f"{name}.png", "upscaled" in words and near_edges(truth))]
+            for fault in compare(truth, dump.picture(name), kept / f"{name}.png", left_out(words, truth))]
 
 
 def hud_faults(lab, words, dump, kept):
@@ -97,12 +103,12 @@ def hud_faults(lab, words, dump, kept):
             for fault in compare(truth, lay_over(dump.hud, level, False), kept / f"hud_over_{name}.png", blended)]
 
 
-def check(lab, name, words, dxvk, tiler=False):
-    kept = BUILD / "d3d/results" / name
+def play(lab, kept, words, dxvk, tiler=False):
     shutil.rmtree(kept, ignore_errors=True)
     kept.mkdir(parents=True)
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, HEAD))}")
-    game = start(lab, words, dxvk, tiler, dump=[FRAME], options={"world_scale": 1, "whole_view": True, "log_debug": True})
+    options = {"world_scale": 1, "whole_view": True, "log_debug": True}
+    game = start(lab, words, dxvk, tiler, dump=[FRAME], options=options)
     try:
         dump = game.dump(FRAME)
     finally:
@@ -111,6 +117,12 @@ def check(lab, name, words, dxvk, tiler=False):
     shutil.copytree(dump.folder, kept / "dump")
     assert re.search(rf"DXVK: v?{dxvk}\.", game.output)
     assert dump.frame["mode"] == "stereo", f"the game is flat: see {kept}"
+    return dump
+
+
+def check(lab, name, words, dxvk, tiler=False):
+    kept = RESULTS / name
+    dump = play(lab, kept, words, dxvk, tiler)
     assert np.degrees(dump.frame["game_fov"][1]) == pytest.approx(60, abs=0.1)
     faults = eye_faults(lab, words, dump, kept) + hud_faults(lab, words, dump, kept)
     assert not faults, f"{'; '.join(faults)}: see {kept}"
@@ -121,6 +133,13 @@ def check(lab, name, words, dxvk, tiler=False):
     for game in GAMES for dxvk in DXVKS for tiler in (False, True)])
 def test_dxvk(lab, name, game, dxvk, tiler):
     check(lab, name, GAMES[game].split(), dxvk, tiler)
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="DXVK moves a Direct3D 9 viewport by half a pixel, which "
+                   "scaled up to the eye's size is more than half, so that no draw reaches the first row")
+def test_a_direct3d_9_pass_reaches_the_first_row_of_an_eye(lab):
+    sky = play(lab, RESULTS / "first_row", ["9", "tone_mapped"], 2).left
+    assert np.array_equal(sky[0], sky[1])
 
 
 @pytest.mark.skipif(not VKD3D_PROTON, reason="TEST_VKD3D_PROTON is not set, and Debian has no vkd3d-proton")
