@@ -7,6 +7,7 @@ if TEST_VKD3D_PROTON names a folder with vkd3d-proton's libraries.
 import os
 import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ EYE = (512, 544)
 HEAD = (15, -8, 6, 0.25, 0.1, -0.15)
 FRAME = 24
 GREY = 0.4
+PREFIX = BUILD / "d3d/translators-prefix"
 RESULTS = BUILD / "d3d/results"
 VKD3D_PROTON = os.environ.get("TEST_VKD3D_PROTON")
 
@@ -55,8 +57,23 @@ def case(name, *values):
 
 def start(lab, words, dxvk, tiler=False, **how):
     env = {"TEST_BUILD": BUILD, "TEST_DXVK": DXVKS[dxvk], "TEST_VKD3D_PROTON": VKD3D_PROTON,
-           "DXVK_CONFIG": f"dxvk.tilerMode = {tiler}"}
+           "TEST_WINEPREFIX": PREFIX, "DXVK_CONFIG": f"dxvk.tilerMode = {tiler}"}
     return lab.start([SOURCE / "tests/games/d3d/play", *words], env=env, **how)
+
+
+def draw_and_exit(lab, words):
+    game = start(lab, words, 2, layer=False)
+    # Wine's server outlasts the game.
+    game.wait_for(lambda: game.status == 0, "the game to end well")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def running_wine(module_lab):
+    """Wine takes longer to start than a case to play, so an idle program keeps it up. A first game makes the prefix."""
+    draw_and_exit(module_lab, ["11", "truth=none"])
+    shell = module_lab.start(["/usr/lib/wine/wine64", "cmd"], env={"WINEPREFIX": PREFIX}, layer=False,
+                             stdin=subprocess.PIPE)
+    shell.wait_output("Microsoft Windows")
 
 
 def draw_truth(lab, words, size, shots):
@@ -64,9 +81,7 @@ def draw_truth(lab, words, size, shots):
     words = (*words, f"size={size[0]},{size[1]}", f"time={FRAME - 1}", *shots)
     if words not in truths:
         prefix = lab.folder / f"truth{len(lab.processes)}-"
-        game = start(lab, [*words, f"truth={prefix}"], 2, layer=False)
-        # Wine's server outlasts the game by seconds.
-        game.wait_for(lambda: game.status == 0, "the truth to be drawn")
+        draw_and_exit(lab, [*words, f"truth={prefix}"])
         truths[words] = [load_picture(f"{prefix}{i}.ppm") for i in range(len(shots))]
     return truths[words]
 
