@@ -107,10 +107,11 @@ static struct capture any_capture(void)
     if (!sample_count || !pick(4))
         return made_up_capture();
     char why[CAPTURE_WHY_BYTES];
-    struct capture capture = {0};
+    struct capture capture;
     struct bytes file;
     file.data = file_read(sample_paths[pick(sample_count)], CAPTURE_MAX_BYTES, &file.size);
-    assert_true(file.data && read_file(&capture, file, why));
+    assert_non_null(file.data);
+    assert_true(read_file(&capture, file, why));
     free(file.data);
     return capture;
 }
