@@ -121,7 +121,9 @@ void edit_plan_position(struct edit *edit)
     edit->position_variable =
         reader_builtin(edit->reader, SpvStorageClassOutput, SpvBuiltInPosition, &edit->position_member);
     edit->move_function = emit_id(&edit->out);
-    if (edit->shader->facts.has_transform_feedback && position_decoration(edit, SpvDecorationOffset) != READER_NONE)
+    bool may_capture = edit->how->pass == SPIRV_PASS_SINGLE || edit->how->pass == SPIRV_PASS_HUD;
+    if (may_capture && edit->shader->facts.has_transform_feedback &&
+        position_decoration(edit, SpvDecorationOffset) != READER_NONE)
         capture_elsewhere(edit);
 }
 

@@ -246,12 +246,41 @@ static bool names_merged_type(const struct edit *edit, struct inst inst)
            edit->renamed[target];
 }
 
+static bool is_output_block(const struct reader *reader, uint32_t type)
+{
+    struct inst entry = reader_at(reader, reader->entry_at);
+    for (uint32_t i = reader->interface_word; i < entry.count; i++)
+        if (inst_word(reader_def(reader, entry.words[i]), 3) == SpvStorageClassOutput &&
+            reader_pointee(reader, entry.words[i]) == type)
+            return true;
+    return false;
+}
+
+/* A pass with eyes captures nothing: its draws are made again for that. Turnip 26.1's compiler crashes on a shader that
+ * declares transform feedback and has a position for each view. */
+static bool declares_idle_capture(const struct edit *edit, struct inst inst)
+{
+    bool has_eyes = edit->how->pass == SPIRV_PASS_SCALED || edit->how->pass == SPIRV_PASS_OFFSCREEN;
+    if (!has_eyes || !edit->shader->facts.has_transform_feedback)
+        return false;
+    if (inst.op == SpvOpExecutionMode)
+        return inst_word(inst, 2) == SpvExecutionModeXfb;
+    if (inst.op != SpvOpDecorate && inst.op != SpvOpMemberDecorate)
+        return false;
+    uint32_t decoration = inst_word(inst, inst.op == SpvOpDecorate ? 2 : 3);
+    if (decoration == SpvDecorationOffset)
+        return inst.op == SpvOpDecorate || is_output_block(edit->reader, inst_word(inst, 1));
+    return decoration == SpvDecorationXfbBuffer || decoration == SpvDecorationXfbStride;
+}
+
 /* Copies the instruction at `at`, changes it or leaves it out, as with those of other entry points. */
 static void write_preamble_instruction(struct edit *edit, struct section *module, uint32_t at, uint32_t entry_function)
 {
     const struct reader *reader = edit->reader;
     struct emitter *out = &edit->out;
     struct inst inst = reader_at(reader, at);
+    if (declares_idle_capture(edit, inst))
+        return;
     if (inst.op == SpvOpMemoryModel) {
         if (out->glsl != reader->glsl)
             write_named(out, module, SpvOpExtInstImport, out->glsl, "GLSL.std.450");
