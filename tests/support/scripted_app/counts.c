@@ -45,7 +45,7 @@ static struct {
     struct buffer counters, copies;
     struct image heads, small;
     struct bindings bindings;
-    VkPipeline pipelines[2], small_pipeline;
+    VkPipeline pipelines[2], small_pipeline, geometry_pipeline;
     float square_across;
 } made;
 
@@ -81,11 +81,19 @@ static void end_queries(VkCommandBuffer commands, uint32_t query)
         vkCmdEndQuery(commands, made.pools[pool], query);
 }
 
+static void draw_nothing_with_geometry(VkCommandBuffer commands)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, made.geometry_pipeline);
+    vkCmdDraw(commands, 0, 1, 0, 0);
+}
+
 static void draw_each_in_queries(const struct window *window, VkCommandBuffer commands)
 {
     bindings_bind(&made.bindings, commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
     for (uint32_t which = 0; which < DRAWS; which++) {
         begin_queries(commands, which);
+        if (made.geometry_pipeline && which == 1)
+            draw_nothing_with_geometry(commands);
         draw(window, commands, which);
         end_queries(commands, which);
     }
@@ -292,7 +300,7 @@ void counts_in_secondary(struct window *window, int count)
     count_frames(window, count, record_in_secondary);
 }
 
-/* A pipeline with a geometry shader is made first, for a driver that has no multiview for those. */
+/* A pipeline with a geometry shader is used inside the second query, for a driver that has no multiview for those. */
 void counts_layered(struct window *window, int count)
 {
     VkDevice device = window->device->handle;
@@ -301,8 +309,10 @@ void counts_layered(struct window *window, int count)
     struct pipeline_shape shape = {made.bindings.layout, window->chain.extent, window->view_format,
                                    scene_depth_format(window),
                                    .geometry = module_make(device, through_geom, sizeof through_geom)};
-    vkDestroyPipeline(device, pipeline_make(device, modules, &shape), NULL);
+    made.geometry_pipeline = pipeline_make(device, modules, &shape);
     count_frames(window, count, record_inside);
+    vkDestroyPipeline(device, made.geometry_pipeline, NULL);
+    made.geometry_pipeline = VK_NULL_HANDLE;
 }
 
 void counts_around(struct window *window, int count)

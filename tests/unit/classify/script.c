@@ -1,5 +1,6 @@
 #include "script.h"
 
+#include "classify/pass_context.h"
 #include "classify/vote.h"
 
 #include <setjmp.h>
@@ -67,6 +68,17 @@ static void begin_pass(struct playing *playing, const struct step *step)
     if (target->traits & TRAIT_SCALED)
         pass.kind = SPIRV_PASS_SCALED;
     classify_pass(&playing->stage->classifier, &pass);
+    add(playing, (struct fact){FACT_PASS, .pass = pass});
+}
+
+static void resume_pass(struct playing *playing)
+{
+    struct classifier *classifier = &playing->stage->classifier;
+    struct pass_facts pass = classifier->pass;
+    add(playing, (struct fact){FACT_SUSPEND, .suspend = {pass_context_of(classifier)}});
+    begin_buffer(playing);
+    pass.loads_colour = pass.loads_depth = pass.resumes = true;
+    classify_pass(classifier, &pass);
     add(playing, (struct fact){FACT_PASS, .pass = pass});
 }
 
@@ -171,6 +183,8 @@ static struct verdict play_step(struct playing *playing, const struct step *step
         return dispatch(playing, step);
     if (step->kind == STEP_BUFFER)
         begin_buffer(playing);
+    else if (step->kind == STEP_RESUME)
+        resume_pass(playing);
     else if (step->kind == STEP_COPY)
         transfer(playing,
                  (struct transfer_facts){images[step->image], images[step->other], SOURCE_IMAGE, true, step->turned});

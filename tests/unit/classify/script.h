@@ -22,6 +22,7 @@ enum step_kind {
     STEP_END,
     STEP_PASS,
     STEP_LOAD,   /* a pass that keeps what its attachments hold */
+    STEP_RESUME, /* suspends the pass, and resumes it in a new command buffer */
     STEP_BUFFER, /* a new command buffer */
     STEP_WORLD,  /* solid, and in perspective */
     STEP_GLASS,  /* tested, but blended and without writing depth */
