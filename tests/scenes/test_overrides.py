@@ -122,6 +122,7 @@ def hud_parts(dump):
     ("texture 64 x 64", "pipelines=library", ["glass", "marker", "bar"]),
     ("texture 64 x 64", "descriptors=buffer", ["glass", "marker", "bar"]),
     ("order 2-3", "commands=prerecorded", ["glass", "icon"]),
+    ("order 2-3", "commands=secondary threads=8 hud_pass=own", ["glass", "icon"]),
     ("pass 320 x 240 order 3", "", ["glass", "marker", "icon"]),
     ("pass 160 x 120", "", ["glass", "marker", "bar", "icon"])])
 def test_a_rule_hides_only_the_draws_that_it_names(lab, terms, switches, shown):

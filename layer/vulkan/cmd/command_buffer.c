@@ -236,6 +236,7 @@ static struct command_buffer *record_again(struct command_buffer *cmd, const str
     if (!stand_in || begin_recording(stand_in, &info, cmd) != VK_SUCCESS)
         return NULL;
     stand_in->has_pixel_samplers = secondary->has_pixel_samplers;
+    stand_in->orders = cmd->orders;
     journal_replay(journal, stand_in->handle);
     return layer_EndCommandBuffer(stand_in->handle) == VK_SUCCESS ? stand_in : NULL;
 }

@@ -52,7 +52,9 @@ static bool classify_again(struct classifier *classifier, struct fact *fact, str
 
 bool secondary_fits(const struct command_buffer *cmd, const struct command_buffer *secondary)
 {
-    if (!has_same_target(cmd, secondary))
+    /* For the profile's rules, it numbered its draws as if none came before. */
+    bool has_miscounted = secondary->orders.count && cmd->orders.count;
+    if (has_miscounted || !has_same_target(cmd, secondary))
         return false;
     struct classifier trial = cmd->classifier;
     struct accesses accesses;
@@ -90,6 +92,8 @@ void secondary_adopt(struct command_buffer *cmd, const struct command_buffer *se
             event_add(cmd, copy);
         }
     }
+    if (secondary->orders.count)
+        cmd->orders = secondary->orders;
     cmd->last_use = NULL;
     cmd->uses_resolution_step |= secondary->uses_resolution_step;
     cmd->pass.awaits_mask &= secondary->pass.awaits_mask;
