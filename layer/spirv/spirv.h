@@ -52,12 +52,15 @@ struct spirv_image {
     uint32_t set;
     uint32_t binding;
     bool array;   /* an array of descriptors, indexed at run time or not */
+    bool fixed;   /* this is one element of it, the same for a whole draw: see spirv_evaluate_elements */
+    bool storage; /* a storage image */
     bool layered; /* the game itself declared it as a 2D array image */
     bool written; /* a storage image that is stored to */
     bool input;   /* an input attachment */
     bool depth;   /* the scene's depth or distance is read from it */
 };
 
+#define SPIRV_MAX_IMAGES 32
 #define SPIRV_ANY_ELEMENT UINT32_MAX
 
 /* A sampler, separate or combined, that the entry point uses as one with unnormalised coordinates may be used. */
@@ -145,6 +148,11 @@ struct spirv_matrices {
 /* No allocation. False when a value could not be read. */
 bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
                     struct spirv_matrices *matrices);
+
+/* For each of spirv_facts.images, its element: 0 outside an array, and unless it is `fixed`, the first that it may be.
+ * SPIRV_ANY_ELEMENT where a value could not be read. No allocation. */
+void spirv_evaluate_elements(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
+                             uint32_t elements[SPIRV_MAX_IMAGES]);
 
 /* Rewriting. */
 

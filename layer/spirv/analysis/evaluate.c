@@ -1,4 +1,4 @@
-/* Computes Position's matrices for one draw. */
+/* Computes Position's matrices, and the elements of arrays of images, for one draw. */
 #include "spirv/analysis/shader.h"
 
 #include <math.h>
@@ -88,9 +88,8 @@ static bool join_range(struct range *range, const struct range *load)
     return true;
 }
 
-bool shader_plan_reads(struct spirv_shader *shader)
+bool graph_plan_reads(struct graph *graph, const struct reader *reader, struct range **kept, uint32_t *kept_count)
 {
-    struct graph *graph = &shader->uniforms;
     struct range ranges[SHADER_MAX_RANGES];
     uint32_t starts[SHADER_MAX_NODES] = {0};
     uint32_t count = 0;
@@ -98,7 +97,7 @@ bool shader_plan_reads(struct spirv_shader *shader)
         struct range load;
         if (!graph_is(graph, i, NODE_LOAD))
             continue;
-        if (!shader_locate_load(graph, &shader->reader, i, &load))
+        if (!shader_locate_load(graph, reader, i, &load))
             return false;
         uint32_t index = 0;
         while (index < count && !join_range(&ranges[index], &load))
@@ -114,17 +113,23 @@ bool shader_plan_reads(struct spirv_shader *shader)
         if (graph_is(graph, i, NODE_LOAD))
             graph->nodes[i].c |= starts[i] - ranges[graph->nodes[i].c >> 16].start;
 
-    shader->ranges = malloc(MAX(count, 1) * sizeof *ranges);
-    graph->out_of_memory = !shader->ranges;
-    if (!shader->ranges)
+    *kept = malloc(MAX(count, 1) * sizeof *ranges);
+    graph->out_of_memory = !*kept;
+    if (!*kept)
         return false;
-    memcpy(shader->ranges, ranges, count * sizeof *ranges);
-    shader->range_count = count;
+    memcpy(*kept, ranges, count * sizeof *ranges);
+    *kept_count = count;
     return true;
 }
 
+bool shader_plan_reads(struct spirv_shader *shader)
+{
+    return graph_plan_reads(&shader->uniforms, &shader->reader, &shader->ranges, &shader->range_count);
+}
+
 struct machine {
-    const struct spirv_shader *shader;
+    const struct graph *graph;
+    const struct range *ranges;
     const struct spirv_uniforms *uniforms;
     uint64_t tried; /* a bit for each range */
     uint64_t read;
@@ -142,8 +147,8 @@ static uint32_t word_at(const struct machine *machine, uint32_t location)
 
 static bool read_range(struct machine *machine, uint32_t index)
 {
-    const struct range *range = &machine->shader->ranges[index];
-    const struct node *nodes = machine->shader->uniforms.nodes;
+    const struct range *range = &machine->ranges[index];
+    const struct node *nodes = machine->graph->nodes;
     const uint32_t *values = machine->values;
     uint32_t element = range->element ? values[range->element] : range->fixed_element;
     uint64_t offset = range->start;
@@ -195,9 +200,13 @@ static uint32_t run_node(struct machine *machine, const struct node *node)
 }
 
 /* Most nodes are the products and sums of two matrices, and a frame has thousands. */
-static void run_nodes(struct machine *machine)
+static void run_nodes(struct machine *machine, const struct graph *graph, const struct range *ranges,
+                      const struct spirv_uniforms *uniforms)
 {
-    const struct graph *graph = &machine->shader->uniforms;
+    machine->graph = graph;
+    machine->ranges = ranges;
+    machine->uniforms = uniforms;
+    machine->tried = machine->read = 0;
     const uint32_t *values = machine->values;
     uint32_t *result = machine->values;
     for (const struct node *node = graph->nodes, *end = node + graph->count; node < end; node++) {
@@ -218,10 +227,7 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
     if (!plan->levels)
         return false;
     struct machine machine;
-    machine.shader = shader;
-    machine.uniforms = uniforms;
-    machine.tried = machine.read = 0;
-    run_nodes(&machine);
+    run_nodes(&machine, &shader->uniforms, shader->ranges, uniforms);
 
     /* A model matrix that only the GPU can see leaves the camera's usable. */
     for (uint32_t level = 0; level < plan->levels; level++) {
@@ -237,4 +243,17 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
         matrices->count++;
     }
     return true;
+}
+
+void spirv_evaluate_elements(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
+                             uint32_t elements[SPIRV_MAX_IMAGES])
+{
+    const struct element_plan *plan = &shader->elements;
+    memset(elements, 0, shader->facts.image_count * sizeof *elements);
+    if (!plan->graph.count)
+        return;
+    struct machine machine;
+    run_nodes(&machine, &plan->graph, plan->ranges, uniforms);
+    for (uint32_t i = 0; i < shader->facts.image_count; i++)
+        elements[i] = machine.values[plan->nodes[i]] == UNREAD ? SPIRV_ANY_ELEMENT : machine.values[plan->nodes[i]];
 }

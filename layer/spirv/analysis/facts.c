@@ -168,6 +168,7 @@ static void list_images(struct spirv_shader *shader, const uint8_t *marks, bool 
             .set = reader_decoration(reader, id, READER_NONE, SpvDecorationDescriptorSet),
             .binding = reader_decoration(reader, id, READER_NONE, SpvDecorationBinding),
             .array = outer == SpvOpTypeArray || outer == SpvOpTypeRuntimeArray,
+            .storage = inst_word(type, IMAGE_SAMPLED) == 2,
             .layered = inst_word(type, IMAGE_ARRAYED) != 0,
             .written = written,
             .input = input,

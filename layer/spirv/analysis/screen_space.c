@@ -150,9 +150,9 @@ static void note_depth_images(struct spirv_shader *shader)
     for (const struct patch *patch = plan->patches; patch < plan->patches + plan->patch_count; patch++)
         shader->facts.reads_depth |= patch->site >= SITE_FIRST_READ && !patch_has_leaf(patch, LEAF_VARYING);
     for (uint32_t site = SITE_FIRST_READ; site < plan->site_count; site++) {
-        uint32_t variable = reader_origin(reader, inst_word(reader_at(reader, plan->sites[site].at), 3));
-        for (uint32_t i = 0; i < shader->facts.image_count; i++)
-            shader->images[i].depth |= shader->image_variables[i] == variable;
+        int index = shader_image_index(shader, inst_word(reader_at(reader, plan->sites[site].at), 3));
+        if (index >= 0)
+            shader->images[index].depth = true;
     }
 }
 

@@ -26,6 +26,8 @@ static bool analyse(struct spirv_shader *shader, uint32_t corrections_off)
     struct walk walk;
     uint32_t give_ups = 0;
     bool walked = walk_run(&walk, reader, &graph, &give_ups);
+    if (walked && !geometric)
+        shader_find_elements(shader, &walk);
     if (walked && geometric)
         shader_find_position(shader, &walk);
     else if (walked)
@@ -59,6 +61,7 @@ void spirv_shader_destroy(struct spirv_shader *shader)
         return;
     reader_finish(&shader->reader);
     graph_finish(&shader->uniforms);
+    element_plan_finish(&shader->elements);
     free(shader->ranges);
     free(shader->screen.sites);
     free(shader->screen.patches);

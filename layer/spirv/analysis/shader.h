@@ -4,7 +4,7 @@
 #include "spirv/analysis/walk.h"
 
 #define SHADER_MAX_NODES 2048
-#define SHADER_MAX_IMAGES 32
+#define SHADER_MAX_IMAGES SPIRV_MAX_IMAGES
 #define SHADER_MAX_SAMPLERS 32
 
 struct position_plan {
@@ -150,12 +150,21 @@ struct screen_space_plan {
     uint32_t view[3][4]; /* nodes: the rows of the matrix that PATCH_LIGHT's operands go through */
 };
 
+/* Which elements of arrays of descriptors the images are. Zeroed, they are not told apart. */
+struct element_plan {
+    struct graph graph;
+    struct range *ranges;
+    uint32_t nodes[SHADER_MAX_IMAGES]; /* in this plan's own graph */
+    uint8_t *images_by_chain;          /* by an access chain's id: an index into spirv_facts.images, from 1 */
+};
+
 struct spirv_shader {
     struct reader reader;
     struct spirv_facts facts;
     struct spirv_image images[SHADER_MAX_IMAGES];
     uint32_t image_variables[SHADER_MAX_IMAGES];
     struct spirv_sampler samplers[SHADER_MAX_SAMPLERS];
+    struct element_plan elements;
     uint32_t local_size_z;
     struct graph uniforms;
     struct position_plan position;
@@ -173,6 +182,12 @@ int shader_sampler_index(const struct spirv_shader *shader, struct inst inst);
 void shader_find_position(struct spirv_shader *shader, const struct walk *walk);
 void shader_find_screen_space_uses(struct spirv_shader *shader, const struct walk *walk, uint32_t corrections_off);
 
+/* elements.c. The first comes before anything that marks facts.images. */
+void shader_find_elements(struct spirv_shader *shader, const struct walk *walk);
+void element_plan_finish(struct element_plan *plan);
+/* The index in facts.images of an image, a sampled image or a pointer to one; or -1. */
+int shader_image_index(const struct spirv_shader *shader, uint32_t image);
+
 /* corrections.c. Both deal in sets of enum correction. */
 uint32_t shader_corrections(const struct screen_space_plan *plan);
 void shader_drop_corrections(struct screen_space_plan *plan, uint32_t corrections);
@@ -185,4 +200,6 @@ void shader_assume_third_column(struct graph *graph, const uint32_t outer[4][4],
 
 /* evaluate.c */
 bool shader_locate_load(const struct graph *graph, const struct reader *reader, uint32_t load, struct range *range);
+/* Gathers the graph's loads into ranges, for the caller to free. */
+bool graph_plan_reads(struct graph *graph, const struct reader *reader, struct range **kept, uint32_t *kept_count);
 bool shader_plan_reads(struct spirv_shader *shader);

@@ -66,11 +66,8 @@ bool edit_is_image_op(uint32_t op)
 
 bool edit_is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
 {
-    uint32_t variable = mask ? reader_origin(edit->reader, image) : 0;
-    for (uint32_t i = 0; variable && i < edit->shader->facts.image_count; i++)
-        if (edit->shader->image_variables[i] == variable)
-            return mask >> i & 1;
-    return false;
+    int index = mask ? shader_image_index(edit->shader, image) : -1;
+    return index >= 0 && mask >> index & 1;
 }
 
 /* The image itself, from a pointer to it or from a sampled image. */

@@ -1,0 +1,201 @@
+/* Tells apart the images that a shader takes from one array of descriptors. Direct3D 12's heap is such an array:
+ *     texture(sampler2D(heap[push.table + 2], ...), uv)
+ * Each index that is the same for a whole draw becomes an entry of spirv_facts.images, with the arithmetic to find it.
+ */
+#include "spirv/analysis/shader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum note {
+    NOTE_CALLED = 1, /* of a function */
+    NOTE_CALLED_AGAIN = 2,
+    NOTE_WRITTEN = 4, /* of an access chain */
+};
+
+struct split {
+    const struct spirv_shader *shader;
+    const struct walk *walk;
+    uint8_t *notes; /* by id */
+    bool splits_reads;
+    struct element_plan plan;
+    struct spirv_image images[SHADER_MAX_IMAGES];
+    uint32_t variables[SHADER_MAX_IMAGES];
+    uint32_t count;
+};
+
+static bool is_chain(struct inst inst)
+{
+    return inst.op == SpvOpAccessChain || inst.op == SpvOpInBoundsAccessChain;
+}
+
+/* The access chain that an image was picked by, or 0. */
+static uint32_t chain_of(const struct reader *reader, uint32_t id)
+{
+    for (int depth = 0; depth < READER_MAX_NESTING; depth++) {
+        struct inst def = reader_def(reader, id);
+        if (is_chain(def))
+            return id;
+        if (def.op == SpvOpVariable)
+            break;
+        id = def.op == SpvOpFunctionParameter ? reader_id(reader, id)->argument : inst_word(def, 3);
+    }
+    return 0;
+}
+
+static int index_of_variable(const struct spirv_shader *shader, uint32_t variable)
+{
+    for (uint32_t i = 0; i < shader->facts.image_count; i++)
+        if (shader->image_variables[i] == variable)
+            return (int)i;
+    return -1;
+}
+
+int shader_image_index(const struct spirv_shader *shader, uint32_t image)
+{
+    const struct reader *reader = &shader->reader;
+    int index = index_of_variable(shader, reader_origin(reader, image));
+    const uint8_t *by_chain = shader->elements.images_by_chain;
+    if (index < 0 || !by_chain || !shader->images[index].array)
+        return index;
+    return by_chain[chain_of(reader, image)] - 1;
+}
+
+static void take_notes(struct split *split)
+{
+    const struct reader *reader = &split->shader->reader;
+    const struct walk *walk = split->walk;
+    for (uint32_t call = 2; call <= walk->calls; call++) {
+        uint32_t function = inst_word(reader_at(reader, walk->call_sites[call].at), 3);
+        split->notes[function] |= split->notes[function] & NOTE_CALLED ? NOTE_CALLED_AGAIN : NOTE_CALLED;
+    }
+    struct inst inst;
+    for (uint32_t at = reader->functions_at; at < reader->word_count; at += inst.count) {
+        inst = reader_at(reader, at);
+        if (inst.op == SpvOpImageWrite || inst.op == SpvOpImageTexelPointer)
+            split->notes[chain_of(reader, inst_word(inst, inst.op == SpvOpImageWrite ? 1 : 3))] |= NOTE_WRITTEN;
+    }
+}
+
+/* The index from 1, or 0 if there is no room. */
+static uint8_t add_image(struct split *split, struct spirv_image image, uint32_t variable, uint32_t node)
+{
+    for (uint32_t i = 0; i < split->count; i++) {
+        if (split->variables[i] == variable && split->plan.nodes[i] == node && split->images[i].fixed == image.fixed)
+            return (uint8_t)(i + 1);
+    }
+    if (split->count == SHADER_MAX_IMAGES)
+        return 0;
+    split->images[split->count] = image;
+    split->variables[split->count] = variable;
+    split->plan.nodes[split->count] = node;
+    return (uint8_t)++split->count;
+}
+
+/* Of heap[push.table + level], the table's start. */
+static uint32_t uniform_term(const struct graph *graph, uint32_t node)
+{
+    for (int depth = 0; depth < READER_MAX_NESTING && graph_is(graph, node, SpvOpIAdd); depth++) {
+        struct node sum = graph->nodes[node];
+        uint32_t term = graph_uniform(graph, sum.a) ? sum.a : sum.b;
+        if (!graph_uniform(graph, term))
+            break;
+        if (!graph_is(graph, term, NODE_CONSTANT))
+            return term;
+        node = term == sum.a ? sum.b : sum.a;
+    }
+    return NODE_ZERO;
+}
+
+/* The walk keeps the values of a function's last run only, so `ran_again` leaves the index unknown. */
+static bool add_chain(struct split *split, struct inst chain, bool ran_again, bool written)
+{
+    const struct spirv_shader *shader = split->shader;
+    const struct graph *graph = split->walk->graph;
+    uint32_t id = inst_word(chain, 2), variable = reader_origin(&shader->reader, id);
+    int listed = index_of_variable(shader, variable);
+    if (listed < 0 || !shader->images[listed].array || ((split->notes[id] & NOTE_WRITTEN) != 0) != written)
+        return true;
+    bool is_followed = chain.count == 5 && !ran_again && (written || split->splits_reads);
+    uint32_t index = is_followed ? walk_scalar(split->walk, walk_operand(split->walk, chain, 4), 0) : NODE_UNKNOWN;
+    struct spirv_image image = shader->images[listed];
+    image.written = written;
+    image.fixed = graph_uniform(graph, index);
+    split->plan.images_by_chain[id] =
+        add_image(split, image, variable, image.fixed ? index : uniform_term(graph, index));
+    return split->plan.images_by_chain[id] != 0;
+}
+
+static bool add_images(struct split *split, bool written)
+{
+    const struct spirv_shader *shader = split->shader;
+    const struct reader *reader = &shader->reader;
+    bool fits = true, ran_again = false;
+    for (uint32_t i = 0; i < shader->facts.image_count && fits; i++)
+        if (!shader->images[i].array && shader->images[i].written == written)
+            fits = add_image(split, shader->images[i], shader->image_variables[i], NODE_ZERO);
+    struct inst inst;
+    for (uint32_t at = reader->functions_at; at < reader->word_count && fits; at += inst.count) {
+        inst = reader_at(reader, at);
+        if (inst.op == SpvOpFunction)
+            ran_again =
+                reader_id(reader, inst_word(inst, 2))->at == at && split->notes[inst.words[2]] & NOTE_CALLED_AGAIN;
+        else if (is_chain(inst) && walk_operand(split->walk, inst, 2).count)
+            fits = add_chain(split, inst, ran_again, written);
+    }
+    return fits;
+}
+
+static bool list_images(struct split *split, bool splits_reads)
+{
+    split->splits_reads = splits_reads;
+    split->count = 0;
+    return add_images(split, true) && add_images(split, false);
+}
+
+static bool keep_arithmetic(struct split *split)
+{
+    struct element_plan *plan = &split->plan;
+    uint32_t *roots[SHADER_MAX_IMAGES];
+    for (uint32_t i = 0; i < split->count; i++)
+        roots[i] = &plan->nodes[i];
+    return graph_extract(split->walk->graph, roots, split->count, SHADER_MAX_NODES, &plan->graph) &&
+           graph_plan_reads(&plan->graph, &split->shader->reader, &plan->ranges, &(uint32_t){0});
+}
+
+void element_plan_finish(struct element_plan *plan)
+{
+    graph_finish(&plan->graph);
+    free(plan->ranges);
+    free(plan->images_by_chain);
+}
+
+static bool has_array(const struct spirv_shader *shader)
+{
+    for (uint32_t i = 0; i < shader->facts.image_count; i++)
+        if (shader->images[i].array)
+            return true;
+    return false;
+}
+
+void shader_find_elements(struct spirv_shader *shader, const struct walk *walk)
+{
+    if (!has_array(shader))
+        return;
+    uint32_t bound = shader->reader.bound;
+    struct split split = {shader, walk, calloc(bound, 1), .plan.images_by_chain = calloc(bound, 1)};
+    bool has_memory = split.notes && split.plan.images_by_chain;
+    if (has_memory)
+        take_notes(&split);
+    /* With too many to tell apart, the GPU can still tell what is read. Only the CPU can repeat a dispatch. */
+    if (has_memory && (list_images(&split, true) || list_images(&split, false)) && keep_arithmetic(&split)) {
+        shader->elements = split.plan;
+        shader->facts.image_count = split.count;
+        memcpy(shader->images, split.images, sizeof shader->images);
+        memcpy(shader->image_variables, split.variables, sizeof shader->image_variables);
+    } else {
+        walk->graph->out_of_memory |= !has_memory || split.plan.graph.out_of_memory;
+        element_plan_finish(&split.plan);
+    }
+    free(split.notes);
+}
