@@ -77,6 +77,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_GetPhysicalDeviceFeatures2(VkPhysicalDev
         if (found && !offer_shows_feature(instance->offer, *hidden))
             memset(found + 1, 0, layout_of(*hidden)->size - sizeof *found);
     }
+    VkPhysicalDeviceDescriptorBufferFeaturesEXT *buffers =
+        chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT);
+    if (buffers && !offer_shows(instance->offer, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME))
+        *buffers = (VkPhysicalDeviceDescriptorBufferFeaturesEXT){buffers->sType, buffers->pNext};
     VkPhysicalDeviceVulkan14Features *core =
         chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
     if (core && instance->offer != OFFER_ALL)

@@ -13,7 +13,7 @@ layer_sources = files(
   'object/render_size.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
   'object/own_buffer.c', 'object/own_memory.c', 'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
   'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/query_copy.c',
-  'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
+  'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/bound_images.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/hud_blend.c', 'cmd/question.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/ruled_draw.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',
   'cmd/viewport.c', 'cmd/weapon.c',

@@ -35,6 +35,10 @@ enum offer offer_choose(const VkApplicationInfo *app)
     const enum option_gpu_features chosen = options()->gpu_features;
     if (chosen == GPU_FEATURES_ALL)
         return OFFER_ALL;
+    /* From 2.7 on it fills descriptor buffers on a worker, so no draw's images can be seen as it is recorded. Without
+     * them it uses descriptor sets, as it does by choice on Turnip and most Intel GPUs. */
+    if (app->pEngineName && !strcmp(app->pEngineName, "DXVK"))
+        return OFFER_SETS;
     if (!app->pEngineName || strcmp(app->pEngineName, "vkd3d") != 0)
         return OFFER_CARRIED;
     if (chosen == GPU_FEATURES_STEREO || !has_needed_generated_commands())
@@ -56,6 +60,8 @@ bool offer_converts_with(enum offer offer, const char *extension)
 
 bool offer_shows(enum offer offer, const char *extension)
 {
+    if (offer == OFFER_SETS && !strcmp(extension, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME))
+        return false;
     return offer == OFFER_ALL || offer_converts_with(offer, extension);
 }
 

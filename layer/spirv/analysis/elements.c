@@ -61,6 +61,17 @@ int shader_image_index(const struct spirv_shader *shader, uint32_t image)
     return by_chain[chain_of(reader, image)] - 1;
 }
 
+uint32_t shader_image_name(const struct spirv_shader *shader, uint32_t image)
+{
+    const struct reader *reader = &shader->reader;
+    uint32_t variable = reader_origin(reader, image);
+    uint32_t holder = reader_def(reader, reader_pointee(reader, variable)).op;
+    if (holder == SpvOpTypeImage || holder == SpvOpTypeSampledImage)
+        return variable;
+    int index = shader_image_index(shader, image);
+    return index < 0 ? 0 : shader->elements.chains[index];
+}
+
 static void take_notes(struct split *split)
 {
     const struct reader *reader = &split->shader->reader;
@@ -121,9 +132,16 @@ static bool add_chain(struct split *split, struct inst chain, bool ran_again, bo
     struct spirv_image image = shader->images[listed];
     image.written = written;
     image.fixed = graph_uniform(graph, index);
-    split->plan.images_by_chain[id] =
-        add_image(split, image, variable, image.fixed ? index : uniform_term(graph, index));
-    return split->plan.images_by_chain[id] != 0;
+    uint8_t number = add_image(split, image, variable, image.fixed ? index : uniform_term(graph, index));
+    split->plan.images_by_chain[id] = number;
+    /* With a constant index the shader may lack the capability for any other. */
+    bool can_repeat =
+        image.fixed && !(graph->nodes[index].flags & NODE_UNSAFE) && !graph_is(graph, index, NODE_CONSTANT);
+    if (number && can_repeat) {
+        split->plan.chains[number - 1] = id;
+        split->plan.gpu_nodes[number - 1] = index;
+    }
+    return number != 0;
 }
 
 static bool add_images(struct split *split, bool written)
@@ -150,6 +168,7 @@ static bool list_images(struct split *split, bool splits_reads)
 {
     split->splits_reads = splits_reads;
     split->count = 0;
+    split->plan = (struct element_plan){.images_by_chain = split->plan.images_by_chain};
     return add_images(split, true) && add_images(split, false);
 }
 

@@ -42,11 +42,9 @@ int finder_component_of(const struct finder *finder, uint32_t user, uint32_t nod
 uint32_t finder_single_image(const struct finder *finder, uint32_t read_at)
 {
     const struct reader *reader = finder->reader;
-    uint32_t variable = reader_origin(reader, inst_word(reader_at(reader, read_at), 3));
-    uint32_t holder = reader_def(reader, reader_pointee(reader, variable)).op;
-    struct inst type = reader_image_type(reader, reader_pointee(reader, variable));
-    bool single = holder == SpvOpTypeImage || holder == SpvOpTypeSampledImage;
-    return single && inst_is_2d_image(type) && !inst_word(type, IMAGE_ARRAYED) ? variable : 0;
+    uint32_t name = shader_image_name(finder->shader, inst_word(reader_at(reader, read_at), 3));
+    struct inst type = reader_image_type(reader, reader_pointee(reader, name));
+    return inst_is_2d_image(type) && !inst_word(type, IMAGE_ARRAYED) ? name : 0;
 }
 
 static void share_slots(struct screen_space_plan *plan, uint32_t first, uint32_t second)

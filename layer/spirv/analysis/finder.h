@@ -28,8 +28,9 @@ struct finder {
     uint32_t divisor_count, fraction_count;
     uint32_t unprojected_texel; /* the depth of the latest point that was asked about */
     uint32_t pixel[2];          /* where a compute shader stores to its first image */
-    bool draws_at_id;           /* that is its GlobalInvocationId, and screen_space_plan.target is known */
-    uint32_t abandoned;         /* a set of enum spirv_give_up: half of a shader's patches would be worse than none */
+    const struct spirv_shader *shader;
+    bool draws_at_id;   /* that is its GlobalInvocationId, and screen_space_plan.target is known */
+    uint32_t abandoned; /* a set of enum spirv_give_up: half of a shader's patches would be worse than none */
 };
 
 /* Whether a way back from one use may take another step. */

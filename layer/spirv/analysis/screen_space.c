@@ -13,7 +13,7 @@ static void find_own_pixel(struct finder *finder)
         uint32_t image = inst_word(inst, 1);
         if (inst.op != SpvOpImageWrite || !inst_is_2d_image(reader_type_of(reader, image)))
             continue;
-        finder->plan->target = reader_origin(reader, image);
+        finder->plan->target = shader_image_name(finder->shader, image);
         finder->draws_at_id = inst_is_2d_image(reader_def(reader, reader_pointee(reader, finder->plan->target)));
         for (uint32_t axis = 0; axis < 2; axis++) {
             finder->pixel[axis] = walk_scalar(walk, walk->visits[i].operands[1], axis);
@@ -58,7 +58,8 @@ static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
     struct screen_space_plan *plan = &shader->screen;
     const size_t site_roots = 4 + 3 * PATCH_LEAVES;
     uint32_t **roots =
-        calloc((size_t)plan->patch_count * PATCH_LEAVES + plan->site_count * site_roots + 12, sizeof *roots);
+        calloc((size_t)plan->patch_count * PATCH_LEAVES + plan->site_count * site_roots + 12 + SHADER_MAX_IMAGES,
+               sizeof *roots);
     graph->out_of_memory |= !roots;
     if (!roots)
         return false;
@@ -75,6 +76,8 @@ static bool keep_factors(struct spirv_shader *shader, struct graph *graph)
     }
     for (uint32_t i = 0; i < 12; i++)
         roots[count++] = &plan->view[i / 4][i % 4];
+    for (uint32_t i = 0; i < shader->facts.image_count; i++)
+        roots[count++] = &shader->elements.gpu_nodes[i];
     bool kept = graph_extract(graph, roots, count, SHADER_MAX_NODES, &shader->uniforms);
     free(roots);
     struct load_path path;
@@ -178,7 +181,7 @@ void shader_find_screen_space_uses(struct spirv_shader *shader, const struct wal
     sites[SITE_SKY] = (struct depth_site){.slot = SITE_SKY, .linear = true};
     sites[SITE_FRAGMENT] = (struct depth_site){.slot = SITE_FRAGMENT};
     struct screen_space_plan found = {sites, SITE_FIRST_READ, malloc(SHADER_MAX_PATCHES * sizeof *found.patches), 0};
-    struct finder finder = {&found, walk, walk->reader, walk->graph, walk->graph->count};
+    struct finder finder = {&found, walk, walk->reader, walk->graph, walk->graph->count, .shader = shader};
     finder.marks = calloc(finder.node_count, 1);
     finder.visit_patches = calloc(walk->visit_count + 1, sizeof *finder.visit_patches);
     if (found.patches && finder.marks && finder.visit_patches)

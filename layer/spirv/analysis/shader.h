@@ -155,7 +155,10 @@ struct element_plan {
     struct graph graph;
     struct range *ranges;
     uint32_t nodes[SHADER_MAX_IMAGES]; /* in this plan's own graph */
-    uint8_t *images_by_chain;          /* by an access chain's id: an index into spirv_facts.images, from 1 */
+    /* For those that a rewritten shader can pick again anywhere: an access chain that picks it, or else 0; and its
+     * index in the walk's graph, and then in spirv_shader.uniforms. */
+    uint32_t chains[SHADER_MAX_IMAGES], gpu_nodes[SHADER_MAX_IMAGES];
+    uint8_t *images_by_chain; /* by an access chain's id: an index into spirv_facts.images, from 1 */
 };
 
 struct spirv_shader {
@@ -187,6 +190,8 @@ void shader_find_elements(struct spirv_shader *shader, const struct walk *walk);
 void element_plan_finish(struct element_plan *plan);
 /* The index in facts.images of an image, a sampled image or a pointer to one; or -1. */
 int shader_image_index(const struct spirv_shader *shader, uint32_t image);
+/* A name by which edit_image_shape finds that image anywhere in the shader: its variable or its chain. Or 0. */
+uint32_t shader_image_name(const struct spirv_shader *shader, uint32_t image);
 
 /* corrections.c. Both deal in sets of enum correction. */
 uint32_t shader_corrections(const struct screen_space_plan *plan);

@@ -70,8 +70,8 @@ bool edit_is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
     return index >= 0 && mask >> index & 1;
 }
 
-/* The image itself, from a pointer to it or from a sampled image. */
-static uint32_t plain_image(struct edit *edit, uint32_t image, struct inst type)
+/* The image itself, from a sampled image or a pointer to either. `pointer` is loaded in place of the latter. */
+static uint32_t plain_image(struct edit *edit, uint32_t image, uint32_t pointer, struct inst type)
 {
     const struct reader *reader = edit->reader;
     if (reader_def(reader, image).op == SpvOpSampledImage)
@@ -79,7 +79,7 @@ static uint32_t plain_image(struct edit *edit, uint32_t image, struct inst type)
     uint32_t plain = image;
     struct inst holder = reader_type_of(reader, image);
     if (holder.op == SpvOpTypePointer) {
-        plain = emit_result(&edit->out, SpvOpLoad, edit_renamed(edit, inst_word(holder, 3)), WORDS(plain));
+        plain = emit_result(&edit->out, SpvOpLoad, edit_renamed(edit, inst_word(holder, 3)), WORDS(pointer));
         holder = reader_def(reader, inst_word(holder, 3));
     }
     if (holder.op == SpvOpTypeSampledImage)
@@ -101,12 +101,12 @@ static struct ssa floored_size(struct emitter *out, struct ssa size, struct ssa 
 }
 
 /* `whole` becomes the real size, of which the shape has the part that is drawn to. */
-static struct image_shape shape_of(struct edit *edit, uint32_t image, struct ssa *whole)
+static struct image_shape shape_of(struct edit *edit, uint32_t image, uint32_t pointer, struct ssa *whole)
 {
     struct emitter *out = &edit->out;
     struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, image)->type);
     edit->queries_images = true;
-    const uint32_t operands[] = {plain_image(edit, image, type), emit_uint(out, 0).id};
+    const uint32_t operands[] = {plain_image(edit, image, pointer, type), emit_uint(out, 0).id};
     bool has_levels = inst_word(type, IMAGE_SAMPLED) == 1 && !inst_word(type, IMAGE_MS);
     struct ssa extent = emit_value(out, has_levels ? SpvOpImageQuerySizeLod : SpvOpImageQuerySize, SCALAR_UINT, 3,
                                    operands, 1 + has_levels);
@@ -124,9 +124,21 @@ static struct image_shape shape_of(struct edit *edit, uint32_t image, struct ssa
     return shape;
 }
 
+/* The game's own access chain may not have run yet, so a chain from shader_image_name is made again. */
+static uint32_t pointer_here(struct edit *edit, uint32_t image)
+{
+    const struct spirv_shader *shader = edit->shader;
+    int index = shader_image_index(shader, image);
+    if (index < 0 || shader->elements.chains[index] != image || !shader->screen.patch_count)
+        return image;
+    struct ssa element = emit_bitcast(&edit->out, edit_uniform(edit, shader->elements.gpu_nodes[index]), SCALAR_UINT);
+    return emit_result(&edit->out, SpvOpAccessChain, edit_renamed(edit, reader_id(edit->reader, image)->type),
+                       WORDS(shader->image_variables[index], element.id));
+}
+
 struct image_shape edit_image_shape(struct edit *edit, uint32_t image)
 {
-    return shape_of(edit, image, &(struct ssa){0});
+    return shape_of(edit, image, pointer_here(edit, image), &(struct ssa){0});
 }
 
 static struct ssa whole_scale(struct edit *edit, const struct image_shape *shape)
@@ -158,7 +170,7 @@ static void query_size(struct edit *edit, const struct draft *draft)
 {
     struct emitter *out = &edit->out;
     struct ssa whole;
-    struct image_shape shape = shape_of(edit, draft->words[3], &whole);
+    struct image_shape shape = shape_of(edit, draft->words[3], draft->words[3], &whole);
     struct ssa level = draft->op == SpvOpImageQuerySizeLod ? draft_operand(edit, draft, 4) : (struct ssa){0};
     struct ssa size = size_at_level(out, game_size(edit, &shape, whole), level);
     if (shape.layers.id)
@@ -213,7 +225,7 @@ static struct ssa sampled_size(struct edit *edit, const struct draft *draft, uin
     if (!lod.id || (given.op == SpvOpConstant && !inst_word(given, 3)))
         return size;
     struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, draft->words[3])->type);
-    uint32_t image = plain_image(edit, draft->words[3], type);
+    uint32_t image = plain_image(edit, draft->words[3], draft->words[3], type);
     struct ssa levels = emit_value(out, SpvOpImageQueryLevels, SCALAR_INT, 1, &image, 1);
     struct ssa last = emit_subtract(out, emit_convert(out, levels, SCALAR_FLOAT), emit_float(out, 1));
     lod = emit_glsl2(out, GLSLstd450FMin, emit_glsl1(out, GLSLstd450Ceil, lod), last);
@@ -295,7 +307,7 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     struct ssa whole = {0};
     if (layered || site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_uv.id ||
         edit->how->has_dynamic_resolution) {
-        shape = shape_of(edit, draft->words[3], &whole);
+        shape = shape_of(edit, draft->words[3], draft->words[3], &whole);
         read.game_size = game_size(edit, &shape, whole);
         read.valid = shape.scaled;
         note_scene_read(edit, &shape);
@@ -406,7 +418,7 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     uint32_t word = op.image_word + 1u;
     uint32_t mask_word = op.use == USE_FETCH ? 5 : op.use == USE_WRITE ? 4 : EDIT_MAX_WORDS;
     struct ssa whole;
-    struct image_shape shape = shape_of(edit, draft->words[op.image_word], &whole);
+    struct image_shape shape = shape_of(edit, draft->words[op.image_word], draft->words[op.image_word], &whole);
     struct ssa coordinate = draft_operand(edit, draft, word);
     struct ssa pixel = emit_bitcast(out, emit_pick(out, coordinate, "xy"), SCALAR_INT);
     uint32_t level_word = operand_word(draft, mask_word, SpvImageOperandsLodMask);
@@ -458,7 +470,7 @@ static void normalise_1d(struct edit *edit, struct draft *draft, struct inst typ
 {
     struct emitter *out = &edit->out;
     edit->queries_images = true;
-    const uint32_t operands[] = {plain_image(edit, draft->words[3], type), emit_uint(out, 0).id};
+    const uint32_t operands[] = {plain_image(edit, draft->words[3], draft->words[3], type), emit_uint(out, 0).id};
     struct ssa width = emit_value(out, SpvOpImageQuerySizeLod, SCALAR_INT, 1, operands, COUNT_OF(operands));
     draft->words[4] = emit_divide(out, draft_operand(edit, draft, 4), emit_convert(out, width, SCALAR_FLOAT)).id;
 }

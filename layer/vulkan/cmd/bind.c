@@ -99,13 +99,20 @@ static void replay_constants(const struct command_buffer *cmd, const void *data)
 #define CHUNK_BYTES 16
 #define MATRIX_BYTES 64
 
+static uint32_t flags_of_stages(VkShaderStageFlags stages)
+{
+    uint32_t flags = 0;
+    FOR_EACH_POINT(point, stages)
+    flags |= point_flag(point);
+    return flags;
+}
+
 static void keep_constants(struct command_buffer *cmd, uint32_t sequence, struct pushed_constants pushed,
                            const void *bytes)
 {
     struct pushed_constants *a = state_keep_as(
         cmd, sequence, STATE_KEY(STATE_PUSH_CONSTANTS, pushed.offset, pushed.size << 8 | (pushed.stages & 0xff)),
-        pushed.stages & VK_SHADER_STAGE_ALL_GRAPHICS ? PACKET_GRAPHICS_BINDING : 0, replay_constants,
-        sizeof *a + pushed.size);
+        flags_of_stages(pushed.stages), replay_constants, sizeof *a + pushed.size);
     if (a) {
         *a = pushed;
         memcpy(a->bytes, bytes, pushed.size);

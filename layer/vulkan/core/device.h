@@ -27,6 +27,7 @@ struct entry_point {
 /* Which extensions the game is shown: see vulkan/offer.h. */
 enum offer {
     OFFER_CARRIED,
+    OFFER_SETS,    /* but for descriptor buffers */
     OFFER_WATCHED, /* and device-generated commands, only to learn whether the game uses them */
     OFFER_ALL,     /* a device that enables any but the carried ones is left alone */
 };

@@ -69,6 +69,32 @@ size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type
     }
 }
 
+static size_t size_of_any(const struct device *device, VkDescriptorType type)
+{
+    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->objects->descriptor_sizes;
+    bool robust = device->has_robust_buffers;
+    switch (type) {
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+        return robust ? sizes->robustUniformTexelBufferDescriptorSize : sizes->uniformTexelBufferDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
+        return robust ? sizes->robustStorageTexelBufferDescriptorSize : sizes->storageTexelBufferDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
+        return sizes->inputAttachmentDescriptorSize;
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+        return sizes->accelerationStructureDescriptorSize;
+    default:
+        return descriptor_buffer_size(device, type);
+    }
+}
+
+uint32_t descriptor_buffer_mutable_stride(const struct device *device, const VkMutableDescriptorTypeListEXT *list)
+{
+    size_t stride = 0;
+    for (uint32_t i = 0; i < list->descriptorTypeCount; i++)
+        stride = MAX(stride, size_of_any(device, list->pDescriptorTypes[i]));
+    return (uint32_t)stride;
+}
+
 static _Atomic struct address_field *field_of(const struct device *device, VkDescriptorType type)
 {
     return &device->objects->buffer_descriptors->fields[type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER];

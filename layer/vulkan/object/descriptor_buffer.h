@@ -8,5 +8,7 @@
 bool descriptor_buffer_init(struct device *device);
 /* 0 for the kinds that are not followed. */
 size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type);
+/* The size of the largest of its types. */
+uint32_t descriptor_buffer_mutable_stride(const struct device *device, const VkMutableDescriptorTypeListEXT *list);
 /* Empty if the bytes are not known. For a buffer, `resource` is its address. */
 struct descriptor descriptor_buffer_find(const struct device *device, VkDescriptorType type, const void *bytes);

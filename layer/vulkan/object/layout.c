@@ -1,6 +1,7 @@
 #include "vulkan/object/layout.h"
 
 #include "vulkan/core/give_up.h"
+#include "vulkan/object/descriptor_buffer.h"
 #include "vulkan/object/sampler.h"
 
 #include <stdlib.h>
@@ -50,6 +51,16 @@ static void note_immutable_samplers(const struct device *device, struct set_layo
     }
 }
 
+static void place_in_buffer(const struct device *device, const VkDescriptorSetLayoutCreateInfo *info,
+                            VkDescriptorSetLayout handle, uint32_t index, struct set_binding *binding)
+{
+    device->vk.GetDescriptorSetLayoutBindingOffsetEXT(device->handle, handle, binding->number, &binding->buffer_offset);
+    const VkMutableDescriptorTypeCreateInfoEXT *lists =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT);
+    if (binding->type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT && lists && index < lists->mutableDescriptorTypeListCount)
+        binding->mutable_stride = descriptor_buffer_mutable_stride(device, &lists->pMutableDescriptorTypeLists[index]);
+}
+
 static struct set_layout *set_layout_create(struct device *device, const VkDescriptorSetLayoutCreateInfo *info,
                                             VkDescriptorSetLayout handle)
 {
@@ -71,10 +82,10 @@ static struct set_layout *set_layout_create(struct device *device, const VkDescr
         if (descriptor_has_sampler(binding->type) && binding->count && asked->pImmutableSamplers)
             note_immutable_samplers(device, layout, binding, asked->pImmutableSamplers);
         if (info->flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)
-            device->vk.GetDescriptorSetLayoutBindingOffsetEXT(device->handle, handle, binding->number,
-                                                              &binding->buffer_offset);
-        if (flags && flags->bindingCount &&
-            flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
+            place_in_buffer(device, info, handle, i, binding);
+        VkDescriptorBindingFlags own_flags = flags && flags->bindingCount ? flags->pBindingFlags[i] : 0;
+        binding->is_updated_after_bind = own_flags & VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;
+        if (own_flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT)
             layout->variable_count = binding->type != VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
     }
     qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);

@@ -18,6 +18,8 @@ struct set_binding {
     uint32_t first;             /* among the set's descriptors */
     uint32_t first_dynamic;     /* among its dynamic offsets */
     VkDeviceSize buffer_offset; /* in a descriptor buffer */
+    uint32_t mutable_stride;    /* there, of VK_DESCRIPTOR_TYPE_MUTABLE_EXT */
+    bool is_updated_after_bind;
     bool has_immutable_samplers;
     uint64_t immutable_pixel_samplers; /* a bit for each of the first elements */
 };

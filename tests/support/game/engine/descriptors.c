@@ -1,5 +1,6 @@
-/* Set 0 holds buffers and set 1 images. Set 2 is the bindless array, or the matrices of stereo=multiview_set. */
-#include "engine/engine.h"
+/* Set 0 holds buffers and set 1 images. Set 2 is the bindless array, the heap, or the matrices of stereo=multiview_set.
+ */
+#include "engine/heap.h"
 
 #include <stddef.h>
 
@@ -23,7 +24,7 @@ struct contents {
 };
 
 static struct {
-    bool dynamic, templates, pushed[2], in_buffer;
+    bool dynamic, templates, pushed[2], in_buffer, heap;
     VkDescriptorSetLayout layouts[3];
     VkDescriptorType types[2][IMAGE_BINDINGS];
     VkDescriptorPool pool;
@@ -272,15 +273,24 @@ static void create_layouts(void)
                                                 : VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
     create_set_layout(0, BUFFER_BINDINGS);
     create_set_layout(1, IMAGE_BINDINGS);
-    if (chosen("descriptors", "bindless"))
+    if (state.heap)
+        state.layouts[2] = heap_create_layout(state.repeat, state.clamp, state.nearest);
+    else if (chosen("descriptors", "bindless"))
         create_bindless_set();
     else if (chosen("stereo", "multiview_set"))
         create_spare_set();
-    VkPushConstantRange push = {VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT, 0, 2 * sizeof(mat4s)};
-    VkPipelineLayoutCreateInfo info = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = state.third_set ? 3 : 2,
-                                       .pSetLayouts = state.layouts, .pushConstantRangeCount = 1,
-                                       .pPushConstantRanges = &push};
+    VkPushConstantRange pushes[] = {{VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT, 0,
+                                     HEAP_PUSH_OFFSET + (state.heap ? HEAP_PUSH_BYTES : 0)},
+                                    {VK_SHADER_STAGE_COMPUTE_BIT, HEAP_PUSH_OFFSET, HEAP_PUSH_BYTES}};
+    VkPipelineLayoutCreateInfo info = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = state.layouts[2] ? 3 : 2,
+                                       .pSetLayouts = state.layouts, .pushConstantRangeCount = state.heap ? 2 : 1,
+                                       .pPushConstantRanges = pushes};
     CREATE(PipelineLayout, &info, &pipeline_layout);
+}
+
+static VkDeviceSize place_of_heap(void)
+{
+    return (graph.material_count + graph.slot_count * graph.item_count) * state.stride;
 }
 
 static void create_descriptor_buffer(void)
@@ -290,8 +300,7 @@ static void create_descriptor_buffer(void)
         PROC(vkGetDescriptorSetLayoutSizeEXT)(gpu.device, state.layouts[set], &size);
         state.stride = MAX(state.stride, (size + 255) / 256 * 256);
     }
-    state.buffer =
-        buffer_create((graph.material_count + graph.slot_count * graph.item_count) * state.stride, buffer_usage, true);
+    state.buffer = buffer_create(place_of_heap() + heap_buffer_bytes(), buffer_usage, true);
 }
 
 void descriptors_init(void)
@@ -303,11 +312,16 @@ void descriptors_init(void)
     state.in_buffer = chosen("descriptors", "buffer");
     if (!state.dynamic && chosen("stereo", "two_passes"))
         die("stereo=two_passes needs descriptors=dynamic");
+    state.heap = enabled("heap");
+    if (state.heap && (chosen("descriptors", "bindless") || enabled("stereo")))
+        die("heap needs set 2 for itself, and one eye");
     create_samplers();
     create_pool();
     create_layouts();
     if (state.in_buffer)
         create_descriptor_buffer();
+    if (state.heap)
+        heap_init(&state.buffer, place_of_heap());
 
     struct contents contents = {0};
     for (struct material *material = graph.materials; material; material = material->next) {
@@ -333,6 +347,8 @@ void descriptors_begin(const struct recorder *recorder)
                                                 .address = state.buffer.address, .usage = buffer_usage};
     if (state.in_buffer)
         PROC(vkCmdBindDescriptorBuffersEXT)(recorder->commands, 1, &binding);
+    if (state.heap)
+        heap_bind(recorder);
     if (state.third_set)
         gpu.CmdBindDescriptorSets(recorder->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_layout, 2, 1,
                                   &state.third_set, 0, NULL);
@@ -354,6 +370,8 @@ static void bind_without_set(VkCommandBuffer commands, VkPipelineBindPoint point
 void descriptors_bind_item(const struct recorder *recorder, VkPipelineBindPoint point, const struct item *item)
 {
     uint32_t offsets[] = {camera_offset(item->camera, recorder->eye), item_offset(item->index)};
+    if (state.heap)
+        heap_push_item(recorder, item);
     if (state.dynamic) {
         gpu.CmdBindDescriptorSets(recorder->commands, point, pipeline_layout, 0, 1, &state.slot_sets[recorder->slot], 2,
                                   offsets);
@@ -370,6 +388,8 @@ void descriptors_bind_item(const struct recorder *recorder, VkPipelineBindPoint 
 void descriptors_bind_material(const struct recorder *recorder, VkPipelineBindPoint point,
                                const struct material *material)
 {
+    if (state.heap)
+        heap_push_material(recorder, material);
     if (material->set) {
         gpu.CmdBindDescriptorSets(recorder->commands, point, pipeline_layout, 1, 1, &material->set, 0, NULL);
         return;

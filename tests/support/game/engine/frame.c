@@ -1,7 +1,7 @@
 #include "engine/frame.h"
 
 #include "engine/display.h"
-#include "engine/engine.h"
+#include "engine/heap.h"
 
 #include <string.h>
 
@@ -265,7 +265,9 @@ struct frame_times frame_draw(void)
     display_select(graph.screen, index);
     if (!state.late)
         write_uniforms(index);
+    heap_before_recording(index);
     times.record_ns = record(index);
+    heap_after_recording(index);
     if (state.late)
         write_uniforms(index);
 

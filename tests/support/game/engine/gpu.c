@@ -51,7 +51,8 @@ PFN_vkVoidFunction gpu_proc(const char *name)
 static void create_instance(void)
 {
     VkApplicationInfo application = {TYPE(APPLICATION_INFO), .pApplicationName = setting("name"),
-                                     .pEngineName = chosen("usage", "translated") ? "mesa zink" : NULL,
+
+                                     .pEngineName = chosen("usage", "translated") ? "mesa zink" : setting("engine"),
                                      .apiVersion = VK_MAKE_API_VERSION(0, 1, setting("api")[2] - '0', 0)};
     const char *extensions[] = {"VK_KHR_surface",
                                 chosen("surface", "xcb") ? "VK_KHR_xcb_surface" : "VK_EXT_headless_surface"};
@@ -101,6 +102,7 @@ static void create_device(void)
 {
     bool modern = !chosen("api", "1.0");
     bool bindless = chosen("descriptors", "bindless");
+    bool heap = enabled("heap");
     bool presents = !chosen("surface", "none");
     bool waits = presents && chosen("present", "wait");
     gpu.synchronization2 = chosen("passes", "dynamic");
@@ -113,8 +115,11 @@ static void create_device(void)
                   .drawIndirectCount = chosen("draws", "indirect_count"),
                   .bufferDeviceAddress = chosen("shader", "address") || chosen("descriptors", "buffer") ||
                                          chosen("stereo", "multiview_address"),
-                  .runtimeDescriptorArray = bindless, .descriptorBindingPartiallyBound = bindless,
-                  .descriptorBindingSampledImageUpdateAfterBind = bindless,
+                  .runtimeDescriptorArray = bindless || heap, .descriptorBindingPartiallyBound = bindless || heap,
+                  .descriptorBindingSampledImageUpdateAfterBind = bindless || heap,
+                  .descriptorBindingStorageImageUpdateAfterBind = heap,
+                  .descriptorBindingStorageBufferUpdateAfterBind = heap,
+                  .descriptorBindingUpdateUnusedWhilePending = heap,
                   .shaderSampledImageArrayNonUniformIndexing = bindless));
     want(&wishes, modern, NULL,
          FEATURES(Vulkan13Features, VULKAN_1_3_FEATURES, .dynamicRendering = gpu.synchronization2,
@@ -128,6 +133,9 @@ static void create_device(void)
     want(&wishes, !strncmp(setting("descriptors"), "push", 4), "VK_KHR_push_descriptor", NULL);
     want(&wishes, chosen("descriptors", "buffer"), "VK_EXT_descriptor_buffer",
          FEATURES(DescriptorBufferFeaturesEXT, DESCRIPTOR_BUFFER_FEATURES_EXT, .descriptorBuffer = true));
+    want(&wishes, heap, "VK_EXT_mutable_descriptor_type",
+         FEATURES(MutableDescriptorTypeFeaturesEXT, MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT,
+                  .mutableDescriptorType = true));
     want(&wishes, chosen("pipelines", "library"), "VK_KHR_pipeline_library", NULL);
     want(&wishes, chosen("pipelines", "library"), "VK_EXT_graphics_pipeline_library",
          FEATURES(GraphicsPipelineLibraryFeaturesEXT, GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT,
@@ -149,6 +157,9 @@ static void create_device(void)
                                          .tessellationShader = chosen("stage", "tessellation"),
                                          .geometryShader = chosen("stage", "geometry"),
                                          .largePoints = chosen("particles", "points"),
+                                         .shaderSampledImageArrayDynamicIndexing = heap,
+                                         .shaderStorageImageArrayDynamicIndexing = heap,
+                                         .shaderStorageBufferArrayDynamicIndexing = heap,
                                          .multiDrawIndirect = true,
                                          .drawIndirectFirstInstance = true};
     VkDeviceCreateInfo info = {TYPE(DEVICE_CREATE_INFO),

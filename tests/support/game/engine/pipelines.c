@@ -15,7 +15,9 @@ struct stages {
 /* The variant that is named after the value of one of these switches, where there is one, else the plain shader. */
 static const struct shader *find_shader(const char *name, bool multiview)
 {
-    const char *variants[] = {multiview ? setting("stereo") : setting("descriptors"),
+    const char *variants[] = {enabled("heap") ? "heap"
+                              : multiview     ? setting("stereo")
+                                              : setting("descriptors"),
                               multiview                 ? "multiview"
                               : chosen("y", "viewport") ? "viewport"
                                                         : NULL,

@@ -2,7 +2,7 @@
 #if defined(MULTIVIEW) || defined(MULTIVIEW_ADDRESS) || defined(MULTIVIEW_SET)
 #extension GL_EXT_multiview : require
 #endif
-#ifdef BINDLESS
+#if defined(BINDLESS) || defined(HEAP)
 #extension GL_EXT_nonuniform_qualifier : require
 #endif
 
@@ -24,7 +24,13 @@ struct Item {
     uvec4 indices[12];
 };
 
-#ifdef MULTIVIEW
+#if defined(HEAP)
+#include "heap.glsl"
+layout(set = 2, binding = 1) readonly buffer Cameras { Camera value; } heap_cameras[];
+#define camera heap_cameras[root.camera_at].value
+#define SCREEN sampler2D
+#define AT(uv) (uv)
+#elif defined(MULTIVIEW)
 layout(set = 0, binding = 0) uniform Cameras { Camera cameras[2]; };
 #define camera cameras[gl_ViewIndex]
 #define SCREEN sampler2DArray

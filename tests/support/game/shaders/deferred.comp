@@ -4,10 +4,17 @@
 #include "lights.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
+#ifdef HEAP
+#define albedos first_image
+#define normals HEAP_IMAGE(1, 1)
+#define depths HEAP_IMAGE(2, 2)
+#define lit heap_targets[root.table + 4]
+#else
 layout(set = 1, binding = 0) uniform sampler2D albedos;
 layout(set = 1, binding = 1) uniform sampler2D normals;
 layout(set = 1, binding = 2) uniform sampler2D depths;
 layout(set = 1, binding = 4, rgba16f) writeonly uniform image2D lit;
+#endif
 
 #if defined(DEPTH_BOUNDS) || defined(WORLD_BOXES)
 #include "cull.glsl"

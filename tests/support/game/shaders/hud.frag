@@ -4,7 +4,7 @@
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;
-#ifndef BINDLESS
+#if !defined(BINDLESS) && !defined(HEAP)
 layout(set = 1, binding = 0) uniform sampler2D first_image;
 #endif
 

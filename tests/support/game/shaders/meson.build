@@ -1,16 +1,16 @@
 # Each variant is compiled with its words defined as macros; '' is the plain shader.
 variants = {
   'clusters.comp': ['tiles', 'depth_bounds', 'world_boxes', 'slices'],
-  'deferred.comp': ['', 'depth_bounds', 'world_boxes'],
+  'deferred.comp': ['', 'heap', 'depth_bounds', 'world_boxes'],
   'deferred.frag': ['inverse', 'inverse-multiview', 'inverse-viewport', 'view_space', 'ray', 'subpass', 'volumes',
                     'volume', 'slopes', 'ray-distance', 'slopes-distance', 'volume-view_ray', 'volume-view_ray-distance'],
   'effect.frag': ['fog', 'contact_shadows', 'contact_depths', 'reflections',
                   'reflections_by_depth', 'reflections_along', 'motion_blur'],
   'fullscreen.vert': ['', 'viewport', 'modern', 'far', 'flip', 'ray', 'by_item'],
-  'hud.frag': ['', 'bindless'],
+  'hud.frag': ['', 'heap', 'bindless'],
   'hud.vert': ['', 'matrix', 'tag'],
-  'post.comp': ['', 'array'],
-  'post.frag': ['', 'multiview', 'bindless', 'modern', 'table', 'layers', 'fetch', 'frag_coord', 'history', 'mips',
+  'post.comp': ['', 'heap', 'array'],
+  'post.frag': ['', 'heap', 'multiview', 'bindless', 'modern', 'table', 'layers', 'fetch', 'frag_coord', 'history', 'mips',
                 'bright', 'across', 'down', 'bloom', 'bright-multiview', 'across-multiview', 'down-multiview',
                 'bloom-multiview', 'reprojected', 'resolve', 'region', 'texels', 'plain',
                 'fetch_by_varying', 'fetch_turned', 'distance', 'border', 'array', 'store'],
@@ -24,9 +24,9 @@ variants = {
   'stage.vert': [''],
   'volume.vert': ['', 'view_ray'],
   'water.frag': ['', 'waves', 'sliced', 'velocity', 'pixel_velocity'],
-  'world.frag': ['', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered',
+  'world.frag': ['', 'heap', 'bindless', 'modern', 'gbuffer', 'shadow', 'spot', 'cascades', 'cube', 'table', 'clustered',
                  'clustered-slices', 'gbuffer-drawn_distance', 'gbuffer-drawn_depth'],
-  'world.vert': ['separate', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
+  'world.vert': ['separate', 'separate-heap', 'separate-modern', 'separate-multiview', 'vp', 'vp-multiview', 'vp-multiview_address',
                  'vp-multiview_set', 'push_model', 'push_model-multiview', 'push_model-multiview_address',
                  'push_model-multiview_set', 'mvp', 'push', 'storage', 'address', 'words', 'row_major', 'dots', 'gl',
                  'half_pixel', 'spot', 'projected', 'projected-mirror',
@@ -44,7 +44,7 @@ foreach file, names : variants
     endforeach
     plain = custom_target(input: file, output: name + '.spv',
       command: [glslang, '--quiet', flags, '@INPUT@', '-o', '@OUTPUT@'],
-      depend_files: ['common.glsl', 'cull.glsl', 'lights.glsl', 'surface.glsl'])
+      depend_files: ['common.glsl', 'cull.glsl', 'heap.glsl', 'lights.glsl', 'surface.glsl'])
     game_spirv += [plain, custom_target(input: plain, output: name + '-optimised.spv',
       command: [spirv_opt, '-O', '@INPUT@', '-o', '@OUTPUT@'])]
   endforeach

@@ -2,8 +2,16 @@
 #extension GL_GOOGLE_include_directive : require
 
 layout(local_size_x = 8, local_size_y = 8) in;
+#ifdef HEAP
+#extension GL_EXT_nonuniform_qualifier : require
+#include "heap.glsl"
+#define source first_image
+#else
 layout(set = 1, binding = 0) uniform sampler2D source;
-#ifdef ARRAY
+#endif
+#if defined(HEAP)
+#define target heap_targets[root.table + 4]
+#elif defined(ARRAY)
 layout(set = 1, binding = 4, rgba16f) writeonly uniform image2DArray target;
 #else
 layout(set = 1, binding = 4, rgba16f) writeonly uniform image2D target;

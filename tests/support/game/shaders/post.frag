@@ -8,7 +8,7 @@ layout(location = 0) out vec4 color;
 layout(set = 1, binding = 0) uniform sampler2DArray first_image;
 #elif defined(RESOLVE)
 layout(set = 1, binding = 0) uniform sampler2DMS first_image;
-#elif !defined(BINDLESS)
+#elif !defined(BINDLESS) && !defined(HEAP)
 layout(set = 1, binding = 0) uniform SCREEN first_image;
 #endif
 layout(set = 1, binding = 1) uniform SCREEN second_image;

@@ -1,0 +1,211 @@
+/* What a shader's images are bound to. */
+#include "vulkan/cmd/event.h"
+#include "vulkan/cmd/viewport.h"
+#include "vulkan/core/give_up.h"
+
+/* Descriptor buffers are slow to read, so no more of an array than this is looked at. */
+#define ELEMENTS_READ 8u
+/* A fuller set is an engine's whole heap, which changes all the time and surely has the scene. */
+#define SEARCHED_DESCRIPTORS 8192u
+
+struct uniform_source {
+    struct device *device;
+    const struct bindings *bindings;
+    uint64_t frame; /* 0 while recording, when only push constants are final */
+};
+
+static bool read_index(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes,
+                       size_t size)
+{
+    const struct uniform_source *source = context;
+    return (source->frame || set == SPIRV_SET_PUSH_CONSTANTS) &&
+           bindings_read(source->device, source->bindings, set, binding, element, offset, bytes, size, source->frame);
+}
+
+static void find_elements(struct device *device, struct bindings bindings, const struct shader *shader, uint64_t frame,
+                          uint32_t elements[SPIRV_MAX_IMAGES])
+{
+    bindings.stage = shader->facts.stage == SPIRV_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_FRAGMENT_BIT;
+    struct uniform_source source = {device, &bindings, frame};
+    spirv_evaluate_elements(shader->analysis, &(struct spirv_uniforms){read_index, &source}, elements);
+}
+
+static VkDescriptorType type_of(const struct spirv_image *used)
+{
+    return used->storage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+}
+
+static uint64_t view_at(struct device *device, const struct binding_location *location, const struct spirv_image *used,
+                        uint32_t element)
+{
+    return bindings_descriptor(device, location, type_of(used), element).resource;
+}
+
+/* Its image is empty for a plain texture, and for a store to one layer. */
+static struct access_facts access_to(const struct device *device, const struct spirv_image *used, uint32_t index,
+                                     const struct image *image)
+{
+    enum access_kind read = used->depth ? ACCESS_READ_DEPTH : ACCESS_READ;
+    struct access_facts access = {.kind = used->written ? ACCESS_WRITE : read, .index = (uint8_t)index};
+    bool may_be_single_scene = image && !used->written && inference_may_be_single_scene(&device->inference, image->id);
+    if (may_be_single_scene || (image && image_has_eyes(image)))
+        access.image = image_facts_of(image);
+    return access;
+}
+
+struct image_search {
+    struct command_buffer *cmd;
+    const struct shader *shader;
+    const struct pass_facts *pass; /* NULL for a dispatch */
+    struct variant_key *key;
+    struct accesses *accesses;
+    struct bindings bindings;
+    struct image *written;
+    bool scene_in_array;
+};
+
+static void add_access(struct image_search *search, struct access_facts access)
+{
+    if (search->accesses->count < MAX_ACCESSES)
+        search->accesses->all[search->accesses->count++] = access;
+    else
+        give_up(search->shader->hash, "it is bound to more of the scene's images than are followed");
+}
+
+static enum use_kind use_of(const struct command_buffer *cmd, const struct shader *shader, const struct image *image)
+{
+    const struct pass *pass = &cmd->pass;
+    bool one_to_one = !shader->facts.reads_widely && pass->active && pass->shape.kind == SPIRV_PASS_SCALED &&
+                      pass->shape.game.width >= image->game.width && image->level_count == 1 &&
+                      viewport_cover(cmd) != COVER_SMALL;
+    return one_to_one ? USE_READ : USE_READ_WIDELY;
+}
+
+static void note_image(struct image_search *search, uint32_t index, struct image *image)
+{
+    struct command_buffer *cmd = search->cmd;
+    const struct spirv_image *used = &search->shader->facts.images[index];
+    if (cmd->notes_uses && !used->input)
+        event_use(cmd, image, used->written ? USE_WRITE : use_of(cmd, search->shader, image));
+    if (used->layered && image_has_eyes(image))
+        search->key->bound.eye_arrays |= 1u << index;
+    if (used->written && image_has_eyes(image)) {
+        search->written = image_is_scaled(search->written) ? search->written : image;
+        image_note_use(cmd->device, image, USE_PER_EYE);
+    }
+}
+
+static void add_settled(struct image_search *search, uint32_t index, struct image *image)
+{
+    if (!image)
+        return;
+    const struct spirv_image *used = &search->shader->facts.images[index];
+    struct access_facts access = access_to(search->cmd->device, used, index, NULL);
+    access.image = image_facts_of(image);
+    note_image(search, index, image);
+    if (used->written ? !image_has_eyes(image)
+                      : !classify_follows(&search->cmd->classifier, &access.image, search->shader->hash))
+        return;
+    if (used->array && !used->fixed && !used->written) {
+        access.kind = ACCESS_ARRAY;
+        search->scene_in_array = true;
+    }
+    add_access(search, access);
+}
+
+static void examine_image(struct image_search *search, uint32_t index, const struct binding_location *location,
+                          uint32_t element)
+{
+    struct device *device = search->cmd->device;
+    add_settled(search, index,
+                image_of_view(device, view_at(device, location, &search->shader->facts.images[index], element)));
+}
+
+/* A bindless set is searched once after each change. */
+static bool set_has_scaled_image(const struct device *device, struct descriptor_set *set)
+{
+    if (set->written_end > SEARCHED_DESCRIPTORS)
+        return true;
+    uint8_t known = atomic_load_explicit(&set->has_scene, memory_order_relaxed);
+    for (const struct set_binding *binding = set->layout->bindings;
+         !known && binding < set->layout->bindings + set->layout->binding_count; binding++) {
+        uint32_t end = binding->count > 1 ? MIN(binding->first + binding->count, set->written_end) : 0;
+        for (uint32_t i = binding->first; i < end && !known; i++)
+            known = image_is_scaled(image_of_view(device, set->descriptors[i].resource)) ? 2 : 0;
+    }
+    atomic_store_explicit(&set->has_scene, known ? known : 1, memory_order_relaxed);
+    return known == 2;
+}
+
+/* The shader picks an element for each invocation, from `first` on. */
+static void examine_array(struct image_search *search, uint32_t index, const struct binding_location *location,
+                          uint32_t first)
+{
+    struct device *device = search->cmd->device;
+    const struct spirv_image *used = &search->shader->facts.images[index];
+    uint32_t count = location->binding ? location->binding->count : 1;
+    if (!used->written && (location->set || count > ELEMENTS_READ)) {
+        if (!search->scene_in_array && (!location->set || set_has_scaled_image(device, location->set))) {
+            search->scene_in_array = true;
+            add_access(search, (struct access_facts){.kind = ACCESS_ARRAY});
+        }
+        return;
+    }
+    if (count > ELEMENTS_READ)
+        give_up(search->shader->hash, "it picks an image to store to from a long array, and only the first that it may "
+                                      "pick are looked at");
+    /* What follows a table's start in a heap may be another shader's. */
+    if (count > ELEMENTS_READ && first) {
+        examine_image(search, index, location, first);
+        return;
+    }
+    for (uint32_t element = 0; element < MIN(count, ELEMENTS_READ); element++)
+        add_settled(search, index, image_of_view(device, view_at(device, location, used, element)));
+}
+
+struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+                              struct variant_key *key, struct accesses *accesses)
+{
+    accesses->count = 0;
+    if (!shader || !shader->facts.image_count)
+        return NULL;
+    struct state_slot *room[MAX_STATE_SLOTS];
+    const struct pass_facts *pass = flag == PACKET_COMPUTE_BINDING ? NULL : &cmd->classifier.pass;
+    struct image_search search = {cmd, shader, pass, key, accesses, bindings_now(cmd, flag, room)};
+    uint32_t elements[SPIRV_MAX_IMAGES];
+    find_elements(cmd->device, search.bindings, shader, 0, elements);
+    for (uint32_t i = 0; i < shader->facts.image_count; i++) {
+        const struct spirv_image *used = &shader->facts.images[i];
+        if (used->input)
+            add_access(&search, (struct access_facts){.kind = ACCESS_ATTACHMENT});
+        struct binding_location location =
+            bindings_locate(cmd->device, &search.bindings, used->set, used->binding, elements[i]);
+        if (elements[i] == SPIRV_ANY_ELEMENT)
+            examine_array(&search, i, &location, 0);
+        else if (used->array && !used->fixed)
+            examine_array(&search, i, &location, elements[i]);
+        else
+            examine_image(&search, i, &location, elements[i]);
+    }
+    if (search.scene_in_array)
+        event_use(cmd, NULL, USE_READ_WIDELY);
+    return search.written;
+}
+
+VkExtent2D bindings_first_texture_size(struct command_buffer *cmd, const struct shader *shader)
+{
+    struct device *device = cmd->device;
+    for (uint32_t i = 0; shader && i < shader->facts.image_count; i++) {
+        const struct spirv_image *used = &shader->facts.images[i];
+        if (used->written || used->input || (used->array && !used->fixed))
+            continue;
+        struct state_slot *room[MAX_STATE_SLOTS];
+        struct bindings bindings = bindings_now(cmd, PACKET_GRAPHICS_BINDING, room);
+        uint32_t elements[SPIRV_MAX_IMAGES];
+        find_elements(device, bindings, shader, 0, elements);
+        struct binding_location location = bindings_locate(device, &bindings, used->set, used->binding, elements[i]);
+        const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, view_at(device, &location, used, elements[i]));
+        return view ? view->size : (VkExtent2D){0};
+    }
+    return (VkExtent2D){0};
+}
