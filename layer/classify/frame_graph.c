@@ -282,7 +282,7 @@ static void follow_picture(struct builder *builder, const struct fact *fact, con
     uint32_t index = current_write(builder);
     struct edge *edge = connect_inputs(builder, inputs, index);
     struct write *write = write_at(builder, index);
-    if (!edge)
+    if (!edge || !inputs->picture)
         return;
     /* Water that reads the scene passes nothing on, and neither does a thumbnail. */
     bool is_world = draw->tested && verdict->reason == REASON_TESTED && write->content == CONTENT_SCENE;

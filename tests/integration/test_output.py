@@ -87,6 +87,12 @@ def test_with_no_runtime_the_game_is_left_alone(lab, flat):
     assert "no OpenXR runtime is active" in game.quit().log
 
 
+def test_with_no_runtime_the_default_log_says_so(lab):
+    lab.run(["vkcube", "--c", "2"], options={"log": None})
+    log, = (lab.home / ".local/state/unflat").iterdir()
+    assert "no OpenXR runtime is active" in log.read_text()
+
+
 def test_a_hidden_session_gives_the_window_its_flat_picture_back(lab, flat):
     mock = Mock(lab)
     game = ScriptedApp(lab, "open 0 3d", "frames 12", "play")

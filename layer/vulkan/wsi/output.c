@@ -30,6 +30,7 @@ bool output_possible(void)
     char path[PATH_MAX];
     if (options()->output == OUTPUT_WINDOW || runtime_manifest(path))
         return true;
+    log_start();
     log_warn_once("no OpenXR runtime is active, so the game plays flat. Start SteamVR, Monado or WiVRn first, or set "
                   "`output = window`");
     return false;
