@@ -1,5 +1,7 @@
 #include "vulkan/object/pipeline.h"
 
+#include "vulkan/object/variant_forecast.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +58,8 @@ static VkResult make_pipeline(struct device *device, VkPipelineCache cache,
                                            : describe_compute(device, pipeline, compute));
     VkResult result =
         described ? pipeline_first_variants(device, pipeline, cache, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (result == VK_SUCCESS)
+        variants_forecast(device, pipeline);
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_PIPELINE, *handle, pipeline))
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result != VK_SUCCESS) {

@@ -1,4 +1,4 @@
-#include "vulkan/cmd/hud_blend.h"
+#include "vulkan/object/hud_blend.h"
 
 #define COLOUR_CHANNELS (VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT)
 
