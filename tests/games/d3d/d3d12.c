@@ -1,5 +1,5 @@
-/* Direct3D 12: a scene target, a compute pass, a tone map and a HUD. Constants are root descriptors, or with `tables`
- * come from the heap as the images do. */
+/* Direct3D 12: a scene target, perhaps a compute pass, a tone map and a HUD. Constants are root descriptors, or with
+ * `tables` come from the heap as the images do. */
 /* clang-tidy-flags: --target=x86_64-w64-mingw32 */
 #define COBJMACROS
 #define INITGUID
@@ -246,6 +246,17 @@ static void draw(UINT number, struct constants constants, UINT count)
     ID3D12GraphicsCommandList_DrawInstanced(list, count, 1, number * BOX_VERTICES, 0);
 }
 
+static void grade_scene(struct size size)
+{
+    transition(&scene, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE);
+    transition(&graded, D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+    ID3D12GraphicsCommandList_SetPipelineState(list, grade);
+    ID3D12GraphicsCommandList_SetComputeRootSignature(list, root);
+    ID3D12GraphicsCommandList_SetComputeRootDescriptorTable(list, ROOT_READ, on_gpu(SLOT_SCENE));
+    ID3D12GraphicsCommandList_SetComputeRootDescriptorTable(list, ROOT_STORED, on_gpu(SLOT_GRADED_STORED));
+    ID3D12GraphicsCommandList_Dispatch(list, (size.width + 7) / 8, (size.height + 7) / 8, 1);
+}
+
 static void draw_scene(const struct frame *frame, struct target *back)
 {
     struct size size = scene_size();
@@ -256,18 +267,14 @@ static void draw_scene(const struct frame *frame, struct target *back)
     for (int box = 0; box < BOXES; box++)
         draw(box, box_constants(frame, box), BOX_VERTICES);
 
-    transition(&scene, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE);
-    transition(&graded, D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
-    ID3D12GraphicsCommandList_SetPipelineState(list, grade);
-    ID3D12GraphicsCommandList_SetComputeRootSignature(list, root);
-    ID3D12GraphicsCommandList_SetComputeRootDescriptorTable(list, ROOT_READ, on_gpu(SLOT_SCENE));
-    ID3D12GraphicsCommandList_SetComputeRootDescriptorTable(list, ROOT_STORED, on_gpu(SLOT_GRADED_STORED));
-    ID3D12GraphicsCommandList_Dispatch(list, (size.width + 7) / 8, (size.height + 7) / 8, 1);
-
-    transition(&graded, D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE);
+    bool grades = switched_on("compute");
+    if (grades)
+        grade_scene(size);
+    transition(grades ? &graded : &scene, D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE);
     begin_pass(back, NULL, window_size());
     ID3D12GraphicsCommandList_SetPipelineState(list, tone_map);
-    ID3D12GraphicsCommandList_SetGraphicsRootDescriptorTable(list, ROOT_READ, on_gpu(SLOT_GRADED));
+    ID3D12GraphicsCommandList_SetGraphicsRootDescriptorTable(list, ROOT_READ,
+                                                             on_gpu(grades ? SLOT_GRADED : SLOT_SCENE));
     ID3D12GraphicsCommandList_DrawInstanced(list, 3, 1, 0, 0);
 }
 
@@ -346,7 +353,7 @@ static IDXGISwapChain3 *create_swapchain(void)
 
 int main(void)
 {
-    check_switches(" tables upscaled ");
+    check_switches(" compute tables upscaled ");
     const D3D12_COMMAND_LIST_TYPE direct = D3D12_COMMAND_LIST_TYPE_DIRECT;
     ID3D12CommandAllocator *allocator;
     CHECK(D3D12CreateDevice(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device));

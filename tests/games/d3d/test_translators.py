@@ -40,7 +40,12 @@ GAMES = {
     "11_deferred": "11 deferred hud_target",
     "11_upscaled": "11 deferred compute upscaled hud_target",
 }
-DIRECT3D_12_GAMES = {"12": "12", "12_tables": "12 tables", "12_upscaled": "12 upscaled"}
+DIRECT3D_12_GAMES = {
+    "12": "12",
+    "12_tables": "12 tables",
+    "12_compute": "12 compute",
+    "12_upscaled": "12 tables compute upscaled",
+}
 
 # A pattern for the names of cases, and what is wrong in them.
 KNOWN_FAULTS = {
