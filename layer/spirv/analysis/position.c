@@ -249,6 +249,21 @@ static bool is_over(const struct graph *graph, uint32_t node, uint32_t divisor)
     return false;
 }
 
+/* Whether w is an attribute, or comes from its reciprocal, as in Direct3D 9's transformed vertices:
+ *     rhw = attribute.w * scale + offset; w = rhw == 0 ? 1 : 1 / rhw; */
+static bool is_given(struct graph *graph, uint32_t w)
+{
+    struct node node = graph->nodes[w];
+    if (node.op == NODE_INPUT)
+        return true;
+    if (node.op == SpvOpSelect && (node.b == NODE_ONE || node.c == NODE_ONE))
+        node = graph->nodes[node.b == NODE_ONE ? node.c : node.b];
+    struct form rhw;
+    if (node.op != SpvOpFDiv || node.a != NODE_ONE || !form_of(graph, node.b, NULL, 0, 0, &rhw))
+        return false;
+    return rhw.count == 1 && graph_is(graph, rhw.terms[0].atom, NODE_INPUT);
+}
+
 /* Moves the matrices' nodes to the shader. If it cannot, the shader has no matrices, and `why` says what they exceed.
  */
 static bool keep_matrices(struct spirv_shader *shader, struct graph *graph, enum spirv_give_up *why)
@@ -297,7 +312,7 @@ void shader_find_position(struct spirv_shader *shader, const struct walk *walk)
             is_at_far_plane(walk->graph, walk->position) ? SPIRV_POSITION_FAR : SPIRV_POSITION_FLAT;
         return;
     }
-    if (graph_is(walk->graph, walk->position[3], NODE_INPUT) && shader->reader.stage == SPIRV_VERTEX)
+    if (shader->reader.stage == SPIRV_VERTEX && is_given(walk->graph, walk->position[3]))
         shader->facts.position = SPIRV_POSITION_GIVEN;
     find_fixed_depth(plan, walk);
     if (!plan_matrices(shader, walk))

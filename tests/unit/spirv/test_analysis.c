@@ -209,9 +209,13 @@ static void positions_without_a_matrix_are_told_apart(void **state)
         const char *name;
         enum spirv_position position;
     } cases[] = {
-        {"position.vert-flat", SPIRV_POSITION_FLAT},       {"position.vert-specialised", SPIRV_POSITION_FLAT},
-        {"position.vert-far", SPIRV_POSITION_FAR},         {"position.vert-unknown", SPIRV_POSITION_GIVEN},
-        {"position.vert-blended", SPIRV_POSITION_UNKNOWN}, {"images.frag-all", SPIRV_POSITION_NONE},
+        {"position.vert-flat", SPIRV_POSITION_FLAT},
+        {"position.vert-specialised", SPIRV_POSITION_FLAT},
+        {"position.vert-far", SPIRV_POSITION_FAR},
+        {"position.vert-unknown", SPIRV_POSITION_GIVEN},
+        {"position.vert-blended", SPIRV_POSITION_UNKNOWN},
+        {"images.frag-all", SPIRV_POSITION_NONE},
+        {"position.vert-pretransformed", SPIRV_POSITION_GIVEN},
     };
     for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
         struct spirv_shader *shader = analyse(cases[i / COUNT_OF(builds)].name, builds[i % COUNT_OF(builds)], NULL);

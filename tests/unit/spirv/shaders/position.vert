@@ -197,6 +197,9 @@ void main()
     gl_Position = vec4(point.xy, 1.0, 1.0);
 #elif defined(BLENDED)
     gl_Position = own_model * p;
+#elif defined(PRETRANSFORMED)
+    p = wide_point * lens + model[0];
+    gl_Position = vec4(p.xyz, 1.0) * (p.w == 0.0 ? 1.0 : 1.0 / p.w);
 #elif defined(UNKNOWN)
     gl_Position = wide_point;
 #endif
