@@ -3,7 +3,6 @@
 /* clang-tidy-flags: --target=x86_64-w64-mingw32 */
 #define COBJMACROS
 #define INITGUID
-#define WIDL_C_INLINE_WRAPPERS
 #include "hlsl.h"
 
 #include <d3d12.h>
@@ -65,16 +64,19 @@ static struct heap create_heap(D3D12_DESCRIPTOR_HEAP_TYPE type, UINT count, D3D1
     return heap;
 }
 
+/* MinGW has no macros for methods that return a structure. */
 static D3D12_CPU_DESCRIPTOR_HANDLE on_cpu(struct heap heap, UINT slot)
 {
-    return (D3D12_CPU_DESCRIPTOR_HANDLE){ID3D12DescriptorHeap_GetCPUDescriptorHandleForHeapStart(heap.heap).ptr +
-                                         slot * heap.step};
+    D3D12_CPU_DESCRIPTOR_HANDLE start;
+    heap.heap->lpVtbl->GetCPUDescriptorHandleForHeapStart(heap.heap, &start);
+    return (D3D12_CPU_DESCRIPTOR_HANDLE){start.ptr + slot * heap.step};
 }
 
 static D3D12_GPU_DESCRIPTOR_HANDLE on_gpu(UINT slot)
 {
-    return (D3D12_GPU_DESCRIPTOR_HANDLE){ID3D12DescriptorHeap_GetGPUDescriptorHandleForHeapStart(descriptors.heap).ptr +
-                                         slot * descriptors.step};
+    D3D12_GPU_DESCRIPTOR_HANDLE start;
+    descriptors.heap->lpVtbl->GetGPUDescriptorHandleForHeapStart(descriptors.heap, &start);
+    return (D3D12_GPU_DESCRIPTOR_HANDLE){start.ptr + slot * descriptors.step};
 }
 
 static ID3D12Resource *create_resource(D3D12_HEAP_TYPE heap, D3D12_RESOURCE_DESC description,

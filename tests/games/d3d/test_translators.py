@@ -47,17 +47,7 @@ DIRECT3D_12_GAMES = {
     "12_upscaled": "12 tables compute upscaled",
 }
 
-# A pattern for the names of cases, and what is wrong in them.
-KNOWN_FAULTS = {
-}
-
 truths = {}
-
-
-def case(name, *values):
-    marks = [pytest.mark.xfail(reason=fault, strict=True, raises=AssertionError)
-             for pattern, fault in KNOWN_FAULTS.items() if re.fullmatch(pattern, name)]
-    return pytest.param(name, *values, id=name, marks=marks)
 
 
 def start(lab, words, dxvk, tiler=False, **how):
@@ -148,11 +138,11 @@ def check(lab, name, words, dxvk, tiler=False):
     assert not faults, f"{'; '.join(faults)}: see {kept}"
 
 
-@pytest.mark.parametrize("name, game, dxvk, tiler", [
-    case(f"{game}-dxvk{dxvk}-{'tiler' if tiler else 'plain'}", game, dxvk, tiler)
-    for game in GAMES for dxvk in DXVKS for tiler in (False, True)])
-def test_dxvk(lab, name, game, dxvk, tiler):
-    check(lab, name, GAMES[game].split(), dxvk, tiler)
+@pytest.mark.parametrize("mode", ["plain", "tiler"])
+@pytest.mark.parametrize("dxvk", DXVKS, ids="dxvk{}".format)
+@pytest.mark.parametrize("game", GAMES)
+def test_dxvk(lab, game, dxvk, mode):
+    check(lab, f"{game}-dxvk{dxvk}-{mode}", GAMES[game].split(), dxvk, mode == "tiler")
 
 
 @pytest.mark.xfail(strict=True, raises=AssertionError, reason="DXVK moves a Direct3D 9 viewport by half a pixel, which "
@@ -163,6 +153,6 @@ def test_a_direct3d_9_pass_reaches_the_first_row_of_an_eye(lab):
 
 
 @pytest.mark.skipif(not VKD3D_PROTON, reason="TEST_VKD3D_PROTON is not set, and Debian has no vkd3d-proton")
-@pytest.mark.parametrize("name", [case(name) for name in DIRECT3D_12_GAMES])
+@pytest.mark.parametrize("name", DIRECT3D_12_GAMES)
 def test_vkd3d_proton(lab, name):
     check(lab, name, DIRECT3D_12_GAMES[name].split(), 3)
