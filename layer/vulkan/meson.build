@@ -17,7 +17,7 @@ layer_sources = files(
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/bound_images.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/question.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/ruled_draw.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',
-  'cmd/viewport.c', 'cmd/weapon.c',
+  'cmd/viewport.c', 'cmd/weapon.c', 'cmd/rendering.c', 'cmd/secondary.c',
   'queue/capture.c', 'queue/capture_extras.c',
   'queue/dynamic_resolution.c', 'queue/pass_through.c', 'queue/first_person.c', 'queue/frame.c', 'queue/gpu_timer.c',
   'queue/hidden_area.c', 'queue/solver.c', 'queue/prologue.c', 'queue/read.c', 'queue/submit.c')

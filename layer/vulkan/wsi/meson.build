@@ -24,4 +24,3 @@ fill_header = custom_target(input: 'hidden_area_fill.frag', output: 'hidden_area
   command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', 'hidden_area_fill_fragment', '-o', '@OUTPUT@', '@INPUT@'])
 
 output_deps = [ipc_dep, gpu_dep, declare_dependency(sources: [copier_headers, depth_headers, fill_header])]
-output_sources += files('../cmd/rendering.c', '../cmd/secondary.c')
