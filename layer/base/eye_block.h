@@ -7,6 +7,7 @@
 #include "base/hidden_area_mesh.h"
 
 #define EYE_BLOCK_CAMERAS 4
+#define EYE_BLOCK_SIZES 8
 #define EYE_MARKS_SIDE 16
 #define EYE_SIGNATURE_TOLERANCE 0.02f
 
@@ -46,22 +47,27 @@ struct eye_light_lists {
     float lights_to_eye[2][4][4];
 };
 
+/* Real pixels for each of the game's, at one of the sizes that it draws at. */
+struct eye_scales {
+    float drawn[2]; /* of a scaled image, with eye_block.dynamic_scale in it */
+    float hud[2];
+    float whole[2];
+    float padding[2];
+};
+
 struct eye_block {
     uint32_t stereo;       /* 0: the frame is drawn as the game meant it, HUD included */
     uint32_t camera_count; /* camera 0 is the world's */
     uint32_t padding[2];
-    float scale[2];     /* real pixels of a screen target for each of the game's */
-    float hud_scale[2]; /* the same for the HUD image */
-    float depth_slope;  /* the world camera's clip z = depth_slope * w + depth_offset */
+    float depth_slope; /* the world camera's clip z = depth_slope * w + depth_offset */
     float depth_offset;
     float unscaled_stay; /* 1 when the unscaled targets' camera is only like the world's, so that they do not move */
     float image_down;    /* +1 when clip y runs down the scene's image, -1 when up */
     struct eye_camera cameras[EYE_BLOCK_CAMERAS];
     struct eye_screen_space screen;
-    /* Only this fraction of a scaled image's width and height is drawn to, rounded down. `scale` has it in it. */
-    float whole_scale[2];
-    float dynamic_scale;
-    float more_padding;
+    struct eye_scales scales[EYE_BLOCK_SIZES]; /* the main render size's, and then each one's by its slot */
+    float dynamic_scale; /* only this fraction of a scaled image's width and height is drawn to, rounded down */
+    float more_padding[3];
     struct eye_hidden_area hidden_area_mesh;
     struct eye_light_lists light_lists;
     /* 1 / w of the scene across the game's clip space, by rising y and x: for anchored 2D with no depth of its own. */

@@ -160,6 +160,16 @@ static bool finishes_other_view(const struct draw_case *now)
     return source && target->id && source->width == target->width && source->height == target->height;
 }
 
+/* It fits the finished picture into a target of another shape. The eyes have their own, so they fill the target. */
+static bool adds_bars(const struct draw_case *now)
+{
+    const struct classifier *classifier = now->classifier;
+    const struct image_facts *scene = now->sources.scene;
+    if (!scene || now->draw->cover != COVER_BOXED || classifier->model->state.modes.view_has_bars)
+        return false;
+    return scene->width != classifier->pass.width || scene->height != classifier->pass.height;
+}
+
 /* A draw that may be 2D. */
 static void classify_doubtful(struct draw_case *now)
 {
@@ -172,7 +182,8 @@ static void classify_doubtful(struct draw_case *now)
     verdict->votes = verdict->fills_view = !now->flat;
     if (now->sources.reads_scene) {
         classify_scene_reader(now);
-        verdict->fills_view = false;
+        verdict->unclipped = adds_bars(now);
+        verdict->fills_view = verdict->unclipped && classifier->model->state.modes.showing_stereo;
     } else if (finishes_other_view(now)) {
         keep_in_place(now, REASON_OTHER_PICTURE);
         verdict->puts = CONTENT_OTHER_VIEW;

@@ -8,6 +8,10 @@
 
 /* Engines round a target's size up to a multiple of their tile [padded]. */
 #define MAX_PADDING_PIXELS 32u
+/* They round a target at a screen percentage up to 4 or 8 [two thirds, padded]. */
+#define MAX_SCALED_PADDING_PIXELS 8
+/* Depth of another shape is a shadow atlas up to this many times the window's width [wide shadow atlas]. */
+#define SHADOW_ATLAS_MULTIPLE 2u
 /* Supersampling [supersampled]. */
 #define MAX_SCREEN_MULTIPLE 4u
 /* Nobody plays in a lower window, and icons are often as wide as one [icon before any screen]. */
@@ -70,10 +74,10 @@ static uint64_t area_of(struct image_size size)
     return (uint64_t)size.width * size.height;
 }
 
-/* From 6:5 to 4:1. */
+/* From 9:8, which takes in consoles' pictures [console's target], to 4:1. */
 static bool has_window_shape(struct image_size size)
 {
-    bool is_wide = 5 * size.width >= 6 * size.height && size.width <= 4 * size.height;
+    bool is_wide = 8 * size.width >= 9 * size.height && size.width <= 4 * size.height;
     return is_wide && size.height >= LOWEST_WINDOW && !is_power_of_two(size);
 }
 
@@ -93,17 +97,48 @@ static bool is_padded(uint32_t side, uint32_t screen_side)
     return side >= screen_side && side - screen_side < MAX_PADDING_PIXELS;
 }
 
+/* At any size, but for rounding. Small images have none to spare, or too many would have any shape. */
+static bool has_aspect_of(struct image_size size, struct image_size other)
+{
+    int64_t skew = (int64_t)size.width * other.height - (int64_t)size.height * other.width;
+    int64_t padding = size.height >= LOWEST_WINDOW && !is_power_of_two(size) ? MAX_SCALED_PADDING_PIXELS : 1;
+    return llabs(skew) < padding * longer_side(other);
+}
+
+static bool is_padded_size(struct image_size size, struct image_size render_size)
+{
+    return is_padded(size.width, render_size.width) && is_padded(size.height, render_size.height);
+}
+
 bool image_has_shape_of(struct image_size size, struct image_size render_size)
 {
     if (!render_size.width || is_square(size) != is_square(render_size))
         return false;
     if (is_square(render_size))
         return is_smaller_level(size, render_size, SQUARE_SCREEN_LEVELS);
-    if (is_padded(size.width, render_size.width) && is_padded(size.height, render_size.height))
-        return true;
-    /* The same shape, but for a pixel of rounding. */
-    int64_t skew = (int64_t)size.width * render_size.height - (int64_t)size.height * render_size.width;
-    return llabs(skew) < longer_side(render_size) && size.width <= MAX_SCREEN_MULTIPLE * render_size.width;
+    return is_padded_size(size, render_size) ||
+           (has_aspect_of(size, render_size) && size.width <= MAX_SCREEN_MULTIPLE * render_size.width);
+}
+
+static unsigned nearness(struct image_size size, const struct image_known_size *known)
+{
+    if (same_size(size, known->size))
+        return 5;
+    bool fits = size.width <= known->size.width || is_padded_size(size, known->size);
+    if (!fits || !image_has_shape_of(size, known->size))
+        return 0;
+    bool is_exact = is_padded_size(size, known->size) || is_smaller_level(size, known->size, SCREEN_LEVELS);
+    /* A back buffer need not have the window's size, and a game's other targets follow the back buffer. */
+    return 1 + (known->has_targets ? 2 : 0) + (is_exact ? 1 : 0);
+}
+
+uint32_t image_nearest_size(struct image_size size, const struct image_known_size *known, uint32_t count)
+{
+    uint32_t nearest = 0;
+    for (uint32_t i = 1; i < count; i++)
+        if (nearness(size, &known[i]) > nearness(size, &known[nearest]))
+            nearest = i;
+    return nearest;
 }
 
 static bool is_target(const struct image_request *image)
@@ -136,14 +171,15 @@ bool image_needs_surface(const struct image_request *image)
 
 bool image_needs_census(const struct image_request *image)
 {
-    return image->is_depth || (image->is_attachment && has_window_shape(image->size));
+    return image->is_depth ||
+           (is_target(image) && image->size.height >= LOWEST_WINDOW && !is_power_of_two(image->size));
 }
 
 static enum image_render_size render_size_by_shape(struct image_size size, const struct image_context *context)
 {
-    /* Only the newest takes copies: an older render size is a window size that has passed. */
+
     if (!same_size(size, context->render_size) && image_has_shape_of(size, context->render_size))
-        return RENDER_SIZE_NEWEST;
+        return RENDER_SIZE_NEAREST;
     return context->has_own_render_size ? RENDER_SIZE_OWN : RENDER_SIZE_NONE;
 }
 
@@ -161,34 +197,81 @@ static bool is_level_or_large(struct image_size size, struct image_size render_s
     return is_smaller_level(size, render_size, SCREEN_LEVELS) || MAX_SCREEN_MULTIPLE * size.width >= render_size.width;
 }
 
+static bool is_atlas(struct image_size size, struct image_size render_size)
+{
+    if (longer_side(size) < ROUNDED_SCREEN_MULTIPLE * longer_side(render_size))
+        return false;
+    return is_power_of_two(size) ? longer_side(size) > LARGEST_POWER_OF_TWO : area_of(size) > LARGEST_AREA;
+}
+
+/* The picture in a corner, with room beside or below it [pooled target, storage atlas]. */
+static bool extends(struct image_size size, struct image_size render_size)
+{
+    if (size.width < render_size.width || size.height < render_size.height || is_power_of_two(size))
+        return false;
+    return is_padded(size.width, render_size.width) || is_padded(size.height, render_size.height);
+}
+
+/* Squares and powers of two are mostly shadows and reflections. */
+static bool may_be_scene_of_own_shape(struct image_size size, struct image_size render_size)
+{
+    bool is_large = 2 * size.width >= render_size.width && 2 * size.height >= render_size.height;
+    return has_window_shape(size) || (is_large && !is_square(size) && !is_power_of_two(size));
+}
+
+/* An emulator's target, a back buffer that is shown between bars, or another window's target. */
+static bool is_scaled_in_another_shape(const struct image_request *image, const struct image_context *context)
+{
+    if (!context->render_size.width)
+        return false;
+    if (!image->is_attachment)
+        return context->has_scaled_twin || extends(image->size, context->render_size);
+    /* Only colour can be taken for a texture, but a pass needs both at one scale. */
+    if (context->partner)
+        return context->partner == IMAGE_SCALED;
+    if (may_be_texture(image) && context->textures_are_attachments)
+        return false;
+    if (is_atlas(image->size, context->render_size) && !has_aspect_of(image->size, context->render_size))
+        return false;
+    return context->has_scaled_twin || may_be_scene_of_own_shape(image->size, context->render_size);
+}
+
+/* At its window's scale such a target would have many times the eye's pixels, and show none of them. */
+static bool is_larger_scene(const struct image_request *image, const struct image_context *context)
+{
+    struct image_size size = image->size, nearest = context->render_size;
+    if (context->has_scaled_twin || is_padded_size(size, nearest) || extends(size, nearest))
+        return false;
+    if (image->is_depth && !has_aspect_of(size, nearest))
+        return size.width > SHADOW_ATLAS_MULTIPLE * nearest.width && size.height > nearest.height;
+    return area_of(size) > area_of(nearest);
+}
+
 static enum image_render_size render_size_for_target(const struct image_request *image,
                                                      const struct image_context *context)
 {
     enum image_render_size render_size = render_size_by_shape(image->size, context);
-    if (render_size == RENDER_SIZE_OWN || (render_size == RENDER_SIZE_NEWEST && context->window == WINDOW_EITHER))
+    if (render_size == RENDER_SIZE_OWN || (render_size == RENDER_SIZE_NEAREST && context->window == WINDOW_EITHER))
         return render_size;
     /* After a resize, a target for the new window has the shape of the old one as often as not. */
     if (is_ahead_of_swapchain(image, context))
         return RENDER_SIZE_NEW;
-    if (render_size)
-        return !may_be_texture(image) || is_level_or_large(image->size, context->render_size) ? render_size
-                                                                                              : RENDER_SIZE_NONE;
-    if (!image->is_attachment || !has_window_shape(image->size) || !context->render_size.width)
+    bool is_scaled = render_size ? !may_be_texture(image) || is_level_or_large(image->size, context->render_size)
+                                 : is_scaled_in_another_shape(image, context);
+    if (!is_scaled)
         return RENDER_SIZE_NONE;
-    /* It could be another window's. Only colour can be taken for a texture, but a pass needs both at one scale. */
-    bool is_scaled = context->partner ? context->partner == IMAGE_SCALED : !may_be_texture(image);
-    return is_scaled ? RENDER_SIZE_NEWEST : RENDER_SIZE_NONE;
+    return is_larger_scene(image, context) ? RENDER_SIZE_LARGER : RENDER_SIZE_NEAREST;
 }
 
 /* An image that is only copied to: the scene for refraction, or last frame's picture. */
 static enum image_render_size render_size_for_copy(struct image_size size, const struct image_context *context)
 {
     enum image_render_size render_size = render_size_by_shape(size, context);
-    if (render_size != RENDER_SIZE_NEWEST)
+    if (render_size != RENDER_SIZE_NEAREST)
         return render_size;
     for (uint32_t level = 1; level < COPY_LEVELS && !is_square(size); level++)
         if (same_size(size_at_level(context->render_size, level), size))
-            return RENDER_SIZE_NEWEST;
+            return RENDER_SIZE_NEAREST;
     return RENDER_SIZE_NONE;
 }
 
@@ -218,13 +301,6 @@ static struct image_choice refused(const char *reason)
 static struct image_choice remembered(const char *reason)
 {
     return (struct image_choice){IMAGE_SINGLE, reason, .is_remembered = true};
-}
-
-static bool is_atlas(struct image_size size, struct image_size render_size)
-{
-    if (longer_side(size) < ROUNDED_SCREEN_MULTIPLE * longer_side(render_size))
-        return false;
-    return is_power_of_two(size) ? longer_side(size) > LARGEST_POWER_OF_TWO : area_of(size) > LARGEST_AREA;
 }
 
 /* Most of a game's memory is in these, so they cannot all have eyes. */
@@ -320,7 +396,7 @@ static struct image_choice choose_by_profile(const struct image_request *image, 
         return unscaled(reason);
     enum image_render_size render_size = render_size_for(image, context);
     if (!render_size)
-        render_size = context->render_size.width ? RENDER_SIZE_NEWEST : RENDER_SIZE_NEW;
+        render_size = context->render_size.width ? RENDER_SIZE_NEAREST : RENDER_SIZE_NEW;
     return (struct image_choice){IMAGE_SCALED, reason, render_size};
 }
 

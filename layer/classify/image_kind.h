@@ -43,17 +43,19 @@ enum image_window {
  */
 struct image_context {
     const struct options *options;
-    struct image_size render_size; /* the newest */
+    struct image_size render_size; /* the nearest: see image_nearest_size() */
     struct image_size surface;     /* the window's size now, if image_needs_surface() */
     bool has_own_render_size;      /* there is a render size of exactly the image's size */
     enum image_window window;
     bool is_bindless;
+    bool textures_are_attachments; /* as OpenGL's translators make them */
 
     /* Of the images that exist; the first two if image_needs_census(). A partner could share a pass with this image: it
      * is a depth attachment of the same size if this is colour, and the reverse. It has eyes, and is neither a
      * swapchain's nor filled by an upload. */
     enum image_kind partner; /* 0 if there is none */
     bool has_scaled_depth;
+    bool has_scaled_twin; /* a scaled attachment has its size, and so `render_size` is that one's */
     uint64_t doubt_bytes; /* the sum of their choices' */
     uint64_t heap_bytes;  /* of the device's own memory */
 
@@ -67,9 +69,10 @@ struct image_context {
 /* The render size whose scale an IMAGE_SCALED takes. */
 enum image_render_size {
     RENDER_SIZE_NONE,
-    RENDER_SIZE_NEWEST,
-    RENDER_SIZE_OWN, /* the one of exactly its size */
-    RENDER_SIZE_NEW, /* the same, which is made if need be and becomes the newest */
+    RENDER_SIZE_NEAREST,
+    RENDER_SIZE_OWN,    /* the one of exactly its size */
+    RENDER_SIZE_NEW,    /* the same, which is made if need be and becomes the newest */
+    RENDER_SIZE_LARGER, /* the same, for a scene that is larger than its window, and is shrunk to the eye's size */
 };
 
 struct image_choice {
@@ -80,6 +83,15 @@ struct image_choice {
     bool is_remembered;   /* it is single only because of an earlier run */
     bool is_refused;      /* it is single only for want of memory */
 };
+
+/* A render size that exists. */
+struct image_known_size {
+    struct image_size size;
+    bool has_targets; /* of the game's own, and not only a swapchain's images */
+};
+
+/* The index of the one that a new image is most likely derived from. The newest comes first, and there is one. */
+uint32_t image_nearest_size(struct image_size size, const struct image_known_size *known, uint32_t count);
 
 struct image_choice image_choose(const struct image_request *image, const struct image_context *context);
 

@@ -47,10 +47,12 @@ struct model {
             uint8_t weapon_signs; /* a bit for each enum weapon_sign that marks the player's weapon */
             bool mirrors_weapon;
             bool showing_stereo, headset_absent;
-            bool world_without_depth; /* it has a camera, and only the order of its draws puts one in front */
-            bool mixed_hud;           /* its HUD is drawn on targets of both orientations */
-            bool asks_again;          /* every edge is asked which way up it reads, answered or not */
+            bool world_without_depth;           /* it has a camera, and only the order of its draws puts one in front */
+            bool mixed_hud;                     /* its HUD is drawn on targets of both orientations */
+            bool asks_again;                    /* every edge is asked which way up it reads, answered or not */
+            bool view_in_corner, view_has_bars; /* as in struct framing */
             bool padding;
+            uint16_t world_width; /* of its target */
         } modes;
     } state;
 };

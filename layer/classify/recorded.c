@@ -162,6 +162,9 @@ void classify_pass(struct classifier *classifier, const struct pass_facts *pass)
     if (!pass->is_next_subpass || pass->colour.id != classifier->pass.colour.id)
         classifier->has_content = enter_colour(classifier, pass);
     classifier->pass = *pass;
+    /* Half-size targets hold effects, unless the world is no larger. */
+    if (pass->is_reduced && pass->width != classifier->model->state.modes.world_width)
+        classifier->pass.can_hold_hud = false;
     classifier->has_write = false;
     classifier->awaits_context = pass->resumes;
     classifier->has_old_depth = pass->loads_depth && !was_cleared(classifier, &pass->depth);

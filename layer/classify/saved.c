@@ -34,7 +34,10 @@ static const struct field of_model[] = {
     FIELD_BOOL(struct model_state, modes.world_without_depth),
     FIELD_BOOL(struct model_state, modes.mixed_hud),
     FIELD_BOOL(struct model_state, modes.asks_again),
+    FIELD_BOOL(struct model_state, modes.view_in_corner),
+    FIELD_BOOL(struct model_state, modes.view_has_bars),
     FIELD_BOOL(struct model_state, modes.padding),
+    FIELD_ANY(struct model_state, modes.world_width),
 };
 static const struct field_table model_fields = FIELD_TABLE(struct model_state, of_model);
 
@@ -114,8 +117,10 @@ bool saved_read_start(const struct capture_section *section, struct saved_start 
 
 uint64_t saved_digest(const struct model *model)
 {
-    uint64_t digest = 0;
-    memcpy(&digest, &model->state.modes, MIN(sizeof digest, sizeof model->state.modes));
+    uint64_t modes[2] = {0};
+    _Static_assert(sizeof model->state.modes <= sizeof modes, "the digest covers every mode");
+    memcpy(modes, &model->state.modes, sizeof model->state.modes);
+    uint64_t digest = model_key(KEY_WRITE, modes[0], modes[1]);
     for (uint32_t i = 0; i < model->beliefs.capacity; i++) {
         const struct key_entry *entry = &model->beliefs.entries[i];
         if (entry->key)

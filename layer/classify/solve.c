@@ -1,6 +1,7 @@
 #include "classify/solve.h"
 
 #include "base/util.h"
+#include "classify/framing.h"
 
 #include <string.h>
 
@@ -30,6 +31,7 @@ struct survey {
     const struct write *depth; /* the same for depth */
     float depth_weight;        /* of all depth */
     bool traced;               /* the world's way to the window is known, so what is off it is a dead end */
+    struct framing framing;
 };
 
 static struct survey survey_frame(const struct frame_graph *graph, const struct frame_facts *frame)
@@ -47,6 +49,7 @@ static struct survey survey_frame(const struct frame_graph *graph, const struct 
     for (const struct write *write = graph->writes + 1; write < graph->writes + graph->write_count; write++)
         any_shown |= write->weight > 0 && write->shown;
     survey.traced = any_shown && frame->present.shown && !frame->incomplete;
+    survey.framing = framing_find(frame, graph, any_shown);
     return survey;
 }
 
@@ -202,6 +205,7 @@ static void update_modes(struct model *model, const struct frame_graph *graph, c
                          const struct present_facts *present, bool mixed_hud)
 {
     const struct model_modes *before = &model->state.modes;
+    const struct framing *framing = &survey->framing;
     struct model_modes modes = {
         .weapon_signs = present->aims ? weapon_signs(graph, before->weapon_signs) : 0,
         .mirrors_weapon = present->mirrors_weapon,
@@ -210,6 +214,9 @@ static void update_modes(struct model *model, const struct frame_graph *graph, c
         .world_without_depth = present->has_camera && survey->depth_weight == 0,
         .mixed_hud = before->mixed_hud || mixed_hud,
         .asks_again = model->state.frame % ASK_AGAIN_FRAMES == 0,
+        .view_in_corner = framing->is_known ? framing->in_corner : before->view_in_corner,
+        .view_has_bars = framing->is_known ? framing->has_bars : before->view_has_bars,
+        .world_width = framing->is_known ? framing->target_width : before->world_width,
     };
     if (memcmp(&modes, before, sizeof modes) != 0)
         model->state.generation++;
@@ -231,7 +238,7 @@ static const char *mistake_in(const struct frame_graph *graph, const struct surv
 
 static const char *find_mistake(const struct frame_graph *graph, const struct survey *survey)
 {
-    const char *mistake = graph->hud_took_scene ? "a copy of the scene was taken for the HUD" : NULL;
+    const char *mistake = graph->hud_took_scene ? "a copy of the scene was taken for the HUD" : survey->framing.mistake;
     for (uint32_t i = 1; i < graph->write_count && !mistake; i++)
         mistake = mistake_in(graph, survey, &graph->writes[i]);
     return mistake;
@@ -282,6 +289,8 @@ static void solve_frame(const struct frame_graph *graph, const struct survey *su
         /* The game may have cleared it since, for a gun or for its HUD. */
         solution->depth_intact = depth->end == NEVER && 2 * depth->weight >= survey->depth_weight;
         solution->depth_upside_down = depth->upside_down;
+        for (size_t axis = 0; axis < 2; axis++)
+            solution->depth_fraction[axis] = survey->framing.is_known ? survey->framing.fraction[axis] : 1;
     }
     solution->strays = has_stray_copy(graph);
     if (passes_through_one_eye(graph, survey))

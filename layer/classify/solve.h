@@ -5,6 +5,7 @@
 
 /* What is known of the frame itself. */
 struct solution {
+    float depth_fraction[2];        /* of the width and height of `world_depth` that the view fills */
     struct image_facts world_depth; /* what most of the world was drawn against; its id is 0 if nothing was */
     bool depth_intact;              /* that still holds the world */
     bool depth_upside_down, hud_upside_down;

@@ -201,6 +201,8 @@ struct spirv_rewrite {
     bool last_before_raster; /* this stage's Position is the one that is rasterised */
     int fixed_view; /* -1: ViewIndex; 0 or 1: no multiview, and the last stage before rasterisation sets Layer */
     struct spirv_bound bound;
+    uint32_t size_slot;      /* the index in eye_block.scales of what it draws or stores to */
+    uint32_t image_slots[3]; /* the same for each of spirv_facts.images, bit by bit; 0: as the target */
     /* Compute in SPIRV_PASS_SCALED: the dispatch's z count is multiplied by 2 * phases[0] * phases[1], so that each of
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */

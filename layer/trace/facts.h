@@ -20,7 +20,8 @@ enum image_trait {
 struct image_facts {
     uint32_t id; /* never reused; 0: no image, or not a known one */
     uint16_t width, height;
-    uint32_t traits; /* enum image_trait */
+    uint16_t traits;    /* enum image_trait */
+    uint16_t size_slot; /* scaled images with the same have the same scale */
 };
 
 struct begin_facts {
@@ -52,7 +53,8 @@ struct pass_facts {
     bool is_partial;   /* its area, level or layer leaves a part of the images as it was */
     bool can_hold_hud; /* its size and formats are a finished picture's */
     bool resumes;      /* one that was suspended, perhaps in another command buffer */
-    uint8_t padding[2];
+    bool is_reduced;   /* to about half of its render size, or less */
+    uint8_t padding[1];
 };
 
 /* How much of its target a viewport or a rectangle covers. */
@@ -88,7 +90,8 @@ struct draw_facts {
     uint8_t blend; /* enum draw_blend */
     uint8_t alignment;
     uint16_t texture[2]; /* as in struct draw_traits */
-    uint8_t padding[4];
+    bool in_corner;      /* its viewport may be the corner of a pooled target: see classify/framing.h */
+    uint8_t padding[3];
 };
 
 struct dispatch_facts {
@@ -133,10 +136,12 @@ enum transfer_source {
 /* A copy, blit, resolve or clear outside a pass. */
 struct transfer_facts {
     struct image_facts from, to;
-    uint8_t source;            /* enum transfer_source */
-    bool whole;                /* nothing is left of what `to` held */
-    bool turned;               /* it exchanges top and bottom */
-    bool encoded;              /* `from` has floats, which the window takes for sRGB-encoded values */
+    uint8_t source;  /* enum transfer_source */
+    bool whole;      /* nothing is left of what `to` held */
+    bool turned;     /* it exchanges top and bottom */
+    bool encoded;    /* `from` has floats, which the window takes for sRGB-encoded values */
+    bool keeps_bars; /* it puts the scene between bars, and was not widened over them */
+    uint8_t padding[3];
     uint32_t model_generation; /* as in struct pass_facts */
 };
 

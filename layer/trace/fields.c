@@ -15,7 +15,7 @@ _Static_assert(sizeof(struct fact) % 8 == 0, "a 32-bit game's capture must have 
 #define BELOW(member, limit) FIELD_BELOW(struct fact, member, limit)
 #define ROLE(member) FIELD_BELOW(struct fact, member, SPIRV_ROLE_COUNT, true)
 // NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none
-#define IMAGE(member) ANY(member.id), ANY(member.width), ANY(member.height), ANY(member.traits)
+#define IMAGE(member) ANY(member.id), ANY(member.width), ANY(member.height), ANY(member.traits), ANY(member.size_slot)
 #define VERDICT(of)                                                                                                    \
     ANY(of.drawn_depths), BELOW(of.role, SPIRV_ROLE_COUNT), BELOW(of.reason, REASON_COUNT),                            \
         BELOW(of.puts, CONTENT_COUNT), BELOW(of.weapon_sign, WEAPON_SIGN_COUNT), BOOL(of.to_hud), BOOL(of.hud_only),   \
@@ -41,6 +41,7 @@ static const struct field of_pass[] = {
     BOOL(pass.is_next_subpass),
     BOOL(pass.is_partial),
     BOOL(pass.can_hold_hud),
+    BOOL(pass.is_reduced),
     BOOL(pass.resumes),
     ANY(pass.padding),
 };
@@ -75,6 +76,7 @@ static const struct field of_draw[] = {
     BELOW(draw.facts.blend, DRAW_BLEND_OTHER + 1),
     ANY(draw.facts.alignment),
     ANY(draw.facts.texture),
+    BOOL(draw.facts.in_corner),
     ANY(draw.facts.padding),
     VERDICT(draw.verdict),
     ANY(draw.ticket),
@@ -119,8 +121,9 @@ static const struct field of_dispatch[] = {
 };
 
 static const struct field of_transfer[] = {
-    IMAGE(transfer.from),  IMAGE(transfer.to),     BELOW(transfer.source, SOURCE_COUNT), BOOL(transfer.whole),
-    BOOL(transfer.turned), BOOL(transfer.encoded), ANY(transfer.model_generation),
+    IMAGE(transfer.from),      IMAGE(transfer.to),    BELOW(transfer.source, SOURCE_COUNT),
+    BOOL(transfer.whole),      BOOL(transfer.turned), BOOL(transfer.encoded),
+    BOOL(transfer.keeps_bars), ANY(transfer.padding), ANY(transfer.model_generation),
 };
 
 /* The GPU writes the orientation, so the solver checks it. */

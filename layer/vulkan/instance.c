@@ -27,6 +27,11 @@ static bool enables_surfaces(const VkInstanceCreateInfo *info)
     return false;
 }
 
+static bool translates_opengl(const char *engine)
+{
+    return engine && (!strcmp(engine, "mesa zink") || !strcmp(engine, "ANGLE"));
+}
+
 static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
 {
     VkLayerInstanceCreateInfo *item = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
@@ -62,6 +67,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreat
     VkApplicationInfo app =
         info.pApplicationInfo ? *info.pApplicationInfo : (VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO};
     bool act = should_act(&app);
+    instance->translates_opengl = translates_opengl(app.pEngineName);
     if (act) {
         game_hooks_start();
         instance->offer = offer_choose(&app);

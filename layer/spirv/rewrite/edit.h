@@ -129,6 +129,8 @@ void edit_copy_globals(struct edit *edit, struct section *copy);
 /* edit_builtins.c */
 struct ssa edit_view(struct edit *edit);
 struct ssa edit_stereo(struct edit *edit);
+/* `member` is an offset into struct eye_scales. */
+struct ssa edit_scale_at(struct edit *edit, uint32_t slot, size_t member);
 struct ssa edit_scale(struct edit *edit);
 struct ssa edit_target_scale(struct edit *edit);
 struct ssa edit_real_frag_coord(struct edit *edit);
@@ -156,8 +158,9 @@ struct image_shape {
     struct ssa size; /* real, of level 0, as floats */
     struct ssa has_eyes;
     struct ssa scaled;
-    struct ssa scale;  /* 1 unless scaled */
-    struct ssa layers; /* the game's; none unless it declared an array */
+    struct ssa scale;   /* 1 unless scaled */
+    struct ssa layers;  /* the game's; none unless it declared an array */
+    uint32_t size_slot; /* in eye_block.scales */
 };
 bool edit_is_image_op(uint32_t op);
 /* Whether the image's bit is set in a mask of struct spirv_bound. */

@@ -82,15 +82,24 @@ struct ssa edit_stereo(struct edit *edit)
     return emit_binary(out, SpvOpINotEqual, emit_pick(out, header, "x"), emit_uint(out, 0));
 }
 
+struct ssa edit_scale_at(struct edit *edit, uint32_t slot, size_t member)
+{
+    const size_t row_bytes = 4 * sizeof(float);
+    size_t offset = offsetof(struct eye_block, scales) + slot % EYE_BLOCK_SIZES * sizeof(struct eye_scales) + member;
+    struct ssa row = emit_block(&edit->out, offset - offset % row_bytes, NO_ROWS);
+    return emit_pick(&edit->out, row, offset % row_bytes ? "zw" : "xy");
+}
+
 struct ssa edit_scale(struct edit *edit)
 {
-    return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, scale), NO_ROWS), "xy");
+    return edit_scale_at(edit, edit->how->size_slot, offsetof(struct eye_scales, drawn));
 }
 
 struct ssa edit_target_scale(struct edit *edit)
 {
-    struct ssa scales = emit_block(&edit->out, offsetof(struct eye_block, scale), NO_ROWS);
-    return emit_pick(&edit->out, scales, edit->how->pass == SPIRV_PASS_HUD ? "zw" : "xy");
+    if (edit->how->pass == SPIRV_PASS_HUD)
+        return edit_scale_at(edit, edit->how->size_slot, offsetof(struct eye_scales, hud));
+    return edit_scale(edit);
 }
 
 struct ssa edit_real_frag_coord(struct edit *edit)

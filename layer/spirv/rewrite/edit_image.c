@@ -91,7 +91,16 @@ static uint32_t plain_image(struct edit *edit, uint32_t image, uint32_t pointer,
 
 static struct ssa dynamic_scale(struct edit *edit)
 {
-    return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, whole_scale), NO_ROWS), "z");
+    return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, dynamic_scale), NO_ROWS), "x");
+}
+
+static uint32_t size_slot_of(const struct edit *edit, uint32_t image)
+{
+    uint32_t slot = 0;
+    for (unsigned bit = 0; bit < COUNT_OF(edit->how->image_slots); bit++)
+        if (edit_is_listed(edit, image, edit->how->image_slots[bit]))
+            slot |= 1u << bit;
+    return slot ? slot : edit->how->size_slot;
 }
 
 static struct ssa floored_size(struct emitter *out, struct ssa size, struct ssa factor)
@@ -112,13 +121,14 @@ static struct image_shape shape_of(struct edit *edit, uint32_t image, uint32_t p
                                    operands, 1 + has_levels);
     struct ssa layers = emit_pick(out, extent, "z");
 
-    struct image_shape shape = {0};
+    struct image_shape shape = {.size_slot = size_slot_of(edit, image)};
     shape.size = *whole = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
     shape.has_eyes = emit_binary(out, SpvOpUGreaterThan, layers, emit_uint(out, 1));
     shape.scaled = emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
     if (inst_word(type, IMAGE_ARRAYED))
         shape.layers = emit_divide(out, emit_add(out, layers, emit_uint(out, 1)), emit_uint(out, UNSCALED_LAYERS));
-    shape.scale = emit_select(out, shape.scaled, edit_scale(edit), emit_float(out, 1));
+    struct ssa scale = edit_scale_at(edit, shape.size_slot, offsetof(struct eye_scales, drawn));
+    shape.scale = emit_select(out, shape.scaled, scale, emit_float(out, 1));
     if (edit->how->has_dynamic_resolution)
         shape.size = emit_select(out, shape.scaled, floored_size(out, shape.size, dynamic_scale(edit)), shape.size);
     return shape;
@@ -146,7 +156,7 @@ static struct ssa whole_scale(struct edit *edit, const struct image_shape *shape
     struct emitter *out = &edit->out;
     if (!edit->how->has_dynamic_resolution)
         return shape->scale;
-    struct ssa scale = emit_pick(out, emit_block(out, offsetof(struct eye_block, whole_scale), NO_ROWS), "xy");
+    struct ssa scale = edit_scale_at(edit, shape->size_slot, offsetof(struct eye_scales, whole));
     return emit_select(out, shape->scaled, scale, emit_float(out, 1));
 }
 

@@ -82,8 +82,7 @@ static void clear_in_eyes(struct command_buffer *cmd, const VkClearAttachment *a
     if (pass->shape.layered)
         rect.layerCount = EYE_COUNT;
     /* The world is widened to the whole target where the game keeps bars beside it, so its clear is too. */
-    if (pass->scaled && rect_is_boxed(rect.rect, pass->shape.game) &&
-        !cmd->classifier.model->state.modes.headset_absent)
+    if (pass->scaled && rect_cover(cmd, rect.rect) == COVER_BOXED && !cmd->classifier.model->state.modes.headset_absent)
         rect.rect = (VkRect2D){{0, 0}, pass->shape.game};
     if (pass->scaled)
         rect.rect = rect_intersect(scale_rect(rect.rect, pass->shape.game, pass->shape.real), pass->area);
@@ -97,7 +96,7 @@ static struct verdict classify(struct command_buffer *cmd, const VkClearAttachme
     if (cmd->pass.shape.kind == SPIRV_PASS_SINGLE || (colour && attachment->colorAttachment))
         return (struct verdict){0};
     struct clear_facts clear = {colour, attachment->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT,
-                                rect_is_small(rect, cmd->pass.shape.game)};
+                                rect_cover(cmd, rect) == COVER_SMALL};
     if (clear.depth && !clear.small && cmd->pass.shape.kind == SPIRV_PASS_SCALED)
         draw_sample_next(cmd);
     if (!clear.small)

@@ -85,7 +85,8 @@ struct pass {
     VkExtent2D whole;          /* real */
     bool scaled;
     VkRect2D area;                   /* real */
-    struct render_size *render_size; /* of scaled targets; not known in a secondary command buffer */
+    struct render_size *render_size; /* whose HUD image it uses; not known in a secondary command buffer */
+    uint8_t size_slot;               /* for its variants */
     struct image *colour, *depth, *resolved;
     bool has_colour, has_depth;
     bool linear; /* blending is on linear values */

@@ -11,6 +11,7 @@ struct setup {
     VkPipeline pipeline; /* NULL if it is bound already */
     VkViewport viewport;
     VkRect2D scissor;
+    VkExtent2D shown;
     uint32_t idle_tests; /* enum dynamic_part */
 };
 
@@ -52,7 +53,7 @@ VkExtent2D deferred_extent(const struct command_buffer *cmd)
 static void replay_setup(const struct command_buffer *cmd, const void *data)
 {
     const struct setup *setup = data;
-    VkExtent2D game = cmd->pass.shape.game, real = deferred_extent(cmd);
+    VkExtent2D game = setup->shown, real = deferred_extent(cmd);
     VkViewport viewport = viewport_scale(setup->viewport, game, real);
     VkRect2D scissor = scale_rect(setup->scissor, game, real);
     /* A game may leave the tests on in a pass that has nothing to test against. */
@@ -72,7 +73,8 @@ static void defer_setup(struct command_buffer *cmd, VkPipeline pipeline)
     struct setup *setup = defer(cmd, replay_setup, sizeof *setup);
     if (setup)
         *setup = (struct setup){pipeline == cmd->deferred.bound ? VK_NULL_HANDLE : pipeline, *viewport_current(cmd),
-                                *scissor_current(cmd), cmd->pass.has_depth ? 0 : cmd->graphics->facts.dynamic};
+                                *scissor_current(cmd), viewport_shown_extent(cmd),
+                                cmd->pass.has_depth ? 0 : cmd->graphics->facts.dynamic};
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
     cmd->deferred.bound = pipeline;

@@ -22,7 +22,7 @@ static struct variant_key choose_variant(struct command_buffer *cmd)
         for (size_t axis = 0; axis < 2; axis++)
             key.phases[axis] = (uint8_t)(render_size ? fminf(ceilf(render_size->scale[axis] - 1e-4f), 64) : 1);
         if (render_size)
-            event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {written}});
+            event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {written, .is_main = !key.size_slot}});
     } else if (verdict.role != SPIRV_ROLE_STILL && shader && shader->facts.culling) {
         event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .light_lists = shader->facts.culling});
     }

@@ -142,7 +142,7 @@ static void make_usual(struct command_buffer *cmd, const struct variant_key *key
     if (!cmd->inspected)
         cmd->dirty &= ~(uint32_t)DIRTY_VERDICT;
     /* A pipeline with the same signature may have other samplers. */
-    if (key->role != SPIRV_ROLE_WORLD || cmd->has_pixel_samplers)
+    if (key->role != SPIRV_ROLE_WORLD || key->size_slot || cmd->has_pixel_samplers)
         return;
     cmd->drawing.signature = pipeline->signature;
     if (!pipeline->usual[key->pass] && !pipeline->is_never_usual &&

@@ -50,6 +50,7 @@ struct event {
         /* A pass on scaled targets begins. */
         struct {
             struct image *colour, *depth;
+            bool is_main; /* its shaders find its scale in slot 0 */
         } pass;
         struct sample sample;
         struct use use;

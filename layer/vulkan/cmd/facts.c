@@ -4,6 +4,7 @@
 #include "vulkan/cmd/hud_blend.h"
 #include "vulkan/cmd/question.h"
 #include "vulkan/cmd/ruled_draw.h"
+#include "vulkan/cmd/size_slots.h"
 #include "vulkan/cmd/viewport.h"
 
 #include <string.h>
@@ -24,6 +25,13 @@ void facts_end(struct command_buffer *cmd)
 static void refresh_model(struct command_buffer *cmd)
 {
     cmd->classifier.model = inference_hold(&cmd->device->inference, &cmd->snapshot);
+}
+
+const struct model *facts_model(struct command_buffer *cmd)
+{
+    if (!cmd->pass.active)
+        refresh_model(cmd);
+    return cmd->classifier.model;
 }
 
 static struct fact *add(struct command_buffer *cmd, const struct fact *fact)
@@ -84,9 +92,7 @@ void facts_transfer(struct command_buffer *cmd, const struct image *from, struct
 {
     if (!to || from == to)
         return;
-    if (!cmd->pass.active)
-        refresh_model(cmd);
-    transfer.model_generation = cmd->classifier.model->state.generation;
+    transfer.model_generation = facts_model(cmd)->state.generation;
     transfer.from = image_facts_of(from);
     transfer.to = image_facts_of(to);
     facts_keep(cmd, &(struct fact){FACT_TRANSFER, .transfer = transfer});
@@ -125,6 +131,9 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
     *written = bindings_images(cmd, PACKET_COMPUTE_BINDING, pipeline->reader, key, &accesses);
     struct verdict verdict = classify_dispatch(&cmd->classifier, &dispatch, &accesses);
     key->role = verdict.role;
+    if (verdict.per_eye && image_is_scaled(*written))
+        key->size_slot = size_slot_for_key(cmd->device, (*written)->render_size->slot);
+    size_slots_of_images(cmd->device, &accesses, key);
     key->bound.drawn_depths = verdict.drawn_depths;
     if (accesses.count || cmd->inspected) {
         keep_accesses(cmd, &accesses);
@@ -173,6 +182,7 @@ static struct draw_facts draw_facts_of(const struct command_buffer *cmd, const s
         .role = (int8_t)pipeline->role,
         .position = (uint8_t)(position ? position->facts.position : SPIRV_POSITION_NONE),
         .cover = (uint8_t)viewport_cover(cmd),
+        .in_corner = viewport_is_corner(cmd),
         .depth_test = state->depth_test,
         .tested = has_test && state->depth_compare != VK_COMPARE_OP_ALWAYS,
         .writes_depth = has_test && state->depth_write,
@@ -212,6 +222,14 @@ void facts_note_targets(struct command_buffer *cmd, const struct verdict *verdic
         image_note_use(cmd->device, colour, USE_PER_EYE);
 }
 
+static bool stores_to_images(const struct shader *shader)
+{
+    for (uint32_t i = 0; shader && i < shader->facts.image_count; i++)
+        if (shader->facts.images[i].written)
+            return true;
+    return false;
+}
+
 struct draw_plan facts_draw(struct command_buffer *cmd)
 {
     const struct pipeline_facts *pipeline = &cmd->graphics->facts;
@@ -225,12 +243,19 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
 
     struct accesses accesses;
     accesses.count = 0;
-    if (classify_needs_images(&cmd->classifier, &fact.draw.facts))
-        bindings_images(cmd, PACKET_GRAPHICS_BINDING, pipeline->reader, &plan.key, &accesses);
+    bool stores_once = pass->shape.kind == SPIRV_PASS_SINGLE && stores_to_images(pipeline->reader);
+    const struct image *written = NULL;
+    if (stores_once || classify_needs_images(&cmd->classifier, &fact.draw.facts))
+        written = bindings_images(cmd, PACKET_GRAPHICS_BINDING, pipeline->reader, &plan.key, &accesses);
+    if (stores_once && image_is_scaled(written))
+        event_fault(cmd, "a pass with no target for the eyes stores to an image of the scene's size");
     plan.verdict = fact.draw.verdict = classify_draw(&cmd->classifier, &fact.draw.facts, &accesses);
-    plan.verdict.steady &= !pipeline->has_rules;
+    plan.verdict.steady &= !pipeline->has_rules && !stores_once;
     plan.key.role = on_hud.role = plan.verdict.role;
     plan.key.bound.drawn_depths = plan.verdict.drawn_depths;
+    plan.key.size_slot = on_hud.size_slot = pass->size_slot;
+    size_slots_of_images(cmd->device, &accesses, &plan.key);
+    memcpy(on_hud.image_slots, plan.key.image_slots, sizeof on_hud.image_slots);
     on_hud.bound = plan.key.bound;
     if (plan.verdict.asks && (fact.draw.ticket = question_ask(cmd))) {
         plan.key.flags |= VARIANT_REPORTS;

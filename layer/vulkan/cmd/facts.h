@@ -6,6 +6,8 @@
 /* As a recording begins, and as it ends. */
 void facts_begin(struct command_buffer *cmd);
 void facts_end(struct command_buffer *cmd);
+/* The one that the next command is classified with. */
+const struct model *facts_model(struct command_buffer *cmd);
 
 /* Returns the copy, or NULL when out of memory. */
 struct fact *facts_keep(struct command_buffer *cmd, const struct fact *fact);

@@ -9,6 +9,7 @@
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/question.h"
 #include "vulkan/cmd/rendering.h"
+#include "vulkan/cmd/size_slots.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
@@ -49,15 +50,16 @@ static void add_other(struct attachments *attachments, VkImageView view, bool lo
     attachments->others[attachments->other_count++] = view;
 }
 
-static bool is_whole_picture(struct device *device, const struct pass *pass)
+/* Fills in what the render size says of whether the pass can hold the HUD. */
+static void describe_size(struct device *device, const struct pass *pass, struct pass_facts *facts)
 {
-    struct render_size *render_size =
-        pass->render_size ? pass->render_size : render_size_find(device, pass->shape.game, true);
-    /* Half-size targets hold effects; the HUD is drawn at the window's size, or near it. */
-    bool whole = render_size && render_size->hud.handle && 20 * pass->shape.game.width > 11 * render_size->game.width;
-    if (!pass->render_size)
+    const struct image *any = pass->colour ? pass->colour : pass->depth;
+    struct render_size *own = any ? any->render_size : NULL;
+    struct render_size *render_size = own ? own : render_size_nearest(device, pass->shape.game);
+    facts->can_hold_hud = render_size && render_size_hud(render_size)->hud.handle;
+    facts->is_reduced = render_size && 20 * pass->shape.game.width <= 11 * render_size->game.width;
+    if (!own)
         render_size_release(device, render_size);
-    return whole;
 }
 
 /* Only the first level is read for the headset. */
@@ -94,8 +96,9 @@ static void tell_classifier(struct command_buffer *cmd, const struct attachments
         .resumes = pass->resumes,
         .is_partial = rect_is_small(pass->area, pass->shape.real) ||
                       is_part_of_image(cmd->device, attachments->colour ? attachments->colour : attachments->depth),
-        .can_hold_hud = pass->shape.kind == SPIRV_PASS_SCALED && is_one_picture && is_whole_picture(cmd->device, pass),
     };
+    if (pass->shape.kind == SPIRV_PASS_SCALED && is_one_picture)
+        describe_size(cmd->device, pass, &facts);
     for (uint32_t i = 0; i < attachments->other_count; i++)
         facts.others[i] = image_facts_of(image_of_view(cmd->device, KEY(attachments->others[i]))).id;
     facts_pass(cmd, &facts);
@@ -114,15 +117,16 @@ static void begin_subpass(struct command_buffer *cmd, const struct attachments *
     if (pass->own_view_count > 1 && pass->has_colour && pass->has_depth)
         give_up(NO_SHADER, "the game draws with multiview itself; those passes keep its views, and give no camera");
     struct image *any = pass->colour ? pass->colour : pass->depth;
-    if (on_screen && any && any->render_size && any->render_size->hud.handle)
-        pass->render_size = any->render_size;
+    if (on_screen && any && any->render_size && render_size_hud(any->render_size)->hud.handle)
+        pass->render_size = render_size_hud(any->render_size);
+    pass->size_slot = size_slot_for_key(cmd->device, pass->shape.size_slot);
     tell_classifier(cmd, attachments);
     /* The pass's deferred draws share one format. */
     if (!cmd->deferred.has_draws)
         pass->linear = format_picture(attachments->colour_format) == PICTURE_LINEAR &&
                        !(model_image(cmd->classifier.model, KEY_IMAGE, &cmd->classifier.pass.colour) & BELIEF_ENCODED);
     if (on_screen && any)
-        event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth}});
+        event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth, !pass->size_slot}});
     if (on_screen && pass->colour && pass->resolved)
         event_use(cmd, pass->resolved, USE_WRITE);
     pass->awaits_mask = on_screen && !pass->shape.layered && pass->has_depth && cmd->device->objects->draws_mask;

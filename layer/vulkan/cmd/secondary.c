@@ -9,6 +9,8 @@
 
 static bool has_same_size(const struct pass *a, const struct pass *b)
 {
+    if (a->size_slot != b->size_slot)
+        return false;
     bool has_same_area = !memcmp(&a->area, &b->area, sizeof a->area);
     return has_same_area && extent_equal(a->shape.game, b->shape.game) && extent_equal(a->shape.real, b->shape.real);
 }

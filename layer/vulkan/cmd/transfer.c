@@ -2,6 +2,7 @@
 #include "vulkan/cmd/blit_emulation.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
 
@@ -116,7 +117,42 @@ static bool is_whole(const struct side *side)
            extent.height >= side->image->game.height;
 }
 
-static void note_transfer(struct command_buffer *cmd, const struct side *from, const struct side *to)
+/* As classify.c's adds_bars, for a blit. */
+static bool adds_bars(const struct model *model, const struct side *from, const struct side *to)
+{
+    if (!image_is_scaled(from->image) || !image_is_scaled(to->image) || model->state.modes.view_has_bars)
+        return false;
+    if (extent_equal(from->image->game, to->image->game) || to->layers.mipLevel)
+        return false;
+    VkExtent3D extent = side_extent(to);
+    VkRect2D rect = {{MIN(to->corners[0].x, to->corners[1].x), MIN(to->corners[0].y, to->corners[1].y)},
+                     {extent.width, extent.height}};
+    struct image_facts source = image_facts_of(from->image);
+    return (rect.offset.x || rect.offset.y) && rect_is_boxed(rect, to->image->game) &&
+           may_hold_scene(&source, believed_content(model_image(model, KEY_IMAGE, &source)));
+}
+
+static void widen_axis(int32_t *first, int32_t *second, uint32_t size)
+{
+    bool rises = *first < *second;
+    *first = rises ? 0 : (int32_t)size;
+    *second = rises ? (int32_t)size : 0;
+}
+
+/* Returns whether there are bars, and they are kept. */
+static bool widen_over_bars(struct command_buffer *cmd, const struct side *from, struct side *to)
+{
+    const struct model *model = facts_model(cmd);
+    if (!adds_bars(model, from, to))
+        return false;
+    if (!model->state.modes.showing_stereo)
+        return true;
+    widen_axis(&to->corners[0].x, &to->corners[1].x, to->image->game.width);
+    widen_axis(&to->corners[0].y, &to->corners[1].y, to->image->game.height);
+    return false;
+}
+
+static void note_transfer(struct command_buffer *cmd, const struct side *from, const struct side *to, bool keeps_bars)
 {
     bool shrinks = !image_is_scaled(to->image) || side_extent(to).width < side_extent(from).width;
     if (from->image)
@@ -129,6 +165,7 @@ static void note_transfer(struct command_buffer *cmd, const struct side *from, c
                    (struct transfer_facts){
                        .source = from->image ? SOURCE_IMAGE : SOURCE_UPLOAD,
                        .whole = is_whole(to),
+                       .keeps_bars = keeps_bars,
                        .turned = (from->corners[0].y > from->corners[1].y) != (to->corners[0].y > to->corners[1].y),
                        .encoded = is_encoded_window && image_is_scaled(from->image) &&
                                   from->image->format == VK_FORMAT_R16G16B16A16_SFLOAT,
@@ -162,7 +199,8 @@ static void transfer(struct command_buffer *cmd, enum transfer kind, struct side
 {
     if (is_missing(&to))
         return;
-    note_transfer(cmd, &from, &to);
+    bool keeps_bars = kind == TRANSFER_BLIT && widen_over_bars(cmd, &from, &to);
+    note_transfer(cmd, &from, &to, keeps_bars);
     scale_side(cmd, &from);
     keep_a_pixel(&from.corners[0].x, &from.corners[1].x);
     keep_a_pixel(&from.corners[0].y, &from.corners[1].y);

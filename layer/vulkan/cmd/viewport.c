@@ -1,13 +1,10 @@
 #include "vulkan/cmd/viewport.h"
 
+#include "classify/framing.h"
 #include "vulkan/core/give_up.h"
 
 #include <math.h>
 #include <string.h>
-
-/* A square in a 21:9 window has 43% of it; a split screen's half has 50%, but is not in the middle. */
-#define LEAST_BOXED_AREA 0.4f
-#define LEAST_WHOLE_AREA 0.6f
 
 const VkViewport *viewport_current(const struct command_buffer *cmd)
 {
@@ -21,35 +18,60 @@ const VkRect2D *scissor_current(const struct command_buffer *cmd)
     return fixed ? fixed : cmd->scissors;
 }
 
-static enum cover cover_of(float left, float top, float width, float height, VkExtent2D target)
+static struct view_rect view_of_viewport(const VkViewport *viewport)
 {
-    float across = width / (float)target.width, down = height / (float)target.height;
-    float margin_x = (float)target.width - width - 2 * left, margin_y = (float)target.height - height - 2 * top;
-    if (across > 0.995f && down > 0.995f)
-        return COVER_WHOLE;
-    bool spans = across > 0.995f || down > 0.995f;
-    if (fabsf(margin_x) <= 2 && fabsf(margin_y) <= 2 && across * down >= (spans ? LEAST_BOXED_AREA : LEAST_WHOLE_AREA))
-        return COVER_BOXED;
-    if (left == 0 && top == 0 && fabsf(across - down) < 0.01f && across >= 0.5f)
-        return COVER_WHOLE;
-    return across * down >= LEAST_WHOLE_AREA ? COVER_BOXED : COVER_SMALL;
+    return (struct view_rect){viewport->x, fminf(viewport->y, viewport->y + viewport->height), viewport->width,
+                              fabsf(viewport->height)};
 }
 
-static enum cover cover_of_viewport(const VkViewport *viewport, VkExtent2D target)
+static struct view_rect view_of_rect(VkRect2D rect)
 {
-    return cover_of(viewport->x, fminf(viewport->y, viewport->y + viewport->height), viewport->width,
-                    fabsf(viewport->height), target);
+    return (struct view_rect){(float)rect.offset.x, (float)rect.offset.y, (float)rect.extent.width,
+                              (float)rect.extent.height};
+}
+
+/* All of a swapchain's image is shown. */
+static bool is_corner(const struct pass *pass, struct view_rect view)
+{
+    if (pass->shape.kind != SPIRV_PASS_SCALED || (pass->colour && pass->colour->is_swapchain))
+        return false;
+    return framing_is_corner(view, pass->shape.game.width, pass->shape.game.height);
+}
+
+static enum cover cover_in_pass(const struct command_buffer *cmd, struct view_rect view)
+{
+    if (cmd->classifier.model->state.modes.view_in_corner && is_corner(&cmd->pass, view))
+        return COVER_WHOLE;
+    return framing_cover(view, cmd->pass.shape.game.width, cmd->pass.shape.game.height);
+}
+
+bool viewport_is_corner(const struct command_buffer *cmd)
+{
+    return is_corner(&cmd->pass, view_of_viewport(viewport_current(cmd)));
 }
 
 enum cover viewport_cover(const struct command_buffer *cmd)
 {
-    return cover_of_viewport(viewport_current(cmd), cmd->pass.shape.game);
+    return cover_in_pass(cmd, view_of_viewport(viewport_current(cmd)));
+}
+
+enum cover rect_cover(const struct command_buffer *cmd, VkRect2D rect)
+{
+    return cover_in_pass(cmd, view_of_rect(rect));
+}
+
+VkExtent2D viewport_shown_extent(const struct command_buffer *cmd)
+{
+    const struct model_modes *modes = &cmd->classifier.model->state.modes;
+    struct view_rect view = view_of_viewport(viewport_current(cmd));
+    if (modes->view_in_corner && modes->world_width == cmd->pass.shape.game.width && is_corner(&cmd->pass, view))
+        return (VkExtent2D){(uint32_t)ceilf(view.width), (uint32_t)ceilf(view.height)};
+    return cmd->pass.shape.game;
 }
 
 static enum cover cover_of_rect(VkRect2D rect, VkExtent2D target)
 {
-    return cover_of((float)rect.offset.x, (float)rect.offset.y, (float)rect.extent.width, (float)rect.extent.height,
-                    target);
+    return framing_cover(view_of_rect(rect), target.width, target.height);
 }
 
 bool rect_is_small(VkRect2D rect, VkExtent2D target)

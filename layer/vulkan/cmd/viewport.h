@@ -7,6 +7,11 @@
 const VkViewport *viewport_current(const struct command_buffer *cmd);
 const VkRect2D *scissor_current(const struct command_buffer *cmd);
 enum cover viewport_cover(const struct command_buffer *cmd);
+bool viewport_is_corner(const struct command_buffer *cmd);
+/* The part of the target that fills the window, and so the HUD's image. */
+VkExtent2D viewport_shown_extent(const struct command_buffer *cmd);
+/* Of the current pass's target. */
+enum cover rect_cover(const struct command_buffer *cmd, VkRect2D rect);
 /* Whether a rectangle of the game's covers too little of the target to be the view of the world. */
 bool rect_is_small(VkRect2D rect, VkExtent2D target);
 

@@ -40,6 +40,7 @@ struct instance {
     bool active;       /* false: nothing is intercepted */
     bool has_surfaces; /* the program has enabled VK_KHR_surface */
     enum offer offer;
+    bool translates_opengl;
     struct surfaces *surfaces;
 };
 

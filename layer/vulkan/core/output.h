@@ -24,7 +24,7 @@ struct output_calls {
     void (*drain)(struct device *device);
     enum target_claim (*target_claim)(struct device *device, VkExtent2D extent, bool is_depth);
     bool (*stores)(const struct device *device);
-    VkExtent2D (*eye_extent)(struct device *device, VkExtent2D window);
+    VkExtent2D (*eye_extent)(struct device *device, VkExtent2D game, bool is_window);
     void (*latch)(struct device *device, struct ipc_poses *poses);
     void (*hidden_area_mesh)(struct device *device, struct hidden_area_mesh *mesh);
     int64_t (*frame_interval_ns)(struct device *device);
@@ -64,9 +64,9 @@ static inline bool output_stores(const struct device *device)
 
 /* The size to draw each eye at, `resolution_scale` included. The first call starts the headset side and waits a bounded
  * time for its answer. Any thread. */
-static inline VkExtent2D output_eye_extent(struct device *device, VkExtent2D window)
+static inline VkExtent2D output_eye_extent(struct device *device, VkExtent2D game, bool is_window)
 {
-    return device->output_calls->eye_extent(device, window);
+    return device->output_calls->eye_extent(device, game, is_window);
 }
 
 /* The newest poses, at a frame's first submit. Never waits. */

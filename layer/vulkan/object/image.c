@@ -196,6 +196,12 @@ static VKAPI_ATTR void VKAPI_CALL layer_DestroyImage(VkDevice handle, VkImage im
     device->vk.DestroyImage(handle, image, allocator);
 }
 
+static bool is_for_shaders(const VkImageViewCreateInfo *view, const struct image *image)
+{
+    const VkImageViewUsageCreateInfo *usage = chain_find(view->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO);
+    return (usage ? usage->usage : image->usage) & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *asked,
                                                             const VkAllocationCallbacks *allocator, VkImageView *made)
 {
@@ -206,6 +212,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImageView(VkDevice handle, con
         info.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
         info.subresourceRange.layerCount = 1;
     }
+    /* Some engines make each screen texture an array of one slice. */
+    if (asked->viewType == VK_IMAGE_VIEW_TYPE_2D_ARRAY && image_has_eyes(image) && is_for_shaders(asked, image))
+        device->objects->has_eye_arrays = true;
     image_fit_range(image, &info.subresourceRange);
     VkResult result = device->vk.CreateImageView(handle, &info, allocator, made);
     const VkImageUsageFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |

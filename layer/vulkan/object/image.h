@@ -96,12 +96,13 @@ static inline struct image_facts image_facts_of(const struct image *image)
         traits |= TRAIT_SWAPCHAIN;
     if (image->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
         traits |= TRAIT_DEPTH;
-    if (image->render_size && extent_equal(image->game, image->render_size->game))
+    if (image->render_size && image->render_size->is_window && extent_equal(image->game, image->render_size->game))
         traits |= TRAIT_WINDOW_SIZED;
     if (image->paired)
         traits |= TRAIT_PAIRED;
     return (struct image_facts){image->id, (uint16_t)MIN(image->game.width, UINT16_MAX),
-                                (uint16_t)MIN(image->game.height, UINT16_MAX), traits};
+                                (uint16_t)MIN(image->game.height, UINT16_MAX), (uint16_t)traits,
+                                image->render_size ? image->render_size->slot : 0};
 }
 
 static inline struct image *image_of_view(const struct device *device, uint64_t view_handle)

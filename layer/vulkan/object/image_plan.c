@@ -62,7 +62,8 @@ static bool is_depth(const struct image *image)
 struct image_census {
     const struct image *planned;
     struct image_context *context;
-    uint64_t depth_keys; /* a sum, so that the order does not matter */
+    uint64_t depth_keys;  /* a sum, so that the order does not matter */
+    VkExtent2D twin_size; /* the render size of image_context.has_scaled_twin */
 };
 
 static bool is_partner(const struct image *other, const struct image *planned)
@@ -81,23 +82,27 @@ static void count_image(void *value, void *argument)
         census->depth_keys += other->cache_key;
         census->context->has_scaled_depth |= image_is_scaled(other);
     }
+    if (image_is_scaled(other) && other->usage & ATTACHMENT_USAGE && extent_equal(other->game, census->planned->game))
+        census->twin_size = other->render_size->game;
     if (is_partner(other, census->planned) && census->context->partner != IMAGE_SCALED)
         census->context->partner = other->kind;
 }
 
-/* A depth image's use is remembered by its place: a shadow map at one resolution is the scene's depth at another. */
-static void take_census(struct device *device, struct image *image, struct image_context *context)
+/* A depth image's use is remembered by its place: a shadow map at one resolution is the scene's depth at another.
+ * Returns image_census.twin_size. */
+static VkExtent2D take_census(struct device *device, struct image *image, struct image_context *context)
 {
     struct image_census census = {image, context};
     frame_lock(device);
     map_each(&device->objects->maps[OBJECT_IMAGE], count_image, &census);
     frame_unlock(device);
     if (!is_depth(image))
-        return;
+        return census.twin_size;
     const uint64_t place[] = {image->cache_key, context->render_size.width, context->render_size.height,
                               census.depth_keys};
     uint64_t key = plan_of(image)->place_key = XXH3_64bits(place, sizeof place);
     context->was_shadow_map = game_cache_get(device->objects->game_cache, key) == USE_SAME_IN_BOTH_EYES;
+    return census.twin_size;
 }
 
 static uint64_t largest_device_heap(const struct device *device)
@@ -119,35 +124,59 @@ static enum image_window window_of(struct device *device, const struct image_req
     return windows[output_target_claim(device, image->game, image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)];
 }
 
+static struct render_size *take_render_size(struct device *device, enum image_render_size choice, VkExtent2D game,
+                                            struct render_size *own, struct render_size *nearest)
+{
+    switch (choice) {
+    case RENDER_SIZE_NEW:
+        return render_size_get(device, game);
+    case RENDER_SIZE_LARGER:
+        return render_size_get_larger(device, game, nearest);
+    case RENDER_SIZE_OWN:
+        return render_size_share(device, own);
+    case RENDER_SIZE_NEAREST:
+        return render_size_share(device, nearest);
+    case RENDER_SIZE_NONE:
+        break;
+    }
+    return NULL;
+}
+
 /* Fills in the image's render size, and the rest of `context`. */
 static struct image_choice choose(struct device *device, const struct image_request *request, struct image *image,
                                   struct image_context *context)
 {
     if (!image_can_have_eyes(request))
         return image_choose(request, context);
-    struct render_size *newest = render_size_find(device, image->game, true),
+    struct render_size *nearest = render_size_nearest(device, image->game),
                        *own = render_size_find(device, image->game, false);
-    context->render_size = size_of(newest ? newest->game : (VkExtent2D){0});
+    context->render_size = size_of(nearest ? nearest->game : (VkExtent2D){0});
     context->has_own_render_size = own != NULL;
     context->window = window_of(device, request, image);
     context->is_bindless = device->is_bindless;
+    context->textures_are_attachments = device->instance->translates_opengl;
     context->doubt_bytes = doubt_bytes;
     context->heap_bytes = largest_device_heap(device);
     uint64_t uses = game_cache_get_latest(device->objects->game_cache, image->cache_key);
     context->like_needed_eyes = uses & USE_PER_EYE;
     context->like_drawn_in_layers = uses & USE_IN_LAYERS;
-    if (image_needs_surface(request) && (!own || own != newest))
+    if (image_needs_surface(request) && !own)
         context->surface = size_of(output_window_extent(device));
-    if (image_needs_census(request))
-        take_census(device, image, context);
+    VkExtent2D twin_size = image_needs_census(request) ? take_census(device, image, context) : (VkExtent2D){0};
+    /* Attachments of one size may share a pass, which needs them at one scale. */
+    struct render_size *twin = own ? NULL : render_size_find(device, twin_size, false);
+    if (twin) {
+        context->render_size = size_of(twin->game);
+        context->has_scaled_twin = true;
+    }
 
     struct image_choice choice = image_choose(request, context);
-    if (choice.render_size == RENDER_SIZE_NEW)
-        image->render_size = render_size_get(device, image->game);
-    else if (choice.render_size != RENDER_SIZE_NONE)
-        image->render_size = render_size_share(device, choice.render_size == RENDER_SIZE_OWN ? own : newest);
+    image->render_size = take_render_size(device, choice.render_size, image->game, own, twin ? twin : nearest);
+    if (image->render_size)
+        render_size_count(device, image->render_size, is_depth(image), 1);
+    render_size_release(device, twin);
     render_size_release(device, own);
-    render_size_release(device, newest);
+    render_size_release(device, nearest);
     if (choice.render_size != RENDER_SIZE_NONE && !image->render_size)
         return (struct image_choice){IMAGE_SINGLE, "there is no memory for its screen", .is_refused = true};
     return choice;
@@ -255,6 +284,8 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
 void image_plan_finish(struct device *device, struct image *image)
 {
     struct planned_image *planned = plan_of(image);
+    if (image->render_size && !image->is_swapchain)
+        render_size_count(device, image->render_size, is_depth(image), -1);
     render_size_release(device, image->render_size);
     image->render_size = NULL;
     doubt_bytes -= planned->doubt_bytes;

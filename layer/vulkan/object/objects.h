@@ -47,6 +47,7 @@ struct objects {
     _Atomic uint64_t eye_views[EYE_VIEW_WORDS]; /* a bit for each hash of a view that has had two eyes */
     VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
     struct render_size *render_sizes;
+    _Atomic uint8_t main_size_slot; /* see render_size_note_world */
     struct game_cache *game_cache;
     uint64_t block_address;
     VkBuffer answers; /* a struct answers */

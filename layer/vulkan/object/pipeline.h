@@ -73,7 +73,8 @@ struct variant_key {
     /* For compute. */
     uint8_t phases[2];
     struct spirv_bound bound;
-    uint32_t reported_images; /* with VARIANT_REPORTS: spirv_rewrite.feedback_images */
+    uint32_t size_slot, image_slots[3]; /* see cmd/size_slots.h */
+    uint32_t reported_images;           /* with VARIANT_REPORTS: spirv_rewrite.feedback_images */
 };
 
 struct variant {

@@ -2,12 +2,16 @@
 
 #include "base/log.h"
 #include "classify/image_kind.h"
+#include "vulkan/core/give_up.h"
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
-#include "vulkan/object/objects.h"
+#include "vulkan/object/image.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+/* Of the newest, those that an image may be derived from. */
+#define NEAREST_CANDIDATES 8
 
 static void hud_finish(struct device *device, struct render_size *render_size)
 {
@@ -71,7 +75,54 @@ VkImage render_size_spare_hud(struct device *device, struct render_size *render_
     return handle;
 }
 
-static struct render_size *render_size_create(struct device *device, VkExtent2D game, VkExtent2D real)
+static uint8_t free_slot(const struct objects *objects)
+{
+    unsigned taken = 0;
+    for (const struct render_size *each = objects->render_sizes; each; each = each->next)
+        taken |= 1u << each->slot;
+    for (uint8_t slot = 1; slot < EYE_BLOCK_SIZES; slot++)
+        if (!(taken & 1u << slot))
+            return slot;
+    return 0;
+}
+
+static unsigned claim_to_be_main(const struct render_size *render_size)
+{
+    if (!render_size->depth_targets)
+        return 0;
+    return render_size->has_world ? 2 : 1;
+}
+
+static struct render_size *find_main(const struct objects *objects)
+{
+    struct render_size *main_size = objects->render_sizes;
+    for (struct render_size *each = main_size; each; each = each->next)
+        if (claim_to_be_main(each) > claim_to_be_main(main_size))
+            main_size = each;
+    return main_size;
+}
+
+static void elect_main(struct objects *objects)
+{
+    const struct render_size *main_size = find_main(objects);
+    objects->main_size_slot = main_size ? main_size->slot : 0;
+}
+
+struct render_size *render_size_hud(struct render_size *render_size)
+{
+    while (render_size->hud_owner)
+        render_size = render_size->hud_owner;
+    return render_size;
+}
+
+static void borrow_hud(struct render_size *render_size, struct render_size *owner)
+{
+    owner->references++;
+    render_size->hud_owner = owner;
+}
+
+static struct render_size *render_size_create(struct device *device, VkExtent2D game, VkExtent2D real,
+                                              struct render_size *window)
 {
     struct render_size *render_size = calloc(1, sizeof *render_size);
     if (!render_size)
@@ -80,7 +131,13 @@ static struct render_size *render_size_create(struct device *device, VkExtent2D 
     render_size->real = real;
     render_size->scale[0] = (float)real.width / (float)game.width;
     render_size->scale[1] = (float)real.height / (float)game.height;
-    if (!hud_init(device, render_size)) {
+    render_size->slot = free_slot(device->objects);
+    if (!render_size->slot)
+        give_up(NO_SHADER,
+                "the game keeps targets of more than 7 sizes, so shaders may misplace the pixels of the rest");
+    if (window) {
+        borrow_hud(render_size, render_size_hud(window));
+    } else if (!hud_init(device, render_size)) {
         log_warn("no memory for a HUD image of %u x %u", game.width, game.height);
         hud_finish(device, render_size);
     }
@@ -101,25 +158,120 @@ static void unlink_render_size(struct objects *objects, const struct render_size
     }
 }
 
-struct render_size *render_size_get(struct device *device, VkExtent2D game)
+static struct render_size *get(struct device *device, VkExtent2D game, struct render_size *window)
 {
     struct objects *objects = device->objects;
     /* Outside the lock, as the first call waits for the runtime. */
-    VkExtent2D real = output_eye_extent(device, game);
+    VkExtent2D real = output_eye_extent(device, game, !window);
     pthread_mutex_lock(&objects->lock);
     struct render_size *render_size = objects->render_sizes;
     while (render_size && !extent_equal(render_size->game, game))
         render_size = render_size->next;
     if (!render_size)
-        render_size = render_size_create(device, game, real);
+        render_size = render_size_create(device, game, real, window);
     if (render_size) {
         unlink_render_size(objects, render_size);
         render_size->next = objects->render_sizes;
         objects->render_sizes = render_size;
         render_size->references++;
+        render_size->is_window |= !window;
+        elect_main(objects);
     }
     pthread_mutex_unlock(&objects->lock);
     return render_size;
+}
+
+struct render_size *render_size_get(struct device *device, VkExtent2D game)
+{
+    return get(device, game, NULL);
+}
+
+struct render_size *render_size_get_larger(struct device *device, VkExtent2D game, struct render_size *window)
+{
+    return get(device, game, window);
+}
+
+struct render_size *render_size_nearest(struct device *device, VkExtent2D extent)
+{
+    struct objects *objects = device->objects;
+    struct render_size *sizes[NEAREST_CANDIDATES], *nearest = NULL;
+    struct image_known_size known[NEAREST_CANDIDATES];
+    uint32_t count = 0;
+    pthread_mutex_lock(&objects->lock);
+    for (struct render_size *each = objects->render_sizes; each && count < NEAREST_CANDIDATES; each = each->next) {
+        known[count] = (struct image_known_size){{each->game.width, each->game.height}, each->targets > 0};
+        sizes[count++] = each;
+    }
+    if (count) {
+        nearest = sizes[image_nearest_size((struct image_size){extent.width, extent.height}, known, count)];
+        nearest->references++;
+    }
+    pthread_mutex_unlock(&objects->lock);
+    return nearest;
+}
+
+void render_size_count(struct device *device, struct render_size *render_size, bool is_depth, int change)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    render_size->targets += (uint32_t)change;
+    if (is_depth)
+        render_size->depth_targets += (uint32_t)change;
+    elect_main(device->objects);
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+void render_size_note_world(struct device *device, const struct render_size *render_size)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    for (struct render_size *each = device->objects->render_sizes; each; each = each->next)
+        each->has_world = each == render_size;
+    elect_main(device->objects);
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+static struct eye_scales scales_of(struct render_size *render_size, unsigned resolution_step)
+{
+    VkExtent2D drawn = drawn_extent(render_size->real, resolution_step), hud = render_size_hud(render_size)->hud_extent;
+    float width = (float)render_size->game.width, height = (float)render_size->game.height;
+    return (struct eye_scales){{(float)drawn.width / width, (float)drawn.height / height},
+                               {(float)hud.width / width, (float)hud.height / height},
+                               {render_size->scale[0], render_size->scale[1]}};
+}
+
+void render_size_fill_scales(struct device *device, const struct render_size *main_size, unsigned resolution_step,
+                             struct eye_block *block)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    if (!main_size)
+        main_size = find_main(device->objects);
+    for (struct render_size *each = device->objects->render_sizes; each; each = each->next) {
+        if (each->slot)
+            block->scales[each->slot] = scales_of(each, resolution_step);
+        if (each == main_size)
+            block->scales[0] = scales_of(each, resolution_step);
+    }
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+/* The oldest is kept, as a back buffer outlives the sizes of a window that is being dragged. */
+struct render_size *render_size_drawn_hud(struct device *device, uint64_t frame, enum hud_split *split)
+{
+    struct render_size *kept = NULL;
+    *split = HUD_WHOLE;
+    pthread_mutex_lock(&device->objects->lock);
+    for (struct render_size *each = device->objects->render_sizes; each; each = each->next)
+        if (each->hud_cleared_frame == frame)
+            kept = each;
+    for (struct render_size *each = device->objects->render_sizes; each != kept && kept; each = each->next) {
+        if (each->hud_cleared_frame != frame)
+            continue;
+        bool are_joined = render_size_hud(each) == render_size_hud(kept);
+        if (!are_joined)
+            borrow_hud(render_size_hud(each), render_size_hud(kept));
+        *split = MAX(*split, are_joined ? HUD_SPLIT : HUD_JOINED);
+    }
+    pthread_mutex_unlock(&device->objects->lock);
+    return kept;
 }
 
 bool render_size_is_copy(VkExtent2D game, VkExtent2D extent)
@@ -155,12 +307,15 @@ void render_size_release(struct device *device, struct render_size *render_size)
         return;
     pthread_mutex_lock(&device->objects->lock);
     bool last = --render_size->references == 0;
-    if (last)
+    if (last) {
         unlink_render_size(device->objects, render_size);
+        elect_main(device->objects);
+    }
     pthread_mutex_unlock(&device->objects->lock);
     if (last) {
         output_drain(device);
         hud_finish(device, render_size);
+        render_size_release(device, render_size->hud_owner);
         free(render_size);
     }
 }

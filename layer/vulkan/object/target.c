@@ -5,13 +5,26 @@
 struct census {
     uint32_t kinds, colour_kinds; /* a bit for each enum image_kind */
     VkExtent2D game, real, room;  /* the smallest */
-    const struct render_size *render_size;
+
     bool has_pass_through, has_depth;
+    const struct image *smallest_scaled;
+    bool has_two_scales; /* among attachments of one size */
 };
 
 static VkExtent2D smaller(VkExtent2D a, VkExtent2D b)
 {
     return (VkExtent2D){MIN(a.width, b.width), MIN(a.height, b.height)};
+}
+
+static void count_scale(struct census *census, const struct image *image)
+{
+    const struct image *other = census->smallest_scaled;
+    if (!image_is_scaled(image))
+        return;
+    if (other && extent_equal(image->game, other->game) && !extent_equal(image->real, other->real))
+        census->has_two_scales = true;
+    if (!other || image->game.width < other->game.width)
+        census->smallest_scaled = image;
 }
 
 static struct census take_census(const struct device *device, const VkImageView *views, uint32_t count)
@@ -31,7 +44,7 @@ static struct census take_census(const struct device *device, const VkImageView 
         census.room = smaller(census.room, level_extent(image->room, view->level));
         census.has_depth |= image->aspects != VK_IMAGE_ASPECT_COLOR_BIT;
         census.has_pass_through |= image->pass_through;
-        census.render_size = census.render_size ? census.render_size : image->render_size;
+        count_scale(&census, image);
     }
     return census;
 }
@@ -60,7 +73,8 @@ static const char *fault_of_scaled(const struct census *census, bool own_layers)
         return "the game draws with multiview or layers itself";
     if (census->kinds != 1u << IMAGE_SCALED)
         return "a screen-sized target is drawn together with one of another size";
-    return NULL;
+    return census->has_two_scales ? "targets of one size were made for different windows, and are drawn together"
+                                  : NULL;
 }
 
 struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
@@ -73,8 +87,10 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
     bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
     if (deciding == 1u << IMAGE_SCALED) {
+        const struct render_size *render_size = census.smallest_scaled->render_size;
+        shape.size_slot = render_size->slot;
         VkExtent2D wanted =
-            extent_equal(shape.game, census.game) ? census.real : render_size_scale(census.render_size, shape.game);
+            extent_equal(shape.game, census.game) ? census.real : render_size_scale(render_size, shape.game);
         shape.real = smaller(wanted, census.real);
         shape.has_scaled_targets = true;
         if (doubled && !own_layers)

@@ -13,6 +13,7 @@ struct target_shape {
     const char *fault;       /* why a frame with this pass cannot be right in stereo, or NULL */
     bool has_scaled_targets; /* whatever its kind */
     bool pass_through;       /* it draws for a window beside the one in 3D */
+    uint8_t size_slot;       /* of its scaled targets' render size */
 };
 
 /* A pass-through window must not lead the other's secondary command buffers astray. */

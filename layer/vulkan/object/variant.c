@@ -1,4 +1,5 @@
 /* Builds a pipeline's variants. */
+#include "base/eye_block.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/core/game_cache.h"
@@ -55,9 +56,12 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
         .has_dynamic_resolution = build->device->objects->has_dynamic_resolution,
         .bound = reader ? key->bound : (struct spirv_bound){0},
+        .size_slot = key->size_slot,
         .feedback_images = key->reported_images,
         .phases = {key->phases[0], key->phases[1]},
     };
+    if (reader)
+        memcpy(rewrite.image_slots, key->image_slots, sizeof rewrite.image_slots);
     rewrite.bound.pixel_samplers = sampler_mask_of(key->bound.pixel_samplers, shader->facts.stage);
     if (reader && key->flags & VARIANT_REPORTS)
         rewrite.feedback_address =
@@ -219,9 +223,12 @@ static struct variant_key key_for_library(const struct pipeline *library, struct
         key.bound = (struct spirv_bound){.pixel_samplers = has_shaders ? key.bound.pixel_samplers : 0};
         key.flags &= ~(VARIANT_MULTIPLIES | VARIANT_REPORTS);
         key.reported_images = 0;
+        memset(key.image_slots, 0, sizeof key.image_slots);
     }
-    if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT)))
+    if (!(library->all_parts & (PART_PRE_RASTER | PART_FRAGMENT))) {
         key.role = SPIRV_ROLE_WORLD;
+        key.size_slot = 0;
+    }
     return key;
 }
 
@@ -327,7 +334,7 @@ static bool is_in_range(const struct pipeline *pipeline, const struct variant_ke
         return false;
     if (MAX(key->source_factor, key->target_factor) > VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA)
         return false;
-    if (key->write_mask >= 2 * VK_COLOR_COMPONENT_A_BIT)
+    if (key->write_mask >= 2 * VK_COLOR_COMPONENT_A_BIT || key->size_slot >= EYE_BLOCK_SIZES)
         return false;
     if (!pipeline->compute)
         return !key->phases[0] && !key->phases[1];

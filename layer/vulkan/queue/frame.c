@@ -17,6 +17,7 @@
 #define SAVE_INTERVAL_FRAMES 512
 /* Commands that are still submitted this long after a change are not being recorded for each frame. */
 #define STALE_COMMANDS_FRAMES 30
+#define RECORDED_AHEAD_FRAMES 8
 
 static bool has_anchored_marks(const struct options *chosen)
 {
@@ -37,7 +38,9 @@ bool frame_init(struct device *device)
     if (!frame)
         return false;
     frame->number = 1;
-    frame->block = (struct eye_block){.scale = {1, 1}, .hud_scale = {1, 1}, .whole_scale = {1, 1}, .dynamic_scale = 1};
+    frame->block.dynamic_scale = 1;
+    for (size_t i = 0; i < EYE_BLOCK_SIZES; i++)
+        frame->block.scales[i] = (struct eye_scales){{1, 1}, {1, 1}, {1, 1}};
     dynamic_resolution_init(&frame->dynamic_resolution, device);
     frame->stereo = stereo_create();
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
@@ -122,16 +125,13 @@ static size_t fill_eyes(struct device *device)
                                   : offsetof(struct eye_block, light_lists);
 }
 
-static void fill_scales(struct frame *frame, const struct render_size *render_size)
+static void fill_scales(struct device *device, const struct preparation *preparation)
 {
-    struct eye_block *block = &frame->block;
-    VkExtent2D drawn = drawn_extent(render_size->real, frame->dynamic_resolution.resolution_step);
-    block->scale[0] = (float)drawn.width / (float)render_size->game.width;
-    block->scale[1] = (float)drawn.height / (float)render_size->game.height;
-    memcpy(block->whole_scale, render_size->scale, sizeof block->whole_scale);
-    block->dynamic_scale = (float)frame->dynamic_resolution.resolution_step / RESOLUTION_STEPS;
-    hidden_area_fill_block(&frame->hidden, drawn, block);
-    block->hud_scale[0] = block->hud_scale[1] = (float)render_size->hud_extent.width / (float)render_size->game.width;
+    struct frame *frame = device->frame;
+    unsigned step = frame->dynamic_resolution.resolution_step;
+    render_size_fill_scales(device, preparation->main_size, step, &frame->block);
+    frame->block.dynamic_scale = (float)step / RESOLUTION_STEPS;
+    hidden_area_fill_block(&frame->hidden, drawn_extent(preparation->render_size->real, step), &frame->block);
 }
 
 size_t frame_update_block(struct device *device, const struct preparation *preparation)
@@ -144,7 +144,7 @@ size_t frame_update_block(struct device *device, const struct preparation *prepa
     memcpy(kept, &frame->block, kept_bytes);
     size_t bytes = frame->uploaded_bytes = fill_eyes(device);
     if (preparation->render_size)
-        fill_scales(frame, preparation->render_size);
+        fill_scales(device, preparation);
     return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
@@ -159,8 +159,35 @@ static void describe_depth(struct device *device, struct image *depth, const str
     finished->depth.aspects = depth->aspects;
     finished->depth.layout = depth->layout;
     finished->depth.samples = depth->samples;
-    finished->depth.extent = drawn_extent(depth->real, device->frame->dynamic_resolution.resolution_step);
+    VkExtent2D drawn = drawn_extent(depth->real, device->frame->dynamic_resolution.resolution_step);
+    finished->depth.extent =
+        (VkExtent2D){(uint32_t)fmaxf(1, roundf((float)drawn.width * solution->depth_fraction[0])),
+                     (uint32_t)fmaxf(1, roundf((float)drawn.height * solution->depth_fraction[1]))};
     finished->depth.upside_down = solution->depth_upside_down;
+}
+
+/* It need not have been drawn at the window's size. */
+static void describe_hud(struct device *device, const struct image *presented, bool stereo,
+                         struct finished_frame *finished)
+{
+    struct frame *frame = device->frame;
+    enum hud_split split;
+    struct render_size *drawn = render_size_drawn_hud(device, frame->number, &split);
+    struct render_size *owner = drawn ? drawn : render_size_hud(presented->render_size);
+    finished->link.has_hud = stereo && drawn && frame->now.has_hud;
+    finished->hud = owner->hud.handle;
+    finished->hud_view = owner->hud_views[0];
+    finished->hud_wiped_frame = &owner->hud_wiped_frame;
+    finished->hud_extent = owner->hud_extent;
+    /* The HUD keeps its shape where the game shows its back buffer between bars. */
+    if (finished->link.has_hud && !render_size_is_copy(presented->game, owner->game)) {
+        finished->link.game_size[0] = owner->game.width;
+        finished->link.game_size[1] = owner->game.height;
+    }
+    finished->withheld |= stereo && split != HUD_WHOLE;
+    frame->split_hud_frames = split == HUD_SPLIT ? frame->split_hud_frames + 1 : 0;
+    if (frame->split_hud_frames > RECORDED_AHEAD_FRAMES)
+        frame_fault(frame, "the HUD is drawn at two sizes, by commands that were recorded once");
 }
 
 static void describe_camera(const struct stereo_frame *camera, struct ipc_frame *link)
@@ -248,7 +275,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     log_mode(frame, &camera);
 
     struct image *image = OBJECT_GET(device, OBJECT_IMAGE, presented);
-    struct render_size *render_size = image->render_size;
+
     *finished = (struct finished_frame){
         .link =
             {
@@ -259,21 +286,20 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
                                                   : IPC_MODE_STEREO,
                 .view_count = EYE_COUNT,
                 .game_size = {image->game.width, image->game.height},
-                .has_hud = camera.stereo && frame->now.has_hud && render_size->hud_cleared_frame == frame->number,
+
                 .hud_blended_linear = frame->now.hud_linear,
             },
         .has_camera = camera.has_camera,
         .extent = drawn_extent(image->real, frame->dynamic_resolution.resolution_step),
-        .hud = render_size->hud.handle,
-        .hud_view = render_size->hud_views[0],
-        .hud_wiped_frame = &render_size->hud_wiped_frame,
         .number = frame->number,
-        .hud_extent = render_size->hud_extent,
     };
     end_one_view(device, finished);
     describe_camera(&camera, &finished->link);
     struct image *depth;
     struct solution solution = solve_frame(device, &camera, finished, &depth);
+    describe_hud(device, image, camera.stereo, finished);
+    if (depth && depth->render_size)
+        render_size_note_world(device, depth->render_size);
     if (camera.stereo) {
         finished->link.poses.origin = camera.origin;
         memcpy(finished->depth.inverse, camera.depth_to_inverse, sizeof finished->depth.inverse);

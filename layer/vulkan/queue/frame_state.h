@@ -21,6 +21,7 @@ struct frame {
     uint64_t fault_until; /* frames before this one are drawn flat */
     const char *logged_fault;
     bool logged_stereo;
+    uint32_t split_hud_frames;
     uint32_t one_eyed_frames; /* since `stereo` was turned on, in a row */
 
     struct solver solver;
@@ -48,7 +49,8 @@ struct frame {
 
 /* What one submit needs done before it. */
 struct preparation {
-    struct render_size *render_size; /* of its scaled targets */
+    struct render_size *render_size; /* of its first scaled target */
+    struct render_size *main_size;   /* that its passes took for the main one */
     struct render_size *hud;         /* whose HUD image is yet to be cleared */
     bool needs_eyes;                 /* though it may have no such target */
 };

@@ -99,6 +99,7 @@ static void read_hud(struct reading *reading, struct render_size *render_size, b
     if (render_size->hud_cleared_frame != frame->number && !wiped)
         reading->preparation->hud = render_size;
     render_size->hud_cleared_frame = frame->number;
+
     frame->now.has_hud = true;
     frame->now.hud_linear = linear;
 }
@@ -120,7 +121,7 @@ static void read_use(struct frame *frame, const struct use *use)
         dynamic_resolution_note_read(&frame->dynamic_resolution, use->image->resolution_step);
 }
 
-static void read_pass(struct reading *reading, struct image *colour, struct image *depth)
+static void read_pass(struct reading *reading, struct image *colour, struct image *depth, bool is_main)
 {
     const struct image *any = colour ? colour : depth;
     reading->colour = colour;
@@ -129,6 +130,8 @@ static void read_pass(struct reading *reading, struct image *colour, struct imag
     note_written(reading->frame, depth);
     if (any->render_size && !reading->preparation->render_size)
         reading->preparation->render_size = any->render_size;
+    if (is_main && !reading->preparation->main_size)
+        reading->preparation->main_size = any->render_size;
 }
 
 static void read_events(struct reading *reading, const struct command_buffer *cmd)
@@ -144,7 +147,7 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             buffer_note_upload(reading->device, &event->upload, reading->frame->number);
             break;
         case EVENT_PASS:
-            read_pass(reading, event->pass.colour, event->pass.depth);
+            read_pass(reading, event->pass.colour, event->pass.depth, event->pass.is_main);
             break;
         case EVENT_SAMPLE:
             read_sample(reading, &event->sample);

@@ -205,7 +205,7 @@ static void await_start(int64_t deadline_ns)
     }
 }
 
-VkExtent2D session_eye_extent(struct device *device, VkExtent2D window)
+VkExtent2D session_eye_extent(struct device *device, VkExtent2D game, bool is_window)
 {
     struct ipc_headset headset;
     join(device->output);
@@ -215,15 +215,17 @@ VkExtent2D session_eye_extent(struct device *device, VkExtent2D window)
     if (deadline_ns)
         await_start(deadline_ns);
 
-    VkExtent2D size = window.width && window.height ? window : (VkExtent2D){1280, 720};
+    VkExtent2D size = game.width && game.height ? game : (VkExtent2D){1280, 720};
     pthread_mutex_lock(&session.lock);
     read_headset(device->output, &headset);
     if (session.window_mode)
-        size = session.window_eye = (VkExtent2D){MAX(size.width / 2, 1), size.height};
+        size = (VkExtent2D){MAX(size.width / 2, 1), size.height};
     else if (session.headset_eye.width)
         size = session.headset_eye;
     else if (headset.status == IPC_STARTING && device->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
         size = (VkExtent2D){USUAL_EYE_SIDE, USUAL_EYE_SIDE};
+    if (session.window_mode && is_window)
+        session.window_eye = size;
     pthread_mutex_unlock(&session.lock);
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
     return (VkExtent2D){scaled(size.width, limits->maxFramebufferWidth),

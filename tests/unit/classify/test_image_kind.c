@@ -20,6 +20,8 @@
 #define STORAGE .is_storage = true
 #define DEPTH TRANSLATED, .is_depth = true
 
+#define ZINK .textures_are_attachments = true
+
 #define SINGLE IMAGE_SINGLE, RENDER_SIZE_NONE
 #define UNSCALED IMAGE_UNSCALED, RENDER_SIZE_NONE
 #define SCALED_AS(render_size) IMAGE_SCALED, RENDER_SIZE_##render_size
@@ -74,26 +76,36 @@ static void what_has_the_render_sizes_shape_is_scaled(void **state)
     (void)state;
     static const struct row rows[] = {
         {"the scene", SCALED_AS(OWN), {{1920, 1080}, TRANSLATED}},
-        {"half size", SCALED_AS(NEWEST), {{960, 540}, TRANSLATED}},
-        {"padded", SCALED_AS(NEWEST), {{1920, 1088}, STORAGE}},
-        {"padded by a whole tile", UNSCALED, {{1920, 1112}, STORAGE}},
-        {"supersampled", SCALED_AS(NEWEST), {{7680, 4320}, TRANSLATED}},
-        {"bloom's last level", SCALED_AS(NEWEST), {{15, 8}, TRANSLATED}},
+        {"half size", SCALED_AS(NEAREST), {{960, 540}, TRANSLATED}},
+        {"padded", SCALED_AS(NEAREST), {{1920, 1088}, STORAGE}},
+        {"storage atlas", SCALED_AS(NEAREST), {{1920, 1620}, STORAGE}},
+        {"pooled target", SCALED_AS(NEAREST), {{1920, 1440}, TRANSLATED}},
+        {"two thirds, padded", SCALED_AS(NEAREST), {{1288, 728}, TRANSLATED}, {ZINK}},
+        {"a third, padded", SCALED_AS(NEAREST), {{648, 368}, TRANSLATED}, {ZINK}},
+        {"console's target", SCALED_AS(NEAREST), {{512, 448}, TRANSLATED}},
+        {"stored at the size of that", SCALED_AS(NEAREST), {{512, 448}, STORAGE}, {.has_scaled_twin = true}},
+        {"upright, and large", SCALED_AS(NEAREST), {{1000, 1100}, TRANSLATED}},
+        {"a picture under Zink", UNSCALED, {{800, 600}, TRANSLATED}, {ZINK}},
+        {"in a tiny window", SCALED_AS(LARGER), {{1920, 1080}, TRANSLATED}, {.render_size = {320, 180}}},
+        {"emulator's target", SCALED_AS(LARGER), {{3840, 3168}, TRANSLATED}, {.render_size = {640, 480}}},
+        {"wide shadow atlas", SCALED_AS(NEAREST), {{3072, 2048}, DEPTH}},
+        {"supersampled", SCALED_AS(LARGER), {{7680, 4320}, TRANSLATED}},
+        {"bloom's last level", SCALED_AS(NEAREST), {{15, 8}, TRANSLATED}},
         {"thumbnail of the screen's shape", UNSCALED, {{160, 90}, TRANSLATED}},
-        {"quarter copy", SCALED_AS(NEWEST), {{480, 270}, COPY}},
+        {"quarter copy", SCALED_AS(NEAREST), {{480, 270}, COPY}},
         {"eighth copy", UNSCALED, {{240, 135}, COPY}},
-        {"a window's shape, and no texture", SCALED_AS(NEWEST), {{800, 600}, TARGET}},
-        {"the same, of depth", SCALED_AS(NEWEST), {{800, 600}, DEPTH}},
-        {"the colour for that depth", SCALED_AS(NEWEST), {{800, 600}, TRANSLATED}, {.partner = IMAGE_SCALED}},
+        {"a window's shape, and no texture", SCALED_AS(NEAREST), {{800, 600}, TARGET}},
+        {"the same, of depth", SCALED_AS(NEAREST), {{800, 600}, DEPTH}},
+        {"the colour for that depth", SCALED_AS(NEAREST), {{800, 600}, TRANSLATED}, {.partner = IMAGE_SCALED}},
         {"before any screen", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
         {"icon before any screen", UNSCALED, {{160, 100}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
         {"for a resized window", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.surface = {1280, 720}}},
         {"for an older screen", SCALED_AS(OWN), {{800, 600}, TRANSLATED}, {.has_own_render_size = true}},
-        {"half of a square window", SCALED_AS(NEWEST), {{250, 250}, TRANSLATED}, {.render_size = {500, 500}}},
+        {"half of a square window", SCALED_AS(NEAREST), {{250, 250}, TRANSLATED}, {.render_size = {500, 500}}},
         {"icon under a square window", SINGLE, {{16, 16}, TRANSLATED}, {.render_size = {500, 500}}},
         {"for a pass-through window", SINGLE, {{960, 540}, TARGET}, {.window = WINDOW_PASS_THROUGH}},
         {"for it, or a reflection", UNSCALED, {{512, 512}, TARGET}, {.window = WINDOW_PASS_THROUGH}},
-        {"for either window", SCALED_AS(NEWEST), {{960, 540}, TARGET}, {.window = WINDOW_EITHER, .surface = {960, 540}}},
+        {"for either window", SCALED_AS(NEAREST), {{960, 540}, TARGET}, {.window = WINDOW_EITHER, .surface = {960, 540}}},
     };
     check(rows, COUNT_OF(rows));
 }
@@ -109,7 +121,7 @@ static void what_the_scene_may_pass_through_has_eyes(void **state)
         {"blitted to", UNSCALED, {{700, 700}, COPY}},
         {"copy of a reflection", UNSCALED, {{512, 512}, COPY}},
         {"reflection", UNSCALED, {{2048, 2048}, TRANSLATED}, {.render_size = {640, 480}}},
-        {"emulator's target", UNSCALED, {{3840, 3168}, TRANSLATED}, {.render_size = {640, 480}}},
+        {"emulator's target under Zink", UNSCALED, {{3840, 3168}, TRANSLATED}, {.render_size = {640, 480}, ZINK}},
         {"its depth", UNSCALED, {{3840, 3168}, DEPTH}, {.render_size = {640, 480}, .partner = IMAGE_UNSCALED}},
         {"rounded-up screen", UNSCALED, {{4096, 2048}, TRANSLATED}, {.render_size = {2560, 1440}}},
         {"occlusion's array", UNSCALED, {{480, 270}, .layers = 16, STORAGE}},
@@ -168,7 +180,7 @@ static void an_earlier_run_takes_eyes_only_from_a_lone_shadow_map(void **state)
         {"second run", SINGLE, {{1024, 1024}, DEPTH}, {WAS_SAME}},
         {"its like has held the scene", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME, .like_needed_eyes = true}},
         {"a reflection may need it", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME, .partner = IMAGE_UNSCALED}},
-        {"the scene may need it", SCALED_AS(NEWEST), {{960, 540}, DEPTH}, {WAS_SAME}},
+        {"the scene may need it", SCALED_AS(NEAREST), {{960, 540}, DEPTH}, {WAS_SAME}},
         {"the scene has its own", SINGLE, {{960, 540}, DEPTH}, {WAS_SAME, .has_scaled_depth = true}},
         {"loading picture", UNSCALED, {{512, 512}, TRANSLATED}, {WAS_SAME}},
         {"texture that held the scene", UNSCALED, {{512, 512}, .levels = 10, TRANSLATED}, {.like_needed_eyes = true}},
@@ -187,7 +199,7 @@ static void a_profile_overrules(void **state)
         {"a table of the screen's shape", UNSCALED, {{960, 540}, TRANSLATED}, {0}, "images_unscaled", "960x540"},
         {"a remembered shadow map", UNSCALED, {{1024, 1024}, DEPTH}, {WAS_SAME}, "images_unscaled", "any:depth"},
         {"past the budget", UNSCALED, {{700, 700}, COPY}, {.doubt_bytes = 4096 * MIB}, "images_unscaled", "700x700"},
-        {"a console's shape", SCALED_AS(NEWEST), {{640, 528}, .format = 37, TRANSLATED}, {0}, "images_scaled", "any:37"},
+        {"a console's shape", SCALED_AS(NEAREST), {{640, 528}, .format = 37, TRANSLATED}, {0}, "images_scaled", "any:37"},
         {"before any screen", SCALED_AS(NEW), {{512, 512}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}, "images_scaled", "any"},
         {"compressed", SINGLE, {{512, 512}, .is_special = true, COPY}, {0}, "images_unscaled", "any"},
         {"an array", UNSCALED, {{480, 270}, .layers = 16, STORAGE}, {0}, "images_scaled", "any"},
@@ -196,6 +208,17 @@ static void a_profile_overrules(void **state)
 }
 // clang-format on
 
+static void an_image_follows_the_back_buffer_and_not_the_window(void **state)
+{
+    (void)state;
+    const struct image_known_size known[] = {{{3840, 2160}}, {{640, 528}, true}, {{1920, 1080}, true}};
+    assert_int_equal(image_nearest_size((struct image_size){3840, 2160}, known, 3), 0);
+    assert_int_equal(image_nearest_size((struct image_size){1288, 728}, known, 3), 2);
+    assert_int_equal(image_nearest_size((struct image_size){2560, 1440}, known, 3), 0);
+    assert_int_equal(image_nearest_size((struct image_size){320, 264}, known, 3), 1);
+    assert_int_equal(image_nearest_size((struct image_size){700, 700}, known, 3), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(what_has_the_render_sizes_shape_is_scaled),
@@ -203,6 +226,7 @@ int main(void)
                                        cmocka_unit_test(the_rest_is_single),
                                        cmocka_unit_test(doubt_has_a_budget),
                                        cmocka_unit_test(an_earlier_run_takes_eyes_only_from_a_lone_shadow_map),
+                                       cmocka_unit_test(an_image_follows_the_back_buffer_and_not_the_window),
                                        cmocka_unit_test(a_profile_overrules)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
