@@ -237,7 +237,7 @@ bool bindings_read(struct device *device, const struct bindings *bindings, uint3
     }
     if (location.binding && element >= location.binding->count)
         return false;
-    if (location.address)
+    if (location.binding && location.address)
         return read_described(device, &location, element, offset, bytes, size, frame);
     struct descriptor descriptor = bindings_descriptor(device, &location, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, element);
     if (location.set && descriptor_is_dynamic(location.binding->type))
