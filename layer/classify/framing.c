@@ -39,16 +39,16 @@ bool framing_is_corner(struct view_rect rect, uint32_t target_width, uint32_t ta
 }
 
 /* A draw, and the pass that it is in. */
-struct view {
+struct placed_draw {
     const struct fact *draw;
     const struct pass_facts *pass;
 };
 
 struct view_search {
-    struct view now;
-    struct view voted; /* with the heaviest vote */
+    struct placed_draw now;
+    struct placed_draw voted; /* with the heaviest vote */
     float weight;
-    struct view corner; /* the largest solid 3D draw in one */
+    struct placed_draw corner; /* the largest solid 3D draw in one */
     bool has_other_player;
 };
 
@@ -75,7 +75,7 @@ static void consider_draw(struct view_search *search)
 static void search_fact(struct view_search *search, const struct fact *fact)
 {
     if (fact->kind == FACT_PASS) {
-        search->now = (struct view){NULL, &fact->pass};
+        search->now = (struct placed_draw){NULL, &fact->pass};
     } else if (fact->kind == FACT_DRAW && search->now.pass) {
         search->now.draw = fact;
         consider_draw(search);
@@ -88,7 +88,7 @@ static void search_fact(struct view_search *search, const struct fact *fact)
 }
 
 /* As a status bar is: then all of the target is shown. */
-static bool has_hud_beside(const struct frame_facts *frame, struct view view)
+static bool has_hud_beside(const struct frame_facts *frame, struct placed_draw view)
 {
     bool on_target = true;
     for (const struct fact *fact = view.draw; fact < frame->facts + frame->count; fact++) {
@@ -121,7 +121,7 @@ static float window_aspect(const struct frame_graph *graph)
 }
 
 /* A view that fills the window has its camera's aspect or the window's, whatever pixels it is drawn with. */
-static bool corner_has_bars(const struct frame_facts *frame, const struct frame_graph *graph, struct view view)
+static bool corner_has_bars(const struct frame_facts *frame, const struct frame_graph *graph, struct placed_draw view)
 {
     if (has_hud_beside(frame, view))
         return true;
@@ -150,7 +150,7 @@ struct framing framing_find(const struct frame_facts *frame, const struct frame_
         search_fact(&search, fact);
     /* A small corner has no vote until it is known for the view. */
     bool by_corner = !traced && search.corner.draw;
-    struct view view = by_corner ? search.corner : search.voted;
+    struct placed_draw view = by_corner ? search.corner : search.voted;
     if (!view.draw)
         return (struct framing){0};
 
