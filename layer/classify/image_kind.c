@@ -219,6 +219,12 @@ static bool may_be_scene_of_own_shape(struct image_size size, struct image_size 
     return has_window_shape(size) || (is_large && !is_square(size) && !is_power_of_two(size));
 }
 
+/* Wider than 21:9. It is likelier to hold data that is read back, which scaling would spoil [strip of data]. */
+static bool is_strip(struct image_size size)
+{
+    return 5 * size.width > 12 * size.height;
+}
+
 /* An emulator's target, a back buffer that is shown between bars, or another window's target. */
 static bool is_scaled_in_another_shape(const struct image_request *image, const struct image_context *context)
 {
@@ -229,7 +235,7 @@ static bool is_scaled_in_another_shape(const struct image_request *image, const 
     /* Only colour can be taken for a texture, but a pass needs both at one scale. */
     if (context->partner)
         return context->partner == IMAGE_SCALED;
-    if (may_be_texture(image) && context->textures_are_attachments)
+    if (may_be_texture(image) && (context->textures_are_attachments || is_strip(image->size)))
         return false;
     if (is_atlas(image->size, context->render_size) && !has_aspect_of(image->size, context->render_size))
         return false;

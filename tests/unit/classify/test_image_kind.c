@@ -85,6 +85,7 @@ static void what_has_the_render_sizes_shape_is_scaled(void **state)
         {"console's target", SCALED_AS(NEAREST), {{512, 448}, TRANSLATED}},
         {"stored at the size of that", SCALED_AS(NEAREST), {{512, 448}, STORAGE}, {.has_scaled_twin = true}},
         {"upright, and large", SCALED_AS(NEAREST), {{1000, 1100}, TRANSLATED}},
+        {"strip of data", UNSCALED, {{2560, 1024}, TRANSLATED}, {.render_size = {640, 480}}},
         {"a picture under Zink", UNSCALED, {{800, 600}, TRANSLATED}, {ZINK}},
         {"in a tiny window", SCALED_AS(LARGER), {{1920, 1080}, TRANSLATED}, {.render_size = {320, 180}}},
         {"emulator's target", SCALED_AS(LARGER), {{3840, 3168}, TRANSLATED}, {.render_size = {640, 480}}},
