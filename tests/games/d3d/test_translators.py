@@ -47,6 +47,11 @@ DIRECT3D_12_GAMES = {
     "12_upscaled": "12 tables compute upscaled",
 }
 
+# By game and DXVK.
+KNOWN_FAULTS = {
+    ("9_shaders", 3): "a HUD target that the fixed-function pipeline lays over the scene stays in the eyes",
+}
+
 truths = {}
 
 
@@ -141,7 +146,9 @@ def check(lab, name, words, dxvk, tiler=False):
 @pytest.mark.parametrize("mode", ["plain", "tiler"])
 @pytest.mark.parametrize("dxvk", DXVKS, ids="dxvk{}".format)
 @pytest.mark.parametrize("game", GAMES)
-def test_dxvk(lab, game, dxvk, mode):
+def test_dxvk(request, lab, game, dxvk, mode):
+    if (game, dxvk) in KNOWN_FAULTS:
+        request.applymarker(pytest.mark.xfail(strict=True, raises=AssertionError, reason=KNOWN_FAULTS[game, dxvk]))
     check(lab, f"{game}-dxvk{dxvk}-{mode}", GAMES[game].split(), dxvk, mode == "tiler")
 
 
