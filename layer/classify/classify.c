@@ -60,7 +60,7 @@ bool classify_needs_images(const struct classifier *classifier, const struct dra
     if (is_shadow_pass(&classifier->pass))
         return false;
     bool may_be_2d = is_flat(draw) || !draw->tested || pipeline_belief(classifier, draw) & BELIEF_DRAWS_2D;
-    return may_be_2d || draw->reads_depth || draw->reads_eye_arrays;
+    return may_be_2d || draw->position == SPIRV_POSITION_GIVEN || draw->reads_depth || draw->reads_eye_arrays;
 }
 
 static void decide(struct draw_case *now, enum spirv_role role, enum reason reason)
@@ -227,6 +227,9 @@ static bool is_inset(const struct draw_case *now)
 static bool may_be_2d(struct draw_case *now)
 {
     if (now->flat || !now->draw->tested)
+        return true;
+    /* An effect's quad may leave the depth test on, and take its w of 1 from its vertices. */
+    if (now->draw->position == SPIRV_POSITION_GIVEN && now->sources.reads_scene)
         return true;
     /* Toolkits order their rectangles by depth, and the first of them may be the scene. */
     return pipeline_belief(now->classifier, now->draw) & BELIEF_DRAWS_2D &&

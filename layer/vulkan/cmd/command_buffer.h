@@ -186,6 +186,8 @@ struct command_buffer {
     struct draw_orders orders;
     struct snapshot *snapshot; /* of the classifier's model, while it is recorded */
     struct fact *last_fact;
+    uint32_t last_access_count; /* of that, if it is a draw */
+    struct access_facts last_accesses[4];
     struct question *questions; /* of the current pass */
     struct image *scene_window; /* of the last EVENT_SCENE_IN_WINDOW */
 

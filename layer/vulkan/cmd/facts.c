@@ -196,18 +196,44 @@ static struct draw_facts draw_facts_of(const struct command_buffer *cmd, const s
     };
 }
 
-static void keep_draw(struct command_buffer *cmd, const struct fact *fact, const struct accesses *accesses)
+/* The last fact, if it is of a draw just like this one. Equal bytes are what matters here, not equal values. */
+static struct fact *like_draw_before(const struct command_buffer *cmd, const struct draw_facts *draw,
+                                     const struct accesses *accesses)
 {
     struct fact *last = cmd->last_fact;
-    /* Equal bytes are what matters here, not equal values. */
-    if (!accesses->count && last && last->kind == FACT_DRAW &&
-        !memcmp((const char *)&last->draw.facts, (const char *)&fact->draw.facts, sizeof fact->draw.facts) &&
-        !memcmp(&last->draw.verdict, &fact->draw.verdict, sizeof fact->draw.verdict)) {
-        last->count++;
-        return;
+    if (!last || last->kind != FACT_DRAW || accesses->count != cmd->last_access_count ||
+        accesses->count > COUNT_OF(cmd->last_accesses))
+        return NULL;
+    for (uint32_t i = 0; i < accesses->count; i++)
+        if (memcmp(&accesses->all[i], &cmd->last_accesses[i], sizeof accesses->all[i]) != 0)
+            return NULL;
+    return memcmp((const char *)&last->draw.facts, (const char *)draw, sizeof *draw) == 0 ? last : NULL;
+}
+
+/* A HUD has long runs of like draws. Once two have had the same verdict, the classifier has nothing more to learn. */
+static struct verdict classify_and_keep(struct command_buffer *cmd, const struct draw_facts *draw,
+                                        const struct accesses *accesses, uint32_t *ticket)
+{
+    struct fact *like = like_draw_before(cmd, draw, accesses);
+    if (like && like->count > 1) {
+        like->count++;
+        return like->draw.verdict;
     }
+    struct verdict verdict = classify_draw(&cmd->classifier, draw, accesses);
+    if (like && memcmp(&like->draw.verdict, &verdict, sizeof verdict) == 0) {
+        like->count++;
+        return verdict;
+    }
+    if (verdict.asks)
+        *ticket = question_ask(cmd);
     keep_accesses(cmd, accesses);
-    facts_keep(cmd, fact);
+    facts_keep(cmd, &(struct fact){FACT_DRAW, 1, .draw = {*draw, verdict, *ticket}});
+    cmd->last_access_count = accesses->count;
+    for (uint32_t i = 0; i < MIN(accesses->count, COUNT_OF(cmd->last_accesses)); i++)
+        cmd->last_accesses[i] = accesses->all[i];
+    if (!cmd->continues_pass)
+        facts_note_targets(cmd, &verdict);
+    return verdict;
 }
 
 void facts_note_targets(struct command_buffer *cmd, const struct verdict *verdict)
@@ -235,21 +261,22 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
     const struct pipeline_facts *pipeline = &cmd->graphics->facts;
     const struct pass *pass = &cmd->pass;
     struct draw_plan plan = {.key = {(uint8_t)pass->shape.kind}, .state = effective_state(cmd, pipeline)};
-    struct fact fact = {FACT_DRAW, 1, .draw.facts = draw_facts_of(cmd, &plan.state)};
+    struct draw_facts draw = draw_facts_of(cmd, &plan.state);
     struct variant_key on_hud = {SPIRV_PASS_HUD, .flags = pass->linear ? VARIANT_LINEAR : 0};
-    fact.draw.facts.hud_blend = (uint8_t)hud_blend_find(&plan.state.blend, &on_hud);
+    draw.hud_blend = (uint8_t)hud_blend_find(&plan.state.blend, &on_hud);
     if (UNLIKELY(pipeline->has_rules || cmd->inspected))
-        ruled_draw_apply(cmd, &plan.state.blend, &fact.draw.facts);
+        ruled_draw_apply(cmd, &plan.state.blend, &draw);
 
     struct accesses accesses;
     accesses.count = 0;
     bool stores_once = pass->shape.kind == SPIRV_PASS_SINGLE && stores_to_images(pipeline->reader);
     const struct image *written = NULL;
-    if (stores_once || classify_needs_images(&cmd->classifier, &fact.draw.facts))
+    if (stores_once || classify_needs_images(&cmd->classifier, &draw))
         written = bindings_images(cmd, PACKET_GRAPHICS_BINDING, pipeline->reader, &plan.key, &accesses);
     if (stores_once && image_is_scaled(written))
         event_fault(cmd, "a pass with no target for the eyes stores to an image of the scene's size");
-    plan.verdict = fact.draw.verdict = classify_draw(&cmd->classifier, &fact.draw.facts, &accesses);
+    uint32_t ticket = 0;
+    plan.verdict = classify_and_keep(cmd, &draw, &accesses, &ticket);
     plan.verdict.steady &= !pipeline->has_rules && !stores_once;
     plan.key.role = on_hud.role = plan.verdict.role;
     plan.key.bound.drawn_depths = plan.verdict.drawn_depths;
@@ -257,13 +284,10 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
     size_slots_of_images(cmd->device, &accesses, &plan.key);
     memcpy(on_hud.image_slots, plan.key.image_slots, sizeof on_hud.image_slots);
     on_hud.bound = plan.key.bound;
-    if (plan.verdict.asks && (fact.draw.ticket = question_ask(cmd))) {
+    if (ticket) {
         plan.key.flags |= VARIANT_REPORTS;
         plan.key.reported_images = 1u << plan.verdict.asked_image;
     }
-    keep_draw(cmd, &fact, &accesses);
-    if (!cmd->continues_pass)
-        facts_note_targets(cmd, &plan.verdict);
 
     plan.also_deferred = plan.verdict.to_hud || pass->capturing;
     plan.deferred_key = on_hud;

@@ -101,7 +101,7 @@ static struct draw_facts draw_facts_of(const struct playing *playing, const stru
     uint64_t shader = step->shader ? step->shader : 100 + step->kind;
     bool is_solid = step->kind == STEP_WORLD || step->kind == STEP_CASTER;
     bool has_matrix = is_solid || step->kind == STEP_GLASS;
-    bool tested = has_matrix || step->kind == STEP_TESTED_2D;
+    bool tested = has_matrix || step->kind == STEP_TESTED_2D || step->given;
     return (struct draw_facts){
         shader,
         shader,
@@ -109,7 +109,9 @@ static struct draw_facts draw_facts_of(const struct playing *playing, const stru
         .viewport = {step->small ? 64 : pass->width, step->small ? 64 : pass->height},
         .depth_range = {0, 1},
         .role = NO_ROLE,
-        .position = has_matrix ? SPIRV_POSITION_MATRIX : SPIRV_POSITION_FLAT,
+        .position = has_matrix    ? SPIRV_POSITION_MATRIX
+                    : step->given ? SPIRV_POSITION_GIVEN
+                                  : SPIRV_POSITION_FLAT,
         .cover = step->small ? COVER_SMALL : COVER_WHOLE,
         .depth_test = tested,
         .tested = tested,

@@ -42,6 +42,7 @@ struct step {
     enum step_kind kind;
     enum image_name image, other; /* of a pass: colour and depth */
     bool turned, small;
+    bool given;      /* it is tested against depth, and its w is an attribute */
     uint64_t shader; /* 0: one for each kind of step */
     enum reason expected;
 };
