@@ -1,11 +1,11 @@
 #include "vulkan/cmd/facts.h"
 
 #include "vulkan/cmd/event.h"
-#include "vulkan/cmd/hud_blend.h"
 #include "vulkan/cmd/question.h"
 #include "vulkan/cmd/ruled_draw.h"
 #include "vulkan/cmd/size_slots.h"
 #include "vulkan/cmd/viewport.h"
+#include "vulkan/object/hud_blend.h"
 
 #include <string.h>
 

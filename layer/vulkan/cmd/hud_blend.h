@@ -1,4 +1,0 @@
-/* For cmd/facts.c. */
-#pragma once
-
-#include "vulkan/object/hud_blend.h"
