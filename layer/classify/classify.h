@@ -51,6 +51,9 @@ bool classify_turns_hud(const struct classifier *classifier);
 bool classify_needs_images(const struct classifier *classifier, const struct draw_facts *draw);
 /* False for a plain texture, which can be left out of `accesses`. */
 bool classify_follows(const struct classifier *classifier, const struct image_facts *image, uint64_t shader);
+/* The set of enum guess that describes an access at this point. `pass` is NULL for a dispatch. */
+uint8_t classify_access(const struct classifier *classifier, const struct pass_facts *pass, uint64_t shader,
+                        const struct access_facts *access);
 struct verdict classify_draw(struct classifier *classifier, const struct draw_facts *draw,
                              const struct accesses *accesses);
 

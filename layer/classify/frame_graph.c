@@ -4,6 +4,7 @@
 #include "base/eye_block.h"
 #include "base/list.h"
 #include "base/util.h"
+#include "classify/guess.h"
 
 #include <math.h>
 #include <string.h>
@@ -197,8 +198,9 @@ static void follow_clear(struct builder *builder, const struct clear_facts *clea
 struct inputs {
     const struct image_facts *picture; /* the best of those that may hold the scene */
     uint32_t picture_write;
-    bool certain_scene; /* one is known to */
-    bool unknown;       /* it reads an input attachment, or by a run-time index */
+    bool picture_unseen; /* by the recording */
+    bool certain_scene;  /* one is known to */
+    bool unknown;        /* it reads an input attachment, or by a run-time index */
 };
 
 static void add_input(struct builder *builder, const struct access_facts *access, uint64_t shader,
@@ -214,7 +216,25 @@ static void add_input(struct builder *builder, const struct access_facts *access
     if (access->kind != ACCESS_ARRAY && (!inputs->picture || is_better_source(&access->image, inputs->picture))) {
         inputs->picture = &access->image;
         inputs->picture_write = from;
+        inputs->picture_unseen = access->unseen;
     }
+}
+
+static void check_guess(struct builder *builder, const struct access_facts *access, uint64_t shader,
+                        const struct inputs *inputs)
+{
+    const struct pass_facts *pass = builder->frame->facts[builder->at].kind == FACT_DRAW ? &builder->pass : NULL;
+    uint32_t index = latest_write(builder, &access->image);
+    const struct write *source = write_at(builder, index);
+    uint8_t truth = guess_of_access(pass, access, index ? source->content : CONTENT_UNKNOWN, source->derived);
+    if (access->kind == ACCESS_ARRAY)
+        truth = GUESS_EITHER;
+    if (&access->image == inputs->picture)
+        truth |= GUESS_PICTURE;
+    frame_graph_learn(builder->graph, guess_key(pass, shader, access->index), belief_of_guess(truth));
+    frame_graph_learn(builder->graph, guess_key(pass, shader, access->index + GUESS_OF_SIZE_SLOT),
+                      belief_of_guess((uint8_t)access->image.size_slot));
+    builder->graph->guessed_wrongly |= guess_misleads(access->kind, access->guess, truth);
 }
 
 static struct inputs read_inputs(struct builder *builder, uint64_t shader)
@@ -227,6 +247,9 @@ static struct inputs read_inputs(struct builder *builder, uint64_t shader)
         else if (access->kind != ACCESS_WRITE)
             add_input(builder, access, shader, &inputs);
     }
+    for (uint32_t i = builder->first_access; i < builder->at; i++)
+        if (builder->frame->facts[i].access.unseen)
+            check_guess(builder, &builder->frame->facts[i].access, shader, &inputs);
     return inputs;
 }
 
@@ -264,7 +287,8 @@ static void follow_stores(struct builder *builder, const struct inputs *inputs)
 static void number_edge(struct builder *builder, struct edge *edge, const struct fact *fact,
                         const struct inputs *inputs)
 {
-    edge->like_edges = like_edges_key(&builder->pass, &fact->draw.facts, inputs->picture);
+    edge->like_edges =
+        like_edges_key(&builder->pass, &fact->draw.facts, inputs->picture_unseen ? guessed_image() : inputs->picture);
     edge->ticket = fact->draw.ticket;
     uint32_t *count = latest_entry(builder->graph, edge->like_edges);
     edge->ordinal = count ? (*count)++ : 0;
@@ -302,7 +326,8 @@ static enum content content_put(const struct fact *fact, const struct inputs *in
     const struct verdict *verdict = &fact->draw.verdict;
     if (inputs->certain_scene && verdict->puts != CONTENT_OTHER_VIEW)
         return CONTENT_SCENE;
-    bool by_its_images = verdict->reads_scene || verdict->reason == REASON_ONE_LAYER;
+    bool by_its_images =
+        verdict->reads_scene || verdict->reason == REASON_ONE_LAYER || verdict->reason == REASON_SCENE_IN_ARRAY;
     if (by_its_images && verdict->puts == CONTENT_SCENE && !inputs->picture && !inputs->unknown)
         return CONTENT_FLAT;
     return verdict->puts;
@@ -462,7 +487,7 @@ void frame_graph_build(struct frame_graph *graph, const struct model *model, con
     key_table_clear(&graph->latest);
     key_table_clear(&graph->learned);
     memset(graph->weapon_weights, 0, sizeof graph->weapon_weights);
-    graph->hud_took_scene = false;
+    graph->guessed_wrongly = graph->hud_took_scene = false;
     graph->failed = !LIST_RESERVE(graph->writes, graph->write_count, graph->write_capacity);
     if (graph->failed)
         return;

@@ -75,6 +75,7 @@ struct frame_graph {
     struct key_table learned; /* enum belief, by the model's keys */
     float weapon_weights[WEAPON_SIGN_COUNT][2]; /* within reach of the camera, and beyond */
     bool hud_took_scene;                        /* a draw that went to the HUD reads the scene */
+    bool guessed_wrongly;                       /* what a descriptor would hold */
     bool failed;                                /* memory was short */
 };
 

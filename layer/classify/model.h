@@ -70,6 +70,7 @@ enum key_kind {
     KEY_EDGE,
     KEY_LIKE_EDGES, /* all with the same shaders and sizes */
     KEY_ANSWER,     /* the latest for any of those */
+    KEY_GUESS,      /* see guess.h */
 };
 
 /* Never 0. */
@@ -152,6 +153,12 @@ static inline bool believed_dead_end(uint32_t belief)
 static inline bool may_hold_scene(const struct image_facts *image, enum content content)
 {
     return content == CONTENT_SCENE || (content == CONTENT_UNKNOWN && image->traits & TRAIT_SCALED);
+}
+
+/* Colour that may be a depth or a distance which the world's shaders stored. */
+static inline bool may_be_drawn_depth(const struct image_facts *image)
+{
+    return (image->traits & (TRAIT_SCALED | TRAIT_PAIRED | TRAIT_DEPTH)) == (TRAIT_SCALED | TRAIT_PAIRED);
 }
 
 /* Of two images that a shader reads the scene from, which is the picture that it passes on. */

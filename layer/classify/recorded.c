@@ -2,6 +2,7 @@
 #include "classify/recorded.h"
 
 #include "base/util.h"
+#include "classify/guess.h"
 #include "classify/pass_context.h"
 
 static const struct recorded_image *find(const struct classifier *classifier, uint32_t id)
@@ -41,7 +42,7 @@ enum content recorded_content(const struct classifier *classifier, const struct 
 /* What the world's shaders store is measured from the game's camera, unlike the depth buffer. */
 static bool is_drawn_depth(const struct classifier *classifier, const struct image_facts *image, uint64_t shader)
 {
-    if ((image->traits & (TRAIT_SCALED | TRAIT_PAIRED | TRAIT_DEPTH)) != (TRAIT_SCALED | TRAIT_PAIRED))
+    if (!may_be_drawn_depth(image))
         return false;
     const struct recorded_image *recorded = find(classifier, image->id);
     return recorded ? !recorded->derived : !(belief_on_reading(classifier->model, image, shader) & BELIEF_DERIVED);
@@ -65,23 +66,52 @@ static void add_read(const struct classifier *classifier, uint64_t shader, const
     }
 }
 
+uint8_t classify_access(const struct classifier *classifier, const struct pass_facts *pass, uint64_t shader,
+                        const struct access_facts *access)
+{
+    const struct image_facts *image = &access->image;
+    return guess_of_access(pass, access, recorded_content(classifier, image, shader),
+                           !is_drawn_depth(classifier, image, shader));
+}
+
+static void add_guess(const struct classifier *classifier, const struct access_facts *access, struct sources *sources)
+{
+    uint8_t guess = access->guess;
+    if (access->kind == ACCESS_WRITE) {
+        sources->writes_eyes |= (guess & GUESS_EYES) != 0;
+        return;
+    }
+    if (guess & GUESS_DRAWN_DEPTH)
+        sources->drawn_depths |= 1u << access->index % 32;
+    if (guess & GUESS_OTHER_VIEW)
+        sources->other_view = &classifier->pass.colour;
+    sources->scene_in_array |= (guess & GUESS_EITHER) == GUESS_EITHER;
+    sources->reads_scene |= (guess & GUESS_EITHER) == GUESS_SCENE;
+    if (guess & GUESS_PICTURE && guess & GUESS_EYES) {
+        sources->scene = guessed_image();
+        sources->scene_index = access->index % 32;
+    }
+}
+
 struct sources recorded_sources(struct classifier *classifier, uint64_t shader, const struct accesses *accesses)
 {
     struct sources sources = {0};
     for (const struct access_facts *access = accesses->all; access < accesses->all + accesses->count; access++) {
         const struct image_facts *image = &access->image;
-        if (access->kind == ACCESS_ATTACHMENT) {
+        if (access->unseen) {
+            add_guess(classifier, access, &sources);
+        } else if (access->kind == ACCESS_ATTACHMENT) {
             sources.reads_scene = true;
         } else if (access->kind == ACCESS_ARRAY) {
             sources.scene_in_array |= !image->id || may_hold_scene(image, recorded_content(classifier, image, shader));
         } else if (access->kind == ACCESS_WRITE) {
-            sources.writes_eyes = true;
+            sources.writes_eyes |= image->id != 0;
         } else {
             add_read(classifier, shader, access, &sources);
         }
     }
     for (const struct access_facts *access = accesses->all; access < accesses->all + accesses->count; access++)
-        if (access->kind == ACCESS_WRITE &&
+        if (access->kind == ACCESS_WRITE && !access->unseen &&
             store_puts_scene(&access->image, sources.reads_scene || sources.scene_in_array))
             record(classifier, (struct recorded_image){access->image.id, CONTENT_SCENE, .derived = true});
     return sources;

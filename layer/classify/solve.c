@@ -238,6 +238,8 @@ static const char *mistake_in(const struct frame_graph *graph, const struct surv
 
 static const char *find_mistake(const struct frame_graph *graph, const struct survey *survey)
 {
+    if (graph->guessed_wrongly)
+        return "a descriptor was written after its draw was recorded, and was guessed wrongly";
     const char *mistake = graph->hud_took_scene ? "a copy of the scene was taken for the HUD" : survey->framing.mistake;
     for (uint32_t i = 1; i < graph->write_count && !mistake; i++)
         mistake = mistake_in(graph, survey, &graph->writes[i]);

@@ -115,7 +115,8 @@ struct access_facts {
     struct image_facts image;
     uint8_t kind;  /* enum access_kind */
     uint8_t index; /* into spirv_facts.images */
-    uint8_t padding[2];
+    uint8_t guess; /* unless 0, what the recording took it for: see classify/guess.h */
+    bool unseen;   /* only the submit found `image`, which is empty for a plain texture */
 };
 
 /* Of a draw or a dispatch: one for each image of a shader, and some for the elements of arrays. */

@@ -47,10 +47,8 @@ static const struct field of_pass[] = {
 };
 
 static const struct field of_access[] = {
-    IMAGE(access.image),
-    BELOW(access.kind, ACCESS_KIND_COUNT),
-    ANY(access.index),
-    ANY(access.padding),
+    IMAGE(access.image), BELOW(access.kind, ACCESS_KIND_COUNT), ANY(access.index), ANY(access.guess),
+    BOOL(access.unseen),
 };
 
 static const struct field of_draw[] = {

@@ -241,6 +241,8 @@ VULKAN = {
     "descriptor_buffer": "descriptors=buffer post=sample",
     "heap": "heap=on post=compute",
     "heap_in_buffer": "heap=on descriptors=buffer post=compute",
+    "heap_late": "heap=late post=compute",
+    "heap_late_in_buffer": "heap=late descriptors=buffer post=sample",
     "heap_deferred": behind("heap=on descriptors=buffer lighting=compute"),
     "pipeline_library": "pipelines=library passes=dynamic",
     "no_module": "pipelines=no_module",

@@ -1,12 +1,23 @@
-/* What a shader's images are bound to. */
+/* What a shader's images are bound to: as a draw or a dispatch is recorded, and again as it is submitted. */
+#include "vulkan/cmd/bound_images.h"
+
+#include "base/eye_block.h"
+#include "classify/guess.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/size_slots.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
+
+#include <math.h>
 
 /* Descriptor buffers are slow to read, so no more of an array than this is looked at. */
 #define ELEMENTS_READ 8u
 /* A fuller set is an engine's whole heap, which changes all the time and surely has the scene. */
 #define SEARCHED_DESCRIPTORS 8192u
+/* Writing descriptors late is an engine's habit, which shows in any of its draws. So past this many in a pass, as in a
+ * HUD of hundreds, only the first with each pipeline is looked at twice. */
+#define DRAWS_CHECKED 32u
+#define MOST_PHASES 64
 
 struct uniform_source {
     struct device *device;
@@ -41,6 +52,13 @@ static uint64_t view_at(struct device *device, const struct binding_location *lo
     return bindings_descriptor(device, location, type_of(used), element).resource;
 }
 
+uint8_t bound_image_phases(const struct image *image, size_t axis)
+{
+    if (!image || !image->render_size)
+        return 1;
+    return (uint8_t)fminf(ceilf(image->render_size->scale[axis] - 1e-4f), MOST_PHASES);
+}
+
 /* Its image is empty for a plain texture, and for a store to one layer. */
 static struct access_facts access_to(const struct device *device, const struct spirv_image *used, uint32_t index,
                                      const struct image *image)
@@ -53,6 +71,8 @@ static struct access_facts access_to(const struct device *device, const struct s
     return access;
 }
 
+/* Recording. */
+
 struct image_search {
     struct command_buffer *cmd;
     const struct shader *shader;
@@ -61,7 +81,7 @@ struct image_search {
     struct accesses *accesses;
     struct bindings bindings;
     struct image *written;
-    bool scene_in_array;
+    bool scene_in_array, uses_unseen_scene, is_unsettled;
 };
 
 static void add_access(struct image_search *search, struct access_facts access)
@@ -113,12 +133,56 @@ static void add_settled(struct image_search *search, uint32_t index, struct imag
     add_access(search, access);
 }
 
+static void add_unsettled(struct image_search *search, uint32_t index, struct image *image)
+{
+    struct access_facts access = access_to(search->cmd->device, &search->shader->facts.images[index], index, image);
+    access.guess = classify_access(&search->cmd->classifier, search->pass, search->shader->hash, &access);
+    if (image)
+        note_image(search, index, image);
+    search->is_unsettled = true;
+    add_access(search, access);
+}
+
+static void add_guessed(struct image_search *search, uint32_t index, uint8_t guess)
+{
+    const struct spirv_image *used = &search->shader->facts.images[index];
+    struct access_facts access = access_to(search->cmd->device, used, index, NULL);
+    access.guess = guess;
+    access.unseen = true;
+    access.image.size_slot =
+        model_guess(search->cmd->classifier.model, search->pass, search->shader->hash, index + GUESS_OF_SIZE_SLOT) %
+        EYE_BLOCK_SIZES;
+    if (used->layered && guess & GUESS_EYES)
+        search->key->bound.eye_arrays |= 1u << index;
+    bool needs_phases = !search->pass && used->written && guess & GUESS_SCALED;
+    if (needs_phases)
+        search->key->size_slot = size_slot_for_key(search->cmd->device, (uint8_t)access.image.size_slot);
+    for (size_t axis = 0; needs_phases && axis < 2; axis++)
+        search->key->phases[axis] = search->cmd->compute->last_phases[axis];
+    search->uses_unseen_scene |= (guess & (GUESS_SCENE | GUESS_SCALED)) != 0;
+    search->is_unsettled = true;
+    add_access(search, access);
+}
+
 static void examine_image(struct image_search *search, uint32_t index, const struct binding_location *location,
                           uint32_t element)
 {
-    struct device *device = search->cmd->device;
-    add_settled(search, index,
-                image_of_view(device, view_at(device, location, &search->shader->facts.images[index], element)));
+    const struct command_buffer *cmd = search->cmd;
+    const struct spirv_image *used = &search->shader->facts.images[index];
+    bool may_change = !used->input && (element == SPIRV_ANY_ELEMENT || bindings_may_change(location));
+    uint8_t guess = may_change ? model_guess(cmd->classifier.model, search->pass, search->shader->hash, index) : 0;
+    if (!guess && element == SPIRV_ANY_ELEMENT)
+        guess = used->written ? GUESS_PLAIN : GUESS_EITHER;
+    if (guess) {
+        add_guessed(search, index, guess);
+        return;
+    }
+    struct image *image = image_of_view(cmd->device, view_at(cmd->device, location, used, element));
+    bool is_checked = !search->pass || cmd->draws < DRAWS_CHECKED || cmd->dirty & DIRTY_PIPELINE;
+    if (may_change && is_checked)
+        add_unsettled(search, index, image);
+    else
+        add_settled(search, index, image);
 }
 
 /* A bindless set is searched once after each change. */
@@ -163,6 +227,16 @@ static void examine_array(struct image_search *search, uint32_t index, const str
         add_settled(search, index, image_of_view(device, view_at(device, location, used, element)));
 }
 
+static void keep_for_submit(struct image_search *search, enum packet_flag flag)
+{
+    struct command_buffer *cmd = search->cmd;
+    struct unsettled_images unsettled = {search->pass ? cmd->graphics : cmd->compute,
+                                         bindings_freeze_point(cmd, flag),
+                                         {search->key->phases[0], search->key->phases[1]},
+                                         cmd->notes_uses};
+    event_add(cmd, (struct event){.kind = EVENT_UNSETTLED, .unsettled = unsettled});
+}
+
 struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
                               struct variant_key *key, struct accesses *accesses)
 {
@@ -180,15 +254,15 @@ struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag,
             add_access(&search, (struct access_facts){.kind = ACCESS_ATTACHMENT});
         struct binding_location location =
             bindings_locate(cmd->device, &search.bindings, used->set, used->binding, elements[i]);
-        if (elements[i] == SPIRV_ANY_ELEMENT)
-            examine_array(&search, i, &location, 0);
-        else if (used->array && !used->fixed)
+        if (used->array && !used->fixed)
             examine_array(&search, i, &location, elements[i]);
         else
             examine_image(&search, i, &location, elements[i]);
     }
-    if (search.scene_in_array)
+    if (search.scene_in_array || search.uses_unseen_scene)
         event_use(cmd, NULL, USE_READ_WIDELY);
+    if (search.is_unsettled)
+        keep_for_submit(&search, flag);
     return search.written;
 }
 
@@ -208,4 +282,54 @@ VkExtent2D bindings_first_texture_size(struct command_buffer *cmd, const struct 
         return view ? view->size : (VkExtent2D){0};
     }
     return (VkExtent2D){0};
+}
+
+/* The submit. */
+
+void bound_images_locate(struct device *device, const struct unsettled_images *unsettled, uint64_t frame,
+                         uint32_t elements[SPIRV_MAX_IMAGES])
+{
+    find_elements(device, unsettled->bindings, unsettled->pipeline->facts.reader, frame, elements);
+}
+
+/* Returns whether the dispatch was recorded with enough. */
+static bool note_phases(const struct unsettled_images *unsettled, const struct image *image)
+{
+    bool enough = true;
+    for (size_t axis = 0; axis < 2; axis++) {
+        unsettled->pipeline->last_phases[axis] = bound_image_phases(image, axis);
+        enough &= unsettled->phases[axis] >= bound_image_phases(image, axis);
+    }
+    return enough;
+}
+
+struct image *bound_images_settle(struct device *device, const struct unsettled_images *unsettled, uint32_t element,
+                                  struct access_facts *access)
+{
+    const struct spirv_image *used = &unsettled->pipeline->facts.reader->facts.images[access->index];
+    /* Only the GPU knows the index. */
+    if (element == SPIRV_ANY_ELEMENT) {
+        if (used->written)
+            give_up(unsettled->pipeline->facts.reader->hash, "the image that it stores to could not be found");
+        else
+            access->kind = ACCESS_ARRAY;
+        return NULL;
+    }
+    struct binding_location location = bindings_locate(device, &unsettled->bindings, used->set, used->binding, element);
+    location.is_submitted = true;
+    struct image *image = image_of_view(device, view_at(device, &location, used, element));
+    struct access_facts truth = access_to(device, used, access->index, image);
+    if (!access->unseen && truth.image.id == access->image.id) {
+        access->guess = 0;
+        return NULL;
+    }
+    bool has_phases = unsettled->pipeline->compute && used->written && image_is_scaled(image);
+    if (has_phases && !note_phases(unsettled, image) && access->unseen)
+        access->guess = GUESS_EYES;
+    /* It was recorded with another scale, which is as bad as taking it for a texture. */
+    if (image_is_scaled(image) && access->image.size_slot && access->image.size_slot != truth.image.size_slot)
+        access->guess = GUESS_PLAIN;
+    access->image = truth.image;
+    access->unseen = true;
+    return truth.image.id ? image : NULL;
 }

@@ -6,8 +6,6 @@
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/query.h"
 
-#include <math.h>
-
 static struct variant_key choose_variant(struct command_buffer *cmd)
 {
     const struct shader *shader = cmd->compute->facts.reader;
@@ -17,11 +15,10 @@ static struct variant_key choose_variant(struct command_buffer *cmd)
     if (UNLIKELY(cmd->has_pixel_samplers))
         pixel_samplers_find(cmd, cmd->compute, &key);
     if (verdict.per_eye) {
-        const struct render_size *render_size = written->render_size;
         key.pass = SPIRV_PASS_SCALED;
         for (size_t axis = 0; axis < 2; axis++)
-            key.phases[axis] = (uint8_t)(render_size ? fminf(ceilf(render_size->scale[axis] - 1e-4f), 64) : 1);
-        if (render_size)
+            key.phases[axis] = MAX(key.phases[axis], bound_image_phases(written, axis));
+        if (image_is_scaled(written))
             event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {written, .is_main = !key.size_slot}});
     } else if (verdict.role != SPIRV_ROLE_STILL && shader && shader->facts.culling) {
         event_add(cmd, (struct event){.kind = EVENT_LIGHT_LISTS, .light_lists = shader->facts.culling});

@@ -1,7 +1,7 @@
 /* What a command buffer tells its submit, in the order of its commands. Uniforms are final only then. */
 #pragma once
 
-#include "vulkan/cmd/bindings.h"
+#include "vulkan/cmd/bound_images.h"
 #include "vulkan/object/buffer.h"
 
 enum event_kind {
@@ -9,6 +9,7 @@ enum event_kind {
     EVENT_UPLOAD,
     EVENT_PASS,
     EVENT_SAMPLE,
+    EVENT_UNSETTLED,
     EVENT_DEPTH,
     EVENT_USE,
     EVENT_MASK,
@@ -53,6 +54,7 @@ struct event {
             bool is_main; /* its shaders find its scale in slot 0 */
         } pass;
         struct sample sample;
+        struct unsettled_images unsettled;
         struct use use;
         float mask_depth;
         /* A scaled depth image has a new layout . */

@@ -90,8 +90,9 @@ struct pipeline {
     _Atomic uint64_t signature;
     /* By enum spirv_pass: the variant in SPIRV_ROLE_WORLD with nothing special bound, once it exists. */
     _Atomic VkPipeline usual[SPIRV_PASS_HUD];
-    _Atomic uint32_t sampled_in; /* the stamp of a recording */
-    _Atomic bool is_never_usual; /* see pipeline_classify_always */
+    _Atomic uint32_t sampled_in;    /* the stamp of a recording */
+    _Atomic bool is_never_usual;    /* see pipeline_classify_always */
+    _Atomic uint8_t last_phases[2]; /* of the scaled image that a submit last found it to store to */
     _Atomic uint32_t references;
 
     struct pipeline_facts facts;

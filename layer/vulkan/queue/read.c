@@ -17,6 +17,8 @@ struct reading {
     struct preparation *preparation;
     struct image *colour, *depth; /* of the current pass */
     const struct sample *sample;
+    const struct unsettled_images *unsettled; /* of the next draw or dispatch */
+    uint32_t elements[SPIRV_MAX_IMAGES];
 };
 
 static bool read_uniform(void *context, uint32_t set, uint32_t binding, uint32_t element, uint64_t offset, void *bytes,
@@ -134,6 +136,38 @@ static void read_pass(struct reading *reading, struct image *colour, struct imag
         reading->preparation->main_size = any->render_size;
 }
 
+/* What the recording would have noted, had it seen the image. */
+static void note_unseen(struct reading *reading, struct image *image, bool written)
+{
+    if (reading->unsettled->notes_uses && image_is_scaled(image))
+        read_use(reading->frame, &(struct use){image, written ? USE_WRITE : USE_READ_WIDELY});
+    if (!written)
+        return;
+    image_note_use(reading->device, image, USE_PER_EYE);
+    if (!reading->unsettled->pipeline->compute)
+        return;
+    if (image->is_swapchain)
+        image->has_had_scene = true;
+    if (image_is_scaled(image))
+        read_pass(reading, image, NULL, false);
+}
+
+static void read_fact(struct reading *reading, const struct fact *fact)
+{
+    if (fact->kind != FACT_ACCESS || !fact->access.guess) {
+        solver_add(&reading->frame->solver, fact);
+        return;
+    }
+    struct fact settled = *fact;
+    struct access_facts *access = &settled.access;
+    struct image *unseen =
+        bound_images_settle(reading->device, reading->unsettled, reading->elements[access->index], access);
+    if (unseen)
+        note_unseen(reading, unseen, access->kind == ACCESS_WRITE);
+    if (access->unseen || access->image.id)
+        solver_add(&reading->frame->solver, &settled);
+}
+
 static void read_events(struct reading *reading, const struct command_buffer *cmd)
 {
     if (cmd->uses_resolution_step)
@@ -141,7 +175,11 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
     for (const struct event *event = cmd->events; event; event = event->next) {
         switch (event->kind) {
         case EVENT_FACT:
-            solver_add(&reading->frame->solver, &event->fact);
+            read_fact(reading, &event->fact);
+            break;
+        case EVENT_UNSETTLED:
+            reading->unsettled = &event->unsettled;
+            bound_images_locate(reading->device, reading->unsettled, reading->frame->number, reading->elements);
             break;
         case EVENT_UPLOAD:
             buffer_note_upload(reading->device, &event->upload, reading->frame->number);
