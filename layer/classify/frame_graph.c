@@ -492,6 +492,7 @@ void frame_graph_build(struct frame_graph *graph, const struct model *model, con
     if (graph->failed)
         return;
     graph->write_count = 1;
+    graph->writes[NO_WRITE] = (struct write){0};
     struct builder builder = {graph, model, frame};
     for (; builder.at < frame->count; builder.at++) {
         graph->writes[NO_WRITE] = (struct write){0};
