@@ -154,7 +154,7 @@ static void note_unseen(struct reading *reading, struct image *image, bool writt
 
 static void read_fact(struct reading *reading, const struct fact *fact)
 {
-    if (fact->kind != FACT_ACCESS || !fact->access.guess) {
+    if (fact->kind != FACT_ACCESS || !fact->access.guess || !reading->unsettled) {
         solver_add(&reading->frame->solver, fact);
         return;
     }
