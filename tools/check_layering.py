@@ -82,7 +82,7 @@ def included_by(source: Path) -> list[tuple[int, str, Path | None]]:
     for number, line in enumerate(source.read_text().splitlines(), 1):
         if match := INCLUDE.match(line):
             paths = (Path(os.path.normpath(root / match[1])) for root in (source.parent, Path("layer")))
-            found.append((number, match[1], next(filter(Path.is_file, paths), None)))
+            found.append((number, match[1], next((path for path in paths if path.is_file()), None)))
     return found
 
 

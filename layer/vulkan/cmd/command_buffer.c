@@ -149,13 +149,13 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->events = NULL;
     cmd->events_end = &cmd->events;
     cmd->last_fault = NULL;
-    cmd->resolution_step = (uint8_t)cmd->device->objects->resolution_step;
+    cmd->resolution_step = (uint8_t)cmd->device->modes.resolution_step;
     cmd->uses_resolution_step = false;
     cmd->lacks_right_eye = false;
     cmd->needs_layers = false;
-    cmd->notes_uses = cmd->device->objects->has_dynamic_resolution || cmd->device->objects->watches_reads;
+    cmd->notes_uses = cmd->device->modes.has_dynamic_resolution || cmd->device->modes.watches_reads;
     cmd->last_use = NULL;
-    cmd->stamp = ++cmd->device->objects->recordings;
+    cmd->stamp = ++cmd->device->modes.recordings;
     cmd->inspected = options()->inspect || cmd->device->inference.is_captured;
 }
 

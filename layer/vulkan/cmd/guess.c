@@ -10,7 +10,7 @@
 struct rendering_guess {
     struct rendering_formats formats;
     struct target_shape shape; /* `game.width` is 0 for a free one */
-    uint32_t noted;            /* objects->recordings at the time */
+    uint32_t noted;            /* device->modes.recordings at the time */
 };
 
 struct guess_search {
@@ -78,7 +78,7 @@ const struct rendering_guess *guess_note_rendering(struct device *device, struct
         give_up(NO_SHADER,
                 "the game has more than 63 kinds of pass, so secondary command buffers may be guessed wrongly");
     if (guess)
-        *guess = (struct rendering_guess){formats, *shape, objects->recordings};
+        *guess = (struct rendering_guess){formats, *shape, device->modes.recordings};
     pthread_mutex_unlock(&objects->lock);
     return guess;
 }

@@ -129,7 +129,7 @@ static void begin_subpass(struct command_buffer *cmd, const struct attachments *
         event_add(cmd, (struct event){.kind = EVENT_PASS, .pass = {pass->colour, pass->depth, !pass->size_slot}});
     if (on_screen && pass->colour && pass->resolved)
         event_use(cmd, pass->resolved, USE_WRITE);
-    pass->awaits_mask = on_screen && !pass->shape.layered && pass->has_depth && cmd->device->objects->draws_mask;
+    pass->awaits_mask = on_screen && !pass->shape.layered && pass->has_depth && cmd->device->modes.draws_mask;
     draw_begin_pass(cmd);
 }
 
@@ -396,7 +396,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
     cmd->pass.resumes = info.flags & VK_RENDERING_RESUMING_BIT;
     cmd->pass.has_stencil = info.pStencilAttachment && info.pStencilAttachment->imageView;
     if (is_multiview(&shape))
-        info.viewMask = device->objects->view_mask;
+        info.viewMask = device->modes.view_mask;
     if (shape.layered)
         info.layerCount = EYE_COUNT;
     /* The headset side reprojects with the scene's depth. */
@@ -477,7 +477,7 @@ static void name_real_pass(const struct command_buffer *cmd, VkCommandBufferInhe
     const struct pass *pass = &cmd->pass;
     VkCommandBufferInheritanceRenderingInfo *rendering = inherited_rendering(inheritance);
     if (rendering && is_multiview(&pass->shape))
-        rendering->viewMask = cmd->device->objects->view_mask;
+        rendering->viewMask = cmd->device->modes.view_mask;
     if (rendering)
         return;
     inheritance->renderPass = render_pass_for(pass->render_pass, is_multiview(&pass->shape));

@@ -31,7 +31,7 @@ void pixel_samplers_note_pushed(struct command_buffer *cmd, const struct pushed_
 
 void pixel_samplers_note_descriptor_buffers(struct command_buffer *cmd)
 {
-    if (cmd->device->objects->has_pixel_samplers)
+    if (cmd->device->modes.has_pixel_samplers)
         note_bound(cmd);
 }
 

@@ -27,16 +27,15 @@ struct query_copy {
 
 static void build_pipeline(struct device *device)
 {
-    struct objects *objects = device->objects;
     const struct gpu *gpu = &device->gpu;
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct query_copy_job)};
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &range};
-    if (!objects->query_copy_layout && !GPU_MAKE(gpu, PipelineLayout, &layout, &objects->query_copy_layout))
+    if (!device->own.query_copy_layout && !GPU_MAKE(gpu, PipelineLayout, &layout, &device->own.query_copy_layout))
         return;
     VkShaderModule module = gpu_shader(gpu, query_copy_compute, sizeof query_copy_compute);
     if (module)
-        objects->query_copy_pipeline = gpu_compute_pipeline(gpu, module, objects->query_copy_layout, NULL);
+        device->own.query_copy_pipeline = gpu_compute_pipeline(gpu, module, device->own.query_copy_layout, NULL);
     gpu->DestroyShaderModule(gpu->device, module, NULL);
 }
 
@@ -45,9 +44,9 @@ static VkPipeline summing_pipeline(struct device *device)
 {
     struct objects *objects = device->objects;
     pthread_mutex_lock(&objects->lock);
-    if (!objects->query_copy_pipeline)
+    if (!device->own.query_copy_pipeline)
         build_pipeline(device);
-    VkPipeline pipeline = objects->query_copy_pipeline;
+    VkPipeline pipeline = device->own.query_copy_pipeline;
     pthread_mutex_unlock(&objects->lock);
     return pipeline;
 }
@@ -104,8 +103,8 @@ static bool sum_and_copy(struct command_buffer *cmd, const struct query_copy *co
     if (!(copy->flags & (VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_PARTIAL_BIT)))
         move_results(cmd, copy, results, false);
     gpu_full_barrier(&device->gpu, cmd->handle);
-    cmd->vk->CmdPushConstants(cmd->handle, device->objects->query_copy_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                              sizeof job, &job);
+    cmd->vk->CmdPushConstants(cmd->handle, device->own.query_copy_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof job,
+                              &job);
     cmd->vk->CmdDispatch(cmd->handle, (copy->count + GROUP_SIZE - 1) / GROUP_SIZE, 1, 1);
     gpu_full_barrier(&device->gpu, cmd->handle);
     move_results(cmd, copy, results, true);

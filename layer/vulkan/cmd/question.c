@@ -50,7 +50,7 @@ void questions_collect(struct command_buffer *cmd)
     if (LIKELY(!cmd->questions))
         return;
     const struct gpu *gpu = &cmd->device->gpu;
-    VkBuffer answers = cmd->device->objects->answers;
+    VkBuffer answers = cmd->device->own.answers;
     gpu_full_barrier(gpu, cmd->handle);
     for (const struct question *question = cmd->questions; question; question = question->next) {
         VkBufferCopy region = {question->lane * sizeof(uint32_t), slot_offset(question), sizeof(uint32_t)};

@@ -83,7 +83,7 @@ static VkFilter stretch_filter(const struct command_buffer *cmd, const struct si
 static void note_cut(const struct command_buffer *cmd, const struct image *target)
 {
     if (target && target->pass_through)
-        cmd->device->objects->clashes++;
+        cmd->device->modes.clashes++;
     else
         give_up(NO_SHADER, "a copy between a screen target and another image cannot be scaled, and is cut instead");
 }

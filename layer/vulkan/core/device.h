@@ -6,6 +6,7 @@
 #include "gpu/gpu.h"
 #include "vk_tables.h"
 #include "vulkan/core/inference.h"
+#include "vulkan/core/modes.h"
 
 #include <pthread.h>
 #include <vulkan/vk_layer.h>
@@ -85,6 +86,8 @@ struct device {
     struct own_memory *own_memories; /* under objects->lock */
     struct frame *frame;
     struct inference inference;
+    struct device_modes modes;
+    struct device_resources own;
 };
 
 /* Held while submits are read and while a frame ends. An image leaves its map under it. */

@@ -39,9 +39,9 @@ struct buffer_descriptors {
 bool descriptor_buffer_init(struct device *device)
 {
     struct objects *objects = device->objects;
-    objects->descriptor_sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT;
+    device->own.descriptor_sizes.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT;
     VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                              &objects->descriptor_sizes};
+                                              &device->own.descriptor_sizes};
     device->instance->vk.GetPhysicalDeviceProperties2(device->physical, &properties);
     objects->buffer_descriptors = calloc(1, sizeof *objects->buffer_descriptors);
     return objects->buffer_descriptors != NULL;
@@ -49,7 +49,7 @@ bool descriptor_buffer_init(struct device *device)
 
 size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type)
 {
-    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->objects->descriptor_sizes;
+    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->own.descriptor_sizes;
     bool robust = device->has_robust_buffers;
     switch (type) {
     case VK_DESCRIPTOR_TYPE_SAMPLER:
@@ -71,7 +71,7 @@ size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type
 
 static size_t size_of_any(const struct device *device, VkDescriptorType type)
 {
-    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->objects->descriptor_sizes;
+    const VkPhysicalDeviceDescriptorBufferPropertiesEXT *sizes = &device->own.descriptor_sizes;
     bool robust = device->has_robust_buffers;
     switch (type) {
     case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:

@@ -20,7 +20,7 @@ static VkResult build(struct device *device, VkGraphicsPipelineCreateInfo info, 
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
     static const VkSpecializationMapEntry halves[] = {{0, 0, sizeof(uint32_t)},
                                                       {1, sizeof(uint32_t), sizeof(uint32_t)}};
-    uint64_t address = device->objects->block_address + offsetof(struct eye_block, hidden_area_mesh);
+    uint64_t address = device->own.block_address + offsetof(struct eye_block, hidden_area_mesh);
     const uint32_t words[] = {(uint32_t)address, (uint32_t)(address >> 32)};
     VkSpecializationInfo constants = {COUNT_OF(halves), halves, sizeof words, words};
     bool fills = info.stageCount > 1;
@@ -88,7 +88,7 @@ VkResult hidden_area_build_mask(struct device *device, const struct pipeline *pi
         rendering = *(const VkPipelineRenderingCreateInfo *)chain_find(
             like->pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
         rendering.pNext = NULL;
-        rendering.viewMask = device->objects->view_mask;
+        rendering.viewMask = device->modes.view_mask;
     }
     VkPipelineColorBlendAttachmentState untouched[rendering.colorAttachmentCount + 1];
     memset(untouched, 0, sizeof untouched);
@@ -112,7 +112,7 @@ VkResult hidden_area_build_mask(struct device *device, const struct pipeline *pi
         .pDepthStencilState = &depth,
         .pColorBlendState = &blend,
         .pDynamicState = &dynamic,
-        .layout = device->objects->empty_layout,
+        .layout = device->own.empty_layout,
         .renderPass = output->render_pass ? output->render_pass->multiview : VK_NULL_HANDLE,
         .subpass = like->subpass,
     };
@@ -123,7 +123,7 @@ VkResult hidden_area_build_fill(struct device *device, VkShaderModule fragment, 
                                 VkFormat format, VkPipeline *made)
 {
     VkPipelineRenderingCreateInfo rendering = {VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, NULL,
-                                               device->objects->view_mask, 1, &format};
+                                               device->modes.view_mask, 1, &format};
     VkPipelineColorBlendAttachmentState opaque = {.colorWriteMask = 0xf};
     VkPipelineColorBlendStateCreateInfo blend = {VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                  .attachmentCount = 1, .pAttachments = &opaque};

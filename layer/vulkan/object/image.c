@@ -214,7 +214,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImageView(VkDevice handle, con
     }
     /* Some engines make each screen texture an array of one slice. */
     if (asked->viewType == VK_IMAGE_VIEW_TYPE_2D_ARRAY && image_has_eyes(image) && is_for_shaders(asked, image))
-        device->objects->has_eye_arrays = true;
+        device->modes.has_eye_arrays = true;
     image_fit_range(image, &info.subresourceRange);
     VkResult result = device->vk.CreateImageView(handle, &info, allocator, made);
     const VkImageUsageFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |

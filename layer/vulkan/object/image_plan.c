@@ -257,7 +257,7 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
         give_up_format(NO_SHADER, "eyes for an image, as %s", choice.reason);
     image->kind = choice.kind;
     if (image_has_eyes(image) && image->layer_count > 1)
-        device->objects->has_eye_arrays = true;
+        device->modes.has_eye_arrays = true;
     image->demoted = choice.is_remembered;
     image->pass_through = context.window == WINDOW_PASS_THROUGH && choice.kind != IMAGE_SCALED;
     planned->doubt_bytes = choice.doubt_bytes;

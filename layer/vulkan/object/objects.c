@@ -34,8 +34,8 @@ bool objects_init(struct device *device)
     for (int kind = 0; kind < OBJECT_KINDS; kind++)
         if (!map_init(&objects->maps[kind], bucket_bits[kind] ? bucket_bits[kind] : DEFAULT_BUCKET_BITS))
             return false;
-    objects->view_mask = options()->stereo ? 3 : 1;
-    objects->has_dynamic_resolution = !options()->resolution_scale;
+    device->modes.view_mask = options()->stereo ? 3 : 1;
+    device->modes.has_dynamic_resolution = !options()->resolution_scale;
     device->shadow = buffer_create_shadow(device);
     if (!device->shadow)
         return false;
@@ -43,10 +43,10 @@ bool objects_init(struct device *device)
     VkPipelineLayout layout;
     if (device->vk.CreatePipelineLayout(device->handle, &empty, NULL, &layout) != VK_SUCCESS)
         return false;
-    objects->empty_layout = layout;
+    device->own.empty_layout = layout;
     /* Vulkan guarantees one of the two. */
     bool packed = format_features(device, VK_FORMAT_D24_UNORM_S8_UINT) & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    objects->hud_depth_format = packed ? VK_FORMAT_D24_UNORM_S8_UINT : VK_FORMAT_D32_SFLOAT_S8_UINT;
+    device->own.hud_depth_format = packed ? VK_FORMAT_D24_UNORM_S8_UINT : VK_FORMAT_D32_SFLOAT_S8_UINT;
     objects->game_cache = game_cache_load();
     return objects->game_cache && (!device->has_descriptor_buffers || descriptor_buffer_init(device));
 }
@@ -63,11 +63,11 @@ void objects_finish(struct device *device)
     if (!objects)
         return;
     game_cache_close(objects->game_cache);
-    device->vk.DestroyPipelineLayout(device->handle, objects->empty_layout, NULL);
+    device->vk.DestroyPipelineLayout(device->handle, device->own.empty_layout, NULL);
     shadow_destroy(device->shadow);
     device->shadow = NULL;
-    device->vk.DestroyPipeline(device->handle, objects->query_copy_pipeline, NULL);
-    device->vk.DestroyPipelineLayout(device->handle, objects->query_copy_layout, NULL);
+    device->vk.DestroyPipeline(device->handle, device->own.query_copy_pipeline, NULL);
+    device->vk.DestroyPipelineLayout(device->handle, device->own.query_copy_layout, NULL);
     scratch_finish_all(device);
     free(objects->buffer_descriptors);
     free(objects->rendering_guesses);

@@ -45,32 +45,11 @@ struct objects {
     struct buffer *addressed_buffers;
     struct buffer_descriptors *buffer_descriptors;
     _Atomic uint64_t eye_views[EYE_VIEW_WORDS]; /* a bit for each hash of a view that has had two eyes */
-    VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
     struct render_size *render_sizes;
-    _Atomic uint8_t main_size_slot; /* see render_size_note_world */
     struct game_cache *game_cache;
-    uint64_t block_address;
-    VkBuffer answers; /* a struct answers */
-    uint64_t answers_address;
     /* Under `lock`. */
     struct scratch_chunk *scratch_chunks, *spare_scratch_chunks;
-    VkPipelineLayout query_copy_layout;
-    VkPipeline query_copy_pipeline;
-
-    uint32_t view_mask;
-    bool has_dynamic_resolution; /* `resolution_scale` was `auto` when the device was made */
-    VkFormat hud_depth_format;
-    VkPipelineLayout empty_layout;
-    struct rendering_guess *rendering_guesses; /* under `lock` */
-    _Atomic uint32_t recordings;
-    _Atomic uint32_t clashes;        /* how often a pass-through image could not be used together with a scaled one */
-    _Atomic uint64_t layered_passes; /* see layered_expect */
-    _Atomic bool layers_all_passes;  /* see layered_for_both_eyes */
-    _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists;
-    /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
-    _Atomic bool draws_mask, watches_reads;
-    _Atomic uint32_t resolution_step; /* for drawn_extent */
-    _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has retired */
+    struct rendering_guess *rendering_guesses;
 };
 
 bool objects_init(struct device *device);

@@ -29,12 +29,12 @@ static void make_multiview(const struct device *device, VkRenderPassCreateInfo2 
     VkSubpassDescription2 *subpasses = (VkSubpassDescription2 *)info->pSubpasses;
     VkSubpassDependency2 *dependencies = (VkSubpassDependency2 *)info->pDependencies;
     for (uint32_t i = 0; i < info->subpassCount; i++)
-        subpasses[i].viewMask = device->objects->view_mask;
+        subpasses[i].viewMask = device->modes.view_mask;
     for (uint32_t i = 0; i < info->dependencyCount; i++)
         if (dependencies[i].srcSubpass == dependencies[i].dstSubpass)
             dependencies[i].dependencyFlags |= VK_DEPENDENCY_VIEW_LOCAL_BIT;
     info->correlatedViewMaskCount = 1;
-    info->pCorrelatedViewMasks = &device->objects->view_mask;
+    info->pCorrelatedViewMasks = &device->modes.view_mask;
 }
 
 /* Compatible passes may differ in unused attachments and in resolves, but not in what the first subpass draws to. */

@@ -43,7 +43,7 @@ static bool hud_init(struct device *device, struct render_size *render_size)
     colour.usage |= output_stores(device) ? VK_IMAGE_USAGE_STORAGE_BIT : 0;
     colour.pNext = &list;
     colour.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
-    VkImageCreateInfo depth = gpu_image_info(device->objects->hud_depth_format, render_size->hud_extent,
+    VkImageCreateInfo depth = gpu_image_info(device->own.hud_depth_format, render_size->hud_extent,
                                              VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
     if (gpu_image_make(&render_size->hud, &device->gpu, &colour) != VK_SUCCESS ||
         gpu_image_make(&render_size->hud_depth, &device->gpu, &depth) != VK_SUCCESS)
@@ -102,10 +102,10 @@ static struct render_size *find_main(const struct objects *objects)
     return main_size;
 }
 
-static void elect_main(struct objects *objects)
+static void elect_main(struct device *device)
 {
-    const struct render_size *main_size = find_main(objects);
-    objects->main_size_slot = main_size ? main_size->slot : 0;
+    const struct render_size *main_size = find_main(device->objects);
+    device->modes.main_size_slot = main_size ? main_size->slot : 0;
 }
 
 struct render_size *render_size_hud(struct render_size *render_size)
@@ -175,7 +175,7 @@ static struct render_size *get(struct device *device, VkExtent2D game, struct re
         objects->render_sizes = render_size;
         render_size->references++;
         render_size->is_window |= !window;
-        elect_main(objects);
+        elect_main(device);
     }
     pthread_mutex_unlock(&objects->lock);
     return render_size;
@@ -216,7 +216,7 @@ void render_size_count(struct device *device, struct render_size *render_size, b
     render_size->targets += (uint32_t)change;
     if (is_depth)
         render_size->depth_targets += (uint32_t)change;
-    elect_main(device->objects);
+    elect_main(device);
     pthread_mutex_unlock(&device->objects->lock);
 }
 
@@ -225,7 +225,7 @@ void render_size_note_world(struct device *device, const struct render_size *ren
     pthread_mutex_lock(&device->objects->lock);
     for (struct render_size *each = device->objects->render_sizes; each; each = each->next)
         each->has_world = each == render_size;
-    elect_main(device->objects);
+    elect_main(device);
     pthread_mutex_unlock(&device->objects->lock);
 }
 
@@ -309,7 +309,7 @@ void render_size_release(struct device *device, struct render_size *render_size)
     bool last = --render_size->references == 0;
     if (last) {
         unlink_render_size(device->objects, render_size);
-        elect_main(device->objects);
+        elect_main(device);
     }
     pthread_mutex_unlock(&device->objects->lock);
     if (last) {

@@ -18,7 +18,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateSampler(VkDevice handle, const
     VkResult result = device->vk.CreateSampler(handle, &info, allocator, made);
     if (result != VK_SUCCESS)
         return result;
-    pixel_samplers_in_use = device->objects->has_pixel_samplers = true;
+    pixel_samplers_in_use = device->modes.has_pixel_samplers = true;
     return OR_UNDO(OBJECT_PUT(device, OBJECT_PIXEL_SAMPLER, *made, device), device, Sampler, *made, allocator);
 }
 

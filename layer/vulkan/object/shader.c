@@ -186,7 +186,7 @@ static struct shader *specialise(struct device *device, struct module *module,
     }
     free(constants);
     if (shader && shader->facts.uses_light_lists)
-        device->objects->has_light_lists = true;
+        device->modes.has_light_lists = true;
     return shader;
 }
 

@@ -77,7 +77,7 @@ static const char *fault_of_scaled(const struct census *census, bool own_layers)
                                   : NULL;
 }
 
-struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
+struct target_shape target_shape(struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
                                  bool own_layers)
 {
     struct census census = take_census(device, views, count);
@@ -103,7 +103,7 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
     }
     shape.pass_through = census.has_pass_through && !shape.has_scaled_targets;
     if (census.has_pass_through && (shape.fault || !extent_equal(shape.real, shape.game)))
-        device->objects->clashes++;
+        device->modes.clashes++;
     /* The window in 3D is not at fault. */
     if (shape.pass_through)
         shape.fault = NULL;
@@ -120,7 +120,7 @@ struct target_shape target_shape(const struct device *device, const VkImageView 
 
 void layered_expect(struct device *device, uint64_t layered_bit)
 {
-    device->objects->layered_passes |= layered_bit | ANY_LAYERED_PASS;
+    device->modes.layered_passes |= layered_bit | ANY_LAYERED_PASS;
     /* A game may make the pipeline when its pass has begun, which is too late. */
     game_cache_add(device->objects->game_cache, CACHE_LAYERED, layered_bit | ANY_LAYERED_PASS);
 }
@@ -129,7 +129,7 @@ static uint64_t layered_passes(const struct device *device)
 {
     if (!device->stages_without_multiview || !device->has_layer_output)
         return 0;
-    return device->objects->layered_passes | game_cache_get(device->objects->game_cache, CACHE_LAYERED);
+    return device->modes.layered_passes | game_cache_get(device->objects->game_cache, CACHE_LAYERED);
 }
 
 bool layered_is_expected(const struct device *device)
@@ -140,14 +140,14 @@ bool layered_is_expected(const struct device *device)
 bool layered_for_both_eyes(struct device *device)
 {
     if (device->has_layer_output)
-        device->objects->layers_all_passes = true;
+        device->modes.layers_all_passes = true;
     return device->has_layer_output;
 }
 
 struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth,
                                      uint64_t layered_bit)
 {
-    bool is_layered = device->objects->layers_all_passes || layered_passes(device) & layered_bit;
+    bool is_layered = device->modes.layers_all_passes || layered_passes(device) & layered_bit;
     shape.layered = shape.kind != SPIRV_PASS_SINGLE && is_layered;
     /* A look-up table or a cached texture may be drawn only once, and the right eye will need it too. */
     if (shape.kind == SPIRV_PASS_OFFSCREEN && !has_depth && multiview_has_one_eye(device))

@@ -42,12 +42,12 @@ static inline bool is_multiview(const struct target_shape *shape)
  * so if the option is turned on later, passes are layered from then on. */
 static inline bool multiview_has_one_eye(const struct device *device)
 {
-    return device->objects->view_mask == 1;
+    return device->modes.view_mask == 1;
 }
 /* False if the driver cannot. */
 bool layered_for_both_eyes(struct device *device);
 
 /* `views` may hold null handles. `game` is the framebuffer's size, or 0 x 0 for that of the smallest attachment.
  * `own_layers`: the game draws to several layers or views itself. */
-struct target_shape target_shape(const struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
+struct target_shape target_shape(struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
                                  bool own_layers);

@@ -44,7 +44,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
     const struct shader *shader = build->pipeline->shaders[index];
     bool reader = shader == build->pipeline->facts.reader;
     struct spirv_rewrite rewrite = {
-        .block_address = build->device->objects->block_address,
+        .block_address = build->device->own.block_address,
         .pass = key->pass,
         .role = key->role,
         .may_draw_points = may_draw_points(build->pipeline),
@@ -54,7 +54,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
                                                    : -1,
         .alpha_from_colour = key->flags & VARIANT_MULTIPLIES,
         .tint = options()->inspect && key->pass != SPIRV_PASS_SINGLE,
-        .has_dynamic_resolution = build->device->objects->has_dynamic_resolution,
+        .has_dynamic_resolution = build->device->modes.has_dynamic_resolution,
         .bound = reader ? key->bound : (struct spirv_bound){0},
         .size_slot = key->size_slot,
         .feedback_images = key->reported_images,
@@ -65,7 +65,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
     rewrite.bound.pixel_samplers = sampler_mask_of(key->bound.pixel_samplers, shader->facts.stage);
     if (reader && key->flags & VARIANT_REPORTS)
         rewrite.feedback_address =
-            build->device->objects->answers_address + sizeof(uint32_t) * pipeline_answer_lane(build->pipeline);
+            build->device->own.answers_address + sizeof(uint32_t) * pipeline_answer_lane(build->pipeline);
     VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
     if (result == VK_SUCCESS)
         build->modules[index] = stage->module;
@@ -182,7 +182,7 @@ static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
     chain_remove(info, VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO);
     chain_remove(info, VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO);
     VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
-    VkFormat depth = build->device->objects->hud_depth_format;
+    VkFormat depth = build->device->own.hud_depth_format;
     if (rendering)
         *rendering = (VkPipelineRenderingCreateInfo){
             rendering->sType, rendering->pNext, 0, 1, &formats[key->flags & VARIANT_LINEAR], depth, depth};
@@ -205,7 +205,7 @@ static void aim_at_pass(struct build *build, VkGraphicsPipelineCreateInfo *info)
     } else if (multiview) {
         VkPipelineRenderingCreateInfo *rendering = rendering_info(build, info);
         if (rendering)
-            rendering->viewMask = build->device->objects->view_mask;
+            rendering->viewMask = build->device->modes.view_mask;
     }
 }
 

@@ -20,8 +20,8 @@ static unsigned step_of(float scale)
 void dynamic_resolution_init(struct dynamic_resolution *dynamic, struct device *device)
 {
     dynamic->resolution_step =
-        device->objects->has_dynamic_resolution ? step_of(options()->resolution_scale_max) : RESOLUTION_STEPS;
-    device->objects->resolution_step = dynamic->resolution_step;
+        device->modes.has_dynamic_resolution ? step_of(options()->resolution_scale_max) : RESOLUTION_STEPS;
+    device->modes.resolution_step = dynamic->resolution_step;
     resolution_init(&dynamic->resolution, dynamic->resolution_step);
 }
 
@@ -58,7 +58,7 @@ static void count_mixed(struct dynamic_resolution *dynamic, struct finished_fram
 void dynamic_resolution_end(struct dynamic_resolution *dynamic, struct device *device, uint64_t frame,
                             struct finished_frame *finished)
 {
-    if (!device->objects->has_dynamic_resolution)
+    if (!device->modes.has_dynamic_resolution)
         return;
     count_mixed(dynamic, finished);
     const struct options *chosen = options();
@@ -82,7 +82,7 @@ void dynamic_resolution_end(struct dynamic_resolution *dynamic, struct device *d
     dynamic->has_commands = false;
     if (!resolution_note(&dynamic->resolution, &timed))
         return;
-    device->objects->resolution_step = dynamic->resolution.step;
+    device->modes.resolution_step = dynamic->resolution.step;
     (dynamic->changes++ < LOGGED_CHANGES ? log_info : log_debug)(
         "after frame %llu the resolution scale is %g: the GPU took %.1f ms of %.1f", (unsigned long long)frame,
         (double)dynamic->resolution.step / RESOLUTION_STEPS, (double)timed.gpu_ns / 1e6, (double)timed.budget_ns / 1e6);

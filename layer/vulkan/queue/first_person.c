@@ -20,7 +20,7 @@ void first_person_latch(struct first_person *now, const struct device *device, c
         return;
     now->player = shim_player();
     const float *hand = now->player.hands[0].position, *camera = poses->origin.position;
-    if (shoots_from_hand(now) && shot_can_start(hand, camera, device->objects->hand_clearance))
+    if (shoots_from_hand(now) && shot_can_start(hand, camera, device->modes.hand_clearance))
         for (int i = 0; i < 3; i++)
             now->shot_offset_m[i] = hand[i] - camera[i];
 }
@@ -42,11 +42,10 @@ void first_person_fill_present(const struct ipc_frame *link, struct present_fact
 
 void first_person_end(const struct first_person *now, struct device *device, struct ipc_frame *link)
 {
-    struct objects *objects = device->objects;
     for (int i = 0; i < 3; i++)
         link->shot_start[i] = link->poses.origin.position[i] + now->shot_offset_m[i];
     link->watches_hand = shoots_from_hand(now);
     memcpy(link->hand, now->player.hands[0].position, sizeof link->hand);
     if (!link->watches_hand || !link->has_depth)
-        objects->hand_clearance = CLEARANCE_UNKNOWN;
+        device->modes.hand_clearance = CLEARANCE_UNKNOWN;
 }

@@ -46,8 +46,8 @@ bool frame_init(struct device *device)
     if (!frame->stereo || !own_buffer_init(&frame->block_buffer, device, sizeof frame->block, 0, false) ||
         !solver_init(&frame->solver, device, frame->stereo))
         return false;
-    device->objects->block_address = frame->block_buffer.address;
-    log_debug("the eye block is at %#llx", (unsigned long long)device->objects->block_address);
+    device->own.block_address = frame->block_buffer.address;
+    log_debug("the eye block is at %#llx", (unsigned long long)device->own.block_address);
     return true;
 }
 
@@ -112,7 +112,7 @@ static size_t fill_eyes(struct device *device)
         .live = poses->live && frame->number >= frame->fault_until,
         .check = chosen->check_flat,
         .has_marks = has_anchored_marks(chosen),
-        .has_light_lists = device->objects->has_light_lists,
+        .has_light_lists = device->modes.has_light_lists,
         .light_lists = frame->now.light_lists,
         .horizon_lock = chosen->horizon_lock && !poses->cinema,
         .hold_world = chosen->aim != AIM_GAME && poses->live && !poses->cinema,

@@ -157,8 +157,8 @@ void hidden_area_end(struct hidden_area *hidden, struct device *device, const st
     }
     finished->masked = hidden->hid = now->hides;
     finished->depth.mask = now->depth;
-    device->objects->watches_reads = now->for_lenses;
-    device->objects->draws_mask = now->for_lenses && !now->spreads;
+    device->modes.watches_reads = now->for_lenses;
+    device->modes.draws_mask = now->for_lenses && !now->spreads;
     hidden->world_depth = solution->world_depth.id;
     *now = (struct hidden_progress){0};
 }

@@ -15,8 +15,8 @@ bool solver_init(struct solver *solver, struct device *device, struct stereo *st
     solver->voter = (struct voter){stereo, &solver->model};
     if (!own_buffer_init(&solver->answers, device, sizeof(struct answers), VK_BUFFER_USAGE_TRANSFER_SRC_BIT, true))
         return false;
-    device->objects->answers = solver->answers.handle;
-    device->objects->answers_address = solver->answers.address;
+    device->own.answers = solver->answers.handle;
+    device->own.answers_address = solver->answers.address;
     return true;
 }
 

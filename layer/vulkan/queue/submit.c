@@ -49,10 +49,10 @@ static bool prepare(struct submit *submit, uint32_t batch_count, bool has_room)
         give_up(NO_SHADER, "the eyes' matrices could not be given to the GPU");
         lose_prologue(frame);
     }
-    if (device->objects->has_dynamic_resolution && submit->command_count && !copyable)
+    if (device->modes.has_dynamic_resolution && submit->command_count && !copyable)
         give_up(NO_SHADER, "a submit has more than 256 batches or command buffers; `resolution_scale = auto` cannot "
                            "time it");
-    if (device->objects->has_dynamic_resolution && copyable)
+    if (device->modes.has_dynamic_resolution && copyable)
         submit->stamps = gpu_timer_begin(&frame->dynamic_resolution.timer, queue, frame->number);
     frame_unlock(device);
     return submit->rider || submit->stamps;

@@ -49,7 +49,7 @@ static void read_sight(struct in_flight_frame *in_flight, const struct output *o
     const size_t on_line = OUTPUT_DEPTH_SAMPLES - HAND_REGION_SAMPLES;
     if (reader->sight.slope > 0)
         in_flight->frame.aim_distance_m = sight_distance(&reader->sight, depths, on_line, depth_to_inverse);
-    output->device->objects->hand_clearance =
+    output->device->modes.hand_clearance =
         hand_region_clearance(&reader->hand_region, depths + on_line, HAND_REGION_SAMPLES, depth_to_inverse);
 }
 

@@ -44,7 +44,7 @@ bool role_begin(struct device *device, VkSurfaceKHR handle, VkExtent2D size)
         role->size = size;
         role->pass_through = pass_through;
         role->was_pass_through |= pass_through;
-        role->clashes = device->objects->clashes;
+        role->clashes = device->modes.clashes;
         role->ignored_hints = 0;
         if (!pass_through && role->kept == ROLE_KEPT_PASS_THROUGH)
             role->kept = ROLE_FREE;
@@ -56,7 +56,7 @@ bool role_begin(struct device *device, VkSurfaceKHR handle, VkExtent2D size)
 static VkResult review(struct device *device, struct surface *surface, const struct scene_window *scene)
 {
     struct role *role = &surface->role;
-    if (role->was_pass_through && role->kept == ROLE_FREE && role->clashes != device->objects->clashes) {
+    if (role->was_pass_through && role->kept == ROLE_FREE && role->clashes != device->modes.clashes) {
         role->kept = role->pass_through ? ROLE_KEPT_SCALED : ROLE_KEPT_PASS_THROUGH;
         if (role->pass_through)
             log_info("a window of %u x %u shares targets with the one in 3D, so it is scaled like that one",
