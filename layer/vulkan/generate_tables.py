@@ -26,6 +26,8 @@ NOT_FOR_HUD = """
     SetAlphaToCoverageEnableEXT SetLogicOpEnableEXT SetAttachmentFeedbackLoopEnableEXT
 """.split()
 
+# These come for each draw, so the game calls their handlers directly, and those turn to the journal by themselves.
+JOURNALED_BY_HANDLER = "Draw.*|BindDescriptorSets|PushConstants|BindPipeline"
 # A secondary command buffer's journal keeps the state that these leave, as their arguments are hard to copy.
 JOURNALED_AS_STATE = "PushDescriptorSet|SampleMask|(DescriptorSets|Constants|Offsets|Samplers)2"
 # These never come in a secondary command buffer that continues a pass, or do nothing to the picture.
@@ -285,8 +287,10 @@ def draw_entry_point(packet: Packet) -> str:
            f"    if (!cmd->drawing.skipped)\n        {kept}" \
            f"    if (!cmd->drawing.right)\n        return;\n" \
            f"    draw_prepare_right(cmd);\n    {kept}}}\n"
-    return packet.replay() + slow + packet.entry_point(
-        f"    if (draw_is_usual(cmd))\n        {packet.call()}"
+    journal = f"JOURNAL_FUNCTION({packet.name});\n"
+    return packet.replay() + slow + journal + packet.entry_point(
+        f"    if (UNLIKELY(cmd->awaits_journal))\n        journal_{packet.name}(handle{packet.arguments});\n"
+        f"    else if (draw_is_usual(cmd))\n        {packet.call()}"
         f"    else\n        classify_{packet.name}(cmd{packet.arguments});\n")
 
 
@@ -342,8 +346,9 @@ def journal_functions(name: str, command: Element, copied: list[str]) -> str:
                 f"    {call}{arguments.replace(', ', ', a->')});\n}}\n"
         body = f"    struct kept_{name} *a = journal_add(cmd, repeat_{name}, sizeof *a);\n    if (a) {{\n" \
                + "".join(f"        {journal_copy(p, copied)}\n" for p in params) + f"    }}\n    {call}{arguments});\n"
-    return text + f"static VKAPI_ATTR void VKAPI_CALL keep_{name}{head}" \
-                  f"    struct command_buffer *cmd = command_buffer_of(handle);\n{body}}}\n" \
+    return text + f"JOURNAL_FUNCTION({name});\nVKAPI_ATTR void VKAPI_CALL journal_{name}{head}" \
+                  "    struct command_buffer *cmd = command_buffer_of(handle);\n    cmd->awaits_journal = false;\n" \
+                  f"{body}    cmd->awaits_journal = cmd->journal.end;\n}}\n" \
                   f"static VKAPI_ATTR void VKAPI_CALL enter_{name}{head}" \
                   f"    {call.replace('handler_of', 'route_of')}{arguments});\n}}\n"
 
@@ -368,8 +373,9 @@ def journal_table(registry: Registry) -> str:
              and "secondary" in command.get("cmdbufferlevel", "") and name not in NOT_JOURNALED]
     copied = registry.copied_structs()
     source = "".join(journal_functions(name, registry.commands[f"vkCmd{name}"], copied) for name in names)
-    rows = "".join(f'    {{"vkCmd{n}", (PFN_vkVoidFunction)enter_{n}, (PFN_vkVoidFunction)keep_{n}, '
-                   f'(PFN_vkVoidFunction)driver_{n}, &handler_of_{n}, &route_of_{n}}},\n' for n in names)
+    rows = "".join(f'    {{"vkCmd{n}", (PFN_vkVoidFunction)enter_{n}, (PFN_vkVoidFunction)journal_{n}, '
+                   f'(PFN_vkVoidFunction)driver_{n}, &handler_of_{n}, &route_of_{n}, '
+                   f'{int(bool(re.fullmatch(JOURNALED_BY_HANDLER, n)))}}},\n' for n in names)
     return f"{source}const struct journal_command journal_commands[] = {{\n{rows}    {{0}}}};\n"
 
 

@@ -250,4 +250,4 @@ struct ssa edit_convert_depth(struct edit *edit, const struct depth_site *site, 
 struct ssa edit_view_ray_change(struct edit *edit, const struct leaf *leaf, const struct site_variables *site,
                                 struct ssa *valid);
 void edit_measure_view_ray(struct edit *edit);
-struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa point);
+struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa operand);

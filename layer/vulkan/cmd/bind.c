@@ -1,5 +1,6 @@
 /* The commands that bind descriptors and push constants. Their newer forms, which name stages and not a bind point, are
  * turned into the older, which is the one that games call for each draw. */
+#include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/object/sampler.h"
 
@@ -60,16 +61,22 @@ bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayou
     cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
 }
 
+JOURNAL_FUNCTION(BindDescriptorSets);
+
 static VKAPI_ATTR void VKAPI_CALL layer_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint point,
                                                               VkPipelineLayout layout, uint32_t first, uint32_t count,
                                                               const VkDescriptorSet *sets, uint32_t offset_count,
                                                               const uint32_t *offsets)
 {
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (UNLIKELY(cmd->awaits_journal)) {
+        journal_BindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
+        return;
+    }
     if (UNLIKELY(!has_quick_slot(point, first, count) || offset_count > QUICK_OFFSETS || pixel_samplers_may_exist())) {
         bind_any_sets(handle, point, layout, first, count, sets, offset_count, offsets);
         return;
     }
-    struct command_buffer *cmd = command_buffer_of(handle);
     struct quick_set *quick = &cmd->quick_sets[first];
     quick->sequence = ++cmd->sequence;
     quick->offset_count = offset_count;
@@ -171,12 +178,18 @@ static inline void copy_in_chunks(char *to, const char *from, size_t size, size_
         memcpy(to + at, from + at, chunk);
 }
 
+JOURNAL_FUNCTION(PushConstants);
+
 static VKAPI_ATTR void VKAPI_CALL layer_CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout layout,
                                                          VkShaderStageFlags stages, uint32_t offset, uint32_t size,
                                                          const void *bytes)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct quick_constants *quick = &cmd->quick_constants;
+    if (UNLIKELY(cmd->awaits_journal)) {
+        journal_PushConstants(handle, layout, stages, offset, size, bytes);
+        return;
+    }
     if (UNLIKELY(quick->size != size || quick->offset != offset || quick->stages != stages)) {
         push_any_constants(handle, layout, stages, offset, size, bytes);
         return;

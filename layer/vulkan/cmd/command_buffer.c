@@ -144,6 +144,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->queries = (struct queries){0};
     cmd->condition.buffer = VK_NULL_HANDLE;
     cmd->journal = (struct journal){0};
+    cmd->awaits_journal = false;
     cmd->has_pixel_samplers = false;
     cmd->unused_stand_in = &cmd->stand_ins;
     cmd->events = NULL;

@@ -133,6 +133,7 @@ struct command_buffer {
     uint32_t dirty;
     uint32_t draws, next_sample;
     uint32_t sequence, drawn_sequence; /* of the newest state command, now and at the last draw */
+    bool awaits_journal;               /* there is one, and the current command is not in it yet */
     VkCommandBuffer handle;
     const struct map *pipelines;
     struct device *device;

@@ -3,6 +3,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/hidden_area.h"
+#include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/rendering.h"
 #include "vulkan/cmd/viewport.h"
@@ -238,10 +239,16 @@ static __attribute__((noinline)) void bind_later(struct command_buffer *cmd, VkP
     cmd->dirty |= DIRTY_VERDICT | DIRTY_PIPELINE;
 }
 
+JOURNAL_FUNCTION(BindPipeline);
+
 static VKAPI_ATTR void VKAPI_CALL layer_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
                                                         VkPipeline given)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
+    if (UNLIKELY(cmd->awaits_journal)) {
+        journal_BindPipeline(handle, point, given);
+        return;
+    }
     struct pipeline *pipeline = map_get(cmd->pipelines, KEY(given));
     if (LIKELY(pipeline && !cmd->dirty &&
                atomic_load_explicit(&pipeline->signature, memory_order_relaxed) == cmd->drawing.signature &&

@@ -10,6 +10,7 @@ void journal_begin(struct command_buffer *cmd, const VkCommandBufferBeginInfo *i
 {
     static pthread_once_t routed = PTHREAD_ONCE_INIT;
     pthread_once(&routed, route_through_journals);
+    cmd->awaits_journal = true;
     cmd->journal = (struct journal){
         .end = &cmd->journal.first,
         .usage = info->flags,
@@ -68,7 +69,7 @@ PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction hand
             *command->handler = handler;
             atomic_compare_exchange_strong(command->route, &unrouted, handler);
         }
-        return command->entry_point;
+        return handler && command->is_direct ? handler : command->entry_point;
     }
     return handler;
 }

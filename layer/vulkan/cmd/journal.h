@@ -17,6 +17,9 @@ void journal_replay(const struct journal *journal, VkCommandBuffer handle);
 /* What the game is to call for a command of that core name. `handler` is NULL for a command that has none. */
 PFN_vkVoidFunction journal_entry_point(const char *name, PFN_vkVoidFunction handler);
 
+/* Declares a command's generated function that adds it to the journal, if there is one, and calls its handler. */
+#define JOURNAL_FUNCTION(name) __typeof__(*(PFN_vkCmd##name)0) journal_##name
+
 /* The rest is for the generated functions. */
 
 struct journal_command {
@@ -26,6 +29,7 @@ struct journal_command {
     PFN_vkVoidFunction driver;      /* calls the driver; the other two start as this */
     _Atomic PFN_vkVoidFunction *handler;
     _Atomic PFN_vkVoidFunction *route; /* the handler until the process's first journal, and then `keep` */
+    bool is_direct; /* the game calls the handler, which calls `keep` when command_buffer.awaits_journal is set */
 };
 /* Ends with an empty one. */
 extern const struct journal_command journal_commands[];

@@ -86,7 +86,7 @@ struct target_shape target_shape(struct device *device, const VkImageView *views
     /* The colour attachments decide: small targets often borrow the scene's depth buffer. */
     uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
     bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
-    if (deciding == 1u << IMAGE_SCALED) {
+    if (deciding == 1u << IMAGE_SCALED && census.smallest_scaled) {
         const struct render_size *render_size = census.smallest_scaled->render_size;
         shape.size_slot = render_size->slot;
         VkExtent2D wanted =
