@@ -21,7 +21,8 @@ NO_PROFILE = {"world_scale": "auto", "whole_view": False, "aim": "game"}
 # Rectangles (left, top, right, bottom) in which things move by themselves.
 TREE_AND_CLOCK = [(0, 0, 210, 200), (500, 0, 640, 45)]
 GUN_AND_HEALTH = [(380, 255, 640, 480), (95, 425, 340, 480)]
-TURNING_BOXES = [(0, 235, 640, 355)]
+# But for the still red marker among them, which alone is near enough to show the eyes apart.
+TURNING_BOXES = [(0, 235, 174, 355), (242, 235, 640, 355), (174, 298, 242, 355)]
 
 # The command, the frames to let pass after the first in stereo, and what moves.
 GAMES = {
