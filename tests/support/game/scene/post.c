@@ -147,6 +147,12 @@ static struct image *add_atlas(struct image *source)
     return atlas;
 }
 
+static void scissor_above_status_bar(void)
+{
+    if (enabled("band") && !*setting("png"))
+        scene.pass->draws[0].item = add_item((struct item){scene.triangle, .scissor = {0, 0, 1, 0.84f}});
+}
+
 void add_post(void)
 {
     struct image *source = scene.color;
@@ -188,8 +194,7 @@ void add_post(void)
     scene.pass = add_filter(graph.screen, last);
     if (chosen("post", "region") || chosen("post", "atlas"))
         show_region();
-    if (enabled("band") && !*setting("png"))
-        scene.pass->draws[0].item = add_item((struct item){scene.triangle, .scissor = {0, 0, 1, 0.84f}});
+    scissor_above_status_bar();
     if (has_history())
         add_pass((struct pass){PASS_COPY, {last.images[1]}, .source = source});
 }
