@@ -175,6 +175,7 @@ static json_object *describe(const struct dump *dump)
     const char *mode = frame->mode == IPC_MODE_STEREO ? "stereo" : frame->mode == IPC_MODE_CINEMA ? "cinema" : "screen";
     const struct json_member always[] = {
         {"mode", json_object_new_string(mode)},
+        {"method", json_object_new_string(frame->method == IPC_METHOD_DEPTH ? "depth" : "geometry")},
         {"frame", json_object_new_uint64(frame->number)},
         {"synthesised", json_object_new_boolean(request->synthesised)},
         {"phase", json_number(request->synthesised ? request->phase : 1)},

@@ -31,6 +31,13 @@ enum ipc_mode {
     IPC_MODE_CINEMA,
 };
 
+enum ipc_method {
+    IPC_METHOD_GEOMETRY, /* each layer was drawn from one of the poses' views */
+    /* Layer 0 is the game's own picture, as seen from `origin` with `game_tangents`. The eyes are made from its depth.
+     */
+    IPC_METHOD_DEPTH,
+};
+
 /* Game to headset: how a frame was drawn. */
 struct ipc_frame {
     struct ipc_poses poses;
@@ -40,8 +47,11 @@ struct ipc_frame {
     alignas(8) int64_t present_ns;
     alignas(8) int64_t ready_ns; /* when the GPU had finished it */
     uint32_t mode;               /* enum ipc_mode */
-    uint32_t view_count;         /* 1: layer 0 serves both eyes */
-    uint32_t game_size[2];       /* the window's pixels: the aspect of the HUD and of the screen */
+    uint32_t method;             /* enum ipc_method */
+    uint32_t
+        guesses_projection; /* none could be read, so the depth only tells what is nearer, and the mode is cinema */
+    uint32_t view_count;    /* 1: layer 0 serves both eyes */
+    uint32_t game_size[2];  /* the window's pixels: the aspect of the HUD and of the screen */
     uint32_t has_hud;
     uint32_t hud_blended_linear; /* the game blended its HUD in linear light, not on encoded values */
     uint32_t has_depth;

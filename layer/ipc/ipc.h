@@ -23,14 +23,28 @@ enum ipc_status {
     IPC_READY,    /* every field of ipc_headset is set, and frames are taken, live or not */
 };
 
+/* What the helper's check has found in the eyes. */
+enum ipc_finding {
+    IPC_FINDING_NONE, /* too little has been seen */
+    IPC_FINDING_RIGHT,
+    IPC_FINDING_BLACK_EYE,
+    IPC_FINDING_STALE_EYE,
+    IPC_FINDING_REPEATED_EYE,
+    IPC_FINDING_HUD_IN_EYES,
+    IPC_FINDING_WRONG_DEPTH,
+    IPC_FINDING_NOT_TRACKED, /* the scenery does not follow the head */
+};
+
 /* Helper to game, once a refresh. */
 struct ipc_headset {
     struct ipc_poses poses;
     /* The game starts its frames at frame_start_ns + k * frame_interval_ns, or at once if it has missed its turn. */
     alignas(8) int64_t frame_start_ns;
     alignas(8) int64_t frame_interval_ns;
-    uint32_t status;      /* enum ipc_status */
-    uint32_t eye_size[2]; /* as the runtime recommends, without `resolution_scale` */
+    uint32_t status;         /* enum ipc_status */
+    uint32_t eye_size[2];    /* as the runtime recommends, without `resolution_scale` */
+    uint32_t finding;        /* enum ipc_finding: a fault is named only once the check is sure of it */
+    uint32_t finding_method; /* enum ipc_method: of the frames that it was found in */
     uint32_t padding;
 };
 

@@ -64,6 +64,7 @@ struct device {
     struct device_table vk;
     PFN_vkSetDeviceLoaderData set_loader_data; /* call it on each command buffer that the layer allocates */
     bool converted;                            /* false: nothing is intercepted */
+    bool untouched; /* the game's own images, shaders and passes are as it made them; the layer only watches */
     bool has_memory_fd;
     bool imports_host_memory; /* only a software driver is asked to */
     bool has_layer_output;    /* from any stage; only asked for where passes may be layered */

@@ -73,8 +73,10 @@ static void latch(struct device *device)
     if (now->latched)
         return;
     output_latch(device, &now->poses);
+    now->method = options()->stereo_method == STEREO_METHOD_DEPTH ? IPC_METHOD_DEPTH : IPC_METHOD_GEOMETRY;
     first_person_latch(&now->first_person, device, &now->poses);
-    hidden_area_latch(&device->frame->hidden, device, &now->poses);
+    if (now->method == IPC_METHOD_GEOMETRY)
+        hidden_area_latch(&device->frame->hidden, device, &now->poses);
     now->latch_ns = clock_now_ns();
     now->latched = true;
 }
@@ -110,7 +112,7 @@ static size_t fill_eyes(struct device *device)
         .origin = poses->origin,
         .world_scale = chosen->world_scale,
         .live = poses->live && frame->number >= frame->fault_until,
-        .check = chosen->check_flat,
+        .check = chosen->check_flat || frame->now.method == IPC_METHOD_DEPTH,
         .has_marks = has_anchored_marks(chosen),
         .has_light_lists = device->modes.has_light_lists,
         .light_lists = frame->now.light_lists,
@@ -227,6 +229,10 @@ static void draw_both_eyes_soon(struct device *device, struct finished_frame *fi
 static void end_one_view(struct device *device, struct finished_frame *finished)
 {
     struct frame *frame = device->frame;
+    if (frame->now.method == IPC_METHOD_DEPTH) {
+        finished->link.view_count = 1;
+        return;
+    }
     if (frame->now.lacks_right_eye) {
         finished->link.view_count = 1;
         finished->link.poses.views[1] = finished->link.poses.views[0];
@@ -284,9 +290,9 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
                 .mode = !camera.stereo            ? IPC_MODE_SCREEN
                         : frame->now.poses.cinema ? IPC_MODE_CINEMA
                                                   : IPC_MODE_STEREO,
+                .method = frame->now.method,
                 .view_count = EYE_COUNT,
                 .game_size = {image->game.width, image->game.height},
-
                 .hud_blended_linear = frame->now.hud_linear,
             },
         .has_camera = camera.has_camera,
