@@ -67,7 +67,7 @@ static void item_contents(struct contents *contents, uint32_t slot, uint32_t cam
     put(contents, 0, 0, (union descriptor){{uniforms, base + camera_at, 2 * sizeof(struct camera_block)}});
     put(contents, 0, 1, (union descriptor){{uniforms, base + item_at, sizeof(struct item_block)}});
     put(contents, 0, 2, (union descriptor){{uniforms, base, sizeof(struct uniforms)}});
-    put(contents, 0, 3, (union descriptor){{graph.work_buffer.handle, 0, WORK_BYTES}});
+    put(contents, 0, 3, (union descriptor){{graph.work_buffer.handle, 0, graph.work_bytes}});
 }
 
 static VkDescriptorImageInfo sampled(const struct image *image, uint32_t binding)

@@ -177,6 +177,12 @@ static void draw_mesh(VkCommandBuffer commands, const struct item *item)
     }
 }
 
+static void draw_scenery(VkCommandBuffer commands)
+{
+    uint32_t groups = (graph.scenery->count + MESH_GROUP_TRIANGLES - 1) / MESH_GROUP_TRIANGLES;
+    PROC(vkCmdDrawMeshTasksEXT)(commands, groups, 1, 1);
+}
+
 /* The counter is resumed and then drawn from, so a capture that runs twice shows. */
 static void draw_with_feedback(VkCommandBuffer commands, const struct draw *draw)
 {
@@ -218,6 +224,8 @@ void record_draws(struct recorder *recorder, const struct pass *pass, uint32_t f
             vkCmdBeginQuery(commands, state.queries, query, 0);
         if (draw->material->feedback)
             draw_with_feedback(commands, draw);
+        else if (draw->material->mesh)
+            draw_scenery(commands);
         else
             draw_mesh(commands, item);
         if (item->query)

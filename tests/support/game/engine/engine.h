@@ -40,6 +40,10 @@ void pass_begin(VkCommandBuffer commands, const struct pass *pass, uint32_t slot
 void pass_end(VkCommandBuffer commands, const struct pass *pass);
 void pass_begin_secondary(VkCommandBuffer commands, const struct pass *pass, uint32_t subpass);
 
+/* rays.c. The stages are ray generation and the closest hit. */
+VkPipeline rays_create_pipeline(VkPipelineShaderStageCreateInfo stages[2]);
+void record_rays(struct recorder *recorder, const struct pass *pass);
+
 /* transfers.c */
 void record_transfer(VkCommandBuffer commands, const struct pass *pass);
 

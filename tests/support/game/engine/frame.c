@@ -46,7 +46,10 @@ static void create_buffers(void)
     if (chosen("stage", "feedback"))
         usage |= VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
-    graph.work_buffer = buffer_upload(gpu_calloc(1, WORK_BYTES), WORK_BYTES, usage);
+    if (!graph.scenery)
+        graph.work_bytes = WORK_BYTES;
+    graph.work_buffer =
+        buffer_upload(graph.scenery ? graph.scenery : gpu_calloc(1, WORK_BYTES), graph.work_bytes, usage);
 }
 
 static void slot_init(uint32_t index)

@@ -76,6 +76,26 @@ struct wishes {
     void *features;
 };
 
+static bool is_offered(const char *extension)
+{
+    static VkExtensionProperties offered[512];
+    uint32_t count = COUNT_OF(offered);
+    CHECK(vkEnumerateDeviceExtensionProperties(gpu.physical, NULL, &count, offered));
+    while (count && strcmp(offered[count - 1].extensionName, extension) != 0)
+        count--;
+    return count;
+}
+
+/* Whether to turn on the extension that this way of drawing the scenery needs. */
+static bool takes_up(const char *scenery, const char *extension)
+{
+    if (chosen("features", "needed"))
+        return chosen("scenery", scenery);
+    if (chosen("scenery", scenery) && !is_offered(extension))
+        settings_parse((char *[]){"scenery=vertices", NULL});
+    return is_offered(extension);
+}
+
 static void want(struct wishes *wishes, bool wanted, const char *extension, void *features)
 {
     if (!wanted)
@@ -86,12 +106,7 @@ static void want(struct wishes *wishes, bool wanted, const char *extension, void
     }
     if (!extension)
         return;
-    static VkExtensionProperties offered[512];
-    uint32_t count = COUNT_OF(offered);
-    CHECK(vkEnumerateDeviceExtensionProperties(gpu.physical, NULL, &count, offered));
-    while (count && strcmp(offered[count - 1].extensionName, extension) != 0)
-        count--;
-    if (!count)
+    if (!is_offered(extension))
         unsupported(extension);
     wishes->extensions[wishes->count++] = extension;
 }
@@ -105,6 +120,7 @@ static void create_device(void)
     bool heap = enabled("heap");
     bool presents = !chosen("surface", "none");
     bool waits = presents && chosen("present", "wait");
+    bool meshes = takes_up("mesh", "VK_EXT_mesh_shader"), rays = takes_up("rays", "VK_KHR_ray_tracing_pipeline");
     gpu.synchronization2 = chosen("passes", "dynamic");
 
     struct wishes wishes = {0};
@@ -114,7 +130,7 @@ static void create_device(void)
          FEATURES(Vulkan12Features, VULKAN_1_2_FEATURES, .imagelessFramebuffer = chosen("passes", "imageless"),
                   .drawIndirectCount = chosen("draws", "indirect_count"),
                   .bufferDeviceAddress = chosen("shader", "address") || chosen("descriptors", "buffer") ||
-                                         chosen("stereo", "multiview_address"),
+                                         chosen("stereo", "multiview_address") || rays,
                   .runtimeDescriptorArray = bindless || heap, .descriptorBindingPartiallyBound = bindless || heap,
                   .descriptorBindingSampledImageUpdateAfterBind = bindless || heap,
                   .descriptorBindingStorageImageUpdateAfterBind = heap,
@@ -148,6 +164,14 @@ static void create_device(void)
          FEATURES(DepthClipControlFeaturesEXT, DEPTH_CLIP_CONTROL_FEATURES_EXT, .depthClipControl = true));
     want(&wishes, chosen("stage", "feedback"), "VK_EXT_transform_feedback",
          FEATURES(TransformFeedbackFeaturesEXT, TRANSFORM_FEEDBACK_FEATURES_EXT, .transformFeedback = true));
+    want(&wishes, meshes, "VK_EXT_mesh_shader",
+         FEATURES(MeshShaderFeaturesEXT, MESH_SHADER_FEATURES_EXT, .meshShader = true));
+    want(&wishes, rays, "VK_KHR_deferred_host_operations", NULL);
+    want(
+        &wishes, rays, "VK_KHR_acceleration_structure",
+        FEATURES(AccelerationStructureFeaturesKHR, ACCELERATION_STRUCTURE_FEATURES_KHR, .accelerationStructure = true));
+    want(&wishes, rays, "VK_KHR_ray_tracing_pipeline",
+         FEATURES(RayTracingPipelineFeaturesKHR, RAY_TRACING_PIPELINE_FEATURES_KHR, .rayTracingPipeline = true));
 
     VkQueueFamilyProperties family;
     vkGetPhysicalDeviceQueueFamilyProperties(gpu.physical, &(uint32_t){1}, &family);

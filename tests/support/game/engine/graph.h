@@ -13,6 +13,8 @@
 #define CAMERA_COUNT 16
 #define QUERY_COUNT 3
 #define WORK_BYTES (1 << 20)
+#define MAX_SCENERY_TRIANGLES 512
+#define MESH_GROUP_TRIANGLES 32
 
 /* The next two are as in shaders/common.glsl. */
 struct camera_block {
@@ -42,6 +44,13 @@ struct uniforms {
 struct vertex {
     vec3s position, normal;
     vec2s uv;
+};
+
+/* As in shaders/scenery.glsl. A word for each pixel follows it. */
+struct scenery_block {
+    struct vertex corners[MAX_SCENERY_TRIANGLES][3];
+    uint32_t owners[MAX_SCENERY_TRIANGLES];
+    uint32_t count;
 };
 
 struct mesh {
@@ -78,6 +87,7 @@ enum feedback {
 
 struct material {
     const char *vertex, *control, *evaluation, *geometry, *fragment, *compute;
+    const char *mesh, *ray_generation, *closest_hit; /* these draw the graph's scenery */
     enum blend blend;
     enum depth depth;
     enum stencil stencil;
@@ -135,6 +145,7 @@ struct draw {
 enum pass_kind {
     PASS_DRAW,
     PASS_COMPUTE, /* its one draw, over `groups` */
+    PASS_RAYS,    /* the same */
     PASS_BLIT,    /* these three go from `source` to color[0] */
     PASS_COPY,
     PASS_RESOLVE,
@@ -178,6 +189,8 @@ struct graph {
     struct uniforms uniforms;
     struct buffer uniform_buffer; /* a struct uniforms for each slot */
     struct buffer work_buffer;    /* only the GPU writes it */
+    size_t work_bytes;
+    struct scenery_block *scenery; /* unless NULL, what the work buffer starts as */
 };
 extern struct graph graph;
 

@@ -232,8 +232,11 @@ static VkPipeline create_pipeline(const struct material *material)
     add_stage(&stages, material, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, material->control);
     add_stage(&stages, material, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, material->evaluation);
     add_stage(&stages, material, VK_SHADER_STAGE_GEOMETRY_BIT, material->geometry);
+    add_stage(&stages, material, VK_SHADER_STAGE_MESH_BIT_EXT, material->mesh);
     add_stage(&stages, material, VK_SHADER_STAGE_FRAGMENT_BIT, material->fragment);
     add_stage(&stages, material, VK_SHADER_STAGE_COMPUTE_BIT, material->compute);
+    add_stage(&stages, material, VK_SHADER_STAGE_RAYGEN_BIT_KHR, material->ray_generation);
+    add_stage(&stages, material, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, material->closest_hit);
     VkPipelineCreateFlags flags = chosen("descriptors", "buffer") ? VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT : 0;
     VkPipeline pipeline;
     if (material->compute) {
@@ -241,6 +244,8 @@ static VkPipeline create_pipeline(const struct material *material)
                                             .stage = stages.infos[0], .layout = pipeline_layout};
         CHECK(vkCreateComputePipelines(gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
         OWN(vkDestroyPipeline, pipeline);
+    } else if (material->ray_generation) {
+        pipeline = rays_create_pipeline(stages.infos);
     } else {
         pipeline = create_graphics(material, &stages, flags);
     }

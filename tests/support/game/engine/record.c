@@ -172,6 +172,8 @@ int64_t record_pass(struct recorder *recorder, const struct pass *pass)
         return record_rendering(recorder, pass);
     if (pass->kind == PASS_COMPUTE)
         record_dispatch(recorder, pass);
+    else if (pass->kind == PASS_RAYS)
+        record_rays(recorder, pass);
     else
         record_transfer(recorder->commands, pass);
     return 0;

@@ -261,10 +261,12 @@ static void add_world(struct image *target)
     }
     if (enabled("light_lists") && !is_deferred())
         add_light_lists();
+    add_scenery_passes();
     struct pass *pass = scene.pass = add_scene_pass(describe_world_pass(target));
     scene.opaque = add_material(pass, material);
     if (chosen("sky", "box"))
         add_sky(pass);
+    add_scenery_draw(pass);
     add_objects(scene.opaque, CAMERA_MAIN);
     add_ground(scene.opaque, CAMERA_MAIN);
     if (cube) {

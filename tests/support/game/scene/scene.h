@@ -70,6 +70,12 @@ void add_sky(struct pass *pass);
 /* Whatever else the switches put in the scene's first pass. */
 void add_extras(struct pass *pass);
 
+/* scenery.c: what scenery= draws in place of the vertex shaders. Its passes come before the one that its draw is in. */
+void add_scenery_passes(void);
+void add_scenery_draw(struct pass *pass);
+/* False if the item needs a draw of its own. */
+bool scenery_takes(const struct item *item);
+
 /* post.c: from scene.color to the screen. */
 void add_post(void);
 /* What post=region draws to and shows. */

@@ -50,7 +50,11 @@ static void add(const struct material *material, struct item item)
         item.mesh = has_sprites() ? scene.quad : scene.box;
     if (item.camera == CAMERA_MIRROR && chosen("mirror_view", "scissored") && !*setting("png"))
         item.scissor = (struct area){0, 0.55f, 1, 0.45f};
-    add_draw(material, add_item(item));
+    if (item.motion != MOTION_STILL && !enabled("movers"))
+        return;
+    const struct item *added = add_item(item);
+    if (material != scene.opaque || !scenery_takes(added))
+        add_draw(material, added);
 }
 
 static float between(unsigned short *state, float low, float high)

@@ -14,6 +14,11 @@ variants = {
                 'bright', 'across', 'down', 'bloom', 'bright-multiview', 'across-multiview', 'down-multiview',
                 'bloom-multiview', 'reprojected', 'resolve', 'region', 'texels', 'plain',
                 'fetch_by_varying', 'fetch_turned', 'distance', 'border', 'array', 'store'],
+  'scenery.comp': ['', 'clear'],
+  'scenery.frag': ['', 'mesh'],
+  'scenery.mesh': [''],
+  'scenery.rchit': [''],
+  'scenery.rgen': [''],
   'simulate.comp': [''],
   'sky.frag': ['', 'triangle', 'pixel'],
   'sky.vert': ['', 'far', 'ray', 'ray-given'],
@@ -38,13 +43,14 @@ game_spirv = []
 foreach file, names : variants
   foreach variant : names
     name = variant == '' ? file : file + '-' + variant
-    flags = ['--target-env', variant.contains('modern') ? 'vulkan1.3' : 'vulkan1.0']
+    is_modern = variant.contains('modern') or file.split('.')[1] in ['mesh', 'rchit', 'rgen']
+    flags = ['--target-env', is_modern ? 'vulkan1.3' : 'vulkan1.0']
     foreach word : variant == '' ? [] : variant.split('-')
       flags += '-D' + word.to_upper()
     endforeach
     plain = custom_target(input: file, output: name + '.spv',
       command: [glslang, '--quiet', flags, '@INPUT@', '-o', '@OUTPUT@'],
-      depend_files: ['common.glsl', 'cull.glsl', 'heap.glsl', 'lights.glsl', 'surface.glsl'])
+      depend_files: ['common.glsl', 'cull.glsl', 'heap.glsl', 'lights.glsl', 'scenery.glsl', 'surface.glsl'])
     game_spirv += [plain, custom_target(input: plain, output: name + '-optimised.spv',
       command: [spirv_opt, '-O', '@INPUT@', '-o', '@OUTPUT@'])]
   endforeach
