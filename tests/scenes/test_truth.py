@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from compare import compare
-from harness.game import conjugate, draw_truth, find_markers, orientation, project, rotate
+from harness import different_fraction
+from harness.game import conjugate, draw_truth, find_markers, game_command, orientation, project, rotate
 from scenes import TURNED
 
 SIZE = (256, 272)
@@ -33,6 +34,15 @@ def test_markers_are_where_geometry_puts_them(plain):
                                       "shader=words depth=reversed_infinite y=last_pass post=blit"])
 def test_conventions_do_not_change_the_truth(lab, plain, switches):
     assert not compare(plain, draw_truth(lab, switches, SIZE, SHOT)[0], lab.folder / "truth.png")
+
+
+@pytest.mark.parametrize("scenery", ["mesh", "compute", "rays"])
+def test_scenery_is_the_same_however_it_is_drawn(lab, plain, scenery):
+    drawn, = draw_truth(lab, f"scenery={scenery}", SIZE, SHOT)
+    assert different_fraction(plain, drawn, tolerance=16) < 0.002
+    expected, found = find_markers(plain), find_markers(drawn)
+    assert all(np.linalg.norm(found[name] - expected[name]) < 0.5 for name in MARKER_PLACES)
+    assert not lab.flat(game_command(scenery=scenery, surface="none", frames=3), validate=True).validation
 
 
 def test_an_eye_three_millimetres_off_fails(lab, plain):
