@@ -9,7 +9,7 @@ from pathlib import Path
 
 # These decide without a GPU or a runtime, so they include neither loader's header.
 PURE = {"base", "spirv", "spirv/ir", "spirv/analysis", "spirv/rewrite", "camera", "classify", "trace", "pacing",
-        "controls"}
+        "ladder", "controls"}
 # What each folder may include directly. It may also include whatever those may.
 USES: dict[str, set[str]] = {
     "base": set(),
@@ -22,8 +22,9 @@ USES: dict[str, set[str]] = {
     "classify": {"camera", "trace"},
     "pacing": {"base"},
     "pacing/live": {"pacing"},
+    "ladder": {"base"},
     "controls": {"base"},
-    "ipc": {"camera", "controls", "pacing"},
+    "ipc": {"camera", "controls", "ladder", "pacing"},
     "gpu": {"ipc"},
     "openxr": {"pacing/live"},
     "compositor/runtime": {"gpu"},

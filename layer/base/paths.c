@@ -58,6 +58,15 @@ bool path_user(char path[PATH_MAX], enum user_dir kind, const char *name)
     return home && home[0] == '/' && path_format(path, "%s/%s/%s", home, folders[kind][1], name);
 }
 
+bool path_game_cache(char path[PATH_MAX], const char *folder)
+{
+    char game[NAME_MAX], name[PATH_MAX];
+    (void)snprintf(game, sizeof game, "%s%s", process_exe_name(), process_steam_id());
+    path_make_plain(game);
+    path[0] = '\0';
+    return path_format(name, "unflat/%s/%s", folder, game) && path_user(path, USER_CACHE, name);
+}
+
 bool path_config(char path[PATH_MAX])
 {
     const char *given = getenv("UNFLAT_CONFIG"), *home = getenv("HOME");

@@ -21,6 +21,8 @@ enum user_dir {
 
 /* `name` under the user's XDG folder of that kind, such as "unflat/verdicts". Nothing is created. */
 bool path_user(char path[PATH_MAX], enum user_dir kind, const char *name);
+/* This game's file in one of the folders of unflat's cache. */
+bool path_game_cache(char path[PATH_MAX], const char *folder);
 /* The user's options file, which need not exist. */
 bool path_config(char path[PATH_MAX]);
 

@@ -83,6 +83,32 @@ const char *process_exe_name(void)
     return exe_name;
 }
 
+/* A Windows program's command line has a drive's letter, and an emulated one's may be relative to a folder that the
+ * game has left. But their loaders map the file. */
+static bool find_mapped_exe(char path[PATH_MAX])
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    bool found = false;
+    while (maps && !found && getline(&line, &capacity, maps) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *file = strchr(line, '/');
+        found = file && !strcasecmp(path_last_name(file), process_exe_name()) && path_format(path, "%s", file);
+    }
+    free(line);
+    if (maps)
+        (void)fclose(maps);
+    return found;
+}
+
+void process_exe_path(char path[PATH_MAX])
+{
+    /* Wine reads a program that is on a removable drive. Games start in their own folder. */
+    if (!find_mapped_exe(path))
+        path_absolute(path, process_exe_name());
+}
+
 bool process_is_helper(void)
 {
     return strcmp(process_exe_name(), HELPER_NAME) == 0;

@@ -1,6 +1,7 @@
 /* What this process is. Any thread may call. */
 #pragma once
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -18,6 +19,8 @@ bool process_wants_unflat(void);
 bool process_is_helper(void);
 /* The program's file name without its folder; under Wine, that of the Windows program. */
 const char *process_exe_name(void);
+/* Where that file is, as Linux names it. Waits for the disk. */
+void process_exe_path(char path[PATH_MAX]);
 /* The Steam application's number, or "" outside Steam. */
 const char *process_steam_id(void);
 

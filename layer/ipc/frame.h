@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/view.h"
+#include "ladder/status.h"
 
 #include <stdalign.h>
 #include <stdbool.h>
@@ -68,6 +69,7 @@ struct ipc_frame {
     float hand[3];
     uint32_t watches_hand; /* the depth is to tell whether a wall is before `hand` */
     char states[128];      /* those of the game that choose options, as in base/rules.h */
+    struct ladder_status ladder;
 };
 
 static inline bool ipc_frame_has_scope(const struct ipc_frame *frame)

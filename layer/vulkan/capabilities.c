@@ -81,10 +81,25 @@ static VKAPI_ATTR void VKAPI_CALL layer_GetPhysicalDeviceFeatures2(VkPhysicalDev
         chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT);
     if (buffers && !offer_shows(instance->offer, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME))
         *buffers = (VkPhysicalDeviceDescriptorBufferFeaturesEXT){buffers->sType, buffers->pNext};
+    /* A game may enable all that it is told, and this one needs the shading rate's extension. */
+    VkPhysicalDeviceMeshShaderFeaturesEXT *meshes =
+        chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+    if (meshes && instance->offer != OFFER_ALL)
+        meshes->primitiveFragmentShadingRateMeshShader = VK_FALSE;
     VkPhysicalDeviceVulkan14Features *core =
         chain_find(features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
     if (core && instance->offer != OFFER_ALL)
         core->hostImageCopy = VK_FALSE;
+}
+
+const char *capabilities_uncarried(const struct device *device, const VkDeviceCreateInfo *info)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        if (!offer_converts_with(device->instance->offer, info->ppEnabledExtensionNames[i]))
+            return info->ppEnabledExtensionNames[i];
+    const VkPhysicalDeviceVulkan14Features *core =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
+    return core && core->hostImageCopy ? "hostImageCopy" : NULL;
 }
 
 const char *capabilities_obstacle(const struct device *device, const VkDeviceCreateInfo *info)
@@ -100,15 +115,11 @@ const char *capabilities_obstacle(const struct device *device, const VkDeviceCre
         chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     if (group && group->physicalDeviceCount > 1)
         return "it spans several GPUs";
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
-        if (!offer_converts_with(device->instance->offer, info->ppEnabledExtensionNames[i])) {
-            log_warn("the game enables %s, which stereo cannot carry", info->ppEnabledExtensionNames[i]);
-            return "it uses an extension that stereo cannot carry";
-        }
-    }
-    const VkPhysicalDeviceVulkan14Features *core =
-        chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
-    return core && core->hostImageCopy ? "it copies images on the host, which stereo cannot carry" : NULL;
+    const char *uncarried = capabilities_uncarried(device, info);
+    if (!uncarried)
+        return NULL;
+    log_info("the game enables %s, with which two eyes cannot be drawn", uncarried);
+    return method_allows_features() ? NULL : "`stereo_method = geometry` cannot carry what it enables";
 }
 
 /* A feature is enabled in its version's structure if the game gave that, as the two must not both be in a chain. */

@@ -3,6 +3,8 @@
 
 #include "vulkan/core/device.h"
 
+/* The name of something that the game enables and that geometry cannot carry, or NULL. */
+const char *capabilities_uncarried(const struct device *device, const VkDeviceCreateInfo *info);
 /* NULL if a device that is asked for like this can be converted, else the reason why not. */
 const char *capabilities_obstacle(const struct device *device, const VkDeviceCreateInfo *info);
 

@@ -64,6 +64,7 @@ static bool create_extended(struct device *device, PFN_vkCreateDevice create, co
 {
     const char *obstacle = capabilities_obstacle(device, asked);
     if (!obstacle) {
+        method_init(device, capabilities_uncarried(device, asked));
         struct arena arena = {0};
         const VkDeviceCreateInfo *info = capabilities_extend(device, asked, &arena);
         if (!info || create(device->physical, info, allocator, &device->handle) != VK_SUCCESS)

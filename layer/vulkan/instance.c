@@ -70,7 +70,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateInstance(const VkInstanceCreat
     instance->translates_opengl = translates_opengl(app.pEngineName);
     if (act) {
         game_hooks_start();
-        instance->offer = offer_choose(&app);
+        offer_choose(instance, app.pEngineName);
         instance->has_surfaces = enables_surfaces(asked);
         /* From 1.3 on, the loader gives no global commands for an instance, and older games ask it for them. */
         instance->version = app.apiVersion = MAX(app.apiVersion, VK_API_VERSION_1_2);

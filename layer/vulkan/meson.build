@@ -6,7 +6,7 @@ subdir('wsi')
 layer_sources = files(
   'capabilities.c', 'core/copy.c', 'device.c', 'entry.c', 'core/game_hooks.c', 'queue/inspect.c', 'instance.c', 'queue/queue.c',
   'offer.c', 'cmd/device_generated.c',
-  'core/inference.c', 'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/shim.c',
+  'core/inference.c', 'core/registry.c', 'core/game_cache.c', 'core/give_up.c', 'core/method.c', 'core/shim.c',
   'object/buffer.c', 'object/descriptor_buffer.c', 'object/descriptor.c', 'object/format.c', 'object/image.c',
   'object/image_memory.c', 'object/image_plan.c', 'object/layout.c', 'object/objects.c', 'object/pipeline.c',
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
@@ -32,5 +32,5 @@ query_copy_header = custom_target(input: 'cmd/query_copy.comp', output: 'query_c
   command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--vn', 'query_copy_compute', '-o', '@OUTPUT@', '@INPUT@'])
 
 layer_lib = shared_library('unflat', vk_tables, hidden_area_headers, query_copy_header, layer_sources, output_sources,
-  dependencies: [base_dep, spirv_dep, classify_dep, pacing_dep, controls_dep, output_deps, openxr_layer_dep],
+  dependencies: [base_dep, spirv_dep, classify_dep, pacing_dep, ladder_dep, controls_dep, output_deps, openxr_layer_dep],
   link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)

@@ -1,8 +1,6 @@
 #include "vulkan/offer.h"
 
 #include "base/log.h"
-#include "base/options.h"
-#include "vulkan/core/game_cache.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -20,32 +18,34 @@ static const struct {
     {VK_NVX_IMAGE_VIEW_HANDLE_EXTENSION_NAME, "DLSS"},
 };
 
-static bool has_needed_generated_commands(void)
-{
-    struct game_cache *cache = game_cache_load();
-    bool has_needed = cache && game_cache_get(cache, CACHE_GENERATES_COMMANDS);
-    game_cache_close(cache);
-    return has_needed;
-}
+/* A game that lacks one of these may have no other way to draw its world. */
+static const struct {
+    const char *extension;
+    VkStructureType features;
+} essential[] = {
+    {VK_EXT_MESH_SHADER_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT},
+    {VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR},
+    {VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT},
+};
 
-/* A Direct3D 12 game cannot be told that ExecuteIndirect is absent: without device-generated commands, vkd3d-proton
- * skips each one that sets state, and no Vulkan call shows it. With them, the layer sees which games are affected. */
-enum offer offer_choose(const VkApplicationInfo *app)
+void offer_choose(struct instance *instance, const char *engine)
 {
-    const enum option_gpu_features chosen = options()->gpu_features;
-    if (chosen == GPU_FEATURES_ALL)
-        return OFFER_ALL;
-    /* From 2.7 on it fills descriptor buffers on a worker, so no draw's images can be seen as it is recorded. Without
-     * them it uses descriptor sets, as it does by choice on Turnip and most Intel GPUs. */
-    if (app->pEngineName && !strcmp(app->pEngineName, "DXVK"))
-        return OFFER_SETS;
-    if (!app->pEngineName || strcmp(app->pEngineName, "vkd3d") != 0)
-        return OFFER_CARRIED;
-    if (chosen == GPU_FEATURES_STEREO || !has_needed_generated_commands())
-        return OFFER_WATCHED;
-    log_warn("the game is left untouched, as it used device-generated commands in an earlier run, which stereo cannot "
-             "carry; `gpu_features = stereo` plays it in stereo without what they draw");
-    return OFFER_ALL;
+    const bool is_dxvk = engine && !strcmp(engine, "DXVK"), is_vkd3d = engine && !strcmp(engine, "vkd3d");
+    const bool is_old_api = is_dxvk || instance->translates_opengl;
+    instance->plan = method_plan(is_vkd3d ? ENGINE_DIRECT3D_12 : is_old_api ? ENGINE_OLD_API : ENGINE_NATIVE);
+    if (instance->plan.level != LEVEL_CARRIED) {
+        instance->offer = instance->plan.level == LEVEL_ALL ? OFFER_ALL : OFFER_ESSENTIAL;
+    } else if (is_dxvk) {
+        /* From 2.7 on it fills descriptor buffers on a worker, so no draw's images can be seen as it is recorded.
+         * Without them it uses descriptor sets, as it does by choice on Turnip and most Intel GPUs. */
+        instance->offer = OFFER_SETS;
+    } else {
+        /* A Direct3D 12 game cannot be told that ExecuteIndirect is absent: without device-generated commands,
+         * vkd3d-proton skips each one that sets state, and no Vulkan call shows it. With them, the layer sees which
+         * games are affected. */
+        instance->offer = is_vkd3d ? OFFER_WATCHED : OFFER_CARRIED;
+    }
 }
 
 bool offer_converts_with(enum offer offer, const char *extension)
@@ -62,11 +62,17 @@ bool offer_shows(enum offer offer, const char *extension)
 {
     if (offer == OFFER_SETS && !strcmp(extension, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME))
         return false;
+    for (size_t i = 0; offer == OFFER_ESSENTIAL && i < COUNT_OF(essential); i++)
+        if (!strcmp(essential[i].extension, extension))
+            return true;
     return offer == OFFER_ALL || offer_converts_with(offer, extension);
 }
 
 bool offer_shows_feature(enum offer offer, VkStructureType features)
 {
+    for (size_t i = 0; offer == OFFER_ESSENTIAL && i < COUNT_OF(essential); i++)
+        if (essential[i].features == features)
+            return true;
     return offer == OFFER_ALL || (offer == OFFER_WATCHED &&
                                   features == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT);
 }
@@ -80,12 +86,15 @@ void offer_report(const struct instance *instance, const VkExtensionProperties *
             if (strcmp(name, of_driver[i].extensionName) != 0 || offer_shows(instance->offer, name))
                 continue;
             /* A game that insists on it ends before it makes a device. */
-            if (instance->has_surfaces)
+            if (instance->has_surfaces) {
                 log_start();
+                method_begin_trial(&instance->plan);
+            }
             if (!atomic_exchange(&is_logged[j], true))
-                log_info("%s is hidden, as stereo cannot carry it: a game that needs %s runs only untouched, with "
-                         "`gpu_features = all`",
-                         name, missed[j].loss);
+                log_info("%s is hidden, as two eyes cannot be drawn with it: a game that needs %s gets it %swith "
+                         "`stereo_method = depth`",
+                         name, missed[j].loss,
+                         instance->plan.trial ? "at its next start if it ends for lack of it, or " : "");
         }
     }
 }

@@ -1,12 +1,14 @@
 /* Which of the driver's extensions a game is offered. Games turn on what they are offered, and translators all of it,
- * so one that stereo cannot carry is hidden; the log says what the game goes without. */
+ * so one that geometry cannot carry is hidden unless ladder/start.h says otherwise. The log says what the game goes
+ * without. */
 #pragma once
 
 #include "vulkan/core/device.h"
 
-enum offer offer_choose(const VkApplicationInfo *app);
+/* Sets the instance's plan and offer. `engine` may be NULL. */
+void offer_choose(struct instance *instance, const char *engine);
 
-/* A converted device may have it. */
+/* A device that draws both eyes may have it. */
 bool offer_converts_with(enum offer offer, const char *extension);
 bool offer_shows(enum offer offer, const char *extension);
 /* For one of hidden_features. */

@@ -101,7 +101,8 @@ def test_a_full_cache_makes_room_for_what_a_run_learns(lab):
 
 def test_a_driver_too_old_for_stereo_has_nothing_hidden(lab):
     def offers_meshes(fault):
-        return "meshes" in lab.run(scripted_app("rare features"), options=WINDOW, env=inject_faults(fault)).output
+        options = {**WINDOW, "stereo_method": "geometry"}
+        return "meshes" in lab.run(scripted_app("rare features"), options=options, env=inject_faults(fault)).output
 
     assert offers_meshes("old=1") and not offers_meshes("")
 

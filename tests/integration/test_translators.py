@@ -16,8 +16,7 @@ def test_a_direct3d_12_game_is_in_stereo_until_it_is_seen_to_need_generated_comm
 
     assert "is in stereo" in play("frames 3")
     assert "what they draw is missing" in play("rare generated 3")
-    untouched = play("rare generated 3")
-    assert "left untouched, as it used device-generated commands" in untouched and "converting" not in untouched
+    assert "depth, as the game has features that work for one view only (in an earlier run)" in play("frames 3")
     assert "is in stereo" in play("rare generated 3", gpu_features="stereo")
 
 

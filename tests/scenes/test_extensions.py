@@ -43,10 +43,10 @@ def test_an_extension_that_nobody_has_checked_is_not_offered(tmp_path):
 
 
 def test_a_game_that_ends_for_want_of_an_extension_leaves_a_log_that_says_why(lab):
-    run = run_vulkaninfo(lab, log=None)
+    run = run_vulkaninfo(lab, log=None, stereo_method="geometry")
     log, = (lab.home / ".local/state/unflat").glob("*.log")
     assert "EXT_mesh_shader" not in extensions(run)
-    assert len(re.findall("VK_EXT_mesh_shader is hidden.*`gpu_features = all`", log.read_text())) == 1
+    assert len(re.findall("VK_EXT_mesh_shader is hidden.*`stereo_method = depth`", log.read_text())) == 1
 
 
 def test_with_all_features_nothing_is_hidden(lab):

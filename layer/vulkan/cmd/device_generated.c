@@ -1,8 +1,7 @@
 /* Vulkan forbids device-generated commands in a multiview pass. They are offered only to a translator that would skip
  * the same work without them (see vulkan/offer.c), so that a game which needs them is known. */
-#include "vulkan/core/game_cache.h"
+#include "vulkan/core/device.h"
 #include "vulkan/core/give_up.h"
-#include "vulkan/object/objects.h"
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdPreprocessGeneratedCommandsEXT(VkCommandBuffer handle,
                                                                           const VkGeneratedCommandsInfoEXT *info,
@@ -15,13 +14,9 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteGeneratedCommandsEXT(VkCommand
                                                                        const VkGeneratedCommandsInfoEXT *info)
 {
     (void)is_preprocessed, (void)info;
-    give_up(NO_SHADER, "the game uses device-generated commands, which stereo cannot carry, so what they draw is "
-                       "missing. From its next start it is left untouched, unless `gpu_features = stereo`");
-    struct game_cache *cache = device_of(handle)->objects->game_cache;
-    if (game_cache_get_latest(cache, CACHE_GENERATES_COMMANDS))
-        return;
-    game_cache_add(cache, CACHE_GENERATES_COMMANDS, 1);
-    game_cache_save_soon(cache);
+    give_up(NO_SHADER, "the game uses device-generated commands, which cannot be run for two eyes, so what they draw "
+                       "is missing");
+    method_note_features(device_of(handle));
 }
 
 const struct entry_point device_generated_entry_points[] = {

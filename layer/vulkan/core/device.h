@@ -6,6 +6,7 @@
 #include "gpu/gpu.h"
 #include "vk_tables.h"
 #include "vulkan/core/inference.h"
+#include "vulkan/core/method.h"
 #include "vulkan/core/modes.h"
 
 #include <pthread.h>
@@ -30,7 +31,9 @@ enum offer {
     OFFER_CARRIED,
     OFFER_SETS,    /* but for descriptor buffers */
     OFFER_WATCHED, /* and device-generated commands, only to learn whether the game uses them */
-    OFFER_ALL,     /* a device that enables any but the carried ones is left alone */
+    /* With these two, a device that enables any but the carried ones is untouched. */
+    OFFER_ESSENTIAL, /* and what a game may draw its world with */
+    OFFER_ALL,
 };
 
 struct instance {
@@ -40,6 +43,7 @@ struct instance {
     uint32_t version;  /* of the API, as the driver was told; only if `active` */
     bool active;       /* false: nothing is intercepted */
     bool has_surfaces; /* the program has enabled VK_KHR_surface */
+    struct start_plan plan;
     enum offer offer;
     bool translates_opengl;
     struct surfaces *surfaces;
@@ -86,6 +90,7 @@ struct device {
     struct shadow *shadow;           /* under objects->buffer_lock */
     struct own_memory *own_memories; /* under objects->lock */
     struct frame *frame;
+    struct method method;
     struct inference inference;
     struct device_modes modes;
     struct device_resources own;

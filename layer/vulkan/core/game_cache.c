@@ -105,12 +105,7 @@ struct game_cache *game_cache_load(void)
         game_cache_close(game_cache);
         return NULL;
     }
-    char game[NAME_MAX], name[PATH_MAX];
-    (void)snprintf(game, sizeof game, "%s%s", process_exe_name(), process_steam_id());
-    path_make_plain(game);
-    if (!path_format(name, "unflat/verdicts-" UNFLAT_VERSION "/%s", game) ||
-        !path_user(game_cache->path, USER_CACHE, name))
-        game_cache->path[0] = '\0';
+    path_game_cache(game_cache->path, "verdicts-" UNFLAT_VERSION);
     read_file(game_cache);
     return game_cache;
 }

@@ -14,7 +14,6 @@ enum cache_key {
     CACHE_HIDDEN_AREA_FILL_PIPELINES,
     CACHE_WINDOW_SUCCEEDS,    /* a window that was opened beside the one in 3D took its place */
     CACHE_COMPOSER_PIPELINES, /* and up */
-    CACHE_GENERATES_COMMANDS = 1 << 30,
 };
 
 /* NULL only when out of memory; a missing or damaged cache is an empty one. A checksum finds damage, but another build

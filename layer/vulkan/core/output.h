@@ -4,7 +4,7 @@
 
 #include "base/hidden_area_mesh.h"
 #include "camera/stereo.h"
-#include "ipc/frame.h"
+#include "ipc/ipc.h"
 #include "vulkan/core/device.h"
 
 #define OUTPUT_DEPTH_SAMPLES 256
@@ -25,7 +25,7 @@ struct output_calls {
     enum target_claim (*target_claim)(struct device *device, VkExtent2D extent, bool is_depth);
     bool (*stores)(const struct device *device);
     VkExtent2D (*eye_extent)(struct device *device, VkExtent2D game, bool is_window);
-    void (*latch)(struct device *device, struct ipc_poses *poses);
+    void (*latch)(struct device *device, struct ipc_headset *headset);
     void (*hidden_area_mesh)(struct device *device, struct hidden_area_mesh *mesh);
     int64_t (*frame_interval_ns)(struct device *device);
     bool (*depth_samples)(struct device *device, struct stereo_depths *depths);
@@ -69,10 +69,10 @@ static inline VkExtent2D output_eye_extent(struct device *device, VkExtent2D gam
     return device->output_calls->eye_extent(device, game, is_window);
 }
 
-/* The newest poses, at a frame's first submit. Never waits. */
-static inline void output_latch(struct device *device, struct ipc_poses *poses)
+/* The newest poses and finding, at a frame's first submit. Never waits. */
+static inline void output_latch(struct device *device, struct ipc_headset *headset)
 {
-    device->output_calls->latch(device, poses);
+    device->output_calls->latch(device, headset);
 }
 
 /* The headset's hidden-area mesh, if it is known and the hidden area could be filled afterwards. Never waits. */

@@ -72,8 +72,13 @@ static void latch(struct device *device)
     struct frame_progress *now = &device->frame->now;
     if (now->latched)
         return;
-    output_latch(device, &now->poses);
-    now->method = options()->stereo_method == STEREO_METHOD_DEPTH ? IPC_METHOD_DEPTH : IPC_METHOD_GEOMETRY;
+    struct ipc_headset headset;
+    output_latch(device, &headset);
+    const enum rung rung = method_rung(device);
+    now->poses = headset.poses;
+    now->poses.live &= rung != RUNG_SCREEN;
+    now->method = rung == RUNG_GEOMETRY ? IPC_METHOD_GEOMETRY : IPC_METHOD_DEPTH;
+    now->is_found_wrong = headset.finding > IPC_FINDING_RIGHT && headset.finding_method == now->method;
     first_person_latch(&now->first_person, device, &now->poses);
     if (now->method == IPC_METHOD_GEOMETRY)
         hidden_area_latch(&device->frame->hidden, device, &now->poses);
@@ -262,6 +267,15 @@ static struct solution solve_frame(struct device *device, const struct stereo_fr
     return solution;
 }
 
+static struct ladder_status choose_next_method(struct device *device, const struct stereo_frame *camera)
+{
+    const struct frame_progress *now = &device->frame->now;
+    return method_end_frame(device, &(struct ladder_frame){.is_watched = now->poses.live,
+                                                           .has_camera = camera->has_camera,
+                                                           .has_fault = now->has_fault,
+                                                           .is_found_wrong = now->is_found_wrong});
+}
+
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished)
 {
     struct frame *frame = device->frame;
@@ -319,8 +333,10 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     dynamic_resolution_end(&frame->dynamic_resolution, device, frame->number, finished);
     if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)
         game_cache_save_soon(device->objects->game_cache);
+    finished->link.ladder = choose_next_method(device, &camera);
     frame->now = (struct frame_progress){0};
     frame->number++;
     frame_unlock(device);
+    method_save();
     game_hooks_frame(&finished->link);
 }

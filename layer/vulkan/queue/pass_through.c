@@ -29,5 +29,7 @@ void frame_pass_by(struct device *device, VkImage presented, bool scene_pending,
         .colour_view = output_stores(device) ? image_own_view(device, image) : VK_NULL_HANDLE,
     };
     frame_unlock(device);
-    output_latch(device, &finished->link.poses);
+    struct ipc_headset headset;
+    output_latch(device, &headset);
+    finished->link.poses = headset.poses;
 }

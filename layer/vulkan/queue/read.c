@@ -91,6 +91,7 @@ void frame_fault(struct frame *frame, const char *fault)
     if (fault != frame->logged_fault)
         log_warn("showing the game on the flat screen: %s", fault);
     frame->logged_fault = fault;
+    frame->now.has_fault = true;
     frame->fault_until = frame->number + FAULT_FRAMES;
 }
 

@@ -232,13 +232,12 @@ VkExtent2D session_eye_extent(struct device *device, VkExtent2D game, bool is_wi
                         scaled(size.height, limits->maxFramebufferHeight)};
 }
 
-void session_latch(struct device *device, struct ipc_poses *poses)
+void session_latch(struct device *device, struct ipc_headset *headset)
 {
-    struct ipc_headset headset;
+    struct ipc_poses *poses = &headset->poses;
     int64_t now_ns = clock_now_ns();
     pthread_mutex_lock(&session.lock);
-    read_headset(device->output, &headset);
-    *poses = headset.poses;
+    read_headset(device->output, headset);
     if (session.window_mode)
         window_poses(poses, session.window_eye, now_ns);
     /* While a window in 3D has the headset, the others are drawn flat. */

@@ -44,7 +44,7 @@ void session_pace(const struct plan *plan);
 
 /* As output_eye_extent and the others in vulkan/core/output.h. */
 VkExtent2D session_eye_extent(struct device *device, VkExtent2D game, bool is_window);
-void session_latch(struct device *device, struct ipc_poses *poses);
+void session_latch(struct device *device, struct ipc_headset *headset);
 void session_hidden_area_mesh(struct device *device, struct hidden_area_mesh *mesh);
 int64_t session_frame_interval_ns(struct device *device);
 

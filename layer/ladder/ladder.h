@@ -1,0 +1,44 @@
+/* Chooses a device's stereo method, frame by frame. With `auto`, a rung that has failed is never tried again in the
+ * run. It makes no system call. */
+#pragma once
+
+#include "base/options.h"
+#include "ladder/history.h"
+#include "ladder/status.h"
+
+/* A frame that has ended. */
+struct ladder_frame {
+    int64_t now_ns;
+    enum option_stereo_method chosen;
+    bool is_watched; /* the player wants it in 3D */
+    bool has_camera;
+    bool has_depth_alone; /* it has no camera, but a depth that is worth 3D */
+    bool has_fault;       /* the layer knows that it is wrong on the rung in use */
+    bool is_found_wrong;  /* the helper's check says so of that rung */
+    bool lacks_memory;
+    bool uses_features; /* the game has recorded a command that geometry cannot carry */
+};
+
+/* Since when something has held. */
+struct spell {
+    int64_t start_ns, last_ns;
+    uint32_t frames;
+};
+
+struct ladder {
+    struct ladder_status status; /* for the next frame */
+    uint32_t seen;               /* enum seen, with what this run has added */
+
+    enum ladder_cause untouched;
+    enum ladder_cause failed[RUNG_SCREEN]; /* LADDER_BEST while the rung has not */
+    bool has_features, misses_draws, lacks_camera;
+    struct spell fault, no_camera;
+    uint32_t fault_spells;
+    uint32_t frames_in_3d;
+};
+
+/* `untouched` is as in struct start_plan. With `has_features` the device has an extension that geometry cannot carry,
+ * and is untouched too. */
+void ladder_init(struct ladder *ladder, enum option_stereo_method chosen, enum ladder_cause untouched,
+                 bool has_features, uint32_t seen);
+void ladder_step(struct ladder *ladder, const struct ladder_frame *frame);

@@ -1,0 +1,2 @@
+ladder_lib = static_library('ladder', 'history.c', 'ladder.c', 'start.c', 'wording.c', dependencies: base_dep)
+ladder_dep = declare_dependency(link_with: ladder_lib, dependencies: base_dep)
