@@ -101,7 +101,8 @@ struct spirv_facts {
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.light_lists */
     bool has_transform_feedback;
-    uint32_t corrections;         /* a set of enum correction: those that its rewrites make */
+    bool is_steered;      /* compute in which an atomic's result decides what is done: see analysis/steering.c */
+    uint32_t corrections; /* a set of enum correction: those that its rewrites make */
     uint32_t corrections_dropped; /* those that it would have had but for spirv_source.corrections_off */
     uint32_t give_ups;            /* a set of enum spirv_give_up. It moves with the eye in spite of any */
 };
@@ -207,6 +208,9 @@ struct spirv_rewrite {
      * the game's invocations runs for each eye and for each real pixel within its own. phases = ceil(scale).
      * With a fixed view there is no factor of 2. */
     uint32_t phases[2];
+    /* Unless 0, the counts stay the game's, and the dispatch is made that many times instead. This is the address of
+     * its struct turn_table. When that is full, the shader stores 1, as 32 bits, at the other. */
+    uint64_t turn_address, full_table_address;
     /* Unless 0, a 2D draw in SPIRV_ROLE_FULLSCREEN or SPIRV_ROLE_MIXED that reads the middle of one of
      * `feedback_images` stores an enum spirv_orientation, as 32 bits, at this address. That needs
      * fragmentStoresAndAtomics. */

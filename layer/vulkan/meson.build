@@ -12,8 +12,8 @@ layer_sources = files(
   'object/pipeline_describe.c', 'object/render_pass.c', 'object/render_pass_upgrade.c', 'object/hidden_area_pipelines.c',
   'object/render_size.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
   'object/own_buffer.c', 'object/own_memory.c', 'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
-  'object/hud_blend.c', 'object/variant_forecast.c',
-  'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/query_copy.c',
+  'object/hud_blend.c', 'object/turn_tables.c', 'object/variant_forecast.c',
+  'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/own_dispatch.c', 'cmd/query_copy.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/bound_images.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/question.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/ruled_draw.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',
@@ -28,9 +28,12 @@ foreach name, defines : {'hidden_area_mask_vertex': [], 'hidden_area_fill_vertex
     command: [glslang, '--quiet', '--target-env', 'vulkan1.2', defines, '--vn', name, '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-query_copy_header = custom_target(input: 'cmd/query_copy.comp', output: 'query_copy_compute.h',
-  command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--vn', 'query_copy_compute', '-o', '@OUTPUT@', '@INPUT@'])
+own_program_headers = []
+foreach name : ['dispatch_depth', 'query_copy']
+  own_program_headers += custom_target(input: 'cmd' / name + '.comp', output: name + '_compute.h',
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--vn', name + '_compute', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
 
-layer_lib = shared_library('unflat', vk_tables, hidden_area_headers, query_copy_header, layer_sources, output_sources,
+layer_lib = shared_library('unflat', vk_tables, hidden_area_headers, own_program_headers, layer_sources, output_sources,
   dependencies: [base_dep, spirv_dep, classify_dep, pacing_dep, ladder_dep, controls_dep, output_deps, openxr_layer_dep],
   link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)

@@ -1,5 +1,7 @@
 #include "spirv/analysis/shader.h"
 
+#include "spirv/analysis/steering.h"
+
 #include <stdlib.h>
 
 /* Before rasterisation only Position matters, so a value that was not followed costs nothing once that is known. The
@@ -46,7 +48,8 @@ struct spirv_shader *spirv_shader_create(const struct spirv_source *source, cons
 {
     struct spirv_shader *shader = calloc(1, sizeof *shader);
     *why = shader ? reader_init(&shader->reader, source) : "out of memory";
-    if (!*why && !(shader_find_facts(shader) && analyse(shader, source->corrections_off)))
+    if (!*why &&
+        !(shader_find_facts(shader) && shader_find_steering(shader) && analyse(shader, source->corrections_off)))
         *why = "out of memory";
     if (*why) {
         spirv_shader_destroy(shader);

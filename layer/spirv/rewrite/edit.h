@@ -46,6 +46,16 @@ struct effects {
     struct ssa texel_times; /* Private: the one of those for the latest OpImageTexelPointer */
 };
 
+/* Of a compute shader that runs in turns. All but the ids are Private. */
+struct turns {
+    struct ssa turn;
+    uint32_t scope;         /* of its atomics on the table */
+    uint32_t find_function; /* or 0 */
+    struct ssa search;      /* that function's key, the game's word, and whether to add the key */
+    struct ssa slot;        /* its result */
+    struct ssa held;
+};
+
 struct edit {
     struct emitter out;
     const struct spirv_shader *shader;
@@ -82,6 +92,7 @@ struct edit {
     struct ssa read_scene; /* Private, for SPIRV_ROLE_MIXED */
     struct ssa scene_uv;   /* Private: where one of feedback_images was first read, for the feedback */
     struct effects effects;
+    struct turns turns;
     uint32_t label;       /* of the block that is being copied */
     uint32_t guards_left; /* in it */
     uint32_t loop_at;     /* its OpLoopMerge, or 0 */
@@ -100,6 +111,11 @@ static inline bool edit_has_eyes(const struct edit *edit)
 static inline bool edit_runs_in_phases(const struct edit *edit)
 {
     return edit->reader->stage == SPIRV_COMPUTE && edit->how->pass == SPIRV_PASS_SCALED;
+}
+
+static inline bool edit_runs_in_turns(const struct edit *edit)
+{
+    return edit_runs_in_phases(edit) && edit->how->turn_address;
 }
 
 static inline bool edit_scales_fragments(const struct edit *edit)
@@ -174,6 +190,10 @@ void edit_phase_pixel(struct edit *edit, struct ssa pixel, struct ssa scale, str
 /* edit_effects.c */
 /* The pointer or image that the instruction writes, if that outlives the invocation; else 0. */
 uint32_t edit_effect_target(const struct reader *reader, struct inst inst);
+/* The variable that a pointer or an image comes from. Memory that is reached by an address has none, and gives 0. */
+uint32_t edit_variable_of(const struct reader *reader, uint32_t pointer);
+/* Whether the instruction reads or writes a word of which each turn may have a copy. */
+bool edit_may_use_copy(const struct edit *edit, struct inst inst);
 void edit_plan_effects(struct edit *edit);
 void edit_prepare_effects(struct edit *edit);
 /* The rest are only for a shader that is guarded. */
@@ -181,6 +201,17 @@ bool edit_result_is_used(const struct edit *edit, struct inst atomic);
 struct ssa edit_shared_times(struct edit *edit);
 /* `has_pixel` is for compute: whether the game's pixel has a real one for this phase. */
 struct ssa edit_image_times(struct edit *edit, const struct image_shape *shape, struct ssa has_pixel);
+
+/* edit_turns.c */
+void edit_plan_turns(struct edit *edit);
+void edit_read_turn(struct edit *edit);
+/* Finds the slot of the word that the draft uses. An atomic adds its word to the table. */
+struct ssa edit_find_copy(struct edit *edit, const struct draft *draft);
+/* Does to the turn's copy what the draft does, if the slot is one. Returns its result, or else `otherwise`, which is 0
+ * where none is wanted. `*block` is the current block's label, before and after. */
+uint32_t edit_use_copy(struct edit *edit, const struct draft *draft, struct ssa slot, uint32_t otherwise,
+                       uint32_t *block);
+void edit_write_find_function(struct edit *edit);
 
 /* edit_uniform.c. Values are reused until edit_forget_uniforms, which must come before another block uses any. */
 struct ssa edit_uniform(struct edit *edit, uint32_t node);

@@ -41,6 +41,12 @@ static struct ssa workgroup_z(struct edit *edit)
     return emit_pick(&edit->out, load_builtin(edit, &edit->workgroup, SpvBuiltInWorkgroupId, SCALAR_UINT, 3), "z");
 }
 
+/* Its lowest digits are the phases and the eye. */
+static struct ssa repeat_index(struct edit *edit)
+{
+    return edit_runs_in_turns(edit) ? emit_load(&edit->out, edit->turns.turn) : workgroup_z(edit);
+}
+
 /* (value / below) % count */
 static struct ssa digit(struct emitter *out, struct ssa value, uint32_t below, uint32_t count)
 {
@@ -50,9 +56,9 @@ static struct ssa digit(struct emitter *out, struct ssa value, uint32_t below, u
 struct ssa edit_phase(struct edit *edit)
 {
     struct emitter *out = &edit->out;
-    struct ssa z = workgroup_z(edit);
-    struct ssa across = digit(out, z, 1, phase_count(edit, 0));
-    return emit_join(out, across, digit(out, z, phase_count(edit, 0), phase_count(edit, 1)));
+    struct ssa index = repeat_index(edit);
+    struct ssa across = digit(out, index, 1, phase_count(edit, 0));
+    return emit_join(out, across, digit(out, index, phase_count(edit, 0), phase_count(edit, 1)));
 }
 
 struct ssa edit_invocation_pixel(struct edit *edit)
@@ -69,7 +75,7 @@ struct ssa edit_view(struct edit *edit)
     if (how->fixed_view >= 0)
         return emit_uint(&edit->out, how->fixed_view != 0);
     if (edit_runs_in_phases(edit))
-        return digit(&edit->out, workgroup_z(edit), phase_count(edit, 0) * phase_count(edit, 1), 2);
+        return digit(&edit->out, repeat_index(edit), phase_count(edit, 0) * phase_count(edit, 1), 2);
     if (edit->reader->stage == SPIRV_COMPUTE)
         return emit_uint(&edit->out, 0);
     return load_builtin(edit, &edit->view_index, SpvBuiltInViewIndex, SCALAR_UINT, 1);
@@ -155,7 +161,8 @@ void edit_write_layer(struct edit *edit)
 void edit_shadow_builtins(struct edit *edit)
 {
     hide_layer(edit);
-    for (size_t i = 0; i < COUNT_OF(shadowed) && (edit_scales_fragments(edit) || edit_runs_in_phases(edit)); i++) {
+    bool repeats_in_z = edit_runs_in_phases(edit) && !edit_runs_in_turns(edit);
+    for (size_t i = 0; i < COUNT_OF(shadowed) && (edit_scales_fragments(edit) || repeats_in_z); i++) {
         struct ssa variable = builtin_variable(edit, shadowed[i]);
         struct ssa stand_in = {0};
         if (variable.id && (shadowed[i] == SpvBuiltInFragCoord) == edit_scales_fragments(edit))

@@ -1,6 +1,7 @@
 /* What a shader writes to memory must happen as often as the game meant, though the shader runs for each eye, for each
  * real pixel, and again on the HUD. Each invocation works out how many of the game's it stands for: most stand for
  * none. Only the left eye writes what the eyes share. */
+#include "spirv/analysis/steering.h"
 #include "spirv/rewrite/edit.h"
 
 #include <stdlib.h>
@@ -9,18 +10,13 @@ enum effect_mark {
     MARK_OPERAND = 1, /* perhaps only a literal with that number is */
     MARK_READ = 2,
     MARK_WRITTEN = 4,
+    MARK_ATOMIC = 8,
 };
-
-static bool is_atomic_write(uint32_t op)
-{
-    return (op >= SpvOpAtomicStore && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT || op == SpvOpAtomicFMinEXT ||
-           op == SpvOpAtomicFMaxEXT;
-}
 
 /* Whether doing it twice leaves the same as doing it once. */
 static bool is_idempotent(uint32_t op)
 {
-    return !is_atomic_write(op) || op == SpvOpAtomicStore || (op >= SpvOpAtomicSMin && op <= SpvOpAtomicOr) ||
+    return !op_is_atomic_write(op) || op == SpvOpAtomicStore || (op >= SpvOpAtomicSMin && op <= SpvOpAtomicOr) ||
            op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT;
 }
 
@@ -29,13 +25,10 @@ uint32_t edit_effect_target(const struct reader *reader, struct inst inst)
     if (inst.op == SpvOpImageWrite)
         return inst_word(inst, 1);
     bool no_result = inst.op == SpvOpStore || inst.op == SpvOpCopyMemory || inst.op == SpvOpAtomicStore;
-    if (!no_result && !is_atomic_write(inst.op))
+    if (!no_result && !op_is_atomic_write(inst.op))
         return 0;
     uint32_t pointer = inst_word(inst, no_result ? 1 : 3);
-    uint32_t storage = inst_word(reader_type_of(reader, pointer), 2);
-    bool lasts = storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
-                 storage == SpvStorageClassPhysicalStorageBuffer || storage == SpvStorageClassImage;
-    return lasts ? pointer : 0;
+    return pointer_outlives_invocation(reader, pointer) ? pointer : 0;
 }
 
 static bool has_effects(const struct reader *reader)
@@ -49,8 +42,7 @@ static bool has_effects(const struct reader *reader)
     return false;
 }
 
-/* Memory that is reached by an address has no variable, and all of it is marked at id 0. */
-static uint32_t variable_of(const struct reader *reader, uint32_t pointer)
+uint32_t edit_variable_of(const struct reader *reader, uint32_t pointer)
 {
     bool by_address = inst_word(reader_type_of(reader, pointer), 2) == SpvStorageClassPhysicalStorageBuffer &&
                       reader_type_of(reader, pointer).op == SpvOpTypePointer;
@@ -67,11 +59,27 @@ static void mark_uses(const struct reader *reader, uint8_t *marks)
                 marks[inst.words[i]] |= MARK_OPERAND;
         uint32_t target = edit_effect_target(reader, inst);
         if (target)
-            marks[variable_of(reader, target)] |= MARK_WRITTEN;
+            marks[edit_variable_of(reader, target)] |= MARK_WRITTEN;
         bool loads_data = inst.op == SpvOpLoad && reader_image_type(reader, inst_word(inst, 1)).op != SpvOpTypeImage;
         if (loads_data || inst.op == SpvOpImageRead || inst.op == SpvOpAtomicLoad)
-            marks[variable_of(reader, inst_word(inst, 3))] |= MARK_READ;
+            marks[edit_variable_of(reader, inst_word(inst, 3))] |= MARK_READ;
+        uint32_t pointer = op_is_atomic(inst.op) ? inst_word(inst, op_pointer_word(inst.op)) : 0;
+        if (pointer_outlives_invocation(reader, pointer))
+            marks[edit_variable_of(reader, pointer)] |= MARK_ATOMIC;
     }
+}
+
+/* Atomics on floats need features of their own, and steer nothing in practice. */
+bool edit_may_use_copy(const struct edit *edit, struct inst inst)
+{
+    const struct reader *reader = edit->reader;
+    uint32_t word = op_pointer_word(inst.op), pointer = word ? inst_word(inst, word) : 0;
+    if (!edit_runs_in_turns(edit) || !edit->shader->facts.is_steered || !edit->effects.guarded ||
+        !pointer_outlives_invocation(reader, pointer))
+        return false;
+    struct inst type = reader_def(reader, reader_pointee(reader, pointer));
+    bool is_word = type.op == SpvOpTypeInt && inst_word(type, 2) == 32;
+    return is_word && edit->effects.marks[edit_variable_of(reader, pointer)] & MARK_ATOMIC;
 }
 
 bool edit_result_is_used(const struct edit *edit, struct inst atomic)
@@ -104,9 +112,9 @@ static void classify_effects(struct edit *edit)
         uint32_t target = edit_effect_target(reader, inst);
         if (!target)
             continue;
-        bool has_result = is_atomic_write(inst.op) && inst.op != SpvOpAtomicStore;
-        bool reads_back =
-            effects->marks[variable_of(reader, target)] & MARK_READ || (has_result && edit_result_is_used(edit, inst));
+        bool has_result = op_is_atomic_write(inst.op) && inst.op != SpvOpAtomicStore;
+        bool reads_back = effects->marks[edit_variable_of(reader, target)] & MARK_READ ||
+                          (has_result && edit_result_is_used(edit, inst));
         effects->guarded |= !is_idempotent(inst.op) || reads_back;
         effects->allocates |= allocates(edit, inst);
     }

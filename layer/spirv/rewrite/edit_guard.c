@@ -1,11 +1,13 @@
-/* Puts a write to memory behind a branch, which splits its block; each OpPhi is told of the block's last part. */
+/* Puts a write to memory, or a read of what a turn may have a copy of, behind a branch. That splits its block; each
+ * OpPhi is told of the block's last part. */
+#include "spirv/analysis/steering.h"
 #include "spirv/rewrite/edit.h"
 
 #define ATOMIC_VALUE_WORD 6
 
 bool edit_needs_guard(const struct edit *edit, struct inst inst)
 {
-    return edit->effects.guarded && edit_effect_target(edit->reader, inst);
+    return edit->effects.guarded && (edit_effect_target(edit->reader, inst) || edit_may_use_copy(edit, inst));
 }
 
 void edit_plan_guards(struct edit *edit)
@@ -84,6 +86,8 @@ static void multiply_amount(struct edit *edit, struct draft *draft, struct ssa t
 static uint32_t stand_in_result(struct edit *edit, const struct draft *draft)
 {
     struct emitter *out = &edit->out;
+    if (draft->op == SpvOpLoad)
+        return emit_result(out, SpvOpLoad, draft->words[1], draft->words + 3, draft->count - 3);
     uint32_t relaxed = emit_uint(out, SpvMemorySemanticsMaskNone).id;
     uint32_t loaded =
         emit_result(out, SpvOpAtomicLoad, draft->words[1], WORDS(draft->words[3], draft->words[4], relaxed));
@@ -105,16 +109,32 @@ static uint32_t null_of(struct emitter *out, uint32_t type)
     return null;
 }
 
+/* What an invocation does in place of the draft. Returns its result, if it has one. `slot` is none unless it has been
+ * found already, and `*block` is as for edit_use_copy. */
+static uint32_t stand_in(struct edit *edit, const struct draft *draft, bool has_result, struct ssa slot,
+                         uint32_t *block)
+{
+    uint32_t result = 0;
+    if (has_result)
+        result = edit_result_is_used(edit, draft->original) ? stand_in_result(edit, draft)
+                                                            : null_of(&edit->out, draft->words[1]);
+    if (!edit_may_use_copy(edit, draft->original))
+        return result;
+    return edit_use_copy(edit, draft, slot.id ? slot : edit_find_copy(edit, draft), result, block);
+}
+
 void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa times)
 {
     struct emitter *out = &edit->out;
     bool has_result = reader_id(edit->reader, inst_word(draft->original, 2))->at == draft->at;
-    bool needs_result = has_result && edit_result_is_used(edit, draft->original);
+    bool has_copy = edit_may_use_copy(edit, draft->original);
     uint32_t test = emit_id(out);
     uint32_t body = emit_id(out);
     uint32_t end = --edit->guards_left ? emit_id(out) : edit->renamed[edit->label];
-    uint32_t otherwise = has_result ? emit_id(out) : end;
+    uint32_t otherwise = has_result || has_copy ? emit_id(out) : end;
     struct ssa writes = emit_binary(out, SpvOpINotEqual, times, emit_uint(out, 0));
+    /* The first turn notes a word's value before it changes it. */
+    struct ssa slot = has_copy && op_is_atomic(draft->op) ? edit_find_copy(edit, draft) : (struct ssa){0};
     if (edit->loop_at)
         hoist_loop_merge(edit, test);
     EMIT(out, SpvOpBranch, test);
@@ -125,18 +145,19 @@ void edit_guarded(struct edit *edit, const struct draft *draft, struct ssa times
 
     struct draft inner = *draft;
     /* A result may be a position in a list, and adding more would leave gaps there. */
-    if (has_result && !needs_result && edit_scales_fragments(edit))
+    if (has_result && !edit_result_is_used(edit, draft->original) && edit_scales_fragments(edit))
         multiply_amount(edit, &inner, times);
     if (has_result)
         inner.words[2] = emit_id(out);
     draft_emit(edit, &inner);
-    if (!has_result) {
+    if (otherwise == end) {
         emit_end_if(out, end);
         return;
     }
     EMIT(out, SpvOpBranch, end);
     EMIT(out, SpvOpLabel, otherwise);
-    uint32_t stand_in = needs_result ? stand_in_result(edit, draft) : null_of(out, draft->words[1]);
+    uint32_t result = stand_in(edit, draft, has_result, slot, &otherwise);
     emit_end_if(out, end);
-    EMIT(out, SpvOpPhi, draft->words[1], draft->words[2], inner.words[2], body, stand_in, otherwise);
+    if (has_result)
+        EMIT(out, SpvOpPhi, draft->words[1], draft->words[2], inner.words[2], body, result, otherwise);
 }

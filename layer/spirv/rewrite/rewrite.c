@@ -1,4 +1,5 @@
 /* Copies a module's functions, hands the instructions that change to the edit_* files, and assembles the result. */
+#include "spirv/analysis/steering.h"
 #include "spirv/rewrite/edit_lights.h"
 
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static void change(struct edit *edit, struct inst inst, uint32_t at)
     } else if (edit_is_image_op(inst.op)) {
         edit_image(edit, &draft);
     } else if (edit_needs_guard(edit, inst)) {
-        struct inst pointer = reader_def(edit->reader, edit_effect_target(edit->reader, inst));
+        struct inst pointer = reader_def(edit->reader, inst_word(inst, MAX(op_pointer_word(inst.op), 1)));
         bool texel = pointer.op == SpvOpImageTexelPointer && edit->effects.texel_times.id;
         edit_guarded(edit, &draft, texel ? emit_load(out, edit->effects.texel_times) : edit_shared_times(edit));
     } else {
@@ -117,6 +118,8 @@ static bool copy_special(struct edit *edit, struct inst inst, uint32_t at)
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpCopyObject:
+        if (edit_may_use_copy(edit, inst))
+            return false;
         if (!edit_redirect_pointer(edit, inst))
             copy_renamed(edit, inst);
         return true;
@@ -175,6 +178,7 @@ static void write_entry_function(struct edit *edit, uint32_t id)
 {
     struct emitter *out = &edit->out;
     edit_begin_function(edit, id);
+    edit_read_turn(edit);
     edit_fill_builtins(edit);
     edit_size_plain_points(edit);
     edit_prepare_effects(edit);
@@ -198,7 +202,7 @@ static void write_named(struct emitter *out, struct section *module, uint32_t op
 
 static bool uses_addresses(const struct edit *edit)
 {
-    return edit->out.block_pointer_type || edit->scene_uv.id;
+    return edit->out.block_pointer_type || edit->scene_uv.id || edit_runs_in_turns(edit);
 }
 
 /* Declaring a capability or an extension twice is allowed. */
@@ -328,6 +332,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     struct section globals = {0};
     edit_copy_globals(edit, &globals);
     edit_shadow_builtins(edit);
+    edit_plan_turns(edit);
     edit_plan_effects(edit);
     edit_plan_guards(edit);
     edit_plan_position(edit);
@@ -336,6 +341,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     copy_functions(edit);
     if (edit->move_function)
         edit_write_move_function(edit);
+    edit_write_find_function(edit);
     uint32_t entry_function = emit_id(out);
     write_entry_function(edit, entry_function);
     if (out->bound > READER_MAX_BOUND)

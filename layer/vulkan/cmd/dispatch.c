@@ -1,10 +1,25 @@
 /* Compute. A dispatch that writes images with two eyes runs for each eye, and for each real pixel within one of the
- * game's. Any other runs once. */
+ * game's: its z count is multiplied, or it is made that many times, in turns. Any other runs once. */
+#include "base/turn_table.h"
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/own_dispatch.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/query.h"
+#include "vulkan/object/turn_tables.h"
+
+struct dispatch {
+    uint32_t base[3], counts[3];
+    VkBuffer buffer; /* of the counts, if it is indirect */
+    VkDeviceSize offset;
+};
+
+/* As in dispatch_depth.comp. */
+struct depth_job {
+    VkDeviceAddress depth, too_deep;
+    uint32_t repeats, most_depth;
+};
 
 static struct variant_key choose_variant(struct command_buffer *cmd)
 {
@@ -43,63 +58,120 @@ static bool bind_variant(struct command_buffer *cmd, const struct variant_key *k
     return true;
 }
 
-static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
-                                                        uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
+static uint32_t most_depth(const struct command_buffer *cmd, const struct variant_key *key)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
+    return cmd->device->properties.limits.maxComputeWorkGroupCount[2] / copies_of(key);
+}
+
+/* Turns cost two barriers each. */
+static bool needs_turns(const struct command_buffer *cmd, const struct variant_key *key,
+                        const struct dispatch *dispatch)
+{
+    const struct shader *shader = cmd->compute->facts.reader;
+    if (key->pass != SPIRV_PASS_SCALED)
+        return false;
+    if (shader->facts.is_steered)
+        return true;
+    if (dispatch->buffer)
+        return cmd->device->modes.has_deep_dispatches;
+    return dispatch->base[2] || dispatch->counts[2] > most_depth(cmd, key);
+}
+
+static void issue(const struct command_buffer *cmd, const struct dispatch *dispatch)
+{
+    const uint32_t *base = dispatch->base, *counts = dispatch->counts;
+    if (dispatch->buffer)
+        cmd->vk->CmdDispatchIndirect(cmd->handle, dispatch->buffer, dispatch->offset);
+    else if (base[0] || base[1] || base[2])
+        cmd->vk->CmdDispatchBase(cmd->handle, base[0], base[1], base[2], counts[0], counts[1], counts[2]);
+    else
+        cmd->vk->CmdDispatch(cmd->handle, counts[0], counts[1], counts[2]);
+}
+
+static void issue_in_turns(const struct command_buffer *cmd, const struct variant_key *key,
+                           const struct dispatch *dispatch)
+{
+    const struct gpu *gpu = &cmd->device->gpu;
+    const struct turn_table_range table = turn_table_for(cmd->device, cmd->compute, key);
+    for (uint32_t turn = 0; turn < copies_of(key); turn++) {
+        size_t kept_bytes = turn ? offsetof(struct turn_table, copies) : offsetof(struct turn_table, keys);
+        gpu_full_barrier(gpu, cmd->handle);
+        cmd->vk->CmdFillBuffer(cmd->handle, table.buffer, table.offset, sizeof turn, turn);
+        if (cmd->compute->facts.reader->facts.is_steered)
+            cmd->vk->CmdFillBuffer(cmd->handle, table.buffer, table.offset + kept_bytes,
+                                   sizeof(struct turn_table) - kept_bytes, TURN_TABLE_EMPTY);
+        gpu_full_barrier(gpu, cmd->handle);
+        issue(cmd, dispatch);
+    }
+}
+
+/* Makes the dispatch read a copy of its counts, which no turn can change. Returns its address; 0 when out of memory. */
+static VkDeviceAddress copy_counts(struct command_buffer *cmd, struct dispatch *dispatch)
+{
+    struct scratch_range counts = scratch_take(cmd->device, &cmd->scratch, sizeof(VkDispatchIndirectCommand));
+    if (!counts.buffer)
+        return 0;
+    VkBufferCopy all = {dispatch->offset, counts.offset, sizeof(VkDispatchIndirectCommand)};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdCopyBuffer(cmd->handle, dispatch->buffer, counts.buffer, 1, &all);
+    dispatch->buffer = counts.buffer;
+    dispatch->offset = counts.offset;
+    return counts.address;
+}
+
+/* Only the GPU knows an indirect dispatch's counts. False when out of memory. */
+static bool repeat_indirect(struct command_buffer *cmd, const struct variant_key *key, struct dispatch *dispatch)
+{
+    VkDeviceAddress counts = copy_counts(cmd, dispatch);
+    if (!counts || key->flags & VARIANT_IN_TURNS)
+        return counts;
+    if (!own_dispatch_begin(cmd, PROGRAM_DISPATCH_DEPTH))
+        return false;
+    struct depth_job job = {counts + offsetof(VkDispatchIndirectCommand, z),
+                            cmd->device->own.answers_address + offsetof(struct answers, has_deep_dispatch),
+                            copies_of(key), most_depth(cmd, key)};
+    own_dispatch(cmd, 1, &job, sizeof job);
+    own_dispatch_end(cmd);
+    return true;
+}
+
+static void record(struct command_buffer *cmd, struct dispatch dispatch)
+{
     if (!cmd->compute)
         return;
     struct variant_key key = choose_variant(cmd);
-    uint64_t copies = copies_of(&key);
-    if (copies > 1 && (base_z || z * copies > cmd->device->properties.limits.maxComputeWorkGroupCount[2])) {
-        event_fault(cmd, "a dispatch is too deep to run for each eye");
-        key = (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD, .bound = key.bound};
-        copies = 1;
-    }
-    if (!bind_variant(cmd, &key))
-        return;
-    if (base_x || base_y || base_z)
-        cmd->vk->CmdDispatchBase(handle, base_x, base_y, base_z, x, y, (uint32_t)(z * copies));
-    else
-        cmd->vk->CmdDispatch(handle, x, y, (uint32_t)(z * copies));
-}
-
-static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
-{
-    layer_CmdDispatchBase(handle, 0, 0, 0, x, y, z);
-}
-
-/* Only the GPU knows the counts, so x and y are copied beside the layer's own z. */
-static void dispatch_indirect_per_eye(struct command_buffer *cmd, VkBuffer buffer, VkDeviceSize offset, uint32_t copies)
-{
-    struct device *device = cmd->device;
-    struct scratch_range counts = scratch_take(device, &cmd->scratch, sizeof(VkDispatchIndirectCommand));
-    if (!counts.buffer) {
+    if (needs_turns(cmd, &key, &dispatch))
+        key.flags |= VARIANT_IN_TURNS | (cmd->queue_flags & VK_QUEUE_GRAPHICS_BIT ? 0 : VARIANT_COMPUTE_QUEUE);
+    if (dispatch.buffer && key.pass == SPIRV_PASS_SCALED && !repeat_indirect(cmd, &key, &dispatch)) {
         /* The recording fails when it ends. */
         cmd->arena.failed = true;
         return;
     }
-    ((VkDispatchIndirectCommand *)counts.mapped)->z = copies;
-    VkBufferCopy across_and_down = {offset, counts.offset, offsetof(VkDispatchIndirectCommand, z)};
-    gpu_full_barrier(&device->gpu, cmd->handle);
-    cmd->vk->CmdCopyBuffer(cmd->handle, buffer, counts.buffer, 1, &across_and_down);
-    gpu_full_barrier(&device->gpu, cmd->handle);
-    cmd->vk->CmdDispatchIndirect(cmd->handle, counts.buffer, counts.offset);
+    if (!bind_variant(cmd, &key))
+        return;
+    if (key.flags & VARIANT_IN_TURNS) {
+        issue_in_turns(cmd, &key, &dispatch);
+        return;
+    }
+    dispatch.counts[2] *= copies_of(&key);
+    issue(cmd, &dispatch);
+}
+
+static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
+                                                        uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
+{
+    record(command_buffer_of(handle), (struct dispatch){{base_x, base_y, base_z}, {x, y, z}});
+}
+
+static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
+{
+    record(command_buffer_of(handle), (struct dispatch){.counts = {x, y, z}});
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer,
                                                             VkDeviceSize offset)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
-    if (!cmd->compute)
-        return;
-    struct variant_key key = choose_variant(cmd);
-    if (!bind_variant(cmd, &key))
-        return;
-    if (key.pass == SPIRV_PASS_SCALED)
-        dispatch_indirect_per_eye(cmd, buffer, offset, copies_of(&key));
-    else
-        cmd->vk->CmdDispatchIndirect(handle, buffer, offset);
+    record(command_buffer_of(handle), (struct dispatch){.buffer = buffer, .offset = offset});
 }
 
 const struct entry_point dispatch_entry_points[] = {

@@ -1,11 +1,8 @@
 /* vkCmdCopyQueryPoolResults. The parts of queries that count are copied to scratch memory, summed there by a shader,
  * and copied on to the game's buffer. */
-#include "vulkan/cmd/condition.h"
+#include "vulkan/cmd/own_dispatch.h"
 #include "vulkan/cmd/query.h"
-#include "vulkan/cmd/state.h"
 #include "vulkan/core/give_up.h"
-
-#include "query_copy_compute.h"
 
 #define GROUP_SIZE 64 /* as in query_copy.comp */
 #define KIND_BITS 2
@@ -24,32 +21,6 @@ struct query_copy {
     VkDeviceSize offset, stride;
     VkQueryResultFlags flags;
 };
-
-static void build_pipeline(struct device *device)
-{
-    const struct gpu *gpu = &device->gpu;
-    VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct query_copy_job)};
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &range};
-    if (!device->own.query_copy_layout && !GPU_MAKE(gpu, PipelineLayout, &layout, &device->own.query_copy_layout))
-        return;
-    VkShaderModule module = gpu_shader(gpu, query_copy_compute, sizeof query_copy_compute);
-    if (module)
-        device->own.query_copy_pipeline = gpu_compute_pipeline(gpu, module, device->own.query_copy_layout, NULL);
-    gpu->DestroyShaderModule(gpu->device, module, NULL);
-}
-
-/* Built at the first use, as few games have one. Null on failure. */
-static VkPipeline summing_pipeline(struct device *device)
-{
-    struct objects *objects = device->objects;
-    pthread_mutex_lock(&objects->lock);
-    if (!device->own.query_copy_pipeline)
-        build_pipeline(device);
-    VkPipeline pipeline = device->own.query_copy_pipeline;
-    pthread_mutex_unlock(&objects->lock);
-    return pipeline;
-}
 
 static uint32_t part_bytes(const struct query_copy *copy)
 {
@@ -102,23 +73,16 @@ static bool sum_and_copy(struct command_buffer *cmd, const struct query_copy *co
     /* A query that is not available leaves what the game's buffer had. */
     if (!(copy->flags & (VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_PARTIAL_BIT)))
         move_results(cmd, copy, results, false);
-    gpu_full_barrier(&device->gpu, cmd->handle);
-    cmd->vk->CmdPushConstants(cmd->handle, device->own.query_copy_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof job,
-                              &job);
-    cmd->vk->CmdDispatch(cmd->handle, (copy->count + GROUP_SIZE - 1) / GROUP_SIZE, 1, 1);
-    gpu_full_barrier(&device->gpu, cmd->handle);
+    own_dispatch(cmd, (copy->count + GROUP_SIZE - 1) / GROUP_SIZE, &job, sizeof job);
     move_results(cmd, copy, results, true);
     return true;
 }
 
 static bool copy_totals(struct command_buffer *cmd, struct query_copy all)
 {
-    VkPipeline pipeline = summing_pipeline(cmd->device);
-    if (!pipeline)
-        return false;
     queries_before_dispatch(cmd, 0);
-    condition_suspend(cmd);
-    cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    if (!own_dispatch_begin(cmd, PROGRAM_QUERY_COPY))
+        return false;
     uint32_t at_once = SCRATCH_MOST_BYTES / (COUNT_PARTS * part_bytes(&all));
     bool copied = true;
     for (uint32_t done = 0; done < all.count && copied; done += at_once) {
@@ -128,8 +92,7 @@ static bool copy_totals(struct command_buffer *cmd, struct query_copy all)
         some.count = MIN(at_once, all.count - done);
         copied = sum_and_copy(cmd, &some);
     }
-    condition_resume(cmd);
-    state_restore(cmd);
+    own_dispatch_end(cmd);
     return copied;
 }
 

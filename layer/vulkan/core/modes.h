@@ -15,10 +15,18 @@ struct device_modes {
     _Atomic bool layers_all_passes;  /* see layered_for_both_eyes */
     _Atomic uint8_t main_size_slot;  /* see render_size_note_world */
     _Atomic bool has_pixel_samplers, has_eye_arrays, has_light_lists;
+    _Atomic bool has_deep_dispatches; /* an indirect one's z count had no room for its repeats */
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool draws_mask, watches_reads;
     _Atomic uint32_t resolution_step; /* for drawn_extent */
     _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has retired */
+};
+
+/* See cmd/own_dispatch.h. */
+enum own_program {
+    PROGRAM_QUERY_COPY,
+    PROGRAM_DISPATCH_DEPTH,
+    OWN_PROGRAM_COUNT
 };
 
 /* The layer's own Vulkan objects and choices. */
@@ -30,6 +38,7 @@ struct device_resources {
     VkPipelineLayout empty_layout;
     VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes;
     /* Made on first use, under objects->lock. */
-    VkPipelineLayout query_copy_layout;
-    VkPipeline query_copy_pipeline;
+    VkPipelineLayout program_layout;
+    _Atomic VkPipeline programs[OWN_PROGRAM_COUNT];
+    struct own_buffer *_Atomic turn_tables;
 };

@@ -16,4 +16,6 @@ struct answers {
         uint32_t orientation; /* enum spirv_orientation, or 0 */
         uint32_t ticket;      /* written last */
     } slots[ANSWER_SLOTS];
+    /* Not questions: a shader sets these to 1 when it meets a limit. */
+    uint32_t has_full_turn_table, has_deep_dispatch;
 };

@@ -6,6 +6,7 @@
 #include "vulkan/object/descriptor_buffer.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/scratch.h"
+#include "vulkan/object/turn_tables.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -66,8 +67,10 @@ void objects_finish(struct device *device)
     device->vk.DestroyPipelineLayout(device->handle, device->own.empty_layout, NULL);
     shadow_destroy(device->shadow);
     device->shadow = NULL;
-    device->vk.DestroyPipeline(device->handle, device->own.query_copy_pipeline, NULL);
-    device->vk.DestroyPipelineLayout(device->handle, device->own.query_copy_layout, NULL);
+    for (int program = 0; program < OWN_PROGRAM_COUNT; program++)
+        device->vk.DestroyPipeline(device->handle, device->own.programs[program], NULL);
+    device->vk.DestroyPipelineLayout(device->handle, device->own.program_layout, NULL);
+    turn_tables_finish(device);
     scratch_finish_all(device);
     free(objects->buffer_descriptors);
     free(objects->rendering_guesses);

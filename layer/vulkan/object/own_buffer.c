@@ -38,7 +38,7 @@ bool own_buffer_init(struct own_buffer *buffer, struct device *device, VkDeviceS
                      bool mapped)
 {
     *buffer = (struct own_buffer){0};
-    if (device->imports_host_memory) {
+    if (device->imports_host_memory && size <= PAGES_BYTES) {
         static _Atomic size_t made;
 
         void *pages = mmap((void *)(PAGES_HINT + PAGES_BYTES * made++), PAGES_BYTES, PROT_READ | PROT_WRITE,

@@ -57,10 +57,12 @@ enum variant_flag {
     VARIANT_LINEAR = 1,     /* on the HUD: blending is on linear values */
     VARIANT_MULTIPLIES = 2, /* on the HUD: what shows through is the brightness of its colour */
     VARIANT_REPORTS = 4,    /* it says which way up it reads the scene: see object/answers.h */
+    VARIANT_IN_TURNS = 8,   /* compute: see base/turn_table.h */
     /* It draws one eye's layer, without multiview. */
     VARIANT_LEFT = 16,
     VARIANT_RIGHT = 32,
     VARIANT_MASK = 64, /* it has only the attachments in common with the game's: see object/hidden_area_pipelines.h */
+    VARIANT_COMPUTE_QUEUE = 128, /* in turns, on a queue without graphics */
 };
 
 /* Compared as bytes. */

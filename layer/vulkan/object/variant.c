@@ -7,6 +7,7 @@
 #include "vulkan/object/backbuffer.h"
 #include "vulkan/object/hidden_area_pipelines.h"
 #include "vulkan/object/sampler.h"
+#include "vulkan/object/turn_tables.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,6 +67,12 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
     if (reader && key->flags & VARIANT_REPORTS)
         rewrite.feedback_address =
             build->device->own.answers_address + sizeof(uint32_t) * pipeline_answer_lane(build->pipeline);
+    if (key->flags & VARIANT_IN_TURNS) {
+        rewrite.turn_address = turn_table_for(build->device, build->pipeline, key).address;
+        rewrite.full_table_address = build->device->own.answers_address + offsetof(struct answers, has_full_turn_table);
+        if (!rewrite.turn_address)
+            return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
     VkResult result = shader_build(build->device, shader, &rewrite, &stage->module, &build->variant->rewritten);
     if (result == VK_SUCCESS)
         build->modules[index] = stage->module;
@@ -337,7 +344,7 @@ static bool is_in_range(const struct pipeline *pipeline, const struct variant_ke
     if (key->write_mask >= 2 * VK_COLOR_COMPONENT_A_BIT || key->size_slot >= EYE_BLOCK_SIZES)
         return false;
     if (!pipeline->compute)
-        return !key->phases[0] && !key->phases[1];
+        return !key->phases[0] && !key->phases[1] && !(key->flags & VARIANT_IN_TURNS);
     bool has_phases = key->phases[0] && key->phases[1];
     return key->pass == SPIRV_PASS_SINGLE || (key->pass == SPIRV_PASS_SCALED && has_phases);
 }

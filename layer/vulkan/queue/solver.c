@@ -72,6 +72,18 @@ static void collect_answers(struct solver *solver)
     solver->awaited_count = kept;
 }
 
+static void collect_limits(const struct solver *solver, struct device *device)
+{
+    const volatile struct answers *answers = solver->answers.mapped;
+    if (answers->has_full_turn_table)
+        give_up(NO_SHADER,
+                "a compute shader is steered by more counters than can be kept for each eye, so part of what "
+                "it draws may be missing from the right eye");
+    if (answers->has_deep_dispatch && !atomic_exchange(&device->modes.has_deep_dispatches, true))
+        give_up(NO_SHADER, "an indirect dispatch was too deep to run for both eyes at once, and was cut short; those "
+                           "that are recorded from now on run for one eye after the other");
+}
+
 static void await_answers(struct solver *solver)
 {
     const struct frame_graph *graph = &solver->graph;
@@ -109,6 +121,7 @@ struct solution solver_end_frame(struct solver *solver, struct device *device, c
     if (present->has_camera)
         vote_end(solver->voter.stereo, &solver->facts);
     collect_answers(solver);
+    collect_limits(solver, device);
     struct solution solution = solve(&solver->model, &solver->facts, &solver->graph);
     await_answers(solver);
     if (!inference_publish(&device->inference, &solver->model))

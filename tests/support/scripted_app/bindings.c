@@ -1,7 +1,7 @@
 /* One descriptor set, with the layouts and the pool that it needs. */
 #include "scripted_app.h"
 
-#define MOST_BINDINGS 4
+#define MOST_BINDINGS 5
 
 static void write_set(VkDevice device, const struct bindings *bindings, const struct binding *bound, uint32_t count)
 {

@@ -1,14 +1,20 @@
 /* Ways of drawing a window's picture that do not go straight to its image. */
 #include "scripted_app.h"
 
-void record_offscreen(const struct window *window, uint32_t index)
+struct window window_aimed_at(const struct window *window, struct image target)
 {
-    const struct chain *chain = &window->chain;
     struct window inner = *window;
     inner.record = NULL;
     inner.chain.handle = VK_NULL_HANDLE;
-    inner.chain.images[0] = chain->colour.handle;
-    inner.chain.views[0] = chain->colour.view;
+    inner.chain.images[0] = target.handle;
+    inner.chain.views[0] = target.view;
+    return inner;
+}
+
+void record_offscreen(const struct window *window, uint32_t index)
+{
+    const struct chain *chain = &window->chain;
+    const struct window inner = window_aimed_at(window, chain->colour);
     scene_record(&inner, 0);
 
     VkCommandBuffer commands = window->device->commands;

@@ -4,8 +4,13 @@ foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp', 'countin
   scripted_app_shaders += custom_target('scripted_app-' + name, input: name, output: name + '.h',
     command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
+foreach name : ['plain', 'counting', 'steered']
+  scripted_app_shaders += custom_target('scripted_app-levels-' + name, input: 'levels.comp',
+    output: 'levels_@0@.h'.format(name), depend_files: 'levels.h',
+    command: [glslang, '--quiet', '-V', '-DLEVELS_' + name.to_upper(), '--vn', 'levels_' + name, '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
 
-executable('scripted-app', 'bindings.c', 'counts.c', 'rare_draws.c',
+executable('scripted-app', 'bindings.c', 'counts.c', 'dispatches.c', 'rare_draws.c',
   'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
   'rare_translators.c', 'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])

@@ -440,6 +440,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"unannounced", draws_unannounced},
                  {"samplers", draws_samplers},
                  {"indirect", draws_indirect},
+                 {"reduce", dispatches_reduce},
                  {"conditional", frames_conditional},
                  {"crowded", frames_crowded},
                  {"pyramid", frames_pyramid},

@@ -231,12 +231,7 @@ void draws_indirect(struct window *window, int unused)
         sets[i] = bindings_make(device, &(struct binding){VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .view = images[i].view}, 1);
         ((VkDispatchIndirectCommand *)counts.words)[i] = (VkDispatchIndirectCommand){1 + i, 1, 1};
     }
-    VkPipeline pipeline;
-    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = sets->layout,
-                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                  .module = painter_module(device), .pName = "main"}};
-    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    VkPipeline pipeline = compute_pipeline_make(device, sets->layout, painter_module(device), NULL);
     for (int i = 0; i < 2; i++)
         record_indirect(commands[i], pipeline, &sets[i], images[i], counts.handle,
                         i * sizeof(VkDispatchIndirectCommand));
@@ -245,7 +240,6 @@ void draws_indirect(struct window *window, int unused)
     await_fence(window->device);
 
     vkFreeCommandBuffers(device, window->device->pool, 2, commands);
-    vkDestroyShaderModule(device, info.stage.module, NULL);
     vkDestroyPipeline(device, pipeline, NULL);
     for (int i = 0; i < 2; i++) {
         bindings_free(device, &sets[i]);

@@ -96,14 +96,6 @@ static void paint(VkCommandBuffer commands, struct image image, VkClearColorValu
     vkCmdClearColorImage(commands, image.handle, GENERAL, &colour, 1, &(VkImageSubresourceRange){COLOUR, 0, 1, 0, 1});
 }
 
-static void wait_for_all(VkCommandBuffer commands)
-{
-    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    const VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
-                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    vkCmdPipelineBarrier(commands, all, all, 0, 1, &memory, 0, NULL, 0, NULL);
-}
-
 static void record_placed(const struct window *window, uint32_t index)
 {
     wait_for_all(window->device->commands);
@@ -190,10 +182,7 @@ static void record_turned(const struct window *window, uint32_t index)
     const VkExtent2D size = window->chain.extent;
     if (moved_from.handle)
         copy_whole(commands, moved_from.handle, scene_target.handle, size);
-    struct window inner = *window;
-    inner.chain.handle = VK_NULL_HANDLE;
-    inner.chain.images[0] = scene_target.handle;
-    inner.chain.views[0] = scene_target.view;
+    const struct window inner = window_aimed_at(window, scene_target);
     scene_begin(&inner, 0, 0);
     scene_draw_world(&inner);
     scene_end(&inner, 0);

@@ -86,6 +86,26 @@ VkShaderModule module_make(VkDevice device, const uint32_t *words, size_t size_b
     return module;
 }
 
+VkPipeline compute_pipeline_make(VkDevice device, VkPipelineLayout layout, VkShaderModule module,
+                                 const VkSpecializationInfo *constants)
+{
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = layout,
+                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0,
+                                                  VK_SHADER_STAGE_COMPUTE_BIT, module, "main", constants}};
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    vkDestroyShaderModule(device, module, NULL);
+    return pipeline;
+}
+
+void wait_for_all(VkCommandBuffer commands)
+{
+    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    vkCmdPipelineBarrier(commands, all, all, 0, 1, &memory, 0, NULL, 0, NULL);
+}
+
 void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
                 VkImageLayout to)
 {

@@ -60,6 +60,10 @@ void image_free(VkDevice device, struct image image);
 struct buffer buffer_make(VkDevice device, VkBufferCreateInfo info);
 void buffer_free(VkDevice device, struct buffer buffer);
 VkShaderModule module_make(VkDevice device, const uint32_t *words, size_t size_bytes);
+/* Destroys the module. */
+VkPipeline compute_pipeline_make(VkDevice device, VkPipelineLayout layout, VkShaderModule module,
+                                 const VkSpecializationInfo *constants);
+void wait_for_all(VkCommandBuffer commands);
 void transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect, VkImageLayout from,
                 VkImageLayout to);
 void transition_range(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range, VkImageLayout from,
@@ -179,6 +183,8 @@ void scene_draw_world(const struct window *window);
 void scene_draw_mark(const struct window *window, float across, int red, int green, int blue);
 void scene_end(const struct window *window, uint32_t index);
 
+/* A copy whose image 0 is `target`. */
+struct window window_aimed_at(const struct window *window, struct image target);
 /* For a window's `record`: through a target of its own, and in a secondary command buffer. */
 void record_offscreen(const struct window *window, uint32_t index);
 void record_secondary(const struct window *window, uint32_t index);
@@ -199,13 +205,14 @@ void threads_label(struct window *window, int rounds);
 void threads_idle(struct window *window, int whole_device);
 /* Draws the window `count` times with `record`, and waits. */
 void frames_draw(struct window *window, int count, void (*record)(const struct window *window, uint32_t index));
-/* The cases of counts.c, rare_draws.c, rare_frames.c and rare_copies.c. */
+/* The cases of counts.c, dispatches.c, rare_draws.c, rare_frames.c and rare_copies.c. */
 void counts_inside(struct window *window, int count);
 void counts_in_secondary(struct window *window, int count);
 void counts_layered(struct window *window, int count);
 void counts_around(struct window *window, int count);
 void counts_marks(struct window *window, int count);
 void counts_lists(struct window *window, int count);
+void dispatches_reduce(struct window *window, int way);
 void draws_unannounced(struct window *window, int unused);
 void draws_samplers(struct window *window, int tests_depth);
 void draws_indirect(struct window *window, int unused);

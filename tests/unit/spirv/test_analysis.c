@@ -329,10 +329,30 @@ static void facts_list_what_the_entry_point_uses(void **state)
     spirv_shader_destroy(shader);
 }
 
+static void a_shader_is_steered_if_an_atomic_on_lasting_memory_decides_what_it_draws(void **state)
+{
+    (void)state;
+    const struct {
+        const char *name;
+        bool is_steered;
+    } cases[] = {
+        {"steering.comp-last_group", true}, {"steering.comp-address", true},     {"steering.comp-queue", true},
+        {"steering.comp-lock", true},       {"steering.comp-plain_list", false}, {"steering.comp-plain_shared", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
+        const char *name = cases[i / COUNT_OF(builds)].name, *build = builds[i % COUNT_OF(builds)];
+        struct spirv_shader *shader = analyse(name, build, NULL);
+        if (shader->facts.is_steered != cases[i / COUNT_OF(builds)].is_steered)
+            fail_msg("%s-%s is taken for %s", name, build, shader->facts.is_steered ? "steered" : "plain");
+        spirv_shader_destroy(shader);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matrices_are_found_however_they_are_applied),
+        cmocka_unit_test(a_shader_is_steered_if_an_atomic_on_lasting_memory_decides_what_it_draws),
         cmocka_unit_test(each_mode_of_a_shader_has_its_own_matrix),
         cmocka_unit_test(an_unreadable_model_leaves_the_camera),
         cmocka_unit_test(positions_without_a_matrix_are_told_apart),

@@ -16,6 +16,7 @@ spirv_variants = {
   'images.frag': ['all'],
   'effects.frag': ['all'],
   'effects.comp': ['all', 'sky'],
+  'steering.comp': ['last_group', 'address', 'queue', 'lock', 'plain_list', 'plain_shared'],
   'captured.geom': ['all'],
 }
 
