@@ -17,10 +17,11 @@
 #define RETICLE_DISTANCE_M 10.0F
 #define DPAD_BITS (BUTTON_BIT(BUTTON_UP) | BUTTON_BIT(BUTTON_DOWN) | BUTTON_BIT(BUTTON_LEFT) | BUTTON_BIT(BUTTON_RIGHT))
 
-/* A flat frame is a menu, unless the player has asked for every frame to be flat. */
+/* A flat frame is a menu, unless every frame is to be flat. */
 static bool in_menu(const struct controls_moment *moment)
 {
-    return moment->game.display_mode == DISPLAY_SCREEN && moment->options->mode != MODE_SCREEN;
+    return moment->game.display_mode == DISPLAY_SCREEN && moment->options->mode != MODE_SCREEN &&
+           !moment->game.is_held_flat;
 }
 
 static void choose_bindings(struct controls *controls, const struct controls_moment *moment)
@@ -110,6 +111,7 @@ static void step_panel(struct controls *controls, const struct controls_moment *
         hands->hands.layout,
         moment->status,
         moment->game.world_scale,
+        .method = moment->method,
         .pointer = pointer->shown ? pointer->at : NULL,
         .directions = controls->panel_directions | (hands->down & DPAD_BITS),
         .pressed = (pointer->buttons & 1U << MOUSE_LEFT) || (hands->down & BUTTON_BIT(BUTTON_A)),
@@ -271,6 +273,8 @@ void controls_step(struct controls *controls, const struct controls_moment *mome
     place_panel(controls);
 
     bool on_panel = controls->panel.open;
+    notice_step(&controls->notice,
+                &(struct notice_moment){moment->notice_serial, moment->is_watched && !on_panel, moment->head, step_s});
     /* A press on the panel is not also one on the game behind it, nor the other way round. */
     if (on_panel != was_on_panel)
         controls->pointer.buttons = 0;

@@ -2,6 +2,7 @@
  * OpenXR or Vulkan call. */
 #pragma once
 
+#include "controls/notice.h"
 #include "controls/panel.h"
 #include "controls/pointer.h"
 #include "controls/scope.h"
@@ -29,6 +30,9 @@ struct controls_moment {
     bindings_report report;
     int64_t now_ns;
     struct aim_camera camera; /* of a stereo frame */
+    const char *method;       /* the stereo method and its reason, for the panel; may be NULL */
+    uint32_t notice_serial;   /* as in struct notice_moment */
+    bool is_watched;
 };
 
 enum buzz {
@@ -53,6 +57,7 @@ struct controls {
     bool shows_reticle;
     struct pose reticle;
     struct scope scope;
+    struct notice notice;
 
     struct aim aim;
     float reticle_distance_m;

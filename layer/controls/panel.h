@@ -62,6 +62,7 @@ struct panel_moment {
     enum controller_layout layout;
     const char *status; /* the live timing */
     float world_scale;  /* what `auto` stands at */
+    const char *method; /* the stereo method and its reason, or NULL */
 
     const float *pointer; /* 0 to 1 across the image; NULL without one */
     uint32_t directions;  /* the D-pad's BUTTON_BITs */

@@ -22,7 +22,9 @@ static const struct page {
     const char *title;
     const struct option_info *options[ROWS_MAX];
 } pages[] = {
-    {"View", {ROW(mode), ROW(world_scale), ROW(stereo), ROW(whole_view), ROW(frame_interpolation), ROW(end_phase)}},
+    {"View",
+     {ROW(mode), ROW(world_scale), ROW(stereo), ROW(whole_view), ROW(frame_interpolation), ROW(end_phase),
+      ROW(stereo_method)}},
     {"Layout",
      {ROW(hud_anchor), ROW(hud_distance), ROW(hud_width), ROW(hud_height), ROW(hud_fit), ROW(screen_distance),
       ROW(screen_width), ROW(screen_height)}},
@@ -94,10 +96,23 @@ static void add_row(struct panel *panel, const struct option_info *option, int y
     add(layout, button(PANEL_WIDTH_PX - MARGIN_PX - 120, y, 120, DEED_RESET, id), "Reset");
 }
 
-static void add_options(struct panel *panel, const struct option_info *explained)
+/* Under the row of `stereo_method`, which is the last of its page. */
+static void add_method(struct panel_layout *layout, const char *method, int y)
 {
-    for (int i = 0; i < ROWS_MAX && pages[panel->page].options[i]; i++)
+    struct widget *line =
+        add(layout,
+            (struct widget){MARGIN_PX + GAP_PX, y, INNER_PX - 2 * GAP_PX, STATUS_PX, WIDGET_NOTE, .chosen = true}, "");
+    if (method)
+        (void)snprintf(line->text, sizeof line->text, "In use: %s.", method);
+}
+
+static void add_options(struct panel *panel, const struct panel_moment *moment, const struct option_info *explained)
+{
+    for (int i = 0; i < ROWS_MAX && pages[panel->page].options[i]; i++) {
         add_row(panel, pages[panel->page].options[i], TOP_PX + i * ROW_PX);
+        if (pages[panel->page].options[i] == ROW(stereo_method))
+            add_method(&panel->layout, moment->method, TOP_PX + (i + 1) * ROW_PX);
+    }
     struct widget note = {MARGIN_PX + GAP_PX, TOP_PX + ROWS_MAX * ROW_PX + GAP_PX, INNER_PX - 2 * GAP_PX, 110,
                           WIDGET_NOTE};
     add(&panel->layout, note, explained ? explained->help : "Changes apply at once, and are saved for this game.");
@@ -190,7 +205,7 @@ void panel_lay_out(struct panel *panel, const struct panel_moment *moment, const
     if (panel->page == CONTROLS_PAGE)
         add_controls(layout, moment);
     else
-        add_options(panel, explained);
+        add_options(panel, moment, explained);
     add(layout,
         (struct widget){MARGIN_PX + GAP_PX, PANEL_HEIGHT_PX - MARGIN_PX - STATUS_PX, INNER_PX - 2 * GAP_PX, STATUS_PX,
                         WIDGET_NOTE, .chosen = true},

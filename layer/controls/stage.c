@@ -150,10 +150,13 @@ void stage_step(struct stage *stage, const struct stage_moment *moment)
     const struct game_view *game = moment->game;
     if (!stage->seated)
         seat_first(stage, &moment->head);
-    if (game->display_mode != stage->display_mode || game->display_mode == DISPLAY_NONE) {
-        /* The first image follows nothing that it could jar with. */
-        if (stage->display_mode != DISPLAY_NONE && moment->options->fade)
-            stage->fade_end_ns = moment->now_ns + BLACK_NS + FADE_NS;
+    bool changes_mode = game->display_mode != stage->display_mode;
+    bool changes_method = game->is_from_depth != stage->is_from_depth && game->display_mode != DISPLAY_SCREEN;
+    /* The first image follows nothing that it could jar with. */
+    if ((changes_mode || changes_method) && stage->display_mode != DISPLAY_NONE && moment->options->fade)
+        stage->fade_end_ns = moment->now_ns + BLACK_NS + FADE_NS;
+    stage->is_from_depth = game->is_from_depth;
+    if (changes_mode || game->display_mode == DISPLAY_NONE) {
         stage->display_mode = game->display_mode;
         bring_ahead(stage, &moment->head);
     }

@@ -19,6 +19,8 @@ struct game_view {
     float world_scale;
     bool has_bars;               /* a letterbox */
     float speed_m_s, turn_rad_s; /* of its camera */
+    bool is_from_depth;          /* the eyes are made from one view */
+    bool is_held_flat;           /* no stereo method gives a right picture */
 };
 
 /* Zero it to start. */
@@ -31,6 +33,7 @@ struct stage {
 
     bool seated;
     enum display_mode display_mode;
+    bool is_from_depth;
     int64_t fade_end_ns;
     bool in_cutscene;
     int64_t cutscene_agreed_ns;

@@ -13,4 +13,5 @@ overlay_parts_lib = static_library('overlay_parts', model_sources, 'canvas.c', '
   'panel_paint.c', 'saver.c', 'sprites.c', 'uinput.c',
   c_args: ['-DPANEL_FONT_PATH="@0@"'.format(panel_font), '-fno-math-errno'], dependencies: [controls_dep, json_dep])
 overlay_parts_dep = declare_dependency(link_with: [overlay_parts_lib, stb_read_lib], dependencies: controls_dep)
-overlay_dep = declare_dependency(sources: files('controllers.c', 'feed.c', 'overlay.c'), dependencies: overlay_parts_dep)
+overlay_dep = declare_dependency(sources: files('controllers.c', 'feed.c', 'overlay.c'),
+  dependencies: [overlay_parts_dep, ladder_dep])

@@ -38,6 +38,8 @@ struct overlay {
     uint32_t cursor_moves, real_px;
     bool knows_real_px, player_turns;
     bool real_mouse_leads;
+    struct ladder_status ladder;
+    char method[LADDER_TEXT_BYTES], notice[LADDER_TEXT_BYTES];
     char status[128];
     int64_t status_ns;
     struct {
@@ -82,6 +84,21 @@ void overlay_event(struct overlay *overlay, const XrEventDataBuffer *event)
     }
 }
 
+static void learn_method(struct overlay *overlay, const struct ipc_frame *frame)
+{
+    const struct ladder_status *status = &frame->ladder;
+    overlay->game.is_from_depth = frame->method == IPC_METHOD_DEPTH;
+    overlay->game.is_held_flat = status->rung == RUNG_SCREEN;
+    if (*overlay->method && !memcmp(status, &overlay->ladder, sizeof *status))
+        return;
+    overlay->ladder = *status;
+    ladder_describe(status, overlay->method);
+    if (status->notices && status->notices != overlay->controls.notice.serial) {
+        ladder_notice(status, overlay->notice);
+        log_info("the headset shows: %s", overlay->notice);
+    }
+}
+
 static void learn_game(struct overlay *overlay, const struct ipc_frame *frame)
 {
     struct game_view *game = &overlay->game;
@@ -94,6 +111,7 @@ static void learn_game(struct overlay *overlay, const struct ipc_frame *frame)
                                                           : DISPLAY_SCREEN;
     game->aspect = frame->game_size[1] ? (float)frame->game_size[0] / (float)frame->game_size[1] : 1;
     game->world_scale = frame->world_scale;
+    learn_method(overlay, frame);
     memcpy(game->tangents, frame->game_tangents, sizeof game->tangents);
     char states[STATES_TEXT_BYTES] = "";
     memcpy(states, frame->states, sizeof states - 1);
@@ -155,6 +173,9 @@ static void step_controls(struct overlay *overlay, const struct overlay_moment *
         .report = report_binding,
         .now_ns = moment->now_ns,
         .camera = overlay->camera,
+        .method = *overlay->method ? overlay->method : NULL,
+        .notice_serial = overlay->ladder.notices,
+        .is_watched = moment->is_watched,
     };
     controllers_read(&overlay->controllers, overlay->space, moment->display_time, &step.hands);
     struct controls *controls = &overlay->controls;
@@ -211,7 +232,7 @@ static void draw_sprites(struct overlay *overlay, const struct overlay_moment *m
 {
     const struct controls *controls = &overlay->controls;
     const struct ipc_feedback *feedback = &overlay->feed.feedback;
-    struct sprites_moment sprites = {controls, moment->views};
+    struct sprites_moment sprites = {controls, moment->views, .notice = overlay->notice};
     if (overlay->real_mouse_leads && feedback->cursor_shown && moment->frame && quad_contains(feedback->cursor))
         sprites.cursor = feedback->cursor;
     for (enum side side = LEFT; controls->shows_models && side <= RIGHT; side++)

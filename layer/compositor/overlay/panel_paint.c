@@ -6,6 +6,8 @@
 #define SMALLEST_TEXT_PX 18
 #define NOTE_PX 22
 #define NOTE_LINE_PX 30
+#define NOTICE_LINE_PX 42
+#define NOTICE_MARGIN_PX 24
 
 static const struct colour ground = {24, 27, 34, 255};
 static const struct colour key = {52, 58, 72, 255};
@@ -13,6 +15,19 @@ static const struct colour chosen_key = {38, 104, 190, 255};
 static const struct colour accent = {130, 190, 255, 255};
 static const struct colour ink = {236, 239, 244, 255};
 static const struct colour dim_ink = {170, 178, 192, 255};
+
+/* In bytes; at least one word. */
+static int words_that_fit(const char *text, int size_px, int width_px)
+{
+    int length = (int)strcspn(text, " ");
+    while (text[length]) {
+        int longer = length + 1 + (int)strcspn(text + length + 1, " ");
+        if (text_width_px(size_px, text, longer) > width_px)
+            break;
+        length = longer;
+    }
+    return length;
+}
 
 /* Help marks names with backticks, for the documents. */
 static void paint_note(const struct canvas *area, const struct widget *widget)
@@ -23,13 +38,7 @@ static void paint_note(const struct canvas *area, const struct widget *widget)
             plain[to++] = widget->text[from];
     int y = NOTE_LINE_PX / 2;
     for (const char *line = plain; *line; y += NOTE_LINE_PX) {
-        int length = (int)strcspn(line, " ");
-        while (line[length]) {
-            int longer = length + 1 + (int)strcspn(line + length + 1, " ");
-            if (text_width_px(NOTE_PX, line, longer) > area->width)
-                break;
-            length = longer;
-        }
+        int length = words_that_fit(line, NOTE_PX, area->width);
         canvas_text(area, 0, y, NOTE_PX, line, length, widget->chosen ? accent : dim_ink);
         line += length + strspn(line + length, " ");
     }
@@ -82,4 +91,20 @@ void panel_paint(const struct canvas *canvas, struct panel_layout *painted, cons
             paint_widget(canvas, widget);
     }
     *painted = *wanted;
+}
+
+static void paint_centred(const struct canvas *canvas, int y, const char *text, int length)
+{
+    canvas_text(canvas, (canvas->width - text_width_px(TEXT_PX, text, length)) / 2, y, TEXT_PX, text, length, ink);
+}
+
+void notice_paint(const struct canvas *canvas, const char *text)
+{
+    canvas_clear(canvas, (struct colour){0});
+    canvas_box(canvas, 2, 22, ground);
+    int first = words_that_fit(text, TEXT_PX, canvas->width - 2 * NOTICE_MARGIN_PX);
+    const char *rest = text + first + strspn(text + first, " ");
+    int y = (canvas->height - (*rest ? NOTICE_LINE_PX : 0)) / 2;
+    paint_centred(canvas, y, text, first);
+    paint_centred(canvas, y + NOTICE_LINE_PX, rest, (int)strlen(rest));
 }

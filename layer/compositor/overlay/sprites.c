@@ -17,14 +17,17 @@ static const XrRect2Di dot_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 0}, {32, 32}};
 static const XrRect2Di cursor_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 48}, {48, 48}};
 static const XrRect2Di reticle_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 192}, {40, 40}};
 static const XrRect2Di ray_rect = {{PANEL_WIDTH_PX + GUTTER_PX, 112}, {8, 64}};
+static const XrRect2Di notice_rect = {{0, OVERLAY_UI_ATLAS_HEIGHT - NOTICE_HEIGHT_PX},
+                                      {NOTICE_WIDTH_PX, NOTICE_HEIGHT_PX}};
 
 _Static_assert(4 * (MESH_IMAGE_PX + GUTTER_PX) <= OVERLAY_UI_ATLAS_WIDTH &&
-                   PANEL_HEIGHT_PX + GUTTER_PX + MESH_IMAGE_PX <= OVERLAY_UI_ATLAS_HEIGHT,
+                   PANEL_HEIGHT_PX + 2 * GUTTER_PX + MESH_IMAGE_PX + NOTICE_HEIGHT_PX <= OVERLAY_UI_ATLAS_HEIGHT,
                "the UI atlas has room");
 
 struct sprites {
     struct colour pixels[OVERLAY_UI_ATLAS_WIDTH * OVERLAY_UI_ATLAS_HEIGHT];
     struct panel_layout panel;
+    uint32_t notice_serial; /* of the one that is painted */
     struct mesh_painter painter;
 };
 
@@ -176,6 +179,17 @@ static void add_scope(struct overlay_scene *scene, const struct controls *contro
     *added = (__typeof__(*added)){{target[0], target[1], target[2]}, scope->tangent, scope->round};
 }
 
+static void add_notice(struct sprites *sprites, const struct sprites_moment *moment, struct overlay_scene *scene)
+{
+    const struct notice *notice = &moment->controls->notice;
+    if (sprites->notice_serial != notice->serial) {
+        struct canvas canvas = canvas_at(sprites, notice_rect);
+        notice_paint(&canvas, moment->notice);
+        sprites->notice_serial = notice->serial;
+    }
+    add(scene, notice_rect, notice->quad, XR_EYE_VISIBILITY_BOTH);
+}
+
 void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, struct overlay_scene *scene)
 {
     const struct controls *controls = moment->controls;
@@ -191,6 +205,8 @@ void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, 
         add_scope(scene, controls);
     if (moment->cursor)
         add_cursor(scene, &controls->stage.quad, moment->cursor, &head);
+    if (controls->notice.shown)
+        add_notice(sprites, moment, scene);
     if (controls->panel.open) {
         XrRect2Di rect = {{0, 0}, {PANEL_WIDTH_PX, controls->panel.layout.height_px}};
         struct canvas canvas = canvas_at(sprites, rect);

@@ -1,4 +1,5 @@
-/* What the player is shown over the game: cursor, panel, pointer and controllers, as sprites in the UI atlas. */
+/* What the player is shown over the game: cursor, notice, panel, pointer and controllers, as sprites in the UI
+ * atlas. */
 #pragma once
 
 #include "compositor/overlay/mesh.h"
@@ -13,6 +14,7 @@ struct sprites_moment {
     const struct view *views;
     const float *cursor;          /* a real mouse's position on the game's quad, or NULL */
     const struct mesh *meshes[2]; /* NULL: that hand is not shown */
+    const char *notice;           /* read while the controls show one */
 };
 /* Sets the scene's UI atlas and sprites. */
 void sprites_draw(struct sprites *sprites, const struct sprites_moment *moment, struct overlay_scene *scene);

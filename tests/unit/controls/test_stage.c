@@ -56,6 +56,44 @@ static void a_change_of_mode_comes_in_from_black(void **state)
     }
 }
 
+static void so_does_a_change_of_method_that_can_be_seen(void **state)
+{
+    (void)state;
+    moment.game.is_from_depth = true;
+    pass_ms(STEP_MS);
+    assert_true(stage->darkness == 1);
+    moment.game.display_mode = DISPLAY_SCREEN;
+    pass_ms(1000);
+    moment.game.is_from_depth = false;
+    pass_ms(STEP_MS);
+    assert_true(stage->darkness == 0);
+}
+
+static void a_notice_waits_for_its_reader_and_comes_once(void **state)
+{
+    (void)state;
+    const struct notice *notice = &controls.notice;
+    moment.notice_serial = 1;
+    pass_ms(20000);
+    assert_false(notice->shown);
+    turn_head(90, 0, 0, 0);
+    moment.is_watched = true;
+    pass_ms(STEP_MS);
+    turn_head(100, 0, 0, 0);
+    pass_ms(3000);
+    assert_float_equal(pose_yaw(&notice->quad.pose), RADIANS(90), 1e-3);
+    turn_head(-150, 0, 0, 0);
+    pass_ms(4000);
+    assert_true(notice->shown);
+    assert_float_equal(pose_yaw(&notice->quad.pose), RADIANS(-170), 1e-3);
+    /* A launcher's window has nothing to say, and takes nothing back. */
+    moment.notice_serial = 0;
+    pass_ms(1100);
+    moment.notice_serial = 1;
+    pass_ms(STEP_MS);
+    assert_false(notice->shown);
+}
+
 static void the_hud_follows_on_a_leash(void **state)
 {
     static const float rows[][2] = {{10, 0}, {-14, 0}, {60, 45}, {50, 45}, {170, 155}, {-160, -175}};
@@ -174,6 +212,8 @@ int main(void)
         PLAYER_TEST(a_screen_is_upright_and_ahead_of_a_head_that_looks_straight_down),
         PLAYER_TEST(the_runtimes_recentre_includes_height),
         PLAYER_TEST(a_change_of_mode_comes_in_from_black),
+        PLAYER_TEST(so_does_a_change_of_method_that_can_be_seen),
+        PLAYER_TEST(a_notice_waits_for_its_reader_and_comes_once),
         PLAYER_TEST(the_hud_follows_on_a_leash),
         PLAYER_TEST(a_fitted_hud_covers_the_games_view),
         PLAYER_TEST(turning_is_about_the_head),
