@@ -10,14 +10,16 @@ PANEL_WIDTH_PX = 1024
 PAGES = ["View", "Layout", "Cinema", "Comfort", "Hands", "Buttons", "Keys"]
 ROW_BUTTONS = {"less": 485, "more": 805, "reset": 940}
 KEY_ROWS = ["`1234567890-=\b", "\tqwertyuiop[]\\", "\033asdfghjkl;'\r", "SSzxcvbnm,./", " "]
-SPRITE_SIZES = {"dot": (32, 32), "cursor": (48, 48), "ray": (8, 64), "controller": (256, 256)}
+SPRITE_SIZES = {"dot": (32, 32), "cursor": (48, 48), "ray": (8, 64), "controller": (256, 256),
+                "notice": (1024, 120)}
 
 
 def sprites(layers, name):
     """The quads that show the panel, or one of SPRITE_SIZES."""
     quads = [layer for layer in layers if layer["type"] == "quad" and layer["flags"]]
-    return [quad for quad in quads if (quad["rect"][2] == PANEL_WIDTH_PX if name == "panel" else
-                                       tuple(quad["rect"][2:]) == SPRITE_SIZES[name])]
+    if name == "panel":
+        return [quad for quad in quads if quad["rect"][2] == PANEL_WIDTH_PX and not sprites([quad], "notice")]
+    return [quad for quad in quads if tuple(quad["rect"][2:]) == SPRITE_SIZES[name]]
 
 
 def point_of(quad, across, down):

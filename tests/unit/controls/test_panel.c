@@ -73,7 +73,7 @@ static void every_row_changes_its_option_to_a_value_that_the_file_takes(void **s
     static const struct {
         const char *title;
         int rows;
-    } pages[] = {{"View", 6}, {"Layout", 8}, {"Cinema", 6}, {"Comfort", 6}, {"Hands", 8}};
+    } pages[] = {{"View", 7}, {"Layout", 8}, {"Cinema", 6}, {"Comfort", 6}, {"Hands", 8}};
     (void)state;
     for (size_t page = 0; page < COUNT_OF(pages); page++) {
         open_page(pages[page].title);
