@@ -100,9 +100,12 @@ struct pass {
     const struct rendering_guess *guess; /* that its secondary command buffers should have made */
 
     /* Not for dynamic rendering. */
-    const struct render_pass *render_pass;
+    struct render_pass *render_pass;
     const VkImageView *views;
     uint32_t subpass;
+    VkSubpassContents contents;      /* of that */
+    VkRenderPassBeginInfo *begin;    /* as the driver has it, while the pass may still go layered */
+    struct framebuffer *framebuffer; /* with `begin` */
 };
 
 /* How draws are made, for as long as nothing is dirty. */

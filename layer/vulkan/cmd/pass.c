@@ -241,6 +241,7 @@ static struct attachments subpass_attachments(const struct pass *pass)
 static void enter_subpass(struct command_buffer *cmd, const VkSubpassBeginInfo *begin)
 {
     struct attachments attachments = subpass_attachments(&cmd->pass);
+    cmd->pass.contents = begin->contents;
     restore_for_multiview(cmd, begin->contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
     begin_subpass(cmd, &attachments);
 }
@@ -279,6 +280,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer hand
         /* The recording fails when it ends; until then the driver gets the game's own objects. */
         cmd->arena.failed = true;
         info = *asked;
+    }
+    if (rendering_may_go_layered(cmd)) {
+        cmd->pass.begin = DEEP_COPY(&cmd->arena, VkRenderPassBeginInfo, &info);
+        cmd->pass.framebuffer = framebuffer;
     }
     cmd->vk->CmdBeginRenderPass2(handle, &info, begin);
     enter_subpass(cmd, begin);
@@ -432,7 +437,7 @@ static void begin_guessed(struct command_buffer *cmd, struct target_shape shape)
 static struct attachments guess_from_render_pass(struct command_buffer *cmd,
                                                  const VkCommandBufferInheritanceInfo *inheritance)
 {
-    const struct render_pass *render_pass = OBJECT_GET(cmd->device, OBJECT_RENDER_PASS, inheritance->renderPass);
+    struct render_pass *render_pass = OBJECT_GET(cmd->device, OBJECT_RENDER_PASS, inheritance->renderPass);
     const struct framebuffer *framebuffer = OBJECT_GET(cmd->device, OBJECT_FRAMEBUFFER, inheritance->framebuffer);
     bool known = framebuffer && framebuffer->shape.game.width;
     struct target_shape shape =
@@ -500,6 +505,7 @@ void pass_continue(struct command_buffer *cmd, VkCommandBufferInheritanceInfo *i
 {
     cmd->pass = primary->pass;
     cmd->pass.rendering = NULL;
+    cmd->pass.begin = NULL;
     cmd->classifier = primary->classifier;
     name_real_pass(cmd, inheritance);
     ruling_begin_pass(&cmd->orders);

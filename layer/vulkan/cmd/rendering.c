@@ -66,7 +66,7 @@ void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info)
     struct pass *pass = &cmd->pass;
     /* The layer adds nothing after a pass with one layer and one view, so a tiler may keep that in its tiles. */
     bool is_made_whole = info->flags & SUSPENSION && (pass->shape.kind != SPIRV_PASS_SINGLE || info->viewMask);
-    bool may_go_layered = is_multiview(&pass->shape) && cmd->device->stages_without_multiview;
+    bool may_go_layered = rendering_may_go_layered(cmd);
     VkRenderingInfo *own = is_made_whole || may_go_layered ? DEEP_COPY(&cmd->arena, VkRenderingInfo, info) : NULL;
     if (!own || cmd->arena.failed) {
         cmd->vk->CmdBeginRendering(cmd->handle, info);
@@ -80,34 +80,80 @@ void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info)
     cmd->vk->CmdBeginRendering(cmd->handle, own);
 }
 
-void rendering_go_layered(struct command_buffer *cmd)
+static void leave_multiview(struct command_buffer *cmd, bool discards)
+{
+    if (discards)
+        event_fault(cmd, "the game's first geometry or tessellation shader was made during a pass that discards");
+    queries_leave_multiview(cmd);
+    if (cmd->pass.has_own_condition)
+        condition_suspend(cmd);
+}
+
+static void enter_layers(struct command_buffer *cmd, bool has_inline_contents)
 {
     struct pass *pass = &cmd->pass;
-    VkRenderingInfo *info = pass->rendering;
-    if (!info || !cmd->device->has_layer_output)
-        return;
+    pass->rendering = NULL;
+    pass->begin = NULL;
+    pass->shape.layered = true;
+    pass->awaits_mask = false;
+    if (pass->has_own_condition)
+        condition_resume(cmd);
+    queries_enter_layers(cmd);
+    if (has_inline_contents)
+        state_replay(cmd);
+    cmd->dirty = DIRTY_ALL;
+}
+
+static void split_rendering(struct command_buffer *cmd)
+{
+    VkRenderingInfo *info = cmd->pass.rendering;
     VkRenderingInfo *trial = DEEP_COPY(&cmd->arena, VkRenderingInfo, info);
     if (cmd->arena.failed)
         return;
-    if (edit_attachments(trial, store))
-        event_fault(cmd, "the game's first geometry or tessellation shader was made during a pass that discards");
-    queries_leave_multiview(cmd);
-    if (pass->has_own_condition)
-        condition_suspend(cmd);
+    leave_multiview(cmd, edit_attachments(trial, store));
     cmd->vk->CmdEndRendering(cmd->handle);
-
-    pass->rendering = NULL;
-    pass->shape.layered = true;
-    pass->awaits_mask = false;
     info->viewMask = 0;
     info->layerCount = EYE_COUNT;
     edit_attachments(info, load);
     gpu_full_barrier(&cmd->device->gpu, cmd->handle);
     cmd->vk->CmdBeginRendering(cmd->handle, info);
-    if (pass->has_own_condition)
-        condition_resume(cmd);
-    queries_enter_layers(cmd);
-    if (!(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))
-        state_replay(cmd);
-    cmd->dirty = DIRTY_ALL;
+    enter_layers(cmd, !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void split_render_pass(struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    struct target_shape shape = pass->shape;
+    shape.layered = true;
+    shape.real = pass->whole;
+    VkRenderPassBeginInfo info = *pass->begin;
+    info.renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+    info.framebuffer = framebuffer_for(cmd->device, pass->framebuffer, pass->render_pass, pass->views, &shape);
+    if (!info.renderPass || !info.framebuffer) {
+        /* The recording fails when it ends. */
+        cmd->arena.failed = true;
+        return;
+    }
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    leave_multiview(cmd, render_pass_discards(pass->render_pass));
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, &info, &begin);
+    for (uint32_t done = 0; done < pass->subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    enter_layers(cmd, pass->contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+}
+
+void rendering_go_layered(struct command_buffer *cmd)
+{
+    if (!cmd->device->has_layer_output || cmd->arena.failed)
+        return;
+    if (cmd->pass.rendering)
+        split_rendering(cmd);
+    else if (cmd->pass.begin)
+        split_render_pass(cmd);
 }

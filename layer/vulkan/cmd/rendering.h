@@ -1,4 +1,4 @@
-/* Where the driver's passes begin and end at other places than the game's, in dynamic rendering. */
+/* Where the driver's passes begin and end at other places than the game's. */
 #pragma once
 
 #include "vulkan/cmd/command_buffer.h"
@@ -8,6 +8,11 @@
  * one loads. */
 void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info);
 
+static inline bool rendering_may_go_layered(const struct command_buffer *cmd)
+{
+    return is_multiview(&cmd->pass.shape) && cmd->device->stages_without_multiview;
+}
+
 /* For a pipeline that the driver cannot draw with multiview: ends the multiview pass, and goes on in a layered one.
- * Does nothing where that cannot be done, as in a secondary command buffer or a render pass object. */
+ * Does nothing in a secondary command buffer, whose primary does it and records those commands again. */
 void rendering_go_layered(struct command_buffer *cmd);

@@ -20,8 +20,75 @@ void render_pass_release(struct device *device, struct render_pass *pass)
         return;
     device->vk.DestroyRenderPass(device->handle, pass->handle, NULL);
     device->vk.DestroyRenderPass(device->handle, pass->multiview, NULL);
+    device->vk.DestroyRenderPass(device->handle, pass->resuming, NULL);
     arena_finish(&pass->arena);
     free(pass);
+}
+
+typedef void (*render_pass_edit)(const struct device *device, VkRenderPassCreateInfo2 *info);
+
+/* From an edited copy of the description. `*twin` stays as it is after a failure. */
+static VkResult create_twin(struct device *device, const struct render_pass *pass, render_pass_edit edit,
+                            VkRenderPass *twin)
+{
+    struct arena arena = {0};
+    VkRenderPassCreateInfo2 *info = DEEP_COPY(&arena, VkRenderPassCreateInfo2, pass->info);
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkRenderPass made;
+    if (!arena.failed) {
+        edit(device, info);
+        result = device->vk.CreateRenderPass2(device->handle, info, NULL, &made);
+    }
+    if (result == VK_SUCCESS)
+        *twin = made;
+    arena_finish(&arena);
+    return result;
+}
+
+static VkAttachmentLoadOp resumed_load(VkAttachmentLoadOp op)
+{
+    return op == VK_ATTACHMENT_LOAD_OP_NONE ? op : VK_ATTACHMENT_LOAD_OP_LOAD;
+}
+
+static void make_resuming(const struct device *device, VkRenderPassCreateInfo2 *info)
+{
+    (void)device;
+    for (uint32_t i = 0; i < info->attachmentCount; i++) {
+        VkAttachmentDescription2 *attachment = (VkAttachmentDescription2 *)&info->pAttachments[i];
+        VkAttachmentDescriptionStencilLayout *stencil =
+            chain_find(attachment->pNext, VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_STENCIL_LAYOUT);
+        attachment->loadOp = resumed_load(attachment->loadOp);
+        attachment->stencilLoadOp = resumed_load(attachment->stencilLoadOp);
+        attachment->initialLayout = attachment->finalLayout;
+        if (stencil)
+            stencil->stencilInitialLayout = stencil->stencilFinalLayout;
+    }
+}
+
+VkRenderPass render_pass_resuming(struct device *device, struct render_pass *pass)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    if (!pass->resuming)
+        create_twin(device, pass, make_resuming, &pass->resuming);
+    VkRenderPass resuming = pass->resuming;
+    pthread_mutex_unlock(&device->objects->lock);
+    return resuming;
+}
+
+bool render_pass_discards(const struct render_pass *pass)
+{
+    for (uint32_t i = 0; i < pass->info->attachmentCount; i++) {
+        const VkAttachmentDescription2 *attachment = &pass->info->pAttachments[i];
+        VkImageAspectFlags aspects = format_aspects(attachment->format);
+        /* Games that have no use for a format's stencil neither load nor clear it. */
+        bool uses_stencil =
+            aspects & VK_IMAGE_ASPECT_STENCIL_BIT && attachment->stencilLoadOp != VK_ATTACHMENT_LOAD_OP_DONT_CARE;
+        if (uses_stencil && attachment->stencilStoreOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+            return true;
+        if (aspects != VK_IMAGE_ASPECT_STENCIL_BIT && attachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+            return true;
+    }
+    return false;
 }
 
 static void make_multiview(const struct device *device, VkRenderPassCreateInfo2 *info)
@@ -76,13 +143,7 @@ static VkResult create_both(struct device *device, struct render_pass *pass, con
     if (result != VK_SUCCESS)
         return result;
     pass->handle = made;
-    if (info->pSubpasses[0].viewMask)
-        return VK_SUCCESS;
-    make_multiview(device, info);
-    result = device->vk.CreateRenderPass2(device->handle, info, NULL, &made);
-    if (result == VK_SUCCESS)
-        pass->multiview = made;
-    return result;
+    return info->pSubpasses[0].viewMask ? VK_SUCCESS : create_twin(device, pass, make_multiview, &pass->multiview);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,

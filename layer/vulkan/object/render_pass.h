@@ -6,8 +6,9 @@
 struct render_pass {
     _Atomic uint32_t references;    /* pipelines keep it, to make their variants */
     VkRenderPass handle, multiview; /* `multiview` is NULL where the game uses multiview itself */
+    VkRenderPass resuming;          /* made on first use, under objects->lock */
     struct arena arena;
-    const VkRenderPassCreateInfo2 *info;
+    const VkRenderPassCreateInfo2 *info; /* of `handle` */
     bool has_depth;
     uint64_t layered_bit; /* one bit, not the lowest, which compatible render passes share: see layered_expect */
     /* What it last drew to, or was given a framebuffer for, as a guess for pipelines and secondary command buffers.
@@ -24,6 +25,11 @@ struct framebuffer {
 };
 
 void render_pass_release(struct device *device, struct render_pass *pass);
+
+/* One that is compatible with `handle`, and loads each attachment as that leaves it. NULL on failure. */
+VkRenderPass render_pass_resuming(struct device *device, struct render_pass *pass);
+/* Whether it leaves undefined an attachment that it has drawn to. */
+bool render_pass_discards(const struct render_pass *pass);
 
 /* The real framebuffer for drawing to `views` in that shape. NULL on failure. */
 VkFramebuffer framebuffer_for(struct device *device, struct framebuffer *framebuffer, const struct render_pass *pass,

@@ -1,6 +1,6 @@
 scripted_app_shaders = []
 foreach name : ['quad.vert', 'quad.frag', 'uniform.vert', 'paint.comp', 'counting.vert', 'counting.frag',
-                'marking.frag', 'lists.frag', 'pixels.vert', 'pixels.frag', 'through.geom']
+                'marking.frag', 'lists.frag', 'pixels.vert', 'pixels.frag', 'through.geom', 'black.geom']
   scripted_app_shaders += custom_target('scripted_app-' + name, input: name, output: name + '.h',
     command: [glslang, '--quiet', '-V', '--vn', name.underscorify(), '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
@@ -11,7 +11,7 @@ foreach name : ['plain', 'counting', 'steered']
 endforeach
 
 executable('scripted-app', 'bindings.c', 'counts.c', 'dispatches.c', 'rare_draws.c',
-  'device.c', 'indirect.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
+  'device.c', 'indirect.c', 'late_geometry.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
   'rare_translators.c', 'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 

@@ -424,6 +424,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"heap", heap},
                  {"input", input},
                  {"labels", threads_label},
+                 {"late_geometry", late_geometry},
                  {"planes", planes},
                  {"stall", stall},
                  {"threads", threads_draw},

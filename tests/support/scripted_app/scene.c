@@ -56,12 +56,19 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
                 VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
                 .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 15}},
         .layout = shape->layout,
+        .renderPass = shape->render_pass,
+        .subpass = shape->subpass,
     };
     VkPipeline pipeline;
     CHECK(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     for (int i = 0; i < 3; i++)
         vkDestroyShaderModule(device, stages[i].module, NULL);
     return pipeline;
+}
+
+VkShaderModule scene_vertex(VkDevice device)
+{
+    return module_make(device, quad_vert, sizeof quad_vert);
 }
 
 VkShaderModule scene_fragment(VkDevice device)
@@ -71,8 +78,7 @@ VkShaderModule scene_fragment(VkDevice device)
 
 VkPipeline scene_pipeline(const struct window *window, bool in_3d, VkPipelineCreateFlags flags)
 {
-    const VkShaderModule modules[] = {module_make(window->device->handle, quad_vert, sizeof quad_vert),
-                                      scene_fragment(window->device->handle)};
+    const VkShaderModule modules[] = {scene_vertex(window->device->handle), scene_fragment(window->device->handle)};
     return pipeline_make(window->device->handle, modules,
                          &(struct pipeline_shape){window->device->layout, window->chain.extent, window->view_format,
                                                   scene_depth_format(window), in_3d, flags});

@@ -155,7 +155,9 @@ struct pipeline_shape {
     VkFormat colour, depth;
     bool in_3d;
     VkPipelineCreateFlags flags;
-    VkShaderModule geometry; /* may be NULL */
+    VkShaderModule geometry;  /* may be NULL */
+    VkRenderPass render_pass; /* NULL for dynamic rendering */
+    uint32_t subpass;
 };
 /* For a triangle strip. Destroys the modules. */
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
@@ -167,6 +169,7 @@ struct constants {
     float transform[16];
     float colour[4];
 };
+VkShaderModule scene_vertex(VkDevice device);
 VkShaderModule scene_fragment(VkDevice device);
 VkPipeline scene_pipeline(const struct window *window, bool in_3d, VkPipelineCreateFlags flags);
 /* In a colour that the desktop shows as these 8-bit values. */
@@ -225,6 +228,8 @@ void frames_pyramid(struct window *window, int count);
 void copies_layered(struct window *window, int unused);
 void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);
+/* That of late_geometry.c. */
+void late_geometry(struct window *window, int in_secondary);
 /* Those of rare_translators.c. */
 void translators_generated(struct window *window, int count);
 void translators_placed(struct window *window, int count);
