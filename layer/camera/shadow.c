@@ -18,14 +18,19 @@
 /* Uniforms come in uploads no larger than a uniform block; or a few matrices, where the buffer also holds meshes. */
 #define SMALL_UPLOAD_BYTES (64 * KIB)
 #define SMALL_GEOMETRY_UPLOAD_BYTES KIB
+/* DXVK has one buffer for a whole chunk of memory, so each region of a buffer has its own limit. They are hashed. */
+#define REGION_BYTES (4096 * KIB)
+#define REGIONS 256u
 
 /* Bytes of uncached memory, which reads at a few hundred MB/s: so a load may take some tens of milliseconds longer, and
- * a frame a few tenths of one. Each buffer has its own limit too, so that one that streams leaves time for the rest. */
+ * a frame a few tenths of one. Buffers and regions have limits too, so that one that streams leaves time for the rest.
+ */
 struct limit {
     uint64_t burst, per_frame;
 };
 static const struct limit all_buffers = {8192 * KIB, 64 * KIB};
-static const struct limit one_buffer = {2048 * KIB, 8 * KIB};
+static const struct limit one_buffer = {6144 * KIB, 32 * KIB};
+static const struct limit one_region = {2048 * KIB, 8 * KIB};
 static const struct limit watched_pages = {256 * KIB, 64 * KIB};
 #define CACHED_SPEED_UP 8
 
@@ -42,7 +47,7 @@ struct shadow {
     struct shadow_host host;
     uint64_t frame;
     uint64_t last_id, last_upload;
-    struct shadow_allowance unasked, watched;
+    struct shadow_allowance unasked, watched, regions[REGIONS];
     struct shadow_entry journal[JOURNAL_ENTRIES]; /* a ring, by the uploads' numbers */
     struct shadow_pages pages;
 };
@@ -310,6 +315,14 @@ static uint64_t cost_of(const struct arrival *arrival, uint64_t size)
     return (size + arrival->speed - 1) / arrival->speed;
 }
 
+/* What it must leave for uploads that are more likely to be uniforms. Meshes that stream in leave half. */
+static uint64_t reserve_of(const struct arrival *arrival, struct limit limit)
+{
+    if (arrival->rank != RANK_BULK)
+        return 0;
+    return arrival->upload.size <= SMALL_UPLOAD_BYTES ? limit.burst / 4 : limit.burst / 2;
+}
+
 /* How many of its first bytes to copy before any draw asks for them. */
 static uint64_t take_allowance(const struct arrival *arrival)
 {
@@ -317,16 +330,20 @@ static uint64_t take_allowance(const struct arrival *arrival)
     /* The recording has copied these once already. */
     if (arrival->upload.kind == UPLOAD_UPDATE)
         return arrival->upload.size;
-    uint64_t shared = left_of(&shadow->unasked, all_buffers, shadow->frame);
-    uint64_t own = left_of(&arrival->target->allowance, one_buffer, shadow->frame);
-    /* Meshes that stream in leave half for uniforms. */
-    if (arrival->rank == RANK_BULK) {
-        shared -= MIN(shared, all_buffers.burst / 2);
-        own -= MIN(own, one_buffer.burst / 2);
+    uint64_t region = arrival->target->id * 67 + arrival->upload.target_offset / REGION_BYTES;
+    const struct {
+        struct shadow_allowance *allowance;
+        struct limit limit;
+    } all[] = {{&shadow->unasked, all_buffers},
+               {&arrival->target->allowance, one_buffer},
+               {&shadow->regions[region % REGIONS], one_region}};
+    uint64_t size = arrival->upload.size;
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        uint64_t left = left_of(all[i].allowance, all[i].limit, shadow->frame);
+        size = MIN(size, (left - MIN(left, reserve_of(arrival, all[i].limit))) * arrival->speed);
     }
-    uint64_t size = MIN(arrival->upload.size, MIN(shared, own) * arrival->speed);
-    shadow->unasked.spent += cost_of(arrival, size);
-    arrival->target->allowance.spent += cost_of(arrival, size);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        all[i].allowance->spent += cost_of(arrival, size);
     return size;
 }
 

@@ -6,6 +6,7 @@
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/object/format.h"
+#include "vulkan/object/hud_blend.h"
 
 struct setup {
     VkPipeline pipeline; /* NULL if it is bound already */
@@ -13,6 +14,11 @@ struct setup {
     VkRect2D scissor;
     VkExtent2D shown;
     uint32_t idle_tests; /* enum dynamic_part */
+};
+
+struct dynamic_blend {
+    uint32_t parts; /* enum dynamic_part */
+    VkPipelineColorBlendAttachmentState state;
 };
 
 static void append(struct command_buffer *cmd, replay_function replay, const void *data)
@@ -67,6 +73,31 @@ static void replay_setup(const struct command_buffer *cmd, const void *data)
     cmd->vk->CmdSetScissorWithCount(cmd->handle, 1, &scissor);
 }
 
+static void replay_blend(const struct command_buffer *cmd, const void *data)
+{
+    const struct dynamic_blend *blend = data;
+    const VkPipelineColorBlendAttachmentState *state = &blend->state;
+    VkColorBlendEquationEXT equation = {state->srcColorBlendFactor, state->dstColorBlendFactor, state->colorBlendOp,
+                                        state->srcAlphaBlendFactor, state->dstAlphaBlendFactor, state->alphaBlendOp};
+    if (blend->parts & DYNAMIC_BLEND_EQUATION)
+        cmd->vk->CmdSetColorBlendEquationEXT(cmd->handle, 0, 1, &equation);
+    if (blend->parts & DYNAMIC_WRITE_MASK)
+        cmd->vk->CmdSetColorWriteMaskEXT(cmd->handle, 0, 1, &state->colorWriteMask);
+}
+
+/* See hud_blend_leave_dynamic. A draw that is made again only to be captured has no picture. */
+static void defer_blend(struct command_buffer *cmd)
+{
+    uint32_t parts = cmd->graphics->facts.dynamic & (DYNAMIC_BLEND_EQUATION | DYNAMIC_WRITE_MASK);
+    struct dynamic_blend *blend = parts ? defer(cmd, replay_blend, sizeof *blend) : NULL;
+    if (!blend)
+        return;
+    struct variant_key key = {SPIRV_PASS_HUD};
+    if (!cmd->pass.capturing)
+        hud_blend_find(&cmd->drawing.state.blend, &key);
+    *blend = (struct dynamic_blend){parts, hud_blend_state(&key)};
+}
+
 static void defer_setup(struct command_buffer *cmd, VkPipeline pipeline)
 {
     defer_state(cmd);
@@ -78,6 +109,7 @@ static void defer_setup(struct command_buffer *cmd, VkPipeline pipeline)
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
     cmd->deferred.bound = pipeline;
+    defer_blend(cmd);
 }
 
 void *defer_draw(struct command_buffer *cmd, replay_function replay, size_t size)

@@ -290,6 +290,7 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
     }
 
     plan.also_deferred = plan.verdict.to_hud || pass->capturing;
+    hud_blend_leave_dynamic(pipeline, &on_hud);
     plan.deferred_key = on_hud;
     /* Transform feedback is forbidden in a multiview pass, so the draw is made again after it, with no picture. */
     if (pass->capturing)

@@ -34,3 +34,25 @@ enum hud_blend hud_blend_find(const VkPipelineColorBlendAttachmentState *blend, 
     key->flags |= VARIANT_MULTIPLIES;
     return HUD_BLEND_SHADES;
 }
+
+/* The HUD's alpha is how much of the scene shows through, so whatever scales the colour behind a draw scales it too. */
+VkPipelineColorBlendAttachmentState hud_blend_state(const struct variant_key *key)
+{
+    bool per_channel = key->target_factor == VK_BLEND_FACTOR_ONE_MINUS_SRC_COLOR;
+    return (VkPipelineColorBlendAttachmentState){
+        .blendEnable = VK_TRUE,
+        .srcColorBlendFactor = key->source_factor,
+        .dstColorBlendFactor = key->target_factor,
+        .srcAlphaBlendFactor = VK_BLEND_FACTOR_ZERO,
+        .dstAlphaBlendFactor = per_channel ? VK_BLEND_FACTOR_ONE : key->target_factor,
+        .colorWriteMask = key->write_mask,
+    };
+}
+
+void hud_blend_leave_dynamic(const struct pipeline_facts *facts, struct variant_key *key)
+{
+    if (facts->dynamic & DYNAMIC_BLEND_EQUATION)
+        key->source_factor = key->target_factor = 0;
+    if (facts->dynamic & DYNAMIC_WRITE_MASK)
+        key->write_mask = 0;
+}

@@ -6,6 +6,7 @@
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/backbuffer.h"
 #include "vulkan/object/hidden_area_pipelines.h"
+#include "vulkan/object/hud_blend.h"
 #include "vulkan/object/sampler.h"
 #include "vulkan/object/turn_tables.h"
 
@@ -16,7 +17,7 @@
 #include <xxhash.h>
 
 /* A pipeline's verdicts are digests of its variants' keys. A key's own words are kept under its digest. */
-#define REMEMBERED_VARIANTS 8
+#define REMEMBERED_VARIANTS 32
 #define KEY_WORDS (sizeof(struct variant_key) / sizeof(uint64_t))
 
 _Static_assert(sizeof(struct variant_key) % sizeof(uint64_t) == 0, "a variant's key is remembered in whole words");
@@ -104,9 +105,7 @@ static bool is_replaced(VkDynamicState state, bool hud)
     case VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT:
         return true;
     case VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT:
-    case VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT:
     case VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT:
-    case VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT:
     case VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT:
     case VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT:
     case VK_DYNAMIC_STATE_SAMPLE_MASK_EXT:
@@ -155,20 +154,6 @@ static VkPipelineRenderingCreateInfo *rendering_info(struct build *build, VkGrap
     return rendering;
 }
 
-/* The HUD's alpha is how much of the scene shows through, so whatever scales the colour behind a draw scales it too. */
-static VkPipelineColorBlendAttachmentState hud_blend(const struct variant_key *key)
-{
-    bool per_channel = key->target_factor == VK_BLEND_FACTOR_ONE_MINUS_SRC_COLOR;
-    return (VkPipelineColorBlendAttachmentState){
-        .blendEnable = VK_TRUE,
-        .srcColorBlendFactor = key->source_factor,
-        .dstColorBlendFactor = key->target_factor,
-        .srcAlphaBlendFactor = VK_BLEND_FACTOR_ZERO,
-        .dstAlphaBlendFactor = per_channel ? VK_BLEND_FACTOR_ONE : key->target_factor,
-        .colorWriteMask = key->write_mask,
-    };
-}
-
 static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     static const VkFormat formats[] = {HUD_FORMAT, VK_FORMAT_R8G8B8A8_SRGB};
@@ -178,7 +163,7 @@ static void aim_at_hud(struct build *build, VkGraphicsPipelineCreateInfo *info)
     static const VkPipelineDepthStencilStateCreateInfo no_tests = {
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
     const struct variant_key *key = &build->variant->key;
-    VkPipelineColorBlendAttachmentState wanted = hud_blend(key);
+    VkPipelineColorBlendAttachmentState wanted = hud_blend_state(key);
     VkPipelineColorBlendStateCreateInfo blend = {.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                  .attachmentCount = 1,
                                                  .pAttachments = ARENA_COPY(&build->arena, &wanted, 1)};
@@ -349,11 +334,11 @@ static bool is_in_range(const struct pipeline *pipeline, const struct variant_ke
     return key->pass == SPIRV_PASS_SINGLE || (key->pass == SPIRV_PASS_SCALED && has_phases);
 }
 
-/* False if there is none that the pipeline can use. */
-static bool recall(const struct device *device, const struct pipeline *pipeline, uint32_t index,
+/* False unless the digest is of a key that the pipeline can use. */
+static bool recall(const struct device *device, const struct pipeline *pipeline, uint64_t digest,
                    struct variant_key *key)
 {
-    uint64_t digest = game_cache_get(device->objects->game_cache, cache_value_of(pipeline, index)), words[KEY_WORDS];
+    uint64_t words[KEY_WORDS];
     for (size_t i = 0; i < KEY_WORDS; i++)
         words[i] = game_cache_get(device->objects->game_cache, digest + i);
     memcpy(key, words, sizeof words);
@@ -433,9 +418,13 @@ VkResult pipeline_first_variants(struct device *device, struct pipeline *pipelin
     }
     struct variant_key keys[REMEMBERED_VARIANTS] = {0};
     uint32_t count = 0;
-    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++)
-        if (recall(device, pipeline, i, &keys[count]))
+    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
+        uint64_t digest = game_cache_get(device->objects->game_cache, cache_value_of(pipeline, i));
+        if (!digest)
+            break;
+        if (recall(device, pipeline, digest, &keys[count]))
             count++;
+    }
     pipeline->was_remembered = count > 0;
     if (!count)
         keys[count++] = guess_key(device, pipeline);

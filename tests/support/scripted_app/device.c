@@ -128,6 +128,14 @@ void device_open(struct device *device)
         extensions[count++] = "VK_EXT_descriptor_buffer";
         features.pNext = &descriptors;
     }
+    VkPhysicalDeviceExtendedDynamicState3FeaturesEXT blending = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT, features.pNext,
+        .extendedDynamicState3ColorBlendEnable = VK_TRUE, .extendedDynamicState3ColorBlendEquation = VK_TRUE,
+        .extendedDynamicState3ColorWriteMask = VK_TRUE};
+    if (has_extension("VK_EXT_extended_dynamic_state3")) {
+        extensions[count++] = "VK_EXT_extended_dynamic_state3";
+        features.pNext = &blending;
+    }
     /* A translator turns on whatever it is offered. */
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT};

@@ -10,7 +10,7 @@ foreach name : ['plain', 'counting', 'steered']
     command: [glslang, '--quiet', '-V', '-DLEVELS_' + name.to_upper(), '--vn', 'levels_' + name, '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-executable('scripted-app', 'bindings.c', 'counts.c', 'dispatches.c', 'rare_draws.c',
+executable('scripted-app', 'bindings.c', 'blends.c', 'counts.c', 'dispatches.c', 'rare_draws.c',
   'device.c', 'indirect.c', 'late_geometry.c', 'main.c', 'rare.c', 'rare_copies.c', 'rare_frames.c', 'scene.c',
   'rare_translators.c', 'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])

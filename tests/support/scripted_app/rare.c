@@ -419,6 +419,7 @@ bool rare_case(struct window *window, const char *name, int number)
         const char *name;
         void (*run)(struct window *window, int number);
     } cases[] = {{"early", early},
+                 {"blends", blends_draw},
                  {"empty", empty},
                  {"features", features},
                  {"heap", heap},

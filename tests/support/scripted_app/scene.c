@@ -54,7 +54,9 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
         .pColorBlendState =
             &(VkPipelineColorBlendStateCreateInfo){
                 VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
-                .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 15}},
+                .pAttachments =
+                    shape->blend ? shape->blend : &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 15}},
+        .pDynamicState = shape->dynamic,
         .layout = shape->layout,
         .renderPass = shape->render_pass,
         .subpass = shape->subpass,

@@ -158,6 +158,8 @@ struct pipeline_shape {
     VkShaderModule geometry;  /* may be NULL */
     VkRenderPass render_pass; /* NULL for dynamic rendering */
     uint32_t subpass;
+    const VkPipelineColorBlendAttachmentState *blend; /* NULL for none */
+    const VkPipelineDynamicStateCreateInfo *dynamic;  /* may be NULL */
 };
 /* For a triangle strip. Destroys the modules. */
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
@@ -228,7 +230,8 @@ void frames_pyramid(struct window *window, int count);
 void copies_layered(struct window *window, int unused);
 void copies_pick(struct window *window, int unused);
 void copies_across(struct window *window, int retyped);
-/* That of late_geometry.c. */
+/* Those of blends.c and late_geometry.c. */
+void blends_draw(struct window *window, int is_dynamic);
 void late_geometry(struct window *window, int in_secondary);
 /* Those of rare_translators.c. */
 void translators_generated(struct window *window, int count);

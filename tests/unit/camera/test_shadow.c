@@ -131,7 +131,7 @@ static enum shadow_result read_matrix(int buffer, size_t offset)
 static void use_up_allowance(int target)
 {
     for (size_t i = 0; i < 40; i++)
-        stage(0, target, 8192 * KIB, 64 * KIB);
+        stage(0, target, 2048 * KIB, 64 * KIB);
 }
 
 static void each_of_many_regions_is_known_long_after(void **state)
@@ -191,6 +191,22 @@ static void what_was_not_kept_is_said_to_be_and_is_caught_the_next_time(void **s
     stage(0, UNIFORMS, 0, 4 * KIB);
     reuse_staging(4 * KIB);
     assert_int_equal(read_matrix(UNIFORMS, 2 * KIB), SHADOW_READ);
+}
+
+/* As DXVK's, which holds a whole chunk of memory. */
+static void a_block_is_kept_in_a_buffer_whose_other_parts_stream(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 16; i++)
+        copy(STAGING, 0, MESHES, i * 1024 * KIB, 1024 * KIB);
+    stage(0, MESHES, 100 * KIB, 4 * KIB);
+    for (size_t i = 0; i < 4096; i++)
+        copy(STAGING, 8 * KIB, MESHES, 8192 * KIB + i % 64 * KIB, KIB);
+    stage(4 * KIB, MESHES, 200 * KIB, MATRIX_BYTES);
+    reuse_staging(8 * KIB);
+    gpu.frame += LONG_AFTER;
+    assert_int_equal(read_matrix(MESHES, 103 * KIB), SHADOW_READ);
+    assert_int_equal(read_matrix(MESHES, 200 * KIB), SHADOW_READ);
 }
 
 static void a_fill_alone_leaves_a_storage_buffer_to_the_shaders(void **state)
@@ -290,6 +306,7 @@ int main(void)
         TEST(a_block_outlasts_meshes_that_stream_in),
         TEST(a_stream_costs_little_and_its_last_camera_is_kept),
         TEST(what_was_not_kept_is_said_to_be_and_is_caught_the_next_time),
+        TEST(a_block_is_kept_in_a_buffer_whose_other_parts_stream),
         TEST(a_fill_alone_leaves_a_storage_buffer_to_the_shaders),
         TEST(mapped_memory_has_the_last_word_once_an_upload_has_landed),
         TEST(a_new_buffer_with_an_old_handle_starts_unknown),
