@@ -1,12 +1,12 @@
 #version 450
+#extension GL_GOOGLE_include_directive : require
 // Copies the eyes' 1 / metres side by side into a depth image.
+#include "runtime_depth.glsl"
 
 layout(binding = 0) uniform sampler2DArray depth;
 layout(push_constant) uniform constants {
     int last_layer;
 };
-
-const float NEAREST_M = 0.03125; // as in depth.c
 
 void main()
 {
@@ -14,5 +14,5 @@ void main()
     int width = textureSize(depth, 0).x;
     int eye = pixel.x >= width ? 1 : 0;
     float inverse_depth = texelFetch(depth, ivec3(pixel.x - eye * width, pixel.y, min(eye, last_layer)), 0).r;
-    gl_FragDepth = clamp(inverse_depth * NEAREST_M, 0, 1);
+    gl_FragDepth = runtime_depth(inverse_depth);
 }

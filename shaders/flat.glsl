@@ -21,8 +21,12 @@ vec4 as_light(vec4 hud)
 vec4 paint(vec2 pixel)
 {
     vec3 at = vec3(pixel * placement.xy + placement.zw, 0);
-    if (!HAS_HUD && !SPRITE)
-        return vec4(to_target(textureLod(colour_image, at, 0).rgb * brightness), 1);
+    if (!HAS_HUD && !SPRITE) {
+        vec3 colour = textureLod(colour_image, at, 0).rgb;
+        if (HUD_OVER)
+            colour = hud_over(textureLod(hud_image, at, 0), colour);
+        return vec4(to_target(colour * brightness), 1);
+    }
     vec4 value;
     if (SPRITE) {
         value = textureLod(colour_image, at, 0);

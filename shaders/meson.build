@@ -1,13 +1,15 @@
 # Each shader becomes NAME.h, which defines the words of its SPIR-V as `NAME_spirv`, with `_` for the dot.
 shaders = {}
 foreach path : ['compose.vert', 'depth.vert', 'depth.frag', 'fade.comp', 'scope.frag', 'synthesis/reduce.comp',
-    'synthesis/search.comp', 'synthesis/splat.comp']
+    'synthesis/remember.comp', 'synthesis/search.comp', 'synthesis/splat.comp', 'synthesis/typical_depth.comp',
+    'synthesis/warp_depth.frag']
   shaders += {fs.name(path): [path, []]}
 endforeach
 # These are built twice: see paint.glsl.
-foreach path : ['eye.glsl', 'flat.glsl', 'synthesis/warp.glsl']
-  shaders += {fs.stem(path) + '.frag': [path, ['-S', 'frag']],
-    fs.stem(path) + '.comp': [path, ['-S', 'comp', '-DSTORE']]}
+foreach name, painter : {'eye': ['eye.glsl', []], 'flat': ['flat.glsl', []], 'warp': ['synthesis/warp.glsl', []],
+    'warp_one_view': ['synthesis/warp.glsl', ['-DONE_VIEW=true']]}
+  shaders += {name + '.frag': [painter[0], ['-S', 'frag', painter[1]]],
+    name + '.comp': [painter[0], ['-S', 'comp', '-DSTORE', painter[1]]]}
 endforeach
 
 shader_headers = []

@@ -3,13 +3,14 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/util.h"
+#include "gpu/one_view.h"
 #include "ipc/helper.h"
 
 #include <math.h>
 
 /* An image goes without its depth rather than be late. */
 #define PATIENCE_NS 500000
-/* What a depth of 1 stands for, as in depth.frag. 0 is infinitely far. */
+/* What a depth of 1 stands for, as in runtime_depth.glsl. 0 is infinitely far. */
 #define NEAREST_M 0.03125F
 
 static void drop_swapchain(struct depth *depth, const struct gpu *gpu)
@@ -60,18 +61,29 @@ void depth_record(struct depth *depth, const struct session *session)
         return;
 
     const struct ipc_image *source = &presenter_newest(session->presenter)->images[IPC_PLANE_DEPTH];
-    VkExtent2D extent = {2 * source->info.width, source->info.height};
+    const struct synthesiser *warper = frame_needs_warp(frame) ? presenter_synthesiser(session->presenter) : NULL;
+    /* Warped depth is solved for once more, so it gets a quarter of the eyes' pixels. */
+    VkExtent2D eye = image->layout.eyes[0].extent;
+    VkExtent2D extent = warper ? (VkExtent2D){2 * ((eye.width + 1) / 2), (eye.height + 1) / 2}
+                               : (VkExtent2D){2 * source->info.width, source->info.height};
+    const struct gpu *gpu = &session->graphics->gpu;
     struct swapchain *swapchain = &depth->swapchain;
     bool fits = extent.width == swapchain->extent.width && extent.height == swapchain->extent.height;
-    depth->given_up = !(fits || make_swapchain(depth, session, extent)) || !swapchain_acquire(swapchain, PATIENCE_NS);
+    depth->given_up = !(fits || make_swapchain(depth, session, extent)) ||
+                      (warper && !depth_pass_prepare_warp(&depth->pass, gpu, warper)) ||
+                      !swapchain_acquire(swapchain, PATIENCE_NS);
     if (depth->given_up)
         log_info("the runtime takes no depth image of %ux%u, so it gets none", extent.width, extent.height);
     if (depth->given_up || !swapchain->waited)
         return;
-    depth_pass_record(&depth->pass, &session->graphics->gpu, session->graphics->commands,
-                      &depth->targets[swapchain->index], extent, source->view, frame->view_count);
+    const struct depth_target *target = &depth->targets[swapchain->index];
+    if (warper)
+        depth_pass_record_warp(&depth->pass, gpu, session->graphics->commands, target, extent, warper);
+    else
+        depth_pass_record(&depth->pass, gpu, session->graphics->commands, target, extent, source->view,
+                          frame->view_count);
     info.subImage =
-        (XrSwapchainSubImage){swapchain->handle, {.extent = {(int32_t)source->info.width, (int32_t)extent.height}}};
+        (XrSwapchainSubImage){swapchain->handle, {.extent = {(int32_t)extent.width / 2, (int32_t)extent.height}}};
     depth->pending = info;
 }
 

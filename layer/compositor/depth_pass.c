@@ -5,6 +5,7 @@
 
 #include "depth.frag.h"
 #include "depth.vert.h"
+#include "warp_depth.frag.h"
 
 #define ATTACHMENT_LAYOUT VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL
 
@@ -33,33 +34,52 @@ static bool make_set(struct depth_pass *pass, const struct gpu *gpu)
            gpu_set_init(gpu, pass->set_layout, &(VkDescriptorPoolSize){type, 1}, 1, &pass->pool, &pass->set);
 }
 
-static bool make_pipeline(struct depth_pass *pass, const struct gpu *gpu)
+static VkPipeline make_pipeline(const struct depth_pass *pass, const struct gpu *gpu, VkPipelineLayout layout,
+                                struct compose_shader shader)
 {
+    VkPipeline pipeline = VK_NULL_HANDLE;
     VkPipelineShaderStageCreateInfo stages[] = {
         {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_VERTEX_BIT,
          .module = gpu_shader(gpu, depth_vert_spirv, sizeof depth_vert_spirv), .pName = "main"},
         {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_FRAGMENT_BIT,
-         .module = gpu_shader(gpu, depth_frag_spirv, sizeof depth_frag_spirv), .pName = "main"}};
+         .module = gpu_shader(gpu, shader.words, shader.size_bytes), .pName = "main"}};
     VkPipelineDepthStencilStateCreateInfo write = {VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
                                                    .depthTestEnable = VK_TRUE, .depthWriteEnable = VK_TRUE,
                                                    .depthCompareOp = VK_COMPARE_OP_ALWAYS};
     if (stages[0].module && stages[1].module)
-        pass->pipeline = gpu_draw_pipeline(gpu, stages, pass->layout, pass->pass, &write);
+        pipeline = gpu_draw_pipeline(gpu, stages, layout, pass->pass, &write);
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         gpu->DestroyShaderModule(gpu->device, stages[i].module, NULL);
-    return pass->pipeline;
+    return pipeline;
 }
 
 bool depth_pass_init(struct depth_pass *pass, const struct gpu *gpu, VkFormat format)
 {
     *pass = (struct depth_pass){format};
-    return make_render_pass(pass, gpu) && make_set(pass, gpu) && make_pipeline(pass, gpu);
+    if (make_render_pass(pass, gpu) && make_set(pass, gpu))
+        pass->pipeline = make_pipeline(pass, gpu, pass->layout, (struct compose_shader)COMPOSE_SHADER(depth_frag));
+    return pass->pipeline;
+}
+
+bool depth_pass_prepare_warp(struct depth_pass *pass, const struct gpu *gpu, const struct synthesiser *synthesiser)
+{
+    VkDescriptorSetLayout set_layout = synthesiser_set_layout(synthesiser);
+    VkPushConstantRange range = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(float[2])};
+    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                       .pSetLayouts = &set_layout, .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &range};
+    if (!pass->warp_layout && GPU_MAKE(gpu, PipelineLayout, &info, &pass->warp_layout))
+        pass->warp_pipeline =
+            make_pipeline(pass, gpu, pass->warp_layout, (struct compose_shader)COMPOSE_SHADER(warp_depth_frag));
+    return pass->warp_pipeline;
 }
 
 void depth_pass_finish(struct depth_pass *pass, const struct gpu *gpu)
 {
     if (!pass->pass)
         return;
+    gpu->DestroyPipeline(gpu->device, pass->warp_pipeline, NULL);
+    gpu->DestroyPipelineLayout(gpu->device, pass->warp_layout, NULL);
     gpu->DestroyPipeline(gpu->device, pass->pipeline, NULL);
     gpu->DestroyDescriptorPool(gpu->device, pass->pool, NULL);
     gpu->DestroyPipelineLayout(gpu->device, pass->layout, NULL);
@@ -99,6 +119,19 @@ void depth_target_finish(struct depth_target *target, const struct gpu *gpu)
     *target = (struct depth_target){0};
 }
 
+static void draw(const struct depth_pass *pass, const struct gpu *gpu, VkCommandBuffer commands,
+                 const struct depth_target *target, VkExtent2D extent, VkPipeline pipeline)
+{
+    VkRenderPassBeginInfo begin = {
+        VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, pass->pass, target->framebuffer, {.extent = extent}};
+    gpu->CmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    gpu->CmdSetViewport(commands, 0, 1, &(VkViewport){0, 0, (float)extent.width, (float)extent.height, 0, 1});
+    gpu->CmdSetScissor(commands, 0, 1, &begin.renderArea);
+    gpu->CmdDraw(commands, 3, 1, 0, 0);
+    gpu->CmdEndRenderPass(commands);
+}
+
 void depth_pass_record(const struct depth_pass *pass, const struct gpu *gpu, VkCommandBuffer commands,
                        const struct depth_target *target, VkExtent2D extent, VkImageView source, uint32_t view_count)
 {
@@ -106,16 +139,19 @@ void depth_pass_record(const struct depth_pass *pass, const struct gpu *gpu, VkC
                                   .descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
                                   .pImageInfo =
                                       &(VkDescriptorImageInfo){.imageView = source, .imageLayout = IPC_LAYOUT}};
-    VkRenderPassBeginInfo begin = {
-        VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, NULL, pass->pass, target->framebuffer, {.extent = extent}};
     int32_t last_layer = view_count > 1;
     gpu->UpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
-    gpu->CmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
-    gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pass->pipeline);
     gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pass->layout, 0, 1, &pass->set, 0, NULL);
     gpu->CmdPushConstants(commands, pass->layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof last_layer, &last_layer);
-    gpu->CmdSetViewport(commands, 0, 1, &(VkViewport){0, 0, (float)extent.width, (float)extent.height, 0, 1});
-    gpu->CmdSetScissor(commands, 0, 1, &begin.renderArea);
-    gpu->CmdDraw(commands, 3, 1, 0, 0);
-    gpu->CmdEndRenderPass(commands);
+    draw(pass, gpu, commands, target, extent, pass->pipeline);
+}
+
+void depth_pass_record_warp(const struct depth_pass *pass, const struct gpu *gpu, VkCommandBuffer commands,
+                            const struct depth_target *target, VkExtent2D extent, const struct synthesiser *synthesiser)
+{
+    VkDescriptorSet set = synthesiser_set(synthesiser);
+    const float texel_uv[] = {2 / (float)extent.width, 1 / (float)extent.height};
+    gpu->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pass->warp_layout, 0, 1, &set, 0, NULL);
+    gpu->CmdPushConstants(commands, pass->warp_layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof texel_uv, texel_uv);
+    draw(pass, gpu, commands, target, extent, pass->warp_pipeline);
 }

@@ -1,6 +1,6 @@
 #include "compositor/frames.h"
 
-static void drop(struct frames *frames, const struct ipc_slot **slot)
+static void drop(struct frames *frames, struct ipc_slot **slot)
 {
     if (*slot)
         ipc_helper_release(frames->link, *slot);
@@ -10,7 +10,7 @@ static void drop(struct frames *frames, const struct ipc_slot **slot)
 void frames_take(struct frames *frames, int64_t deadline_ns)
 {
     for (int i = 0; i < IPC_SLOTS && !(frames->waiting && frames->waiting->dump); i++) {
-        const struct ipc_slot *slot =
+        struct ipc_slot *slot =
             ipc_helper_take(frames->link, &frames->graphics->ipc_gpu, frames->waiting ? 0 : deadline_ns);
         if (!slot)
             return;

@@ -7,9 +7,9 @@
 struct frames {
     struct link *link;
     const struct graphics *graphics;
-    const struct ipc_slot *waiting;  /* taken, and no command has read it */
-    const struct ipc_slot *current;  /* the newest that commands read */
-    const struct ipc_slot *previous; /* the one before it, while it is of use */
+    struct ipc_slot *waiting;  /* taken, and no command has read it */
+    struct ipc_slot *current;  /* the newest that commands read */
+    struct ipc_slot *previous; /* the one before it, while it is of use */
 };
 
 /* Replaces `waiting` with the newest frame, but never passes over one that is to be dumped. */

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/util.h"
+#include "gpu/synthesiser.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,14 +43,9 @@ static bool find_gpu(struct graphics *graphics, const struct runtime *runtime)
     if (!get || !xr_ok(get(runtime->instance, &info, &graphics->physical), "xrGetVulkanGraphicsDevice2KHR"))
         return false;
 
-    VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
-    vkGetPhysicalDeviceProperties2(graphics->physical, &properties);
-    graphics->properties = properties.properties;
-    VkPhysicalDeviceFeatures features;
-    vkGetPhysicalDeviceFeatures(graphics->physical, &features);
+    vkGetPhysicalDeviceProperties(graphics->physical, &graphics->properties);
     graphics->can_synthesise =
-        (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT) && features.shaderStorageImageExtendedFormats;
+        synthesiser_is_possible(graphics->physical, vkGetPhysicalDeviceProperties2, vkGetPhysicalDeviceFeatures);
 
     VkQueueFamilyProperties families[16];
     uint32_t count = COUNT_OF(families);

@@ -9,6 +9,7 @@
 #include "compositor/refresh_rate.h"
 #include "compositor/views.h"
 #include "compositor/visibility_mask.h"
+#include "gpu/one_view.h"
 #include "ipc/helper.h"
 #include "pacing/live/handover.h"
 #include "pacing/pacer.h"
@@ -76,7 +77,7 @@ static struct pacer_plan plan_refresh(struct loop *loop, struct tick *tick)
 static bool game_draws_one_view(const struct loop *loop)
 {
     const struct ipc_slot *newest = presenter_newest(loop->session->presenter);
-    return !options()->stereo || (newest && newest->frame.mode == IPC_MODE_STEREO && newest->frame.view_count == 1);
+    return !options()->stereo || (newest && frame_is_monoscopic(&newest->frame));
 }
 
 static void publish_poses(struct loop *loop, const XrFrameState *state, const struct pacer_plan *plan)
@@ -167,7 +168,7 @@ static int64_t when_located(const struct loop *loop, const struct contents *imag
 {
     if (!image->has_frame || image->frame.mode != IPC_MODE_STEREO)
         return 0;
-    if (image->synthesised)
+    if (image->synthesised || frame_needs_warp(&image->frame))
         return loop->located[(loop->located_count - 1) % COUNT_OF(loop->located)].at_ns;
     int64_t at_ns = 0;
     for (const struct located *each = loop->located; each < loop->located + COUNT_OF(loop->located); each++)

@@ -1,6 +1,6 @@
 # What the helper does without OpenXR, which the tests also run by itself.
 synthesis_lib = static_library('synthesis', 'batch.c', 'auto_tune.c', 'views.c', 'synthesis/cadence.c', 'synthesis/scheduler.c',
-  'synthesis/quality_limiter.c', 'synthesis/parameters.c', 'synthesis/synthesiser.c',
+  'synthesis/quality_limiter.c',
   dependencies: [gpu_dep, controls_dep, shaders_dep, dependency('vulkan')])
 synthesis_dep = declare_dependency(link_with: synthesis_lib, dependencies: [gpu_dep, dependency('vulkan')])
 

@@ -12,7 +12,9 @@
 #include "compositor/ui_atlas.h"
 #include "compositor/views.h"
 #include "controls/aim.h"
+#include "gpu/one_view.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,10 +66,13 @@ struct presenter *presenter_create(struct session *session)
     presenter->scheduler.gpu = session->graphics->can_synthesise ? &session->graphics->gpu : NULL;
     presenter->scheduler.composer = presenter->composer =
         atlas_choose(session->handle, session->graphics, &presenter->format);
-    if (presenter->composer && compose_source_init(&presenter->source, presenter->composer))
-        return presenter;
-    presenter_destroy(presenter);
-    return NULL;
+    if (!presenter->composer || !compose_source_init(&presenter->source, presenter->composer)) {
+        presenter_destroy(presenter);
+        return NULL;
+    }
+    if (options()->stereo_method == STEREO_METHOD_DEPTH)
+        scheduler_readiness(&presenter->scheduler);
+    return presenter;
 }
 
 void presenter_destroy(struct presenter *presenter)
@@ -107,7 +112,14 @@ bool presenter_is_probing(const struct presenter *presenter)
 bool presenter_take(struct presenter *presenter, int64_t deadline_ns)
 {
     frames_take(&presenter->frames, deadline_ns);
-    return presenter->frames.waiting;
+    struct ipc_slot *slot = presenter->frames.waiting;
+    if (slot && slot->frame.method == IPC_METHOD_DEPTH) {
+        /* While the shaders compile, the game is on the flat screen. Only a dump waits for them. */
+        enum readiness readiness = scheduler_readiness(&presenter->scheduler);
+        one_view_settle(&slot->frame, options(),
+                        readiness == SYNTHESIS_READY || (readiness == SYNTHESIS_COMPILING && slot->dump));
+    }
+    return slot;
 }
 
 const struct ipc_slot *presenter_newest(const struct presenter *presenter)
@@ -127,6 +139,21 @@ static VkExtent2D largest_atlas(const struct presenter *presenter)
     return (VkExtent2D){MIN(most->maxSwapchainImageWidth, side), MIN(most->maxSwapchainImageHeight, side)};
 }
 
+static VkExtent2D eye_extent(const struct presenter *presenter, const struct ipc_slot *slot)
+{
+    VkExtent2D drawn = plane_extent(slot, IPC_PLANE_COLOUR);
+    VkExtent2D recommended = presenter->session->runtime->eye_extent;
+    float scale = options()->resolution_scale;
+    if (frame_needs_warp(&slot->frame) && slot->frame.mode == IPC_MODE_CINEMA)
+        return drawn;
+    if (frame_needs_warp(&slot->frame) && scale > 0)
+        return (VkExtent2D){(uint32_t)MAX(lroundf((float)recommended.width * scale), 1),
+                            (uint32_t)MAX(lroundf((float)recommended.height * scale), 1)};
+    bool upscales = options()->upscale || scale == 0;
+    bool is_smaller = drawn.width < recommended.width && drawn.height < recommended.height;
+    return frame_needs_warp(&slot->frame) || (upscales && is_smaller) ? recommended : drawn;
+}
+
 static struct atlas_layout lay_out(const struct presenter *presenter, const struct ipc_slot *slot, bool with_ui_atlas)
 {
     VkExtent2D eye = {0};
@@ -135,12 +162,7 @@ static struct atlas_layout lay_out(const struct presenter *presenter, const stru
         const struct ipc_frame *frame = &slot->frame;
         bool is_screen = frame->mode == IPC_MODE_SCREEN;
         if (!is_screen)
-            eye = plane_extent(slot, IPC_PLANE_COLOUR);
-        VkExtent2D recommended = presenter->session->runtime->eye_extent;
-        bool upscales = options()->upscale || options()->resolution_scale == 0;
-        bool is_smaller = eye.width < recommended.width && eye.height < recommended.height;
-        if (!is_screen && upscales && is_smaller)
-            eye = recommended;
+            eye = eye_extent(presenter, slot);
         flat = compose_flat_extent(frame,
                                    plane_extent(slot, frame->has_hud && !is_screen ? IPC_PLANE_HUD : IPC_PLANE_COLOUR));
     }
@@ -261,10 +283,12 @@ static struct ipc_poses poses_for(const struct ipc_frame *frame, const struct ov
                                   const struct view views[2])
 {
     struct ipc_poses poses = frame->poses;
+    if (frame->mode != IPC_MODE_STEREO)
+        return poses;
     if (!origin_follows_camera(options()))
         poses.origin = scene->origin;
     memcpy(poses.views, views, sizeof poses.views);
-    if (frame->view_count == 1)
+    if (frame_needs_warp(frame) ? !options()->stereo : frame_is_monoscopic(frame))
         views_merge(poses.views);
     return poses;
 }
@@ -280,6 +304,7 @@ static struct shot plan(struct presenter *presenter, const struct refresh *refre
     request.plain |= ipc_frame_has_scope(&request.current->frame) ||
                      (request.previous && ipc_frame_has_scope(&request.previous->frame));
     request.poses = poses_for(&request.current->frame, refresh->scene, refresh->views);
+    request.eye_extent = eye_extent(presenter, request.current);
     return scheduler_plan(&presenter->scheduler, &request);
 }
 
@@ -314,8 +339,13 @@ static bool record_shot(struct presenter *presenter, const struct compose_target
     bool is_new = presenter->frames.waiting;
     if (is_new)
         frames_advance(&presenter->frames, commands);
-    const struct ipc_slot *slot = presenter->frames.current;
+    struct ipc_slot *slot = presenter->frames.current;
     const struct compose_painter *painter = scheduler_record(&presenter->scheduler, commands, shot);
+    if (frame_needs_warp(&slot->frame) && !painter) {
+        /* This image has no room for the screen, so it shows nothing of the game. */
+        one_view_settle(&slot->frame, options(), false);
+        return false;
+    }
     struct ipc_image images[IPC_PLANE_COUNT] = {[IPC_PLANE_COLOUR] = slot->images[IPC_PLANE_COLOUR]};
     if (slot->frame.has_depth)
         images[IPC_PLANE_DEPTH] = slot->images[IPC_PLANE_DEPTH];
@@ -386,6 +416,9 @@ enum refresh_kind presenter_record(struct presenter *presenter, const struct ref
         return REFRESH_KEPT;
     if (presenter_is_probing(presenter) && !dumping)
         return record_probe(presenter, refresh);
+    if (dumping && frame_needs_warp(&waiting->frame) &&
+        scheduler_readiness(&presenter->scheduler) == SYNTHESIS_COMPILING)
+        return REFRESH_KEPT;
 
     struct shot shot = plan(presenter, refresh, dumping);
     struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view, scene->crosshair_size};
@@ -414,9 +447,14 @@ enum refresh_kind presenter_record(struct presenter *presenter, const struct ref
         return REFRESH_FAILED;
     if (is_dumped)
         record_dump(presenter, target, shot.job.phase);
-    else if (with_spare)
+    else if (with_spare && presenter->pending.has_frame)
         record_spare(presenter, target, refresh, &shot);
     return kind;
+}
+
+const struct synthesiser *presenter_synthesiser(const struct presenter *presenter)
+{
+    return presenter->scheduler.synthesiser;
 }
 
 const struct contents *presenter_pending(const struct presenter *presenter)

@@ -11,6 +11,7 @@
 #include "compositor/session.h"
 
 struct ipc_slot;
+struct synthesiser;
 
 struct presenter *presenter_create(struct session *session);
 void presenter_destroy(struct presenter *presenter);
@@ -47,6 +48,8 @@ enum refresh_kind {
 enum refresh_kind presenter_record(struct presenter *presenter, const struct refresh *refresh);
 /* Whether an image is recorded and not yet released, and what it holds. NULL if none is. */
 const struct contents *presenter_pending(const struct presenter *presenter);
+/* What has warped the pending image, if its frame needs the warp. */
+const struct synthesiser *presenter_synthesiser(const struct presenter *presenter);
 /* Once the GPU is no longer busy. False if the session cannot go on. */
 bool presenter_release(struct presenter *presenter);
 /* Before the session ends: finishes the pending image and gives the game's frames back. */

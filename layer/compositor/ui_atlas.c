@@ -2,6 +2,7 @@
 
 #include "compositor/atlas.h"
 #include "controls/geometry.h"
+#include "gpu/one_view.h"
 
 #include <string.h>
 
@@ -51,7 +52,8 @@ static void upload(struct ui_atlas *ui_atlas, const struct gpu *gpu, VkCommandBu
 static void draw_scope(struct composer *composer, struct compose_draw draw, const struct overlay_sprite *sprite,
                        const struct ui_atlas_game *game)
 {
-    const float *eye = game->frame->poses.views[0].pose.position;
+    struct view drawn = frame_layer_view(game->frame, 0);
+    const float *eye = drawn.pose.position;
     float up = atanf(sprite->scope.tangent),
           right = atanf(sprite->scope.tangent * sprite->size_m[0] / sprite->size_m[1]);
     struct view view = {pose_facing(sprite->scope.target, eye, (float[]){0, 1, 0}), {-right, right, up, -up}};

@@ -1,6 +1,7 @@
 #include "controls/stage.h"
 
 #include "base/util.h"
+#include "controls/cinema.h"
 #include "controls/hands.h"
 
 #include <string.h>
@@ -173,13 +174,5 @@ void stage_cinema_views(const struct stage *stage, const struct options *options
     /* Serves for the one frame from which the game's own view is learnt. */
     static const float usual[4] = {-0.8F, 0.8F, 0.45F, -0.45F};
     const float *tangents = stage->tangents[1] > stage->tangents[0] ? stage->tangents : usual;
-    /* Any nearer, and the eyes would have to turn outwards for far objects. */
-    float convergence_m = options->cinema_convergence > 0 ? options->cinema_convergence
-                                                          : options->cinema_width / (tangents[1] - tangents[0]);
-    for (int eye = 0; eye < 2; eye++) {
-        float aside_m = (eye ? 0.5F : -0.5F) * options->cinema_separation;
-        views[eye].pose = pose_moved(&stage->origin, aside_m, 0, 0);
-        for (int edge = 0; edge < 4; edge++)
-            views[eye].fov[edge] = atanf(tangents[edge] - (edge < 2 ? aside_m / convergence_m : 0));
-    }
+    cinema_views(&stage->origin, tangents, options->cinema_separation, cinema_convergence_m(options, tangents), views);
 }

@@ -1,6 +1,7 @@
 #include "gpu/pipelines.h"
 
 #include "base/util.h"
+#include "gpu/one_view.h"
 #include "gpu/rays.h"
 
 #include <string.h>
@@ -151,11 +152,15 @@ static unsigned borrow_left_eye(const struct ipc_frame *frame, struct compose_co
 void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye)
 {
     const struct ipc_frame *frame = draw->frame;
-    struct compose_constants constants = {.layer = frame->view_count > 1 ? (float)eye : 0, .vignette = draw->vignette};
+    bool is_warped = frame_needs_warp(frame);
+    struct compose_constants constants = {.layer = frame->view_count > 1 || is_warped ? (float)eye : 0,
+                                          .vignette = draw->vignette};
     set_rays(&constants, &frame->poses.views[eye], &frame->poses.origin);
 
     unsigned variant = hud_variant(frame);
-    if (draw->feather && frame->game_tangents[1] > frame->game_tangents[0]) {
+    /* Beyond the game's own view there is nothing to warp. */
+    bool feathers = is_warped ? frame->mode == IPC_MODE_STEREO : draw->feather;
+    if (feathers && frame->game_tangents[1] > frame->game_tangents[0]) {
         variant |= VARIANT_FEATHER | (frame->has_depth ? VARIANT_HAS_DEPTH : 0);
         memcpy(constants.tangents, frame->game_tangents, sizeof constants.tangents);
     }
@@ -176,7 +181,11 @@ void compose_eye(struct composer *composer, const struct compose_draw *draw, uns
 
 void compose_screen(struct composer *composer, const struct compose_draw *draw)
 {
-    paint(composer, draw, flat_program(composer), 0, &(struct compose_constants){0});
+    const struct ipc_frame *frame = draw->frame;
+    unsigned variant = 0;
+    if (frame && frame->method == IPC_METHOD_DEPTH && frame->has_hud)
+        variant = VARIANT_HUD_OVER | (hud_variant(frame) & VARIANT_HUD_LINEAR);
+    paint(composer, draw, flat_program(composer), variant, &(struct compose_constants){0});
 }
 
 void compose_hud(struct composer *composer, const struct compose_draw *draw)
@@ -199,12 +208,11 @@ void compose_sprite(struct composer *composer, const struct compose_draw *draw)
 void compose_scope(struct composer *composer, const struct compose_draw *draw, const struct view *view, bool round)
 {
     bool sharp = ipc_frame_has_scope(draw->frame);
-    struct view own = scope_view(&view->pose, tanf(view->fov[2]));
-    const struct view *eye = sharp ? &own : &draw->frame->poses.views[0];
+    struct view drawn = sharp ? scope_view(&view->pose, tanf(view->fov[2])) : frame_layer_view(draw->frame, 0);
     struct compose_constants constants = {.layer = sharp, .vignette = round ? 1 : 0.2F};
     mat4 rays, to_eye;
-    view_rays(view, &eye->pose, rays);
-    view_rays(eye, &eye->pose, to_eye);
+    view_rays(view, &drawn.pose, rays);
+    view_rays(&drawn, &drawn.pose, to_eye);
     glm_mat4_inv(to_eye, to_eye);
     glm_mat4_mul(to_eye, rays, rays);
     memcpy(constants.ray, rays, sizeof constants.ray);

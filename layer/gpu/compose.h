@@ -89,9 +89,10 @@ void compose_open(struct composer *composer, const struct compose_draw *draw);
 void compose_close(struct composer *composer, const struct compose_draw *draw);
 
 /* An eye (0 is the left), with any full-view fade of the HUD spread over it. Pixel for pixel where `placement` has the
- * source's size, and sharpened where it is larger. */
+ * source's size, and sharpened where it is larger. A frame that needs the warp must come with its painter. */
 void compose_eye(struct composer *composer, const struct compose_draw *draw, unsigned eye);
-/* The colour image's first layer, opaque, with its colours unchanged. `frame` is not read. */
+/* The colour image's first layer, opaque, with its colours unchanged. `frame` may be NULL. If it is one of
+ * IPC_METHOD_DEPTH, its HUD is laid over that, which gives the game's own picture. */
 void compose_screen(struct composer *composer, const struct compose_draw *draw);
 /* The HUD without its full-view fade or zoom mask, as a runtime blends it: in linear light, premultiplied. */
 void compose_hud(struct composer *composer, const struct compose_draw *draw);

@@ -179,7 +179,7 @@ static bool fetch_plane(struct helper_end *end, const struct ipc_gpu *gpu, int s
            (!image->info.host_copied || host_copy_carry(image, gpu, HOST_COPY_TO));
 }
 
-static const struct ipc_slot *take_now(struct helper_end *end, const struct ipc_gpu *gpu)
+static struct ipc_slot *take_now(struct helper_end *end, const struct ipc_gpu *gpu)
 {
     int index = hold_oldest(end->link.shared);
     if (index < 0)
@@ -198,12 +198,12 @@ static const struct ipc_slot *take_now(struct helper_end *end, const struct ipc_
     return slot;
 }
 
-const struct ipc_slot *ipc_helper_take(struct link *link, const struct ipc_gpu *gpu, int64_t deadline_ns)
+struct ipc_slot *ipc_helper_take(struct link *link, const struct ipc_gpu *gpu, int64_t deadline_ns)
 {
     struct helper_end *end = (struct helper_end *)link;
     for (;;) {
         uint32_t published = atomic_load(&link->shared->published);
-        const struct ipc_slot *slot = take_now(end, gpu);
+        struct ipc_slot *slot = take_now(end, gpu);
         if (slot || end->closed || !shared_wait(&link->shared->published, published, deadline_ns))
             return slot;
     }

@@ -30,7 +30,7 @@ struct ipc_slot {
 
 /* The newest frame not yet taken, or NULL; frames to be dumped are never skipped and come in order. Waits for one until
  * `deadline_ns` (0: not at all). Imports images as needed, so a slot's handles can differ from one take to the next. */
-const struct ipc_slot *ipc_helper_take(struct link *link, const struct ipc_gpu *gpu, int64_t deadline_ns);
+struct ipc_slot *ipc_helper_take(struct link *link, const struct ipc_gpu *gpu, int64_t deadline_ns);
 /* Records the acquire from VK_QUEUE_FAMILY_EXTERNAL, or a host copy's upload, once for each take and before any
  * read. No release is needed. */
 void ipc_slot_acquire(const struct ipc_slot *slot, const struct ipc_gpu *gpu, VkCommandBuffer commands,

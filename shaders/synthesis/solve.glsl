@@ -3,6 +3,7 @@
 const int STEPS = 3;
 
 int eye;
+int view; // the layer of the frames that it is made from
 bool cut;
 vec2 target_uv = vec2(0);
 
@@ -12,17 +13,9 @@ struct Point {
     uint motion;
 };
 
-// The points of an image that `from_target` puts on the pixel: xy + zw * their inverse depth there.
 vec4 ray_in(mat4 from_target)
 {
-    vec3 ray = (from_target * vec4(target_uv, 1, 0)).xyz, shift = from_target[3].xyz;
-    vec2 far = ray.xy / ray.z;
-    return ray.z > 0.01 ? vec4(far, shift.xy - far * shift.z) : vec4(-1, -1, 0, 0);
-}
-
-vec2 along(vec4 ray, float inverse_depth)
-{
-    return ray.xy + ray.zw * inverse_depth;
+    return ray_through(from_target, target_uv);
 }
 
 // In the eye of the current frame that is being searched.
@@ -45,40 +38,32 @@ Point in_previous(Point point)
     return Point(moved.xy / moved.z + offset_of(point.motion) * pixel_uv, moved.w / moved.z, point.motion);
 }
 
+// The warp of two views is spared the test for relative depth.
+#define INVERSE_METRES(stored) (ONE_VIEW ? inverse_metres(stored) : min(stored, most_inverse_depth))
+
 // The nearest of the four texels that a filtered read takes in, so that no trace of a near object stays behind when it
 // moves. `uv` becomes that texel's middle.
 float nearest_at(inout vec2 uv, int source_eye)
 {
-    vec2 corner = floor(uv * size + 0.51);
-    vec4 four = textureGather(current_depth, vec3(corner * pixel_uv, source_eye));
+    vec2 corner = floor(uv * depth_size + 0.51);
+    vec4 four = textureGather(current_depth, vec3(corner * depth_texel, source_eye));
     // A texel with next to no weight does not count.
-    vec2 weight = uv * size + 0.5 - corner;
+    vec2 weight = uv * depth_size + 0.5 - corner;
     four *= step(0.02, vec4(1, weight.x, weight.x, 1)) * step(0.02, vec4(weight.y, weight.y, 1, 1));
     float nearest = max(max(four.x, four.y), max(four.z, four.w));
     uv = (corner + (nearest == four.w ? vec2(-0.5) : nearest == four.z ? vec2(0.5, -0.5)
-                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * pixel_uv;
-    return min(nearest, most_inverse_depth);
+                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * depth_texel;
+    return INVERSE_METRES(nearest);
 }
 
 float previous_inverse_depth(vec2 uv)
 {
-    return look_up(previous_pyramid, 1, eye, uv * size).y;
+    return look_up(previous_pyramid, 1, view, uv * size).y;
 }
 
 Cell cell_at(vec2 uv, int source_eye)
 {
     return cells[cell_index(0, ivec2(uv * (size / CELL)), source_eye)];
-}
-
-bool inside(vec2 uv)
-{
-    return all(lessThanEqual(abs(uv - 0.5), 0.5 + 0.5 * pixel_uv));
-}
-
-bool within(vec2 from, vec2 to, float pixels)
-{
-    vec2 way = (to - from) * size;
-    return dot(way, way) < pixels * pixels;
 }
 
 bool settled(vec2 from, vec2 to, int step)
@@ -115,7 +100,7 @@ bool solve(int source_eye, inout Point point)
             Cell cell = cell_at(texel_uv, source_eye);
             point.motion = motion_of(cell, int(is_near(point.inverse_depth, unpackHalf2x16(cell.inverse_depth))));
         }
-        if (source_eye == eye)
+        if (source_eye == view)
             note_look(point);
         // The guess found its surface, but that part of it has another motion, which leads off it. One object does not
         // come apart: the search could not tell that part's motion, as inside an object of one colour.
@@ -138,7 +123,7 @@ Point guess(uint key)
     if (key == 0)
         return Point(vec2(0), 0, cut ? CAMERA : WORLD);
     uint name = key & ((1 << KEY_SHIFT) - 1);
-    Cell cell = cells[cell_index(0, ivec2(0), eye) + (name >> 1)];
+    Cell cell = cells[cell_index(0, ivec2(0), view) + (name >> 1)];
     return Point(vec2(0), inverse_depth_of(int(name & 1), unpackHalf2x16(cell.inverse_depth)),
                  cut ? CAMERA : motion_of(cell, int(name & 1)));
 }
@@ -150,8 +135,8 @@ bool solve_scenery(Tile tile, out Point point)
     if (tile.astir != 0 || tile.nearest == 0 && is_cut())
         return false;
     vec2 from = along(world_ray, likely_inverse_depth(tile));
-    vec4 four = textureGather(current_depth, vec3(from, eye));
-    vec2 ends = min(extremes(four), most_inverse_depth);
+    vec4 four = textureGather(current_depth, vec3(from, view));
+    vec2 ends = INVERSE_METRES(extremes(four).xyxy).xy;
     float inverse_depth = (ends.x + ends.y) / 2;
     point = Point(along(world_ray, inverse_depth), inverse_depth, WORLD);
     first_look = last_look = vec3(point.uv, inverse_depth);
@@ -166,7 +151,7 @@ bool solve_any(Tile tile, out Point point)
     nearest_met = -1;
     for (int i = 0; i < 2; i++) {
         point = guess(i == 0 ? tile.nearest : tile.farthest);
-        if (solve(eye, point)) {
+        if (solve(view, point)) {
             last_look.xy = point.uv;
             return true;
         }
@@ -179,11 +164,28 @@ bool solve_any(Tile tile, out Point point)
     return !inside(point.uv);
 }
 
+Tile target_tile()
+{
+    return tiles[tile_index(ivec2(target_uv * (target_size / CELL)), eye)];
+}
+
+// False in a hole.
+bool solve_pixel(Tile tile, out Point point)
+{
+    world_ray = ray_in(eyes[eye].from_target[WORLD]);
+    cut = false;
+    if (solve_scenery(tile, point))
+        return true;
+    cut = is_cut();
+    camera_ray = ray_in(eyes[eye].from_target[CAMERA]);
+    return solve_any(tile, point);
+}
+
 // Whether a point of that inverse depth belongs to an object there that goes with the camera, and so is there in both
 // frames.
 bool is_carried_along(vec2 uv, float inverse_depth)
 {
-    Cell cell = cell_at(uv, eye);
+    Cell cell = cell_at(uv, view);
     return base_of(cell.motions.y) == CAMERA &&
            inverse_depth > 0.9 * inverse_depth_of(1, unpackHalf2x16(cell.inverse_depth));
 }

@@ -34,17 +34,36 @@ void give_up(inout Cell source, ivec2 cell, int eye)
     cells[cell_index(0, cell, eye)].motions = source.motions;
 }
 
+// There may be more tiles than cells.
+void clear_other_half()
+{
+    uvec3 all = gl_NumWorkGroups * gl_WorkGroupSize, own = gl_GlobalInvocationID;
+    uint count = 2 * tile_count.x * tile_count.y;
+    for (uint i = (own.z * all.y + own.y) * all.x + own.x; i < count; i += all.x * all.y * all.z)
+        tiles[count - first_tile + i] = Tile(0, 0, 0);
+}
+
+// A pixel covers at most this many across. It bounds the work for a zoomed-in eye, or a surface that the head touches.
+const float MOST_STRETCH = 8;
+
+// How a step of a pixel in the frame moves a point in the target, in its pixels.
+mat2 stretch_at(mat4 to_target, vec4 moved)
+{
+    vec2 uv = moved.xy / moved.z, scale = target_size / moved.z;
+    return mat2((to_target[0].xy - uv * to_target[0].z) * scale * pixel_uv.x,
+                (to_target[1].xy - uv * to_target[1].z) * scale * pixel_uv.y);
+}
+
 void main()
 {
+    clear_other_half();
     ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
-    int eye = int(gl_GlobalInvocationID.z);
+    int eye = int(gl_GlobalInvocationID.z), view = min(eye, int(view_count) - 1);
     if (any(greaterThanEqual(cell, regions[0].zw)))
         return;
-    for (int i = eye; i < 2; i += int(view_count))
-        tiles[regions[1].y - first_tile + cell_index(0, cell, i)] = Tile(0, 0, 0);
-    Cell source = cells[cell_index(0, cell, eye)];
+    Cell source = cells[cell_index(0, cell, view)];
     if (is_confused())
-        give_up(source, cell, eye);
+        give_up(source, cell, view);
     vec2 bounds = unpackHalf2x16(source.inverse_depth);
     bool split = is_split(bounds), cut = is_cut();
 
@@ -52,23 +71,26 @@ void main()
         // With no previous frame the two bases are one, and the world's is the quicker to warp.
         uint motion = cut ? paired * CAMERA : motion_of(source, layer);
         float inverse_depth = inverse_depth_of(layer, bounds);
-        vec4 moved = eyes[eye].to_target[base_of(motion)] * vec4((cell + 0.5) * CELL * pixel_uv, 1, inverse_depth);
+        mat4 to_target = eyes[eye].to_target[base_of(motion)];
+        vec4 moved = to_target * vec4((cell + 0.5) * CELL * pixel_uv, 1, inverse_depth);
         if (moved.z < 0.1)
             continue;
-        vec2 pixel = moved.xy / moved.z * size + back * offset_of(motion);
+        mat2 stretch = stretch_at(to_target, moved);
+        vec2 way = stretch * (back * offset_of(motion)), pixel = moved.xy / moved.z * target_size + way;
         // An object that moves by itself also covers the way that it has left behind: see `solve`.
-        vec2 trail = pixel - clamp(back * offset_of(motion), -3 * CELL, 3 * CELL);
+        vec2 trail = pixel - clamp(way, -3 * CELL, 3 * CELL);
         // What lies behind an outline goes on under the near object, where a hole may open. And an object that moves
         // covers any cell of its own that was taken for scenery.
-        float radius = min(CELL / 2 / moved.z, CELL) + (split && layer == 0 || motion != WORLD ? CELL : 1);
+        vec2 half_cell = CELL / 2 * min(abs(stretch[0]) + abs(stretch[1]), MOST_STRETCH);
+        vec2 radius = half_cell + (split && layer == 0 || motion != WORLD ? CELL : 1);
         ivec2 first = ivec2(max(floor((min(pixel, trail) - radius) / CELL), 0));
-        ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), regions[0].zw - 1));
+        ivec2 last = ivec2(min(floor((max(pixel, trail) + radius) / CELL), tile_count - 1));
 
         float octave = log2(inverse_depth / moved.z + FAR) + (motion > CAMERA ? 0.05 : 0);
         uint rank = uint(clamp((octave - KEY_LEAST) / KEY_OCTAVES, 0, 1) * KEY_STEPS);
         uint name = uint(cell.y * regions[0].z + cell.x) << 1 | layer;
         for (int y = first.y; y <= last.y; y++) {
-            int row = first_tile + cell_index(0, ivec2(0, y), eye);
+            int row = tile_index(ivec2(0, y), eye);
             for (int tile = row + first.x; tile <= row + last.x; tile++) {
                 atomicMax(tiles[tile].nearest, (1 + rank) << KEY_SHIFT | name);
                 atomicMax(tiles[tile].farthest, (1 + KEY_STEPS - rank) << KEY_SHIFT | name);

@@ -6,13 +6,15 @@
 // The warp has the composer's sets before its own, and writes no buffer.
 #ifndef SET
 #define SET 0
+#endif
+#ifndef CELLS_ACCESS
 #define CELLS_ACCESS
 #endif
 
 // A surface moves with the world or with the camera, plus an offset in the image that the search finds.
 const uint WORLD = 0, CAMERA = 1;
 
-// These mirror layer/compositor/synthesis/parameters.h.
+// These mirror layer/gpu/synthesis_parameters.h.
 const int CELL = 8, LEVELS = 3, TIERS = 4;
 struct Eye {
     mat4 to_previous[2];   // from the current frame
@@ -23,17 +25,26 @@ struct Eye {
 };
 layout(set = SET, binding = 0) uniform parameters {
     Eye eyes[2];
+    mat4 to_remembered, from_remembered; // between the current frame and the last that memory.glsl holds
     ivec4 regions[LEVELS + 1]; // of each level: x of its part of a pyramid, first cell, cells across and down
-    vec2 size;                 // of an eye, in pixels
+    vec2 size;                 // of a frame, in pixels
     vec2 pixel_uv;             // and a pixel, in its texture coordinates
     vec2 pyramid_texel;        // the same for a pyramid
+    vec2 depth_size;           // a game's depth may be smaller than its picture
+    vec2 depth_texel;
+    vec2 target_size;          // the tiles cover this many pixels
+    vec2 footprint;            // of one of those in the frame, in its pixels, straight ahead
+    ivec2 tile_count;
     float back;                // how far the target lies back from the current frame (0) towards the previous (1)
-    uint view_count;
+    uint view_count; // the frame's layers
     uint paired;    // the previous frame and the motion since are there
     int first_tile; // of the half that is in use
     int turn;       // which of the two counts are the current frame's
     uint most_queued;
     float most_inverse_depth; // 0 without depth
+    uint depth_is_relative;
+    uint remembers;  // the frame carries on from the one that was remembered last
+    int memory_half; // the current frame's
 };
 
 layout(set = SET, binding = 1) uniform sampler2DArray current_colour;
@@ -117,6 +128,30 @@ bool is_near(float inverse_depth, vec2 bounds)
 vec2 extremes(vec4 four)
 {
     return vec2(min(min(four.x, four.y), min(four.z, four.w)), max(max(four.x, four.y), max(four.z, four.w)));
+}
+
+// The points of an image that a matrix from another puts on that one's `uv`: xy + zw * their inverse depth.
+vec4 ray_through(mat4 from_other, vec2 uv)
+{
+    vec3 ray = (from_other * vec4(uv, 1, 0)).xyz, shift = from_other[3].xyz;
+    vec2 far = ray.xy / ray.z;
+    return ray.z > 0.01 ? vec4(far, shift.xy - far * shift.z) : vec4(-1, -1, 0, 0);
+}
+
+vec2 along(vec4 ray, float inverse_depth)
+{
+    return ray.xy + ray.zw * inverse_depth;
+}
+
+bool inside(vec2 uv)
+{
+    return all(lessThanEqual(abs(uv - 0.5), 0.5 + 0.5 * pixel_uv));
+}
+
+bool within(vec2 from, vec2 to, float pixels)
+{
+    vec2 way = (to - from) * size;
+    return dot(way, way) < pixels * pixels;
 }
 
 // The pixel of the previous frame, and how much further ahead the point was there.

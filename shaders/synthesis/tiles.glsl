@@ -9,6 +9,11 @@ layout(set = SET, binding = 8) CELLS_ACCESS buffer tile_buffer {
     Tile tiles[];
 };
 
+int tile_index(ivec2 tile, int eye)
+{
+    return first_tile + (eye * tile_count.y + tile.y) * tile_count.x + tile.x;
+}
+
 const int KEY_SHIFT = 21;
 const uint KEY_STEPS = 2046;
 const float KEY_OCTAVES = 13, KEY_LEAST = -9; // of inverse depth

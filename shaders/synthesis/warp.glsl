@@ -1,11 +1,17 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// Paints each pixel of the target from the point of the game's frames that lands on it.
+// Paints each pixel of the target from the point of the game's frames that lands on it. With ONE_VIEW the frames
+// have one layer, of any size and angle, which both eyes are made from.
+#ifndef ONE_VIEW
+#define ONE_VIEW false
+#endif
 #include "../paint.glsl"
 #include "../effects.glsl"
 #define SET 2
 #define CELLS_ACCESS readonly
 #include "synthesis.glsl"
+#include "memory.glsl"
+#include "resample.glsl"
 #include "tiles.glsl"
 #include "solve.glsl"
 
@@ -14,6 +20,21 @@ const int NOTHING = 0, BOTH = 1, CURRENT = 2, PREVIOUS = 3, OTHER_EYE = 4, STRET
 int source = NOTHING;
 Point point, was; // in the current frame and in the previous
 bool calm;        // the pixel's tile has no outline
+vec4 recalled;    // the colour and trust of what earlier frames showed in a hole
+
+// Of a surface that the current frame hides, no nearer than `limit`.
+vec4 recall_hidden(float inverse_depth, float limit)
+{
+    for (int step = 0; step < STEPS; step++) {
+        vec2 uv = along(world_ray, inverse_depth);
+        inverse_depth = remembered_depth(memory_half, HIDDEN, uv);
+        if (inverse_depth > limit)
+            break;
+        if (within(uv, along(world_ray, inverse_depth), 2))
+            return recall(memory_half, HIDDEN, along(world_ray, inverse_depth), inverse_depth);
+    }
+    return vec4(0);
+}
 
 // For a pixel that the current frame does not show: `solved` if it lies beyond that frame's edge.
 int fill(Tile tile, bool solved)
@@ -24,11 +45,15 @@ int fill(Tile tile, bool solved)
     if (!cut &&
         (solved && point.motion != WORLD ? inside(was.uv) : solve_previous(background.inverse_depth, limit, was.uv)))
         return PREVIOUS;
+    if (ONE_VIEW && !solved)
+        recalled = recall_hidden(behind.inverse_depth, limit);
 
     // If nothing saw it, what lies behind the hole is stretched, or else the image's edge for a few degrees.
     camera_ray = ray_in(eyes[eye].from_target[CAMERA]);
     vec2 unmoved = along(camera_ray, background.inverse_depth);
     point.uv = !solved ? behind.uv : inside(unmoved) ? unmoved : point.uv;
+    if (ONE_VIEW)
+        return STRETCHED;
     world_ray = ray_in(eyes[eye].other_eye[WORLD]);
     camera_ray = ray_in(eyes[eye].other_eye[CAMERA]);
     if (view_count == 1 || !solve(1 - eye, background) || !inside(background.uv) || background.inverse_depth > limit)
@@ -39,18 +64,11 @@ int fill(Tile tile, bool solved)
 
 int find_source(float sine)
 {
-    ivec2 cell = ivec2(target_uv * (size / CELL));
-    Tile tile = tiles[first_tile + (eye * regions[0].w + cell.y) * regions[0].z + cell.x];
+    Tile tile = target_tile();
+    recalled = vec4(0);
     if (sine > 0 && is_dark(sine, inverse_depth_at_rank(tile.nearest >> KEY_SHIFT)))
         return NOTHING;
-    world_ray = ray_in(eyes[eye].from_target[WORLD]);
-    bool solved = solve_scenery(tile, point);
-    cut = false;
-    if (!solved) {
-        cut = is_cut();
-        camera_ray = ray_in(eyes[eye].from_target[CAMERA]);
-        solved = solve_any(tile, point);
-    }
+    bool solved = solve_pixel(tile, point);
     was = in_previous(point);
     calm = is_even(tile) && solved;
     if (!solved || !inside(point.uv))
@@ -60,14 +78,19 @@ int find_source(float sine)
 
 float inverse_depth_at(vec2 uv)
 {
-    return min(textureLod(current_depth, vec3(uv, eye), 0).r, most_inverse_depth);
+    return INVERSE_METRES(textureLod(current_depth, vec3(uv, view), 0).r);
 }
 
 // An invocation that paints several pixels mostly finds the last one's solution good for the next, a step further on.
-bool follows_on(vec2 step)
+bool follows_on(vec2 last_uv)
 {
-    if (source == NOTHING)
+    if (source == NOTHING || ONE_VIEW && recalled.a > 0)
         return false;
+    vec2 step = target_uv - last_uv;
+    if (ONE_VIEW) {
+        mat4 from_target = eyes[eye].from_target[WORLD];
+        step = along(ray_in(from_target) - ray_through(from_target, last_uv), point.inverse_depth);
+    }
     point.uv += step;
     was.uv += step;
     if (calm)
@@ -79,9 +102,9 @@ bool follows_on(vec2 step)
     return all(lessThan(abs(found - expected), 0.02 * expected + FAR));
 }
 
-vec3 colour_at(sampler2DArray image, vec2 uv, int layer)
+vec3 seen_at(sampler2DArray image, vec2 uv, int image_layer)
 {
-    return textureLod(image, vec3(uv, layer), 0).rgb;
+    return ONE_VIEW ? resampled(image, uv) : colour_at(image, uv, image_layer);
 }
 
 // Where a wheel meets the road, depth cannot tell them apart, and a sliver of one may have the other's motion.
@@ -100,7 +123,7 @@ float previous_weight(vec3 now, vec3 change)
     float nearer = previous_inverse_depth(was.uv) - was.inverse_depth;
     if (dot(change, change) > 0.03 && nearer < 0.1 * was.inverse_depth && is_by_a_wheel()) {
         // One of the two is the wheel. The one that is more like the place where they would be shown is the road.
-        vec3 here = colour_at(current_colour, along(ray_in(eyes[eye].from_target[CAMERA]), point.inverse_depth), eye);
+        vec3 here = colour_at(current_colour, along(ray_in(eyes[eye].from_target[CAMERA]), point.inverse_depth), view);
         return float(dot(here - now - change / 2, change) > 0);
     }
     float leeway = (point.motion == WORLD ? 0.025 : 0.1) * was.inverse_depth + FAR;
@@ -111,12 +134,15 @@ float previous_weight(vec3 now, vec3 change)
 vec3 colour_of_source()
 {
     if (source == PREVIOUS)
-        return colour_at(previous_colour, was.uv, eye);
-    vec3 colour = colour_at(current_colour, point.uv, source == OTHER_EYE ? 1 - eye : eye);
+        return colour_at(previous_colour, was.uv, view);
+    vec3 colour = seen_at(current_colour, point.uv, source == OTHER_EYE ? 1 - eye : view);
     if (source == BOTH) {
-        vec3 change = colour_at(previous_colour, was.uv, eye) - colour;
+        vec3 change = seen_at(previous_colour, was.uv, view) - colour;
         colour += previous_weight(colour, change) * change;
     }
+    // Its edge is the game's own, which the feather fades from. What is being forgotten fades out too.
+    if (ONE_VIEW)
+        return mix(colour, recalled.rgb, smoothstep(0, 0.25, recalled.a));
     if (source == STRETCHED)
         colour *= 1 - smoothstep(0.03, 0.08, distance(point.uv, clamp(point.uv, 0, 1)));
     if (SHARPEN && source <= CURRENT)
@@ -128,10 +154,11 @@ vec4 paint(vec2 pixel)
 {
     // With no conversion from a float, compilers see that the whole workgroup reads the same matrices.
     eye = min(floatBitsToInt(layer), 1);
+    view = ONE_VIEW ? 0 : eye;
     vec2 last_uv = target_uv;
     target_uv = clamp(pixel * placement.xy + placement.zw, placement.xy / 2, 1 - placement.xy / 2);
     float sine = sine_outside(target_uv);
-    if (!follows_on(target_uv - last_uv))
+    if (!follows_on(last_uv))
         source = find_source(sine);
     vec3 colour = source == NOTHING ? vec3(0) : colour_of_source();
     if (sine > 0 && source != NOTHING)

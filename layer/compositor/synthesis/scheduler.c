@@ -4,9 +4,10 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "base/util.h"
-#include "compositor/synthesis/parameters.h"
 #include "controls/aim.h"
+#include "gpu/one_view.h"
 #include "gpu/rays.h"
+#include "gpu/synthesis_parameters.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,6 +22,10 @@
 #define SPARE_PHASE 0.04F
 /* What a batch with a spare costs, in batches without. */
 #define SPARE_COST 1.5
+/* The quality limiter takes an image with no synthesis for a quarter of one with `head`, but a warped one is all of it.
+ */
+#define WARP_COST 4
+#define WITHOUT_SYNTHESIS "so late frames are repeated, and stereo from depth gives way to the flat screen"
 
 static const char *const names[] = {[EFFORT_FULL] = "full", [EFFORT_HEAD] = "head", [EFFORT_OFF] = "off"};
 
@@ -28,13 +33,15 @@ static void *compile(void *context)
 {
     struct scheduler *scheduler = context;
     scheduler->synthesiser = scheduler->gpu ? synthesiser_create(scheduler->gpu, scheduler->composer) : NULL;
-    if (!scheduler->synthesiser)
-        log_warn("frame synthesis cannot be set up, so late frames are repeated");
+    scheduler->has_failed = !scheduler->synthesiser;
+    if (scheduler->has_failed)
+        log_warn("frame synthesis cannot be set up%s, " WITHOUT_SYNTHESIS,
+                 scheduler->gpu ? "" : " on a GPU without quad operations or extended storage formats");
     sem_post(&scheduler->compiled);
     return NULL;
 }
 
-static bool is_ready(struct scheduler *scheduler)
+enum readiness scheduler_readiness(struct scheduler *scheduler)
 {
     pthread_t thread;
     if (!scheduler->compiler_started && sem_init(&scheduler->compiled, 0, 0) == 0 &&
@@ -43,7 +50,9 @@ static bool is_ready(struct scheduler *scheduler)
         pthread_detach(thread);
         scheduler->compiler_started = true;
     }
-    return scheduler->synthesiser && !scheduler->out_of_memory;
+    if (scheduler->has_failed)
+        return SYNTHESIS_IMPOSSIBLE;
+    return scheduler->synthesiser ? SYNTHESIS_READY : SYNTHESIS_COMPILING;
 }
 
 void scheduler_finish(struct scheduler *scheduler)
@@ -106,7 +115,10 @@ static void blend_tilt(struct synthesis_job *job)
 
 static void make_plain(struct shot *shot)
 {
-    shot->job = (struct synthesis_job){shot->job.current, NULL, shot->job.current->frame.poses, 1};
+    const struct ipc_frame *frame = &shot->job.current->frame;
+    shot->job.previous = NULL;
+    shot->job.poses = frame_needs_warp(frame) ? shot->asked : frame->poses;
+    shot->job.phase = 1;
     shot->effort = EFFORT_OFF;
 }
 
@@ -117,7 +129,7 @@ static struct shot choose(struct scheduler *scheduler, const struct shot_request
     const struct take *last = &scheduler->last;
     bool is_new = frame->number != last->number;
     enum effort allowed = allowed_effort(scheduler);
-    struct shot shot = {{request->current, NULL, request->poses, 1}, EFFORT_OFF, request->poses};
+    struct shot shot = {{request->current, NULL, request->poses, 1, request->eye_extent}, EFFORT_OFF, request->poses};
     /* A game that keeps up has drawn each new frame for the very refresh that shows it. */
     bool wanted = frame->mode == IPC_MODE_STEREO && !request->plain && (!is_new || scheduler->cadence.slow);
     if (wanted && allowed == EFFORT_FULL && can_pair(request->previous, request->current))
@@ -127,11 +139,15 @@ static struct shot choose(struct scheduler *scheduler, const struct shot_request
         shot.effort = EFFORT_FULL;
         if (origin_follows_camera(options()))
             blend_tilt(&shot.job);
-    } else if (wanted && allowed != EFFORT_OFF && has_moved(&frame->poses, &request->poses)) {
+    } else if (wanted && allowed != EFFORT_OFF &&
+               (frame_needs_warp(frame) || has_moved(&frame->poses, &request->poses))) {
         shot.effort = EFFORT_HEAD;
     }
-    if (shot.effort == EFFORT_OFF || !is_ready(scheduler))
+    if (shot.effort == EFFORT_OFF || scheduler_readiness(scheduler) != SYNTHESIS_READY)
         make_plain(&shot);
+    /* With no synthesis, a frame is warped for the head's pose once, and then repeated. */
+    if (shot.effort == EFFORT_OFF && frame_needs_warp(frame) && !is_new)
+        shot.job.poses = last->poses;
     shot.fresh = is_new || shot.job.phase != last->phase || has_moved(&last->poses, &shot.job.poses);
     return shot;
 }
@@ -148,9 +164,11 @@ struct shot scheduler_plan(struct scheduler *scheduler, const struct shot_reques
 static const struct compose_painter *record(struct scheduler *scheduler, VkCommandBuffer commands, struct shot *shot)
 {
     const struct compose_painter *painter = NULL;
-    if (shot->effort != EFFORT_OFF && !(painter = synthesiser_record(scheduler->synthesiser, commands, &shot->job))) {
-        log_warn("there is no GPU memory for frame synthesis, so late frames are repeated");
-        scheduler->out_of_memory = true;
+    bool is_warped = shot->effort != EFFORT_OFF || frame_needs_warp(&shot->job.current->frame);
+    if (is_warped && !scheduler->has_failed &&
+        !(painter = synthesiser_record(scheduler->synthesiser, commands, &shot->job))) {
+        log_warn("there is no GPU memory for frame synthesis, " WITHOUT_SYNTHESIS);
+        scheduler->has_failed = true;
         make_plain(shot);
     }
     return painter;
@@ -158,7 +176,8 @@ static const struct compose_painter *record(struct scheduler *scheduler, VkComma
 
 static struct take take_of(const struct shot *shot)
 {
-    return (struct take){shot->job.current->frame.number, shot->job.phase, shot->job.poses, shot->effort};
+    return (struct take){shot->job.current->frame.number, shot->job.phase, shot->job.poses, shot->effort,
+                         frame_needs_warp(&shot->job.current->frame)};
 }
 
 static void show(struct scheduler *scheduler, struct take take, bool is_spare)
@@ -187,9 +206,12 @@ bool scheduler_wants_spare(const struct scheduler *scheduler, const struct shot 
 bool scheduler_record_spare(struct scheduler *scheduler, VkCommandBuffer commands, const struct shot *shot,
                             struct ipc_poses *poses, const struct compose_painter **painter)
 {
-    struct shot_request request = {.current = shot->job.current, .previous = shot->job.previous, .poses = *poses};
+    struct shot_request request = {.current = shot->job.current,
+                                   .previous = shot->job.previous,
+                                   .poses = *poses,
+                                   .eye_extent = shot->job.eye_extent};
     struct shot spare = choose(scheduler, &request, 1);
-    if (!spare.fresh || scheduler->out_of_memory)
+    if (!spare.fresh || scheduler->has_failed)
         return false;
     gpu_full_barrier(scheduler->gpu, commands);
     *painter = record(scheduler, commands, &spare);
@@ -217,6 +239,8 @@ void scheduler_measured(struct scheduler *scheduler, int64_t gpu_ns)
 {
     if (scheduler->spare.number)
         gpu_ns = (int64_t)((double)gpu_ns / SPARE_COST);
+    if (scheduler->last.effort == EFFORT_OFF && scheduler->last.is_from_one_view)
+        gpu_ns /= WARP_COST;
     int64_t budget_ns = (int64_t)((double)scheduler->period_ns * options()->synthesis_budget);
     enum effort before = scheduler->quality_limiter.allowed;
     if (quality_limiter_note(&scheduler->quality_limiter, scheduler->last.effort, gpu_ns, budget_ns,

@@ -6,7 +6,7 @@
 
 #include "compositor/synthesis/cadence.h"
 #include "compositor/synthesis/quality_limiter.h"
-#include "compositor/synthesis/synthesiser.h"
+#include "gpu/synthesiser.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -17,6 +17,7 @@ struct take {
     float phase;
     struct ipc_poses poses;
     enum effort effort;
+    bool is_from_one_view;
 };
 
 /* Starts zeroed, but for `composer` and `gpu`, which is NULL if it cannot run the shaders. */
@@ -32,7 +33,7 @@ struct scheduler {
     sem_t compiled;
     bool compiler_started;
     struct synthesiser *_Atomic synthesiser;
-    bool out_of_memory;
+    _Atomic bool has_failed; /* there are no shaders, or no memory for them to work in */
 
     struct take last;
     struct take spare; /* its number is 0 if there is none */
@@ -40,7 +41,8 @@ struct scheduler {
 };
 
 struct shot {
-    struct synthesis_job job; /* with EFFORT_OFF, the current frame at phase 1 with its own poses */
+    struct synthesis_job
+        job; /* with EFFORT_OFF, the current frame at phase 1, with its own poses unless it needs the warp */
     enum effort effort;
     struct ipc_poses asked; /* the head's, whichever the job has */
     bool fresh;             /* it differs from the last image */
@@ -52,8 +54,17 @@ struct shot_request {
     const struct ipc_slot *current;
     const struct ipc_slot *previous; /* may be NULL */
     struct ipc_poses poses;          /* of the head at this refresh */
-    bool plain;                      /* show the frame as it was drawn */
+    bool plain;                      /* show the frame as it was drawn, or warped and no more */
+    VkExtent2D eye_extent;
 };
+
+enum readiness {
+    SYNTHESIS_COMPILING,
+    SYNTHESIS_READY,
+    SYNTHESIS_IMPOSSIBLE,
+};
+/* The first call starts the compiler. A frame that needs the warp may be planned only once that is ready. */
+enum readiness scheduler_readiness(struct scheduler *scheduler);
 
 struct shot scheduler_plan(struct scheduler *scheduler, const struct shot_request *request);
 /* Returns what paints the shot's eyes, or NULL for a plain one, which `shot` becomes if it cannot be synthesised. */

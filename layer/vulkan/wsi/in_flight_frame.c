@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/units.h"
+#include "gpu/one_view.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/session.h"
@@ -56,7 +57,7 @@ static void read_sight(struct in_flight_frame *in_flight, const struct output *o
 static void describe_depths(const struct in_flight_frame *in_flight, struct stereo_depths *depths)
 {
     const struct ipc_frame *frame = &in_flight->frame;
-    depths->view = frame->poses.views[0];
+    depths->view = frame_layer_view(frame, 0);
     depths->origin = frame->poses.origin;
     memcpy(depths->stored, in_flight->depth.samples.bytes, sizeof depths->stored);
     memcpy(depths->game_tangents, frame->game_tangents, sizeof depths->game_tangents);

@@ -11,6 +11,7 @@
 #include "vulkan/wsi/session.h"
 #include "vulkan/wsi/surface.h"
 #include "vulkan/wsi/swapchain.h"
+#include "vulkan/wsi/window_warp.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,7 @@ void output_finish(struct device *device)
     fence_thread_stop(output);
     session_leave(output);
     probe_finish(output);
+    window_warp_finish(output);
     for (int slot = 0; slot < IPC_SLOTS; slot++)
         frame_images_finish(&output->slots[slot], output);
     programs_finish(&output->copier, &device->gpu);

@@ -3,11 +3,13 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/units.h"
+#include "gpu/one_view.h"
 #include "vulkan/queue/capture.h"
 #include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/role.h"
 #include "vulkan/wsi/session.h"
 #include "vulkan/wsi/swapchain.h"
+#include "vulkan/wsi/window_warp.h"
 
 #include <string.h>
 
@@ -117,14 +119,40 @@ static bool take_wish_for_depth(struct output *output)
 
 static bool plan_sight(struct depth_reader *reader, const struct ipc_frame *frame)
 {
-    const struct view *eye = &frame->poses.views[0];
+    struct view drawn = frame_layer_view(frame, 0);
     struct pose shot = frame->poses.origin;
     memcpy(shot.position, frame->shot_start, sizeof shot.position);
-    reader->hand_region = frame->watches_hand ? hand_region_around(eye, frame->hand) : (struct hand_region){0};
-    bool seen = sight_init(&reader->sight, eye, &shot);
+    reader->hand_region = frame->watches_hand ? hand_region_around(&drawn, frame->hand) : (struct hand_region){0};
+    bool seen = sight_init(&reader->sight, &drawn, &shot);
     if (!seen)
         reader->sight = (struct sight){.uv = {{1, 1}}};
     return seen || frame->watches_hand;
+}
+
+static bool warps_here(const struct present *present)
+{
+    return present->plan.route == ROUTE_SIDE_BY_SIDE && frame_needs_warp(&present->frame.link);
+}
+
+/* And the dumps of what it shows. Eyes that only the helper makes are not to be had here. */
+static void record_window(struct present *present)
+{
+    struct output *output = present->output;
+    struct in_flight_frame *in_flight = present->in_flight;
+    VkCommandBuffer commands = in_flight->commands.buffer;
+    bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
+    struct ipc_frame frame = present->frame.link;
+    const struct frame_images *images = present->images;
+    if (warps_here(present))
+        images = window_warp_record(output, commands, images, &frame);
+    else
+        one_view_settle(&frame, options(), false);
+    if (present->mirrored)
+        mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, images, &frame, side_by_side);
+    if (side_by_side && present->plan.dump)
+        window_dump_record(&in_flight->window_dump, DUMP_TO_FOLDER, output, commands, images, &frame);
+    if (present->captured)
+        window_dump_record(&in_flight->capture_dump, DUMP_TO_CAPTURE, output, commands, images, &frame);
 }
 
 static void record(struct present *present)
@@ -133,12 +161,14 @@ static void record(struct present *present)
     struct in_flight_frame *in_flight = present->in_flight;
     const struct ipc_frame *frame = &present->frame.link;
     VkCommandBuffer commands = in_flight->commands.buffer;
-    bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
     bool gather = frame->has_depth && take_wish_for_depth(output);
     in_flight->depth.on_sight =
         !gather && frame->has_depth && options()->aim != AIM_GAME && plan_sight(&in_flight->depth, frame);
     gather |= in_flight->depth.on_sight;
 
+    /* The GPU has this frame's work by now, so it does not run dry. */
+    if (warps_here(present))
+        in_flight_frames_await(output);
     pthread_mutex_lock(&output->record_lock);
     present->wipes_hud = frame_images_fill(present->images, output, commands, &present->colour, &present->frame,
                                            &in_flight->depth, gather);
@@ -148,13 +178,7 @@ static void record(struct present *present)
                                      commands, &present->frame, &present->images->planes[IPC_PLANE_COLOUR]);
         gpu_barrier(&output->device->gpu, commands);
     }
-    if (present->mirrored)
-        mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, present->images, frame,
-                      side_by_side);
-    if (side_by_side && present->plan.dump)
-        window_dump_record(&in_flight->window_dump, DUMP_TO_FOLDER, output, commands, present->images, frame);
-    if (present->captured)
-        window_dump_record(&in_flight->capture_dump, DUMP_TO_CAPTURE, output, commands, present->images, frame);
+    record_window(present);
     pthread_mutex_unlock(&output->record_lock);
     if (in_flight->slot >= 0)
         frame_images_hand_over(present->images, output, commands, frame, present->queue->family);

@@ -42,6 +42,7 @@ struct output {
     struct programs hidden_area_fill;
     _Atomic bool cannot_fill_hidden_area;
     struct probe *probe;
+    struct window_warp *window_warp;
     _Atomic unsigned flip; /* enum flip: what a copy must do to keep an image's order */
 
     pthread_mutex_t lock; /* guards the rest */

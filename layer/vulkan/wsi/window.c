@@ -43,6 +43,19 @@ static VkRect2D cover(VkRect2D area, const struct view *view)
     return centred(area, width, width / aspect);
 }
 
+VkExtent2D window_eye_extent(const struct ipc_frame *frame)
+{
+    VkExtent2D whole = {MAX(frame->game_size[0], 2), MAX(frame->game_size[1], 1)};
+    VkRect2D half = {.extent = {whole.width / 2, whole.height}};
+    return frame->mode == IPC_MODE_STEREO ? cover(half, &frame->poses.views[0]).extent : whole;
+}
+
+/* The warp has feathered its eyes already. */
+static bool needs_feather(const struct ipc_frame *frame)
+{
+    return frame->mode == IPC_MODE_STEREO && frame->method == IPC_METHOD_GEOMETRY && !options()->whole_view;
+}
+
 /* Where an eye sees an image of the game's shape that stands `distance_m` ahead. It always fits the area. */
 static VkRect2D quad_placement(VkRect2D area, const struct ipc_frame *frame, unsigned eye, float distance_m)
 {
@@ -82,7 +95,7 @@ void window_draw_side_by_side(struct composer *composer, struct compose_draw dra
         uint32_t half = whole.width / 2;
         draw.area = (VkRect2D){{eye ? (int32_t)half : 0, 0}, {eye ? whole.width - half : half, whole.height}};
         if (draw.frame->mode == IPC_MODE_STEREO) {
-            draw.feather = !options()->whole_view;
+            draw.feather = needs_feather(draw.frame);
             draw.placement = cover(draw.area, &draw.frame->poses.views[eye]);
             draw.hud_placement = quad_placement(draw.area, draw.frame, eye, options()->hud_distance);
             compose_eye(composer, &draw, eye);
@@ -157,7 +170,7 @@ void window_dump_record(struct window_dump *dump, enum dump_destination destinat
         compose_screen(dump->composer, &draw);
     } else {
         compose_hud(dump->composer, &draw);
-        draw.feather = frame->mode == IPC_MODE_STEREO && !options()->whole_view;
+        draw.feather = needs_feather(frame);
         for (unsigned eye = 0; eye < 2; eye++) {
             draw.area = draw.placement = request.eyes[eye];
             compose_eye(dump->composer, &draw, eye);

@@ -6,6 +6,9 @@
 /* A head that is level and still, for eyes of the given shape. */
 void window_poses(struct ipc_poses *poses, VkExtent2D eye, int64_t now_ns);
 
+/* The size for eyes that are warped from the frame: in stereo, a pixel for each of the window's. */
+VkExtent2D window_eye_extent(const struct ipc_frame *frame);
+
 /* Both fill the whole target. Of `draw`, only the commands, target, source and frame are read. */
 void window_draw_mirror(struct composer *composer, struct compose_draw draw);
 void window_draw_side_by_side(struct composer *composer, struct compose_draw draw);

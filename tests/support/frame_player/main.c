@@ -14,8 +14,9 @@
 #include "base/util.h"
 #include "compositor/auto_tune.h"
 #include "compositor/graphics.h"
-#include "compositor/synthesis/synthesiser.h"
 #include "gpu/compose.h"
+#include "gpu/one_view.h"
+#include "gpu/synthesiser.h"
 #include "ipc/game.h"
 
 #include <stdio.h>
@@ -87,21 +88,33 @@ static void upload(const struct ipc_image *image, const char *path)
     gpu_buffer_finish(&buffer, gpu);
 }
 
+static const uint32_t *or_size(const uint32_t own[2], const struct step *step)
+{
+    return own[0] ? own : step->size;
+}
+
+static const uint32_t *plane_size(const struct step *step, enum ipc_plane plane)
+{
+    return plane == IPC_PLANE_HUD     ? step->hud_size
+           : plane == IPC_PLANE_DEPTH ? or_size(step->depth_size, step)
+                                      : step->size;
+}
+
 /* With a link, the images are shared as its slot `index`. */
 static void load(struct ipc_slot *slot, const struct step *step, struct link *link, int index)
 {
     slot->frame = step->frame;
     for (int plane = 0; plane < IPC_PLANE_COUNT; plane++) {
         struct ipc_image *image = &slot->images[plane];
-        const uint32_t *size = plane == IPC_PLANE_HUD ? step->hud_size : step->size;
+        const uint32_t *size = plane_size(step, plane);
         if (!*step->files[plane])
             continue;
         if (image->info.width != size[0] || image->info.height != size[1]) {
-            struct ipc_image_info info = {.format =
-                                              plane == IPC_PLANE_DEPTH ? IPC_DEPTH_FORMAT : VK_FORMAT_R8G8B8A8_UNORM,
-                                          .width = size[0],
-                                          .height = size[1],
-                                          .layers = plane == IPC_PLANE_HUD ? 1 : 2};
+            struct ipc_image_info info = {
+                .format = plane == IPC_PLANE_DEPTH ? IPC_DEPTH_FORMAT : VK_FORMAT_R8G8B8A8_UNORM,
+                .width = size[0],
+                .height = size[1],
+                .layers = plane == IPC_PLANE_HUD || step->frame.method == IPC_METHOD_DEPTH ? 1 : 2};
             ipc_image_finish(image, &graphics.ipc_gpu);
             CHECK(ipc_image_init(image, &graphics.ipc_gpu, &info, link) == VK_SUCCESS);
             if (link)
@@ -156,7 +169,7 @@ static void canvas_init(struct canvas *canvas, const struct step *step)
     bool stored = strcmp(step->compose_with, "auto") == 0 ? auto_tune_drawing_is_slow(&graphics)
                                                           : strcmp(step->compose_with, "compute") == 0;
     VkFormat format = stored ? COMPOSE_STORED_FORMAT : VK_FORMAT_R8G8B8A8_SRGB;
-    VkExtent2D extent = {step->size[0], 2 * step->size[1]};
+    VkExtent2D extent = {or_size(step->eye_size, step)[0], 2 * or_size(step->eye_size, step)[1]};
     canvas->composer = stored ? composer_create_storing(gpu) : composer_create(gpu, format, false);
     CHECK(canvas->composer && compose_source_init(&canvas->source, canvas->composer));
     canvas->synthesiser = synthesiser_create(gpu, canvas->composer);
@@ -169,6 +182,11 @@ static void canvas_init(struct canvas *canvas, const struct step *step)
     gpu_transition(gpu, graphics.commands, canvas->image.handle, VK_IMAGE_LAYOUT_UNDEFINED,
                    VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     run_batch_ms();
+}
+
+static VkExtent2D eye_extent(const struct canvas *canvas)
+{
+    return (VkExtent2D){canvas->image.extent.width, canvas->image.extent.height / 2};
 }
 
 /* Both eyes, synthesised or as the game drew them. Returns the GPU's time. */
@@ -184,7 +202,7 @@ static double compose_ms(struct canvas *canvas, const struct synthesis_job *job,
     }
     compose_source_set(&canvas->source, canvas->composer, job->current->images);
     compose_open(canvas->composer, &draw);
-    VkExtent2D extent = canvas->source.colour_extent;
+    VkExtent2D extent = eye_extent(canvas);
     for (unsigned eye = 0; eye < 2; eye++) {
         draw.area = draw.placement = (VkRect2D){{0, (int32_t)(eye * extent.height)}, extent};
         compose_eye(canvas->composer, &draw, eye);
@@ -233,8 +251,10 @@ static void time_synthesis(struct canvas *canvas, struct synthesis_job job, uint
         previous.frame.number = current.frame.number - 1;
         struct ipc_slot before = current;
         before.frame.number -= 2;
-        compose_ms(canvas, &(struct synthesis_job){&previous, job.previous ? &before : NULL, job.poses, job.phase},
-                   true);
+        compose_ms(
+            canvas,
+            &(struct synthesis_job){&previous, job.previous ? &before : NULL, job.poses, job.phase, job.eye_extent},
+            true);
         for (size_t i = 0; i < COUNT_OF(names); i++)
             times[i][run] = compose_ms(canvas, &job, i < 2);
     }
@@ -259,8 +279,11 @@ static void synthesise_frames(struct ipc_slot slots[2], struct step *step, char 
         }
         if (!canvas.composer)
             canvas_init(&canvas, step);
+        struct ipc_slot *current = &slots[step->frame.number % 2];
         const struct ipc_slot *previous = step->phase < 0 ? NULL : &slots[1 - step->frame.number % 2];
-        struct synthesis_job job = {&slots[step->frame.number % 2], previous, step->frame.poses, step->phase};
+        one_view_settle(&current->frame, options(), true);
+        struct ipc_poses poses = current->frame.mode == IPC_MODE_CINEMA ? current->frame.poses : step->frame.poses;
+        struct synthesis_job job = {current, previous, poses, step->phase, eye_extent(&canvas)};
         compose_ms(&canvas, &job, true);
         save(&canvas, step->out);
         if (step->timed)

@@ -59,7 +59,7 @@ class Player:
         return done.stdout
 
     def truth(self, moments, size, **switches):
-        """The test game's world at each (time, views)."""
+        """The test game's world at each (time, views), which all have one view or all two."""
         steps = [dict(png=self.path("png"), depth_file=self.path("raw"), time=time, eye=view)
                  for time, views in moments for view in views]
         steps[0] = dict(switches, size=size, part="world", **steps[0])
@@ -68,15 +68,17 @@ class Player:
             # The game cannot read multisampled depth back.
             steps[0]["msaa"] = "off"
             self.run([built("tests/support/game/test-game"), *words(dict(step, png="/dev/null") for step in steps)])
-        return [Frame(np.stack([load_picture(step["png"]) for step in steps[2 * i:2 * i + 2]]),
+        count = len(moments[0][1])
+        return [Frame(np.stack([load_picture(step["png"]) for step in steps[count * i:count * (i + 1)]]),
                       np.stack([np.fromfile(step["depth_file"], np.float32).reshape(size[::-1])
-                                for step in steps[2 * i:2 * i + 2]]),
-                      views, np.array(lines[2 * i].replace(",", " ").split()[-16:], float).reshape(4, 4).T)
+                                for step in steps[count * i:count * (i + 1)]]),
+                      views, np.array(lines[count * i].replace(",", " ").split()[-16:], float).reshape(4, 4).T)
                 for i, (_, views) in enumerate(moments)]
 
     def step(self, frame, before=None):
-        step = dict(colour=self.raw(frame.colour), depth=self.raw(frame.inverse_depth, np.float16), views=frame.views,
-                    size=frame.colour.shape[2:0:-1], has_motion=int(before is not None))
+        step = dict(colour=self.raw(frame.colour), depth=self.raw(frame.inverse_depth, np.float16),
+                    views=np.resize(frame.views, (2, 11)), size=frame.colour.shape[2:0:-1],
+                    depth_size=frame.inverse_depth.shape[:0:-1], has_motion=int(before is not None))
         if before:
             step["camera_motion"] = (np.linalg.inv(frame.camera) @ before.camera).T
         return step
@@ -85,7 +87,7 @@ class Player:
         """The pictures of the steps that have a `phase`. `output` is then what the player printed."""
         steps = [dict(step, out=self.path("raw")) if "phase" in step else step for step in steps]
         self.output = self.run([built("tests/support/frame_player/frame-player"), "synthesise", *words(steps)])
-        width, height = steps[0]["size"]
+        width, height = steps[0].get("eye_size", steps[0]["size"])
         return [read_eyes(step["out"], (2, height, width, 4)) for step in steps if "out" in step]
 
 

@@ -11,6 +11,7 @@ struct step {
     const char *files[IPC_PLANE_COUNT]; /* raw pixels of each layer in turn; "" for no such plane */
     uint32_t size[2];
     uint32_t hud_size[2];
+    uint32_t depth_size[2], eye_size[2]; /* 0: as `size` */
 
     uint32_t dump;
     uint32_t work_ms;  /* from the frame's start until it is sent */

@@ -1,4 +1,4 @@
-#include "compositor/synthesis/parameters.h"
+#include "gpu/synthesis_parameters.h"
 
 #include "base/util.h"
 

@@ -190,6 +190,12 @@ const struct contents *presenter_pending(const struct presenter *presenter)
     return atlas.pending.swapchain ? &atlas.pending : NULL;
 }
 
+const struct synthesiser *presenter_synthesiser(const struct presenter *presenter)
+{
+    (void)presenter;
+    return NULL;
+}
+
 const struct contents *presenter_shown(const struct presenter *presenter)
 {
     (void)presenter;

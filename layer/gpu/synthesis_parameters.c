@@ -1,6 +1,7 @@
-#include "compositor/synthesis/parameters.h"
+#include "gpu/synthesis_parameters.h"
 
 #include "base/util.h"
+#include "gpu/one_view.h"
 #include "gpu/rays.h"
 
 #include <string.h>
@@ -16,6 +17,8 @@
 #define LEAST_QUEUE 12288
 /* A weapon that is drawn with a depth range of its own can seem nearer than this. */
 #define NEAREST_M 0.1F
+/* Over a few frames that were skipped, as at a hitch of the helper's, the camera is taken to have gone on evenly. */
+#define LONGEST_REMEMBERED_GAP 4
 
 uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t width, uint32_t height,
                             uint32_t pyramid_size[2])
@@ -44,6 +47,16 @@ uint32_t parameters_lay_out(struct synthesis_parameters *parameters, uint32_t wi
     return (uint32_t)cells;
 }
 
+uint32_t parameters_tile(struct synthesis_parameters *parameters, uint32_t width, uint32_t height)
+{
+    const uint32_t size[] = {width, height};
+    for (int i = 0; i < 2; i++) {
+        parameters->target_size[i] = (float)size[i];
+        parameters->tile_count[i] = (int32_t)(size[i] + SYNTHESIS_CELL - 1) / SYNTHESIS_CELL;
+    }
+    return (uint32_t)(2 * parameters->tile_count[0] * parameters->tile_count[1]);
+}
+
 static void camera_motion(const struct ipc_frame *frame, mat4 motion)
 {
     glm_mat4_identity(motion);
@@ -63,15 +76,24 @@ static struct stride stride_of(const struct ipc_frame *frame)
     return (struct stride){acosf(CLAMP((glm_mat4_trace3(motion) - 1) / 2, -1, 1)), glm_vec3_norm(motion[3])};
 }
 
-bool frames_continue(const struct ipc_frame *previous, const struct ipc_frame *current)
+static bool camera_goes_on(const struct ipc_frame *previous, const struct ipc_frame *current)
 {
     struct stride before = stride_of(previous);
     struct stride now = stride_of(current);
-    return previous->mode == IPC_MODE_STEREO && current->mode == IPC_MODE_STEREO &&
-           current->number == previous->number + 1 && current->view_count == previous->view_count &&
-           current->has_depth == previous->has_depth &&
-           now.turn < MIN(LARGEST_TURN, SUDDEN_TURN + SUDDEN_TIMES * before.turn) &&
+    return now.turn < MIN(LARGEST_TURN, SUDDEN_TURN + SUDDEN_TIMES * before.turn) &&
            now.step_m < MIN(LARGEST_STEP_M, SUDDEN_STEP_M + SUDDEN_TIMES * before.step_m);
+}
+
+static bool are_drawn_alike(const struct ipc_frame *a, const struct ipc_frame *b)
+{
+    return a->method == b->method && a->view_count == b->view_count && a->has_depth == b->has_depth;
+}
+
+bool frames_continue(const struct ipc_frame *previous, const struct ipc_frame *current)
+{
+    bool are_in_stereo = previous->mode == IPC_MODE_STEREO && current->mode == IPC_MODE_STEREO;
+    return are_in_stereo && current->number == previous->number + 1 && are_drawn_alike(previous, current) &&
+           camera_goes_on(previous, current);
 }
 
 /* That part of a motion, with the camera turning evenly and going straight. */
@@ -93,16 +115,47 @@ static void part_of(mat4 motion, float part, mat4 out)
     glm_vec3_scale(out[3], -part, out[3]);
 }
 
-/* From a point of one image, through a motion in the camera's space, to the other image. */
-static void between(const struct ipc_poses *from, int from_eye, mat4 motion, const struct ipc_poses *to, int to_eye,
-                    mat4 out)
+static void layer_rays(const struct ipc_frame *frame, uint32_t layer, mat4 rays)
 {
-    mat4 from_rays;
+    struct view view = frame_layer_view(frame, layer);
+    view_rays(&view, &frame->poses.origin, rays);
+}
+
+/* From a point of the image with those rays, through a motion in the camera's space, to a layer of a frame. */
+static void between(mat4 from_rays, mat4 motion, const struct ipc_frame *to, uint32_t layer, mat4 out)
+{
     mat4 to_image;
-    view_rays(&from->views[from_eye], &from->origin, from_rays);
-    view_rays(&to->views[to_eye], &to->origin, to_image);
+    layer_rays(to, layer, to_image);
     glm_mat4_inv(to_image, to_image);
-    glm_mat4_mulN((mat4 *[]){&to_image, (mat4 *)motion, &from_rays}, 3, out);
+    glm_mat4_mulN((mat4 *[]){&to_image, (mat4 *)motion, (mat4 *)from_rays}, 3, out);
+}
+
+void parameters_remember(struct synthesis_parameters *parameters, const struct ipc_frame *remembered,
+                         const struct ipc_frame *current)
+{
+    uint64_t gap = remembered ? current->number - remembered->number : 0;
+    bool knows_motion = current->has_motion && !current->guesses_projection;
+    parameters->memory_half ^= 1;
+    parameters->remembers =
+        knows_motion && gap > 0 && gap <= LONGEST_REMEMBERED_GAP && camera_goes_on(remembered, current);
+    if (!parameters->remembers)
+        return;
+    mat4 step, back, rays;
+    camera_motion(current, step);
+    part_of(step, (float)gap, back);
+    glm_inv_tr(back);
+    layer_rays(current, 0, rays);
+    between(rays, back, remembered, 0, parameters->to_remembered);
+    glm_mat4_inv(parameters->to_remembered, parameters->from_remembered);
+}
+
+static void set_footprint(struct synthesis_parameters *parameters, const struct view *source, const struct view *target)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        const float *from = &source->fov[axis ? 2 : 0], *to = &target->fov[axis ? 2 : 0];
+        parameters->footprint[axis] = (tanf(to[1]) - tanf(to[0])) / (tanf(from[1]) - tanf(from[0])) *
+                                      parameters->size[axis] / parameters->target_size[axis];
+    }
 }
 
 void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_frame *previous,
@@ -110,8 +163,14 @@ void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_fr
 {
     parameters->paired = previous != NULL;
     parameters->back = previous ? 1 - phase : 0;
-    parameters->view_count = current->view_count > 1 ? 2 : 1;
-    parameters->most_inverse_depth = current->has_depth ? 1 / NEAREST_M : 0;
+    parameters->view_count = frame_layer_count(current);
+    parameters->depth_is_relative = frame_needs_warp(current) && current->guesses_projection;
+    if (parameters->depth_is_relative)
+        parameters->most_inverse_depth = one_view_nearest_guess(current, options());
+    else
+        parameters->most_inverse_depth = current->has_depth ? 1 / NEAREST_M : 0;
+    struct view source = frame_layer_view(current, 0);
+    set_footprint(parameters, &source, &poses->views[0]);
 
     /* How a still point moves in the camera's space, between the three times. */
     mat4 current_to_previous[2] = {GLM_MAT4_IDENTITY_INIT, GLM_MAT4_IDENTITY_INIT};
@@ -125,16 +184,18 @@ void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_fr
         glm_inv_tr(target_to_previous);
         glm_mat4_mul(motion, target_to_previous, target_to_current[SYNTHESIS_WORLD]);
     }
-    const struct ipc_poses *now = &current->poses;
-    const struct ipc_poses *before = previous ? &previous->poses : now;
-    for (int eye = 0; eye < 2; eye++) {
+    const struct ipc_frame *before = previous ? previous : current;
+    for (uint32_t eye = 0; eye < 2; eye++) {
+        mat4 drawn, target;
+        layer_rays(current, eye, drawn);
+        view_rays(&poses->views[eye], &poses->origin, target);
         typeof(parameters->eyes[0]) *out = &parameters->eyes[eye];
         for (int base = 0; base < 2; base++) {
-            between(now, eye, current_to_previous[base], before, eye, out->to_previous[base]);
-            between(poses, eye, target_to_current[base], now, eye, out->from_target[base]);
-            between(poses, eye, target_to_current[base], now, 1 - eye, out->other_eye[base]);
+            between(drawn, current_to_previous[base], before, eye, out->to_previous[base]);
+            between(target, target_to_current[base], current, eye, out->from_target[base]);
+            between(target, target_to_current[base], current, 1 - eye, out->other_eye[base]);
             glm_mat4_inv(out->from_target[base], out->to_target[base]);
         }
-        between(poses, eye, target_to_previous, before, eye, out->previous_of_target);
+        between(target, target_to_previous, before, eye, out->previous_of_target);
     }
 }

@@ -1,20 +1,27 @@
-#include "compositor/synthesis/synthesiser.h"
+#include "gpu/synthesiser.h"
 
 #include "base/util.h"
-#include "compositor/synthesis/parameters.h"
+#include "gpu/one_view.h"
+#include "gpu/synthesis_parameters.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "reduce.comp.h"
+#include "remember.comp.h"
 #include "search.comp.h"
 #include "splat.comp.h"
+#include "typical_depth.comp.h"
 #include "warp.comp.h"
 #include "warp.frag.h"
+#include "warp_one_view.comp.h"
+#include "warp_one_view.frag.h"
 
 enum pass {
     PASS_REDUCE,
     PASS_SPLAT,
+    PASS_REMEMBER,
+    PASS_TYPICAL_DEPTH,
     PASS_SEARCH, /* of level 0, and the others follow */
     PASS_COUNT = PASS_SEARCH + SYNTHESIS_LEVELS + 1
 };
@@ -30,6 +37,7 @@ enum binding {
     BINDING_PYRAMID_OUT,
     BINDING_TILES,
     BINDING_QUEUE,
+    BINDING_MEMORY,
     BINDING_COUNT,
 };
 
@@ -37,12 +45,20 @@ enum binding {
 #define COUNTS_BYTES 128
 #define CELL_BYTES 16
 #define TILE_BYTES 12
+#define MEMORY_HEADER_BYTES 4
+#define SIGHTING_BYTES 8
 
 /* They share out a queue whose length only the GPU knows. */
 #define SEARCH_GROUPS 8192
 
 /* They are used in turn. A batch takes one for each of its two images, and one if the previous frame has no pyramid. */
 #define SETS 3
+
+struct synthesis_sizes {
+    VkExtent2D frame;
+    VkExtent2D tiled;
+    VkBool32 is_one_view;
+};
 
 struct synthesiser {
     struct gpu gpu;
@@ -51,25 +67,28 @@ struct synthesiser {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline pipelines[PASS_COUNT];
-    struct compose_painter warp;
+    struct compose_painter warp, warp_one_view;
     VkDescriptorPool pools[SETS];
     VkDescriptorSet sets[SETS];
     struct gpu_buffer uniforms[SETS];
     int set; /* the last one used */
 
-    /* These depend on the frames' size. */
+    /* These depend on the sizes. */
     struct synthesis_parameters parameters;
     struct gpu_image pyramids[2]; /* a frame's is at its number modulo 2 */
     struct gpu_buffer cells;
     struct gpu_buffer tiles;
     struct gpu_buffer queue;
-    VkExtent2D extent; /* zero until they are all there */
+    struct gpu_buffer memory;
+    struct synthesis_sizes sizes; /* zero until they are all there */
+    int32_t tile_count;           /* in each half of their buffer */
 
     /* The numbers of the frames that the pyramids, the cells' inverse depth and the cells' motions are of; 0 for none.
      */
     uint64_t in_pyramid[2];
     uint64_t reduced;
     uint64_t searched;
+    struct ipc_frame remembered; /* the last that the memory holds */
 };
 
 static VkDescriptorType binding_type(enum binding binding)
@@ -80,6 +99,7 @@ static VkDescriptorType binding_type(enum binding binding)
     case BINDING_CELLS:
     case BINDING_TILES:
     case BINDING_QUEUE:
+    case BINDING_MEMORY:
         return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     case BINDING_PYRAMID_OUT:
         return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
@@ -111,8 +131,11 @@ static bool make_sets(struct synthesiser *self)
 static bool make_pipelines(struct synthesiser *self)
 {
     static const struct compose_shader passes[] = {COMPOSE_SHADER(reduce_comp), COMPOSE_SHADER(splat_comp),
+                                                   COMPOSE_SHADER(remember_comp), COMPOSE_SHADER(typical_depth_comp),
                                                    COMPOSE_SHADER(search_comp)};
     static const struct compose_shader warp[] = {COMPOSE_SHADER(warp_frag), COMPOSE_SHADER(warp_comp)};
+    static const struct compose_shader warp_one_view[] = {COMPOSE_SHADER(warp_one_view_frag),
+                                                          COMPOSE_SHADER(warp_one_view_comp)};
     const struct gpu *gpu = &self->gpu;
     for (int pass = 0; pass < PASS_COUNT; pass++) {
         const struct compose_shader *shader = &passes[MIN(pass, PASS_SEARCH)];
@@ -126,7 +149,19 @@ static bool make_pipelines(struct synthesiser *self)
         if (!self->pipelines[pass])
             return false;
     }
-    return compose_painter_init(&self->warp, self->composer, self->set_layout, warp);
+    return compose_painter_init(&self->warp, self->composer, self->set_layout, warp) &&
+           compose_painter_init(&self->warp_one_view, self->composer, self->set_layout, warp_one_view);
+}
+
+bool synthesiser_is_possible(VkPhysicalDevice physical, PFN_vkGetPhysicalDeviceProperties2 get_properties,
+                             PFN_vkGetPhysicalDeviceFeatures get_features)
+{
+    VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    get_properties(physical,
+                   &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups});
+    VkPhysicalDeviceFeatures features;
+    get_features(physical, &features);
+    return (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT) && features.shaderStorageImageExtendedFormats;
 }
 
 struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct composer *composer)
@@ -143,13 +178,14 @@ struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct compo
 
 static void drop_images(struct synthesiser *self)
 {
-    self->extent = (VkExtent2D){0};
+    self->sizes = (struct synthesis_sizes){0};
+    gpu_buffer_finish(&self->memory, &self->gpu);
     gpu_buffer_finish(&self->queue, &self->gpu);
     gpu_buffer_finish(&self->tiles, &self->gpu);
     gpu_buffer_finish(&self->cells, &self->gpu);
     for (int i = 0; i < 2; i++)
         gpu_image_finish(&self->pyramids[i], &self->gpu);
-    self->in_pyramid[0] = self->in_pyramid[1] = self->reduced = self->searched = 0;
+    self->in_pyramid[0] = self->in_pyramid[1] = self->reduced = self->searched = self->remembered.number = 0;
 }
 
 void synthesiser_destroy(struct synthesiser *synthesiser)
@@ -162,6 +198,7 @@ void synthesiser_destroy(struct synthesiser *synthesiser)
         gpu_buffer_finish(&synthesiser->uniforms[i], gpu);
         gpu->DestroyDescriptorPool(gpu->device, synthesiser->pools[i], NULL);
     }
+    compose_painter_finish(&synthesiser->warp_one_view, synthesiser->composer);
     compose_painter_finish(&synthesiser->warp, synthesiser->composer);
     for (int pass = 0; pass < PASS_COUNT; pass++)
         gpu->DestroyPipeline(gpu->device, synthesiser->pipelines[pass], NULL);
@@ -171,44 +208,79 @@ void synthesiser_destroy(struct synthesiser *synthesiser)
     free(synthesiser);
 }
 
-static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, VkExtent2D extent)
+VkDescriptorSetLayout synthesiser_set_layout(const struct synthesiser *synthesiser)
 {
-    if (extent.width == self->extent.width && extent.height == self->extent.height)
+    return synthesiser->set_layout;
+}
+
+VkDescriptorSet synthesiser_set(const struct synthesiser *synthesiser)
+{
+    return synthesiser->sets[synthesiser->set];
+}
+
+static struct synthesis_sizes sizes_for(const struct synthesis_job *job)
+{
+    const struct ipc_image_info *colour = &job->current->images[IPC_PLANE_COLOUR].info;
+    VkExtent2D frame = {colour->width, colour->height};
+    bool is_one_view = frame_needs_warp(&job->current->frame);
+    return (struct synthesis_sizes){frame, is_one_view ? job->eye_extent : frame, is_one_view};
+}
+
+/* For this frame and the last, two surfaces at half the size. */
+static VkDeviceSize memory_bytes(const struct synthesis_sizes *sizes)
+{
+    VkDeviceSize texels = (VkDeviceSize)((sizes->frame.width + 1) / 2) * ((sizes->frame.height + 1) / 2);
+    return MEMORY_HEADER_BYTES + (sizes->is_one_view ? 4 * texels : 1) * SIGHTING_BYTES;
+}
+
+static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, const struct synthesis_sizes *sizes)
+{
+    if (memcmp(sizes, &self->sizes, sizeof *sizes) == 0)
         return true;
     drop_images(self);
     const struct gpu *gpu = &self->gpu;
     uint32_t size[2];
-    VkDeviceSize cells = parameters_lay_out(&self->parameters, extent.width, extent.height, size);
-    VkDeviceSize tiles = (VkDeviceSize)self->parameters.regions[1].first_cell;
+    VkDeviceSize cells = parameters_lay_out(&self->parameters, sizes->frame.width, sizes->frame.height, size);
+    VkDeviceSize tiles = parameters_tile(&self->parameters, sizes->tiled.width, sizes->tiled.height);
     VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
     VkBufferUsageFlags storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     for (int i = 0; i < 2; i++)
-        if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16_SFLOAT, (VkExtent2D){size[0], size[1]}, 2, usage))
+        if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16_SFLOAT, (VkExtent2D){size[0], size[1]},
+                            sizes->is_one_view ? 1 : 2, usage))
             return false;
     if (!gpu_buffer_init(&self->cells, gpu, COUNTS_BYTES + cells * CELL_BYTES, storage) ||
         !gpu_buffer_init(&self->tiles, gpu, 2 * tiles * TILE_BYTES, storage) ||
+        !gpu_buffer_init(&self->memory, gpu, memory_bytes(sizes), storage) ||
         !gpu_buffer_init(&self->queue, gpu,
                          sizeof(uint32_t) * SYNTHESIS_LEVELS * SYNTHESIS_TIERS * self->parameters.most_queued, storage))
         return false;
     gpu->CmdFillBuffer(commands, self->tiles.handle, 0, VK_WHOLE_SIZE, 0);
     gpu->CmdFillBuffer(commands, self->cells.handle, 0, COUNTS_BYTES, 0);
+    gpu->CmdFillBuffer(commands, self->memory.handle, 0, MEMORY_HEADER_BYTES, 0);
     self->parameters.first_tile = 0;
+    self->tile_count = (int32_t)tiles;
     for (int i = 0; i < 2; i++)
         gpu_transition(gpu, commands, self->pyramids[i].handle, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-    self->extent = extent;
+    self->sizes = *sizes;
     return true;
 }
 
 /* Without depth the parameters make every inverse depth 0, whatever is read. */
-static VkImageView depth_view(const struct ipc_slot *slot)
+static const struct ipc_image *depth_of(const struct ipc_slot *slot)
 {
-    return slot->images[slot->frame.has_depth ? IPC_PLANE_DEPTH : IPC_PLANE_COLOUR].view;
+    return &slot->images[slot->frame.has_depth ? IPC_PLANE_DEPTH : IPC_PLANE_COLOUR];
 }
 
 static void bind(struct synthesiser *self, VkCommandBuffer commands, const struct synthesis_job *job)
 {
     int set = self->set = (self->set + 1) % SETS;
-    self->warp.set = self->sets[set];
+    self->warp.set = self->warp_one_view.set = self->sets[set];
+    const struct ipc_image *depth = depth_of(job->current);
+    const float depth_size[] = {(float)depth->info.width, (float)depth->info.height};
+    for (int i = 0; i < 2; i++) {
+        self->parameters.depth_size[i] = depth_size[i];
+        self->parameters.depth_texel[i] = 1 / depth_size[i];
+    }
     parameters_aim(&self->parameters, job->previous ? &job->previous->frame : NULL, &job->current->frame, &job->poses,
                    job->phase);
     memcpy(self->uniforms[set].bytes, &self->parameters, sizeof self->parameters);
@@ -218,10 +290,11 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, const struc
     const VkBuffer buffers[BINDING_COUNT] = {[BINDING_PARAMETERS] = self->uniforms[set].handle,
                                              [BINDING_CELLS] = self->cells.handle,
                                              [BINDING_TILES] = self->tiles.handle,
-                                             [BINDING_QUEUE] = self->queue.handle};
+                                             [BINDING_QUEUE] = self->queue.handle,
+                                             [BINDING_MEMORY] = self->memory.handle};
     const VkImageView views[BINDING_COUNT] = {
         [BINDING_CURRENT_COLOUR] = job->current->images[IPC_PLANE_COLOUR].view,
-        [BINDING_CURRENT_DEPTH] = depth_view(job->current),
+        [BINDING_CURRENT_DEPTH] = depth->view,
         [BINDING_PREVIOUS_COLOUR] = previous->images[IPC_PLANE_COLOUR].view,
         [BINDING_CURRENT_PYRAMID] = self->pyramids[number % 2].view,
         [BINDING_PREVIOUS_PYRAMID] = self->pyramids[1 - number % 2].view,
@@ -246,7 +319,7 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, const struc
                                     NULL);
 }
 
-/* The barrier after the last pass is compose_open's. */
+/* The barrier after the splat and the memory's pass, which only the warp reads from, is compose_open's. */
 static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass)
 {
     const struct gpu *gpu = &self->gpu;
@@ -258,13 +331,17 @@ static void run(const struct synthesiser *self, VkCommandBuffer commands, enum p
     if (pass == PASS_REDUCE)
         gpu->CmdDispatch(commands, across, down, views);
     else if (pass == PASS_SPLAT)
-        gpu->CmdDispatch(commands, (across + 3) / 4, (down + 1) / 2, views);
+        gpu->CmdDispatch(commands, (across + 3) / 4, (down + 1) / 2, self->sizes.is_one_view ? 2 : views);
+    else if (pass == PASS_REMEMBER)
+        gpu->CmdDispatch(commands, across, 2 * down, 1);
+    else if (pass == PASS_TYPICAL_DEPTH)
+        gpu->CmdDispatch(commands, 1, 1, 1);
     else
         gpu->CmdDispatch(commands, MIN(4 * across * down, SEARCH_GROUPS / (pass == PASS_COUNT - 1 ? 2 : 1)), 1, 1);
 
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
-    if (pass != PASS_SPLAT)
+    if (pass != PASS_SPLAT && pass != PASS_REMEMBER)
         gpu->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0,
                                 1, &barrier, 0, NULL, 0, NULL);
 }
@@ -289,12 +366,18 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
                                                  const struct synthesis_job *job)
 {
     struct synthesiser *self = synthesiser;
-    const struct ipc_image_info *colour = &job->current->images[IPC_PLANE_COLOUR].info;
-    if (!fit_images(self, commands, (VkExtent2D){colour->width, colour->height}))
+    struct synthesis_sizes sizes = sizes_for(job);
+    if (!fit_images(self, commands, &sizes))
         return NULL;
-    self->parameters.first_tile = self->parameters.regions[1].first_cell - self->parameters.first_tile;
+    self->parameters.first_tile = self->tile_count - self->parameters.first_tile;
 
-    uint64_t number = job->current->frame.number;
+    const struct ipc_frame *frame = &job->current->frame;
+    uint64_t number = frame->number;
+    bool to_remember = sizes.is_one_view && self->remembered.number != number;
+    if (to_remember) {
+        parameters_remember(&self->parameters, self->remembered.number ? &self->remembered : NULL, frame);
+        self->remembered = *frame;
+    }
     bool to_search = job->previous && self->searched != number;
     if (to_search && !has_pyramid(self, job->previous)) {
         self->parameters.turn ^= 1;
@@ -303,6 +386,8 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
     }
     self->parameters.turn ^= to_search;
     bind(self, commands, job);
+    if (to_remember && frame->guesses_projection)
+        run(self, commands, PASS_TYPICAL_DEPTH);
     if (to_search || self->reduced != number)
         reduce(self, commands, job->current, to_search);
     if (to_search) {
@@ -310,6 +395,8 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
             run(self, commands, pass);
         self->searched = number;
     }
+    if (to_remember)
+        run(self, commands, PASS_REMEMBER);
     run(self, commands, PASS_SPLAT);
-    return &self->warp;
+    return sizes.is_one_view ? &self->warp_one_view : &self->warp;
 }
