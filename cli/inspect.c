@@ -5,8 +5,10 @@
 #include "base/option_table.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "check/report.h"
 #include "ipc/runtime.h"
 
+#include <json.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +56,26 @@ static const char *take_frame(int *argc, char **argv)
     return "120";
 }
 
+static const char *check_member(json_object *frame, const char *name)
+{
+    json_object *member = NULL;
+    return json_pointer_getf(frame, &member, "/check/%s", name) == 0 && member ? json_object_get_string(member) : "";
+}
+
+static void print_check(const char *pictures)
+{
+    char path[PATH_MAX];
+    json_object *frame = path_format(path, "%s/frame.json", pictures) ? json_object_from_file(path) : NULL, *row = NULL;
+    if (*check_member(frame, "look")) {
+        print_line("The check on this frame: %s (%s)", check_member(frame, "meaning"), check_member(frame, "look"));
+        for (int i = 0; json_pointer_getf(frame, &row, "/check/map/%d", i) == 0 && row; i++)
+            print_line("    %s", json_object_get_string(row));
+        print_line("    " CHECK_MAP_KEY);
+        print_line("What it is sure of so far: %s", check_member(frame, "finding"));
+    }
+    json_object_put(frame);
+}
+
 static bool print_report(const char *pictures)
 {
     char path[PATH_MAX];
@@ -65,6 +87,7 @@ static bool print_report(const char *pictures)
     for (char *rest = report; rest && *rest;)
         print_line("%s", strsep(&rest, "\n"));
     free(report);
+    print_check(pictures);
     print_line("The pictures are in %s", pictures);
     fflush(stdout);
     return true;

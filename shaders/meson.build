@@ -1,8 +1,8 @@
 # Each shader becomes NAME.h, which defines the words of its SPIR-V as `NAME_spirv`, with `_` for the dot.
 shaders = {}
-foreach path : ['compose.vert', 'depth.vert', 'depth.frag', 'fade.comp', 'scope.frag', 'synthesis/reduce.comp',
-    'synthesis/remember.comp', 'synthesis/search.comp', 'synthesis/splat.comp', 'synthesis/typical_depth.comp',
-    'synthesis/warp_depth.frag']
+foreach path : ['check.comp', 'compose.vert', 'depth.vert', 'depth.frag', 'fade.comp', 'scope.frag',
+    'synthesis/reduce.comp', 'synthesis/remember.comp', 'synthesis/search.comp', 'synthesis/splat.comp',
+    'synthesis/typical_depth.comp', 'synthesis/warp_depth.frag']
   shaders += {fs.name(path): [path, []]}
 endforeach
 # These are built twice: see paint.glsl.

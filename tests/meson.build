@@ -7,6 +7,7 @@ subdir('support/mock')
 subdir('support/scripted_app')
 subdir('support/frame_player')
 subdir('support/input')
+subdir('support/sabotage')
 if get_option('b_sanitize') != 'none'
   shared_library('sanitized', 'support/harness/sanitized.c')
 endif

@@ -9,7 +9,7 @@ from pathlib import Path
 
 # These decide without a GPU or a runtime, so they include neither loader's header.
 PURE = {"base", "spirv", "spirv/ir", "spirv/analysis", "spirv/rewrite", "camera", "classify", "trace", "pacing",
-        "ladder", "controls"}
+        "ladder", "check", "controls"}
 # What each folder may include directly. It may also include whatever those may.
 USES: dict[str, set[str]] = {
     "base": set(),
@@ -25,7 +25,8 @@ USES: dict[str, set[str]] = {
     "ladder": {"base"},
     "controls": {"base"},
     "ipc": {"camera", "controls", "ladder", "pacing"},
-    "gpu": {"ipc"},
+    "check": {"ipc"},
+    "gpu": {"check"},
     "openxr": {"pacing/live"},
     "compositor/runtime": {"gpu"},
     "compositor/synthesis": {"gpu"},
@@ -39,7 +40,7 @@ USES: dict[str, set[str]] = {
     "vulkan": {"vulkan/wsi", "openxr"},
     "game-shim/shim": {"ipc"},
     "game-shim/hooks": {"ipc"},
-    "cli": {"classify", "ipc"},
+    "cli": {"check", "classify"},
 }
 # Headers that may declare what these higher folders define.
 INTERFACES = {

@@ -128,6 +128,7 @@ static void direct_game(struct loop *loop, const XrFrameState *state, const stru
         overlay_update(session->overlay, &moment, &loop->scene);
         publish_poses(loop, state, plan);
     }
+    presenter_tell_finding(session->presenter, &loop->headset);
     ipc_helper_publish(session->link, &loop->headset);
 }
 

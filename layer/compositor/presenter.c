@@ -12,6 +12,7 @@
 #include "compositor/ui_atlas.h"
 #include "compositor/views.h"
 #include "controls/aim.h"
+#include "gpu/checker.h"
 #include "gpu/one_view.h"
 
 #include <math.h>
@@ -40,6 +41,7 @@ struct presenter {
     struct scheduler scheduler;
     struct ui_atlas ui_atlas;
     struct bars bars;
+    struct checker *checker;
     struct dumper dumper;
 
     struct atlas atlas;
@@ -63,6 +65,7 @@ struct presenter *presenter_create(struct session *session)
     presenter->session = session;
     presenter->graphics = session->graphics;
     presenter->frames = (struct frames){session->link, session->graphics};
+    presenter->checker = checker_create(&session->graphics->gpu);
     presenter->scheduler.gpu = session->graphics->can_synthesise ? &session->graphics->gpu : NULL;
     presenter->scheduler.composer = presenter->composer =
         atlas_choose(session->handle, session->graphics, &presenter->format);
@@ -92,6 +95,7 @@ void presenter_destroy(struct presenter *presenter)
     atlas_finish(&presenter->outgrown, presenter->composer);
     atlas_finish(&presenter->atlas, presenter->composer);
     scheduler_finish(&presenter->scheduler);
+    checker_destroy(presenter->checker);
     bars_finish(&presenter->bars, gpu);
     ui_atlas_finish(&presenter->ui_atlas, gpu, presenter->composer);
     compose_source_finish(&presenter->source, presenter->composer);
@@ -363,9 +367,11 @@ static bool record_shot(struct presenter *presenter, const struct compose_target
     bool dumping = presenter->dump_is_owed || (contents->synthesised && options()->dump_synthesised &&
                                                presenter->last_dumped && presenter->dumps_since < SYNTHESISED_DUMPS);
     draw_game(presenter, target, painter, dumping);
-    if (is_new)
+    if (is_new) {
+        checker_record(presenter->checker, commands, &slot->frame, slot->images, dumping);
         bars_record(&presenter->bars, &presenter->graphics->gpu, commands,
                     slot->frame.has_hud ? &slot->images[IPC_PLANE_HUD] : NULL);
+    }
     return dumping;
 }
 
@@ -477,7 +483,9 @@ bool presenter_release(struct presenter *presenter)
         scheduler_measured(&presenter->scheduler, presenter->graphics->gpu_ns);
 
     struct link *link = presenter->dump_is_owed ? presenter->session->link : NULL;
+    const struct check_report *report = checker_collect(presenter->checker, true);
     if (presenter->dump) {
+        dump_add_check(presenter->dump, report);
         dump_collect(presenter->dump, &presenter->graphics->gpu);
         dumper_write(&presenter->dumper, presenter->dump, link);
     } else if (link) {
@@ -501,6 +509,11 @@ bool presenter_stop(struct presenter *presenter)
 bool presenter_has_bars(const struct presenter *presenter)
 {
     return presenter->bars.seen;
+}
+
+void presenter_tell_finding(const struct presenter *presenter, struct ipc_headset *headset)
+{
+    checker_tell(presenter->checker, headset);
 }
 
 const struct contents *presenter_shown(const struct presenter *presenter)

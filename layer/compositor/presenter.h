@@ -57,5 +57,7 @@ bool presenter_stop(struct presenter *presenter);
 
 /* Whether the HUD has a cutscene's black bars, as of the image that was released last. */
 bool presenter_has_bars(const struct presenter *presenter);
+/* Sets `finding` and `finding_method`. */
+void presenter_tell_finding(const struct presenter *presenter, struct ipc_headset *headset);
 const struct contents *presenter_shown(const struct presenter *presenter);
 void presenter_layers(const struct presenter *presenter, const struct overlay_scene *scene, struct layers *layers);

@@ -24,6 +24,8 @@ struct dump {
     VkExtent2D depth_extent;
     uint8_t *pixels; /* RGBA, the whole of `converted` */
     VkExtent2D extent;
+    bool is_checked;
+    struct check_report check;
 };
 
 static VkExtent2D extent_in_use(const struct dump_request *request)
@@ -105,6 +107,13 @@ void dump_collect(struct dump *dump, const struct gpu *gpu)
     gpu_image_finish(&dump->converted, gpu);
 }
 
+void dump_add_check(struct dump *dump, const struct check_report *report)
+{
+    dump->is_checked = report;
+    if (report)
+        dump->check = *report;
+}
+
 void dump_destroy(struct dump *dump)
 {
     free(dump->pixels);
@@ -168,6 +177,16 @@ static json_object *describe_views(const struct view views[2])
     return both;
 }
 
+static json_object *describe_check(const struct check_report *report)
+{
+    json_object *map = json_object_new_array();
+    for (int row = 0; row < CHECK_SIDE; row++)
+        map = json_append(map, json_object_new_string(report->map[row]));
+    return JSON_OBJECT({"finding", json_object_new_string(check_finding_name(report->finding))},
+                       {"look", json_object_new_string(check_finding_name(report->look))},
+                       {"meaning", json_object_new_string(check_finding_text(report->look))}, {"map", map});
+}
+
 static json_object *describe(const struct dump *dump)
 {
     const struct dump_request *request = &dump->request;
@@ -196,6 +215,8 @@ static json_object *describe(const struct dump *dump)
         json = JSON_EXTEND(json, {"depth_size", JSON_INTEGERS(dump->depth_extent.width, dump->depth_extent.height)});
     if (frame->has_motion)
         json = JSON_EXTEND(json, {"camera_motion", json_floats(frame->camera_motion, 16)});
+    if (dump->is_checked)
+        json = JSON_EXTEND(json, {"check", describe_check(&dump->check)});
     return json;
 }
 

@@ -1,6 +1,7 @@
 /* Reads a shown image back and saves it as a folder of images with a frame.json. */
 #pragma once
 
+#include "check/report.h"
 #include "gpu/gpu.h"
 #include "ipc/frame.h"
 #include "ipc/image.h"
@@ -28,6 +29,8 @@ struct dump_request {
 struct dump *dump_record(const struct gpu *gpu, VkCommandBuffer commands, const struct dump_request *request);
 /* Once those commands have run: takes the pixels, and frees all that belongs to the GPU. */
 void dump_collect(struct dump *dump, const struct gpu *gpu);
+/* What the check made of the frame, if `report` is not NULL. */
+void dump_add_check(struct dump *dump, const struct check_report *report);
 /* After dump_collect, on any thread: writes the folder, which appears whole, and frees the dump. Takes its time. */
 void dump_write(struct dump *dump);
 /* Instead of dump_write, once: hands over each of the folder's files. Then comes dump_destroy. */

@@ -93,7 +93,8 @@ void gpu_image_finish(struct gpu_image *image, const struct gpu *gpu)
     *image = (struct gpu_image){0};
 }
 
-bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage)
+static bool make_buffer(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage,
+                        bool mapped)
 {
     VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
     *buffer = (struct gpu_buffer){0};
@@ -104,7 +105,6 @@ bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceS
 
     VkMemoryRequirements requirements;
     gpu->GetBufferMemoryRequirements(gpu->device, handle, &requirements);
-    bool mapped = !(usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     VkMemoryPropertyFlags needed =
         mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
     VkMemoryPropertyFlags wanted = mapped && !(usage & VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)
@@ -117,6 +117,17 @@ bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceS
         return true;
     gpu_buffer_finish(buffer, gpu);
     return false;
+}
+
+bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage)
+{
+    return make_buffer(buffer, gpu, size, usage, !(usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT));
+}
+
+bool gpu_buffer_init_mapped(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size,
+                            VkBufferUsageFlags usage)
+{
+    return make_buffer(buffer, gpu, size, usage, true);
 }
 
 void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu)

@@ -67,6 +67,9 @@ struct gpu_buffer {
     void *bytes;
 };
 bool gpu_buffer_init(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size, VkBufferUsageFlags usage);
+/* Mapped whatever its usage: for the little that a shader stores for the host. */
+bool gpu_buffer_init_mapped(struct gpu_buffer *buffer, const struct gpu *gpu, VkDeviceSize size,
+                            VkBufferUsageFlags usage);
 void gpu_buffer_finish(struct gpu_buffer *buffer, const struct gpu *gpu);
 
 /* For a pipeline with one set. The caller destroys both, after a failure too. */

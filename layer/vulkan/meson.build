@@ -34,6 +34,6 @@ foreach name : ['dispatch_depth', 'query_copy']
     command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--vn', name + '_compute', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
+layer_deps = [base_dep, spirv_dep, classify_dep, pacing_dep, ladder_dep, controls_dep, openxr_layer_dep] + output_deps
 layer_lib = shared_library('unflat', vk_tables, hidden_area_headers, own_program_headers, layer_sources, output_sources,
-  dependencies: [base_dep, spirv_dep, classify_dep, pacing_dep, ladder_dep, controls_dep, output_deps, openxr_layer_dep],
-  link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)
+  dependencies: layer_deps, link_args: '-Wl,-Bsymbolic', install: true, install_dir: library_dir)

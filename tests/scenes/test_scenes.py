@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 from compare import adds_light, compare, edges_of, lay_over
-from harness import BUILD, different_fraction
+from harness import BUILD, check, different_fraction
 from harness.game import draw_truth, eyes_of, game_command, hash_of, orientation, project
 from harness.lab import VALIDATION
 from harness.mock import Mock
@@ -169,7 +169,7 @@ def check_scene(lab, scene, kept):
 
     if scene.flat_because is None:
         assert dump.frame["mode"] == "stereo", f"the game is flat: see {kept}/log"
-        faults = stereo_faults(lab, scene, number, dump, kept)
+        faults = stereo_faults(lab, scene, number, dump, kept) + check.complaints(game, dump)
     else:
         assert dump.frame["mode"] == "screen"
         assert scene.flat_because in game.log, "the log does not say why the game is flat"

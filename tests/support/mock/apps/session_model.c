@@ -208,6 +208,12 @@ bool presenter_has_bars(const struct presenter *presenter)
     return false;
 }
 
+void presenter_tell_finding(const struct presenter *presenter, struct ipc_headset *headset)
+{
+    (void)presenter;
+    headset->finding = IPC_FINDING_NONE;
+}
+
 void presenter_layers(const struct presenter *presenter, const struct overlay_scene *scene, struct layers *layers)
 {
     (void)presenter;

@@ -1,0 +1,251 @@
+/* Each test lets the cells vote. A cell abstains unless one hypothesis fits it clearly better than another, so plain
+ * walls, fog, darkness and a still head decide nothing. tests/unit/check/test_judge.c has a case for each threshold. */
+#include "check/judge.h"
+
+#include "base/util.h"
+
+#include <math.h>
+#include <stddef.h>
+
+/* Residuals and contrasts, of 255. */
+#define LEAST_CONTRAST 3.0F  /* dithering and banding have less */
+#define LEAST_LEAD 1.5F      /* of the hypothesis that wins */
+#define UNCHANGED 0.5F       /* the memory of a sample is rounded */
+#define LEAST_MISMATCH 8.0F  /* film grain and sparkles stay below */
+#define GROSS_MISMATCH 32.0F /* and a vignette, which each eye has at its own rim */
+/* Of the cell's contrast. Between unrelated pictures the residual is as large as the contrast. */
+#define MATCH 0.35F
+#define MISMATCH 0.6F
+#define WINNING 0.45F /* of the loser's residual */
+
+#define LEAST_EDGES 3          /* samples. A vignette has contrast, but no edges */
+#define SILHOUETTE 1.5F        /* the nearest sample's inverse depth over the farthest's */
+#define SILHOUETTE_PER_M 0.05F /* and their difference, or it shows no parallax */
+#define LEAST_LIT 16           /* samples of a cell */
+#define LEAST_STUCK 3          /* the same */
+
+enum vote {
+    ABSTAINS,
+    AGAINST,
+    FOR
+};
+
+struct tally {
+    unsigned votes[3];
+};
+
+static float best_of(const struct check_cell *cell, int first, int count)
+{
+    float best = CHECK_NOT_COMPARED;
+    for (int i = first; i < first + count; i++)
+        best = fminf(best, cell->residuals[i]);
+    return best;
+}
+
+/* Glass, water and particles match at another depth than the buffer's, which is no fault. */
+static float at_any_depth(const struct check_cell *cell)
+{
+    return fminf(best_of(cell, STEREO_AT_DEPTH, 2), best_of(cell, STEREO_SEARCHED, STEREO_SEARCHED_COUNT));
+}
+
+static float as_tracked(const struct check_cell *cell)
+{
+    return best_of(cell, MOTION_WITH_WORLD, 3);
+}
+
+static bool matches(float residual, const struct check_patch *patch)
+{
+    return patch->contrast >= LEAST_CONTRAST && residual < MATCH * patch->contrast;
+}
+
+static bool beats(float winner, float loser, const struct check_patch *patch)
+{
+    return matches(winner, patch) && loser < CHECK_NOT_COMPARED && winner < WINNING * loser &&
+           winner < loser - LEAST_LEAD;
+}
+
+static enum vote contest(float wrong, float right, const struct check_patch *patch)
+{
+    return beats(wrong, right, patch) ? FOR : beats(right, wrong, patch) ? AGAINST : ABSTAINS;
+}
+
+static bool has_edges(const struct check_cell *cell)
+{
+    return cell->counts[COUNT_EDGES] >= LEAST_EDGES;
+}
+
+/* Only there is the colour sure to be at the buffer's depth: a lake may show nothing but the sky. */
+static bool has_silhouette(const struct check_patch *patch)
+{
+    return patch->nearest > SILHOUETTE * patch->farthest && patch->nearest > patch->farthest + SILHOUETTE_PER_M;
+}
+
+static enum vote is_black_in_other_eye(const struct check_cell *cell)
+{
+    uint32_t lit = cell->counts[COUNT_LIT];
+    return lit < LEAST_LIT ? ABSTAINS : 4 * cell->counts[COUNT_BLACK] >= lit ? FOR : AGAINST;
+}
+
+static enum vote is_unchanged(const struct check_cell *cell)
+{
+    float residual = cell->residuals[MOTION_SAME_PIXEL];
+    if (residual == CHECK_NOT_COMPARED || cell->before.contrast < LEAST_CONTRAST)
+        return ABSTAINS;
+    return residual < UNCHANGED ? FOR : residual > LEAST_LEAD ? AGAINST : ABSTAINS;
+}
+
+static enum vote is_in_same_pixel(const struct check_cell *cell)
+{
+    return has_edges(cell) ? contest(cell->residuals[STEREO_SAME_PIXEL], at_any_depth(cell), &cell->now) : ABSTAINS;
+}
+
+static enum vote lacks_disparity(const struct check_cell *cell)
+{
+    return has_silhouette(&cell->now)
+               ? contest(cell->residuals[STEREO_AT_INFINITY], cell->residuals[STEREO_AT_DEPTH], &cell->now)
+               : ABSTAINS;
+}
+
+static enum vote has_stuck_samples(const struct check_cell *cell)
+{
+    return cell->counts[COUNT_STUCK] >= LEAST_STUCK                ? FOR
+           : cell->residuals[STEREO_AT_DEPTH] < CHECK_NOT_COMPARED ? AGAINST
+                                                                   : ABSTAINS;
+}
+
+static enum vote is_where_nothing_can_be(const struct check_cell *cell)
+{
+    float wrong = fminf(cell->residuals[STEREO_INVERTED], best_of(cell, STEREO_IMPOSSIBLE, STEREO_IMPOSSIBLE_COUNT));
+    return contest(wrong, at_any_depth(cell), &cell->now);
+}
+
+static enum vote is_not_in_other_eye(const struct check_cell *cell)
+{
+    float residual = at_any_depth(cell), contrast = cell->now.contrast;
+    if (cell->residuals[STEREO_AT_DEPTH] == CHECK_NOT_COMPARED)
+        return ABSTAINS;
+    if (residual > MISMATCH * contrast && residual > (has_edges(cell) ? LEAST_MISMATCH : GROSS_MISMATCH))
+        return FOR;
+    return contrast >= LEAST_CONTRAST && residual < MISMATCH * contrast ? AGAINST : ABSTAINS;
+}
+
+static enum vote has_misplaced_outlines(const struct check_cell *cell)
+{
+    uint32_t aligned = cell->counts[COUNT_ALIGNED], misplaced = cell->counts[COUNT_MISPLACED];
+    return misplaced > aligned ? FOR : aligned > misplaced ? AGAINST : ABSTAINS;
+}
+
+static enum vote turns_wrongly(const struct check_cell *cell)
+{
+    float wrong = best_of(cell, MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT);
+    return has_edges(cell) ? contest(wrong, as_tracked(cell), &cell->before) : ABSTAINS;
+}
+
+static enum vote steps_wrongly(const struct check_cell *cell)
+{
+    float wrong = best_of(cell, MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT);
+    return has_silhouette(&cell->before) ? contest(wrong, best_of(cell, MOTION_WITH_WORLD, 2), &cell->before)
+                                         : ABSTAINS;
+}
+
+enum scope {
+    BOTH_EYES,
+    WITH_DEPTH, /* without it, a wall before one eye cannot be told from a fault */
+    ONE_EYE,    /* the cells of one eye are for it, and those of the other against */
+};
+
+static const struct test {
+    enum ipc_finding finding;
+    enum vote (*vote)(const struct check_cell *cell);
+    enum scope scope;
+    unsigned least_cells; /* that are for it; or against, to rule it out */
+    float least_share;    /* of the cells that vote */
+} tests[] = {
+    {IPC_FINDING_BLACK_EYE, is_black_in_other_eye, ONE_EYE, 6, 0.2F},
+    {IPC_FINDING_STALE_EYE, is_unchanged, ONE_EYE, 8, 0.9F},
+    {IPC_FINDING_REPEATED_EYE, is_in_same_pixel, BOTH_EYES, 8, 0.85F},
+    {IPC_FINDING_REPEATED_EYE, lacks_disparity, BOTH_EYES, 6, 0.85F},
+    {IPC_FINDING_HUD_IN_EYES, has_stuck_samples, BOTH_EYES, 3, 0},
+    {IPC_FINDING_WRONG_DEPTH, is_where_nothing_can_be, BOTH_EYES, 8, 0.4F},
+    {IPC_FINDING_WRONG_DEPTH, is_not_in_other_eye, WITH_DEPTH, 12, 0.25F},
+    {IPC_FINDING_WRONG_DEPTH, has_misplaced_outlines, BOTH_EYES, 10, 0.33F},
+    {IPC_FINDING_NOT_TRACKED, turns_wrongly, BOTH_EYES, 10, 0.4F},
+    {IPC_FINDING_NOT_TRACKED, steps_wrongly, BOTH_EYES, 6, 0.75F},
+};
+#define OTHER_EYES_SHARE 0.25F /* at most, of the share in the eye that has the fault */
+#define LEAST_RIGHT_CELLS 8
+
+static float share_for(struct tally tally)
+{
+    return tally.votes[FOR] ? (float)tally.votes[FOR] / (float)(tally.votes[FOR] + tally.votes[AGAINST]) : 0;
+}
+
+static bool carries(const struct test *test, struct tally tally)
+{
+    return tally.votes[FOR] >= test->least_cells && share_for(tally) >= test->least_share;
+}
+
+static bool carries_alone(const struct test *test, struct tally eye, struct tally other)
+{
+    /* An eye that is all black has no cell that could vote. One that has not changed is stale only if the other has. */
+    bool other_has_voted = other.votes[AGAINST] >= test->least_cells || test->finding == IPC_FINDING_BLACK_EYE;
+    return carries(test, eye) && other_has_voted && share_for(other) <= OTHER_EYES_SHARE * share_for(eye);
+}
+
+static enum vote run_test(const struct test *test, const struct check_evidence *evidence, uint8_t marks[CHECK_CELLS])
+{
+    if ((test->scope == WITH_DEPTH && !evidence->has_depth) || (test->scope == ONE_EYE && !evidence->has_two_views))
+        return ABSTAINS;
+    struct tally eyes[2] = {0}, both = {0};
+    enum vote votes[CHECK_CELLS];
+    for (int i = 0; i < CHECK_CELLS; i++) {
+        votes[i] = test->vote(&evidence->cells[i]);
+        eyes[CHECK_EYE_OF(i)].votes[votes[i]]++;
+        both.votes[votes[i]]++;
+    }
+    bool is_carried = test->scope == ONE_EYE
+                          ? carries_alone(test, eyes[0], eyes[1]) || carries_alone(test, eyes[1], eyes[0])
+                          : carries(test, both);
+    for (int i = 0; is_carried && i < CHECK_CELLS; i++)
+        marks[i] |= votes[i] == FOR ? CHECK_BIT(test->finding) : 0;
+    return is_carried ? FOR : both.votes[AGAINST] >= test->least_cells ? AGAINST : ABSTAINS;
+}
+
+static bool is_right(const struct check_cell *cell, const struct check_evidence *evidence)
+{
+    if (evidence->has_two_views)
+        return matches(at_any_depth(cell), &cell->now);
+    return has_misplaced_outlines(cell) == AGAINST || matches(as_tracked(cell), &cell->before);
+}
+
+void check_judge(const struct check_evidence *evidence, struct check_look *look)
+{
+    *look = (struct check_look){0};
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        enum vote outcome = run_test(&tests[i], evidence, look->cells);
+        look->found |= outcome == FOR ? CHECK_BIT(tests[i].finding) : 0;
+        look->ruled_out |= outcome == AGAINST ? CHECK_BIT(tests[i].finding) : 0;
+    }
+    look->ruled_out &= ~look->found;
+
+    unsigned right_cells = 0;
+    for (int i = 0; i < CHECK_CELLS; i++) {
+        if (!is_right(&evidence->cells[i], evidence))
+            continue;
+        look->cells[i] |= CHECK_BIT(IPC_FINDING_RIGHT);
+        right_cells++;
+    }
+    if (!look->found && right_cells >= LEAST_RIGHT_CELLS)
+        look->found = CHECK_BIT(IPC_FINDING_RIGHT);
+}
+
+enum ipc_finding check_first_finding(unsigned findings)
+{
+    static const enum ipc_finding order[] = {IPC_FINDING_BLACK_EYE,   IPC_FINDING_STALE_EYE,   IPC_FINDING_REPEATED_EYE,
+                                             IPC_FINDING_NOT_TRACKED, IPC_FINDING_WRONG_DEPTH, IPC_FINDING_HUD_IN_EYES,
+                                             IPC_FINDING_RIGHT};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (findings & CHECK_BIT(order[i]))
+            return order[i];
+    return IPC_FINDING_NONE;
+}

@@ -1,0 +1,242 @@
+/* Faults for a test build of the layer, of which the variable SABOTAGE names one. The linker's --wrap brings two calls
+ * here: the one that makes the eyes' matrices, and the one that copies a finished frame. */
+#include "base/util.h"
+#include "camera/stereo.h"
+#include "vulkan/wsi/frame_images.h"
+
+#include <cglm/cglm.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEFT,
+    RIGHT
+};
+
+/* A plane of the frame that has just been copied. */
+struct canvas {
+    struct device *device;
+    VkCommandBuffer commands;
+    const struct ipc_image *image;
+    uint64_t frame_number;
+};
+
+/* Fractions of the picture, from its top left. One that runs backwards turns it over. */
+struct region {
+    float left, top, right, bottom;
+};
+static const struct region whole = {0, 0, 1, 1};
+
+enum store {
+    SCRATCH,
+    KEPT,
+    STORE_COUNT
+};
+
+/* They last as long as the process. */
+static VkImage store(const struct canvas *canvas, enum store which)
+{
+    static struct gpu_image stores[2][STORE_COUNT];
+    const struct ipc_image_info *info = &canvas->image->info;
+    const struct gpu *gpu = &canvas->device->gpu;
+    struct gpu_image *image = &stores[info->format == IPC_DEPTH_FORMAT][which];
+    if (image->handle)
+        return image->handle;
+    if (!gpu_image_init(image, gpu, info->format, (VkExtent2D){info->width, info->height}, 1,
+                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT))
+        abort();
+    gpu_transition(gpu, canvas->commands, image->handle, VK_IMAGE_LAYOUT_UNDEFINED, IPC_LAYOUT);
+    return image->handle;
+}
+
+static void corners(const struct canvas *canvas, struct region region, VkOffset3D out[2])
+{
+    float width = (float)canvas->image->info.width, height = (float)canvas->image->info.height;
+    out[0] = (VkOffset3D){(int32_t)lroundf(region.left * width), (int32_t)lroundf(region.top * height), 0};
+    out[1] = (VkOffset3D){(int32_t)lroundf(region.right * width), (int32_t)lroundf(region.bottom * height), 1};
+}
+
+static void blit(const struct canvas *canvas, VkImage from, uint32_t from_layer, struct region source, VkImage to,
+                 uint32_t to_layer, struct region target)
+{
+    VkImageBlit job = {.srcSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, from_layer, 1},
+                       .dstSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, to_layer, 1}};
+    corners(canvas, source, job.srcOffsets);
+    corners(canvas, target, job.dstOffsets);
+    canvas->device->gpu.CmdBlitImage(canvas->commands, from, IPC_LAYOUT, to, IPC_LAYOUT, 1, &job, VK_FILTER_NEAREST);
+    gpu_barrier(&canvas->device->gpu, canvas->commands);
+}
+
+static void save(const struct canvas *canvas, uint32_t eye, enum store which)
+{
+    blit(canvas, canvas->image->handle, eye, whole, store(canvas, which), 0, whole);
+}
+
+static void restore(const struct canvas *canvas, enum store which, struct region source, uint32_t eye,
+                    struct region target)
+{
+    blit(canvas, store(canvas, which), 0, source, canvas->image->handle, eye, target);
+}
+
+static void move(const struct canvas *canvas, uint32_t from_eye, struct region source, uint32_t to_eye,
+                 struct region target)
+{
+    save(canvas, from_eye, SCRATCH);
+    restore(canvas, SCRATCH, source, to_eye, target);
+}
+
+static void paint(const struct canvas *canvas, uint32_t eye, struct region region, float grey)
+{
+    canvas->device->vk.CmdClearColorImage(canvas->commands, store(canvas, SCRATCH), IPC_LAYOUT,
+                                          &(VkClearColorValue){{grey, grey, grey, 1}}, 1,
+                                          &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
+    gpu_barrier(&canvas->device->gpu, canvas->commands);
+    restore(canvas, SCRATCH, region, eye, region);
+}
+
+static void blacken_right(const struct canvas *canvas)
+{
+    paint(canvas, RIGHT, whole, 0);
+}
+
+static void stripe_left(const struct canvas *canvas)
+{
+    for (int i = 0; i < 16; i++)
+        paint(canvas, LEFT, (struct region){0, (float)i / 16, 1, ((float)i + 0.5F) / 16}, 0);
+}
+
+static void freeze_right(const struct canvas *canvas)
+{
+    static bool has_kept;
+    if (!has_kept)
+        save(canvas, RIGHT, KEPT);
+    has_kept = true;
+    restore(canvas, KEPT, whole, RIGHT, whole);
+}
+
+static void repeat_left(const struct canvas *canvas)
+{
+    move(canvas, LEFT, whole, RIGHT, whole);
+}
+
+static void swap_layers(const struct canvas *canvas)
+{
+    save(canvas, RIGHT, KEPT);
+    repeat_left(canvas);
+    restore(canvas, KEPT, whole, LEFT, whole);
+}
+
+static void turn_over(const struct canvas *canvas)
+{
+    for (uint32_t eye = 0; eye < canvas->image->info.layers; eye++)
+        move(canvas, eye, (struct region){0, 1, 1, 0}, eye, whole);
+}
+
+static void squeeze(const struct canvas *canvas)
+{
+    for (uint32_t eye = 0; eye < 2; eye++) {
+        move(canvas, eye, whole, eye, (struct region){0, 0, 0.75F, 1});
+        paint(canvas, eye, (struct region){0.75F, 0, 1, 1}, 0);
+    }
+}
+
+static void join_eyes(struct stereo_eyes *eyes)
+{
+    eyes->views[RIGHT].pose = eyes->views[LEFT].pose;
+}
+
+static void cross_eyes(struct stereo_eyes *eyes)
+{
+    struct pose left = eyes->views[LEFT].pose;
+    eyes->views[LEFT].pose = eyes->views[RIGHT].pose;
+    eyes->views[RIGHT].pose = left;
+}
+
+/* Gives the head another orientation, and keeps its eyes beside each other. */
+static void orient_head(struct stereo_eyes *eyes, const float factors[3])
+{
+    float *left = eyes->views[LEFT].pose.position, *right = eyes->views[RIGHT].pose.position;
+    versor turn;
+    vec3 middle, half = {glm_vec3_distance(left, right) / 2};
+    memcpy(turn, eyes->views[LEFT].pose.orientation, sizeof turn);
+    glm_vec3_mul(turn, (float *)factors, turn);
+    glm_quat_normalize(turn);
+    glm_quat_rotatev(turn, half, half);
+    glm_vec3_center(left, right, middle);
+    glm_vec3_sub(middle, half, left);
+    glm_vec3_add(middle, half, right);
+    for (int eye = 0; eye < 2; eye++)
+        memcpy(eyes->views[eye].pose.orientation, turn, sizeof turn);
+}
+
+static void ignore_turn(struct stereo_eyes *eyes)
+{
+    orient_head(eyes, (float[]){0, 0, 0});
+}
+
+static void invert_turn(struct stereo_eyes *eyes)
+{
+    orient_head(eyes, (float[]){-1, -1, -1});
+}
+
+#define COLOUR (1U << IPC_PLANE_COLOUR)
+#define DEPTH (1U << IPC_PLANE_DEPTH)
+
+static const struct sabotage {
+    const char *name;
+    void (*spoil_plane)(const struct canvas *canvas);
+    unsigned planes;
+    void (*spoil_eyes)(struct stereo_eyes *eyes);
+} sabotages[] = {
+    {"nothing"},
+    {"right_black", blacken_right, COLOUR},
+    {"left_striped", stripe_left, COLOUR},
+    {"right_frozen", freeze_right, COLOUR},
+    {"left_repeated", repeat_left, COLOUR},
+    {"layers_swapped", swap_layers, COLOUR | DEPTH},
+    {"upside_down", turn_over, COLOUR | DEPTH},
+    {"depth_upside_down", turn_over, DEPTH},
+    {"squeezed", squeeze, COLOUR},
+    {"eyes_joined", .spoil_eyes = join_eyes},
+    {"eyes_crossed", .spoil_eyes = cross_eyes},
+    {"turn_ignored", .spoil_eyes = ignore_turn},
+    {"turn_inverted", .spoil_eyes = invert_turn},
+};
+
+static const struct sabotage *chosen(void)
+{
+    const char *name = getenv("SABOTAGE");
+    for (size_t i = 0; name && i < COUNT_OF(sabotages); i++)
+        if (strcmp(name, sabotages[i].name) == 0)
+            return &sabotages[i];
+    (void)fprintf(stderr, "SABOTAGE names no sabotage\n");
+    abort();
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker chooses these names
+typeof(stereo_fill_block) __real_stereo_fill_block, __wrap_stereo_fill_block;
+typeof(frame_images_fill) __real_frame_images_fill, __wrap_frame_images_fill;
+
+void __wrap_stereo_fill_block(struct stereo *stereo, const struct stereo_eyes *given, struct eye_block *block)
+{
+    struct stereo_eyes eyes = *given;
+    if (chosen()->spoil_eyes)
+        chosen()->spoil_eyes(&eyes);
+    __real_stereo_fill_block(stereo, &eyes, block);
+}
+
+bool __wrap_frame_images_fill(struct frame_images *images, struct output *output, VkCommandBuffer commands,
+                              const struct colour_source *colour, struct finished_frame *frame,
+                              struct depth_reader *reader, bool gather)
+{
+    bool wiped = __real_frame_images_fill(images, output, commands, colour, frame, reader, gather);
+    const struct sabotage *sabotage = chosen();
+    /* The layer's probe of the driver copies a frame with no number. */
+    bool is_in_3d = frame->number && frame->link.mode != IPC_MODE_SCREEN;
+    for (int plane = 0; is_in_3d && plane < IPC_PLANE_COUNT; plane++)
+        if (sabotage->planes >> plane & 1 && ipc_frame_has(&frame->link, plane))
+            sabotage->spoil_plane(&(struct canvas){output->device, commands, &images->planes[plane], frame->number});
+    return wiped;
+}
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
