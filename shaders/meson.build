@@ -1,7 +1,8 @@
 # Each shader becomes NAME.h, which defines the words of its SPIR-V as `NAME_spirv`, with `_` for the dot.
 shaders = {}
 foreach path : ['check.comp', 'compose.vert', 'depth.vert', 'depth.frag', 'fade.comp', 'scope.frag',
-    'synthesis/reduce.comp', 'synthesis/remember.comp', 'synthesis/search.comp', 'synthesis/splat.comp',
+    'synthesis/reduce.comp', 'synthesis/prepare_depth.comp', 'synthesis/remember.comp',
+    'synthesis/search.comp', 'synthesis/splat.comp',
     'synthesis/typical_depth.comp', 'synthesis/warp_depth.frag']
   shaders += {fs.name(path): [path, []]}
 endforeach

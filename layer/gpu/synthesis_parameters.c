@@ -17,6 +17,8 @@
 #define LEAST_QUEUE 12288
 /* A weapon that is drawn with a depth range of its own can seem nearer than this. */
 #define NEAREST_M 0.1F
+/* From one view such a weapon would be where the eyes cannot fuse it, with a hole beside it as wide as itself. */
+#define ONE_VIEW_NEAREST_M 0.5F
 /* Over a few frames that were skipped, as at a hitch of the helper's, the camera is taken to have gone on evenly. */
 #define LONGEST_REMEMBERED_GAP 4
 
@@ -167,6 +169,8 @@ void parameters_aim(struct synthesis_parameters *parameters, const struct ipc_fr
     parameters->depth_is_relative = frame_needs_warp(current) && current->guesses_projection;
     if (parameters->depth_is_relative)
         parameters->most_inverse_depth = one_view_nearest_guess(current, options());
+    else if (frame_needs_warp(current))
+        parameters->most_inverse_depth = 1 / ONE_VIEW_NEAREST_M;
     else
         parameters->most_inverse_depth = current->has_depth ? 1 / NEAREST_M : 0;
     struct view source = frame_layer_view(current, 0);

@@ -35,8 +35,6 @@ struct synthesis_parameters {
     float size[2];
     float pixel_uv[2];
     float pyramid_texel[2];
-    float depth_size[2];
-    float depth_texel[2];
     float target_size[2];
     float footprint[2];
     int32_t tile_count[2];

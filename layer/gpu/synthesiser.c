@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "prepare_depth.comp.h"
 #include "reduce.comp.h"
 #include "remember.comp.h"
 #include "search.comp.h"
@@ -22,6 +23,7 @@ enum pass {
     PASS_SPLAT,
     PASS_REMEMBER,
     PASS_TYPICAL_DEPTH,
+    PASS_PREPARE_DEPTH,
     PASS_SEARCH, /* of level 0, and the others follow */
     PASS_COUNT = PASS_SEARCH + SYNTHESIS_LEVELS + 1
 };
@@ -38,6 +40,8 @@ enum binding {
     BINDING_TILES,
     BINDING_QUEUE,
     BINDING_MEMORY,
+    BINDING_GAME_DEPTH,
+    BINDING_DEPTH_OUT,
     BINDING_COUNT,
 };
 
@@ -79,7 +83,8 @@ struct synthesiser {
     struct gpu_buffer cells;
     struct gpu_buffer tiles;
     struct gpu_buffer queue;
-    struct gpu_buffer memory;
+    struct gpu_buffer memory;     /* these two are for one view, and else next to empty */
+    struct gpu_image depth;       /* of the frame that was reduced last */
     struct synthesis_sizes sizes; /* zero until they are all there */
     int32_t tile_count;           /* in each half of their buffer */
 
@@ -102,6 +107,7 @@ static VkDescriptorType binding_type(enum binding binding)
     case BINDING_MEMORY:
         return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     case BINDING_PYRAMID_OUT:
+    case BINDING_DEPTH_OUT:
         return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
     default:
         return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
@@ -130,9 +136,9 @@ static bool make_sets(struct synthesiser *self)
 
 static bool make_pipelines(struct synthesiser *self)
 {
-    static const struct compose_shader passes[] = {COMPOSE_SHADER(reduce_comp), COMPOSE_SHADER(splat_comp),
-                                                   COMPOSE_SHADER(remember_comp), COMPOSE_SHADER(typical_depth_comp),
-                                                   COMPOSE_SHADER(search_comp)};
+    static const struct compose_shader passes[] = {
+        COMPOSE_SHADER(reduce_comp),        COMPOSE_SHADER(splat_comp),         COMPOSE_SHADER(remember_comp),
+        COMPOSE_SHADER(typical_depth_comp), COMPOSE_SHADER(prepare_depth_comp), COMPOSE_SHADER(search_comp)};
     static const struct compose_shader warp[] = {COMPOSE_SHADER(warp_frag), COMPOSE_SHADER(warp_comp)};
     static const struct compose_shader warp_one_view[] = {COMPOSE_SHADER(warp_one_view_frag),
                                                           COMPOSE_SHADER(warp_one_view_comp)};
@@ -179,6 +185,7 @@ struct synthesiser *synthesiser_create(const struct gpu *gpu, const struct compo
 static void drop_images(struct synthesiser *self)
 {
     self->sizes = (struct synthesis_sizes){0};
+    gpu_image_finish(&self->depth, &self->gpu);
     gpu_buffer_finish(&self->memory, &self->gpu);
     gpu_buffer_finish(&self->queue, &self->gpu);
     gpu_buffer_finish(&self->tiles, &self->gpu);
@@ -248,7 +255,9 @@ static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, const
         if (!gpu_image_init(&self->pyramids[i], gpu, VK_FORMAT_R16G16_SFLOAT, (VkExtent2D){size[0], size[1]},
                             sizes->is_one_view ? 1 : 2, usage))
             return false;
-    if (!gpu_buffer_init(&self->cells, gpu, COUNTS_BYTES + cells * CELL_BYTES, storage) ||
+    VkExtent2D depth = sizes->is_one_view ? sizes->frame : (VkExtent2D){1, 1};
+    if (!gpu_image_init(&self->depth, gpu, IPC_DEPTH_FORMAT, depth, 1, usage) ||
+        !gpu_buffer_init(&self->cells, gpu, COUNTS_BYTES + cells * CELL_BYTES, storage) ||
         !gpu_buffer_init(&self->tiles, gpu, 2 * tiles * TILE_BYTES, storage) ||
         !gpu_buffer_init(&self->memory, gpu, memory_bytes(sizes), storage) ||
         !gpu_buffer_init(&self->queue, gpu,
@@ -261,6 +270,7 @@ static bool fit_images(struct synthesiser *self, VkCommandBuffer commands, const
     self->tile_count = (int32_t)tiles;
     for (int i = 0; i < 2; i++)
         gpu_transition(gpu, commands, self->pyramids[i].handle, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    gpu_transition(gpu, commands, self->depth.handle, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     self->sizes = *sizes;
     return true;
 }
@@ -276,11 +286,6 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, const struc
     int set = self->set = (self->set + 1) % SETS;
     self->warp.set = self->warp_one_view.set = self->sets[set];
     const struct ipc_image *depth = depth_of(job->current);
-    const float depth_size[] = {(float)depth->info.width, (float)depth->info.height};
-    for (int i = 0; i < 2; i++) {
-        self->parameters.depth_size[i] = depth_size[i];
-        self->parameters.depth_texel[i] = 1 / depth_size[i];
-    }
     parameters_aim(&self->parameters, job->previous ? &job->previous->frame : NULL, &job->current->frame, &job->poses,
                    job->phase);
     memcpy(self->uniforms[set].bytes, &self->parameters, sizeof self->parameters);
@@ -294,11 +299,13 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, const struc
                                              [BINDING_MEMORY] = self->memory.handle};
     const VkImageView views[BINDING_COUNT] = {
         [BINDING_CURRENT_COLOUR] = job->current->images[IPC_PLANE_COLOUR].view,
-        [BINDING_CURRENT_DEPTH] = depth->view,
+        [BINDING_CURRENT_DEPTH] = self->sizes.is_one_view ? self->depth.view : depth->view,
         [BINDING_PREVIOUS_COLOUR] = previous->images[IPC_PLANE_COLOUR].view,
         [BINDING_CURRENT_PYRAMID] = self->pyramids[number % 2].view,
         [BINDING_PREVIOUS_PYRAMID] = self->pyramids[1 - number % 2].view,
         [BINDING_PYRAMID_OUT] = self->pyramids[number % 2].view,
+        [BINDING_GAME_DEPTH] = depth->view,
+        [BINDING_DEPTH_OUT] = self->depth.view,
     };
     VkDescriptorBufferInfo buffer_infos[BINDING_COUNT];
     VkDescriptorImageInfo image_infos[BINDING_COUNT];
@@ -332,7 +339,7 @@ static void run(const struct synthesiser *self, VkCommandBuffer commands, enum p
         gpu->CmdDispatch(commands, across, down, views);
     else if (pass == PASS_SPLAT)
         gpu->CmdDispatch(commands, (across + 3) / 4, (down + 1) / 2, self->sizes.is_one_view ? 2 : views);
-    else if (pass == PASS_REMEMBER)
+    else if (pass == PASS_REMEMBER || pass == PASS_PREPARE_DEPTH)
         gpu->CmdDispatch(commands, across, 2 * down, 1);
     else if (pass == PASS_TYPICAL_DEPTH)
         gpu->CmdDispatch(commands, 1, 1, 1);
@@ -353,6 +360,8 @@ static bool has_pyramid(const struct synthesiser *self, const struct ipc_slot *s
 
 static void reduce(struct synthesiser *self, VkCommandBuffer commands, const struct ipc_slot *slot, bool with_pyramid)
 {
+    if (self->sizes.is_one_view)
+        run(self, commands, PASS_PREPARE_DEPTH);
     VkBool32 for_search = with_pyramid;
     self->gpu.CmdPushConstants(commands, self->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof for_search, &for_search);
     run(self, commands, PASS_REDUCE);

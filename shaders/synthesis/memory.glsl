@@ -13,18 +13,8 @@ layout(set = SET, binding = 10) CELLS_ACCESS buffer memory_buffer {
     Sighting sightings[];
 };
 
-// From a value of the depth image. Where that only tells what is nearer, the typical one goes half-way to the nearest.
-float inverse_metres(float stored)
-{
-    return depth_is_relative != 0 ? most_inverse_depth * stored / (stored + typical_depth)
-                                  : min(stored, most_inverse_depth);
-}
-
-vec4 inverse_metres(vec4 stored)
-{
-    return depth_is_relative != 0 ? most_inverse_depth * stored / (stored + typical_depth)
-                                  : min(stored, most_inverse_depth);
-}
+// As the game sent it: see prepare_depth.comp.
+layout(set = SET, binding = 11) uniform sampler2DArray game_depth;
 
 ivec2 memory_size()
 {

@@ -5,7 +5,6 @@
 // Reads a frame once, for the bounds of each cell's inverse depth. With `for_search` it makes the pyramid too, tries
 // the world's motion, which explains most cells, and queues the rest.
 #include "synthesis.glsl"
-#include "memory.glsl"
 #include "quad.glsl"
 #include "queue.glsl"
 
@@ -100,7 +99,7 @@ void main()
     vec2 values[4];
     [[unroll]] for (int i = 0; i < 4; i++) {
         vec3 at = vec3((half_texel(cell, i) * 2 + 1) * pixel_uv, eye);
-        vec4 inverse_depth = inverse_metres(textureGather(current_depth, at));
+        vec4 inverse_depth = min(textureGather(current_depth, at), most_inverse_depth);
         least = min(least, inverse_depth);
         greatest = max(greatest, inverse_depth);
         values[i] = vec2(for_search ? grey_of(textureLod(current_colour, at, 0).rgb) : 0,

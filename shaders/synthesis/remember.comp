@@ -38,7 +38,7 @@ void main()
         return;
     vec3 at = vec3((texel * 2 + 1) * pixel_uv, 0);
     // The nearest, so that a texel on an outline is never taken for the background.
-    float own = inverse_metres(extremes(textureGather(current_depth, at)).y);
+    float own = extremes(textureGather(current_depth, at)).y;
     Sighting shown = Sighting(packUnorm4x8(vec4(textureLod(current_colour, at, 0).rgb, 1)), own), hidden;
     vec4 ray = ray_through(to_remembered, at.xy);
     bool is_known = remembers != 0 && (find_behind(SHOWN, ray, own, hidden) || find_behind(HIDDEN, ray, own, hidden));

@@ -33,10 +33,24 @@ vec3 shrunk(sampler2DArray image, vec2 uv)
     return sum / 4;
 }
 
+// For a point beyond the picture: the nearest part of its edge, blurred the more the further away it is. The edge's
+// own pixels would be streaks, which flicker as scenery passes.
+vec3 glow_of_edge(sampler2DArray image, vec2 uv)
+{
+    const int TAPS = 8;
+    vec2 on_edge = clamp(uv, 0, 1), way = (uv - on_edge) * size, reach = 2 * vec2(way.y, -way.x) * pixel_uv;
+    vec3 sum = vec3(0);
+    for (int i = 0; i < TAPS; i++)
+        sum += colour_at(image, on_edge + ((i + 0.5) / TAPS - 0.5) * reach, 0);
+    return sum / TAPS;
+}
+
 // Up to this many texels to a pixel, as from 1080p to 1728 pixels an eye, the cubic still reads them all.
 const float WIDEST_CUBIC = 1.5;
 
 vec3 resampled(sampler2DArray image, vec2 uv)
 {
+    if (!inside(uv))
+        return glow_of_edge(image, uv);
     return max(footprint.x, footprint.y) > WIDEST_CUBIC ? shrunk(image, uv) : enlarged(image, uv);
 }

@@ -38,22 +38,19 @@ Point in_previous(Point point)
     return Point(moved.xy / moved.z + offset_of(point.motion) * pixel_uv, moved.w / moved.z, point.motion);
 }
 
-// The warp of two views is spared the test for relative depth.
-#define INVERSE_METRES(stored) (ONE_VIEW ? inverse_metres(stored) : min(stored, most_inverse_depth))
-
 // The nearest of the four texels that a filtered read takes in, so that no trace of a near object stays behind when it
 // moves. `uv` becomes that texel's middle.
 float nearest_at(inout vec2 uv, int source_eye)
 {
-    vec2 corner = floor(uv * depth_size + 0.51);
-    vec4 four = textureGather(current_depth, vec3(corner * depth_texel, source_eye));
+    vec2 corner = floor(uv * size + 0.51);
+    vec4 four = textureGather(current_depth, vec3(corner * pixel_uv, source_eye));
     // A texel with next to no weight does not count.
-    vec2 weight = uv * depth_size + 0.5 - corner;
+    vec2 weight = uv * size + 0.5 - corner;
     four *= step(0.02, vec4(1, weight.x, weight.x, 1)) * step(0.02, vec4(weight.y, weight.y, 1, 1));
     float nearest = max(max(four.x, four.y), max(four.z, four.w));
     uv = (corner + (nearest == four.w ? vec2(-0.5) : nearest == four.z ? vec2(0.5, -0.5)
-                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * depth_texel;
-    return INVERSE_METRES(nearest);
+                    : nearest == four.x ? vec2(-0.5, 0.5) : vec2(0.5))) * pixel_uv;
+    return min(nearest, most_inverse_depth);
 }
 
 float previous_inverse_depth(vec2 uv)
@@ -136,7 +133,7 @@ bool solve_scenery(Tile tile, out Point point)
         return false;
     vec2 from = along(world_ray, likely_inverse_depth(tile));
     vec4 four = textureGather(current_depth, vec3(from, view));
-    vec2 ends = INVERSE_METRES(extremes(four).xyxy).xy;
+    vec2 ends = min(extremes(four), most_inverse_depth);
     float inverse_depth = (ends.x + ends.y) / 2;
     point = Point(along(world_ray, inverse_depth), inverse_depth, WORLD);
     first_look = last_look = vec3(point.uv, inverse_depth);

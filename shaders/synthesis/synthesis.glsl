@@ -30,8 +30,6 @@ layout(set = SET, binding = 0) uniform parameters {
     vec2 size;                 // of a frame, in pixels
     vec2 pixel_uv;             // and a pixel, in its texture coordinates
     vec2 pyramid_texel;        // the same for a pyramid
-    vec2 depth_size;           // a game's depth may be smaller than its picture
-    vec2 depth_texel;
     vec2 target_size;          // the tiles cover this many pixels
     vec2 footprint;            // of one of those in the frame, in its pixels, straight ahead
     ivec2 tile_count;

@@ -17,7 +17,7 @@ void main()
     // The mean of the roots, which neither a weapon nor the far distance dominates. The sky does not count.
     vec2 sum = vec2(0);
     for (int row = 0; row < SIDE; row++) {
-        float stored = textureLod(current_depth, vec3((vec2(gl_LocalInvocationIndex, row) + 0.5) / SIDE, 0), 0).r;
+        float stored = textureLod(game_depth, vec3((vec2(gl_LocalInvocationIndex, row) + 0.5) / SIDE, 0), 0).r;
         sum += stored > 0 ? vec2(sqrt(stored), 1) : vec2(0);
     }
     sums[gl_LocalInvocationIndex] = sum;

@@ -37,8 +37,11 @@ vec4 recall_hidden(float inverse_depth, float limit)
 }
 
 // For a pixel that the current frame does not show: `solved` if it lies beyond that frame's edge.
-int fill(Tile tile, bool solved)
+int fill(Tile tile, bool solved, bool is_feathered)
 {
+    // What only the images between two frames could show there would flicker.
+    if (ONE_VIEW && solved && is_feathered)
+        return STRETCHED;
     Point background = solved ? point : guess(tile.farthest);
     float limit =
         solved ? ANY_INVERSE_DEPTH : mix(min(background.inverse_depth, behind.inverse_depth), nearest_met, 0.35);
@@ -72,13 +75,13 @@ int find_source(float sine)
     was = in_previous(point);
     calm = is_even(tile) && solved;
     if (!solved || !inside(point.uv))
-        return fill(tile, solved);
+        return fill(tile, solved, sine > 0);
     return back == 0 || cut || (point.motion & UNSURE) != 0 || !inside(was.uv) ? CURRENT : BOTH;
 }
 
 float inverse_depth_at(vec2 uv)
 {
-    return INVERSE_METRES(textureLod(current_depth, vec3(uv, view), 0).r);
+    return min(textureLod(current_depth, vec3(uv, view), 0).r, most_inverse_depth);
 }
 
 // An invocation that paints several pixels mostly finds the last one's solution good for the next, a step further on.

@@ -1,11 +1,9 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 // The depth of the eyes that warp.glsl makes from one view, side by side. A hole has that of what lies behind it.
-#define ONE_VIEW true
 #define CELLS_ACCESS readonly
 #include "../runtime_depth.glsl"
 #include "synthesis.glsl"
-#include "memory.glsl"
 #include "tiles.glsl"
 #include "solve.glsl"
 

@@ -1,6 +1,7 @@
 """Frame synthesis on this machine's GPU: quality against the truth, and time. From tests/support:
 
     python3 -m frame_player.benchmark [EYE_SIZE]
+    python3 -m frame_player.benchmark one_view [EYE_SIZE]     the same for `stereo_method = depth`
 """
 
 import json
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from . import one_view
 from .player import Player, head_views, psnr
 from .quality import BLUE, GREEN, SCENES, compare, marker_path, moving_head
 
@@ -71,8 +73,41 @@ def print_times(player, size):
         print(f"| {name} |", *(f"{ms:.3f} |" for ms in times), full["gpu"], "|", flush=True)
 
 
+def one_view_row(player, size, eye_size, seed, name):
+    tangents = one_view.tangents_of(size)
+    scene = dict(SCENES[name], seed=seed)
+    cells = []
+    for more in (dict(msaa="attachment"), {}):
+        remembering, alone, truth = one_view.warp(player, size, eye_size, range(10, 41, 3), **scene, **more)
+        cells += [min(one_view.decibels(pictures, truth, tangents)) for pictures in (remembering, alone)]
+    return f"| {name} | " + " | ".join(f"{value:.1f}" for value in cells) + " |"
+
+
+def print_one_view_times(player, size, eye_size):
+    print("| Scene | Way | A frame's first image | Each further | `full`, first | `full`, further | GPU |\n" +
+          "| --- " * 7 + "|")
+    for seed, (name, scene) in enumerate(SCENES.items(), 200):
+        steps = one_view.steps_of(player, one_view.own_frames(player, (25, 26), size, seed=seed, **scene), eye_size)
+        for way in ("fragment", "compute"):
+            timed = dict(views=moving_head(1.5), timed=21, compose_with=way)
+            player.synthesise([*steps, dict(timed, phase=-1), dict(timed, phase=0.5)])
+            head, full = map(json.loads, player.output.splitlines())
+            times = head["first_ms"], head["later_ms"], full["first_ms"], full["later_ms"]
+            print(f"| {name} | {way} |", *(f"{ms:.3f} |" for ms in times), full["gpu"], "|", flush=True)
+
+
+def print_one_view(eye_size):
+    size = eye_size[0] * 10 // 9, eye_size[1] * 5 // 8  # 1920 x 1080 for 1728
+    new_player(print_one_view_times, size, eye_size)
+    print("| Scene | MSAA | MSAA, one frame | No MSAA | No MSAA, one frame |\n" + "| --- " * 5 + "|")
+    print(*in_parallel(one_view_row, [(size, eye_size, seed, name) for seed, name in enumerate(SCENES, 200)]), sep="\n")
+
+
 def main():
-    size = (int(sys.argv[1]) if len(sys.argv) > 1 else 1728,) * 2
+    size = (int(sys.argv[-1]) if sys.argv[-1].isdigit() else 1728,) * 2
+    if "one_view" in sys.argv:
+        print_one_view(size)
+        return
     new_player(print_times, size)
     print_quality(size)
     print_markers()
