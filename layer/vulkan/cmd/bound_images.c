@@ -12,6 +12,8 @@
 
 /* Descriptor buffers are slow to read, so no more of an array than this is looked at. */
 #define ELEMENTS_READ 8u
+/* A single-pass downsampler stores to an array with an image for each level. */
+#define STORED_ELEMENTS_READ 16u
 /* A fuller set is an engine's whole heap, which changes all the time and surely has the scene. */
 #define SEARCHED_DESCRIPTORS 8192u
 /* Writing descriptors late is an engine's habit, which shows in any of its draws. So past this many in a pass, as in a
@@ -215,15 +217,15 @@ static void examine_array(struct image_search *search, uint32_t index, const str
         }
         return;
     }
-    if (count > ELEMENTS_READ)
+    if (count > STORED_ELEMENTS_READ)
         give_up(search->shader->hash, "it picks an image to store to from a long array, and only the first that it may "
                                       "pick are looked at");
     /* What follows a table's start in a heap may be another shader's. */
-    if (count > ELEMENTS_READ && first) {
+    if (count > STORED_ELEMENTS_READ && first) {
         examine_image(search, index, location, first);
         return;
     }
-    for (uint32_t element = 0; element < MIN(count, ELEMENTS_READ); element++)
+    for (uint32_t element = 0; element < (count > STORED_ELEMENTS_READ ? ELEMENTS_READ : count); element++)
         add_settled(search, index, image_of_view(device, view_at(device, location, used, element)));
 }
 

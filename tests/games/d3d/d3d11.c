@@ -25,7 +25,7 @@ static ID3D11PixelShader *paint, *fill_gbuffer, *light, *tone_map, *copy;
 static ID3D11ComputeShader *grade;
 static ID3D11BlendState *straight, *premultiplied;
 /* Those that the switches do not ask for have no texture. */
-static struct target back, depths, albedo, normals, scene, graded, hud;
+static struct target back, depths, albedo, normals, scene, graded, small_level, hud;
 
 static ID3D11PixelShader *create_pixel_shader(const char *entry)
 {
@@ -107,6 +107,28 @@ static struct target create_target(struct size size, DXGI_FORMAT format, UINT bi
     return target;
 }
 
+/* The scene's target has levels, and only the one that `level=` names is shown. */
+static void create_pyramid(struct size size)
+{
+    float shown = 0;
+    read_numbers(argument("level", 0), &shown, 1);
+    D3D11_TEXTURE2D_DESC texture = {size.width,
+                                    size.height,
+                                    0,
+                                    1,
+                                    DXGI_FORMAT_R16G16B16A16_FLOAT,
+                                    {1},
+                                    .BindFlags = D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE,
+                                    .MiscFlags = D3D11_RESOURCE_MISC_GENERATE_MIPS};
+    D3D11_SHADER_RESOURCE_VIEW_DESC level = {texture.Format, D3D11_SRV_DIMENSION_TEXTURE2D,
+                                             .Texture2D = {(UINT)shown, 1}};
+    CHECK(ID3D11Device_CreateTexture2D(device, &texture, NULL, (ID3D11Texture2D **)&scene.texture));
+    CHECK(ID3D11Device_CreateRenderTargetView(device, scene.texture, NULL, &scene.drawn));
+    CHECK(ID3D11Device_CreateShaderResourceView(device, scene.texture, NULL, &scene.read));
+    CHECK(ID3D11Device_CreateShaderResourceView(device, scene.texture, &level, &small_level.read));
+    scene.size = size;
+}
+
 static void create_targets(IDXGISwapChain *swapchain)
 {
     back.size = window_size();
@@ -120,7 +142,9 @@ static void create_targets(IDXGISwapChain *swapchain)
     }
     if (switched_on("compute"))
         graded = create_target(size, DXGI_FORMAT_R16G16B16A16_FLOAT, D3D11_BIND_UNORDERED_ACCESS);
-    if (albedo.texture || graded.texture || switched_on("upscaled"))
+    if (argument("level", 0))
+        create_pyramid(size);
+    else if (albedo.texture || graded.texture || switched_on("upscaled"))
         scene = create_target(size, DXGI_FORMAT_R16G16B16A16_FLOAT, D3D11_BIND_RENDER_TARGET);
     if (switched_on("hud_target"))
         hud = create_target(back.size, DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_BIND_RENDER_TARGET);
@@ -186,7 +210,11 @@ static void draw_scene(const struct frame *frame)
     }
     if (graded.texture)
         grade_scene();
-    if (scene.texture) {
+    if (small_level.read) {
+        begin_pass(&back, NULL, NULL, NULL);
+        ID3D11DeviceContext_GenerateMips(context, scene.read);
+        cover_target(tone_map, &small_level);
+    } else if (scene.texture) {
         begin_pass(&back, NULL, NULL, NULL);
         cover_target(tone_map, graded.texture ? &graded : &scene);
     }

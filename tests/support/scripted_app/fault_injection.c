@@ -14,6 +14,7 @@
  *   alien=1|2   the device, or only its driver, is another than the helper's
  *   monitor=1   surfaces have two layers, as for a stereo monitor
  *   old=1       the driver has Vulkan 1.2
+ *   nvidia=1    the driver has NVIDIA's id and uniform control flow, so DXVK makes mips in compute; in any process
  *   window=1      no swapchain can be made
  *   discrete=1  the first memory type cannot be mapped, and a second, for buffers, is uncached; in the test game only
  *
@@ -344,15 +345,19 @@ static void layer_DestroyDevice(VkDevice device, const VkAllocationCallbacks *al
     NEXT(DestroyDevice)(device, allocator);
 }
 
+#define UNIFORM_FLOW VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME
+
 static VkResult enumerate_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *count,
                                      VkExtensionProperties *list)
 {
-    static const VkExtensionProperties added[] = {{"VK_KHR_present_id", 1}, {"VK_KHR_present_wait", 1}};
+    static const VkExtensionProperties waits[] = {{"VK_KHR_present_id", 1}, {"VK_KHR_present_wait", 1}, {""}};
+    static const VkExtensionProperties nvidias[] = {{UNIFORM_FLOW, 1}, {""}};
+    const VkExtensionProperties *added = setting("nvidia") ? nvidias : waits;
     PFN_vkEnumerateDeviceExtensionProperties next = (PFN_vkEnumerateDeviceExtensionProperties)next_instance_proc(
         the_instance, "vkEnumerateDeviceExtensionProperties");
     uint32_t room = list ? *count : UINT32_MAX;
     VkResult result = next(physical, layer, count, list);
-    for (int i = 0; i < 2 && result == VK_SUCCESS && !layer && *count < room; i++, ++*count) {
+    for (int i = 0; added[i].specVersion && result == VK_SUCCESS && !layer && *count < room; i++, ++*count) {
         if (list)
             list[*count] = added[i];
     }
@@ -371,6 +376,29 @@ static void get_tiler_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatur
             core->multiviewGeometryShader = core->multiviewTessellationShader = VK_FALSE;
         }
     }
+}
+
+static void get_nvidia_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties)
+{
+    next_get_properties(physical, properties);
+    for (VkBaseOutStructure *item = properties->pNext; item; item = item->pNext)
+        if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES)
+            ((VkPhysicalDeviceVulkan12Properties *)item)->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+}
+
+/* The software driver's subgroups behave so, though it does not say it. */
+static void set_uniform_flow(const void *chain, VkBool32 value)
+{
+    for (VkBaseOutStructure *item = (VkBaseOutStructure *)chain; item; item = item->pNext)
+        if (item->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR)
+            ((VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR *)item)->shaderSubgroupUniformControlFlow =
+                value;
+}
+
+static void get_nvidia_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
+{
+    next_get_features(physical, features);
+    set_uniform_flow(features->pNext, VK_TRUE);
 }
 
 static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
@@ -432,6 +460,8 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
     next_device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    if (setting("nvidia"))
+        set_uniform_flow(info->pNext, VK_FALSE);
     VkResult result =
         ((PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice"))(physical, info, allocator, device);
     the_device = *device;
@@ -450,10 +480,14 @@ static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
         return (PFN_vkVoidFunction)create_instance;
     if (!strcmp(name, "vkCreateDevice"))
         return (PFN_vkVoidFunction)create_device;
-    if (!strcmp(name, "vkEnumerateDeviceExtensionProperties") && in_scripted_app())
+    if (!strcmp(name, "vkEnumerateDeviceExtensionProperties") && (in_scripted_app() || setting("nvidia")))
         return (PFN_vkVoidFunction)enumerate_extensions;
     if (strstr(name, "vkGetPhysicalDeviceFeatures2") && setting("tiler") && next_get_features)
         return (PFN_vkVoidFunction)get_tiler_features;
+    if (strstr(name, "vkGetPhysicalDeviceProperties2") && setting("nvidia") && next_get_properties)
+        return (PFN_vkVoidFunction)get_nvidia_properties;
+    if (strstr(name, "vkGetPhysicalDeviceFeatures2") && setting("nvidia") && next_get_features)
+        return (PFN_vkVoidFunction)get_nvidia_features;
     if (stand_in(name))
         return stand_in(name);
     return next_instance_proc ? next_instance_proc(instance, name) : NULL;
