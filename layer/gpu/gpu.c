@@ -39,18 +39,6 @@ VkResult gpu_allocate(const struct gpu *gpu, const VkMemoryRequirements *require
     return result;
 }
 
-VkImageCreateInfo gpu_image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage)
-{
-    return (VkImageCreateInfo){VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                               .imageType = VK_IMAGE_TYPE_2D,
-                               .format = format,
-                               .extent = {extent.width, extent.height, 1},
-                               .mipLevels = 1,
-                               .arrayLayers = 1,
-                               .samples = VK_SAMPLE_COUNT_1_BIT,
-                               .usage = usage};
-}
-
 VkResult gpu_image_make(struct gpu_image *image, const struct gpu *gpu, const VkImageCreateInfo *info)
 {
     *image = (struct gpu_image){0};

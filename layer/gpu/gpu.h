@@ -2,6 +2,8 @@
  * layer, so every call goes through a table. Needs Vulkan 1.1 and no feature or extension. */
 #pragma once
 
+#include "gpu/image_info.h"
+
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
@@ -55,9 +57,8 @@ struct gpu_image {
 };
 bool gpu_image_init(struct gpu_image *image, const struct gpu *gpu, VkFormat format, VkExtent2D extent, uint32_t layers,
                     VkImageUsageFlags usage);
-/* The same from a description, with no view and no log. gpu_image_info gives one level, layer and sample. */
+/* The same from a description, with no view and no log. */
 VkResult gpu_image_make(struct gpu_image *image, const struct gpu *gpu, const VkImageCreateInfo *info);
-VkImageCreateInfo gpu_image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage);
 void gpu_image_finish(struct gpu_image *image, const struct gpu *gpu);
 
 /* Mapped and coherent, but for a storage buffer, which only the GPU sees. */

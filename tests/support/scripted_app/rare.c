@@ -454,6 +454,8 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"placed", translators_placed},
                  {"overlapped", translators_overlapped},
                  {"moved", translators_moved},
+                 {"copied", translators_copied},
+                 {"widened", translators_widened},
                  {"pick", copies_pick},
                  {"layered", copies_layered},
                  {"across", copies_across}};

@@ -165,7 +165,7 @@ void translators_overlapped(struct window *window, int count)
     draw_placed(window, count, 0);
 }
 
-static struct image scene_target, moved_from;
+static struct image scene_target, moved_from, scene_copy;
 
 static void copy_whole(VkCommandBuffer commands, VkImage from, VkImage to, VkExtent2D size)
 {
@@ -192,7 +192,12 @@ static void record_turned(const struct window *window, uint32_t index)
         {COLOUR, 0, 0, 1}, {{0}, {width, height, 1}}, {COLOUR, 0, 0, 1}, {{0, height, 0}, {width, 0, 1}}};
     transition(commands, scene_target.handle, COLOUR, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, GENERAL);
     transition(commands, shown, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
-    vkCmdBlitImage(commands, scene_target.handle, GENERAL, shown, GENERAL, 1, &turned, VK_FILTER_NEAREST);
+    if (scene_copy.handle) {
+        copy_whole(commands, scene_target.handle, scene_copy.handle, size);
+        paint(commands, scene_target, (VkClearColorValue){{0, 0, 1, 1}});
+    }
+    vkCmdBlitImage(commands, scene_copy.handle ? scene_copy.handle : scene_target.handle, GENERAL, shown, GENERAL, 1,
+                   &turned, VK_FILTER_NEAREST);
     transition(commands, shown, COLOUR, GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
 }
 
@@ -213,4 +218,44 @@ void translators_moved(struct window *window, int count)
     }
     moved_from.handle = VK_NULL_HANDLE;
     image_free(device, scene_target);
+}
+
+/* As translators_moved, but these are no moves: the scene is shown from a new copy in each frame, and its own target is
+ * cleared meanwhile. */
+void translators_copied(struct window *window, int count)
+{
+    VkDevice device = window->device->handle;
+    const VkImageCreateInfo info =
+        image_info(window->view_format, window->chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+    scene_target = image_make(device, info, COLOUR);
+    frames_draw(window, 6, record_turned);
+    while (count--) {
+        scene_copy = image_make(device, info, COLOUR);
+        frames_draw(window, 1, record_turned);
+        image_free(device, scene_copy);
+    }
+    scene_copy.handle = VK_NULL_HANDLE;
+    image_free(device, scene_target);
+}
+
+/* Copies the scene to a target with a texture's form, and then makes that target again with one more usage. */
+void translators_widened(struct window *window, int unused)
+{
+    (void)unused;
+    VkDevice device = window->device->handle;
+    const VkExtent2D size = {64, 64};
+    VkImageCreateInfo info = image_info(window->view_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+    info.mipLevels = 2;
+    const struct image first = image_make(device, info, COLOUR);
+    VkCommandBuffer commands = commands_begin(window->device);
+    const struct window inner = window_aimed_at(window, window->chain.colour);
+    scene_begin(&inner, 0, 0);
+    scene_draw_world(&inner);
+    scene_end(&inner, 0);
+    transition(commands, window->chain.colour.handle, COLOUR, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, GENERAL);
+    copy_whole(commands, window->chain.colour.handle, first.handle, size);
+    commands_run(window->device);
+    info.usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
+    image_free(device, image_make(device, info, COLOUR));
+    image_free(device, first);
 }

@@ -1,16 +1,11 @@
 /* Images, buffers and one-off commands, for the rare cases. */
 #include "scripted_app.h"
 
+#include "gpu/image_info.h"
+
 VkImageCreateInfo image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage)
 {
-    return (VkImageCreateInfo){VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                               .imageType = VK_IMAGE_TYPE_2D,
-                               .format = format,
-                               .extent = {extent.width, extent.height, 1},
-                               .mipLevels = 1,
-                               .arrayLayers = 1,
-                               .samples = VK_SAMPLE_COUNT_1_BIT,
-                               .usage = usage};
+    return gpu_image_info(format, extent, usage);
 }
 
 VkDeviceMemory allocate(VkDevice device, VkMemoryRequirements needs, const void *next)

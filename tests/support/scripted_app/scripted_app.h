@@ -238,3 +238,5 @@ void translators_generated(struct window *window, int count);
 void translators_placed(struct window *window, int count);
 void translators_overlapped(struct window *window, int count);
 void translators_moved(struct window *window, int count);
+void translators_copied(struct window *window, int count);
+void translators_widened(struct window *window, int unused);
