@@ -11,6 +11,7 @@ struct Patch {
 
 struct Cell {
     Patch now, before;
+    float gain;
     float residuals[CHECK_HYPOTHESES];
     uint counts[CHECK_COUNTS];
 };
@@ -50,6 +51,7 @@ const float EDGE_WIDTH = 1.0 / 200;  // of the picture
 const float NEAREST = 4;             // what is nearer than 25 cm may be seen by one eye alone
 const float HIDING = 1.15;           // times as near as the sample
 const float OUTLINE = 1.25;          // the same, for a jump in depth
+const float VIGNETTE = 1.45;         // times as bright: each eye has one at its own rim, so they differ
 const float DEPTH_NOISE = 0.005;     // per metre
 const uint FEWEST_COMPARED = CHECK_SAMPLES * 3 / 8;
 const float NOT_COMPARED = 1000;
@@ -58,7 +60,7 @@ const float NOT_COMPARED = 1000;
 const uint COUNT_BITS = 7;
 shared uint sums[CHECK_HYPOTHESES];
 shared uint counts[CHECK_COUNTS];
-shared uint contrast, nearest, farthest;
+shared uint contrast, nearest, farthest, brightness_here, brightness_there;
 shared vec3 colours[CHECK_SAMPLES];
 
 uint cell = gl_WorkGroupID.x;
@@ -162,16 +164,24 @@ bool is_landmark(uint eye, vec2 uv, vec3 colour, vec3 beside)
            (is_inside(mirrored) && difference(colour, colour_at(mirrored, eye)) > UNLIKE);
 }
 
-void compare_with_other_eye(uint eye, vec3 point, vec3 colour, vec3 beside, bool has_stayed)
+void compare_brightness(uint eye, vec3 point, vec3 colour)
+{
+    vec2 uv = moved(STEREO_AT_DEPTH, eye, point.xy, point.z).xy;
+    if (!is_inside(uv))
+        return;
+    float here = difference(colour, vec3(0)), there = difference(colour_at(uv, 1 - eye), vec3(0));
+    atomicAdd(brightness_here, uint(16 * here));
+    atomicAdd(brightness_there, uint(16 * there));
+    count(COUNT_LIT, here > LIT);
+    count(COUNT_BLACK, here > LIT && there < EQUAL);
+}
+
+// `expected` is the colour that the other eye should have.
+void compare_with_other_eye(uint eye, vec3 point, vec3 colour, vec3 expected, vec3 beside, bool has_stayed)
 {
     float found[STEREO_SEARCHED];
     for (int hypothesis = 0; hypothesis < STEREO_SEARCHED; hypothesis++)
-        found[hypothesis] = compare(hypothesis, eye, 1 - eye, point, colour);
-
-    vec2 there = moved(STEREO_AT_DEPTH, eye, point.xy, point.z).xy;
-    bool is_lit = is_inside(there) && difference(colour, vec3(0)) > LIT;
-    count(COUNT_LIT, is_lit);
-    count(COUNT_BLACK, is_lit && difference(colour_at(there, 1 - eye), vec3(0)) < EQUAL);
+        found[hypothesis] = compare(hypothesis, eye, 1 - eye, point, hypothesis == STEREO_SAME_PIXEL ? colour : expected);
     if (found[STEREO_SAME_PIXEL] < EQUAL && found[STEREO_AT_DEPTH] > UNLIKE)
         count(COUNT_STUCK,
               has_stayed || (found[STEREO_AT_INFINITY] > UNLIKE && is_landmark(eye, point.xy, colour, beside)));
@@ -227,7 +237,7 @@ void main()
     if (index < CHECK_COUNTS)
         counts[index] = 0;
     if (index == 0) {
-        contrast = nearest = 0;
+        contrast = nearest = brightness_here = brightness_there = 0;
         farthest = ~0u;
     }
     barrier();
@@ -241,14 +251,20 @@ void main()
     earlier_samples[cell][index] = Sample(packUnorm4x8(vec4(colour, 0)), point.z);
     bool is_compared = is_tried(STEREO_AT_DEPTH) && is_shared(eye, point);
     if (is_compared)
-        compare_with_other_eye(eye, point, colour, beside, has_stayed);
+        compare_brightness(eye, point, colour);
     if (finds_outlines)
         compare_with_outline(uv);
     barrier();
 
+    float gain = float(brightness_there + 1) / float(brightness_here + 1);
+    vec3 expected = min(colour * clamp(gain, 1 / VIGNETTE, VIGNETTE), 1);
+    if (is_compared)
+        compare_with_other_eye(eye, point, colour, expected, beside, has_stayed);
+    barrier();
+
     if (is_compared && residual(STEREO_AT_DEPTH) > WORTH_A_SEARCH && residual(STEREO_AT_DEPTH) < NOT_COMPARED)
         for (int hypothesis = STEREO_SEARCHED; hypothesis < MOTION_SAME_PIXEL; hypothesis++)
-            compare(hypothesis, eye, 1 - eye, point, colour);
+            compare(hypothesis, eye, 1 - eye, point, expected);
     barrier();
 
     if (index < CHECK_HYPOTHESES)
@@ -259,6 +275,7 @@ void main()
         Patch now = Patch(float(contrast) / 16 / CHECK_SAMPLES, uintBitsToFloat(nearest), uintBitsToFloat(farthest));
         cells[cell].before = earlier_patches[cell];
         cells[cell].now = now;
+        cells[cell].gain = gain;
         earlier_patches[cell] = now;
     }
 }

@@ -17,6 +17,7 @@ struct check_patch {
 
 struct check_cell {
     struct check_patch now, before;
+    float gain; /* how bright the other eye is there, over this one. Residuals allow for as much as a vignette gives */
     float residuals[CHECK_HYPOTHESES]; /* between the samples and what each hypothesis finds */
     uint32_t counts[CHECK_COUNTS];
 };

@@ -12,12 +12,13 @@
 #define LEAST_LEAD 1.5F      /* of the hypothesis that wins */
 #define UNCHANGED 0.5F       /* the memory of a sample is rounded */
 #define LEAST_MISMATCH 8.0F  /* film grain and sparkles stay below */
-#define GROSS_MISMATCH 32.0F /* and a vignette, which each eye has at its own rim */
+#define GROSS_MISMATCH 32.0F /* and smooth things, such as a glare */
 /* Of the cell's contrast. Between unrelated pictures the residual is as large as the contrast. */
 #define MATCH 0.35F
 #define MISMATCH 0.6F
 #define WINNING 0.45F /* of the loser's residual */
 
+#define DARKER 0.75F           /* times as bright. A vignette does that on one side of the picture alone */
 #define LEAST_EDGES 3          /* samples. A vignette has contrast, but no edges */
 #define SILHOUETTE 1.5F        /* the nearest sample's inverse depth over the farthest's */
 #define SILHOUETTE_PER_M 0.05F /* and their difference, or it shows no parallax */
@@ -84,6 +85,11 @@ static enum vote is_black_in_other_eye(const struct check_cell *cell)
 {
     uint32_t lit = cell->counts[COUNT_LIT];
     return lit < LEAST_LIT ? ABSTAINS : 4 * cell->counts[COUNT_BLACK] >= lit ? FOR : AGAINST;
+}
+
+static enum vote is_darker_in_other_eye(const struct check_cell *cell)
+{
+    return cell->counts[COUNT_LIT] < LEAST_LIT ? ABSTAINS : cell->gain < DARKER ? FOR : AGAINST;
 }
 
 static enum vote is_unchanged(const struct check_cell *cell)
@@ -162,6 +168,7 @@ static const struct test {
     float least_share;    /* of the cells that vote */
 } tests[] = {
     {IPC_FINDING_BLACK_EYE, is_black_in_other_eye, ONE_EYE, 6, 0.2F},
+    {IPC_FINDING_BLACK_EYE, is_darker_in_other_eye, ONE_EYE, 24, 0.75F},
     {IPC_FINDING_STALE_EYE, is_unchanged, ONE_EYE, 8, 0.9F},
     {IPC_FINDING_REPEATED_EYE, is_in_same_pixel, BOTH_EYES, 8, 0.85F},
     {IPC_FINDING_REPEATED_EYE, lacks_disparity, BOTH_EYES, 6, 0.85F},

@@ -5,7 +5,7 @@ static const struct {
 } findings[CHECK_FINDINGS] = {
     [IPC_FINDING_NONE] = {"none", "too little has been seen to tell"},
     [IPC_FINDING_RIGHT] = {"right", "the picture is right"},
-    [IPC_FINDING_BLACK_EYE] = {"black_eye", "one eye is black where the other is not"},
+    [IPC_FINDING_BLACK_EYE] = {"black_eye", "one eye is black, or much darker than the other"},
     [IPC_FINDING_STALE_EYE] = {"stale_eye", "one eye's picture stands still"},
     [IPC_FINDING_REPEATED_EYE] = {"repeated_eye", "both eyes have the same picture"},
     [IPC_FINDING_HUD_IN_EYES] = {"hud_in_eyes", "something flat, such as the HUD, is stuck to the eyes"},

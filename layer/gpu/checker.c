@@ -14,7 +14,7 @@
 
 /* After this long too much has changed for two looks to be compared. */
 #define LONGEST_GAP_NS WHOLE_SECONDS(1)
-#define LOOKS_BETWEEN_TOTALS 32
+#define LOOKS_BETWEEN_TOTALS 8
 /* These two as in check.comp. */
 #define MEMORY_BYTES (CHECK_CELLS * (sizeof(struct check_patch) + CHECK_SAMPLES * sizeof(uint32_t[2])))
 struct check_constants {

@@ -10,6 +10,8 @@ from harness.game import game_command, hash_of
 from harness.head import restless_head
 from harness.mock import Mock
 
+MOST_LOOKS = 16  # a second has 12
+
 
 @dataclass
 class Sabotage:
@@ -55,5 +57,5 @@ def test_a_sabotage_is_found(lab, name):
     sabotage = TUNED[name]
     Mock(lab, "eye 256 272", "report_frames off", *restless_head(60))
     game = start(lab, sabotage)
-    game.wait_for(lambda: check.alarms(game) or check.totals(game)[0], "a finding")
+    game.wait_for(lambda: check.alarms(game) or check.totals(game)[0] >= MOST_LOOKS, "a finding")
     assert re.fullmatch(sabotage.finding, "".join(check.alarms(game)[:1]))

@@ -8,6 +8,7 @@
 #include "vulkan/object/objects.h"
 #include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/session.h"
+#include "vulkan/wsi/window_check.h"
 
 #include <string.h>
 
@@ -39,6 +40,9 @@ static void hand_on(struct in_flight_frame *in_flight, struct output *output, bo
         session_publish(in_flight->slot, sent ? &in_flight->frame : NULL, in_flight->dump);
     }
     in_flight->slot = -1;
+    if (in_flight->is_checked)
+        window_check_collect(output, in_flight->window_dump.dump, ran);
+    in_flight->is_checked = false;
     window_dump_finish(&in_flight->window_dump, output, ran);
     window_dump_finish(&in_flight->capture_dump, output, ran);
 }

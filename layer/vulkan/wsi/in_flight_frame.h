@@ -17,6 +17,7 @@ struct in_flight_frame {
     bool dump;
     struct window_dump window_dump, capture_dump;
     bool gathers_depth;
+    bool is_checked;
     uint64_t present_id;
     uint64_t *presented_id; /* raised to `present_id` when it retires, under the output's lock */
 

@@ -1,6 +1,6 @@
 output_sources = files('copier.c', 'depth.c', 'eye_size.c', 'in_flight_frame.c', 'labels.c', 'mirror.c', 'output.c',
   'frame_images.c', 'present.c', 'probe.c', 'programs.c', 'hidden_area_fill.c', 'role.c', 'session.c',
-  'surface.c', 'swapchain.c', 'window.c', 'window_warp.c')
+  'surface.c', 'swapchain.c', 'window.c', 'window_check.c', 'window_warp.c')
 
 depth_headers = []
 foreach name, defines : {

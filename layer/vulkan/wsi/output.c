@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "gpu/checker.h"
 #include "ipc/runtime.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/object/objects.h"
@@ -73,6 +74,7 @@ void output_finish(struct device *device)
     fence_thread_stop(output);
     session_leave(output);
     probe_finish(output);
+    checker_destroy(output->checker);
     window_warp_finish(output);
     for (int slot = 0; slot < IPC_SLOTS; slot++)
         frame_images_finish(&output->slots[slot], output);

@@ -40,6 +40,7 @@ static struct {
     uint32_t status;
     VkExtent2D headset_eye; /* the last known, 0 x 0 if none */
     VkExtent2D window_eye;
+    uint32_t window_finding, window_finding_method;
 
     struct {
         const struct output *output;
@@ -164,7 +165,8 @@ void session_forget(VkSurfaceKHR surface)
 /* With the lock held. The headset as this output has it: absent if its frames cannot get there. */
 static void read_headset(const struct output *output, struct ipc_headset *headset)
 {
-    *headset = (struct ipc_headset){.status = IPC_ABSENT};
+    *headset = (struct ipc_headset){
+        .status = IPC_ABSENT, .finding = session.window_finding, .finding_method = session.window_finding_method};
     if (!session.link || clock_now_ns() < output->unable_until_ns)
         return;
     ipc_game_headset(session.link, headset, 0);
@@ -245,6 +247,14 @@ void session_latch(struct device *device, struct ipc_headset *headset)
     if (headset_is_taken &&
         (session.chosen.output != device->output || swapchains_draw_elsewhere(device->output, session.chosen.surface)))
         poses->live = 0;
+    pthread_mutex_unlock(&session.lock);
+}
+
+void session_note_finding(uint32_t finding, uint32_t finding_method)
+{
+    pthread_mutex_lock(&session.lock);
+    session.window_finding = finding;
+    session.window_finding_method = finding_method;
     pthread_mutex_unlock(&session.lock);
 }
 

@@ -42,6 +42,9 @@ struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct ipc
 /* Sleeps until the game's next frame is due. */
 void session_pace(const struct plan *plan);
 
+/* With `output = window`: what session_latch gives as ipc_headset's fields of these names. */
+void session_note_finding(uint32_t finding, uint32_t finding_method);
+
 /* As output_eye_extent and the others in vulkan/core/output.h. */
 VkExtent2D session_eye_extent(struct device *device, VkExtent2D game, bool is_window);
 void session_latch(struct device *device, struct ipc_headset *headset);

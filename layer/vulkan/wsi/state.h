@@ -41,6 +41,8 @@ struct output {
     struct programs depth;
     struct programs hidden_area_fill;
     _Atomic bool cannot_fill_hidden_area;
+    struct checker *checker; /* with `output = window` */
+    bool has_tried_checker;
     struct probe *probe;
     struct window_warp *window_warp;
     _Atomic unsigned flip; /* enum flip: what a copy must do to keep an image's order */

@@ -2,6 +2,7 @@
  *
  *   frame-player send STEP + STEP ...          as a game, to the real helper process
  *   frame-player synthesise STEP + STEP ...    through frame synthesis and composing, to files
+ *   frame-player check STEP + STEP ...         through the check on the eyes, with a line of JSON for each
  */
 #include "script.h"
 
@@ -12,8 +13,10 @@
 #include "base/paths.h"
 #include "base/units.h"
 #include "base/util.h"
+#include "check/certainty.h"
 #include "compositor/auto_tune.h"
 #include "compositor/graphics.h"
+#include "gpu/checker.h"
 #include "gpu/compose.h"
 #include "gpu/one_view.h"
 #include "gpu/synthesiser.h"
@@ -296,6 +299,36 @@ static void synthesise_frames(struct ipc_slot slots[2], struct step *step, char 
     composer_destroy(canvas.composer);
 }
 
+/* Each frame is looked at. Beside the GPU's time for that stand its time for no commands, and the CPU's. */
+static void check_frames(struct ipc_slot *slot, struct step *step, char **words)
+{
+    struct checker *checker = checker_create(gpu);
+    CHECK(checker);
+    while (*words) {
+        step_read(step, &words);
+        step->frame.number++;
+        step->frame.present_ns += CHECK_INTERVAL_NS;
+        load(slot, step, NULL, 0);
+        CHECK(graphics_begin(&graphics));
+        double empty_ms = run_batch_ms();
+        CHECK(graphics_begin(&graphics));
+        int64_t began_ns = clock_now_ns();
+        CHECK(checker_record(checker, graphics.commands, &slot->frame, slot->images, false));
+        int64_t cpu_ns = clock_now_ns() - began_ns;
+        double gpu_ms = run_batch_ms();
+        began_ns = clock_now_ns();
+        const struct check_report *report = checker_collect(checker, true);
+        cpu_ns += clock_now_ns() - began_ns;
+        json_object *json = JSON_OBJECT({"gpu", json_object_new_string(graphics.properties.deviceName)},
+                                        {"look", json_object_new_string(check_finding_name(report->look))},
+                                        {"gpu_ms", json_number(gpu_ms)}, {"empty_ms", json_number(empty_ms)},
+                                        {"cpu_ms", json_number((double)cpu_ns / 1e6)});
+        puts(json_object_to_json_string(json));
+        json_object_put(json);
+    }
+    checker_destroy(checker);
+}
+
 int main(int count, char **words)
 {
     CHECK(count > 2);
@@ -306,6 +339,8 @@ int main(int count, char **words)
                         .compose_with = "fragment"};
     if (strcmp(words[1], "send") == 0)
         send_frames(slots, &step, words + 2);
+    else if (strcmp(words[1], "check") == 0)
+        check_frames(slots, &step, words + 2);
     else
         synthesise_frames(slots, &step, words + 2);
     for (int slot = 0; slot < IPC_SLOTS; slot++)

@@ -14,6 +14,7 @@ struct kind {
     bool is_silhouette;
     float residuals[CHECK_HYPOTHESES];
     uint32_t counts[CHECK_COUNTS];
+    float dimming; /* 1 - gain */
 };
 #define EXACT 0.1F
 #define SEEN [COUNT_LIT] = 60
@@ -37,6 +38,7 @@ static const struct kind hidden = {20, false, {[STEREO_AT_DEPTH] = -1}, {[COUNT_
 static const struct kind speck = {20, true, {[STEREO_AT_DEPTH] = 1}, {SHARP, [COUNT_STUCK] = 1}};
 
 static const struct kind lost = {20, true, {TRACKED}, {SHARP, [COUNT_BLACK] = 60}};
+static const struct kind dimmed = {20, true, {[STEREO_AT_DEPTH] = 1, TRACKED}, {SHARP}, 0.3F};
 static const struct kind stars = {20, false, {[STEREO_AT_DEPTH] = 5}, {SHARP, [COUNT_BLACK] = 30}};
 static const struct kind copied = {20, true, {[STEREO_SAME_PIXEL] = EXACT, TRACKED}, {SHARP}};
 static const struct kind without_disparity = {20, true, {[STEREO_AT_INFINITY] = EXACT, TRACKED}, {SHARP}};
@@ -52,6 +54,7 @@ static const struct kind stray_outline = {20, true, {-1}, {[COUNT_OUTLINES] = 6,
 static void fill(struct check_cell *cell, const struct kind *kind)
 {
     cell->now = cell->before = (struct check_patch){kind->contrast, 0.3F, kind->is_silhouette ? 0.1F : 0.28F};
+    cell->gain = 1 - kind->dimming;
     memcpy(cell->counts, kind->counts, sizeof cell->counts);
     for (int i = 0; i < CHECK_HYPOTHESES; i++) {
         float given = kind->residuals[i];
@@ -108,6 +111,7 @@ static void right_pictures_pass(void **state)
         {"highlights", &scenery, &highlight, 40, IPC_FINDING_RIGHT},
         {"sparkling water", &scenery, &sparkles, 200, IPC_FINDING_RIGHT},
         {"a vignette on a plain wall", &vignette, NULL, 0, IPC_FINDING_NONE},
+        {"a vignette on scenery", &scenery, &dimmed, 128, IPC_FINDING_RIGHT, IN_LEFT_EYE},
         {"a cockpit", &scenery, &cockpit, 220, IPC_FINDING_RIGHT},
         {"a still head in a still world", &paused, NULL, 0, IPC_FINDING_RIGHT},
         {"stars that twinkle in either eye", &stars, NULL, 0, IPC_FINDING_RIGHT},
@@ -127,6 +131,7 @@ static void faults_are_named(void **state)
     static const struct picture pictures[] = {
         {"a black eye", &darkness, &lost, 256, IPC_FINDING_BLACK_EYE, IN_LEFT_EYE},
         {"a third of one", &scenery, &lost, 86, IPC_FINDING_BLACK_EYE, IN_LEFT_EYE},
+        {"a darker eye", &scenery, &dimmed, 256, IPC_FINDING_BLACK_EYE, IN_LEFT_EYE},
         {"a stale eye", &scenery, &paused, 256, IPC_FINDING_STALE_EYE, IN_LEFT_EYE},
         {"a copied eye", &horizon, &copied, 20, IPC_FINDING_REPEATED_EYE},
         {"eyes in one place", &lake, &without_disparity, 20, IPC_FINDING_REPEATED_EYE},
