@@ -141,16 +141,23 @@ static enum vote has_misplaced_outlines(const struct check_cell *cell)
     return misplaced > aligned ? FOR : aligned > misplaced ? AGAINST : ABSTAINS;
 }
 
+/* Where the camera's motion is not known, nothing matches but by chance. So a wrong pose must explain the picture. */
+static enum vote contest_in_time(float wrong, float right, const struct check_patch *patch)
+{
+    bool is_unexplained = wrong < CHECK_NOT_COMPARED && patch->contrast >= LEAST_CONTRAST && !matches(wrong, patch);
+    return is_unexplained ? AGAINST : contest(wrong, right, patch);
+}
+
 static enum vote turns_wrongly(const struct check_cell *cell)
 {
     float wrong = best_of(cell, MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT);
-    return has_edges(cell) ? contest(wrong, as_tracked(cell), &cell->before) : ABSTAINS;
+    return has_edges(cell) ? contest_in_time(wrong, as_tracked(cell), &cell->before) : ABSTAINS;
 }
 
 static enum vote steps_wrongly(const struct check_cell *cell)
 {
     float wrong = best_of(cell, MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT);
-    return has_silhouette(&cell->before) ? contest(wrong, best_of(cell, MOTION_WITH_WORLD, 2), &cell->before)
+    return has_silhouette(&cell->before) ? contest_in_time(wrong, best_of(cell, MOTION_WITH_WORLD, 2), &cell->before)
                                          : ABSTAINS;
 }
 
@@ -171,13 +178,13 @@ static const struct test {
     {IPC_FINDING_BLACK_EYE, is_darker_in_other_eye, ONE_EYE, 24, 0.75F},
     {IPC_FINDING_STALE_EYE, is_unchanged, ONE_EYE, 8, 0.9F},
     {IPC_FINDING_REPEATED_EYE, is_in_same_pixel, BOTH_EYES, 8, 0.85F},
-    {IPC_FINDING_REPEATED_EYE, lacks_disparity, BOTH_EYES, 6, 0.85F},
+    {IPC_FINDING_REPEATED_EYE, lacks_disparity, BOTH_EYES, 8, 0.85F},
     {IPC_FINDING_HUD_IN_EYES, has_stuck_samples, BOTH_EYES, 3, 0},
     {IPC_FINDING_WRONG_DEPTH, is_where_nothing_can_be, BOTH_EYES, 8, 0.4F},
     {IPC_FINDING_WRONG_DEPTH, is_not_in_other_eye, WITH_DEPTH, 12, 0.25F},
     {IPC_FINDING_WRONG_DEPTH, has_misplaced_outlines, BOTH_EYES, 10, 0.33F},
-    {IPC_FINDING_NOT_TRACKED, turns_wrongly, BOTH_EYES, 10, 0.4F},
-    {IPC_FINDING_NOT_TRACKED, steps_wrongly, BOTH_EYES, 6, 0.75F},
+    {IPC_FINDING_NOT_TRACKED, turns_wrongly, BOTH_EYES, 12, 0.5F},
+    {IPC_FINDING_NOT_TRACKED, steps_wrongly, BOTH_EYES, 6, 0.6F},
 };
 #define OTHER_EYES_SHARE 0.25F /* at most, of the share in the eye that has the fault */
 #define LEAST_RIGHT_CELLS 8

@@ -35,6 +35,7 @@ static const struct kind cockpit = {20, true, {[STEREO_AT_DEPTH] = 1, [MOTION_WI
 static const struct kind paused = {
     20, true, {[STEREO_AT_DEPTH] = 1, [MOTION_SAME_PIXEL] = EXACT, [MOTION_WITH_WORLD] = EXACT}, {SHARP}};
 static const struct kind hidden = {20, false, {[STEREO_AT_DEPTH] = -1}, {[COUNT_EDGES] = 10}};
+static const struct kind rushing = {20, true, {[STEREO_AT_DEPTH] = 1}, {SHARP}};
 static const struct kind speck = {20, true, {[STEREO_AT_DEPTH] = 1}, {SHARP, [COUNT_STUCK] = 1}};
 
 static const struct kind lost = {20, true, {TRACKED}, {SHARP, [COUNT_BLACK] = 60}};
@@ -120,6 +121,7 @@ static void right_pictures_pass(void **state)
         {"chance likenesses", &scenery, &speck, 30, IPC_FINDING_RIGHT},
         {"a crosshair", &scenery, &gauge, 1, IPC_FINDING_RIGHT},
         {"a train that keeps pace with the head's turn", &scenery, &dragged, 60, IPC_FINDING_RIGHT},
+        {"a camera whose motion is not known", &rushing, &dragged, 60, IPC_FINDING_RIGHT},
         {"a picture with its depth", &outline, &stray_outline, 40, IPC_FINDING_RIGHT, ONE_PICTURE},
     };
     judge_all(pictures, COUNT_OF(pictures));
