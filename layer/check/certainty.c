@@ -5,7 +5,7 @@
 /* A look that finds something weighs more than one that rules it out, so that a fault in every other frame adds up. */
 #define FOUND_WEIGHT 3
 #define RULED_OUT_WEIGHT 2
-/* Six looks. The layer stays in stereo for four frames after a game's last camera, however slow they are. */
+/* Six looks, however slow the frames are: the layer may need a few to learn what a new draw is. */
 #define SURE_WEIGHT (6 * FOUND_WEIGHT)
 #define SHORTEST_FAULT_NS MILLISECONDS(350) /* a flash or a wipe is over sooner, and dumps bring looks closer */
 #define MEMORY_NS WHOLE_SECONDS(3)          /* for what no look has found or ruled out, as while the head rests */

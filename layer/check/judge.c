@@ -25,7 +25,7 @@
 #define LEAST_LIT 16           /* samples of a cell */
 #define LEAST_STUCK 3          /* the same */
 
-enum vote {
+enum ballot {
     ABSTAINS,
     AGAINST,
     FOR
@@ -65,7 +65,7 @@ static bool beats(float winner, float loser, const struct check_patch *patch)
            winner < loser - LEAST_LEAD;
 }
 
-static enum vote contest(float wrong, float right, const struct check_patch *patch)
+static enum ballot contest(float wrong, float right, const struct check_patch *patch)
 {
     return beats(wrong, right, patch) ? FOR : beats(right, wrong, patch) ? AGAINST : ABSTAINS;
 }
@@ -81,18 +81,18 @@ static bool has_silhouette(const struct check_patch *patch)
     return patch->nearest > SILHOUETTE * patch->farthest && patch->nearest > patch->farthest + SILHOUETTE_PER_M;
 }
 
-static enum vote is_black_in_other_eye(const struct check_cell *cell)
+static enum ballot is_black_in_other_eye(const struct check_cell *cell)
 {
     uint32_t lit = cell->counts[COUNT_LIT];
     return lit < LEAST_LIT ? ABSTAINS : 4 * cell->counts[COUNT_BLACK] >= lit ? FOR : AGAINST;
 }
 
-static enum vote is_darker_in_other_eye(const struct check_cell *cell)
+static enum ballot is_darker_in_other_eye(const struct check_cell *cell)
 {
     return cell->counts[COUNT_LIT] < LEAST_LIT ? ABSTAINS : cell->gain < DARKER ? FOR : AGAINST;
 }
 
-static enum vote is_unchanged(const struct check_cell *cell)
+static enum ballot is_unchanged(const struct check_cell *cell)
 {
     float residual = cell->residuals[MOTION_SAME_PIXEL];
     if (residual == CHECK_NOT_COMPARED || cell->before.contrast < LEAST_CONTRAST)
@@ -100,32 +100,32 @@ static enum vote is_unchanged(const struct check_cell *cell)
     return residual < UNCHANGED ? FOR : residual > LEAST_LEAD ? AGAINST : ABSTAINS;
 }
 
-static enum vote is_in_same_pixel(const struct check_cell *cell)
+static enum ballot is_in_same_pixel(const struct check_cell *cell)
 {
     return has_edges(cell) ? contest(cell->residuals[STEREO_SAME_PIXEL], at_any_depth(cell), &cell->now) : ABSTAINS;
 }
 
-static enum vote lacks_disparity(const struct check_cell *cell)
+static enum ballot lacks_disparity(const struct check_cell *cell)
 {
     return has_silhouette(&cell->now)
                ? contest(cell->residuals[STEREO_AT_INFINITY], cell->residuals[STEREO_AT_DEPTH], &cell->now)
                : ABSTAINS;
 }
 
-static enum vote has_stuck_samples(const struct check_cell *cell)
+static enum ballot has_stuck_samples(const struct check_cell *cell)
 {
     return cell->counts[COUNT_STUCK] >= LEAST_STUCK                ? FOR
            : cell->residuals[STEREO_AT_DEPTH] < CHECK_NOT_COMPARED ? AGAINST
                                                                    : ABSTAINS;
 }
 
-static enum vote is_where_nothing_can_be(const struct check_cell *cell)
+static enum ballot is_where_nothing_can_be(const struct check_cell *cell)
 {
     float wrong = fminf(cell->residuals[STEREO_INVERTED], best_of(cell, STEREO_IMPOSSIBLE, STEREO_IMPOSSIBLE_COUNT));
     return contest(wrong, at_any_depth(cell), &cell->now);
 }
 
-static enum vote is_not_in_other_eye(const struct check_cell *cell)
+static enum ballot is_not_in_other_eye(const struct check_cell *cell)
 {
     float residual = at_any_depth(cell), contrast = cell->now.contrast;
     if (cell->residuals[STEREO_AT_DEPTH] == CHECK_NOT_COMPARED)
@@ -135,33 +135,33 @@ static enum vote is_not_in_other_eye(const struct check_cell *cell)
     return contrast >= LEAST_CONTRAST && residual < MISMATCH * contrast ? AGAINST : ABSTAINS;
 }
 
-static enum vote has_misplaced_outlines(const struct check_cell *cell)
+static enum ballot has_misplaced_outlines(const struct check_cell *cell)
 {
     uint32_t aligned = cell->counts[COUNT_ALIGNED], misplaced = cell->counts[COUNT_MISPLACED];
     return misplaced > aligned ? FOR : aligned > misplaced ? AGAINST : ABSTAINS;
 }
 
 /* Where the camera's motion is not known, nothing matches but by chance. So a wrong pose must explain the picture. */
-static enum vote contest_in_time(float wrong, float right, const struct check_patch *patch)
+static enum ballot contest_in_time(float wrong, float right, const struct check_patch *patch)
 {
     bool is_unexplained = wrong < CHECK_NOT_COMPARED && patch->contrast >= LEAST_CONTRAST && !matches(wrong, patch);
     return is_unexplained ? AGAINST : contest(wrong, right, patch);
 }
 
-static enum vote turns_wrongly(const struct check_cell *cell)
+static enum ballot turns_wrongly(const struct check_cell *cell)
 {
     float wrong = best_of(cell, MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT);
     return has_edges(cell) ? contest_in_time(wrong, as_tracked(cell), &cell->before) : ABSTAINS;
 }
 
-static enum vote steps_wrongly(const struct check_cell *cell)
+static enum ballot steps_wrongly(const struct check_cell *cell)
 {
     float wrong = best_of(cell, MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT);
     return has_silhouette(&cell->before) ? contest_in_time(wrong, best_of(cell, MOTION_WITH_WORLD, 2), &cell->before)
                                          : ABSTAINS;
 }
 
-enum scope {
+enum reach {
     BOTH_EYES,
     WITH_DEPTH, /* without it, a wall before one eye cannot be told from a fault */
     ONE_EYE,    /* the cells of one eye are for it, and those of the other against */
@@ -169,8 +169,8 @@ enum scope {
 
 static const struct test {
     enum ipc_finding finding;
-    enum vote (*vote)(const struct check_cell *cell);
-    enum scope scope;
+    enum ballot (*vote)(const struct check_cell *cell);
+    enum reach reach;
     unsigned least_cells; /* that are for it; or against, to rule it out */
     float least_share;    /* of the cells that vote */
 } tests[] = {
@@ -206,18 +206,18 @@ static bool carries_alone(const struct test *test, struct tally eye, struct tall
     return carries(test, eye) && other_has_voted && share_for(other) <= OTHER_EYES_SHARE * share_for(eye);
 }
 
-static enum vote run_test(const struct test *test, const struct check_evidence *evidence, uint8_t marks[CHECK_CELLS])
+static enum ballot run_test(const struct test *test, const struct check_evidence *evidence, uint8_t marks[CHECK_CELLS])
 {
-    if ((test->scope == WITH_DEPTH && !evidence->has_depth) || (test->scope == ONE_EYE && !evidence->has_two_views))
+    if ((test->reach == WITH_DEPTH && !evidence->has_depth) || (test->reach == ONE_EYE && !evidence->has_two_views))
         return ABSTAINS;
     struct tally eyes[2] = {0}, both = {0};
-    enum vote votes[CHECK_CELLS];
+    enum ballot votes[CHECK_CELLS];
     for (int i = 0; i < CHECK_CELLS; i++) {
         votes[i] = test->vote(&evidence->cells[i]);
         eyes[CHECK_EYE_OF(i)].votes[votes[i]]++;
         both.votes[votes[i]]++;
     }
-    bool is_carried = test->scope == ONE_EYE
+    bool is_carried = test->reach == ONE_EYE
                           ? carries_alone(test, eyes[0], eyes[1]) || carries_alone(test, eyes[1], eyes[0])
                           : carries(test, both);
     for (int i = 0; is_carried && i < CHECK_CELLS; i++)
@@ -236,7 +236,7 @@ void check_judge(const struct check_evidence *evidence, struct check_look *look)
 {
     *look = (struct check_look){0};
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
-        enum vote outcome = run_test(&tests[i], evidence, look->cells);
+        enum ballot outcome = run_test(&tests[i], evidence, look->cells);
         look->found |= outcome == FOR ? CHECK_BIT(tests[i].finding) : 0;
         look->ruled_out |= outcome == AGAINST ? CHECK_BIT(tests[i].finding) : 0;
     }

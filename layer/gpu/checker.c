@@ -246,7 +246,8 @@ const struct check_report *checker_collect(struct checker *checker, bool ran)
     struct check_look look;
     enum ipc_finding known = checker->certainty.finding;
     check_judge(&(struct check_evidence){checker->evidence.bytes, has_two_views(frame), frame->has_depth}, &look);
-    certainty_add(&checker->certainty, &look, frame->present_ns);
+    if (frame->method == IPC_METHOD_DEPTH || !frame->keeps_last_camera)
+        certainty_add(&checker->certainty, &look, frame->present_ns);
     check_report_init(&checker->report, checker->certainty.finding, &look);
     log_look(checker);
     if (checker->certainty.finding != known)

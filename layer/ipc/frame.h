@@ -57,9 +57,10 @@ struct ipc_frame {
     uint32_t hud_blended_linear; /* the game blended its HUD in linear light, not on encoded values */
     uint32_t has_depth;
     uint32_t has_motion;
-    float game_fov[2];      /* horizontal and vertical, radians */
-    float game_tangents[4]; /* the edges of the game's own view from `origin`: left, right, up, down */
-    float world_scale;      /* game units per metre */
+    uint32_t keeps_last_camera; /* it has none of its own, as at the start of a menu or a loading screen */
+    float game_fov[2];          /* horizontal and vertical, radians */
+    float game_tangents[4];     /* the edges of the game's own view from `origin`: left, right, up, down */
+    float world_scale;          /* game units per metre */
     /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes.
      */
     float camera_motion[16];

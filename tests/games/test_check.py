@@ -42,7 +42,6 @@ GAMES = {
     "dsda_doom": lambda lab: [word for word in launch.dsda_doom(lab) if word not in ("-warp", "1", "-nomonsters")],
     "luanti": launch.luanti,
     "megaglest": launch.megaglest,
-    "qt_quick_3d": launch.qt_quick_3d,
     "direct3d9": lambda lab: [SOURCE / "tests/games/d3d/play", 9, 0],
     "direct3d11": lambda lab: [SOURCE / "tests/games/d3d/play", 11, 0, "deferred"],
 }
@@ -81,11 +80,15 @@ def test_no_alarm_is_raised(lab, name, method):
     assert not check.alarms(game)
 
 
-def test_zinks_smooth_lines_are_found_out(lab):
-    """With GL_LINE_SMOOTH, which Red Eclipse turns on, Zink on lavapipe draws both views into the first layer."""
-    game = start(lab, launch.redeclipse, "geometry")
+@pytest.mark.parametrize("name, findings", [
+    # With GL_LINE_SMOOTH, which it turns on, Zink on lavapipe draws both views into the first layer.
+    ("redeclipse", "black_eye|stale_eye|wrong_depth"),
+    # Its opaque 2D items are tested against depth, so the layer takes them for a part of the world.
+    ("qt_quick_3d", "hud_in_eyes")])
+def test_a_known_fault_is_found(lab, name, findings):
+    game = start(lab, getattr(launch, name), "geometry")
     try:
         game.wait_for(lambda: check.alarms(game), "an alarm", LOADING_S)
     finally:
-        keep_log(game, "redeclipse")
-    assert re.fullmatch("black_eye|stale_eye|wrong_depth", check.alarms(game)[0])
+        keep_log(game, name)
+    assert re.fullmatch(findings, check.alarms(game)[0])

@@ -200,6 +200,7 @@ static void describe_hud(struct device *device, const struct image *presented, b
 static void describe_camera(const struct stereo_frame *camera, struct ipc_frame *link)
 {
     link->has_motion = camera->has_motion;
+    link->keeps_last_camera = !camera->has_camera;
     link->world_scale = camera->world_scale;
     link->camera_yaw_rad = camera->camera_yaw_rad;
     memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);

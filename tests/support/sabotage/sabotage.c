@@ -15,7 +15,7 @@ enum {
 };
 
 /* A plane of the frame that has just been copied. */
-struct canvas {
+struct copied_plane {
     struct device *device;
     VkCommandBuffer commands;
     const struct ipc_image *image;
@@ -23,10 +23,10 @@ struct canvas {
 };
 
 /* Fractions of the picture, from its top left. One that runs backwards turns it over. */
-struct region {
+struct portion {
     float left, top, right, bottom;
 };
-static const struct region whole = {0, 0, 1, 1};
+static const struct portion whole = {0, 0, 1, 1};
 
 enum store {
     SCRATCH,
@@ -35,109 +35,109 @@ enum store {
 };
 
 /* They last as long as the process. */
-static VkImage store(const struct canvas *canvas, enum store which)
+static VkImage store(const struct copied_plane *plane, enum store which)
 {
     static struct gpu_image stores[2][STORE_COUNT];
-    const struct ipc_image_info *info = &canvas->image->info;
-    const struct gpu *gpu = &canvas->device->gpu;
+    const struct ipc_image_info *info = &plane->image->info;
+    const struct gpu *gpu = &plane->device->gpu;
     struct gpu_image *image = &stores[info->format == IPC_DEPTH_FORMAT][which];
     if (image->handle)
         return image->handle;
     if (!gpu_image_init(image, gpu, info->format, (VkExtent2D){info->width, info->height}, 1,
                         VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT))
         abort();
-    gpu_transition(gpu, canvas->commands, image->handle, VK_IMAGE_LAYOUT_UNDEFINED, IPC_LAYOUT);
+    gpu_transition(gpu, plane->commands, image->handle, VK_IMAGE_LAYOUT_UNDEFINED, IPC_LAYOUT);
     return image->handle;
 }
 
-static void corners(const struct canvas *canvas, struct region region, VkOffset3D out[2])
+static void corners(const struct copied_plane *plane, struct portion portion, VkOffset3D out[2])
 {
-    float width = (float)canvas->image->info.width, height = (float)canvas->image->info.height;
-    out[0] = (VkOffset3D){(int32_t)lroundf(region.left * width), (int32_t)lroundf(region.top * height), 0};
-    out[1] = (VkOffset3D){(int32_t)lroundf(region.right * width), (int32_t)lroundf(region.bottom * height), 1};
+    float width = (float)plane->image->info.width, height = (float)plane->image->info.height;
+    out[0] = (VkOffset3D){(int32_t)lroundf(portion.left * width), (int32_t)lroundf(portion.top * height), 0};
+    out[1] = (VkOffset3D){(int32_t)lroundf(portion.right * width), (int32_t)lroundf(portion.bottom * height), 1};
 }
 
-static void blit(const struct canvas *canvas, VkImage from, uint32_t from_layer, struct region source, VkImage to,
-                 uint32_t to_layer, struct region target)
+static void blit(const struct copied_plane *plane, VkImage from, uint32_t from_layer, struct portion source, VkImage to,
+                 uint32_t to_layer, struct portion target)
 {
     VkImageBlit job = {.srcSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, from_layer, 1},
                        .dstSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, to_layer, 1}};
-    corners(canvas, source, job.srcOffsets);
-    corners(canvas, target, job.dstOffsets);
-    canvas->device->gpu.CmdBlitImage(canvas->commands, from, IPC_LAYOUT, to, IPC_LAYOUT, 1, &job, VK_FILTER_NEAREST);
-    gpu_barrier(&canvas->device->gpu, canvas->commands);
+    corners(plane, source, job.srcOffsets);
+    corners(plane, target, job.dstOffsets);
+    plane->device->gpu.CmdBlitImage(plane->commands, from, IPC_LAYOUT, to, IPC_LAYOUT, 1, &job, VK_FILTER_NEAREST);
+    gpu_barrier(&plane->device->gpu, plane->commands);
 }
 
-static void save(const struct canvas *canvas, uint32_t eye, enum store which)
+static void save(const struct copied_plane *plane, uint32_t eye, enum store which)
 {
-    blit(canvas, canvas->image->handle, eye, whole, store(canvas, which), 0, whole);
+    blit(plane, plane->image->handle, eye, whole, store(plane, which), 0, whole);
 }
 
-static void restore(const struct canvas *canvas, enum store which, struct region source, uint32_t eye,
-                    struct region target)
+static void restore(const struct copied_plane *plane, enum store which, struct portion source, uint32_t eye,
+                    struct portion target)
 {
-    blit(canvas, store(canvas, which), 0, source, canvas->image->handle, eye, target);
+    blit(plane, store(plane, which), 0, source, plane->image->handle, eye, target);
 }
 
-static void move(const struct canvas *canvas, uint32_t from_eye, struct region source, uint32_t to_eye,
-                 struct region target)
+static void move(const struct copied_plane *plane, uint32_t from_eye, struct portion source, uint32_t to_eye,
+                 struct portion target)
 {
-    save(canvas, from_eye, SCRATCH);
-    restore(canvas, SCRATCH, source, to_eye, target);
+    save(plane, from_eye, SCRATCH);
+    restore(plane, SCRATCH, source, to_eye, target);
 }
 
-static void paint(const struct canvas *canvas, uint32_t eye, struct region region, float grey)
+static void paint(const struct copied_plane *plane, uint32_t eye, struct portion portion, float grey)
 {
-    canvas->device->vk.CmdClearColorImage(canvas->commands, store(canvas, SCRATCH), IPC_LAYOUT,
-                                          &(VkClearColorValue){{grey, grey, grey, 1}}, 1,
-                                          &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
-    gpu_barrier(&canvas->device->gpu, canvas->commands);
-    restore(canvas, SCRATCH, region, eye, region);
+    plane->device->vk.CmdClearColorImage(plane->commands, store(plane, SCRATCH), IPC_LAYOUT,
+                                         &(VkClearColorValue){{grey, grey, grey, 1}}, 1,
+                                         &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
+    gpu_barrier(&plane->device->gpu, plane->commands);
+    restore(plane, SCRATCH, portion, eye, portion);
 }
 
-static void blacken_right(const struct canvas *canvas)
+static void blacken_right(const struct copied_plane *plane)
 {
-    paint(canvas, RIGHT, whole, 0);
+    paint(plane, RIGHT, whole, 0);
 }
 
-static void stripe_left(const struct canvas *canvas)
+static void stripe_left(const struct copied_plane *plane)
 {
     for (int i = 0; i < 16; i++)
-        paint(canvas, LEFT, (struct region){0, (float)i / 16, 1, ((float)i + 0.5F) / 16}, 0);
+        paint(plane, LEFT, (struct portion){0, (float)i / 16, 1, ((float)i + 0.5F) / 16}, 0);
 }
 
-static void freeze_right(const struct canvas *canvas)
+static void freeze_right(const struct copied_plane *plane)
 {
     static bool has_kept;
     if (!has_kept)
-        save(canvas, RIGHT, KEPT);
+        save(plane, RIGHT, KEPT);
     has_kept = true;
-    restore(canvas, KEPT, whole, RIGHT, whole);
+    restore(plane, KEPT, whole, RIGHT, whole);
 }
 
-static void repeat_left(const struct canvas *canvas)
+static void repeat_left(const struct copied_plane *plane)
 {
-    move(canvas, LEFT, whole, RIGHT, whole);
+    move(plane, LEFT, whole, RIGHT, whole);
 }
 
-static void swap_layers(const struct canvas *canvas)
+static void swap_layers(const struct copied_plane *plane)
 {
-    save(canvas, RIGHT, KEPT);
-    repeat_left(canvas);
-    restore(canvas, KEPT, whole, LEFT, whole);
+    save(plane, RIGHT, KEPT);
+    repeat_left(plane);
+    restore(plane, KEPT, whole, LEFT, whole);
 }
 
-static void turn_over(const struct canvas *canvas)
+static void turn_over(const struct copied_plane *plane)
 {
-    for (uint32_t eye = 0; eye < canvas->image->info.layers; eye++)
-        move(canvas, eye, (struct region){0, 1, 1, 0}, eye, whole);
+    for (uint32_t eye = 0; eye < plane->image->info.layers; eye++)
+        move(plane, eye, (struct portion){0, 1, 1, 0}, eye, whole);
 }
 
-static void squeeze(const struct canvas *canvas)
+static void squeeze(const struct copied_plane *plane)
 {
     for (uint32_t eye = 0; eye < 2; eye++) {
-        move(canvas, eye, whole, eye, (struct region){0, 0, 0.75F, 1});
-        paint(canvas, eye, (struct region){0.75F, 0, 1, 1}, 0);
+        move(plane, eye, whole, eye, (struct portion){0, 0, 0.75F, 1});
+        paint(plane, eye, (struct portion){0.75F, 0, 1, 1}, 0);
     }
 }
 
@@ -185,7 +185,7 @@ static void invert_turn(struct stereo_eyes *eyes)
 
 static const struct sabotage {
     const char *name;
-    void (*spoil_plane)(const struct canvas *canvas);
+    void (*spoil_plane)(const struct copied_plane *plane);
     unsigned planes;
     void (*spoil_eyes)(struct stereo_eyes *eyes);
 } sabotages[] = {
@@ -236,7 +236,8 @@ bool __wrap_frame_images_fill(struct frame_images *images, struct output *output
     bool is_in_3d = frame->number && frame->link.mode != IPC_MODE_SCREEN;
     for (int plane = 0; is_in_3d && plane < IPC_PLANE_COUNT; plane++)
         if (sabotage->planes >> plane & 1 && ipc_frame_has(&frame->link, plane))
-            sabotage->spoil_plane(&(struct canvas){output->device, commands, &images->planes[plane], frame->number});
+            sabotage->spoil_plane(
+                &(struct copied_plane){output->device, commands, &images->planes[plane], frame->number});
     return wiped;
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)

@@ -42,7 +42,7 @@ static void looks_add_up(void **state)
         {"a right picture", "++++++", 80, IPC_FINDING_RIGHT},
         {"a fault, within half a second", "++++++dddddd", 80, IPC_FINDING_WRONG_DEPTH},
         {"a wipe", "++++++ddddd+++", 80, IPC_FINDING_RIGHT},
-        {"slow frames after the last camera", "++++++tttt", 1000, IPC_FINDING_RIGHT},
+        {"a few slow frames", "++++++tttt", 1000, IPC_FINDING_RIGHT},
         {"a flash in frames that are all dumped", "dddddddddddd", 16, IPC_FINDING_NONE},
         {"an explosion now and then", "++++++dd+++dd+++dd+++dd+++dd+++dd+++dd+++dd", 80, IPC_FINDING_RIGHT},
         {"every other frame", "b+b+b+b+b+b+b+b+b+b+b+b+b+b+b+b+", 80, IPC_FINDING_BLACK_EYE},
