@@ -288,7 +288,6 @@ FLAT = {
     "menu_resampled": Scene("menu=0,1000 format=srgb", flat_because=NO_CAMERA),
     "orthographic": Scene("lens=orthographic", window=EYE, flat_because=NO_CAMERA),
     "orthographic_sprites": Scene("lens=orthographic shader=sprite_mvp", window=EYE, flat_because=NO_CAMERA),
-    "shader_not_rewritten": Scene("spirv=no_spare_ids", window=EYE, flat_because="shader could not be rewritten"),
     "copied_through_one_eye": Scene("post=sample detour=100,100 detour_by=blit", window=EYE,
                                     flat_because="has one eye"),
     "own_multiview": Scene("stereo=multiview", window=EYE, flat_because="draws with multiview itself"),

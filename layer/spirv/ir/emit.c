@@ -48,6 +48,14 @@ void emitter_finish(struct emitter *out)
     free(out->code.words);
 }
 
+uint32_t emit_unused_id(struct emitter *out)
+{
+    while (out->last_unused_id + 1 < out->reader->bound)
+        if (!out->reader->ids[++out->last_unused_id].at)
+            return out->last_unused_id;
+    return out->bound++;
+}
+
 bool section_grow(struct emitter *out, struct section *section, size_t more)
 {
     enum {

@@ -23,6 +23,7 @@ struct emitter {
     const struct reader *reader;
     const char *failure;
     uint32_t bound;
+    uint32_t last_unused_id;
     struct section interface; /* ids to add to the entry point */
     struct section annotations;
     struct section globals; /* these follow all of the module's */
@@ -53,9 +54,12 @@ static inline void emit_words(struct emitter *out, struct section *section, cons
     section->count += count;
 }
 
+/* For when the bound cannot rise. It passes the limit if the module has left no id unused. */
+uint32_t emit_unused_id(struct emitter *out);
+
 static inline uint32_t emit_id(struct emitter *out)
 {
-    return out->bound++;
+    return LIKELY(out->bound < READER_MAX_BOUND) ? out->bound++ : emit_unused_id(out);
 }
 
 void emit_inst(struct emitter *out, struct section *section, uint32_t op, const uint32_t *operands, size_t count);

@@ -1,20 +1,18 @@
 /* Makes every 2D image type an array. A type may be declared only once, so those that become equal are merged. */
 #include "spirv/rewrite/edit.h"
 
-#define MAX_MERGEABLE 256
+#include <stdlib.h>
 
-struct declared {
-    uint32_t count;
-    size_t at[MAX_MERGEABLE]; /* in the copy */
-};
+/* Bounds the time that merging takes, which grows with the square. */
+#define MAX_MERGEABLE 4096
 
-/* Drops the copy's last instruction if an equal type stands before it. */
-static void merge(struct edit *edit, struct section *copy, size_t at, struct declared *declared)
+/* Drops the copy's last instruction if an equal type stands before it. `declared` has their places in the copy. */
+static void merge(struct edit *edit, struct section *copy, size_t at, struct section *declared)
 {
     const uint32_t *type = copy->words + at;
     size_t count = copy->count - at;
     for (uint32_t i = 0; i < declared->count; i++) {
-        const uint32_t *other = copy->words + declared->at[i];
+        const uint32_t *other = copy->words + declared->words[i];
         if (other[0] == type[0] && !memcmp(other + 2, type + 2, (count - 2) * sizeof *type)) {
             edit->renamed[type[1]] = other[1];
             copy->count = at;
@@ -22,9 +20,9 @@ static void merge(struct edit *edit, struct section *copy, size_t at, struct dec
         }
     }
     if (declared->count == MAX_MERGEABLE)
-        edit->out.failure = "more than 256 types involve images";
+        edit->out.failure = "more than 4096 types involve images";
     else
-        declared->at[declared->count++] = at;
+        emit_words(&edit->out, declared, WORDS((uint32_t)at));
 }
 
 static bool rename_operands(const struct edit *edit, uint32_t *words, uint32_t first, uint32_t end)
@@ -41,15 +39,14 @@ static bool rename_operands(const struct edit *edit, uint32_t *words, uint32_t f
 void edit_copy_globals(struct edit *edit, struct section *copy)
 {
     const struct reader *reader = edit->reader;
-    struct declared declared;
-    declared.count = 0;
+    struct section declared = {0};
     struct inst inst;
     for (uint32_t at = reader->globals_at; at < reader->functions_at; at += inst.count) {
         inst = reader_at(reader, at);
         size_t start = copy->count;
         emit_words(&edit->out, copy, inst.words, inst.count);
         if (edit->out.failure)
-            return;
+            break;
         uint32_t *words = copy->words + start;
         switch (inst.op) {
         case SpvOpTypeImage:
@@ -79,4 +76,5 @@ void edit_copy_globals(struct edit *edit, struct section *copy)
             break;
         }
     }
+    free(declared.words);
 }

@@ -116,9 +116,24 @@ static void bind_graphics(struct command_buffer *cmd, VkPipeline variant)
     cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, variant);
 }
 
+static bool misreads_images(const struct pipeline *pipeline)
+{
+    bool misreads = false;
+    for (size_t i = 0; pipeline && i < MAX_STAGES; i++)
+        misreads |= shader_misreads_images(pipeline->shaders[i]);
+    for (size_t i = 0; pipeline && i < MAX_LIBRARIES; i++)
+        misreads |= misreads_images(pipeline->libraries[i]);
+    return misreads;
+}
+
 VkPipeline draw_variant(struct command_buffer *cmd, struct pipeline *pipeline, const struct variant_key *key)
 {
     const struct variant *variant = pipeline_variant(cmd->device, pipeline, key);
+    /* Vulkan does not define such a read, and it can hang a GPU. */
+    if (UNLIKELY(variant && !variant->rewritten && misreads_images(pipeline))) {
+        event_fault(cmd, "a shader that uses images could not be rewritten, and is left out");
+        return VK_NULL_HANDLE;
+    }
     if (!variant || !variant->handle)
         event_fault(cmd, "a pipeline could not be built for stereo");
     else if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)

@@ -8,6 +8,7 @@
 #include "vulkan/object/shader_replacement.h"
 
 #include <inttypes.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,7 @@ struct module {
     _Atomic uint32_t references;
     uint64_t hash;
     size_t size;
+    _Atomic bool misreads_images;
     uint32_t words[];
 };
 
@@ -217,6 +219,25 @@ void shader_release(struct device *device, struct shader *shader)
         shader_destroy(shader);
 }
 
+/* It serves modules that cannot be read, so it trusts nothing. */
+static bool has_2d_images(const struct spirv_source *source)
+{
+    const size_t header_words = 5, dim_word = 3, arrayed_word = 5;
+    const uint32_t *words = source->words;
+    for (size_t at = header_words; at + arrayed_word < source->word_count;
+         at += MAX(words[at] >> SpvWordCountShift, 1)) {
+        if ((words[at] & SpvOpCodeMask) == SpvOpTypeImage && words[at + dim_word] == SpvDim2D &&
+            !words[at + arrayed_word])
+            return true;
+    }
+    return false;
+}
+
+bool shader_misreads_images(const struct shader *shader)
+{
+    return shader && shader->module->misreads_images;
+}
+
 VkResult shader_build(struct device *device, const struct shader *shader, const struct spirv_rewrite *rewrite,
                       VkShaderModule *module, bool *rewritten)
 {
@@ -234,6 +255,7 @@ VkResult shader_build(struct device *device, const struct shader *shader, const 
         save_code(kind, shader->hash, words, info.codeSize);
     } else {
         *rewritten = false;
+        shader->module->misreads_images = has_2d_images(&shader->source);
         if (why)
             give_up_format(shader->hash, "it cannot be rewritten: %s", why);
     }

@@ -22,3 +22,5 @@ void shader_release(struct device *device, struct shader *shader);
 /* Makes a module of the rewritten code, or, clearing `*rewritten`, of the game's own if that cannot be done. */
 VkResult shader_build(struct device *device, const struct shader *shader, const struct spirv_rewrite *rewrite,
                       VkShaderModule *module, bool *rewritten);
+/* It has been built as the game's own code, which takes for 2D the views that are now arrays. Accepts NULL. */
+bool shader_misreads_images(const struct shader *shader);

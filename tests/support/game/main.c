@@ -95,12 +95,30 @@ static double peak_memory_mb(void)
     return kilobytes / 1024;
 }
 
+static void load_textures(size_t megabytes)
+{
+    for (size_t i = 0; i < megabytes; i++) {
+        struct image *texture = gpu_calloc(1, sizeof *texture);
+        *texture = (struct image){VK_FORMAT_R8G8B8A8_UNORM, {512, 512}, 1, 1, 1, .usage = VK_IMAGE_USAGE_SAMPLED_BIT};
+        image_init(texture);
+    }
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT figures = {TYPE(PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT)};
+    vkGetPhysicalDeviceMemoryProperties2(
+        gpu.physical, &(VkPhysicalDeviceMemoryProperties2){TYPE(PHYSICAL_DEVICE_MEMORY_PROPERTIES_2), &figures});
+    printf("{\"budget_mb\": %g, \"usage_mb\": %g}\n", (double)figures.heapBudget[0] / (1 << 20),
+           (double)figures.heapUsage[0] / (1 << 20));
+}
+
 static void play(double launch_ms, int64_t pipelines_ns)
 {
     static int64_t record_ns[TIMED_FRAMES], submit_ns[TIMED_FRAMES], gpu_ns[TIMED_FRAMES];
     size_t frames = (size_t)number("frames"), played = 0;
     double start_ms = 0;
+    float load[2];
+    numbers("load", load, 2);
     while ((!frames || played < frames) && access(setting("until"), F_OK)) {
+        if (load[0] > 0 && played + 1 == (size_t)load[1])
+            load_textures((size_t)load[0]);
         prepare((float)(played + 1) * number("step"));
         struct frame_times times = frame_draw();
         if (!played)

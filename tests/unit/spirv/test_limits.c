@@ -104,6 +104,16 @@ static void malformed_modules_are_refused_with_the_reason(void **state)
     sample_free(&sample);
 }
 
+static void a_module_at_the_largest_bound_lends_its_unused_ids(void **state)
+{
+    (void)state;
+    struct sample sample;
+    assemble_small(&sample);
+    ((uint32_t *)sample.source.words)[3] = READER_MAX_BOUND;
+    expect_usable(&sample, "main", SPIRV_VERTEX, SPIRV_POSITION_GIVEN);
+    sample_free(&sample);
+}
+
 /* Each function calls the next twice: 2^60 calls, if all were followed. */
 static void a_call_tree_without_end_is_still_rewritten(void **state)
 {
@@ -252,6 +262,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_entry_point_is_found_by_name_and_stage),
         cmocka_unit_test(malformed_modules_are_refused_with_the_reason),
+        cmocka_unit_test(a_module_at_the_largest_bound_lends_its_unused_ids),
         cmocka_unit_test(a_call_tree_without_end_is_still_rewritten),
         cmocka_unit_test(a_long_expression_is_still_rewritten),
         cmocka_unit_test(layer_belongs_to_the_eye),

@@ -46,6 +46,25 @@ static const uint32_t *with_largest_bound(const struct shader *shader)
     return words;
 }
 
+/* Before SPIR-V 1.4 an entry point may name a variable again and again, until its instruction is full. */
+static void fill_entry_point(VkShaderModuleCreateInfo *code)
+{
+    const uint32_t op_entry_point = 15, most_words = 0xffff;
+    const uint32_t *from = code->pCode;
+    size_t at = 5;
+    while ((from[at] & 0xffff) != op_entry_point)
+        at += from[at] >> 16;
+    size_t end = at + (from[at] >> 16), added = most_words - (end - at);
+    uint32_t *words = gpu_calloc(code->codeSize / 4 + added, sizeof *words);
+    memcpy(words, from, end * sizeof *words);
+    for (size_t i = 0; i < added; i++)
+        words[end + i] = from[end - 1];
+    memcpy(words + end + added, from + end, code->codeSize - end * sizeof *words);
+    words[at] = most_words << 16 | op_entry_point;
+    code->pCode = words;
+    code->codeSize += added * sizeof *words;
+}
+
 static void add_stage(struct stages *stages, const struct material *material, VkShaderStageFlagBits stage,
                       const char *name)
 {
@@ -60,8 +79,10 @@ static void add_stage(struct stages *stages, const struct material *material, Vk
     VkPipelineShaderStageCreateInfo *info = &stages->infos[stages->count++];
     *code =
         (VkShaderModuleCreateInfo){TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = shader->size, .pCode = shader->words};
-    if (chosen("spirv", "no_spare_ids") && !strcmp(name, "world.vert-separate"))
+    if (chosen("spirv", "no_spare_ids") && !strcmp(name, "world.frag"))
         code->pCode = with_largest_bound(shader);
+    if (!strcmp(name, setting("crowded")))
+        fill_entry_point(code);
     *info = (VkPipelineShaderStageCreateInfo){TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = stage, .pName = "main",
                                               .pSpecializationInfo =
                                                   chosen("stereo", "multiview_address") ? &address : NULL};

@@ -215,6 +215,8 @@ static struct pass describe_world_pass(struct image *target)
     pass.keep_depth = enabled("prepass");
     if (chosen("post", "region"))
         pass.region = scene_region();
+    if (enabled("letterbox"))
+        pass.region = (struct area){0, 0.125f, 1, 0.75f};
     if (chosen("clears", "image")) {
         add_pass((struct pass){PASS_CLEAR, {pass.color[0]}, .clear = sky_color});
         pass.keep_color = true;
