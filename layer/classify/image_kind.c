@@ -347,6 +347,8 @@ static struct image_choice choose_off_screen(const struct image_request *image, 
         return unscaled("the scene may pass through it");
     if (has_texture_form(image))
         return single("it has the form of a texture");
+    if (context->is_short_of_memory)
+        return refused("it may be only a texture, and the GPU's memory is short");
     return within_budget(image, context, is_target(image) ? HEAP_DIVISOR_FOR_TARGETS : HEAP_DIVISOR_FOR_COPIES,
                          "it may be a texture, or the scene may pass through it");
 }

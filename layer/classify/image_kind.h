@@ -55,9 +55,10 @@ struct image_context {
      * swapchain's nor filled by an upload. */
     enum image_kind partner; /* 0 if there is none */
     bool has_scaled_depth;
-    bool has_scaled_twin; /* a scaled attachment has its size, and so `render_size` is that one's */
-    uint64_t doubt_bytes; /* the sum of their choices' */
-    uint64_t heap_bytes;  /* of the device's own memory */
+    bool has_scaled_twin;    /* a scaled attachment has its size, and so `render_size` is that one's */
+    uint64_t doubt_bytes;    /* the sum of their choices' */
+    bool is_short_of_memory; /* the memory plan has none to spare */
+    uint64_t heap_bytes;     /* of the device's own memory */
 
     /* From the per-game cache. Its like are the images that were asked for alike, in this run too. */
     bool like_needed_eyes;

@@ -136,6 +136,12 @@ static VkResult make(struct ipc_image *image, const struct ipc_gpu *gpu, const V
     image->info.memory_type = ipc_memory_type(gpu, needs.memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     image->info.maker = gpu->id;
     result = allocate(image, gpu, export);
+    /* Main memory is slower than the GPU's, but better than no frames. */
+    for (uint32_t types = needs.memoryTypeBits & ~(1u << image->info.memory_type);
+         types && result == VK_ERROR_OUT_OF_DEVICE_MEMORY; types &= types - 1) {
+        image->info.memory_type = (uint32_t)__builtin_ctz(types);
+        result = allocate(image, gpu, export);
+    }
     return result == VK_SUCCESS ? bind_and_view(image, gpu) : result;
 }
 

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "openxr/native.h"
 #include "vulkan/entry_points.h"
+#include "vulkan/object/memory_budget.h"
 #include "vulkan/offer.h"
 
 #include <stdlib.h>
@@ -102,6 +103,17 @@ const char *capabilities_uncarried(const struct device *device, const VkDeviceCr
     return core && core->hostImageCopy ? "hostImageCopy" : NULL;
 }
 
+static VKAPI_ATTR void VKAPI_CALL
+layer_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2 *properties)
+{
+    const struct instance *instance = instance_of(physical);
+    instance->vk.GetPhysicalDeviceMemoryProperties2(physical, properties);
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT *figures =
+        chain_find(properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+    if (figures)
+        memory_budget_correct(instance, physical, figures);
+}
+
 const char *capabilities_obstacle(const struct device *device, const VkDeviceCreateInfo *info)
 {
     if (!is_enabled(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME))
@@ -195,6 +207,7 @@ static void enable_features(struct device *device, VkDeviceCreateInfo *info, str
     VkPhysicalDeviceFeatures *enabled = basic_features(info, arena);
     if (enabled) {
         device->has_robust_buffers = enabled->robustBufferAccess;
+        device->has_sparse_binding = enabled->sparseBinding;
         enabled->fragmentStoresAndAtomics = features.features.fragmentStoresAndAtomics;
         device->has_fragment_stores = enabled->fragmentStoresAndAtomics;
     }
@@ -256,5 +269,7 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
     return arena->failed ? NULL : info;
 }
 
-const struct entry_point capability_entry_points[] = {
-    ENTRY_POINT(EnumerateDeviceExtensionProperties), ENTRY_POINT(GetPhysicalDeviceFeatures2), {0}};
+const struct entry_point capability_entry_points[] = {ENTRY_POINT(EnumerateDeviceExtensionProperties),
+                                                      ENTRY_POINT(GetPhysicalDeviceFeatures2),
+                                                      ENTRY_POINT(GetPhysicalDeviceMemoryProperties2),
+                                                      {0}};

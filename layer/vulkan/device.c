@@ -4,6 +4,7 @@
 #include "vulkan/capabilities.h"
 #include "vulkan/core/registry.h"
 #include "vulkan/entry_points.h"
+#include "vulkan/object/memory_budget.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/queue/capture.h"
 #include "vulkan/queue/frame.h"
@@ -29,14 +30,16 @@ static void unconvert(struct device *device)
     frame_finish(device);
     objects_finish(device);
     queues_finish(device);
+    memory_budget_finish(device);
 }
 
 static void convert(struct device *device, const VkDeviceCreateInfo *info)
 {
-    gpu_init(&device->gpu, device->handle, device->vk.GetDeviceProcAddr, &device->memory);
+    gpu_init(&device->gpu, device->handle, memory_budget_layer_proc_addr, &device->memory);
     pthread_mutex_init(&device->frame_lock, NULL);
     device->output_calls = &wsi_output_calls;
-    device->converted = queues_init(device, info) && objects_init(device) && frame_init(device) && output_init(device);
+    device->converted = memory_budget_init(device) && queues_init(device, info) && objects_init(device) &&
+                        frame_init(device) && output_init(device);
     if (device->converted) {
         options_watch();
         log_info("converting a device on %s", device->properties.deviceName);

@@ -82,7 +82,7 @@ static void clear_in_eyes(struct command_buffer *cmd, const VkClearAttachment *a
     if (pass->shape.layered)
         rect.layerCount = EYE_COUNT;
     /* The world is widened to the whole target where the game keeps bars beside it, so its clear is too. */
-    if (pass->scaled && rect_cover(cmd, rect.rect) == COVER_BOXED && !cmd->classifier.model->state.modes.headset_absent)
+    if (pass->scaled && rect_cover(cmd, rect.rect) == COVER_BOXED && viewport_may_widen(cmd))
         rect.rect = (VkRect2D){{0, 0}, pass->shape.game};
     if (pass->scaled)
         rect.rect = rect_intersect(scale_rect(rect.rect, pass->shape.game, pass->shape.real), pass->area);

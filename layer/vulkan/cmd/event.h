@@ -1,6 +1,7 @@
 /* What a command buffer tells its submit, in the order of its commands. Uniforms are final only then. */
 #pragma once
 
+#include "classify/widening.h"
 #include "vulkan/cmd/bound_images.h"
 #include "vulkan/object/buffer.h"
 
@@ -18,6 +19,7 @@ enum event_kind {
     EVENT_FAULT,
     EVENT_SECONDARY,
     EVENT_SCENE_IN_WINDOW,
+    EVENT_WIDENING,
 };
 
 /* A draw whose matrix is worth a look. */
@@ -57,6 +59,7 @@ struct event {
         struct unsettled_images unsettled;
         struct use use;
         float mask_depth;
+        enum widening_use widening;
         /* A scaled depth image has a new layout . */
         struct {
             struct image *image;

@@ -1,6 +1,7 @@
 #include "vulkan/cmd/viewport.h"
 
 #include "classify/framing.h"
+#include "vulkan/cmd/event.h"
 #include "vulkan/core/give_up.h"
 
 #include <math.h>
@@ -103,6 +104,37 @@ VkRect2D rect_intersect(VkRect2D a, VkRect2D b)
     return (VkRect2D){{(int32_t)left, (int32_t)top}, {(uint32_t)(right - left), (uint32_t)(bottom - top)}};
 }
 
+bool viewport_may_widen(struct command_buffer *cmd)
+{
+    bool widens = !cmd->classifier.model->state.modes.headset_absent && !cmd->device->modes.keeps_framing;
+    event_add(cmd, (struct event){.kind = EVENT_WIDENING, .widening = widens ? WIDENING_DONE : WIDENING_LEFT_OUT});
+    return widens;
+}
+
+static bool rect_holds(VkRect2D outer, VkRect2D inner)
+{
+    return extent_equal(rect_intersect(outer, inner).extent, inner.extent);
+}
+
+static void widen(struct command_buffer *cmd, VkViewport *viewport, VkRect2D *scissor)
+{
+    const VkExtent2D game = cmd->pass.shape.game;
+    const VkRect2D whole = cmd->pass.scaled ? (VkRect2D){{0, 0}, game} : cmd->pass.area;
+    bool has_bars = cmd->drawing.fills_view && viewport_cover(cmd) == COVER_BOXED;
+    /* The world fills the whole target, so a copy of it must not keep to the part that the game drew. */
+    bool copies_world = cmd->drawing.reads_scene && viewport_cover(cmd) == COVER_WHOLE && rect_is_boxed(*scissor, game);
+    bool is_clipped = (cmd->drawing.unclipped || copies_world) && !rect_holds(*scissor, whole);
+    if (!(has_bars || is_clipped) || !viewport_may_widen(cmd))
+        return;
+    *scissor = whole;
+    if (has_bars) {
+        viewport->x = 0;
+        viewport->y = viewport->height < 0 ? (float)game.height : 0;
+        viewport->width = (float)game.width;
+        viewport->height = copysignf((float)game.height, viewport->height);
+    }
+}
+
 void viewport_flush(struct command_buffer *cmd)
 {
     const struct pipeline_facts *facts = &cmd->graphics->facts;
@@ -119,24 +151,8 @@ void viewport_flush(struct command_buffer *cmd)
     if (viewports[0].width <= 0)
         viewports[0] = (VkViewport){0, 0, 1, 1, 0, 1};
 
-    if (shape->kind != SPIRV_PASS_SINGLE) {
-        bool for_eyes = !cmd->classifier.model->state.modes.headset_absent;
-        bool widened = for_eyes && cmd->drawing.fills_view && viewport_cover(cmd) == COVER_BOXED;
-        if (widened) {
-            float height = (float)shape->game.height;
-            viewports[0] = (VkViewport){0,
-                                        viewports[0].height < 0 ? height : 0,
-                                        (float)shape->game.width,
-                                        copysignf(height, viewports[0].height),
-                                        viewports[0].minDepth,
-                                        viewports[0].maxDepth};
-        }
-        /* The world fills the whole target, so a copy of it must not keep to the part that the game drew. */
-        bool copies_world =
-            cmd->drawing.reads_scene && viewport_cover(cmd) == COVER_WHOLE && rect_is_boxed(scissors[0], shape->game);
-        if (widened || (for_eyes && (cmd->drawing.unclipped || copies_world)))
-            scissors[0] = cmd->pass.scaled ? (VkRect2D){{0, 0}, shape->game} : cmd->pass.area;
-    }
+    if (shape->kind != SPIRV_PASS_SINGLE)
+        widen(cmd, viewports, scissors);
     for (uint32_t i = 0; i < count && cmd->pass.scaled; i++) {
         viewports[i] = viewport_scale(viewports[i], shape->game, shape->real);
         scissors[i] = rect_intersect(scale_rect(scissors[i], shape->game, shape->real), cmd->pass.area);

@@ -21,3 +21,5 @@ VkViewport viewport_scale(VkViewport viewport, VkExtent2D game, VkExtent2D real)
 VkRect2D rect_intersect(VkRect2D a, VkRect2D b);
 
 void viewport_flush(struct command_buffer *cmd);
+/* For a command that the eyes need widened over the game's bars or past its scissor: see classify/widening.h. */
+bool viewport_may_widen(struct command_buffer *cmd);

@@ -75,6 +75,7 @@ struct device {
     bool has_fragment_stores;
     bool has_descriptor_buffers;
     bool has_robust_buffers;
+    bool has_sparse_binding;
     _Atomic bool is_bindless; /* a set layout has an array so long that shaders may pick any image from it */
     VkShaderStageFlags stages_without_multiview;
     VkPhysicalDeviceProperties properties;
@@ -87,6 +88,7 @@ struct device {
     const struct output_calls *output_calls;
     struct output *output;
     struct objects *objects;
+    struct memory_budget *memory_budget;
     struct shadow *shadow;           /* under objects->buffer_lock */
     struct own_memory *own_memories; /* under objects->lock */
     struct frame *frame;

@@ -141,15 +141,21 @@ void game_cache_save_soon(struct game_cache *game_cache)
     pthread_mutex_unlock(&game_cache->lock);
 }
 
+void game_cache_save_now(struct game_cache *game_cache)
+{
+    pthread_mutex_lock(&game_cache->lock);
+    while (game_cache->saving)
+        pthread_cond_wait(&game_cache->saved, &game_cache->lock);
+    game_cache->saving = true;
+    pthread_mutex_unlock(&game_cache->lock);
+    save(game_cache);
+}
+
 void game_cache_close(struct game_cache *game_cache)
 {
     if (!game_cache)
         return;
-    pthread_mutex_lock(&game_cache->lock);
-    while (game_cache->saving)
-        pthread_cond_wait(&game_cache->saved, &game_cache->lock);
-    pthread_mutex_unlock(&game_cache->lock);
-    save(game_cache);
+    game_cache_save_now(game_cache);
     map_finish(&game_cache->by_key);
     free(game_cache->all);
     free(game_cache);

@@ -23,6 +23,8 @@ struct game_cache *game_cache_load(void);
 void game_cache_close(struct game_cache *game_cache);
 /* Saves what is new on another thread: games often exit without destroying their device. */
 void game_cache_save_soon(struct game_cache *game_cache);
+/* Waits for the disk. */
+void game_cache_save_now(struct game_cache *game_cache);
 
 /* As this run began, so that answers never change in a run. 0 if nothing was known. `key` is a hash, and not 0. */
 uint64_t game_cache_get(const struct game_cache *game_cache, uint64_t key);

@@ -18,6 +18,7 @@ struct device_modes {
     _Atomic bool has_deep_dispatches; /* an indirect one's z count had no room for its repeats */
     /* As of the last frame. Commands that cannot leave the choice to the GPU are recorded on these. */
     _Atomic bool draws_mask, watches_reads;
+    _Atomic bool keeps_framing;       /* widening.is_off */
     _Atomic uint32_t resolution_step; /* for drawn_extent */
     _Atomic uint32_t hand_clearance;  /* enum clearance, from the last frame that has retired */
 };

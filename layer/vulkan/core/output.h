@@ -22,6 +22,7 @@ struct output_calls {
     VkExtent2D (*window_extent)(struct instance *instance, VkPhysicalDevice physical);
     const struct backbuffer *(*swapchain_image)(VkSwapchainKHR swapchain, uint32_t index);
     void (*drain)(struct device *device);
+    void (*leave_headset)(struct device *device);
     enum target_claim (*target_claim)(struct device *device, VkExtent2D extent, bool is_depth);
     bool (*stores)(const struct device *device);
     VkExtent2D (*eye_extent)(struct device *device, VkExtent2D game, bool is_window);
@@ -48,6 +49,12 @@ static inline const struct backbuffer *output_swapchain_image(struct device *dev
 static inline void output_drain(struct device *device)
 {
     device->output_calls->drain(device);
+}
+
+/* Ends the helper and frees the frames' images, for the rest of the run. Any thread, with no lock held. */
+static inline void output_leave_headset(struct device *device)
+{
+    device->output_calls->leave_headset(device);
 }
 
 /* Whose a new target of this size is, going by the sizes of the device's windows. May ask the window system. */

@@ -126,6 +126,8 @@ VkResult backbuffer_init(struct backbuffer *made, struct device *device, const V
     VkResult result = gpu_image_make(&own, &device->gpu, &real);
     image->handle = image->presented_as = own.handle;
     image->id = ++device->inference.image_ids;
+    if (result == VK_SUCCESS)
+        image_plan_count(device, image);
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_IMAGE, own.handle, image)) {
         gpu_image_finish(&own, &device->gpu);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -181,6 +183,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImage(VkDevice handle, const V
     if (result == VK_SUCCESS) {
         image->handle = *made;
         image->id = ++device->inference.image_ids;
+        image_plan_count(device, image);
         result = OR_UNDO(OBJECT_PUT(device, OBJECT_IMAGE, *made, image), device, Image, *made, allocator);
     }
     if (result != VK_SUCCESS)

@@ -7,6 +7,7 @@
 #include "vulkan/core/output.h"
 #include "vulkan/object/backbuffer.h"
 #include "vulkan/object/image_plan.h"
+#include "vulkan/object/memory_shortage.h"
 #include "vulkan/object/own_memory.h"
 
 /* Far more than the shapes of a game's targets. A game that makes images of ever new sizes must not fill memory. */
@@ -132,6 +133,16 @@ static bool has_outgrown(struct device *device, const struct image *image)
            older->needs.memoryTypeBits & ~needs.memoryTypeBits;
 }
 
+/* The game chose a type that suits the image, but its memory may have been moved to another. */
+static bool cannot_use(struct device *device, const struct image *image, VkDeviceMemory memory)
+{
+    uint32_t type = memory_budget_moved_type(device, memory);
+    VkMemoryRequirements needs = {0};
+    if (type)
+        device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
+    return type & ~needs.memoryTypeBits;
+}
+
 VkResult image_memory_allocate(struct device *device, VkMemoryAllocateInfo *info,
                                const VkAllocationCallbacks *allocator, VkDeviceMemory *made)
 {
@@ -143,7 +154,7 @@ VkResult image_memory_allocate(struct device *device, VkMemoryAllocateInfo *info
         device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
         info->allocationSize = needs.size;
     }
-    VkResult result = device->vk.AllocateMemory(device->handle, info, allocator, made);
+    VkResult result = memory_shortage_allocate(device, info, allocator, made);
     if (image && result == VK_SUCCESS && needs.memoryTypeBits >> info->memoryTypeIndex & 1)
         image->dedicated_memory = *made;
     return result;
@@ -193,7 +204,7 @@ static VkResult redirect_binding(struct device *device, VkBindImageMemoryInfo *i
         info->memory = original->memory;
         info->memoryOffset = 0;
     } else if (image && info->memory != image->dedicated_memory &&
-               (may_be_scene_depth(image) || has_outgrown(device, image))) {
+               (may_be_scene_depth(image) || has_outgrown(device, image) || cannot_use(device, image, info->memory))) {
         return bind_to_own_memory(device, image, info);
     } else if (may_be_scene_depth(image)) {
         image->depth_memory = info->memory;

@@ -105,15 +105,6 @@ static VkExtent2D take_census(struct device *device, struct image *image, struct
     return census.twin_size;
 }
 
-static uint64_t largest_device_heap(const struct device *device)
-{
-    uint64_t largest = 0;
-    for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
-        if (device->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
-            largest = MAX(largest, device->memory.memoryHeaps[i].size);
-    return largest;
-}
-
 static enum image_window window_of(struct device *device, const struct image_request *request,
                                    const struct image *image)
 {
@@ -156,7 +147,8 @@ static struct image_choice choose(struct device *device, const struct image_requ
     context->is_bindless = device->is_bindless;
     context->textures_are_attachments = device->instance->translates_opengl;
     context->doubt_bytes = doubt_bytes;
-    context->heap_bytes = largest_device_heap(device);
+    context->heap_bytes = memory_budget_heap_bytes(device);
+    context->is_short_of_memory = !memory_budget_has_spare(device);
     uint64_t uses = game_cache_get_latest(device->objects->game_cache, image->cache_key);
     context->like_needed_eyes = uses & USE_PER_EYE;
     context->like_drawn_in_layers = uses & USE_IN_LAYERS;
@@ -290,6 +282,23 @@ void image_plan_finish(struct device *device, struct image *image)
     image->render_size = NULL;
     doubt_bytes -= planned->doubt_bytes;
     planned->doubt_bytes = 0;
+    memory_budget_remove_image(device, planned->share);
+    planned->share.bytes = 0;
+}
+
+void image_plan_count(struct device *device, struct image *image)
+{
+    struct planned_image *planned = plan_of(image);
+    if (!image_has_eyes(image))
+        return;
+    VkMemoryRequirements needs;
+    device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);
+    if (image->kind == IMAGE_SCALED)
+        planned->share = (struct memory_share){MEMORY_FOR_SCALED, needs.size};
+    else
+        planned->share = (struct memory_share){planned->doubt_bytes ? MEMORY_FOR_DOUBT : MEMORY_FOR_UNSCALED,
+                                               needs.size - needs.size / IMAGE_UNSCALED};
+    memory_budget_add_image(device, planned->share);
 }
 
 void image_note_use(const struct device *device, struct image *image, enum image_use use)

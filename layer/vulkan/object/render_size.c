@@ -6,6 +6,7 @@
 #include "vulkan/core/output.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/image.h"
+#include "vulkan/object/memory_budget.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -162,7 +163,7 @@ static struct render_size *get(struct device *device, VkExtent2D game, struct re
 {
     struct objects *objects = device->objects;
     /* Outside the lock, as the first call waits for the runtime. */
-    VkExtent2D real = output_eye_extent(device, game, !window);
+    VkExtent2D real = memory_budget_fit_eye(device, game, output_eye_extent(device, game, !window), !window);
     pthread_mutex_lock(&objects->lock);
     struct render_size *render_size = objects->render_sizes;
     while (render_size && !extent_equal(render_size->game, game))

@@ -268,6 +268,20 @@ static struct solution solve_frame(struct device *device, const struct stereo_fr
     return solution;
 }
 
+static void check_widening(struct device *device, bool is_stereo, struct finished_frame *finished)
+{
+    struct frame *frame = device->frame;
+    enum widening_verdict verdict = widening_step(&frame->widening, is_stereo, frame->now.widening_uses);
+    device->modes.keeps_framing = frame->widening.is_off;
+    finished->withheld |= verdict != WIDENING_RIGHT && (is_stereo || verdict != WIDENING_STUCK);
+    finished->has_stale_commands |= verdict == WIDENING_STALE;
+    if (verdict == WIDENING_STUCK && is_stereo)
+        frame_fault(frame, "the world is drawn between bars, by commands that were recorded once for the flat screen");
+    else if (verdict == WIDENING_STUCK)
+        give_up(NO_SHADER, "the flat picture is stretched over its bars, by commands that were recorded once for the "
+                           "eyes; `stereo_method = depth` leaves them as they are");
+}
+
 static struct ladder_status choose_next_method(struct device *device, const struct stereo_frame *camera)
 {
     const struct frame_progress *now = &device->frame->now;
@@ -319,6 +333,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     struct image *depth;
     struct solution solution = solve_frame(device, &camera, finished, &depth);
     describe_hud(device, image, camera.stereo, finished);
+    check_widening(device, camera.stereo, finished);
     if (depth && depth->render_size)
         render_size_note_world(device, depth->render_size);
     if (camera.stereo) {

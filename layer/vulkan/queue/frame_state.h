@@ -25,6 +25,7 @@ struct frame {
     uint32_t one_eyed_frames; /* since `stereo` was turned on, in a row */
 
     struct solver solver;
+    struct widening widening;
     struct hidden_area hidden;
     struct dynamic_resolution dynamic_resolution;
 
@@ -44,6 +45,7 @@ struct frame {
         enum spirv_culling light_lists;
         bool unscaled_moved, unscaled_stayed;
         uint32_t samples;
+        uint32_t widening_uses;  /* enum widening_use */
         uint32_t compared_facts; /* the samples among this many have been compared with the world's camera */
         struct first_person first_person;
     } now;

@@ -213,6 +213,9 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
         case EVENT_SECONDARY:
             read_events(reading, event->secondary);
             break;
+        case EVENT_WIDENING:
+            reading->frame->now.widening_uses |= event->widening;
+            break;
         case EVENT_SCENE_IN_WINDOW:
             event->window->has_had_scene = true;
             break;

@@ -5,6 +5,7 @@
 #include "gpu/checker.h"
 #include "ipc/runtime.h"
 #include "vulkan/core/game_cache.h"
+#include "vulkan/object/memory_budget.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/wsi/frame_images.h"
 #include "vulkan/wsi/in_flight_frame.h"
@@ -50,7 +51,7 @@ bool output_init(struct device *device)
         return false;
     output->device = device;
     output->graphics_queue = graphics_queue;
-    output->ipc_gpu = (struct ipc_gpu){device->handle, device->vk.GetDeviceProcAddr, device->memory};
+    output->ipc_gpu = (struct ipc_gpu){device->handle, memory_budget_link_proc_addr, device->memory};
     output->ipc_gpu.id = ipc_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
     pthread_rwlock_init(&output->submitting, NULL);
     pthread_mutex_init(&output->record_lock, NULL);
@@ -112,10 +113,22 @@ static bool take_depth_samples(struct device *device, struct stereo_depths *dept
     return has;
 }
 
+static void leave_headset(struct device *device)
+{
+    struct output *output = device->output;
+    session_end();
+    /* No present takes a slot after this. */
+    in_flight_frames_drain(device);
+    session_leave(output);
+    for (int slot = 0; slot < IPC_SLOTS; slot++)
+        frame_images_finish(&output->slots[slot], output);
+}
+
 const struct output_calls wsi_output_calls = {
     .window_extent = surfaces_extent,
     .swapchain_image = swapchain_backbuffer,
     .drain = in_flight_frames_drain,
+    .leave_headset = leave_headset,
     .target_claim = role_target_claim,
     .stores = copies_by_compute,
     .eye_extent = session_eye_extent,

@@ -34,6 +34,7 @@ static struct {
     pthread_cond_t retired;
     pid_t pid; /* of the process that has joined, 0 before */
     bool window_mode;
+    bool has_ended;
     const struct output *attached; /* whose GPU the helper is on */
     const struct output *offered[IPC_SLOTS];
     int64_t start_deadline_ns;
@@ -101,7 +102,7 @@ static void begin(void)
 
 static void attach(const struct output *output)
 {
-    if (!session.link || session.attached == output)
+    if (!session.link || session.has_ended || session.attached == output)
         return;
     struct ipc_identity identity = {0};
     memcpy(identity.device_uuid, output->ipc_gpu.id.device, sizeof identity.device_uuid);
@@ -129,6 +130,15 @@ void session_join(struct output *output)
     /* With each swapchain, as a game may load its SDL late. */
     if (session.link)
         shim_load(session.link);
+}
+
+void session_end(void)
+{
+    pthread_mutex_lock(&session.lock);
+    session.has_ended = true;
+    pthread_mutex_unlock(&session.lock);
+    if (session.link)
+        ipc_game_close(session.link);
 }
 
 void session_leave(struct output *output)
@@ -167,7 +177,7 @@ static void read_headset(const struct output *output, struct ipc_headset *headse
 {
     *headset = (struct ipc_headset){
         .status = IPC_ABSENT, .finding = session.window_finding, .finding_method = session.window_finding_method};
-    if (!session.link || clock_now_ns() < output->unable_until_ns)
+    if (!session.link || session.has_ended || clock_now_ns() < output->unable_until_ns)
         return;
     ipc_game_headset(session.link, headset, 0);
     if (headset->eye_size[0] && headset->eye_size[1]) {

@@ -32,6 +32,8 @@ struct scene_window session_scene_window(void);
 
 /* For each new swapchain. Starts the headset side if it has not started, without waiting for it. */
 void session_join(struct output *output);
+/* Ends the helper for good. */
+void session_end(void);
 /* When the output's frames have all retired. */
 void session_leave(struct output *output);
 /* The surface has no swapchain any more. */
