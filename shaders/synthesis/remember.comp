@@ -22,7 +22,9 @@ bool find_behind(int surface, vec4 ray, float own, out Sighting found)
             continue;
         uv = along(ray, inverse_depth);
         float now = inverse_depth / (from_remembered * vec4(uv, 1, inverse_depth)).z;
-        if (!inside(uv) || now < 0 || now > own || is_same_surface(now, own))
+        // What goes with the camera, as a gun does, would leave copies of itself behind when the player backs away.
+        bool is_itself = is_same_surface(now, own) || is_same_surface(inverse_depth, own);
+        if (!inside(uv) || now < 0 || now > own || is_itself)
             return false;
         vec4 colour = recall(1 - memory_half, surface, uv, inverse_depth);
         found = Sighting(packUnorm4x8(colour - vec4(0, 0, 0, AGEING)), now);

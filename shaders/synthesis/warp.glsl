@@ -22,13 +22,15 @@ Point point, was; // in the current frame and in the previous
 bool calm;        // the pixel's tile has no outline
 vec4 recalled;    // the colour and trust of what earlier frames showed in a hole
 
-// Of a surface that the current frame hides, no nearer than `limit`.
-vec4 recall_hidden(float inverse_depth, float limit)
+// Of a surface that the current frame hides, no nearer than `limit`. The hole's background mostly goes on inside it, so
+// one that is much further off is hidden by that too, as the sea under a road is.
+vec4 recall_hidden(float background, float limit)
 {
+    float inverse_depth = background;
     for (int step = 0; step < STEPS; step++) {
         vec2 uv = along(world_ray, inverse_depth);
         inverse_depth = remembered_depth(memory_half, HIDDEN, uv);
-        if (inverse_depth > limit)
+        if (inverse_depth > limit || inverse_depth < 0.7 * background - 2 * FAR)
             break;
         if (within(uv, along(world_ray, inverse_depth), 2))
             return recall(memory_half, HIDDEN, along(world_ray, inverse_depth), inverse_depth);

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from frame_player.one_view import HEAD, decibels, in_games_view, own_frames, steps_of, tangents_of, warp
-from frame_player.player import CINEMA, Player, head_views, psnr, words
+from frame_player.player import CINEMA, Frame, Player, head_views, psnr, words
 from harness import built
 from harness.game import draw_truth, eyes_of, find_markers, game_command
 from harness.lab import VALIDATION
@@ -57,14 +57,24 @@ def test_markers_are_right_at_a_headsets_pixel_density(player):
         assert_markers_are_right(picture, true)
 
 
-def test_holes_are_filled_from_earlier_frames(player):
-    """The camera walks, so it has seen what now lies behind things. Those frames are gone by the last one."""
-    player.env.update(VALIDATION)
+@pytest.mark.parametrize("times", [range(8, 41, 4), range(40, 7, -4)], ids=["forwards", "backwards"])
+def test_holes_are_filled_from_earlier_frames(player, times):
+    """The camera drives, so it has seen what now lies behind things. One of them goes with it."""
     views = head_views(position=np.array([0.1, 0, 0]))
-    remembering, alone, truth = warp(player, SIZE, EYE, range(4, 41, 4), views, motion="drive", **SMOOTH)
+    remembering, alone, truth = warp(player, SIZE, EYE, times, views, motion="drive", **SMOOTH)
     filled = np.abs(remembering - alone).max(axis=3) > 2
     assert filled.sum() > 500
-    assert psnr(remembering[filled], truth.colour[filled]) > psnr(alone[filled], truth.colour[filled]) + 3
+    assert psnr(remembering[filled], truth.colour[filled]) > psnr(alone[filled], truth.colour[filled]) + 6
+
+
+def test_hole_does_not_show_what_its_background_hides_too(player):
+    """A camera saw the sea, and then a green wall before it, with a red patch that stands out."""
+    sea = Frame(np.full((1, 90, 160, 4), (0, 0, 255, 255)), np.full((1, 90, 160), 0.02), head_views(), np.eye(4))
+    wall = Frame(np.full((1, 90, 160, 4), (0, 255, 0, 255)), np.full((1, 90, 160), 0.5), head_views(), np.eye(4))
+    wall.colour[:, 30:60, 60:100], wall.inverse_depth[:, 30:60, 60:100] = (255, 0, 0, 255), 1.5
+    first, second = steps_of(player, [sea, wall], (144, 144))
+    before, after = player.synthesise([first, SHOW, second, SHOW])
+    assert before[..., 2].any() and after[..., 0].any() and not after[..., 2].any()
 
 
 def test_enlarging_beats_bilinear_filtering(player):
