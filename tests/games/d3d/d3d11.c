@@ -195,6 +195,20 @@ static void grade_scene(void)
     ID3D11DeviceContext_CSSetUnorderedAccessViews(context, 0, 1, &(ID3D11UnorderedAccessView *){NULL}, NULL);
 }
 
+/* As many draws as `crowd=` asks for, each with constants of its own. They are too small to cover a pixel. */
+static void draw_crowd(const struct frame *frame)
+{
+    float count = 0;
+    read_numbers(argument("crowd", 0), &count, 1);
+    struct constants speck = box_constants(frame, 0);
+    for (int i = 0; i < (int)count; i++) {
+        speck.world = placed((float)(i % 100) / 50 - 1, 1, 5, 1e-6f, 0);
+        draw(speck, albedo.texture ? fill_gbuffer : paint, 0, 3);
+    }
+    if (count > 0)
+        fputs("drew the crowd\n", stderr);
+}
+
 static void draw_scene(const struct frame *frame)
 {
     const struct target *lit = scene.texture ? &scene : &back;
@@ -204,6 +218,7 @@ static void draw_scene(const struct frame *frame)
     ID3D11DeviceContext_ClearDepthStencilView(context, depths.tested, D3D11_CLEAR_DEPTH | D3D11_CLEAR_STENCIL, 1, 0);
     for (int box = 0; frame->has_world && box < BOXES; box++)
         draw(box_constants(frame, box), albedo.texture ? fill_gbuffer : paint, box * BOX_VERTICES, BOX_VERTICES);
+    draw_crowd(frame);
     if (albedo.texture) {
         begin_pass(&scene, NULL, NULL, NULL);
         cover_target(light, &albedo);
