@@ -14,7 +14,7 @@ layer_sources = files(
   'object/own_buffer.c', 'object/own_memory.c', 'object/memory_budget.c', 'object/memory_shortage.c',
   'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
   'object/hud_blend.c', 'object/turn_tables.c', 'object/variant_forecast.c',
-  'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/journal.c', 'cmd/own_dispatch.c', 'cmd/query_copy.c',
+  'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/image_move.c', 'cmd/journal.c', 'cmd/own_dispatch.c', 'cmd/query_copy.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/bound_images.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/question.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/ruled_draw.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',

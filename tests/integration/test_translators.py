@@ -1,5 +1,7 @@
 """What DXVK and vkd3d-proton do with a game's commands and images, done by the scripted app."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -29,3 +31,19 @@ def test_targets_fit_the_games_heap_and_depth_outlasts_its_place_there(lab, case
     assert not run.validation and not run.warnings
     unshared, shared = run.dump(4).depths, run.dump(8).depths
     assert unshared.std() > 0 and np.allclose(shared, unshared)
+
+
+@pytest.mark.parametrize("case", ["moved", "copied"])
+def test_a_target_is_still_known_to_be_upside_down_when_it_is_copied_to_new_images(lab, case):
+    Mock(lab, "eye 160 180", "head 0 15 0 0.1")
+    run = lab.run(scripted_app("open 0 3d headless offscreen", f"rare {case} 14"), validate=True, dump=[6, 7, 20],
+                  options={"fade": False})
+    assert not run.validation and not run.warnings
+    for later in (run.dump(7), run.dump(20)):
+        assert later.frame["mode"] == "stereo" and np.array_equal(later.left, run.dump(6).left)
+
+
+def test_a_target_that_needed_eyes_gets_them_when_it_is_made_again_with_another_usage(lab):
+    run = lab.run(scripted_app("open 0 3d headless offscreen", "frames 2", "rare widened"),
+                  options={"output": "window", "log_debug": True})
+    assert re.findall(r"image 64x64:\d+, with 2 levels and usage \w+, is (\w+)", run.log) == ["single", "unscaled"]

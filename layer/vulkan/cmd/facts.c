@@ -1,6 +1,7 @@
 #include "vulkan/cmd/facts.h"
 
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/image_move.h"
 #include "vulkan/cmd/question.h"
 #include "vulkan/cmd/ruled_draw.h"
 #include "vulkan/cmd/size_slots.h"
@@ -66,6 +67,10 @@ static void note_scene(struct command_buffer *cmd, struct image *image)
 
 void facts_pass(struct command_buffer *cmd, struct pass_facts *pass)
 {
+    if (!cmd->continues_pass) {
+        image_move_note_write(cmd, cmd->pass.colour);
+        image_move_note_write(cmd, cmd->pass.depth);
+    }
     if (!pass->is_next_subpass)
         refresh_model(cmd);
     pass->model_generation = cmd->classifier.model->state.generation;
@@ -87,16 +92,20 @@ static bool may_be_a_picture(const struct image *image)
     return image && MIN(image->game.width, image->game.height) >= SMALLEST_UNSCALED;
 }
 
-void facts_transfer(struct command_buffer *cmd, const struct image *from, struct image *to,
-                    struct transfer_facts transfer)
+enum content facts_keep_transfer(struct command_buffer *cmd, struct transfer_facts transfer)
 {
-    if (!to || from == to)
-        return;
     transfer.model_generation = facts_model(cmd)->state.generation;
+    facts_keep(cmd, &(struct fact){FACT_TRANSFER, .transfer = transfer});
+    return classify_transfer(&cmd->classifier, &transfer);
+}
+
+void facts_transfer(struct command_buffer *cmd, struct image *from, struct image *to, struct transfer_facts transfer)
+{
+    if (!to || from == to || image_move_note_transfer(cmd, from, to, &transfer))
+        return;
     transfer.from = image_facts_of(from);
     transfer.to = image_facts_of(to);
-    facts_keep(cmd, &(struct fact){FACT_TRANSFER, .transfer = transfer});
-    if (classify_transfer(&cmd->classifier, &transfer) != CONTENT_SCENE || transfer.source != SOURCE_IMAGE)
+    if (facts_keep_transfer(cmd, transfer) != CONTENT_SCENE || transfer.source != SOURCE_IMAGE)
         return;
     note_scene(cmd, to);
     if (image_has_eyes(to) || may_be_a_picture(to))
@@ -136,6 +145,7 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
     size_slots_of_images(cmd->device, &accesses, key);
     key->bound.drawn_depths = verdict.drawn_depths;
     if (accesses.count || cmd->inspected) {
+        image_move_note_write(cmd, *written);
         keep_accesses(cmd, &accesses);
         facts_keep(cmd, &(struct fact){FACT_DISPATCH, .dispatch = {dispatch, verdict}});
     }

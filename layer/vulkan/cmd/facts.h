@@ -15,8 +15,9 @@ struct fact *facts_keep(struct command_buffer *cmd, const struct fact *fact);
 void facts_pass(struct command_buffer *cmd, struct pass_facts *pass);
 struct verdict facts_clear(struct command_buffer *cmd, struct clear_facts clear);
 /* `from` is NULL unless the source is SOURCE_IMAGE. Either image may be NULL. */
-void facts_transfer(struct command_buffer *cmd, const struct image *from, struct image *to,
-                    struct transfer_facts transfer);
+void facts_transfer(struct command_buffer *cmd, struct image *from, struct image *to, struct transfer_facts transfer);
+/* The same for one whose images are named already. Returns what it leaves in its target. */
+enum content facts_keep_transfer(struct command_buffer *cmd, struct transfer_facts transfer);
 /* For one with passes of its own. */
 void facts_secondary(struct command_buffer *cmd, const struct command_buffer *secondary);
 

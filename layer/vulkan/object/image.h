@@ -22,7 +22,7 @@ enum image_proxy {
 
 struct image {
     VkImage handle;
-    uint32_t id; /* for struct image_facts */
+    _Atomic uint32_t id; /* for struct image_facts */
     enum image_kind kind;
     struct render_size *render_size; /* of IMAGE_SCALED */
     VkExtent2D game, real;
@@ -48,6 +48,9 @@ struct image {
     /* How it is attached, noted on any thread. What it holds is for the frame model to say. */
     _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */
     _Atomic bool paired;        /* it has been an attachment in a pass with both colour and depth */
+    /* For cmd/image_move.h, which may also change `id`. */
+    _Atomic uint32_t ids_at_first_write; /* the newest id then; 0 before */
+    struct image *_Atomic moved_to;
 
     /* As submitted: under the frame's lock. */
     bool has_had_scene;      /* of a swapchain's image: 3D has been drawn or copied to it */

@@ -199,8 +199,11 @@ static bool fits(const struct device *device, const VkImageCreateInfo *real)
 static struct image describe(const VkImageCreateInfo *asked)
 {
     const struct image_request request = request_of(asked);
-    const uint32_t likeness[] = {asked->format,  asked->extent.width, asked->extent.height, asked->mipLevels,
-                                 asked->samples, asked->usage,        asked->arrayLayers};
+    /* DXVK makes a target again when it needs another usage. */
+    const VkImageUsageFlags usage = request.is_attachment ? asked->usage & ATTACHMENT_USAGE : asked->usage;
+    const uint32_t likeness[] = {asked->format,     asked->extent.width, asked->extent.height,
+                                 asked->mipLevels,  asked->samples,      usage,
+                                 asked->arrayLayers};
     return (struct image){
         .game = {asked->extent.width, asked->extent.height},
         .format = asked->format,
