@@ -412,20 +412,10 @@ static enum refresh_kind record_probe(struct presenter *presenter, const struct 
     return REFRESH_REDRAWN;
 }
 
-enum refresh_kind presenter_record(struct presenter *presenter, const struct refresh *refresh)
+static enum refresh_kind record_image(struct presenter *presenter, const struct refresh *refresh, bool dumping)
 {
     const struct overlay_scene *scene = refresh->scene;
     const struct ipc_slot *waiting = presenter->frames.waiting;
-    /* A frame that is dumped is shown as the game drew it, so that it can be compared with the truth. */
-    bool dumping = waiting && waiting->dump;
-    if (presenter->pending.swapchain || !(refresh->visible || dumping))
-        return REFRESH_KEPT;
-    if (presenter_is_probing(presenter) && !dumping)
-        return record_probe(presenter, refresh);
-    if (dumping && frame_needs_warp(&waiting->frame) &&
-        scheduler_readiness(&presenter->scheduler) == SYNTHESIS_COMPILING)
-        return REFRESH_KEPT;
-
     struct shot shot = plan(presenter, refresh, dumping);
     struct look look = {dumping ? 0 : scene->darkness, scene->vignette, options()->whole_view, scene->crosshair_size};
     enum refresh_kind kind = waiting ? REFRESH_RENDERED : shot.fresh ? REFRESH_INTERPOLATED : REFRESH_REDRAWN;
@@ -456,6 +446,20 @@ enum refresh_kind presenter_record(struct presenter *presenter, const struct ref
     else if (with_spare && presenter->pending.has_frame)
         record_spare(presenter, target, refresh, &shot);
     return kind;
+}
+
+enum refresh_kind presenter_record(struct presenter *presenter, const struct refresh *refresh)
+{
+    const struct ipc_slot *waiting = presenter->frames.waiting;
+    /* A frame that is dumped is shown as the game drew it, so that it can be compared with the truth. */
+    bool dumping = waiting && waiting->dump;
+    if (presenter->pending.swapchain || !(refresh->visible || dumping))
+        return REFRESH_KEPT;
+    if (presenter_is_probing(presenter) && !dumping)
+        return record_probe(presenter, refresh);
+    bool awaits_shaders = dumping && frame_needs_warp(&waiting->frame) &&
+                          scheduler_readiness(&presenter->scheduler) == SYNTHESIS_COMPILING;
+    return awaits_shaders ? REFRESH_KEPT : record_image(presenter, refresh, dumping);
 }
 
 const struct synthesiser *presenter_synthesiser(const struct presenter *presenter)

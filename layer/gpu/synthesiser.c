@@ -18,7 +18,7 @@
 #include "warp_one_view.comp.h"
 #include "warp_one_view.frag.h"
 
-enum pass {
+enum synthesis_pass {
     PASS_REDUCE,
     PASS_SPLAT,
     PASS_REMEMBER,
@@ -28,7 +28,7 @@ enum pass {
     PASS_COUNT = PASS_SEARCH + SYNTHESIS_LEVELS + 1
 };
 
-enum binding {
+enum synthesis_binding {
     BINDING_PARAMETERS,
     BINDING_CURRENT_COLOUR,
     BINDING_CURRENT_DEPTH,
@@ -96,7 +96,7 @@ struct synthesiser {
     struct ipc_frame remembered; /* the last that the memory holds */
 };
 
-static VkDescriptorType binding_type(enum binding binding)
+static VkDescriptorType binding_type(enum synthesis_binding binding)
 {
     switch (binding) {
     case BINDING_PARAMETERS:
@@ -327,7 +327,7 @@ static void bind(struct synthesiser *self, VkCommandBuffer commands, const struc
 }
 
 /* The barrier after the splat and the memory's pass, which only the warp reads from, is compose_open's. */
-static void run(const struct synthesiser *self, VkCommandBuffer commands, enum pass pass)
+static void run(const struct synthesiser *self, VkCommandBuffer commands, enum synthesis_pass pass)
 {
     const struct gpu *gpu = &self->gpu;
     const int32_t *blocks = self->parameters.regions[SYNTHESIS_LEVELS].cells; /* of four cells by four */
@@ -400,7 +400,7 @@ const struct compose_painter *synthesiser_record(struct synthesiser *synthesiser
     if (to_search || self->reduced != number)
         reduce(self, commands, job->current, to_search);
     if (to_search) {
-        for (enum pass pass = PASS_COUNT - 1; pass >= PASS_SEARCH; pass--)
+        for (enum synthesis_pass pass = PASS_COUNT - 1; pass >= PASS_SEARCH; pass--)
             run(self, commands, pass);
         self->searched = number;
     }
