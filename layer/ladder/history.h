@@ -9,7 +9,7 @@
 enum seen {
     SEEN_WRONG_PICTURE = 1 << 0, /* with geometry */
     SEEN_FAULT = 1 << 1,
-    SEEN_FAULT_AGAIN = 1 << 2, /* in another run, although the per-game cache mends many faults */
+    SEEN_LASTING_FAULT = 1 << 2, /* the per-game cache, which mends many in the next run, has not or cannot */
     SEEN_NO_MEMORY = 1 << 3,
     SEEN_NO_CAMERA = 1 << 4,
     /* These are about the extensions that geometry cannot carry. */

@@ -10,7 +10,9 @@
 #define SPELL_GAP_NS MILLISECONDS(400)
 /* Short spells that keep coming would switch between 3D and the screen for ever. */
 #define MOST_FAULT_SPELLS 3
-#define FAULT_SPELLS_FORGOTTEN_NS WHOLE_SECONDS(60)
+#define FAULT_SPELLS_FORGOTTEN_NS WHOLE_SECONDS(10)
+/* The flat screen for longer than this is worth a word to the player, and another kind of start. */
+#define LONG_FLAT_NS WHOLE_SECONDS(2)
 /* A use in a later level still counts, so this need only get past the first frames. */
 #define IDLE_FEATURES_FRAMES 60
 
@@ -31,24 +33,22 @@ static bool spell_lasts(const struct spell *spell)
     return spell->frames >= SPELL_FRAMES && spell->last_ns - spell->start_ns >= SPELL_NS;
 }
 
-static bool starts_untouched(uint32_t seen)
+static bool is_held_flat_for(const struct ladder *ladder, int64_t duration_ns)
 {
-    return seen & (SEEN_WRONG_PICTURE | SEEN_FAULT_AGAIN | SEEN_NO_MEMORY | SEEN_FEATURES_USED);
+    const struct spell *fault = &ladder->fault;
+    return ladder->is_held_flat && spell_lasts(fault) && fault->last_ns - fault->start_ns >= duration_ns;
 }
 
 static struct ladder_status status_of_auto(const struct ladder *ladder)
 {
     const enum ladder_cause geometry = ladder->failed[RUNG_GEOMETRY], depth = ladder->failed[RUNG_DEPTH];
-    if (ladder->misses_draws && !geometry)
-        return (struct ladder_status){RUNG_GEOMETRY, LADDER_MISSING_DRAWS, .restart_helps = true};
-    if (!geometry && ladder->lacks_camera && !depth)
+    if (geometry && depth)
+        return (struct ladder_status){RUNG_SCREEN, depth, !ladder->untouched};
+    if (geometry)
+        return (struct ladder_status){RUNG_DEPTH, geometry};
+    if (ladder->lacks_camera && !depth)
         return (struct ladder_status){RUNG_DEPTH, LADDER_NO_CAMERA};
-    if (!geometry)
-        return (struct ladder_status){RUNG_GEOMETRY, LADDER_BEST};
-    if (depth)
-        return (struct ladder_status){RUNG_SCREEN, depth, !ladder->untouched && starts_untouched(ladder->seen)};
-    return (struct ladder_status){RUNG_DEPTH, ladder->misses_draws ? LADDER_MISSING_DRAWS : geometry,
-                                  ladder->misses_draws};
+    return (struct ladder_status){RUNG_GEOMETRY, LADDER_BEST};
 }
 
 static void choose(struct ladder *ladder, enum option_stereo_method chosen)
@@ -60,6 +60,11 @@ static void choose(struct ladder *ladder, enum option_stereo_method chosen)
         status = (struct ladder_status){RUNG_DEPTH, LADDER_UNTOUCHED, .restart_helps = true};
     else if (chosen == STEREO_METHOD_GEOMETRY)
         status.rung = RUNG_GEOMETRY;
+    ladder->rung = status.rung;
+    if (chosen == STEREO_METHOD_AUTO && is_held_flat_for(ladder, SPELL_NS))
+        status = (struct ladder_status){RUNG_SCREEN, LADDER_FAULT, !ladder->untouched};
+    if (chosen == STEREO_METHOD_AUTO && ladder->misses_draws)
+        status = (struct ladder_status){status.rung, LADDER_MISSING_DRAWS, .restart_helps = true};
     status.notices = ladder->status.notices;
     ladder->status = status;
 }
@@ -72,48 +77,80 @@ static bool see(struct ladder *ladder, uint32_t seen)
     return is_news;
 }
 
+static uint32_t bit_of(const struct ladder_status *status)
+{
+    _Static_assert((RUNG_SCREEN + 1) * LADDER_CAUSE_COUNT <= 32, "each status has a bit");
+    /* Its sentence is the same on each rung. */
+    const uint32_t rung = status->cause == LADDER_MISSING_DRAWS ? RUNG_GEOMETRY : status->rung;
+    return 1u << (rung * LADDER_CAUSE_COUNT + status->cause);
+}
+
+/* Once in a run. What the next start would only repeat is told once for the game. */
+static void tell(struct ladder *ladder)
+{
+    const enum ladder_cause cause = ladder->status.cause;
+    const bool is_step = cause != LADDER_BEST && cause != LADDER_CHOSEN && cause != LADDER_UNTOUCHED;
+    const bool may_pass = cause == LADDER_FAULT && ladder->status.rung != ladder->rung && !ladder->has_seen_fault;
+    if (!is_step || may_pass || ladder->told & bit_of(&ladder->status))
+        return;
+    ladder->told |= bit_of(&ladder->status);
+    if (cause == LADDER_NO_CAMERA)
+        ladder->status.notices += see(ladder, SEEN_NO_CAMERA);
+    else if (cause == LADDER_FEATURES)
+        ladder->status.notices += see(ladder, SEEN_FEATURES_ENABLED);
+    else
+        ladder->status.notices++;
+}
+
 void ladder_init(struct ladder *ladder, enum option_stereo_method chosen, enum ladder_cause untouched,
                  bool has_features, uint32_t seen)
 {
     *ladder = (struct ladder){.seen = seen, .untouched = untouched, .has_features = has_features && !untouched};
-    if (ladder->has_features) {
+    if (ladder->has_features)
         ladder->untouched = LADDER_FEATURES;
-        ladder->status.notices = see(ladder, SEEN_FEATURES_ENABLED);
-    }
     ladder->failed[RUNG_GEOMETRY] = untouched == LADDER_CHOSEN ? LADDER_UNTOUCHED : ladder->untouched;
     choose(ladder, chosen);
+    if (untouched)
+        ladder->told = bit_of(&ladder->status);
 }
 
 static void fail(struct ladder *ladder, enum rung rung, enum ladder_cause cause)
 {
-    if (rung == RUNG_SCREEN || ladder->failed[rung])
-        return;
-    ladder->failed[rung] = cause;
-    ladder->fault = (struct spell){0};
-    ladder->fault_spells = 0;
-    /* Frames without a camera just go back to the screen, where they would have been. */
-    if (ladder->failed[RUNG_GEOMETRY])
-        ladder->status.notices++;
-    if (rung == RUNG_DEPTH) {
-        if (ladder->failed[RUNG_GEOMETRY] == LADDER_FAULT)
-            see(ladder, SEEN_FAULT_AGAIN);
-    } else if (cause == LADDER_FAULT) {
-        see(ladder, ladder->seen & SEEN_FAULT ? SEEN_FAULT_AGAIN : SEEN_FAULT);
-    } else {
-        see(ladder, cause == LADDER_NO_MEMORY ? SEEN_NO_MEMORY : SEEN_WRONG_PICTURE);
-    }
+    if (rung != RUNG_SCREEN && !ladder->failed[rung])
+        ladder->failed[rung] = cause;
 }
 
-static bool faults_persist(struct ladder *ladder, const struct ladder_frame *frame)
+static void see_fault(struct ladder *ladder)
+{
+    if (!ladder->has_seen_fault && !ladder->untouched)
+        see(ladder, ladder->seen & SEEN_FAULT ? SEEN_LASTING_FAULT : SEEN_FAULT);
+    ladder->has_seen_fault = true;
+}
+
+/* A faulty frame is flat, which is right. Where depth would be no better, geometry may come back when it is over. */
+static void follow_faults(struct ladder *ladder, const struct ladder_frame *frame)
 {
     /* A menu is on the screen in any case. */
-    const bool holds = frame->has_fault && frame->is_watched && (frame->has_camera || frame->has_depth_alone);
+    const bool matters = frame->is_watched && (frame->has_camera || frame->has_depth_alone);
+    const bool holds = matters && (frame->has_fault || frame->has_eye_fault);
     if (frame->now_ns - ladder->fault.last_ns > FAULT_SPELLS_FORGOTTEN_NS)
         ladder->fault_spells = 0;
     if (holds && !ladder->fault.frames)
         ladder->fault_spells++;
     spell_step(&ladder->fault, holds, frame->now_ns);
-    return spell_lasts(&ladder->fault) || ladder->fault_spells >= MOST_FAULT_SPELLS;
+    ladder->is_held_flat = ladder->fault.frames && (ladder->is_held_flat || (matters && frame->has_fault));
+
+    const bool recurs = ladder->fault_spells >= MOST_FAULT_SPELLS;
+    if (recurs || (spell_lasts(&ladder->fault) && !ladder->is_held_flat)) {
+        fail(ladder, RUNG_GEOMETRY, LADDER_FAULT);
+        if (ladder->is_held_flat)
+            fail(ladder, RUNG_DEPTH, LADDER_FAULT);
+        see_fault(ladder);
+        ladder->fault = (struct spell){0};
+        ladder->fault_spells = 0;
+    } else if (is_held_flat_for(ladder, LONG_FLAT_NS)) {
+        see_fault(ladder);
+    }
 }
 
 /* A title screen may have no camera where the game has one, so this is no failure of geometry, and is not kept. */
@@ -129,10 +166,7 @@ static void follow_features(struct ladder *ladder, const struct ladder_frame *fr
 {
     if (frame->uses_features) {
         see(ladder, SEEN_FEATURES_USED);
-        if (!ladder->untouched && !ladder->misses_draws) {
-            ladder->misses_draws = true;
-            ladder->status.notices++;
-        }
+        ladder->misses_draws |= !ladder->untouched;
     } else if (ladder->has_features && (frame->has_camera || frame->has_depth_alone) &&
                ++ladder->frames_in_3d == IDLE_FEATURES_FRAMES) {
         see(ladder, SEEN_FEATURES_IDLE);
@@ -141,15 +175,21 @@ static void follow_features(struct ladder *ladder, const struct ladder_frame *fr
 
 static void step_auto(struct ladder *ladder, const struct ladder_frame *frame)
 {
-    const enum rung rung = ladder->status.rung;
     follow_features(ladder, frame);
     follow_camera(ladder, frame);
-    if (frame->is_found_wrong)
-        fail(ladder, rung, LADDER_WRONG_PICTURE);
-    else if (faults_persist(ladder, frame))
-        fail(ladder, rung, LADDER_FAULT);
-    if (frame->lacks_memory)
+    follow_faults(ladder, frame);
+    if (frame->misses_draws) {
+        ladder->misses_draws = true;
+        see(ladder, SEEN_LASTING_FAULT);
+    }
+    if (frame->is_found_wrong) {
+        fail(ladder, ladder->rung, LADDER_WRONG_PICTURE);
+        see(ladder, ladder->rung == RUNG_GEOMETRY ? SEEN_WRONG_PICTURE : 0);
+    }
+    if (frame->lacks_memory) {
         fail(ladder, RUNG_GEOMETRY, LADDER_NO_MEMORY);
+        see(ladder, SEEN_NO_MEMORY);
+    }
 }
 
 void ladder_step(struct ladder *ladder, const struct ladder_frame *frame)
@@ -157,6 +197,5 @@ void ladder_step(struct ladder *ladder, const struct ladder_frame *frame)
     if (frame->chosen == STEREO_METHOD_AUTO)
         step_auto(ladder, frame);
     choose(ladder, frame->chosen);
-    if (ladder->status.cause == LADDER_NO_CAMERA && see(ladder, SEEN_NO_CAMERA))
-        ladder->status.notices++;
+    tell(ladder);
 }

@@ -13,8 +13,10 @@ struct ladder_frame {
     bool is_watched; /* the player wants it in 3D */
     bool has_camera;
     bool has_depth_alone; /* it has no camera, but a depth that is worth 3D */
-    bool has_fault;       /* the layer knows that it is wrong on the rung in use */
-    bool is_found_wrong;  /* the helper's check says so of that rung */
+    bool has_eye_fault;   /* the layer knows that it cannot draw the eyes, but the game's own view is right */
+    bool has_fault;       /* it knows that only the flat screen is right */
+    bool misses_draws;    /* it has had to leave some out */
+    bool is_found_wrong;  /* by the helper's check, on the rung in use */
     bool lacks_memory;
     bool uses_features; /* the game has recorded a command that geometry cannot carry */
 };
@@ -26,12 +28,16 @@ struct spell {
 };
 
 struct ladder {
-    struct ladder_status status; /* for the next frame */
+    enum rung rung;              /* for the next frame */
+    struct ladder_status status; /* the same, but it has the screen while faults keep the frames flat */
     uint32_t seen;               /* enum seen, with what this run has added */
 
     enum ladder_cause untouched;
     enum ladder_cause failed[RUNG_SCREEN]; /* LADDER_BEST while the rung has not */
     bool has_features, misses_draws, lacks_camera;
+    bool is_held_flat;   /* the present spell of faults has one that spoils the game's own view too */
+    bool has_seen_fault; /* in this run */
+    uint32_t told;       /* a bit for each status */
     struct spell fault, no_camera;
     uint32_t fault_spells;
     uint32_t frames_in_3d;

@@ -14,11 +14,11 @@ static const char *reason_of(const struct ladder_status *status)
         [LADDER_NO_MEMORY] = "video memory is short",
         [LADDER_FEATURES] = "the game has features that work for one view only",
         [LADDER_NO_CAMERA] = "the game's camera cannot be found",
-        [LADDER_MISSING_DRAWS] = "the game has features that work for one view only",
+        [LADDER_MISSING_DRAWS] = "they cannot be drawn for two eyes",
         [LADDER_UNTOUCHED] = "the game was started that way",
     };
-    if (status->rung == RUNG_SCREEN)
-        return "the 3D picture was wrong";
+    if (status->rung == RUNG_SCREEN && status->cause != LADDER_MISSING_DRAWS)
+        return "its 3D picture is wrong";
     /* The status may come from another process. */
     return reasons[MIN(status->cause, LADDER_CAUSE_COUNT - 1)];
 }
@@ -37,10 +37,10 @@ void ladder_notice(const struct ladder_status *status, char text[LADDER_TEXT_BYT
     const char *what = "3D is now made from the game's depth", *remedy = "";
     if (status->cause == LADDER_MISSING_DRAWS) {
         what = "Parts of the picture are missing";
-        remedy = "; start it again to see them";
+        remedy = "; start the game again to see them";
     } else if (status->rung == RUNG_SCREEN) {
         what = "The game is now on a flat screen";
-        remedy = "; start it again for 3D";
+        remedy = "; a new start may help";
     }
     (void)snprintf(text, LADDER_TEXT_BYTES, "%s, as %s%s.", what, reason_of(status),
                    status->restart_helps ? remedy : "");

@@ -1,30 +1,47 @@
 """Compares what the headset was given with the ground truth."""
 
+from collections import namedtuple
+
 import numpy as np
 from PIL import Image
 
-from harness.game import find_markers
+from harness.game import find_markers, rotate
 
-MOST_DIFFERENT = 0.001  # of the pixels
 TOLERANCE = 2  # of 255: rounding
-MARKER_PIXELS = 1
+Limits = namedtuple("Limits", "tolerance most_different marker_pixels")
+EXACT = Limits(TOLERANCE, 0.001, 1)
+# Resampling moves each edge by a part of a pixel.
+WARPED = Limits(32, 0.01, 2)
 
 
-def compare(truth, result, path, ignored=False):
+def compare(truth, result, path, ignored=False, limits=EXACT):
     """Returns a list of faults, and saves the truth, the result and their differing pixels side by side."""
     truth, result = truth[..., :3], result[..., :3]
-    different = (np.abs(truth - result).max(axis=2) > TOLERANCE) & ~np.asarray(ignored)
+    different = (np.abs(truth - result).max(axis=2) > limits.tolerance) & ~np.asarray(ignored)
     difference = np.where(different[..., None], (255, 0, 0), truth // 4)
     Image.fromarray(np.hstack([truth, result, difference]).astype(np.uint8)).save(path)
 
-    faults = [f"{different.mean():.2%} of pixels differ"] if different.mean() > MOST_DIFFERENT else []
+    faults = [f"{different.mean():.2%} of pixels differ"] if different.mean() > limits.most_different else []
     found = find_markers(result)
     for name, place in find_markers(truth).items():
         if name not in found:
             faults.append(f"the {name} marker is missing")
-        elif (distance := np.linalg.norm(found[name] - place)) > MARKER_PIXELS:
+        elif (distance := np.linalg.norm(found[name] - place)) > limits.marker_pixels:
             faults.append(f"the {name} marker is {distance:.1f} pixels off")
     return [f"{path.stem}: {fault}" for fault in faults]
+
+
+def in_view(eye, size, game_fov):
+    """The pixels of an eye that look well inside the game's own view."""
+    left, right, up, down = np.tan(eye[7:])
+    x, y = np.meshgrid(np.linspace(left, right, size[0]), np.linspace(up, down, size[1]))
+    rays = np.stack([x, y, -np.ones_like(x)], axis=2) @ np.array([rotate(eye[3:7], axis) for axis in np.eye(3)])
+    return (np.abs(rays[..., :2]) < -rays[..., 2:] * 0.9 * np.tan(np.divide(game_fov, 2))).all(axis=2)
+
+
+def compare_warped(truth, result, path, seen):
+    """For an eye that is made from the game's one view, where `seen` by that."""
+    return compare(truth * seen[..., None], result * seen[..., None], path, limits=WARPED)
 
 
 def edges_of(picture):

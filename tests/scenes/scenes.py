@@ -23,6 +23,7 @@ class Scene:
     settles: int = 0  # frames
     tiler: bool = False  # the driver has no multiview for geometry and tessellation shaders, like the Steam Frame's
     discrete: bool = False  # device memory cannot be mapped, as on a graphics card
+    method: str = "geometry"  # the one that `auto` must come to
     flat_because: str = None  # the game must be on the flat screen, and the log must say this
 
     def __post_init__(self):
@@ -281,6 +282,17 @@ ENGINES = {
     "like_a_gl_port": "shader=gl shadow=cascades commands=submits post=sample hud_shader=matrix lens=off_centre",
 }
 
+
+def from_depth(switches, **more):
+    """With the head turned by 10 degrees and moved by 5 cm."""
+    return Scene(switches, (10, 0, 0, 0.05, 0, 0), method="depth", **more)
+
+
+FROM_DEPTH = {
+    "rasterised_in_compute": from_depth("scenery=compute"),
+    "shader_not_rewritten": from_depth("spirv=no_spare_ids"),
+}
+
 NO_CAMERA = "is on the flat screen: no camera was found"
 
 FLAT = {
@@ -294,4 +306,5 @@ FLAT = {
 }
 
 SCENES = {name: scene if isinstance(scene, Scene) else Scene(scene)
-          for name, scene in {**CAMERAS, **TECHNIQUES, **HUD, **VULKAN, **TILED, **ENGINES, **FLAT}.items()}
+          for name, scene in {**CAMERAS, **TECHNIQUES, **HUD, **VULKAN, **TILED, **ENGINES, **FROM_DEPTH,
+                              **FLAT}.items()}

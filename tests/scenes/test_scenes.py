@@ -16,7 +16,7 @@ import signal
 import numpy as np
 import pytest
 
-from compare import adds_light, compare, edges_of, lay_over
+from compare import adds_light, compare, compare_warped, edges_of, in_view, lay_over
 from harness import BUILD, check, different_fraction
 from harness.game import draw_truth, eyes_of, game_command, hash_of, orientation, project
 from harness.lab import VALIDATION
@@ -100,13 +100,15 @@ def play(lab, scene, kept):
     frames = [frame for frame in FRAMES if frame >= scene.settles] if scene.flat_because is None else FRAMES[2:3]
     if scene.edits:
         write_options(lab, scene.edits[0])
+    if scene.method != "geometry":  # a step down takes time, not frames
+        frames = EDITED_FRAMES
     game = start(lab, scene, EDITED_FRAMES if scene.edits else frames)
     try:
         if scene.edits:
             frames = edit_in_play(lab, game, scene.edits[1:])
         for number in frames:
             dump = dump_or_skip(lab, scene, game, number)
-            if dump.frame["mode"] == "stereo":
+            if dump.frame["mode"] == "stereo" and (scene.method == "geometry" or dump.frame["method"] == scene.method):
                 break
         (lab.folder / "stop").touch()
         game.wait()
@@ -139,7 +141,12 @@ def stereo_faults(lab, scene, time, dump, kept):
         eyes = [[*np.multiply(eye[:3], ratio), *eye[3:]] for eye in eyes]
     assert size_of(dump.left) == EYE
     left, right = draw_eyes(lab, scene, time, eyes)
-    faults = compare(left, dump.left, kept / "left.png") + compare(right, dump.right, kept / "right.png")
+    faults = []
+    for truth, result, eye, name in zip((left, right), (dump.left, dump.right), eyes, ("left.png", "right.png")):
+        if scene.method == "depth":
+            faults += compare_warped(truth, result, kept / name, in_view(eye, EYE, dump.frame["game_fov"]))
+        else:
+            faults += compare(truth, result, kept / name)
 
     width, height = size_of(dump.hud)
     assert width / height == pytest.approx(np.divide(*scene.window), abs=0.01)
@@ -167,9 +174,14 @@ def check_scene(lab, scene, kept):
     for _ in range(scene.runs):
         game, number, dump = play(lab, scene, kept)
 
+    assert dump.frame["method"] == scene.method, f"see {kept}/log"
+    if scene.method == "geometry":
+        assert "stereo method: depth" not in game.log, f"it has stepped down: see {kept}/log"
     if scene.flat_because is None:
         assert dump.frame["mode"] == "stereo", f"the game is flat: see {kept}/log"
-        faults = stereo_faults(lab, scene, number, dump, kept) + check.complaints(game, dump)
+        faults = stereo_faults(lab, scene, number, dump, kept)
+        if scene.method == "geometry":
+            faults += check.complaints(game, dump)
     else:
         assert dump.frame["mode"] == "screen"
         assert scene.flat_because in game.log, "the log does not say why the game is flat"

@@ -137,7 +137,7 @@ VkPipeline draw_variant(struct command_buffer *cmd, struct pipeline *pipeline, c
     if (!variant || !variant->handle)
         event_fault(cmd, "a pipeline could not be built for stereo");
     else if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)
-        event_fault(cmd, "a shader could not be rewritten");
+        event_eye_fault(cmd, "a shader could not be rewritten");
     return variant ? variant->handle : VK_NULL_HANDLE;
 }
 

@@ -26,8 +26,18 @@ void event_use(struct command_buffer *cmd, struct image *image, enum use_kind ki
     cmd->uses_resolution_step = true;
 }
 
-void event_fault(struct command_buffer *cmd, const char *fault)
+static void add_fault(struct command_buffer *cmd, enum event_kind kind, const char *fault)
 {
     if (fault && fault != cmd->last_fault)
-        event_add(cmd, (struct event){.kind = EVENT_FAULT, .fault = cmd->last_fault = fault});
+        event_add(cmd, (struct event){.kind = kind, .fault = cmd->last_fault = fault});
+}
+
+void event_fault(struct command_buffer *cmd, const char *fault)
+{
+    add_fault(cmd, EVENT_FAULT, fault);
+}
+
+void event_eye_fault(struct command_buffer *cmd, const char *fault)
+{
+    add_fault(cmd, EVENT_EYE_FAULT, fault);
 }

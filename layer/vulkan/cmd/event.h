@@ -16,6 +16,7 @@ enum event_kind {
     EVENT_MASK,
     EVENT_HUD,
     EVENT_LIGHT_LISTS,
+    EVENT_EYE_FAULT,
     EVENT_FAULT,
     EVENT_SECONDARY,
     EVENT_SCENE_IN_WINDOW,
@@ -83,3 +84,5 @@ void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout 
 /* Takes any image, or NULL with USE_READ_WIDELY. */
 void event_use(struct command_buffer *cmd, struct image *image, enum use_kind kind);
 void event_fault(struct command_buffer *cmd, const char *fault);
+/* The same for a fault that leaves the game's own view right. */
+void event_eye_fault(struct command_buffer *cmd, const char *fault);

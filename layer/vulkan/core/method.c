@@ -73,7 +73,7 @@ void method_init(struct device *device, bool has_features)
     ladder_init(&method->ladder, options()->stereo_method, device->instance->plan.untouched, has_features,
                 history.seen);
     method->ladder.status.notices += history.notices;
-    method->rung = method->ladder.status.rung;
+    method->rung = method->ladder.rung;
     device->untouched = method->ladder.untouched != LADDER_BEST;
 }
 
@@ -86,6 +86,11 @@ void method_note_features(struct device *device)
 {
     if (!(device->method.noted & SEEN_FEATURES_USED) && options()->gpu_features != GPU_FEATURES_STEREO)
         device->method.noted |= SEEN_FEATURES_USED;
+}
+
+void method_note_missing_draw(struct device *device)
+{
+    device->method.noted |= SEEN_LASTING_FAULT;
 }
 
 bool method_lack_memory(struct device *device)
@@ -101,7 +106,7 @@ bool method_lack_memory(struct device *device)
     return true;
 }
 
-static void log_status(struct method *method, bool is_remembered)
+static void log_status(struct method *method, uint64_t number, bool is_remembered)
 {
     const struct ladder_status *status = &method->ladder.status;
     if (method->has_logged && status->rung == method->logged.rung && status->cause == method->logged.cause)
@@ -109,27 +114,29 @@ static void log_status(struct method *method, bool is_remembered)
     char text[LADDER_TEXT_BYTES];
     ladder_describe(status, text);
     if (method->has_logged && status->notices != method->logged.notices)
-        log_warn("stereo method: %s", text);
+        log_warn("from frame %llu, stereo method: %s", (unsigned long long)number, text);
     else
-        log_info("stereo method: %s%s", text, is_remembered ? " (in an earlier run)" : "");
+        log_info("from frame %llu, stereo method: %s%s", (unsigned long long)number, text,
+                 is_remembered ? " (in an earlier run)" : "");
     method->has_logged = true;
     method->logged = *status;
 }
 
-struct ladder_status method_end_frame(struct device *device, struct ladder_frame *frame)
+struct ladder_status method_end_frame(struct device *device, uint64_t number, struct ladder_frame *frame)
 {
     struct method *method = &device->method;
     const struct ladder_status drawn = method->ladder.status;
-    log_status(method, device->instance->plan.untouched && drawn.cause != LADDER_CHOSEN);
+    log_status(method, number, device->instance->plan.untouched && drawn.cause != LADDER_CHOSEN);
     frame->now_ns = clock_now_ns();
     frame->chosen = options()->stereo_method;
     frame->lacks_memory = method->noted & SEEN_NO_MEMORY;
     frame->uses_features = method->noted & SEEN_FEATURES_USED;
+    frame->misses_draws = method->noted & SEEN_LASTING_FAULT;
     ladder_step(&method->ladder, frame);
-    method->rung = method->ladder.status.rung;
+    method->rung = method->ladder.rung;
     history.seen |= method->ladder.seen | history.trial_passed;
     history.notices = method->ladder.status.notices;
-    log_status(method, false);
+    log_status(method, number + 1, false);
     if (frame->is_found_wrong && drawn.cause == LADDER_CHOSEN && !method->has_logged_finding) {
         method->has_logged_finding = true;
         log_warn("the eyes were found wrong, but `stereo_method` names this method, so it is kept");

@@ -284,11 +284,17 @@ static void check_widening(struct device *device, bool is_stereo, struct finishe
 
 static struct ladder_status choose_next_method(struct device *device, const struct stereo_frame *camera)
 {
-    const struct frame_progress *now = &device->frame->now;
-    return method_end_frame(device, &(struct ladder_frame){.is_watched = now->poses.live,
-                                                           .has_camera = camera->has_camera,
-                                                           .has_fault = now->has_fault,
-                                                           .is_found_wrong = now->is_found_wrong});
+    struct frame *frame = device->frame;
+    const struct frame_progress *now = &frame->now;
+    struct ladder_frame ended = {.is_watched = now->poses.live,
+                                 .has_camera = camera->has_camera,
+                                 .has_eye_fault = now->has_eye_fault,
+                                 .has_fault = now->has_fault,
+                                 .is_found_wrong = now->is_found_wrong};
+    struct ladder_status status = method_end_frame(device, frame->number, &ended);
+    if (now->has_eye_fault && !now->has_fault && method_rung(device) == RUNG_DEPTH)
+        frame->fault_until = 0;
+    return status;
 }
 
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished)

@@ -37,7 +37,7 @@ struct frame {
         } lost_vote; /* the latest, which is reported if the frame ends with no camera */
         bool latched;
         bool lacks_right_eye;
-        bool has_fault, is_found_wrong;
+        bool has_fault, has_eye_fault, is_found_wrong;
         enum ipc_method method;
         struct ipc_poses poses;
         int64_t latch_ns;

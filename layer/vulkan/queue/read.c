@@ -86,13 +86,27 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     note_reading(reading, sample, solver_add_sample(&frame->solver, facts, &matrices, reading->depth).view);
 }
 
-void frame_fault(struct frame *frame, const char *fault)
+static void show_flat(struct frame *frame, const char *fault)
 {
     if (fault != frame->logged_fault)
         log_warn("showing the game on the flat screen: %s", fault);
     frame->logged_fault = fault;
-    frame->now.has_fault = true;
     frame->fault_until = frame->number + FAULT_FRAMES;
+}
+
+void frame_fault(struct frame *frame, const char *fault)
+{
+    frame->now.has_fault = true;
+    show_flat(frame, fault);
+}
+
+static void read_eye_fault(struct device *device, const char *fault)
+{
+    struct frame *frame = device->frame;
+    if (method_rung(device) != RUNG_GEOMETRY)
+        return;
+    frame->now.has_eye_fault = true;
+    show_flat(frame, fault);
 }
 
 static void read_hud(struct reading *reading, struct render_size *render_size, bool linear)
@@ -206,6 +220,9 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
         case EVENT_LIGHT_LISTS:
             reading->frame->now.light_lists = event->light_lists;
             reading->preparation->needs_eyes = true;
+            break;
+        case EVENT_EYE_FAULT:
+            read_eye_fault(reading->device, event->fault);
             break;
         case EVENT_FAULT:
             frame_fault(reading->frame, event->fault);

@@ -1,6 +1,7 @@
 /* The method in a run. A letter of a script is a tenth of a second at 100 frames a second:
  *   3 a good frame      m a menu           d depth and no camera    w the check fails
- *   f a fault           F one in a menu    h one with nobody watching
+ *   f an eye's fault    F one in a menu    h one with nobody watching
+ *   x a fault that spoils one view too     l a draw is left out
  *   o memory is short   u mesh shaders or generated commands are used
  * and its result is the rung after each: Geometry, Depth or Screen. */
 #include "base/units.h"
@@ -35,8 +36,11 @@ static const struct run runs[] = {
     {"depth is wrong too", "3w3w33", "GDDSSS", LADDER_WRONG_PICTURE, 2, SEEN_WRONG_PICTURE},
     {"a short fault", "3ff3333333", "GGGGGGGGGG"},
     {"a lasting one", "3ffffff333", "GGGGGGDDDD", LADDER_FAULT, 1, SEEN_FAULT},
-    {"in a second run", "ffffff3", "GGGGGDD", LADDER_FAULT, 1, SEEN_FAULT_AGAIN, {.seen = SEEN_FAULT}},
-    {"one that depth has too", "ffffffffffff3", "GGGGGDDDDDSSS", LADDER_FAULT, 2, SEEN_FAULT | SEEN_FAULT_AGAIN},
+    {"in a second run", "ffffff3", "GGGGGDD", LADDER_FAULT, 1, SEEN_LASTING_FAULT, {.seen = SEEN_FAULT}},
+    {"one that depth has too", "3xxxxxx33333", "GGGGGGSSSSGG"},
+    {"for long", "xxxxxxxxxxxxxxxxxxxxx3333", "GGGGGSSSSSSSSSSSSSSSSSSSG", LADDER_BEST, 1, SEEN_FAULT},
+    {"again and again", "x33333x33333x33333", "GGGGGGGGGGGGSSSSSS", LADDER_FAULT, 1, SEEN_FAULT},
+    {"a draw is left out", "3l33", "GGGG", LADDER_MISSING_DRAWS, 1, SEEN_LASTING_FAULT},
     {"one that keeps coming", "f33333f33333f3", "GGGGGGGGGGGGDD", LADDER_FAULT, 1, SEEN_FAULT},
     {"one that nobody sees", "FFFFFFFhhhhhhh3", "GGGGGGGGGGGGGGG"},
     {"no camera", "ddddddmd", "GGGGGDDD", LADDER_NO_CAMERA, 1, SEEN_NO_CAMERA},
@@ -78,7 +82,9 @@ static struct ladder_frame frame_for(char letter, enum option_stereo_method chos
                                  .is_watched = letter != 'h',
                                  .has_camera = !strchr("mdF", letter),
                                  .has_depth_alone = letter == 'd',
-                                 .has_fault = strchr("fFh", letter),
+                                 .has_eye_fault = strchr("fFh", letter),
+                                 .has_fault = letter == 'x',
+                                 .misses_draws = letter == 'l',
                                  .is_found_wrong = letter == 'w',
                                  .lacks_memory = letter == 'o',
                                  .uses_features = letter == 'u'};
@@ -88,7 +94,7 @@ static void play(const struct run *run)
 {
     struct ladder ladder;
     ladder_init(&ladder, run->start.chosen, run->start.untouched, run->start.has_features, run->start.seen);
-    char rungs[32] = "";
+    char rungs[40] = "";
     int64_t now_ns = WHOLE_SECONDS(1000);
     for (size_t i = 0; run->script[i]; i++) {
         for (int j = 0; j < FRAMES_A_LETTER; j++, now_ns += FRAME_NS) {
@@ -120,13 +126,13 @@ static void a_game_with_a_camera_never_climbs(void **state)
         ladder_init(&ladder, STEREO_METHOD_AUTO, LADDER_BEST, false, 0);
         char letter = '3';
         for (int64_t now_ns = 0; now_ns < WHOLE_SECONDS(30); now_ns += FRAME_NS) {
-            const uint32_t before = ladder.status.rung;
+            const uint32_t before = ladder.rung;
             if (nrand48(random) % 20 == 0)
-                letter = "3333333333mmmFhffwou"[nrand48(random) % 20];
+                letter = "33333333mmmFhffxlwou"[nrand48(random) % 20];
             struct ladder_frame frame = frame_for(letter, STEREO_METHOD_AUTO, now_ns);
             ladder_step(&ladder, &frame);
-            assert_in_range(ladder.status.rung, before, RUNG_SCREEN);
-            assert_in_range(ladder.status.notices, 0, 3);
+            assert_in_range(ladder.rung, before, RUNG_SCREEN);
+            assert_in_range(ladder.status.notices, 0, 4);
         }
     }
 }
