@@ -290,7 +290,7 @@ def from_depth(switches, **more):
 
 FROM_DEPTH = {
     "rasterised_in_compute": from_depth("scenery=compute"),
-    "shader_not_rewritten": from_depth("spirv=no_spare_ids"),
+    "shader_not_rewritten": from_depth("crowded=world.vert-separate"),
 }
 
 NO_CAMERA = "is on the flat screen: no camera was found"

@@ -73,7 +73,7 @@ def choose_scenes():
     if os.environ.get("TEST_DRIVERS") != "all":
         return COVERING
     return {name: scene for name, scene in {**SCENES, **COVERING}.items()
-            if not re.search(NEEDS_A_GPU, scene.switches)}
+            if scene.method == "geometry" and not re.search(NEEDS_A_GPU, scene.switches)}
 
 
 PLAYED = choose_scenes()

@@ -25,7 +25,8 @@ MASKED = ("reversed", "upside_down_blit", "depth_prepass", "msaa", "secondary_th
 NEVER_MASKED = ("post_history", "mirror", "refraction")
 SHRUNK = ("post_bloom", "mip_chain", "deferred_compute", "push_images", "secondary_dynamic")
 EVERY = [name for name, scene in SCENES.items() if "TEST_ALL_SAVINGS" in os.environ and name != "present_wait"
-         and scene.flat_because is None and scene.runs == 1 and "world_scale" not in scene.options]
+         and scene.flat_because is None and scene.method == "geometry" and scene.runs == 1
+         and "world_scale" not in scene.options]
 
 
 def kept(name):

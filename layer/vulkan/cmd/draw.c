@@ -126,16 +126,22 @@ static bool misreads_images(const struct pipeline *pipeline)
     return misreads;
 }
 
+static void leave_out(struct command_buffer *cmd, const char *fault)
+{
+    event_fault(cmd, fault);
+    method_note_missing_draw(cmd->device);
+}
+
 VkPipeline draw_variant(struct command_buffer *cmd, struct pipeline *pipeline, const struct variant_key *key)
 {
     const struct variant *variant = pipeline_variant(cmd->device, pipeline, key);
     /* Vulkan does not define such a read, and it can hang a GPU. */
     if (UNLIKELY(variant && !variant->rewritten && misreads_images(pipeline))) {
-        event_fault(cmd, "a shader that uses images could not be rewritten, and is left out");
+        leave_out(cmd, "a shader that uses images could not be rewritten, and is left out");
         return VK_NULL_HANDLE;
     }
     if (!variant || !variant->handle)
-        event_fault(cmd, "a pipeline could not be built for stereo");
+        leave_out(cmd, "a pipeline could not be built for stereo");
     else if (!variant->rewritten && key->pass != SPIRV_PASS_SINGLE)
         event_eye_fault(cmd, "a shader could not be rewritten");
     return variant ? variant->handle : VK_NULL_HANDLE;

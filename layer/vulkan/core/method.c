@@ -90,7 +90,8 @@ void method_note_features(struct device *device)
 
 void method_note_missing_draw(struct device *device)
 {
-    device->method.noted |= SEEN_LASTING_FAULT;
+    if (!device->untouched)
+        device->method.noted |= SEEN_LASTING_FAULT;
 }
 
 bool method_lack_memory(struct device *device)
