@@ -52,7 +52,7 @@ struct eye_scales {
     float drawn[2]; /* of a scaled image, with eye_block.dynamic_scale in it */
     float hud[2];
     float whole[2];
-    float padding[2];
+    float unscaled_size[2]; /* an unscaled image of this size counts as scaled, by 1; or 0 */
 };
 
 struct eye_block {

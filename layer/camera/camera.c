@@ -104,6 +104,13 @@ float stereo_like_view(const struct spirv_matrices *matrices, const float signat
     return alike ? own[Y] : 0;
 }
 
+float stereo_view_aspect(const struct spirv_matrices *matrices)
+{
+    struct vote vote;
+    const float *own = vote.camera.signature;
+    return vote_init(&vote, matrices, &(struct stereo_draw){0}) ? own[Y] / own[X] : 0;
+}
+
 static bool same_view(const struct projection *a, const struct projection *b)
 {
     return is_near(a->scale[X], b->scale[X], SAME_SCALE) && is_near(a->scale[Y], b->scale[Y], SAME_SCALE) &&

@@ -11,6 +11,8 @@
 bool stereo_is_2d(const struct spirv_matrices *matrices);
 /* A draw's y scale, if its view has the shape of a camera with this eye_camera.signature; or 0. */
 float stereo_like_view(const struct spirv_matrices *matrices, const float signature[4]);
+/* Its view's width over its height, or 0 if it has no perspective. */
+float stereo_view_aspect(const struct spirv_matrices *matrices);
 
 struct stereo;
 

@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "base/util.h"
 #include "classify/guess.h"
+#include "classify/unscaled_scene.h"
 
 #include <math.h>
 #include <string.h>
@@ -395,6 +396,16 @@ static void follow_vote(struct builder *builder, const struct sample_facts *samp
         builder->graph->weapon_weights[sample->weapon_sign][reading->out_of_reach] += sample->draw_count;
 }
 
+/* Once it counts as the scene, the next frame's reads of it are followed. */
+static void follow_unscaled_sample(struct builder *builder, const struct sample_facts *sample)
+{
+    struct write *write = write_at(builder, builder->colour);
+    if (!unscaled_scene_may_have(builder->frame, sample->reading.aspect))
+        return;
+    write->content = CONTENT_SCENE;
+    write->unscaled_draws += sample->draw_count;
+}
+
 static void follow_sample(struct builder *builder, const struct sample_facts *sample)
 {
     const struct sample_reading *reading = &sample->reading;
@@ -407,6 +418,8 @@ static void follow_sample(struct builder *builder, const struct sample_facts *sa
         follow_2d_sample(builder, sample);
     else if (reading->view == VIEW_PERSPECTIVE || reading->view == VIEW_OTHER_CAMERA)
         follow_vote(builder, sample);
+    else if (reading->view == VIEW_OFF_SCREEN)
+        follow_unscaled_sample(builder, sample);
     /* With the world's very camera it moves with the eyes, as a reflection or a glow does. */
     else if (reading->view == VIEW_LIKE_WORLD &&
              fabsf(reading->y_scale - builder->frame->present.signature[1]) < EYE_SIGNATURE_TOLERANCE)

@@ -15,9 +15,10 @@ struct write {
     bool carried; /* an earlier frame made it */
 
     /* Of a pass's colour. */
-    uint32_t depth; /* the write that it is tested against */
-    uint32_t load;  /* the index of the edge from what its target held before, plus 1 */
-    float weight;   /* of the votes for the camera that were drawn here */
+    uint32_t depth;       /* the write that it is tested against */
+    uint32_t load;        /* the index of the edge from what its target held before, plus 1 */
+    float weight;         /* of the votes for the camera that were drawn here */
+    float unscaled_draws; /* that would have voted, had the target been scaled */
     bool voted_upside_down;
     enum content sampled; /* CONTENT_FLAT or CONTENT_SCENE, if its matrices have shown either */
     bool assumed_3d;      /* a draw was taken for the world's, for its depth test alone */

@@ -36,6 +36,7 @@
 /* Images that may be only textures get eyes until those cost this share of the device's memory. The likelier ones may
  * go on for longer, so that the others cannot crowd them out [the budget's rows]. */
 #define HEAP_DIVISOR_FOR_COPIES 64u
+#define HEAP_DIVISOR_FOR_BLOOMS 16u
 #define HEAP_DIVISOR_FOR_TARGETS 8u
 #define HEAP_DIVISOR_FOR_REMEMBERED 4u
 
@@ -120,13 +121,21 @@ bool image_has_shape_of(struct image_size size, struct image_size render_size)
            (has_aspect_of(size, render_size) && size.width <= MAX_SCREEN_MULTIPLE * render_size.width);
 }
 
+/* The picture in a corner, with room beside or below it [pooled target, storage atlas]. */
+static bool extends(struct image_size size, struct image_size render_size)
+{
+    if (size.width < render_size.width || size.height < render_size.height || is_power_of_two(size))
+        return false;
+    return is_padded(size.width, render_size.width) || is_padded(size.height, render_size.height);
+}
+
 static unsigned nearness(struct image_size size, const struct image_known_size *known)
 {
     if (same_size(size, known->size))
         return 5;
     bool fits = size.width <= known->size.width || is_padded_size(size, known->size);
     if (!fits || !image_has_shape_of(size, known->size))
-        return 0;
+        return known->has_targets && extends(size, known->size) ? 1 : 0;
     bool is_exact = is_padded_size(size, known->size) || is_smaller_level(size, known->size, SCREEN_LEVELS);
     /* A back buffer need not have the window's size, and a game's other targets follow the back buffer. */
     return 1 + (known->has_targets ? 2 : 0) + (is_exact ? 1 : 0);
@@ -188,7 +197,9 @@ static bool is_ahead_of_swapchain(const struct image_request *image, const struc
 {
     if (!image_needs_surface(image))
         return false;
-    return same_size(image->size, context->surface) || (!context->render_size.width && has_window_shape(image->size));
+    /* A monitor may stand on its side [upright, before any screen]. */
+    struct image_size lying = {longer_side(image->size), shorter_side(image->size)};
+    return same_size(image->size, context->surface) || (!context->render_size.width && has_window_shape(lying));
 }
 
 /* An icon can have the window's shape by chance. */
@@ -204,14 +215,6 @@ static bool is_atlas(struct image_size size, struct image_size render_size)
     return is_power_of_two(size) ? longer_side(size) > LARGEST_POWER_OF_TWO : area_of(size) > LARGEST_AREA;
 }
 
-/* The picture in a corner, with room beside or below it [pooled target, storage atlas]. */
-static bool extends(struct image_size size, struct image_size render_size)
-{
-    if (size.width < render_size.width || size.height < render_size.height || is_power_of_two(size))
-        return false;
-    return is_padded(size.width, render_size.width) || is_padded(size.height, render_size.height);
-}
-
 /* Squares and powers of two are mostly shadows and reflections. */
 static bool may_be_scene_of_own_shape(struct image_size size, struct image_size render_size)
 {
@@ -225,11 +228,21 @@ static bool is_strip(struct image_size size)
     return 5 * size.width > 12 * size.height;
 }
 
+/* One that is much larger than the window would be huge at the window's scale [huge square scene]. With a render size
+ * of its own, it would lead every square texture to be scaled. */
+static bool is_remembered_scene(const struct image_request *image, const struct image_context *context)
+{
+    bool fits = longer_side(image->size) < ROUNDED_SCREEN_MULTIPLE * longer_side(context->render_size);
+    return context->like_was_scene && fits && context->partner != IMAGE_UNSCALED;
+}
+
 /* An emulator's target, a back buffer that is shown between bars, or another window's target. */
 static bool is_scaled_in_another_shape(const struct image_request *image, const struct image_context *context)
 {
     if (!context->render_size.width)
         return false;
+    if (is_remembered_scene(image, context))
+        return true;
     if (!image->is_attachment)
         return context->has_scaled_twin || extends(image->size, context->render_size);
     /* Only colour can be taken for a texture, but a pass needs both at one scale. */
@@ -246,7 +259,7 @@ static bool is_scaled_in_another_shape(const struct image_request *image, const 
 static bool is_larger_scene(const struct image_request *image, const struct image_context *context)
 {
     struct image_size size = image->size, nearest = context->render_size;
-    if (context->has_scaled_twin || is_padded_size(size, nearest) || extends(size, nearest))
+    if (context->has_scaled_twin || context->like_was_scene || is_padded_size(size, nearest) || extends(size, nearest))
         return false;
     if (image->is_depth && !has_aspect_of(size, nearest))
         return size.width > SHADOW_ATLAS_MULTIPLE * nearest.width && size.height > nearest.height;
@@ -317,6 +330,14 @@ static bool has_texture_form(const struct image_request *image)
     return image->levels > 1 || shorter_side(image->size) < SMALLEST_COPY;
 }
 
+/* Direct3D makes a texture a target only to have its levels generated [bloom in 8 bits]. Where every texture is one,
+ * only a chain that stops early sets a bloom apart [bloom under Zink]. */
+static bool may_be_bloom(const struct image_request *image, const struct image_context *context)
+{
+    bool has_last_level = longer_side(image->size) >> image->levels == 0;
+    return is_target(image) && !(context->textures_are_attachments && has_last_level);
+}
+
 static struct image_choice within_budget(const struct image_request *image, const struct image_context *context,
                                          uint32_t heap_divisor, const char *reason)
 {
@@ -345,6 +366,8 @@ static struct image_choice choose_off_screen(const struct image_request *image, 
         return single("it has the size of an atlas");
     if (!may_be_texture(image))
         return unscaled("the scene may pass through it");
+    if (has_texture_form(image) && may_be_bloom(image, context))
+        return within_budget(image, context, HEAP_DIVISOR_FOR_BLOOMS, "it may be a texture, or a bloom");
     if (has_texture_form(image))
         return single("it has the form of a texture");
     if (context->is_short_of_memory)

@@ -62,6 +62,7 @@ struct image_context {
 
     /* From the per-game cache. Its like are the images that were asked for alike, in this run too. */
     bool like_needed_eyes;
+    bool like_was_scene;       /* though its shape did not say so */
     bool like_drawn_in_layers; /* by one pass, for which they must be neighbours */
     bool
         was_shadow_map; /* in earlier runs, where it was made under the same render size, after the same depth images */

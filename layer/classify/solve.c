@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "classify/framing.h"
+#include "classify/unscaled_scene.h"
 
 #include <string.h>
 
@@ -294,6 +295,7 @@ static void solve_frame(const struct frame_graph *graph, const struct survey *su
         for (size_t axis = 0; axis < 2; axis++)
             solution->depth_fraction[axis] = survey->framing.is_known ? survey->framing.fraction[axis] : 1;
     }
+    solution->unscaled_scene = unscaled_scene_find(graph);
     solution->strays = has_stray_copy(graph);
     if (passes_through_one_eye(graph, survey))
         solution->fault = "the scene reaches the window through an image that has one eye";

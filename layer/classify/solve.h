@@ -9,7 +9,8 @@ struct solution {
     struct image_facts world_depth; /* what most of the world was drawn against; its id is 0 if nothing was */
     bool depth_intact;              /* that still holds the world */
     bool depth_upside_down, hud_upside_down;
-    bool strays; /* the scene was also copied to somewhere that is not on the way to the window */
+    struct image_facts unscaled_scene; /* see unscaled_scene_find */
+    bool strays;                       /* the scene was also copied to somewhere that is not on the way to the window */
     /* Unless NULL, why the picture is wrong: the frame was recorded on a belief that its own facts disprove. */
     const char *mistake;
     const char *fault;   /* unless NULL, why frames like this cannot be right in stereo */

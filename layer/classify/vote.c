@@ -25,12 +25,17 @@ void vote_follow(struct voter *voter, const struct fact *fact)
     }
 }
 
-static void read_off_screen(const struct voter *voter, struct sample_reading *reading,
+static void read_off_screen(const struct voter *voter, struct sample_facts *sample,
                             const struct spirv_matrices *matrices)
 {
+    struct sample_reading *reading = &sample->reading;
     reading->y_scale = voter->signature ? stereo_like_view(matrices, voter->signature) : 0;
-    if (reading->y_scale > 0)
+    if (reading->y_scale > 0) {
         reading->view = VIEW_LIKE_WORLD;
+    } else if (sample->writes_depth) {
+        reading->aspect = stereo_view_aspect(matrices);
+        reading->view = reading->aspect > 0 ? VIEW_OFF_SCREEN : VIEW_UNKNOWN;
+    }
 }
 
 static void read_perspective(struct voter *voter, struct sample_facts *sample, const struct spirv_matrices *matrices)
@@ -68,7 +73,7 @@ void vote_sample(struct voter *voter, struct sample_facts *sample, const struct 
 {
     sample->reading = (struct sample_reading){0};
     if (voter->pass.kind != SPIRV_PASS_SCALED)
-        read_off_screen(voter, &sample->reading, matrices);
+        read_off_screen(voter, sample, matrices);
     else if (!stereo_is_2d(matrices))
         read_perspective(voter, sample, matrices);
     else if (!sample->guessed)

@@ -152,6 +152,7 @@ enum sample_view {
     VIEW_PERSPECTIVE,  /* it has voted for the camera */
     VIEW_OTHER_CAMERA, /* its depth buffer is another camera's, so it has no vote */
     VIEW_LIKE_WORLD,   /* off screen, with the shape of the world's camera */
+    VIEW_OFF_SCREEN,   /* off screen, solid and in perspective, with any other shape or while there is no camera */
     VIEW_COUNT,
 };
 
@@ -171,9 +172,12 @@ struct sample_facts {
 
     /* What classify/vote.h makes of them. */
     struct sample_reading {
-        float weight;  /* of its vote */
-        float y_scale; /* with VIEW_LIKE_WORLD */
-        uint8_t view;  /* enum sample_view */
+        float weight; /* of its vote */
+        union {
+            float y_scale; /* with VIEW_LIKE_WORLD */
+            float aspect;  /* with VIEW_OFF_SCREEN: its camera's width over its height */
+        };
+        uint8_t view; /* enum sample_view */
         bool upside_down;
         bool out_of_reach;      /* its model stands too far away for the player to hold */
         bool may_be_other_view; /* the first solid draw of a pass that is not of the window's size */

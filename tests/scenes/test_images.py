@@ -24,6 +24,7 @@ RUNS = {
     "upright": [translated("post=sample detour=300,500")],
     "wider_than_2048": [translated("post=sample detour=2100,200")],
     "with_levels": [translated("post=sample detour=700,700 detour_by=mips")],
+    "bloom_of_8_bits": [Scene("usage=copied post=sample detour=512,512 detour_by=mips")],
     "blitted_to": [Scene("post=sample detour=700,700 detour_by=blit")],
     "blitted_to_a_power_of_two": [Scene("post=sample detour=512,512 detour_by=blit")],
     "stored_to": [Scene("post=sample detour=700,700 detour_by=compute")],
@@ -109,7 +110,7 @@ def test_a_shadow_map_is_single_from_the_second_run_on(lab):
 
 
 def test_what_is_taken_for_a_texture_gets_eyes_from_a_profile_or_in_the_next_run(lab):
-    switches = "post=sample detour=512,512 detour_by=mips"
+    switches = "engine=ANGLE post=sample detour=512,512 detour_by=mips"
     log = check(lab, "forced", translated(switches, options={"images_unscaled": "512x512:colour"}))
     assert re.search(r"image 512x512:37,.* is unscaled, as the profile says so", log)
 

@@ -34,6 +34,8 @@ static enum correction correction_of(const struct patch *patch)
         return CORRECTION_TEXEL_STEP;
     case PATCH_ROUNDING:
     case PATCH_FETCH:
+    case PATCH_GRID_WEIGHT:
+    case PATCH_GRID_READ:
     case PATCH_PHASE:
         return CORRECTION_SUBPIXEL;
     case PATCH_DIVISOR:

@@ -50,6 +50,12 @@ static uint8_t fraction_variable(struct finder *finder, uint32_t rounding)
     return finder_next_variable(finder, &finder->fraction_count, SHADER_FRACTIONS);
 }
 
+int finder_keep_position(struct finder *finder, uint32_t rounding)
+{
+    struct patch keep = {.kind = PATCH_ROUNDING, .divisor = fraction_variable(finder, rounding)};
+    return finder_patch_operand(finder, rounding, finder->graph->nodes[rounding].a, &keep) ? keep.divisor : -1;
+}
+
 static struct leaf keep_fraction(struct finder *finder, uint32_t coordinate, uint8_t axis)
 {
     const struct graph *graph = finder->graph;
@@ -62,12 +68,11 @@ static struct leaf keep_fraction(struct finder *finder, uint32_t coordinate, uin
     }
     struct node input = graph->nodes[value];
     bool own = input.op == NODE_INPUT && input.c == SpvBuiltInFragCoord && input.b == axis && !negated;
-    if (!rounding || own || !is_smooth(finder, value))
+    int variable = rounding && !own && is_smooth(finder, value) ? finder_keep_position(finder, rounding) : -1;
+    if (variable < 0)
         return (struct leaf){LEAF_NONE};
-    struct patch keep = {.kind = PATCH_ROUNDING, .divisor = fraction_variable(finder, rounding)};
-    if (!finder_patch_operand(finder, rounding, value, &keep))
-        return (struct leaf){LEAF_NONE};
-    return (struct leaf){LEAF_COORDINATE, .variable = keep.divisor, .factor = negated ? NODE_MINUS_ONE : NODE_ONE};
+    return (struct leaf){LEAF_COORDINATE, .variable = (uint32_t)variable,
+                         .factor = negated ? NODE_MINUS_ONE : NODE_ONE};
 }
 
 void finder_find_fetches(struct finder *finder)

@@ -92,7 +92,18 @@ static bool pair(struct finder *finder, struct pairing *pairing, int which, cons
     return true;
 }
 
-/* Nothing tells which of the two is the frame before, so both go through this frame's eye. */
+/* While the camera stands still, nothing in their values tells the two apart. Engines declare this frame's position
+ * before the last one's. */
+static bool is_declared_later(const struct finder *finder, const struct axis *axis, const struct axis *other)
+{
+    struct node own = finder->graph->nodes[axis->numerator], others = finder->graph->nodes[other->numerator];
+    if (own.a == others.a)
+        return own.b > others.b;
+    uint32_t location = reader_decoration(finder->reader, own.a, READER_NONE, SpvDecorationLocation);
+    return location != READER_NONE &&
+           location > reader_decoration(finder->reader, others.a, READER_NONE, SpvDecorationLocation);
+}
+
 static bool patch_both(struct finder *finder, struct axis axes[2], struct pairing pairings[2])
 {
     const struct node *nodes = finder->graph->nodes;
@@ -103,7 +114,8 @@ static bool patch_both(struct finder *finder, struct axis axes[2], struct pairin
     bool patched = false;
     for (int i = 0; i < 2; i++) {
         axes[i].factor = axes[i].constant = graph_constant(finder->graph, bits_from_float(0.5f));
-        patched |= pair(finder, &pairings[i], which, &axes[i], (struct patch){.y_as_clip = true});
+        struct patch how = {.history = is_declared_later(finder, &axes[i], &axes[1 - i]), .y_as_clip = true};
+        patched |= pair(finder, &pairings[i], which, &axes[i], how);
     }
     return patched;
 }

@@ -137,7 +137,13 @@ void finder_find_lights(struct finder *finder);
 
 /* find_fetches.c */
 
+/* Keeps the operand of a floor or of a conversion to an integer. Returns the variable that it is kept in, or -1. */
+int finder_keep_position(struct finder *finder, uint32_t rounding);
 void finder_find_fetches(struct finder *finder);
+
+/* find_grids.c */
+
+void finder_find_grids(struct finder *finder);
 
 /* find_steps.c */
 

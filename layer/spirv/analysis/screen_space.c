@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define MOST_OWN_PIXELS 64
+
 /* A compute shader's own pixel is where it stores. */
 static void find_own_pixel(struct finder *finder)
 {
@@ -26,7 +28,7 @@ static void find_own_pixel(struct finder *finder)
 }
 
 /* As a float, the own pixel gains the place of the real pixel within it. */
-static void find_pixel_conversions(struct finder *finder)
+static void find_conversions_of(struct finder *finder, const uint32_t pixel[2])
 {
     const struct node *nodes = finder->graph->nodes;
     for (uint32_t node = finder->node_count; node-- > 0;) {
@@ -38,9 +40,31 @@ static void find_pixel_conversions(struct finder *finder)
             conversion.flags & NODE_UNIFORM || finder->marks[node] & MARK_SEARCHED)
             continue;
         for (uint8_t axis = 0; axis < 2; axis++)
-            if (conversion.a == finder->pixel[axis])
+            if (conversion.a == pixel[axis])
                 finder_patch_operand(finder, node, conversion.a,
                                      &(struct patch){.kind = PATCH_PHASE, .leaves = {{.axis = axis}}});
+    }
+}
+
+/* An upscaler draws several pixels with each invocation. */
+static void find_pixel_conversions(struct finder *finder)
+{
+    const struct walk *walk = finder->walk;
+    uint32_t target = 0, stores = 0;
+    for (const struct visit *visit = walk->visits; visit < walk->visits + walk->visit_count; visit++) {
+        struct inst inst = reader_at(finder->reader, visit->at);
+        if (inst.op != SpvOpImageWrite || !inst_is_2d_image(reader_type_of(finder->reader, inst_word(inst, 1))))
+            continue;
+        uint32_t image = shader_image_name(finder->shader, inst_word(inst, 1));
+        if (stores && image != target)
+            continue;
+        if (stores++ == MOST_OWN_PIXELS) {
+            graph_give_up(finder->graph, SPIRV_MANY_PLACES);
+            return;
+        }
+        target = image;
+        find_conversions_of(
+            finder, (uint32_t[]){walk_scalar(walk, visit->operands[1], 0), walk_scalar(walk, visit->operands[1], 1)});
     }
 }
 
@@ -113,6 +137,7 @@ static uint32_t find_all(struct finder *finder, uint32_t corrections_off)
     finder_find_tiles(finder);
     finder_find_steps(finder);
     finder_find_fetches(finder);
+    finder_find_grids(finder);
     if (finder->reader->stage == SPIRV_COMPUTE) {
         find_pixel_conversions(finder);
         finder_find_lights(finder);

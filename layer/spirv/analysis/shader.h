@@ -47,7 +47,9 @@ enum leaf_kind {
     LEAF_FRACTION,   /* a pixel coordinate over an image's size */
     LEAF_PIXEL,      /* FragCoord */
     LEAF_VARYING,
-    LEAF_VIEW_RAY, /* x or y over z, of a varying that may be the fragment's position in view space */
+    LEAF_VIEW_RAY,     /* x or y over z, of a varying that may be the fragment's position in view space */
+    LEAF_GRID,         /* a position in texels, from the first one's edge */
+    LEAF_CENTRED_GRID, /* the same, from its centre */
 };
 
 struct leaf {
@@ -95,14 +97,16 @@ enum patch_kind {
     PATCH_END,        /* the operand is the clip x, y or w of one end of a march: it becomes the eye's */
     PATCH_END_W,    /* the operand may be the w of one of the last two ends, or else with LEAF_DEPTH the last one's z */
     PATCH_DIVISOR,  /* the operand is the w of a projected position in the game's view: it is kept for what follows */
-    PATCH_ROUNDING, /* the operand is rounded down to a pixel to fetch: its fraction is kept */
+    PATCH_ROUNDING, /* the operand is rounded down to a texel to read: it is kept */
     PATCH_QUOTIENT, /* the result has that position's x and y over w: they move to the eye's view */
     PATCH_PROJECT,  /* the image is read at such a position: it moves here, unless its quotient did */
     PATCH_STEP,  /* the image is read some of the game's texels from the pixel's own position: they become real ones */
     PATCH_FETCH, /* the image is read at such a pixel */
-    PATCH_PHASE, /* the result is a compute shader's pixel coordinate, as a float */
-    PATCH_BOUND, /* the image is read to find the nearest and the farthest depth of a tile */
-    PATCH_MUTE,  /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
+    PATCH_GRID_WEIGHT, /* the result is how far such a position is from that texel: both become real ones */
+    PATCH_GRID_READ,   /* the image is read some texels from that one */
+    PATCH_PHASE,       /* the result is a compute shader's pixel coordinate, as a float */
+    PATCH_BOUND,       /* the image is read to find the nearest and the farthest depth of a tile */
+    PATCH_MUTE, /* a call of a function whose `gated` patches, of the kind in `component`, are meant for other calls */
     PATCH_KINDS,
 };
 
@@ -126,6 +130,8 @@ struct patch {
      * PATCH_STEP has the own place in [0] and [1], and the size of a step in [2] and [3]: a LEAF_PIXEL's `factor`,
      * which may or may not be a texel's, or a LEAF_FRACTION of the image's size.
      * PATCH_FETCH has an axis in each of [0] and [1]: the fraction's `variable`, and its sign as `factor`.
+     * PATCH_GRID_READ has the same, but `factor` is a texel's size in the coordinate, and none for a fetch.
+     * PATCH_GRID_WEIGHT has one such axis in [0], with the image as `variable`; [1]'s `factor` is the floor's, if any.
      * PATCH_END has the ids and components of x, y and w in [0] to [2]; [3] has its own axis and the image read.
      * PATCH_POINT has x, y and z in [0] to [2]: a LEAF_COORDINATE is `factor` * (u, v or depth - 0.5).
      * PATCH_SLICE has the operand over the distance as [0]'s `factor`.

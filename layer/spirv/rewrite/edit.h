@@ -282,3 +282,13 @@ struct ssa edit_view_ray_change(struct edit *edit, const struct leaf *leaf, cons
                                 struct ssa *valid);
 void edit_measure_view_ray(struct edit *edit);
 struct ssa edit_point(struct edit *edit, const struct patch *patch, struct ssa operand);
+
+/* edit_grids.c */
+
+/* What a PATCH_ROUNDING has kept. */
+struct ssa edit_kept_position(struct edit *edit, uint32_t variable);
+/* What a PATCH_GRID_WEIGHT makes of one component of its instruction's result. */
+struct ssa edit_grid_weight(struct edit *edit, const struct patch *patch, const struct draft *draft, struct ssa value);
+/* Where a PATCH_GRID_READ lands: a texture coordinate, or for a fetch a real pixel as floats. */
+struct ssa edit_grid_read(struct edit *edit, const struct patch *patch, struct ssa asked, struct ssa otherwise,
+                          const struct image_shape *shape);

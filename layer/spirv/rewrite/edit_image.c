@@ -124,7 +124,10 @@ static struct image_shape shape_of(struct edit *edit, uint32_t image, uint32_t p
     struct image_shape shape = {.size_slot = size_slot_of(edit, image)};
     shape.size = *whole = emit_convert(out, emit_pick(out, extent, "xy"), SCALAR_FLOAT);
     shape.has_eyes = emit_binary(out, SpvOpUGreaterThan, layers, emit_uint(out, 1));
-    shape.scaled = emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2));
+    struct ssa unscaled_size = edit_scale_at(edit, shape.size_slot, offsetof(struct eye_scales, unscaled_size));
+    struct ssa is_unscaled_scene = emit_all(out, emit_binary(out, SpvOpFOrdEqual, shape.size, unscaled_size));
+    shape.scaled = emit_or(out, emit_binary(out, SpvOpIEqual, layers, emit_uint(out, 2)),
+                           emit_and(out, shape.has_eyes, is_unscaled_scene));
     if (inst_word(type, IMAGE_ARRAYED))
         shape.layers = emit_divide(out, emit_add(out, layers, emit_uint(out, 1)), emit_uint(out, UNSCALED_LAYERS));
     struct ssa scale = edit_scale_at(edit, shape.size_slot, offsetof(struct eye_scales, drawn));
@@ -313,9 +316,10 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
     bool in_pixels = counts_in_pixels(edit, draft);
     const struct patch *projected = edit_patch_at(edit, draft->at, PATCH_PROJECT);
     const struct patch *steps = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_STEP);
+    const struct patch *grid = in_pixels ? NULL : edit_patch_at(edit, draft->at, PATCH_GRID_READ);
     struct image_shape shape = {0};
     struct ssa whole = {0};
-    if (layered || site || in_pixels || projected || steps || edit->read_scene.id || edit->scene_uv.id ||
+    if (layered || site || in_pixels || projected || steps || grid || edit->read_scene.id || edit->scene_uv.id ||
         edit->how->has_dynamic_resolution) {
         shape = shape_of(edit, draft->words[3], draft->words[3], &whole);
         read.game_size = game_size(edit, &shape, whole);
@@ -327,6 +331,8 @@ static void sample(struct edit *edit, struct draft *draft, struct image_op op, b
         read.asked = emit_divide(out, read.asked, read.game_size);
     }
     read.uv = steps ? edit_shorten_steps(edit, steps, read.asked, &shape) : read.asked;
+    if (grid)
+        read.uv = edit_grid_read(edit, grid, read.asked, read.uv, &shape);
     if (projected && !projected->moved)
         read.uv = emit_add(out, read.uv, edit_project(edit, projected, read.uv, &shape));
     if (projected && site)
@@ -379,7 +385,7 @@ static struct ssa offset_within_pixel(struct edit *edit, uint32_t at)
         const struct leaf *leaf = &patch->leaves[axis];
         if (leaf->kind == LEAF_NONE)
             continue;
-        struct ssa fraction = emit_load(out, emit_private(out, &edit->fractions[leaf->variable], SCALAR_FLOAT, 1));
+        struct ssa fraction = emit_glsl1(out, GLSLstd450Fract, edit_kept_position(edit, leaf->variable));
         fraction = emit_fma(out, emit_subtract(out, fraction, half), edit_uniform(edit, leaf->factor), half);
         within = emit_with_component(out, within, axis, fraction);
     }
@@ -403,7 +409,8 @@ static struct ssa real_pixel(struct edit *edit, uint32_t at, struct ssa pixel, c
         struct ssa within = offset_within_pixel(edit, at);
         real = emit_glsl1(out, GLSLstd450Floor, emit_multiply(out, emit_add(out, game, within), shape->scale));
     }
-    return emit_convert(out, real, SCALAR_INT);
+    const struct patch *grid = edit_patch_at(edit, at, PATCH_GRID_READ);
+    return emit_convert(out, grid ? edit_grid_read(edit, grid, game, real, shape) : real, SCALAR_INT);
 }
 
 static bool is_guarded(const struct edit *edit, struct image_op op)

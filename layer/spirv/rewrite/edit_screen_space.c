@@ -9,6 +9,11 @@ static bool finds_real_pixel(const struct patch *patch)
     return patch->kind == PATCH_ROUNDING || patch->kind == PATCH_FETCH;
 }
 
+static bool moves_grid(const struct patch *patch)
+{
+    return patch->kind == PATCH_GRID_WEIGHT || patch->kind == PATCH_GRID_READ;
+}
+
 static bool applies(const struct edit *edit, const struct patch *patch)
 {
     if (finds_real_pixel(patch))
@@ -19,7 +24,7 @@ static bool applies(const struct edit *edit, const struct patch *patch)
         return true;
     if (edit->how->pass != SPIRV_PASS_SCALED)
         return false;
-    if (patch->kind == PATCH_STEP)
+    if (patch->kind == PATCH_STEP || moves_grid(patch))
         return edit->how->role == SPIRV_ROLE_FULLSCREEN;
     if (patch->kind == PATCH_RESCALE)
         return edit->used_sites >> edit->shader->screen.sites[patch->site].slot & 1;
@@ -32,7 +37,7 @@ void edit_plan_screen_space(struct edit *edit)
     _Static_assert(SHADER_MAX_SITES <= 64, "used_sites has a bit for each");
     for (uint32_t i = 0; i < plan->patch_count; i++)
         if (applies(edit, &plan->patches[i]) && !patch_makes_lists(&plan->patches[i]) &&
-            !finds_real_pixel(&plan->patches[i]))
+            !finds_real_pixel(&plan->patches[i]) && !moves_grid(&plan->patches[i]))
             edit->used_sites |= UINT64_C(1) << plan->sites[plan->patches[i].site].slot;
 }
 
@@ -279,8 +284,7 @@ static void patch_operand(struct edit *edit, struct draft *draft, const struct p
         keep_divisor(edit, patch, value);
         return;
     case PATCH_ROUNDING:
-        emit_store(out, emit_private(out, &edit->fractions[patch->divisor], SCALAR_FLOAT, 1),
-                   emit_glsl1(out, GLSLstd450Fract, value));
+        emit_store(out, emit_private(out, &edit->fractions[patch->divisor], SCALAR_FLOAT, 1), value);
         return;
     case PATCH_UNPROJECT:
     case PATCH_SLOPE:
@@ -342,6 +346,11 @@ static struct ssa move_quotient(struct edit *edit, const struct patch *patch, st
     return result;
 }
 
+static bool changes_result(const struct patch *patch)
+{
+    return patch->kind == PATCH_QUOTIENT || patch->kind == PATCH_PHASE || patch->kind == PATCH_GRID_WEIGHT;
+}
+
 bool edit_apply_patches(struct edit *edit, struct draft *draft)
 {
     struct emitter *out = &edit->out;
@@ -357,15 +366,17 @@ bool edit_apply_patches(struct edit *edit, struct draft *draft)
     struct ssa result = {0};
     for (const struct patch *patch = plan->patches + edit->next_patch; patch < plan->patches + end; patch++) {
         struct ssa type = ssa_typed(edit->reader, draft->words[2], draft->words[1]);
-        if ((patch->kind != PATCH_QUOTIENT && patch->kind != PATCH_PHASE) || !type.id || !applies(edit, patch))
+        if (!changes_result(patch) || !type.id || !applies(edit, patch))
             continue;
         if (!result.id)
             result = emit_value(out, draft->op, type.kind, type.size, draft->words + 3, draft->count - 3);
         if (patch->kind == PATCH_QUOTIENT) {
             result = move_quotient(edit, patch, result);
         } else {
-            struct ssa pixel = pixel_in_phase(edit, patch, emit_component(out, result, patch->component));
-            result = emit_with_component(out, result, patch->component, pixel);
+            struct ssa value = emit_component(out, result, patch->component);
+            value = patch->kind == PATCH_PHASE ? pixel_in_phase(edit, patch, value)
+                                               : edit_grid_weight(edit, patch, draft, value);
+            result = emit_with_component(out, result, patch->component, value);
         }
     }
     if (result.id)

@@ -12,7 +12,8 @@ struct event *event_add(struct command_buffer *cmd, struct event event)
 
 void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout layout)
 {
-    if (layout && image_is_scaled(image) && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
+    /* The memory of one that was made unscaled may hold something else by the present. */
+    if (layout && image && image->kind == IMAGE_SCALED && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
         event_add(cmd, (struct event){.kind = EVENT_DEPTH, .depth = {image, layout}});
 }
 

@@ -186,8 +186,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImage(VkDevice handle, const V
         image_plan_count(device, image);
         result = OR_UNDO(OBJECT_PUT(device, OBJECT_IMAGE, *made, image), device, Image, *made, allocator);
     }
-    if (result != VK_SUCCESS)
+    if (result != VK_SUCCESS) {
         image_destroy(device, image);
+    } else if (image->kind == IMAGE_UNSCALED && render_size_unscaled_slot(device, image->game)) {
+        frame_lock(device);
+        image_adopt_scene(device, image->game);
+        frame_unlock(device);
+    }
     return result;
 }
 

@@ -11,6 +11,7 @@ enum image_use {
     USE_SAME_IN_BOTH_EYES = 1,
     USE_PER_EYE = 2,
     USE_IN_LAYERS = 4, /* one pass draws to several of the game's, which must then be neighbours */
+    USE_AS_SCENE = 8,  /* it was unscaled, and the world was drawn at its size */
 };
 
 /* The layer's own images that a scaled one's copies pass through. */
@@ -24,7 +25,7 @@ struct image {
     VkImage handle;
     _Atomic uint32_t id; /* for struct image_facts */
     enum image_kind kind;
-    struct render_size *render_size; /* of IMAGE_SCALED */
+    _Atomic(struct render_size *) render_size; /* of IMAGE_SCALED; others may gain one, see image_adopt_scene */
     VkExtent2D game, real;
     VkExtent2D room; /* as allocated: more than `real` for depth that a pass-through window may draw with too */
     VkFormat format;
@@ -82,9 +83,10 @@ static inline bool image_has_eyes(const struct image *image)
     return image && image->kind != IMAGE_SINGLE;
 }
 
+/* Perhaps by 1. */
 static inline bool image_is_scaled(const struct image *image)
 {
-    return image && image->kind == IMAGE_SCALED;
+    return image && image->render_size;
 }
 
 /* Accepts NULL. */
@@ -139,6 +141,9 @@ bool views_of_textures_are_kept(void);
 bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
 void image_note_use(const struct device *device, struct image *image, enum image_use use);
+/* The world is drawn into unscaled images of this size. They count as scaled by 1 from now on, and so do those that are
+ * made later; their like are really scaled. With the frame's lock held. */
+void image_adopt_scene(struct device *device, VkExtent2D size);
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */
 VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which);

@@ -82,7 +82,8 @@ static void count_image(void *value, void *argument)
         census->depth_keys += other->cache_key;
         census->context->has_scaled_depth |= image_is_scaled(other);
     }
-    if (image_is_scaled(other) && other->usage & ATTACHMENT_USAGE && extent_equal(other->game, census->planned->game))
+    if (other->kind == IMAGE_SCALED && other->usage & ATTACHMENT_USAGE &&
+        extent_equal(other->game, census->planned->game))
         census->twin_size = other->render_size->game;
     if (is_partner(other, census->planned) && census->context->partner != IMAGE_SCALED)
         census->context->partner = other->kind;
@@ -140,7 +141,7 @@ static struct image_choice choose(struct device *device, const struct image_requ
     if (!image_can_have_eyes(request))
         return image_choose(request, context);
     struct render_size *nearest = render_size_nearest(device, image->game),
-                       *own = render_size_find(device, image->game, false);
+                       *own = render_size_find(device, image->game);
     context->render_size = size_of(nearest ? nearest->game : (VkExtent2D){0});
     context->has_own_render_size = own != NULL;
     context->window = window_of(device, request, image);
@@ -151,12 +152,13 @@ static struct image_choice choose(struct device *device, const struct image_requ
     context->is_short_of_memory = !memory_budget_has_spare(device);
     uint64_t uses = game_cache_get_latest(device->objects->game_cache, image->cache_key);
     context->like_needed_eyes = uses & USE_PER_EYE;
+    context->like_was_scene = uses & USE_AS_SCENE;
     context->like_drawn_in_layers = uses & USE_IN_LAYERS;
     if (image_needs_surface(request) && !own)
         context->surface = size_of(output_window_extent(device));
     VkExtent2D twin_size = image_needs_census(request) ? take_census(device, image, context) : (VkExtent2D){0};
     /* Attachments of one size may share a pass, which needs them at one scale. */
-    struct render_size *twin = own ? NULL : render_size_find(device, twin_size, false);
+    struct render_size *twin = own ? NULL : render_size_find(device, twin_size);
     if (twin) {
         context->render_size = size_of(twin->game);
         context->has_scaled_twin = true;
@@ -316,6 +318,34 @@ void image_note_use(const struct device *device, struct image *image, enum image
                  image->game.height, image->format);
     /* That one image needs no eyes says nothing of its like. */
     game_cache_add(cache, use == USE_SAME_IN_BOTH_EYES ? plan_of(image)->place_key : image->cache_key, use);
+}
+
+struct adoption {
+    struct device *device;
+    struct render_size *render_size;
+};
+
+static void adopt_if_of_scene(void *value, void *argument)
+{
+    struct image *image = value;
+    const struct adoption *adoption = argument;
+    bool is_texture = !is_depth(image) && image->noted_uses == USE_SAME_IN_BOTH_EYES;
+    if (image->kind != IMAGE_UNSCALED || image->layer_count > 1 || image->render_size || is_texture ||
+        !extent_equal(image->game, adoption->render_size->game))
+        return;
+    render_size_count(adoption->device, adoption->render_size, is_depth(image), 1);
+    image->render_size = render_size_share(adoption->device, adoption->render_size);
+    if (image->noted_uses & USE_PER_EYE)
+        image_note_use(adoption->device, image, USE_AS_SCENE);
+}
+
+void image_adopt_scene(struct device *device, VkExtent2D size)
+{
+    struct adoption adoption = {device, render_size_get_unscaled(device, size)};
+    if (!adoption.render_size)
+        return;
+    map_each(&device->objects->maps[OBJECT_IMAGE], adopt_if_of_scene, &adoption);
+    render_size_release(device, adoption.render_size);
 }
 
 void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct render_size *render_size,

@@ -2,6 +2,7 @@
  * when the game destroys the object; some outlive that by a count of references. */
 #pragma once
 
+#include "base/eye_block.h"
 #include "vulkan/core/device.h"
 
 enum object_kind {
@@ -46,6 +47,7 @@ struct objects {
     struct buffer_descriptors *buffer_descriptors;
     _Atomic uint64_t eye_views[EYE_VIEW_WORDS]; /* a bit for each hash of a view that has had two eyes */
     struct render_size *render_sizes;
+    _Atomic uint32_t unscaled_sizes[EYE_BLOCK_SIZES]; /* by slot, for render_size_unscaled_slot */
     struct game_cache *game_cache;
     /* Under `lock`. */
     struct scratch_chunk *scratch_chunks, *spare_scratch_chunks;

@@ -159,15 +159,43 @@ static void unlink_render_size(struct objects *objects, const struct render_size
     }
 }
 
-static struct render_size *get(struct device *device, VkExtent2D game, struct render_size *window)
+static uint32_t packed(VkExtent2D extent)
+{
+    return extent.width << 16 | extent.height;
+}
+
+uint8_t render_size_unscaled_slot(const struct device *device, VkExtent2D extent)
+{
+    for (uint8_t slot = 1; extent.width && slot < EYE_BLOCK_SIZES; slot++)
+        if (device->objects->unscaled_sizes[slot] == packed(extent))
+            return slot;
+    return 0;
+}
+
+bool render_size_any_unscaled(const struct device *device)
+{
+    for (size_t slot = 1; slot < EYE_BLOCK_SIZES; slot++)
+        if (device->objects->unscaled_sizes[slot])
+            return true;
+    return false;
+}
+
+static struct render_size *find(const struct objects *objects, VkExtent2D game, bool is_unscaled)
+{
+    struct render_size *found = objects->render_sizes;
+    while (found && !(extent_equal(found->game, game) && found->is_unscaled == is_unscaled))
+        found = found->next;
+    return found;
+}
+
+static struct render_size *get(struct device *device, VkExtent2D game, struct render_size *window, bool is_unscaled)
 {
     struct objects *objects = device->objects;
     /* Outside the lock, as the first call waits for the runtime. */
-    VkExtent2D real = memory_budget_fit_eye(device, game, output_eye_extent(device, game, !window), !window);
+    VkExtent2D real =
+        is_unscaled ? game : memory_budget_fit_eye(device, game, output_eye_extent(device, game, !window), !window);
     pthread_mutex_lock(&objects->lock);
-    struct render_size *render_size = objects->render_sizes;
-    while (render_size && !extent_equal(render_size->game, game))
-        render_size = render_size->next;
+    struct render_size *render_size = find(objects, game, is_unscaled);
     if (!render_size)
         render_size = render_size_create(device, game, real, window);
     if (render_size) {
@@ -175,7 +203,9 @@ static struct render_size *get(struct device *device, VkExtent2D game, struct re
         render_size->next = objects->render_sizes;
         objects->render_sizes = render_size;
         render_size->references++;
-        render_size->is_window |= !window;
+        render_size->is_window |= !window && !is_unscaled;
+        render_size->is_unscaled = is_unscaled;
+        objects->unscaled_sizes[render_size->slot] = is_unscaled ? packed(game) : 0;
         elect_main(device);
     }
     pthread_mutex_unlock(&objects->lock);
@@ -184,12 +214,19 @@ static struct render_size *get(struct device *device, VkExtent2D game, struct re
 
 struct render_size *render_size_get(struct device *device, VkExtent2D game)
 {
-    return get(device, game, NULL);
+    return get(device, game, NULL, false);
 }
 
 struct render_size *render_size_get_larger(struct device *device, VkExtent2D game, struct render_size *window)
 {
-    return get(device, game, window);
+    return get(device, game, window, false);
+}
+
+struct render_size *render_size_get_unscaled(struct device *device, VkExtent2D game)
+{
+    struct render_size *window = render_size_nearest(device, game), *unscaled = get(device, game, window, true);
+    render_size_release(device, window);
+    return unscaled;
 }
 
 struct render_size *render_size_nearest(struct device *device, VkExtent2D extent)
@@ -200,6 +237,8 @@ struct render_size *render_size_nearest(struct device *device, VkExtent2D extent
     uint32_t count = 0;
     pthread_mutex_lock(&objects->lock);
     for (struct render_size *each = objects->render_sizes; each && count < NEAREST_CANDIDATES; each = each->next) {
+        if (each->is_unscaled)
+            continue;
         known[count] = (struct image_known_size){{each->game.width, each->game.height}, each->targets > 0};
         sizes[count++] = each;
     }
@@ -236,7 +275,8 @@ static struct eye_scales scales_of(struct render_size *render_size, unsigned res
     float width = (float)render_size->game.width, height = (float)render_size->game.height;
     return (struct eye_scales){{(float)drawn.width / width, (float)drawn.height / height},
                                {(float)hud.width / width, (float)hud.height / height},
-                               {render_size->scale[0], render_size->scale[1]}};
+                               {render_size->scale[0], render_size->scale[1]},
+                               {render_size->is_unscaled ? width : 0, render_size->is_unscaled ? height : 0}};
 }
 
 void render_size_fill_scales(struct device *device, const struct render_size *main_size, unsigned resolution_step,
@@ -289,13 +329,11 @@ struct render_size *render_size_share(struct device *device, struct render_size 
     return render_size;
 }
 
-struct render_size *render_size_find(struct device *device, VkExtent2D extent, bool any)
+struct render_size *render_size_find(struct device *device, VkExtent2D extent)
 {
     struct objects *objects = device->objects;
     pthread_mutex_lock(&objects->lock);
-    struct render_size *found = objects->render_sizes;
-    while (found && !any && !extent_equal(found->game, extent))
-        found = found->next;
+    struct render_size *found = find(objects, extent, false);
     if (found)
         found->references++;
     pthread_mutex_unlock(&objects->lock);
@@ -310,6 +348,7 @@ void render_size_release(struct device *device, struct render_size *render_size)
     bool last = --render_size->references == 0;
     if (last) {
         unlink_render_size(device->objects, render_size);
+        device->objects->unscaled_sizes[render_size->slot] = 0;
         elect_main(device);
     }
     pthread_mutex_unlock(&device->objects->lock);

@@ -12,6 +12,7 @@ struct render_size {
     float scale[2];
     uint8_t slot;           /* in eye_block.scales; 0 if none was free */
     _Atomic bool is_window; /* or a back buffer's size, and not only that of a larger scene */
+    bool is_unscaled;       /* see render_size_get_unscaled */
     /* Under objects->lock. */
     uint32_t targets, depth_targets; /* the game's own images */
     bool has_world;
@@ -35,12 +36,19 @@ struct render_size {
 struct render_size *render_size_get(struct device *device, VkExtent2D game);
 /* The same for a scene that is larger than `window`, whose HUD image it uses. */
 struct render_size *render_size_get_larger(struct device *device, VkExtent2D game, struct render_size *window);
+/* One whose eye size is the game's own, for a scene in images that were made unscaled. No lookup finds it, so that it
+ * leads no texture of its size to be scaled. */
+struct render_size *render_size_get_unscaled(struct device *device, VkExtent2D game);
 /* The one that an image of this size is most likely derived from. */
 struct render_size *render_size_nearest(struct device *device, VkExtent2D extent);
-/* The render size that has this size. With `any`, the newest. */
-struct render_size *render_size_find(struct device *device, VkExtent2D extent, bool any);
+/* The render size that has this size. */
+struct render_size *render_size_find(struct device *device, VkExtent2D extent);
 /* One more to a render size that the caller holds. */
 struct render_size *render_size_share(struct device *device, struct render_size *render_size);
+
+/* The slot of the one from render_size_get_unscaled that has this size, or 0. Neither of these takes a lock. */
+uint8_t render_size_unscaled_slot(const struct device *device, VkExtent2D extent);
+bool render_size_any_unscaled(const struct device *device);
 
 void render_size_release(struct device *device, struct render_size *render_size);
 

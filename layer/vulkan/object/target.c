@@ -77,6 +77,11 @@ static const char *fault_of_scaled(const struct census *census, bool own_layers)
                                   : NULL;
 }
 
+static VkExtent2D size_if_unscaled(const struct census *census)
+{
+    return census->kinds == 1u << IMAGE_UNSCALED ? census->game : (VkExtent2D){0};
+}
+
 struct target_shape target_shape(struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
                                  bool own_layers)
 {
@@ -98,6 +103,7 @@ struct target_shape target_shape(struct device *device, const VkImageView *views
         shape.fault = fault_of_scaled(&census, own_layers);
     } else if (doubled && !own_layers) {
         shape.kind = SPIRV_PASS_OFFSCREEN;
+        shape.unscaled = size_if_unscaled(&census);
     } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
         shape.fault = "a target with two eyes is drawn together with one that has one; the next run corrects it";
     }
@@ -147,6 +153,11 @@ bool layered_for_both_eyes(struct device *device)
 struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth,
                                      uint64_t layered_bit)
 {
+    uint8_t unscaled_slot = render_size_unscaled_slot(device, shape.unscaled);
+    if (unscaled_slot) {
+        shape.kind = SPIRV_PASS_SCALED;
+        shape.size_slot = unscaled_slot;
+    }
     bool is_layered = device->modes.layers_all_passes || layered_passes(device) & layered_bit;
     shape.layered = shape.kind != SPIRV_PASS_SINGLE && is_layered;
     /* A look-up table or a cached texture may be drawn only once, and the right eye will need it too. */

@@ -14,6 +14,7 @@ struct target_shape {
     bool has_scaled_targets; /* whatever its kind */
     bool pass_through;       /* it draws for a window beside the one in 3D */
     uint8_t size_slot;       /* of its scaled targets' render size */
+    VkExtent2D unscaled;     /* the size of its attachments, if they were all made unscaled */
 };
 
 /* A pass-through window must not lead the other's secondary command buffers astray. */

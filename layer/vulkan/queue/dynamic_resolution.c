@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "vulkan/core/output.h"
-#include "vulkan/object/objects.h"
+#include "vulkan/object/render_size.h"
 
 #include <math.h>
 
@@ -73,6 +73,9 @@ void dynamic_resolution_end(struct dynamic_resolution *dynamic, struct device *d
     timed.least = MIN(step_of(chosen->resolution_scale_min), timed.most);
     if (dynamic->pinned_step)
         timed.most = dynamic->pinned_step;
+    /* Shaders move their reads only in images that were made scaled. */
+    if (render_size_any_unscaled(device))
+        timed.least = timed.most = RESOLUTION_STEPS;
     /* The flat window is not short of time. */
     if (dynamic->pinned_step || chosen->resolution_scale || !finished->link.poses.live)
         timed.least = timed.most;

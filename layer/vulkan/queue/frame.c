@@ -138,20 +138,22 @@ static void fill_scales(struct device *device, const struct preparation *prepara
     unsigned step = frame->dynamic_resolution.resolution_step;
     render_size_fill_scales(device, preparation->main_size, step, &frame->block);
     frame->block.dynamic_scale = (float)step / RESOLUTION_STEPS;
-    hidden_area_fill_block(&frame->hidden, drawn_extent(preparation->render_size->real, step), &frame->block);
+    if (preparation->render_size)
+        hidden_area_fill_block(&frame->hidden, drawn_extent(preparation->render_size->real, step), &frame->block);
 }
 
 size_t frame_update_block(struct device *device, const struct preparation *preparation)
 {
     struct frame *frame = device->frame;
     size_t kept_bytes = frame->uploaded_bytes;
-    if (!preparation->render_size && !preparation->needs_eyes)
-        return kept_bytes ? 0 : (frame->uploaded_bytes = sizeof frame->block);
     char kept[sizeof frame->block];
     memcpy(kept, &frame->block, kept_bytes);
-    size_t bytes = frame->uploaded_bytes = fill_eyes(device);
-    if (preparation->render_size)
-        fill_scales(device, preparation);
+    size_t bytes = kept_bytes ? kept_bytes : sizeof frame->block;
+    if (preparation->render_size || preparation->needs_eyes)
+        bytes = fill_eyes(device);
+    /* A pass on any target may use a scaled image. */
+    fill_scales(device, preparation);
+    frame->uploaded_bytes = bytes;
     return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
@@ -265,6 +267,11 @@ static struct solution solve_frame(struct device *device, const struct stereo_fr
     finished->withheld = camera->stereo && (solution.mistake || solution.fault);
     if (solution.fault)
         frame_fault(frame, solution.fault);
+    VkExtent2D unscaled = {solution.unscaled_scene.width, solution.unscaled_scene.height};
+    if (unscaled.width && !render_size_unscaled_slot(device, unscaled)) {
+        image_adopt_scene(device, unscaled);
+        finished->withheld |= camera->stereo;
+    }
     return solution;
 }
 

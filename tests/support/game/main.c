@@ -42,7 +42,7 @@ static void write_depth(mat4s pose)
 
 static void draw_picture(void)
 {
-    if (has_history()) {
+    if (needs_frame_before()) {
         prepare(number("time") - number("step"));
         frame_draw();
     }

@@ -3,3 +3,5 @@ test('frame-model', executable('test_frame_model', 'test_frame_model.c', 'script
 test('counts', executable('test_counts', 'test_counts.c', dependencies: [classify_dep, cmocka]))
 test('ruling', executable('test_ruling', 'test_ruling.c', dependencies: [classify_dep, cmocka]))
 test('framing', executable('test_framing', 'test_framing.c', dependencies: [classify_dep, cmocka]))
+test('guess', executable('test_guess', 'test_guess.c', dependencies: [classify_dep, cmocka]))
+test('unscaled-scene', executable('test_unscaled_scene', 'test_unscaled_scene.c', dependencies: [classify_dep, cmocka]))

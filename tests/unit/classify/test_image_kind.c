@@ -99,6 +99,10 @@ static void what_has_the_render_sizes_shape_is_scaled(void **state)
         {"the same, of depth", SCALED_AS(NEAREST), {{800, 600}, DEPTH}},
         {"the colour for that depth", SCALED_AS(NEAREST), {{800, 600}, TRANSLATED}, {.partner = IMAGE_SCALED}},
         {"before any screen", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
+        {"upright, before any screen", SCALED_AS(NEW), {{1080, 1920}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
+        {"square scene, once seen", SCALED_AS(NEAREST), {{2048, 2048}, TRANSLATED}, {.like_was_scene = true}},
+        {"huge square scene", UNSCALED, {{2048, 2048}, TRANSLATED}, {.render_size = {640, 480}, .like_was_scene = true}},
+        {"for an unscaled depth", UNSCALED, {{1024, 1024}, TRANSLATED}, {.partner = IMAGE_UNSCALED, .like_was_scene = true}},
         {"icon before any screen", UNSCALED, {{160, 100}, TRANSLATED}, {.render_size = {NO_RENDER_SIZE}}},
         {"for a resized window", SCALED_AS(NEW), {{1280, 720}, TRANSLATED}, {.surface = {1280, 720}}},
         {"for an older screen", SCALED_AS(OWN), {{800, 600}, TRANSLATED}, {.has_own_render_size = true}},
@@ -118,6 +122,8 @@ static void what_the_scene_may_pass_through_has_eyes(void **state)
         {"square", UNSCALED, {{700, 700}, TRANSLATED}},
         {"with levels", UNSCALED, {{700, 700}, .levels = 10, TRANSLATED}},
         {"pyramid", UNSCALED, {{1024, 512}, .levels = 11, .is_float = true, TRANSLATED}},
+        {"bloom in 8 bits", UNSCALED, {{512, 512}, .levels = 10, TRANSLATED}},
+        {"bloom under Zink", UNSCALED, {{512, 512}, .levels = 5, TRANSLATED}, {ZINK}},
         {"stored to", UNSCALED, {{1280, 1080}, STORAGE}},
         {"blitted to", UNSCALED, {{700, 700}, COPY}},
         {"copy of a reflection", UNSCALED, {{512, 512}, COPY}},
@@ -136,7 +142,8 @@ static void the_rest_is_single(void **state)
     static const struct row rows[] = {
         {"compressed", SINGLE, {{1920, 1080}, .is_special = true, COPY}},
         {"never written", SINGLE, {{1920, 1080}}},
-        {"texture under Zink", SINGLE, {{512, 512}, .levels = 10, TRANSLATED}},
+        {"texture under Zink", SINGLE, {{512, 512}, .levels = 10, TRANSLATED}, {ZINK}},
+        {"texture under DXVK", SINGLE, {{512, 512}, .levels = 10, COPY}},
         {"texture with levels", SINGLE, {{700, 700}, .levels = 10, COPY}},
         {"icon", SINGLE, {{127, 100}, COPY}},
         {"brightness", SINGLE, {{16, 16}, TARGET}},
@@ -163,13 +170,14 @@ static void doubt_has_a_budget(void **state)
         {"target past it", SINGLE, {{700, 700}, TRANSLATED}, {.doubt_bytes = 1021 * MIB}},
         {"remembered within it", UNSCALED, {{700, 700}, TRANSLATED}, {.doubt_bytes = 2044 * MIB, .like_needed_eyes = true}},
         {"remembered past it", SINGLE, {{700, 700}, TRANSLATED}, {.doubt_bytes = 2045 * MIB, .like_needed_eyes = true}},
+        {"bloom past it", SINGLE, {{512, 512}, .levels = 10, TRANSLATED}, {.doubt_bytes = 510 * MIB}},
         {"no doubt", UNSCALED, {{700, 700}, TARGET}, {.doubt_bytes = 4096 * MIB}},
         {"the scene", SCALED_AS(OWN), {{1920, 1080}, TRANSLATED}, {.doubt_bytes = 4096 * MIB}},
     };
     check(rows, COUNT_OF(rows));
     assert_int_equal(choose(&rows[0]).doubt_bytes, 2 * 700 * 700 * 4);
     assert_true(choose(&rows[1]).is_refused);
-    assert_int_equal(choose(&rows[6]).doubt_bytes, 0);
+    assert_int_equal(choose(&rows[7]).doubt_bytes, 0);
 }
 
 static void an_earlier_run_takes_eyes_only_from_a_lone_shadow_map(void **state)
@@ -184,7 +192,7 @@ static void an_earlier_run_takes_eyes_only_from_a_lone_shadow_map(void **state)
         {"the scene may need it", SCALED_AS(NEAREST), {{960, 540}, DEPTH}, {WAS_SAME}},
         {"the scene has its own", SINGLE, {{960, 540}, DEPTH}, {WAS_SAME, .has_scaled_depth = true}},
         {"loading picture", UNSCALED, {{512, 512}, TRANSLATED}, {WAS_SAME}},
-        {"texture that held the scene", UNSCALED, {{512, 512}, .levels = 10, TRANSLATED}, {.like_needed_eyes = true}},
+        {"texture that held the scene", UNSCALED, {{512, 512}, .levels = 10, TRANSLATED}, {ZINK, .like_needed_eyes = true}},
         {"array drawn in layers", SINGLE, {{480, 270}, .layers = 16, STORAGE}, {.like_drawn_in_layers = true}},
     };
     check(rows, COUNT_OF(rows));
@@ -218,6 +226,7 @@ static void an_image_follows_the_back_buffer_and_not_the_window(void **state)
     assert_int_equal(image_nearest_size((struct image_size){2560, 1440}, known, 3), 0);
     assert_int_equal(image_nearest_size((struct image_size){320, 264}, known, 3), 1);
     assert_int_equal(image_nearest_size((struct image_size){700, 700}, known, 3), 0);
+    assert_int_equal(image_nearest_size((struct image_size){1920, 1620}, known, 3), 2);
 }
 
 int main(void)

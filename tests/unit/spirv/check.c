@@ -15,9 +15,9 @@
 static void describe(const char *path, const struct spirv_shader *shader)
 {
     static const char *const kinds[PATCH_KINDS] = {
-        "unprojected", "slopes", "points",   "tiles",      "tile-indices",    "slices",     "lights",    "corners",
-        "distances",   "depths", "rescaled", "march-ends", "march-distances", "divisors",   "roundings", "quotients",
-        "projected",   "steps",  "fetches",  "phases",     "bounds",          "muted-calls"};
+        "unprojected", "slopes", "points",   "tiles",        "tile-indices",    "slices",   "lights",    "corners",
+        "distances",   "depths", "rescaled", "march-ends",   "march-distances", "divisors", "roundings", "quotients",
+        "projected",   "steps",  "fetches",  "grid-weights", "grid-reads",      "phases",   "bounds",    "muted-calls"};
     char description[SPIRV_DESCRIPTION_BYTES];
     spirv_describe(shader, description);
     printf("%s: %s;", path, description);

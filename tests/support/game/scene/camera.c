@@ -179,6 +179,12 @@ static void fill_shared_cameras(int side, float aspect)
         blocks[CAMERA_HUD][side].projection = blocks[CAMERA_HUD][side].view_projection = hud;
 }
 
+/* The switch that gives the eye at that time. */
+static const char *eye_at(float time)
+{
+    return time < number("time") && *setting("eye_before") ? "eye_before" : "eye";
+}
+
 /* Returns the game's own view and projection. */
 static mat4s fill_cameras(int side, float time, mat4s pose)
 {
@@ -187,7 +193,7 @@ static mat4s fill_cameras(int side, float time, mat4s pose)
     bool y_up = !chosen("y", "matrix");
     struct lens lens = game_lens(time, aspect), gun_lens = centred(45, aspect);
     mat4s eye = glms_mat4_identity();
-    if (numbers("eye", given, COUNT_OF(given))) {
+    if (numbers(eye_at(time), given, COUNT_OF(given))) {
         eye = mul(glms_translate_make(XYZ(given[0], given[1], given[2])),
                   glms_quat_mat4(glms_quat_normalize(glms_quat_init(given[3], given[4], given[5], given[6]))));
         lens = gun_lens = (struct lens){tanf(given[7]), tanf(given[8]), tanf(given[9]), tanf(given[10])};

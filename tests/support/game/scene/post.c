@@ -95,9 +95,14 @@ static void add_turning_chain(struct image *source, int length)
     }
 }
 
-bool has_history(void)
+static bool has_history(void)
 {
     return chosen("post", "history") || chosen("post", "reprojected");
+}
+
+bool needs_frame_before(void)
+{
+    return has_history() || chosen("upscaler", "temporal");
 }
 
 /* The ways to the window that need no effect of post.frag's. False if none is chosen. */
@@ -159,6 +164,8 @@ void add_post(void)
     float detour[2];
     if (numbers("detour", detour, 2))
         source = add_detour(source, (VkExtent2D){(uint32_t)detour[0], (uint32_t)detour[1]});
+    if (enabled("upscaler"))
+        source = add_upscaler(source);
     struct material last = {.fragment = "post.frag", .images = {source}};
     scene.color = graph.screen;
     scene.pass = NULL;

@@ -147,6 +147,10 @@ static struct material prepare_material(void)
         material.fragment =
             chosen("lit_from", "drawn_depth") ? "world.frag-gbuffer-drawn_depth" : "world.frag-gbuffer-drawn_distance";
     }
+    if (chosen("upscaler", "temporal")) {
+        material.vertex = "world.vert-projected";
+        material.fragment = "world.frag-velocity";
+    }
     if (enabled("shadow")) {
         material.images[SHADOW_IMAGE] = add_shadow_map();
         material.fragment = chosen("shadow", "cascades") ? "world.frag-cascades" : "world.frag-shadow";
@@ -205,8 +209,8 @@ static struct pass describe_world_pass(struct image *target)
         pass.color[0] = add_target(VK_FORMAT_R8G8B8A8_UNORM, 1);
         pass.color[1] = add_target(HDR, 1);
         pass.color[2] = world_stores_depth() ? add_target(VK_FORMAT_R32_SFLOAT, 1) : NULL;
-    } else if (enabled("velocities")) {
-        pass.color[1] = add_target(VK_FORMAT_R16G16_SFLOAT, 1);
+    } else if (enabled("velocities") || chosen("upscaler", "temporal")) {
+        pass.color[1] = scene.velocities = add_target(VK_FORMAT_R16G16_SFLOAT, 1);
     } else if (enabled("msaa")) {
         pass.color[0] = add_multisampled(target);
         pass.depth = add_multisampled(scene.depth);

@@ -36,7 +36,8 @@ struct scene {
     struct mesh floor, box, ball, triangle;
     struct image *pattern, *white, *icon;
     struct image *color, *depth; /* the scene so far */
-    struct pass *pass;           /* the last one that drew `color`; NULL after a transfer */
+    struct image *velocities;
+    struct pass *pass; /* the last one that drew `color`; NULL after a transfer */
     struct material *opaque;
     struct item *whole; /* the full-screen triangle */
     VkExtent2D extent;  /* of the scene's targets */
@@ -83,7 +84,10 @@ struct area scene_region(void);
 /* With window=, graph.screen becomes a back buffer, and is shown on a new one. */
 void add_window(void);
 /* Whether a frame depends on the one before. */
-bool has_history(void);
+bool needs_frame_before(void);
+
+/* upscale.c. Returns the image of the picture's size. */
+struct image *add_upscaler(struct image *source);
 
 /* hud.c */
 void add_hud(void);

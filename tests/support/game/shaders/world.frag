@@ -15,6 +15,9 @@ layout(location = 1) out vec4 stored_normal;
 #if defined(DRAWN_DISTANCE) || defined(DRAWN_DEPTH)
 layout(location = 2) out vec4 stored_depth;
 #endif
+#elif defined(VELOCITY)
+layout(location = 4) in vec4 before;
+layout(location = 1) out vec2 velocity;
 #elif defined(SHADOW) || defined(SPOT)
 layout(set = 1, binding = 3) uniform sampler2DShadow shadow_map;
 #elif defined(CASCADES)
@@ -51,7 +54,9 @@ void main()
 {
     vec3 normal = normalize(surface.normal);
     vec3 albedo = texture(first_image, surface.uv * item.values.y).rgb;
-#if defined(TABLE)
+#if defined(VELOCITY)
+    velocity = 0.5 * (surface.projected.xy / surface.projected.w - before.xy / before.w);
+#elif defined(TABLE)
     albedo = texture(table, vec2(albedo.r, normal.y * 0.5 + 0.5)).rgb;
 #elif defined(CUBE)
     albedo = texture(surroundings, reflect(surface.position - camera.player.xyz, normal)).rgb;

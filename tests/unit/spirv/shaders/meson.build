@@ -11,7 +11,7 @@ spirv_variants = {
                   'neighbours', 'volume', 'ray', 'slopes', 'sky', 'sky_ray', 'water', 'projective', 'soft',
                   'occluded', 'history', 'tiles', 'steps', 'plain_shift', 'mirror', 'velocity', 'drawn_velocity',
                   'pixel_velocity', 'plain_velocity', 'plain_fog', 'plain_grade', 'plain_blur', 'plain_refraction',
-                  'plain_per_pixel', 'slices'],
+                  'plain_per_pixel', 'slices', 'filtered', 'plain_blocks'],
   'lights.comp': ['boxes', 'rows', 'corners', 'plain_colliders', 'plain_instances', 'plain_terrain'],
   'images.frag': ['all'],
   'effects.frag': ['all'],

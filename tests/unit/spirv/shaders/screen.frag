@@ -91,6 +91,11 @@ void main()
 #elif defined(STEPS)
     color = texture(colors, uv + vec2(-1.0, 2.0) * size.zw) + texture(colors, (gl_FragCoord.xy + color.xy + 1.0) * size.zw);
     color += texture(colors, uv + color.xy / vec2(textureSize(colors, 0)));
+#elif defined(FILTERED)
+    vec2 place = uv * size.xy, centre = floor(place - 0.5) + 0.5;
+    color = mix(textureLod(colors, centre * size.zw, 0.0), textureLod(colors, (centre + 1.0) * size.zw, 0.0), (place - centre).x);
+#elif defined(PLAIN_BLOCKS)
+    color = texture(colors, (floor(uv * size.xy) + 0.5) * size.zw);
 #elif defined(PLAIN_SHIFT)
     color = texture(colors, uv + 0.25 + size.zw);
 #elif defined(MIRROR)
