@@ -170,6 +170,11 @@ bool stereo_is_other_view(const struct stereo *stereo, const struct spirv_matric
     return fabsf(scale[0] / world->scale[0] - 1) > margin || fabsf(scale[1] / world->scale[1] - 1) > margin;
 }
 
+void stereo_sustain(struct stereo *stereo)
+{
+    stereo->frames_left = FRAMES_TO_LEAVE_STEREO;
+}
+
 float stereo_world_scale(const struct stereo *stereo)
 {
     return stereo->world_scale;

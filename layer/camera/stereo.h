@@ -34,6 +34,9 @@ bool stereo_vote(struct stereo *stereo, const struct spirv_matrices *matrices, c
 /* Whether a draw's camera is unlike the world's, and no mirror's. */
 bool stereo_is_other_view(const struct stereo *stereo, const struct spirv_matrices *matrices);
 
+/* For a world that gives no votes: this frame is in stereo all the same, with the last camera if there has been one. */
+void stereo_sustain(struct stereo *stereo);
+
 /* As last filled. */
 float stereo_world_scale(const struct stereo *stereo);
 

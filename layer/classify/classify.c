@@ -143,6 +143,11 @@ static void classify_backdrop(struct draw_case *now)
     struct classifier *classifier = now->classifier;
     const struct image_facts *target = &classifier->pass.colour;
     decide(now, SPIRV_ROLE_BACKDROP, REASON_BEHIND);
+    /* It shades what a compute shader or rays have found. */
+    if (now->draw->computes_depth && now->draw->writes_depth && now->draw->tested) {
+        put_scene(now);
+        return;
+    }
     if (!now->flat && classifier->model->state.modes.world_without_depth)
         return;
     if (now->flat || now->draw->blends) {

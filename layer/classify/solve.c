@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "classify/framing.h"
+#include "classify/unread_world.h"
 #include "classify/unscaled_scene.h"
 
 #include <string.h>
@@ -284,14 +285,40 @@ static bool passes_through_one_eye(const struct frame_graph *graph, const struct
     return left_for_texture && !window_has_scene;
 }
 
-static void solve_frame(const struct frame_graph *graph, const struct survey *survey, struct solution *solution)
+/* By draws that go on the same picture, with a depth buffer that was cleared for them. */
+static bool is_drawn_over(const struct frame_graph *graph, const struct frame_facts *frame, const struct write *depth)
 {
-    const struct write *depth = survey->depth;
+    const struct write *last = depth;
+    for (const struct write *write = depth; write < graph->writes + graph->write_count; write++)
+        if (write->image.id == depth->image.id)
+            last = write;
+    uint32_t attached = 0;
+    for (uint32_t i = 0; last != depth && i < frame->count; i++) {
+        const struct fact *fact = &frame->facts[i];
+        if (fact->kind == FACT_PASS)
+            attached = fact->pass.depth.id;
+        if (fact->kind == FACT_SAMPLE && i > last->begin && attached == depth->image.id &&
+            fact->sample.weapon_sign == WEAPON_AFTER_CLEAR && fact->sample.reading.view == VIEW_PERSPECTIVE)
+            return true;
+    }
+    return false;
+}
+
+static void solve_frame(const struct frame_graph *graph, const struct frame_facts *frame, const struct survey *survey,
+                        struct solution *solution)
+{
+    const struct unread_world unread = survey->depth ? (struct unread_world){0} : unread_world_find(graph, frame);
+    const struct write *depth = survey->depth ? survey->depth : unread.depth;
     if (depth) {
         solution->world_depth = depth->image;
+        solution->depth_facts[0] = depth->begin;
+        solution->depth_facts[1] = depth->end;
+        solution->depth_is_drawn_over = is_drawn_over(graph, frame, depth);
+        solution->depth_is_unread = unread.depth != NULL;
+        solution->depth_is_reversed = unread.is_reversed;
         /* The game may have cleared it since, for a gun or for its HUD. */
         solution->depth_intact = depth->end == NEVER && 2 * depth->weight >= survey->depth_weight;
-        solution->depth_upside_down = depth->upside_down;
+        solution->depth_upside_down = unread.depth ? unread.upside_down : depth->upside_down;
         for (size_t axis = 0; axis < 2; axis++)
             solution->depth_fraction[axis] = survey->framing.is_known ? survey->framing.fraction[axis] : 1;
     }
@@ -315,7 +342,7 @@ struct solution solve(struct model *model, const struct frame_facts *frame, stru
         return solution;
     }
     struct survey survey = survey_frame(graph, frame);
-    solve_frame(graph, &survey, &solution);
+    solve_frame(graph, frame, &survey, &solution);
     struct hud_orientations hud = orient_hud(graph, &solution);
     if (frame->present.shown) {
         solution.mistake = hud.stored == 3 ? "a part of the HUD is upside down" : find_mistake(graph, &survey);

@@ -101,6 +101,7 @@ struct spirv_facts {
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.light_lists */
     bool has_transform_feedback;
+    bool computes_depth; /* a fragment shader that writes FragDepth */
     bool is_steered;      /* compute in which an atomic's result decides what is done: see analysis/steering.c */
     uint32_t corrections; /* a set of enum correction: those that its rewrites make */
     uint32_t corrections_dropped; /* those that it would have had but for spirv_source.corrections_off */
@@ -219,6 +220,9 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
+    /* For a draw that is made once more on an untouched device. Its images stay as the game declared them, and it is
+     * refused if it writes memory. With `feedback_address` it draws nothing. */
+    bool is_extra;
     bool has_dynamic_resolution; /* eye_block.drawn_share may be less than 1 */
     bool alpha_from_colour;      /* the first output's alpha becomes the mean of its colour */
     bool may_draw_points;        /* so a vertex shader that gives no PointSize gets one */

@@ -85,10 +85,9 @@ struct draw_facts {
     bool tested;       /* depth can reject a fragment */
     bool writes_depth, writes_colour, blends;
     bool tests_equal, tests_greater;
-    bool has_sky_ray, reads_depth, reads_eye_arrays;
+    bool has_sky_ray, reads_depth, computes_depth, reads_eye_arrays;
     /* For the profile's rules. They are 0 unless one names its shaders, or the frame is inspected. */
     uint8_t blend; /* enum draw_blend */
-    uint8_t alignment;
     uint16_t texture[2]; /* as in struct draw_traits */
     bool in_corner;      /* its viewport may be the corner of a pooled target: see classify/framing.h */
     uint8_t padding[3];

@@ -7,6 +7,7 @@
 static const struct entry_point *const always[] = {instance_entry_points, device_entry_points, NULL};
 static const struct entry_point *const while_active[] = {capability_entry_points, queue_label_entry_points,
                                                          surface_entry_points, NULL};
+static const struct entry_point *const while_untouched[] = {untouched_entry_points, uncarried_entry_points, NULL};
 static const struct entry_point *const while_converted[] = {
     queue_entry_points,        queue_label_entry_points, buffer_entry_points,           image_entry_points,
     image_memory_entry_points, sampler_entry_points,     descriptor_entry_points,       descriptor_buffer_entry_points,
@@ -43,6 +44,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice ha
     PFN_vkVoidFunction next = device->vk.GetDeviceProcAddr(handle, name);
     /* What the driver does not have stays absent: games test for entry points. */
     PFN_vkVoidFunction handler = next ? find_entry_point(always, name) : NULL;
+    if (next && !handler && device->converted && device->untouched)
+        handler = find_entry_point(while_untouched, name);
     if (next && !handler && device->converted)
         handler = journal_entry_point(core_name(name), find_entry_point(while_converted, name));
     return handler ? handler : next;

@@ -12,7 +12,10 @@ extern const struct entry_point surface_entry_points[];
 
 /* For both of these. */
 extern const struct entry_point queue_label_entry_points[];
-/* For a converted device. */
+/* For an untouched device, before the next. */
+extern const struct entry_point untouched_entry_points[];
+extern const struct entry_point uncarried_entry_points[];
+/* For a converted device, untouched or not. */
 extern const struct entry_point queue_entry_points[];
 extern const struct entry_point buffer_entry_points[];
 extern const struct entry_point image_entry_points[];

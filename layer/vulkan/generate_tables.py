@@ -4,6 +4,7 @@
 import re
 import sys
 import xml.etree.ElementTree as ElementTree
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -32,6 +33,11 @@ JOURNALED_BY_HANDLER = "Draw.*|BindDescriptorSets|PushConstants|BindPipeline"
 JOURNALED_AS_STATE = "PushDescriptorSet|SampleMask|(DescriptorSets|Constants|Offsets|Samplers)2"
 # These never come in a secondary command buffer that continues a pass, or do nothing to the picture.
 NOT_JOURNALED = ["vkCmdEndRendering", "vkCmdSetCheckpointNV"]
+
+# Of the commands that only an untouched device has, these may make the world's picture.
+DRAWS_OR_TRACES = "Draw|ExecuteGenerated|TraceRays"
+# What these set ends with the driver's pass.
+PASS_STATE = "SetRendering"
 
 # Structures that are copied, with all that extends them or that they point to.
 COPIED = """
@@ -95,14 +101,23 @@ class Registry:
         wanted = self.commands_of(portable)
         self.commands = {c.findtext("proto/name", ""): c for c in commands if c.findtext("proto/name") in wanted}
         self.carried = [e for e in self.extensions if e.get("type") == "device" and self.is_carried(e)]
+        self.watched = [e for e in self.extensions if e.get("type") == "device" and self.is_watched(e)]
 
     def commands_of(self, parts: list[Element]) -> set[str]:
         return {self.aliases.get(name, name) for name in required(parts, "command")}
 
     def is_carried(self, extension: Element) -> bool:
-        return extension.get("name") in CARRIED and self.is_met(extension.get("depends", ""))
+        return extension.get("name") in CARRIED and self.is_met(extension.get("depends", ""), self.is_carried)
 
-    def is_met(self, depends: str) -> bool:
+    def is_watched(self, extension: Element) -> bool:
+        """An untouched device may have any that neither hands the driver the layer's swapchain nor ends a pass."""
+        commands = [self.commands[name] for name in self.commands_of([extension]) if name in self.commands]
+        is_unsafe = any("EndRendering2" in command.findtext("proto/name", "") or
+                        any(p.type.startswith("VkSwapchain") for p in fields(command, "param")) for command in commands)
+        return self.is_carried(extension) or (not is_unsafe and
+                                              self.is_met(extension.get("depends", ""), self.is_watched))
+
+    def is_met(self, depends: str, is_offered: Callable[[Element], bool]) -> bool:
         """Evaluates one of vk.xml's expressions, where + is "and", a comma is "or", and both go left to right."""
         outer: list[tuple[bool, str]] = []
         met, operator = True, "+"
@@ -116,7 +131,7 @@ class Registry:
                 if token == ")":
                     operand, (met, operator) = met, outer.pop()
                 else:
-                    operand = all(self.is_carried(e) for e in self.extensions
+                    operand = all(is_offered(e) for e in self.extensions
                                   if e.get("name") == token and e.get("type") == "device")
                 met = met and operand if operator == "+" else met or operand
         return met
@@ -167,14 +182,15 @@ def dispatch_tables(registry: Registry) -> tuple[str, str]:
 
 
 def name_tables(registry: Registry) -> tuple[str, str]:
-    header = "/* Both end with NULL. */\nextern const char *const command_aliases[][2];\n" \
-             "extern const char *const carried_extensions[];\n" \
+    header = "/* These end with NULL. */\nextern const char *const command_aliases[][2];\n" \
+             "extern const char *const carried_extensions[], *const watched_extensions[];\n" \
              "/* Ends with 0. */\nextern const VkStructureType hidden_features[];\n"
     source = "const char *const command_aliases[][2] = {\n"
     pairs = [(name, a) if a in KEPT_NAMES else (a, name) for a, name in registry.aliases.items()]
     source += "".join(f'    {{"{a}", "{name}"}},\n' for a, name in pairs) + "    {NULL}};\n"
-    source += "const char *const carried_extensions[] = {\n"
-    source += "".join(f'    "{e.get("name")}",\n' for e in registry.carried) + "    NULL};\n"
+    for table, extensions in (("carried", registry.carried), ("watched", registry.watched)):
+        source += f"const char *const {table}_extensions[] = {{\n"
+        source += "".join(f'    "{e.get("name")}",\n' for e in extensions) + "    NULL};\n"
     source += f"const VkStructureType hidden_features[] = {{{', '.join(registry.hidden_features())}, 0}};\n"
     return header, source
 
@@ -285,8 +301,8 @@ def draw_entry_point(packet: Packet) -> str:
     slow = f"__attribute__((noinline))\nstatic void classify_{packet.name}(struct command_buffer *cmd" \
            f"{packet.declarations})\n{{\n    draw_prepare(cmd, {instance});\n{packet.fill(room)}" \
            f"    if (!cmd->drawing.skipped)\n        {kept}" \
-           f"    if (!cmd->drawing.right)\n        return;\n" \
-           f"    draw_prepare_right(cmd);\n    {kept}}}\n"
+           f"    if (!cmd->drawing.again)\n        return;\n" \
+           f"    draw_prepare_again(cmd);\n    {kept}}}\n"
     journal = f"JOURNAL_FUNCTION({packet.name});\n"
     return packet.replay() + slow + journal + packet.entry_point(
         f"    if (UNLIKELY(cmd->awaits_journal))\n        journal_{packet.name}(handle{packet.arguments});\n"
@@ -304,7 +320,8 @@ def capture_entry_point(packet: Packet) -> str:
 def command_entry_points(registry: Registry) -> str:
     carried = registry.commands_of(registry.features + registry.carried)
     chained = [name for name in registry.copied_structs() if registry.structure_type(name)]
-    source = '#include "vulkan/cmd/deferred.h"\n#include "vulkan/cmd/draw.h"\n#include "vulkan/cmd/journal.h"\n'
+    source = '#include "vulkan/cmd/deferred.h"\n#include "vulkan/cmd/draw.h"\n#include "vulkan/cmd/journal.h"\n' \
+             '#include "vulkan/cmd/untouched.h"\n'
     intercepted: list[str] = []
     for full_name, command in registry.commands.items():
         name = full_name.removeprefix("vkCmd")
@@ -315,6 +332,8 @@ def command_entry_points(registry: Registry) -> str:
             source += draw_entry_point(packet)
         elif name.endswith("TransformFeedbackEXT"):
             source += capture_entry_point(packet)
+        elif name.startswith(PASS_STATE):
+            source += packet.entry_point(f"    untouched_note_pass_state(cmd);\n    {packet.call()}")
         elif command.get("tasks") == "state" and not re.search(NOT_PLAIN_STATE, name):
             source += state_entry_point(packet, len(intercepted))
         else:
@@ -322,6 +341,19 @@ def command_entry_points(registry: Registry) -> str:
         intercepted.append(name)
     entries = "".join(f"ENTRY_POINT(Cmd{n}), " for n in intercepted)
     return source + "const struct entry_point generated_entry_points[] = {" + entries + "{0}};\n"
+
+
+def uncarried_entry_points(registry: Registry) -> str:
+    """For an untouched device: see cmd/untouched.h."""
+    names = registry.commands_of(registry.watched) - registry.commands_of(registry.features + registry.carried)
+    source = entries = ""
+    for name in sorted(name.removeprefix("vkCmd") for name in names if name.startswith("vkCmd")):
+        packet = Packet(name, registry.commands[f"vkCmd{name}"], [])
+        note = "untouched_note_work" if re.match(DRAWS_OR_TRACES, name) else "untouched_note_command"
+        if name != "BindShadersEXT" and registry.commands[f"vkCmd{name}"].findtext("proto/type") == "void":
+            source += packet.entry_point(f"    {note}(cmd);\n    {packet.call()}")
+            entries += f"ENTRY_POINT(Cmd{name}), "
+    return source + "const struct entry_point uncarried_entry_points[] = {" + entries + "{0}};\n"
 
 
 def journal_functions(name: str, command: Element, copied: list[str]) -> str:
@@ -385,7 +417,8 @@ def main() -> None:
     parts = [dispatch_tables(registry), name_tables(registry), layout_tables(registry)]
     Path(tables_h).write_text('#pragma once\n#include "vulkan/core/copy.h"\n' + "".join(h for h, _ in parts))
     Path(tables_c).write_text('#include "vk_tables.h"\n' + "".join(c for _, c in parts))
-    Path(entry_points_c).write_text(command_entry_points(registry) + journal_table(registry))
+    Path(entry_points_c).write_text(command_entry_points(registry) + uncarried_entry_points(registry) +
+                                    journal_table(registry))
 
 
 if __name__ == "__main__":

@@ -65,7 +65,10 @@ bool offer_shows(enum offer offer, const char *extension)
     for (size_t i = 0; offer == OFFER_ESSENTIAL && i < COUNT_OF(essential); i++)
         if (!strcmp(essential[i].extension, extension))
             return true;
-    return offer == OFFER_ALL || offer_converts_with(offer, extension);
+    for (const char *const *watched = watched_extensions; offer == OFFER_ALL && *watched; watched++)
+        if (!strcmp(*watched, extension))
+            return true;
+    return offer_converts_with(offer, extension);
 }
 
 bool offer_shows_feature(enum offer offer, VkStructureType features)

@@ -191,6 +191,8 @@ static void read_modes(struct spirv_shader *shader)
             continue;
         if (inst_word(inst, 2) == SpvExecutionModeXfb)
             shader->facts.has_transform_feedback = true;
+        if (inst_word(inst, 2) == SpvExecutionModeDepthReplacing)
+            shader->facts.computes_depth = true;
         if (inst_word(inst, 2) == SpvExecutionModeLocalSize)
             shader->local_size_z = inst_word(inst, 5);
         if (inst_word(inst, 2) == SpvExecutionModeLocalSizeId)

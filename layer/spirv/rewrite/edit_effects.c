@@ -124,8 +124,12 @@ void edit_plan_effects(struct edit *edit)
 {
     const struct reader *reader = edit->reader;
     bool repeats = reader->stage == SPIRV_COMPUTE ? edit_runs_in_phases(edit) : edit->how->pass != SPIRV_PASS_SINGLE;
-    if (!repeats || !has_effects(reader))
+    if (!(repeats || edit->how->is_extra) || !has_effects(reader))
         return;
+    if (edit->how->is_extra) {
+        edit->out.failure = "it writes memory, which must happen once";
+        return;
+    }
     edit->effects.marks = calloc(reader->bound, 1);
     if (!edit->effects.marks) {
         edit->out.failure = "out of memory";

@@ -10,7 +10,7 @@ void edit_plan_fragment(struct edit *edit)
         return;
     if (how->role == SPIRV_ROLE_MIXED && (how->pass == SPIRV_PASS_SCALED || how->pass == SPIRV_PASS_HUD))
         emit_private(&edit->out, &edit->read_scene, SCALAR_BOOL, 1);
-    if (how->feedback_address && (how->pass == SPIRV_PASS_SCALED || how->pass == SPIRV_PASS_OFFSCREEN) &&
+    if (how->feedback_address && (edit_has_eyes(edit) || how->is_extra) &&
         (how->role == SPIRV_ROLE_FULLSCREEN || how->role == SPIRV_ROLE_MIXED))
         emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 2);
 }
@@ -110,21 +110,28 @@ static void take_alpha_from_colour(struct edit *edit)
                emit_join(out, colour, emit_dot(out, colour, emit_join(out, emit_join(out, third, third), third))));
 }
 
+static void discard_if(struct emitter *out, struct ssa condition)
+{
+    uint32_t end = emit_if(out, condition);
+    emit_inst(out, &out->code, SpvOpKill, NULL, 0);
+    EMIT(out, SpvOpLabel, end);
+}
+
 static void sort_mixed_fragment(struct edit *edit, struct ssa flat)
 {
     struct emitter *out = &edit->out;
     struct ssa unwanted = emit_load(out, edit->read_scene);
     if (edit->how->pass != SPIRV_PASS_HUD)
         unwanted = emit_and(out, emit_and(out, flat, edit_stereo(edit)), emit_unary(out, SpvOpLogicalNot, unwanted));
-    uint32_t end = emit_if(out, unwanted);
-    emit_inst(out, &out->code, SpvOpKill, NULL, 0);
-    EMIT(out, SpvOpLabel, end);
+    discard_if(out, unwanted);
 }
 
 void edit_end_fragment(struct edit *edit, struct ssa flat)
 {
     if (edit->scene_uv.id)
         report_orientation(edit, flat);
+    if (edit->scene_uv.id && edit->how->is_extra)
+        discard_if(&edit->out, emit_constant(&edit->out, SCALAR_BOOL, true));
     if (edit->how->alpha_from_colour && edit->reader->stage == SPIRV_FRAGMENT)
         take_alpha_from_colour(edit);
     if (edit->how->tint && edit->reader->stage == SPIRV_FRAGMENT)

@@ -508,6 +508,28 @@ static void other_image(struct edit *edit, struct draft *draft, struct image_op 
         emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, true));
 }
 
+/* The instruction stays as it is. */
+static void untouched_image(struct edit *edit, const struct draft *draft, struct image_op op, struct inst type)
+{
+    struct emitter *out = &edit->out;
+    draft_emit(edit, draft);
+    if (!inst_is_2d_image(type) || (op.use != USE_SAMPLE && op.use != USE_FETCH) || !is_reported(edit, draft))
+        return;
+    struct ssa coordinate = draft_operand(edit, draft, 4), uv = emit_pick(out, coordinate, "xy");
+    if (op.projects)
+        uv = emit_divide(out, uv, emit_pick(out, coordinate, "z"));
+    if (op.use == USE_FETCH) {
+        edit->queries_images = true;
+        const uint32_t operands[] = {plain_image(edit, draft->words[3], draft->words[3], type), emit_uint(out, 0).id};
+        bool has_levels = inst_word(type, IMAGE_SAMPLED) == 1 && !inst_word(type, IMAGE_MS);
+        struct ssa size = emit_value(out, has_levels ? SpvOpImageQuerySizeLod : SpvOpImageQuerySize, SCALAR_UINT,
+                                     inst_word(type, IMAGE_ARRAYED) ? 3 : 2, operands, 1 + has_levels);
+        uv = emit_divide(out, emit_convert(out, uv, SCALAR_FLOAT),
+                         emit_convert(out, emit_pick(out, size, "xy"), SCALAR_FLOAT));
+    }
+    edit_note_scene_uv(edit, uv, emit_constant(out, SCALAR_BOOL, true));
+}
+
 void edit_image(struct edit *edit, struct draft *draft)
 {
     struct image_op op = image_op(draft->op);
@@ -515,6 +537,8 @@ void edit_image(struct edit *edit, struct draft *draft)
     struct inst type = reader_image_type(edit->reader, reader_id(edit->reader, image)->type);
     if (type.op != SpvOpTypeImage)
         edit->out.failure = "an image instruction has no image";
+    else if (edit->how->is_extra)
+        untouched_image(edit, draft, op, type);
     else if (!inst_is_2d_image(type) ||
              (inst_word(type, IMAGE_ARRAYED) && !edit_is_listed(edit, image, edit->how->bound.eye_arrays)))
         other_image(edit, draft, op, type);

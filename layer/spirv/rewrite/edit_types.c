@@ -50,7 +50,7 @@ void edit_copy_globals(struct edit *edit, struct section *copy)
         uint32_t *words = copy->words + start;
         switch (inst.op) {
         case SpvOpTypeImage:
-            if (inst_is_2d_image(inst) && inst.count > IMAGE_SAMPLED) {
+            if (inst_is_2d_image(inst) && inst.count > IMAGE_SAMPLED && !edit->how->is_extra) {
                 words[IMAGE_ARRAYED] = 1;
                 edit->has_multisampled_storage |= words[IMAGE_MS] && words[IMAGE_SAMPLED] == 2;
                 merge(edit, copy, start, &declared);

@@ -69,6 +69,10 @@ static void change(struct edit *edit, struct inst inst, uint32_t at)
     }
     struct draft draft = {inst, at, inst.op, inst.count};
     memcpy(draft.words, inst.words, inst.count * sizeof *inst.words);
+    if (edit->how->is_extra && edit_is_image_op(inst.op)) {
+        edit_image(edit, &draft);
+        return;
+    }
     if (edit_has_patch(edit, at) && !edit_apply_patches(edit, &draft))
         return;
     if (edit_patch_at(edit, at, PATCH_BOUND)) {
@@ -160,7 +164,7 @@ static void copy_functions(struct edit *edit)
 {
     const struct reader *reader = edit->reader;
     struct emitter *out = &edit->out;
-    bool rare_changes = edit->shader->screen.patch_count || edit->effects.guarded;
+    bool rare_changes = (edit->shader->screen.patch_count && !edit->how->is_extra) || edit->effects.guarded;
     section_grow(out, &out->code, (size_t)(reader->word_count - reader->functions_at) * 5 / 4 + 1024);
     struct inst inst;
     for (uint32_t at = reader->functions_at; at < reader->word_count && !out->failure; at += inst.count) {
@@ -182,7 +186,8 @@ static void write_entry_function(struct edit *edit, uint32_t id)
     edit_fill_builtins(edit);
     edit_size_plain_points(edit);
     edit_prepare_effects(edit);
-    edit_prepare_screen_space(edit);
+    if (!edit->how->is_extra)
+        edit_prepare_screen_space(edit);
     struct ssa flat = edit_begin_fragment(edit);
     emit_result(out, SpvOpFunctionCall, edit->void_type, WORDS(edit->reader->entry_function));
     if (edit->move_function && edit->reader->stage != SPIRV_GEOMETRY)

@@ -1,17 +1,22 @@
 /* Barriers cover every layer of an image with two eyes. */
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/kept_depth.h"
 #include "vulkan/object/format.h"
 
 /* False if the barrier is for levels that the real image does not have. */
 static bool adjust(struct command_buffer *cmd, VkImage handle, VkImageLayout *from, VkImageLayout *to,
-                   VkImageSubresourceRange *range)
+                   VkImageSubresourceRange *range, bool changes_owner)
 {
     struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, handle);
     *from = real_layout(*from);
     *to = real_layout(*to);
-    if (range->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range->baseMipLevel && *from != *to) {
+    bool is_of_depth = range->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT && !range->baseMipLevel;
+    if (is_of_depth && !cmd->pass.active && (changes_owner || (*from == VK_IMAGE_LAYOUT_UNDEFINED && *from != *to)))
+        kept_depth_before_loss(cmd, image);
+    if (is_of_depth && *from != *to) {
         event_depth(cmd, image, *to);
+        kept_depth_note_layout(cmd, image, *to);
         if (*from == VK_IMAGE_LAYOUT_UNDEFINED && image_is_scaled(image))
             facts_transfer(cmd, NULL, image, (struct transfer_facts){.source = SOURCE_NOTHING, .whole = true});
     }
@@ -27,7 +32,7 @@ static bool adjust(struct command_buffer *cmd, VkImage handle, VkImageLayout *fr
         for (uint32_t i = 0; copies && i < *count; i++) {                                                              \
             copies[kept] = asked[i];                                                                                   \
             kept += adjust(cmd, asked[i].image, &copies[kept].oldLayout, &copies[kept].newLayout,                      \
-                           &copies[kept].subresourceRange);                                                            \
+                           &copies[kept].subresourceRange, asked[i].srcQueueFamilyIndex != asked[i].dstQueueFamilyIndex);                                                            \
         }                                                                                                              \
         *count = kept;                                                                                                 \
         return copies;                                                                                                 \

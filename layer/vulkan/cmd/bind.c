@@ -11,11 +11,43 @@ static uint32_t point_flag(VkPipelineBindPoint point)
     return point == VK_PIPELINE_BIND_POINT_COMPUTE ? PACKET_COMPUTE_BINDING : PACKET_GRAPHICS_BINDING;
 }
 
+/* The layer neither reads nor disturbs what is bound for tracing rays, which only an untouched device can. */
+static bool is_followed(VkPipelineBindPoint point)
+{
+    return point <= VK_PIPELINE_BIND_POINT_COMPUTE;
+}
+
+#define GRAPHICS_STAGES (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT)
+#define RAY_STAGES (2 * VK_SHADER_STAGE_CALLABLE_BIT_KHR - VK_SHADER_STAGE_RAYGEN_BIT_KHR)
+#define NO_POINT VK_PIPELINE_BIND_POINT_MAX_ENUM
+
+/* Takes the stages of one bind point out of `stages`. */
+static VkPipelineBindPoint take_point(VkShaderStageFlags *stages)
+{
+    static const struct {
+        VkShaderStageFlags stages;
+        VkPipelineBindPoint point;
+    } points[] = {{GRAPHICS_STAGES, VK_PIPELINE_BIND_POINT_GRAPHICS},
+                  {VK_SHADER_STAGE_COMPUTE_BIT, VK_PIPELINE_BIND_POINT_COMPUTE},
+                  {RAY_STAGES, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR}};
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+        if (*stages & points[i].stages) {
+            *stages &= ~points[i].stages;
+            return points[i].point;
+        }
+    }
+    return NO_POINT;
+}
+
+/* VK_SHADER_STAGE_ALL names the stages of rays too, on a device that has none. */
+static VkShaderStageFlags stages_of_device(VkCommandBuffer handle, VkShaderStageFlags stages)
+{
+    return command_buffer_of(handle)->vk->CmdTraceRaysKHR ? stages : stages & ~(VkShaderStageFlags)RAY_STAGES;
+}
+
 #define FOR_EACH_POINT(point, stages)                                                                                  \
-    for (VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS; (point) <= VK_PIPELINE_BIND_POINT_COMPUTE;       \
-         (point)++)                                                                                                    \
-        if ((stages) &                                                                                                 \
-            ((point) == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_ALL_GRAPHICS))
+    VkShaderStageFlags stages_left = stages_of_device(handle, stages);                                                 \
+    for (VkPipelineBindPoint point; ((point) = take_point(&stages_left)) != NO_POINT;)
 
 static void replay_sets(const struct command_buffer *cmd, const void *data)
 {
@@ -55,7 +87,8 @@ bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayou
     struct command_buffer *cmd = command_buffer_of(handle);
     if (has_quick_slot(point, first, count))
         cmd->quick_sets[first].sequence = 0;
-    keep_sets(cmd, ++cmd->sequence, (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
+    if (is_followed(point))
+        keep_sets(cmd, ++cmd->sequence, (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
     if (pixel_samplers_may_exist())
         pixel_samplers_note_sets(cmd, sets, count);
     cmd->vk->CmdBindDescriptorSets(handle, point, layout, first, count, sets, offset_count, offsets);
@@ -108,10 +141,8 @@ static void replay_constants(const struct command_buffer *cmd, const void *data)
 
 static uint32_t flags_of_stages(VkShaderStageFlags stages)
 {
-    uint32_t flags = 0;
-    FOR_EACH_POINT(point, stages)
-    flags |= point_flag(point);
-    return flags;
+    return (stages & GRAPHICS_STAGES ? PACKET_GRAPHICS_BINDING : 0) |
+           (stages & VK_SHADER_STAGE_COMPUTE_BIT ? PACKET_COMPUTE_BINDING : 0);
 }
 
 static void keep_constants(struct command_buffer *cmd, uint32_t sequence, struct pushed_constants pushed,
@@ -238,6 +269,8 @@ static void replay_pushed_set(const struct command_buffer *cmd, const void *data
 static struct pushed_set *keep_pushed_set(struct command_buffer *cmd, VkPipelineBindPoint point,
                                           VkPipelineLayout layout, uint32_t set, uint32_t count, uint32_t shape)
 {
+    if (!is_followed(point))
+        return NULL;
     struct pushed_set *a = state_keep(cmd, STATE_KEY(STATE_PUSHED_SET, set << 1 | point, shape), point_flag(point),
                                       replay_pushed_set, sizeof *a + count * sizeof *a->descriptors);
     if (a)
@@ -378,6 +411,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdSetDescriptorBufferOffsetsEXT(VkComma
                                                                          const VkDeviceSize *offsets)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
+    if (!is_followed(point)) {
+        cmd->vk->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
+        return;
+    }
     struct bound_buffer_offsets *a = state_keep(
         cmd, STATE_KEY(STATE_BUFFER_OFFSETS, first, count << 1 | point), point_flag(point), replay_buffer_offsets,
         sizeof *a + PACKET_ARRAY_SIZE(buffers, count) + PACKET_ARRAY_SIZE(offsets, count));

@@ -2,6 +2,8 @@
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/kept_depth.h"
+#include "vulkan/cmd/untouched.h"
 #include "vulkan/cmd/viewport.h"
 
 struct hud_clear {
@@ -43,6 +45,8 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdClearDepthStencilImage(VkCommandBuffe
         VkImageSubresourceRange range = ranges[i];
         if (!image_fit_range(image, &range))
             continue;
+        if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
+            kept_depth_before_loss(cmd, image);
         cmd->vk->CmdClearDepthStencilImage(handle, target, layout, value, 1, &range);
         note_cleared(cmd, image, &ranges[i]);
     }
@@ -97,8 +101,10 @@ static struct verdict classify(struct command_buffer *cmd, const VkClearAttachme
         return (struct verdict){0};
     struct clear_facts clear = {colour, attachment->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT,
                                 rect_cover(cmd, rect) == COVER_SMALL};
-    if (clear.depth && !clear.small && cmd->pass.shape.kind == SPIRV_PASS_SCALED)
+    if (clear.depth && !clear.small && cmd->pass.shape.kind == SPIRV_PASS_SCALED) {
         draw_sample_next(cmd);
+        kept_depth_before_clear(cmd);
+    }
     if (!clear.small)
         cmd->dirty |= DIRTY_VERDICT;
     return facts_clear(cmd, clear);
@@ -109,12 +115,17 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdClearAttachments(VkCommandBuffer hand
                                                             const VkClearRect *rects)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
+    const bool untouched = cmd->device->untouched;
     for (uint32_t a = 0; a < attachment_count; a++) {
         for (uint32_t r = 0; r < rect_count; r++) {
             struct verdict verdict = classify(cmd, &attachments[a], rects[r].rect);
+            if (untouched && verdict.hud_only && attachments[a].aspectMask & VK_IMAGE_ASPECT_COLOR_BIT)
+                untouched_before_hud(cmd);
             if (verdict.to_hud)
                 clear_on_hud(cmd, &attachments[a], rects[r].rect);
-            if (!verdict.hud_only)
+            if (untouched)
+                clear_rect(cmd, &attachments[a], rects[r]);
+            else if (!verdict.hud_only)
                 clear_in_eyes(cmd, &attachments[a], rects[r]);
         }
     }

@@ -4,8 +4,10 @@
 #include "vulkan/cmd/bindings.h"
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
+#include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/journal.h"
+#include "vulkan/cmd/kept_depth.h"
 #include "vulkan/cmd/pass.h"
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/rendering.h"
@@ -156,6 +158,10 @@ static void command_buffer_reset(struct command_buffer *cmd)
     cmd->needs_layers = false;
     cmd->notes_uses = cmd->device->modes.has_dynamic_resolution || cmd->device->modes.watches_reads;
     cmd->last_use = NULL;
+    memset(cmd->drawn_depths, 0, sizeof cmd->drawn_depths);
+    cmd->depth_copies = 0;
+    cmd->kept_under_hud = NULL;
+    cmd->needs_cut = cmd->is_suspended = false;
     cmd->stamp = ++cmd->device->modes.recordings;
     cmd->inspected = options()->inspect || cmd->device->inference.is_captured;
 }
@@ -198,6 +204,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_EndCommandBuffer(VkCommandBuffer han
     struct command_buffer *cmd = command_buffer_of(handle);
     if (cmd->continues_pass)
         draw_end_pass(cmd);
+    kept_depth_end(cmd);
     facts_end(cmd);
     VkResult result = cmd->vk->EndCommandBuffer(handle);
     return result == VK_SUCCESS && cmd->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
@@ -250,7 +257,19 @@ static struct command_buffer *fit_to_pass(struct command_buffer *cmd, struct com
     secondary->last_guess = cmd->pass.guess;
     secondary->last_context = pass_context_of(&cmd->classifier);
     secondary->was_layered = cmd->pass.shape.layered;
-    return secondary_fits(cmd, secondary) ? secondary : record_again(cmd, secondary);
+    return secondary->journal.is_incomplete || secondary_fits(cmd, secondary) ? secondary : record_again(cmd, secondary);
+}
+
+/* A secondary command buffer cannot cut its pass, so the primary makes its commands instead. False if it does not. */
+static bool make_inline(struct command_buffer *cmd, const struct command_buffer *given,
+                        const struct command_buffer *fitted)
+{
+    if (!fitted->needs_cut || given->journal.is_incomplete || !rendering_can_cut(cmd))
+        return false;
+    rendering_switch_contents(cmd, VK_SUBPASS_CONTENTS_INLINE);
+    state_reset(cmd);
+    journal_replay(&given->journal, cmd->handle);
+    return true;
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
@@ -265,6 +284,13 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer handl
             /* The recording fails when it ends. */
             cmd->arena.failed = true;
             continue;
+        }
+        if (secondary->continues_pass && cmd->pass.shape.untouched) {
+            if (make_inline(cmd, command_buffer_of(buffers[i]), secondary))
+                continue;
+            rendering_switch_contents(cmd, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+            if (secondary->deferred.has_draws)
+                event_add(cmd, (struct event){.kind = EVENT_HUD_ON_PICTURE});
         }
         cmd->vk->CmdExecuteCommands(handle, 1, &secondary->handle);
         cmd->lacks_right_eye |= secondary->lacks_right_eye;

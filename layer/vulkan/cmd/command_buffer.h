@@ -63,6 +63,7 @@ struct journal {
     VkCommandBufferUsageFlags usage;
     const VkCommandBufferInheritanceInfo *inheritance;
     VkPipelineLayout last_held;
+    bool is_incomplete; /* it lacks a command that only an untouched device has */
 };
 
 /* See query.h. */
@@ -70,6 +71,7 @@ struct queries {
     struct open_query *open;
     struct query_note *notes, *last_note;
     uint32_t active_count; /* of any kind, and inherited ones too */
+    uint32_t occlusions_around_pass;
 };
 
 /* A draw's first instance, or where it is: a shader may pick its camera by it. */
@@ -88,13 +90,17 @@ struct pass {
     struct render_size *render_size; /* whose HUD image it uses; not known in a secondary command buffer */
     uint8_t size_slot;               /* for its variants */
     struct image *colour, *depth, *resolved;
+    VkImageLayout colour_layout, depth_layout; /* once the driver's pass has ended; undefined for a part of an image */
     bool has_colour, has_depth;
+    bool is_uncuttable;
+    uint8_t hud_cuts;
+    uint32_t open_queries; /* that began inside it */
     bool linear; /* blending is on linear values */
     bool awaits_mask;
     bool suspends, resumes;              /* as the game sees it: see rendering.h */
     bool has_stencil;                    /* only known for dynamic rendering */
     bool has_own_condition;              /* the last one began inside it */
-    VkRenderingInfo *rendering;          /* as the driver has it, while the pass may still go layered */
+    VkRenderingInfo *rendering;          /* as the driver has it, while the pass may still be cut */
     uint32_t own_view_count;             /* of the game's own multiview */
     bool capturing;                      /* transform feedback is on */
     const struct rendering_guess *guess; /* that its secondary command buffers should have made */
@@ -103,8 +109,8 @@ struct pass {
     struct render_pass *render_pass;
     const VkImageView *views;
     uint32_t subpass;
-    VkSubpassContents contents;      /* of that */
-    VkRenderPassBeginInfo *begin;    /* as the driver has it, while the pass may still go layered */
+    VkSubpassContents contents;      /* of that; also for dynamic rendering */
+    VkRenderPassBeginInfo *begin;    /* as the driver has it, while the pass may still be cut */
     struct framebuffer *framebuffer; /* with `begin` */
 };
 
@@ -117,9 +123,15 @@ struct drawing {
     bool unclipped;  /* it is, so the game's scissor means nothing */
     bool reads_scene, votes;
     uint8_t weapon_sign;
-    VkPipeline right; /* it is made again for the right eye's layer, with this */
+    VkPipeline again; /* it is made again with this: for the right eye's layer, or to ask which way up it reads */
     VkPipeline hud;   /* it is also drawn on the HUD, with this */
     struct draw_state state;
+};
+
+/* See kept_depth.h. */
+struct drawn_depth {
+    struct image *image; /* NULL: the place is free */
+    VkImageLayout layout;
 };
 
 enum dirty {
@@ -175,6 +187,12 @@ struct command_buffer {
     bool needs_layers;         /* a draw has a stage for which the driver lacks multiview */
     bool notes_uses;           /* EVENT_USE is wanted */
     const struct use *last_use;
+
+    struct drawn_depth drawn_depths[4];
+    uint32_t depth_copies;
+    const struct image *kept_under_hud; /* the target that has had no scene drawn on it since that was kept */
+    bool needs_cut;                     /* it continues a pass, which only its primary can cut */
+    bool is_suspended;                  /* the driver's pass is, so no command may be added */
 
     uint32_t stamp; /* differs for each recording */
     uint32_t sampled_draws;

@@ -133,7 +133,8 @@ void *defer_draw(struct command_buffer *cmd, replay_function replay, size_t size
 
 bool capture_is_deferred(struct command_buffer *cmd, bool begins)
 {
-    if (cmd->pass.shape.kind == SPIRV_PASS_SINGLE) {
+    if (!has_eyes(&cmd->pass.shape)) {
+        cmd->pass.capturing = begins && cmd->device->untouched;
         /* The game's pipeline must be bound before the capture begins. */
         if (begins)
             draw_prepare(cmd, (struct first_instance){0});

@@ -137,6 +137,12 @@ static bool repeat_indirect(struct command_buffer *cmd, const struct variant_key
 
 static void record(struct command_buffer *cmd, struct dispatch dispatch)
 {
+    if (cmd->device->untouched) {
+        if (cmd->compute)
+            choose_variant(cmd);
+        issue(cmd, &dispatch);
+        return;
+    }
     if (!cmd->compute)
         return;
     struct variant_key key = choose_variant(cmd);

@@ -4,8 +4,10 @@
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/hidden_area.h"
 #include "vulkan/cmd/journal.h"
+#include "vulkan/cmd/kept_depth.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/rendering.h"
+#include "vulkan/cmd/untouched.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/cmd/weapon.h"
 
@@ -179,6 +181,24 @@ static bool changes_view(const struct command_buffer *cmd, const struct verdict 
            drawing->reads_scene != verdict->reads_scene || cmd->viewport_source != cmd->graphics->signature;
 }
 
+void draw_adopt_plan(struct command_buffer *cmd, const struct draw_plan *plan, VkPipeline hud)
+{
+    struct drawing *drawing = &cmd->drawing;
+    const struct verdict *verdict = &plan->verdict;
+    /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
+    if (drawing->hud && !plan->also_deferred)
+        cmd->sampled_depth_range[0] = NO_DEPTH_RANGE;
+    drawing->state = plan->state;
+    drawing->fills_view = verdict->fills_view;
+    drawing->unclipped = verdict->unclipped;
+    drawing->reads_scene = verdict->reads_scene;
+    drawing->votes = verdict->votes;
+    drawing->weapon_sign = verdict->weapon_sign;
+    drawing->hud = hud;
+    drawing->signature = 0;
+    kept_depth_note_draw(cmd, verdict, plan->state.depth_test && plan->state.depth_write);
+}
+
 static void apply_verdict(struct command_buffer *cmd)
 {
     struct drawing *drawing = &cmd->drawing;
@@ -195,28 +215,18 @@ static void apply_verdict(struct command_buffer *cmd)
     if (changes_view(cmd, verdict))
         cmd->dirty |= DIRTY_VIEWPORT | DIRTY_SCISSOR;
     cmd->viewport_source = cmd->graphics->signature;
-    drawing->right = VK_NULL_HANDLE;
+    drawing->again = VK_NULL_HANDLE;
     if (cmd->pass.shape.layered) {
         struct variant_key right = plan.key;
         right.flags |= VARIANT_RIGHT;
         plan.key.flags |= VARIANT_LEFT;
-        drawing->right = variant_for(cmd, &right);
+        drawing->again = variant_for(cmd, &right);
     }
-    /* What looks like 3D in the midst of the HUD may be 2D from the world's own pipeline. */
-    if (drawing->hud && !plan.also_deferred)
-        cmd->sampled_depth_range[0] = NO_DEPTH_RANGE;
     VkPipeline variant = variant_for(cmd, &plan.key);
     if (cmd->pass.awaits_mask && variant)
         hidden_area_before_draw(cmd, &plan);
-    drawing->state = plan.state;
-    drawing->fills_view = verdict->fills_view;
-    drawing->unclipped = verdict->unclipped;
-    drawing->reads_scene = verdict->reads_scene;
-    drawing->votes = verdict->votes;
-    drawing->weapon_sign = verdict->weapon_sign;
+    draw_adopt_plan(cmd, &plan, plan.also_deferred ? variant_for(cmd, &plan.deferred_key) : VK_NULL_HANDLE);
     drawing->skipped = !variant;
-    drawing->hud = plan.also_deferred ? variant_for(cmd, &plan.deferred_key) : VK_NULL_HANDLE;
-    drawing->signature = 0;
     weapon_wind(cmd, verdict->role == SPIRV_ROLE_MIRRORED_WEAPON);
     /* The game has bound a pipeline, which sets its fixed state again even if it is the same one. */
     if (variant && (variant != drawing->bound || cmd->dirty & DIRTY_PIPELINE))
@@ -226,20 +236,24 @@ static void apply_verdict(struct command_buffer *cmd)
         make_usual(cmd, &plan.key, variant);
 }
 
-void draw_prepare_right(struct command_buffer *cmd)
+void draw_prepare_again(struct command_buffer *cmd)
 {
-    bind_graphics(cmd, cmd->drawing.right);
+    bind_graphics(cmd, cmd->drawing.again);
 }
 
 void draw_prepare(struct command_buffer *cmd, struct first_instance instance)
 {
     cmd->classified_instance = instance;
-    if (!cmd->graphics) {
+    if (cmd->device->untouched) {
+        if (cmd->dirty & DIRTY_VERDICT)
+            untouched_apply_verdict(cmd);
+        cmd->dirty &= DIRTY_VERDICT;
+    } else if (!cmd->graphics) {
         cmd->drawing = (struct drawing){.skipped = true};
         return;
-    }
-    if (cmd->dirty & DIRTY_VERDICT)
+    } else if (cmd->dirty & DIRTY_VERDICT) {
         apply_verdict(cmd);
+    }
     if (cmd->dirty & (DIRTY_VIEWPORT | DIRTY_SCISSOR))
         viewport_flush(cmd);
     if (is_sampled(&cmd->pass))
@@ -247,12 +261,16 @@ void draw_prepare(struct command_buffer *cmd, struct first_instance instance)
 }
 
 static __attribute__((noinline)) void bind_later(struct command_buffer *cmd, VkPipelineBindPoint point,
-                                                 struct pipeline *pipeline)
+                                                 VkPipeline given, struct pipeline *pipeline)
 {
-    if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
+    if (cmd->device->untouched)
+        cmd->vk->CmdBindPipeline(cmd->handle, point, given);
+    if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
         cmd->compute = pipeline;
+    if (point != VK_PIPELINE_BIND_POINT_GRAPHICS)
         return;
-    }
+    if (cmd->device->untouched)
+        cmd->drawing.bound = given;
     if (pipeline && pipeline->signature != cmd->drawing.signature)
         sample_last_draw(cmd);
     cmd->graphics = pipeline;
@@ -282,7 +300,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBindPipeline(VkCommandBuffer handle, 
             return;
         }
     }
-    bind_later(cmd, point, pipeline);
+    bind_later(cmd, point, given, pipeline);
 }
 
 const struct entry_point draw_entry_points[] = {ENTRY_POINT(CmdBindPipeline), {0}};

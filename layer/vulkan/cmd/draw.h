@@ -15,8 +15,12 @@ void draw_prepare(struct command_buffer *cmd, struct first_instance instance);
 /* NULL if it cannot be built. Notes a fault then, and if it would be wrong in stereo. */
 VkPipeline draw_variant(struct command_buffer *cmd, struct pipeline *pipeline, const struct variant_key *key);
 
-/* Binds `cmd->drawing.right`. */
-void draw_prepare_right(struct command_buffer *cmd);
+/* Binds `cmd->drawing.again`. */
+void draw_prepare_again(struct command_buffer *cmd);
+
+/* Fills in the part of `cmd->drawing` that an untouched device has too. `hud` may be NULL. */
+struct draw_plan;
+void draw_adopt_plan(struct command_buffer *cmd, const struct draw_plan *plan, VkPipeline hud);
 
 /* Sampling begins again with each pass. */
 void draw_begin_pass(struct command_buffer *cmd);

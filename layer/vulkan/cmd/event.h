@@ -15,6 +15,9 @@ enum event_kind {
     EVENT_USE,
     EVENT_MASK,
     EVENT_HUD,
+    EVENT_HUD_ON_PICTURE, /* an untouched game draws its HUD, and what lies under that could not be kept */
+    EVENT_KEPT_DEPTH,
+    EVENT_BOX,
     EVENT_LIGHT_LISTS,
     EVENT_EYE_FAULT,
     EVENT_FAULT,
@@ -45,6 +48,18 @@ struct use {
     } kind;
 };
 
+/* As fractions of an image's width and height. */
+struct picture_part {
+    float left, top, width, height;
+};
+
+static inline struct picture_part viewport_part(const VkViewport *viewport, VkExtent2D target)
+{
+    const float width = (float)target.width, height = (float)target.height;
+    const float top = MIN(viewport->y, viewport->y + viewport->height), rows = MAX(viewport->height, -viewport->height);
+    return (struct picture_part){viewport->x / width, top / height, viewport->width / width, rows / height};
+}
+
 struct event {
     struct event *next;
     enum event_kind kind;
@@ -74,6 +89,8 @@ struct event {
         enum spirv_culling light_lists; /* a dispatch stores light lists */
         const char *fault;              /* why this frame cannot be right in stereo */
         const struct command_buffer *secondary;
+        struct kept_depth *kept_depth;
+        struct picture_part box; /* where an untouched game puts the scene between bars */
         struct image *window; /* a swapchain's image that 3D is drawn or copied to */
     };
 };

@@ -202,6 +202,7 @@ static struct draw_facts draw_facts_of(const struct command_buffer *cmd, const s
         .tests_greater = state->depth_compare & VK_COMPARE_OP_GREATER,
         .has_sky_ray = reader && reader->facts.has_sky_ray,
         .reads_depth = reader && reader->facts.reads_depth,
+        .computes_depth = reader && reader->facts.computes_depth,
         .reads_eye_arrays = reader && reader->facts.reads_layers && cmd->device->modes.has_eye_arrays,
     };
 }

@@ -123,5 +123,5 @@ struct target_shape guess_render_pass(struct device *device, const struct render
         if (references[i] && references[i]->attachment != VK_ATTACHMENT_UNUSED)
             formats[i] = pass->info->pAttachments[references[i]->attachment].format;
     shape = guess_from_images(device, formats[0], formats[1]);
-    return pass->multiview ? shape : (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
+    return !pass->has_own_views ? shape : (struct target_shape){SPIRV_PASS_SINGLE, false, shape.game, shape.game};
 }

@@ -6,6 +6,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/guess.h"
+#include "vulkan/cmd/kept_depth.h"
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/question.h"
 #include "vulkan/cmd/rendering.h"
@@ -24,6 +25,7 @@ struct attachments {
     VkFormat depth_format; /* only for dynamic rendering */
     bool has_depth;
     bool loads_colour, loads_depth;
+    VkImageLayout colour_layout, depth_layout; /* as in struct pass */
     uint32_t own_view_mask;
     VkImageView others[OTHER_ATTACHMENTS]; /* the colour attachments after the first */
     uint32_t other_count;
@@ -66,8 +68,9 @@ static void describe_size(struct device *device, const struct pass *pass, struct
 static void note_depth(struct command_buffer *cmd, VkImageView handle, VkImageLayout layout)
 {
     const struct image_view *view = OBJECT_GET(cmd->device, OBJECT_VIEW, handle);
-    if (view && !view->level)
-        event_depth(cmd, OBJECT_GET(cmd->device, OBJECT_IMAGE, view->image), layout);
+    struct image *image = view && !view->level ? OBJECT_GET(cmd->device, OBJECT_IMAGE, view->image) : NULL;
+    event_depth(cmd, image, layout);
+    kept_depth_note_layout(cmd, image, layout);
 }
 
 static bool is_part_of_image(const struct device *device, VkImageView handle)
@@ -111,6 +114,10 @@ static void begin_subpass(struct command_buffer *cmd, const struct attachments *
     pass->colour = image_of_view(cmd->device, KEY(attachments->colour));
     pass->depth = image_of_view(cmd->device, KEY(attachments->depth));
     pass->resolved = image_of_view(cmd->device, KEY(attachments->resolved));
+    pass->colour_layout = is_part_of_image(cmd->device, attachments->colour) ? 0 : attachments->colour_layout;
+    pass->depth_layout = is_part_of_image(cmd->device, attachments->depth) ? 0 : attachments->depth_layout;
+    if (cmd->kept_under_hud != pass->colour || !attachments->loads_colour)
+        cmd->kept_under_hud = NULL;
     pass->has_colour = attachments->colour_count > 0;
     pass->has_depth = attachments->has_depth;
     pass->own_view_count = __builtin_popcount(attachments->own_view_mask);
@@ -213,7 +220,7 @@ static struct attachments subpass_attachments(const struct pass *pass)
 {
     const VkRenderPassCreateInfo2 *info = pass->render_pass->info;
     const VkSubpassDescription2 *subpass = &info->pSubpasses[pass->subpass];
-    struct attachments attachments = {.own_view_mask = pass->render_pass->multiview ? 0 : subpass->viewMask};
+    struct attachments attachments = {.own_view_mask = subpass->viewMask};
     for (uint32_t i = 0; i < subpass->colorAttachmentCount; i++)
         if (subpass->pColorAttachments[i].attachment != VK_ATTACHMENT_UNUSED)
             count_colour(&attachments, info->pAttachments[subpass->pColorAttachments[i].attachment].format);
@@ -229,10 +236,12 @@ static struct attachments subpass_attachments(const struct pass *pass)
             attachments.resolved = pass->views[resolved];
         attachments.colour_format = info->pAttachments[colour].format;
         attachments.loads_colour = is_loaded(info->pAttachments[colour].loadOp);
+        attachments.colour_layout = info->pAttachments[colour].finalLayout;
     }
     if (depth != VK_ATTACHMENT_UNUSED) {
         attachments.depth = pass->views ? pass->views[depth] : VK_NULL_HANDLE;
         attachments.has_depth = true;
+        attachments.depth_layout = info->pAttachments[depth].finalLayout;
         attachments.loads_depth = pass->subpass || is_loaded(info->pAttachments[depth].loadOp);
     }
     return attachments;
@@ -262,7 +271,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer hand
         views = given ? given->pAttachments : NULL;
         shape =
             target_shape(device, views, described->attachmentCount, (VkExtent2D){described->width, described->height},
-                         described->layers > 1 || !render_pass->multiview);
+                         described->layers > 1 || render_pass->has_own_views);
     }
     shape = target_shape_now(device, shape, render_pass->has_depth, render_pass->layered_bit);
     if (begin->contents != VK_SUBPASS_CONTENTS_INLINE)
@@ -281,7 +290,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer hand
         cmd->arena.failed = true;
         info = *asked;
     }
-    if (rendering_may_go_layered(cmd)) {
+    for (uint32_t i = 0; views && i < render_pass->info->attachmentCount; i++)
+        if (!is_loaded(render_pass->info->pAttachments[i].loadOp))
+            kept_depth_before_loss(cmd, image_of_view(device, KEY(views[i])));
+    if (rendering_may_go_layered(cmd) || rendering_may_be_cut(cmd)) {
         cmd->pass.begin = DEEP_COPY(&cmd->arena, VkRenderPassBeginInfo, &info);
         cmd->pass.framebuffer = framebuffer;
     }
@@ -366,11 +378,13 @@ static struct attachments rendering_attachments(const struct device *device, con
         if (info->pColorAttachments->resolveMode && !(info->flags & VK_RENDERING_SUSPENDING_BIT))
             attachments.resolved = info->pColorAttachments->resolveImageView;
         attachments.colour_format = view->format;
+        attachments.colour_layout = info->pColorAttachments->imageLayout;
         attachments.loads_colour = resumes || is_loaded(info->pColorAttachments->loadOp);
     }
     view = info->pDepthAttachment ? OBJECT_GET(device, OBJECT_VIEW, info->pDepthAttachment->imageView) : NULL;
     if (view) {
         attachments.depth_format = view->format;
+        attachments.depth_layout = info->pDepthAttachment->imageLayout;
         attachments.depth = info->pDepthAttachment->imageView;
         attachments.loads_depth = resumes || is_loaded(info->pDepthAttachment->loadOp);
     }
@@ -397,6 +411,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
     begin_pass(cmd, shape, &info.renderArea);
     if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
         cmd->pass.guess = guess_note_rendering(device, formats_of(&attachments), &shape);
+    if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
+        cmd->pass.contents = VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
+    if (!attachments.loads_depth)
+        kept_depth_before_loss(cmd, image_of_view(device, KEY(attachments.depth)));
     cmd->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
     cmd->pass.resumes = info.flags & VK_RENDERING_RESUMING_BIT;
     cmd->pass.has_stencil = info.pStencilAttachment && info.pStencilAttachment->imageView;

@@ -335,7 +335,7 @@ static void end_counting(struct command_buffer *cmd, struct query query)
  * too. Those whose slots the views do not reach get one after the pass. */
 static void complete_own_views(struct command_buffer *cmd, replay_function stand_in, struct query query)
 {
-    uint32_t views = cmd->pass.active ? cmd->pass.own_view_count : 0;
+    uint32_t views = cmd->pass.active && !cmd->device->untouched ? cmd->pass.own_view_count : 0;
     for (uint32_t view = (views + 1) / 2; views > 1 && view < views; view++)
         issue_after_pass(cmd, stand_in, later_slot(query, 2 * view));
 }
@@ -343,10 +343,24 @@ static void complete_own_views(struct command_buffer *cmd, replay_function stand
 /* A query of captured vertices goes where the capture does. */
 static void issue_uncounted(struct command_buffer *cmd, replay_function action, struct query query)
 {
-    if (cmd->pass.active && cmd->pass.shape.kind != SPIRV_PASS_SINGLE)
+    if (cmd->pass.active && has_eyes(&cmd->pass.shape))
         issue_after_pass(cmd, action, query);
     else
         issue(cmd, action, query);
+}
+
+static void count_open(struct command_buffer *cmd, const struct query_pool *pool, uint32_t change)
+{
+    cmd->queries.active_count += change;
+    if (cmd->pass.active)
+        cmd->pass.open_queries += change;
+    else if (pool && pool->type == VK_QUERY_TYPE_OCCLUSION)
+        cmd->queries.occlusions_around_pass += change;
+}
+
+static uint32_t timestamp_slot(const struct command_buffer *cmd, uint32_t query)
+{
+    return cmd->device->untouched ? query : 2 * query;
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool,
@@ -356,7 +370,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginQueryIndexedEXT(VkCommandBuffer 
     struct command_buffer *cmd = command_buffer_of(handle);
     struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
     struct query query = {pool, index * query_spacing(record), stream, flags};
-    cmd->queries.active_count++;
+    count_open(cmd, record, 1);
     if (record && record->counter_count)
         begin_counting(cmd, record, query);
     else
@@ -369,7 +383,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdEndQueryIndexedEXT(VkCommandBuffer ha
     struct command_buffer *cmd = command_buffer_of(handle);
     const struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
     struct query query = {pool, index * query_spacing(record), stream};
-    cmd->queries.active_count--;
+    count_open(cmd, record, (uint32_t)-1);
     if (record && record->counter_count) {
         end_counting(cmd, query);
         return;
@@ -393,7 +407,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdWriteTimestamp(VkCommandBuffer handle
                                                           VkQueryPool pool, uint32_t query)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    cmd->vk->CmdWriteTimestamp(handle, stage, pool, 2 * query);
+    cmd->vk->CmdWriteTimestamp(handle, stage, pool, timestamp_slot(cmd, query));
     complete_own_views(cmd, write_timestamp, (struct query){pool, 2 * query});
 }
 
@@ -401,7 +415,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdWriteTimestamp2(VkCommandBuffer handl
                                                            VkQueryPool pool, uint32_t query)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    cmd->vk->CmdWriteTimestamp2(handle, stage, pool, 2 * query);
+    cmd->vk->CmdWriteTimestamp2(handle, stage, pool, timestamp_slot(cmd, query));
     complete_own_views(cmd, write_timestamp, (struct query){pool, 2 * query});
 }
 

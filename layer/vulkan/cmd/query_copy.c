@@ -103,6 +103,10 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdCopyQueryPoolResults(VkCommandBuffer 
 {
     struct command_buffer *cmd = command_buffer_of(handle);
     struct query_pool *record = OBJECT_GET(cmd->device, OBJECT_QUERY_POOL, pool);
+    if (cmd->device->untouched) {
+        cmd->vk->CmdCopyQueryPoolResults(handle, pool, first, count, buffer, offset, stride, flags);
+        return;
+    }
     if (record && record->counter_count && cmd->queue_flags & VK_QUEUE_COMPUTE_BIT) {
         /* The recording then fails when it ends. */
         if (!copy_totals(cmd, (struct query_copy){pool, record, first, count, buffer, offset, stride, flags}))

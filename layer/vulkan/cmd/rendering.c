@@ -1,6 +1,7 @@
 #include "vulkan/cmd/rendering.h"
 
 #include "vulkan/cmd/condition.h"
+#include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/state.h"
@@ -67,17 +68,529 @@ void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info)
     /* The layer adds nothing after a pass with one layer and one view, so a tiler may keep that in its tiles. */
     bool is_made_whole = info->flags & SUSPENSION && (pass->shape.kind != SPIRV_PASS_SINGLE || info->viewMask);
     bool may_go_layered = rendering_may_go_layered(cmd);
-    VkRenderingInfo *own = is_made_whole || may_go_layered ? DEEP_COPY(&cmd->arena, VkRenderingInfo, info) : NULL;
+    bool may_be_cut = may_go_layered || rendering_may_be_cut(cmd);
+    VkRenderingInfo *own = is_made_whole || may_be_cut ? DEEP_COPY(&cmd->arena, VkRenderingInfo, info) : NULL;
+    cmd->is_suspended = !own && info->flags & VK_RENDERING_SUSPENDING_BIT;
     if (!own || cmd->arena.failed) {
         cmd->vk->CmdBeginRendering(cmd->handle, info);
         return;
     }
     make_whole(cmd, own);
-    if (may_go_layered)
+    if (may_be_cut)
         pass->rendering = own;
-    if (may_go_layered && layered_is_expected(cmd->device))
+    if (may_be_cut && (!may_go_layered || layered_is_expected(cmd->device)))
         edit_attachments(own, store);
     cmd->vk->CmdBeginRendering(cmd->handle, own);
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void end_render_pass_early(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+}
+
+static void begin_render_pass_late(const struct command_buffer *cmd, const VkRenderPassBeginInfo *info)
+{
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, cmd->pass.contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, info, &begin);
+    for (uint32_t done = 0; done < cmd->pass.subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+}
+
+/* An empty subpass still resolves, which would overwrite what a later one has drawn. */
+static bool has_resolved(const struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->subpass; i++) {
+        const VkSubpassDescription2 *subpass = &pass->render_pass->info->pSubpasses[i];
+        if (subpass->pResolveAttachments ||
+            chain_find(subpass->pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE))
+            return true;
+    }
+    return false;
+}
+
+bool rendering_can_cut(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    if (!rendering_may_be_cut(cmd) || pass->is_uncuttable || pass->capturing || pass->open_queries || cmd->arena.failed)
+        return false;
+    if (pass->has_own_condition && cmd->condition.buffer)
+        return false;
+    return pass->rendering ||
+           (pass->begin && !has_resolved(pass) && render_pass_resuming(cmd->device, pass->render_pass));
+}
+
+void rendering_pause(struct command_buffer *cmd)
+{
+    if (cmd->pass.rendering)
+        cmd->vk->CmdEndRendering(cmd->handle);
+    else
+        end_render_pass_early(cmd);
+    if (cmd->deferred.has_draws)
+        deferred_flush(cmd);
+}
+
+void rendering_resume(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    pass->contents = contents;
+    if (info) {
+        bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE;
+        if (!(info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR))
+            info->flags = is_inline ? info->flags & ~(VkRenderingFlags)VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
+                                    : info->flags | VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+    } else {
+        pass->begin->renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+        begin_render_pass_late(cmd, pass->begin);
+    }
+    if (contents == VK_SUBPASS_CONTENTS_INLINE)
+        state_restore(cmd);
+}
+
+void rendering_switch_contents(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    if (cmd->pass.contents == contents || !(cmd->pass.rendering || cmd->pass.begin))
+        return;
+    /* Its state is undefined after a secondary command buffer anyway. */
+    state_reset(cmd);
+    rendering_pause(cmd);
+    rendering_resume(cmd, contents);
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void end_render_pass_early(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+}
+
+static void begin_render_pass_late(const struct command_buffer *cmd, const VkRenderPassBeginInfo *info)
+{
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, cmd->pass.contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, info, &begin);
+    for (uint32_t done = 0; done < cmd->pass.subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+}
+
+/* An empty subpass still resolves, which would overwrite what a later one has drawn. */
+static bool has_resolved(const struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->subpass; i++) {
+        const VkSubpassDescription2 *subpass = &pass->render_pass->info->pSubpasses[i];
+        if (subpass->pResolveAttachments ||
+            chain_find(subpass->pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE))
+            return true;
+    }
+    return false;
+}
+
+bool rendering_can_cut(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    if (!rendering_may_be_cut(cmd) || pass->is_uncuttable || pass->capturing || pass->open_queries || cmd->arena.failed)
+        return false;
+    if (pass->has_own_condition && cmd->condition.buffer)
+        return false;
+    return pass->rendering ||
+           (pass->begin && !has_resolved(pass) && render_pass_resuming(cmd->device, pass->render_pass));
+}
+
+void rendering_pause(struct command_buffer *cmd)
+{
+    if (cmd->pass.rendering)
+        cmd->vk->CmdEndRendering(cmd->handle);
+    else
+        end_render_pass_early(cmd);
+    if (cmd->deferred.has_draws)
+        deferred_flush(cmd);
+}
+
+void rendering_resume(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    pass->contents = contents;
+    if (info) {
+        bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE;
+        if (!(info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR))
+            info->flags = is_inline ? info->flags & ~(VkRenderingFlags)VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
+                                    : info->flags | VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+    } else {
+        pass->begin->renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+        begin_render_pass_late(cmd, pass->begin);
+    }
+    if (contents == VK_SUBPASS_CONTENTS_INLINE)
+        state_restore(cmd);
+}
+
+void rendering_switch_contents(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    if (cmd->pass.contents == contents || !(cmd->pass.rendering || cmd->pass.begin))
+        return;
+    /* Its state is undefined after a secondary command buffer anyway. */
+    state_reset(cmd);
+    rendering_pause(cmd);
+    rendering_resume(cmd, contents);
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void end_render_pass_early(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+}
+
+static void begin_render_pass_late(const struct command_buffer *cmd, const VkRenderPassBeginInfo *info)
+{
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, cmd->pass.contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, info, &begin);
+    for (uint32_t done = 0; done < cmd->pass.subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+}
+
+/* An empty subpass still resolves, which would overwrite what a later one has drawn. */
+static bool has_resolved(const struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->subpass; i++) {
+        const VkSubpassDescription2 *subpass = &pass->render_pass->info->pSubpasses[i];
+        if (subpass->pResolveAttachments ||
+            chain_find(subpass->pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE))
+            return true;
+    }
+    return false;
+}
+
+bool rendering_can_cut(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    if (!rendering_may_be_cut(cmd) || pass->is_uncuttable || pass->capturing || pass->open_queries || cmd->arena.failed)
+        return false;
+    if (pass->has_own_condition && cmd->condition.buffer)
+        return false;
+    return pass->rendering ||
+           (pass->begin && !has_resolved(pass) && render_pass_resuming(cmd->device, pass->render_pass));
+}
+
+void rendering_pause(struct command_buffer *cmd)
+{
+    if (cmd->pass.rendering)
+        cmd->vk->CmdEndRendering(cmd->handle);
+    else
+        end_render_pass_early(cmd);
+    if (cmd->deferred.has_draws)
+        deferred_flush(cmd);
+}
+
+void rendering_resume(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    pass->contents = contents;
+    if (info) {
+        bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE;
+        if (!(info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR))
+            info->flags = is_inline ? info->flags & ~(VkRenderingFlags)VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
+                                    : info->flags | VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+    } else {
+        pass->begin->renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+        begin_render_pass_late(cmd, pass->begin);
+    }
+    if (contents == VK_SUBPASS_CONTENTS_INLINE)
+        state_restore(cmd);
+}
+
+void rendering_switch_contents(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    if (cmd->pass.contents == contents || !(cmd->pass.rendering || cmd->pass.begin))
+        return;
+    /* Its state is undefined after a secondary command buffer anyway. */
+    state_reset(cmd);
+    rendering_pause(cmd);
+    rendering_resume(cmd, contents);
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void end_render_pass_early(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+}
+
+static void begin_render_pass_late(const struct command_buffer *cmd, const VkRenderPassBeginInfo *info)
+{
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, cmd->pass.contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, info, &begin);
+    for (uint32_t done = 0; done < cmd->pass.subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+}
+
+/* An empty subpass still resolves, which would overwrite what a later one has drawn. */
+static bool has_resolved(const struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->subpass; i++) {
+        const VkSubpassDescription2 *subpass = &pass->render_pass->info->pSubpasses[i];
+        if (subpass->pResolveAttachments ||
+            chain_find(subpass->pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE))
+            return true;
+    }
+    return false;
+}
+
+bool rendering_can_cut(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    if (!rendering_may_be_cut(cmd) || pass->is_uncuttable || pass->capturing || pass->open_queries || cmd->arena.failed)
+        return false;
+    if (pass->has_own_condition && cmd->condition.buffer)
+        return false;
+    return pass->rendering ||
+           (pass->begin && !has_resolved(pass) && render_pass_resuming(cmd->device, pass->render_pass));
+}
+
+void rendering_pause(struct command_buffer *cmd)
+{
+    if (cmd->pass.rendering)
+        cmd->vk->CmdEndRendering(cmd->handle);
+    else
+        end_render_pass_early(cmd);
+    if (cmd->deferred.has_draws)
+        deferred_flush(cmd);
+}
+
+void rendering_resume(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    pass->contents = contents;
+    if (info) {
+        bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE;
+        if (!(info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR))
+            info->flags = is_inline ? info->flags & ~(VkRenderingFlags)VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
+                                    : info->flags | VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+    } else {
+        pass->begin->renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+        begin_render_pass_late(cmd, pass->begin);
+    }
+    if (contents == VK_SUBPASS_CONTENTS_INLINE)
+        state_restore(cmd);
+}
+
+void rendering_switch_contents(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    if (cmd->pass.contents == contents || !(cmd->pass.rendering || cmd->pass.begin))
+        return;
+    /* Its state is undefined after a secondary command buffer anyway. */
+    state_reset(cmd);
+    rendering_pause(cmd);
+    rendering_resume(cmd, contents);
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void end_render_pass_early(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+}
+
+static void begin_render_pass_late(const struct command_buffer *cmd, const VkRenderPassBeginInfo *info)
+{
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, cmd->pass.contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, info, &begin);
+    for (uint32_t done = 0; done < cmd->pass.subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+}
+
+/* An empty subpass still resolves, which would overwrite what a later one has drawn. */
+static bool has_resolved(const struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->subpass; i++) {
+        const VkSubpassDescription2 *subpass = &pass->render_pass->info->pSubpasses[i];
+        if (subpass->pResolveAttachments ||
+            chain_find(subpass->pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE))
+            return true;
+    }
+    return false;
+}
+
+bool rendering_can_cut(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    if (!rendering_may_be_cut(cmd) || pass->is_uncuttable || pass->capturing || pass->open_queries || cmd->arena.failed)
+        return false;
+    if (pass->has_own_condition && cmd->condition.buffer)
+        return false;
+    return pass->rendering ||
+           (pass->begin && !has_resolved(pass) && render_pass_resuming(cmd->device, pass->render_pass));
+}
+
+void rendering_pause(struct command_buffer *cmd)
+{
+    if (cmd->pass.rendering)
+        cmd->vk->CmdEndRendering(cmd->handle);
+    else
+        end_render_pass_early(cmd);
+    if (cmd->deferred.has_draws)
+        deferred_flush(cmd);
+}
+
+void rendering_resume(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    pass->contents = contents;
+    if (info) {
+        bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE;
+        if (!(info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR))
+            info->flags = is_inline ? info->flags & ~(VkRenderingFlags)VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
+                                    : info->flags | VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+    } else {
+        pass->begin->renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+        begin_render_pass_late(cmd, pass->begin);
+    }
+    if (contents == VK_SUBPASS_CONTENTS_INLINE)
+        state_restore(cmd);
+}
+
+void rendering_switch_contents(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    if (cmd->pass.contents == contents || !(cmd->pass.rendering || cmd->pass.begin))
+        return;
+    /* Its state is undefined after a secondary command buffer anyway. */
+    state_reset(cmd);
+    rendering_pause(cmd);
+    rendering_resume(cmd, contents);
+}
+
+/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
+static void end_render_pass_early(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
+}
+
+static void begin_render_pass_late(const struct command_buffer *cmd, const VkRenderPassBeginInfo *info)
+{
+    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, cmd->pass.contents};
+    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
+    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+    cmd->vk->CmdBeginRenderPass2(cmd->handle, info, &begin);
+    for (uint32_t done = 0; done < cmd->pass.subpass; done++)
+        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+}
+
+/* An empty subpass still resolves, which would overwrite what a later one has drawn. */
+static bool has_resolved(const struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->subpass; i++) {
+        const VkSubpassDescription2 *subpass = &pass->render_pass->info->pSubpasses[i];
+        if (subpass->pResolveAttachments ||
+            chain_find(subpass->pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE))
+            return true;
+    }
+    return false;
+}
+
+bool rendering_can_cut(const struct command_buffer *cmd)
+{
+    const struct pass *pass = &cmd->pass;
+    if (!rendering_may_be_cut(cmd) || pass->is_uncuttable || pass->capturing || pass->open_queries || cmd->arena.failed)
+        return false;
+    if (pass->has_own_condition && cmd->condition.buffer)
+        return false;
+    return pass->rendering ||
+           (pass->begin && !has_resolved(pass) && render_pass_resuming(cmd->device, pass->render_pass));
+}
+
+void rendering_pause(struct command_buffer *cmd)
+{
+    if (cmd->pass.rendering)
+        cmd->vk->CmdEndRendering(cmd->handle);
+    else
+        end_render_pass_early(cmd);
+    if (cmd->deferred.has_draws)
+        deferred_flush(cmd);
+}
+
+void rendering_resume(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    struct pass *pass = &cmd->pass;
+    VkRenderingInfo *info = pass->rendering;
+    pass->contents = contents;
+    if (info) {
+        bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE;
+        if (!(info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR))
+            info->flags = is_inline ? info->flags & ~(VkRenderingFlags)VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
+                                    : info->flags | VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+        edit_attachments(info, load);
+        gpu_full_barrier(&cmd->device->gpu, cmd->handle);
+        cmd->vk->CmdBeginRendering(cmd->handle, info);
+    } else {
+        pass->begin->renderPass = render_pass_resuming(cmd->device, pass->render_pass);
+        begin_render_pass_late(cmd, pass->begin);
+    }
+    if (contents == VK_SUBPASS_CONTENTS_INLINE)
+        state_restore(cmd);
+}
+
+void rendering_switch_contents(struct command_buffer *cmd, VkSubpassContents contents)
+{
+    if (cmd->pass.contents == contents || !(cmd->pass.rendering || cmd->pass.begin))
+        return;
+    /* Its state is undefined after a secondary command buffer anyway. */
+    state_reset(cmd);
+    rendering_pause(cmd);
+    rendering_resume(cmd, contents);
 }
 
 static void leave_multiview(struct command_buffer *cmd, bool discards)
@@ -120,7 +633,6 @@ static void split_rendering(struct command_buffer *cmd)
     enter_layers(cmd, !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
 }
 
-/* A render pass ends only in its last subpass and begins only in its first, so those between are left empty. */
 static void split_render_pass(struct command_buffer *cmd)
 {
     const struct pass *pass = &cmd->pass;
@@ -135,16 +647,9 @@ static void split_render_pass(struct command_buffer *cmd)
         cmd->arena.failed = true;
         return;
     }
-    const VkSubpassBeginInfo begin = {VK_STRUCTURE_TYPE_SUBPASS_BEGIN_INFO, NULL, pass->contents};
-    const VkSubpassEndInfo end = {VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
     leave_multiview(cmd, render_pass_discards(pass->render_pass));
-    for (uint32_t next = pass->subpass + 1; next < pass->render_pass->info->subpassCount; next++)
-        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
-    cmd->vk->CmdEndRenderPass2(cmd->handle, &end);
-    gpu_full_barrier(&cmd->device->gpu, cmd->handle);
-    cmd->vk->CmdBeginRenderPass2(cmd->handle, &info, &begin);
-    for (uint32_t done = 0; done < pass->subpass; done++)
-        cmd->vk->CmdNextSubpass2(cmd->handle, &begin, &end);
+    end_render_pass_early(cmd);
+    begin_render_pass_late(cmd, &info);
     enter_layers(cmd, pass->contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
 }
 

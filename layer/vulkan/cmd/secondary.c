@@ -3,6 +3,7 @@
 #include "classify/pass_context.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/kept_depth.h"
 #include "vulkan/cmd/question.h"
 
 #include <string.h>
@@ -77,8 +78,12 @@ static void adopt_fact(struct command_buffer *cmd, struct fact fact, struct acce
         return;
     classify_again(&cmd->classifier, &fact, accesses);
     facts_keep(cmd, &fact);
-    if (fact.kind == FACT_DRAW)
-        facts_note_targets(cmd, &fact.draw.verdict);
+    if (fact.kind != FACT_DRAW)
+        return;
+    facts_note_targets(cmd, &fact.draw.verdict);
+    kept_depth_note_draw(cmd, &fact.draw.verdict, fact.draw.facts.writes_depth);
+    if (fact.draw.verdict.puts == CONTENT_SCENE)
+        cmd->kept_under_hud = NULL;
 }
 
 void secondary_adopt(struct command_buffer *cmd, const struct command_buffer *secondary)
@@ -100,5 +105,6 @@ void secondary_adopt(struct command_buffer *cmd, const struct command_buffer *se
     cmd->uses_resolution_step |= secondary->uses_resolution_step;
     cmd->pass.awaits_mask &= secondary->pass.awaits_mask;
     cmd->needs_layers |= secondary->needs_layers;
+    cmd->pass.is_uncuttable |= secondary->pass.is_uncuttable;
     questions_add_secondary(cmd, secondary);
 }

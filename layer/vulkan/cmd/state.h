@@ -15,6 +15,9 @@ enum state_kind {
     STATE_BUFFER_OFFSETS,
     STATE_EMBEDDED_SAMPLERS,
     STATE_SAMPLE_MASK,
+    STATE_VIEWPORTS, /* these three only on an untouched device */
+    STATE_SCISSORS,
+    STATE_SHADERS,
     STATE_PLAIN, /* and up: the generated ones */
 };
 

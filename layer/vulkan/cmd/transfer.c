@@ -2,6 +2,7 @@
 #include "vulkan/cmd/blit_emulation.h"
 #include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
+#include "vulkan/cmd/kept_depth.h"
 #include "vulkan/cmd/viewport.h"
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/format.h"
@@ -132,6 +133,14 @@ static bool adds_bars(const struct model *model, const struct side *from, const 
            may_hold_scene(&source, believed_content(model_image(model, KEY_IMAGE, &source)));
 }
 
+static void note_box(struct command_buffer *cmd, const struct side *to)
+{
+    const VkExtent3D extent = side_extent(to);
+    const VkViewport filled = {(float)MIN(to->corners[0].x, to->corners[1].x), (float)MIN(to->corners[0].y, to->corners[1].y),
+                               (float)extent.width, (float)extent.height};
+    event_add(cmd, (struct event){.kind = EVENT_BOX, .box = viewport_part(&filled, to->image->game)});
+}
+
 static void widen_axis(int32_t *first, int32_t *second, uint32_t size)
 {
     bool rises = *first < *second;
@@ -199,6 +208,22 @@ static void transfer(struct command_buffer *cmd, enum transfer kind, struct side
 {
     if (is_missing(&to))
         return;
+    if (to.layers.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
+        kept_depth_before_loss(cmd, to.image);
+    if (cmd->device->untouched) {
+        note_transfer(cmd, &from, &to, false);
+        issue(cmd, kind, &from, &to, filter);
+        return;
+    }
+    if (to.layers.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
+        kept_depth_before_loss(cmd, to.image);
+    if (cmd->device->untouched) {
+        if (kind == TRANSFER_BLIT && adds_bars(facts_model(cmd), &from, &to))
+            note_box(cmd, &to);
+        note_transfer(cmd, &from, &to, false);
+        issue(cmd, kind, &from, &to, filter);
+        return;
+    }
     bool keeps_bars = kind == TRANSFER_BLIT && widen_over_bars(cmd, &from, &to);
     note_transfer(cmd, &from, &to, keeps_bars);
     scale_side(cmd, &from);
@@ -348,7 +373,9 @@ static void copy_with_buffer(struct command_buffer *cmd, bool upload, VkBuffer b
                        (struct transfer_facts){.source = SOURCE_UPLOAD, .whole = is_whole(&side)});
         image_note_use(cmd->device, side.image, USE_SAME_IN_BOTH_EYES);
     }
-    if (image_is_scaled(side.image) || side.image->layer_count > 1)
+    if (cmd->device->untouched)
+        issue_with_buffer(cmd, upload, buffer, &side, region);
+    else if (image_is_scaled(side.image) || side.image->layer_count > 1)
         copy_through_proxy(cmd, upload, buffer, side, region);
     else
         for (; side.layers.baseArrayLayer < (upload ? 2 : 1); side.layers.baseArrayLayer++)

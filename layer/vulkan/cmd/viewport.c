@@ -2,6 +2,7 @@
 
 #include "classify/framing.h"
 #include "vulkan/cmd/event.h"
+#include "vulkan/cmd/untouched.h"
 #include "vulkan/core/give_up.h"
 
 #include <math.h>
@@ -181,33 +182,45 @@ static void set_viewports(struct command_buffer *cmd, uint32_t first, uint32_t c
 static VKAPI_ATTR void VKAPI_CALL layer_CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count,
                                                        const VkViewport *viewports)
 {
-    set_viewports(command_buffer_of(handle), first, count, viewports);
+    struct command_buffer *cmd = command_buffer_of(handle);
+    if (cmd->device->untouched)
+        untouched_set_viewports(cmd, first, count, viewports, false);
+    set_viewports(cmd, first, count, viewports);
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t count,
                                                                 const VkViewport *viewports)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
+    if (cmd->device->untouched)
+        untouched_set_viewports(cmd, 0, count, viewports, true);
     if (cmd->viewport_count != count)
         cmd->dirty |= DIRTY_VIEWPORT;
     cmd->viewport_count = count;
     set_viewports(cmd, 0, count, viewports);
 }
 
-static VKAPI_ATTR void VKAPI_CALL layer_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                                      const VkRect2D *scissors)
+static void set_scissors(struct command_buffer *cmd, uint32_t first, uint32_t count, const VkRect2D *scissors,
+                         bool with_count)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
+    if (cmd && cmd->device->untouched)
+        untouched_set_scissors(cmd, first, count, scissors, with_count);
     if (!cmd || !has_room(first + count) || !memcmp(cmd->scissors + first, scissors, count * sizeof *scissors))
         return;
     memcpy(cmd->scissors + first, scissors, count * sizeof *scissors);
     cmd->dirty |= DIRTY_SCISSOR;
 }
 
+static VKAPI_ATTR void VKAPI_CALL layer_CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                                      const VkRect2D *scissors)
+{
+    set_scissors(command_buffer_of(handle), first, count, scissors, false);
+}
+
 static VKAPI_ATTR void VKAPI_CALL layer_CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count,
                                                                const VkRect2D *scissors)
 {
-    layer_CmdSetScissor(handle, 0, count, scissors);
+    set_scissors(command_buffer_of(handle), 0, count, scissors, true);
 }
 
 const struct entry_point viewport_entry_points[] = {ENTRY_POINT(CmdSetViewport),

@@ -92,6 +92,7 @@ struct device {
     struct shadow *shadow;           /* under objects->buffer_lock */
     struct own_memory *own_memories; /* under objects->lock */
     struct frame *frame;
+    struct under_hud *under_hud;
     struct method method;
     struct inference inference;
     struct device_modes modes;

@@ -6,6 +6,7 @@
 #include "vulkan/object/image_memory.h"
 #include "vulkan/object/image_plan.h"
 #include "vulkan/object/own_memory.h"
+#include "vulkan/object/under_hud.h"
 
 static int32_t scale_edge(int64_t edge, uint32_t game, uint32_t real)
 {
@@ -23,7 +24,7 @@ VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real)
 
 bool image_fit_range(const struct image *image, VkImageSubresourceRange *range)
 {
-    if (!image_has_eyes(image))
+    if (!image_has_eyes(image) || image->untouched)
         return true;
     bool exists = range->baseMipLevel < image->level_count;
     range->layerCount = MIN(range->layerCount, image->layer_count - range->baseArrayLayer) * image->kind;
@@ -84,6 +85,23 @@ VkImageView image_own_view(struct device *device, struct image *image)
     return image->own_view;
 }
 
+struct kept_depth *image_kept_depth(struct device *device, struct image *image, uint32_t turn)
+{
+    struct kept_depth *kept = &image->kept_depths[turn % KEPT_DEPTHS];
+    if (!(image->usage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) || !image_own_view(device, image))
+        return NULL;
+    VkImageCreateInfo info = gpu_image_info(image->format, image->real,
+                                            VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                                VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    info.samples = image->samples;
+    pthread_mutex_lock(&device->objects->lock);
+    if (!kept->copy.handle && gpu_image_make(&kept->copy, &device->gpu, &info) == VK_SUCCESS)
+        kept->copy.view = gpu_view_aspects(&device->gpu, kept->copy.handle, image->format, VK_IMAGE_ASPECT_DEPTH_BIT);
+    bool is_made = kept->copy.view;
+    pthread_mutex_unlock(&device->objects->lock);
+    return is_made ? kept : NULL;
+}
+
 static void image_destroy(struct device *device, struct image *image)
 {
     if (!image)
@@ -93,6 +111,9 @@ static void image_destroy(struct device *device, struct image *image)
     device->vk.DestroyImageView(device->handle, image->own_view, NULL);
     for (size_t i = 0; i < PROXY_COUNT; i++)
         gpu_image_finish(&image->proxies[i], &device->gpu);
+    for (size_t i = 0; i < KEPT_DEPTHS; i++)
+        gpu_image_finish(&image->kept_depths[i].copy, &device->gpu);
+    under_hud_forget(device, image);
     own_memory_release(device, image->own_memory);
     image_plan_finish(device, image);
     image->kind = IMAGE_SINGLE;
@@ -216,7 +237,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateImageView(VkDevice handle, con
     struct device *device = device_of(handle);
     const struct image *image = OBJECT_GET(device, OBJECT_IMAGE, asked->image);
     VkImageViewCreateInfo info = *asked;
-    if (info.viewType == VK_IMAGE_VIEW_TYPE_2D) {
+    if (info.viewType == VK_IMAGE_VIEW_TYPE_2D && !device->untouched) {
         info.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;
         info.subresourceRange.layerCount = 1;
     }

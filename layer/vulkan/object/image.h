@@ -21,6 +21,17 @@ enum image_proxy {
     PROXY_COUNT,
 };
 
+#define KEPT_DEPTHS 3
+#define KEPT_DEPTH_LAYOUT VK_IMAGE_LAYOUT_GENERAL
+
+/* See cmd/kept_depth.h. */
+struct kept_depth {
+    struct gpu_image copy; /* of the first layer; made on first use, under objects->lock */
+    /* As last submitted, under the frame's lock: the frame, and how many of its facts came before. */
+    uint64_t frame;
+    uint32_t fact_count;
+};
+
 struct image {
     VkImage handle;
     _Atomic uint32_t id; /* for struct image_facts */
@@ -35,6 +46,7 @@ struct image {
     VkSampleCountFlagBits samples;
     uint32_t layer_count; /* the game's. With two eyes, each of them is `kind` real layers in a row */
     uint32_t level_count; /* real: the game may believe in more */
+    bool untouched;       /* as its device is: then its kind says what it may hold, and adds no layers */
     uint64_t cache_key;
     bool is_swapchain;
     bool pass_through; /* it is not scaled because it serves a window beside the one in 3D */
@@ -62,6 +74,9 @@ struct image {
     /* Made on first use, under objects->lock. */
     struct gpu_image proxies[PROXY_COUNT];
     VkImageView own_view; /* of both eyes' depth or colour, for sampling */
+    struct under_hud_set *_Atomic under_hud_sets;
+    struct kept_depth kept_depths[KEPT_DEPTHS];
+    _Atomic bool is_lost_later; /* it is the world's depth, and another command buffer clears it before the present */
 };
 
 /* Kept for images with two eyes, and for attachments. */
@@ -110,6 +125,19 @@ static inline struct image_facts image_facts_of(const struct image *image)
                                 image->render_size ? image->render_size->slot : 0};
 }
 
+/* How many real layers each of the game's has. */
+static inline uint32_t image_real_layers(const struct image *image)
+{
+    return image->untouched ? 1 : image->kind;
+}
+
+/* Those that a barrier may name. Where the game keeps its stencil in a layout of its own, that one is not known. */
+static inline VkImageAspectFlags depth_layout_aspects(VkImageLayout layout, VkImageAspectFlags aspects)
+{
+    bool apart = layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL || layout == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL;
+    return apart ? VK_IMAGE_ASPECT_DEPTH_BIT : aspects;
+}
+
 static inline struct image *image_of_view(const struct device *device, uint64_t view_handle)
 {
     const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, view_handle);
@@ -148,3 +176,5 @@ VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which)
 /* NULL on failure. */
 VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which);
 VkImageView image_own_view(struct device *device, struct image *image);
+/* The one whose turn that is. */
+struct kept_depth *image_kept_depth(struct device *device, struct image *image, uint32_t turn);

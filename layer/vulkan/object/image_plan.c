@@ -176,19 +176,24 @@ static struct image_choice choose(struct device *device, const struct image_requ
     return choice;
 }
 
-static void extend(struct device *device, const struct image *image, VkImageCreateInfo *real)
+static void extend(struct device *device, struct image *image, VkImageCreateInfo *real)
 {
-    real->arrayLayers *= image->kind;
+    image->untouched = device->untouched;
+    real->arrayLayers *= image_real_layers(image);
     if (image->kind != IMAGE_SCALED)
         return;
     VkExtent2D extent = render_size_scale(image->render_size, image->game);
     /* A smaller image has a shorter chain of levels. */
     real->mipLevels = MIN(real->mipLevels, 32u - (uint32_t)__builtin_clz(MAX(extent.width, extent.height)));
     real->extent = (VkExtent3D){extent.width, extent.height, 1};
-    /* The headset side reprojects with the scene's depth. */
-    if (real->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT &&
-        format_features(device, real->format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
-        real->usage = (real->usage | VK_IMAGE_USAGE_SAMPLED_BIT) & ~VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+    /* The headset side reprojects with the scene's depth, and what lies under an untouched game's HUD is kept. */
+    VkImageUsageFlags reading = 0;
+    if (real->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
+        reading = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    else if (device->untouched && real->usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT && format_picture(real->format))
+        reading = VK_IMAGE_USAGE_SAMPLED_BIT;
+    if (reading && format_features(device, real->format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
+        real->usage = (real->usage | reading) & ~VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
 }
 
 static bool fits(const struct device *device, const VkImageCreateInfo *real)
@@ -257,8 +262,8 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
         device->modes.has_eye_arrays = true;
     image->demoted = choice.is_remembered;
     image->pass_through = context.window == WINDOW_PASS_THROUGH && choice.kind != IMAGE_SCALED;
-    planned->doubt_bytes = choice.doubt_bytes;
-    doubt_bytes += choice.doubt_bytes;
+    planned->doubt_bytes = device->untouched ? 0 : choice.doubt_bytes;
+    doubt_bytes += planned->doubt_bytes;
     *real = *asked;
     extend(device, image, real);
     if (image->kind == IMAGE_SCALED && !fits(device, real)) {
@@ -294,7 +299,7 @@ void image_plan_finish(struct device *device, struct image *image)
 void image_plan_count(struct device *device, struct image *image)
 {
     struct planned_image *planned = plan_of(image);
-    if (!image_has_eyes(image))
+    if (!image_has_eyes(image) || image->untouched)
         return;
     VkMemoryRequirements needs;
     device->vk.GetImageMemoryRequirements(device->handle, image->handle, &needs);

@@ -7,6 +7,7 @@
 #include "vulkan/object/format.h"
 #include "vulkan/object/scratch.h"
 #include "vulkan/object/turn_tables.h"
+#include "vulkan/object/under_hud.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -35,10 +36,10 @@ bool objects_init(struct device *device)
     for (int kind = 0; kind < OBJECT_KINDS; kind++)
         if (!map_init(&objects->maps[kind], bucket_bits[kind] ? bucket_bits[kind] : DEFAULT_BUCKET_BITS))
             return false;
-    device->modes.view_mask = options()->stereo ? 3 : 1;
-    device->modes.has_dynamic_resolution = !options()->resolution_scale;
+    device->modes.view_mask = options()->stereo || device->untouched ? 3 : 1;
+    device->modes.has_dynamic_resolution = !options()->resolution_scale && !device->untouched;
     device->shadow = buffer_create_shadow(device);
-    if (!device->shadow)
+    if (!device->shadow || !under_hud_init(device))
         return false;
     VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     VkPipelineLayout layout;
@@ -71,6 +72,7 @@ void objects_finish(struct device *device)
         device->vk.DestroyPipeline(device->handle, device->own.programs[program], NULL);
     device->vk.DestroyPipelineLayout(device->handle, device->own.program_layout, NULL);
     turn_tables_finish(device);
+    under_hud_finish(device);
     scratch_finish_all(device);
     free(objects->buffer_descriptors);
     free(objects->rendering_guesses);

@@ -36,6 +36,8 @@ static void pipeline_release(struct device *device, struct pipeline *pipeline)
 
 static bool describe_compute(struct device *device, struct pipeline *pipeline, const VkComputePipelineCreateInfo *asked)
 {
+    if (!pipeline_stage_is_readable(&asked->stage))
+        return pipeline->is_opaque = true;
     if (!(pipeline->shaders[0] = shader_get(device, &asked->stage)))
         return false;
     VkComputePipelineCreateInfo info = *asked;
@@ -48,7 +50,7 @@ static bool describe_compute(struct device *device, struct pipeline *pipeline, c
     return !pipeline->arena.failed;
 }
 
-/* One of `graphics` and `compute` is NULL. */
+/* One of `graphics` and `compute` is NULL. On an untouched device the driver has made `*handle` already. */
 static VkResult make_pipeline(struct device *device, VkPipelineCache cache,
                               const VkGraphicsPipelineCreateInfo *graphics, const VkComputePipelineCreateInfo *compute,
                               VkPipeline *handle)
@@ -56,10 +58,13 @@ static VkResult make_pipeline(struct device *device, VkPipelineCache cache,
     struct pipeline *pipeline = pipeline_create(device, graphics ? graphics->layout : compute->layout);
     bool described = pipeline && (graphics ? pipeline_describe(device, pipeline, graphics)
                                            : describe_compute(device, pipeline, compute));
-    VkResult result =
-        described ? pipeline_first_variants(device, pipeline, cache, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (result == VK_SUCCESS)
+    VkResult result = described ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (described && device->untouched) {
+        pipeline->own = *handle;
+        pipeline_build_remembered(device, pipeline);
+    } else if (described && (result = pipeline_first_variants(device, pipeline, cache, handle)) == VK_SUCCESS) {
         variants_forecast(device, pipeline);
+    }
     if (result == VK_SUCCESS && !OBJECT_PUT(device, OBJECT_PIPELINE, *handle, pipeline))
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result != VK_SUCCESS) {
@@ -69,10 +74,29 @@ static VkResult make_pipeline(struct device *device, VkPipelineCache cache,
     return result;
 }
 
+static VkResult make_own_pipelines(struct device *device, VkPipelineCache cache, uint32_t count,
+                                   const VkGraphicsPipelineCreateInfo *graphics,
+                                   const VkComputePipelineCreateInfo *compute, VkPipeline *made)
+{
+    VkResult all = graphics ? device->vk.CreateGraphicsPipelines(device->handle, cache, count, graphics, NULL, made)
+                            : device->vk.CreateComputePipelines(device->handle, cache, count, compute, NULL, made);
+    for (uint32_t i = 0; i < count; i++) {
+        VkPipeline own = made[i];
+        if (own && make_pipeline(device, cache, graphics ? &graphics[i] : NULL, graphics ? NULL : &compute[i],
+                                 &made[i]) != VK_SUCCESS) {
+            device->vk.DestroyPipeline(device->handle, own, NULL);
+            all = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+    }
+    return all;
+}
+
 static VkResult make_pipelines(struct device *device, VkPipelineCache cache, uint32_t count,
                                const VkGraphicsPipelineCreateInfo *graphics, const VkComputePipelineCreateInfo *compute,
                                VkPipeline *made)
 {
+    if (device->untouched)
+        return make_own_pipelines(device, cache, count, graphics, compute, made);
     VkResult all = VK_SUCCESS;
     memset(made, 0, count * sizeof(VkPipeline));
     for (uint32_t i = 0; i < count; i++) {
@@ -112,9 +136,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateComputePipelines(VkDevice hand
 static VKAPI_ATTR void VKAPI_CALL layer_DestroyPipeline(VkDevice handle, VkPipeline pipeline,
                                                         const VkAllocationCallbacks *allocator)
 {
-    (void)allocator;
     struct device *device = device_of(handle);
-    pipeline_release(device, OBJECT_TAKE(device, OBJECT_PIPELINE, pipeline));
+    struct pipeline *record = OBJECT_TAKE(device, OBJECT_PIPELINE, pipeline);
+    /* One that traces rays has no record, and was made with the game's allocator. */
+    if (device->untouched)
+        device->vk.DestroyPipeline(handle, pipeline, record ? NULL : allocator);
+    pipeline_release(device, record);
 }
 
 const struct entry_point pipeline_entry_points[] = {

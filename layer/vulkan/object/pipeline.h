@@ -1,5 +1,5 @@
 /* Pipelines. The layer keeps each one's description, and builds a variant of it for each way in which it is drawn. The
- * game's handle is that of the first variant. */
+ * game's handle is that of the first variant; on an untouched device it is that of the game's own pipeline. */
 #pragma once
 
 #include "vulkan/object/answers.h"
@@ -97,6 +97,8 @@ struct pipeline {
     _Atomic uint8_t last_phases[2]; /* of the scaled image that a submit last found it to store to */
     _Atomic uint32_t references;
 
+    VkPipeline own; /* on an untouched device: as the game made it, until the game destroys it */
+    bool is_opaque; /* there too: it has a stage whose code is not read, so it can have no variants */
     struct pipeline_facts facts;
     uint64_t hash;                               /* the same in every run */
     VkGraphicsPipelineLibraryFlagsEXT parts;     /* those that it describes itself */
@@ -119,6 +121,9 @@ struct pipeline {
 VkPipelineCreateFlags2 pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
 #define PIPELINE_FLAGS(info) pipeline_flags((info)->pNext, (info)->flags)
 bool pipeline_is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state);
+
+/* Whether analysis can be given the stage. On an untouched device it may be a mesh shader, or be named by its hash. */
+bool pipeline_stage_is_readable(const VkPipelineShaderStageCreateInfo *stage);
 
 /* Makes `pipeline->graphics` and its facts. False when out of memory. */
 bool pipeline_describe(struct device *device, struct pipeline *pipeline, const VkGraphicsPipelineCreateInfo *asked);
@@ -144,6 +149,8 @@ static inline void pipeline_classify_always(struct pipeline *pipeline)
 /* Builds the variant if need be, which is slow. NULL when out of memory. */
 const struct variant *pipeline_variant(struct device *device, struct pipeline *pipeline, const struct variant_key *key);
 
+/* For an untouched device: builds those that earlier runs needed. */
+void pipeline_build_remembered(struct device *device, struct pipeline *pipeline);
 /* Builds the variants that are likely to be needed, the first with the game's cache and flags. */
 VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
                                  VkPipeline *handle);

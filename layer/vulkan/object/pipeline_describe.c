@@ -70,9 +70,10 @@ static void clear_ignored_states(const struct pipeline *pipeline, VkGraphicsPipe
         info->pRasterizationState = NULL;
     bool discards = info->pRasterizationState && info->pRasterizationState->rasterizerDiscardEnable &&
                     !pipeline_is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
-    if (!(parts & PART_VERTEX_INPUT) || pipeline_is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT))
+    bool has_vertices = parts & PART_VERTEX_INPUT && !(stages & VK_SHADER_STAGE_MESH_BIT_EXT);
+    if (!has_vertices || pipeline_is_dynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT))
         info->pVertexInputState = NULL;
-    if (!(parts & PART_VERTEX_INPUT))
+    if (!has_vertices)
         info->pInputAssemblyState = NULL;
     if (!(parts & PART_PRE_RASTER) || !(stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT))
         info->pTessellationState = NULL;
@@ -140,6 +141,12 @@ static void clear_ignored_arrays(struct pipeline *pipeline, VkGraphicsPipelineCr
         rendering->colorAttachmentCount = 0;
 }
 
+bool pipeline_stage_is_readable(const VkPipelineShaderStageCreateInfo *stage)
+{
+    return stage->stage <= VK_SHADER_STAGE_COMPUTE_BIT &&
+           (stage->module || chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO));
+}
+
 /* Shaders are kept apart from the description, which would otherwise hold a second copy of inline code. */
 static bool take_shaders(struct device *device, struct pipeline *pipeline, VkGraphicsPipelineCreateInfo *info)
 {
@@ -149,6 +156,10 @@ static bool take_shaders(struct device *device, struct pipeline *pipeline, VkGra
         if (!(pipeline->parts &
               (info->pStages[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT ? PART_FRAGMENT : PART_PRE_RASTER)))
             continue;
+        if (!pipeline_stage_is_readable(&info->pStages[i])) {
+            pipeline->is_opaque = true;
+            continue;
+        }
         if (!(pipeline->shaders[count] = shader_get(device, &info->pStages[i])))
             return false;
         stages[count] = info->pStages[i];
@@ -230,6 +241,7 @@ static void read_library(struct pipeline *pipeline, const struct pipeline *libra
     if (library->all_parts & PART_OUTPUT)
         facts->fixed.blend = from->fixed.blend;
     pipeline->has_own_views |= library->has_own_views;
+    pipeline->is_opaque |= library->is_opaque;
     pipeline->all_parts |= library->all_parts;
     pipeline->hash = XXH3_64bits_withSeed(&library->hash, sizeof library->hash, pipeline->hash);
 }
@@ -287,7 +299,7 @@ bool pipeline_describe(struct device *device, struct pipeline *pipeline, const V
     const VkPipelineRenderingCreateInfo *rendering =
         chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
     pipeline->has_own_views =
-        pipeline->render_pass ? !pipeline->render_pass->multiview : rendering && rendering->viewMask;
+        pipeline->render_pass ? pipeline->render_pass->has_own_views : rendering && rendering->viewMask;
     read_shaders(pipeline);
     read_states(pipeline);
     const VkPipelineLibraryCreateInfoKHR *linked =

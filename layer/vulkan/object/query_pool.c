@@ -52,6 +52,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateQueryPool(VkDevice handle, con
 {
     struct device *device = device_of(handle);
     struct query_pool described = describe(asked);
+    if (device->untouched)
+        described = (struct query_pool){asked->queryType, asked->queryType == VK_QUERY_TYPE_OCCLUSION ? 1 : 0};
     if (!described.spacing)
         return device->vk.CreateQueryPool(handle, asked, allocator, made);
     VkQueryPoolCreateInfo info = *asked;
@@ -113,7 +115,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_GetQueryPoolResults(VkDevice handle,
 {
     struct device *device = device_of(handle);
     const struct query_pool *record = OBJECT_GET(device, OBJECT_QUERY_POOL, pool);
-    if (!record)
+    if (!record || device->untouched)
         return device->vk.GetQueryPoolResults(handle, pool, first, count, size, data, stride, flags);
     VkResult all = VK_SUCCESS;
     for (uint32_t i = 0; i < count && all >= 0; i++) {

@@ -120,6 +120,16 @@ static uint64_t layered_bit_of(const VkRenderPassCreateInfo2 *info)
     return 2ull << hash % 63;
 }
 
+/* See rendering_pause. */
+static void store_for_cuts(VkAttachmentDescription2 *attachment)
+{
+    if (attachment->storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+        attachment->storeOp = VK_ATTACHMENT_STORE_OP_STORE;
+    bool has_stencil = format_aspects(attachment->format) & VK_IMAGE_ASPECT_STENCIL_BIT;
+    if (has_stencil && attachment->stencilStoreOp == VK_ATTACHMENT_STORE_OP_DONT_CARE)
+        attachment->stencilStoreOp = VK_ATTACHMENT_STORE_OP_STORE;
+}
+
 static VkResult create_both(struct device *device, struct render_pass *pass, const VkRenderPassCreateInfo2 *asked)
 {
     VkRenderPassCreateInfo2 *info = DEEP_COPY(&pass->arena, VkRenderPassCreateInfo2, asked);
@@ -131,6 +141,8 @@ static VkResult create_both(struct device *device, struct render_pass *pass, con
     for (uint32_t i = 0; i < info->attachmentCount; i++) {
         attachments[i].initialLayout = real_layout(attachments[i].initialLayout);
         attachments[i].finalLayout = real_layout(attachments[i].finalLayout);
+        if (device->untouched)
+            store_for_cuts(&attachments[i]);
         if (!(format_aspects(attachments[i].format) & VK_IMAGE_ASPECT_DEPTH_BIT))
             continue;
         pass->has_depth = true;
@@ -143,7 +155,10 @@ static VkResult create_both(struct device *device, struct render_pass *pass, con
     if (result != VK_SUCCESS)
         return result;
     pass->handle = made;
-    return info->pSubpasses[0].viewMask ? VK_SUCCESS : create_twin(device, pass, make_multiview, &pass->multiview);
+    pass->has_own_views = info->pSubpasses[0].viewMask;
+    if (pass->has_own_views || device->untouched)
+        return VK_SUCCESS;
+    return create_twin(device, pass, make_multiview, &pass->multiview);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
@@ -205,7 +220,7 @@ static uint64_t describe_attachments(const struct device *device, VkFramebufferC
                                   described->usage = view->usage,
                                   described->width = extent.width,
                                   described->height = extent.height,
-                                  described->layerCount *= image->kind};
+                                  described->layerCount *= image_real_layers(image)};
         hash = XXH3_64bits_withSeed(facts, sizeof facts, hash);
     }
     return hash;
@@ -273,7 +288,7 @@ static VkResult framebuffer_init(struct device *device, struct framebuffer *fram
         return device->vk.CreateFramebuffer(device->handle, &info, NULL, &framebuffer->handle);
     struct render_pass *pass = OBJECT_GET(device, OBJECT_RENDER_PASS, info.renderPass);
     framebuffer->shape = target_shape(device, info.pAttachments, info.attachmentCount,
-                                      (VkExtent2D){info.width, info.height}, info.layers > 1 || !pass->multiview);
+                                      (VkExtent2D){info.width, info.height}, info.layers > 1 || pass->has_own_views);
     pthread_mutex_lock(&device->objects->lock);
     shape_guess_from(&pass->guess, &framebuffer->shape);
     pthread_mutex_unlock(&device->objects->lock);

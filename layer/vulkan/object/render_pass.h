@@ -5,11 +5,12 @@
 
 struct render_pass {
     _Atomic uint32_t references;    /* pipelines keep it, to make their variants */
-    VkRenderPass handle, multiview; /* `multiview` is NULL where the game uses multiview itself */
+    VkRenderPass handle, multiview; /* `multiview` is NULL with `has_own_views`, or on an untouched device */
     VkRenderPass resuming;          /* made on first use, under objects->lock */
     struct arena arena;
     const VkRenderPassCreateInfo2 *info; /* of `handle` */
     bool has_depth;
+    bool has_own_views;   /* the game uses multiview itself */
     uint64_t layered_bit; /* one bit, not the lowest, which compatible render passes share: see layered_expect */
     /* What it last drew to, or was given a framebuffer for, as a guess for pipelines and secondary command buffers.
      * Under objects->lock; `game.width` is 0 before that. */

@@ -22,6 +22,7 @@ static void hud_finish(struct device *device, struct render_size *render_size)
     gpu_image_finish(&render_size->hud, &device->gpu);
     gpu_image_finish(&render_size->spare_hud, &device->gpu);
     gpu_image_finish(&render_size->hud_depth, &device->gpu);
+    gpu_image_finish(&render_size->under_hud, &device->gpu);
     render_size->hud_views[0] = render_size->hud_views[1] = render_size->hud_depth_view = VK_NULL_HANDLE;
 }
 
@@ -48,6 +49,9 @@ static bool hud_init(struct device *device, struct render_size *render_size)
                                              VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
     if (gpu_image_make(&render_size->hud, &device->gpu, &colour) != VK_SUCCESS ||
         gpu_image_make(&render_size->hud_depth, &device->gpu, &depth) != VK_SUCCESS)
+        return false;
+    if (device->untouched && !gpu_image_init(&render_size->under_hud, &device->gpu, HUD_FORMAT, render_size->hud_extent,
+                                             1, VK_IMAGE_USAGE_STORAGE_BIT))
         return false;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
@@ -125,6 +129,8 @@ static void borrow_hud(struct render_size *render_size, struct render_size *owne
 static struct render_size *render_size_create(struct device *device, VkExtent2D game, VkExtent2D real,
                                               struct render_size *window)
 {
+    if (device->untouched)
+        real = game;
     struct render_size *render_size = calloc(1, sizeof *render_size);
     if (!render_size)
         return NULL;

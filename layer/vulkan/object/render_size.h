@@ -26,6 +26,7 @@ struct render_size {
     struct gpu_image spare_hud; /* made on first use, under objects->lock */
     VkImageView hud_views[2];   /* blending encoded values; blending linear ones */
     VkImageView hud_depth_view;
+    struct gpu_image under_hud;       /* see under_hud.h */
     uint64_t hud_cleared_frame;       /* under the frame's lock */
     _Atomic uint64_t hud_wiped_frame; /* the last whose copy left the HUD clear */
 };

@@ -10,7 +10,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateSampler(VkDevice handle, const
                                                           const VkAllocationCallbacks *allocator, VkSampler *made)
 {
     struct device *device = device_of(handle);
-    if (!asked->unnormalizedCoordinates)
+    if (!asked->unnormalizedCoordinates || device->untouched)
         return device->vk.CreateSampler(handle, asked, allocator, made);
     VkSamplerCreateInfo info = *asked;
     info.unnormalizedCoordinates = VK_FALSE;

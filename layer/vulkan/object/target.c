@@ -90,7 +90,10 @@ struct target_shape target_shape(struct device *device, const VkImageView *views
     shape.real = smaller(shape.game, census.room);
     /* The colour attachments decide: small targets often borrow the scene's depth buffer. */
     uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
-    bool doubled = census.kinds && !(census.kinds & 1u << IMAGE_SINGLE);
+    /* On an untouched device, attachments of any kinds can be drawn together. */
+    if (device->untouched && deciding & 1u << IMAGE_SCALED)
+        deciding = 1u << IMAGE_SCALED;
+    bool doubled = census.kinds && !((device->untouched ? deciding : census.kinds) & 1u << IMAGE_SINGLE);
     if (deciding == 1u << IMAGE_SCALED && census.smallest_scaled) {
         const struct render_size *render_size = census.smallest_scaled->render_size;
         shape.size_slot = render_size->slot;
@@ -106,6 +109,11 @@ struct target_shape target_shape(struct device *device, const VkImageView *views
         shape.unscaled = size_if_unscaled(&census);
     } else if (census.colour_kinds & ~(1u << IMAGE_SINGLE)) {
         shape.fault = "a target with two eyes is drawn together with one that has one; the next run corrects it";
+    }
+    if (device->untouched) {
+        shape.untouched = true;
+        shape.real = shape.game;
+        shape.fault = NULL;
     }
     shape.pass_through = census.has_pass_through && !shape.has_scaled_targets;
     if (census.has_pass_through && (shape.fault || !extent_equal(shape.real, shape.game)))
@@ -159,7 +167,8 @@ struct target_shape target_shape_now(const struct device *device, struct target_
         shape.size_slot = unscaled_slot;
     }
     bool is_layered = device->modes.layers_all_passes || layered_passes(device) & layered_bit;
-    shape.layered = shape.kind != SPIRV_PASS_SINGLE && is_layered;
+    shape.untouched = device->untouched;
+    shape.layered = has_eyes(&shape) && is_layered;
     /* A look-up table or a cached texture may be drawn only once, and the right eye will need it too. */
     if (shape.kind == SPIRV_PASS_OFFSCREEN && !has_depth && multiview_has_one_eye(device))
         shape.layered = device->has_layer_output;

@@ -10,6 +10,7 @@ struct target_shape {
     enum spirv_pass kind;
     bool layered; /* each draw is made once for each eye's layer, without multiview */
     VkExtent2D game, real;
+    bool untouched;          /* as its device is: then `kind` only says what it may hold */
     const char *fault;       /* why a frame with this pass cannot be right in stereo, or NULL */
     bool has_scaled_targets; /* whatever its kind */
     bool pass_through;       /* it draws for a window beside the one in 3D */
@@ -34,9 +35,14 @@ bool layered_is_expected(const struct device *device);
 struct target_shape target_shape_now(const struct device *device, struct target_shape shape, bool has_depth,
                                      uint64_t layered_bit);
 
+static inline bool has_eyes(const struct target_shape *shape)
+{
+    return shape->kind != SPIRV_PASS_SINGLE && !shape->untouched;
+}
+
 static inline bool is_multiview(const struct target_shape *shape)
 {
-    return shape->kind != SPIRV_PASS_SINGLE && !shape->layered;
+    return has_eyes(shape) && !shape->layered;
 }
 
 /* With `stereo = false` at the start, multiview draws the left eye alone. Render passes and pipelines keep that mask,

@@ -48,6 +48,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
     struct spirv_rewrite rewrite = {
         .block_address = build->device->own.block_address,
         .pass = key->pass,
+        .is_extra = build->device->untouched,
         .role = key->role,
         .may_draw_points = may_draw_points(build->pipeline),
         .last_before_raster = shader == build->pipeline->facts.last,
@@ -86,6 +87,7 @@ static void adjust_flags(const struct build *build, void *info, VkPipelineCreate
     if (!build->for_game) {
         dropped |= VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
         chain_remove(info, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+        chain_remove(info, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
     }
     if (build->variant->key.pass == SPIRV_PASS_HUD)
         dropped |= VK_PIPELINE_CREATE_COLOR_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT |
@@ -257,7 +259,7 @@ static VkResult build_graphics(struct build *build)
         (VkPipelineRasterizationStateCreateInfo *)info->pRasterizationState;
     if (raster && build->variant->key.role == SPIRV_ROLE_MIRRORED_WEAPON)
         raster->frontFace = (VkFrontFace)!raster->frontFace;
-    if (build->pipeline->parts)
+    if (build->pipeline->parts && (!build->device->untouched || build->variant->key.pass == SPIRV_PASS_HUD))
         adjust_dynamic_state(build, info);
     if (build->pipeline->all_parts & ~PART_VERTEX_INPUT)
         aim_at_pass(build, info);
@@ -407,6 +409,16 @@ static struct variant_key guess_key(struct device *device, const struct pipeline
         key.pass = pipeline->render_pass->guess.kind;
     pthread_mutex_unlock(&device->objects->lock);
     return pipeline_can_draw(device, pipeline, &key) ? key : (struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_WORLD};
+}
+
+void pipeline_build_remembered(struct device *device, struct pipeline *pipeline)
+{
+    /* Its variants are not those that it would have on a converted device. */
+    pipeline->hash = ~pipeline->hash;
+    struct variant_key key;
+    for (uint32_t i = 0; pipeline->graphics && !pipeline->is_opaque && i < REMEMBERED_VARIANTS; i++)
+        if (recall(device, pipeline, i, &key))
+            add_variant(&(struct build){device, pipeline}, &key);
 }
 
 VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,

@@ -112,6 +112,8 @@ static size_t fill_eyes(struct device *device)
     const struct options *chosen = options();
     const struct ipc_poses *poses = &frame->now.poses;
     latch(device);
+    if (frame->now.method == IPC_METHOD_DEPTH && frame->depth.had_unread_world)
+        stereo_sustain(frame->stereo);
     struct stereo_eyes eyes = {
         .views = {poses->views[0], poses->views[1]},
         .origin = poses->origin,
@@ -157,24 +159,6 @@ size_t frame_update_block(struct device *device, const struct preparation *prepa
     return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
-static void describe_depth(struct device *device, struct image *depth, const struct solution *solution,
-                           struct finished_frame *finished)
-{
-    if (!depth || !depth->layout || !solution->depth_intact || !image_own_view(device, depth))
-        return;
-    finished->link.has_depth = true;
-    finished->depth.image = depth->handle;
-    finished->depth.view = depth->own_view;
-    finished->depth.aspects = depth->aspects;
-    finished->depth.layout = depth->layout;
-    finished->depth.samples = depth->samples;
-    VkExtent2D drawn = drawn_extent(depth->real, device->frame->dynamic_resolution.resolution_step);
-    finished->depth.extent =
-        (VkExtent2D){(uint32_t)fmaxf(1, roundf((float)drawn.width * solution->depth_fraction[0])),
-                     (uint32_t)fmaxf(1, roundf((float)drawn.height * solution->depth_fraction[1]))};
-    finished->depth.upside_down = solution->depth_upside_down;
-}
-
 /* It need not have been drawn at the window's size. */
 static void describe_hud(struct device *device, const struct image *presented, bool stereo,
                          struct finished_frame *finished)
@@ -188,6 +172,8 @@ static void describe_hud(struct device *device, const struct image *presented, b
     finished->hud_view = owner->hud_views[0];
     finished->hud_wiped_frame = &owner->hud_wiped_frame;
     finished->hud_extent = owner->hud_extent;
+    finished->hud_is_in_picture = device->untouched;
+    finished->under_hud = frame->now.lacks_under_hud ? VK_NULL_HANDLE : owner->under_hud.view;
     /* The HUD keeps its shape where the game shows its back buffer between bars. */
     if (finished->link.has_hud && !render_size_is_copy(presented->game, owner->game)) {
         finished->link.game_size[0] = owner->game.width;
@@ -212,7 +198,7 @@ static void describe_camera(const struct stereo_frame *camera, struct ipc_frame 
 
 static void log_mode(struct frame *frame, const struct stereo_frame *camera)
 {
-    if (camera->stereo && !frame->logged_stereo)
+    if (camera->stereo && !frame->logged_stereo && camera->game_fov[0] > 0)
         log_info("frame %llu is in stereo: the game's view is %.1f x %.1f degrees", (unsigned long long)frame->number,
                  (double)camera->game_fov[0] * 57.29578, (double)camera->game_fov[1] * 57.29578);
     else if (!camera->stereo && (frame->logged_stereo || frame->number == 1) && !camera->has_camera)
@@ -295,6 +281,7 @@ static struct ladder_status choose_next_method(struct device *device, const stru
     const struct frame_progress *now = &frame->now;
     struct ladder_frame ended = {.is_watched = now->poses.live,
                                  .has_camera = camera->has_camera,
+                                 .has_depth_alone = frame->depth.had_unread_world,
                                  .has_eye_fault = now->has_eye_fault,
                                  .has_fault = now->has_fault,
                                  .is_found_wrong = now->is_found_wrong};
@@ -352,8 +339,8 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     if (camera.stereo) {
         finished->link.poses.origin = camera.origin;
         memcpy(finished->depth.inverse, camera.depth_to_inverse, sizeof finished->depth.inverse);
-        describe_depth(device, depth, &solution, finished);
     }
+    depth_frame_end(device, &camera, &solution, depth, image, finished);
     first_person_end(&frame->now.first_person, device, &finished->link);
 
     hidden_area_end(&frame->hidden, device, &solution, finished);

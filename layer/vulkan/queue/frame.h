@@ -15,12 +15,18 @@ struct finished_frame {
     bool has_camera;                   /* one was recognised in this very frame */
     bool withheld;                     /* it would look wrong, so the one before stays */
     bool has_stale_commands;           /* a new swapchain would make the game record them again */
-    VkExtent2D extent;                 /* the corner of the presented image that was drawn to */
+    VkExtent2D extent;                 /* of the part of the presented image that holds the picture */
+    VkOffset2D offset;                 /* of that part */
     bool masked;                       /* what the lenses hide was not drawn */
     VkImageView colour_view;           /* a 2D array view of the presented image, or NULL */
     VkImage hud;                       /* with link.has_hud; can be sampled and copied from */
     VkImageView hud_view;              /* a 2D array, for storage too if output_stores */
     _Atomic uint64_t *hud_wiped_frame; /* to be set to `number` by one that leaves the HUD clear */
+    /* With `hud_is_in_picture`, the presented image has the HUD on it too. `under_hud` is like `hud_view` and has what
+     * the HUD covers, or is NULL. */
+    bool hud_is_in_picture;
+    VkImageView under_hud;
+    VkRect2D hud_place; /* in the presented image */
     uint64_t number;
     VkExtent2D hud_extent;
     bool hud_upside_down; /* the game drew it on a target that is turned over later */
@@ -30,7 +36,11 @@ struct finished_frame {
         VkImageAspectFlags aspects;
         VkImageLayout layout;
         VkSampleCountFlagBits samples;
+        VkOffset2D offset;
         VkExtent2D extent;
+        VkImageView kept;          /* unless NULL, a copy like `view` in KEPT_DEPTH_LAYOUT, which holds the world instead */
+        bool has_weapon_over_kept; /* the image itself then holds that */
+        float weapon_slice[2];     /* stored values between these are a weapon's, squeezed; or 0 and 0 */
         bool upside_down;
         float inverse[2]; /* a stored z means 1 / metres = [0] * z + [1] */
         float mask;       /* with `masked`: what it holds where the lenses hide it */

@@ -5,6 +5,7 @@
 #include "vulkan/cmd/event.h"
 #include "vulkan/object/own_buffer.h"
 #include "vulkan/object/render_size.h"
+#include "vulkan/queue/depth_frame.h"
 #include "vulkan/queue/dynamic_resolution.h"
 #include "vulkan/queue/first_person.h"
 #include "vulkan/queue/frame.h"
@@ -26,6 +27,7 @@ struct frame {
 
     struct solver solver;
     struct widening widening;
+    struct depth_frame depth;
     struct hidden_area hidden;
     struct dynamic_resolution dynamic_resolution;
 
@@ -42,6 +44,7 @@ struct frame {
         struct ipc_poses poses;
         int64_t latch_ns;
         bool has_hud, hud_linear;
+        bool lacks_under_hud;
         enum spirv_culling light_lists;
         bool unscaled_moved, unscaled_stayed;
         uint32_t samples;

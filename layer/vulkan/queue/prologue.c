@@ -74,6 +74,8 @@ static bool record(struct device *device, VkCommandBuffer commands, size_t block
         return false;
     gpu_transition_aspects(&device->gpu, commands, hud ? hud->hud.handle : VK_NULL_HANDLE, VK_IMAGE_ASPECT_COLOR_BIT,
                            VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
+    if (hud && hud->under_hud.handle)
+        gpu_transition(&device->gpu, commands, hud->under_hud.handle, VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
     if (block_bytes)
         device->vk.CmdUpdateBuffer(commands, frame->block_buffer.handle, 0, block_bytes, &frame->block);
     if (hud)

@@ -83,7 +83,9 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         frame->now.lost_vote =
             (struct lost_vote){NO_SHADER, "a frame with 3D had no camera, as no shader in `shaders_camera` gave one"};
     voter->signature = frame->block.stereo ? frame->block.cameras[0].signature : NULL;
-    note_reading(reading, sample, solver_add_sample(&frame->solver, facts, &matrices, reading->depth).view);
+    const struct sample_reading read = solver_add_sample(&frame->solver, facts, &matrices, reading->depth);
+    note_reading(reading, sample, read.view);
+    depth_frame_note_sample(&frame->depth, sample, &voter->pass, &read);
 }
 
 static void show_flat(struct frame *frame, const char *fault)
@@ -145,6 +147,8 @@ static void read_pass(struct reading *reading, struct image *colour, struct imag
     reading->depth = depth;
     note_written(reading->frame, colour);
     note_written(reading->frame, depth);
+    if (depth)
+        solver_name_depth(&reading->frame->solver, depth);
     if (any->render_size && !reading->preparation->render_size)
         reading->preparation->render_size = any->render_size;
     if (is_main && !reading->preparation->main_size)
@@ -216,6 +220,23 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             break;
         case EVENT_HUD:
             read_hud(reading, event->hud.render_size, event->hud.linear);
+            break;
+        case EVENT_HUD_ON_PICTURE:
+            reading->frame->now.lacks_under_hud = true;
+            break;
+        case EVENT_BOX:
+            reading->frame->depth.now.box = event->box;
+            break;
+        case EVENT_KEPT_DEPTH:
+            event->kept_depth->frame = reading->frame->number;
+            event->kept_depth->fact_count = reading->frame->solver.facts.count;
+            break;
+        case EVENT_HUD_ON_PICTURE:
+            reading->frame->now.lacks_under_hud = true;
+            break;
+        case EVENT_KEPT_DEPTH:
+            event->kept_depth->frame = reading->frame->number;
+            event->kept_depth->fact_count = reading->frame->solver.facts.count;
             break;
         case EVENT_LIGHT_LISTS:
             reading->frame->now.light_lists = event->light_lists;

@@ -37,7 +37,7 @@ void solver_add(struct solver *solver, const struct fact *fact)
     facts_add(&solver->facts, fact);
 }
 
-static void name_depth(struct solver *solver, const struct image *depth)
+void solver_name_depth(struct solver *solver, const struct image *depth)
 {
     if (solver->depth_count && solver->depths[solver->depth_count - 1].id == depth->id)
         return;
@@ -52,7 +52,7 @@ struct sample_reading solver_add_sample(struct solver *solver, struct sample_fac
 {
     vote_sample(&solver->voter, &sample, matrices);
     if (facts_add_sample(&solver->facts, &sample, matrices) && depth && sample.reading.weight > 0)
-        name_depth(solver, depth);
+        solver_name_depth(solver, depth);
     return sample.reading;
 }
 

@@ -1,4 +1,5 @@
-// Copies a game's image into a plane as encoded bytes. With HUD it also clears the source, for the next frame.
+// Copies a game's image into a plane as encoded bytes. With HUD it also clears the source, for the next frame. With
+// WITHOUT_HUD it takes the HUD off an untouched game's picture.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "../../../shaders/srgb.glsl"
@@ -9,6 +10,9 @@ layout(push_constant) uniform Constants {
     ivec2 size;
     uint flip;   // enum flip
     uint linear; // the source reads as linear light
+    ivec2 offset;
+    ivec2 hud_corner, hud_extent; // where the HUD lies in the source
+    uint has_under_hud, hud_upside_down, hud_linear;
 };
 
 #ifdef HUD
@@ -17,6 +21,17 @@ layout(binding = 2, rgba8) uniform image2DArray source;
 layout(binding = 0) uniform sampler2DArray source;
 #endif
 layout(binding = 1, rgba8) writeonly uniform image2DArray target;
+
+#ifndef HUD
+vec4 encoded(vec4 value)
+{
+    return linear != 0 ? vec4(encode(clamp(value.rgb, 0, 1)), value.a) : value;
+}
+#endif
+
+#ifdef WITHOUT_HUD
+#include "without_hud.glsl"
+#endif
 
 // A GPU starts only so many workgroups in a microsecond, so each takes two blocks by two.
 void main()
@@ -27,7 +42,7 @@ void main()
         uvec2 block = 2 * gl_WorkGroupID.xy + uvec2(i & 1, i >> 1);
         texels[i] = ivec3(block * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy, gl_WorkGroupID.z);
         ivec2 at = min(texels[i].xy, size - 1);
-        froms[i] = ivec3(mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0))), texels[i].z);
+        froms[i] = ivec3(offset + mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0))), texels[i].z);
 #ifdef HUD
         values[i] = imageLoad(source, froms[i]);
 #else
@@ -41,8 +56,10 @@ void main()
         if (values[i] != vec4(0, 0, 0, 1))
             imageStore(source, froms[i], vec4(0, 0, 0, 1));
 #else
-        if (linear != 0)
-            values[i].rgb = encode(clamp(values[i].rgb, 0, 1));
+        values[i] = encoded(values[i]);
+#endif
+#ifdef WITHOUT_HUD
+        values[i].rgb = without_hud(froms[i].xy, values[i].rgb);
 #endif
         imageStore(target, texels[i], values[i]);
     }

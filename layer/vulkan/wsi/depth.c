@@ -2,7 +2,7 @@
 
 #include "vulkan/core/game_cache.h"
 #include "vulkan/core/output.h"
-#include "vulkan/object/objects.h"
+#include "vulkan/object/image.h"
 
 #include "depth_copy.h"
 #include "depth_copy_multisampled.h"
@@ -26,12 +26,16 @@ struct depth_constants {
     int32_t size[2];
     int32_t upside_down;
     float mask;
+    VkOffset2D offset;
+    float weapon_slice[2];
+    uint32_t has_weapon;
 };
 
 static const VkDescriptorType binding_types[] = {
     VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
     VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
     VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
 };
 #define BINDINGS COUNT_OF(binding_types)
 
@@ -83,9 +87,9 @@ void depth_reader_finish(struct depth_reader *reader, const struct gpu *gpu)
 }
 
 static void write_set(const struct depth_reader *reader, const struct gpu *gpu, VkDescriptorImageInfo source,
-                      const struct ipc_image *target)
+                      VkDescriptorImageInfo weapon, const struct ipc_image *target)
 {
-    VkDescriptorImageInfo images[] = {source, {VK_NULL_HANDLE, target->view, IPC_LAYOUT}};
+    VkDescriptorImageInfo images[] = {source, {VK_NULL_HANDLE, target->view, IPC_LAYOUT}, {0}, weapon};
     VkDescriptorBufferInfo buffer = {reader->grid.handle, 0, VK_WHOLE_SIZE};
     VkWriteDescriptorSet writes[BINDINGS];
     for (uint32_t i = 0; i < BINDINGS; i++) {
@@ -94,7 +98,7 @@ static void write_set(const struct depth_reader *reader, const struct gpu *gpu, 
                                            .dstBinding = i,
                                            .descriptorCount = 1,
                                            .descriptorType = binding_types[i],
-                                           .pImageInfo = i < COUNT_OF(images) ? &images[i] : NULL,
+                                           .pImageInfo = &images[i],
                                            .pBufferInfo = &buffer};
     }
     gpu->UpdateDescriptorSets(gpu->device, BINDINGS, writes, 0, NULL);
@@ -103,12 +107,9 @@ static void write_set(const struct depth_reader *reader, const struct gpu *gpu, 
 static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const struct finished_frame *frame,
                           VkImageLayout from, VkImageLayout to)
 {
-    /* Where the game keeps its stencil in a layout of its own, that one is not known. */
-    bool apart = frame->depth.layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL ||
-                 frame->depth.layout == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL;
-    if (from != to)
-        gpu_transition_aspects(gpu, commands, frame->depth.image,
-                               apart ? VK_IMAGE_ASPECT_DEPTH_BIT : frame->depth.aspects, from, to);
+    bool is_read = !frame->depth.kept || frame->depth.has_weapon_over_kept;
+    if (from != to && is_read)
+        gpu_transition_aspects(gpu, commands, frame->depth.image, frame->depth.aspects, from, to);
 }
 
 bool depth_record(struct programs *programs, struct depth_reader *reader, const struct gpu *gpu,
@@ -124,7 +125,10 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
     VkImageLayout own = frame->depth.layout;
     bool readable = own == VK_IMAGE_LAYOUT_GENERAL || own == VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL;
     VkImageLayout reading = readable ? own : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-    write_set(reader, gpu, (VkDescriptorImageInfo){programs->sampler, frame->depth.view, reading}, target);
+    const VkDescriptorImageInfo live = {programs->sampler, frame->depth.view, reading};
+    const VkDescriptorImageInfo world =
+        frame->depth.kept ? (VkDescriptorImageInfo){programs->sampler, frame->depth.kept, KEPT_DEPTH_LAYOUT} : live;
+    write_set(reader, gpu, world, frame->depth.has_weapon_over_kept ? live : world, target);
 
     VkExtent2D size = frame->depth.extent;
     struct depth_constants constants = {{{0}},
@@ -132,7 +136,8 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
                                         {frame->depth.inverse[0], frame->depth.inverse[1]},
                                         {(int32_t)size.width, (int32_t)size.height},
                                         frame->depth.upside_down,
-                                        frame->masked ? frame->depth.mask : -1};
+                                        frame->masked ? frame->depth.mask : -1,
+frame->depth.offset, {frame->depth.weapon_slice[0], frame->depth.weapon_slice[1]}, frame->depth.has_weapon_over_kept};
     memcpy(reader->depth_to_inverse, frame->depth.inverse, sizeof reader->depth_to_inverse);
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.uv, sizeof constants.line);

@@ -11,12 +11,17 @@ layout(push_constant) uniform Constants {
     ivec2 size;
     int upside_down;
     float mask; // the depth of what the lenses hide, or -1
+    ivec2 offset;
+    vec2 weapon_slice; // stored values between these are a weapon's, squeezed
+    uint has_weapon; // it was drawn after a clear
 };
 
 #ifdef MULTISAMPLED
 layout(binding = 0) uniform sampler2DMSArray source;
+layout(binding = 3) uniform sampler2DMSArray weapon;
 #else
 layout(binding = 0) uniform sampler2DArray source;
+layout(binding = 3) uniform sampler2DArray weapon;
 #endif
 
 #ifdef GRID
@@ -34,7 +39,14 @@ const float NEAREST = 1000; // a half float ends at 65504
 // Of a multisampled buffer this is sample 0: an average would be the depth of nothing.
 float depth_at(ivec3 at)
 {
-    float depth = texelFetch(source, ivec3(at.x, upside_down != 0 ? size.y - 1 - at.y : at.y, at.z), 0).r;
+    at.xy = offset + ivec2(at.x, upside_down != 0 ? size.y - 1 - at.y : at.y);
+    float depth = texelFetch(source, at, 0).r;
+    if (depth > weapon_slice.x && depth < weapon_slice.y)
+        depth = (depth - weapon_slice.x) / (weapon_slice.y - weapon_slice.x);
+    if (has_weapon != 0) {
+        float over = texelFetch(weapon, at, 0).r;
+        depth = depth_to_inverse.x > 0 ? max(depth, over) : min(depth, over);
+    }
     // At the near plane, the least move of the head would sweep it across the view.
     return depth == mask ? 1 - mask : depth;
 }

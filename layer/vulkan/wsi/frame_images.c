@@ -77,7 +77,7 @@ static bool copy(struct output *output, VkCommandBuffer commands, const struct c
     const struct device_table *vk = &output->device->vk;
     VkImageSubresourceLayers all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers};
     unsigned flip = output->flip ^ (upside_down ? FLIP_Y : 0);
-    struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == IPC_PLANE_HUD};
+    struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == IPC_PLANE_HUD, source->offset, source->without_hud};
     if (copier_record(&output->copier, &images->sets[plane], &output->device->gpu, commands, &job))
         return true;
     if ((uint32_t)same_bytes(source) == target->info.format && !flip) {
@@ -125,7 +125,11 @@ bool frame_images_fill(struct frame_images *images, struct output *output, VkCom
                                           .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                           .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED});
     bool two = frame->link.mode != IPC_MODE_SCREEN && frame->link.view_count > 1;
-    copy(output, commands, colour, images, IPC_PLANE_COLOUR, two ? 2 : 1, false);
+    struct colour_source picture = *colour;
+    picture.without_hud = frame->link.has_hud && frame->hud_is_in_picture ? frame : NULL;
+    copy(output, commands, &picture, images, IPC_PLANE_COLOUR, two ? 2 : 1, false);
+    if (picture.without_hud)
+        gpu_full_barrier(&output->device->gpu, commands);
     struct colour_source hud = {frame->hud, HUD_FORMAT, false, frame->hud_extent, frame->hud_view};
     bool wiped = frame->link.has_hud && copy(output, commands, &hud, images, IPC_PLANE_HUD, 1, frame->hud_upside_down);
     if (frame->link.has_depth)

@@ -10,6 +10,8 @@ struct colour_source {
     bool linear; /* a format that is not sRGB holds linear light */
     VkExtent2D extent;
     VkImageView view; /* a 2D array for the copier, or NULL */
+    VkOffset2D offset; /* as in struct finished_frame */
+    const struct finished_frame *without_hud; /* as in struct copier_job */
 };
 
 /* Makes or remakes the planes that the frame needs, and returns false if the colour or the HUD cannot be had. Without

@@ -58,7 +58,7 @@ bool output_init(struct device *device)
     pthread_mutex_init(&output->lock, NULL);
     pthread_cond_init(&output->changed, NULL);
     device->output = output;
-    copier_init(&output->copier, &device->gpu, &device->properties);
+    copier_init(&output->copier, device);
     probe_run(output);
     depth_prepare(&output->depth, &device->gpu);
     hidden_area_fill_prepare(&output->hidden_area_fill, &device->gpu);

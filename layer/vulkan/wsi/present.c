@@ -32,7 +32,7 @@ struct present {
     struct plan plan;
     struct frame_images *images; /* or NULL */
     bool mirrored;
-    bool untouched; /* it goes straight to the window, with no copy */
+    bool goes_straight; /* the window gets the game's own image, and not what is made of the frame's */
     bool wipes_hud;
     bool captured; /* a capture wants its pictures */
 };
@@ -100,11 +100,14 @@ static void choose_destinations(struct present *present)
     struct mirror *mirror = &present->swapchain->mirror;
     if (present->plan.route == ROUTE_HEADSET)
         find_slot(present);
-    present->untouched =
-        present->swapchain->pass_through && !present->plan.chosen && mirror_is_like(mirror, &present->colour);
-    if (!present->images && !present->plan.paced && !present->untouched)
+    bool is_aside = present->swapchain->pass_through && !present->plan.chosen;
+    bool is_games_own = present->output->device->untouched && present->plan.route != ROUTE_SIDE_BY_SIDE;
+    struct colour_source whole = present->colour;
+    whole.extent = is_games_own ? present->swapchain->extent : whole.extent;
+    present->goes_straight = (is_aside || is_games_own) && mirror_is_like(mirror, &whole);
+    if (!present->images && !present->plan.paced && !present->goes_straight)
         use_own_images(present);
-    present->mirrored = (present->images || present->untouched) &&
+    present->mirrored = (present->images || present->goes_straight) &&
                         mirror_acquire(mirror, present->in_flight_index, present->plan.paced);
 }
 
@@ -147,7 +150,7 @@ static void record_window(struct present *present)
         images = window_warp_record(output, commands, images, &frame);
     else
         one_view_settle(&frame, options(), false);
-    if (present->mirrored)
+    if (present->mirrored && !present->goes_straight)
         mirror_record(&present->swapchain->mirror, present->in_flight_index, commands, images, &frame, side_by_side);
     if (side_by_side && present->plan.dump)
         window_dump_record(&in_flight->window_dump, DUMP_TO_FOLDER, output, commands, images, &frame);
@@ -200,7 +203,7 @@ static VkResult submit(const struct present *present, const struct commands *com
     /* The copy for the headset does not wait for the window. */
     waits[count] = mirror->acquired[present->in_flight_index];
     stages[count] =
-        present->untouched ? VK_PIPELINE_STAGE_ALL_COMMANDS_BIT : VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
+        present->goes_straight ? VK_PIPELINE_STAGE_ALL_COMMANDS_BIT : VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
     VkSubmitInfo batch = {
         VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .waitSemaphoreCount = mirrored ? count + 1 : count,
@@ -229,7 +232,7 @@ static bool submit_frame(struct present *present)
         use_own_images(present);
     if (present->images)
         record(present);
-    else if (present->mirrored)
+    if (present->mirrored && present->goes_straight)
         mirror_record_copy(&present->swapchain->mirror, in_flight->commands.buffer, present->colour.image);
     if (device->vk.EndCommandBuffer(in_flight->commands.buffer) != VK_SUCCESS ||
         submit(present, &in_flight->commands) != VK_SUCCESS) {
@@ -298,7 +301,7 @@ static VkResult present_image(struct present *present, uint32_t index)
     pthread_rwlock_rdlock(&present->output->submitting);
     end_frame(present, &image->backbuffer);
     present->colour = (struct colour_source){image->backbuffer.handle, swapchain->format, swapchain->linear,
-                                             present->frame.extent, present->frame.colour_view};
+                                             present->frame.extent, present->frame.colour_view, present->frame.offset};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     present->captured = present->plan.chosen && capture_present(present->output->device);
     review_role(present);

@@ -3,7 +3,7 @@
 
 #include "gpu/gpu.h"
 
-#define MOST_BINDINGS 3
+#define MOST_BINDINGS 4
 
 /* Zeroed until `init` has succeeded, and again after `finish`. The step fills `pipelines` as it needs them. */
 struct programs {

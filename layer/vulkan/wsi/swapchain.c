@@ -101,6 +101,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateSwapchainKHR(VkDevice handle, 
     swapchain->output = output;
     swapchain->surface = info->surface;
     swapchain->format = info->imageFormat;
+    swapchain->extent = info->imageExtent;
     swapchain->linear = surface_space_is_linear(info->imageColorSpace);
     swapchain->pass_through = role_begin(output->device, info->surface, info->imageExtent);
     /* The runtime starts while the rest is made. */

@@ -17,6 +17,7 @@ struct swapchain {
     struct output *output;
     VkSurfaceKHR surface;
     VkFormat format;
+    VkExtent2D extent; /* as the game asked */
     bool linear;
     bool pass_through;
     /* Guards the mirror and the in-flight frames, and is taken before any other lock. Vulkan leaves this to the game,

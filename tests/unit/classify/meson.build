@@ -1,5 +1,6 @@
 test('image-kind', executable('test_image_kind', 'test_image_kind.c', dependencies: [classify_dep, cmocka]))
 test('frame-model', executable('test_frame_model', 'test_frame_model.c', 'script.c', dependencies: [classify_dep, cmocka]))
+test('unread-world', executable('test_unread_world', 'test_unread_world.c', dependencies: [classify_dep, cmocka]))
 test('counts', executable('test_counts', 'test_counts.c', dependencies: [classify_dep, cmocka]))
 test('ruling', executable('test_ruling', 'test_ruling.c', dependencies: [classify_dep, cmocka]))
 test('framing', executable('test_framing', 'test_framing.c', dependencies: [classify_dep, cmocka]))

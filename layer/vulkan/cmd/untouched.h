@@ -1,0 +1,23 @@
+/* Draws on an untouched device. The game's own pipeline makes each, as the game meant. A few are then made once more,
+ * where the game cannot see it: on the HUD's image, or to ask which way up they read the scene. */
+#pragma once
+
+#include "vulkan/cmd/command_buffer.h"
+
+/* Classifies the draw and fills `cmd->drawing`. `cmd->graphics` may be NULL. */
+void untouched_apply_verdict(struct command_buffer *cmd);
+/* Before a draw or a clear that goes to the HUD's image too: see object/under_hud.h. */
+void untouched_before_hud(struct command_buffer *cmd);
+
+/* The driver gets these at once, and again after the layer's own draws. */
+void untouched_set_viewports(struct command_buffer *cmd, uint32_t first, uint32_t count, const VkViewport *viewports,
+                             bool with_count);
+void untouched_set_scissors(struct command_buffer *cmd, uint32_t first, uint32_t count, const VkRect2D *scissors,
+                            bool with_count);
+
+/* For the generated entry points of commands that stereo cannot carry, which come before the driver's. The layer keeps
+ * none of their arguments, so it never makes them again. */
+void untouched_note_command(struct command_buffer *cmd);
+void untouched_note_work(struct command_buffer *cmd); /* it may draw or trace the world */
+/* The command's effect ends with the driver's pass, so that must not be cut. */
+void untouched_note_pass_state(struct command_buffer *cmd);
