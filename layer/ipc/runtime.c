@@ -1,10 +1,12 @@
 #include "ipc/runtime.h"
 
+#include "base/files.h"
 #include "base/paths.h"
 #include "base/util.h"
 
 #include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The helper is the runtime's client, and it is a 64-bit program also when the game is not. */
@@ -42,4 +44,22 @@ bool runtime_manifest(char path[PATH_MAX])
         return true;
     const char *system = getenv("XDG_CONFIG_DIRS");
     return find_in_list(path, system && *system ? system : "/etc/xdg") || find_in_list(path, "/etc");
+}
+
+bool runtime_is_down(void)
+{
+    /* Their clients reach the service through a socket, and do not start it. SteamVR's client does. */
+    static const struct {
+        const char *library, *socket;
+    } services[] = {{"libopenxr_monado.so", "monado_comp_ipc"}, {"libopenxr_wivrn.so", "wivrn/comp_ipc"}};
+    const size_t most_manifest_bytes = 65536;
+    const char *folder = getenv("XDG_RUNTIME_DIR");
+    char path[PATH_MAX];
+    char *manifest = folder && *folder && runtime_manifest(path) ? file_read(path, most_manifest_bytes, NULL) : NULL;
+    bool is_down = false;
+    for (size_t i = 0; manifest && i < COUNT_OF(services); i++)
+        if (strstr(manifest, services[i].library) && path_format(path, "%s/%s", folder, services[i].socket))
+            is_down = access(path, F_OK) != 0;
+    free(manifest);
+    return is_down;
 }

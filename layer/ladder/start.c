@@ -10,7 +10,9 @@ static enum ladder_cause untouched_because(const struct start_request *request)
         return LADDER_WRONG_PICTURE;
     if (request->seen & SEEN_NO_MEMORY)
         return LADDER_NO_MEMORY;
-    return request->seen & SEEN_LASTING_FAULT ? LADDER_FAULT : LADDER_BEST;
+    if (request->seen & SEEN_LASTING_FAULT)
+        return LADDER_FAULT;
+    return request->lacks_headset ? LADDER_NO_HEADSET : LADDER_BEST;
 }
 
 /* A game that lacks an extension just ends, and no Vulkan call says why. So a start with something hidden is noted as

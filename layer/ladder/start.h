@@ -24,6 +24,7 @@ struct start_request {
     enum option_gpu_features features;
     enum engine_kind engine;
     uint32_t seen; /* enum seen */
+    bool lacks_headset;
 };
 
 struct start_plan {

@@ -16,6 +16,7 @@ static const char *reason_of(const struct ladder_status *status)
         [LADDER_NO_CAMERA] = "the game's camera cannot be found",
         [LADDER_MISSING_DRAWS] = "they cannot be drawn for two eyes",
         [LADDER_UNTOUCHED] = "the game was started that way",
+        [LADDER_NO_HEADSET] = "the game was started before the headset",
     };
     if (status->rung == RUNG_SCREEN && status->cause != LADDER_MISSING_DRAWS)
         return "its 3D picture is wrong";

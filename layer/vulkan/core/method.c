@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "ipc/runtime.h"
 #include "vulkan/core/device.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ struct start_plan method_plan(enum engine_kind engine)
     pthread_once(&history.once, load_history);
     const struct options *chosen = options();
     struct start_plan plan =
-        start_plan(&(struct start_request){chosen->stereo_method, chosen->gpu_features, engine, history.loaded});
+        start_plan(&(struct start_request){chosen->stereo_method, chosen->gpu_features, engine, history.loaded, chosen->output != OUTPUT_WINDOW && runtime_is_down()});
     if (plan.after_failed_start)
         log_info("no extension is hidden, as the game once ended before its first frame while some were");
     return plan;
@@ -67,10 +68,15 @@ bool method_allows_features(void)
     return options()->stereo_method != STEREO_METHOD_GEOMETRY;
 }
 
-void method_init(struct device *device, bool has_features)
+bool method_is_open(const struct device *device)
+{
+    return options()->stereo_method == STEREO_METHOD_AUTO && !device->instance->plan.untouched;
+}
+
+void method_init(struct device *device, bool has_features, bool lacks_headset)
 {
     struct method *method = &device->method;
-    ladder_init(&method->ladder, options()->stereo_method, device->instance->plan.untouched, has_features,
+    ladder_init(&method->ladder, options()->stereo_method, lacks_headset ? LADDER_NO_HEADSET : device->instance->plan.untouched, has_features,
                 history.seen);
     method->ladder.status.notices += history.notices;
     method->rung = method->ladder.rung;
@@ -127,7 +133,7 @@ struct ladder_status method_end_frame(struct device *device, uint64_t number, st
 {
     struct method *method = &device->method;
     const struct ladder_status drawn = method->ladder.status;
-    log_status(method, number, device->instance->plan.untouched && drawn.cause != LADDER_CHOSEN);
+    log_status(method, number, device->instance->plan.untouched && drawn.cause != LADDER_CHOSEN && drawn.cause != LADDER_NO_HEADSET);
     frame->now_ns = clock_now_ns();
     frame->chosen = options()->stereo_method;
     frame->lacks_memory = method->noted & SEEN_NO_MEMORY;

@@ -21,8 +21,10 @@ void method_begin_trial(const struct start_plan *plan);
 
 /* Whether a device may have extensions that geometry cannot carry. */
 bool method_allows_features(void);
+/* Whether the kind of device is still to be chosen. */
+bool method_is_open(const struct device *device);
 /* Before the device is created. Decides `device->untouched`. */
-void method_init(struct device *device, bool has_features);
+void method_init(struct device *device, bool has_features, bool lacks_headset);
 /* For the next frame. Any thread. */
 enum rung method_rung(const struct device *device);
 

@@ -8,7 +8,9 @@
 #include "base/units.h"
 #include "ipc/game.h"
 #include "ipc/pace.h"
+#include "vulkan/core/game_cache.h"
 #include "vulkan/core/shim.h"
+#include "vulkan/object/objects.h"
 #include "vulkan/wsi/eye_size.h"
 #include "vulkan/wsi/swapchain.h"
 #include "vulkan/wsi/wait.h"
@@ -19,6 +21,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define SHOW_WAIT_FOR_DUMPS_NS WHOLE_SECONDS(5)
 #define START_WAIT_FOR_DUMPS_NS WHOLE_SECONDS(30)
@@ -35,6 +40,7 @@ static struct {
     pid_t pid; /* of the process that has joined, 0 before */
     bool window_mode;
     bool has_ended;
+    _Atomic bool lacked_headset; /* as the last device was made; needs no lock */
     const struct output *attached; /* whose GPU the helper is on */
     const struct output *offered[IPC_SLOTS];
     int64_t start_deadline_ns;
@@ -100,14 +106,55 @@ static void begin(void)
     session.link = ipc_game_create(program);
 }
 
+static void start_helper(const struct ipc_gpu_id *gpu)
+{
+    struct ipc_identity identity = {0};
+    memcpy(identity.device_uuid, gpu->device, sizeof identity.device_uuid);
+    (void)snprintf(identity.exe, sizeof identity.exe, "%s", process_exe_name());
+    ipc_game_attach(session.link, &identity);
+}
+
+/* In the per-game cache: the program has started the helper on that GPU. */
+static uint64_t helper_key(const struct ipc_gpu_id *gpu)
+{
+    return XXH3_64bits(gpu->device, sizeof gpu->device);
+}
+
+static bool has_started_helper_before(const struct ipc_gpu_id *gpu)
+{
+    struct game_cache *cache = game_cache_load();
+    bool has_started = cache && game_cache_get(cache, helper_key(gpu));
+    game_cache_close(cache);
+    return has_started;
+}
+
+bool session_lacks_headset(const struct device *device)
+{
+    struct ipc_gpu_id gpu = ipc_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
+    if (options()->output == OUTPUT_WINDOW || (!session.link && !has_started_helper_before(&gpu)))
+        return false;
+    pthread_mutex_lock(&session.lock);
+    bool is_first = !session.pid;
+    if (is_first)
+        begin();
+    if (is_first && session.link)
+        start_helper(&gpu);
+    /* A helper that has ended for want of a device says nothing of the headset. */
+    bool asks = session.link && (is_first || session.lacked_headset);
+    pthread_mutex_unlock(&session.lock);
+    if (!asks)
+        return false;
+    struct ipc_headset headset;
+    ipc_game_headset(session.link, &headset, clock_now_ns() + (int64_t)(options()->start_wait * 1e9));
+    return session.lacked_headset = headset.status == IPC_ABSENT;
+}
+
 static void attach(const struct output *output)
 {
     if (!session.link || session.has_ended || session.attached == output)
         return;
-    struct ipc_identity identity = {0};
-    memcpy(identity.device_uuid, output->ipc_gpu.id.device, sizeof identity.device_uuid);
-    (void)snprintf(identity.exe, sizeof identity.exe, "%s", process_exe_name());
-    ipc_game_attach(session.link, &identity);
+    start_helper(&output->ipc_gpu.id);
+    game_cache_add(output->device->objects->game_cache, helper_key(&output->ipc_gpu.id), 1);
     session.attached = output;
     if (!session.start_deadline_ns)
         session.start_deadline_ns =

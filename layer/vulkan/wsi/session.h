@@ -30,6 +30,9 @@ struct scene_window {
 };
 struct scene_window session_scene_window(void);
 
+/* Before a device is created. It asks the runtime, within `start_wait`, only for a program that has shown a window in
+ * an earlier run: one that shows nothing must not open the headset. False if the answer is not known. */
+bool session_lacks_headset(const struct device *device);
 /* For each new swapchain. Starts the headset side if it has not started, without waiting for it. */
 void session_join(struct output *output);
 /* Ends the helper for good. */

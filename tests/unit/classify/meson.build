@@ -6,3 +6,5 @@ test('ruling', executable('test_ruling', 'test_ruling.c', dependencies: [classif
 test('framing', executable('test_framing', 'test_framing.c', dependencies: [classify_dep, cmocka]))
 test('guess', executable('test_guess', 'test_guess.c', dependencies: [classify_dep, cmocka]))
 test('unscaled-scene', executable('test_unscaled_scene', 'test_unscaled_scene.c', dependencies: [classify_dep, cmocka]))
+test('memory-plan', executable('test_memory_plan', 'test_memory_plan.c', dependencies: [classify_dep, cmocka]))
+test('widening', executable('test_widening', 'test_widening.c', dependencies: [classify_dep, cmocka]))

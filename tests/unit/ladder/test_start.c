@@ -34,6 +34,8 @@ static const struct {
     {"the cache may mend a fault", {AUTO, ENGINE_OLD_API, SEEN_FAULT}, LEVEL_CARRIED},
     {"it did not", {AUTO, ENGINE_OLD_API, SEEN_FAULT | SEEN_LASTING_FAULT}, LEVEL_ALL, LADDER_FAULT},
     {"the camera may be found in the next level", {AUTO, ENGINE_OLD_API, SEEN_NO_CAMERA}, LEVEL_CARRIED},
+    {"no headset", {AUTO, ENGINE_OLD_API, .lacks_headset = true}, LEVEL_ALL, LADDER_NO_HEADSET},
+    {"geometry waits for one", {STEREO_METHOD_GEOMETRY, GPU_FEATURES_AUTO, .lacks_headset = true}, LEVEL_CARRIED},
     {"depth by choice", {STEREO_METHOD_DEPTH, GPU_FEATURES_AUTO, ENGINE_OLD_API}, LEVEL_ALL, LADDER_CHOSEN},
     {"geometry by choice", {STEREO_METHOD_GEOMETRY, GPU_FEATURES_AUTO, ENGINE_NATIVE, UINT32_MAX}, LEVEL_CARRIED},
     {"all features by choice", {STEREO_METHOD_AUTO, GPU_FEATURES_ALL, ENGINE_OLD_API}, LEVEL_ALL},
