@@ -15,6 +15,14 @@ struct view {
     float fov[4]; /* radians: left, right, up, down */
 };
 
+/* The game's camera motion over many frames, so that it can be told between any two that have the same `number`. */
+struct camera_path {
+    float
+        matrix[16];  /* column-major: takes a still point from the camera's space at the path's start to this frame's */
+    uint32_t number; /* 0: there is none */
+    uint32_t frames; /* since its start */
+};
+
 /* A scope's view is as high as the game's own, and this many times as wide as it is high. */
 #define SCOPE_ASPECT (4.0F / 3)
 

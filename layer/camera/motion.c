@@ -9,6 +9,7 @@
 #define CUT_COSINE 0.8f /* about 37 degrees in one frame */
 #define SAME_TURN 2e-4f
 #define SAME_METRES 5e-3f
+#define LONGEST_PATH_FRAMES 1024 /* rounding adds up */
 
 void transforms_init(struct transforms *transforms, const struct vote *votes, uint32_t count,
                      const struct camera *world)
@@ -116,4 +117,18 @@ bool motion_between(const struct transforms *before, const struct transforms *no
         return false;
     memcpy(motion, steps[best], sizeof steps[best]);
     return true;
+}
+
+void motion_extend_path(struct camera_path *path, const float motion[16])
+{
+    mat4 step, whole = GLM_MAT4_IDENTITY_INIT;
+    if (motion && path->number && path->frames < LONGEST_PATH_FRAMES) {
+        memcpy(step, motion, sizeof step);
+        memcpy(whole, path->matrix, sizeof whole);
+        glm_mat4_mul(step, whole, whole);
+        path->frames++;
+    } else {
+        *path = (struct camera_path){.number = path->number + 1};
+    }
+    memcpy(path->matrix, whole, sizeof whole);
 }

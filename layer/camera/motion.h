@@ -17,3 +17,6 @@ void transforms_init(struct transforms *transforms, const struct vote *votes, ui
 
 /* As ipc_frame.camera_motion. False at a cut, or when the frames have no model in common. */
 bool motion_between(const struct transforms *before, const struct transforms *now, float world_scale, float motion[16]);
+
+/* Adds a frame's motion, or with NULL starts a new path. */
+void motion_extend_path(struct camera_path *path, const float motion[16]);

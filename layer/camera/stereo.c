@@ -42,6 +42,7 @@ struct stereo {
     struct scale_guess guess;
     struct transforms transforms[2];
     uint32_t newest_transforms;
+    struct camera_path path;
     struct hold hold, filled_hold; /* as the last frame ended, and as last filled */
     struct pose filled_origin;
     bool has_marks; /* as last filled */
@@ -281,6 +282,8 @@ void stereo_end_frame(struct stereo *stereo, struct stereo_frame *frame)
     struct transforms *now = &stereo->transforms[stereo->newest_transforms];
     transforms_init(now, stereo->votes, stereo->has_camera ? stereo->vote_count : 0, &stereo->cameras[0]);
     frame->has_motion = motion_between(before, now, stereo->world_scale, frame->camera_motion);
+    motion_extend_path(&stereo->path, frame->has_motion ? frame->camera_motion : NULL);
+    frame->camera_path = stereo->path;
 
     if (stereo->has_camera) {
         scale_end_frame(&stereo->guess, &stereo->cameras[0]);

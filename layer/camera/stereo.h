@@ -89,6 +89,7 @@ struct stereo_frame {
     float world_scale;
     float depth_to_inverse[2];
     float camera_motion[16];
+    struct camera_path camera_path;
     float camera_yaw_rad;
     const char *give_up; /* what was left out of this frame's election, as a static string; or NULL */
 };

@@ -15,6 +15,7 @@
 #define GROSS_MISMATCH 32.0F /* and smooth things, such as a glare */
 /* Of the cell's contrast. Between unrelated pictures the residual is as large as the contrast. */
 #define MATCH 0.35F
+#define CLOSE_MATCH 0.2F
 #define MISMATCH 0.6F
 #define WINNING 0.45F /* of the loser's residual */
 
@@ -141,10 +142,12 @@ static enum ballot has_misplaced_outlines(const struct check_cell *cell)
     return misplaced > aligned ? FOR : aligned > misplaced ? AGAINST : ABSTAINS;
 }
 
-/* Where the camera's motion is not known, nothing matches but by chance. So a wrong pose must explain the picture. */
+/* Where the camera's motion is misjudged, nothing matches but by chance. So a wrong pose must explain the picture well.
+ */
 static enum ballot contest_in_time(float wrong, float right, const struct check_patch *patch)
 {
-    bool is_unexplained = wrong < CHECK_NOT_COMPARED && patch->contrast >= LEAST_CONTRAST && !matches(wrong, patch);
+    bool is_unexplained =
+        wrong < CHECK_NOT_COMPARED && patch->contrast >= LEAST_CONTRAST && wrong > CLOSE_MATCH * patch->contrast;
     return is_unexplained ? AGAINST : contest(wrong, right, patch);
 }
 

@@ -102,35 +102,51 @@ static void across_time(const struct ipc_poses *before, const struct ipc_poses *
     glm_mat4_mulN((mat4 *[]){&to, (mat4 *)motion, &from}, 3, out);
 }
 
-static uint32_t worth_trying(const struct ipc_poses *before, const struct ipc_poses *now, bool knows_motion)
+static uint32_t faults_that_would_show(const struct ipc_poses *before, const struct ipc_poses *now)
 {
     mat4 from, to;
     head_matrix(before, from);
     head_matrix(now, to);
     float turn_rad = fmaxf(glm_vec3_distance(from[0], to[0]), glm_vec3_distance(from[2], to[2]));
     bool has_stepped = glm_vec3_distance(from[3], to[3]) > LEAST_STEP_M;
-    return BITS(MOTION_SAME_PIXEL, MOTION_WRONG_TURN - MOTION_SAME_PIXEL) |
-           (turn_rad > LEAST_TURN_RAD ? BITS(MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT) : 0) |
-           (has_stepped && knows_motion ? BITS(MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT) : 0);
+    return (turn_rad > LEAST_TURN_RAD ? BITS(MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT) : 0) |
+           (has_stepped ? BITS(MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT) : 0);
 }
 
-uint32_t check_hypotheses_motion(struct check_hypotheses *hypotheses, const struct ipc_poses *before,
-                                 const struct ipc_poses *now, const struct check_motion *motion)
+/* If it is not known, as after a cut, it is taken to be none. */
+static bool camera_motion_between(const struct camera_path *before, const struct camera_path *now, mat4 motion)
 {
+    glm_mat4_identity(motion);
+    if (!now->number || now->number != before->number)
+        return false;
+    mat4 back, forth;
+    memcpy(back, before->matrix, sizeof back);
+    memcpy(forth, now->matrix, sizeof forth);
+    glm_mat4_inv(back, back);
+    glm_mat4_mul(forth, back, motion);
+    return true;
+}
+
+uint32_t check_hypotheses_motion(struct check_hypotheses *hypotheses, const struct ipc_frame *before,
+                                 const struct ipc_frame *now)
+{
+    const struct ipc_poses *from = &before->poses, *to = &now->poses;
     mat4 camera, matrix;
-    memcpy(camera, motion->matrix, sizeof camera);
+    bool knows_motion = camera_motion_between(&before->camera_path, &now->camera_path, camera);
     for (int eye = 0; eye < 2; eye++) {
         float(*out)[4][4] = hypotheses->matrices[eye];
         store(GLM_MAT4_IDENTITY, 1, 0, 0, out[MOTION_SAME_PIXEL]);
-        across_time(before, now, eye, &as_it_is, camera, matrix);
+        across_time(from, to, eye, &as_it_is, camera, matrix);
         store(matrix, 1, 0, 0, out[MOTION_WITH_WORLD]);
         store(matrix, 0, 0, 0, out[MOTION_AT_INFINITY]);
-        across_time(before, now, eye, &as_it_is, GLM_MAT4_IDENTITY, matrix);
+        across_time(from, to, eye, &as_it_is, GLM_MAT4_IDENTITY, matrix);
         store(matrix, 1, 0, 0, out[MOTION_WITH_CAMERA]);
         for (int i = 0; i < MOTION_WRONG_TURN_COUNT + MOTION_WRONG_STEP_COUNT; i++) {
-            across_time(before, now, eye, &misreadings[i], camera, matrix);
+            across_time(from, to, eye, &misreadings[i], camera, matrix);
             store(matrix, 1, 0, 0, out[MOTION_WRONG_TURN + i]);
         }
     }
-    return worth_trying(before, now, motion->is_known);
+    /* A camera that turns unseen looks like a head whose turn is scaled. */
+    return BITS(MOTION_SAME_PIXEL, MOTION_WRONG_TURN - MOTION_SAME_PIXEL) |
+           (knows_motion ? faults_that_would_show(from, to) : 0);
 }

@@ -6,9 +6,7 @@
 #include "check/certainty.h"
 #include "gpu/check_hypotheses.h"
 
-#include <cglm/cglm.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "check.comp.h"
 
@@ -42,8 +40,6 @@ struct checker {
     bool remembers;             /* `memory` has the samples of `looked_at` */
     struct ipc_frame looked_at; /* last */
     VkExtent2D extent;          /* of its colour */
-    uint64_t newest_number;
-    struct check_motion motion;
 
     enum ipc_method method; /* of the frames that `certainty` is about */
     struct certainty certainty;
@@ -115,19 +111,6 @@ static bool can_be_checked(const struct ipc_frame *frame)
     return frame->mode != IPC_MODE_SCREEN && !options()->check_flat && !ipc_frame_has_scope(frame);
 }
 
-static void follow_camera(struct checker *checker, const struct ipc_frame *frame)
-{
-    checker->motion.is_known &= frame->has_motion && frame->number == checker->newest_number + 1;
-    checker->newest_number = frame->number;
-    if (!frame->has_motion)
-        return;
-    mat4 step, whole;
-    memcpy(step, frame->camera_motion, sizeof step);
-    memcpy(whole, checker->motion.matrix, sizeof whole);
-    glm_mat4_mul(step, whole, whole);
-    memcpy(checker->motion.matrix, whole, sizeof whole);
-}
-
 static bool continues(const struct checker *checker, const struct ipc_frame *frame, VkExtent2D extent)
 {
     const struct ipc_frame *before = &checker->looked_at;
@@ -145,7 +128,7 @@ static uint32_t aim(struct checker *checker, const struct ipc_frame *frame, VkEx
     struct check_hypotheses *hypotheses = checker->hypotheses.bytes;
     uint32_t tried = has_two_views(frame) ? check_hypotheses_stereo(hypotheses, &frame->poses) : 0;
     if (continues(checker, frame, extent))
-        tried |= check_hypotheses_motion(hypotheses, &checker->looked_at.poses, &frame->poses, &checker->motion);
+        tried |= check_hypotheses_motion(hypotheses, &checker->looked_at, frame);
     return tried;
 }
 
@@ -172,7 +155,6 @@ bool checker_record(struct checker *checker, VkCommandBuffer commands, const str
 {
     if (!checker)
         return false;
-    follow_camera(checker, frame);
     if (!can_be_checked(frame)) {
         checker->remembers = false;
         return false;
@@ -197,7 +179,6 @@ bool checker_record(struct checker *checker, VkCommandBuffer commands, const str
     checker->is_pending = checker->remembers = true;
     checker->looked_at = *frame;
     checker->extent = extent;
-    checker->motion = (struct check_motion){true, GLM_MAT4_IDENTITY_INIT};
     return true;
 }
 

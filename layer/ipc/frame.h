@@ -64,6 +64,7 @@ struct ipc_frame {
     /* Column-major. Takes a still point from the previous frame's camera space to this frame's: metres, OpenXR's axes.
      */
     float camera_motion[16];
+    struct camera_path camera_path;
     float camera_yaw_rad; /* with head or hand aim: how far `origin` was turned left to follow the camera */
     float shot_start[3];  /* the position of `origin`, or of the hand */
     float aim_distance_m; /* how far the world is from `shot_start`, the way that `origin` points; 0: not known */

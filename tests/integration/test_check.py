@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from harness import built, check
+from harness import UNFLAT, built, check
 from harness.game import game_command, hash_of
 from harness.head import restless_head
 from harness.mock import Mock
@@ -15,7 +15,7 @@ MOST_LOOKS = 16  # a second has 12
 
 @dataclass
 class Sabotage:
-    finding: str  # or several, with | between them
+    finding: str  # or several, with | between them; None for one that the check misses
     build: str = "nothing"
     switches: str = ""
     shaders: dict = field(default_factory=dict)  # options that name one of the game's shaders
@@ -38,7 +38,17 @@ TUNED = {
     "hud_in_eyes": Sabotage("hud_in_eyes", shaders={"shaders_single": "hud.vert"}),
     "sky_not_turned": Sabotage("hud_in_eyes|wrong_depth|not_tracked", switches="sky=triangle",
                                options={"corrections_off": "sky,unprojection"}),
+    "lights_not_moved": Sabotage(None, switches="lighting=inverse", options={"corrections_off": "unprojection"}),
     "depth_upside_down": Sabotage("wrong_depth", "depth_upside_down", options={"stereo_method": "depth"}),
+}
+
+
+SABOTAGES = {**TUNED}
+
+RIGHT = {
+    "water_smoke_and_a_gun": ("motion=drive water=waves particles=soft gun=on sky=box", {}),
+    "glass_fog_and_a_menu": ("motion=walk overdraw=4 effect=fog hud=fade menu=20,24", {"aim": "head"}),
+    "from_depth": ("motion=drive particles=soft effect=motion_blur", {"stereo_method": "depth"}),
 }
 
 
@@ -52,10 +62,51 @@ def start(lab, sabotage, dump=(), **options):
     return lab.start(game_command(sabotage.switches, frames=0), options=options, env=env, dump=dump, layer=False)
 
 
-@pytest.mark.parametrize("name", TUNED)
-def test_a_sabotage_is_found(lab, name):
-    sabotage = TUNED[name]
-    Mock(lab, "eye 256 272", "report_frames off", *restless_head(60))
+def play_with_a_moving_head(lab, sabotage):
+    Mock(lab, "eye 256 272", "report_frames off", *restless_head(120))
     game = start(lab, sabotage)
     game.wait_for(lambda: check.alarms(game) or check.totals(game)[0] >= MOST_LOOKS, "a finding")
-    assert re.fullmatch(sabotage.finding, "".join(check.alarms(game)[:1]))
+    return game
+
+
+@pytest.mark.parametrize("sabotage", [
+    pytest.param(sabotage, id=name, marks=pytest.mark.xfail(not sabotage.finding, reason="it is missed", strict=True))
+    for name, sabotage in SABOTAGES.items()])
+def test_a_sabotage_is_found(lab, sabotage):
+    alarms = check.alarms(play_with_a_moving_head(lab, sabotage))
+    assert alarms and re.fullmatch(sabotage.finding or ".*", alarms[0])
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_picture_is_called_so(lab, name):
+    switches, options = RIGHT[name]
+    game = play_with_a_moving_head(lab, Sabotage(None, switches=switches, options=options))
+    assert not check.alarms(game) and check.is_called_right(game)
+
+
+def test_the_window_is_checked_too_and_auto_leaves_a_wrong_picture(lab):
+    game = start(lab, TUNED["right_black"], output="window", stereo_method="auto")
+    game.wait_log("stereo method: depth")
+    assert check.alarms(game) == ["black_eye"]
+
+
+def inspect(lab, **options):
+    """Returns what it has printed, and the rows of its map."""
+    options = {"stereo_method": "geometry", "world_scale": 1, **options}
+    report = lab.run([UNFLAT, "inspect", "--frame", 8, "--", *game_command(frames=12)], options=options).output
+    rows = re.findall(r"^    ([#+.]{16})$", report, re.MULTILINE)
+    assert len(rows) == 16, report
+    return report, rows
+
+
+def test_inspect_shows_where(lab):
+    Mock(lab, "eye 256 272")
+    report, rows = inspect(lab, shaders_single=hash_of("hud.vert"))
+    assert "(hud_in_eyes)" in report
+    # The test game's HUD is along the top and at the bottom left.
+    assert "#" in "".join(row[:7] for row in rows[11:]) and "#" not in "".join(rows[5:10]), report
+
+
+def test_inspect_needs_no_headset(lab):
+    report, rows = inspect(lab, output="window")
+    assert "(right)" in report and "#" not in "".join(rows) and "+" in rows[12]

@@ -191,6 +191,7 @@ static void describe_camera(const struct stereo_frame *camera, struct ipc_frame 
     link->keeps_last_camera = !camera->has_camera;
     link->world_scale = camera->world_scale;
     link->camera_yaw_rad = camera->camera_yaw_rad;
+    link->camera_path = camera->camera_path;
     memcpy(link->game_fov, camera->game_fov, sizeof link->game_fov);
     memcpy(link->game_tangents, camera->game_tangents, sizeof link->game_tangents);
     memcpy(link->camera_motion, camera->camera_motion, sizeof link->camera_motion);

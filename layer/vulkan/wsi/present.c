@@ -9,6 +9,7 @@
 #include "vulkan/wsi/role.h"
 #include "vulkan/wsi/session.h"
 #include "vulkan/wsi/swapchain.h"
+#include "vulkan/wsi/window_check.h"
 #include "vulkan/wsi/window_warp.h"
 
 #include <string.h>
@@ -146,6 +147,8 @@ static void record_window(struct present *present)
     bool side_by_side = present->plan.route == ROUTE_SIDE_BY_SIDE;
     struct ipc_frame frame = present->frame.link;
     const struct frame_images *images = present->images;
+    if (side_by_side)
+        in_flight->is_checked = window_check_record(output, commands, images, &frame, present->plan.dump);
     if (warps_here(present))
         images = window_warp_record(output, commands, images, &frame);
     else
@@ -169,8 +172,10 @@ static void record(struct present *present)
         !gather && frame->has_depth && options()->aim != AIM_GAME && plan_sight(&in_flight->depth, frame);
     gather |= in_flight->depth.on_sight;
 
-    /* The GPU has this frame's work by now, so it does not run dry. */
-    if (warps_here(present))
+    /* The warp serves one frame at a time, and so does the check, which a dump is not to go without. The GPU has this
+     * frame's work by now, so it does not run dry. */
+    bool is_dumped_here = present->plan.route == ROUTE_SIDE_BY_SIDE && present->plan.dump;
+    if (warps_here(present) || is_dumped_here)
         in_flight_frames_await(output);
     pthread_mutex_lock(&output->record_lock);
     present->wipes_hud = frame_images_fill(present->images, output, commands, &present->colour, &present->frame,

@@ -13,6 +13,7 @@
 #include "base/paths.h"
 #include "base/units.h"
 #include "base/util.h"
+#include "camera/motion.h"
 #include "check/certainty.h"
 #include "compositor/auto_tune.h"
 #include "compositor/graphics.h"
@@ -308,6 +309,7 @@ static void check_frames(struct ipc_slot *slot, struct step *step, char **words)
         step_read(step, &words);
         step->frame.number++;
         step->frame.present_ns += CHECK_INTERVAL_NS;
+        motion_extend_path(&step->frame.camera_path, step->frame.has_motion ? step->frame.camera_motion : NULL);
         load(slot, step, NULL, 0);
         CHECK(graphics_begin(&graphics));
         double empty_ms = run_batch_ms();

@@ -1,4 +1,5 @@
 /* Cameras are built here with cglm, as a game builds them, and what comes back is compared with how they were built. */
+#include "camera/motion.h"
 #include "camera/stereo.h"
 
 #include "base/util.h"
@@ -420,6 +421,24 @@ static void the_cameras_motion_is_that_of_the_still_world(void **state)
     }
 }
 
+static void the_cameras_path_adds_its_motions_up_until_a_cut(void **state)
+{
+    (void)state;
+    struct camera_path path = {0};
+    mat4 turn, step, both;
+    glm_rotate_make(turn, 0.1f, GLM_YUP);
+    glm_translate_make(step, (vec3){0, 0, 1});
+    glm_mat4_mul(turn, step, both);
+    motion_extend_path(&path, NULL);
+    motion_extend_path(&path, (float *)step);
+    motion_extend_path(&path, (float *)turn);
+    assert_int_equal(path.number, 1);
+    for (int k = 0; k < 16; k++)
+        assert_float_equal(path.matrix[k], both[k / 4][k % 4], 1e-6f);
+    motion_extend_path(&path, NULL);
+    assert_true(path.number == 2 && path.matrix[14] == 0);
+}
+
 static void the_automatic_scale_is_plausible_and_then_steady(void **state)
 {
     static const struct {
@@ -516,6 +535,7 @@ int main(void)
         TEST(nothing_moves_when_flat_or_checking),
         TEST(shapes_are_told_apart),
         TEST(the_cameras_motion_is_that_of_the_still_world),
+        TEST(the_cameras_path_adds_its_motions_up_until_a_cut),
         TEST(the_automatic_scale_is_plausible_and_then_steady),
         TEST(without_depth_a_model_is_kept_out_of_the_players_face),
         TEST(no_matrix_puts_a_nan_in_the_block),

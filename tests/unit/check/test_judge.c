@@ -121,7 +121,7 @@ static void right_pictures_pass(void **state)
         {"chance likenesses", &scenery, &speck, 30, IPC_FINDING_RIGHT},
         {"a crosshair", &scenery, &gauge, 1, IPC_FINDING_RIGHT},
         {"a train that keeps pace with the head's turn", &scenery, &dragged, 60, IPC_FINDING_RIGHT},
-        {"a camera whose motion is not known", &rushing, &dragged, 60, IPC_FINDING_RIGHT},
+        {"a camera whose motion is misjudged", &rushing, &dragged, 60, IPC_FINDING_RIGHT},
         {"a picture with its depth", &outline, &stray_outline, 40, IPC_FINDING_RIGHT, ONE_PICTURE},
     };
     judge_all(pictures, COUNT_OF(pictures));
