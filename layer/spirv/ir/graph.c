@@ -262,6 +262,7 @@ static uint32_t signed_modulo(uint32_t a, uint32_t b)
     X(SpvOpFMod, 2, FLOAT, FLOAT, x - floorf(x / y) * (y))                                                             \
     X(SpvOpFRem, 2, FLOAT, FLOAT, fmodf(x, y))                                                                         \
     X(NODE_GLSL + GLSLstd450FAbs, 1, FLOAT, FLOAT, fabsf(x))                                                           \
+    X(NODE_GLSL + GLSLstd450FSign, 1, FLOAT, FLOAT, x == 0 ? 0 : copysignf(1, x))                                      \
     X(NODE_GLSL + GLSLstd450Trunc, 1, FLOAT, FLOAT, truncf(x))                                                         \
     X(NODE_GLSL + GLSLstd450Floor, 1, FLOAT, FLOAT, floorf(x))                                                         \
     X(NODE_GLSL + GLSLstd450Sin, 1, FLOAT, FLOAT, sinf(x))                                                             \

@@ -127,6 +127,7 @@ static void matrices_are_found_however_they_are_applied(void **state)
         {"position.vert-registers", {camera.all}},
         {"position.vert-legacy", {camera.all}},
         {"position.vert-remapped", {remapped}},
+        {"position.vert-mirrored", {remapped}},
         {"position.vert-lens", {through_lens}},
         {"position.vert-branches", {camera.all}},
         {"position.vert-clipped", {camera.all}},

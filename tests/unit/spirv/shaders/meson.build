@@ -6,7 +6,7 @@ spirv_variants = {
                     'branches', 'culled', 'specialised', 'billboard', 'logarithmic', 'sky', 'direction', 'flat',
                     'far', 'blended', 'unknown', 'sprite', 'sprite_floor', 'sprite_wall', 'sprite_words',
                     'sprite_indexed', 'sprite_sized', 'sprite_homography', 'clipped', 'in_struct', 'packed', 'modes',
-                    'pretransformed'],
+                    'pretransformed', 'mirrored'],
   'screen.frag': ['point', 'clouds', 'two_calls', 'either_view', 'inverted', 'fetched', 'attached', 'own_point',
                   'neighbours', 'volume', 'ray', 'slopes', 'sky', 'sky_ray', 'water', 'projective', 'soft',
                   'occluded', 'history', 'tiles', 'steps', 'plain_shift', 'mirror', 'velocity', 'drawn_velocity',

@@ -115,6 +115,12 @@ void main()
     gl_Position.y = -gl_Position.y;
     gl_Position.z = (gl_Position.z + gl_Position.w) / 2.0;
     gl_Position.xy += lens.xy * gl_Position.w;
+#elif defined(MIRRORED)
+    // An emulator does so for a console's viewport, whose sides may be negative.
+    gl_Position = all * p;
+    gl_Position.xy *= sign(lens.xy);
+    gl_Position.z = (gl_Position.z + gl_Position.w) / 2.0;
+    gl_Position.xy += lens.xy * gl_Position.w;
 #elif defined(LENS)
     p = view * p;
     gl_Position = vec4(p.xy * lens.xy, -p.z * lens.z + lens.w, -p.z);
