@@ -224,7 +224,9 @@ static void add_input(struct builder *builder, const struct access_facts *access
 static void check_guess(struct builder *builder, const struct access_facts *access, uint64_t shader,
                         const struct inputs *inputs)
 {
-    const struct pass_facts *pass = builder->frame->facts[builder->at].kind == FACT_DRAW ? &builder->pass : NULL;
+    const struct fact *fact = &builder->frame->facts[builder->at];
+    const struct pass_facts *pass = fact->kind == FACT_DRAW ? &builder->pass : NULL;
+    uint64_t user = guess_user(shader, pass ? &fact->draw.facts : NULL);
     uint32_t index = latest_write(builder, &access->image);
     const struct write *source = write_at(builder, index);
     uint8_t truth = guess_of_access(pass, access, index ? source->content : CONTENT_UNKNOWN, source->derived);
@@ -232,8 +234,8 @@ static void check_guess(struct builder *builder, const struct access_facts *acce
         truth = GUESS_EITHER;
     if (&access->image == inputs->picture)
         truth |= GUESS_PICTURE;
-    frame_graph_learn(builder->graph, guess_key(pass, shader, access->index), belief_of_guess(truth));
-    frame_graph_learn(builder->graph, guess_key(pass, shader, access->index + GUESS_OF_SIZE_SLOT),
+    frame_graph_learn(builder->graph, guess_key(pass, user, access->index), belief_of_guess(truth));
+    frame_graph_learn(builder->graph, guess_key(pass, user, access->index + GUESS_OF_SIZE_SLOT),
                       belief_of_guess((uint8_t)access->image.size_slot));
     builder->graph->guessed_wrongly |= guess_misleads(access->kind, access->guess, truth);
 }
@@ -266,6 +268,21 @@ static struct edge *connect_inputs(struct builder *builder, const struct inputs 
     return inputs->picture ? add_edge(builder, inputs->picture_write, to, EDGE_UNANSWERED) : NULL;
 }
 
+static void number_edge(struct builder *builder, struct edge *edge, uint64_t like_edges, uint32_t ticket)
+{
+    edge->like_edges = like_edges;
+    edge->ticket = ticket;
+    uint32_t *count = latest_entry(builder->graph, like_edges);
+    edge->ordinal = count ? (*count)++ : 0;
+}
+
+/* As Proton's full-screen scaler does, which may leave bars. */
+static bool scales_to_window(const struct image_facts *from, const struct image_facts *to)
+{
+    bool has_other_size = from->width != to->width || from->height != to->height;
+    return has_other_size && from->traits & TRAIT_EYES && to->traits & (TRAIT_WINDOW_SIZED | TRAIT_SWAPCHAIN);
+}
+
 /* A storage image is taken to be the same way up as what the shader reads. */
 static void follow_stores(struct builder *builder, const struct inputs *inputs)
 {
@@ -281,18 +298,13 @@ static void follow_stores(struct builder *builder, const struct inputs *inputs)
         }
         if (write->load && inputs->picture && inputs->picture->id != access->image.id)
             builder->graph->edges[write->load - 1].kind = EDGE_COVERED;
-        connect_inputs(builder, inputs, index);
+        struct edge *edge = connect_inputs(builder, inputs, index);
+        const struct fact *fact = &builder->frame->facts[builder->at];
+        if (edge && fact->kind == FACT_DISPATCH && scales_to_window(inputs->picture, &access->image)) {
+            number_edge(builder, edge, like_dispatches_key(fact->dispatch.facts.shader), fact->dispatch.ticket);
+            edge->spans_target = true;
+        }
     }
-}
-
-static void number_edge(struct builder *builder, struct edge *edge, const struct fact *fact,
-                        const struct inputs *inputs)
-{
-    edge->like_edges =
-        like_edges_key(&builder->pass, &fact->draw.facts, inputs->picture_unseen ? guessed_image() : inputs->picture);
-    edge->ticket = fact->draw.ticket;
-    uint32_t *count = latest_entry(builder->graph, edge->like_edges);
-    edge->ordinal = count ? (*count)++ : 0;
 }
 
 static bool covers_target(const struct draw_facts *draw)
@@ -315,8 +327,11 @@ static void follow_picture(struct builder *builder, const struct fact *fact, con
         edge->kind = EDGE_INPUT;
         return;
     }
-    if (verdict->reads_scene && inputs->picture->traits & TRAIT_EYES)
-        number_edge(builder, edge, fact, inputs);
+    if (verdict->reads_scene && inputs->picture->traits & TRAIT_EYES) {
+        const struct image_facts *source = inputs->picture_unseen ? guessed_image() : inputs->picture;
+        number_edge(builder, edge, like_edges_key(&builder->pass, draw, source), fact->draw.ticket);
+        edge->spans_target = draw->cover == COVER_WHOLE;
+    }
     if (verdict->opens_write && write->load && covers_target(draw))
         builder->graph->edges[write->load - 1].kind = EDGE_COVERED;
 }
@@ -364,6 +379,7 @@ static void follow_draw(struct builder *builder, const struct fact *fact)
         write->assumed_3d = false;
     }
     write->content = content_after_draw(&write->image, write->content, content_put(fact, &inputs));
+    write->has_half_pixel |= fact->draw.facts.has_half_pixel;
     write->derived |= verdict->reads_scene && inputs.picture_write != builder->colour;
 }
 

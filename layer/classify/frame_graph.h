@@ -25,6 +25,7 @@ struct write {
     bool has_hud, hud_turned;
     bool gave_hud_2d;        /* something that is certain to be missing from the eyes went to the HUD */
     bool gave_hud_tested_2d; /* and it was tested against depth, or was a clear */
+    bool has_half_pixel;     /* a draw's viewport had */
     bool was_dead_end;       /* by the beliefs that it was recorded with */
 
     /* Of depth. */
@@ -38,6 +39,8 @@ struct write {
     bool upside_down;
     uint32_t rank;    /* of the edge that said which way up it is; 0: none did */
     uint32_t effects; /* the draws and copies between it and the window */
+
+    float filled[2]; /* from placement_find: the fractions of its sides that the scene has; 0: none reaches it */
 };
 
 /* In the order of how far each is trusted to say which way up its source is. */
@@ -55,9 +58,11 @@ struct edge {
     uint32_t fact;
     enum edge_kind kind;
     bool turned;
-    /* For a draw that can answer which way up it reads. */
+    /* For a draw or a dispatch that can be asked how it passes the picture on. */
     uint64_t like_edges, key;
     uint32_t ordinal, ticket;
+    bool spans_target; /* no viewport confines it, so any bars are of its own making */
+    float bar[2];      /* as in struct placement, of its target */
 };
 
 struct keyed_write {

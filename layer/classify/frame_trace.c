@@ -1,5 +1,5 @@
 /* Traces the graph: backwards from the window, which tells where each write goes and which way up it is. */
-#include "classify/frame_graph.h"
+#include "classify/placement.h"
 
 /* Any edge on the way to the window is trusted more than one that only feeds an effect. */
 #define RANK_SHOWN 8u
@@ -14,9 +14,15 @@ static uint32_t orientation_bits(uint32_t belief)
 static void orient_edge(struct frame_graph *graph, const struct model *model, struct edge *edge)
 {
     uint64_t count = key_table_get(&graph->latest, edge->like_edges);
-    edge->key = model_key(KEY_EDGE, edge->like_edges, count << 32 | edge->ordinal);
+    const struct image_facts *from = &graph->writes[edge->from].image, *to = &graph->writes[edge->to].image;
+    uint64_t sizes =
+        (uint64_t)from->width << 48 | (uint64_t)from->height << 32 | (uint64_t)to->width << 16 | to->height;
+    edge->key = model_key(KEY_EDGE, model_key(KEY_EDGE, edge->like_edges, sizes), count << 32 | edge->ordinal);
     uint32_t belief = model_get(model, edge->key);
-    frame_graph_learn(graph, edge->like_edges, belief & BELIEF_ANSWERED ? BELIEF_ANSWERED : BELIEF_UNANSWERED);
+    placement_recall(edge, graph, model);
+    /* Bars may go or change with a setting, and what is cut off must follow at once. */
+    bool is_settled = belief & BELIEF_ANSWERED && edge->bar[0] == 0 && edge->bar[1] == 0;
+    frame_graph_learn(graph, edge->like_edges, is_settled ? BELIEF_ANSWERED : BELIEF_UNANSWERED);
     frame_graph_learn(graph, edge->key, belief);
     if (orientation_bits(belief))
         edge->kind = EDGE_PICTURE;

@@ -3,12 +3,12 @@
 /* Above all of enum belief. */
 #define GUESS_SHIFT 25
 
-uint64_t guess_key(const struct pass_facts *pass, uint64_t shader, uint32_t index)
+uint64_t guess_key(const struct pass_facts *pass, uint64_t user, uint32_t index)
 {
     uint64_t target = 0;
     if (pass)
         target = (uint64_t)pass->width << 32 | (uint64_t)pass->height << 16 | (pass->colour.traits & TRAIT_SWAPCHAIN);
-    return model_key(KEY_GUESS, shader, target << 8 | index);
+    return model_key(KEY_GUESS, user, target << 8 | index);
 }
 
 uint32_t belief_of_guess(uint8_t guess)
@@ -16,9 +16,9 @@ uint32_t belief_of_guess(uint8_t guess)
     return (uint32_t)guess << GUESS_SHIFT;
 }
 
-uint8_t model_guess(const struct model *model, const struct pass_facts *pass, uint64_t shader, uint32_t index)
+uint8_t model_guess(const struct model *model, const struct pass_facts *pass, uint64_t user, uint32_t index)
 {
-    return (uint8_t)(model_get(model, guess_key(pass, shader, index)) >> GUESS_SHIFT);
+    return (uint8_t)(model_get(model, guess_key(pass, user, index)) >> GUESS_SHIFT);
 }
 
 uint8_t guess_of_access(const struct pass_facts *pass, const struct access_facts *access, enum content content,

@@ -17,14 +17,20 @@ enum guess {
     GUESS_EITHER = GUESS_PLAIN | GUESS_SCENE, /* the GPU is left to tell */
 };
 
-/* In all of these, `pass` is NULL for a dispatch. */
+/* In all of these, `pass` and `draw` are NULL for a dispatch. */
 
-uint64_t guess_key(const struct pass_facts *pass, uint64_t shader, uint32_t index);
+/* Whose images are guessed alike. One shader may copy the scene, and then blend a HUD's own target over it. */
+static inline uint64_t guess_user(uint64_t shader, const struct draw_facts *draw)
+{
+    return shader + (draw && draw->blends);
+}
+
+uint64_t guess_key(const struct pass_facts *pass, uint64_t user, uint32_t index);
 /* Under the key of the same image, but with this added to its index, is its image_facts.size_slot. */
 #define GUESS_OF_SIZE_SLOT SPIRV_MAX_IMAGES
 uint32_t belief_of_guess(uint8_t guess);
 /* A set of enum guess, or 0 if the image has always been what the recording saw. */
-uint8_t model_guess(const struct model *model, const struct pass_facts *pass, uint64_t shader, uint32_t index);
+uint8_t model_guess(const struct model *model, const struct pass_facts *pass, uint64_t user, uint32_t index);
 
 /* The right guess for an access whose image holds `content`, but for GUESS_PICTURE. */
 uint8_t guess_of_access(const struct pass_facts *pass, const struct access_facts *access, enum content content,

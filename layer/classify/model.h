@@ -71,6 +71,7 @@ enum key_kind {
     KEY_LIKE_EDGES, /* all with the same shaders and sizes */
     KEY_ANSWER,     /* the latest for any of those */
     KEY_GUESS,      /* see guess.h */
+    KEY_BAR,        /* see placement.h */
 };
 
 /* Never 0. */
@@ -117,6 +118,12 @@ uint32_t model_write(const struct model *model, struct write_key key, const stru
 
 /* KEY_LIKE_EDGES for a draw that reads `source`. It names no image, as pools hand out another in each frame. */
 uint64_t like_edges_key(const struct pass_facts *pass, const struct draw_facts *draw, const struct image_facts *source);
+
+/* The same for a dispatch that scales the scene to the window's size. */
+static inline uint64_t like_dispatches_key(uint64_t shader)
+{
+    return model_key(KEY_LIKE_EDGES, shader, 0);
+}
 
 /* A resumed pass is known by its target and its first draw, which is NULL if it begins with a clear. */
 static inline uint64_t resumed_key(const struct pass_facts *pass, const struct draw_facts *first)

@@ -259,6 +259,9 @@ struct verdict classify_dispatch(struct classifier *classifier, const struct dis
     } else if (sources.writes_eyes) {
         verdict.role = SPIRV_ROLE_FULLSCREEN;
         verdict.per_eye = true;
+        uint32_t edges = sources.scene ? model_get(classifier->model, like_dispatches_key(dispatch->shader)) : 0;
+        verdict.asks = edges & BELIEF_UNANSWERED || (edges && classifier->model->state.modes.asks_again);
+        verdict.asked_image = verdict.asks ? sources.scene_index : 0;
     }
     return verdict;
 }

@@ -131,15 +131,28 @@ static bool believe(struct model *model, uint64_t key, uint32_t learned)
     return true;
 }
 
-static bool take_answers(struct model *model, const struct frame_facts *frame)
+static bool take_answer(struct model *model, const struct fact *fact)
 {
     static const uint32_t orientations[] = {
         [SPIRV_SAME_WAY_UP] = BELIEF_UPRIGHT, [SPIRV_TURNED_OVER] = BELIEF_UPSIDE_DOWN};
+    uint64_t edge = fact->answer.edge;
+    if (!edge || fact->answer.orientation >= COUNT_OF(orientations))
+        return true;
+    bool kept = believe(model, edge, BELIEF_SEEN | BELIEF_ANSWERED | orientations[fact->answer.orientation]);
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        float bar = placement_bar(&fact->answer.spans[axis]);
+        if (bar > 0 || model_get(model, bar_key(edge, axis)))
+            kept &= believe(model, bar_key(edge, axis), belief_of_bar(bar));
+    }
+    return kept;
+}
+
+static bool take_answers(struct model *model, const struct frame_facts *frame)
+{
     bool kept = true;
     for (const struct fact *fact = frame->facts; fact < frame->facts + frame->count; fact++)
-        if (fact->kind == FACT_ANSWER && fact->answer.edge && fact->answer.orientation < COUNT_OF(orientations))
-            kept &= believe(model, fact->answer.edge,
-                            BELIEF_SEEN | BELIEF_ANSWERED | orientations[fact->answer.orientation]);
+        if (fact->kind == FACT_ANSWER)
+            kept &= take_answer(model, fact);
     return kept;
 }
 
@@ -343,6 +356,7 @@ struct solution solve(struct model *model, const struct frame_facts *frame, stru
     }
     struct survey survey = survey_frame(graph, frame);
     solve_frame(graph, frame, &survey, &solution);
+    solution.placement = placement_find(graph);
     struct hud_orientations hud = orient_hud(graph, &solution);
     if (frame->present.shown) {
         solution.mistake = hud.stored == 3 ? "a part of the HUD is upside down" : find_mistake(graph, &survey);

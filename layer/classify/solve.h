@@ -1,7 +1,7 @@
 /* Turns a frame's facts into the next model. The result depends on the model and the facts alone. */
 #pragma once
 
-#include "classify/frame_graph.h"
+#include "classify/placement.h"
 
 /* What is known of the frame itself. */
 struct solution {
@@ -13,6 +13,7 @@ struct solution {
     bool depth_is_unread;           /* no camera was read: see unread_world.h */
     bool depth_is_reversed;         /* only known then */
     bool depth_upside_down, hud_upside_down;
+    struct placement placement;
     struct image_facts unscaled_scene; /* see unscaled_scene_find */
     bool strays;                       /* the scene was also copied to somewhere that is not on the way to the window */
     /* Unless NULL, why the picture is wrong: the frame was recorded on a belief that its own facts disprove. */

@@ -62,6 +62,7 @@ struct spirv_image {
 
 #define SPIRV_MAX_IMAGES 32
 #define SPIRV_ANY_ELEMENT UINT32_MAX
+#define SPIRV_NO_ELEMENT (UINT32_MAX - 1)
 
 /* A sampler, separate or combined, that the entry point uses as one with unnormalised coordinates may be used. */
 struct spirv_sampler {
@@ -152,9 +153,10 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
                     struct spirv_matrices *matrices);
 
 /* For each of spirv_facts.images, its element: 0 outside an array, and unless it is `fixed`, the first that it may be.
- * SPIRV_ANY_ELEMENT where a value could not be read. No allocation. */
-void spirv_evaluate_elements(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
-                             uint32_t elements[SPIRV_MAX_IMAGES]);
+ * SPIRV_ANY_ELEMENT where a value could not be read, and SPIRV_NO_ELEMENT where the uniforms turn the image off.
+ * Returns a bit for each that they may turn off, as far as they could be read. No allocation. */
+uint32_t spirv_evaluate_elements(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
+                                 uint32_t elements[SPIRV_MAX_IMAGES]);
 
 /* Rewriting. */
 
@@ -212,9 +214,8 @@ struct spirv_rewrite {
     /* Unless 0, the counts stay the game's, and the dispatch is made that many times instead. This is the address of
      * its struct turn_table. When that is full, the shader stores 1, as 32 bits, at the other. */
     uint64_t turn_address, full_table_address;
-    /* Unless 0, a 2D draw in SPIRV_ROLE_FULLSCREEN or SPIRV_ROLE_MIXED that reads the middle of one of
-     * `feedback_images` stores an enum spirv_orientation, as 32 bits, at this address. That needs
-     * fragmentStoresAndAtomics. */
+    /* Unless 0, a dispatch or a 2D draw in SPIRV_ROLE_FULLSCREEN or SPIRV_ROLE_MIXED that reads one of
+     * `feedback_images` fills the struct spirv_report at this address. A draw needs fragmentStoresAndAtomics. */
     uint64_t feedback_address;
     uint32_t feedback_images; /* bit i is for spirv_facts.images[i] */
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,

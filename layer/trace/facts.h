@@ -90,7 +90,8 @@ struct draw_facts {
     uint8_t blend; /* enum draw_blend */
     uint16_t texture[2]; /* as in struct draw_traits */
     bool in_corner;      /* its viewport may be the corner of a pooled target: see classify/framing.h */
-    uint8_t padding[3];
+    bool has_half_pixel; /* its viewport begins in the middle of the first pixel, as Direct3D 9's do */
+    uint8_t padding[2];
 };
 
 struct dispatch_facts {
@@ -195,6 +196,12 @@ struct present_facts {
     uint8_t padding[2];
 };
 
+/* Along one axis, the pixels that a draw or a dispatch filled from a picture. Zeroed, there were none. */
+struct answer_span {
+    float first, last; /* their centres, as fractions of the target */
+    float least_uv;    /* that any of them read */
+};
+
 enum fact_kind {
     FACT_BEGIN, /* of a command buffer */
     FACT_PASS,
@@ -237,11 +244,14 @@ struct fact {
         struct {
             struct dispatch_facts facts;
             struct verdict verdict;
+            uint32_t ticket; /* as a draw's */
         } dispatch;
         struct transfer_facts transfer;
         struct {
             uint64_t edge;       /* the key of a struct edge that had a ticket */
             uint8_t orientation; /* enum spirv_orientation, or 0 if the draw could not tell */
+            uint8_t padding[3];
+            struct answer_span spans[2];
         } answer;
     };
 };

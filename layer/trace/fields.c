@@ -75,6 +75,7 @@ static const struct field of_draw[] = {
     BELOW(draw.facts.blend, DRAW_BLEND_OTHER + 1),
     ANY(draw.facts.texture),
     BOOL(draw.facts.in_corner),
+    BOOL(draw.facts.has_half_pixel),
     ANY(draw.facts.padding),
     VERDICT(draw.verdict),
     ANY(draw.ticket),
@@ -115,7 +116,7 @@ static const struct field of_suspend[] = {BELOW(suspend.context, CONTEXT_LIMIT)}
 
 static const struct field of_dispatch[] = {
     ANY(dispatch.facts.shader),           ROLE(dispatch.facts.role), ANY(dispatch.facts.padding),
-    ANY(dispatch.facts.model_generation), VERDICT(dispatch.verdict),
+    ANY(dispatch.facts.model_generation), VERDICT(dispatch.verdict), ANY(dispatch.ticket),
 };
 
 static const struct field of_transfer[] = {
@@ -124,8 +125,9 @@ static const struct field of_transfer[] = {
     BOOL(transfer.keeps_bars), ANY(transfer.padding), ANY(transfer.model_generation),
 };
 
-/* The GPU writes the orientation, so the solver checks it. */
-static const struct field of_answer[] = {ANY(answer.edge), ANY(answer.orientation)};
+/* The GPU writes the orientation and the spans, so the solver checks them. */
+static const struct field of_answer[] = {ANY(answer.edge), ANY(answer.orientation), ANY(answer.padding),
+                                         ANY(answer.spans)};
 
 const struct field_table fact_fields[FACT_KIND_COUNT] = {
     [FACT_BEGIN] = FIELD_TABLE(struct begin_facts, of_begin),

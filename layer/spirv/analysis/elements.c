@@ -1,6 +1,9 @@
 /* Tells apart the images that a shader takes from one array of descriptors. Direct3D 12's heap is such an array:
  *     texture(sampler2D(heap[push.table + 2], ...), uv)
  * Each index that is the same for a whole draw becomes an entry of spirv_facts.images, with the arithmetic to find it.
+ * So does each call of a function that picks one, as for the stages of DXVK's fixed-function pipeline:
+ *     vec4 stage(uint i) { switch (state.types[i]) { case PLANE: return texture(textures[i], uv); ... } }
+ * A stage that is turned off keeps its old descriptor, so such an entry also has the condition under which it is used.
  */
 #include "spirv/analysis/shader.h"
 
@@ -51,14 +54,20 @@ static int index_of_variable(const struct spirv_shader *shader, uint32_t variabl
     return -1;
 }
 
-int shader_image_index(const struct spirv_shader *shader, uint32_t image)
+uint32_t shader_image_set(const struct spirv_shader *shader, uint32_t image)
 {
     const struct reader *reader = &shader->reader;
     int index = index_of_variable(shader, reader_origin(reader, image));
-    const uint8_t *by_chain = shader->elements.images_by_chain;
-    if (index < 0 || !by_chain || !shader->images[index].array)
-        return index;
-    return by_chain[chain_of(reader, image)] - 1;
+    const uint32_t *by_chain = shader->elements.images_by_chain;
+    if (index < 0)
+        return 0;
+    return by_chain && shader->images[index].array ? by_chain[chain_of(reader, image)] : 1u << index;
+}
+
+int shader_image_index(const struct spirv_shader *shader, uint32_t image)
+{
+    uint32_t set = shader_image_set(shader, image);
+    return set ? __builtin_ctz(set) : -1;
 }
 
 uint32_t shader_image_name(const struct spirv_shader *shader, uint32_t image)
@@ -68,8 +77,8 @@ uint32_t shader_image_name(const struct spirv_shader *shader, uint32_t image)
     uint32_t holder = reader_def(reader, reader_pointee(reader, variable)).op;
     if (holder == SpvOpTypeImage || holder == SpvOpTypeSampledImage)
         return variable;
-    int index = shader_image_index(shader, image);
-    return index < 0 ? 0 : shader->elements.chains[index];
+    uint32_t set = shader_image_set(shader, image);
+    return __builtin_popcount(set) == 1 ? shader->elements.chains[__builtin_ctz(set)] : 0;
 }
 
 static void take_notes(struct split *split)
@@ -89,17 +98,22 @@ static void take_notes(struct split *split)
 }
 
 /* The index from 1, or 0 if there is no room. */
-static uint8_t add_image(struct split *split, struct spirv_image image, uint32_t variable, uint32_t node)
+static uint8_t add_image(struct split *split, struct spirv_image image, uint32_t variable, uint32_t node, uint32_t gate)
 {
     for (uint32_t i = 0; i < split->count; i++) {
-        if (split->variables[i] == variable && split->plan.nodes[i] == node && split->images[i].fixed == image.fixed)
-            return (uint8_t)(i + 1);
+        if (split->variables[i] != variable || split->plan.nodes[i] != node || split->images[i].fixed != image.fixed)
+            continue;
+        uint32_t *known = &split->plan.gates[i];
+        bool is_always_used = gate == NODE_TRUE || *known == NODE_TRUE;
+        *known = is_always_used ? NODE_TRUE : graph_op(split->walk->graph, SpvOpLogicalOr, *known, gate);
+        return (uint8_t)(i + 1);
     }
     if (split->count == SHADER_MAX_IMAGES)
         return 0;
     split->images[split->count] = image;
     split->variables[split->count] = variable;
     split->plan.nodes[split->count] = node;
+    split->plan.gates[split->count] = gate;
     return (uint8_t)++split->count;
 }
 
@@ -118,7 +132,34 @@ static uint32_t uniform_term(const struct graph *graph, uint32_t node)
     return NODE_ZERO;
 }
 
-/* The walk keeps the values of a function's last run only, so `ran_again` leaves the index unknown. */
+static bool are_runs_fixed(const struct walk *walk, uint32_t chain)
+{
+    if (walk->pick_count > WALK_MAX_PICKS)
+        return false;
+    bool has_run = false;
+    for (const struct pick *pick = walk->picks; pick < walk->picks + walk->pick_count; pick++) {
+        if (pick->chain == chain && !graph_uniform(walk->graph, pick->index))
+            return false;
+        has_run |= pick->chain == chain;
+    }
+    return has_run;
+}
+
+static bool add_runs(struct split *split, uint32_t chain, struct spirv_image image, uint32_t variable)
+{
+    const struct walk *walk = split->walk;
+    image.fixed = true;
+    for (const struct pick *pick = walk->picks; pick < walk->picks + walk->pick_count; pick++) {
+        if (pick->chain != chain)
+            continue;
+        uint8_t number = add_image(split, image, variable, pick->index, pick->gate);
+        if (!number)
+            return false;
+        split->plan.images_by_chain[chain] |= 1u << (number - 1);
+    }
+    return true;
+}
+
 static bool add_chain(struct split *split, struct inst chain, bool ran_again, bool written)
 {
     const struct spirv_shader *shader = split->shader;
@@ -127,13 +168,17 @@ static bool add_chain(struct split *split, struct inst chain, bool ran_again, bo
     int listed = index_of_variable(shader, variable);
     if (listed < 0 || !shader->images[listed].array || ((split->notes[id] & NOTE_WRITTEN) != 0) != written)
         return true;
-    bool is_followed = chain.count == 5 && !ran_again && (written || split->splits_reads);
-    uint32_t index = is_followed ? walk_scalar(split->walk, walk_operand(split->walk, chain, 4), 0) : NODE_UNKNOWN;
     struct spirv_image image = shader->images[listed];
     image.written = written;
+    split->plan.images_by_chain[id] = 0;
+    if (ran_again && !written && split->splits_reads && are_runs_fixed(split->walk, id))
+        return add_runs(split, id, image, variable);
+    /* The walk keeps the values of a function's last run only. */
+    bool is_followed = chain.count == 5 && !ran_again && (written || split->splits_reads);
+    uint32_t index = is_followed ? walk_scalar(split->walk, walk_operand(split->walk, chain, 4), 0) : NODE_UNKNOWN;
     image.fixed = graph_uniform(graph, index);
-    uint8_t number = add_image(split, image, variable, image.fixed ? index : uniform_term(graph, index));
-    split->plan.images_by_chain[id] = number;
+    uint8_t number = add_image(split, image, variable, image.fixed ? index : uniform_term(graph, index), NODE_TRUE);
+    split->plan.images_by_chain[id] = number ? 1u << (number - 1) : 0;
     /* With a constant index the shader may lack the capability for any other. */
     bool can_repeat =
         image.fixed && !(graph->nodes[index].flags & NODE_UNSAFE) && !graph_is(graph, index, NODE_CONSTANT);
@@ -151,7 +196,7 @@ static bool add_images(struct split *split, bool written)
     bool fits = true, ran_again = false;
     for (uint32_t i = 0; i < shader->facts.image_count && fits; i++)
         if (!shader->images[i].array && shader->images[i].written == written)
-            fits = add_image(split, shader->images[i], shader->image_variables[i], NODE_ZERO);
+            fits = add_image(split, shader->images[i], shader->image_variables[i], NODE_ZERO, NODE_TRUE);
     struct inst inst;
     for (uint32_t at = reader->functions_at; at < reader->word_count && fits; at += inst.count) {
         inst = reader_at(reader, at);
@@ -175,10 +220,13 @@ static bool list_images(struct split *split, bool splits_reads)
 static bool keep_arithmetic(struct split *split)
 {
     struct element_plan *plan = &split->plan;
-    uint32_t *roots[SHADER_MAX_IMAGES];
-    for (uint32_t i = 0; i < split->count; i++)
-        roots[i] = &plan->nodes[i];
-    return graph_extract(split->walk->graph, roots, split->count, SHADER_MAX_NODES, &plan->graph) &&
+    uint32_t *roots[2 * SHADER_MAX_IMAGES];
+    size_t count = 0;
+    for (uint32_t i = 0; i < split->count; i++) {
+        roots[count++] = &plan->nodes[i];
+        roots[count++] = &plan->gates[i];
+    }
+    return graph_extract(split->walk->graph, roots, count, SHADER_MAX_NODES, &plan->graph) &&
            graph_plan_reads(&plan->graph, &split->shader->reader, &plan->ranges, &(uint32_t){0});
 }
 
@@ -202,7 +250,7 @@ void shader_find_elements(struct spirv_shader *shader, const struct walk *walk)
     if (!has_array(shader))
         return;
     uint32_t bound = shader->reader.bound;
-    struct split split = {shader, walk, calloc(bound, 1), .plan.images_by_chain = calloc(bound, 1)};
+    struct split split = {shader, walk, calloc(bound, 1), .plan.images_by_chain = calloc(bound, sizeof(uint32_t))};
     bool has_memory = split.notes && split.plan.images_by_chain;
     if (has_memory)
         take_notes(&split);

@@ -245,15 +245,24 @@ bool spirv_evaluate(const struct spirv_shader *shader, const struct spirv_unifor
     return true;
 }
 
-void spirv_evaluate_elements(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
-                             uint32_t elements[SPIRV_MAX_IMAGES])
+uint32_t spirv_evaluate_elements(const struct spirv_shader *shader, const struct spirv_uniforms *uniforms,
+                                 uint32_t elements[SPIRV_MAX_IMAGES])
 {
     const struct element_plan *plan = &shader->elements;
     memset(elements, 0, shader->facts.image_count * sizeof *elements);
     if (!plan->graph.count)
-        return;
+        return 0;
+    uint32_t doubted = 0;
     struct machine machine;
     run_nodes(&machine, &plan->graph, plan->ranges, uniforms);
-    for (uint32_t i = 0; i < shader->facts.image_count; i++)
-        elements[i] = machine.values[plan->nodes[i]] == UNREAD ? SPIRV_ANY_ELEMENT : machine.values[plan->nodes[i]];
+    for (uint32_t i = 0; i < shader->facts.image_count; i++) {
+        uint32_t element = machine.values[plan->nodes[i]], is_used = machine.values[plan->gates[i]];
+        if (!is_used)
+            elements[i] = SPIRV_NO_ELEMENT;
+        else
+            elements[i] = element == UNREAD ? SPIRV_ANY_ELEMENT : element;
+        if (is_used == UNREAD)
+            doubted |= 1u << i;
+    }
+    return doubted;
 }

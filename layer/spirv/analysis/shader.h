@@ -161,10 +161,11 @@ struct element_plan {
     struct graph graph;
     struct range *ranges;
     uint32_t nodes[SHADER_MAX_IMAGES]; /* in this plan's own graph */
+    uint32_t gates[SHADER_MAX_IMAGES]; /* the same: where one is false, the draw does not use that image */
     /* For those that a rewritten shader can pick again anywhere: an access chain that picks it, or else 0; and its
      * index in the walk's graph, and then in spirv_shader.uniforms. */
     uint32_t chains[SHADER_MAX_IMAGES], gpu_nodes[SHADER_MAX_IMAGES];
-    uint8_t *images_by_chain; /* by an access chain's id: an index into spirv_facts.images, from 1 */
+    uint32_t *images_by_chain; /* by an access chain's id: a bit for each of spirv_facts.images that it picks */
 };
 
 struct spirv_shader {
@@ -194,7 +195,9 @@ void shader_find_screen_space_uses(struct spirv_shader *shader, const struct wal
 /* elements.c. The first comes before anything that marks facts.images. */
 void shader_find_elements(struct spirv_shader *shader, const struct walk *walk);
 void element_plan_finish(struct element_plan *plan);
-/* The index in facts.images of an image, a sampled image or a pointer to one; or -1. */
+/* A bit for each of facts.images that an image, a sampled image or a pointer to one may be. */
+uint32_t shader_image_set(const struct spirv_shader *shader, uint32_t image);
+/* The index of the first of those, or -1. */
 int shader_image_index(const struct spirv_shader *shader, uint32_t image);
 /* A name by which edit_image_shape finds that image anywhere in the shader: its variable or its chain. Or 0. */
 uint32_t shader_image_name(const struct spirv_shader *shader, uint32_t image);

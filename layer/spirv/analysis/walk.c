@@ -36,7 +36,7 @@ static void reach(struct walk *walk, const struct call *call, uint32_t label, ui
         walk->values[label] = (struct value){region, call->serial};
 }
 
-static uint32_t new_region(struct walk *walk, uint32_t fork, uint32_t condition)
+static uint32_t new_region(struct walk *walk, uint32_t fork, uint32_t condition, uint32_t gate)
 {
     const struct region *parent = &walk->regions[walk->region];
     if (parent->depth == MAX_REGION_DEPTH) {
@@ -48,7 +48,11 @@ static uint32_t new_region(struct walk *walk, uint32_t fork, uint32_t condition)
         return walk->region;
     }
     condition = graph_op(walk->graph, SpvOpLogicalAnd, parent->condition, condition);
-    walk->regions[walk->region_count] = (struct region){walk->region, parent->depth + 1, fork, condition};
+    if (!graph_uniform(walk->graph, gate) || parent->gate == NODE_ZERO)
+        gate = parent->gate;
+    else
+        gate = graph_op(walk->graph, SpvOpLogicalAnd, parent->gate, gate);
+    walk->regions[walk->region_count] = (struct region){walk->region, parent->depth + 1, fork, condition, gate};
     return walk->region_count++;
 }
 
@@ -68,8 +72,36 @@ static void branch(struct walk *walk, const struct call *call, struct inst inst)
         if (condition == NODE_ZERO || reached(walk, call, label))
             continue;
         bool splits = call->selecting && condition != NODE_TRUE;
-        reach(walk, call, label, splits ? new_region(walk, fork, condition) : walk->region);
+        reach(walk, call, label, splits ? new_region(walk, fork, condition, condition) : walk->region);
     }
+}
+
+/* The gate of the case whose label is at `word` of an OpSwitch on 32 bits. The default, and a case with several values,
+ * have none. */
+static uint32_t case_gate(struct walk *walk, struct inst inst, uint32_t word)
+{
+    uint32_t selector = walk_scalar(walk, walk_operand(walk, inst, 1), 0);
+    if (word == 2 || walk->reader->stage < SPIRV_FRAGMENT || !graph_uniform(walk->graph, selector))
+        return NODE_UNKNOWN;
+    walk->steps_left -= inst.count / 16;
+    for (uint32_t other = word + 2; other < inst.count && walk->steps_left > 0; other += 2)
+        if (inst.words[other] == inst.words[word])
+            return NODE_UNKNOWN;
+    return graph_op(walk->graph, SpvOpIEqual, selector, graph_constant(walk->graph, inst.words[word - 1]));
+}
+
+/* A block that is branched to may be the next case of a switch, which then runs for this case's values too. */
+static void fall_through(struct walk *walk, const struct call *call, uint32_t label)
+{
+    if (!reached(walk, call, label))
+        return;
+    uint32_t target = walk->values[label].first, around = walk->region;
+    while (around > target)
+        around = walk->regions[around].parent;
+    if (around == target)
+        return;
+    struct region *next = &walk->regions[target];
+    next->gate = walk->regions[next->parent].gate;
 }
 
 static void branch_many(struct walk *walk, const struct call *call, struct inst inst)
@@ -84,8 +116,10 @@ static void branch_many(struct walk *walk, const struct call *call, struct inst 
         return;
     }
     /* Cases may fall through, so they do not exclude each other. */
-    for (uint32_t word = 2; word < inst.count; word += step)
-        reach(walk, call, inst.words[word], new_region(walk, walk->region_count, unknown_condition(walk)));
+    for (uint32_t word = 2; word < inst.count; word += step) {
+        uint32_t gate = step == 2 ? case_gate(walk, inst, word) : NODE_UNKNOWN;
+        reach(walk, call, inst.words[word], new_region(walk, walk->region_count, unknown_condition(walk), gate));
+    }
 }
 
 /* If the block at `at` heads a loop, forgets what the loop stores to and enters its region. */
@@ -110,7 +144,7 @@ static bool enter_loop(struct walk *walk, const struct call *call, uint32_t at)
         if (inst.op == SpvOpStore)
             walk_forget(walk, inst_word(inst, 1));
     }
-    walk->region = new_region(walk, walk->region_count, unknown_condition(walk));
+    walk->region = new_region(walk, walk->region_count, unknown_condition(walk), NODE_UNKNOWN);
     walk->values[call->label].first = walk->region;
     return true;
 }
@@ -220,10 +254,13 @@ static void act(struct walk *walk, struct call *call, struct inst inst)
         reach(walk, call, inst_word(inst, 1), walk->region);
         break;
     case SpvOpBranch:
+        fall_through(walk, call, inst_word(inst, 1));
         reach(walk, call, inst_word(inst, 1), walk->region);
         close_loop(walk, call, inst_word(inst, 1));
         break;
     case SpvOpBranchConditional:
+        fall_through(walk, call, inst_word(inst, 2));
+        fall_through(walk, call, inst_word(inst, 3));
         branch(walk, call, inst);
         close_loop(walk, call, inst_word(inst, 2));
         close_loop(walk, call, inst_word(inst, 3));
@@ -246,6 +283,17 @@ static void act(struct walk *walk, struct call *call, struct inst inst)
     }
 }
 
+static void note_pick(struct walk *walk, struct inst chain)
+{
+    const struct reader *reader = walk->reader;
+    if (chain.count != 5 || !inst_is_2d_image(reader_image_type(reader, chain.words[1])))
+        return;
+    if (walk->pick_count < WALK_MAX_PICKS)
+        walk->picks[walk->pick_count] = (struct pick){
+            chain.words[2], walk_scalar(walk, walk_operand(walk, chain, 4), 0), walk->regions[walk->region].gate};
+    walk->pick_count++;
+}
+
 static struct value run_function(struct walk *walk, uint32_t function, struct inst site, uint32_t depth);
 
 /* NOLINTNEXTLINE(misc-no-recursion): READER_MAX_NESTING bounds it */
@@ -256,6 +304,7 @@ static struct value evaluate(struct walk *walk, const struct call *call, struct 
         return walk_variable(walk, inst);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
+        note_pick(walk, inst);
         return walk_chain(walk, inst);
     case SpvOpLoad:
         return walk_load(walk, inst_word(inst, 3), inst.words[1]);
@@ -372,7 +421,7 @@ bool walk_run(struct walk *walk, const struct reader *reader, struct graph *grap
     walk->regions = (struct region *)(walk->cells + budget);
     walk->visits = (struct visit *)(walk->regions + records);
     walk->call_sites = (struct call_site *)(walk->visits + records);
-    walk->regions[walk->region_count++] = (struct region){.condition = NODE_TRUE};
+    walk->regions[walk->region_count++] = (struct region){.condition = NODE_TRUE, .gate = NODE_TRUE};
 
     struct inst inst;
     for (uint32_t at = reader->globals_at; at < reader->functions_at && walk->steps_left > 0; at += inst.count) {

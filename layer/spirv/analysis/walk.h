@@ -18,7 +18,16 @@ struct region {
     uint32_t depth;
     uint32_t fork; /* regions with the same fork exclude each other */
     uint32_t condition;
+    uint32_t gate; /* the uniform part of that: where this node is false, the region runs nowhere in a draw */
 };
+
+/* One run of an access chain that takes an image from an array of descriptors. */
+struct pick {
+    uint32_t chain;
+    uint32_t index, gate; /* nodes */
+};
+
+#define WALK_MAX_PICKS 256
 
 #define VISIT_OPERANDS 3
 
@@ -54,6 +63,8 @@ struct walk {
     uint32_t visit_count;
     struct matrix_product products[8]; /* the latest of 4x4 matrices */
     uint32_t product_count;
+    struct pick picks[WALK_MAX_PICKS];
+    uint32_t pick_count; /* with those that there was no room for */
     struct call_site *call_sites;
     uint32_t calls;
     uint32_t call; /* the current one */

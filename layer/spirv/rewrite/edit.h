@@ -90,7 +90,7 @@ struct edit {
     struct ssa ends;     /* Private: the game's w and the eye's, of a march's last end and of the one before */
     struct ssa muted;    /* Private: a bit for each kind of patch; see PATCH_MUTE */
     struct ssa read_scene; /* Private, for SPIRV_ROLE_MIXED */
-    struct ssa scene_uv;   /* Private: where one of feedback_images was first read, for the feedback */
+    struct ssa scene_uv;   /* Private: see edit_report.c */
     struct effects effects;
     struct turns turns;
     uint32_t label;       /* of the block that is being copied */
@@ -203,6 +203,7 @@ struct ssa edit_shared_times(struct edit *edit);
 struct ssa edit_image_times(struct edit *edit, const struct image_shape *shape, struct ssa has_pixel);
 
 /* edit_turns.c */
+uint32_t edit_widest_scope(const struct reader *reader);
 void edit_plan_turns(struct edit *edit);
 void edit_read_turn(struct edit *edit);
 /* Finds the slot of the word that the draft uses. An atomic adds its word to the table. */
@@ -228,8 +229,13 @@ bool edit_moves_decoration(const struct edit *edit, struct inst inst);
 /* edit_fragment.c. What edit_begin_fragment returns is for edit_end_fragment. */
 void edit_plan_fragment(struct edit *edit);
 struct ssa edit_begin_fragment(struct edit *edit);
-void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes);
 void edit_end_fragment(struct edit *edit, struct ssa flat);
+
+/* edit_report.c. All but the first are only for a shader that has `scene_uv`. */
+void edit_plan_report(struct edit *edit);
+void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes);
+void edit_note_stored_pixel(struct edit *edit, struct ssa real, const struct image_shape *shape);
+void edit_write_report(struct edit *edit, struct ssa flat);
 
 /* edit_screen_space.c and edit_sites.c */
 void edit_plan_screen_space(struct edit *edit);

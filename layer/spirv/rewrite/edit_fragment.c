@@ -1,8 +1,6 @@
 /* What a fragment shader does after the game's code has run. */
 #include "spirv/rewrite/edit.h"
 
-#define MIDDLE 0.02f /* how near the image's middle a fragment must read to report which way up it is */
-
 void edit_plan_fragment(struct edit *edit)
 {
     const struct spirv_rewrite *how = edit->how;
@@ -10,9 +8,6 @@ void edit_plan_fragment(struct edit *edit)
         return;
     if (how->role == SPIRV_ROLE_MIXED && (how->pass == SPIRV_PASS_SCALED || how->pass == SPIRV_PASS_HUD))
         emit_private(&edit->out, &edit->read_scene, SCALAR_BOOL, 1);
-    if (how->feedback_address && (edit_has_eyes(edit) || how->is_extra) &&
-        (how->role == SPIRV_ROLE_FULLSCREEN || how->role == SPIRV_ROLE_MIXED))
-        emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 2);
 }
 
 struct ssa edit_begin_fragment(struct edit *edit)
@@ -22,37 +17,8 @@ struct ssa edit_begin_fragment(struct edit *edit)
         emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, false));
     if (edit->scene_uv.id)
         emit_store(out, edit->scene_uv, emit_float(out, -1));
-    return edit->read_scene.id || edit->scene_uv.id ? edit_fragment_is_2d(edit) : (struct ssa){0};
-}
-
-void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes)
-{
-    struct emitter *out = &edit->out;
-    struct ssa known = emit_load(out, edit->scene_uv);
-    struct ssa first = emit_binary(out, SpvOpFOrdEqual, known, emit_float(out, -1));
-    emit_store(out, edit->scene_uv, emit_select(out, emit_and(out, first, has_eyes), uv, known));
-}
-
-static void report_orientation(struct edit *edit, struct ssa flat)
-{
-    struct emitter *out = &edit->out;
-    struct ssa point = emit_load(out, edit->scene_uv);
-    struct ssa down = emit_unary(out, SpvOpDPdy, point);
-    struct ssa rate = emit_pick(out, down, "y");
-    struct ssa in_middle = emit_all(out, emit_near(out, point, emit_float(out, 0.5f), emit_float(out, MIDDLE)));
-    /* A neighbour that read nothing, or read far away, says nothing of the image. */
-    struct ssa smooth = emit_near(out, rate, emit_float(out, 0), emit_float(out, MIDDLE));
-    struct ssa upright = emit_near(out, emit_pick(out, down, "x"), emit_float(out, 0),
-                                   emit_multiply(out, emit_glsl1(out, GLSLstd450FAbs, rate), emit_float(out, 0.01f)));
-    uint32_t end = emit_if(out, emit_and(out, emit_and(out, flat, in_middle), emit_and(out, smooth, upright)));
-    struct ssa turned = emit_binary(out, SpvOpFOrdLessThan, rate, emit_float(out, 0));
-    struct ssa answer = emit_select(out, turned, emit_uint(out, SPIRV_TURNED_OVER), emit_uint(out, SPIRV_SAME_WAY_UP));
-    uint64_t address = edit->how->feedback_address;
-    struct ssa bits = emit_join(out, emit_uint(out, (uint32_t)address), emit_uint(out, (uint32_t)(address >> 32)));
-    uint32_t type = emit_pointer_type(out, SpvStorageClassPhysicalStorageBuffer, emit_type(out, SCALAR_UINT, 1));
-    EMIT(out, SpvOpStore, emit_result(out, SpvOpBitcast, type, WORDS(bits.id)), answer.id, SpvMemoryAccessAlignedMask,
-         sizeof(uint32_t));
-    emit_end_if(out, end);
+    bool needs_2d = edit->reader->stage == SPIRV_FRAGMENT && (edit->read_scene.id || edit->scene_uv.id);
+    return needs_2d ? edit_fragment_is_2d(edit) : (struct ssa){0};
 }
 
 static struct ssa first_colour_output(const struct reader *reader)
@@ -129,7 +95,7 @@ static void sort_mixed_fragment(struct edit *edit, struct ssa flat)
 void edit_end_fragment(struct edit *edit, struct ssa flat)
 {
     if (edit->scene_uv.id)
-        report_orientation(edit, flat);
+        edit_write_report(edit, flat);
     if (edit->scene_uv.id && edit->how->is_extra)
         discard_if(&edit->out, emit_constant(&edit->out, SCALAR_BOOL, true));
     if (edit->how->alpha_from_colour && edit->reader->stage == SPIRV_FRAGMENT)

@@ -66,8 +66,7 @@ bool edit_is_image_op(uint32_t op)
 
 bool edit_is_listed(const struct edit *edit, uint32_t image, uint32_t mask)
 {
-    int index = mask ? shader_image_index(edit->shader, image) : -1;
-    return index >= 0 && mask >> index & 1;
+    return mask && mask & shader_image_set(edit->shader, image);
 }
 
 /* The image itself, from a sampled image or a pointer to either. `pointer` is loaded in place of the latter. */
@@ -94,11 +93,15 @@ static struct ssa dynamic_scale(struct edit *edit)
     return emit_pick(&edit->out, emit_block(&edit->out, offsetof(struct eye_block, dynamic_scale), NO_ROWS), "x");
 }
 
+/* An instruction that reads several images, in several calls, has the first slot that is named for any. */
 static uint32_t size_slot_of(const struct edit *edit, uint32_t image)
 {
+    const uint32_t *slots = edit->how->image_slots;
+    uint32_t named = slots[0] | slots[1] | slots[2];
+    named &= named ? shader_image_set(edit->shader, image) : 0;
     uint32_t slot = 0;
-    for (unsigned bit = 0; bit < COUNT_OF(edit->how->image_slots); bit++)
-        if (edit_is_listed(edit, image, edit->how->image_slots[bit]))
+    for (unsigned bit = 0; named && bit < COUNT_OF(edit->how->image_slots); bit++)
+        if (slots[bit] >> __builtin_ctz(named) & 1)
             slot |= 1u << bit;
     return slot ? slot : edit->how->size_slot;
 }
@@ -461,6 +464,8 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
     draft->words[word] =
         emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
 
+    if (op.use == USE_WRITE && edit->scene_uv.id && edit_runs_in_phases(edit))
+        edit_note_stored_pixel(edit, real, &shape);
     if (is_guarded(edit, op)) {
         emit_guarded(edit, draft, op, edit_image_times(edit, &shape, has_pixel));
         return;

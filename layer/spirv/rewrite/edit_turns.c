@@ -26,7 +26,7 @@ static uint32_t table_word(struct edit *edit, size_t column, struct ssa slot, ui
 }
 
 /* Under Vulkan's memory model, the device's scope needs a feature of its own. */
-static uint32_t widest_scope(const struct reader *reader)
+uint32_t edit_widest_scope(const struct reader *reader)
 {
     for (uint32_t at = READER_HEADER_WORDS; at < reader->entry_at; at += reader_at(reader, at).count) {
         struct inst inst = reader_at(reader, at);
@@ -41,7 +41,7 @@ void edit_plan_turns(struct edit *edit)
     if (!edit_runs_in_turns(edit))
         return;
     emit_private(&edit->out, &edit->turns.turn, SCALAR_UINT, 1);
-    edit->turns.scope = emit_uint(&edit->out, widest_scope(edit->reader)).id;
+    edit->turns.scope = emit_uint(&edit->out, edit_widest_scope(edit->reader)).id;
 }
 
 void edit_read_turn(struct edit *edit)

@@ -343,6 +343,7 @@ static void rewrite_module(struct edit *edit, struct section *module)
     edit_plan_position(edit);
     edit_plan_screen_space(edit);
     edit_plan_fragment(edit);
+    edit_plan_report(edit);
     copy_functions(edit);
     if (edit->move_function)
         edit_write_move_function(edit);

@@ -60,8 +60,9 @@ enum sampler_kind bindings_sampler(struct device *device, const struct bindings 
 /* The next two are in bound_images.c. */
 
 /* Finds what a shader's images are bound to, and sets what depends on that in `key`. Returns the image with two eyes
- * that it stores to, a scaled one if there is any; or NULL, also if that is only guessed. */
-struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+ * that it stores to, a scaled one if there is any; or NULL, also if that is only guessed. `draw` is NULL for a
+ * dispatch. */
+struct image *bindings_images(struct command_buffer *cmd, const struct draw_facts *draw, const struct shader *shader,
                               struct variant_key *key, struct accesses *accesses);
 
 /* Of the first image that a draw's shader samples or loads, but for one that each fragment picks; or 0. */

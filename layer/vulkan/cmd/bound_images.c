@@ -35,12 +35,12 @@ static bool read_index(void *context, uint32_t set, uint32_t binding, uint32_t e
            bindings_read(source->device, source->bindings, set, binding, element, offset, bytes, size, source->frame);
 }
 
-static void find_elements(struct device *device, struct bindings bindings, const struct shader *shader, uint64_t frame,
-                          uint32_t elements[SPIRV_MAX_IMAGES])
+static uint32_t find_elements(struct device *device, struct bindings bindings, const struct shader *shader,
+                              uint64_t frame, uint32_t elements[SPIRV_MAX_IMAGES])
 {
     bindings.stage = shader->facts.stage == SPIRV_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_FRAGMENT_BIT;
     struct uniform_source source = {device, &bindings, frame};
-    spirv_evaluate_elements(shader->analysis, &(struct spirv_uniforms){read_index, &source}, elements);
+    return spirv_evaluate_elements(shader->analysis, &(struct spirv_uniforms){read_index, &source}, elements);
 }
 
 static VkDescriptorType type_of(const struct spirv_image *used)
@@ -79,10 +79,12 @@ struct image_search {
     struct command_buffer *cmd;
     const struct shader *shader;
     const struct pass_facts *pass; /* NULL for a dispatch */
+    uint64_t guess_user;
     struct variant_key *key;
     struct accesses *accesses;
     struct bindings bindings;
     struct image *written;
+    uint32_t doubted; /* a bit for each image that uniforms, which are not final yet, may turn off */
     bool scene_in_array, uses_unseen_scene, is_unsettled;
 };
 
@@ -152,7 +154,7 @@ static void add_guessed(struct image_search *search, uint32_t index, uint8_t gue
     access.guess = guess;
     access.unseen = true;
     access.image.size_slot =
-        model_guess(search->cmd->classifier.model, search->pass, search->shader->hash, index + GUESS_OF_SIZE_SLOT) %
+        model_guess(search->cmd->classifier.model, search->pass, search->guess_user, index + GUESS_OF_SIZE_SLOT) %
         EYE_BLOCK_SIZES;
     if (used->layered && guess & GUESS_EYES)
         search->key->bound.eye_arrays |= 1u << index;
@@ -166,13 +168,29 @@ static void add_guessed(struct image_search *search, uint32_t index, uint8_t gue
     add_access(search, access);
 }
 
+/* A stage that is turned off may still have the scene bound. With any other image, the verdict is the same either way.
+ */
+static bool has_scene_in_doubt(const struct image_search *search, uint32_t index,
+                               const struct binding_location *location, uint32_t element)
+{
+    if (!(search->doubted >> index & 1))
+        return false;
+    const struct command_buffer *cmd = search->cmd;
+    const struct spirv_image *used = &search->shader->facts.images[index];
+    const struct image *image = image_of_view(cmd->device, view_at(cmd->device, location, used, element));
+    struct access_facts access = access_to(cmd->device, used, index, image);
+    return classify_access(&cmd->classifier, search->pass, search->shader->hash, &access) & GUESS_SCENE;
+}
+
 static void examine_image(struct image_search *search, uint32_t index, const struct binding_location *location,
                           uint32_t element)
 {
     const struct command_buffer *cmd = search->cmd;
     const struct spirv_image *used = &search->shader->facts.images[index];
-    bool may_change = !used->input && (element == SPIRV_ANY_ELEMENT || bindings_may_change(location));
-    uint8_t guess = may_change ? model_guess(cmd->classifier.model, search->pass, search->shader->hash, index) : 0;
+    bool is_late = !used->input && (element == SPIRV_ANY_ELEMENT || bindings_may_change(location));
+    bool is_doubted = !is_late && has_scene_in_doubt(search, index, location, element);
+    bool may_change = is_late || is_doubted;
+    uint8_t guess = may_change ? model_guess(cmd->classifier.model, search->pass, search->guess_user, index) : 0;
     if (!guess && element == SPIRV_ANY_ELEMENT)
         guess = used->written ? GUESS_PLAIN : GUESS_EITHER;
     if (guess) {
@@ -181,7 +199,7 @@ static void examine_image(struct image_search *search, uint32_t index, const str
     }
     struct image *image = image_of_view(cmd->device, view_at(cmd->device, location, used, element));
     bool is_checked = !search->pass || cmd->draws < DRAWS_CHECKED || cmd->dirty & DIRTY_PIPELINE;
-    if (may_change && is_checked)
+    if (is_doubted || (is_late && is_checked))
         add_unsettled(search, index, image);
     else
         add_settled(search, index, image);
@@ -239,19 +257,23 @@ static void keep_for_submit(struct image_search *search, enum packet_flag flag)
     event_add(cmd, (struct event){.kind = EVENT_UNSETTLED, .unsettled = unsettled});
 }
 
-struct image *bindings_images(struct command_buffer *cmd, enum packet_flag flag, const struct shader *shader,
+struct image *bindings_images(struct command_buffer *cmd, const struct draw_facts *draw, const struct shader *shader,
                               struct variant_key *key, struct accesses *accesses)
 {
     accesses->count = 0;
     if (!shader || !shader->facts.image_count)
         return NULL;
     struct state_slot *room[MAX_STATE_SLOTS];
-    const struct pass_facts *pass = flag == PACKET_COMPUTE_BINDING ? NULL : &cmd->classifier.pass;
-    struct image_search search = {cmd, shader, pass, key, accesses, bindings_now(cmd, flag, room)};
+    enum packet_flag flag = draw ? PACKET_GRAPHICS_BINDING : PACKET_COMPUTE_BINDING;
+    const struct pass_facts *pass = draw ? &cmd->classifier.pass : NULL;
+    struct image_search search = {
+        cmd, shader, pass, guess_user(shader->hash, draw), key, accesses, bindings_now(cmd, flag, room)};
     uint32_t elements[SPIRV_MAX_IMAGES];
-    find_elements(cmd->device, search.bindings, shader, 0, elements);
+    search.doubted = find_elements(cmd->device, search.bindings, shader, 0, elements);
     for (uint32_t i = 0; i < shader->facts.image_count; i++) {
         const struct spirv_image *used = &shader->facts.images[i];
+        if (elements[i] == SPIRV_NO_ELEMENT)
+            continue;
         if (used->input)
             add_access(&search, (struct access_facts){.kind = ACCESS_ATTACHMENT});
         struct binding_location location =
@@ -279,6 +301,8 @@ VkExtent2D bindings_first_texture_size(struct command_buffer *cmd, const struct 
         struct bindings bindings = bindings_now(cmd, PACKET_GRAPHICS_BINDING, room);
         uint32_t elements[SPIRV_MAX_IMAGES];
         find_elements(device, bindings, shader, 0, elements);
+        if (elements[i] >= SPIRV_NO_ELEMENT)
+            continue;
         struct binding_location location = bindings_locate(device, &bindings, used->set, used->binding, elements[i]);
         const struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, view_at(device, &location, used, elements[i]));
         return view ? view->size : (VkExtent2D){0};
@@ -305,6 +329,16 @@ static bool note_phases(const struct unsettled_images *unsettled, const struct i
     return enough;
 }
 
+static struct image *submitted_image(struct device *device, const struct unsettled_images *unsettled,
+                                     const struct spirv_image *used, uint32_t element)
+{
+    if (element == SPIRV_NO_ELEMENT)
+        return NULL;
+    struct binding_location location = bindings_locate(device, &unsettled->bindings, used->set, used->binding, element);
+    location.is_submitted = true;
+    return image_of_view(device, view_at(device, &location, used, element));
+}
+
 struct image *bound_images_settle(struct device *device, const struct unsettled_images *unsettled, uint32_t element,
                                   struct access_facts *access)
 {
@@ -317,9 +351,7 @@ struct image *bound_images_settle(struct device *device, const struct unsettled_
             access->kind = ACCESS_ARRAY;
         return NULL;
     }
-    struct binding_location location = bindings_locate(device, &unsettled->bindings, used->set, used->binding, element);
-    location.is_submitted = true;
-    struct image *image = image_of_view(device, view_at(device, &location, used, element));
+    struct image *image = submitted_image(device, unsettled, used, element);
     struct access_facts truth = access_to(device, used, access->index, image);
     if (!access->unseen && truth.image.id == access->image.id) {
         access->guess = 0;

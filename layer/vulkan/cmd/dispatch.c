@@ -7,6 +7,7 @@
 #include "vulkan/cmd/own_dispatch.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/query.h"
+#include "vulkan/cmd/question.h"
 #include "vulkan/object/turn_tables.h"
 
 struct dispatch {
@@ -157,10 +158,11 @@ static void record(struct command_buffer *cmd, struct dispatch dispatch)
         return;
     if (key.flags & VARIANT_IN_TURNS) {
         issue_in_turns(cmd, &key, &dispatch);
-        return;
+    } else {
+        dispatch.counts[2] *= copies_of(&key);
+        issue(cmd, &dispatch);
     }
-    dispatch.counts[2] *= copies_of(&key);
-    issue(cmd, &dispatch);
+    questions_collect(cmd);
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,

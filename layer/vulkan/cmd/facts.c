@@ -137,17 +137,22 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
     struct accesses accesses;
     refresh_model(cmd);
     dispatch.model_generation = cmd->classifier.model->state.generation;
-    *written = bindings_images(cmd, PACKET_COMPUTE_BINDING, pipeline->reader, key, &accesses);
+    *written = bindings_images(cmd, NULL, pipeline->reader, key, &accesses);
     struct verdict verdict = classify_dispatch(&cmd->classifier, &dispatch, &accesses);
     key->role = verdict.role;
     if (verdict.per_eye && image_is_scaled(*written))
         key->size_slot = size_slot_for_key(cmd->device, (*written)->render_size->slot);
     size_slots_of_images(cmd->device, &accesses, key);
     key->bound.drawn_depths = verdict.drawn_depths;
+    uint32_t ticket = verdict.asks ? question_ask(cmd, cmd->compute) : 0;
+    if (ticket) {
+        key->flags |= VARIANT_REPORTS;
+        key->reported_images = 1u << verdict.asked_image;
+    }
     if (accesses.count || cmd->inspected) {
         image_move_note_write(cmd, *written);
         keep_accesses(cmd, &accesses);
-        facts_keep(cmd, &(struct fact){FACT_DISPATCH, .dispatch = {dispatch, verdict}});
+        facts_keep(cmd, &(struct fact){FACT_DISPATCH, .dispatch = {dispatch, verdict, ticket}});
     }
     note_scene(cmd, *written);
     return verdict;
@@ -193,6 +198,7 @@ static struct draw_facts draw_facts_of(const struct command_buffer *cmd, const s
         .position = (uint8_t)(position ? position->facts.position : SPIRV_POSITION_NONE),
         .cover = (uint8_t)viewport_cover(cmd),
         .in_corner = viewport_is_corner(cmd),
+        .has_half_pixel = viewport->x == 0.5f,
         .depth_test = state->depth_test,
         .tested = has_test && state->depth_compare != VK_COMPARE_OP_ALWAYS,
         .writes_depth = has_test && state->depth_write,
@@ -236,7 +242,7 @@ static struct verdict classify_and_keep(struct command_buffer *cmd, const struct
         return verdict;
     }
     if (verdict.asks)
-        *ticket = question_ask(cmd);
+        *ticket = question_ask(cmd, cmd->graphics);
     keep_accesses(cmd, accesses);
     facts_keep(cmd, &(struct fact){FACT_DRAW, 1, .draw = {*draw, verdict, *ticket}});
     cmd->last_access_count = accesses->count;
@@ -283,7 +289,7 @@ struct draw_plan facts_draw(struct command_buffer *cmd)
     bool stores_once = pass->shape.kind == SPIRV_PASS_SINGLE && stores_to_images(pipeline->reader);
     const struct image *written = NULL;
     if (stores_once || classify_needs_images(&cmd->classifier, &draw))
-        written = bindings_images(cmd, PACKET_GRAPHICS_BINDING, pipeline->reader, &plan.key, &accesses);
+        written = bindings_images(cmd, &draw, pipeline->reader, &plan.key, &accesses);
     if (stores_once && image_is_scaled(written))
         event_fault(cmd, "a pass with no target for the eyes stores to an image of the scene's size");
     uint32_t ticket = 0;

@@ -18,15 +18,14 @@ static bool add(struct command_buffer *cmd, uint32_t lane, uint32_t ticket)
     return true;
 }
 
-uint32_t question_ask(struct command_buffer *cmd)
+uint32_t question_ask(struct command_buffer *cmd, const struct pipeline *pipeline)
 {
-    const struct shader *reader = cmd->graphics->facts.reader;
-    if (!cmd->device->has_fragment_stores) {
-        give_up(reader->hash, "this driver cannot tell whether it turns the scene over");
+    if (!pipeline->compute && !cmd->device->has_fragment_stores) {
+        give_up(pipeline->facts.reader->hash, "this driver cannot tell whether it turns the scene over");
         return 0;
     }
     /* It has its turn once the other has answered. */
-    uint32_t lane = pipeline_answer_lane(cmd->graphics);
+    uint32_t lane = pipeline_answer_lane(pipeline);
     for (const struct question *question = cmd->questions; question; question = question->next)
         if (question->lane == lane)
             return 0;
@@ -53,14 +52,15 @@ void questions_collect(struct command_buffer *cmd)
     VkBuffer answers = cmd->device->own.answers;
     gpu_full_barrier(gpu, cmd->handle);
     for (const struct question *question = cmd->questions; question; question = question->next) {
-        VkBufferCopy region = {question->lane * sizeof(uint32_t), slot_offset(question), sizeof(uint32_t)};
+        VkBufferCopy region = {question->lane * sizeof(struct spirv_report), slot_offset(question),
+                               sizeof(struct spirv_report)};
         cmd->vk->CmdCopyBuffer(cmd->handle, answers, answers, 1, &region);
     }
     gpu_barrier(gpu, cmd->handle);
     for (const struct question *question = cmd->questions; question; question = question->next)
         cmd->vk->CmdFillBuffer(cmd->handle, answers, slot_offset(question) + offsetof(struct answer_slot, ticket),
                                sizeof question->ticket, question->ticket);
-    cmd->vk->CmdFillBuffer(cmd->handle, answers, 0, ANSWER_LANES * sizeof(uint32_t), 0);
+    cmd->vk->CmdFillBuffer(cmd->handle, answers, 0, ANSWER_LANES * sizeof(struct spirv_report), 0);
     gpu_barrier(gpu, cmd->handle);
     cmd->questions = NULL;
 }

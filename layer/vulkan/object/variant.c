@@ -68,7 +68,7 @@ static VkResult build_stage(struct build *build, uint32_t index, VkPipelineShade
     rewrite.bound.pixel_samplers = sampler_mask_of(key->bound.pixel_samplers, shader->facts.stage);
     if (reader && key->flags & VARIANT_REPORTS)
         rewrite.feedback_address =
-            build->device->own.answers_address + sizeof(uint32_t) * pipeline_answer_lane(build->pipeline);
+            build->device->own.answers_address + sizeof(struct spirv_report) * pipeline_answer_lane(build->pipeline);
     if (key->flags & VARIANT_IN_TURNS) {
         rewrite.turn_address = turn_table_for(build->device, build->pipeline, key).address;
         rewrite.full_table_address = build->device->own.answers_address + offsetof(struct answers, has_full_turn_table);

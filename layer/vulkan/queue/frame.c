@@ -159,6 +159,22 @@ size_t frame_update_block(struct device *device, const struct preparation *prepa
     return bytes <= kept_bytes && !memcmp(kept, &frame->block, bytes) ? 0 : bytes;
 }
 
+/* The flat screen keeps the game's bars. In the eyes they would squeeze the view. */
+static void describe_placement(const struct image *presented, const struct placement *placement, bool stereo,
+                               struct finished_frame *finished)
+{
+    VkExtent2D *extent = &finished->extent;
+    if (stereo) {
+        finished->offset = (VkOffset2D){placement_bar_pixels(placement->bar[0], extent->width),
+                                        placement_bar_pixels(placement->bar[1], extent->height)};
+        extent->width -= 2 * (uint32_t)finished->offset.x;
+        extent->height -= 2 * (uint32_t)finished->offset.y;
+    }
+    if (presented->real.width != presented->game.width || presented->real.height != presented->game.height)
+        finished->undrawn = (VkOffset2D){placement_undrawn_pixels(placement->undrawn[0], extent->width),
+                                         placement_undrawn_pixels(placement->undrawn[1], extent->height)};
+}
+
 /* It need not have been drawn at the window's size. */
 static void describe_hud(struct device *device, const struct image *presented, bool stereo,
                          struct finished_frame *finished)
@@ -333,6 +349,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     describe_camera(&camera, &finished->link);
     struct image *depth;
     struct solution solution = solve_frame(device, &camera, finished, &depth);
+    describe_placement(image, &solution.placement, camera.stereo, finished);
     describe_hud(device, image, camera.stereo, finished);
     check_widening(device, camera.stereo, finished);
     if (depth && depth->render_size)

@@ -17,6 +17,7 @@ struct finished_frame {
     bool has_stale_commands;           /* a new swapchain would make the game record them again */
     VkExtent2D extent;                 /* of the part of the presented image that holds the picture */
     VkOffset2D offset;                 /* of that part */
+    VkOffset2D undrawn;                /* its first columns and rows that no draw reached */
     bool masked;                       /* what the lenses hide was not drawn */
     VkImageView colour_view;           /* a 2D array view of the presented image, or NULL */
     VkImage hud;                       /* with link.has_hud; can be sampled and copied from */

@@ -142,6 +142,8 @@ void hidden_area_end(struct hidden_area *hidden, struct device *device, const st
     struct hidden_progress *now = &hidden->now;
     if (solution->strays)
         obstruct(hidden, "the game keeps a copy of the scene");
+    if (solution->placement.bar[0] > 0 || solution->placement.bar[1] > 0)
+        obstruct(hidden, "the game shows the scene between bars");
     if (now->for_lenses && finished->link.mode == IPC_MODE_STEREO) {
         hidden->plain_frames = now->obstacle ? 0 : hidden->plain_frames + 1;
         hidden->obstructed_frames = now->obstacle ? hidden->obstructed_frames + 1 : 0;

@@ -7,6 +7,8 @@
 #include "vulkan/queue/capture.h"
 #include "vulkan/queue/inspect.h"
 
+#include <string.h>
+
 /* Longer than any frame is in flight. A question that is dropped is asked again. */
 #define ANSWER_PATIENCE_FRAMES 16
 
@@ -56,6 +58,25 @@ struct sample_reading solver_add_sample(struct solver *solver, struct sample_fac
     return sample.reading;
 }
 
+static float float_of(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static struct fact answer_of(const struct awaited *question, struct spirv_report report)
+{
+    struct fact fact = {FACT_ANSWER, .answer = {question->edge, (uint8_t)report.orientation}};
+    for (size_t axis = 0; axis < 2 && report.last_pixel[axis]; axis++) {
+        float side = question->target_size[axis];
+        fact.answer.spans[axis] =
+            (struct answer_span){float_of(~report.inverted_first_pixel[axis]) / side,
+                                 float_of(report.last_pixel[axis]) / side, float_of(~report.inverted_least_uv[axis])};
+    }
+    return fact;
+}
+
 static void collect_answers(struct solver *solver)
 {
     struct answers *answers = solver->answers.mapped;
@@ -64,7 +85,8 @@ static void collect_answers(struct solver *solver)
         volatile struct answer_slot *slot = &answers->slots[each->ticket % ANSWER_SLOTS];
         if (slot->ticket == each->ticket) {
             atomic_thread_fence(memory_order_acquire);
-            facts_add(&solver->facts, &(struct fact){FACT_ANSWER, .answer = {each->edge, (uint8_t)slot->orientation}});
+            struct fact answer = answer_of(each, slot->report);
+            facts_add(&solver->facts, &answer);
         } else if (solver->model.state.frame - each->frame < ANSWER_PATIENCE_FRAMES) {
             solver->awaited[kept++] = *each;
         }
@@ -87,10 +109,12 @@ static void collect_limits(const struct solver *solver, struct device *device)
 static void await_answers(struct solver *solver)
 {
     const struct frame_graph *graph = &solver->graph;
-    for (const struct edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++)
+    for (const struct edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+        const struct image_facts *target = &graph->writes[edge->to].image;
         if (edge->ticket && LIST_RESERVE(solver->awaited, solver->awaited_count, solver->awaited_capacity))
             solver->awaited[solver->awaited_count++] =
-                (struct awaited){edge->key, edge->ticket, solver->model.state.frame};
+                (struct awaited){edge->key, edge->ticket, solver->model.state.frame, {target->width, target->height}};
+    }
 }
 
 static struct image *find_depth(const struct solver *solver, const struct device *device, uint32_t id)

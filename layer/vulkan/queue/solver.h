@@ -18,6 +18,7 @@ struct solver {
     struct awaited {
         uint64_t edge;
         uint32_t ticket, frame;
+        uint16_t target_size[2];
     } * awaited;
     uint32_t awaited_count, awaited_capacity;
 

@@ -32,7 +32,7 @@ struct copier_constants {
     VkExtent2D size;
     uint32_t flip;
     uint32_t linear;
-    VkOffset2D offset;
+    VkOffset2D offset, undrawn;
     VkRect2D hud_place;
     uint32_t has_under_hud, hud_upside_down, hud_linear;
 };
@@ -79,7 +79,7 @@ bool copier_record(const struct programs *copier, struct program_set *set, const
 
     const struct ipc_image_info *info = &job->target->info;
     struct copier_constants constants = {
-        {info->width, info->height}, job->flip, gpu_format_is_srgb((VkFormat)info->format), job->offset};
+        {info->width, info->height}, job->flip, gpu_format_is_srgb((VkFormat)info->format), job->offset, job->undrawn};
     enum copier_program program = job->is_hud ? COPIER_HUD : COPIER_COLOUR;
     if (frame) {
         program = COPIER_WITHOUT_HUD;

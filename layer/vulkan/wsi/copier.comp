@@ -10,7 +10,7 @@ layout(push_constant) uniform Constants {
     ivec2 size;
     uint flip;   // enum flip
     uint linear; // the source reads as linear light
-    ivec2 offset;
+    ivec2 offset, undrawn;
     ivec2 hud_corner, hud_extent; // where the HUD lies in the source
     uint has_under_hud, hud_upside_down, hud_linear;
 };
@@ -42,7 +42,8 @@ void main()
         uvec2 block = 2 * gl_WorkGroupID.xy + uvec2(i & 1, i >> 1);
         texels[i] = ivec3(block * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy, gl_WorkGroupID.z);
         ivec2 at = min(texels[i].xy, size - 1);
-        froms[i] = ivec3(offset + mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0))), texels[i].z);
+        at = mix(at, size - 1 - at, notEqual(flip & uvec2(1, 2), uvec2(0)));
+        froms[i] = ivec3(offset + max(at, undrawn), texels[i].z);
 #ifdef HUD
         values[i] = imageLoad(source, froms[i]);
 #else

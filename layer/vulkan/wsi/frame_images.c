@@ -69,6 +69,22 @@ void frame_images_finish(struct frame_images *images, struct output *output)
     }
 }
 
+struct blit_span {
+    int32_t from[2], to[2];
+};
+
+/* Along one axis: all that was drawn, or with `is_margin` its first pixel, which is stretched over what was not. */
+static struct blit_span span_of(int32_t offset, uint32_t size, int32_t undrawn, bool is_margin, bool is_flipped)
+{
+    int32_t end = (int32_t)size;
+    struct blit_span span = {{offset + undrawn, offset + end}, {undrawn, end}};
+    if (is_margin)
+        span = (struct blit_span){{offset + undrawn, offset + undrawn + 1}, {0, undrawn}};
+    if (is_flipped)
+        span = (struct blit_span){{span.from[1], span.from[0]}, {end - span.to[1], end - span.to[0]}};
+    return span;
+}
+
 /* Returns whether the copier did it. */
 static bool copy(struct output *output, VkCommandBuffer commands, const struct colour_source *source,
                  struct frame_images *images, enum ipc_plane plane, uint32_t layers, bool upside_down)
@@ -77,18 +93,29 @@ static bool copy(struct output *output, VkCommandBuffer commands, const struct c
     const struct device_table *vk = &output->device->vk;
     VkImageSubresourceLayers all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers};
     unsigned flip = output->flip ^ (upside_down ? FLIP_Y : 0);
-    struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == IPC_PLANE_HUD, source->offset, source->without_hud};
+    struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == IPC_PLANE_HUD, source->offset, source->undrawn, source->without_hud};
     if (copier_record(&output->copier, &images->sets[plane], &output->device->gpu, commands, &job))
         return true;
-    if ((uint32_t)same_bytes(source) == target->info.format && !flip) {
-        VkImageCopy region = {all, {0}, all, {0}, {source->extent.width, source->extent.height, 1}};
+    if ((uint32_t)same_bytes(source) == target->info.format && !flip && !source->undrawn.x && !source->undrawn.y) {
+        VkImageCopy region = {
+            all, {source->offset.x, source->offset.y}, all, {0}, {source->extent.width, source->extent.height, 1}};
         vk->CmdCopyImage(commands, source->image, VK_IMAGE_LAYOUT_GENERAL, target->handle, IPC_LAYOUT, 1, &region);
         return false;
     }
-    int32_t width = (int32_t)source->extent.width, height = (int32_t)source->extent.height;
-    int32_t x = flip & FLIP_X ? width : 0, y = flip & FLIP_Y ? height : 0;
-    VkImageBlit region = {all, {{x, y, 0}, {width - x, height - y, 1}}, all, {{0}, {width, height, 1}}};
-    vk->CmdBlitImage(commands, source->image, VK_IMAGE_LAYOUT_GENERAL, target->handle, IPC_LAYOUT, 1, &region,
+    VkImageBlit regions[4];
+    uint32_t count = 0;
+    for (unsigned part = 0; part < COUNT_OF(regions); part++) {
+        struct blit_span x =
+            span_of(source->offset.x, source->extent.width, source->undrawn.x, part & 1, flip & FLIP_X);
+        struct blit_span y =
+            span_of(source->offset.y, source->extent.height, source->undrawn.y, part & 2, flip & FLIP_Y);
+        if (x.to[0] != x.to[1] && y.to[0] != y.to[1])
+            regions[count++] = (VkImageBlit){all,
+                                             {{x.from[0], y.from[0], 0}, {x.from[1], y.from[1], 1}},
+                                             all,
+                                             {{x.to[0], y.to[0], 0}, {x.to[1], y.to[1], 1}}};
+    }
+    vk->CmdBlitImage(commands, source->image, VK_IMAGE_LAYOUT_GENERAL, target->handle, IPC_LAYOUT, count, regions,
                      VK_FILTER_NEAREST);
     return false;
 }

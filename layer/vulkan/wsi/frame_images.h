@@ -9,8 +9,8 @@ struct colour_source {
     VkFormat format;
     bool linear; /* a format that is not sRGB holds linear light */
     VkExtent2D extent;
-    VkImageView view; /* a 2D array for the copier, or NULL */
-    VkOffset2D offset; /* as in struct finished_frame */
+    VkImageView view;           /* a 2D array for the copier, or NULL */
+    VkOffset2D offset, undrawn; /* as in struct finished_frame; what is undrawn is copied from beside it */
     const struct finished_frame *without_hud; /* as in struct copier_job */
 };
 

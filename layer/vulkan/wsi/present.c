@@ -305,8 +305,9 @@ static VkResult present_image(struct present *present, uint32_t index)
 
     pthread_rwlock_rdlock(&present->output->submitting);
     end_frame(present, &image->backbuffer);
-    present->colour = (struct colour_source){image->backbuffer.handle, swapchain->format, swapchain->linear,
-                                             present->frame.extent, present->frame.colour_view, present->frame.offset};
+    present->colour = (struct colour_source){
+        image->backbuffer.handle,   swapchain->format,     swapchain->linear,     present->frame.extent,
+        present->frame.colour_view, present->frame.offset, present->frame.undrawn};
     present->plan = session_plan(present->output, swapchain->surface, &present->frame.link, present->frame.has_camera);
     present->captured = present->plan.chosen && capture_present(present->output->device);
     review_role(present);

@@ -41,7 +41,7 @@ static void create_resources(void)
     if (switched_on("tone_mapped")) {
         CHECK(IDirect3DDevice9_CreatePixelShader(device, compile("tone_map", "ps_2_0").bytes, &tone_map));
         scene = create_target(scene_size(), D3DFMT_A16B16G16R16F);
-    } else if (switched_on("upscaled")) {
+    } else if (switched_on("upscaled") || switched_on("copied")) {
         scene = create_target(scene_size(), D3DFMT_X8R8G8B8);
     }
     if (switched_on("hud_target"))
@@ -113,10 +113,12 @@ static void cover_back_buffer(const struct target *source, IDirect3DPixelShader9
     IDirect3DDevice9_SetRenderState(device, D3DRS_ZENABLE, FALSE);
     IDirect3DDevice9_SetFVF(device, D3DFVF_XYZRHW | D3DFVF_TEX1);
     IDirect3DDevice9_SetTexture(device, 0, (IDirect3DBaseTexture9 *)source->texture);
+    IDirect3DDevice9_SetTextureStageState(device, 0, D3DTSS_COLOROP, D3DTOP_MODULATE);
     IDirect3DDevice9_SetPixelShader(device, shader);
     CHECK(IDirect3DDevice9_DrawPrimitiveUP(device, D3DPT_TRIANGLESTRIP, 2, corners, sizeof corners[0]));
     IDirect3DDevice9_SetPixelShader(device, NULL);
-    IDirect3DDevice9_SetTexture(device, 0, NULL);
+    /* As games do, it turns the stage off and leaves the texture bound. */
+    IDirect3DDevice9_SetTextureStageState(device, 0, D3DTSS_COLOROP, D3DTOP_DISABLE);
 }
 
 static void draw_scene(const struct frame *frame)
@@ -125,7 +127,7 @@ static void draw_scene(const struct frame *frame)
     CHECK(IDirect3DDevice9_Clear(device, 0, NULL, D3DCLEAR_TARGET | D3DCLEAR_ZBUFFER, packed_background(frame), 1, 0));
     if (frame->has_world)
         draw_world(frame);
-    if (tone_map)
+    if (tone_map || switched_on("copied"))
         cover_back_buffer(&scene, tone_map);
     else if (scene.surface)
         CHECK(IDirect3DDevice9_StretchRect(device, scene.surface, NULL, back, NULL, D3DTEXF_LINEAR));
@@ -168,7 +170,7 @@ static void release(void *const *objects, size_t count)
 
 int main(void)
 {
-    check_switches(" shaders blended tone_mapped upscaled hud_target ");
+    check_switches(" shaders blended tone_mapped copied upscaled hud_target ");
     IDirect3D9 *direct3d = Direct3DCreate9(D3D_SDK_VERSION);
     CHECK(direct3d ? S_OK : E_FAIL);
     struct size size = window_size();

@@ -34,6 +34,7 @@ GAMES = {
     "9": "9",
     "9_blended": "9 blended",
     "9_shaders": "9 shaders tone_mapped hud_target",
+    "9_fixed_copies": "9 copied hud_target",
     "9_upscaled": "9 shaders upscaled",
     "11": "11",
     "11_compute": "11 compute",
@@ -45,11 +46,6 @@ DIRECT3D_12_GAMES = {
     "12_tables": "12 tables",
     "12_compute": "12 compute",
     "12_upscaled": "12 tables compute upscaled",
-}
-
-# By game and DXVK.
-KNOWN_FAULTS = {
-    ("9_shaders", 3): "a HUD target that the fixed-function pipeline lays over the scene stays in the eyes",
 }
 
 truths = {}
@@ -92,8 +88,6 @@ def left_out(words, truth):
     if "upscaled" in words:
         # An upscaler blends each edge over three of the eye's pixels.
         ignored = np.lib.stride_tricks.sliding_window_view(np.pad(edges_of(truth), 1), (3, 3)).any(axis=(2, 3))
-    if "tone_mapped" in words:
-        ignored[0] = True  # it has a test of its own
     return ignored
 
 
@@ -146,14 +140,10 @@ def check(lab, name, words, dxvk, tiler=False):
 @pytest.mark.parametrize("mode", ["plain", "tiler"])
 @pytest.mark.parametrize("dxvk", DXVKS, ids="dxvk{}".format)
 @pytest.mark.parametrize("game", GAMES)
-def test_dxvk(request, lab, game, dxvk, mode):
-    if (game, dxvk) in KNOWN_FAULTS:
-        request.applymarker(pytest.mark.xfail(strict=True, raises=AssertionError, reason=KNOWN_FAULTS[game, dxvk]))
+def test_dxvk(lab, game, dxvk, mode):
     check(lab, f"{game}-dxvk{dxvk}-{mode}", GAMES[game].split(), dxvk, mode == "tiler")
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="DXVK moves a Direct3D 9 viewport by half a pixel, which "
-                   "scaled up to the eye's size is more than half, so that no draw reaches the first row")
 def test_a_direct3d_9_pass_reaches_the_first_row_of_an_eye(lab):
     sky = play(lab, RESULTS / "first_row", ["9", "tone_mapped"], 2).left
     assert np.array_equal(sky[0], sky[1])

@@ -8,3 +8,4 @@ test('guess', executable('test_guess', 'test_guess.c', dependencies: [classify_d
 test('unscaled-scene', executable('test_unscaled_scene', 'test_unscaled_scene.c', dependencies: [classify_dep, cmocka]))
 test('memory-plan', executable('test_memory_plan', 'test_memory_plan.c', dependencies: [classify_dep, cmocka]))
 test('widening', executable('test_widening', 'test_widening.c', dependencies: [classify_dep, cmocka]))
+test('placement', executable('test_placement', 'test_placement.c', dependencies: [classify_dep, cmocka]))

@@ -101,7 +101,7 @@ bool rewrite_variant(enum spirv_stage stage, unsigned index, struct spirv_rewrit
         {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_OFFSCREEN, SPIRV_ROLE_BACKDROP, true, -1}},
         {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_SCALED, SPIRV_ROLE_MIXED, true, -1}},
         {GEOMETRY | FRAGMENT, {0, SPIRV_PASS_HUD, SPIRV_ROLE_MIXED, true, -1, .alpha_from_colour = true}},
-        {FRAGMENT,
+        {FRAGMENT | COMPUTE,
          {0, SPIRV_PASS_SCALED, SPIRV_ROLE_FULLSCREEN, true, -1, .feedback_address = 0x7f0000001000,
           .feedback_images = UINT32_MAX}},
         {FRAGMENT, {0, SPIRV_PASS_SCALED, SPIRV_ROLE_BACKDROP, true, -1, .tint = true}},

@@ -351,6 +351,33 @@ static void a_shader_is_steered_if_an_atomic_on_lasting_memory_decides_what_it_d
     }
 }
 
+static void each_stage_of_a_fixed_function_shader_has_an_image_while_it_samples(void **state)
+{
+    (void)state;
+    const uint32_t none = SPIRV_NO_ELEMENT;
+    const struct {
+        const char *name;
+        uint32_t types; /* two bits for each stage: off, cube, plane */
+        uint32_t elements[3];
+    } cases[] = {
+        {"stages.frag-apart", 0, {none, none, none}},
+        {"stages.frag-apart", 2 | 1 << 2 | 2 << 4, {0, none, 2}},
+        {"stages.frag-apart", 2 << 2, {none, 1, none}},
+        {"stages.frag-falling", 1 | 1 << 2 | 2 << 4, {0, 1, 2}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct spirv_shader *shader = analyse(cases[i].name, "plain", NULL);
+        uint32_t elements[SPIRV_MAX_IMAGES];
+        camera.mode = cases[i].types;
+        assert_int_equal(spirv_evaluate_elements(shader, &(struct spirv_uniforms){read_buffer}, elements), 0);
+        assert_int_equal(shader->facts.image_count, 3);
+        assert_true(shader->images[0].fixed && shader->images[2].fixed);
+        assert_memory_equal(elements, cases[i].elements, sizeof cases[i].elements);
+        spirv_shader_destroy(shader);
+    }
+    camera.mode = 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -361,6 +388,7 @@ int main(void)
         cmocka_unit_test(positions_without_a_matrix_are_told_apart),
         cmocka_unit_test(screen_uses_are_found_and_look_alikes_are_not),
         cmocka_unit_test(a_function_is_patched_only_for_the_call_with_depth),
+        cmocka_unit_test(each_stage_of_a_fixed_function_shader_has_an_image_while_it_samples),
         cmocka_unit_test(facts_list_what_the_entry_point_uses),
     };
     return cmocka_run_group_tests(tests, fill_buffers, NULL);

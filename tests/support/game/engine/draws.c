@@ -22,7 +22,7 @@ struct indirect {
 
 static struct {
     enum style style;
-    bool dynamic_state, by_instance, feedback;
+    bool dynamic_state, half_pixel, by_instance, feedback;
     struct buffer vertices, indices, indirect;
     VkQueryPool queries;
 } state;
@@ -43,6 +43,7 @@ void draws_init(void)
     while (!chosen("draws", styles[state.style]))
         state.style++;
     state.dynamic_state = chosen("pipelines", "dynamic_state");
+    state.half_pixel = enabled("half_pixel");
     state.by_instance = chosen("shader", "storage");
     state.feedback = chosen("stage", "feedback");
 
@@ -86,6 +87,10 @@ static void set_view(struct recorder *recorder, const struct pass *pass, const s
                            (float)place.extent.height,
                            0,
                            item->max_depth > 0 ? item->max_depth : 1};
+    if (state.half_pixel) {
+        viewport.x += 0.5f;
+        viewport.y += 0.5f;
+    }
     if (pass->flipped) {
         viewport.y += viewport.height;
         viewport.height = -viewport.height;

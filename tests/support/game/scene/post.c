@@ -206,11 +206,36 @@ void add_post(void)
         add_pass((struct pass){PASS_COPY, {last.images[1]}, .source = source});
 }
 
-/* The largest that has the picture's shape, in the middle of a wider window. */
+/* The largest that has the picture's shape, in the middle of the window. */
 static struct area between_bars(VkExtent2D window)
 {
     float width = (float)(scene.picture.width * window.height) / (float)(scene.picture.height * window.width);
-    return (struct area){(1 - width) / 2, 0, width, 1};
+    return width < 1 ? (struct area){(1 - width) / 2, 0, width, 1}
+                     : (struct area){0, (1 - 1 / width) / 2, 1, 1 / width};
+}
+
+static const struct item *add_boxed_item(void)
+{
+    struct area box = between_bars(graph.screen->extent);
+    return add_item((struct item){scene.quad, .values = {{box.x, box.y, box.width, box.height}}});
+}
+
+/* As an emulator shows its console's picture. */
+static void add_boxed_quad(struct image *back)
+{
+    scene.pass = add_filter(graph.screen,
+                            (struct material){"fullscreen.vert-quad", .fragment = "post.frag-plain", .images = {back}});
+    scene.pass->draws[0].item = add_boxed_item();
+}
+
+/* As Proton's full-screen scaler does, where it may not store to the swapchain. */
+static void add_computed_box(struct image *back)
+{
+    VkExtent2D window = graph.screen->extent;
+    struct image *scaled = add_image((struct image){VK_FORMAT_R16G16B16A16_SFLOAT, window});
+    add_dispatch((struct material){.compute = "post.comp-boxed", .images = {back}, .storage = scaled}, window.width,
+                 window.height);
+    scene.pass = add_pass((struct pass){PASS_BLIT, {graph.screen}, .source = scaled});
 }
 
 void add_window(void)
@@ -222,6 +247,10 @@ void add_window(void)
         graph.screen = add_image((struct image){back->format, {(uint32_t)size[0], (uint32_t)size[1]}, .kept = true});
         if (chosen("window_by", "blit") || chosen("window_by", "blit_boxed"))
             scene.pass = add_pass((struct pass){PASS_BLIT, {graph.screen}, .source = back});
+        else if (chosen("window_by", "quad_boxed"))
+            add_boxed_quad(back);
+        else if (chosen("window_by", "compute_boxed"))
+            add_computed_box(back);
         else
             scene.pass =
                 add_filter(graph.screen, (struct material){.fragment = "post.frag-fetch_by_varying", .images = {back}});

@@ -13,6 +13,10 @@ void main()
 #if defined(BY_ITEM)
     gl_Position = vec4(TO_CLIP(uv), item.values.y, 1.0);
     uv.y = mix(uv.y, 1.0 - uv.y, item.values.x);
+#elif defined(QUAD)
+    // Two triangles, over the part of the target that the item names.
+    uv = vec2(0x32 >> gl_VertexIndex & 1, 0x2c >> gl_VertexIndex & 1);
+    gl_Position = vec4(TO_CLIP((item.values.xy + uv * item.values.zw)), 0.0, 1.0);
 #elif defined(FAR)
     gl_Position = vec4(TO_CLIP(uv), 1.0, 1.0);
 #else

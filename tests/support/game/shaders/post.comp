@@ -25,6 +25,11 @@ void main()
 #ifdef ARRAY
     for (int layer = 0; layer < imageSize(target).z; layer++)
         imageStore(target, ivec3(pixel, layer), texelFetch(source, pixel, 0) * vec4(layer == 0, layer == 2, 0.5, 1.0));
+#elif defined(BOXED)
+    vec2 picture = vec2(textureSize(source, 0)), scales = vec2(size) / picture;
+    vec2 uv = (vec2(pixel) + 0.5 - 0.5 * vec2(size)) / (picture * min(scales.x, scales.y)) + 0.5;
+    vec4 color = texture(source, uv);
+    imageStore(target, pixel, uv == clamp(uv, 0.0, 1.0) ? color : vec4(0.0));
 #else
     vec2 from_centre = (vec2(pixel) + 0.5) / vec2(size) - 0.5;
     imageStore(target, pixel, texelFetch(source, pixel, 0) * (1.0 - 0.5 * dot(from_centre, from_centre)));

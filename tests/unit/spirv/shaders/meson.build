@@ -14,6 +14,7 @@ spirv_variants = {
                   'plain_per_pixel', 'slices', 'filtered', 'plain_blocks'],
   'lights.comp': ['boxes', 'rows', 'corners', 'plain_colliders', 'plain_instances', 'plain_terrain'],
   'images.frag': ['all'],
+  'stages.frag': ['apart', 'falling'],
   'effects.frag': ['all'],
   'effects.comp': ['all', 'sky'],
   'steering.comp': ['last_group', 'address', 'queue', 'lock', 'plain_list', 'plain_shared'],
