@@ -2,17 +2,18 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from compare import compare
 from harness import BUILD
 from harness.game import eyes_of
-from scenes import Scene
-from test_scenes import check_head, draw_eyes, play
+from scenes import EYE, Scene
+from test_scenes import check_head, draw_eyes, play, size_of
 
 # The back buffer has 320 x 240, so it fills five eighths of each window.
 BOXED = {
-    "pillars_by_vertices": ("window=512,240 window_by=quad_boxed", "fragment"),
-    "letterbox_by_compute": ("window=320,384 window_by=compute_boxed", "compute"),
+    "pillars_by_vertices": ("window=512,240 window_by=quad_boxed", "fragment", (160, 272)),
+    "letterbox_by_compute": ("window=320,384 window_by=compute_boxed", "compute", (256, 170)),
 }
 
 
@@ -32,13 +33,14 @@ def smooth_pixels(picture, reach):
 
 @pytest.mark.parametrize("name", BOXED)
 def test_bars_that_no_viewport_shows_are_cut_off(lab, name):
-    switches, copier = BOXED[name]
+    switches, copier, size = BOXED[name]
     scene = Scene(switches, options={"compose_with": copier}, settles=16)
     number, dump, kept = play_in_stereo(lab, name, scene)
     eyes = eyes_of(dump.frame)
     check_head(scene, eyes)
     for side, truth in zip(("left", "right"), draw_eyes(lab, scene, number, eyes)):
-        result = dump.picture(side)
+        assert size_of(dump.picture(side)) == size
+        result = np.asarray(Image.fromarray(dump.picture(side).astype(np.uint8)).resize(EYE, Image.BILINEAR), np.int32)
         # The game has scaled its picture down, which blends each edge over two of the eye's pixels.
         compared = smooth_pixels(truth, 2)
         assert compared.mean() > 0.4
