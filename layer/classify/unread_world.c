@@ -52,7 +52,8 @@ static const struct write *colour_of(const struct frame_graph *graph, const stru
     for (const struct write *write = graph->writes + 1; write < graph->writes + graph->write_count; write++) {
         /* A clear inside a pass begins a depth that its colour does not name. */
         const struct write *own = &graph->writes[write->depth];
-        bool shares = own == depth || (own->image.id == depth->image.id && own->end == depth->begin && write->end > depth->begin);
+        bool shares =
+            own == depth || (own->image.id == depth->image.id && own->end == depth->begin && write->end > depth->begin);
         if (shares && (!best || write->rank > best->rank))
             best = write;
     }

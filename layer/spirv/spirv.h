@@ -102,7 +102,7 @@ struct spirv_facts {
     bool reads_widely; /* it has a loop, or more reads than images: it may gather from far around its own pixel */
     bool uses_light_lists; /* it makes or reads light lists, so its rewrites read eye_block.light_lists */
     bool has_transform_feedback;
-    bool computes_depth; /* a fragment shader that writes FragDepth */
+    bool computes_depth;  /* a fragment shader that writes FragDepth */
     bool is_steered;      /* compute in which an atomic's result decides what is done: see analysis/steering.c */
     uint32_t corrections; /* a set of enum correction: those that its rewrites make */
     uint32_t corrections_dropped; /* those that it would have had but for spirv_source.corrections_off */

@@ -87,7 +87,7 @@ struct draw_facts {
     bool tests_equal, tests_greater;
     bool has_sky_ray, reads_depth, computes_depth, reads_eye_arrays;
     /* For the profile's rules. They are 0 unless one names its shaders, or the frame is inspected. */
-    uint8_t blend; /* enum draw_blend */
+    uint8_t blend;       /* enum draw_blend */
     uint16_t texture[2]; /* as in struct draw_traits */
     bool in_corner;      /* its viewport may be the corner of a pooled target: see classify/framing.h */
     bool has_half_pixel; /* its viewport begins in the middle of the first pixel, as Direct3D 9's do */

@@ -68,7 +68,8 @@ static bool create_extended(struct device *device, PFN_vkCreateDevice create, co
 {
     const char *obstacle = capabilities_obstacle(device, asked);
     if (!obstacle) {
-        method_init(device, capabilities_uncarried(device, asked), method_is_open(device) && session_lacks_headset(device));
+        method_init(device, capabilities_uncarried(device, asked),
+                    method_is_open(device) && session_lacks_headset(device));
         struct arena arena = {0};
         const VkDeviceCreateInfo *info = capabilities_extend(device, asked, &arena);
         if (!info || create(device->physical, info, allocator, &device->handle) != VK_SUCCESS)

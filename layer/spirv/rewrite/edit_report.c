@@ -9,7 +9,8 @@ void edit_plan_report(struct edit *edit)
 {
     const struct spirv_rewrite *how = edit->how;
     bool reads_scene = how->role == SPIRV_ROLE_FULLSCREEN || how->role == SPIRV_ROLE_MIXED;
-    if (how->feedback_address && edit->reader->stage >= SPIRV_FRAGMENT && (edit_has_eyes(edit) || how->is_extra) && reads_scene)
+    if (how->feedback_address && edit->reader->stage >= SPIRV_FRAGMENT && (edit_has_eyes(edit) || how->is_extra) &&
+        reads_scene)
         emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 4);
 }
 

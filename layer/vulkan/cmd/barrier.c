@@ -31,8 +31,9 @@ static bool adjust(struct command_buffer *cmd, VkImage handle, VkImageLayout *fr
         uint32_t kept = 0;                                                                                             \
         for (uint32_t i = 0; copies && i < *count; i++) {                                                              \
             copies[kept] = asked[i];                                                                                   \
-            kept += adjust(cmd, asked[i].image, &copies[kept].oldLayout, &copies[kept].newLayout,                      \
-                           &copies[kept].subresourceRange, asked[i].srcQueueFamilyIndex != asked[i].dstQueueFamilyIndex);                                                            \
+            kept +=                                                                                                    \
+                adjust(cmd, asked[i].image, &copies[kept].oldLayout, &copies[kept].newLayout,                          \
+                       &copies[kept].subresourceRange, asked[i].srcQueueFamilyIndex != asked[i].dstQueueFamilyIndex);  \
         }                                                                                                              \
         *count = kept;                                                                                                 \
         return copies;                                                                                                 \

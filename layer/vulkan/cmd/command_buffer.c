@@ -257,7 +257,8 @@ static struct command_buffer *fit_to_pass(struct command_buffer *cmd, struct com
     secondary->last_guess = cmd->pass.guess;
     secondary->last_context = pass_context_of(&cmd->classifier);
     secondary->was_layered = cmd->pass.shape.layered;
-    return secondary->journal.is_incomplete || secondary_fits(cmd, secondary) ? secondary : record_again(cmd, secondary);
+    return secondary->journal.is_incomplete || secondary_fits(cmd, secondary) ? secondary
+                                                                              : record_again(cmd, secondary);
 }
 
 /* A secondary command buffer cannot cut its pass, so the primary makes its commands instead. False if it does not. */

@@ -95,7 +95,7 @@ struct pass {
     bool is_uncuttable;
     uint8_t hud_cuts;
     uint32_t open_queries; /* that began inside it */
-    bool linear; /* blending is on linear values */
+    bool linear;           /* blending is on linear values */
     bool awaits_mask;
     bool suspends, resumes;              /* as the game sees it: see rendering.h */
     bool has_stencil;                    /* only known for dynamic rendering */

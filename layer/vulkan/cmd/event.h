@@ -91,7 +91,7 @@ struct event {
         const struct command_buffer *secondary;
         struct kept_depth *kept_depth;
         struct picture_part box; /* where an untouched game puts the scene between bars */
-        struct image *window; /* a swapchain's image that 3D is drawn or copied to */
+        struct image *window;    /* a swapchain's image that 3D is drawn or copied to */
     };
 };
 

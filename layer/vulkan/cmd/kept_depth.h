@@ -1,6 +1,6 @@
-/* Stereo from depth needs the world's depth at the present, but a game may clear it before that: for its gun, its HUD or
- * another view. So depth that a command buffer has drawn 3D into is copied just before it is lost. Which copy holds the
- * world is known only when the frame is solved, so an image has several, which take turns. */
+/* Stereo from depth needs the world's depth at the present, but a game may clear it before that: for its gun, its HUD
+ * or another view. So depth that a command buffer has drawn 3D into is copied just before it is lost. Which copy holds
+ * the world is known only when the frame is solved, so an image has several, which take turns. */
 #pragma once
 
 #include "vulkan/cmd/command_buffer.h"

@@ -136,8 +136,9 @@ static bool adds_bars(const struct model *model, const struct side *from, const 
 static void note_box(struct command_buffer *cmd, const struct side *to)
 {
     const VkExtent3D extent = side_extent(to);
-    const VkViewport filled = {(float)MIN(to->corners[0].x, to->corners[1].x), (float)MIN(to->corners[0].y, to->corners[1].y),
-                               (float)extent.width, (float)extent.height};
+    const VkViewport filled = {(float)MIN(to->corners[0].x, to->corners[1].x),
+                               (float)MIN(to->corners[0].y, to->corners[1].y), (float)extent.width,
+                               (float)extent.height};
     event_add(cmd, (struct event){.kind = EVENT_BOX, .box = viewport_part(&filled, to->image->game)});
 }
 

@@ -11,6 +11,9 @@
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/under_hud.h"
 
+#include <stdalign.h>
+#include <string.h>
+
 /* Each costs a tiled GPU a store and a load of the attachments. */
 #define MOST_HUD_CUTS 3
 
@@ -66,7 +69,8 @@ static VkPipeline hud_variant(const struct command_buffer *cmd, const struct dra
     struct variant_key key = plan->deferred_key;
     if (!plan->verdict.to_hud)
         return VK_NULL_HANDLE;
-    /* Only a layer count could tell the shader that it has picked the scene from its array. A copy of that is opaque. */
+    /* Only a layer count could tell the shader that it has picked the scene from its array. A copy of that is opaque.
+     */
     if (key.role == SPIRV_ROLE_MIXED && !plan->state.blend.blendEnable)
         return VK_NULL_HANDLE;
     if (key.role == SPIRV_ROLE_MIXED)
@@ -100,7 +104,8 @@ void untouched_apply_verdict(struct command_buffer *cmd)
     else if (verdict->puts == CONTENT_SCENE)
         cmd->kept_under_hud = NULL;
     if (verdict->reads_scene && verdict->unclipped)
-        event_add(cmd, (struct event){.kind = EVENT_BOX, .box = viewport_part(viewport_current(cmd), cmd->pass.shape.game)});
+        event_add(cmd,
+                  (struct event){.kind = EVENT_BOX, .box = viewport_part(viewport_current(cmd), cmd->pass.shape.game)});
     draw_adopt_plan(cmd, &plan, hud);
     cmd->drawing.again = asking_variant(cmd, &plan);
     /* The layer's own draws have come between. */

@@ -50,7 +50,8 @@ struct start_plan method_plan(enum engine_kind engine)
     pthread_once(&history.once, load_history);
     const struct options *chosen = options();
     struct start_plan plan =
-        start_plan(&(struct start_request){chosen->stereo_method, chosen->gpu_features, engine, history.loaded, chosen->output != OUTPUT_WINDOW && runtime_is_down()});
+        start_plan(&(struct start_request){chosen->stereo_method, chosen->gpu_features, engine, history.loaded,
+                                           chosen->output != OUTPUT_WINDOW && runtime_is_down()});
     if (plan.after_failed_start)
         log_info("no extension is hidden, as the game once ended before its first frame while some were");
     return plan;
@@ -76,8 +77,8 @@ bool method_is_open(const struct device *device)
 void method_init(struct device *device, bool has_features, bool lacks_headset)
 {
     struct method *method = &device->method;
-    ladder_init(&method->ladder, options()->stereo_method, lacks_headset ? LADDER_NO_HEADSET : device->instance->plan.untouched, has_features,
-                history.seen);
+    ladder_init(&method->ladder, options()->stereo_method,
+                lacks_headset ? LADDER_NO_HEADSET : device->instance->plan.untouched, has_features, history.seen);
     method->ladder.status.notices += history.notices;
     method->rung = method->ladder.rung;
     device->untouched = method->ladder.untouched != LADDER_BEST;
@@ -133,7 +134,8 @@ struct ladder_status method_end_frame(struct device *device, uint64_t number, st
 {
     struct method *method = &device->method;
     const struct ladder_status drawn = method->ladder.status;
-    log_status(method, number, device->instance->plan.untouched && drawn.cause != LADDER_CHOSEN && drawn.cause != LADDER_NO_HEADSET);
+    log_status(method, number,
+               device->instance->plan.untouched && drawn.cause != LADDER_CHOSEN && drawn.cause != LADDER_NO_HEADSET);
     frame->now_ns = clock_now_ns();
     frame->chosen = options()->stereo_method;
     frame->lacks_memory = method->noted & SEEN_NO_MEMORY;

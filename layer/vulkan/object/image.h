@@ -134,7 +134,8 @@ static inline uint32_t image_real_layers(const struct image *image)
 /* Those that a barrier may name. Where the game keeps its stencil in a layout of its own, that one is not known. */
 static inline VkImageAspectFlags depth_layout_aspects(VkImageLayout layout, VkImageAspectFlags aspects)
 {
-    bool apart = layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL || layout == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL;
+    bool apart =
+        layout == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL || layout == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL;
     return apart ? VK_IMAGE_ASPECT_DEPTH_BIT : aspects;
 }
 

@@ -16,7 +16,8 @@ struct under_hud {
     _Atomic VkPipeline pipelines[2]; /* for one sample and for more; made on first use, under objects->lock */
 };
 
-/* The descriptors for one picture and one HUD. Commands may be pending with any, so each lasts as long as its picture. */
+/* The descriptors for one picture and one HUD. Commands may be pending with any, so each lasts as long as its picture.
+ */
 struct under_hud_set {
     struct under_hud_set *next;
     const struct render_size *to;
@@ -133,7 +134,8 @@ void under_hud_record(struct device *device, VkCommandBuffer commands, const str
     const VkExtent2D size = job->to->hud_extent;
     const VkDescriptorSet set = find_set(job);
     /* The layer's view has the image's own format, whichever the game drew through. */
-    bool reads_light = gpu_format_is_srgb(picture->format) || (format_is_float_colour(picture->format) && job->is_linear);
+    bool reads_light =
+        gpu_format_is_srgb(picture->format) || (format_is_float_colour(picture->format) && job->is_linear);
     struct under_hud_constants constants = {job->shown, picture->samples, reads_light, job->turned};
     gpu_transition(gpu, commands, picture->handle, job->layout, VK_IMAGE_LAYOUT_GENERAL);
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, own->pipelines[is_multisampled(job)]);

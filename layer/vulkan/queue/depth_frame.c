@@ -101,9 +101,11 @@ static void cut_off_bars(const struct frame *frame, const struct image *presente
 {
     const struct depth_progress *now = &frame->depth.now;
     const VkRect2D window = {{0, 0}, presented->game};
-    VkRect2D picture = part_of((VkRect2D){finished->offset, finished->extent}, now->box.width > 0 ? now->box : whole, false);
+    VkRect2D picture =
+        part_of((VkRect2D){finished->offset, finished->extent}, now->box.width > 0 ? now->box : whole, false);
     /* The HUD may be drawn on the window itself, after the scene has been put between bars. */
-    bool is_on_window = finished->link.game_size[0] == window.extent.width && finished->link.game_size[1] == window.extent.height;
+    bool is_on_window =
+        finished->link.game_size[0] == window.extent.width && finished->link.game_size[1] == window.extent.height;
     finished->hud_place = is_on_window ? window : picture;
     if (frame->solver.model.state.modes.view_has_bars && now->view_weight > 0) {
         const VkRect2D view = part_of((VkRect2D){{0, 0}, finished->depth.extent}, now->view, false);
@@ -119,8 +121,9 @@ static void assume_projection(const struct solution *solution, struct finished_f
 {
     struct ipc_frame *link = &finished->link;
     const struct options *chosen = options();
-    const struct assumed_view view = assumed_view(chosen->game_fov, (float)finished->extent.width / (float)finished->extent.height,
-                                                  chosen->world_scale, solution->depth_is_reversed);
+    const struct assumed_view view =
+        assumed_view(chosen->game_fov, (float)finished->extent.width / (float)finished->extent.height,
+                     chosen->world_scale, solution->depth_is_reversed);
     memcpy(link->game_fov, view.fov, sizeof link->game_fov);
     memcpy(link->game_tangents, view.tangents, sizeof link->game_tangents);
     memcpy(finished->depth.inverse, view.depth_to_inverse, sizeof finished->depth.inverse);

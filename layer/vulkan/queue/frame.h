@@ -39,7 +39,7 @@ struct finished_frame {
         VkSampleCountFlagBits samples;
         VkOffset2D offset;
         VkExtent2D extent;
-        VkImageView kept;          /* unless NULL, a copy like `view` in KEPT_DEPTH_LAYOUT, which holds the world instead */
+        VkImageView kept; /* unless NULL, a copy like `view` in KEPT_DEPTH_LAYOUT, which holds the world instead */
         bool has_weapon_over_kept; /* the image itself then holds that */
         float weapon_slice[2];     /* stored values between these are a weapon's, squeezed; or 0 and 0 */
         bool upside_down;

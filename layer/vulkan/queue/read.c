@@ -231,13 +231,6 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             event->kept_depth->frame = reading->frame->number;
             event->kept_depth->fact_count = reading->frame->solver.facts.count;
             break;
-        case EVENT_HUD_ON_PICTURE:
-            reading->frame->now.lacks_under_hud = true;
-            break;
-        case EVENT_KEPT_DEPTH:
-            event->kept_depth->frame = reading->frame->number;
-            event->kept_depth->fact_count = reading->frame->solver.facts.count;
-            break;
         case EVENT_LIGHT_LISTS:
             reading->frame->now.light_lists = event->light_lists;
             reading->preparation->needs_eyes = true;

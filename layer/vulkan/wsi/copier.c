@@ -41,7 +41,8 @@ void copier_init(struct programs *copier, const struct device *device)
 {
     const struct gpu *gpu = &device->gpu;
     enum option_compose_with chosen = options()->compose_with;
-    bool is_wanted = chosen == COMPOSE_WITH_AUTO ? device->properties.vendorID == NVIDIA : chosen == COMPOSE_WITH_COMPUTE;
+    bool is_wanted =
+        chosen == COMPOSE_WITH_AUTO ? device->properties.vendorID == NVIDIA : chosen == COMPOSE_WITH_COMPUTE;
     if (!is_wanted && !device->untouched)
         return;
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct copier_constants)};

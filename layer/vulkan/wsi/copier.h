@@ -16,7 +16,7 @@ struct copier_job {
     uint32_t layers;
     unsigned flip; /* enum flip */
     bool is_hud;
-    VkOffset2D offset, undrawn; /* as in struct colour_source */
+    VkOffset2D offset, undrawn;               /* as in struct colour_source */
     const struct finished_frame *without_hud; /* unless NULL, its HUD is taken off the source */
 };
 /* False if nothing was recorded. No earlier job with that set may be pending. */

@@ -137,7 +137,9 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
                                         {(int32_t)size.width, (int32_t)size.height},
                                         frame->depth.upside_down,
                                         frame->masked ? frame->depth.mask : -1,
-frame->depth.offset, {frame->depth.weapon_slice[0], frame->depth.weapon_slice[1]}, frame->depth.has_weapon_over_kept};
+                                        frame->depth.offset,
+                                        {frame->depth.weapon_slice[0], frame->depth.weapon_slice[1]},
+                                        frame->depth.has_weapon_over_kept};
     memcpy(reader->depth_to_inverse, frame->depth.inverse, sizeof reader->depth_to_inverse);
     if (reader->on_sight)
         memcpy(constants.line, reader->sight.uv, sizeof constants.line);

@@ -93,7 +93,9 @@ static bool copy(struct output *output, VkCommandBuffer commands, const struct c
     const struct device_table *vk = &output->device->vk;
     VkImageSubresourceLayers all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers};
     unsigned flip = output->flip ^ (upside_down ? FLIP_Y : 0);
-    struct copier_job job = {source->view, target, layers, flip, .is_hud = plane == IPC_PLANE_HUD, source->offset, source->undrawn, source->without_hud};
+    struct copier_job job = {
+        source->view,       target, layers, flip, .is_hud = plane == IPC_PLANE_HUD, source->offset, source->undrawn,
+        source->without_hud};
     if (copier_record(&output->copier, &images->sets[plane], &output->device->gpu, commands, &job))
         return true;
     if ((uint32_t)same_bytes(source) == target->info.format && !flip && !source->undrawn.x && !source->undrawn.y) {

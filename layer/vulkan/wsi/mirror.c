@@ -176,7 +176,8 @@ VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapc
         .imageColorSpace = format.colorSpace,
         .imageExtent = game->imageExtent,
         .imageArrayLayers = 1,
-        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | (pass_through || device->untouched ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : 0),
+        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                      (pass_through || device->untouched ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : 0),
         .preTransform = game->preTransform,
         .compositeAlpha = game->compositeAlpha,
         .clipped = game->clipped,

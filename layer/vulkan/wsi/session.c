@@ -40,7 +40,7 @@ static struct {
     pid_t pid; /* of the process that has joined, 0 before */
     bool window_mode;
     bool has_ended;
-    _Atomic bool lacked_headset; /* as the last device was made; needs no lock */
+    _Atomic bool lacked_headset;   /* as the last device was made; needs no lock */
     const struct output *attached; /* whose GPU the helper is on */
     const struct output *offered[IPC_SLOTS];
     int64_t start_deadline_ns;
