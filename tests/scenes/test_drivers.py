@@ -90,3 +90,12 @@ def test_players_drivers_get_valid_commands_and_the_same_verdicts(lab, name):
         assert without_answers(listing) == without_answers(expected), f"on {driver}"
         assert set(game.warnings) <= set(reference.warnings), f"on {driver}"
         assert (" is in stereo" in game.log) == (" is in stereo" in reference.log), f"on {driver}"
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_players_drivers_take_the_warp_from_one_view(lab, driver):
+    game = lab.run(game_command(frames=FRAME), dump=[FRAME], env=environment_of(driver), validate=True,
+                   options={"output": "window", "stereo_method": "depth", "world_scale": 1})
+    frame = game.dump(FRAME).frame
+    assert (frame["mode"], frame["method"]) == ("stereo", "depth")
+    assert not game.validation and not game.warnings, game.describe()
