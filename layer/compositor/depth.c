@@ -43,6 +43,15 @@ static bool make_swapchain(struct depth *depth, const struct session *session, V
     return ok;
 }
 
+/* The runtime needs it for an image that may be shown again. Frame synthesis warps one view anew for each refresh. */
+static bool wants_depth(const struct contents *image)
+{
+    const struct ipc_frame *frame = &image->frame;
+    return options()->submit_depth && image->has_frame && !image->synthesised && frame->has_depth &&
+           frame->mode == IPC_MODE_STEREO && !ipc_frame_has_scope(frame) &&
+           (!frame_needs_warp(frame) || options()->frame_interpolation == INTERPOLATION_OFF);
+}
+
 void depth_record(struct depth *depth, const struct session *session)
 {
     /* The session may have stopped, and released its last image, while ours was pending. */
@@ -55,8 +64,7 @@ void depth_record(struct depth *depth, const struct session *session)
     const struct ipc_frame *frame = &image->frame;
     XrCompositionLayerDepthInfoKHR info = {XR_TYPE_COMPOSITION_LAYER_DEPTH_INFO_KHR, .maxDepth = 1, .nearZ = INFINITY,
                                            .farZ = NEAREST_M};
-    if (depth->given_up || !options()->submit_depth || !image->has_frame || image->synthesised || !frame->has_depth ||
-        frame->mode != IPC_MODE_STEREO || ipc_frame_has_scope(frame) ||
+    if (depth->given_up || !wants_depth(image) ||
         !runtime_has(session->runtime, XR_KHR_COMPOSITION_LAYER_DEPTH_EXTENSION_NAME))
         return;
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#define GROUP_SIDE 16 /* as in under_hud.comp */
+#define GROUP_SIDE 32 /* the pixels of a workgroup of under_hud.comp */
 
 struct under_hud {
     VkSampler sampler;

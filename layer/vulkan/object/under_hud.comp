@@ -20,10 +20,9 @@ layout(binding = 0) uniform sampler2DArray picture;
 layout(binding = 1) uniform sampler2DArray hud;
 layout(binding = 2, rgba8) writeonly uniform image2DArray under_hud;
 
-void main()
+void keep(ivec3 at)
 {
     ivec2 size = imageSize(under_hud).xy;
-    ivec3 at = ivec3(gl_GlobalInvocationID);
     if (any(greaterThanEqual(at.xy, size)) || texelFetch(hud, at, 0) != vec4(0, 0, 0, 1))
         return;
     ivec2 from = (2 * ivec2(at.x, turned != 0 ? size.y - 1 - at.y : at.y) + 1) * shown / (2 * size);
@@ -32,4 +31,11 @@ void main()
         colour += texelFetch(picture, ivec3(from, 0), i).rgb;
     colour = clamp(colour / samples, 0, 1);
     imageStore(under_hud, at, vec4(encodes != 0 ? encode(colour) : colour, 1));
+}
+
+// A GPU starts only so many workgroups in a microsecond, so each takes two blocks by two.
+void main()
+{
+    for (int i = 0; i < 4; i++)
+        keep(ivec3((2 * gl_WorkGroupID.xy + uvec2(i & 1, i >> 1)) * gl_WorkGroupSize.xy + gl_LocalInvocationID.xy, 0));
 }
