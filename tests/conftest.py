@@ -9,7 +9,7 @@ from harness import Lab
 
 
 @pytest.fixture(scope="session")
-def display():
+def x_server():
     """An X server of the tests' own, so that no window opens on the developer's desktop."""
     read_end, write_end = os.pipe()
     with subprocess.Popen(["Xvfb", "-displayfd", str(write_end), "-screen", "0", "1280x1024x24", "-noreset"],
@@ -20,6 +20,11 @@ def display():
         assert number, "Xvfb did not start"
         yield f":{number}"
         server.terminate()
+
+
+@pytest.fixture(scope="session")
+def display(x_server):
+    return x_server
 
 
 @pytest.fixture

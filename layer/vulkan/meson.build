@@ -13,13 +13,13 @@ layer_sources = files(
   'object/render_size.c', 'object/shader.c', 'object/shader_replacement.c', 'object/target.c', 'object/variant.c',
   'object/own_buffer.c', 'object/own_memory.c', 'object/memory_budget.c', 'object/memory_shortage.c',
   'object/query_pool.c', 'object/sampler.c', 'object/scratch.c',
-  'object/hud_blend.c', 'object/turn_tables.c', 'object/variant_forecast.c',
+  'object/hud_blend.c', 'object/turn_tables.c', 'object/variant_forecast.c', 'object/under_hud.c',
   'cmd/pixel_samplers.c', 'cmd/condition.c', 'cmd/image_move.c', 'cmd/journal.c', 'cmd/own_dispatch.c', 'cmd/query_copy.c',
   'cmd/barrier.c', 'cmd/bind.c', 'cmd/bindings.c', 'cmd/bound_images.c', 'cmd/clear.c', 'cmd/command_buffer.c', 'cmd/deferred.c',
   'cmd/dispatch.c', 'cmd/draw.c', 'cmd/event.c', 'cmd/guess.c', 'cmd/facts.c', 'cmd/question.c', 'cmd/hidden_area.c',
   'cmd/pass.c', 'cmd/query.c', 'cmd/ruled_draw.c', 'cmd/state.c', 'cmd/blit_emulation.c', 'cmd/transfer.c', 'cmd/upload.c',
-  'cmd/viewport.c', 'cmd/weapon.c', 'cmd/rendering.c', 'cmd/secondary.c',
-  'queue/capture.c', 'queue/capture_extras.c',
+  'cmd/viewport.c', 'cmd/weapon.c', 'cmd/rendering.c', 'cmd/secondary.c', 'cmd/kept_depth.c', 'cmd/untouched.c',
+  'queue/capture.c', 'queue/capture_extras.c', 'queue/depth_frame.c',
   'queue/dynamic_resolution.c', 'queue/pass_through.c', 'queue/first_person.c', 'queue/frame.c', 'queue/gpu_timer.c',
   'queue/hidden_area.c', 'queue/solver.c', 'queue/prologue.c', 'queue/read.c', 'queue/submit.c')
 
@@ -33,6 +33,11 @@ own_program_headers = []
 foreach name : ['dispatch_depth', 'query_copy']
   own_program_headers += custom_target(input: 'cmd' / name + '.comp', output: name + '_compute.h',
     command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--vn', name + '_compute', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+foreach name, defines : {'under_hud_keep': [], 'under_hud_keep_multisampled': ['-DMULTISAMPLED']}
+  own_program_headers += custom_target(name, input: 'object/under_hud.comp', output: name + '.h', depfile: name + '.d',
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', defines, '--vn', name, '--depfile', '@DEPFILE@',
+      '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
 layer_deps = [base_dep, spirv_dep, classify_dep, pacing_dep, ladder_dep, controls_dep, openxr_layer_dep] + output_deps

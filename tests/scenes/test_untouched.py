@@ -71,6 +71,12 @@ def choose_cases():
 PLAYED = choose_cases()
 
 
+@pytest.fixture(scope="module")
+def display(x_server):
+    """Unlike the other scenes, these look at the game's window."""
+    return x_server
+
+
 def start(lab, switches, **options):
     """Its time stands still at 0."""
     Mock(lab, f"eye {SIZE[0]} {SIZE[1]}", f"fov {-FOV[0] / 2} {FOV[0] / 2} {FOV[1] / 2} {-FOV[1] / 2}")

@@ -212,13 +212,6 @@ static void transfer(struct command_buffer *cmd, enum transfer kind, struct side
     if (to.layers.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
         kept_depth_before_loss(cmd, to.image);
     if (cmd->device->untouched) {
-        note_transfer(cmd, &from, &to, false);
-        issue(cmd, kind, &from, &to, filter);
-        return;
-    }
-    if (to.layers.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
-        kept_depth_before_loss(cmd, to.image);
-    if (cmd->device->untouched) {
         if (kind == TRANSFER_BLIT && adds_bars(facts_model(cmd), &from, &to))
             note_box(cmd, &to);
         note_transfer(cmd, &from, &to, false);

@@ -36,9 +36,9 @@ bool solver_init(struct solver *solver, struct device *device, struct stereo *st
 void solver_finish(struct solver *solver, struct device *device);
 
 void solver_add(struct solver *solver, const struct fact *fact);
-/* `depth` is the pass's, or NULL. Returns what was read from the matrices. */
 /* The world's depth is found among those that it is told of. */
 void solver_name_depth(struct solver *solver, const struct image *depth);
+/* `depth` is the pass's, or NULL. Returns what was read from the matrices. */
 struct sample_reading solver_add_sample(struct solver *solver, struct sample_facts sample,
                                         const struct spirv_matrices *matrices, const struct image *depth);
 /* Between command buffers. A game that does not present must not fill memory with facts. */

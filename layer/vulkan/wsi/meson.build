@@ -24,10 +24,3 @@ fill_header = custom_target(input: 'hidden_area_fill.frag', output: 'hidden_area
   command: [glslang, '--quiet', '--target-env', 'vulkan1.1', '--vn', 'hidden_area_fill_fragment', '-o', '@OUTPUT@', '@INPUT@'])
 
 output_deps = [ipc_dep, gpu_dep, declare_dependency(sources: [copier_headers, depth_headers, fill_header])]
-
-output_sources += files('../cmd/kept_depth.c', '../cmd/untouched.c', '../object/under_hud.c', '../queue/depth_frame.c')
-foreach name, defines : {'under_hud_keep': [], 'under_hud_keep_multisampled': ['-DMULTISAMPLED']}
-  output_sources += custom_target(name, input: '../object/under_hud.comp', output: name + '.h', depfile: name + '.d',
-    command: [glslang, '--quiet', '--target-env', 'vulkan1.1', defines, '--vn', name, '--depfile', '@DEPFILE@',
-      '-o', '@OUTPUT@', '@INPUT@'])
-endforeach
