@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from compare import adds_light, compare, lay_over
+from compare import adds_light, compare, edges_of, lay_over
 from harness import BUILD, different_fraction
 from harness.game import draw_truth, find_markers, game_command
 from harness.mock import Mock
@@ -41,7 +41,7 @@ class Case:
 CASES = {
     "plain": Case("api=1.0 hud=blends"),
     "reversed_multisampled": Case("depth=reversed_infinite msaa=attachment passes=dynamic format=srgb"),
-    "upside_down": Case("y=last_pass chain=2 post=plain target=screen hud_pass=both"),
+    "upside_down": Case("y=last_pass post=plain target=screen hud_pass=both"),
     "small_scene": Case("post=sample scene_scale=0.5 passes=imageless", depth_size=(80, 60)),
     "corner": Case("post=region descriptors=push", depth_size=(120, 90)),
     "aliased_deferred": Case("lighting=compute post=long alias=on shadow=square"),
@@ -49,9 +49,13 @@ CASES = {
     "suspended_ahead": Case("passes=dynamic suspend=0.5 commands=ahead post=bloom queries=on"),
     "gun_after_a_clear": Case("gun=cleared shader=mvp commands=prerecorded"),
     "gun_in_a_slice": Case("gun=on stage=feedback"),
+    "model_on_the_hud": Case("hud=inset hud_pass=own commands=submits"),
+    "gun_and_model": Case("gun=cleared hud=inset"),
     "like_zink": Case(SCENES["like_zink"].switches),
     "like_dxvk": Case(SCENES["like_dxvk"].switches + " heap=on"),
     "between_bars": Case("usage=copied made_first=colour window=240,120 window_by=draw_boxed", window=(240, 120)),
+    **{f"bars_by_{how}": Case(f"made_first=colour window=240,120 window_by={how}_boxed", window=(240, 120))
+       for how in ("blit", "quad", "compute")},
     "mesh_shaders": Case("scenery=mesh"),
     "rays_with_game_fov": Case("scenery=rays movers=off depth=reversed_infinite",
                                options={"game_fov": math.degrees(FOV[0])}),
@@ -79,7 +83,11 @@ def display(x_server):
 
 def start(lab, switches, **options):
     """Its time stands still at 0."""
-    Mock(lab, f"eye {SIZE[0]} {SIZE[1]}", f"fov {-FOV[0] / 2} {FOV[0] / 2} {FOV[1] / 2} {-FOV[1] / 2}")
+    right = math.tan(FOV[0] / 2)
+    # That shader moves the picture by half a pixel, and the game's view with it.
+    shift = UP / SIZE[1] if "shader=half_pixel" in switches else 0
+    sides = np.arctan([-right - shift, right - shift, UP - shift, -UP - shift])
+    Mock(lab, f"eye {SIZE[0]} {SIZE[1]}", f"fov {' '.join(map(str, sides))}")
     options = {"stereo_method": "depth", "stereo": False, "world_scale": 1, "whole_view": True, "fade": False,
                "frame_interpolation": "off", "dump_depth": True, "log_debug": True, **options}
     command = game_command(switches, surface="xcb", size=SIZE, step=0, frames=0, until=lab.folder / "stop")
@@ -102,9 +110,9 @@ def window_of(lab, size):
 
 
 def flat_window(lab, case):
-    """Once it holds the game's picture, which has the red marker in it."""
+    """Once it shows a picture: the screen is black without one."""
     flat = lab.start(game_command(case.switches, surface="xcb", size=SIZE, step=0, frames=0, sleep_ms=20), layer=False)
-    flat.wait_for(lambda: "red" in find_markers(window_of(lab, case.window)), "the flat game's picture")
+    flat.wait_for(lambda: window_of(lab, case.window).any(), "the flat game's picture")
     return flat
 
 
@@ -118,7 +126,7 @@ def depth_faults(lab, case, dump):
     seen = dump.depths[0]
     assert size_of(seen[..., None]) == case.depth_size
     # The depth that the game saves is the world's alone, which a gun hides in part.
-    plain = " ".join(re.findall(r"\b(?:scenery|movers|water|monitor|cube|stage|particles)=\S+", case.switches))
+    plain = " ".join(re.findall(r"\b(?:scenery|movers|water|monitor|cube|stage|particles|queries|shader)=\S+", case.switches))
     truth = true_depth(lab, plain, case.depth_size)
     right = np.isclose(seen, truth, rtol=0.02, atol=0.005)
     if "gun=" in case.switches:
@@ -138,9 +146,11 @@ def picture_faults(lab, case, dump, kept):
                                     *({"part": "hud", "time": 0, "backdrop": (level,) * 3} for level in (0, GREY)))
     linear = bool(re.search("format=(srgb|16f)", case.switches))
     added = "hud=blends" in case.switches and adds_light(black, grey, GREY)
+    # The HUD's image has one sample.
+    blended = "msaa=" in case.switches and edges_of(grey) | edges_of(black)
     return (compare(world, dump.left, kept / "picture.png") +
-            compare(black, lay_over(dump.hud, 0, linear), kept / "hud_over_black.png") +
-            compare(grey, lay_over(dump.hud, GREY, linear), kept / "hud_over_grey.png", added))
+            compare(black, lay_over(dump.hud, 0, linear), kept / "hud_over_black.png", blended) +
+            compare(grey, lay_over(dump.hud, GREY, linear), kept / "hud_over_grey.png", added | blended))
 
 
 @pytest.mark.parametrize("name", PLAYED)

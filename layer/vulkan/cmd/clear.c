@@ -119,8 +119,8 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdClearAttachments(VkCommandBuffer hand
     for (uint32_t a = 0; a < attachment_count; a++) {
         for (uint32_t r = 0; r < rect_count; r++) {
             struct verdict verdict = classify(cmd, &attachments[a], rects[r].rect);
-            if (untouched && verdict.hud_only && attachments[a].aspectMask & VK_IMAGE_ASPECT_COLOR_BIT)
-                untouched_before_hud(cmd);
+            if (untouched && verdict.hud_only)
+                untouched_before_hud_clear(cmd, attachments[a].aspectMask);
             if (verdict.to_hud)
                 clear_on_hud(cmd, &attachments[a], rects[r].rect);
             if (untouched)

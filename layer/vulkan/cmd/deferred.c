@@ -226,8 +226,9 @@ static void begin_own_pass(struct command_buffer *cmd)
                            DEPTH_STENCIL_ASPECTS, loads_stencil ? depth.imageLayout : VK_IMAGE_LAYOUT_UNDEFINED,
                            depth.imageLayout);
     cmd->vk->CmdBeginRendering(cmd->handle, &info);
+    const bool multisampled = cmd->pass.colour && cmd->pass.colour->samples > VK_SAMPLE_COUNT_1_BIT;
     if (render_size && cmd->deferred.has_draws)
-        event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {render_size, cmd->pass.linear}});
+        event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {render_size, cmd->pass.linear, multisampled}});
 }
 
 /* A game may draw its gun on an upside-down target, and its status bar on the window. Turning the image over around

@@ -84,12 +84,15 @@ struct event {
         /* The render size's HUD image is drawn to. */
         struct {
             struct render_size *render_size;
-            bool linear;
+            bool linear, multisampled;
         } hud;
         enum spirv_culling light_lists; /* a dispatch stores light lists */
         const char *fault;              /* why this frame cannot be right in stereo */
         const struct command_buffer *secondary;
-        struct kept_depth *kept_depth;
+        struct {
+            struct image *image;
+            struct kept_depth *copy; /* NULL: 3D is drawn into the image, so its copies fall behind */
+        } kept_depth;
         struct picture_part box; /* where an untouched game puts the scene between bars */
         struct image *window;    /* a swapchain's image that 3D is drawn or copied to */
     };

@@ -11,10 +11,16 @@ static struct drawn_depth *find(struct command_buffer *cmd, const struct image *
     return NULL;
 }
 
+/* Not one that only may be: the world's own pipeline can be such a one. */
+static bool is_surely_hud(const struct verdict *verdict)
+{
+    return verdict->reason == REASON_OVER || verdict->role == SPIRV_ROLE_HUD;
+}
+
 void kept_depth_note_draw(struct command_buffer *cmd, const struct verdict *verdict, bool writes_depth)
 {
     struct image *depth = cmd->pass.depth;
-    if (!writes_depth || verdict->reason == REASON_SHADOW_MAP || verdict->reason == REASON_OVER || cmd->continues_pass)
+    if (!writes_depth || verdict->reason == REASON_SHADOW_MAP || is_surely_hud(verdict) || cmd->continues_pass)
         return;
     if (!image_is_scaled(depth) || find(cmd, depth) || method_rung(cmd->device) == RUNG_GEOMETRY)
         return;
@@ -22,6 +28,7 @@ void kept_depth_note_draw(struct command_buffer *cmd, const struct verdict *verd
     struct drawn_depth *place = find(cmd, NULL);
     place = place ? place : &cmd->drawn_depths[COUNT_OF(cmd->drawn_depths) - 1];
     *place = (struct drawn_depth){depth, cmd->pass.depth_layout};
+    event_add(cmd, (struct event){.kind = EVENT_KEPT_DEPTH, .kept_depth = {depth}});
     /* The world may have been drawn, and copied, by an earlier command buffer. */
     if (cmd->classifier.over_cleared_depth && !cmd->depth_copies)
         cmd->depth_copies = 1;
@@ -50,7 +57,7 @@ static void copy(struct command_buffer *cmd, const struct drawn_depth *drawn)
     gpu_transition_aspects(gpu, cmd->handle, image->handle, aspects, drawn->layout, source);
     cmd->vk->CmdCopyImage(cmd->handle, image->handle, source, kept->copy.handle, KEPT_DEPTH_LAYOUT, 1, &all);
     gpu_transition_aspects(gpu, cmd->handle, image->handle, aspects, source, drawn->layout);
-    event_add(cmd, (struct event){.kind = EVENT_KEPT_DEPTH, .kept_depth = kept});
+    event_add(cmd, (struct event){.kind = EVENT_KEPT_DEPTH, .kept_depth = {image, kept}});
 }
 
 void kept_depth_before_loss(struct command_buffer *cmd, const struct image *image)
@@ -76,6 +83,22 @@ void kept_depth_before_clear(struct command_buffer *cmd)
         rendering_resume(cmd, VK_SUBPASS_CONTENTS_INLINE);
     }
     drawn->image = NULL;
+}
+
+void kept_depth_before_hud_clear(struct command_buffer *cmd)
+{
+    struct image *depth = cmd->pass.depth;
+    if (image_is_scaled(depth) && !cmd->continues_pass && !cmd->depth_copies && !find(cmd, depth))
+        depth->is_lost_later = true;
+    /* Labels may come between the world's draws, and one more copy would take the place of an earlier one. */
+    if (cmd->depth_copies < KEPT_DEPTHS)
+        kept_depth_before_clear(cmd);
+}
+
+void kept_depth_before_draw(struct command_buffer *cmd, const struct verdict *verdict, bool writes_depth)
+{
+    if (writes_depth && verdict->to_hud && is_surely_hud(verdict))
+        kept_depth_before_hud_clear(cmd);
 }
 
 void kept_depth_end(struct command_buffer *cmd)

@@ -13,5 +13,8 @@ void kept_depth_note_layout(struct command_buffer *cmd, const struct image *imag
 void kept_depth_before_loss(struct command_buffer *cmd, const struct image *image);
 /* Before the pass's depth is cleared inside it. */
 void kept_depth_before_clear(struct command_buffer *cmd);
+/* On an untouched device, a HUD that clears or writes a part of the world's depth spoils it too. */
+void kept_depth_before_hud_clear(struct command_buffer *cmd);
+void kept_depth_before_draw(struct command_buffer *cmd, const struct verdict *verdict, bool writes_depth);
 /* As the recording ends: for depth that has been seen to be lost in a later command buffer. */
 void kept_depth_end(struct command_buffer *cmd);

@@ -43,7 +43,7 @@ static bool keep_under_hud(struct command_buffer *cmd)
     return true;
 }
 
-void untouched_before_hud(struct command_buffer *cmd)
+static void before_hud(struct command_buffer *cmd)
 {
     struct pass *pass = &cmd->pass;
     cmd->needs_cut |= cmd->continues_pass;
@@ -53,6 +53,14 @@ void untouched_before_hud(struct command_buffer *cmd)
     pass->hud_cuts++;
     if (!keep_under_hud(cmd))
         event_add(cmd, (struct event){.kind = EVENT_HUD_ON_PICTURE});
+}
+
+void untouched_before_hud_clear(struct command_buffer *cmd, VkImageAspectFlags aspects)
+{
+    if (aspects & VK_IMAGE_ASPECT_COLOR_BIT)
+        before_hud(cmd);
+    if (aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
+        kept_depth_before_hud_clear(cmd);
 }
 
 /* NULL if the draw cannot be made twice. */
@@ -98,9 +106,10 @@ void untouched_apply_verdict(struct command_buffer *cmd)
     struct pipeline *pipeline = cmd->graphics;
     const struct draw_plan plan = facts_draw(cmd);
     const struct verdict *verdict = &plan.verdict;
+    kept_depth_before_draw(cmd, verdict, plan.state.depth_test && plan.state.depth_write);
     VkPipeline hud = hud_variant(cmd, &plan);
     if (hud)
-        untouched_before_hud(cmd);
+        before_hud(cmd);
     else if (verdict->puts == CONTENT_SCENE)
         cmd->kept_under_hud = NULL;
     if (verdict->reads_scene && verdict->unclipped)

@@ -6,8 +6,8 @@
 
 /* Classifies the draw and fills `cmd->drawing`. `cmd->graphics` may be NULL. */
 void untouched_apply_verdict(struct command_buffer *cmd);
-/* Before a draw or a clear that goes to the HUD's image too: see object/under_hud.h. */
-void untouched_before_hud(struct command_buffer *cmd);
+/* Before a clear that is the HUD's: keeps what it would hide. See object/under_hud.h and kept_depth.h. */
+void untouched_before_hud_clear(struct command_buffer *cmd, VkImageAspectFlags aspects);
 
 /* The driver gets these at once, and again after the layer's own draws. */
 void untouched_set_viewports(struct command_buffer *cmd, uint32_t first, uint32_t count, const VkViewport *viewports,

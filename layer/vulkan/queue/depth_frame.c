@@ -29,6 +29,19 @@ void depth_frame_note_sample(struct depth_frame *state, const struct sample *sam
     }
 }
 
+void depth_frame_note_copy(struct frame *frame, const struct image *depth, struct kept_depth *copy)
+{
+    struct depth_progress *now = &frame->depth.now;
+    if (copy || now->copied == depth) {
+        now->copied = depth;
+        now->copy = copy;
+    }
+    if (!copy)
+        return;
+    copy->frame = frame->number;
+    copy->fact_count = frame->solver.facts.count;
+}
+
 static void log_once(struct depth_frame *state, uint64_t frame, const char *what)
 {
     if (what && what != state->logged)
@@ -73,8 +86,13 @@ static const char *find_depth(struct device *device, struct image *depth, const 
     if (!depth->layout || !image_own_view(device, depth))
         return "is on the flat screen: its depth buffer cannot be read";
     describe_depth(device, depth, solution, finished);
-    if (solution->depth_facts[1] == NEVER)
+    /* The HUD may have written on the image since. */
+    const struct depth_progress *now = &device->frame->depth.now;
+    const struct kept_depth *current = now->copied == depth ? now->copy : NULL;
+    if (solution->depth_facts[1] == NEVER) {
+        finished->depth.kept = current ? current->copy.view : VK_NULL_HANDLE;
         return NULL;
+    }
     const struct kept_depth *kept = find_copy(depth, solution, device->frame->number);
     if (!kept) {
         depth->is_lost_later = true;
@@ -82,6 +100,7 @@ static const char *find_depth(struct device *device, struct image *depth, const 
     }
     finished->depth.kept = kept->copy.view;
     finished->depth.has_weapon_over_kept = solution->depth_is_drawn_over;
+    finished->depth.kept_weapon = current && current != kept ? current->copy.view : VK_NULL_HANDLE;
     return NULL;
 }
 

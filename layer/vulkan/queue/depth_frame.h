@@ -20,11 +20,17 @@ struct depth_frame {
         float view_weight;
         struct picture_part box; /* of the window, that a copy of the scene fills between bars; or empty */
         float weapon_slice[2];   /* the range of depth that keeps a weapon in front; or empty */
+        /* The latest copy of a depth image, unless 3D has been drawn into that image since. */
+        const struct image *copied;
+        const struct kept_depth *copy;
     } now;
 };
 
 void depth_frame_note_sample(struct depth_frame *state, const struct sample *sample, const struct pass_facts *pass,
                              const struct sample_reading *reading);
+
+/* For EVENT_KEPT_DEPTH. */
+void depth_frame_note_copy(struct frame *frame, const struct image *depth, struct kept_depth *copy);
 
 /* After the rest of `finished`, in any method. `depth` is the solution's, or NULL. */
 void depth_frame_end(struct device *device, const struct stereo_frame *camera, const struct solution *solution,

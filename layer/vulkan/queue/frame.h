@@ -26,6 +26,7 @@ struct finished_frame {
     /* With `hud_is_in_picture`, the presented image has the HUD on it too. `under_hud` is like `hud_view` and has what
      * the HUD covers, or is NULL. */
     bool hud_is_in_picture;
+    bool hud_multisampled; /* there, unlike in its own image */
     VkImageView under_hud;
     VkRect2D hud_place; /* in the presented image */
     uint64_t number;
@@ -40,7 +41,8 @@ struct finished_frame {
         VkOffset2D offset;
         VkExtent2D extent;
         VkImageView kept; /* unless NULL, a copy like `view` in KEPT_DEPTH_LAYOUT, which holds the world instead */
-        bool has_weapon_over_kept; /* the image itself then holds that */
+        bool has_weapon_over_kept; /* in `kept_weapon`, or in the image itself if that is NULL */
+        VkImageView kept_weapon;
         float weapon_slice[2];     /* stored values between these are a weapon's, squeezed; or 0 and 0 */
         bool upside_down;
         float inverse[2]; /* a stored z means 1 / metres = [0] * z + [1] */

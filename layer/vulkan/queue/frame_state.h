@@ -43,7 +43,7 @@ struct frame {
         enum ipc_method method;
         struct ipc_poses poses;
         int64_t latch_ns;
-        bool has_hud, hud_linear;
+        bool has_hud, hud_linear, hud_multisampled;
         bool lacks_under_hud;
         enum spirv_culling light_lists;
         bool unscaled_moved, unscaled_stayed;

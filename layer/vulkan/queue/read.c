@@ -220,6 +220,7 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             break;
         case EVENT_HUD:
             read_hud(reading, event->hud.render_size, event->hud.linear);
+            reading->frame->now.hud_multisampled |= event->hud.multisampled;
             break;
         case EVENT_HUD_ON_PICTURE:
             reading->frame->now.lacks_under_hud = true;
@@ -228,8 +229,7 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             reading->frame->depth.now.box = event->box;
             break;
         case EVENT_KEPT_DEPTH:
-            event->kept_depth->frame = reading->frame->number;
-            event->kept_depth->fact_count = reading->frame->solver.facts.count;
+            depth_frame_note_copy(reading->frame, event->kept_depth.image, event->kept_depth.copy);
             break;
         case EVENT_LIGHT_LISTS:
             reading->frame->now.light_lists = event->light_lists;

@@ -34,7 +34,7 @@ struct copier_constants {
     uint32_t linear;
     VkOffset2D offset, undrawn;
     VkRect2D hud_place;
-    uint32_t has_under_hud, hud_upside_down, hud_linear;
+    uint32_t has_under_hud, hud_upside_down, hud_linear, hud_multisampled;
 };
 
 void copier_init(struct programs *copier, const struct device *device)
@@ -87,6 +87,7 @@ bool copier_record(const struct programs *copier, struct program_set *set, const
         constants.hud_place = frame->hud_place;
         constants.has_under_hud = frame->under_hud != VK_NULL_HANDLE;
         constants.hud_upside_down = frame->hud_upside_down;
+        constants.hud_multisampled = frame->hud_multisampled;
         constants.hud_linear = frame->link.hud_blended_linear;
     }
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, copier->pipelines[program]);

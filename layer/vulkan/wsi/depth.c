@@ -112,6 +112,11 @@ static void change_layout(const struct gpu *gpu, VkCommandBuffer commands, const
         gpu_transition_aspects(gpu, commands, frame->depth.image, frame->depth.aspects, from, to);
 }
 
+static VkDescriptorImageInfo copy_or(VkImageView copy, VkDescriptorImageInfo live)
+{
+    return copy ? (VkDescriptorImageInfo){live.sampler, copy, KEPT_DEPTH_LAYOUT} : live;
+}
+
 bool depth_record(struct programs *programs, struct depth_reader *reader, const struct gpu *gpu,
                   VkCommandBuffer commands, const struct finished_frame *frame, const struct ipc_image *target,
                   bool grid)
@@ -126,9 +131,9 @@ bool depth_record(struct programs *programs, struct depth_reader *reader, const 
     bool readable = own == VK_IMAGE_LAYOUT_GENERAL || own == VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL;
     VkImageLayout reading = readable ? own : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
     const VkDescriptorImageInfo live = {programs->sampler, frame->depth.view, reading};
-    const VkDescriptorImageInfo world =
-        frame->depth.kept ? (VkDescriptorImageInfo){programs->sampler, frame->depth.kept, KEPT_DEPTH_LAYOUT} : live;
-    write_set(reader, gpu, world, frame->depth.has_weapon_over_kept ? live : world, target);
+    const VkDescriptorImageInfo world = copy_or(frame->depth.kept, live);
+    write_set(reader, gpu, world, frame->depth.has_weapon_over_kept ? copy_or(frame->depth.kept_weapon, live) : world,
+              target);
 
     VkExtent2D size = frame->depth.extent;
     struct depth_constants constants = {{{0}},

@@ -14,11 +14,11 @@ ivec3 on_hud(ivec2 pixel)
     return ivec3(at.x, hud_upside_down != 0 ? hud_size.y - 1 - at.y : at.y, 0);
 }
 
-// A HUD that the game scales to its window spreads by a pixel of its own.
+// A HUD that the game multisamples, or scales to its window, spreads by a pixel of its own.
 bool is_covered(ivec3 at)
 {
     ivec2 hud_size = imageSize(hud).xy;
-    int reach = hud_size == hud_extent ? 0 : 1;
+    int reach = hud_size == hud_extent && hud_multisampled == 0 ? 0 : 1;
     for (int y = -reach; y <= reach; y++)
         for (int x = -reach; x <= reach; x++)
             if (imageLoad(hud, ivec3(clamp(at.xy + ivec2(x, y), ivec2(0), hud_size - 1), 0)) != HUD_CLEAR)
