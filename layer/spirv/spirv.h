@@ -221,8 +221,8 @@ struct spirv_rewrite {
     /* Mixes a colour into the first output: green for the world, blue for skies and backdrops, yellow for the HUD,
      * red for what stays still, magenta for what is anchored and cyan for the weapon. */
     bool tint;
-    /* For a draw that is made once more on an untouched device. Its images stay as the game declared them, and it is
-     * refused if it writes memory. With `feedback_address` it draws nothing. */
+    /* For a command that is made once more on an untouched device. Its images stay as the game declared them, and it
+     * is refused if it writes memory. With `feedback_address` it draws nothing, and a dispatch stores to no image. */
     bool is_extra;
     bool has_dynamic_resolution; /* eye_block.drawn_share may be less than 1 */
     bool alpha_from_colour;      /* the first output's alpha becomes the mean of its colour */

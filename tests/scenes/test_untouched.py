@@ -52,7 +52,8 @@ CASES = {
     "model_on_the_hud": Case("hud=inset hud_pass=own commands=submits"),
     "gun_and_model": Case("gun=cleared hud=inset"),
     "like_zink": Case(SCENES["like_zink"].switches),
-    "like_dxvk": Case(SCENES["like_dxvk"].switches + " heap=on"),
+    # A projection that is off by half a pixel would be resampled, and could not be compared exactly.
+    "like_dxvk": Case(SCENES["like_dxvk"].switches + " heap=on shader=mvp"),
     "between_bars": Case("usage=copied made_first=colour window=240,120 window_by=draw_boxed", window=(240, 120)),
     **{f"bars_by_{how}": Case(f"made_first=colour window=240,120 window_by={how}_boxed", window=(240, 120))
        for how in ("blit", "quad", "compute")},
@@ -67,7 +68,7 @@ def choose_cases():
         return {"custom": Case(os.environ["TEST_SCENE"])}
     if os.environ.get("TEST_UNTOUCHED") != "all":
         return CASES
-    unusual = r"lens=|fov=|units=|solid=|scene_scale=|post=region|sprite"
+    unusual = r"lens=|fov=|units=|solid=|scene_scale=|post=region|sprite|half_pixel"
     return {name: Case(scene.switches) for name, scene in SCENES.items()
             if not (re.search(unusual, scene.switches) or scene.flat_because or scene.edits or scene.anchored or scene.tiler)}
 
@@ -83,11 +84,7 @@ def display(x_server):
 
 def start(lab, switches, **options):
     """Its time stands still at 0."""
-    right = math.tan(FOV[0] / 2)
-    # That shader moves the picture by half a pixel, and the game's view with it.
-    shift = UP / SIZE[1] if "shader=half_pixel" in switches else 0
-    sides = np.arctan([-right - shift, right - shift, UP - shift, -UP - shift])
-    Mock(lab, f"eye {SIZE[0]} {SIZE[1]}", f"fov {' '.join(map(str, sides))}")
+    Mock(lab, f"eye {SIZE[0]} {SIZE[1]}", f"fov {-FOV[0] / 2} {FOV[0] / 2} {FOV[1] / 2} {-FOV[1] / 2}")
     options = {"stereo_method": "depth", "stereo": False, "world_scale": 1, "whole_view": True, "fade": False,
                "frame_interpolation": "off", "dump_depth": True, "log_debug": True, **options}
     command = game_command(switches, surface="xcb", size=SIZE, step=0, frames=0, until=lab.folder / "stop")
@@ -126,7 +123,7 @@ def depth_faults(lab, case, dump):
     seen = dump.depths[0]
     assert size_of(seen[..., None]) == case.depth_size
     # The depth that the game saves is the world's alone, which a gun hides in part.
-    plain = " ".join(re.findall(r"\b(?:scenery|movers|water|monitor|cube|stage|particles|queries|shader)=\S+", case.switches))
+    plain = " ".join(re.findall(r"\b(?:scenery|movers|water|monitor|cube|stage|particles|queries)=\S+", case.switches))
     truth = true_depth(lab, plain, case.depth_size)
     right = np.isclose(seen, truth, rtol=0.02, atol=0.005)
     if "gun=" in case.switches:

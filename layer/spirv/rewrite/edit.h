@@ -231,10 +231,12 @@ void edit_plan_fragment(struct edit *edit);
 struct ssa edit_begin_fragment(struct edit *edit);
 void edit_end_fragment(struct edit *edit, struct ssa flat);
 
-/* edit_report.c. All but the first are only for a shader that has `scene_uv`. */
+/* edit_report.c. All but the first two are only for a shader that has `scene_uv`. */
 void edit_plan_report(struct edit *edit);
+/* A dispatch that is made once more, only for its report. */
+bool edit_drops_image_writes(const struct edit *edit);
 void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes);
-void edit_note_stored_pixel(struct edit *edit, struct ssa real, const struct image_shape *shape);
+void edit_note_stored_pixel(struct edit *edit, struct ssa real, struct ssa scale, struct ssa counts);
 void edit_write_report(struct edit *edit, struct ssa flat);
 
 /* edit_screen_space.c and edit_sites.c */

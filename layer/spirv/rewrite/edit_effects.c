@@ -31,12 +31,13 @@ uint32_t edit_effect_target(const struct reader *reader, struct inst inst)
     return pointer_outlives_invocation(reader, pointer) ? pointer : 0;
 }
 
-static bool has_effects(const struct reader *reader)
+static bool has_effects(const struct edit *edit)
 {
+    const struct reader *reader = edit->reader;
     struct inst inst;
     for (uint32_t at = reader->functions_at; at < reader->word_count; at += inst.count) {
         inst = reader_at(reader, at);
-        if (edit_effect_target(reader, inst))
+        if (edit_effect_target(reader, inst) && !(inst.op == SpvOpImageWrite && edit_drops_image_writes(edit)))
             return true;
     }
     return false;
@@ -124,7 +125,7 @@ void edit_plan_effects(struct edit *edit)
 {
     const struct reader *reader = edit->reader;
     bool repeats = reader->stage == SPIRV_COMPUTE ? edit_runs_in_phases(edit) : edit->how->pass != SPIRV_PASS_SINGLE;
-    if (!(repeats || edit->how->is_extra) || !has_effects(reader))
+    if (!(repeats || edit->how->is_extra) || !has_effects(edit))
         return;
     if (edit->how->is_extra) {
         edit->out.failure = "it writes memory, which must happen once";

@@ -96,7 +96,7 @@ void edit_end_fragment(struct edit *edit, struct ssa flat)
 {
     if (edit->scene_uv.id)
         edit_write_report(edit, flat);
-    if (edit->scene_uv.id && edit->how->is_extra)
+    if (edit->scene_uv.id && edit->how->is_extra && edit->reader->stage == SPIRV_FRAGMENT)
         discard_if(&edit->out, emit_constant(&edit->out, SCALAR_BOOL, true));
     if (edit->how->alpha_from_colour && edit->reader->stage == SPIRV_FRAGMENT)
         take_alpha_from_colour(edit);

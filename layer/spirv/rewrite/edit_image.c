@@ -465,7 +465,7 @@ static void address_pixel(struct edit *edit, struct draft *draft, struct image_o
         emit_join(out, emit_select(out, shape.scaled, real, pixel), emit_bitcast(out, layer, SCALAR_INT)).id;
 
     if (op.use == USE_WRITE && edit->scene_uv.id && edit_runs_in_phases(edit))
-        edit_note_stored_pixel(edit, real, &shape);
+        edit_note_stored_pixel(edit, real, shape.scale, shape.scaled);
     if (is_guarded(edit, op)) {
         emit_guarded(edit, draft, op, edit_image_times(edit, &shape, has_pixel));
         return;
@@ -513,10 +513,16 @@ static void other_image(struct edit *edit, struct draft *draft, struct image_op 
         emit_store(out, edit->read_scene, emit_constant(out, SCALAR_BOOL, true));
 }
 
-/* The instruction stays as it is. */
+/* The instruction stays as it is, or is dropped. */
 static void untouched_image(struct edit *edit, const struct draft *draft, struct image_op op, struct inst type)
 {
     struct emitter *out = &edit->out;
+    if (op.use == USE_WRITE && edit_drops_image_writes(edit)) {
+        if (edit->scene_uv.id && inst_is_2d_image(type))
+            edit_note_stored_pixel(edit, emit_pick(out, draft_operand(edit, draft, 2), "xy"), emit_float(out, 1),
+                                   emit_constant(out, SCALAR_BOOL, true));
+        return;
+    }
     draft_emit(edit, draft);
     if (!inst_is_2d_image(type) || (op.use != USE_SAMPLE && op.use != USE_FETCH) || !is_reported(edit, draft))
         return;

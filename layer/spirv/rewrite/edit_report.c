@@ -14,6 +14,11 @@ void edit_plan_report(struct edit *edit)
         emit_private(&edit->out, &edit->scene_uv, SCALAR_FLOAT, 4);
 }
 
+bool edit_drops_image_writes(const struct edit *edit)
+{
+    return edit->how->is_extra && edit->how->feedback_address && edit->reader->stage == SPIRV_COMPUTE;
+}
+
 static struct ssa first_of(struct emitter *out, struct ssa known, struct ssa point, struct ssa counts)
 {
     struct ssa is_first = emit_binary(out, SpvOpFOrdEqual, known, emit_float(out, -1));
@@ -28,12 +33,12 @@ void edit_note_scene_uv(struct edit *edit, struct ssa uv, struct ssa has_eyes)
     emit_store(out, edit->scene_uv, emit_join(out, uv, emit_pick(out, known, "zw")));
 }
 
-void edit_note_stored_pixel(struct edit *edit, struct ssa real, const struct image_shape *shape)
+void edit_note_stored_pixel(struct edit *edit, struct ssa real, struct ssa scale, struct ssa counts)
 {
     struct emitter *out = &edit->out;
     struct ssa known = emit_load(out, edit->scene_uv);
     struct ssa centre = emit_add(out, emit_convert(out, real, SCALAR_FLOAT), emit_float(out, 0.5f));
-    centre = first_of(out, emit_pick(out, known, "zw"), emit_divide(out, centre, shape->scale), shape->scaled);
+    centre = first_of(out, emit_pick(out, known, "zw"), emit_divide(out, centre, scale), counts);
     emit_store(out, edit->scene_uv, emit_join(out, emit_pick(out, known, "xy"), centre));
 }
 

@@ -8,6 +8,7 @@
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/cmd/query.h"
 #include "vulkan/cmd/question.h"
+#include "vulkan/cmd/untouched.h"
 #include "vulkan/object/turn_tables.h"
 
 struct dispatch {
@@ -136,12 +137,23 @@ static bool repeat_indirect(struct command_buffer *cmd, const struct variant_key
     return true;
 }
 
+static void record_untouched(struct command_buffer *cmd, const struct dispatch *dispatch)
+{
+    const struct variant_key key = cmd->compute ? choose_variant(cmd) : (struct variant_key){0};
+    VkPipeline asking = untouched_asking_variant(cmd, cmd->compute, &key);
+    if (asking) {
+        cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, asking);
+        issue(cmd, dispatch);
+        cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, cmd->compute->own);
+    }
+    questions_collect(cmd);
+    issue(cmd, dispatch);
+}
+
 static void record(struct command_buffer *cmd, struct dispatch dispatch)
 {
     if (cmd->device->untouched) {
-        if (cmd->compute)
-            choose_variant(cmd);
-        issue(cmd, &dispatch);
+        record_untouched(cmd, &dispatch);
         return;
     }
     if (!cmd->compute)

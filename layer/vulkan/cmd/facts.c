@@ -144,8 +144,7 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
         key->size_slot = size_slot_for_key(cmd->device, (*written)->render_size->slot);
     size_slots_of_images(cmd->device, &accesses, key);
     key->bound.drawn_depths = verdict.drawn_depths;
-    /* An untouched device would have to run the dispatch twice. */
-    uint32_t ticket = verdict.asks && !cmd->device->untouched ? question_ask(cmd, cmd->compute) : 0;
+    uint32_t ticket = verdict.asks ? question_ask(cmd, cmd->compute) : 0;
     if (ticket) {
         key->flags |= VARIANT_REPORTS;
         key->reported_images = 1u << verdict.asked_image;

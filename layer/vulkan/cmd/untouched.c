@@ -63,12 +63,13 @@ void untouched_before_hud_clear(struct command_buffer *cmd, VkImageAspectFlags a
         kept_depth_before_hud_clear(cmd);
 }
 
-/* NULL if the draw cannot be made twice. */
-static VkPipeline extra_variant(const struct command_buffer *cmd, const struct variant_key *key)
+/* NULL if the command cannot be made twice. */
+static VkPipeline extra_variant(const struct command_buffer *cmd, struct pipeline *pipeline,
+                                const struct variant_key *key)
 {
-    if (cmd->graphics->is_opaque || !cmd->graphics->own || cmd->pass.capturing)
+    if (pipeline->is_opaque || !pipeline->own || cmd->pass.capturing)
         return VK_NULL_HANDLE;
-    const struct variant *variant = pipeline_variant(cmd->device, cmd->graphics, key);
+    const struct variant *variant = pipeline_variant(cmd->device, pipeline, key);
     return variant && variant->rewritten ? variant->handle : VK_NULL_HANDLE;
 }
 
@@ -84,19 +85,21 @@ static VkPipeline hud_variant(const struct command_buffer *cmd, const struct dra
     if (key.role == SPIRV_ROLE_MIXED)
         key.role = SPIRV_ROLE_OVERLAY;
     /* An occlusion query that is open around the pass would count the HUD twice. */
-    VkPipeline variant = cmd->queries.occlusions_around_pass ? VK_NULL_HANDLE : extra_variant(cmd, &key);
+    VkPipeline variant = cmd->queries.occlusions_around_pass ? VK_NULL_HANDLE : extra_variant(cmd, cmd->graphics, &key);
     if (!variant && plan->verdict.reason == REASON_OVER)
         give_up(cmd->graphics->facts.reader ? cmd->graphics->facts.reader->hash : NO_SHADER,
                 "it draws the HUD but cannot be run twice, so it stays in the picture");
     return variant;
 }
 
-static VkPipeline asking_variant(const struct command_buffer *cmd, const struct draw_plan *plan)
+VkPipeline untouched_asking_variant(const struct command_buffer *cmd, struct pipeline *pipeline,
+                                    const struct variant_key *key)
 {
-    if (!(plan->key.flags & VARIANT_REPORTS))
+    if (!(key->flags & VARIANT_REPORTS))
         return VK_NULL_HANDLE;
-    return extra_variant(cmd, &(struct variant_key){SPIRV_PASS_SINGLE, SPIRV_ROLE_FULLSCREEN, VARIANT_REPORTS,
-                                                    .reported_images = plan->key.reported_images});
+    const struct variant_key asking = {SPIRV_PASS_SINGLE, SPIRV_ROLE_FULLSCREEN, VARIANT_REPORTS,
+                                       .reported_images = key->reported_images};
+    return extra_variant(cmd, pipeline, &asking);
 }
 
 void untouched_apply_verdict(struct command_buffer *cmd)
@@ -116,7 +119,7 @@ void untouched_apply_verdict(struct command_buffer *cmd)
         event_add(cmd,
                   (struct event){.kind = EVENT_BOX, .box = viewport_part(viewport_current(cmd), cmd->pass.shape.game)});
     draw_adopt_plan(cmd, &plan, hud);
-    cmd->drawing.again = asking_variant(cmd, &plan);
+    cmd->drawing.again = untouched_asking_variant(cmd, pipeline, &plan.key);
     /* The layer's own draws have come between. */
     if (pipeline->own && cmd->drawing.bound != pipeline->own)
         cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, cmd->drawing.bound = pipeline->own);

@@ -6,6 +6,9 @@
 
 /* Classifies the draw and fills `cmd->drawing`. `cmd->graphics` may be NULL. */
 void untouched_apply_verdict(struct command_buffer *cmd);
+/* What answers the question of a draw or a dispatch with that key, and does nothing else. NULL if it asks none. */
+VkPipeline untouched_asking_variant(const struct command_buffer *cmd, struct pipeline *pipeline,
+                                    const struct variant_key *key);
 /* Before a clear that is the HUD's: keeps what it would hide. See object/under_hud.h and kept_depth.h. */
 void untouched_before_hud_clear(struct command_buffer *cmd, VkImageAspectFlags aspects);
 

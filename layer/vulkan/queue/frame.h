@@ -43,7 +43,7 @@ struct finished_frame {
         VkImageView kept; /* unless NULL, a copy like `view` in KEPT_DEPTH_LAYOUT, which holds the world instead */
         bool has_weapon_over_kept; /* in `kept_weapon`, or in the image itself if that is NULL */
         VkImageView kept_weapon;
-        float weapon_slice[2];     /* stored values between these are a weapon's, squeezed; or 0 and 0 */
+        float weapon_slice[2]; /* stored values between these are a weapon's, squeezed; or 0 and 0 */
         bool upside_down;
         float inverse[2]; /* a stored z means 1 / metres = [0] * z + [1] */
         float mask;       /* with `masked`: what it holds where the lenses hide it */
