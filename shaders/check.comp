@@ -164,6 +164,16 @@ bool is_landmark(uint eye, vec2 uv, vec3 colour, vec3 beside)
            (is_inside(mirrored) && difference(colour, colour_at(mirrored, eye)) > UNLIKE);
 }
 
+// Beside a thing that the depth lacks, as it may smoke or glass, the other eye has that thing where it should have the
+// plain backdrop. It has the backdrop again further along.
+bool is_found_nearer(uint eye, vec2 uv, vec3 colour)
+{
+    for (int hypothesis = STEREO_SEARCHED; hypothesis < STEREO_IMPOSSIBLE; hypothesis++)
+        if (difference(colour, colour_at(moved(hypothesis, eye, uv, 0).xy, 1 - eye)) < EQUAL)
+            return true;
+    return false;
+}
+
 void compare_brightness(uint eye, vec3 point, vec3 colour)
 {
     vec2 uv = moved(STEREO_AT_DEPTH, eye, point.xy, point.z).xy;
@@ -182,9 +192,12 @@ void compare_with_other_eye(uint eye, vec3 point, vec3 colour, vec3 expected, ve
     float found[STEREO_SEARCHED];
     for (int hypothesis = 0; hypothesis < STEREO_SEARCHED; hypothesis++)
         found[hypothesis] = compare(hypothesis, eye, 1 - eye, point, hypothesis == STEREO_SAME_PIXEL ? colour : expected);
-    if (found[STEREO_SAME_PIXEL] < EQUAL && found[STEREO_AT_DEPTH] > UNLIKE)
-        count(COUNT_STUCK,
-              has_stayed || (found[STEREO_AT_INFINITY] > UNLIKE && is_landmark(eye, point.xy, colour, beside)));
+    if (found[STEREO_SAME_PIXEL] >= EQUAL || found[STEREO_AT_DEPTH] <= UNLIKE)
+        return;
+    if (found[STEREO_AT_INFINITY] <= UNLIKE)
+        count(COUNT_STUCK, has_stayed);
+    else if (has_stayed || is_landmark(eye, point.xy, colour, beside))
+        count(COUNT_STUCK, !is_found_nearer(eye, point.xy, colour));
 }
 
 float plain_depth_at(vec2 uv)
@@ -273,7 +286,7 @@ void main()
         cells[cell].counts[index] = counts[index];
     if (index == 0) {
         Patch now = Patch(float(contrast) / 16 / CHECK_SAMPLES, uintBitsToFloat(nearest), uintBitsToFloat(farthest));
-        cells[cell].before = earlier_patches[cell];
+        cells[cell].before = is_tried(MOTION_SAME_PIXEL) ? earlier_patches[cell] : Patch(0, 0, 0);
         cells[cell].now = now;
         cells[cell].gain = gain;
         earlier_patches[cell] = now;

@@ -106,6 +106,12 @@ static void stripe_left(const struct copied_plane *plane)
         paint(plane, LEFT, (struct portion){0, (float)i / 16, 1, ((float)i + 0.5F) / 16}, 0);
 }
 
+static void blacken_right_and_stripe_left(const struct copied_plane *plane)
+{
+    blacken_right(plane);
+    stripe_left(plane);
+}
+
 static void freeze_right(const struct copied_plane *plane)
 {
     static bool has_kept;
@@ -139,6 +145,12 @@ static void squeeze(const struct copied_plane *plane)
         move(plane, eye, whole, eye, (struct portion){0, 0, 0.75F, 1});
         paint(plane, eye, (struct portion){0.75F, 0, 1, 1}, 0);
     }
+}
+
+static void stretch_corner(const struct copied_plane *plane)
+{
+    for (uint32_t eye = 0; eye < 2; eye++)
+        move(plane, eye, (struct portion){0, 0, 0.67F, 0.67F}, eye, whole);
 }
 
 static void join_eyes(struct stereo_eyes *eyes)
@@ -180,6 +192,14 @@ static void invert_turn(struct stereo_eyes *eyes)
     orient_head(eyes, (float[]){-1, -1, -1});
 }
 
+/* As when a scene that is drawn upside down is taken to be upright. */
+static void mirror_head(struct stereo_eyes *eyes)
+{
+    orient_head(eyes, (float[]){-1, 1, -1});
+    for (int eye = 0; eye < 2; eye++)
+        eyes->views[eye].pose.position[1] = 2 * eyes->origin.position[1] - eyes->views[eye].pose.position[1];
+}
+
 #define COLOUR (1U << IPC_PLANE_COLOUR)
 #define DEPTH (1U << IPC_PLANE_DEPTH)
 
@@ -192,16 +212,19 @@ static const struct sabotage {
     {"nothing"},
     {"right_black", blacken_right, COLOUR},
     {"left_striped", stripe_left, COLOUR},
+    {"black_and_striped", blacken_right_and_stripe_left, COLOUR},
     {"right_frozen", freeze_right, COLOUR},
     {"left_repeated", repeat_left, COLOUR},
     {"layers_swapped", swap_layers, COLOUR | DEPTH},
     {"upside_down", turn_over, COLOUR | DEPTH},
     {"depth_upside_down", turn_over, DEPTH},
     {"squeezed", squeeze, COLOUR},
+    {"corner_stretched", stretch_corner, COLOUR | DEPTH},
     {"eyes_joined", .spoil_eyes = join_eyes},
     {"eyes_crossed", .spoil_eyes = cross_eyes},
     {"turn_ignored", .spoil_eyes = ignore_turn},
     {"turn_inverted", .spoil_eyes = invert_turn},
+    {"head_mirrored", .spoil_eyes = mirror_head},
 };
 
 static const struct sabotage *chosen(void)
