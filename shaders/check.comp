@@ -211,6 +211,14 @@ float change_across(vec2 uv, vec2 reach)
     return difference(colour_at(uv - reach, 0), colour_at(uv + reach, 0));
 }
 
+// Counts it if the colour changes at `uv` and not beside it. Returns whether it is the other way round.
+bool count_alignment(int what, vec2 uv, vec2 reach)
+{
+    float there = change_across(uv, reach), beside = change_across(uv + (index % 4 < 2 ? 4 : -4) * reach, reach);
+    count(what, there > 2 * beside + EDGE / 2);
+    return beside > 2 * there + EDGE / 2;
+}
+
 // Finds a jump in depth between this sample and the next by bisection.
 void compare_with_outline(vec2 from)
 {
@@ -233,10 +241,8 @@ void compare_with_outline(vec2 from)
     }
     vec2 texel = 1.0 / min(textureSize(depth_image, 0).xy, textureSize(colour_image, 0).xy);
     vec2 reach = direction * max(1.5 * texel, EDGE_WIDTH / 2);
-    float there = change_across(from, reach), beside = change_across(from + (index % 4 < 2 ? 4 : -4) * reach, reach);
-    count(COUNT_OUTLINES, true);
-    count(COUNT_ALIGNED, there > 2 * beside + EDGE / 2);
-    count(COUNT_MISPLACED, beside > 2 * there + EDGE / 2);
+    count(COUNT_MISPLACED, count_alignment(COUNT_ALIGNED, from, reach));
+    count_alignment(COUNT_TURNED_OVER, vec2(from.x, 1 - from.y), reach);
 }
 
 void main()

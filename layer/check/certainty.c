@@ -7,8 +7,9 @@
 #define RULED_OUT_WEIGHT 2
 /* Six looks, however slow the frames are: the layer may need a few to learn what a new draw is. */
 #define SURE_WEIGHT (6 * FOUND_WEIGHT)
-#define SHORTEST_FAULT_NS MILLISECONDS(350) /* a flash or a wipe is over sooner, and dumps bring looks closer */
-#define MEMORY_NS WHOLE_SECONDS(3)          /* for what no look has found or ruled out, as while the head rests */
+#define SHORTEST_FAULT_NS MILLISECONDS(350)      /* a flash or a wipe is over sooner, and dumps bring looks closer */
+#define SHORTEST_UNEXPLAINED_NS WHOLE_SECONDS(2) /* and so are flames or a teleporter's glow around the head */
+#define MEMORY_NS WHOLE_SECONDS(3)               /* for what no look finds again, as while the head rests */
 
 static void weigh(struct suspicion *suspicion, bool is_found, bool is_ruled_out, int64_t time_ns)
 {
@@ -17,8 +18,8 @@ static void weigh(struct suspicion *suspicion, bool is_found, bool is_ruled_out,
         suspicion->weight = is_forgotten ? 0 : MAX(suspicion->weight - (is_ruled_out ? RULED_OUT_WEIGHT : 0), 0);
         return;
     }
-    if (!suspicion->weight || time_ns - suspicion->last_ns > MEMORY_NS)
-        *suspicion = (struct suspicion){.first_ns = time_ns};
+    if (!suspicion->weight)
+        suspicion->first_ns = time_ns;
     suspicion->weight = MIN(suspicion->weight + FOUND_WEIGHT, SURE_WEIGHT);
     suspicion->last_ns = time_ns;
 }
@@ -31,7 +32,8 @@ void certainty_add(struct certainty *certainty, const struct check_look *look, i
     for (unsigned finding = IPC_FINDING_RIGHT; finding < CHECK_FINDINGS; finding++) {
         struct suspicion *suspicion = &certainty->suspicions[finding];
         weigh(suspicion, look->found & CHECK_BIT(finding), ruled_out & CHECK_BIT(finding), time_ns);
-        if (suspicion->weight == SURE_WEIGHT && suspicion->last_ns - suspicion->first_ns >= SHORTEST_FAULT_NS)
+        int64_t shortest_ns = look->unexplained & CHECK_BIT(finding) ? SHORTEST_UNEXPLAINED_NS : SHORTEST_FAULT_NS;
+        if (suspicion->weight == SURE_WEIGHT && suspicion->last_ns - suspicion->first_ns >= shortest_ns)
             sure |= CHECK_BIT(finding) & look->found;
     }
     /* A fault keeps its name until nothing is left of it, so the finding does not flap. */

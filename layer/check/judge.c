@@ -108,9 +108,11 @@ static enum ballot is_in_same_pixel(const struct check_cell *cell)
 
 static enum ballot lacks_disparity(const struct check_cell *cell)
 {
-    return has_silhouette(&cell->now)
-               ? contest(cell->residuals[STEREO_AT_INFINITY], cell->residuals[STEREO_AT_DEPTH], &cell->now)
-               : ABSTAINS;
+    float without = cell->residuals[STEREO_AT_INFINITY];
+    /* Wherever it is, as the depth may be what is wrong. */
+    if (beats(at_any_depth(cell), without, &cell->now))
+        return AGAINST;
+    return has_silhouette(&cell->now) && beats(without, cell->residuals[STEREO_AT_DEPTH], &cell->now) ? FOR : ABSTAINS;
 }
 
 static enum ballot has_stuck_samples(const struct check_cell *cell)
@@ -136,14 +138,24 @@ static enum ballot is_not_in_other_eye(const struct check_cell *cell)
     return contrast >= LEAST_CONTRAST && residual < MISMATCH * contrast ? AGAINST : ABSTAINS;
 }
 
-static enum ballot has_misplaced_outlines(const struct check_cell *cell)
+static enum ballot outnumbers_aligned(const struct check_cell *cell, int count)
 {
-    uint32_t aligned = cell->counts[COUNT_ALIGNED], misplaced = cell->counts[COUNT_MISPLACED];
-    return misplaced > aligned ? FOR : aligned > misplaced ? AGAINST : ABSTAINS;
+    uint32_t aligned = cell->counts[COUNT_ALIGNED], rival = cell->counts[count];
+    return rival > aligned ? FOR : aligned > rival ? AGAINST : ABSTAINS;
 }
 
-/* Where the camera's motion is misjudged, nothing matches but by chance. So a wrong pose must explain the picture well.
- */
+static enum ballot has_outlines_upside_down(const struct check_cell *cell)
+{
+    return outnumbers_aligned(cell, COUNT_TURNED_OVER);
+}
+
+/* By chance half of the cells are for it. Rain and rippling water bring a right picture part of the way there. */
+static enum ballot has_misplaced_outlines(const struct check_cell *cell)
+{
+    return outnumbers_aligned(cell, COUNT_MISPLACED);
+}
+
+/* Where the camera's motion is misjudged, little matches. So a wrong pose must explain the picture well. */
 static enum ballot contest_in_time(float wrong, float right, const struct check_patch *patch)
 {
     bool is_unexplained =
@@ -164,28 +176,30 @@ static enum ballot steps_wrongly(const struct check_cell *cell)
                                          : ABSTAINS;
 }
 
-enum reach {
+enum electorate {
     BOTH_EYES,
-    WITH_DEPTH, /* without it, a wall before one eye cannot be told from a fault */
+    WITH_DEPTH, /* without it, what one eye cannot see behind a near thing looks like a fault */
     ONE_EYE,    /* the cells of one eye are for it, and those of the other against */
 };
 
 static const struct test {
     enum ipc_finding finding;
     enum ballot (*vote)(const struct check_cell *cell);
-    enum reach reach;
+    enum electorate electorate;
     unsigned least_cells; /* that are for it; or against, to rule it out */
     float least_share;    /* of the cells that vote */
+    bool explains_nothing;
 } tests[] = {
     {IPC_FINDING_BLACK_EYE, is_black_in_other_eye, ONE_EYE, 6, 0.2F},
     {IPC_FINDING_BLACK_EYE, is_darker_in_other_eye, ONE_EYE, 24, 0.75F},
     {IPC_FINDING_STALE_EYE, is_unchanged, ONE_EYE, 8, 0.9F},
     {IPC_FINDING_REPEATED_EYE, is_in_same_pixel, BOTH_EYES, 8, 0.85F},
     {IPC_FINDING_REPEATED_EYE, lacks_disparity, BOTH_EYES, 8, 0.85F},
-    {IPC_FINDING_HUD_IN_EYES, has_stuck_samples, BOTH_EYES, 3, 0},
+    {IPC_FINDING_HUD_IN_EYES, has_stuck_samples, WITH_DEPTH, 3, 0},
     {IPC_FINDING_WRONG_DEPTH, is_where_nothing_can_be, BOTH_EYES, 8, 0.4F},
-    {IPC_FINDING_WRONG_DEPTH, is_not_in_other_eye, WITH_DEPTH, 12, 0.25F},
-    {IPC_FINDING_WRONG_DEPTH, has_misplaced_outlines, BOTH_EYES, 10, 0.33F},
+    {IPC_FINDING_WRONG_DEPTH, is_not_in_other_eye, WITH_DEPTH, 12, 0.25F, .explains_nothing = true},
+    {IPC_FINDING_WRONG_DEPTH, has_outlines_upside_down, BOTH_EYES, 16, 0.7F},
+    {IPC_FINDING_WRONG_DEPTH, has_misplaced_outlines, BOTH_EYES, 20, 0.42F, .explains_nothing = true},
     {IPC_FINDING_NOT_TRACKED, turns_wrongly, BOTH_EYES, 12, 0.5F},
     {IPC_FINDING_NOT_TRACKED, steps_wrongly, BOTH_EYES, 6, 0.6F},
 };
@@ -211,7 +225,7 @@ static bool carries_alone(const struct test *test, struct tally eye, struct tall
 
 static enum ballot run_test(const struct test *test, const struct check_evidence *evidence, uint8_t marks[CHECK_CELLS])
 {
-    if ((test->reach == WITH_DEPTH && !evidence->has_depth) || (test->reach == ONE_EYE && !evidence->has_two_views))
+    if ((test->electorate == WITH_DEPTH && !evidence->has_depth) || (test->electorate == ONE_EYE && !evidence->has_two_views))
         return ABSTAINS;
     struct tally eyes[2] = {0}, both = {0};
     enum ballot votes[CHECK_CELLS];
@@ -220,7 +234,7 @@ static enum ballot run_test(const struct test *test, const struct check_evidence
         eyes[CHECK_EYE_OF(i)].votes[votes[i]]++;
         both.votes[votes[i]]++;
     }
-    bool is_carried = test->reach == ONE_EYE
+    bool is_carried = test->electorate == ONE_EYE
                           ? carries_alone(test, eyes[0], eyes[1]) || carries_alone(test, eyes[1], eyes[0])
                           : carries(test, both);
     for (int i = 0; is_carried && i < CHECK_CELLS; i++)
@@ -238,12 +252,15 @@ static bool is_right(const struct check_cell *cell, const struct check_evidence 
 void check_judge(const struct check_evidence *evidence, struct check_look *look)
 {
     *look = (struct check_look){0};
+    unsigned explained = 0;
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         enum ballot outcome = run_test(&tests[i], evidence, look->cells);
         look->found |= outcome == FOR ? CHECK_BIT(tests[i].finding) : 0;
+        explained |= outcome == FOR && !tests[i].explains_nothing ? CHECK_BIT(tests[i].finding) : 0;
         look->ruled_out |= outcome == AGAINST ? CHECK_BIT(tests[i].finding) : 0;
     }
     look->ruled_out &= ~look->found;
+    look->unexplained = look->found & ~explained;
 
     unsigned right_cells = 0;
     for (int i = 0; i < CHECK_CELLS; i++) {

@@ -12,6 +12,7 @@
 struct check_look {
     unsigned found; /* with IPC_FINDING_RIGHT if much was seen to be right and no fault was found */
     unsigned ruled_out;
+    unsigned unexplained;       /* of `found`: nothing fits, not even a known kind of fault */
     uint8_t cells[CHECK_CELLS]; /* what each cell speaks for */
 };
 

@@ -31,13 +31,14 @@
 #define CHECK_HYPOTHESES 31
 
 /* What a cell's samples are counted for. */
-#define COUNT_EDGES 0     /* the colour changes sharply there */
-#define COUNT_LIT 1       /* it is not dark, and the other eye should see it */
-#define COUNT_BLACK 2     /* of those, the other eye has black there */
-#define COUNT_STUCK 3     /* the other eye has it in the same pixel, where nothing in the world could be */
-#define COUNT_OUTLINES 4  /* with one picture and its depth: the depth jumps */
-#define COUNT_ALIGNED 5   /* of those, the colour changes there and not beside it */
-#define COUNT_MISPLACED 6 /* or beside it and not there */
+#define COUNT_EDGES 0 /* the colour changes sharply there */
+#define COUNT_LIT 1   /* it is not dark, and the other eye should see it */
+#define COUNT_BLACK 2 /* of those, the other eye has black there */
+#define COUNT_STUCK 3 /* the other eye has it in the same pixel, where nothing in the world could be */
+/* With one picture and its depth, where the depth jumps: */
+#define COUNT_ALIGNED 4     /* the colour changes there and not beside it */
+#define COUNT_MISPLACED 5   /* beside it and not there */
+#define COUNT_TURNED_OVER 6 /* it would be aligned if the depth were upside down */
 #define CHECK_COUNTS 7
 
 #endif

@@ -2,6 +2,8 @@
 
 import re
 
+from .process import PATIENCE_S
+
 FAULTS = ("black_eye", "stale_eye", "repeated_eye", "hud_in_eyes", "wrong_depth", "not_tracked")
 
 
@@ -18,6 +20,12 @@ def totals(game):
 
 def is_called_right(game):
     return bool(re.search(r"the check at frame \d+: the picture is right", game.log))
+
+
+def verdict(game, patience_s=PATIENCE_S):
+    """Waits until it is sure of something. Returns its first alarm, or "right"."""
+    game.wait_for(lambda: alarms(game) or is_called_right(game), "the check to be sure", patience_s)
+    return [*alarms(game), "right"][0]
 
 
 def complaints(game, dump):

@@ -23,6 +23,8 @@ static struct check_look look_of(char letter)
         return (struct check_look){BLACK | DEPTH};
     case 'd':
         return (struct check_look){DEPTH, BLACK};
+    case 'u':
+        return (struct check_look){DEPTH, BLACK, DEPTH};
     case 't':
         return (struct check_look){TRACKING, BLACK | DEPTH};
     default: /* all is dark */
@@ -43,6 +45,9 @@ static void looks_add_up(void **state)
         {"a fault, within half a second", "++++++dddddd", 80, IPC_FINDING_WRONG_DEPTH},
         {"a wipe", "++++++ddddd+++", 80, IPC_FINDING_RIGHT},
         {"a few slow frames", "++++++tttt", 1000, IPC_FINDING_RIGHT},
+        {"a game that takes seconds for a frame", "++++++", 5000, IPC_FINDING_RIGHT},
+        {"a second in a teleporter", "++++++uuuuuuuuuuuuu", 80, IPC_FINDING_RIGHT},
+        {"a mismatch that lasts", "++++++uuuuuuuuu+uuuuuuuuuuuuuuuu", 80, IPC_FINDING_WRONG_DEPTH},
         {"a flash in frames that are all dumped", "dddddddddddd", 16, IPC_FINDING_NONE},
         {"an explosion now and then", "++++++dd+++dd+++dd+++dd+++dd+++dd+++dd+++dd", 80, IPC_FINDING_RIGHT},
         {"every other frame", "b+b+b+b+b+b+b+b+b+b+b+b+b+b+b+b+", 80, IPC_FINDING_BLACK_EYE},

@@ -27,6 +27,7 @@ static const struct kind fog = {2, true, {[STEREO_AT_DEPTH] = 1.9F, [STEREO_SAME
 static const struct kind horizon = {
     20, false, {[STEREO_AT_DEPTH] = 1, [STEREO_SAME_PIXEL] = EXACT, [STEREO_INVERTED] = EXACT, TRACKED}, {SHARP}};
 static const struct kind glass = {20, true, {[STEREO_SEARCHED + 5] = 4, TRACKED}, {SHARP}};
+static const struct kind near_wall = {20, false, {[STEREO_SEARCHED + 3] = 2, TRACKED}, {SHARP}};
 static const struct kind lake = {20, false, {[STEREO_AT_INFINITY] = EXACT, [MOTION_AT_INFINITY] = 1}, {SHARP}};
 static const struct kind highlight = {20, false, {[STEREO_AT_DEPTH] = 18, TRACKED}, {SHARP}};
 static const struct kind sparkles = {7, false, {[STEREO_AT_DEPTH] = 6}, {SHARP}};
@@ -49,8 +50,9 @@ static const struct kind unrelated = {20, true, {TRACKED}, {SHARP}};
 static const struct kind dragged = {20, true, {[STEREO_AT_DEPTH] = 1, [MOTION_WRONG_TURN] = 1}, {SHARP}};
 static const struct kind carried = {
     20, true, {[STEREO_AT_DEPTH] = 1, [MOTION_WITH_WORLD] = 4, [MOTION_WRONG_STEP] = 1}, {SHARP}};
-static const struct kind outline = {20, true, {-1}, {[COUNT_OUTLINES] = 6, [COUNT_ALIGNED] = 5}};
-static const struct kind stray_outline = {20, true, {-1}, {[COUNT_OUTLINES] = 6, [COUNT_MISPLACED] = 2}};
+static const struct kind outline = {20, true, {-1}, {[COUNT_ALIGNED] = 5, [COUNT_TURNED_OVER] = 1}};
+static const struct kind stray_outline = {20, true, {-1}, {[COUNT_MISPLACED] = 2}};
+static const struct kind turned_outline = {20, true, {-1}, {[COUNT_ALIGNED] = 1, [COUNT_TURNED_OVER] = 5}};
 
 static void fill(struct check_cell *cell, const struct kind *kind)
 {
@@ -122,7 +124,11 @@ static void right_pictures_pass(void **state)
         {"a crosshair", &scenery, &gauge, 1, IPC_FINDING_RIGHT},
         {"a train that keeps pace with the head's turn", &scenery, &dragged, 60, IPC_FINDING_RIGHT},
         {"a camera whose motion is misjudged", &rushing, &dragged, 60, IPC_FINDING_RIGHT},
-        {"a picture with its depth", &outline, &stray_outline, 40, IPC_FINDING_RIGHT, ONE_PICTURE},
+        {"a backdrop beside things, with no depth", &scenery, &gauge, 8, IPC_FINDING_RIGHT, NO_DEPTH},
+        {"right eyes with a wrong depth", &near_wall, &without_disparity, 40, IPC_FINDING_RIGHT},
+        {"a picture with its depth, in the rain", &outline, &stray_outline, 100, IPC_FINDING_RIGHT, ONE_PICTURE},
+        {"a few stray outlines in a plain one", &darkness, &stray_outline, 18, IPC_FINDING_NONE, ONE_PICTURE},
+        {"a lake that mirrors outlines", &outline, &turned_outline, 128, IPC_FINDING_RIGHT, ONE_PICTURE},
     };
     judge_all(pictures, COUNT_OF(pictures));
 }
@@ -142,6 +148,7 @@ static void faults_are_named(void **state)
         {"a pass that one eye lacks", &scenery, &unrelated, 100, IPC_FINDING_WRONG_DEPTH},
         {"a world that turns with the head", &cockpit, &dragged, 180, IPC_FINDING_NOT_TRACKED},
         {"a world that moves with it", &horizon, &carried, 20, IPC_FINDING_NOT_TRACKED},
+        {"depth that is upside down", &outline, &turned_outline, 200, IPC_FINDING_WRONG_DEPTH, ONE_PICTURE},
         {"another picture's depth", &outline, &stray_outline, 128, IPC_FINDING_WRONG_DEPTH, ONE_PICTURE},
     };
     judge_all(pictures, COUNT_OF(pictures));
@@ -156,6 +163,16 @@ static void only_what_could_have_shown_is_ruled_out(void **state)
     judge(&(struct picture){.background = &scenery}, &look);
     for (int fault = CHECK_FIRST_FAULT; fault < CHECK_FINDINGS; fault++)
         assert_true(look.ruled_out & CHECK_BIT(fault));
+}
+
+static void a_mere_mismatch_is_told_from_a_known_fault(void **state)
+{
+    (void)state;
+    struct check_look look;
+    judge(&(struct picture){.background = &scenery, .part = &unrelated, .cells = 100}, &look);
+    assert_int_equal(look.unexplained, CHECK_BIT(IPC_FINDING_WRONG_DEPTH));
+    judge(&(struct picture){.background = &unrelated, .part = &inside_out, .cells = 100}, &look);
+    assert_int_equal(look.unexplained, 0);
 }
 
 static void the_map_shows_where(void **state)
@@ -175,6 +192,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(right_pictures_pass), cmocka_unit_test(faults_are_named),
                                        cmocka_unit_test(only_what_could_have_shown_is_ruled_out),
+                                       cmocka_unit_test(a_mere_mismatch_is_told_from_a_known_fault),
                                        cmocka_unit_test(the_map_shows_where)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
