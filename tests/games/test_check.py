@@ -42,10 +42,11 @@ GAMES = {
     "dsda_doom": lambda lab: [word for word in launch.dsda_doom(lab) if word not in ("-warp", "1", "-nomonsters")],
     "luanti": launch.luanti,
     "megaglest": launch.megaglest,
-    "direct3d9": lambda lab: [SOURCE / "tests/games/d3d/play", 9, 0],
-    "direct3d11": lambda lab: [SOURCE / "tests/games/d3d/play", 11, 0, "deferred"],
+    "direct3d9": lambda lab: [SOURCE / "tests/games/d3d/play", 9],
+    "direct3d11": lambda lab: [SOURCE / "tests/games/d3d/play", 11, "deferred"],
 }
-CASES = [*((name, "geometry") for name in GAMES), ("supertuxkart", "depth"), ("openarena", "depth")]
+IN_MOTION = ("supertuxkart", "openarena", "dsda_doom")
+CASES = [*((name, "geometry") for name in GAMES), *((name, "depth") for name in IN_MOTION)]
 PLAY_S = 60 * float(os.environ.get("TEST_SOAK_MINUTES", 0)) / len(CASES)
 
 
