@@ -15,6 +15,16 @@ def test_the_huds_variants_are_built_with_its_pipeline(lab):
     assert variants() == variants("frames 3") > 0
 
 
+def test_an_untouched_games_second_run_builds_no_variant_in_play(lab):
+    def variants():
+        run = lab.run(scripted_app("open 0 3d headless", "frames 4"),
+                      options={"output": "window", "stereo_method": "depth", "log_debug": True})
+        return run.log.count("gets a variant")
+
+    assert variants() > 0
+    assert variants() == 0
+
+
 def test_blends_that_are_dynamic_state_share_one_variant_on_the_hud(lab):
     def play(is_dynamic):
         run = lab.run(scripted_app("open 0 3d headless", f"rare blends {is_dynamic}"), validate=True, dump=[3],

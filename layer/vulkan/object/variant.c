@@ -348,6 +348,21 @@ static bool recall(const struct device *device, const struct pipeline *pipeline,
     return is_whole && is_in_range(pipeline, key) && pipeline_can_draw(device, pipeline, key);
 }
 
+/* Returns how many keys earlier runs needed. */
+static uint32_t recall_all(const struct device *device, const struct pipeline *pipeline,
+                           struct variant_key keys[REMEMBERED_VARIANTS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
+        uint64_t digest = game_cache_get(device->objects->game_cache, cache_value_of(pipeline, i));
+        if (!digest)
+            break;
+        if (recall(device, pipeline, digest, &keys[count]))
+            count++;
+    }
+    return count;
+}
+
 static void remember(struct device *device, struct pipeline *pipeline, struct variant_key key)
 {
     /* A shadow map has one layer from the next run on. If it turns out not to have, the run after that knows. */
@@ -415,10 +430,10 @@ void pipeline_build_remembered(struct device *device, struct pipeline *pipeline)
 {
     /* Its variants are not those that it would have on a converted device. */
     pipeline->hash = ~pipeline->hash;
-    struct variant_key key;
-    for (uint32_t i = 0; pipeline->graphics && !pipeline->is_opaque && i < REMEMBERED_VARIANTS; i++)
-        if (recall(device, pipeline, i, &key))
-            add_variant(&(struct build){device, pipeline}, &key);
+    struct variant_key keys[REMEMBERED_VARIANTS];
+    uint32_t count = pipeline->graphics && !pipeline->is_opaque ? recall_all(device, pipeline, keys) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        add_variant(&(struct build){device, pipeline}, &keys[i]);
 }
 
 VkResult pipeline_first_variants(struct device *device, struct pipeline *pipeline, VkPipelineCache cache,
@@ -428,15 +443,8 @@ VkResult pipeline_first_variants(struct device *device, struct pipeline *pipelin
         layered_expect(device, pipeline->render_pass ? pipeline->render_pass->layered_bit : 0);
         pipeline_classify_always(pipeline);
     }
-    struct variant_key keys[REMEMBERED_VARIANTS] = {0};
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < REMEMBERED_VARIANTS; i++) {
-        uint64_t digest = game_cache_get(device->objects->game_cache, cache_value_of(pipeline, i));
-        if (!digest)
-            break;
-        if (recall(device, pipeline, digest, &keys[count]))
-            count++;
-    }
+    struct variant_key keys[REMEMBERED_VARIANTS];
+    uint32_t count = recall_all(device, pipeline, keys);
     pipeline->was_remembered = count > 0;
     if (!count)
         keys[count++] = guess_key(device, pipeline);
