@@ -43,7 +43,8 @@ def test_a_target_is_still_known_to_be_upside_down_when_it_is_copied_to_new_imag
         assert later.frame["mode"] == "stereo" and np.array_equal(later.left, run.dump(6).left)
 
 
-def test_a_target_that_needed_eyes_gets_them_when_it_is_made_again_with_another_usage(lab):
+def test_a_target_is_known_to_need_eyes_when_it_is_made_again_with_another_usage(lab):
     run = lab.run(scripted_app("open 0 3d headless offscreen", "frames 2", "rare widened"),
                   options={"output": "window", "log_debug": True})
-    assert re.findall(r"image 64x64:\d+, with 2 levels and usage \w+, is (\w+)", run.log) == ["single", "unscaled"]
+    reasons = re.findall(r"image 64x64:\d+, with 2 levels and usage \w+, is unscaled, as (.*)", run.log)
+    assert reasons == ["it may be a texture, or a bloom", "one like it has held the scene"]

@@ -244,6 +244,7 @@ VULKAN = {
     "heap_in_buffer": "heap=on descriptors=buffer post=compute",
     "heap_late": "heap=late post=compute",
     "heap_late_in_buffer": "heap=late descriptors=buffer post=sample",
+    "heap_with_like_descriptors": "heap=reused descriptors=buffer post=long alias=on y=last_pass",
     "heap_deferred": behind("heap=on descriptors=buffer lighting=compute"),
     "pipeline_library": "pipelines=library passes=dynamic",
     "no_module": "pipelines=no_module",

@@ -218,14 +218,14 @@ struct value walk_chain(struct walk *walk, struct inst inst)
     return walk_single(walk, pointer);
 }
 
-enum reach {
+enum reachability {
     REACH_ALWAYS,
     REACH_NEVER,
     REACH_MAYBE
 };
 
 /* Whether a store in `region` has happened when the current region runs. */
-static enum reach reach_of(const struct walk *walk, uint32_t region)
+static enum reachability reach_of(const struct walk *walk, uint32_t region)
 {
     const struct region *regions = walk->regions;
     uint32_t here = walk->region;
@@ -268,7 +268,7 @@ uint32_t walk_read_cell(struct walk *walk, uint32_t cell)
             write_cell(walk, cell, node);
             return node;
         }
-        enum reach reach = reach_of(walk, guard.a);
+        enum reachability reach = reach_of(walk, guard.a);
         if (reach == REACH_MAYBE)
             maybe[count++] = guard;
         node = reach == REACH_ALWAYS ? guard.b : guard.c;

@@ -56,9 +56,8 @@ static uint64_t view_at(struct device *device, const struct binding_location *lo
 
 uint8_t bound_image_phases(const struct image *image, size_t axis)
 {
-    if (!image || !image->render_size)
-        return 1;
-    return (uint8_t)fminf(ceilf(image->render_size->scale[axis] - 1e-4f), MOST_PHASES);
+    const struct render_size *render_size = image ? image->render_size : NULL;
+    return render_size ? (uint8_t)fminf(ceilf(render_size->scale[axis] - 1e-4f), MOST_PHASES) : 1;
 }
 
 /* Its image is empty for a plain texture, and for a store to one layer. */

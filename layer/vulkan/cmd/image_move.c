@@ -34,17 +34,11 @@ void image_move_note_write(struct command_buffer *cmd, struct image *image)
     part_from_successors(cmd, image);
 }
 
-static bool is_alike(const struct image *a, const struct image *b)
-{
-    bool has_same_texels = a->format == b->format && a->samples == b->samples && extent_equal(a->game, b->game);
-    return has_same_texels && a->kind == b->kind && a->render_size == b->render_size;
-}
-
 /* A game makes the targets of its own copies together with their sources, before it draws. */
 static bool may_replace(const struct image *new, const struct image *old)
 {
     bool is_made_for_it = old->ids_at_first_write && new->id > old->ids_at_first_write && !new->ids_at_first_write;
-    return is_made_for_it && is_alike(new, old) && !new->presented_as && !old->presented_as;
+    return is_made_for_it && image_is_like(new, old) && !new->presented_as && !old->presented_as;
 }
 
 bool image_move_note_transfer(struct command_buffer *cmd, struct image *from, struct image *to,

@@ -1,7 +1,6 @@
 #include "vulkan/object/descriptor_buffer.h"
 
 #include "vulkan/core/give_up.h"
-#include "vulkan/object/descriptor.h"
 #include "vulkan/object/image.h"
 #include "vulkan/object/sampler.h"
 
@@ -157,22 +156,55 @@ static void describe_buffer(struct device *device, const VkDescriptorGetInfoEXT 
     learn_field(field_of(device, info->type), address, bytes, size);
 }
 
-static void describe_image(struct device *device, uint64_t hash, struct descriptor descriptor)
+/* With objects->lock held. The bytes go on naming any other view that has them. */
+static void forget_description(struct device *device, struct view_description *gone)
 {
-    if (OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash))
+    struct view_description *newer = OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, gone->hash);
+    if (newer == gone && gone->older)
+        OBJECT_PUT(device, OBJECT_IMAGE_DESCRIPTOR, gone->hash, gone->older);
+    else if (newer == gone)
+        OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, gone->hash);
+    for (; newer; newer = newer->older)
+        if (newer->older == gone)
+            newer->older = gone->older;
+}
+
+void descriptor_buffer_forget_view(struct device *device, struct image_view *view)
+{
+    if (!view->descriptions[0].hash)
         return;
-    struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, descriptor.resource);
     pthread_mutex_lock(&device->objects->lock);
-    if (!OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash)) {
+    for (size_t i = 0; i < COUNT_OF(view->descriptions); i++)
+        forget_description(device, &view->descriptions[i]);
+    pthread_mutex_unlock(&device->objects->lock);
+}
+
+static bool is_described_so(const struct image_view *view, uint64_t hash)
+{
+    for (size_t i = 0; i < COUNT_OF(view->descriptions); i++)
+        if (view->descriptions[i].hash == hash)
+            return true;
+    return false;
+}
+
+/* On RADV and lavapipe, like views of the same memory have the same bytes. Those name the newest. */
+static void describe_image(struct device *device, uint64_t hash, uint64_t handle)
+{
+    struct image_view *view = OBJECT_GET(device, OBJECT_VIEW, handle);
+    if (is_described_so(view, hash))
+        return;
+    pthread_mutex_lock(&device->objects->lock);
+    if (!is_described_so(view, hash)) {
         if (view->description_count == COUNT_OF(view->descriptions))
             give_up(NO_SHADER, "a target is put in descriptor buffers with more than 4 samplers or layouts, and a draw "
                                "that uses the oldest is not seen to read it");
-        struct view_description *oldest = &view->descriptions[view->description_count++ % COUNT_OF(view->descriptions)];
-        OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, oldest->hash);
-        oldest->hash = hash;
-        oldest->view = descriptor.resource;
-        oldest->sampler = descriptor.detail;
-        OBJECT_PUT(device, OBJECT_IMAGE_DESCRIPTOR, hash, oldest);
+        struct view_description *added = &view->descriptions[view->description_count++ % COUNT_OF(view->descriptions)];
+        forget_description(device, added);
+        added->view = handle;
+        added->older = OBJECT_GET(device, OBJECT_IMAGE_DESCRIPTOR, hash);
+        OBJECT_PUT(device, OBJECT_IMAGE_DESCRIPTOR, hash, added);
+        /* Last, as it lets another thread go on to use the bytes. */
+        added->hash = hash;
     }
     pthread_mutex_unlock(&device->objects->lock);
 }
@@ -222,7 +254,7 @@ static __attribute__((noinline)) void get_and_keep(struct device *device, const 
     if (may_have_pixel_sampler(info))
         describe_sampler(device, hash, info);
     if (is_followed_image(device, info))
-        describe_image(device, hash, descriptor_from(info->type, info->data.pSampledImage));
+        describe_image(device, hash, KEY(info->data.pSampledImage->imageView));
 }
 
 static bool needs_keeping(const struct device *device, const VkDescriptorGetInfoEXT *info)

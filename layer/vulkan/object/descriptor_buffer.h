@@ -12,3 +12,7 @@ size_t descriptor_buffer_size(const struct device *device, VkDescriptorType type
 uint32_t descriptor_buffer_mutable_stride(const struct device *device, const VkMutableDescriptorTypeListEXT *list);
 /* Empty if the bytes are not known. For a buffer, `resource` is its address. */
 struct descriptor descriptor_buffer_find(const struct device *device, VkDescriptorType type, const void *bytes);
+
+/* As it is destroyed. */
+struct image_view;
+void descriptor_buffer_forget_view(struct device *device, struct image_view *view);

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "vulkan/core/output.h"
+#include "vulkan/object/descriptor_buffer.h"
 #include "vulkan/object/format.h"
 #include "vulkan/object/image_memory.h"
 #include "vulkan/object/image_plan.h"
@@ -274,13 +275,12 @@ static VKAPI_ATTR void VKAPI_CALL layer_DestroyImageView(VkDevice handle, VkImag
 {
     struct device *device = device_of(handle);
     struct image_view *record = OBJECT_TAKE(device, OBJECT_VIEW, view);
-    for (size_t i = 0; record && i < COUNT_OF(record->descriptions); i++)
-        OBJECT_TAKE(device, OBJECT_IMAGE_DESCRIPTOR, record->descriptions[i].hash);
+    if (record)
+        descriptor_buffer_forget_view(device, record);
     spare_give(device, &device->objects->spare_views, record);
     device->vk.DestroyImageView(handle, view, allocator);
 }
 
-/* Vulkan does not let a sampler with pixel coordinates read an array view, so the shader divides instead. */
 const struct entry_point image_entry_points[] = {ENTRY_POINT(CreateImage),
                                                  ENTRY_POINT(DestroyImage),
                                                  ENTRY_POINT(CreateImageView),

@@ -57,6 +57,9 @@ struct image {
     VkDeviceMemory own_memory;           /* in place of the game's, which is too small or may be shared */
     _Atomic VkDeviceMemory depth_memory; /* the game's, if the layer may read depth from it */
     VkDeviceMemory dedicated_memory;     /* the game's, which it need not go on to use */
+    /* Where it really is. Kept only where the game has descriptor buffers, under the frame's lock. */
+    VkDeviceMemory bound_memory;
+    VkDeviceSize bound_offset;
 
     /* How it is attached, noted on any thread. What it holds is for the frame model to say. */
     _Atomic uint8_t noted_uses; /* enum image_use: what the verdicts have been told */
@@ -87,7 +90,8 @@ struct image_view {
     uint32_t level;
     /* The few ways in which it was last described for a descriptor buffer. Written under objects->lock. */
     struct view_description {
-        _Atomic uint64_t hash, view, sampler;
+        _Atomic uint64_t hash, view;
+        struct view_description *older; /* of another view, with the same bytes */
     } descriptions[4];
     uint32_t description_count;
     VkExtent2D size; /* of its image, as the game made it */
@@ -104,25 +108,34 @@ static inline bool image_is_scaled(const struct image *image)
     return image && image->render_size;
 }
 
+/* Whether one could hold the other's picture. */
+static inline bool image_is_like(const struct image *a, const struct image *b)
+{
+    bool has_same_texels = a->format == b->format && a->samples == b->samples && extent_equal(a->game, b->game);
+    return has_same_texels && a->kind == b->kind && a->render_size == b->render_size;
+}
+
 /* Accepts NULL. */
 static inline struct image_facts image_facts_of(const struct image *image)
 {
     if (!image)
         return (struct image_facts){0};
+    /* Read once: a stale descriptor may name an image that another thread is destroying. */
+    const struct render_size *render_size = image->render_size;
     uint32_t traits = image_has_eyes(image) ? TRAIT_EYES : 0;
-    if (image_is_scaled(image))
+    if (render_size)
         traits |= TRAIT_SCALED;
     if (image->is_swapchain || image->presented_as)
         traits |= TRAIT_SWAPCHAIN;
     if (image->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
         traits |= TRAIT_DEPTH;
-    if (image->render_size && image->render_size->is_window && extent_equal(image->game, image->render_size->game))
+    if (render_size && render_size->is_window && extent_equal(image->game, render_size->game))
         traits |= TRAIT_WINDOW_SIZED;
     if (image->paired)
         traits |= TRAIT_PAIRED;
     return (struct image_facts){image->id, (uint16_t)MIN(image->game.width, UINT16_MAX),
                                 (uint16_t)MIN(image->game.height, UINT16_MAX), (uint16_t)traits,
-                                image->render_size ? image->render_size->slot : 0};
+                                render_size ? render_size->slot : 0};
 }
 
 /* How many real layers each of the game's has. */
@@ -160,8 +173,7 @@ static inline VkExtent2D drawn_extent(VkExtent2D real, unsigned resolution_step)
 /* The game's rectangle in real pixels, inside the real extent. Neighbours stay neighbours. */
 VkRect2D scale_rect(VkRect2D rect, VkExtent2D game, VkExtent2D real);
 
-/* Makes a range of an image with two eyes cover both, and only levels that exist. False if none of them does.
- */
+/* Makes a range of an image with two eyes cover both, and only levels that exist. False if none does. */
 bool image_fit_range(const struct image *image, VkImageSubresourceRange *range);
 
 /* A rule may ask for the size of any texture. The record of such a view has that, and no image. */

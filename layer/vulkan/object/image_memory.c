@@ -180,8 +180,8 @@ void image_memory_forget(struct device *device, VkDeviceMemory memory)
 static VkResult bind_to_own_memory(struct device *device, struct image *image, VkBindImageMemoryInfo *info)
 {
     const struct cached_requirements *older = may_be_scene_depth(image) ? NULL : older_requirements(device, image);
-    const struct placement placement = {info->memory, info->memoryOffset,
-                                        info->memoryOffset + (older ? older->needs.size : 0)};
+    const struct memory_range placement = {info->memory, info->memoryOffset,
+                                           info->memoryOffset + (older ? older->needs.size : 0)};
     /* It has some if the game is trying again after a failure. */
     VkResult result = image->own_memory
                           ? VK_SUCCESS
@@ -214,6 +214,29 @@ static VkResult redirect_binding(struct device *device, VkBindImageMemoryInfo *i
     return VK_SUCCESS;
 }
 
+static void take_id_if_aliased(void *value, void *bound)
+{
+    const struct image *other = value;
+    struct image *image = bound;
+    if (other->bound_memory == image->bound_memory && other->bound_offset == image->bound_offset &&
+        image_is_like(other, image))
+        image->id = other->id;
+}
+
+/* The descriptors of like images at one place may have the same bytes, so a read of one cannot be told from a read of
+ * another. As they have the same texels too, they are one image to the frame model. */
+static void join_aliases(struct device *device, const VkBindImageMemoryInfo *info)
+{
+    struct image *image = OBJECT_GET(device, OBJECT_IMAGE, info->image);
+    if (!device->has_descriptor_buffers || !image_has_eyes(image) || image->presented_as)
+        return;
+    frame_lock(device);
+    image->bound_memory = info->memory;
+    image->bound_offset = info->memoryOffset;
+    map_each(&device->objects->maps[OBJECT_IMAGE], take_id_if_aliased, image);
+    frame_unlock(device);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL layer_BindImageMemory2(VkDevice handle, uint32_t count,
                                                              const VkBindImageMemoryInfo *asked)
 {
@@ -233,6 +256,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_BindImageMemory2(VkDevice handle, ui
     /* In one call, as the planes of an image must be. */
     if (result == VK_SUCCESS)
         result = device->vk.BindImageMemory2(handle, count, infos);
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
+        join_aliases(device, &infos[i]);
     arena_finish(&arena);
     return result;
 }

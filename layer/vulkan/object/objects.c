@@ -99,16 +99,22 @@ void *record_copy(const void *value, size_t size)
     return record ? memcpy(record, value, size) : NULL;
 }
 
-void *spare_take(struct device *device, struct spare **spares, size_t size)
+void *spare_take_locked(struct device *device, struct spare **spares, size_t size)
 {
-    pthread_mutex_lock(&device->objects->lock);
     struct spare *spare = *spares;
     if (spare)
         *spares = spare->next;
     else
         spare = arena_take(&device->objects->spares, sizeof *spare + size);
-    pthread_mutex_unlock(&device->objects->lock);
     return spare ? spare->record : NULL;
+}
+
+void *spare_take(struct device *device, struct spare **spares, size_t size)
+{
+    pthread_mutex_lock(&device->objects->lock);
+    void *record = spare_take_locked(device, spares, size);
+    pthread_mutex_unlock(&device->objects->lock);
+    return record;
 }
 
 void spare_give(struct device *device, struct spare **spares, void *record)

@@ -39,7 +39,7 @@ struct objects {
     pthread_mutex_t lock;
     struct arena scratch; /* for whoever holds `lock` */
     struct arena spares;
-    struct spare *spare_images, *spare_views;
+    struct spare *spare_images, *spare_views, *spare_render_sizes;
     uint32_t cached_requirements_count;
     /* Keeps buffers, memory and mappings as they are while uniforms are read. */
     pthread_mutex_t buffer_lock;
@@ -76,5 +76,7 @@ void *record_copy(const void *value, size_t size);
 /* Room for records that are reused and never freed before the device. A bound descriptor set may name an image that no
  * shader reads, and another thread may destroy that while the layer looks at it. A taken record is not cleared. */
 void *spare_take(struct device *device, struct spare **spares, size_t size);
+/* The same, with objects->lock held. */
+void *spare_take_locked(struct device *device, struct spare **spares, size_t size);
 /* Accepts NULL. */
 void spare_give(struct device *device, struct spare **spares, void *record);

@@ -6,12 +6,12 @@ struct own_memory {
     struct own_memory *next; /* oldest first, so that images which are made and placed alike find the same one */
     VkDeviceMemory handle;
     VkMemoryRequirements made_for;
-    struct placement common; /* the range that all of its images cover, so no two of them are in use at once */
+    struct memory_range common; /* the range that all of its images cover, so no two of them are in use at once */
     uint32_t image_count;
 };
 
 static bool can_share(const struct own_memory *own, const VkMemoryRequirements *needs,
-                      const struct placement *placement)
+                      const struct memory_range *placement)
 {
     bool overlaps = own->common.memory == placement->memory && own->common.begin < placement->end &&
                     placement->begin < own->common.end;
@@ -19,7 +19,7 @@ static bool can_share(const struct own_memory *own, const VkMemoryRequirements *
 }
 
 static VkResult allocate(struct device *device, VkImage image, const VkMemoryRequirements *needs,
-                         const struct placement *placement, struct own_memory **made)
+                         const struct memory_range *placement, struct own_memory **made)
 {
     struct own_memory *own = calloc(1, sizeof *own);
     if (!own)
@@ -38,7 +38,8 @@ static VkResult allocate(struct device *device, VkImage image, const VkMemoryReq
     return VK_SUCCESS;
 }
 
-VkResult own_memory_get(struct device *device, VkImage image, const struct placement *placement, VkDeviceMemory *memory)
+VkResult own_memory_get(struct device *device, VkImage image, const struct memory_range *placement,
+                        VkDeviceMemory *memory)
 {
     VkMemoryRequirements needs;
     device->vk.GetImageMemoryRequirements(device->handle, image, &needs);

@@ -5,13 +5,13 @@
 #include "vulkan/object/objects.h"
 
 /* Where the game believes an image to be. */
-struct placement {
+struct memory_range {
     VkDeviceMemory memory;
     VkDeviceSize begin, end;
 };
 
 /* The image is to be bound at offset 0 of `*memory`. With a NULL `placement` it shares with no other. */
-VkResult own_memory_get(struct device *device, VkImage image, const struct placement *placement,
+VkResult own_memory_get(struct device *device, VkImage image, const struct memory_range *placement,
                         VkDeviceMemory *memory);
 /* Takes VK_NULL_HANDLE. */
 void own_memory_release(struct device *device, VkDeviceMemory memory);

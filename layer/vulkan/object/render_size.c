@@ -9,7 +9,6 @@
 #include "vulkan/object/memory_budget.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Of the newest, those that an image may be derived from. */
 #define NEAREST_CANDIDATES 8
@@ -131,11 +130,11 @@ static struct render_size *render_size_create(struct device *device, VkExtent2D 
 {
     if (device->untouched)
         real = game;
-    struct render_size *render_size = calloc(1, sizeof *render_size);
+    struct render_size *render_size =
+        spare_take_locked(device, &device->objects->spare_render_sizes, sizeof *render_size);
     if (!render_size)
         return NULL;
-    render_size->game = game;
-    render_size->real = real;
+    *render_size = (struct render_size){.game = game, .real = real};
     render_size->scale[0] = (float)real.width / (float)game.width;
     render_size->scale[1] = (float)real.height / (float)game.height;
     render_size->slot = free_slot(device->objects);
@@ -362,7 +361,7 @@ void render_size_release(struct device *device, struct render_size *render_size)
         output_drain(device);
         hud_finish(device, render_size);
         render_size_release(device, render_size->hud_owner);
-        free(render_size);
+        spare_give(device, &device->objects->spare_render_sizes, render_size);
     }
 }
 

@@ -89,6 +89,8 @@ struct image {
     VkImageLayout rest;
 };
 void image_init(struct image *image);
+/* Of the view that shaders use. */
+VkImageViewCreateInfo image_view_info(const struct image *image);
 void image_make_views(struct image *image);
 VkImageAspectFlags image_aspects(const struct image *image);
 /* From UNDEFINED, it waits for what happens in the rest layout. */

@@ -146,6 +146,17 @@ static void put_tables(uint32_t slot)
     }
 }
 
+/* Drivers may give like views the same descriptor. */
+static VkImageView describe_second_view(struct image image)
+{
+    if (!(image.usage & VK_IMAGE_USAGE_SAMPLED_BIT))
+        return VK_NULL_HANDLE;
+    const VkImageViewCreateInfo info = image_view_info(&image);
+    CHECK(vkCreateImageView(gpu.device, &info, NULL, &image.view));
+    put_sampled(camera_element(0, 0), &image);
+    return image.view;
+}
+
 void heap_init(const struct buffer *buffer, VkDeviceSize place)
 {
     if (heap.in_buffer) {
@@ -157,6 +168,9 @@ void heap_init(const struct buffer *buffer, VkDeviceSize place)
     }
     for (uint32_t i = 0; i < SAMPLERS; i++)
         put(i, VK_DESCRIPTOR_TYPE_SAMPLER, &(VkDescriptorImageInfo){heap.samplers[i]}, NULL);
+    VkImageView second_views[MAX_IMAGES] = {0};
+    for (uint32_t i = 0; chosen("heap", "reused") && i < graph.image_count; i++)
+        second_views[i] = describe_second_view(graph.images[i]);
     for (uint32_t slot = 0; slot < graph.slot_count; slot++) {
         for (uint32_t camera = 0; camera < CAMERA_COUNT; camera++) {
             VkDeviceSize offset = slot * sizeof(struct uniforms) + camera * sizeof graph.uniforms.cameras[0];
@@ -165,6 +179,8 @@ void heap_init(const struct buffer *buffer, VkDeviceSize place)
         }
         put_tables(slot);
     }
+    for (uint32_t i = 0; i < graph.image_count; i++)
+        vkDestroyImageView(gpu.device, second_views[i], NULL);
 }
 
 /* An uploaded texture, or a target that is sampled. */

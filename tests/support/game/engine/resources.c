@@ -155,7 +155,7 @@ void image_make_levels(VkCommandBuffer commands, const struct image *image)
     image_barrier(commands, image, source, image->rest);
 }
 
-void image_make_views(struct image *image)
+VkImageViewCreateInfo image_view_info(const struct image *image)
 {
     VkImageViewCreateInfo info = {
         TYPE(IMAGE_VIEW_CREATE_INFO), .image = image->handle, .format = image->format,
@@ -163,6 +163,12 @@ void image_make_views(struct image *image)
         .subresourceRange = {image_aspects(image) & ~VK_IMAGE_ASPECT_STENCIL_BIT, 0, image->levels, 0, image->layers}};
     if (image->cube)
         info.viewType = VK_IMAGE_VIEW_TYPE_CUBE;
+    return info;
+}
+
+void image_make_views(struct image *image)
+{
+    VkImageViewCreateInfo info = image_view_info(image);
     if (image->usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT))
         CREATE(ImageView, &info, &image->view);
     if (!(image->usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)))
