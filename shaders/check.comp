@@ -292,7 +292,10 @@ void main()
         cells[cell].counts[index] = counts[index];
     if (index == 0) {
         Patch now = Patch(float(contrast) / 16 / CHECK_SAMPLES, uintBitsToFloat(nearest), uintBitsToFloat(farthest));
-        cells[cell].before = is_tried(MOTION_SAME_PIXEL) ? earlier_patches[cell] : Patch(0, 0, 0);
+        // No `?:`, of which glslang 12 makes invalid SPIR-V for a struct in a buffer.
+        cells[cell].before = Patch(0, 0, 0);
+        if (is_tried(MOTION_SAME_PIXEL))
+            cells[cell].before = earlier_patches[cell];
         cells[cell].now = now;
         cells[cell].gain = gain;
         earlier_patches[cell] = now;
