@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -118,6 +119,30 @@ const char *process_steam_id(void)
 {
     const char *id = getenv("SteamAppId");
     return id && strspn(id, "0123456789") == strlen(id) && strcmp(id, "0") != 0 ? id : "";
+}
+
+uint64_t process_start_ticks(pid_t pid)
+{
+    /* As proc_pid_stat(5) counts the fields. The second is the name in brackets, and may hold anything. */
+    const int state_field = 3, start_field = 22;
+    char path[PATH_MAX];
+    char *stat = path_format(path, "/proc/%d/stat", (int)pid) ? file_read(path, 4096, NULL) : NULL;
+    const char *space = stat ? strrchr(stat, ')') : NULL;
+    for (int field = state_field; space && field <= start_field; field++) {
+        space = strchr(space + 1, ' ');
+        if (space && field == state_field && space[1] == 'Z')
+            space = NULL;
+    }
+    const uint64_t ticks = space ? strtoull(space, NULL, 10) : 0;
+    free(stat);
+    return ticks;
+}
+
+uint64_t process_now_ticks(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (uint64_t)(timespec_to_ns(now) / (WHOLE_SECONDS(1) / sysconf(_SC_CLK_TCK)));
 }
 
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)

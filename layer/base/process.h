@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
 
 #define HELPER_NAME "unflat-present"
 /* How the names of the variables start that tell the helper which game it serves. */
@@ -23,6 +25,10 @@ const char *process_exe_name(void);
 void process_exe_path(char path[PATH_MAX]);
 /* The Steam application's number, or "" outside Steam. */
 const char *process_steam_id(void);
+
+/* When a process began, in clock ticks since boot; 0 if it has ended. An exec does not change it. */
+uint64_t process_start_ticks(pid_t pid);
+uint64_t process_now_ticks(void);
 
 /* Starts a joinable thread that takes none of the game's signals. `name` has 15 characters at most. */
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);

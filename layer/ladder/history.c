@@ -1,89 +1,79 @@
+/* The names in brackets are rows of tests/unit/ladder/test_start.c. */
 #include "ladder/history.h"
 
-#include "base/files.h"
-#include "base/paths.h"
-#include "base/process.h"
+#include "base/util.h"
+#include "ladder/status.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
+/* From this weight on, a few runs do without [one wrong picture]. */
+#define PAUSE_WEIGHT 2
+#define PAUSE_RUNS 3
+/* From this one on, all do [a wrong picture twice]. */
+#define FINAL_WEIGHT 4
+/* A game that has long been right is not paused for one wrong picture [an alarm after long play]. */
+#define LEAST_WEIGHT (-1)
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#define STEAM_MANIFEST_BYTES (1 << 20)
-
-struct history_record {
-    uint64_t stamp;
+/* A run counts once, by the first of these that it has seen. */
+static const struct failure {
     uint32_t seen;
-    uint32_t checksum;
+    enum ladder_cause cause;
+    int32_t weight;
+    bool always_pauses; /* the game cannot be played on, so the next start must differ */
+} failures[] = {
+    {SEEN_NO_MEMORY, LADDER_NO_MEMORY, PAUSE_WEIGHT, true},
+    {SEEN_MISSING_DRAWS, LADDER_FAULT, PAUSE_WEIGHT, true},
+    {SEEN_WRONG_PICTURE, LADDER_WRONG_PICTURE, PAUSE_WEIGHT},
+    /* Its frames were flat, not wrong, and the per-game cache mends many in the next run [one fault]. */
+    {SEEN_FAULT, LADDER_FAULT, 1},
+    {0},
 };
 
-static uint32_t checksum_of(const struct history_record *record)
+static const struct failure *worst_of(uint32_t seen)
 {
-    return (uint32_t)XXH3_64bits(record, offsetof(struct history_record, checksum));
+    const struct failure *failure = failures;
+    while (failure->seen && !(failure->seen & seen))
+        failure++;
+    return failure;
 }
 
-/* An update may leave the program as it is: Unity's is the same for every game. */
-static uint64_t steam_build(const char *program, const char *steam_id)
+static void add_weight(struct setback *setback, int32_t weight)
 {
-    const char *library_end = strstr(program, "/steamapps/common/");
-    char path[PATH_MAX];
-    if (!*steam_id || !library_end ||
-        !path_format(path, "%.*s/steamapps/appmanifest_%s.acf", (int)(library_end - program), program, steam_id))
-        return 0;
-    static const char key[] = "\"buildid\"";
-    char *manifest = file_read(path, STEAM_MANIFEST_BYTES, NULL);
-    const char *value = manifest ? strstr(manifest, key) : NULL;
-    if (value)
-        value = strchr(value + strlen(key), '"');
-    uint64_t build = value ? strtoull(value + 1, NULL, 10) : 0;
-    free(manifest);
-    return build;
+    *setback = (struct setback){MIN(setback->weight + weight, FINAL_WEIGHT)};
 }
 
-uint64_t history_stamp(const char *build, const char *program, const char *steam_id)
+static void learn_of_geometry(struct history *history, uint32_t before, uint32_t now)
 {
-    struct stat file;
-    if (stat(program, &file) != 0)
-        file = (struct stat){0};
-    const uint64_t parts[] = {(uint64_t)file.st_size, (uint64_t)file.st_mtime, steam_build(program, steam_id)};
-    return XXH3_64bits_withSeed(parts, sizeof parts, XXH3_64bits(build, strlen(build)));
+    struct setback *geometry = &history->geometry;
+    /* Draws that are left out would be again, however long the game is right before it gets to them. */
+    if (now & ~before & SEEN_LONG_RIGHT && !(history->seen & SEEN_MISSING_DRAWS))
+        geometry->weight = MAX(geometry->weight - 1, LEAST_WEIGHT);
+    const struct failure *counted = worst_of(before), *worst = worst_of(now);
+    if (worst == counted)
+        return;
+    add_weight(geometry, worst->weight - counted->weight);
+    if (worst->always_pauses)
+        geometry->weight = MAX(geometry->weight, PAUSE_WEIGHT);
+    history->cause = worst->cause;
 }
 
-bool history_locate(struct history_file *file)
+void history_learn(struct history *history, uint32_t before, uint32_t now)
 {
-    char program[PATH_MAX];
-    process_exe_path(program);
-    file->stamp = history_stamp(build_id(), program, process_steam_id());
-    return path_game_cache(file->path, "methods");
+    const uint32_t news = now & ~before, passed = SEEN_ESSENTIAL_PASSED | SEEN_CARRIED_PASSED;
+    if (news & SEEN_UNTOUCHED_PLAY) {
+        history->geometry.runs_since++;
+        history->hiding.runs_since++;
+    }
+    learn_of_geometry(history, before, now);
+    /* Another process of this start may have counted it. */
+    if (news & SEEN_FAILED_TRIAL && history->seen & SEEN_TRIAL)
+        add_weight(&history->hiding, PAUSE_WEIGHT);
+    if (news & passed)
+        history->hiding = (struct setback){0};
+    history->seen |= news;
+    if (news & (SEEN_FAILED_TRIAL | passed))
+        history->seen &= ~(uint32_t)SEEN_TRIAL;
 }
 
-enum history_state history_load(const struct history_file *file, uint32_t *seen)
+bool setback_holds(const struct setback *setback)
 {
-    *seen = 0;
-    struct history_record record;
-    size_t size = 0;
-    char *bytes = file_read(file->path, sizeof record, &size);
-    if (!bytes)
-        return errno == EFBIG ? HISTORY_DAMAGED : HISTORY_ABSENT;
-    memcpy(&record, bytes, size);
-    free(bytes);
-    if (size != sizeof record || record.checksum != checksum_of(&record))
-        return HISTORY_DAMAGED;
-    if (record.stamp != file->stamp)
-        return HISTORY_OUTDATED;
-    *seen = record.seen;
-    return HISTORY_VALID;
-}
-
-bool history_add(const struct history_file *file, uint32_t seen)
-{
-    struct history_record record = {file->stamp};
-    history_load(file, &record.seen);
-    record.seen |= seen;
-    record.checksum = checksum_of(&record);
-    return file_save(file->path, &record, sizeof record);
+    return setback->weight >= FINAL_WEIGHT || (setback->weight >= PAUSE_WEIGHT && setback->runs_since < PAUSE_RUNS);
 }

@@ -1,46 +1,44 @@
-/* What has been seen of a game, in this run and in those before it. It is kept in the user's cache until the game or
- * unflat is updated. Nothing is ever taken back before that, so the starts cannot go round in a circle. */
+/* What a game's runs have taught about its next start. One bad run proves little: a crash, another program that held
+ * the GPU's memory, or a first run's guess may have caused it. So what failed is left out for a few runs and then tried
+ * again, and only a second failure ends it. */
 #pragma once
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What a run can see. */
 enum seen {
-    SEEN_WRONG_PICTURE = 1 << 0, /* with geometry */
+    SEEN_WRONG_PICTURE = 1 << 0, /* with geometry, like the next four */
     SEEN_FAULT = 1 << 1,
-    SEEN_LASTING_FAULT = 1 << 2, /* the per-game cache, which mends many in the next run, has not or cannot */
+    SEEN_MISSING_DRAWS = 1 << 2,
     SEEN_NO_MEMORY = 1 << 3,
-    SEEN_NO_CAMERA = 1 << 4,
+    SEEN_LONG_RIGHT = 1 << 4, /* minutes of play, and none of those */
+    SEEN_NO_CAMERA = 1 << 5,
+    SEEN_UNTOUCHED_PLAY = 1 << 6, /* for longer than a launcher or a start that is given up */
     /* These are about the extensions that geometry cannot carry. */
-    SEEN_FEATURES_ENABLED = 1 << 5,
-    SEEN_FEATURES_USED = 1 << 6,
-    SEEN_FEATURES_IDLE = 1 << 7, /* enabled, and the game has drawn 3D without them */
-    /* Some were hidden from the game, and it then presented a frame: at first, and after SEEN_FEATURES_IDLE. */
-    SEEN_FIRST_TRIAL = 1 << 8,
-    SEEN_FIRST_TRIAL_PASSED = 1 << 9,
-    SEEN_SECOND_TRIAL = 1 << 10,
-    SEEN_SECOND_TRIAL_PASSED = 1 << 11,
+    SEEN_FEATURES_ENABLED = 1 << 7,
+    SEEN_FEATURES_USED = 1 << 8,
+    SEEN_FEATURES_IDLE = 1 << 9,     /* enabled, and the game has drawn 3D without them */
+    SEEN_TRIAL = 1 << 10,            /* some are hidden, and the game has yet to present a frame */
+    SEEN_FAILED_TRIAL = 1 << 11,     /* the start before this one never did */
+    SEEN_ESSENTIAL_PASSED = 1 << 12, /* it has, at LEVEL_ESSENTIAL */
+    SEEN_CARRIED_PASSED = 1 << 13,
 };
 
-struct history_file {
-    char path[PATH_MAX];
-    uint64_t stamp; /* of the builds that the history holds for */
+/* How much speaks against trying something. */
+struct setback {
+    int32_t weight;
+    uint32_t runs_since; /* it last grew */
 };
 
-/* This process's, which waits for the disk. False if the user has no cache. */
-bool history_locate(struct history_file *file);
-/* Changes with unflat's build, with the program's file, and with Steam's build of the game if `steam_id` is not "". */
-uint64_t history_stamp(const char *build, const char *program, const char *steam_id);
-
-enum history_state {
-    HISTORY_ABSENT,
-    HISTORY_VALID,
-    HISTORY_OUTDATED,
-    HISTORY_DAMAGED,
+/* Zero it to start. It is saved as it is, and has the same layout in 32 and 64 bits. */
+struct history {
+    uint32_t seen;  /* in any run; SEEN_TRIAL only while one is open */
+    uint32_t cause; /* enum ladder_cause: why geometry was last left */
+    struct setback geometry, hiding;
 };
 
-/* `seen` is a set of enum seen, and is empty unless the file is valid. */
-enum history_state history_load(const struct history_file *file, uint32_t *seen);
-/* Keeps what another process of the game has added meanwhile. On failure errno says why. */
-bool history_add(const struct history_file *file, uint32_t seen);
+/* A run that had seen `before` has now seen `now`, which includes it. Both are sets of enum seen. */
+void history_learn(struct history *history, uint32_t before, uint32_t now);
+/* Whether the next start does without it. */
+bool setback_holds(const struct setback *setback);

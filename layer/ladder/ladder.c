@@ -1,6 +1,7 @@
 #include "ladder/ladder.h"
 
 #include "base/units.h"
+#include "base/util.h"
 
 /* A faulty frame is shown flat, so a short spell is worth sitting out: a loading screen's, or a pipeline's first use.
  * Both must have passed, as one frame may take a second. */
@@ -8,13 +9,25 @@
 #define SPELL_FRAMES 10
 /* A gap of this length ends a spell. */
 #define SPELL_GAP_NS MILLISECONDS(400)
-/* Short spells that keep coming would switch between 3D and the screen for ever. */
-#define MOST_FAULT_SPELLS 3
-#define FAULT_SPELLS_FORGOTTEN_NS WHOLE_SECONDS(10)
+/* What keeps coming would switch the picture for ever. One time is forgotten each minute, so three in half a minute
+ * are too many, and so is more than one a minute for long. */
+#define FORGET_ONE_NS WHOLE_SECONDS(60)
+#define MOST_UNFORGOTTEN_NS (5 * FORGET_ONE_NS / 2)
 /* The flat screen for longer than this is worth a word to the player, and another kind of start. */
 #define LONG_FLAT_NS WHOLE_SECONDS(2)
 /* A use in a later level still counts, so this need only get past the first frames. */
 #define IDLE_FEATURES_FRAMES 60
+#define LONG_RIGHT_NS WHOLE_SECONDS(10 * 60)
+#define UNTOUCHED_PLAY_NS WHOLE_SECONDS(60)
+/* A longer wait for a frame is no play. */
+#define LONGEST_FRAME_NS WHOLE_SECONDS(1)
+
+/* Counts one more time. */
+static bool is_too_often(int64_t *forgotten_ns, int64_t now_ns)
+{
+    *forgotten_ns = MAX(*forgotten_ns, now_ns) + FORGET_ONE_NS;
+    return *forgotten_ns - now_ns > MOST_UNFORGOTTEN_NS;
+}
 
 static void spell_step(struct spell *spell, bool holds, int64_t now_ns)
 {
@@ -42,10 +55,11 @@ static bool is_held_flat_for(const struct ladder *ladder, int64_t duration_ns)
 static struct ladder_status status_of_auto(const struct ladder *ladder)
 {
     const enum ladder_cause geometry = ladder->failed[RUNG_GEOMETRY], depth = ladder->failed[RUNG_DEPTH];
+    const bool came_early = geometry == LADDER_NO_HEADSET;
     if (geometry && depth)
-        return (struct ladder_status){RUNG_SCREEN, depth, !ladder->untouched};
+        return (struct ladder_status){RUNG_SCREEN, depth, !ladder->untouched || came_early};
     if (geometry)
-        return (struct ladder_status){RUNG_DEPTH, geometry};
+        return (struct ladder_status){RUNG_DEPTH, geometry, came_early};
     if (ladder->lacks_camera && !depth)
         return (struct ladder_status){RUNG_DEPTH, LADDER_NO_CAMERA};
     return (struct ladder_status){RUNG_GEOMETRY, LADDER_BEST};
@@ -72,7 +86,7 @@ static void choose(struct ladder *ladder, enum option_stereo_method chosen)
 /* Returns whether it is news. */
 static bool see(struct ladder *ladder, uint32_t seen)
 {
-    const bool is_news = !(ladder->seen & seen);
+    const bool is_news = !((ladder->known | ladder->seen) & seen);
     ladder->seen |= seen;
     return is_news;
 }
@@ -86,12 +100,13 @@ static uint32_t bit_of(const struct ladder_status *status)
 }
 
 /* Once in a run. What the next start would only repeat is told once for the game. */
-static void tell(struct ladder *ladder)
+static void tell(struct ladder *ladder, const struct ladder_frame *frame)
 {
     const enum ladder_cause cause = ladder->status.cause;
     const bool is_step = cause != LADDER_BEST && cause != LADDER_CHOSEN && cause != LADDER_UNTOUCHED;
-    const bool may_pass = cause == LADDER_FAULT && ladder->status.rung != ladder->rung && !ladder->has_seen_fault;
-    if (!is_step || may_pass || ladder->told & bit_of(&ladder->status))
+    const bool may_pass = cause == LADDER_FAULT && ladder->status.rung != ladder->rung && !(ladder->seen & SEEN_FAULT);
+    const bool is_unseen = cause == LADDER_NO_HEADSET && !frame->is_watched;
+    if (!is_step || may_pass || is_unseen || ladder->told & bit_of(&ladder->status))
         return;
     ladder->told |= bit_of(&ladder->status);
     if (cause == LADDER_NO_CAMERA)
@@ -103,14 +118,14 @@ static void tell(struct ladder *ladder)
 }
 
 void ladder_init(struct ladder *ladder, enum option_stereo_method chosen, enum ladder_cause untouched,
-                 bool has_features, uint32_t seen)
+                 bool has_features, uint32_t known)
 {
-    *ladder = (struct ladder){.seen = seen, .untouched = untouched, .has_features = has_features && !untouched};
+    *ladder = (struct ladder){.known = known, .untouched = untouched, .has_features = has_features && !untouched};
     if (ladder->has_features)
         ladder->untouched = LADDER_FEATURES;
     ladder->failed[RUNG_GEOMETRY] = untouched == LADDER_CHOSEN ? LADDER_UNTOUCHED : ladder->untouched;
     choose(ladder, chosen);
-    if (untouched)
+    if (untouched && untouched != LADDER_NO_HEADSET)
         ladder->told = bit_of(&ladder->status);
 }
 
@@ -120,45 +135,37 @@ static void fail(struct ladder *ladder, enum rung rung, enum ladder_cause cause)
         ladder->failed[rung] = cause;
 }
 
-static void see_fault(struct ladder *ladder)
-{
-    if (!ladder->has_seen_fault && !ladder->untouched)
-        see(ladder, ladder->seen & SEEN_FAULT ? SEEN_LASTING_FAULT : SEEN_FAULT);
-    ladder->has_seen_fault = true;
-}
-
 /* A faulty frame is flat, which is right. Where depth would be no better, geometry may come back when it is over. */
 static void follow_faults(struct ladder *ladder, const struct ladder_frame *frame)
 {
     /* A menu is on the screen in any case. */
     const bool matters = frame->is_watched && (frame->has_camera || frame->has_depth_alone);
     const bool holds = matters && (frame->has_fault || frame->has_eye_fault);
-    if (frame->now_ns - ladder->fault.last_ns > FAULT_SPELLS_FORGOTTEN_NS)
-        ladder->fault_spells = 0;
-    if (holds && !ladder->fault.frames)
-        ladder->fault_spells++;
+    const bool recurs = holds && !ladder->fault.frames && is_too_often(&ladder->faults_forgotten_ns, frame->now_ns);
     spell_step(&ladder->fault, holds, frame->now_ns);
     ladder->is_held_flat = ladder->fault.frames && (ladder->is_held_flat || (matters && frame->has_fault));
 
-    const bool recurs = ladder->fault_spells >= MOST_FAULT_SPELLS;
     if (recurs || (spell_lasts(&ladder->fault) && !ladder->is_held_flat)) {
         fail(ladder, RUNG_GEOMETRY, LADDER_FAULT);
         if (ladder->is_held_flat)
             fail(ladder, RUNG_DEPTH, LADDER_FAULT);
-        see_fault(ladder);
+        see(ladder, SEEN_FAULT);
         ladder->fault = (struct spell){0};
-        ladder->fault_spells = 0;
+        ladder->faults_forgotten_ns = 0;
     } else if (is_held_flat_for(ladder, LONG_FLAT_NS)) {
-        see_fault(ladder);
+        see(ladder, SEEN_FAULT);
     }
 }
 
-/* A title screen may have no camera where the game has one, so this is no failure of geometry, and is not kept. */
+/* A title screen may have no camera where the game has one, so geometry comes back with it, but not for ever. */
 static void follow_camera(struct ladder *ladder, const struct ladder_frame *frame)
 {
     spell_step(&ladder->no_camera, frame->has_depth_alone && frame->is_watched, frame->now_ns);
     if (frame->has_camera)
         ladder->no_camera = (struct spell){0};
+    const bool returns = frame->has_camera && ladder->lacks_camera && !ladder->failed[RUNG_DEPTH];
+    if (returns && is_too_often(&ladder->returns_forgotten_ns, frame->now_ns))
+        fail(ladder, RUNG_GEOMETRY, LADDER_NO_CAMERA);
     ladder->lacks_camera = !frame->has_camera && (ladder->lacks_camera || spell_lasts(&ladder->no_camera));
 }
 
@@ -180,7 +187,7 @@ static void step_auto(struct ladder *ladder, const struct ladder_frame *frame)
     follow_faults(ladder, frame);
     if (frame->misses_draws) {
         ladder->misses_draws = true;
-        see(ladder, SEEN_LASTING_FAULT);
+        see(ladder, SEEN_MISSING_DRAWS);
     }
     if (frame->is_found_wrong) {
         fail(ladder, ladder->rung, LADDER_WRONG_PICTURE);
@@ -192,10 +199,31 @@ static void step_auto(struct ladder *ladder, const struct ladder_frame *frame)
     }
 }
 
+/* What lets a later start try geometry again: a run that has done without it, or one in which it was right. */
+static void follow_play(struct ladder *ladder, const struct ladder_frame *frame)
+{
+    ladder->was_wrong |= frame->is_found_wrong || frame->misses_draws;
+    const bool is_right = ladder->status.rung == RUNG_GEOMETRY && frame->is_watched && frame->has_camera &&
+                          !ladder->was_wrong && !frame->has_fault && !frame->has_eye_fault;
+    if (ladder->last_ns && (ladder->untouched || is_right))
+        ladder->played_ns += MIN(frame->now_ns - ladder->last_ns, LONGEST_FRAME_NS);
+    ladder->last_ns = frame->now_ns;
+    if (ladder->played_ns >= (ladder->untouched ? UNTOUCHED_PLAY_NS : LONG_RIGHT_NS))
+        see(ladder, ladder->untouched ? SEEN_UNTOUCHED_PLAY : SEEN_LONG_RIGHT);
+}
+
 void ladder_step(struct ladder *ladder, const struct ladder_frame *frame)
 {
+    follow_play(ladder, frame);
     if (frame->chosen == STEREO_METHOD_AUTO)
         step_auto(ladder, frame);
     choose(ladder, frame->chosen);
-    tell(ladder);
+    tell(ladder, frame);
+}
+
+uint32_t ladder_lessons(const struct ladder *ladder)
+{
+    /* These say something of geometry only where the device was made for it. */
+    const uint32_t of_geometry = SEEN_WRONG_PICTURE | SEEN_FAULT | SEEN_MISSING_DRAWS | SEEN_NO_MEMORY;
+    return ladder->untouched ? ladder->seen & ~of_geometry : ladder->seen;
 }

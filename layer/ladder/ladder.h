@@ -30,21 +30,25 @@ struct spell {
 struct ladder {
     enum rung rung;              /* for the next frame */
     struct ladder_status status; /* the same, but it has the screen while faults keep the frames flat */
-    uint32_t seen;               /* enum seen, with what this run has added */
+    uint32_t seen;               /* enum seen, in this run */
 
+    uint32_t known; /* enum seen, before this device */
     enum ladder_cause untouched;
     enum ladder_cause failed[RUNG_SCREEN]; /* LADDER_BEST while the rung has not */
     bool has_features, misses_draws, lacks_camera;
-    bool is_held_flat;   /* the present spell of faults has one that spoils the game's own view too */
-    bool has_seen_fault; /* in this run */
-    uint32_t told;       /* a bit for each status */
+    bool is_held_flat; /* the present spell of faults has one that spoils the game's own view too */
+    bool was_wrong;    /* also with a method that the player has named */
+    uint32_t told;     /* a bit for each status */
     struct spell fault, no_camera;
-    uint32_t fault_spells;
+    int64_t faults_forgotten_ns, returns_forgotten_ns;
+    int64_t last_ns, played_ns;
     uint32_t frames_in_3d;
 };
 
 /* `untouched` is as in struct start_plan. With `has_features` the device has an extension that geometry cannot carry,
  * and is untouched too. */
 void ladder_init(struct ladder *ladder, enum option_stereo_method chosen, enum ladder_cause untouched,
-                 bool has_features, uint32_t seen);
+                 bool has_features, uint32_t known);
 void ladder_step(struct ladder *ladder, const struct ladder_frame *frame);
+/* What the game's history should learn from this run so far, as a set of enum seen. */
+uint32_t ladder_lessons(const struct ladder *ladder);

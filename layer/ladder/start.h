@@ -23,7 +23,7 @@ struct start_request {
     enum option_stereo_method chosen;
     enum option_gpu_features features;
     enum engine_kind engine;
-    uint32_t seen; /* enum seen */
+    struct history history;
     bool lacks_headset;
 };
 
@@ -31,8 +31,10 @@ struct start_plan {
     enum offer_level level;
     enum ladder_cause untouched; /* why every device is; LADDER_BEST if that depends on what it enables */
     bool after_failed_start;     /* that is why the level is LEVEL_ALL */
-    /* If something is hidden that may stop the game: what is seen at once, and what at its first present. */
-    uint32_t trial, trial_passed;
+    /* The game is offered more than it would be by itself, so what it uses says nothing of what it needs. */
+    bool offers_extra;
+    /* If something is hidden that the game has not yet started without: what its first present shows. */
+    uint32_t trial_passed;
 };
 
 struct start_plan start_plan(const struct start_request *request);

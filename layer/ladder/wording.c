@@ -35,7 +35,7 @@ void ladder_describe(const struct ladder_status *status, char text[LADDER_TEXT_B
 
 void ladder_notice(const struct ladder_status *status, char text[LADDER_TEXT_BYTES])
 {
-    const char *what = "3D is now made from the game's depth", *remedy = "";
+    const char *what = "3D is now made from the game's depth", *remedy = "; a new start may look better";
     if (status->cause == LADDER_MISSING_DRAWS) {
         what = "Parts of the picture are missing";
         remedy = "; start the game again to see them";

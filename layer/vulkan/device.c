@@ -32,6 +32,7 @@ static void unconvert(struct device *device)
     objects_finish(device);
     queues_finish(device);
     memory_budget_finish(device);
+    method_save();
 }
 
 static void convert(struct device *device, const VkDeviceCreateInfo *info)

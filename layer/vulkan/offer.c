@@ -97,7 +97,7 @@ void offer_report(const struct instance *instance, const VkExtensionProperties *
                 log_info("%s is hidden, as two eyes cannot be drawn with it: a game that needs %s gets it %swith "
                          "`stereo_method = depth`",
                          name, missed[j].loss,
-                         instance->plan.trial ? "at its next start if it ends for lack of it, or " : "");
+                         instance->plan.trial_passed ? "at its next start if it ends for lack of it, or " : "");
         }
     }
 }

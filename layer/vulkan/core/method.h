@@ -32,12 +32,12 @@ enum rung method_rung(const struct device *device);
 void method_note_features(struct device *device);
 /* A draw is left out, which an untouched device would make. The same. */
 void method_note_missing_draw(struct device *device);
-/* Gives up geometry for lack of memory, from the next frame on and for the next start. False if the user has chosen
+/* Gives up geometry for lack of memory, from the next frame on and for the next start, unless the user has chosen
  * that method. Any thread. It waits for the disk, as the game may be about to end. */
-bool method_lack_memory(struct device *device);
+void method_lack_memory(struct device *device);
 
 /* With the frame lock. Fills in what `frame` says of time, options and the notes above. Returns the status that the
  * frame was drawn under. */
 struct ladder_status method_end_frame(struct device *device, uint64_t number, struct ladder_frame *frame);
-/* After that, without the lock. Waits for the disk, the few times in a game's life that there is news. */
+/* Before the game may end. Waits for the disk, if a frame has brought news that is not there yet. */
 void method_save(void);

@@ -372,6 +372,5 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     frame->now = (struct frame_progress){0};
     frame->number++;
     frame_unlock(device);
-    method_save();
     game_hooks_frame(&finished->link);
 }

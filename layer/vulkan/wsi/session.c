@@ -12,6 +12,7 @@
 #include "vulkan/core/shim.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/wsi/eye_size.h"
+#include "vulkan/wsi/surface.h"
 #include "vulkan/wsi/swapchain.h"
 #include "vulkan/wsi/wait.h"
 #include "vulkan/wsi/window.h"
@@ -76,6 +77,7 @@ static void at_exit(void)
                       now_ns + (session.dumps_in_flight ? EXIT_WAIT_FOR_DUMPS_NS : EXIT_WAIT_NS)))
         ;
     pthread_mutex_unlock(&session.lock);
+    method_save();
     if (session.link) {
         ipc_game_close(session.link);
         eye_size_flush();
@@ -120,8 +122,13 @@ static uint64_t helper_key(const struct ipc_gpu_id *gpu)
     return XXH3_64bits(gpu->device, sizeof gpu->device);
 }
 
-static bool has_started_helper_before(const struct ipc_gpu_id *gpu)
+/* A program that only asks about the GPU must not open the headset. Translators make their device before a surface. */
+static bool will_present(struct instance *instance, const struct ipc_gpu_id *gpu)
 {
+    bool has_surface = surfaces_lock(instance);
+    surfaces_unlock(instance);
+    if (has_surface)
+        return true;
     struct game_cache *cache = game_cache_load();
     bool has_started = cache && game_cache_get(cache, helper_key(gpu));
     game_cache_close(cache);
@@ -131,8 +138,9 @@ static bool has_started_helper_before(const struct ipc_gpu_id *gpu)
 bool session_lacks_headset(const struct device *device)
 {
     struct ipc_gpu_id gpu = ipc_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
-    if (options()->output == OUTPUT_WINDOW || (!session.link && !has_started_helper_before(&gpu)))
+    if (options()->output == OUTPUT_WINDOW || (!session.link && !will_present(device->instance, &gpu)))
         return false;
+    const int64_t deadline_ns = clock_now_ns() + (int64_t)(options()->start_wait * 1e9);
     pthread_mutex_lock(&session.lock);
     bool is_first = !session.pid;
     if (is_first)
@@ -141,11 +149,14 @@ bool session_lacks_headset(const struct device *device)
         start_helper(&gpu);
     /* A helper that has ended for want of a device says nothing of the headset. */
     bool asks = session.link && (is_first || session.lacked_headset);
+    /* The swapchain does not wait a second time. */
+    if (asks && !session.start_deadline_ns && !wants_dumps())
+        session.start_deadline_ns = deadline_ns;
     pthread_mutex_unlock(&session.lock);
     if (!asks)
         return false;
     struct ipc_headset headset;
-    ipc_game_headset(session.link, &headset, clock_now_ns() + (int64_t)(options()->start_wait * 1e9));
+    ipc_game_headset(session.link, &headset, deadline_ns);
     return session.lacked_headset = headset.status == IPC_ABSENT;
 }
 

@@ -36,16 +36,17 @@ static const struct run runs[] = {
     {"depth is wrong too", "3w3w33", "GDDSSS", LADDER_WRONG_PICTURE, 2, SEEN_WRONG_PICTURE},
     {"a short fault", "3ff3333333", "GGGGGGGGGG"},
     {"a lasting one", "3ffffff333", "GGGGGGDDDD", LADDER_FAULT, 1, SEEN_FAULT},
-    {"in a second run", "ffffff3", "GGGGGDD", LADDER_FAULT, 1, SEEN_LASTING_FAULT, {.seen = SEEN_FAULT}},
+    {"in a second run", "ffffff3", "GGGGGDD", LADDER_FAULT, 1, SEEN_FAULT, {.seen = SEEN_FAULT}},
     {"one that depth has too", "3xxxxxx33333", "GGGGGGSSSSGG"},
     {"for long", "xxxxxxxxxxxxxxxxxxxxx3333", "GGGGGSSSSSSSSSSSSSSSSSSSG", LADDER_BEST, 1, SEEN_FAULT},
     {"again and again", "x33333x33333x33333", "GGGGGGGGGGGGSSSSSS", LADDER_FAULT, 1, SEEN_FAULT},
-    {"a draw is left out", "3l33", "GGGG", LADDER_MISSING_DRAWS, 1, SEEN_LASTING_FAULT},
+    {"a draw is left out", "3l33", "GGGG", LADDER_MISSING_DRAWS, 1, SEEN_MISSING_DRAWS},
     {"one that keeps coming", "f33333f33333f3", "GGGGGGGGGGGGDD", LADDER_FAULT, 1, SEEN_FAULT},
     {"one that nobody sees", "FFFFFFFhhhhhhh3", "GGGGGGGGGGGGGGG"},
     {"no camera", "ddddddmd", "GGGGGDDD", LADDER_NO_CAMERA, 1, SEEN_NO_CAMERA},
-    {"the player knows that", "dddddd", "GGGGGD", LADDER_NO_CAMERA, 0, 0, {.seen = SEEN_NO_CAMERA}},
+    {"the player knows that", "dddddd", "GGGGGD", LADDER_NO_CAMERA, 0, SEEN_NO_CAMERA, {.seen = SEEN_NO_CAMERA}},
     {"only on the title screen", "dddddd33dddddd3", "GGGGGDGGGGGGGDG", LADDER_BEST, 1, SEEN_NO_CAMERA},
+    {"time and again", "dddddd3dddddd3dddddd33", "GGGGGDGGGGGGDGGGGGGDDD", LADDER_NO_CAMERA, 1, SEEN_NO_CAMERA},
     {"a camera that comes and goes", "ddd3ddd3ddd3", "GGGGGGGGGGGG"},
     {"no memory", "3o33", "GDDD", LADDER_NO_MEMORY, 1, SEEN_NO_MEMORY},
     {"generated commands", "3u3u", "GGGG", LADDER_MISSING_DRAWS, 1, SEEN_FEATURES_USED},
@@ -62,7 +63,7 @@ static const struct run runs[] = {
      "DDDDDDD",
      LADDER_FEATURES,
      0,
-     SEEN_FEATURES_IDLE,
+     SEEN_FEATURES_ENABLED | SEEN_FEATURES_IDLE,
      {.has_features = true, .seen = SEEN_FEATURES_ENABLED}},
     {"remembered",
      "3333333",
@@ -71,6 +72,15 @@ static const struct run runs[] = {
      0,
      0,
      {.untouched = LADDER_WRONG_PICTURE, .has_features = true, .seen = SEEN_WRONG_PICTURE}},
+    {"no headset", "hh", "DD", LADDER_NO_HEADSET, 0, 0, {.untouched = LADDER_NO_HEADSET}},
+    {"it comes later", "hh33", "DDDD", LADDER_NO_HEADSET, 1, 0, {.untouched = LADDER_NO_HEADSET}},
+    {"faults of an untouched game",
+     "oxxxxxxxxxxxxxxxxxxxxx",
+     "DDDDDDSSSSSSSSSSSSSSSS",
+     LADDER_FAULT,
+     1,
+     0,
+     {.untouched = LADDER_FEATURES}},
     {"geometry by choice", "3wffffffodddddd", "GGGGGGGGGGGGGGG", LADDER_CHOSEN, 0, 0, {STEREO_METHOD_GEOMETRY}},
     {"depth by choice", "3wffffff", "DDDDDDDD", LADDER_CHOSEN, 0, 0, {STEREO_METHOD_DEPTH, LADDER_CHOSEN}},
 };
@@ -105,9 +115,9 @@ static void play(const struct run *run)
         rungs[i] = "GDS"[ladder.status.rung];
     }
     if (strcmp(rungs, run->rungs) != 0 || ladder.status.cause != run->cause || ladder.status.notices != run->notices ||
-        ladder.seen != (run->start.seen | run->seen))
+        ladder_lessons(&ladder) != run->seen)
         fail_msg("%s: %s, cause %u, %u notices, seen %#x", run->name, rungs, ladder.status.cause, ladder.status.notices,
-                 ladder.seen);
+                 ladder_lessons(&ladder));
 }
 
 static void each_run_ends_on_the_best_rung_that_is_right(void **state)
@@ -117,24 +127,61 @@ static void each_run_ends_on_the_best_rung_that_is_right(void **state)
         play(&runs[i]);
 }
 
-static void a_game_with_a_camera_never_climbs(void **state)
+/* Games that change between some of the letters, quickly or slowly, for five minutes. */
+static void no_game_makes_it_flap(void **state)
 {
     (void)state;
-    unsigned short random[3] = {1};
-    for (int run = 0; run < 200; run++) {
+    static const char *const alphabets[] = {"33333333mmmFhffxlwou", "3d", "3f", "3x", "33ddmfx", "333333dddmFhfx"};
+    const int64_t length_ns = WHOLE_SECONDS(300), frame_ns = MILLISECONDS(25);
+    /* A change and its return count as two: the three that may come at once and one a minute, of faults on two rungs
+     * and of the camera. A flap would be hundreds. */
+    const uint32_t most_changes = 2 * (3 * 3 + 2 * 5);
+    for (unsigned short seed = 0; seed < 600; seed++) {
+        unsigned short random[3] = {0, seed, seed};
+        const char *letters = alphabets[seed % COUNT_OF(alphabets)];
+        const long usual_frames = 1L << (1 + nrand48(random) % 9);
         struct ladder ladder;
         ladder_init(&ladder, STEREO_METHOD_AUTO, LADDER_BEST, false, 0);
         char letter = '3';
-        for (int64_t now_ns = 0; now_ns < WHOLE_SECONDS(30); now_ns += FRAME_NS) {
-            const uint32_t before = ladder.rung;
-            if (nrand48(random) % 20 == 0)
-                letter = "33333333mmmFhffxlwou"[nrand48(random) % 20];
+        uint32_t changes = 0;
+        for (int64_t now_ns = frame_ns; now_ns < length_ns; now_ns += frame_ns) {
+            const struct ladder before = ladder;
+            if (nrand48(random) % usual_frames == 0)
+                letter = letters[nrand48(random) % (long)strlen(letters)];
             struct ladder_frame frame = frame_for(letter, STEREO_METHOD_AUTO, now_ns);
             ladder_step(&ladder, &frame);
-            assert_in_range(ladder.rung, before, RUNG_SCREEN);
-            assert_in_range(ladder.status.notices, 0, 4);
+            changes += ladder.status.rung != before.status.rung;
+            const bool climbs = ladder.rung < before.rung && (!before.lacks_camera || before.failed[RUNG_GEOMETRY]);
+            const bool stays_wrong = frame.is_found_wrong && ladder.rung == before.rung && ladder.rung != RUNG_SCREEN;
+            if (climbs || stays_wrong || changes > most_changes || ladder.status.notices > 5)
+                fail_msg("seed %u: rung %d after %d, %u changes, %u notices", seed, ladder.rung, before.rung, changes,
+                         ladder.status.notices);
         }
     }
+}
+
+static uint32_t lessons_of(enum option_stereo_method chosen, enum ladder_cause untouched, const char *minutes)
+{
+    struct ladder ladder;
+    ladder_init(&ladder, chosen, untouched, false, 0);
+    for (size_t second = 0; minutes[second / 60]; second++) {
+        struct ladder_frame frame = frame_for(minutes[second / 60], chosen, WHOLE_SECONDS(1 + (int64_t)second));
+        ladder_step(&ladder, &frame);
+    }
+    return ladder_lessons(&ladder) & (SEEN_LONG_RIGHT | SEEN_UNTOUCHED_PLAY);
+}
+
+/* Here a letter is a minute. */
+static void only_play_counts_for_the_next_start(void **state)
+{
+    (void)state;
+    assert_int_equal(lessons_of(STEREO_METHOD_AUTO, LADDER_BEST, "m33333m333333"), SEEN_LONG_RIGHT);
+    assert_int_equal(lessons_of(STEREO_METHOD_GEOMETRY, LADDER_BEST, "33333333333"), SEEN_LONG_RIGHT);
+    assert_int_equal(lessons_of(STEREO_METHOD_AUTO, LADDER_BEST, "333333333mmmhhh"), 0);
+    assert_int_equal(lessons_of(STEREO_METHOD_GEOMETRY, LADDER_BEST, "w33333333333"), 0);
+    assert_int_equal(lessons_of(STEREO_METHOD_AUTO, LADDER_BEST, "f33333333333"), 0);
+    assert_int_equal(lessons_of(STEREO_METHOD_AUTO, LADDER_FAULT, "3"), 0);
+    assert_int_equal(lessons_of(STEREO_METHOD_AUTO, LADDER_FAULT, "m33333333333"), SEEN_UNTOUCHED_PLAY);
 }
 
 static void choose_in_play(struct ladder *ladder, enum option_stereo_method chosen, enum rung rung)
@@ -177,7 +224,8 @@ static void every_status_is_one_whole_sentence(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_run_ends_on_the_best_rung_that_is_right),
-                                       cmocka_unit_test(a_game_with_a_camera_never_climbs),
+                                       cmocka_unit_test(no_game_makes_it_flap),
+                                       cmocka_unit_test(only_play_counts_for_the_next_start),
                                        cmocka_unit_test(the_player_may_choose_what_the_device_allows),
                                        cmocka_unit_test(every_status_is_one_whole_sentence)};
     return cmocka_run_group_tests(tests, NULL, NULL);
