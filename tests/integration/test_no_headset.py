@@ -41,11 +41,19 @@ def test_the_window_and_the_memory_are_the_flat_games(lab, mock):
     assert peaks[1] < 1.5 * peaks[0]
 
 
+def test_a_first_run_is_the_flat_games_too(lab):
+    Mock(lab, NO_HEADSET)
+    picture, game = window_of(lab)
+    assert_same_picture(picture, window_of(lab, layer=False)[0], fraction=0, tolerance=0)
+    assert "started before the headset" in game.log
+
+
 def test_a_headset_that_comes_later_gets_depth_and_the_next_start_geometry(lab, mock):
     game = lab.start(game_command(frames=0, sleep_ms=20))
     game.wait_log("the game was started before the headset")
     mock.append("heal xrGetSystem")
     mock.wait_layer("projection", after=len(mock.frames()))
+    game.wait_log("the headset shows: .* before the headset; a new start may look better")
     game.stop()
     mock.rewrite()
     assert lab.run(game_command(frames=4), dump=[4]).dump(4).frame["method"] == "geometry"
