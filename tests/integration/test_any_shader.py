@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 
 from harness import different_fraction
-from harness.mock import Mock
+from harness.mock import convert_with_no_headset
 from harness.process import PATIENCE_S
 from harness.scripted_app import scripted_app
 from harness.sketches import SCENE, shader_pair, uniforms
@@ -41,7 +41,7 @@ def test_random_shaders_draw_the_same_under_the_layer(lab):
     _, truths = draw(lab, layer=False)
     assert np.mean([truth.any(axis=2).mean() > 0.1 and truth.std() > 10 for truth in truths]) > 0.9
     # With no headset the eyes are the game's camera, and the draws still take their rewritten shaders.
-    Mock(lab, "fail xrGetSystem XR_ERROR_FORM_FACTOR_UNAVAILABLE")
+    convert_with_no_headset(lab)
     run, pictures = draw(lab, validate=True)
     assert "converting a device" in run.log and "rewritten" not in run.log and not run.validation
     wrong = {number: share for number, (picture, truth) in enumerate(zip(pictures, truths), 1)

@@ -5,12 +5,11 @@ import re
 import pytest
 
 from harness import find_colour
-from harness.mock import Mock
+from harness.mock import Mock, convert_with_no_headset
 from harness.scripted_app import GREEN, RED, inject_faults, scripted_app
 
 FRAMES = 6
 WRONG = (0, 0, 255)  # what the shaders draw when an atomic's result is one that the flat game never gets
-NO_HEADSET = "fail xrGetSystem XR_ERROR_FORM_FACTOR_UNAVAILABLE"
 # These take a number or a place for each pixel, so they need at least the game's pixels.
 PER_PIXEL = ("tickets", "swapped", "layers")
 
@@ -31,7 +30,7 @@ def play(lab, case, **how):
 @pytest.mark.parametrize("case, scale", [("counts", 1), ("counts", 2), ("counts", 1.5), ("counts_around", 2),
                                          ("counts_in_secondary", 2)])
 def test_with_no_headset_every_count_is_the_flat_games(lab, case, scale):
-    Mock(lab, NO_HEADSET)
+    convert_with_no_headset(lab)
     flat, run = play(lab, case, options={"resolution_scale": scale})
     assert f"each eye has {160 * scale:.0f} x" in run.log
     assert counts_of(run) == flat
@@ -50,13 +49,13 @@ def test_the_eyes_and_the_hud_count_as_the_flat_picture(lab, case):
 
 @pytest.mark.parametrize("case, fault, stereo", [("counts_layered", "tiler=1", True), ("counts", "", False)])
 def test_passes_without_two_views_count_as_the_flat_game(lab, case, fault, stereo):
-    Mock(lab, NO_HEADSET)
+    convert_with_no_headset(lab)
     flat, run = play(lab, case, env=inject_faults(fault) if fault else {}, options={"stereo": stereo})
     assert counts_of(run) == flat
 
 
 def test_an_eye_with_fewer_pixels_counts_for_those_that_it_lacks(lab):
-    Mock(lab, NO_HEADSET)
+    convert_with_no_headset(lab)
     flat, run = play(lab, "counts", options={"resolution_scale": 0.5})
     counts = counts_of(run)
     for name in PER_PIXEL:

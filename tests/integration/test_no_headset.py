@@ -4,11 +4,9 @@ import pytest
 
 from harness import assert_same_picture
 from harness.game import game_command
-from harness.mock import Mock
+from harness.mock import NO_HEADSET, Mock
 from harness.scripted_app import ScriptedApp
 from harness.small_gpu import SmallGpu
-
-NO_HEADSET = "fail xrGetSystem XR_ERROR_FORM_FACTOR_UNAVAILABLE"
 
 
 def window_of(lab, **how):
@@ -59,12 +57,17 @@ def test_a_headset_that_comes_later_gets_depth_and_the_next_start_geometry(lab, 
     assert lab.run(game_command(frames=4), dump=[4]).dump(4).frame["method"] == "geometry"
 
 
-def test_nothing_is_hidden_while_monado_is_not_running(lab):
-    lab.monado(20).stop()
+def test_nothing_is_hidden_while_monado_is_not_running_and_the_game_reaches_it_later(lab):
+    monado = lab.monado(20)
+    monado.stop()
     (lab.runtime_dir / "monado_comp_ipc").unlink()
     flat, layered = (lab.run(["vulkaninfo"], layer=layer).output for layer in (False, True))
     assert "VK_EXT_mesh_shader" in flat and "VK_EXT_host_image_copy" in flat
     assert {word for word in flat.split() if word.startswith(("VK_EXT_", "VK_KHR_"))} <= set(layered.split())
-    picture, game = window_of(lab)
-    assert_same_picture(picture, window_of(lab, layer=False)[0], fraction=0, tolerance=0)
-    assert "started before the headset" in game.log
+    flat_picture = window_of(lab, layer=False)[0]
+    game = ScriptedApp(lab, "open 0 3d", "frames 8")
+    assert_same_picture(game.window(), flat_picture, fraction=0, tolerance=0)
+    game.do("play")
+    monado.start()
+    game.process.wait_log("the check at frame .*: the picture is right")
+    assert "is in stereo" in game.quit().log

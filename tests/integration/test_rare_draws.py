@@ -4,10 +4,8 @@ import re
 
 import pytest
 
-from harness.mock import Mock
+from harness.mock import convert_with_no_headset
 from harness.scripted_app import inject_faults, scripted_app
-
-NO_HEADSET = "fail xrGetSystem XR_ERROR_FORM_FACTOR_UNAVAILABLE"
 
 
 def pictures_of(run):
@@ -17,7 +15,7 @@ def pictures_of(run):
 
 @pytest.mark.parametrize("case", ["unannounced", "samplers 0", "samplers 1"])
 def test_the_picture_is_the_flat_games(lab, case):
-    Mock(lab, NO_HEADSET)
+    convert_with_no_headset(lab)
     command = scripted_app("open 0 3d headless", "frames 2", f"rare {case}")
     flat = pictures_of(lab.flat(command, validate=True))
     assert len(set(flat[-1].split())) == 4

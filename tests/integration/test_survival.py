@@ -76,7 +76,7 @@ def test_the_helper_is_killed_and_stopped_in_play(lab):
 def test_monado_starts_late_and_is_stopped_killed_and_restarted(lab):
     monado = lab.monado(20)
     monado.stop()
-    game = ScriptedApp(lab, "open 0 3d", "frames 12", "stats", "play")
+    game = ScriptedApp(lab, "open 0 3d", "frames 12", "stats", "play", options={"stereo_method": "geometry"})
     assert is_flat(game)
     monado.start()
     await_stereo(game)

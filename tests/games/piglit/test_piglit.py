@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import piglit
-from harness.mock import Mock
+from harness.mock import convert_with_no_headset
 
 HERE = Path(__file__).parent
 SCALES = (1, 2)
@@ -44,7 +44,7 @@ def cases():
 def test_the_layer_changes_no_result(lab, name, scale):
     if name not in piglit.commands():
         pytest.skip("this version of piglit lacks it")
-    Mock(lab, "fail xrGetSystem XR_ERROR_FORM_FACTOR_UNAVAILABLE")
+    convert_with_no_headset(lab)
     how = {"env": piglit.ENV, "cwd": piglit.ROOT, "status": None}
     run = lab.run(piglit.commands()[name], options={"resolution_scale": scale}, **how)
     if piglit.result_of(run.output) == "pass":

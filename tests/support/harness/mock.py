@@ -8,6 +8,8 @@ from .paths import built
 from .pictures import load_picture
 from .process import wait_until
 
+NO_HEADSET = "fail xrGetSystem XR_ERROR_FORM_FACTOR_UNAVAILABLE"
+
 
 class Mock:
     """Becomes the lab's runtime. While `strict`, a breach fails the test: in any wait, or when the lab closes."""
@@ -87,3 +89,9 @@ class Mock:
     def check(self):
         breaches = self.events("breach") if self.strict else []
         assert not breaches, f"{len(breaches)} breaches in {self.report}, the first: {breaches[0]}"
+
+
+def convert_with_no_headset(lab):
+    """Games then draw their flat picture through rewritten shaders and scaled targets. `auto` would leave them alone."""
+    Mock(lab, NO_HEADSET)
+    lab.env["UNFLAT_STEREO_METHOD"] = "geometry"

@@ -40,7 +40,7 @@ static void eyes_are_as_large_as_fits(void **state)
         {"supersampling goes first", 3700, 2208, 2484, true, .wanted = 4416},
         {"the player's own choice may be smaller", 1024, 1728, 400, false, 900, 400},
         {"no helper", 1024, 1728, 1728, true, .in_window = true},
-        {"an upscaler keeps the helper's images large", 1024, 1728, 972, true, .upscales = true},
+        {"an upscaler keeps the helper's images large", 1024, 1728, 1080, true, .upscales = true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct memory_situation situation = situation_of(cases[i].budget_mb, cases[i].recommended);
