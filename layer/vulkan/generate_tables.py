@@ -13,18 +13,19 @@ CARRIED = re.sub("#.*", "", Path(__file__).with_name("carried_extensions.txt").r
 # Newer headers make these aliases, but the layer's entry points have the names that the oldest headers know.
 KEPT_NAMES = ["vkReleaseSwapchainImagesEXT"]
 
-# State commands whose entry points are written by hand, or that last for one pass and are never replayed.
+# State commands whose entry points are written by hand, or that are never replayed.
 NOT_PLAIN_STATE = "Pipeline|Viewport|Scissor|DeviceMask|SampleMask|Descriptor|Push|SetRendering|ShadingRate|NV$"
 # Their entry points also tell the draw classifier; the function is state_note_NAME.
 NOTED_STATE = """
     SetDepthTestEnable SetDepthWriteEnable SetDepthCompareOp SetColorBlendEnableEXT SetColorBlendEquationEXT
     SetColorWriteMaskEXT SetDepthClipNegativeOneToOneEXT SetFrontFace SetStencilTestEnable
 """.split()
-# The HUD's pipelines fix these, as they depend on the pass's attachments.
+# The HUD's pass has its own values of these, as they depend on the attachments.
 NOT_FOR_HUD = """
     SetColorBlendEnableEXT SetColorBlendEquationEXT SetColorWriteMaskEXT SetColorBlendAdvancedEXT
     SetColorWriteEnableEXT SetRasterizationSamplesEXT SetSampleLocationsEXT SetSampleLocationsEnableEXT
-    SetAlphaToCoverageEnableEXT SetLogicOpEnableEXT SetAttachmentFeedbackLoopEnableEXT
+    SetAlphaToCoverageEnableEXT SetLogicOpEnableEXT SetAttachmentFeedbackLoopEnableEXT SetDepthTestEnable
+    SetStencilTestEnable
 """.split()
 
 # These come for each draw, so the game calls their handlers directly, and those turn to the journal by themselves.
@@ -36,8 +37,6 @@ NOT_JOURNALED = ["vkCmdEndRendering", "vkCmdSetCheckpointNV"]
 
 # Of the commands that only an untouched device has, these may make the world's picture.
 DRAWS_OR_TRACES = "Draw|ExecuteGenerated|TraceRays"
-# What these set ends with the driver's pass.
-PASS_STATE = "SetRendering"
 
 # Structures that are copied, with all that extends them or that they point to.
 COPIED = """
@@ -332,8 +331,6 @@ def command_entry_points(registry: Registry) -> str:
             source += draw_entry_point(packet)
         elif name.endswith("TransformFeedbackEXT"):
             source += capture_entry_point(packet)
-        elif name.startswith(PASS_STATE):
-            source += packet.entry_point(f"    untouched_note_pass_state(cmd);\n    {packet.call()}")
         elif command.get("tasks") == "state" and not re.search(NOT_PLAIN_STATE, name):
             source += state_entry_point(packet, len(intercepted))
         else:

@@ -13,7 +13,7 @@ from harness.scripted_app import GREEN, GREY, RED, scripted_app, inject_faults
 
 SOAK = bool(os.environ.get("TEST_SOAK"))
 WINDOW = {"output": "window"}
-UNSEEN = (30, 40, 200)  # of a draw whose condition is false
+UNSEEN = (30, 40, 200)  # of a draw whose condition is false, or that another covers
 
 
 def run_valid(lab, *commands, **how):
@@ -51,7 +51,7 @@ def test_a_rare_case_gets_what_vulkan_promises(lab, case):
               options={**WINDOW, "resolution_scale": 3})
 
 
-@pytest.mark.parametrize("case", ["conditional", "crowded", "forgetful", "pyramid", "shadowed"])
+@pytest.mark.parametrize("case", ["conditional", "crowded", "forgetful", "pushed", "pyramid", "shadowed", "untested"])
 def test_a_rare_kind_of_frame_is_in_stereo(lab, case):
     Mock(lab, "eye 320 360")
     run = run_valid(lab, "open 0 3d", f"rare {case} 8", dump=[7], options={"dump_depth": True})

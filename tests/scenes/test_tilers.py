@@ -43,3 +43,11 @@ def test_a_first_geometry_pipeline_that_is_made_in_a_render_pass_draws_at_once(l
         assert without.frame["mode"] == "stereo" and find_colour(without.hud, RED)
         assert find_colour(without.right, GREEN) and find_colour(without.right, (0, 0, 0))
         assert np.array_equal(without.left, with_multiview.left) and np.array_equal(without.right, with_multiview.right)
+
+
+def test_a_pass_that_goes_layered_keeps_the_locations_of_its_attachments(lab):
+    Mock(lab, "eye 160 120", "fov -0.7 0.7 0.7 -0.7")
+    run = lab.run(scripted_app("open 0 3d headless", "rare remapped_geometry 4"), env=inject_faults("tiler=1"),
+                  validate=True, dump=[4], options={"fade": False})
+    assert not run.validation and not run.warnings
+    assert find_colour(run.dump(4).right, GREEN) and not find_colour(run.dump(4).right, (0, 0, 0))

@@ -1,53 +1,8 @@
-/* The commands that bind descriptors and push constants. Their newer forms, which name stages and not a bind point, are
- * turned into the older, which is the one that games call for each draw. */
+/* The commands that bind descriptor sets and buffers, and that push constants. */
+#include "vulkan/cmd/bind_point.h"
 #include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/pixel_samplers.h"
 #include "vulkan/object/sampler.h"
-
-#define WRITES_AT_ONCE 32
-
-static uint32_t point_flag(VkPipelineBindPoint point)
-{
-    return point == VK_PIPELINE_BIND_POINT_COMPUTE ? PACKET_COMPUTE_BINDING : PACKET_GRAPHICS_BINDING;
-}
-
-/* The layer neither reads nor disturbs what is bound for tracing rays, which only an untouched device can. */
-static bool is_followed(VkPipelineBindPoint point)
-{
-    return point <= VK_PIPELINE_BIND_POINT_COMPUTE;
-}
-
-#define GRAPHICS_STAGES (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT)
-#define RAY_STAGES (2 * VK_SHADER_STAGE_CALLABLE_BIT_KHR - VK_SHADER_STAGE_RAYGEN_BIT_KHR)
-#define NO_POINT VK_PIPELINE_BIND_POINT_MAX_ENUM
-
-/* Takes the stages of one bind point out of `stages`. */
-static VkPipelineBindPoint take_point(VkShaderStageFlags *stages)
-{
-    static const struct {
-        VkShaderStageFlags stages;
-        VkPipelineBindPoint point;
-    } points[] = {{GRAPHICS_STAGES, VK_PIPELINE_BIND_POINT_GRAPHICS},
-                  {VK_SHADER_STAGE_COMPUTE_BIT, VK_PIPELINE_BIND_POINT_COMPUTE},
-                  {RAY_STAGES, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR}};
-    for (size_t i = 0; i < COUNT_OF(points); i++) {
-        if (*stages & points[i].stages) {
-            *stages &= ~points[i].stages;
-            return points[i].point;
-        }
-    }
-    return NO_POINT;
-}
-
-/* VK_SHADER_STAGE_ALL names the stages of rays too, on a device that has none. */
-static VkShaderStageFlags stages_of_device(VkCommandBuffer handle, VkShaderStageFlags stages)
-{
-    return command_buffer_of(handle)->vk->CmdTraceRaysKHR ? stages : stages & ~(VkShaderStageFlags)RAY_STAGES;
-}
-
-#define FOR_EACH_POINT(point, stages)                                                                                  \
-    VkShaderStageFlags stages_left = stages_of_device(handle, stages);                                                 \
-    for (VkPipelineBindPoint point; ((point) = take_point(&stages_left)) != NO_POINT;)
 
 static void replay_sets(const struct command_buffer *cmd, const void *data)
 {
@@ -87,7 +42,7 @@ bind_any_sets(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayou
     struct command_buffer *cmd = command_buffer_of(handle);
     if (has_quick_slot(point, first, count))
         cmd->quick_sets[first].sequence = 0;
-    if (is_followed(point))
+    if (point_is_followed(point))
         keep_sets(cmd, ++cmd->sequence, (struct bound_sets){point, first, count, offset_count, layout, sets, offsets});
     if (pixel_samplers_may_exist())
         pixel_samplers_note_sets(cmd, sets, count);
@@ -239,130 +194,6 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdPushConstants2(VkCommandBuffer handle
     layer_CmdPushConstants(handle, info->layout, info->stageFlags, info->offset, info->size, info->pValues);
 }
 
-static void replay_pushed_set(const struct command_buffer *cmd, const void *data)
-{
-    const struct pushed_set *a = data;
-    VkWriteDescriptorSet writes[WRITES_AT_ONCE];
-    VkWriteDescriptorSetAccelerationStructureKHR structures[WRITES_AT_ONCE];
-    for (uint32_t i = 0; i < a->count; i++) {
-        const struct pushed_descriptor *pushed = &a->descriptors[i];
-        uint32_t n = i % WRITES_AT_ONCE;
-        structures[n] = (VkWriteDescriptorSetAccelerationStructureKHR){
-            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &pushed->info.structure};
-        writes[n] = (VkWriteDescriptorSet){
-            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .pNext = pushed->type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR ? &structures[n] : NULL,
-            .dstBinding = pushed->binding,
-            .dstArrayElement = pushed->element,
-            .descriptorCount = 1,
-            .descriptorType = pushed->type,
-            .pImageInfo = &pushed->info.image,
-            .pBufferInfo = &pushed->info.buffer,
-            .pTexelBufferView = &pushed->info.texels,
-        };
-        if (n == WRITES_AT_ONCE - 1 || i == a->count - 1)
-            cmd->vk->CmdPushDescriptorSet(cmd->handle, a->point, a->layout, a->set, n + 1, writes);
-    }
-}
-
-/* `shape` tells which bindings are written: a push of some must not replace that of the others. */
-static struct pushed_set *keep_pushed_set(struct command_buffer *cmd, VkPipelineBindPoint point,
-                                          VkPipelineLayout layout, uint32_t set, uint32_t count, uint32_t shape)
-{
-    if (!is_followed(point))
-        return NULL;
-    struct pushed_set *a = state_keep(cmd, STATE_KEY(STATE_PUSHED_SET, set << 1 | point, shape), point_flag(point),
-                                      replay_pushed_set, sizeof *a + count * sizeof *a->descriptors);
-    if (a)
-        *a = (struct pushed_set){point, set, 0, layout};
-    return a;
-}
-
-static uint32_t add_to_shape(uint32_t shape, uint32_t binding, uint32_t element, uint32_t count)
-{
-    return (shape * 31 + binding) * 961 + element * 31 + count;
-}
-
-static void add_pushed(const struct device *device, struct pushed_set *pushed,
-                       const VkDescriptorUpdateTemplateEntry *entry, const char *data)
-{
-    size_t size = descriptor_is_buffer(entry->descriptorType)  ? sizeof(VkDescriptorBufferInfo)
-                  : descriptor_is_image(entry->descriptorType) ? sizeof(VkDescriptorImageInfo)
-                                                               : sizeof(uint64_t);
-    /* A write may run on into the next bindings. */
-    const struct pipeline_layout *layout =
-        entry->descriptorCount > 1 ? OBJECT_GET(device, OBJECT_PIPELINE_LAYOUT, pushed->layout) : NULL;
-    const struct set_layout *set = layout ? layout->sets[pushed->set] : NULL;
-    const struct set_binding *binding = set ? set_layout_binding(set, entry->dstBinding) : NULL;
-    for (uint32_t i = 0, element = entry->dstArrayElement; i < entry->descriptorCount; i++, element++) {
-        for (; binding && element >= binding->count && binding + 1 < set->bindings + set->binding_count; binding++)
-            element -= binding->count;
-        struct pushed_descriptor *kept = &pushed->descriptors[pushed->count++];
-        kept->binding = binding ? binding->number : entry->dstBinding;
-        kept->element = element;
-        kept->type = entry->descriptorType;
-        memcpy(&kept->info, data + entry->offset + i * entry->stride, size);
-    }
-}
-
-static VKAPI_ATTR void VKAPI_CALL layer_CmdPushDescriptorSet(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                                             VkPipelineLayout layout, uint32_t set,
-                                                             uint32_t write_count, const VkWriteDescriptorSet *writes)
-{
-    struct command_buffer *cmd = command_buffer_of(handle);
-    uint32_t count = 0, shape = 0;
-    for (uint32_t i = 0; i < write_count; i++) {
-        count += writes[i].descriptorCount;
-        shape = add_to_shape(shape, writes[i].dstBinding, writes[i].dstArrayElement, writes[i].descriptorCount);
-    }
-    struct pushed_set *pushed = keep_pushed_set(cmd, point, layout, set, count, shape);
-    for (uint32_t i = 0; pushed && i < write_count; i++) {
-        VkDescriptorUpdateTemplateEntry entry = {writes[i].dstBinding, writes[i].dstArrayElement,
-                                                 writes[i].descriptorCount, writes[i].descriptorType};
-        const void *infos = write_infos(&writes[i], &entry.stride);
-        add_pushed(cmd->device, pushed, &entry, infos);
-    }
-    if (pushed && pixel_samplers_may_exist())
-        pixel_samplers_note_pushed(cmd, pushed);
-    cmd->vk->CmdPushDescriptorSet(handle, point, layout, set, write_count, writes);
-}
-
-static VKAPI_ATTR void VKAPI_CALL layer_CmdPushDescriptorSet2(VkCommandBuffer handle,
-                                                              const VkPushDescriptorSetInfo *info)
-{
-    FOR_EACH_POINT(point, info->stageFlags)
-    layer_CmdPushDescriptorSet(handle, point, info->layout, info->set, info->descriptorWriteCount,
-                               info->pDescriptorWrites);
-}
-
-static VKAPI_ATTR void VKAPI_CALL layer_CmdPushDescriptorSetWithTemplate(VkCommandBuffer handle,
-                                                                         VkDescriptorUpdateTemplate update,
-                                                                         VkPipelineLayout layout, uint32_t set,
-                                                                         const void *data)
-{
-    struct command_buffer *cmd = command_buffer_of(handle);
-    const struct update_template *record = OBJECT_GET(cmd->device, OBJECT_TEMPLATE, update);
-    uint32_t count = 0, shape = 0;
-    for (const VkDescriptorUpdateTemplateEntry *entry = record->entries; entry < record->entries + record->entry_count;
-         entry++) {
-        count += entry->descriptorCount;
-        shape = add_to_shape(shape, entry->dstBinding, entry->dstArrayElement, entry->descriptorCount);
-    }
-    struct pushed_set *pushed = keep_pushed_set(cmd, record->bind_point, layout, set, count, shape);
-    for (uint32_t i = 0; pushed && i < record->entry_count; i++)
-        add_pushed(cmd->device, pushed, &record->entries[i], data);
-    if (pushed && pixel_samplers_may_exist())
-        pixel_samplers_note_pushed(cmd, pushed);
-    cmd->vk->CmdPushDescriptorSetWithTemplate(handle, update, layout, set, data);
-}
-
-static VKAPI_ATTR void VKAPI_CALL
-layer_CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPushDescriptorSetWithTemplateInfo *info)
-{
-    layer_CmdPushDescriptorSetWithTemplate(handle, info->descriptorUpdateTemplate, info->layout, info->set,
-                                           info->pData);
-}
-
 /* Binding the same ones again is slow on some drivers, and lavapipe frees the old binding while sets of other stages
  * still point at it. */
 static void replay_descriptor_buffers(const struct command_buffer *cmd, const void *data)
@@ -411,7 +242,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdSetDescriptorBufferOffsetsEXT(VkComma
                                                                          const VkDeviceSize *offsets)
 {
     struct command_buffer *cmd = command_buffer_of(handle);
-    if (!is_followed(point)) {
+    if (!point_is_followed(point)) {
         cmd->vk->CmdSetDescriptorBufferOffsetsEXT(handle, point, layout, first, count, buffers, offsets);
         return;
     }
@@ -466,10 +297,6 @@ const struct entry_point binding_entry_points[] = {ENTRY_POINT(CmdBindDescriptor
                                                    ENTRY_POINT(CmdBindDescriptorSets2),
                                                    ENTRY_POINT(CmdPushConstants),
                                                    ENTRY_POINT(CmdPushConstants2),
-                                                   ENTRY_POINT(CmdPushDescriptorSet),
-                                                   ENTRY_POINT(CmdPushDescriptorSet2),
-                                                   ENTRY_POINT(CmdPushDescriptorSetWithTemplate),
-                                                   ENTRY_POINT(CmdPushDescriptorSetWithTemplate2),
                                                    ENTRY_POINT(CmdBindDescriptorBuffersEXT),
                                                    ENTRY_POINT(CmdSetDescriptorBufferOffsetsEXT),
                                                    ENTRY_POINT(CmdSetDescriptorBufferOffsets2EXT),

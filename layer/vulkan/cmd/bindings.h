@@ -80,7 +80,7 @@ struct bound_sets {
 
 struct pushed_descriptor {
     uint32_t binding, element;
-    VkDescriptorType type;
+    VkDescriptorType type; /* none of Vulkan's until it is pushed */
     union {
         VkDescriptorImageInfo image;
         VkDescriptorBufferInfo buffer;
@@ -93,7 +93,8 @@ struct pushed_set {
     VkPipelineBindPoint point;
     uint32_t set, count;
     VkPipelineLayout layout;
-    struct pushed_descriptor descriptors[];
+    const struct set_layout *set_layout;    /* only while the command buffer is recorded */
+    struct pushed_descriptor descriptors[]; /* all of that */
 };
 
 struct pushed_constants {

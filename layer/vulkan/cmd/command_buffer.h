@@ -91,19 +91,22 @@ struct pass {
     uint8_t size_slot;               /* for its variants */
     struct image *colour, *depth, *resolved;
     VkImageLayout colour_layout, depth_layout; /* once the driver's pass has ended; undefined for a part of an image */
-    bool has_colour, has_depth;
+    bool has_colour, has_depth, has_stencil;   /* the second with either depth or stencil */
     bool is_uncuttable;
     uint8_t hud_cuts;
     uint32_t open_queries; /* that began inside it */
     bool linear;           /* blending is on linear values */
     bool awaits_mask;
     bool suspends, resumes;              /* as the game sees it: see rendering.h */
-    bool has_stencil;                    /* only known for dynamic rendering */
     bool has_own_condition;              /* the last one began inside it */
     VkRenderingInfo *rendering;          /* as the driver has it, while the pass may still be cut */
     uint32_t own_view_count;             /* of the game's own multiview */
     bool capturing;                      /* transform feedback is on */
     const struct rendering_guess *guess; /* that its secondary command buffers should have made */
+
+    /* As the game last set them, or NULL. They end with the driver's pass. */
+    const VkRenderingAttachmentLocationInfo *locations;
+    const VkRenderingInputAttachmentIndexInfo *input_indices;
 
     /* Not for dynamic rendering. */
     struct render_pass *render_pass;

@@ -13,7 +13,7 @@ struct setup {
     VkViewport viewport;
     VkRect2D scissor;
     VkExtent2D shown;
-    uint32_t idle_tests; /* enum dynamic_part */
+    bool tests_depth, tests_stencil;
 };
 
 struct dynamic_blend {
@@ -62,13 +62,10 @@ static void replay_setup(const struct command_buffer *cmd, const void *data)
     VkExtent2D game = setup->shown, real = deferred_extent(cmd);
     VkViewport viewport = viewport_scale(setup->viewport, game, real);
     VkRect2D scissor = scale_rect(setup->scissor, game, real);
-    /* A game may leave the tests on in a pass that has nothing to test against. */
-    if (setup->idle_tests & DYNAMIC_DEPTH_TEST)
-        cmd->vk->CmdSetDepthTestEnable(cmd->handle, VK_FALSE);
-    if (setup->idle_tests & DYNAMIC_STENCIL_TEST)
-        cmd->vk->CmdSetStencilTestEnable(cmd->handle, VK_FALSE);
     if (setup->pipeline)
         cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_GRAPHICS, setup->pipeline);
+    cmd->vk->CmdSetDepthTestEnable(cmd->handle, setup->tests_depth);
+    cmd->vk->CmdSetStencilTestEnable(cmd->handle, setup->tests_stencil);
     cmd->vk->CmdSetViewportWithCount(cmd->handle, 1, &viewport);
     cmd->vk->CmdSetScissorWithCount(cmd->handle, 1, &scissor);
 }
@@ -98,14 +95,28 @@ static void defer_blend(struct command_buffer *cmd)
     *blend = (struct dynamic_blend){parts, hud_blend_state(&key)};
 }
 
+/* A game may leave the tests on in a pass that has nothing to test against. */
+static bool tests_depth(const struct command_buffer *cmd)
+{
+    return cmd->pass.has_depth && cmd->drawing.state.depth_test;
+}
+
+static bool tests_stencil(const struct command_buffer *cmd)
+{
+    return cmd->pass.has_stencil && cmd->drawing.state.stencil_test;
+}
+
 static void defer_setup(struct command_buffer *cmd, VkPipeline pipeline)
 {
     defer_state(cmd);
     struct setup *setup = defer(cmd, replay_setup, sizeof *setup);
     if (setup)
-        *setup = (struct setup){pipeline == cmd->deferred.bound ? VK_NULL_HANDLE : pipeline, *viewport_current(cmd),
-                                *scissor_current(cmd), viewport_shown_extent(cmd),
-                                cmd->pass.has_depth ? 0 : cmd->graphics->facts.dynamic};
+        *setup = (struct setup){pipeline == cmd->deferred.bound ? VK_NULL_HANDLE : pipeline,
+                                *viewport_current(cmd),
+                                *scissor_current(cmd),
+                                viewport_shown_extent(cmd),
+                                tests_depth(cmd),
+                                tests_stencil(cmd)};
     if (setup && setup->viewport.width <= 0)
         setup->viewport = (VkViewport){0, 0, 1, 1, 0, 1};
     cmd->deferred.bound = pipeline;
@@ -116,12 +127,11 @@ void *defer_draw(struct command_buffer *cmd, replay_function replay, size_t size
 {
     const struct draw_state *state = &cmd->drawing.state;
     struct deferred_list *list = &cmd->deferred;
-    if (!list->tests_depth && state->depth_test && state->depth_compare != VK_COMPARE_OP_ALWAYS) {
+    if (!list->tests_depth && tests_depth(cmd) && state->depth_compare != VK_COMPARE_OP_ALWAYS) {
         list->tests_depth = true;
         list->reversed_depth = state->depth_compare & VK_COMPARE_OP_GREATER;
     }
-    const struct pipeline_facts *facts = &cmd->graphics->facts;
-    list->tests_stencil |= (facts->dynamic & DYNAMIC_STENCIL_TEST ? &cmd->dynamic : &facts->fixed)->stencil_test;
+    list->tests_stencil |= tests_stencil(cmd);
     /* A pipeline cannot be bound while vertices are captured. */
     if (cmd->pass.capturing)
         defer_state(cmd);

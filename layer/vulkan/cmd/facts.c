@@ -140,8 +140,9 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
     *written = bindings_images(cmd, NULL, pipeline->reader, key, &accesses);
     struct verdict verdict = classify_dispatch(&cmd->classifier, &dispatch, &accesses);
     key->role = verdict.role;
-    if (verdict.per_eye && image_is_scaled(*written))
-        key->size_slot = size_slot_for_key(cmd->device, (*written)->render_size->slot);
+    const struct image_facts stored = image_facts_of(*written);
+    if (verdict.per_eye && stored.traits & TRAIT_SCALED)
+        key->size_slot = size_slot_for_key(cmd->device, (uint8_t)stored.size_slot);
     size_slots_of_images(cmd->device, &accesses, key);
     key->bound.drawn_depths = verdict.drawn_depths;
     uint32_t ticket = verdict.asks ? question_ask(cmd, cmd->compute) : 0;
@@ -170,6 +171,8 @@ static struct draw_state effective_state(const struct command_buffer *cmd, const
         state.depth_compare = dynamic->depth_compare;
     if (facts->dynamic & DYNAMIC_DEPTH_RANGE)
         state.depth_from_minus_one = dynamic->depth_from_minus_one;
+    if (facts->dynamic & DYNAMIC_STENCIL_TEST)
+        state.stencil_test = dynamic->stencil_test;
     if (facts->dynamic & DYNAMIC_BLEND_ENABLE)
         state.blend.blendEnable = dynamic->blend.blendEnable;
     if (facts->dynamic & DYNAMIC_WRITE_MASK)

@@ -22,8 +22,8 @@ struct attachments {
     VkImageView colour, depth; /* the first colour */
     VkImageView resolved;      /* where that colour is resolved to */
     VkFormat colour_format;
-    VkFormat depth_format; /* only for dynamic rendering */
-    bool has_depth;
+    VkFormat depth_format;       /* only for dynamic rendering */
+    bool has_depth, has_stencil; /* the first with either */
     bool loads_colour, loads_depth;
     VkImageLayout colour_layout, depth_layout; /* as in struct pass */
     uint32_t own_view_mask;
@@ -120,6 +120,7 @@ static void begin_subpass(struct command_buffer *cmd, const struct attachments *
         cmd->kept_under_hud = NULL;
     pass->has_colour = attachments->colour_count > 0;
     pass->has_depth = attachments->has_depth;
+    pass->has_stencil = attachments->has_stencil;
     pass->own_view_count = __builtin_popcount(attachments->own_view_mask);
     if (pass->own_view_count > 1 && pass->has_colour && pass->has_depth)
         give_up(NO_SHADER, "the game draws with multiview itself; those passes keep its views, and give no camera");
@@ -241,6 +242,7 @@ static struct attachments subpass_attachments(const struct pass *pass)
     if (depth != VK_ATTACHMENT_UNUSED) {
         attachments.depth = pass->views ? pass->views[depth] : VK_NULL_HANDLE;
         attachments.has_depth = true;
+        attachments.has_stencil = format_aspects(info->pAttachments[depth].format) & VK_IMAGE_ASPECT_STENCIL_BIT;
         attachments.depth_layout = info->pAttachments[depth].finalLayout;
         attachments.loads_depth = pass->subpass || is_loaded(info->pAttachments[depth].loadOp);
     }
@@ -388,7 +390,8 @@ static struct attachments rendering_attachments(const struct device *device, con
         attachments.depth = info->pDepthAttachment->imageView;
         attachments.loads_depth = resumes || is_loaded(info->pDepthAttachment->loadOp);
     }
-    attachments.has_depth = attachments.depth || (info->pStencilAttachment && info->pStencilAttachment->imageView);
+    attachments.has_stencil = info->pStencilAttachment && info->pStencilAttachment->imageView;
+    attachments.has_depth = attachments.depth || attachments.has_stencil;
     return attachments;
 }
 
@@ -409,15 +412,14 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
 
     VkRenderingAttachmentInfo depth;
     begin_pass(cmd, shape, &info.renderArea);
-    if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
+    if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) {
         cmd->pass.guess = guess_note_rendering(device, formats_of(&attachments), &shape);
-    if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT)
         cmd->pass.contents = VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
+    }
     if (!attachments.loads_depth)
         kept_depth_before_loss(cmd, image_of_view(device, KEY(attachments.depth)));
     cmd->pass.suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
     cmd->pass.resumes = info.flags & VK_RENDERING_RESUMING_BIT;
-    cmd->pass.has_stencil = info.pStencilAttachment && info.pStencilAttachment->imageView;
     if (is_multiview(&shape))
         info.viewMask = device->modes.view_mask;
     if (shape.layered)
@@ -430,8 +432,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
         info.pDepthAttachment = &depth;
     }
     rendering_begin(cmd, &info);
-    restore_for_multiview(cmd, !(info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
-                                   info.flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR);
+    restore_for_multiview(cmd, rendering_has_inline_contents(&info));
     begin_subpass(cmd, &attachments);
     if (attachments.depth)
         note_depth(cmd, attachments.depth, info.pDepthAttachment->imageLayout);
@@ -474,6 +475,7 @@ static struct attachments guess_from_formats(struct command_buffer *cmd,
         .colour_format = rendering->colorAttachmentCount ? rendering->pColorAttachmentFormats[0] : VK_FORMAT_UNDEFINED,
         .depth_format = rendering->depthAttachmentFormat,
         .has_depth = rendering->depthAttachmentFormat || rendering->stencilAttachmentFormat,
+        .has_stencil = rendering->stencilAttachmentFormat,
         .own_view_mask = rendering->viewMask,
     };
     for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++)

@@ -21,8 +21,7 @@ void pixel_samplers_note_sets(struct command_buffer *cmd, const VkDescriptorSet 
 
 void pixel_samplers_note_pushed(struct command_buffer *cmd, const struct pushed_set *pushed)
 {
-    const struct pipeline_layout *layout = OBJECT_GET(cmd->device, OBJECT_PIPELINE_LAYOUT, pushed->layout);
-    if (layout && layout->sets[pushed->set] && layout->sets[pushed->set]->has_immutable_pixel_sampler)
+    if (pushed->set_layout->has_immutable_pixel_sampler)
         note_bound(cmd);
     for (const struct pushed_descriptor *each = pushed->descriptors; each < pushed->descriptors + pushed->count; each++)
         if (descriptor_has_sampler(each->type) && sampler_is_in_pixels(cmd->device, KEY(each->info.image.sampler)))

@@ -206,7 +206,11 @@ static void split_rendering(struct command_buffer *cmd)
     edit_attachments(info, load);
     gpu_full_barrier(&cmd->device->gpu, cmd->handle);
     cmd->vk->CmdBeginRendering(cmd->handle, info);
-    enter_layers(cmd, !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
+    if (cmd->pass.locations)
+        cmd->vk->CmdSetRenderingAttachmentLocations(cmd->handle, cmd->pass.locations);
+    if (cmd->pass.input_indices)
+        cmd->vk->CmdSetRenderingInputAttachmentIndices(cmd->handle, cmd->pass.input_indices);
+    enter_layers(cmd, rendering_has_inline_contents(info));
 }
 
 static void split_render_pass(struct command_buffer *cmd)
@@ -238,3 +242,24 @@ void rendering_go_layered(struct command_buffer *cmd)
     else if (cmd->pass.begin)
         split_render_pass(cmd);
 }
+
+static VKAPI_ATTR void VKAPI_CALL
+layer_CmdSetRenderingAttachmentLocations(VkCommandBuffer handle, const VkRenderingAttachmentLocationInfo *info)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    cmd->pass.locations = DEEP_COPY(&cmd->arena, VkRenderingAttachmentLocationInfo, info);
+    cmd->pass.is_uncuttable = true;
+    cmd->vk->CmdSetRenderingAttachmentLocations(handle, info);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+layer_CmdSetRenderingInputAttachmentIndices(VkCommandBuffer handle, const VkRenderingInputAttachmentIndexInfo *info)
+{
+    struct command_buffer *cmd = command_buffer_of(handle);
+    cmd->pass.input_indices = DEEP_COPY(&cmd->arena, VkRenderingInputAttachmentIndexInfo, info);
+    cmd->pass.is_uncuttable = true;
+    cmd->vk->CmdSetRenderingInputAttachmentIndices(handle, info);
+}
+
+const struct entry_point rendering_entry_points[] = {
+    ENTRY_POINT(CmdSetRenderingAttachmentLocations), ENTRY_POINT(CmdSetRenderingInputAttachmentIndices), {0}};

@@ -8,6 +8,12 @@
  * one loads. */
 void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info);
 
+static inline bool rendering_has_inline_contents(const VkRenderingInfo *info)
+{
+    return !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
+           info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR;
+}
+
 static inline bool rendering_may_go_layered(const struct command_buffer *cmd)
 {
     return is_multiview(&cmd->pass.shape) && cmd->device->stages_without_multiview;

@@ -63,7 +63,7 @@ static struct state_slot *reclaim_slot(struct command_buffer *cmd)
     return stalest;
 }
 
-static struct state_slot *slot_for(struct command_buffer *cmd, uint64_t key)
+static struct state_slot *slot_with(struct command_buffer *cmd, uint64_t key)
 {
     struct state_slot *hinted = &cmd->slots[cmd->slot_hints[state_hint(key)]];
     if (hinted->key == key)
@@ -71,13 +71,26 @@ static struct state_slot *slot_for(struct command_buffer *cmd, uint64_t key)
     for (struct state_slot *slot = cmd->slots; slot < cmd->slots + cmd->slot_count; slot++)
         if (slot->key == key)
             return slot;
+    return NULL;
+}
+
+const void *state_kept(struct command_buffer *cmd, uint64_t key)
+{
+    const struct state_slot *slot = slot_with(cmd, key);
+    return slot ? slot->data : NULL;
+}
+
+static struct state_slot *take_slot(struct command_buffer *cmd)
+{
     return cmd->slot_count < MAX_STATE_SLOTS ? &cmd->slots[cmd->slot_count++] : reclaim_slot(cmd);
 }
 
 struct state_slot *state_find_slot(struct command_buffer *cmd, uint64_t key, uint32_t flags, replay_function replay,
                                    size_t size)
 {
-    struct state_slot *slot = slot_for(cmd, key);
+    struct state_slot *slot = slot_with(cmd, key);
+    if (!slot)
+        slot = take_slot(cmd);
     cmd->slot_hints[state_hint(key)] = (uint8_t)(slot - cmd->slots);
     if (slot->capacity < size) {
         slot->data = arena_take(&cmd->arena, size);

@@ -58,6 +58,9 @@ static inline void *state_keep(struct command_buffer *cmd, uint64_t key, uint32_
     return state_keep_as(cmd, ++cmd->sequence, key, flags, replay, size);
 }
 
+/* The newest arguments under that key, or NULL. Not for the quick commands. */
+const void *state_kept(struct command_buffer *cmd, uint64_t key);
+
 /* Moves the quick commands to their slots. It is in bind.c. */
 void state_settle(struct command_buffer *cmd);
 

@@ -197,11 +197,6 @@ void untouched_note_work(struct command_buffer *cmd)
     draw_prepare(cmd, (struct first_instance){0});
 }
 
-void untouched_note_pass_state(struct command_buffer *cmd)
-{
-    cmd->pass.is_uncuttable = true;
-}
-
 struct kept_shader {
     VkShaderStageFlagBits stage;
     VkShaderEXT handle;

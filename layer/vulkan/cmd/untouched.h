@@ -22,5 +22,3 @@ void untouched_set_scissors(struct command_buffer *cmd, uint32_t first, uint32_t
  * none of their arguments, so it never makes them again. */
 void untouched_note_command(struct command_buffer *cmd);
 void untouched_note_work(struct command_buffer *cmd); /* it may draw or trace the world */
-/* The command's effect ends with the driver's pass, so that must not be cut. */
-void untouched_note_pass_state(struct command_buffer *cmd);

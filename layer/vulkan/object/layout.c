@@ -29,6 +29,19 @@ const struct set_binding *set_layout_binding(const struct set_layout *layout, ui
                    compare_bindings);
 }
 
+bool set_layout_is_like(const struct set_layout *a, const struct set_layout *b)
+{
+    if (a->binding_count != b->binding_count)
+        return false;
+    for (uint32_t i = 0; a != b && i < a->binding_count; i++) {
+        const struct set_binding *one = &a->bindings[i], *other = &b->bindings[i];
+        bool has_same_place = one->number == other->number && one->count == other->count;
+        if (!has_same_place || one->type != other->type || one->has_immutable_samplers != other->has_immutable_samplers)
+            return false;
+    }
+    return true;
+}
+
 void set_layout_release(struct set_layout *layout)
 {
     if (layout && --layout->references == 0)
@@ -106,9 +119,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateDescriptorSetLayout(VkDevice h
 {
     struct device *device = device_of(handle);
     VkResult result = device->vk.CreateDescriptorSetLayout(handle, info, allocator, made);
-    if (result == VK_SUCCESS)
-        object_keep(device, OBJECT_SET_LAYOUT, KEY(*made), set_layout_create(device, info, *made));
-    return result;
+    if (result != VK_SUCCESS)
+        return result;
+    bool kept = object_keep(device, OBJECT_SET_LAYOUT, KEY(*made), set_layout_create(device, info, *made));
+    return OR_UNDO(kept, device, DescriptorSetLayout, *made, allocator);
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,

@@ -48,6 +48,8 @@ struct update_template {
 };
 
 const struct set_binding *set_layout_binding(const struct set_layout *layout, uint32_t number);
+/* Whether a descriptor that was written for one is valid for the other. */
+bool set_layout_is_like(const struct set_layout *a, const struct set_layout *b);
 void set_layout_release(struct set_layout *layout);
 void pipeline_layout_release(struct device *device, struct pipeline_layout *layout);
 

@@ -106,6 +106,8 @@ static bool is_replaced(VkDynamicState state, bool hud)
     case VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT:
     case VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT:
         return true;
+    case VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE:
+    case VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE:
     case VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT:
     case VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT:
     case VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT:
@@ -122,21 +124,27 @@ static bool is_replaced(VkDynamicState state, bool hud)
     }
 }
 
-/* Viewports and scissors are always dynamic, as the layer scales them. */
+/* Viewports and scissors are always dynamic, as the layer scales them. So are the HUD's tests: its pass has depth and
+ * stencil where the game's may have neither. */
 static void adjust_dynamic_state(struct build *build, VkGraphicsPipelineCreateInfo *info)
 {
     const VkPipelineDynamicStateCreateInfo *old = info->pDynamicState;
     uint32_t old_count = old ? old->dynamicStateCount : 0, count = 0;
     VkPipelineDynamicStateCreateInfo *dynamic = ARENA_NEW(&build->arena, VkPipelineDynamicStateCreateInfo, 1);
-    VkDynamicState *states = ARENA_NEW(&build->arena, VkDynamicState, old_count + 2);
+    VkDynamicState *states = ARENA_NEW(&build->arena, VkDynamicState, old_count + 4);
     if (!dynamic || !states)
         return;
+    const bool hud = build->variant->key.pass == SPIRV_PASS_HUD;
     for (uint32_t i = 0; i < old_count; i++)
-        if (!is_replaced(old->pDynamicStates[i], build->variant->key.pass == SPIRV_PASS_HUD))
+        if (!is_replaced(old->pDynamicStates[i], hud))
             states[count++] = old->pDynamicStates[i];
     if (build->pipeline->parts & PART_PRE_RASTER) {
         states[count++] = VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT;
         states[count++] = VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT;
+    }
+    if (hud && build->pipeline->parts & PART_FRAGMENT) {
+        states[count++] = VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE;
+        states[count++] = VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE;
     }
     *dynamic = (VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, count,
                                                   states};

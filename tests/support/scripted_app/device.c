@@ -83,7 +83,7 @@ void device_open(struct device *device)
 {
     if (device->users++)
         return;
-    const char *extensions[12] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
+    const char *extensions[16] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                  .dynamicRendering = VK_TRUE,
@@ -135,6 +135,20 @@ void device_open(struct device *device)
     if (has_extension("VK_EXT_extended_dynamic_state3")) {
         extensions[count++] = "VK_EXT_extended_dynamic_state3";
         features.pNext = &blending;
+    }
+    if (has_extension("VK_KHR_push_descriptor"))
+        extensions[count++] = "VK_KHR_push_descriptor";
+    VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT unused = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_UNUSED_ATTACHMENTS_FEATURES_EXT, features.pNext, VK_TRUE};
+    if (has_extension("VK_EXT_dynamic_rendering_unused_attachments")) {
+        extensions[count++] = "VK_EXT_dynamic_rendering_unused_attachments";
+        features.pNext = &unused;
+    }
+    VkPhysicalDeviceDynamicRenderingLocalReadFeatures local = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_LOCAL_READ_FEATURES, features.pNext, VK_TRUE};
+    if (has_extension("VK_KHR_dynamic_rendering_local_read")) {
+        extensions[count++] = "VK_KHR_dynamic_rendering_local_read";
+        features.pNext = &local;
     }
     /* A translator turns on whatever it is offered. */
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated = {

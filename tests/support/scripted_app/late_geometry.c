@@ -143,3 +143,34 @@ void late_geometry(struct window *window, int in_secondary)
         vkDestroyFramebuffer(device, made.framebuffers[i], NULL);
     vkDestroyRenderPass(device, made.pass, NULL);
 }
+
+static const VkRenderingAttachmentLocationInfo to_nothing = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, NULL,
+                                                             1, &(const uint32_t){VK_ATTACHMENT_UNUSED}};
+
+static void record_remapped(const struct window *window, uint32_t index)
+{
+    VkCommandBuffer commands = window->device->commands;
+    PFN_vkCmdSetRenderingAttachmentLocationsKHR remap = DEVICE_CALL(window, vkCmdSetRenderingAttachmentLocationsKHR);
+    scene_begin(window, index, 0);
+    scene_draw_world(window);
+    remap(commands, &to_nothing);
+    draw_square(window, commands);
+    remap(commands, &(VkRenderingAttachmentLocationInfo){to_nothing.sType, NULL, 1, &(uint32_t){0}});
+    scene_draw_mark(window, -0.75F, 200, 40, 30);
+    scene_end(window, index);
+}
+
+/* In dynamic rendering, the black square is drawn while the pass sends its colour to no attachment. */
+void remapped_geometry(struct window *window, int count)
+{
+    VkDevice device = window->device->handle;
+    const VkShaderModule modules[] = {scene_vertex(device), scene_fragment(device)};
+    const struct pipeline_shape shape = {
+        window->device->layout,  window->chain.extent,
+        window->view_format,     scene_depth_format(window),
+        .in_3d = true,           .geometry = module_make(device, black_geom, sizeof black_geom),
+        .locations = &to_nothing};
+    made.pipelines[1] = pipeline_make(device, modules, &shape);
+    frames_draw(window, count, record_remapped);
+    vkDestroyPipeline(device, made.pipelines[1], NULL);
+}

@@ -426,6 +426,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"input", input},
                  {"labels", threads_label},
                  {"late_geometry", late_geometry},
+                 {"remapped_geometry", remapped_geometry},
                  {"planes", planes},
                  {"stall", stall},
                  {"threads", threads_draw},
@@ -456,6 +457,8 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"moved", translators_moved},
                  {"copied", translators_copied},
                  {"widened", translators_widened},
+                 {"pushed", translators_pushed},
+                 {"untested", translators_untested},
                  {"pick", copies_pick},
                  {"layered", copies_layered},
                  {"across", copies_across}};

@@ -1,8 +1,6 @@
 /* Rare cases that draw the usual picture in an unusual way, for some frames. The test looks at the result. */
 #include "scripted_app.h"
 
-#include "uniform.vert.h"
-
 #include <string.h>
 
 #define DEPTH VK_IMAGE_ASPECT_DEPTH_BIT
@@ -229,7 +227,7 @@ void frames_forgetful(struct window *window, int count)
         &(VkDescriptorSetLayoutBinding){0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_VERTEX_BIT}};
     CHECK(vkCreateDescriptorSetLayout(device, &set, NULL, &set_layout));
     VkPipelineLayout layout = make_layout(device);
-    const VkShaderModule modules[] = {module_make(device, uniform_vert, sizeof uniform_vert), scene_fragment(device)};
+    const VkShaderModule modules[] = {scene_uniform_vertex(device), scene_fragment(device)};
     pipeline = pipeline_make(device, modules,
                              &(struct pipeline_shape){layout, window->chain.extent, window->view_format,
                                                       scene_depth_format(window), true,

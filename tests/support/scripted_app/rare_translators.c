@@ -1,7 +1,7 @@
 /* Rare cases that do what Direct3D's translators do. */
 #include "scripted_app.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #define COLOUR VK_IMAGE_ASPECT_COLOR_BIT
 #define DEPTH VK_IMAGE_ASPECT_DEPTH_BIT
@@ -258,4 +258,97 @@ void translators_widened(struct window *window, int unused)
     info.usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
     image_free(device, image_make(device, info, COLOUR));
     image_free(device, first);
+}
+
+#define ROOT_DESCRIPTORS 8u
+
+static struct {
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+    struct buffer camera;
+} root;
+
+static void push_root_descriptors(const struct window *window, uint32_t changed)
+{
+    const VkDescriptorBufferInfo whole = {root.camera.handle, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet writes[ROOT_DESCRIPTORS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ROOT_DESCRIPTORS; i++)
+        if (changed >> i & 1)
+            writes[count++] =
+                (VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstBinding = i, .descriptorCount = 1,
+                                       .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, .pBufferInfo = &whole};
+    PFN_vkCmdPushDescriptorSetKHR push = DEVICE_CALL(window, vkCmdPushDescriptorSetKHR);
+    push(window->device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, root.layout, 0, count, writes);
+}
+
+static void record_pushed(const struct window *window, uint32_t index)
+{
+    scene_begin(window, index, 0);
+    push_root_descriptors(window, UINT32_MAX);
+    for (uint32_t changed = 2; changed < 1u << ROOT_DESCRIPTORS; changed += 2)
+        push_root_descriptors(window, changed);
+    vkCmdBindPipeline(window->device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, root.pipeline);
+    vkCmdDraw(window->device->commands, 4, 1, 0, 0);
+    scene_draw_mark(window, -0.75F, 200, 40, 30);
+    scene_end(window, index);
+}
+
+/* On NVIDIA and Adreno, vkd3d-proton pushes those root descriptors that have changed. Here the first is the square's
+ * camera, which stays while the others change in each of 127 ways. */
+void translators_pushed(struct window *window, int count)
+{
+    VkDevice device = window->device->handle;
+    VkDescriptorSetLayoutBinding bindings[ROOT_DESCRIPTORS];
+    for (uint32_t i = 0; i < ROOT_DESCRIPTORS; i++)
+        bindings[i] =
+            (VkDescriptorSetLayoutBinding){i, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_VERTEX_BIT};
+    const VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, NULL,
+                                                 VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT, ROOT_DESCRIPTORS,
+                                                 bindings};
+    VkDescriptorSetLayout set_layout;
+    CHECK(vkCreateDescriptorSetLayout(device, &set, NULL, &set_layout));
+    const VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                               .pSetLayouts = &set_layout};
+    CHECK(vkCreatePipelineLayout(device, &layout, NULL, &root.layout));
+    const VkShaderModule modules[] = {scene_uniform_vertex(device), scene_fragment(device)};
+    root.pipeline = pipeline_make(device, modules,
+                                  &(struct pipeline_shape){root.layout, window->chain.extent, window->view_format,
+                                                           scene_depth_format(window), true});
+    const struct constants square = scene_square(window);
+    root.camera =
+        buffer_make(device, (VkBufferCreateInfo){.size = sizeof square, .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT});
+    memcpy(root.camera.words, &square, sizeof square);
+
+    frames_draw(window, count, record_pushed);
+    buffer_free(device, root.camera);
+    vkDestroyPipeline(device, root.pipeline, NULL);
+    vkDestroyPipelineLayout(device, root.layout, NULL);
+    vkDestroyDescriptorSetLayout(device, set_layout, NULL);
+}
+
+static void record_untested(const struct window *window, uint32_t index)
+{
+    VkCommandBuffer commands = window->device->commands;
+    scene_begin(window, index, 0);
+    scene_draw_world(window);
+    vkCmdEndRendering(commands);
+    wait_for_all(commands);
+    const VkRenderingAttachmentInfo colour = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL,
+                                              window->chain.views[index], VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
+    vkCmdBeginRendering(commands,
+                        &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea.extent = window->chain.extent,
+                                           .layerCount = 1, .colorAttachmentCount = 1, .pColorAttachments = &colour});
+    struct window tested = *window;
+    tested.chain.pipelines[0] = window->chain.pipelines[1];
+    scene_draw_mark(&tested, -0.75F, 30, 40, 200);
+    scene_draw_mark(&tested, -0.75F, 200, 40, 30);
+    scene_end(window, index);
+}
+
+/* A Direct3D 12 game may leave the depth test on where it binds no depth buffer. So the red mark covers a blue one that
+ * has the same depth. */
+void translators_untested(struct window *window, int count)
+{
+    frames_draw(window, count, record_untested);
 }

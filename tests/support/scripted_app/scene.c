@@ -3,6 +3,7 @@
 
 #include "quad.frag.h"
 #include "quad.vert.h"
+#include "uniform.vert.h"
 
 #include <math.h>
 
@@ -27,8 +28,8 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
     VkExtent2D extent = shape->extent;
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
-                                         .pColorAttachmentFormats = &shape->colour,
+        &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, shape->locations,
+                                         .colorAttachmentCount = 1, .pColorAttachmentFormats = &shape->colour,
                                          .depthAttachmentFormat = shape->depth},
         shape->flags,
         .stageCount = shape->geometry ? 3 : 2,
@@ -71,6 +72,11 @@ VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const
 VkShaderModule scene_vertex(VkDevice device)
 {
     return module_make(device, quad_vert, sizeof quad_vert);
+}
+
+VkShaderModule scene_uniform_vertex(VkDevice device)
+{
+    return module_make(device, uniform_vert, sizeof uniform_vert);
 }
 
 VkShaderModule scene_fragment(VkDevice device)

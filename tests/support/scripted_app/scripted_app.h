@@ -158,8 +158,9 @@ struct pipeline_shape {
     VkShaderModule geometry;  /* may be NULL */
     VkRenderPass render_pass; /* NULL for dynamic rendering */
     uint32_t subpass;
-    const VkPipelineColorBlendAttachmentState *blend; /* NULL for none */
-    const VkPipelineDynamicStateCreateInfo *dynamic;  /* may be NULL */
+    const VkPipelineColorBlendAttachmentState *blend;   /* NULL for none */
+    const VkPipelineDynamicStateCreateInfo *dynamic;    /* may be NULL */
+    const VkRenderingAttachmentLocationInfo *locations; /* may be NULL */
 };
 /* For a triangle strip. Destroys the modules. */
 VkPipeline pipeline_make(VkDevice device, const VkShaderModule modules[2], const struct pipeline_shape *shape);
@@ -172,6 +173,8 @@ struct constants {
     float colour[4];
 };
 VkShaderModule scene_vertex(VkDevice device);
+/* Its constants are in a buffer, at binding 0. */
+VkShaderModule scene_uniform_vertex(VkDevice device);
 VkShaderModule scene_fragment(VkDevice device);
 VkPipeline scene_pipeline(const struct window *window, bool in_3d, VkPipelineCreateFlags flags);
 /* In a colour that the desktop shows as these 8-bit values. */
@@ -233,6 +236,7 @@ void copies_across(struct window *window, int retyped);
 /* Those of blends.c and late_geometry.c. */
 void blends_draw(struct window *window, int is_dynamic);
 void late_geometry(struct window *window, int in_secondary);
+void remapped_geometry(struct window *window, int count);
 /* Those of rare_translators.c. */
 void translators_generated(struct window *window, int count);
 void translators_placed(struct window *window, int count);
@@ -240,3 +244,5 @@ void translators_overlapped(struct window *window, int count);
 void translators_moved(struct window *window, int count);
 void translators_copied(struct window *window, int count);
 void translators_widened(struct window *window, int unused);
+void translators_pushed(struct window *window, int count);
+void translators_untested(struct window *window, int count);
