@@ -183,8 +183,9 @@ bool view_may_hold_scene(const struct device *device, uint64_t view_handle);
 
 void image_note_use(const struct device *device, struct image *image, enum image_use use);
 /* The world is drawn into unscaled images of this size. They count as scaled by 1 from now on, and so do those that are
- * made later; their like are really scaled. With the frame's lock held. */
-void image_adopt_scene(struct device *device, VkExtent2D size);
+ * made later; their like are really scaled. False if there is none that could. As with any call that may release a
+ * render size, the caller holds neither the frame's lock nor a present's. */
+bool image_adopt_scene(struct device *device, VkExtent2D size);
 VkExtent2D image_proxy_extent(const struct image *image, enum image_proxy which);
 /* NULL on failure. */
 VkImage image_proxy(struct device *device, struct image *image, enum image_proxy which);

@@ -206,8 +206,10 @@ static bool fits(const struct device *device, const VkImageCreateInfo *real)
 static struct image describe(const VkImageCreateInfo *asked)
 {
     const struct image_request request = request_of(asked);
-    /* DXVK makes a target again when it needs another usage. */
-    const VkImageUsageFlags usage = request.is_attachment ? asked->usage & ATTACHMENT_USAGE : asked->usage;
+    /* DXVK makes a target again when it needs another usage. But only that tells a shadow map from the scene's depth.
+     */
+    const VkImageUsageFlags usage =
+        request.is_attachment && !request.is_depth ? asked->usage & ATTACHMENT_USAGE : asked->usage;
     const uint32_t likeness[] = {asked->format,     asked->extent.width, asked->extent.height,
                                  asked->mipLevels,  asked->samples,      usage,
                                  asked->arrayLayers};
@@ -328,29 +330,34 @@ void image_note_use(const struct device *device, struct image *image, enum image
 struct adoption {
     struct device *device;
     struct render_size *render_size;
+    bool has_any;
 };
 
 static void adopt_if_of_scene(void *value, void *argument)
 {
     struct image *image = value;
-    const struct adoption *adoption = argument;
+    struct adoption *adoption = argument;
     bool is_texture = !is_depth(image) && image->noted_uses == USE_SAME_IN_BOTH_EYES;
     if (image->kind != IMAGE_UNSCALED || image->layer_count > 1 || image->render_size || is_texture ||
         !extent_equal(image->game, adoption->render_size->game))
         return;
     render_size_count(adoption->device, adoption->render_size, is_depth(image), 1);
     image->render_size = render_size_share(adoption->device, adoption->render_size);
+    adoption->has_any = true;
     if (image->noted_uses & USE_PER_EYE)
         image_note_use(adoption->device, image, USE_AS_SCENE);
 }
 
-void image_adopt_scene(struct device *device, VkExtent2D size)
+bool image_adopt_scene(struct device *device, VkExtent2D size)
 {
     struct adoption adoption = {device, render_size_get_unscaled(device, size)};
     if (!adoption.render_size)
-        return;
+        return false;
+    frame_lock(device);
     map_each(&device->objects->maps[OBJECT_IMAGE], adopt_if_of_scene, &adoption);
+    frame_unlock(device);
     render_size_release(device, adoption.render_size);
+    return adoption.has_any;
 }
 
 void image_plan_for_swapchain(struct device *device, const VkImageCreateInfo *asked, struct render_size *render_size,

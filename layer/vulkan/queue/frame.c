@@ -272,8 +272,9 @@ static struct solution solve_frame(struct device *device, const struct stereo_fr
     if (solution.fault)
         frame_fault(frame, solution.fault);
     VkExtent2D unscaled = {solution.unscaled_scene.width, solution.unscaled_scene.height};
-    if (unscaled.width && !render_size_unscaled_slot(device, unscaled)) {
-        image_adopt_scene(device, unscaled);
+    if (unscaled.width && !render_size_unscaled_slot(device, unscaled) &&
+        !extent_equal(unscaled, frame->unadoptable_scene)) {
+        finished->unscaled_scene = unscaled;
         finished->withheld |= camera->stereo;
     }
     return solution;
@@ -373,4 +374,13 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     frame->number++;
     frame_unlock(device);
     game_hooks_frame(&finished->link);
+}
+
+void frame_follow_up(struct device *device, const struct finished_frame *finished)
+{
+    if (!finished->unscaled_scene.width || image_adopt_scene(device, finished->unscaled_scene))
+        return;
+    frame_lock(device);
+    device->frame->unadoptable_scene = finished->unscaled_scene;
+    frame_unlock(device);
 }

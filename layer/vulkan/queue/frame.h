@@ -18,6 +18,7 @@ struct finished_frame {
     VkExtent2D extent;                 /* of the part of the presented image that holds the picture */
     VkOffset2D offset;                 /* of that part */
     VkOffset2D undrawn;                /* its first columns and rows that no draw reached */
+    VkExtent2D unscaled_scene;         /* for frame_follow_up */
     bool masked;                       /* what the lenses hide was not drawn */
     VkImageView colour_view;           /* a 2D array view of the presented image, or NULL */
     VkImage hud;                       /* with link.has_hud; can be sampled and copied from */
@@ -52,6 +53,8 @@ struct finished_frame {
 
 /* Ends the game's frame, in vkQueuePresentKHR. Fills all of `link` but `number` and `present_ns`. */
 void frame_end(struct device *device, VkImage presented, struct finished_frame *finished);
+/* The part of frame_end that may wait for presents, and so comes once this one has been submitted. */
+void frame_follow_up(struct device *device, const struct finished_frame *finished);
 /* In place of that, for a window that the frame was not drawn for: gives its flat image. With `scene_pending`, the
  * window that it was drawn for has yet to present. */
 void frame_pass_by(struct device *device, VkImage presented, bool scene_pending, struct finished_frame *finished);

@@ -18,8 +18,9 @@ struct frame {
     struct eye_block block;
     size_t uploaded_bytes; /* the GPU has that much of it */
 
-    uint64_t number;      /* from 1 */
-    uint64_t fault_until; /* frames before this one are drawn flat */
+    uint64_t number;              /* from 1 */
+    uint64_t fault_until;         /* frames before this one are drawn flat */
+    VkExtent2D unadoptable_scene; /* of an array, say: see image_adopt_scene */
     const char *logged_fault;
     bool logged_stereo;
     uint32_t split_hud_frames;

@@ -316,6 +316,7 @@ static VkResult present_image(struct present *present, uint32_t index)
     /* Else the frame is lost, but the game need not notice. */
     VkResult result = submitted ? VK_SUCCESS : submit(present, NULL);
     give_back(present, image, submitted);
+    frame_follow_up(present->output->device, &present->frame);
     return result == VK_SUCCESS ? swapchain->mirror.status : result;
 }
 
