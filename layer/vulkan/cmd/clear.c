@@ -19,19 +19,28 @@ static void note_cleared(struct command_buffer *cmd, struct image *image, const 
             (struct transfer_facts){.source = SOURCE_NOTHING, .whole = range->layerCount >= image->layer_count});
 }
 
+static void clear_image(struct command_buffer *cmd, VkImage target, VkImageLayout layout, VkClearValue value,
+                        VkImageSubresourceRange asked)
+{
+    struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, target);
+    VkImageSubresourceRange range = asked;
+    if (!image_fit_range(image, &range))
+        return;
+    if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
+        kept_depth_before_loss(cmd, image);
+    if (range.aspectMask & VK_IMAGE_ASPECT_COLOR_BIT)
+        cmd->vk->CmdClearColorImage(cmd->handle, target, layout, &value.color, 1, &range);
+    else
+        cmd->vk->CmdClearDepthStencilImage(cmd->handle, target, layout, &value.depthStencil, 1, &range);
+    note_cleared(cmd, image, &asked);
+}
+
 static VKAPI_ATTR void VKAPI_CALL layer_CmdClearColorImage(VkCommandBuffer handle, VkImage target, VkImageLayout layout,
                                                            const VkClearColorValue *colour, uint32_t count,
                                                            const VkImageSubresourceRange *ranges)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
-    struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, target);
-    for (uint32_t i = 0; i < count; i++) {
-        VkImageSubresourceRange range = ranges[i];
-        if (!image_fit_range(image, &range))
-            continue;
-        cmd->vk->CmdClearColorImage(handle, target, layout, colour, 1, &range);
-        note_cleared(cmd, image, &ranges[i]);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        clear_image(command_buffer_of(handle), target, layout, (VkClearValue){.color = *colour}, ranges[i]);
 }
 
 static VKAPI_ATTR void VKAPI_CALL layer_CmdClearDepthStencilImage(VkCommandBuffer handle, VkImage target,
@@ -39,17 +48,8 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdClearDepthStencilImage(VkCommandBuffe
                                                                   const VkClearDepthStencilValue *value, uint32_t count,
                                                                   const VkImageSubresourceRange *ranges)
 {
-    struct command_buffer *cmd = command_buffer_of(handle);
-    struct image *image = OBJECT_GET(cmd->device, OBJECT_IMAGE, target);
-    for (uint32_t i = 0; i < count; i++) {
-        VkImageSubresourceRange range = ranges[i];
-        if (!image_fit_range(image, &range))
-            continue;
-        if (range.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
-            kept_depth_before_loss(cmd, image);
-        cmd->vk->CmdClearDepthStencilImage(handle, target, layout, value, 1, &range);
-        note_cleared(cmd, image, &ranges[i]);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        clear_image(command_buffer_of(handle), target, layout, (VkClearValue){.depthStencil = *value}, ranges[i]);
 }
 
 static void clear_rect(const struct command_buffer *cmd, const VkClearAttachment *attachment, VkClearRect rect)

@@ -278,5 +278,4 @@ const struct entry_point descriptor_entry_points[] = {ENTRY_POINT(CreateDescript
                                                       ENTRY_POINT(FreeDescriptorSets),
                                                       ENTRY_POINT(UpdateDescriptorSets),
                                                       ENTRY_POINT(UpdateDescriptorSetWithTemplate),
-
                                                       {0}};

@@ -42,7 +42,8 @@ def check(lab, name, words, dxvk, tiler=False):
     shots = ["eye=" + ",".join(f"{number:.6f}" for number in eye) for eye in eyes_of(dump.frame)]
     truths = draw_truth(lab, [word for word in words if word != "upscaled"], EYE, shots)
     pictures = dump.left, dump.right
-    Image.fromarray(np.vstack([np.hstack(truths), np.hstack(pictures)])[..., :3].astype(np.uint8)).save(kept / "eyes.png")
+    sheet = np.vstack([np.hstack(truths), np.hstack(pictures)])
+    Image.fromarray(sheet[..., :3].astype(np.uint8)).save(kept / "eyes.png")
     for truth, picture in zip(truths, pictures):
         true, found = find_markers(truth), find_markers(picture)
         assert found.keys() == true.keys() == {"red", "green"}, f"see {kept}"

@@ -19,7 +19,8 @@ FRAMES_A_LOOK = 5  # at 60 frames a second; a faster game has more
 
 def look_at(player, steps):
     """Goes back and forth between two frames, and returns a record of each look but the first."""
-    output = player.run([built("tests/support/frame_player/frame-player"), "check", *words((steps * LOOKS)[:LOOKS + 1])])
+    looks = words((steps * LOOKS)[:LOOKS + 1])
+    output = player.run([built("tests/support/frame_player/frame-player"), "check", *looks])
     return [json.loads(line) for line in output.splitlines()][1:]
 
 

@@ -92,6 +92,6 @@ class Mock:
 
 
 def convert_with_no_headset(lab):
-    """Games then draw their flat picture through rewritten shaders and scaled targets. `auto` would leave them alone."""
+    """Games then draw flat through rewritten shaders and scaled targets. `auto` would leave them alone."""
     Mock(lab, NO_HEADSET)
     lab.env["UNFLAT_STEREO_METHOD"] = "geometry"

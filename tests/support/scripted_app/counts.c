@@ -247,11 +247,11 @@ static void make_objects(const struct window *window, const uint32_t *fragment, 
                                                            .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                                                     VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT});
     made.heads = image_make(device,
-                            image_info(VK_FORMAT_R32_UINT, window->chain.extent,
-                                       VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
+                            gpu_image_info(VK_FORMAT_R32_UINT, window->chain.extent,
+                                           VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
                             COLOUR);
     made.small = image_make(
-        device, image_info(window->view_format, (VkExtent2D){8, 8}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT), COLOUR);
+        device, gpu_image_info(window->view_format, (VkExtent2D){8, 8}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT), COLOUR);
     const struct binding bound[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffer = made.counters.handle},
         {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .view = made.heads.view},

@@ -103,7 +103,7 @@ static void make_images(const struct window *window)
 {
     VkDevice device = window->device->handle;
     const VkImageUsageFlags usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    VkImageCreateInfo info = image_info(FORMAT, window->chain.extent, usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    VkImageCreateInfo info = gpu_image_info(FORMAT, window->chain.extent, usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     info.mipLevels = LEVELS;
     made.pyramid = image_make(device, info, COLOUR);
     for (uint32_t level = 0; level < LEVELS; level++) {
@@ -112,7 +112,7 @@ static void make_images(const struct window *window)
                                       .subresourceRange = {COLOUR, level, 1, 0, 1}};
         CHECK(vkCreateImageView(device, &view, NULL, &made.levels[level]));
     }
-    made.counter = image_make(device, image_info(VK_FORMAT_R32_UINT, (VkExtent2D){1, 1}, usage), COLOUR);
+    made.counter = image_make(device, gpu_image_info(VK_FORMAT_R32_UINT, (VkExtent2D){1, 1}, usage), COLOUR);
     VkCommandBuffer commands = commands_begin(window->device);
     transition(commands, made.counter.handle, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
     vkCmdClearColorImage(commands, made.counter.handle, GENERAL, &(VkClearColorValue){0}, 1,

@@ -19,9 +19,9 @@ static void heap(struct window *window, int unused)
     (void)unused;
     VkDevice device = window->device->handle;
     const VkExtent2D size = {100, 260};
-    VkImageCreateInfo info = image_info(FORMAT, size,
-                                        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                                            VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    VkImageCreateInfo info = gpu_image_info(FORMAT, size,
+                                            VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                                VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     VkMemoryRequirements2 told = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
     vkGetDeviceImageMemoryRequirements(
         device, &(VkDeviceImageMemoryRequirements){VK_STRUCTURE_TYPE_DEVICE_IMAGE_MEMORY_REQUIREMENTS, NULL, &info},
@@ -148,7 +148,7 @@ static void misleading(struct window *window, int unused)
     VkDevice device = window->device->handle;
     const VkExtent2D size = {8, 8};
     struct image image =
-        image_make(device, image_info(window->view_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT), COLOUR);
+        image_make(device, gpu_image_info(window->view_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT), COLOUR);
     VkQueryPool pools[2];
     VkCommandBuffer commands = commands_begin(window->device), secondary;
     make_query_pools(device, commands, 1, pools);
@@ -261,7 +261,7 @@ static void wide(struct window *window, int unused)
     VkPipeline pipeline;
     CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &painter.info, NULL, &pipeline));
     struct image image =
-        image_make(device, image_info(FORMAT, window->chain.extent, VK_IMAGE_USAGE_STORAGE_BIT), COLOUR);
+        image_make(device, gpu_image_info(FORMAT, window->chain.extent, VK_IMAGE_USAGE_STORAGE_BIT), COLOUR);
     VkBufferUsageFlags2CreateInfo usage = {VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO, NULL,
                                            VK_BUFFER_USAGE_2_INDIRECT_BUFFER_BIT};
     struct buffer counts = buffer_make(device, (VkBufferCreateInfo){.pNext = &usage, .size = 12});
@@ -314,7 +314,7 @@ static void input(struct window *window, int unused)
     (void)unused;
     VkDevice device = window->device->handle;
     struct image image =
-        image_make(device, image_info(FORMAT, (VkExtent2D){600, 600}, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT), COLOUR);
+        image_make(device, gpu_image_info(FORMAT, (VkExtent2D){600, 600}, VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT), COLOUR);
     VkAttachmentDescription attachments[] = {
         {0, window->view_format, VK_SAMPLE_COUNT_1_BIT, .initialLayout = GENERAL, .finalLayout = GENERAL},
         {0, FORMAT, VK_SAMPLE_COUNT_1_BIT, .initialLayout = GENERAL, .finalLayout = GENERAL}};
@@ -347,7 +347,7 @@ static void planes(struct window *window, int unused)
     (void)unused;
     VkDevice device = window->device->handle;
     VkImageCreateInfo info =
-        image_info(VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, window->chain.extent, VK_IMAGE_USAGE_SAMPLED_BIT);
+        gpu_image_info(VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, window->chain.extent, VK_IMAGE_USAGE_SAMPLED_BIT);
     info.flags = VK_IMAGE_CREATE_DISJOINT_BIT;
     VkImage image;
     CHECK(vkCreateImage(device, &info, NULL, &image));

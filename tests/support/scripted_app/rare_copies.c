@@ -12,7 +12,7 @@ static const VkImageSubresourceLayers whole = {COLOUR, 0, 0, 1};
 static struct image begin_image(const struct device *device, VkFormat format, VkExtent2D extent,
                                 VkImageUsageFlags usage)
 {
-    struct image image = image_make(device->handle, image_info(format, extent, COPIED | usage), COLOUR);
+    struct image image = image_make(device->handle, gpu_image_info(format, extent, COPIED | usage), COLOUR);
     transition(device->commands, image.handle, COLOUR, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
     return image;
 }
@@ -102,8 +102,8 @@ void copies_layered(struct window *window, int unused)
     (void)unused;
     VkDevice device = window->device->handle;
     const VkImageSubresourceRange all = {COLOUR, 0, 1, 0, 4};
-    VkImageCreateInfo info = image_info(VK_FORMAT_R32_UINT, window->chain.extent,
-                                        COPIED | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    VkImageCreateInfo info = gpu_image_info(VK_FORMAT_R32_UINT, window->chain.extent,
+                                            COPIED | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
     info.arrayLayers = all.layerCount;
     struct image array = image_make(device, info, COLOUR);
     VkRenderingAttachmentInfo target = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageLayout = GENERAL,

@@ -23,7 +23,7 @@ void pass_begin(VkCommandBuffer commands, struct image target, VkExtent2D size, 
 static struct image make_target(const struct window *window, VkExtent2D size)
 {
     const VkImageUsageFlags usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-    return image_make(window->device->handle, image_info(window->view_format, size, usage), COLOUR);
+    return image_make(window->device->handle, gpu_image_info(window->view_format, size, usage), COLOUR);
 }
 
 /* Prints a grid of pixels, of which none is on an edge of what these cases draw. */
@@ -127,8 +127,8 @@ static struct image make_texture(const struct window *window)
 {
     VkDevice device = window->device->handle;
     struct image texture = image_make(device,
-                                      image_info(VK_FORMAT_R8_UNORM, (VkExtent2D){SIDE, SIDE},
-                                                 VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
+                                      gpu_image_info(VK_FORMAT_R8_UNORM, (VkExtent2D){SIDE, SIDE},
+                                                     VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
                                       COLOUR);
     struct buffer texels =
         buffer_make(device, (VkBufferCreateInfo){.size = 64, .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT});
@@ -227,7 +227,7 @@ void draws_indirect(struct window *window, int unused)
     struct bindings sets[2];
     for (int i = 0; i < 2; i++) {
         images[i] = image_make(
-            device, image_info(VK_FORMAT_R8G8B8A8_UNORM, window->chain.extent, VK_IMAGE_USAGE_STORAGE_BIT), COLOUR);
+            device, gpu_image_info(VK_FORMAT_R8G8B8A8_UNORM, window->chain.extent, VK_IMAGE_USAGE_STORAGE_BIT), COLOUR);
         sets[i] = bindings_make(device, &(struct binding){VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, .view = images[i].view}, 1);
         ((VkDispatchIndirectCommand *)counts.words)[i] = (VkDispatchIndirectCommand){1 + i, 1, 1};
     }

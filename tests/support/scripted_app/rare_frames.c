@@ -102,8 +102,9 @@ static void record_pyramid(const struct window *window, uint32_t index)
 void frames_pyramid(struct window *window, int count)
 {
     VkDevice device = window->device->handle;
-    VkImageCreateInfo info = image_info(VK_FORMAT_D32_SFLOAT, window->chain.extent,
-                                        VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    VkImageCreateInfo info =
+        gpu_image_info(VK_FORMAT_D32_SFLOAT, window->chain.extent,
+                       VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     info.mipLevels = 2;
     image_free(device, window->chain.depth);
     window->chain.depth = image_make(device, info, DEPTH);
@@ -150,8 +151,8 @@ static void draw_shadowed(struct window *window, int count, VkFormat format)
 {
     shadow_format = format;
     VkDevice device = window->device->handle;
-    shadow =
-        image_make(device, image_info(format, (VkExtent2D){8, 8}, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT), DEPTH);
+    shadow = image_make(device, gpu_image_info(format, (VkExtent2D){8, 8}, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT),
+                        DEPTH);
     VkCommandBufferAllocateInfo both = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, window->device->pool,
                                         VK_COMMAND_BUFFER_LEVEL_SECONDARY, 2};
     CHECK(vkAllocateCommandBuffers(device, &both, secondaries));

@@ -132,9 +132,10 @@ static void draw_placed(struct window *window, int count, VkImageCreateFlags dep
 {
     VkDevice device = window->device->handle;
     const VkExtent2D size = window->chain.extent;
-    VkImageCreateInfo colour = image_info(VK_FORMAT_R8G8B8A8_UNORM, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+    VkImageCreateInfo colour =
+        gpu_image_info(VK_FORMAT_R8G8B8A8_UNORM, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
     VkImageCreateInfo depth =
-        image_info(VK_FORMAT_D32_SFLOAT, size, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | COPIED);
+        gpu_image_info(VK_FORMAT_D32_SFLOAT, size, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | COPIED);
     colour.flags = VK_IMAGE_CREATE_ALIAS_BIT;
     depth.flags = depth_flags;
     VkMemoryRequirements heap_needs = needs_of(device, &colour);
@@ -206,7 +207,7 @@ void translators_moved(struct window *window, int count)
 {
     VkDevice device = window->device->handle;
     VkImageCreateInfo info =
-        image_info(window->view_format, window->chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+        gpu_image_info(window->view_format, window->chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
     scene_target = image_make(device, info, COLOUR);
     frames_draw(window, 6, record_turned);
     info.usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
@@ -226,7 +227,7 @@ void translators_copied(struct window *window, int count)
 {
     VkDevice device = window->device->handle;
     const VkImageCreateInfo info =
-        image_info(window->view_format, window->chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+        gpu_image_info(window->view_format, window->chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
     scene_target = image_make(device, info, COLOUR);
     frames_draw(window, 6, record_turned);
     while (count--) {
@@ -244,7 +245,7 @@ void translators_widened(struct window *window, int unused)
     (void)unused;
     VkDevice device = window->device->handle;
     const VkExtent2D size = {64, 64};
-    VkImageCreateInfo info = image_info(window->view_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
+    VkImageCreateInfo info = gpu_image_info(window->view_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | COPIED);
     info.mipLevels = 2;
     const struct image first = image_make(device, info, COLOUR);
     VkCommandBuffer commands = commands_begin(window->device);

@@ -1,13 +1,6 @@
 /* Images, buffers and one-off commands, for the rare cases. */
 #include "scripted_app.h"
 
-#include "gpu/image_info.h"
-
-VkImageCreateInfo image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage)
-{
-    return gpu_image_info(format, extent, usage);
-}
-
 VkDeviceMemory allocate(VkDevice device, VkMemoryRequirements needs, const void *next)
 {
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, next, needs.size,

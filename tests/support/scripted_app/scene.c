@@ -97,9 +97,9 @@ void scene_init_targets(struct window *window)
     VkDevice device = window->device->handle;
     struct chain *chain = &window->chain;
     VkImageCreateInfo depth =
-        image_info(scene_depth_format(window), chain->extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-    VkImageCreateInfo colour = image_info(window->view_format, chain->extent,
-                                          VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+        gpu_image_info(scene_depth_format(window), chain->extent, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    VkImageCreateInfo colour = gpu_image_info(window->view_format, chain->extent,
+                                              VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     if (!chain->depth.handle && !window->depthless)
         chain->depth = image_make(device, depth, VK_IMAGE_ASPECT_DEPTH_BIT);
     if (!chain->colour.handle && window->record == record_offscreen)

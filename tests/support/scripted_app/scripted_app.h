@@ -2,6 +2,8 @@
 #pragma once
 
 #define VK_USE_PLATFORM_XCB_KHR
+#include "gpu/image_info.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
@@ -53,7 +55,6 @@ struct buffer {
     uint32_t *words;
 };
 VkDeviceMemory allocate(VkDevice device, VkMemoryRequirements needs, const void *next);
-VkImageCreateInfo image_info(VkFormat format, VkExtent2D extent, VkImageUsageFlags usage);
 VkImageView make_view(VkDevice device, VkImage image, VkFormat format, VkImageAspectFlags aspect);
 struct image image_make(VkDevice device, VkImageCreateInfo info, VkImageAspectFlags aspect);
 void image_free(VkDevice device, struct image image);

@@ -41,9 +41,10 @@ static size_t read_words(const char *path, uint32_t *words)
 static struct canvas canvas_make(VkDevice device, VkExtent2D extent)
 {
     VkImageUsageFlags read = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
-    VkImageCreateInfo colour = image_info(VK_FORMAT_R8G8B8A8_UNORM, extent, read | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
-                      depth =
-                          image_info(VK_FORMAT_D32_SFLOAT, extent, read | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+    VkImageCreateInfo colour =
+                          gpu_image_info(VK_FORMAT_R8G8B8A8_UNORM, extent, read | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
+                      depth = gpu_image_info(VK_FORMAT_D32_SFLOAT, extent,
+                                             read | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
     return (struct canvas){extent, image_make(device, colour, COLOUR), image_make(device, depth, DEPTH)};
 }
 

@@ -20,7 +20,7 @@ static void *draw_aside(void *context)
     device_init_commands(&device);
     for (int round = 0; round < ROUNDS; round++) {
         VkImageCreateInfo info =
-            image_info(window.view_format, window.chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+            gpu_image_info(window.view_format, window.chain.extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
         struct image target = image_make(device.handle, info, VK_IMAGE_ASPECT_COLOR_BIT);
         window.chain = (struct chain){.extent = window.chain.extent, .count = 1, .images = {target.handle}};
         scene_init(&window);

@@ -144,7 +144,7 @@ static void make_aliases(struct window *window)
 {
     VkDevice device = window->device->handle;
     struct chain *chain = &window->chain;
-    VkImageCreateInfo info = image_info(window->format.format, chain->extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    VkImageCreateInfo info = gpu_image_info(window->format.format, chain->extent, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
     info.pNext =
         &(VkImageSwapchainCreateInfoKHR){VK_STRUCTURE_TYPE_IMAGE_SWAPCHAIN_CREATE_INFO_KHR, NULL, chain->handle};
     for (uint32_t i = 0; i < chain->count; i++) {
