@@ -35,9 +35,8 @@ layout(binding = 4) writeonly buffer Evidence {
     Cell cells[CHECK_CELLS];
 };
 layout(push_constant) uniform Constants {
-    uint tried; // a bit for each hypothesis
+    uint tried;
     bool has_depth;
-    bool finds_outlines;
 };
 
 // Differences of colour, of 255.
@@ -66,9 +65,9 @@ shared vec3 colours[CHECK_SAMPLES];
 uint cell = gl_WorkGroupID.x;
 uint index = gl_LocalInvocationID.x;
 
-bool is_tried(int hypothesis)
+bool tries(uint what)
 {
-    return (tried >> hypothesis & 1) != 0;
+    return (tried & what) != 0;
 }
 
 float difference(vec3 a, vec3 b)
@@ -137,17 +136,15 @@ bool compare_with_earlier(uint eye, vec2 uv)
 {
     Sample earlier = earlier_samples[cell][index];
     vec3 colour = unpackUnorm4x8(earlier.colour).rgb;
-    bool has_stayed = true;
-    for (int hypothesis = MOTION_SAME_PIXEL; hypothesis < CHECK_HYPOTHESES; hypothesis++) {
-        if (!is_tried(hypothesis))
-            continue;
-        float found = compare(hypothesis, eye, eye, vec3(uv, earlier.inverse_depth), colour);
-        if (hypothesis == MOTION_SAME_PIXEL)
-            has_stayed = found < EQUAL;
-        else if (hypothesis == MOTION_WITH_WORLD || hypothesis == MOTION_AT_INFINITY)
-            has_stayed = has_stayed && found > UNLIKE;
-    }
-    return has_stayed && is_tried(MOTION_WITH_WORLD);
+    vec3 point = vec3(uv, earlier.inverse_depth);
+    float in_same_pixel = compare(MOTION_SAME_PIXEL, eye, eye, point, colour);
+    float with_world = compare(MOTION_WITH_WORLD, eye, eye, point, colour);
+    float at_infinity = compare(MOTION_AT_INFINITY, eye, eye, point, colour);
+    compare(MOTION_WITH_CAMERA, eye, eye, point, colour);
+    for (int hypothesis = MOTION_WRONG_TURN; hypothesis < CHECK_HYPOTHESES; hypothesis++)
+        if (tries(hypothesis < MOTION_WRONG_STEP ? TRIES_WRONG_TURNS : TRIES_WRONG_STEPS))
+            compare(hypothesis, eye, eye, point, colour);
+    return in_same_pixel < EQUAL && min(with_world, at_infinity) > UNLIKE;
 }
 
 bool is_shared(uint eye, vec3 point)
@@ -247,7 +244,7 @@ void compare_with_outline(vec2 from)
 
 void main()
 {
-    uint eye = is_tried(STEREO_AT_DEPTH) ? CHECK_EYE_OF(cell) : 0;
+    uint eye = tries(TRIES_STEREO) ? CHECK_EYE_OF(cell) : 0;
     vec2 uv = sample_uv();
     vec3 point = vec3(uv, depth_at(uv, eye));
     vec3 colour = colours[index] = colour_at(uv, eye), beside = colour_at(uv + EDGE_WIDTH, eye);
@@ -266,12 +263,12 @@ void main()
     atomicMin(farthest, floatBitsToUint(abs(point.z)));
     atomicAdd(contrast, uint(16 * difference(colour, colours[(index * 21 + 35) % CHECK_SAMPLES])));
     count(COUNT_EDGES, difference(colour, beside) > EDGE);
-    bool has_stayed = is_tried(MOTION_SAME_PIXEL) && compare_with_earlier(eye, uv);
+    bool has_stayed = tries(TRIES_MOTION) && compare_with_earlier(eye, uv);
     earlier_samples[cell][index] = Sample(packUnorm4x8(vec4(colour, 0)), point.z);
-    bool is_compared = is_tried(STEREO_AT_DEPTH) && is_shared(eye, point);
+    bool is_compared = tries(TRIES_STEREO) && is_shared(eye, point);
     if (is_compared)
         compare_brightness(eye, point, colour);
-    if (finds_outlines)
+    if (tries(TRIES_OUTLINES))
         compare_with_outline(uv);
     barrier();
 
@@ -294,7 +291,7 @@ void main()
         Patch now = Patch(float(contrast) / 16 / CHECK_SAMPLES, uintBitsToFloat(nearest), uintBitsToFloat(farthest));
         // No `?:`, of which glslang 12 makes invalid SPIR-V for a struct in a buffer.
         cells[cell].before = Patch(0, 0, 0);
-        if (is_tried(MOTION_SAME_PIXEL))
+        if (tries(TRIES_MOTION))
             cells[cell].before = earlier_patches[cell];
         cells[cell].now = now;
         cells[cell].gain = gain;

@@ -138,21 +138,10 @@ static enum ballot is_not_in_other_eye(const struct check_cell *cell)
     return contrast >= LEAST_CONTRAST && residual < MISMATCH * contrast ? AGAINST : ABSTAINS;
 }
 
-static enum ballot outnumbers_aligned(const struct check_cell *cell, int count)
+static enum ballot outnumbers_aligned(const struct check_cell *cell, int rival)
 {
-    uint32_t aligned = cell->counts[COUNT_ALIGNED], rival = cell->counts[count];
-    return rival > aligned ? FOR : aligned > rival ? AGAINST : ABSTAINS;
-}
-
-static enum ballot has_outlines_upside_down(const struct check_cell *cell)
-{
-    return outnumbers_aligned(cell, COUNT_TURNED_OVER);
-}
-
-/* By chance half of the cells are for it. Rain and rippling water bring a right picture part of the way there. */
-static enum ballot has_misplaced_outlines(const struct check_cell *cell)
-{
-    return outnumbers_aligned(cell, COUNT_MISPLACED);
+    uint32_t aligned = cell->counts[COUNT_ALIGNED], other = cell->counts[rival];
+    return other > aligned ? FOR : aligned > other ? AGAINST : ABSTAINS;
 }
 
 /* Where the camera's motion is misjudged, little matches. So a wrong pose must explain the picture well. */
@@ -163,17 +152,18 @@ static enum ballot contest_in_time(float wrong, float right, const struct check_
     return is_unexplained ? AGAINST : contest(wrong, right, patch);
 }
 
-static enum ballot turns_wrongly(const struct check_cell *cell)
+static enum ballot turns_wrongly(const struct check_cell *cell, int rival)
 {
-    float wrong = best_of(cell, MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT);
-    return has_edges(cell) ? contest_in_time(wrong, as_tracked(cell), &cell->before) : ABSTAINS;
+    return has_edges(cell) ? contest_in_time(cell->residuals[rival], as_tracked(cell), &cell->before) : ABSTAINS;
 }
 
-static enum ballot steps_wrongly(const struct check_cell *cell)
+/* A step moves a colour by its depth, so that must be known. */
+static enum ballot steps_wrongly(const struct check_cell *cell, int rival)
 {
-    float wrong = best_of(cell, MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT);
-    return has_silhouette(&cell->before) ? contest_in_time(wrong, best_of(cell, MOTION_WITH_WORLD, 2), &cell->before)
-                                         : ABSTAINS;
+    bool is_at_depth = has_silhouette(&cell->before) ||
+                       beats(cell->residuals[STEREO_AT_DEPTH], cell->residuals[STEREO_AT_INFINITY], &cell->now);
+    return is_at_depth ? contest_in_time(cell->residuals[rival], best_of(cell, MOTION_WITH_WORLD, 2), &cell->before)
+                       : ABSTAINS;
 }
 
 enum electorate {
@@ -184,24 +174,30 @@ enum electorate {
 
 static const struct test {
     enum ipc_finding finding;
-    enum ballot (*vote)(const struct check_cell *cell);
     enum electorate electorate;
     unsigned least_cells; /* that are for it; or against, to rule it out */
     float least_share;    /* of the cells that vote */
+    enum ballot (*vote)(const struct check_cell *cell);
+    /* Or each of several rivals has an election of its own, since a fault would be the same one in every cell. */
+    enum ballot (*vote_on)(const struct check_cell *cell, int rival);
+    int first_rival, rival_count;
     bool explains_nothing;
 } tests[] = {
-    {IPC_FINDING_BLACK_EYE, is_black_in_other_eye, ONE_EYE, 6, 0.2F},
-    {IPC_FINDING_BLACK_EYE, is_darker_in_other_eye, ONE_EYE, 24, 0.75F},
-    {IPC_FINDING_STALE_EYE, is_unchanged, ONE_EYE, 8, 0.9F},
-    {IPC_FINDING_REPEATED_EYE, is_in_same_pixel, BOTH_EYES, 8, 0.85F},
-    {IPC_FINDING_REPEATED_EYE, lacks_disparity, BOTH_EYES, 8, 0.85F},
-    {IPC_FINDING_HUD_IN_EYES, has_stuck_samples, WITH_DEPTH, 3, 0},
-    {IPC_FINDING_WRONG_DEPTH, is_where_nothing_can_be, BOTH_EYES, 8, 0.4F},
-    {IPC_FINDING_WRONG_DEPTH, is_not_in_other_eye, WITH_DEPTH, 12, 0.25F, .explains_nothing = true},
-    {IPC_FINDING_WRONG_DEPTH, has_outlines_upside_down, BOTH_EYES, 16, 0.7F},
-    {IPC_FINDING_WRONG_DEPTH, has_misplaced_outlines, BOTH_EYES, 20, 0.42F, .explains_nothing = true},
-    {IPC_FINDING_NOT_TRACKED, turns_wrongly, BOTH_EYES, 12, 0.5F},
-    {IPC_FINDING_NOT_TRACKED, steps_wrongly, BOTH_EYES, 6, 0.6F},
+    {IPC_FINDING_BLACK_EYE, ONE_EYE, 6, 0.2F, is_black_in_other_eye},
+    {IPC_FINDING_BLACK_EYE, ONE_EYE, 24, 0.75F, is_darker_in_other_eye},
+    {IPC_FINDING_STALE_EYE, ONE_EYE, 8, 0.9F, is_unchanged},
+    {IPC_FINDING_REPEATED_EYE, BOTH_EYES, 8, 0.85F, is_in_same_pixel},
+    {IPC_FINDING_REPEATED_EYE, BOTH_EYES, 8, 0.85F, lacks_disparity},
+    {IPC_FINDING_HUD_IN_EYES, WITH_DEPTH, 3, 0, has_stuck_samples},
+    {IPC_FINDING_WRONG_DEPTH, BOTH_EYES, 8, 0.4F, is_where_nothing_can_be},
+    {IPC_FINDING_WRONG_DEPTH, WITH_DEPTH, 12, 0.2F, is_not_in_other_eye, .explains_nothing = true},
+    {IPC_FINDING_WRONG_DEPTH, BOTH_EYES, 16, 0.7F, .vote_on = outnumbers_aligned, COUNT_TURNED_OVER, 1},
+    /* By chance half of the cells are for this one. Rain and ripples bring a right picture part of the way there. */
+    {IPC_FINDING_WRONG_DEPTH, BOTH_EYES, 20, 0.42F, .vote_on = outnumbers_aligned, COUNT_MISPLACED, 1,
+     .explains_nothing = true},
+    {IPC_FINDING_NOT_TRACKED, BOTH_EYES, 12, 0.5F, .vote_on = turns_wrongly, MOTION_WRONG_TURN,
+     MOTION_WRONG_TURN_COUNT},
+    {IPC_FINDING_NOT_TRACKED, BOTH_EYES, 6, 0.6F, .vote_on = steps_wrongly, MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT},
 };
 #define OTHER_EYES_SHARE 0.25F /* at most, of the share in the eye that has the fault */
 #define LEAST_RIGHT_CELLS 8
@@ -223,14 +219,16 @@ static bool carries_alone(const struct test *test, struct tally eye, struct tall
     return carries(test, eye) && other_has_voted && share_for(other) <= OTHER_EYES_SHARE * share_for(eye);
 }
 
-static enum ballot run_test(const struct test *test, const struct check_evidence *evidence, uint8_t marks[CHECK_CELLS])
+static enum ballot elect(const struct test *test, int rival, const struct check_evidence *evidence,
+                         uint8_t marks[CHECK_CELLS])
 {
-    if ((test->electorate == WITH_DEPTH && !evidence->has_depth) || (test->electorate == ONE_EYE && !evidence->has_two_views))
+    if ((test->electorate == WITH_DEPTH && !evidence->has_depth) ||
+        (test->electorate == ONE_EYE && !evidence->has_two_views))
         return ABSTAINS;
     struct tally eyes[2] = {0}, both = {0};
     enum ballot votes[CHECK_CELLS];
     for (int i = 0; i < CHECK_CELLS; i++) {
-        votes[i] = test->vote(&evidence->cells[i]);
+        votes[i] = test->vote ? test->vote(&evidence->cells[i]) : test->vote_on(&evidence->cells[i], rival);
         eyes[CHECK_EYE_OF(i)].votes[votes[i]]++;
         both.votes[votes[i]]++;
     }
@@ -242,11 +240,21 @@ static enum ballot run_test(const struct test *test, const struct check_evidence
     return is_carried ? FOR : both.votes[AGAINST] >= test->least_cells ? AGAINST : ABSTAINS;
 }
 
+static enum ballot run_test(const struct test *test, const struct check_evidence *evidence, uint8_t marks[CHECK_CELLS])
+{
+    enum ballot outcome = elect(test, test->first_rival, evidence, marks);
+    for (int i = 1; i < test->rival_count && outcome != FOR; i++) {
+        enum ballot next = elect(test, test->first_rival + i, evidence, marks);
+        outcome = next == ABSTAINS ? outcome : next;
+    }
+    return outcome;
+}
+
 static bool is_right(const struct check_cell *cell, const struct check_evidence *evidence)
 {
     if (evidence->has_two_views)
         return matches(at_any_depth(cell), &cell->now);
-    return has_misplaced_outlines(cell) == AGAINST || matches(as_tracked(cell), &cell->before);
+    return outnumbers_aligned(cell, COUNT_MISPLACED) == AGAINST || matches(as_tracked(cell), &cell->before);
 }
 
 void check_judge(const struct check_evidence *evidence, struct check_look *look)

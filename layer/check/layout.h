@@ -24,11 +24,18 @@
 #define MOTION_WITH_WORLD 21  /* still scenery */
 #define MOTION_WITH_CAMERA 22 /* a weapon or a cockpit */
 #define MOTION_AT_INFINITY 23
-#define MOTION_WRONG_TURN 24 /* as if the head's turn were ignored, inverted, scaled or seen upside down */
-#define MOTION_WRONG_TURN_COUNT 5
-#define MOTION_WRONG_STEP 29 /* as if its position were ignored or inverted */
+#define MOTION_WRONG_TURN 24 /* as if the head's turn were ignored, scaled, or inverted about any of its axes */
+#define MOTION_WRONG_TURN_COUNT 10
+#define MOTION_WRONG_STEP 34 /* as if its position were ignored or inverted */
 #define MOTION_WRONG_STEP_COUNT 2
-#define CHECK_HYPOTHESES 31
+#define CHECK_HYPOTHESES 36
+
+/* What a look tries. */
+#define TRIES_STEREO 1U
+#define TRIES_MOTION 2U /* but for the wrong turns and steps */
+#define TRIES_WRONG_TURNS 4U
+#define TRIES_WRONG_STEPS 8U
+#define TRIES_OUTLINES 16U
 
 /* What a cell's samples are counted for. */
 #define COUNT_EDGES 0 /* the colour changes sharply there */

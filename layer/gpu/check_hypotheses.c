@@ -9,8 +9,6 @@
 #define LEAST_TURN_RAD 0.004F
 #define LEAST_STEP_M 0.004F
 
-#define BITS(first, count) (((1U << (count)) - 1) << (first))
-
 /* How a faulty layer might take the head's pose, relative to the game's camera. */
 struct misreading {
     float turn[3]; /* factors on the rotation's vector */
@@ -18,8 +16,8 @@ struct misreading {
 };
 static const struct misreading as_it_is = {{1, 1, 1}, 1};
 static const struct misreading misreadings[MOTION_WRONG_TURN_COUNT + MOTION_WRONG_STEP_COUNT] = {
-    {{0, 0, 0}, 1}, {{-1, -1, -1}, 1}, {{-1, 1, -1}, 1}, {{0.5F, 0.5F, 0.5F}, 1},
-    {{2, 2, 2}, 1}, {{1, 1, 1}, 0},    {{1, 1, 1}, -1},
+    {{0, 0, 0}, 1},   {{0.5F, 0.5F, 0.5F}, 1}, {{2, 2, 2}, 1},   {{-1, 1, 1}, 1},   {{1, -1, 1}, 1}, {{1, 1, -1}, 1},
+    {{1, -1, -1}, 1}, {{-1, 1, -1}, 1},        {{-1, -1, 1}, 1}, {{-1, -1, -1}, 1}, {{1, 1, 1}, 0},  {{1, 1, 1}, -1},
 };
 
 static void head_matrix(const struct ipc_poses *poses, mat4 head)
@@ -89,7 +87,7 @@ uint32_t check_hypotheses_stereo(struct check_hypotheses *hypotheses, const stru
             store(across, impossible[i].lower != 0 ? 1 : 0, -impossible[i].beyond_per_m, impossible[i].lower,
                   out[STEREO_IMPOSSIBLE + i]);
     }
-    return BITS(0, MOTION_SAME_PIXEL);
+    return TRIES_STEREO;
 }
 
 static void across_time(const struct ipc_poses *before, const struct ipc_poses *now, int eye,
@@ -109,8 +107,7 @@ static uint32_t faults_that_would_show(const struct ipc_poses *before, const str
     head_matrix(now, to);
     float turn_rad = fmaxf(glm_vec3_distance(from[0], to[0]), glm_vec3_distance(from[2], to[2]));
     bool has_stepped = glm_vec3_distance(from[3], to[3]) > LEAST_STEP_M;
-    return (turn_rad > LEAST_TURN_RAD ? BITS(MOTION_WRONG_TURN, MOTION_WRONG_TURN_COUNT) : 0) |
-           (has_stepped ? BITS(MOTION_WRONG_STEP, MOTION_WRONG_STEP_COUNT) : 0);
+    return (turn_rad > LEAST_TURN_RAD ? TRIES_WRONG_TURNS : 0) | (has_stepped ? TRIES_WRONG_STEPS : 0);
 }
 
 /* If it is not known, as after a cut, it is taken to be none. */
@@ -147,6 +144,5 @@ uint32_t check_hypotheses_motion(struct check_hypotheses *hypotheses, const stru
         }
     }
     /* A camera that turns unseen looks like a head whose turn is scaled. */
-    return BITS(MOTION_SAME_PIXEL, MOTION_WRONG_TURN - MOTION_SAME_PIXEL) |
-           (knows_motion ? faults_that_would_show(from, to) : 0);
+    return TRIES_MOTION | (knows_motion ? faults_that_would_show(from, to) : 0);
 }

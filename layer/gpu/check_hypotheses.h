@@ -9,7 +9,7 @@ struct check_hypotheses {
     float matrices[2][CHECK_HYPOTHESES][4][4];
 };
 
-/* Each fills some in, and returns a bit for each of those. */
+/* Each fills some in, and returns the TRIES_ bits of those that are worth trying. */
 uint32_t check_hypotheses_stereo(struct check_hypotheses *hypotheses, const struct ipc_poses *poses);
 uint32_t check_hypotheses_motion(struct check_hypotheses *hypotheses, const struct ipc_frame *before,
                                  const struct ipc_frame *now);

@@ -17,7 +17,7 @@
 #define MEMORY_BYTES (CHECK_CELLS * (sizeof(struct check_patch) + CHECK_SAMPLES * sizeof(uint32_t[2])))
 struct check_constants {
     uint32_t tried;
-    VkBool32 has_depth, finds_outlines;
+    VkBool32 has_depth;
 };
 
 static const VkDescriptorPoolSize bindings[] = {{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1},
@@ -120,11 +120,11 @@ static bool continues(const struct checker *checker, const struct ipc_frame *fra
            extent.width == checker->extent.width && extent.height == checker->extent.height;
 }
 
-/* Returns the hypotheses that are to be tried. */
+/* Returns what is to be tried. */
 static uint32_t aim(struct checker *checker, const struct ipc_frame *frame, VkExtent2D extent)
 {
     if (frame->method != IPC_METHOD_GEOMETRY)
-        return 0;
+        return TRIES_OUTLINES;
     struct check_hypotheses *hypotheses = checker->hypotheses.bytes;
     uint32_t tried = has_two_views(frame) ? check_hypotheses_stereo(hypotheses, &frame->poses) : 0;
     if (continues(checker, frame, extent))
@@ -166,8 +166,7 @@ bool checker_record(struct checker *checker, VkCommandBuffer commands, const str
     const struct gpu *gpu = checker->gpu;
     const struct ipc_image *colour = &images[IPC_PLANE_COLOUR];
     VkExtent2D extent = {colour->info.width, colour->info.height};
-    struct check_constants constants = {aim(checker, frame, extent), frame->has_depth != 0,
-                                        frame->method == IPC_METHOD_DEPTH};
+    struct check_constants constants = {aim(checker, frame, extent), frame->has_depth != 0};
     /* A missing plane is never read, but its descriptor must be valid. */
     write_set(checker, colour->view, frame->has_depth ? images[IPC_PLANE_DEPTH].view : colour->view);
     gpu->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, checker->pipeline);

@@ -10,7 +10,11 @@ from harness.game import game_command, hash_of
 from harness.head import restless_head
 from harness.mock import Mock
 
-MOST_LOOKS = 16  # a second has 12
+# A second has up to 13 looks, and the log counts them in eights.
+LOOKS_AT_RIGHT_PICTURES = 32
+MOST_LOOKS = 160
+DEPTH = {"stereo_method": "depth"}
+BOXES = "crowd=150 crowd_mesh=box"  # for as many outlines as a game has
 
 
 @dataclass
@@ -20,35 +24,58 @@ class Sabotage:
     switches: str = ""
     shaders: dict = field(default_factory=dict)  # options that name one of the game's shaders
     options: dict = field(default_factory=dict)
+    haste: int = 1  # of the head
 
 
-# The thresholds were chosen with these.
-TUNED = {
+# Faults that unflat has had.
+PUT_BACK = {
     "right_black": Sabotage("black_eye", "right_black"),
-    "left_striped": Sabotage("black_eye", "left_striped"),
+    "black_and_striped": Sabotage("black_eye", "black_and_striped"),
     "right_frozen": Sabotage("stale_eye", "right_frozen"),
     "left_repeated": Sabotage("repeated_eye", "left_repeated"),
-    "eyes_joined": Sabotage("repeated_eye", "eyes_joined"),
-    "layers_swapped": Sabotage("wrong_depth", "layers_swapped"),
-    "eyes_crossed": Sabotage("wrong_depth", "eyes_crossed"),
     "squeezed": Sabotage("black_eye|wrong_depth", "squeezed"),
+    "corner_stretched": Sabotage("wrong_depth|hud_in_eyes", "corner_stretched"),
     "upside_down": Sabotage("not_tracked", "upside_down"),
-    "turn_ignored": Sabotage("not_tracked", "turn_ignored", "motion=walk"),
-    "turn_inverted": Sabotage("not_tracked", "turn_inverted"),
+    "head_mirrored": Sabotage("not_tracked", "head_mirrored"),
     "hud_in_eyes": Sabotage("hud_in_eyes", shaders={"shaders_single": "hud.vert"}),
+    "hud_target_in_eyes": Sabotage("hud_in_eyes", switches="hud_pass=texture", shaders={"shaders_single": "hud.frag"}),
     "sky_not_turned": Sabotage("hud_in_eyes|wrong_depth|not_tracked", switches="sky=triangle",
                                options={"corrections_off": "sky,unprojection"}),
+    "glass_misread": Sabotage("wrong_depth", switches="water=refraction", options={"corrections_off": "projection"}),
+    "depth_upside_down": Sabotage("wrong_depth", "depth_upside_down", options=DEPTH),
     "lights_not_moved": Sabotage(None, switches="lighting=inverse", options={"corrections_off": "unprojection"}),
-    "depth_upside_down": Sabotage("wrong_depth", "depth_upside_down", options={"stereo_method": "depth"}),
+    "bloom_of_left_eye": Sabotage(None, switches="post=bloom", options={"images_single": "screen/2,screen/4"}),
 }
 
+INVENTED = {
+    "left_striped": Sabotage("black_eye", "left_striped"),
+    "left_flickering": Sabotage("black_eye|wrong_depth", "left_flickering"),
+    "left_half_white": Sabotage("wrong_depth", "left_half_white"),
+    "right_slow": Sabotage("stale_eye|wrong_depth|not_tracked", "right_slow"),
+    "right_mirrored": Sabotage("wrong_depth|hud_in_eyes", "right_mirrored"),
+    "right_lower": Sabotage("wrong_depth", "right_lower"),
+    "lower_part_repeated": Sabotage("hud_in_eyes", "lower_part_repeated"),
+    "layers_swapped": Sabotage("wrong_depth", "layers_swapped"),
+    "eyes_joined": Sabotage("repeated_eye", "eyes_joined"),
+    "eyes_crossed": Sabotage("wrong_depth", "eyes_crossed"),
+    "eyes_far_apart": Sabotage("wrong_depth", "eyes_far_apart"),
+    "fovs_swapped": Sabotage("wrong_depth|hud_in_eyes", "fovs_swapped"),
+    "head_stuck": Sabotage("not_tracked", "head_stuck"),
+    "turn_ignored": Sabotage("not_tracked", "turn_ignored", "motion=walk"),
+    "turn_inverted": Sabotage("not_tracked", "turn_inverted"),
+    "yaw_inverted": Sabotage("not_tracked", "yaw_inverted"),
+    "turn_overdone": Sabotage(None, "turn_overdone"),
+    "step_ignored": Sabotage("not_tracked", "step_ignored", haste=3),
+    "depth_frozen": Sabotage("wrong_depth", "depth_frozen", f"motion=turn {BOXES}", options=DEPTH),
+    "depth_stretched": Sabotage("wrong_depth", "depth_stretched", BOXES, options=DEPTH),
+}
 
-SABOTAGES = {**TUNED}
+SABOTAGES = {**PUT_BACK, **INVENTED}
 
 RIGHT = {
     "water_smoke_and_a_gun": ("motion=drive water=waves particles=soft gun=on sky=box", {}),
     "glass_fog_and_a_menu": ("motion=walk overdraw=4 effect=fog hud=fade menu=20,24", {"aim": "head"}),
-    "from_depth": ("motion=drive particles=soft effect=motion_blur", {"stereo_method": "depth"}),
+    "from_depth": ("motion=drive particles=soft effect=motion_blur", DEPTH),
 }
 
 
@@ -63,9 +90,10 @@ def start(lab, sabotage, dump=(), **options):
 
 
 def play_with_a_moving_head(lab, sabotage):
-    Mock(lab, "eye 256 272", "report_frames off", *restless_head(120))
+    Mock(lab, "eye 256 272", "report_frames off", *restless_head(120, 60 / sabotage.haste))
     game = start(lab, sabotage)
-    game.wait_for(lambda: check.alarms(game) or check.totals(game)[0] >= MOST_LOOKS, "a finding")
+    looks = MOST_LOOKS if sabotage.finding else LOOKS_AT_RIGHT_PICTURES
+    game.wait_for(lambda: check.alarms(game) or check.totals(game)[0] >= looks, "a finding")
     return game
 
 
@@ -85,7 +113,7 @@ def test_a_right_picture_is_called_so(lab, name):
 
 
 def test_the_window_is_checked_too_and_auto_leaves_a_wrong_picture(lab):
-    game = start(lab, TUNED["right_black"], output="window", stereo_method="auto")
+    game = start(lab, SABOTAGES["right_black"], output="window", stereo_method="auto")
     game.wait_log("stereo method: depth")
     assert check.alarms(game) == ["black_eye"]
 

@@ -112,13 +112,56 @@ static void blacken_right_and_stripe_left(const struct copied_plane *plane)
     stripe_left(plane);
 }
 
+static void hold(const struct copied_plane *plane, uint32_t eye, uint64_t frames)
+{
+    static uint64_t kept_number;
+    if (!kept_number || plane->frame_number - kept_number >= frames) {
+        save(plane, eye, KEPT);
+        kept_number = plane->frame_number;
+    }
+    restore(plane, KEPT, whole, eye, whole);
+}
+
 static void freeze_right(const struct copied_plane *plane)
 {
-    static bool has_kept;
-    if (!has_kept)
-        save(plane, RIGHT, KEPT);
-    has_kept = true;
-    restore(plane, KEPT, whole, RIGHT, whole);
+    hold(plane, RIGHT, UINT64_MAX);
+}
+
+static void freeze_left(const struct copied_plane *plane)
+{
+    hold(plane, LEFT, UINT64_MAX);
+}
+
+static void slow_right(const struct copied_plane *plane)
+{
+    hold(plane, RIGHT, 15);
+}
+
+static void flicker_left(const struct copied_plane *plane)
+{
+    if (plane->frame_number % 2)
+        paint(plane, LEFT, whole, 0);
+}
+
+static void whiten_half_of_left(const struct copied_plane *plane)
+{
+    paint(plane, LEFT, (struct portion){0, 0, 0.5F, 1}, 1);
+}
+
+static void mirror_right(const struct copied_plane *plane)
+{
+    move(plane, RIGHT, (struct portion){1, 0, 0, 1}, RIGHT, whole);
+}
+
+static void lower_right(const struct copied_plane *plane)
+{
+    move(plane, RIGHT, (struct portion){0, 0, 1, 0.985F}, RIGHT, (struct portion){0, 0.015F, 1, 1});
+}
+
+static void repeat_lower_left(const struct copied_plane *plane)
+{
+    static const struct portion lower = {0, 0.6F, 1, 1};
+    move(plane, LEFT, lower, RIGHT, lower);
 }
 
 static void repeat_left(const struct copied_plane *plane)
@@ -149,7 +192,7 @@ static void squeeze(const struct copied_plane *plane)
 
 static void stretch_corner(const struct copied_plane *plane)
 {
-    for (uint32_t eye = 0; eye < 2; eye++)
+    for (uint32_t eye = 0; eye < plane->image->info.layers; eye++)
         move(plane, eye, (struct portion){0, 0, 0.67F, 0.67F}, eye, whole);
 }
 
@@ -163,6 +206,43 @@ static void cross_eyes(struct stereo_eyes *eyes)
     struct pose left = eyes->views[LEFT].pose;
     eyes->views[LEFT].pose = eyes->views[RIGHT].pose;
     eyes->views[RIGHT].pose = left;
+}
+
+static void swap_fovs(struct stereo_eyes *eyes)
+{
+    struct view left = eyes->views[LEFT];
+    eyes->views[LEFT] = eyes->views[RIGHT];
+    eyes->views[RIGHT] = left;
+    cross_eyes(eyes);
+}
+
+static void spread_eyes(struct stereo_eyes *eyes)
+{
+    float *left = eyes->views[LEFT].pose.position, *right = eyes->views[RIGHT].pose.position;
+    vec3 across;
+    glm_vec3_sub(right, left, across);
+    glm_vec3_muladds(across, -5, left);
+    glm_vec3_muladds(across, 5, right);
+}
+
+static void ignore_step(struct stereo_eyes *eyes)
+{
+    float *left = eyes->views[LEFT].pose.position, *right = eyes->views[RIGHT].pose.position;
+    vec3 step;
+    glm_vec3_center(left, right, step);
+    glm_vec3_sub(step, eyes->origin.position, step);
+    glm_vec3_sub(left, step, left);
+    glm_vec3_sub(right, step, right);
+}
+
+static void stick_head(struct stereo_eyes *eyes)
+{
+    static struct stereo_eyes first;
+    static unsigned submits;
+    if (eyes->live && submits++ <= 10)
+        first = *eyes;
+    if (eyes->live)
+        memcpy(eyes->views, first.views, sizeof first.views);
 }
 
 /* Gives the head another orientation, and keeps its eyes beside each other. */
@@ -192,6 +272,16 @@ static void invert_turn(struct stereo_eyes *eyes)
     orient_head(eyes, (float[]){-1, -1, -1});
 }
 
+static void invert_yaw(struct stereo_eyes *eyes)
+{
+    orient_head(eyes, (float[]){1, -1, 1});
+}
+
+static void overdo_turn(struct stereo_eyes *eyes)
+{
+    orient_head(eyes, (float[]){1.7F, 1.7F, 1.7F});
+}
+
 /* As when a scene that is drawn upside down is taken to be upright. */
 static void mirror_head(struct stereo_eyes *eyes)
 {
@@ -214,14 +304,28 @@ static const struct sabotage {
     {"left_striped", stripe_left, COLOUR},
     {"black_and_striped", blacken_right_and_stripe_left, COLOUR},
     {"right_frozen", freeze_right, COLOUR},
+    {"right_slow", slow_right, COLOUR},
+    {"left_flickering", flicker_left, COLOUR},
+    {"left_half_white", whiten_half_of_left, COLOUR},
+    {"right_mirrored", mirror_right, COLOUR | DEPTH},
+    {"right_lower", lower_right, COLOUR | DEPTH},
+    {"lower_part_repeated", repeat_lower_left, COLOUR},
     {"left_repeated", repeat_left, COLOUR},
     {"layers_swapped", swap_layers, COLOUR | DEPTH},
     {"upside_down", turn_over, COLOUR | DEPTH},
     {"depth_upside_down", turn_over, DEPTH},
+    {"depth_frozen", freeze_left, DEPTH},
+    {"depth_stretched", stretch_corner, DEPTH},
     {"squeezed", squeeze, COLOUR},
     {"corner_stretched", stretch_corner, COLOUR | DEPTH},
     {"eyes_joined", .spoil_eyes = join_eyes},
     {"eyes_crossed", .spoil_eyes = cross_eyes},
+    {"eyes_far_apart", .spoil_eyes = spread_eyes},
+    {"fovs_swapped", .spoil_eyes = swap_fovs},
+    {"step_ignored", .spoil_eyes = ignore_step},
+    {"head_stuck", .spoil_eyes = stick_head},
+    {"yaw_inverted", .spoil_eyes = invert_yaw},
+    {"turn_overdone", .spoil_eyes = overdo_turn},
     {"turn_ignored", .spoil_eyes = ignore_turn},
     {"turn_inverted", .spoil_eyes = invert_turn},
     {"head_mirrored", .spoil_eyes = mirror_head},

@@ -50,6 +50,11 @@ static const struct kind unrelated = {20, true, {TRACKED}, {SHARP}};
 static const struct kind dragged = {20, true, {[STEREO_AT_DEPTH] = 1, [MOTION_WRONG_TURN] = 1}, {SHARP}};
 static const struct kind carried = {
     20, true, {[STEREO_AT_DEPTH] = 1, [MOTION_WITH_WORLD] = 4, [MOTION_WRONG_STEP] = 1}, {SHARP}};
+static const struct kind yawing = {20, true, {[STEREO_AT_DEPTH] = 1, TRACKED, [MOTION_WRONG_TURN + 3] = 1}, {SHARP}};
+static const struct kind floor_carried = {
+    20, false, {[STEREO_AT_DEPTH] = 1, [MOTION_WITH_WORLD] = 4, [MOTION_WRONG_STEP] = 1}, {SHARP}};
+static const struct kind mirror = {
+    20, false, {[STEREO_AT_INFINITY] = 1, [MOTION_WITH_WORLD] = 4, [MOTION_WRONG_STEP] = 1}, {SHARP}};
 static const struct kind outline = {20, true, {-1}, {[COUNT_ALIGNED] = 5, [COUNT_TURNED_OVER] = 1}};
 static const struct kind stray_outline = {20, true, {-1}, {[COUNT_MISPLACED] = 2}};
 static const struct kind turned_outline = {20, true, {-1}, {[COUNT_ALIGNED] = 1, [COUNT_TURNED_OVER] = 5}};
@@ -123,6 +128,8 @@ static void right_pictures_pass(void **state)
         {"chance likenesses", &scenery, &speck, 30, IPC_FINDING_RIGHT},
         {"a crosshair", &scenery, &gauge, 1, IPC_FINDING_RIGHT},
         {"a train that keeps pace with the head's turn", &scenery, &dragged, 60, IPC_FINDING_RIGHT},
+        {"the same while an inverted pitch would not show", &yawing, &dragged, 60, IPC_FINDING_RIGHT},
+        {"a mirror, which has no parallax", &horizon, &mirror, 200, IPC_FINDING_RIGHT},
         {"a camera whose motion is misjudged", &rushing, &dragged, 60, IPC_FINDING_RIGHT},
         {"a backdrop beside things, with no depth", &scenery, &gauge, 8, IPC_FINDING_RIGHT, NO_DEPTH},
         {"right eyes with a wrong depth", &near_wall, &without_disparity, 40, IPC_FINDING_RIGHT},
@@ -148,6 +155,7 @@ static void faults_are_named(void **state)
         {"a pass that one eye lacks", &scenery, &unrelated, 100, IPC_FINDING_WRONG_DEPTH},
         {"a world that turns with the head", &cockpit, &dragged, 180, IPC_FINDING_NOT_TRACKED},
         {"a world that moves with it", &horizon, &carried, 20, IPC_FINDING_NOT_TRACKED},
+        {"a floor that does", &mirror, &floor_carried, 20, IPC_FINDING_NOT_TRACKED},
         {"depth that is upside down", &outline, &turned_outline, 200, IPC_FINDING_WRONG_DEPTH, ONE_PICTURE},
         {"another picture's depth", &outline, &stray_outline, 128, IPC_FINDING_WRONG_DEPTH, ONE_PICTURE},
     };
