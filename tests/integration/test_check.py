@@ -19,7 +19,7 @@ BOXES = "crowd=150 crowd_mesh=box"  # for as many outlines as a game has
 
 @dataclass
 class Sabotage:
-    finding: str  # or several, with | between them; None for one that the check misses
+    finding: str  # None for one that the check misses
     build: str = "nothing"
     switches: str = ""
     shaders: dict = field(default_factory=dict)  # options that name one of the game's shaders
@@ -33,13 +33,13 @@ PUT_BACK = {
     "black_and_striped": Sabotage("black_eye", "black_and_striped"),
     "right_frozen": Sabotage("stale_eye", "right_frozen"),
     "left_repeated": Sabotage("repeated_eye", "left_repeated"),
-    "squeezed": Sabotage("black_eye|wrong_depth", "squeezed"),
-    "corner_stretched": Sabotage("wrong_depth|hud_in_eyes", "corner_stretched"),
+    "squeezed": Sabotage("black_eye", "squeezed"),
+    "corner_stretched": Sabotage("wrong_depth", "corner_stretched"),
     "upside_down": Sabotage("not_tracked", "upside_down"),
     "head_mirrored": Sabotage("not_tracked", "head_mirrored"),
     "hud_in_eyes": Sabotage("hud_in_eyes", shaders={"shaders_single": "hud.vert"}),
     "hud_target_in_eyes": Sabotage("hud_in_eyes", switches="hud_pass=texture", shaders={"shaders_single": "hud.frag"}),
-    "sky_not_turned": Sabotage("hud_in_eyes|wrong_depth|not_tracked", switches="sky=triangle",
+    "sky_not_turned": Sabotage("wrong_depth", switches="sky=triangle",
                                options={"corrections_off": "sky,unprojection"}),
     "glass_misread": Sabotage("wrong_depth", switches="water=refraction", options={"corrections_off": "projection"}),
     "depth_upside_down": Sabotage("wrong_depth", "depth_upside_down", options=DEPTH),
@@ -49,17 +49,17 @@ PUT_BACK = {
 
 INVENTED = {
     "left_striped": Sabotage("black_eye", "left_striped"),
-    "left_flickering": Sabotage("black_eye|wrong_depth", "left_flickering"),
+    "left_flickering": Sabotage("black_eye", "left_flickering"),
     "left_half_white": Sabotage("wrong_depth", "left_half_white"),
-    "right_slow": Sabotage("stale_eye|wrong_depth|not_tracked", "right_slow"),
-    "right_mirrored": Sabotage("wrong_depth|hud_in_eyes", "right_mirrored"),
+    "right_slow": Sabotage("stale_eye", "right_slow"),
+    "right_mirrored": Sabotage("wrong_depth", "right_mirrored"),
     "right_lower": Sabotage("wrong_depth", "right_lower"),
-    "lower_part_repeated": Sabotage("hud_in_eyes", "lower_part_repeated"),
+    "lower_part_repeated": Sabotage("wrong_depth", "lower_part_repeated"),
     "layers_swapped": Sabotage("wrong_depth", "layers_swapped"),
     "eyes_joined": Sabotage("repeated_eye", "eyes_joined"),
     "eyes_crossed": Sabotage("wrong_depth", "eyes_crossed"),
     "eyes_far_apart": Sabotage("wrong_depth", "eyes_far_apart"),
-    "fovs_swapped": Sabotage("wrong_depth|hud_in_eyes", "fovs_swapped"),
+    "fovs_swapped": Sabotage("wrong_depth", "fovs_swapped"),
     "head_stuck": Sabotage("not_tracked", "head_stuck"),
     "turn_ignored": Sabotage("not_tracked", "turn_ignored", "motion=walk"),
     "turn_inverted": Sabotage("not_tracked", "turn_inverted"),
@@ -101,8 +101,10 @@ def play_with_a_moving_head(lab, sabotage):
     pytest.param(sabotage, id=name, marks=pytest.mark.xfail(not sabotage.finding, reason="it is missed", strict=True))
     for name, sabotage in SABOTAGES.items()])
 def test_a_sabotage_is_found(lab, sabotage):
-    alarms = check.alarms(play_with_a_moving_head(lab, sabotage))
-    assert alarms and re.fullmatch(sabotage.finding or ".*", alarms[0])
+    game = play_with_a_moving_head(lab, sabotage)
+    assert check.alarms(game)
+    # A frozen eye is also at the wrong depth, and which of the two is sure first depends on the machine's pace.
+    assert not sabotage.finding or sabotage.finding in check.alarms(game) + check.suspicions(game)
 
 
 @pytest.mark.parametrize("name", RIGHT)

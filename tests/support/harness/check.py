@@ -12,6 +12,11 @@ def alarms(game):
     return re.findall(r"the check at frame \d+ finds (\w+)", game.log)
 
 
+def suspicions(game):
+    """With `log_debug`: the fault that each look has shown, until it was sure of one."""
+    return re.findall(r"the check suspects (\w+)", game.log)
+
+
 def totals(game):
     """With `log_debug`: how many frames it has looked at, and how many of them seemed right, and wrong."""
     found = re.findall(r"the check has looked at (\d+) frames: (\d+) seemed right and (\d+) wrong", game.log)

@@ -25,7 +25,10 @@ static const struct kind scenery = {20, true, {[STEREO_AT_DEPTH] = 1, TRACKED}, 
 static const struct kind darkness = {0.5F};
 static const struct kind fog = {2, true, {[STEREO_AT_DEPTH] = 1.9F, [STEREO_SAME_PIXEL] = EXACT}, {SEEN}};
 static const struct kind horizon = {
-    20, false, {[STEREO_AT_DEPTH] = 1, [STEREO_SAME_PIXEL] = EXACT, [STEREO_INVERTED] = EXACT, TRACKED}, {SHARP}};
+    20,
+    false,
+    {[STEREO_AT_DEPTH] = 1, [STEREO_AT_INFINITY] = 1, [STEREO_SAME_PIXEL] = EXACT, [STEREO_INVERTED] = EXACT, TRACKED},
+    {SHARP}};
 static const struct kind glass = {20, true, {[STEREO_SEARCHED + 5] = 4, TRACKED}, {SHARP}};
 static const struct kind near_wall = {20, false, {[STEREO_SEARCHED + 3] = 2, TRACKED}, {SHARP}};
 static const struct kind lake = {20, false, {[STEREO_AT_INFINITY] = EXACT, [MOTION_AT_INFINITY] = 1}, {SHARP}};
