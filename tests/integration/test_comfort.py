@@ -92,8 +92,9 @@ def test_taking_the_headset_off_twenty_times_moves_nothing(lab):
     mock.check()
 
 
-def test_modes_from_the_panel(lab):
-    game, mock, hands = play(lab)
+@pytest.mark.parametrize("method", ["geometry", "depth"])
+def test_modes_from_the_panel(lab, method):
+    game, mock, hands = play(lab, options={"stereo_method": method})
     hands.wait_layers(hud_at(0, 0, -1.5))
     hands.change("View", 0, "more")
     layers = hands.wait_layers(lambda layers: layers and layers[0]["type"] == "quad")

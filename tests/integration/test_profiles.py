@@ -20,17 +20,19 @@ hook.wide.after = if uint32_t[name] == 0x766f66: result = {fov}
 when.wide.whole_view = true
 """
 GAME = "surface=headless size=160,120 frames=12"
+METHODS = pytest.mark.parametrize("method", ["geometry", "depth"])
 
 
 def dark_share(dump):
     return (dump.left[..., :3].max(axis=2) < 4).mean()
 
 
-def test_a_hook_gives_the_game_the_headsets_field_of_view(lab):
+@METHODS
+def test_a_hook_gives_the_game_the_headsets_field_of_view(lab, method):
     lab.write_config(HOOK.format(fov="needed_fov_y"))
     Mock(lab, "fov -0.7 0.7 0.6 -0.6", "head 0 15")
-    game = lab.run(game_command(GAME), dump=[12])
-    assert not game.warnings
+    game = lab.run(game_command(GAME), dump=[12], options={"stereo_method": method})
+    assert not game.warnings and game.dump(12).frame["method"] == method
     assert np.degrees(game.dump(12).frame["game_fov"][1]) == pytest.approx(2 * (np.degrees(0.6) + 15 + 10), abs=0.1)
 
 
@@ -89,8 +91,9 @@ class Mod:
         self.game.wait_for(lambda: self.ask(f"get {name}") == pytest.approx(value, abs=0.01), f"{name} = {value}")
 
 
-def test_a_port_gets_live_values_and_gives_states(lab):
-    lab.write_config("world_scale = 10\ncontrols = vr\nwhen.cutscene.mode = cinema\n")
+@METHODS
+def test_a_port_gets_live_values_and_gives_states(lab, method):
+    lab.write_config(f"stereo_method = {method}\nworld_scale = 10\ncontrols = vr\nwhen.cutscene.mode = cinema\n")
     mock = Mock(lab, f"profile {FRAME}", "head 20 -5 3 0.1 0 0", "hand right -30 10 0 0.2 -0.3 -0.4", "hand left off")
     hands, mod = Hands(mock), Mod(lab)
     for name, value in dict(live=1, head_yaw=20, head_pitch=-5, head_roll=3, head_right=1, hand_yaw=-30, hand_up=-3,
@@ -129,11 +132,13 @@ def test_a_port_runs_without_unflat(lab):
     assert mod.ask("get live") == -999 and mod.ask("set menu 1") == 0
 
 
-@pytest.mark.parametrize("switches", ["motion=turn step=6", "motion=turn step=6 cut=30"])
-def test_with_aim_the_world_stands_still_while_the_camera_turns(lab, switches):
+@pytest.mark.parametrize("switches, method", [("motion=turn step=6", "geometry"),
+                                              ("motion=turn step=6 cut=30", "geometry"),
+                                              ("motion=turn step=6 fov=150 size=640,480", "depth")])
+def test_with_aim_the_world_stands_still_while_the_camera_turns(lab, switches, method):
     Mock(lab, "head 10 5")
     game = lab.run(game_command(f"{GAME} {switches}"), dump=[8, 12],
-                   options={"aim": "head", "whole_view": True, "world_scale": 1})
+                   options={"aim": "head", "whole_view": True, "world_scale": 1, "stereo_method": method})
     first, last = game.dump(8), game.dump(12)
     turn = multiply(last.frame["origin"]["orientation"], conjugate(first.frame["origin"]["orientation"]))
     # Half a radian a second, for four frames of a tenth of a second.

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from compare import in_view
 from harness import built, load_picture, wait_until
 from harness.game import draw_truth, eyes_of, game_command
 from harness.lab import VALIDATION
@@ -193,14 +194,16 @@ def in_between_dump(run):
     return next((dump for dump in dumps if 0.2 < dump.frame["phase"] < 0.8), None)
 
 
-def test_converted_games_in_between_image_matches_the_truth(lab):
+@pytest.mark.parametrize("method", ["geometry", "depth"])
+def test_converted_games_in_between_image_matches_the_truth(lab, method):
     """All the way: the layer's depth and the camera's motion as it recognises them."""
     scene, step = "motion=drive sky=box seed=106", 6
 
     def start(fps):
         Mock(lab, "eye 256 256", f"rate {2.4 * fps}", f"turn {0.4 * fps}", "move 0.01 0 0")
         return lab.start(game_command(scene, frames=600, step=step), dump=range(4, 600, 4),
-                         options=dict(SLOW, game_fps=fps, world_scale=1, whole_view=True, dump_synthesised=True))
+                         options=dict(SLOW, game_fps=fps, world_scale=1, whole_view=True, dump_synthesised=True,
+                                      stereo_method=method))
 
     run, made = at_some_pace(start, in_between_dump)
     run.kill()
@@ -208,7 +211,8 @@ def test_converted_games_in_between_image_matches_the_truth(lab):
     truth, *frames = draw_truth(lab, scene, (256, 256), *(dict(time=time * step, eye=eye, part="world") for time in
                                                           (number - 1 + made.frame["phase"], number - 1, number)))
     # Which moment is caught depends on the machine, and squares would let a marker that leaves the view decide.
-    errors = [np.abs(picture - truth)[..., :3].mean() for picture in (made.left, *frames)]
+    seen = in_view(eye, (256, 256), made.frame["game_fov"]) if method == "depth" else ...
+    errors = [np.abs(picture - truth)[..., :3][seen].mean() for picture in (made.left, *frames)]
     assert errors[0] < 0.6 * min(errors[1:])
 
 
