@@ -80,8 +80,21 @@ bool offer_shows_feature(enum offer offer, VkStructureType features)
                                   features == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT);
 }
 
+static void report_unwatched(const VkExtensionProperties *of_driver, uint32_t count)
+{
+    static _Atomic bool is_logged;
+    if (atomic_exchange(&is_logged, true))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        if (!offer_shows(OFFER_ALL, of_driver[i].extensionName))
+            log_info("%s is not offered in any method: it is newer than this unflat, or acts on the swapchain",
+                     of_driver[i].extensionName);
+}
+
 void offer_report(const struct instance *instance, const VkExtensionProperties *of_driver, uint32_t count)
 {
+    if (instance->offer == OFFER_ALL)
+        report_unwatched(of_driver, count);
     static _Atomic bool is_logged[COUNT_OF(missed)];
     for (uint32_t i = 0; i < count; i++) {
         for (size_t j = 0; j < COUNT_OF(missed); j++) {

@@ -53,8 +53,9 @@ def test_a_change_in_the_panel_applies_and_is_kept(lab):
     mock.check()
 
 
-def test_recentring(lab):
-    game, mock, hands = play(lab)
+@pytest.mark.parametrize("method", ["geometry", "depth"])
+def test_recentring(lab, method):
+    game, mock, hands = play(lab, options={"stereo_method": method})
     mock.send("head 90 -20 10 0.3 0.2 0.1")
     hands.wait_layers(hud_at(0, 0, -1.5))
     hands.set("left/view/click", 1)
@@ -92,9 +93,8 @@ def test_taking_the_headset_off_twenty_times_moves_nothing(lab):
     mock.check()
 
 
-@pytest.mark.parametrize("method", ["geometry", "depth"])
-def test_modes_from_the_panel(lab, method):
-    game, mock, hands = play(lab, options={"stereo_method": method})
+def test_modes_from_the_panel(lab):
+    game, mock, hands = play(lab)
     hands.wait_layers(hud_at(0, 0, -1.5))
     hands.change("View", 0, "more")
     layers = hands.wait_layers(lambda layers: layers and layers[0]["type"] == "quad")

@@ -134,7 +134,7 @@ def test_a_port_runs_without_unflat(lab):
 
 @pytest.mark.parametrize("switches, method", [("motion=turn step=6", "geometry"),
                                               ("motion=turn step=6 cut=30", "geometry"),
-                                              ("motion=turn step=6 fov=150 size=640,480", "depth")])
+                                              ("motion=turn step=6 fov=140 size=960,720", "depth")])
 def test_with_aim_the_world_stands_still_while_the_camera_turns(lab, switches, method):
     Mock(lab, "head 10 5")
     game = lab.run(game_command(f"{GAME} {switches}"), dump=[8, 12],

@@ -49,7 +49,11 @@ def test_a_game_that_ends_for_want_of_an_extension_leaves_a_log_that_says_why(la
     assert len(re.findall("VK_EXT_mesh_shader is hidden.*`stereo_method = depth`", log.read_text())) == 1
 
 
-def test_with_all_features_nothing_is_hidden(lab):
+def test_with_all_features_only_what_would_break_the_game_is_hidden(lab):
+    """The driver cannot be handed the layer's swapchain, and an unknown command may do that or end a pass."""
     run = run_vulkaninfo(lab, gpu_features="all")
-    assert extensions(run) >= extensions(lab.flat(["vulkaninfo"]))
+    hidden = extensions(lab.flat(["vulkaninfo"])) - extensions(run)
+    assert not hidden & {"EXT_mesh_shader", "KHR_ray_tracing_pipeline", "EXT_device_generated_commands",
+                         "EXT_shader_object", "EXT_host_image_copy", "EXT_image_2d_view_of_3d"}
+    assert hidden == set(re.findall(r"VK_(\w+) is not offered in any method", run.log))
     assert re.search(r"meshShader\s+= true", run.output) and "is hidden" not in run.log

@@ -51,6 +51,7 @@ CASES = {
     "gun_in_a_slice": Case("gun=on stage=feedback"),
     "model_on_the_hud": Case("hud=inset hud_pass=own commands=submits"),
     "gun_and_model": Case("gun=cleared hud=inset"),
+    "one_pipeline_for_2d_and_3d": Case("monitor=back_buffer"),
     "like_zink": Case(SCENES["like_zink"].switches),
     # A projection that is off by half a pixel would be resampled, and could not be compared exactly.
     "like_dxvk": Case(SCENES["like_dxvk"].switches + " heap=on shader=mvp"),
@@ -68,9 +69,10 @@ def choose_cases():
         return {"custom": Case(os.environ["TEST_SCENE"])}
     if os.environ.get("TEST_UNTOUCHED") != "all":
         return CASES
-    unusual = r"lens=|fov=|units=|solid=|scene_scale=|post=region|sprite|half_pixel"
-    return {name: Case(scene.switches) for name, scene in SCENES.items()
-            if not (re.search(unusual, scene.switches) or scene.flat_because or scene.edits or scene.anchored or scene.tiler)}
+    # The last two leave nothing to find: a gun with no depth, and no picture behind a status bar.
+    unusual = r"lens=|fov=|units=|solid=|scene_scale=|post=region|sprite|half_pixel|gun=untested|band="
+    return {name: Case(scene.switches) for name, scene in SCENES.items() if not re.search(unusual, scene.switches)
+            and not (scene.flat_because or scene.edits or scene.anchored or scene.tiler)}
 
 
 PLAYED = choose_cases()
@@ -139,7 +141,7 @@ def depth_faults(lab, case, dump):
 
 
 def picture_faults(lab, case, dump, kept):
-    world, black, grey = draw_truth(lab, case.switches, SIZE, {"part": "world", "time": 0},
+    world, black, grey = draw_truth(lab, f"{case.switches} step=0", SIZE, {"part": "world", "time": 0},
                                     *({"part": "hud", "time": 0, "backdrop": (level,) * 3} for level in (0, GREY)))
     linear = bool(re.search("format=(srgb|16f)", case.switches))
     added = "hud=blends" in case.switches and adds_light(black, grey, GREY)
@@ -174,7 +176,8 @@ def test_scene(lab, name):
     assert not faults, f"{'; '.join(faults)}: see {kept}"
 
 
-@pytest.mark.parametrize("switches", ["scenery=compute movers=off", "scenery=mesh movers=off depth=reversed y=last_pass"])
+@pytest.mark.parametrize("switches", ["scenery=compute movers=off",
+                                      "scenery=mesh movers=off depth=reversed y=last_pass"])
 def test_with_no_projection_the_game_is_in_the_cinema(lab, switches):
     game = start(lab, switches)
     dump = first_dump(game)

@@ -4,7 +4,6 @@
 #include "vulkan/cmd/bindings.h"
 #include "vulkan/cmd/deferred.h"
 #include "vulkan/cmd/draw.h"
-#include "vulkan/cmd/event.h"
 #include "vulkan/cmd/facts.h"
 #include "vulkan/cmd/journal.h"
 #include "vulkan/cmd/kept_depth.h"
@@ -161,7 +160,7 @@ static void command_buffer_reset(struct command_buffer *cmd)
     memset(cmd->drawn_depths, 0, sizeof cmd->drawn_depths);
     cmd->depth_copies = 0;
     cmd->kept_under_hud = NULL;
-    cmd->needs_cut = cmd->is_suspended = false;
+    cmd->has_kept_under_hud = cmd->needs_cut = cmd->is_suspended = false;
     cmd->stamp = ++cmd->device->modes.recordings;
     cmd->inspected = options()->inspect || cmd->device->inference.is_captured;
 }
@@ -290,8 +289,6 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdExecuteCommands(VkCommandBuffer handl
             if (make_inline(cmd, command_buffer_of(buffers[i]), secondary))
                 continue;
             rendering_switch_contents(cmd, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
-            if (secondary->deferred.has_draws)
-                event_add(cmd, (struct event){.kind = EVENT_HUD_ON_PICTURE});
         }
         cmd->vk->CmdExecuteCommands(handle, 1, &secondary->handle);
         cmd->lacks_right_eye |= secondary->lacks_right_eye;

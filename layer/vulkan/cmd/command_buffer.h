@@ -194,6 +194,8 @@ struct command_buffer {
     struct drawn_depth drawn_depths[4];
     uint32_t depth_copies;
     const struct image *kept_under_hud; /* the target that has had no scene drawn on it since that was kept */
+    bool has_kept_under_hud;            /* at any point of this recording */
+    uint8_t hud_likelihood;             /* of the last draw that went to the HUD's image: see untouched.c */
     bool needs_cut;                     /* it continues a pass, which only its primary can cut */
     bool is_suspended;                  /* the driver's pass is, so no command may be added */
 

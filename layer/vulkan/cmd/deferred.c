@@ -237,8 +237,10 @@ static void begin_own_pass(struct command_buffer *cmd)
                            depth.imageLayout);
     cmd->vk->CmdBeginRendering(cmd->handle, &info);
     const bool multisampled = cmd->pass.colour && cmd->pass.colour->samples > VK_SAMPLE_COUNT_1_BIT;
+    const bool is_unkept = cmd->device->untouched && !cmd->has_kept_under_hud;
     if (render_size && cmd->deferred.has_draws)
-        event_add(cmd, (struct event){.kind = EVENT_HUD, .hud = {render_size, cmd->pass.linear, multisampled}});
+        event_add(cmd,
+                  (struct event){.kind = EVENT_HUD, .hud = {render_size, cmd->pass.linear, multisampled, is_unkept}});
 }
 
 /* A game may draw its gun on an upside-down target, and its status bar on the window. Turning the image over around

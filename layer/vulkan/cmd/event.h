@@ -15,7 +15,6 @@ enum event_kind {
     EVENT_USE,
     EVENT_MASK,
     EVENT_HUD,
-    EVENT_HUD_ON_PICTURE, /* an untouched game draws its HUD, and what lies under that could not be kept */
     EVENT_KEPT_DEPTH,
     EVENT_BOX,
     EVENT_LIGHT_LISTS,
@@ -85,6 +84,7 @@ struct event {
         struct {
             struct render_size *render_size;
             bool linear, multisampled;
+            bool is_unkept; /* an untouched game draws it before anything has been kept of what lies under it */
         } hud;
         enum spirv_culling light_lists; /* a dispatch stores light lists */
         const char *fault;              /* why this frame cannot be right in stereo */

@@ -14,8 +14,16 @@
 #include <stdalign.h>
 #include <string.h>
 
-/* Each costs a tiled GPU a store and a load of the attachments. */
-#define MOST_HUD_CUTS 3
+/* One pipeline may draw both 2D and 3D, and only the GPU knows which. The depth state is a hint. */
+enum hud_likelihood {
+    HUD_UNLIKELY, /* it is tested and writes depth, as solid things do */
+    HUD_POSSIBLE, /* it is tested, as smoke is */
+    HUD_LIKELY,
+    HUD_CERTAIN,
+};
+
+/* In a pass. Each costs a tiled GPU a store and a load of the attachments, and the last are saved for the likeliest. */
+static const uint8_t most_cuts[] = {[HUD_UNLIKELY] = 0, [HUD_POSSIBLE] = 1, [HUD_LIKELY] = 3, [HUD_CERTAIN] = 4};
 
 /* Stands for shader objects, whose state is all dynamic and whose code is not read. */
 static struct pipeline shader_objects = {.signature = 1, .facts = {.dynamic = UINT32_MAX, .role = NO_ROLE}};
@@ -43,22 +51,34 @@ static bool keep_under_hud(struct command_buffer *cmd)
     return true;
 }
 
-static void before_hud(struct command_buffer *cmd)
+/* The picture is kept again whenever a likelier draw comes, as those before it may have been the world's. */
+static void before_hud(struct command_buffer *cmd, enum hud_likelihood likelihood)
 {
     struct pass *pass = &cmd->pass;
-    cmd->needs_cut |= cmd->continues_pass;
-    if (cmd->continues_pass || cmd->kept_under_hud == pass->colour || pass->hud_cuts == MOST_HUD_CUTS)
+    const bool is_kept = cmd->kept_under_hud == pass->colour && likelihood <= cmd->hud_likelihood;
+    cmd->hud_likelihood = likelihood;
+    cmd->needs_cut |= cmd->continues_pass && likelihood != HUD_UNLIKELY;
+    if (cmd->continues_pass || is_kept || pass->hud_cuts >= most_cuts[likelihood])
         return;
     cmd->kept_under_hud = pass->colour;
     pass->hud_cuts++;
-    if (!keep_under_hud(cmd))
-        event_add(cmd, (struct event){.kind = EVENT_HUD_ON_PICTURE});
+    cmd->has_kept_under_hud |= keep_under_hud(cmd);
+}
+
+static enum hud_likelihood likelihood_of(const struct draw_plan *plan)
+{
+    const struct draw_state *state = &plan->state;
+    if (plan->verdict.reason != REASON_MAYBE_OVER)
+        return HUD_CERTAIN;
+    if (!state->depth_test || state->depth_compare == VK_COMPARE_OP_ALWAYS)
+        return HUD_LIKELY;
+    return state->depth_write ? HUD_UNLIKELY : HUD_POSSIBLE;
 }
 
 void untouched_before_hud_clear(struct command_buffer *cmd, VkImageAspectFlags aspects)
 {
     if (aspects & VK_IMAGE_ASPECT_COLOR_BIT)
-        before_hud(cmd);
+        before_hud(cmd, HUD_CERTAIN);
     if (aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
         kept_depth_before_hud_clear(cmd);
 }
@@ -112,7 +132,7 @@ void untouched_apply_verdict(struct command_buffer *cmd)
     kept_depth_before_draw(cmd, verdict, plan.state.depth_test && plan.state.depth_write);
     VkPipeline hud = hud_variant(cmd, &plan);
     if (hud)
-        before_hud(cmd);
+        before_hud(cmd, likelihood_of(&plan));
     else if (verdict->puts == CONTENT_SCENE)
         cmd->kept_under_hud = NULL;
     if (verdict->reads_scene && verdict->unclipped)

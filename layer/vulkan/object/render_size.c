@@ -50,7 +50,7 @@ static bool hud_init(struct device *device, struct render_size *render_size)
         gpu_image_make(&render_size->hud_depth, &device->gpu, &depth) != VK_SUCCESS)
         return false;
     if (device->untouched && !gpu_image_init(&render_size->under_hud, &device->gpu, HUD_FORMAT, render_size->hud_extent,
-                                             1, VK_IMAGE_USAGE_STORAGE_BIT))
+                                             1, VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT))
         return false;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,

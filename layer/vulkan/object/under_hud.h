@@ -1,6 +1,6 @@
 /* What lies under the HUD of an untouched game, which draws its HUD on its own picture. Each HUD image has a second one
  * beside it, in the same format and layout, where a pixel holds the picture as it was before the HUD first covered it.
- */
+ * Its alpha is 0 where that could not be kept. */
 #pragma once
 
 #include "vulkan/object/image.h"

@@ -190,7 +190,7 @@ static void describe_hud(struct device *device, const struct image *presented, b
     finished->hud_extent = owner->hud_extent;
     finished->hud_is_in_picture = device->untouched;
     finished->hud_multisampled = frame->now.hud_multisampled;
-    finished->under_hud = frame->now.lacks_under_hud ? VK_NULL_HANDLE : owner->under_hud.view;
+    finished->under_hud = owner->under_hud.view;
     /* The HUD keeps its shape where the game shows its back buffer between bars. */
     if (finished->link.has_hud && !render_size_is_copy(presented->game, owner->game)) {
         finished->link.game_size[0] = owner->game.width;

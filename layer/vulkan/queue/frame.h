@@ -25,7 +25,7 @@ struct finished_frame {
     VkImageView hud_view;              /* a 2D array, for storage too if output_stores */
     _Atomic uint64_t *hud_wiped_frame; /* to be set to `number` by one that leaves the HUD clear */
     /* With `hud_is_in_picture`, the presented image has the HUD on it too. `under_hud` is like `hud_view` and has what
-     * the HUD covers, or is NULL. */
+     * the HUD covers. */
     bool hud_is_in_picture;
     bool hud_multisampled; /* there, unlike in its own image */
     VkImageView under_hud;

@@ -45,7 +45,6 @@ struct frame {
         struct ipc_poses poses;
         int64_t latch_ns;
         bool has_hud, hud_linear, hud_multisampled;
-        bool lacks_under_hud;
         enum spirv_culling light_lists;
         bool unscaled_moved, unscaled_stayed;
         uint32_t samples;
@@ -59,7 +58,7 @@ struct frame {
 struct preparation {
     struct render_size *render_size; /* of its first scaled target */
     struct render_size *main_size;   /* that its passes took for the main one */
-    struct render_size *hud;         /* whose HUD image is yet to be cleared */
+    struct render_size *hud;         /* whose HUD image is yet to be cleared, with what is kept under it */
     bool needs_eyes;                 /* though it may have no such target */
 };
 

@@ -65,6 +65,12 @@ static struct prologue_group *free_group(struct device *device, struct prologues
     return add_group(device, prologues);
 }
 
+static void clear(const struct device *device, VkCommandBuffer commands, VkImage image, float alpha)
+{
+    device->vk.CmdClearColorImage(commands, image, HUD_LAYOUT, &(VkClearColorValue){{0, 0, 0, alpha}}, 1,
+                                  &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
+}
+
 static bool record(struct device *device, VkCommandBuffer commands, size_t block_bytes, const struct render_size *hud)
 {
     const struct frame *frame = device->frame;
@@ -74,13 +80,14 @@ static bool record(struct device *device, VkCommandBuffer commands, size_t block
         return false;
     gpu_transition_aspects(&device->gpu, commands, hud ? hud->hud.handle : VK_NULL_HANDLE, VK_IMAGE_ASPECT_COLOR_BIT,
                            VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
-    if (hud && hud->under_hud.handle)
+    if (hud && hud->under_hud.handle) {
         gpu_transition(&device->gpu, commands, hud->under_hud.handle, VK_IMAGE_LAYOUT_UNDEFINED, HUD_LAYOUT);
+        clear(device, commands, hud->under_hud.handle, 0);
+    }
     if (block_bytes)
         device->vk.CmdUpdateBuffer(commands, frame->block_buffer.handle, 0, block_bytes, &frame->block);
     if (hud)
-        device->vk.CmdClearColorImage(commands, hud->hud.handle, HUD_LAYOUT, &(VkClearColorValue){{0, 0, 0, 1}}, 1,
-                                      &(VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1});
+        clear(device, commands, hud->hud.handle, 1);
     gpu_full_barrier(&device->gpu, commands);
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS;
 }

@@ -111,16 +111,18 @@ static void read_eye_fault(struct device *device, const char *fault)
     show_flat(frame, fault);
 }
 
-static void read_hud(struct reading *reading, struct render_size *render_size, bool linear)
+static void read_hud(struct reading *reading, const struct event *event)
 {
     struct frame *frame = reading->frame;
+    struct render_size *render_size = event->hud.render_size;
     bool wiped = render_size->hud_wiped_frame && render_size->hud_wiped_frame == render_size->hud_cleared_frame;
-    if (render_size->hud_cleared_frame != frame->number && !wiped)
+    if (render_size->hud_cleared_frame != frame->number && (!wiped || event->hud.is_unkept))
         reading->preparation->hud = render_size;
     render_size->hud_cleared_frame = frame->number;
 
     frame->now.has_hud = true;
-    frame->now.hud_linear = linear;
+    frame->now.hud_linear = event->hud.linear;
+    frame->now.hud_multisampled |= event->hud.multisampled;
 }
 
 static void note_written(const struct frame *frame, struct image *image)
@@ -219,11 +221,7 @@ static void read_events(struct reading *reading, const struct command_buffer *cm
             hidden_area_note_mask(&reading->frame->hidden, &reading->frame->solver.voter, event->mask_depth);
             break;
         case EVENT_HUD:
-            read_hud(reading, event->hud.render_size, event->hud.linear);
-            reading->frame->now.hud_multisampled |= event->hud.multisampled;
-            break;
-        case EVENT_HUD_ON_PICTURE:
-            reading->frame->now.lacks_under_hud = true;
+            read_hud(reading, event);
             break;
         case EVENT_BOX:
             reading->frame->depth.now.box = event->box;

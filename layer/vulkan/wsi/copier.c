@@ -34,7 +34,7 @@ struct copier_constants {
     uint32_t linear;
     VkOffset2D offset, undrawn;
     VkRect2D hud_place;
-    uint32_t has_under_hud, hud_upside_down, hud_linear, hud_multisampled;
+    uint32_t hud_upside_down, hud_linear, hud_multisampled;
 };
 
 void copier_init(struct programs *copier, const struct device *device)
@@ -70,7 +70,7 @@ bool copier_record(const struct programs *copier, struct program_set *set, const
         {copier->sampler, job->source, VK_IMAGE_LAYOUT_GENERAL},
         {VK_NULL_HANDLE, job->target->view, IPC_LAYOUT},
         {VK_NULL_HANDLE, hud, HUD_LAYOUT},
-        {VK_NULL_HANDLE, frame && frame->under_hud ? frame->under_hud : hud, HUD_LAYOUT},
+        {VK_NULL_HANDLE, frame ? frame->under_hud : VK_NULL_HANDLE, HUD_LAYOUT},
     };
     VkWriteDescriptorSet writes[COUNT_OF(used)];
     for (size_t i = 0; i < COUNT_OF(used); i++)
@@ -85,7 +85,6 @@ bool copier_record(const struct programs *copier, struct program_set *set, const
     if (frame) {
         program = COPIER_WITHOUT_HUD;
         constants.hud_place = frame->hud_place;
-        constants.has_under_hud = frame->under_hud != VK_NULL_HANDLE;
         constants.hud_upside_down = frame->hud_upside_down;
         constants.hud_multisampled = frame->hud_multisampled;
         constants.hud_linear = frame->link.hud_blended_linear;

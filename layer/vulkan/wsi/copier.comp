@@ -12,7 +12,7 @@ layout(push_constant) uniform Constants {
     uint linear; // the source reads as linear light
     ivec2 offset, undrawn;
     ivec2 hud_corner, hud_extent; // where the HUD lies in the source
-    uint has_under_hud, hud_upside_down, hud_linear, hud_multisampled;
+    uint hud_upside_down, hud_linear, hud_multisampled;
 };
 
 #ifdef HUD

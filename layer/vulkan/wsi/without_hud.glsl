@@ -56,8 +56,9 @@ vec3 without_hud(ivec2 pixel, vec3 shown)
     ivec3 at = on_hud(pixel);
     if (!is_covered(at))
         return shown;
-    if (has_under_hud != 0)
-        return imageLoad(under_hud, at).rgb;
+    vec4 kept = imageLoad(under_hud, at);
+    if (kept.a > 0)
+        return kept.rgb;
     vec4 over = imageLoad(hud, at);
     return over.a >= LEAST_THROUGH ? unblended(shown, over) : filled(pixel, shown);
 }
