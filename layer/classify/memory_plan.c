@@ -38,8 +38,10 @@ static uint64_t left_of(uint64_t bytes, uint64_t taken)
 struct memory_plan memory_plan_with(const struct memory_situation *situation, struct image_size eye)
 {
     uint64_t pixels = area_of(eye), window = area_of(situation->window);
-    uint64_t shown = situation->upscales ? MAX(pixels, area_of(situation->recommended)) : pixels;
-    struct memory_plan plan = {eye, pixels * LINK_BYTES_PER_EYE_PIXEL + window * LINK_BYTES_PER_WINDOW_PIXEL};
+    bool upscales = situation->upscales && !situation->has_one_view;
+    uint64_t shown = upscales ? MAX(pixels, area_of(situation->recommended)) : pixels;
+    uint64_t sent = situation->has_one_view ? window / 2 : pixels;
+    struct memory_plan plan = {eye, sent * LINK_BYTES_PER_EYE_PIXEL + window * LINK_BYTES_PER_WINDOW_PIXEL};
     if (situation->has_helper)
         plan.helper_bytes = shown * HELPER_BYTES_PER_EYE_PIXEL + window * HELPER_BYTES_PER_WINDOW_PIXEL;
     uint64_t needed = situation->budget_bytes / DRIVER_DIVISOR + situation->demand.fixed_bytes +
@@ -49,10 +51,11 @@ struct memory_plan memory_plan_with(const struct memory_situation *situation, st
     return plan;
 }
 
-/* With less than half of each side, a view that is made from depth looks better [too little for any eyes]. */
-static bool is_worth_playing(struct image_size eye, struct image_size recommended)
+/* With less than half of each side, a view that is made from depth looks better [too little for any eyes]. That one
+ * has no method after it, and goes down to a quarter [too little for one view]. */
+static bool is_worth_playing(struct image_size eye, const struct memory_situation *situation)
 {
-    return eye.height && 2 * eye.width >= MAX(recommended.width, 1);
+    return eye.height && (situation->has_one_view ? 4 : 2) * eye.width >= MAX(situation->recommended.width, 1);
 }
 
 struct memory_plan memory_plan_make(const struct memory_situation *situation)
@@ -62,7 +65,7 @@ struct memory_plan memory_plan_make(const struct memory_situation *situation)
     for (uint32_t step = SIZE_STEPS - 1; step && !plan.fits; step--) {
         struct image_size eye = {(wanted.width * step + SIZE_STEPS - 1) / SIZE_STEPS,
                                  (wanted.height * step + SIZE_STEPS - 1) / SIZE_STEPS};
-        if (!is_worth_playing(eye, situation->recommended))
+        if (!is_worth_playing(eye, situation))
             break;
         plan = memory_plan_with(situation, eye);
     }
@@ -72,6 +75,11 @@ struct memory_plan memory_plan_make(const struct memory_situation *situation)
 struct memory_demand memory_demand_guess(uint64_t budget_bytes)
 {
     return (struct memory_demand){budget_bytes / GUESSED_GAME_DIVISOR, GUESSED_BYTES_PER_EYE_PIXEL};
+}
+
+struct memory_demand memory_demand_of_one_view(struct memory_demand stereo, struct image_size window)
+{
+    return (struct memory_demand){stereo.fixed_bytes + area_of(window) * stereo.bytes_per_eye_pixel / 2};
 }
 
 static uint64_t faded(uint64_t expected, uint64_t peak)

@@ -18,6 +18,7 @@ struct memory_situation {
     struct image_size wanted;      /* with `resolution_scale` */
     bool has_helper;               /* else the eyes are shown in the window */
     bool upscales;                 /* the helper's images keep the recommended size */
+    bool has_one_view;             /* the game keeps its own size, and only the helper has the eye's */
 };
 
 struct memory_plan {
@@ -34,6 +35,8 @@ struct memory_plan memory_plan_with(const struct memory_situation *situation, st
 
 /* For a game that has not been played on this GPU. */
 struct memory_demand memory_demand_guess(uint64_t budget_bytes);
+/* What the same game needs when it draws one view, at the window's size. */
+struct memory_demand memory_demand_of_one_view(struct memory_demand stereo, struct image_size window);
 /* What the next run should expect. This one expected `expected`, and has needed at most `peak`. */
 struct memory_demand memory_demand_revise(struct memory_demand expected, struct memory_demand peak, bool ran_short);
 

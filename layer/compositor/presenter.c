@@ -143,19 +143,26 @@ static VkExtent2D largest_atlas(const struct presenter *presenter)
     return (VkExtent2D){MIN(most->maxSwapchainImageWidth, side), MIN(most->maxSwapchainImageHeight, side)};
 }
 
+static uint32_t warped_side(uint32_t recommended, uint32_t largest)
+{
+    float scale = options()->resolution_scale;
+    uint32_t side = scale > 0 ? (uint32_t)MAX(lroundf((float)recommended * scale), 1) : recommended;
+    return largest ? MIN(side, largest) : side;
+}
+
 static VkExtent2D eye_extent(const struct presenter *presenter, const struct ipc_slot *slot)
 {
+    const struct ipc_frame *frame = &slot->frame;
     VkExtent2D drawn = plane_extent(slot, IPC_PLANE_COLOUR);
     VkExtent2D recommended = presenter->session->runtime->eye_extent;
-    float scale = options()->resolution_scale;
-    if (frame_needs_warp(&slot->frame) && slot->frame.mode == IPC_MODE_CINEMA)
+    if (frame_needs_warp(frame) && frame->mode == IPC_MODE_CINEMA)
         return drawn;
-    if (frame_needs_warp(&slot->frame) && scale > 0)
-        return (VkExtent2D){(uint32_t)MAX(lroundf((float)recommended.width * scale), 1),
-                            (uint32_t)MAX(lroundf((float)recommended.height * scale), 1)};
-    bool upscales = options()->upscale || scale == 0;
+    if (frame_needs_warp(frame))
+        return (VkExtent2D){warped_side(recommended.width, frame->largest_warp[0]),
+                            warped_side(recommended.height, frame->largest_warp[1])};
+    bool upscales = options()->upscale || options()->resolution_scale == 0;
     bool is_smaller = drawn.width < recommended.width && drawn.height < recommended.height;
-    return frame_needs_warp(&slot->frame) || (upscales && is_smaller) ? recommended : drawn;
+    return upscales && is_smaller ? recommended : drawn;
 }
 
 static struct atlas_layout lay_out(const struct presenter *presenter, const struct ipc_slot *slot, bool with_ui_atlas)

@@ -50,9 +50,10 @@ struct ipc_frame {
     uint32_t mode;               /* enum ipc_mode */
     uint32_t method;             /* enum ipc_method */
     uint32_t
-        guesses_projection; /* none could be read, so the depth only tells what is nearer, and the mode is cinema */
-    uint32_t view_count;    /* 1: layer 0 serves both eyes */
-    uint32_t game_size[2];  /* the window's pixels: the aspect of the HUD and of the screen */
+        guesses_projection;   /* none could be read, so the depth only tells what is nearer, and the mode is cinema */
+    uint32_t view_count;      /* 1: layer 0 serves both eyes */
+    uint32_t game_size[2];    /* the window's pixels: the aspect of the HUD and of the screen */
+    uint32_t largest_warp[2]; /* the eye's size that memory has room for, where it is made from one view; 0: any */
     uint32_t has_hud;
     uint32_t hud_blended_linear; /* the game blended its HUD in linear light, not on encoded values */
     uint32_t has_depth;

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness.game import figures, game_command
-from harness.mock import Mock
+from harness.mock import NO_HEADSET, Mock
 from harness.small_gpu import SmallGpu
 
 EYE = 512
@@ -78,7 +78,15 @@ def test_a_larger_game_goes_on_and_its_next_start_fits(lab, kind, said):
 
 
 def test_a_game_with_no_room_for_two_eyes_steps_down(lab):
-    first, _ = play(lab, "load=84,6", "paging")
+    first, _ = play(lab, "load=78,6", "paging")
     assert "depth, as video memory is short" in first.log
-    second, _ = play(lab, "load=84,6", "paging")
+    second, gpu = play(lab, "load=78,6", "integrated")
     assert "depth, as video memory is short (in an earlier run)" in second.log
+    assert second.dump(LAST_FRAME).frame["mode"] == "stereo" and not gpu.refusals and not second.warnings
+
+
+def test_with_no_headset_nothing_is_kept_back_from_the_game(lab):
+    Mock(lab, NO_HEADSET)
+    game, gpu = play(lab, "load=1,8 surface=xcb", dump=())
+    told = figures(game)
+    assert told["budget_mb"] - told["usage_mb"] == pytest.approx(GPU_MB - gpu.peak_mb, abs=2)

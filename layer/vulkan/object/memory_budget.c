@@ -41,6 +41,8 @@ struct memory_budget {
     struct memory_plan plan;
     struct memory_demand peak;
     bool ran_short;
+    bool expects_frames;          /* else the game began with no headset, and may never get one */
+    _Atomic uint64_t lowered_eye; /* the plan's width and height in a half each, or 0 if they are as wanted */
     _Atomic bool needs_step_down, has_stepped_down;
 };
 
@@ -49,24 +51,30 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct memory_budget *budgets;
 
 /* What a game needs depends on the GPU, as it chooses its settings by that. */
-static uint64_t cache_key(const struct memory_budget *budget)
+static uint64_t cache_key(const struct memory_budget *budget, bool has_one_view)
 {
-    return XXH3_64bits(&budget->heap_bytes, sizeof budget->heap_bytes) | UINT64_C(1) << 63;
+    return XXH3_64bits_withSeed(&budget->heap_bytes, sizeof budget->heap_bytes, has_one_view) | UINT64_C(1) << 63;
 }
 
-static struct memory_demand recall(const struct device *device)
+static struct memory_demand recall(const struct device *device, bool has_one_view, struct memory_demand otherwise)
 {
     const struct memory_budget *budget = device->memory_budget;
-    uint64_t value = game_cache_get(device->objects->game_cache, cache_key(budget));
+    uint64_t value = game_cache_get(device->objects->game_cache, cache_key(budget, has_one_view));
     /* Kilobytes in the upper 48 bits. */
     return value ? (struct memory_demand){MIN(value >> 16, budget->heap_bytes >> 10) << 10, value & UINT16_MAX}
-                 : memory_demand_guess(budget->budget_bytes);
+                 : otherwise;
+}
+
+static struct memory_demand expected_demand(const struct device *device, struct image_size window)
+{
+    struct memory_demand stereo = recall(device, false, memory_demand_guess(device->memory_budget->budget_bytes));
+    return device->untouched ? recall(device, true, memory_demand_of_one_view(stereo, window)) : stereo;
 }
 
 static void remember(const struct device *device, struct memory_demand demand)
 {
     struct game_cache *cache = device->objects->game_cache;
-    uint64_t key = cache_key(device->memory_budget);
+    uint64_t key = cache_key(device->memory_budget, device->untouched);
     uint64_t value = demand.fixed_bytes >> 10 << 16 | MIN(demand.bytes_per_eye_pixel, UINT16_MAX);
     if (game_cache_keep(cache, key, value))
         return;
@@ -90,7 +98,8 @@ static bool has_plan(const struct memory_budget *budget)
 /* The helper makes its images when its first frame comes. The orientation probe has a tiny one. */
 static bool has_sent_frames(const struct memory_budget *budget)
 {
-    return budget->needed[MEMORY_OF_LINK] > (uint64_t)budget->plan.eye.width * budget->plan.eye.height;
+    struct image_size sent = budget->situation.has_one_view ? budget->situation.window : budget->plan.eye;
+    return budget->needed[MEMORY_OF_LINK] > (uint64_t)sent.width * sent.height;
 }
 
 static uint64_t helper_bytes(const struct memory_budget *budget)
@@ -162,8 +171,9 @@ static void review(struct device *device, uint64_t refused_bytes)
     if (!is_short)
         return;
     if (!was_short)
-        log_warn("the GPU's %u MB of memory are full: the game has %u MB with its second eye, and unflat about %u MB",
-                 MEGABYTES(budget->heap_bytes), MEGABYTES(game), MEGABYTES(all - game));
+        log_warn("the GPU's %u MB of memory are full: the game has %u MB%s, and unflat about %u MB",
+                 MEGABYTES(budget->heap_bytes), MEGABYTES(game), device->untouched ? "" : " with its second eye",
+                 MEGABYTES(all - game));
     if (!could_fit)
         budget->needs_step_down = true;
     /* Many games end at once when they are refused memory. */
@@ -283,6 +293,7 @@ bool memory_budget_init(struct device *device)
     budget->gpu = ipc_gpu_identify(device->physical, device->instance->vk.GetPhysicalDeviceProperties2);
     budget->heap = largest_local_heap(&device->memory);
     budget->heap_bytes = device->memory.memoryHeaps[budget->heap].size;
+    budget->expects_frames = device->method.ladder.untouched != LADDER_NO_HEADSET;
     device->memory_budget = budget;
     /* Now, as later it would leave out the helper's memory, which the plan counts itself. */
     budget->budget_bytes = ask_driver(device).budget_bytes;
@@ -359,7 +370,7 @@ uint64_t memory_budget_of_headset(struct device *device)
     return bytes;
 }
 
-static struct memory_situation situation_of(VkExtent2D game, VkExtent2D wanted)
+static struct memory_situation situation_of(const struct device *device, VkExtent2D game, VkExtent2D wanted)
 {
     const struct options *chosen = options();
     float scale = chosen->resolution_scale ? chosen->resolution_scale : 1;
@@ -369,19 +380,20 @@ static struct memory_situation situation_of(VkExtent2D game, VkExtent2D wanted)
         .wanted = {wanted.width, wanted.height},
         .has_helper = chosen->output != OUTPUT_WINDOW,
         .upscales = chosen->upscale || !chosen->resolution_scale,
+        .has_one_view = device->untouched,
     };
 }
 
 VkExtent2D memory_budget_fit_eye(struct device *device, VkExtent2D game, VkExtent2D wanted, bool is_window)
 {
     struct memory_budget *budget = device->memory_budget;
-    struct memory_situation situation = situation_of(game, wanted);
+    struct memory_situation situation = situation_of(device, game, wanted);
     pthread_mutex_lock(&lock);
     situation.budget_bytes = budget->budget_bytes;
     situation.demand = budget->situation.demand;
     /* Once, so that all of a run's targets agree. A game may have loaded its world before it makes one. */
     if (!has_plan(budget)) {
-        situation.demand = recall(device);
+        situation.demand = expected_demand(device, situation.window);
         situation.demand.fixed_bytes = MAX(situation.demand.fixed_bytes, demand_now(budget, 0).fixed_bytes);
     }
     bool is_main = is_window || !has_plan(budget);
@@ -392,6 +404,7 @@ VkExtent2D memory_budget_fit_eye(struct device *device, VkExtent2D game, VkExten
     if (is_main) {
         budget->situation = situation;
         budget->plan = plan;
+        budget->lowered_eye = plan.eye.width == wanted.width ? 0 : (uint64_t)plan.eye.width << 32 | plan.eye.height;
     }
     pthread_mutex_unlock(&lock);
     if (is_news && plan.eye.width != situation.wanted.width)
@@ -400,6 +413,13 @@ VkExtent2D memory_budget_fit_eye(struct device *device, VkExtent2D game, VkExten
                  plan.eye.width, plan.eye.height, situation.wanted.width, situation.wanted.height,
                  MEGABYTES(situation.budget_bytes), MEGABYTES(situation.demand.fixed_bytes));
     return (VkExtent2D){plan.eye.width, plan.eye.height};
+}
+
+void memory_budget_limit_warp(const struct device *device, uint32_t largest_eye[2])
+{
+    uint64_t eye = device->memory_budget->lowered_eye;
+    largest_eye[0] = (uint32_t)(eye >> 32);
+    largest_eye[1] = (uint32_t)eye;
 }
 
 void memory_budget_add_image(struct device *device, struct memory_share share)
@@ -428,7 +448,8 @@ bool memory_budget_has_spare(struct device *device)
 
 static void correct_figures(const struct memory_budget *budget, VkPhysicalDeviceMemoryBudgetPropertiesEXT *figures)
 {
-    uint64_t pending = has_sent_frames(budget) ? 0 : budget->plan.link_bytes + budget->plan.helper_bytes;
+    bool is_pending = budget->expects_frames && !has_sent_frames(budget);
+    uint64_t pending = is_pending ? budget->plan.link_bytes + budget->plan.helper_bytes : 0;
     struct memory_figures told = memory_figures_for_game(
         (struct memory_figures){figures->heapBudget[budget->heap], figures->heapUsage[budget->heap]},
         budget->placed[MEMORY_OF_LAYER] + budget->placed[MEMORY_OF_LINK], pending);

@@ -49,6 +49,8 @@ uint64_t memory_budget_of_headset(struct device *device);
 
 /* The size that there is room for, where the game draws at `game` and the eye would have `wanted`. */
 VkExtent2D memory_budget_fit_eye(struct device *device, VkExtent2D game, VkExtent2D wanted, bool is_window);
+/* As in struct ipc_frame. Takes no lock. */
+void memory_budget_limit_warp(const struct device *device, uint32_t largest_eye[2]);
 void memory_budget_add_image(struct device *device, struct memory_share share);
 void memory_budget_remove_image(struct device *device, struct memory_share share);
 /* False once images that may be only textures have taken what the plan could spare. */

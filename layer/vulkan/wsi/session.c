@@ -10,6 +10,7 @@
 #include "ipc/pace.h"
 #include "vulkan/core/game_cache.h"
 #include "vulkan/core/shim.h"
+#include "vulkan/object/memory_budget.h"
 #include "vulkan/object/objects.h"
 #include "vulkan/wsi/eye_size.h"
 #include "vulkan/wsi/surface.h"
@@ -377,6 +378,7 @@ struct plan session_plan(struct output *output, VkSurfaceKHR surface, struct ipc
 {
     struct plan plan = {ROUTE_MIRROR};
     frame->present_ns = clock_now_ns();
+    memory_budget_limit_warp(output->device, frame->largest_warp);
     pthread_mutex_lock(&session.lock);
     plan.chosen = choose(output, surface, frame, has_camera);
     if (session.scene.surface == surface)

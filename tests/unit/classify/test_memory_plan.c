@@ -29,7 +29,7 @@ static void eyes_are_as_large_as_fits(void **state)
         bool fits;
         uint64_t game_mb; /* 0: not known */
         uint32_t wanted;  /* 0: as recommended */
-        bool in_window, upscales;
+        bool in_window, upscales, has_one_view;
     } cases[] = {
         {"a roomy GPU", 8192, 2880, 2880, true},
         {"a usual headset on 4 GB", 3700, 2208, 2208, true},
@@ -41,9 +41,14 @@ static void eyes_are_as_large_as_fits(void **state)
         {"the player's own choice may be smaller", 1024, 1728, 400, false, 900, 400},
         {"no helper", 1024, 1728, 1728, true, .in_window = true},
         {"an upscaler keeps the helper's images large", 1024, 1728, 1080, true, .upscales = true},
+        {"one view leaves more for the eyes", 1024, 2208, 1794, true, .upscales = true, .has_one_view = true},
+        {"too little for one view", 1024, 1728, 432, false, 900, .has_one_view = true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct memory_situation situation = situation_of(cases[i].budget_mb, cases[i].recommended);
+        situation.has_one_view = cases[i].has_one_view;
+        if (situation.has_one_view)
+            situation.demand = memory_demand_of_one_view(situation.demand, situation.window);
         if (cases[i].game_mb)
             situation.demand.fixed_bytes = cases[i].game_mb * MB;
         if (cases[i].wanted)
