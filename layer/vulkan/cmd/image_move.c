@@ -34,11 +34,18 @@ void image_move_note_write(struct command_buffer *cmd, struct image *image)
     part_from_successors(cmd, image);
 }
 
+/* Such a one may have its id in common with the others at its place: see join_aliases in object/image_memory.c. A
+ * swapchain's images are among them. */
+static bool is_placed(const struct image *image)
+{
+    return image->flags & VK_IMAGE_CREATE_ALIAS_BIT;
+}
+
 /* A game makes the targets of its own copies together with their sources, before it draws. */
 static bool may_replace(const struct image *new, const struct image *old)
 {
     bool is_made_for_it = old->ids_at_first_write && new->id > old->ids_at_first_write && !new->ids_at_first_write;
-    return is_made_for_it && image_is_like(new, old) && !new->presented_as && !old->presented_as;
+    return is_made_for_it && image_is_like(new, old) && !is_placed(new) && !is_placed(old);
 }
 
 bool image_move_note_transfer(struct command_buffer *cmd, struct image *from, struct image *to,
