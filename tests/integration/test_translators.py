@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pytest
 
+from harness import find_colour
 from harness.mock import Mock
-from harness.scripted_app import scripted_app
+from harness.scripted_app import GREEN, scripted_app
 
 
 def test_a_direct3d_12_game_is_in_stereo_until_it_is_seen_to_need_generated_commands(lab):
@@ -48,3 +49,14 @@ def test_a_target_is_known_to_need_eyes_when_it_is_made_again_with_another_usage
                   options={"output": "window", "log_debug": True})
     reasons = re.findall(r"image 64x64:\d+, with 2 levels and usage \w+, is unscaled, as (.*)", run.log)
     assert reasons == ["it may be a texture, or a bloom", "one like it has held the scene"]
+
+
+@pytest.mark.parametrize("has_bars", [0, 1], ids=["scissor", "bars"])
+def test_a_trimmed_render_area_cuts_nothing_from_the_eyes(lab, has_bars):
+    Mock(lab, "eye 160 120", "fov -0.8 0.8 0.8 -0.8", "head 25 25 0")
+    run = lab.run(scripted_app("open 0 3d headless", f"rare trimmed {has_bars}"), validate=True, dump=[4, 8],
+                  options={"fade": False})
+    assert not run.validation and not run.warnings
+    whole, trimmed = run.dump(4), run.dump(8)
+    assert find_colour(whole.left, GREEN)[1] > 120 * 0.7
+    assert np.array_equal(trimmed.left, whole.left) and np.array_equal(trimmed.right, whole.right)

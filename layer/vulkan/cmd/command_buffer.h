@@ -87,6 +87,7 @@ struct pass {
     VkExtent2D whole;          /* real */
     bool scaled;
     VkRect2D area;                   /* real */
+    bool has_small_area;             /* as the game gave it */
     struct render_size *render_size; /* whose HUD image it uses; not known in a secondary command buffer */
     uint8_t size_slot;               /* for its variants */
     struct image *colour, *depth, *resolved;

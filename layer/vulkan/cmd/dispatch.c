@@ -137,9 +137,9 @@ static bool repeat_indirect(struct command_buffer *cmd, const struct variant_key
     return true;
 }
 
-static void record_untouched(struct command_buffer *cmd, const struct dispatch *dispatch)
+static void follow_untouched(struct command_buffer *cmd, const struct dispatch *dispatch)
 {
-    const struct variant_key key = cmd->compute ? choose_variant(cmd) : (struct variant_key){0};
+    const struct variant_key key = choose_variant(cmd);
     VkPipeline asking = untouched_asking_variant(cmd, cmd->compute, &key);
     if (asking) {
         cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, asking);
@@ -147,13 +147,14 @@ static void record_untouched(struct command_buffer *cmd, const struct dispatch *
         cmd->vk->CmdBindPipeline(cmd->handle, VK_PIPELINE_BIND_POINT_COMPUTE, cmd->compute->own);
     }
     questions_collect(cmd);
-    issue(cmd, dispatch);
 }
 
 static void record(struct command_buffer *cmd, struct dispatch dispatch)
 {
     if (cmd->device->untouched) {
-        record_untouched(cmd, &dispatch);
+        if (cmd->compute)
+            follow_untouched(cmd, &dispatch);
+        issue(cmd, &dispatch);
         return;
     }
     if (!cmd->compute)

@@ -22,8 +22,7 @@ void facts_end(struct command_buffer *cmd)
     cmd->classifier.model = inference_release(&cmd->snapshot);
 }
 
-/* Between passes only, so that a pass has one model throughout. */
-static void refresh_model(struct command_buffer *cmd)
+void facts_refresh_model(struct command_buffer *cmd)
 {
     cmd->classifier.model = inference_hold(&cmd->device->inference, &cmd->snapshot);
 }
@@ -31,7 +30,7 @@ static void refresh_model(struct command_buffer *cmd)
 const struct model *facts_model(struct command_buffer *cmd)
 {
     if (!cmd->pass.active)
-        refresh_model(cmd);
+        facts_refresh_model(cmd);
     return cmd->classifier.model;
 }
 
@@ -71,8 +70,6 @@ void facts_pass(struct command_buffer *cmd, struct pass_facts *pass)
         image_move_note_write(cmd, cmd->pass.colour);
         image_move_note_write(cmd, cmd->pass.depth);
     }
-    if (!pass->is_next_subpass)
-        refresh_model(cmd);
     pass->model_generation = cmd->classifier.model->state.generation;
     classify_pass(&cmd->classifier, pass);
     ruling_begin_pass(&cmd->orders);
@@ -135,7 +132,7 @@ struct verdict facts_dispatch(struct command_buffer *cmd, struct variant_key *ke
     const struct pipeline_facts *pipeline = &cmd->compute->facts;
     struct dispatch_facts dispatch = {pipeline->reader ? pipeline->reader->hash : 0, (int8_t)pipeline->role};
     struct accesses accesses;
-    refresh_model(cmd);
+    facts_refresh_model(cmd);
     dispatch.model_generation = cmd->classifier.model->state.generation;
     *written = bindings_images(cmd, NULL, pipeline->reader, key, &accesses);
     struct verdict verdict = classify_dispatch(&cmd->classifier, &dispatch, &accesses);

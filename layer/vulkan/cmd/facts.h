@@ -6,6 +6,8 @@
 /* As a recording begins, and as it ends. */
 void facts_begin(struct command_buffer *cmd);
 void facts_end(struct command_buffer *cmd);
+/* Takes the newest. Between passes only, so that a pass has one model throughout. */
+void facts_refresh_model(struct command_buffer *cmd);
 /* The one that the next command is classified with. */
 const struct model *facts_model(struct command_buffer *cmd);
 

@@ -97,7 +97,7 @@ static void tell_classifier(struct command_buffer *cmd, const struct attachments
         .loads_depth = attachments->loads_depth,
         .is_next_subpass = pass->subpass && !cmd->continues_pass,
         .resumes = pass->resumes,
-        .is_partial = rect_is_small(pass->area, pass->shape.real) ||
+        .is_partial = pass->has_small_area ||
                       is_part_of_image(cmd->device, attachments->colour ? attachments->colour : attachments->depth),
     };
     if (pass->shape.kind == SPIRV_PASS_SCALED && is_one_picture)
@@ -150,7 +150,37 @@ static void end_subpass(struct command_buffer *cmd)
                        (struct transfer_facts){.whole = !cmd->classifier.pass.is_partial});
 }
 
-static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area)
+/* What decides whether a pass may draw beyond its render area. */
+struct area_use {
+    bool has_depth;
+    bool keeps_attachments; /* where it draws nothing, it changes nothing */
+};
+
+/* The world is widened over its bars and past its scissors, so its render area must not stop it. On a tiler, DXVK trims
+ * that to what the pass draws. */
+static bool needs_whole_area(struct command_buffer *cmd, VkRect2D area, struct area_use use)
+{
+    if (cmd->pass.shape.kind != SPIRV_PASS_SCALED || cmd->pass.shape.untouched)
+        return false;
+    const enum cover cover = rect_cover(cmd, area);
+    if (use.keeps_attachments)
+        return cover == COVER_BOXED || (cover == COVER_SMALL && use.has_depth);
+    return cover == COVER_BOXED && use.has_depth && viewport_may_widen(cmd);
+}
+
+/* A render area must not be empty. */
+static VkRect2D scale_area(VkRect2D area, const struct target_shape *shape)
+{
+    area = scale_rect(area, shape->game, shape->real);
+    if (!area.extent.width && area.offset.x)
+        area.offset.x--;
+    if (!area.extent.height && area.offset.y)
+        area.offset.y--;
+    return (VkRect2D){area.offset, {MAX(1, area.extent.width), MAX(1, area.extent.height)}};
+}
+
+/* Makes `*area` the driver's. */
+static void begin_pass(struct command_buffer *cmd, struct target_shape shape, VkRect2D *area, struct area_use use)
 {
     VkExtent2D whole = shape.real;
     if (shape.kind == SPIRV_PASS_SCALED || shape.has_scaled_targets) {
@@ -158,15 +188,15 @@ static void begin_pass(struct command_buffer *cmd, struct target_shape shape, Vk
         cmd->uses_resolution_step = true;
     }
     bool scaled = !extent_equal(shape.game, shape.real) || shape.kind == SPIRV_PASS_SCALED;
-    if (scaled) {
-        *area = scale_rect(*area, shape.game, shape.real);
-        if (!area->extent.width && area->offset.x)
-            area->offset.x--;
-        if (!area->extent.height && area->offset.y)
-            area->offset.y--;
-        area->extent = (VkExtent2D){MAX(1, area->extent.width), MAX(1, area->extent.height)};
-    }
-    cmd->pass = (struct pass){.active = true, .shape = shape, .whole = whole, .scaled = scaled, .area = *area};
+    facts_refresh_model(cmd);
+    cmd->pass = (struct pass){.active = true,
+                              .shape = shape,
+                              .whole = whole,
+                              .scaled = scaled,
+                              .has_small_area = rect_is_small(*area, shape.game)};
+    if (needs_whole_area(cmd, *area, use))
+        *area = (VkRect2D){{0, 0}, shape.game};
+    cmd->pass.area = *area = scaled ? scale_area(*area, &shape) : *area;
     cmd->lacks_right_eye |= is_multiview(&shape) && multiview_has_one_eye(cmd->device);
     event_fault(cmd, shape.fault);
     queries_before_pass(cmd);
@@ -198,11 +228,6 @@ static void end_pass(struct command_buffer *cmd)
     if (cmd->pass.suspends)
         facts_keep(cmd, &(struct fact){FACT_SUSPEND, .suspend = {pass_context_of(&cmd->classifier)}});
     cmd->pass.active = false;
-}
-
-static bool is_loaded(VkAttachmentLoadOp op)
-{
-    return op == VK_ATTACHMENT_LOAD_OP_LOAD || op == VK_ATTACHMENT_LOAD_OP_NONE;
 }
 
 /* The subpass's colour attachments after the first. */
@@ -283,7 +308,7 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRenderPass2(VkCommandBuffer hand
     info.pNext = take_group_area(cmd, info.pNext, &info.renderArea);
     info.renderPass = render_pass_for(render_pass, is_multiview(&shape));
     info.framebuffer = framebuffer_for(device, framebuffer, render_pass, views, &shape);
-    begin_pass(cmd, shape, &info.renderArea);
+    begin_pass(cmd, shape, &info.renderArea, (struct area_use){render_pass->has_depth});
     cmd->pass.render_pass = render_pass;
     cmd->pass.views =
         framebuffer->shape.game.width ? views : ARENA_COPY(&cmd->arena, views, described->attachmentCount);
@@ -411,7 +436,8 @@ static VKAPI_ATTR void VKAPI_CALL layer_CmdBeginRendering(VkCommandBuffer handle
     shape = target_shape_now(device, shape, attachments.has_depth, 0);
 
     VkRenderingAttachmentInfo depth;
-    begin_pass(cmd, shape, &info.renderArea);
+    begin_pass(cmd, shape, &info.renderArea,
+               (struct area_use){attachments.has_depth, rendering_keeps_attachments(asked)});
     if (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) {
         cmd->pass.guess = guess_note_rendering(device, formats_of(&attachments), &shape);
         cmd->pass.contents = VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
@@ -450,7 +476,7 @@ static void begin_guessed(struct command_buffer *cmd, struct target_shape shape)
 {
     /* The primary reports the real pass's. */
     shape.fault = NULL;
-    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game});
+    begin_pass(cmd, shape, &(VkRect2D){{0, 0}, shape.game}, (struct area_use){0});
 }
 
 static struct attachments guess_from_render_pass(struct command_buffer *cmd,

@@ -36,7 +36,7 @@ static bool store(VkRenderingAttachmentInfo *attachment)
 
 static bool load(VkRenderingAttachmentInfo *attachment)
 {
-    if (attachment->loadOp == VK_ATTACHMENT_LOAD_OP_LOAD || attachment->loadOp == VK_ATTACHMENT_LOAD_OP_NONE)
+    if (is_loaded(attachment->loadOp))
         return false;
     attachment->loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
     return true;
@@ -47,6 +47,24 @@ static bool leave_unresolved(VkRenderingAttachmentInfo *attachment)
     bool resolves = attachment->resolveMode != VK_RESOLVE_MODE_NONE;
     attachment->resolveMode = VK_RESOLVE_MODE_NONE;
     return resolves;
+}
+
+static bool is_kept(const VkRenderingAttachmentInfo *attachment)
+{
+    if (!attachment || !attachment->imageView)
+        return true;
+    bool is_stored =
+        attachment->loadOp == VK_ATTACHMENT_LOAD_OP_LOAD && attachment->storeOp == VK_ATTACHMENT_STORE_OP_STORE;
+    bool is_unwritten = attachment->storeOp == VK_ATTACHMENT_STORE_OP_NONE && is_loaded(attachment->loadOp);
+    return !attachment->resolveMode && (is_stored || is_unwritten);
+}
+
+bool rendering_keeps_attachments(const VkRenderingInfo *info)
+{
+    bool keeps = is_kept(info->pDepthAttachment) && is_kept(info->pStencilAttachment);
+    for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
+        keeps &= is_kept(&info->pColorAttachments[i]);
+    return keeps;
 }
 
 static void make_whole(struct command_buffer *cmd, VkRenderingInfo *info)

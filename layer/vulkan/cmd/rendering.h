@@ -8,11 +8,19 @@
  * one loads. */
 void rendering_begin(struct command_buffer *cmd, const VkRenderingInfo *info);
 
+static inline bool is_loaded(VkAttachmentLoadOp op)
+{
+    return op == VK_ATTACHMENT_LOAD_OP_LOAD || op == VK_ATTACHMENT_LOAD_OP_NONE;
+}
+
 static inline bool rendering_has_inline_contents(const VkRenderingInfo *info)
 {
     return !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
            info->flags & VK_RENDERING_CONTENTS_INLINE_BIT_KHR;
 }
+
+/* Whether it neither clears, discards nor resolves. */
+bool rendering_keeps_attachments(const VkRenderingInfo *info);
 
 static inline bool rendering_may_go_layered(const struct command_buffer *cmd)
 {

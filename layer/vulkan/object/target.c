@@ -82,17 +82,21 @@ static VkExtent2D size_if_unscaled(const struct census *census)
     return census->kinds == 1u << IMAGE_UNSCALED ? census->game : (VkExtent2D){0};
 }
 
+/* The kinds that decide the pass's, as bits. Those are its colour's: small targets often borrow the scene's depth. */
+static uint32_t deciding_kinds(const struct device *device, const struct census *census)
+{
+    uint32_t kinds = census->colour_kinds ? census->colour_kinds : census->kinds;
+    /* On an untouched device, attachments of any kinds can be drawn together. */
+    return device->untouched && kinds & 1u << IMAGE_SCALED ? 1u << IMAGE_SCALED : kinds;
+}
+
 struct target_shape target_shape(struct device *device, const VkImageView *views, uint32_t count, VkExtent2D game,
                                  bool own_layers)
 {
     struct census census = take_census(device, views, count);
     struct target_shape shape = {SPIRV_PASS_SINGLE, .game = game.width ? game : census.game};
     shape.real = smaller(shape.game, census.room);
-    /* The colour attachments decide: small targets often borrow the scene's depth buffer. */
-    uint32_t deciding = census.colour_kinds ? census.colour_kinds : census.kinds;
-    /* On an untouched device, attachments of any kinds can be drawn together. */
-    if (device->untouched && deciding & 1u << IMAGE_SCALED)
-        deciding = 1u << IMAGE_SCALED;
+    uint32_t deciding = deciding_kinds(device, &census);
     bool doubled = census.kinds && !((device->untouched ? deciding : census.kinds) & 1u << IMAGE_SINGLE);
     if (deciding == 1u << IMAGE_SCALED && census.smallest_scaled) {
         const struct render_size *render_size = census.smallest_scaled->render_size;

@@ -458,6 +458,7 @@ bool rare_case(struct window *window, const char *name, int number)
                  {"copied", translators_copied},
                  {"widened", translators_widened},
                  {"pushed", translators_pushed},
+                 {"trimmed", translators_trimmed},
                  {"untested", translators_untested},
                  {"pick", copies_pick},
                  {"layered", copies_layered},

@@ -353,3 +353,59 @@ void translators_untested(struct window *window, int count)
 {
     frames_draw(window, count, record_untested);
 }
+
+static struct {
+    VkPipeline pipeline;
+    VkRect2D scissor, area;
+    bool has_bars;
+} trimmed;
+
+static void record_trimmed(const struct window *window, uint32_t index)
+{
+    VkCommandBuffer commands = window->device->commands;
+    scene_begin(window, index, 0);
+    vkCmdEndRendering(commands);
+    wait_for_all(commands);
+    const VkRenderingAttachmentInfo colour = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL,
+                                              window->chain.views[index], VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                                              .loadOp = trimmed.has_bars ? VK_ATTACHMENT_LOAD_OP_CLEAR
+                                                                         : VK_ATTACHMENT_LOAD_OP_LOAD};
+    const VkRenderingAttachmentInfo depth = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, NULL,
+                                             window->chain.depth.view,
+                                             VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL};
+    vkCmdBeginRendering(commands, &(VkRenderingInfo){VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea = trimmed.area,
+                                                     .layerCount = 1, .colorAttachmentCount = 1,
+                                                     .pColorAttachments = &colour, .pDepthAttachment = &depth});
+    const VkRect2D view = trimmed.has_bars ? trimmed.scissor : (VkRect2D){{0}, window->chain.extent};
+    vkCmdSetViewport(commands, 0, 1,
+                     &(VkViewport){0, (float)view.offset.y, (float)view.extent.width, (float)view.extent.height, 0, 1});
+    vkCmdSetScissor(commands, 0, 1, &trimmed.scissor);
+    struct window inner = *window;
+    inner.chain.pipelines[1] = trimmed.pipeline;
+    scene_draw_world(&inner);
+    scene_end(window, index);
+}
+
+/* The world is drawn between bars, or else with a scissor around the square. After 4 frames, 4 more have a render area
+ * that is trimmed to the scissor, as DXVK's is on a tiler. */
+void translators_trimmed(struct window *window, int has_bars)
+{
+    VkDevice device = window->device->handle;
+    const VkExtent2D size = window->chain.extent;
+    const VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
+    const VkPipelineDynamicStateCreateInfo dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, NULL, 0, 2,
+                                                      states};
+    const VkShaderModule modules[] = {scene_vertex(device), scene_fragment(device)};
+    trimmed.pipeline = pipeline_make(device, modules,
+                                     &(struct pipeline_shape){window->device->layout, size, window->view_format,
+                                                              scene_depth_format(window), true, .dynamic = &dynamic});
+    const uint32_t margin = has_bars ? 0 : size.width / 4;
+    trimmed.scissor =
+        (VkRect2D){{(int32_t)margin, (int32_t)size.height / 4}, {size.width - 2 * margin, size.height / 2}};
+    trimmed.has_bars = has_bars;
+    trimmed.area = (VkRect2D){{0}, size};
+    frames_draw(window, 4, record_trimmed);
+    trimmed.area = trimmed.scissor;
+    frames_draw(window, 4, record_trimmed);
+    vkDestroyPipeline(device, trimmed.pipeline, NULL);
+}

@@ -246,4 +246,5 @@ void translators_moved(struct window *window, int count);
 void translators_copied(struct window *window, int count);
 void translators_widened(struct window *window, int unused);
 void translators_pushed(struct window *window, int count);
+void translators_trimmed(struct window *window, int has_bars);
 void translators_untested(struct window *window, int count);
