@@ -7,7 +7,6 @@ A soak shares its minutes among the cases, and prints a row for each. Logs are l
 """
 
 import os
-import re
 import time
 
 import pytest
@@ -71,25 +70,10 @@ def test_no_alarm_is_raised(lab, name, method):
         while time.monotonic() < began + PLAY_S and game.status is None:
             time.sleep(1)
         assert game.status is None, game.describe()
-        game.wait_for(lambda: check.alarms(game) or check.is_called_right(game) and check.totals(game)[0],
-                      "the check to be sure", LOADING_S)
+        verdict = check.verdict(game, LOADING_S)
     finally:
         keep_log(game, f"{name}-{method}")
     looks, right, wrong = check.totals(game)
     print(f"\n| {name} | {method} | {time.monotonic() - began:.0f} s | {looks} judged | {right} right | {wrong} wrong "
           f"| {len(check.alarms(game))} alarms |")
-    assert not check.alarms(game)
-
-
-@pytest.mark.parametrize("name, findings", [
-    # With GL_LINE_SMOOTH, which it turns on, Zink on lavapipe draws both views into the first layer.
-    ("redeclipse", "black_eye|stale_eye|wrong_depth"),
-    # Its opaque 2D items are tested against depth, so the layer takes them for a part of the world.
-    ("qt_quick_3d", "hud_in_eyes")])
-def test_a_known_fault_is_found(lab, name, findings):
-    game = start(lab, getattr(launch, name), "geometry")
-    try:
-        game.wait_for(lambda: check.alarms(game), "an alarm", LOADING_S)
-    finally:
-        keep_log(game, name)
-    assert re.fullmatch(findings, check.alarms(game)[0])
+    assert verdict == "right"

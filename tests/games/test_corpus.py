@@ -1,4 +1,5 @@
-"""Captures real engines, and compares their replayed verdicts and shader analysis with those in corpus/.
+"""Captures real engines, and compares their replayed verdicts and shader analysis with those in corpus/. The layer's
+check on the eyes judges their stereo meanwhile.
 
     tests/run --games tests/games/test_corpus.py
     TEST_RECORD=1 tests/run --games tests/games/test_corpus.py -k luanti     writes corpus/luanti.txt anew
@@ -17,7 +18,7 @@ from pathlib import Path
 import pytest
 
 import launch
-from harness import BUILD, SOURCE
+from harness import BUILD, SOURCE, check
 from harness.capture import replay
 from harness.mock import Mock
 
@@ -43,6 +44,13 @@ GAMES = {
     "supertuxkart": (launch.supertuxkart, 60),
     "supertuxkart_gl": (launch.supertuxkart_gl, 20),
     "warzone": (lambda lab: launch.warzone(lab, settings="shadowMapResolution=1024\nshadowFilterSize=0\n"), 3),
+}
+# What the check finds in those that are wrong.
+KNOWN_FAULTS = {
+    # With GL_LINE_SMOOTH, which it turns on, Zink on lavapipe draws both views into the first layer.
+    "redeclipse": ("black_eye", "stale_eye", "wrong_depth"),
+    # Its opaque 2D items are tested against depth, so the layer takes them for a part of the world.
+    "qt_quick_3d": ("hud_in_eyes",),
 }
 
 
@@ -74,12 +82,16 @@ def load(path):
     return {line for line in lines if line[0] != "?"}, {line.removeprefix("? ") for line in lines}
 
 
-def captures(lab, name):
-    """Starts the game, and yields the kinds of draw in one capture after another."""
-    command, later = GAMES[name]
+def start(lab, name):
+    """With a method named, nothing is done about what the check finds."""
     lab.env["TEST_BUILD"] = str(BUILD)
     Mock(lab, "eye 256 272")
-    game = lab.start(command(lab), options=NO_PROFILE)
+    return lab.start(GAMES[name][0](lab), options={**NO_PROFILE, "stereo_method": "geometry"})
+
+
+def captures(lab, name, game):
+    """Yields the kinds of draw in one capture after another."""
+    later = GAMES[name][1]
     first = int(game.wait_for(lambda: re.search(r"frame (\d+) is in stereo", game.log), "the 3D scene", LOADING_S)[1])
     folder = BUILD / "games/corpus" / name
 
@@ -110,7 +122,8 @@ def record(path, runs):
 @pytest.mark.parametrize("name", GAMES)
 def test_an_engines_verdicts_and_analysis_are_as_recorded(lab, name):
     path = Path(__file__).parent / "corpus" / f"{name}.txt"
-    taken = captures(lab, name)
+    game = start(lab, name)
+    taken = captures(lab, name, game)
     if os.environ.get("TEST_RECORD"):
         record(path, [next(taken) for _ in range(RECORDED_CAPTURES)])
     always, allowed = load(path)
@@ -121,3 +134,7 @@ def test_an_engines_verdicts_and_analysis_are_as_recorded(lab, name):
         found = next(taken)
     changes = [f"- {line}" for line in always - found] + [f"+ {line}" for line in found - allowed]
     assert not changes, "\n".join(sorted(changes, key=lambda line: line[2:]))
+    if name in KNOWN_FAULTS:
+        assert game.wait_for(lambda: check.alarms(game), "an alarm", LOADING_S)[0] in KNOWN_FAULTS[name]
+    else:
+        assert check.verdict(game, LOADING_S) == "right", game.describe()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import BUILD
+from harness import BUILD, check
 from harness.mock import Mock
 from test_corpus import GAMES, LOADING_S, NO_PROFILE
 
@@ -52,11 +52,13 @@ def test_game_gets_stereo_from_its_depth(lab, name):
     number = next(number for number in DUMPS if number >= first + later)
     game.wait_for((game.dump_dir / str(number)).exists, f"the dump of frame {number}", LOADING_S)
     dump = game.dump(number)
+    verdict = check.verdict(game, LOADING_S)
     game.kill()
     (BUILD / "games").mkdir(exist_ok=True)
     (BUILD / "games" / f"depth_{name}.log").write_text(game.log)
     assert (dump.frame["mode"], dump.frame["method"]) == ("stereo", "depth"), game.log
     keep(name, dump)
+    assert verdict == "right", game.log
     assert not np.array_equal(dump.left, dump.right)
     assert 0.0005 < dump.hud[..., 3].mean() / 255 < 0.5
     # Where the depth jumps, the picture has an edge too, which it would not if either were turned over.

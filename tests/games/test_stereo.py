@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageGrab
 
 import launch
-from harness import BUILD, SOURCE, different_fraction, stereo
+from harness import BUILD, SOURCE, check, different_fraction, stereo
 from harness.mock import Mock
 
 LOADING_S = 600
@@ -106,6 +106,7 @@ def test_moved_eyes_see_the_flat_games_world(lab, name, runtime):
     game = lab.start(command(lab), dump=DUMPS, options={**NO_PROFILE, **stereo.OPTIONS})
     dump_in_stereo(game, later)
     views = stereo.look_around(game, headset.move_head, LOADING_S)
+    assert check.verdict(game, LOADING_S) == "right", game.describe()
     game.kill()
 
     flat = lab.start(command(lab), layer=False)

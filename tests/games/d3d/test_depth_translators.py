@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from harness.check import verdict
 from harness.game import eyes_of, find_markers
 from harness.mock import Mock
 from test_translators import (DIRECT3D_12_GAMES, DXVKS, FRAME, GAMES, RESULTS, VKD3D_PROTON, draw_truth, hud_faults,
@@ -33,6 +34,7 @@ def check(lab, name, words, dxvk, tiler=False):
                  options={"stereo_method": "depth", "world_scale": 1, "fade": False, "log_debug": True})
     try:
         dump = game.dump(FRAME)
+        assert dump.frame["mode"] != "stereo" or verdict(game) == "right", f"see {kept}"
     finally:
         game.kill()
         (kept / "log").write_text(game.log + game.output)

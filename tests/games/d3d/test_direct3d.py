@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from harness import BUILD, SOURCE
+from harness import BUILD, SOURCE, check
 from harness.game import eyes_of, find_markers, project
 from harness.mock import Mock
 
@@ -35,6 +35,7 @@ def test_direct3d(lab, version):
                      options={"world_scale": 1, "whole_view": True}, env={"TEST_BUILD": BUILD})
     dump = game.dump(FRAME)
     assert dump.frame["mode"] == "stereo", game.describe()
+    assert check.verdict(game) == "right", game.describe()
     assert np.degrees(dump.frame["game_fov"][1]) == pytest.approx(60, abs=0.1)
     for picture, eye in zip((dump.left, dump.right), eyes_of(dump.frame)):
         found = find_markers(picture)

@@ -14,6 +14,7 @@ import pytest
 
 from compare import compare, edges_of, lay_over
 from harness import BUILD, SOURCE
+from harness.check import verdict
 from harness.game import eyes_of
 from harness.mock import Mock
 from harness.pictures import load_picture
@@ -120,6 +121,7 @@ def play(lab, kept, words, dxvk, tiler=False):
     game = start(lab, words, dxvk, tiler, dump=[FRAME], options=options)
     try:
         dump = game.dump(FRAME)
+        assert dump.frame["mode"] != "stereo" or verdict(game) == "right", f"see {kept}"
     finally:
         game.kill()
         (kept / "log").write_text(game.log + game.output)
