@@ -65,7 +65,8 @@ def next_in_stereo(mock):
     def layers_if_shown():
         layers = mock.capture()
         views = layers[0].get("views", [])
-        return views and all(view["orientation"][1] and "red" in find_markers(view["picture"]) for view in views) and layers
+        is_turned = all(view["orientation"][1] and "red" in find_markers(view["picture"]) for view in views)
+        return views and is_turned and layers
 
     mock.send(HEAD)
     return wait_until(layers_if_shown, "a picture in the eyes")
@@ -82,7 +83,8 @@ def film_until_told(mock):
         while asked < len(captures) + 30:
             mock.append(f"capture {mock.folder}/film{asked}-", "wait 1 frames")
             asked += 1
-        film.extend((load_picture(layers[0].get("views", layers)[0]["png"])[..., :3].mean(), bool(sprites(layers, "notice")))
+        film.extend((load_picture(layers[0].get("views", layers)[0]["png"])[..., :3].mean(),
+                     bool(sprites(layers, "notice")))
                     for layers in (capture["layers"] for capture in captures[len(film):]))
         return any(is_told for _, is_told in film[:-1]) and film[-1][0] > 30
 
@@ -127,7 +129,8 @@ def assert_eyes_are_true(lab, mock, name):
 
 
 @pytest.mark.parametrize("scenery, first, cause", [("mesh", [FEATURES], FEATURES), ("rays", [FEATURES], FEATURES),
-                                                   ("compute", [GEOMETRY, WRONG], WRONG)], ids=["mesh", "rays", "compute"])
+                                                   ("compute", [GEOMETRY, WRONG], WRONG)],
+                         ids=["mesh", "rays", "compute"])
 def test_what_geometry_cannot_carry_gets_depth_by_default(lab, scenery, first, cause):
     for run, expected in enumerate([first, [cause + EARLIER]]):
         mock = Mock(lab, "eye 192 208")

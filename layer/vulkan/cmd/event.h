@@ -75,7 +75,7 @@ struct event {
         struct use use;
         float mask_depth;
         enum widening_use widening;
-        /* A scaled depth image has a new layout . */
+        /* A scaled depth image has a new layout. */
         struct {
             struct image *image;
             VkImageLayout layout;

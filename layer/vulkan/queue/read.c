@@ -145,16 +145,17 @@ static void read_use(struct frame *frame, const struct use *use)
 static void read_pass(struct reading *reading, struct image *colour, struct image *depth, bool is_main)
 {
     const struct image *any = colour ? colour : depth;
+    struct render_size *render_size = any ? any->render_size : NULL;
     reading->colour = colour;
     reading->depth = depth;
     note_written(reading->frame, colour);
     note_written(reading->frame, depth);
     if (depth)
         solver_name_depth(&reading->frame->solver, depth);
-    if (any->render_size && !reading->preparation->render_size)
-        reading->preparation->render_size = any->render_size;
+    if (!reading->preparation->render_size)
+        reading->preparation->render_size = render_size;
     if (is_main && !reading->preparation->main_size)
-        reading->preparation->main_size = any->render_size;
+        reading->preparation->main_size = render_size;
 }
 
 /* What the recording would have noted, had it seen the image. */

@@ -158,7 +158,8 @@ bool session_lacks_headset(const struct device *device)
         return false;
     struct ipc_headset headset;
     ipc_game_headset(session.link, &headset, deadline_ns);
-    return session.lacked_headset = headset.status == IPC_ABSENT;
+    session.lacked_headset = headset.status == IPC_ABSENT;
+    return session.lacked_headset;
 }
 
 static void attach(const struct output *output)
