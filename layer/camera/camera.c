@@ -149,10 +149,10 @@ static bool has_square_pixels(const struct projection *projection, const struct 
     return is_near(projection->scale[Y] / projection->scale[X], aspect_of(draw), 0.01);
 }
 
-/* Whether it could be what a player looks through. A game may stretch its image, as 4:3 on a wide screen. */
+/* Whether it could be what a player looks through. A game may stretch its image, at most a square over 32:9. */
 static bool is_plausible(const struct projection *projection, const struct stereo_draw *draw)
 {
-    return is_near(projection->scale[Y] / projection->scale[X], aspect_of(draw), 0.55) &&
+    return is_near(projection->scale[Y] / projection->scale[X], aspect_of(draw), 0.75) &&
            fabsf(projection->centre[X]) < 1.5f && fabsf(projection->centre[Y]) < 1.5f && projection->scale[Y] > 0.05f &&
            projection->scale[Y] < 500;
 }

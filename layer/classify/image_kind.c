@@ -449,3 +449,13 @@ struct image_choice image_choose(const struct image_request *image, const struct
         return (struct image_choice){IMAGE_SCALED, "it has the shape of a screen", render_size};
     return choose_off_screen(image, context);
 }
+
+/* An unscaled one may turn out to be the scene's. Keeping it costs memory, which a shadow map is spared: that is
+ * sampled, and has no colour target of its size. */
+bool image_may_be_world_depth(const struct image_request *image, const struct image_context *context,
+                              enum image_kind kind)
+{
+    if (!image->is_depth || kind == IMAGE_SINGLE)
+        return false;
+    return kind == IMAGE_SCALED || (image->is_attachment && (context->partner || !image->is_sampled));
+}

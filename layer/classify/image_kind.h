@@ -27,9 +27,10 @@ struct image_request {
     bool is_cube;
     bool is_depth;      /* or stencil */
     bool is_float;      /* of colour */
-    bool is_attachment; /* its usage allows this and the next two */
+    bool is_attachment; /* its usage allows this and the next three */
     bool is_storage;
     bool is_copied_to;
+    bool is_sampled;
 };
 
 /* Whose a new target is, going by the sizes of the device's windows. */
@@ -96,6 +97,10 @@ struct image_known_size {
 uint32_t image_nearest_size(struct image_size size, const struct image_known_size *known, uint32_t count);
 
 struct image_choice image_choose(const struct image_request *image, const struct image_context *context);
+
+/* Whether the layer must be able to read it at the present. `kind` is the one that it gets. */
+bool image_may_be_world_depth(const struct image_request *image, const struct image_context *context,
+                              enum image_kind kind);
 
 /* False if it is single in any context, which then need not be found. */
 bool image_can_have_eyes(const struct image_request *image);

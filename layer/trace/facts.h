@@ -198,7 +198,7 @@ struct present_facts {
 
 /* Along one axis, the pixels that a draw or a dispatch filled from a picture. Zeroed, there were none. */
 struct answer_span {
-    float first, last; /* their centres, as fractions of the target */
+    float first, last; /* their centres, as fractions of the target; but 0 and 1 for the pixels at its rim */
     float least_uv;    /* that any of them read */
 };
 

@@ -10,6 +10,8 @@ from harness.timing import log_lines
 # At this width a software driver's rows have no padding.
 WIDTH, HEIGHT = 64, 48
 PLAIN = dict(frame_interpolation="off", world_scale=1, fade=False)
+# On a first run it is not scaled.
+SQUARE_SCENE = "usage=copied made_first=colour post=sample scene_size=64,64,64,64"
 
 
 def play(lab, switches="", validate=False, **options):
@@ -22,7 +24,7 @@ def views(frame):
 
 
 @pytest.mark.parametrize("switches, stereo, floats", [("", True, False), ("depth=reversed", True, True),
-                                                      ("", False, False)])
+                                                      ("", False, False), (SQUARE_SCENE, True, True)])
 def test_runtime_gets_the_true_distances(lab, switches, stereo, floats):
     """With `floats` the runtime has no depth format of 16 bits."""
     mock = Mock(lab, f"eye {WIDTH} {HEIGHT}", "rate 30", "head 10 -20 0 0.1", *["formats 43 126"] * floats)

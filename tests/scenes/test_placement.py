@@ -47,6 +47,12 @@ def test_bars_that_no_viewport_shows_are_cut_off(lab, name):
         assert not compare(truth, result, kept / f"{side}.png", ~compared)
 
 
+def test_a_small_target_on_the_way_is_not_taken_for_bars(lab):
+    scene = Scene("post=sample scene_size=160,120,128,136 detour=88,66 detour_by=fetch", settles=16)
+    _, dump, _ = play_in_stereo(lab, "no_bars", scene)
+    assert size_of(dump.left) == EYE
+
+
 @pytest.mark.parametrize("copier", ["fragment", "compute"])
 def test_half_a_pixel_leaves_no_undrawn_row_or_column(lab, copier):
     scene = Scene("half_pixel=on post=plain", window=(80, 60), options={"compose_with": copier})

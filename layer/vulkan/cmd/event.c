@@ -12,8 +12,7 @@ struct event *event_add(struct command_buffer *cmd, struct event event)
 
 void event_depth(struct command_buffer *cmd, struct image *image, VkImageLayout layout)
 {
-    /* The memory of one that was made unscaled may hold something else by the present. */
-    if (layout && image && image->kind == IMAGE_SCALED && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT)
+    if (layout && image && image->may_be_world_depth)
         event_add(cmd, (struct event){.kind = EVENT_DEPTH, .depth = {image, layout}});
 }
 

@@ -49,8 +49,9 @@ struct image {
     bool untouched;       /* as its device is: then its kind says what it may hold, and adds no layers */
     uint64_t cache_key;
     bool is_swapchain;
-    bool pass_through; /* it is not scaled because it serves a window beside the one in 3D */
-    bool demoted;      /* it is single because of a verdict */
+    bool pass_through;       /* it is not scaled because it serves a window beside the one in 3D */
+    bool may_be_world_depth; /* the layer may read it at the present */
+    bool demoted;            /* it is single because of a verdict */
 
     /* Set as it is given memory. */
     VkImage presented_as;                /* the swapchain's image that it is, or whose memory it shares */

@@ -58,7 +58,7 @@ static void cache_requirements(struct device *device, const struct image *image,
 /* The layer reads it at the present, when a game that aliases memory has long put something else in its place. */
 static bool may_be_scene_depth(const struct image *image)
 {
-    return image && image->kind == IMAGE_SCALED && image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT;
+    return image && image->may_be_world_depth;
 }
 
 /* vkd3d-proton gives the alias flag to each placed resource, and refuses one that overruns its heap, whose size the

@@ -46,6 +46,7 @@ static struct image_request request_of(const VkImageCreateInfo *info)
         .is_attachment = info->usage & ATTACHMENT_USAGE,
         .is_storage = info->usage & VK_IMAGE_USAGE_STORAGE_BIT,
         .is_copied_to = info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .is_sampled = info->usage & VK_IMAGE_USAGE_SAMPLED_BIT,
     };
 }
 
@@ -180,12 +181,14 @@ static void extend(struct device *device, struct image *image, VkImageCreateInfo
 {
     image->untouched = device->untouched;
     real->arrayLayers *= image_real_layers(image);
-    if (image->kind != IMAGE_SCALED)
+    if (image->kind == IMAGE_SCALED) {
+        VkExtent2D extent = render_size_scale(image->render_size, image->game);
+        /* A smaller image has a shorter chain of levels. */
+        real->mipLevels = MIN(real->mipLevels, 32u - (uint32_t)__builtin_clz(MAX(extent.width, extent.height)));
+        real->extent = (VkExtent3D){extent.width, extent.height, 1};
+    } else if (!image->may_be_world_depth) {
         return;
-    VkExtent2D extent = render_size_scale(image->render_size, image->game);
-    /* A smaller image has a shorter chain of levels. */
-    real->mipLevels = MIN(real->mipLevels, 32u - (uint32_t)__builtin_clz(MAX(extent.width, extent.height)));
-    real->extent = (VkExtent3D){extent.width, extent.height, 1};
+    }
     /* The headset side reprojects with the scene's depth, and what lies under an untouched game's HUD is kept. */
     VkImageUsageFlags reading = 0;
     if (real->usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
@@ -260,6 +263,8 @@ void image_plan(struct device *device, const VkImageCreateInfo *asked, struct pl
     if (choice.is_refused)
         give_up_format(NO_SHADER, "eyes for an image, as %s", choice.reason);
     image->kind = choice.kind;
+    image->may_be_world_depth =
+        image->aspects & VK_IMAGE_ASPECT_DEPTH_BIT && image_may_be_world_depth(&request, &context, choice.kind);
     if (image_has_eyes(image) && image->layer_count > 1)
         device->modes.has_eye_arrays = true;
     image->demoted = choice.is_remembered;

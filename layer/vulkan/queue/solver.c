@@ -5,6 +5,7 @@
 #include "vulkan/core/give_up.h"
 #include "vulkan/object/answers.h"
 #include "vulkan/queue/capture.h"
+#include "vulkan/queue/frame_state.h"
 #include "vulkan/queue/inspect.h"
 
 #include <string.h>
@@ -69,10 +70,12 @@ static struct fact answer_of(const struct awaited *question, struct spirv_report
 {
     struct fact fact = {FACT_ANSWER, .answer = {question->edge, (uint8_t)report.orientation}};
     for (size_t axis = 0; axis < 2 && report.last_pixel[axis]; axis++) {
-        float side = question->target_size[axis];
+        float side = question->target_size[axis], rim = question->real_pixel[axis];
+        float first = float_of(~report.inverted_first_pixel[axis]), last = float_of(report.last_pixel[axis]);
+        /* In a small target, the half pixel before the first centre would pass for a bar. */
         fact.answer.spans[axis] =
-            (struct answer_span){float_of(~report.inverted_first_pixel[axis]) / side,
-                                 float_of(report.last_pixel[axis]) / side, float_of(~report.inverted_least_uv[axis])};
+            (struct answer_span){first < rim ? 0 : first / side, last > side - rim ? 1 : last / side,
+                                 float_of(~report.inverted_least_uv[axis])};
     }
     return fact;
 }
@@ -106,14 +109,19 @@ static void collect_limits(const struct solver *solver, struct device *device)
                            "that are recorded from now on run for one eye after the other");
 }
 
-static void await_answers(struct solver *solver)
+static void await_answers(struct solver *solver, const struct eye_block *block)
 {
     const struct frame_graph *graph = &solver->graph;
     for (const struct edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
         const struct image_facts *target = &graph->writes[edge->to].image;
-        if (edge->ticket && LIST_RESERVE(solver->awaited, solver->awaited_count, solver->awaited_capacity))
-            solver->awaited[solver->awaited_count++] =
-                (struct awaited){edge->key, edge->ticket, solver->model.state.frame, {target->width, target->height}};
+        if (!edge->ticket || !LIST_RESERVE(solver->awaited, solver->awaited_count, solver->awaited_capacity))
+            continue;
+        const float *scale = target->traits & TRAIT_SCALED ? block->scales[target->size_slot].drawn : (float[]){1, 1};
+        solver->awaited[solver->awaited_count++] = (struct awaited){edge->key,
+                                                                    edge->ticket,
+                                                                    solver->model.state.frame,
+                                                                    {target->width, target->height},
+                                                                    {1 / scale[0], 1 / scale[1]}};
     }
 }
 
@@ -147,7 +155,7 @@ struct solution solver_end_frame(struct solver *solver, struct device *device, c
     collect_answers(solver);
     collect_limits(solver, device);
     struct solution solution = solve(&solver->model, &solver->facts, &solver->graph);
-    await_answers(solver);
+    await_answers(solver, &device->frame->block);
     if (!inference_publish(&device->inference, &solver->model))
         give_up(NO_SHADER, "there is no memory for the frame model");
     report(solver, &solution, number);

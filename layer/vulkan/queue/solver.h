@@ -18,7 +18,7 @@ struct solver {
     struct awaited {
         uint64_t edge;
         uint32_t ticket, frame;
-        uint16_t target_size[2];
+        float target_size[2], real_pixel[2]; /* in the game's pixels */
     } * awaited;
     uint32_t awaited_count, awaited_capacity;
 

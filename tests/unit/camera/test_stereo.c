@@ -227,6 +227,16 @@ static void stretched_models_alone_give_the_field_of_view(void **state)
     assert_int_equal(block.camera_count, 1);
 }
 
+static void a_target_may_be_stretched_over_any_monitor(void **state)
+{
+    struct game *game = *state;
+    game->draw.viewport[0] = 640 / 3.6f;
+    draw_world(game);
+    struct stereo_frame frame = finish(game, &turned, NULL);
+    assert_true(frame.has_camera);
+    assert_float_equal(tanf(frame.game_fov[0] / 2), ASPECT * tanf(0.5f), 1e-3f);
+}
+
 static void a_crowd_of_sprites_is_not_a_camera(void **state)
 {
     struct game *game = *state;
@@ -525,6 +535,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(every_convention_gives_the_true_eyes),
         TEST(stretched_models_alone_give_the_field_of_view),
+        TEST(a_target_may_be_stretched_over_any_monitor),
         TEST(a_crowd_of_sprites_is_not_a_camera),
         TEST(a_gun_keeps_its_own_camera),
         TEST(a_named_camera_wins_against_any_number_of_others),

@@ -229,6 +229,18 @@ static void an_image_follows_the_back_buffer_and_not_the_window(void **state)
     assert_int_equal(image_nearest_size((struct image_size){1920, 1620}, known, 3), 2);
 }
 
+static void unscaled_depth_is_kept_unless_it_may_be_a_shadow_map(void **state)
+{
+    (void)state;
+    const struct image_request unread = {{512, 512}, DEPTH}, sampled = {{512, 512}, DEPTH, .is_sampled = true};
+    const struct image_context alone = {0}, with_colour = {.partner = IMAGE_UNSCALED};
+    assert_true(image_may_be_world_depth(&sampled, &alone, IMAGE_SCALED));
+    assert_true(image_may_be_world_depth(&sampled, &with_colour, IMAGE_UNSCALED));
+    assert_true(image_may_be_world_depth(&unread, &alone, IMAGE_UNSCALED));
+    assert_false(image_may_be_world_depth(&sampled, &alone, IMAGE_UNSCALED));
+    assert_false(image_may_be_world_depth(&unread, &with_colour, IMAGE_SINGLE));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(what_has_the_render_sizes_shape_is_scaled),
@@ -237,6 +249,7 @@ int main(void)
                                        cmocka_unit_test(doubt_has_a_budget),
                                        cmocka_unit_test(an_earlier_run_takes_eyes_only_from_a_lone_shadow_map),
                                        cmocka_unit_test(an_image_follows_the_back_buffer_and_not_the_window),
+                                       cmocka_unit_test(unscaled_depth_is_kept_unless_it_may_be_a_shadow_map),
                                        cmocka_unit_test(a_profile_overrules)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,7 +63,8 @@ static struct image *add_detour(struct image *source, VkExtent2D extent)
         add_pass((struct pass){PASS_BLIT, {detour}, .source = source});
         return detour;
     }
-    add_filter(detour, (struct material){.fragment = "post.frag", .images = {source}});
+    const char *fragment = chosen("detour_by", "fetch") ? "post.frag-fetch_by_varying" : "post.frag";
+    add_filter(detour, (struct material){.fragment = fragment, .images = {source}});
     if (chosen("detour_by", "mips")) {
         detour->levels = 1 + (uint32_t)log2(MAX(extent.width, extent.height));
         add_pass((struct pass){PASS_LEVELS, {detour}, .keep_color = true});
