@@ -205,8 +205,10 @@ static void draw_crowd(const struct frame *frame)
         speck.world = placed((float)(i % 100) / 50 - 1, 1, 5, 1e-6f, 0);
         draw(speck, albedo.texture ? fill_gbuffer : paint, 0, 3);
     }
-    if (count > 0)
+    if (count > 0) {
         fputs("drew the crowd\n", stderr);
+        fflush(stderr);
+    }
 }
 
 static void draw_scene(const struct frame *frame)
