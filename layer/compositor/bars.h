@@ -11,7 +11,7 @@ struct bars {
     bool seen; /* in the last frame that was looked at */
 };
 
-/* For each new frame: reads a few texels of its HUD back, which is NULL if it has none. */
+/* Reads a few texels of a frame's HUD back, which is NULL if it has none. */
 void bars_record(struct bars *bars, const struct gpu *gpu, VkCommandBuffer commands, const struct ipc_image *hud);
 /* Once the commands have run: updates `seen`. */
 void bars_collect(struct bars *bars);

@@ -22,6 +22,8 @@
 
 #define GPU_PATIENCE_NS WHOLE_SECONDS(2)
 #define SYNTHESISED_DUMPS 4
+/* A copy of even a few texels stalls the GPU. */
+#define BARS_INTERVAL_NS MILLISECONDS(100)
 
 /* What the game's part of an image depends on, beside the frame. */
 struct look {
@@ -41,6 +43,7 @@ struct presenter {
     struct scheduler scheduler;
     struct ui_atlas ui_atlas;
     struct bars bars;
+    int64_t bars_due_ns;
     struct checker *checker;
     struct dumper dumper;
 
@@ -374,8 +377,10 @@ static bool record_shot(struct presenter *presenter, const struct compose_target
     bool dumping = presenter->dump_is_owed || (contents->synthesised && options()->dump_synthesised &&
                                                presenter->last_dumped && presenter->dumps_since < SYNTHESISED_DUMPS);
     draw_game(presenter, target, painter, dumping);
-    if (is_new) {
+    if (is_new)
         checker_record(presenter->checker, commands, &slot->frame, slot->images, dumping);
+    if (is_new && (dumping || clock_now_ns() >= presenter->bars_due_ns)) {
+        presenter->bars_due_ns = clock_now_ns() + BARS_INTERVAL_NS;
         bars_record(&presenter->bars, &presenter->graphics->gpu, commands,
                     slot->frame.has_hud ? &slot->images[IPC_PLANE_HUD] : NULL);
     }
