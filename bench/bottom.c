@@ -1,6 +1,7 @@
 #include "bottom.h"
 
 #include "base/util.h"
+#include "layer_chain.h"
 
 VkDevice the_device;
 PFN_vkGetDeviceProcAddr next_device_proc;
@@ -10,11 +11,7 @@ static PFN_vkGetInstanceProcAddr next_instance_proc;
 static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                      VkInstance *instance)
 {
-    VkLayerInstanceCreateInfo *chain = (void *)info->pNext;
-    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
-        chain = (void *)chain->pNext;
-    next_instance_proc = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
+    next_instance_proc = take_instance_link(info);
     VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
     the_instance = *instance;
     return result;
@@ -23,11 +20,7 @@ static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkA
 static VkResult layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkDevice *device)
 {
-    VkLayerDeviceCreateInfo *chain = (void *)info->pNext;
-    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
-        chain = (void *)chain->pNext;
-    next_device_proc = chain->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
+    next_device_proc = take_device_link(info);
     PFN_vkCreateDevice create = (PFN_vkCreateDevice)next_instance_proc(the_instance, "vkCreateDevice");
     VkResult result = create(physical, info, allocator, device);
     the_device = *device;

@@ -4,18 +4,15 @@ The mock headset's eyes have the game's own field of view, and stand apart. Pict
 """
 
 import math
-import re
-import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from harness.check import verdict
 from harness.game import eyes_of, find_markers
 from harness.mock import Mock
-from test_translators import (DIRECT3D_12_GAMES, DXVKS, FRAME, GAMES, RESULTS, VKD3D_PROTON, draw_truth, hud_faults,
-                              running_wine, start)
+from test_translators import (DIRECT3D_12_GAMES, DXVKS, GAMES, RESULTS, VKD3D_PROTON, draw_truth, dump_in_stereo,
+                              hud_faults, running_wine)
 
 __all__ = ["running_wine"]
 
@@ -27,19 +24,9 @@ MARKER_PIXELS = 2
 
 def check(lab, name, words, dxvk, tiler=False):
     kept = RESULTS / f"depth-{name}"
-    shutil.rmtree(kept, ignore_errors=True)
-    kept.mkdir(parents=True)
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"fov {-RIGHT} {RIGHT} {UP} {-UP}", "head 5 0 0 0.03 0.02 0")
-    game = start(lab, words, dxvk, tiler, dump=[FRAME],
-                 options={"stereo_method": "depth", "world_scale": 1, "fade": False, "log_debug": True})
-    try:
-        dump = game.dump(FRAME)
-        assert dump.frame["mode"] != "stereo" or verdict(game) == "right", f"see {kept}"
-    finally:
-        game.kill()
-        (kept / "log").write_text(game.log + game.output)
-    assert re.search(rf"DXVK: v?{dxvk}\.", game.output)
-    assert (dump.frame["mode"], dump.frame["method"]) == ("stereo", "depth"), f"see {kept}"
+    dump = dump_in_stereo(lab, kept, words, dxvk, tiler, {"stereo_method": "depth", "fade": False})
+    assert dump.frame["method"] == "depth", f"see {kept}"
     assert dump.frame["game_fov"] == pytest.approx((2 * RIGHT, 2 * UP), abs=2e-3)
     shots = ["eye=" + ",".join(f"{number:.6f}" for number in eye) for eye in eyes_of(dump.frame)]
     truths = draw_truth(lab, [word for word in words if word != "upscaled"], EYE, shots)

@@ -113,12 +113,11 @@ def hud_faults(lab, words, dump, kept):
             for fault in compare(truth, lay_over(dump.hud, level, False), kept / f"hud_over_{name}.png", blended)]
 
 
-def play(lab, kept, words, dxvk, tiler=False):
+def dump_in_stereo(lab, kept, words, dxvk, tiler, options):
+    """Leaves the dump and the log in the folder `kept`."""
     shutil.rmtree(kept, ignore_errors=True)
     kept.mkdir(parents=True)
-    Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, HEAD))}")
-    options = {"world_scale": 1, "whole_view": True, "log_debug": True}
-    game = start(lab, words, dxvk, tiler, dump=[FRAME], options=options)
+    game = start(lab, words, dxvk, tiler, dump=[FRAME], options={"world_scale": 1, "log_debug": True, **options})
     try:
         dump = game.dump(FRAME)
         assert dump.frame["mode"] != "stereo" or verdict(game) == "right", f"see {kept}"
@@ -129,6 +128,11 @@ def play(lab, kept, words, dxvk, tiler=False):
     assert re.search(rf"DXVK: v?{dxvk}\.", game.output)
     assert dump.frame["mode"] == "stereo", f"the game is flat: see {kept}"
     return dump
+
+
+def play(lab, kept, words, dxvk, tiler=False):
+    Mock(lab, f"eye {EYE[0]} {EYE[1]}", f"head {' '.join(map(str, HEAD))}")
+    return dump_in_stereo(lab, kept, words, dxvk, tiler, {"whole_view": True})
 
 
 def check(lab, name, words, dxvk, tiler=False):

@@ -21,6 +21,8 @@
  * It also offers VK_KHR_present_wait, which unflat serves itself and the software driver lacks. When the device is
  * destroyed it prints how many calls and allocations it saw, and how many objects were left. It prints where each
  * indirect dispatch has its counts. */
+#include "layer_chain.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -33,7 +35,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <vulkan/vk_layer.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -423,21 +424,10 @@ static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
     return next;
 }
 
-/* The two kinds of the loader's structure agree as far as `function`. */
-static void *find_link(const void *chain, VkStructureType type)
-{
-    const VkLayerInstanceCreateInfo *item = chain;
-    while (item->sType != type || item->function != VK_LAYER_LINK_INFO)
-        item = item->pNext;
-    return (void *)item;
-}
-
 static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                 VkInstance *instance)
 {
-    VkLayerInstanceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    next_instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    next_instance_proc = take_instance_link(info);
     VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
     if (result != VK_SUCCESS)
         return result;
@@ -457,9 +447,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
 static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *device)
 {
-    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    next_device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    next_device_proc = take_device_link(info);
     if (setting("nvidia"))
         set_uniform_flow(info->pNext, VK_FALSE);
     VkResult result =

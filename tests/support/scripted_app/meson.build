@@ -15,5 +15,5 @@ executable('scripted-app', 'bindings.c', 'blends.c', 'counts.c', 'dispatches.c',
   'rare_translators.c', 'sketch.c', 'resources.c', 'threads.c', 'window.c', scripted_app_shaders,
   include_directories: includes, dependencies: [dependency('vulkan'), dependency('xcb'), libm, threads])
 
-shared_library('fault_injection', 'fault_injection.c', include_directories: includes, dependencies: libdl)
+shared_library('fault_injection', 'fault_injection.c', include_directories: [includes, '..'], dependencies: libdl)
 configure_file(input: 'fault_injection.json.in', output: 'fault_injection.json', copy: true)

@@ -5,6 +5,7 @@
  * cannot be in; or `paging`, which refuses nothing. $SMALL_GPU_LEDGER is the file that the processes count in. It
  * starts with the most bytes that the heap has held, and the number of refusals. */
 #include "base/util.h"
+#include "layer_chain.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -16,7 +17,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <vulkan/vk_layer.h>
 
 #define MOST_ALLOCATIONS 4096
 #define MAIN_MEMORY_BYTES (UINT64_C(16) << 30)
@@ -276,19 +276,10 @@ static void layer_GetPhysicalDeviceMemoryProperties(VkPhysicalDevice physical, V
     *memory = properties.memoryProperties;
 }
 
-/* The two kinds of the loader's structure agree as far as `function`. */
-static void *find_link(const void *chain, VkStructureType type)
-{
-    const VkLayerInstanceCreateInfo *item = find_in_chain(chain, type);
-    return item->function == VK_LAYER_LINK_INFO ? (void *)item : find_link(item->pNext, type);
-}
-
 static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                      VkInstance *instance)
 {
-    VkLayerInstanceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    next_instance_proc = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    next_instance_proc = take_instance_link(info);
     VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
     if (result != VK_SUCCESS)
         return result;
@@ -301,9 +292,7 @@ static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkA
 static VkResult layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkDevice *device)
 {
-    VkLayerDeviceCreateInfo *link = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    next_device_proc = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    next_device_proc = take_device_link(info);
     return next_create_device(physical, info, allocator, device);
 }
 

@@ -1,0 +1,30 @@
+/* For the tests' and the benchmarks' own Vulkan layers. Each function takes this layer's link from the loader's chain,
+ * and returns the next layer's way to look up entry points. */
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+/* The two kinds of the loader's structure agree as far as `function`. */
+static inline void *find_layer_link(const void *chain, VkStructureType type)
+{
+    const VkLayerInstanceCreateInfo *item = chain;
+    while (item->sType != type || item->function != VK_LAYER_LINK_INFO)
+        item = item->pNext;
+    return (void *)item;
+}
+
+static inline PFN_vkGetInstanceProcAddr take_instance_link(const VkInstanceCreateInfo *info)
+{
+    VkLayerInstanceCreateInfo *chain = find_layer_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    const VkLayerInstanceLink *link = chain->u.pLayerInfo;
+    chain->u.pLayerInfo = link->pNext;
+    return link->pfnNextGetInstanceProcAddr;
+}
+
+static inline PFN_vkGetDeviceProcAddr take_device_link(const VkDeviceCreateInfo *info)
+{
+    VkLayerDeviceCreateInfo *chain = find_layer_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    const VkLayerDeviceLink *link = chain->u.pLayerInfo;
+    chain->u.pLayerInfo = link->pNext;
+    return link->pfnNextGetDeviceProcAddr;
+}
