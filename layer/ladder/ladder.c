@@ -52,14 +52,18 @@ static bool is_held_flat_for(const struct ladder *ladder, int64_t duration_ns)
     return ladder->is_held_flat && spell_lasts(fault) && fault->last_ns - fault->start_ns >= duration_ns;
 }
 
+static bool may_start_otherwise(const struct ladder *ladder)
+{
+    return !ladder->untouched || ladder->untouched == LADDER_NO_HEADSET;
+}
+
 static struct ladder_status status_of_auto(const struct ladder *ladder)
 {
     const enum ladder_cause geometry = ladder->failed[RUNG_GEOMETRY], depth = ladder->failed[RUNG_DEPTH];
-    const bool came_early = geometry == LADDER_NO_HEADSET;
     if (geometry && depth)
-        return (struct ladder_status){RUNG_SCREEN, depth, !ladder->untouched || came_early};
+        return (struct ladder_status){RUNG_SCREEN, depth, may_start_otherwise(ladder)};
     if (geometry)
-        return (struct ladder_status){RUNG_DEPTH, geometry, came_early};
+        return (struct ladder_status){RUNG_DEPTH, geometry, geometry == LADDER_NO_HEADSET};
     if (ladder->lacks_camera && !depth)
         return (struct ladder_status){RUNG_DEPTH, LADDER_NO_CAMERA};
     return (struct ladder_status){RUNG_GEOMETRY, LADDER_BEST};
@@ -75,8 +79,10 @@ static void choose(struct ladder *ladder, enum option_stereo_method chosen)
     else if (chosen == STEREO_METHOD_GEOMETRY)
         status.rung = RUNG_GEOMETRY;
     ladder->rung = status.rung;
+    if (chosen == STEREO_METHOD_AUTO && status.rung == RUNG_DEPTH && spell_lasts(&ladder->no_depth))
+        status = (struct ladder_status){RUNG_SCREEN, LADDER_NO_DEPTH, may_start_otherwise(ladder)};
     if (chosen == STEREO_METHOD_AUTO && is_held_flat_for(ladder, SPELL_NS))
-        status = (struct ladder_status){RUNG_SCREEN, LADDER_FAULT, !ladder->untouched};
+        status = (struct ladder_status){RUNG_SCREEN, LADDER_FAULT, may_start_otherwise(ladder)};
     if (chosen == STEREO_METHOD_AUTO && ladder->misses_draws)
         status = (struct ladder_status){status.rung, LADDER_MISSING_DRAWS, .restart_helps = true};
     status.notices = ladder->status.notices;
@@ -91,12 +97,12 @@ static bool see(struct ladder *ladder, uint32_t seen)
     return is_news;
 }
 
-static uint32_t bit_of(const struct ladder_status *status)
+static uint64_t bit_of(const struct ladder_status *status)
 {
-    _Static_assert((RUNG_SCREEN + 1) * LADDER_CAUSE_COUNT <= 32, "each status has a bit");
+    _Static_assert((RUNG_SCREEN + 1) * LADDER_CAUSE_COUNT <= 64, "each status has a bit");
     /* Its sentence is the same on each rung. */
     const uint32_t rung = status->cause == LADDER_MISSING_DRAWS ? RUNG_GEOMETRY : status->rung;
-    return 1u << (rung * LADDER_CAUSE_COUNT + status->cause);
+    return UINT64_C(1) << (rung * LADDER_CAUSE_COUNT + status->cause);
 }
 
 /* Once in a run. What the next start would only repeat is told once for the game. */
@@ -169,6 +175,16 @@ static void follow_camera(struct ladder *ladder, const struct ladder_frame *fram
     ladder->lacks_camera = !frame->has_camera && (ladder->lacks_camera || spell_lasts(&ladder->no_camera));
 }
 
+/* Once there has been one, what has none is a menu or the like. */
+static void follow_depth(struct ladder *ladder, const struct ladder_frame *frame)
+{
+    ladder->had_depth |= frame->is_from_depth && frame->has_depth;
+    if (ladder->had_depth)
+        ladder->no_depth = (struct spell){0};
+    else if (!spell_lasts(&ladder->no_depth))
+        spell_step(&ladder->no_depth, frame->is_from_depth && frame->has_camera, frame->now_ns);
+}
+
 static void follow_features(struct ladder *ladder, const struct ladder_frame *frame)
 {
     if (frame->uses_features) {
@@ -184,6 +200,7 @@ static void step_auto(struct ladder *ladder, const struct ladder_frame *frame)
 {
     follow_features(ladder, frame);
     follow_camera(ladder, frame);
+    follow_depth(ladder, frame);
     follow_faults(ladder, frame);
     if (frame->misses_draws) {
         ladder->misses_draws = true;

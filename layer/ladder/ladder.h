@@ -13,6 +13,8 @@ struct ladder_frame {
     bool is_watched; /* the player wants it in 3D */
     bool has_camera;
     bool has_depth_alone; /* it has no camera, but a depth that is worth 3D */
+    bool is_from_depth;   /* it is 3D, and was drawn for that method */
+    bool has_depth;       /* to hand over */
     bool has_eye_fault;   /* the layer knows that it cannot draw the eyes, but the game's own view is right */
     bool has_fault;       /* it knows that only the flat screen is right */
     bool misses_draws;    /* it has had to leave some out */
@@ -29,7 +31,7 @@ struct spell {
 
 struct ladder {
     enum rung rung;              /* for the next frame */
-    struct ladder_status status; /* the same, but it has the screen while faults keep the frames flat */
+    struct ladder_status status; /* the same, but it has the screen while faults or no depth keep the frames flat */
     uint32_t seen;               /* enum seen, in this run */
 
     uint32_t known; /* enum seen, before this device */
@@ -38,8 +40,9 @@ struct ladder {
     bool has_features, misses_draws, lacks_camera;
     bool is_held_flat; /* the present spell of faults has one that spoils the game's own view too */
     bool was_wrong;    /* also with a method that the player has named */
-    uint32_t told;     /* a bit for each status */
-    struct spell fault, no_camera;
+    bool had_depth;    /* a frame of that method has */
+    uint64_t told;     /* a bit for each status */
+    struct spell fault, no_camera, no_depth;
     int64_t faults_forgotten_ns, returns_forgotten_ns;
     int64_t last_ns, played_ns;
     uint32_t frames_in_3d;

@@ -19,6 +19,7 @@ enum ladder_cause {
     LADDER_NO_MEMORY,
     LADDER_FEATURES, /* the game has turned on an extension that geometry cannot carry */
     LADDER_NO_CAMERA,
+    LADDER_NO_DEPTH,
     LADDER_MISSING_DRAWS, /* no rung is right in this run */
     LADDER_UNTOUCHED,     /* geometry is wanted, but the device was made for depth */
     LADDER_NO_HEADSET,    /* there was none when the device was made, so the game was left as it is */

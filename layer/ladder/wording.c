@@ -14,11 +14,12 @@ static const char *reason_of(const struct ladder_status *status)
         [LADDER_NO_MEMORY] = "video memory is short",
         [LADDER_FEATURES] = "the game has features that work for one view only",
         [LADDER_NO_CAMERA] = "the game's camera cannot be found",
+        [LADDER_NO_DEPTH] = "its depth cannot be read",
         [LADDER_MISSING_DRAWS] = "they cannot be drawn for two eyes",
         [LADDER_UNTOUCHED] = "the game was started that way",
         [LADDER_NO_HEADSET] = "the game was started before the headset",
     };
-    if (status->rung == RUNG_SCREEN && status->cause != LADDER_MISSING_DRAWS)
+    if (status->rung == RUNG_SCREEN && status->cause != LADDER_MISSING_DRAWS && status->cause != LADDER_NO_DEPTH)
         return "its 3D picture is wrong";
     /* The status may come from another process. */
     return reasons[MIN(status->cause, LADDER_CAUSE_COUNT - 1)];

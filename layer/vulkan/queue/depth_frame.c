@@ -115,8 +115,23 @@ static VkRect2D part_of(VkRect2D rect, struct picture_part part, bool upside_dow
                        (uint32_t)CLAMP(lroundf(part.height * height), 1, (long)rect.extent.height - y)}};
 }
 
-/* An untouched game keeps its bars, and the camera's view is only what lies between them. */
-static void cut_off_bars(const struct frame *frame, const struct image *presented, struct finished_frame *finished)
+/* The camera's view is only what lies between the game's bars. */
+static void cut_to_view(const struct frame *frame, struct finished_frame *finished)
+{
+    const struct depth_progress *now = &frame->depth.now;
+    if (!frame->solver.model.state.modes.view_has_bars || now->view_weight <= 0)
+        return;
+    const VkRect2D view = part_of((VkRect2D){{0, 0}, finished->depth.extent}, now->view, false);
+    const VkRect2D picture =
+        part_of((VkRect2D){finished->offset, finished->extent}, now->view, finished->depth.upside_down);
+    finished->depth.offset = view.offset;
+    finished->depth.extent = view.extent;
+    finished->offset = picture.offset;
+    finished->extent = picture.extent;
+}
+
+/* An untouched game also keeps the bars that it copies its scene between. */
+static void cut_to_box(const struct frame *frame, const struct image *presented, struct finished_frame *finished)
 {
     const struct depth_progress *now = &frame->depth.now;
     const VkRect2D window = {{0, 0}, presented->game};
@@ -126,12 +141,6 @@ static void cut_off_bars(const struct frame *frame, const struct image *presente
     bool is_on_window =
         finished->link.game_size[0] == window.extent.width && finished->link.game_size[1] == window.extent.height;
     finished->hud_place = is_on_window ? window : picture;
-    if (frame->solver.model.state.modes.view_has_bars && now->view_weight > 0) {
-        const VkRect2D view = part_of((VkRect2D){{0, 0}, finished->depth.extent}, now->view, false);
-        picture = part_of(picture, now->view, finished->depth.upside_down);
-        finished->depth.offset = view.offset;
-        finished->depth.extent = view.extent;
-    }
     finished->offset = picture.offset;
     finished->extent = picture.extent;
 }
@@ -184,7 +193,9 @@ static void describe(struct device *device, const struct stereo_frame *camera, c
     }
     state->frames_to_bridge = BRIDGED_FRAMES;
     if (device->untouched)
-        cut_off_bars(frame, presented, finished);
+        cut_to_box(frame, presented, finished);
+    if (!(frame->now.widening_uses & WIDENING_DONE))
+        cut_to_view(frame, finished);
     /* A world that is all in one slice has no weapon. */
     if (state->now.view_weight > 0)
         memcpy(finished->depth.weapon_slice, state->now.weapon_slice, sizeof finished->depth.weapon_slice);

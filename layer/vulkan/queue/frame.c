@@ -283,7 +283,12 @@ static struct solution solve_frame(struct device *device, const struct stereo_fr
 static void check_widening(struct device *device, bool is_stereo, struct finished_frame *finished)
 {
     struct frame *frame = device->frame;
-    enum widening_verdict verdict = widening_step(&frame->widening, is_stereo, frame->now.widening_uses);
+    enum widening_verdict verdict = WIDENING_RIGHT;
+    /* Eyes can be made from either, but only the game's own framing also fits what no vertex shader draws. */
+    if (is_stereo && frame->now.method == IPC_METHOD_DEPTH)
+        frame->widening = (struct widening){.is_off = true};
+    else
+        verdict = widening_step(&frame->widening, is_stereo, frame->now.widening_uses);
     device->modes.keeps_framing = frame->widening.is_off;
     finished->withheld |= verdict != WIDENING_RIGHT && (is_stereo || verdict != WIDENING_STUCK);
     finished->has_stale_commands |= verdict == WIDENING_STALE;
@@ -294,13 +299,15 @@ static void check_widening(struct device *device, bool is_stereo, struct finishe
                            "eyes; `stereo_method = depth` leaves them as they are");
 }
 
-static struct ladder_status choose_next_method(struct device *device, const struct stereo_frame *camera)
+static struct ladder_status choose_next_method(struct device *device, const struct stereo_frame *camera, bool has_depth)
 {
     struct frame *frame = device->frame;
     const struct frame_progress *now = &frame->now;
     struct ladder_frame ended = {.is_watched = now->poses.live,
                                  .has_camera = camera->has_camera,
                                  .has_depth_alone = frame->depth.had_unread_world,
+                                 .is_from_depth = camera->stereo && now->method == IPC_METHOD_DEPTH,
+                                 .has_depth = has_depth,
                                  .has_eye_fault = now->has_eye_fault,
                                  .has_fault = now->has_fault,
                                  .is_found_wrong = now->is_found_wrong};
@@ -369,7 +376,7 @@ void frame_end(struct device *device, VkImage presented, struct finished_frame *
     dynamic_resolution_end(&frame->dynamic_resolution, device, frame->number, finished);
     if (frame->number % SAVE_INTERVAL_FRAMES == 0 || (frame->number & (frame->number - 1)) == 0)
         game_cache_save_soon(device->objects->game_cache);
-    finished->link.ladder = choose_next_method(device, &camera);
+    finished->link.ladder = choose_next_method(device, &camera, finished->link.has_depth);
     frame->now = (struct frame_progress){0};
     frame->number++;
     frame_unlock(device);

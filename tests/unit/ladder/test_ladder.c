@@ -2,6 +2,7 @@
  *   3 a good frame      m a menu           d depth and no camera    w the check fails
  *   f an eye's fault    F one in a menu    h one with nobody watching
  *   x a fault that spoils one view too     l a draw is left out
+ *   z drawn for depth, and has none        Z has one
  *   o memory is short   u mesh shaders or generated commands are used
  * and its result is the rung after each: Geometry, Depth or Screen. */
 #include "base/units.h"
@@ -34,6 +35,8 @@ static const struct run runs[] = {
     {"a good game", "mm333mm33", "GGGGGGGGG"},
     {"a wrong picture", "33w333mm33", "GGDDDDDDDD", LADDER_WRONG_PICTURE, 1, SEEN_WRONG_PICTURE},
     {"depth is wrong too", "3w3w33", "GDDSSS", LADDER_WRONG_PICTURE, 2, SEEN_WRONG_PICTURE},
+    {"there is no depth", "wzzzzzzmmmmm", "DDDDDDSSSSSS", LADDER_NO_DEPTH, 2, SEEN_WRONG_PICTURE},
+    {"only in the first menu", "wzzzzzzZzzzzzzz", "DDDDDDSDDDDDDDD", LADDER_WRONG_PICTURE, 2, SEEN_WRONG_PICTURE},
     {"a short fault", "3ff3333333", "GGGGGGGGGG"},
     {"a lasting one", "3ffffff333", "GGGGGGDDDD", LADDER_FAULT, 1, SEEN_FAULT},
     {"in a second run", "ffffff3", "GGGGGDD", LADDER_FAULT, 1, SEEN_FAULT, {.seen = SEEN_FAULT}},
@@ -92,6 +95,8 @@ static struct ladder_frame frame_for(char letter, enum option_stereo_method chos
                                  .is_watched = letter != 'h',
                                  .has_camera = !strchr("mdF", letter),
                                  .has_depth_alone = letter == 'd',
+                                 .is_from_depth = strchr("zZ", letter),
+                                 .has_depth = letter != 'z',
                                  .has_eye_fault = strchr("fFh", letter),
                                  .has_fault = letter == 'x',
                                  .misses_draws = letter == 'l',
@@ -131,7 +136,8 @@ static void each_run_ends_on_the_best_rung_that_is_right(void **state)
 static void no_game_makes_it_flap(void **state)
 {
     (void)state;
-    static const char *const alphabets[] = {"33333333mmmFhffxlwou", "3d", "3f", "3x", "33ddmfx", "333333dddmFhfx"};
+    static const char *const alphabets[] = {"33333333mmmFhffxlwou", "3d",  "3f", "3x", "33ddmfx",
+                                            "333333dddmFhfx",       "zZwm"};
     const int64_t length_ns = WHOLE_SECONDS(300), frame_ns = MILLISECONDS(25);
     /* A change and its return count as two: the three that may come at once and one a minute, of faults on two rungs
      * and of the camera. A flap would be hundreds. */
