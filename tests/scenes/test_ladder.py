@@ -143,6 +143,24 @@ def test_what_geometry_cannot_carry_gets_depth_by_default(lab, scenery, first, c
         assert methods(game) == expected and game.log.count("the headset shows") == 1 - run
 
 
+def test_after_the_step_down_a_view_between_bars_is_as_at_the_next_start(lab):
+    places = []
+    for _ in range(2):
+        mock = Mock(lab, "eye 192 208")
+        game = start(lab, f"{UNTRACKED} letterbox=on step=0")
+        game.wait_log("the picture is right")
+        markers = find_markers(next_in_stereo(mock)[0]["views"][0]["picture"])
+        places.append([markers[name] for name in ("red", "green", "blue")])
+        stop(lab, game)
+    assert np.abs(np.subtract(*places)).max() < 1
+
+
+def test_a_step_down_that_finds_no_depth_says_so(lab):
+    Mock(lab, "eye 128 136")
+    play_until(lab, f"{UNTRACKED} gun=cleared", "the headset shows: .* flat screen, as its depth cannot be read; a new start")
+    assert methods(play_until(lab, f"{UNTRACKED} gun=cleared", "the picture is right")) == [WRONG + EARLIER]
+
+
 def test_what_is_remembered_ends_with_an_update_or_with_its_file(lab):
     Mock(lab)
     program = shutil.copy(game_command()[0], lab.folder / "game")
