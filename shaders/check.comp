@@ -17,7 +17,7 @@ struct Cell {
 };
 
 struct Sample {
-    uint colour;
+    uint colour; // with whether it seemed stuck in its alpha
     float inverse_depth;
 };
 
@@ -161,8 +161,8 @@ bool is_landmark(uint eye, vec2 uv, vec3 colour, vec3 beside)
            (is_inside(mirrored) && difference(colour, colour_at(mirrored, eye)) > UNLIKE);
 }
 
-// Beside a thing that the depth lacks, as it may smoke or glass, the other eye has that thing where it should have the
-// plain backdrop. It has the backdrop again further along.
+// A plain backdrop looks stuck where smoke or glass, which are not in the depth, hide it from the other eye. But that
+// eye has it again further along.
 bool is_found_nearer(uint eye, vec2 uv, vec3 colour)
 {
     for (int hypothesis = STEREO_SEARCHED; hypothesis < STEREO_IMPOSSIBLE; hypothesis++)
@@ -183,18 +183,23 @@ void compare_brightness(uint eye, vec3 point, vec3 colour)
     count(COUNT_BLACK, here > LIT && there < EQUAL);
 }
 
-// `expected` is the colour that the other eye should have.
-void compare_with_other_eye(uint eye, vec3 point, vec3 colour, vec3 expected, vec3 beside, bool has_stayed)
+// Then only the view's turning shows what is stuck, and in other samples each time.
+bool horizon_is_in_same_pixel(uint eye, vec2 uv)
+{
+    return distance(moved(STEREO_AT_INFINITY, eye, uv, 0).xy, uv) < EDGE_WIDTH;
+}
+
+// Returns whether the sample seems stuck. `expected` is the colour that the other eye should have.
+bool compare_with_other_eye(uint eye, vec3 point, vec3 colour, vec3 expected, vec3 beside, bool has_stayed)
 {
     float found[STEREO_SEARCHED];
     for (int hypothesis = 0; hypothesis < STEREO_SEARCHED; hypothesis++)
         found[hypothesis] = compare(hypothesis, eye, 1 - eye, point, hypothesis == STEREO_SAME_PIXEL ? colour : expected);
     if (found[STEREO_SAME_PIXEL] >= EQUAL || found[STEREO_AT_DEPTH] <= UNLIKE)
-        return;
+        return false;
     if (found[STEREO_AT_INFINITY] <= UNLIKE)
-        count(COUNT_STUCK, has_stayed);
-    else if (has_stayed || is_landmark(eye, point.xy, colour, beside))
-        count(COUNT_STUCK, !is_found_nearer(eye, point.xy, colour));
+        return has_stayed;
+    return (has_stayed || is_landmark(eye, point.xy, colour, beside)) && !is_found_nearer(eye, point.xy, colour);
 }
 
 float plain_depth_at(vec2 uv)
@@ -264,7 +269,6 @@ void main()
     atomicAdd(contrast, uint(16 * difference(colour, colours[(index * 21 + 35) % CHECK_SAMPLES])));
     count(COUNT_EDGES, difference(colour, beside) > EDGE);
     bool has_stayed = tries(TRIES_MOTION) && compare_with_earlier(eye, uv);
-    earlier_samples[cell][index] = Sample(packUnorm4x8(vec4(colour, 0)), point.z);
     bool is_compared = tries(TRIES_STEREO) && is_shared(eye, point);
     if (is_compared)
         compare_brightness(eye, point, colour);
@@ -274,8 +278,11 @@ void main()
 
     float gain = float(brightness_there + 1) / float(brightness_here + 1);
     vec3 expected = min(colour * clamp(gain, 1 / VIGNETTE, VIGNETTE), 1);
-    if (is_compared)
-        compare_with_other_eye(eye, point, colour, expected, beside, has_stayed);
+    bool seems_stuck = is_compared && compare_with_other_eye(eye, point, colour, expected, beside, has_stayed);
+    // A HUD stays where it is, unlike the dark between beams that sweep past the face.
+    bool may_have_been_stuck = !tries(TRIES_MOTION) || earlier_samples[cell][index].colour >> 24 != 0;
+    count(COUNT_STUCK, seems_stuck && (may_have_been_stuck || horizon_is_in_same_pixel(eye, uv)));
+    earlier_samples[cell][index] = Sample(packUnorm4x8(vec4(colour, seems_stuck)), point.z);
     barrier();
 
     if (is_compared && residual(STEREO_AT_DEPTH) > WORTH_A_SEARCH && residual(STEREO_AT_DEPTH) < NOT_COMPARED)

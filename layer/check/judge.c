@@ -122,10 +122,17 @@ static enum ballot has_stuck_samples(const struct check_cell *cell)
                                                                    : ABSTAINS;
 }
 
+/* At the rim of what the eyes share, a near thing is outside the other's view. */
+static bool is_wholly_searched(const struct check_cell *cell)
+{
+    return cell->residuals[STEREO_SEARCHED + STEREO_SEARCHED_COUNT - 1] < CHECK_NOT_COMPARED;
+}
+
 static enum ballot is_where_nothing_can_be(const struct check_cell *cell)
 {
     float wrong = fminf(cell->residuals[STEREO_INVERTED], best_of(cell, STEREO_IMPOSSIBLE, STEREO_IMPOSSIBLE_COUNT));
-    return contest(wrong, at_any_depth(cell), &cell->now);
+    enum ballot ballot = contest(wrong, at_any_depth(cell), &cell->now);
+    return ballot == FOR && !is_wholly_searched(cell) ? ABSTAINS : ballot;
 }
 
 static enum ballot is_not_in_other_eye(const struct check_cell *cell)
@@ -134,7 +141,7 @@ static enum ballot is_not_in_other_eye(const struct check_cell *cell)
     if (cell->residuals[STEREO_AT_DEPTH] == CHECK_NOT_COMPARED)
         return ABSTAINS;
     if (residual > MISMATCH * contrast && residual > (has_edges(cell) ? LEAST_MISMATCH : GROSS_MISMATCH))
-        return FOR;
+        return is_wholly_searched(cell) ? FOR : ABSTAINS;
     return contrast >= LEAST_CONTRAST && residual < MISMATCH * contrast ? AGAINST : ABSTAINS;
 }
 

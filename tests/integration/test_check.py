@@ -1,10 +1,17 @@
-"""The check on the eyes, against a layer that is sabotaged: by a test build (tests/support/sabotage), or by options."""
+"""The check on the eyes, against a layer that is sabotaged: by a test build (tests/support/sabotage), or by options.
 
+TEST_ALL_SABOTAGES=1 adds the long tail.
+"""
+
+import json
+import os
 import re
 from dataclasses import dataclass, field
 
+import numpy as np
 import pytest
 
+from frame_player.player import FOVS, Frame, Player, head_views, words
 from harness import UNFLAT, built, check
 from harness.game import game_command, hash_of
 from harness.head import restless_head
@@ -48,29 +55,41 @@ PUT_BACK = {
 }
 
 INVENTED = {
-    "left_striped": Sabotage("black_eye", "left_striped"),
     "left_flickering": Sabotage("black_eye", "left_flickering"),
-    "left_half_white": Sabotage("wrong_depth", "left_half_white"),
     "right_slow": Sabotage("stale_eye", "right_slow"),
-    "right_mirrored": Sabotage("wrong_depth", "right_mirrored"),
-    "right_lower": Sabotage("wrong_depth", "right_lower"),
+    "right_tiles_lost": Sabotage("black_eye", "right_tiles_lost"),
     "lower_part_repeated": Sabotage("wrong_depth", "lower_part_repeated"),
-    "layers_swapped": Sabotage("wrong_depth", "layers_swapped"),
     "eyes_joined": Sabotage("repeated_eye", "eyes_joined"),
     "eyes_crossed": Sabotage("wrong_depth", "eyes_crossed"),
-    "eyes_far_apart": Sabotage("wrong_depth", "eyes_far_apart"),
-    "fovs_swapped": Sabotage("wrong_depth", "fovs_swapped"),
-    "head_stuck": Sabotage("not_tracked", "head_stuck"),
     "turn_ignored": Sabotage("not_tracked", "turn_ignored", "motion=walk"),
-    "turn_inverted": Sabotage("not_tracked", "turn_inverted"),
     "yaw_inverted": Sabotage("not_tracked", "yaw_inverted"),
-    "turn_overdone": Sabotage(None, "turn_overdone"),
     "step_ignored": Sabotage("not_tracked", "step_ignored", haste=3),
-    "depth_frozen": Sabotage("wrong_depth", "depth_frozen", f"motion=turn {BOXES}", options=DEPTH),
     "depth_stretched": Sabotage("wrong_depth", "depth_stretched", BOXES, options=DEPTH),
 }
 
-SABOTAGES = {**PUT_BACK, **INVENTED}
+# Their like are above, and most take seconds to find.
+MORE = {
+    "left_striped": Sabotage("black_eye", "left_striped"),
+    "left_half_white": Sabotage("wrong_depth", "left_half_white"),
+    "right_mirrored": Sabotage("wrong_depth", "right_mirrored"),
+    "right_lower": Sabotage("wrong_depth", "right_lower"),
+    "left_upside_down": Sabotage("wrong_depth", "left_upside_down"),
+    "right_enlarged": Sabotage("wrong_depth", "right_enlarged"),
+    "right_grey": Sabotage("wrong_depth", "right_grey"),
+    "layers_swapped": Sabotage("wrong_depth", "layers_swapped"),
+    "eyes_far_apart": Sabotage("wrong_depth", "eyes_far_apart"),
+    "fovs_swapped": Sabotage("wrong_depth", "fovs_swapped"),
+    "right_raised": Sabotage("wrong_depth", "right_raised"),
+    "eyes_diverging": Sabotage("wrong_depth", "eyes_diverging"),
+    "left_untracked": Sabotage("wrong_depth", "left_untracked"),
+    "head_late": Sabotage(None, "head_late"),
+    "head_stuck": Sabotage("not_tracked", "head_stuck"),
+    "turn_inverted": Sabotage("not_tracked", "turn_inverted"),
+    "turn_overdone": Sabotage(None, "turn_overdone"),
+    "depth_frozen": Sabotage("wrong_depth", "depth_frozen", f"motion=turn {BOXES}", options=DEPTH),
+}
+
+SABOTAGES = {**PUT_BACK, **INVENTED, **(MORE if os.environ.get("TEST_ALL_SABOTAGES") else {})}
 
 RIGHT = {
     "water_smoke_and_a_gun": ("motion=drive water=waves particles=soft gun=on sky=box", {}),
@@ -112,6 +131,21 @@ def test_a_right_picture_is_called_so(lab, name):
     switches, options = RIGHT[name]
     game = play_with_a_moving_head(lab, Sabotage(None, switches=switches, options=options))
     assert not check.alarms(game) and check.is_called_right(game)
+
+
+def fence(fov, eye_x, size=256, distance=0.83):
+    """Red posts before a grey backdrop, so spaced that in much of that both eyes have the same colour."""
+    x = eye_x + distance * np.linspace(*np.tan(fov[:2]), size)
+    row = np.where((x / 0.2 % 1 < 0.43)[:, None], (220, 40, 40, 255), (120, 120, 120, 255))
+    return np.broadcast_to(row, (size, size, 4))
+
+
+def test_what_is_not_in_the_depth_is_no_hud(lab):
+    player, views = Player(lab.folder, lab.env), head_views()
+    eyes = np.stack([fence(fov, view[0]) for fov, view in zip(FOVS, views)])
+    step = player.step(Frame(eyes, np.zeros(eyes.shape[:3]), views, np.eye(4)))
+    output = player.run([built("tests/support/frame_player/frame-player"), "check", *words([step])])
+    assert json.loads(output)["look"] == "right"
 
 
 def test_the_window_is_checked_too_and_auto_leaves_a_wrong_picture(lab):

@@ -153,6 +153,30 @@ static void mirror_right(const struct copied_plane *plane)
     move(plane, RIGHT, (struct portion){1, 0, 0, 1}, RIGHT, whole);
 }
 
+static void turn_left_over(const struct copied_plane *plane)
+{
+    move(plane, LEFT, (struct portion){0, 1, 1, 0}, LEFT, whole);
+}
+
+static void enlarge_right(const struct copied_plane *plane)
+{
+    move(plane, RIGHT, (struct portion){0.04F, 0.04F, 0.96F, 0.96F}, RIGHT, whole);
+}
+
+static void grey_right(const struct copied_plane *plane)
+{
+    paint(plane, RIGHT, whole, 0.4F);
+}
+
+static void drop_tiles_of_right(const struct copied_plane *plane)
+{
+    for (int row = 0; row < 6; row++)
+        for (int column = row % 3; column < 6; column += 3) {
+            float left = (float)column / 6, top = (float)row / 6;
+            paint(plane, RIGHT, (struct portion){left, top, left + 0.16F, top + 0.16F}, 0);
+        }
+}
+
 static void lower_right(const struct copied_plane *plane)
 {
     move(plane, RIGHT, (struct portion){0, 0, 1, 0.985F}, RIGHT, (struct portion){0, 0.015F, 1, 1});
@@ -223,6 +247,34 @@ static void spread_eyes(struct stereo_eyes *eyes)
     glm_vec3_sub(right, left, across);
     glm_vec3_muladds(across, -5, left);
     glm_vec3_muladds(across, 5, right);
+}
+
+static void raise_right(struct stereo_eyes *eyes)
+{
+    eyes->views[RIGHT].pose.position[1] += 0.15F;
+}
+
+static void turn_right_outwards(struct stereo_eyes *eyes)
+{
+    eyes->views[RIGHT].fov[0] -= 0.04F;
+    eyes->views[RIGHT].fov[1] -= 0.04F;
+}
+
+static void leave_left_untracked(struct stereo_eyes *eyes)
+{
+    eyes->views[LEFT].pose = eyes->origin;
+}
+
+/* By a third of a second, as the test game submits once a frame. */
+static void delay_head(struct stereo_eyes *eyes)
+{
+    static struct view past[20][2];
+    static size_t submits;
+    if (!eyes->live)
+        return;
+    memcpy(past[submits++ % COUNT_OF(past)], eyes->views, sizeof eyes->views);
+    if (submits >= COUNT_OF(past))
+        memcpy(eyes->views, past[submits % COUNT_OF(past)], sizeof eyes->views);
 }
 
 static void ignore_step(struct stereo_eyes *eyes)
@@ -308,6 +360,10 @@ static const struct sabotage {
     {"left_flickering", flicker_left, COLOUR},
     {"left_half_white", whiten_half_of_left, COLOUR},
     {"right_mirrored", mirror_right, COLOUR | DEPTH},
+    {"left_upside_down", turn_left_over, COLOUR | DEPTH},
+    {"right_enlarged", enlarge_right, COLOUR | DEPTH},
+    {"right_grey", grey_right, COLOUR},
+    {"right_tiles_lost", drop_tiles_of_right, COLOUR},
     {"right_lower", lower_right, COLOUR | DEPTH},
     {"lower_part_repeated", repeat_lower_left, COLOUR},
     {"left_repeated", repeat_left, COLOUR},
@@ -322,6 +378,10 @@ static const struct sabotage {
     {"eyes_crossed", .spoil_eyes = cross_eyes},
     {"eyes_far_apart", .spoil_eyes = spread_eyes},
     {"fovs_swapped", .spoil_eyes = swap_fovs},
+    {"right_raised", .spoil_eyes = raise_right},
+    {"eyes_diverging", .spoil_eyes = turn_right_outwards},
+    {"left_untracked", .spoil_eyes = leave_left_untracked},
+    {"head_late", .spoil_eyes = delay_head},
     {"step_ignored", .spoil_eyes = ignore_step},
     {"head_stuck", .spoil_eyes = stick_head},
     {"yaw_inverted", .spoil_eyes = invert_yaw},

@@ -31,6 +31,8 @@ static const struct kind horizon = {
     {SHARP}};
 static const struct kind glass = {20, true, {[STEREO_SEARCHED + 5] = 4, TRACKED}, {SHARP}};
 static const struct kind near_wall = {20, false, {[STEREO_SEARCHED + 3] = 2, TRACKED}, {SHARP}};
+static const struct kind fence_at_rim = {
+    20, false, {[STEREO_SEARCHED + STEREO_SEARCHED_COUNT - 1] = -1, [STEREO_IMPOSSIBLE] = 1, TRACKED}, {SHARP}};
 static const struct kind lake = {20, false, {[STEREO_AT_INFINITY] = EXACT, [MOTION_AT_INFINITY] = 1}, {SHARP}};
 static const struct kind highlight = {20, false, {[STEREO_AT_DEPTH] = 18, TRACKED}, {SHARP}};
 static const struct kind sparkles = {7, false, {[STEREO_AT_DEPTH] = 6}, {SHARP}};
@@ -118,6 +120,7 @@ static void right_pictures_pass(void **state)
         {"fog", &fog, NULL, 0, IPC_FINDING_NONE},
         {"nothing but a horizon", &horizon, NULL, 0, IPC_FINDING_RIGHT},
         {"a view through glass", &glass, NULL, 0, IPC_FINDING_RIGHT},
+        {"a fence that leaves the other eye's view", &horizon, &fence_at_rim, 80, IPC_FINDING_RIGHT},
         {"a lake that mirrors the sky", &lake, NULL, 0, IPC_FINDING_RIGHT},
         {"highlights", &scenery, &highlight, 40, IPC_FINDING_RIGHT},
         {"sparkling water", &scenery, &sparkles, 200, IPC_FINDING_RIGHT},

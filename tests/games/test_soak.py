@@ -1,7 +1,7 @@
 """Real games with a head that never rests, judged by the layer's own check on the eyes.
 
-    tests/run --games tests/games/test_check.py
-    TEST_SOAK_MINUTES=60 tests/run --games tests/games/test_check.py -s -k no_alarm
+    tests/run --games tests/games/test_soak.py
+    TEST_SOAK_MINUTES=60 tests/run --games tests/games/test_soak.py -s
 
 A soak shares its minutes among the cases, and prints a row for each. Logs are left in games/check of the build folder.
 """
