@@ -1,8 +1,5 @@
 #include "classify/widening.h"
 
-/* More than any game records ahead. */
-#define RECORDED_AHEAD_FRAMES 8u
-
 enum widening_verdict widening_step(struct widening *widening, bool is_stereo, uint32_t uses)
 {
     /* A menu with nothing to widen says nothing of the world that is recorded behind it. */

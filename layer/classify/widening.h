@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* More than any game records ahead. */
+#define RECORDED_AHEAD_FRAMES 8u
+
 /* Of a frame's commands for which it makes a difference. */
 enum widening_use {
     WIDENING_DONE = 1,

@@ -17,7 +17,6 @@
 #define SAVE_INTERVAL_FRAMES 512
 /* Commands that are still submitted this long after a change are not being recorded for each frame. */
 #define STALE_COMMANDS_FRAMES 30
-#define RECORDED_AHEAD_FRAMES 8
 
 static bool has_anchored_marks(const struct options *chosen)
 {

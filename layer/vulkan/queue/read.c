@@ -83,7 +83,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
         frame->now.lost_vote =
             (struct lost_vote){NO_SHADER, "a frame with 3D had no camera, as no shader in `shaders_camera` gave one"};
     voter->signature = frame->block.stereo ? frame->block.cameras[0].signature : NULL;
-    const struct sample_reading read = solver_add_sample(&frame->solver, facts, &matrices, reading->depth);
+    const struct sample_reading read = solver_add_sample(&frame->solver, facts, &matrices);
     note_reading(reading, sample, read.view);
     depth_frame_note_sample(&frame->depth, sample, &voter->pass, &read);
 }

@@ -51,11 +51,10 @@ void solver_name_depth(struct solver *solver, const struct image *depth)
 }
 
 struct sample_reading solver_add_sample(struct solver *solver, struct sample_facts sample,
-                                        const struct spirv_matrices *matrices, const struct image *depth)
+                                        const struct spirv_matrices *matrices)
 {
     vote_sample(&solver->voter, &sample, matrices);
-    if (facts_add_sample(&solver->facts, &sample, matrices) && depth && sample.reading.weight > 0)
-        solver_name_depth(solver, depth);
+    facts_add_sample(&solver->facts, &sample, matrices);
     return sample.reading;
 }
 

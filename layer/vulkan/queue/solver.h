@@ -22,7 +22,7 @@ struct solver {
     } * awaited;
     uint32_t awaited_count, awaited_capacity;
 
-    /* The frame's depth images that have had a vote. */
+    /* The depth images of the frame's passes, by handle, as the game may destroy one before the frame ends. */
     struct named_depth {
         uint32_t id;
         VkImage handle;
@@ -38,9 +38,9 @@ void solver_finish(struct solver *solver, struct device *device);
 void solver_add(struct solver *solver, const struct fact *fact);
 /* The world's depth is found among those that it is told of. */
 void solver_name_depth(struct solver *solver, const struct image *depth);
-/* `depth` is the pass's, or NULL. Returns what was read from the matrices. */
+/* Returns what was read from the matrices. */
 struct sample_reading solver_add_sample(struct solver *solver, struct sample_facts sample,
-                                        const struct spirv_matrices *matrices, const struct image *depth);
+                                        const struct spirv_matrices *matrices);
 /* Between command buffers. A game that does not present must not fill memory with facts. */
 void solver_make_room(struct solver *solver, struct device *device);
 
