@@ -1,6 +1,8 @@
 /* The names in brackets are rows of tests/unit/classify/test_framing.c. */
 #include "classify/framing.h"
 
+#include "base/util.h"
+
 #include <math.h>
 
 /* A square in a 21:9 window has 43% of it; a split screen's half has 50%, but is not in the middle. */
@@ -165,6 +167,10 @@ struct framing framing_find(const struct frame_facts *frame, const struct frame_
         framing.fraction[0] = fminf(draw->viewport[0] / (float)view.pass->width, 1);
         framing.fraction[1] = fminf(fabsf(draw->viewport[1]) / (float)view.pass->height, 1);
     }
+    /* Direct3D 9 lets a small target use a corner of a larger depth buffer. */
+    const struct image_facts *depth = &view.pass->depth;
+    framing.fraction[0] *= (float)view.pass->width / (float)MAX(depth->width, view.pass->width);
+    framing.fraction[1] *= (float)view.pass->height / (float)MAX(depth->height, view.pass->height);
     if (framing.in_corner && draw->cover != COVER_WHOLE)
         framing.mistake = "the corner that the world is drawn in was not taken for the whole view";
     else if (frame->present.stereo && !framing.has_bars && kept_bars(frame))

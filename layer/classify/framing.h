@@ -17,7 +17,7 @@ struct framing {
     bool is_known; /* the frame has a view; if not, the rest is 0 */
     bool in_corner, has_bars;
     uint16_t target_width;
-    float fraction[2];   /* of its target's width and height that the eyes fill */
+    float fraction[2];   /* of its depth buffer's width and height that the view fills */
     const char *mistake; /* of the frame's recording, or NULL */
 };
 

@@ -176,6 +176,16 @@ def test_scene(lab, name):
     assert not faults, f"{'; '.join(faults)}: see {kept}"
 
 
+@pytest.mark.parametrize("switches, rows", [("band=world", slice(0, 96)), ("band=world y=last_pass", slice(24, 120))])
+def test_only_what_the_worlds_scissor_holds_is_handed_over(lab, switches, rows):
+    dump = first_dump(start(lab, switches))
+    edges = UP * (1 - 2 * np.array([rows.start, rows.stop]) / SIZE[1])
+    assert dump.frame["game_tangents"][2:] == pytest.approx(edges, abs=1e-3)
+    assert np.isclose(dump.depths[0], true_depth(lab, "", SIZE)[rows], rtol=0.02, atol=0.005).mean() > 0.99
+    truth, = draw_truth(lab, switches, SIZE, {"part": "world", "time": 0})
+    assert different_fraction(dump.left[rows], truth[rows]) < 0.001
+
+
 @pytest.mark.parametrize("switches", ["scenery=compute movers=off",
                                       "scenery=mesh movers=off depth=reversed y=last_pass"])
 def test_with_no_projection_the_game_is_in_the_cinema(lab, switches):

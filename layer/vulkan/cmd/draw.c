@@ -27,6 +27,7 @@ static void take_sample(struct command_buffer *cmd, struct first_instance instan
         .taken_for_3d = exact && cmd->drawing.unclipped,
         .weight = (float)(cmd->draws - cmd->sampled_draws),
         .viewport = *viewport_current(cmd),
+        .scissor = *scissor_current(cmd),
         .weapon_sign = cmd->drawing.weapon_sign,
         .depth_from_minus_one = state->depth_from_minus_one,
         .writes_depth = cmd->pass.has_depth && state->depth_test && state->depth_write,

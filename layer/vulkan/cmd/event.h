@@ -32,6 +32,7 @@ struct sample {
     struct first_instance instance;
     float weight;
     VkViewport viewport;
+    VkRect2D scissor;
     uint8_t weapon_sign;
     bool depth_from_minus_one, writes_depth;
     bool taken_for_3d; /* because it is tested against depth; and its bindings are certain */

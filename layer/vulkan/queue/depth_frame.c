@@ -10,22 +10,51 @@
 
 /* As long as a game takes to record commands that copy its depth, or to come back from a frame without its world. */
 #define BRIDGED_FRAMES 5
+/* Of the viewport. A status bar takes less than half of it. */
+#define LEAST_SCISSORED_AREA 0.5f
 
 static const struct picture_part whole = {0, 0, 1, 1};
 
-void depth_frame_note_sample(struct depth_frame *state, const struct sample *sample, const struct pass_facts *pass,
+static struct picture_part overlap(struct picture_part a, struct picture_part b)
+{
+    const float left = fmaxf(a.left, b.left), top = fmaxf(a.top, b.top);
+    return (struct picture_part){left, top, fmaxf(0, fminf(a.left + a.width, b.left + b.width) - left),
+                                 fmaxf(0, fminf(a.top + a.height, b.top + b.height) - top)};
+}
+
+static bool is_same_part(struct picture_part a, struct picture_part b)
+{
+    return a.left == b.left && a.top == b.top && a.width == b.width && a.height == b.height;
+}
+
+static void note_view(struct depth_progress *now, const struct sample *sample, VkExtent2D target, float weight)
+{
+    const VkRect2D *rect = &sample->scissor;
+    const struct picture_part scissor =
+        viewport_part(&(VkViewport){(float)rect->offset.x, (float)rect->offset.y, (float)rect->extent.width,
+                                    (float)rect->extent.height},
+                      target);
+    /* Some engines scissor each surface to the portal that it is seen through. */
+    now->scissor = now->view_weight == 0 || is_same_part(scissor, now->scissor) ? scissor : whole;
+    if (weight > now->view_weight) {
+        now->view = viewport_part(&sample->viewport, target);
+        now->view_weight = weight;
+    }
+}
+
+void depth_frame_note_sample(struct frame *frame, const struct sample *sample, const struct pass_facts *pass,
                              const struct sample_reading *reading)
 {
-    struct depth_progress *now = &state->now;
+    struct depth_progress *now = &frame->depth.now;
     const VkViewport *viewport = &sample->viewport;
+    const uint32_t world_width = frame->solver.model.state.modes.world_width;
     if (reading->view != VIEW_PERSPECTIVE || !sample->writes_depth)
         return;
     if (sample->weapon_sign == WEAPON_IN_DEPTH_SLICE) {
         now->weapon_slice[0] = fminf(viewport->minDepth, viewport->maxDepth);
         now->weapon_slice[1] = fmaxf(viewport->minDepth, viewport->maxDepth);
-    } else if (reading->weight > now->view_weight) {
-        now->view = viewport_part(viewport, (VkExtent2D){pass->width, pass->height});
-        now->view_weight = reading->weight;
+    } else if (reading->weight > 0 && (!world_width || pass->width == world_width)) {
+        note_view(now, sample, (VkExtent2D){pass->width, pass->height}, reading->weight);
     }
 }
 
@@ -115,17 +144,35 @@ static VkRect2D part_of(VkRect2D rect, struct picture_part part, bool upside_dow
                        (uint32_t)CLAMP(lroundf(part.height * height), 1, (long)rect.extent.height - y)}};
 }
 
-/* The camera's view is only what lies between the game's bars. */
+/* From those of the viewport to those of a part of the same target. */
+static void move_tangents(float tangents[4], struct picture_part view, struct picture_part part, bool upside_down)
+{
+    const float across = (tangents[1] - tangents[0]) / view.width, down = (tangents[3] - tangents[2]) / view.height;
+    const float above = upside_down ? view.top + view.height - part.top - part.height : part.top - view.top;
+    tangents[0] += (part.left - view.left) * across;
+    tangents[1] = tangents[0] + part.width * across;
+    tangents[2] += above * down;
+    tangents[3] = tangents[2] + part.height * down;
+}
+
+/* Beside the world's viewport and scissor lie bars, or a status bar with what earlier frames have left under it. */
 static void cut_to_view(const struct frame *frame, struct finished_frame *finished)
 {
     const struct depth_progress *now = &frame->depth.now;
-    if (!frame->solver.model.state.modes.view_has_bars || now->view_weight <= 0)
+    if (frame->solver.model.state.modes.view_in_corner || now->view_weight <= 0)
         return;
-    const VkRect2D view = part_of((VkRect2D){{0, 0}, finished->depth.extent}, now->view, false);
+    const struct picture_part inside = overlap(now->view, whole), scissored = overlap(inside, now->scissor);
+    const bool is_most = scissored.width * scissored.height >= LEAST_SCISSORED_AREA * inside.width * inside.height;
+    const struct picture_part drawn = is_most ? scissored : inside;
+    const VkExtent2D size = finished->depth.extent;
+    const VkRect2D depth = part_of((VkRect2D){{0, 0}, size}, drawn, false);
+    if (!(drawn.width > 0 && drawn.height > 0) || extent_equal(depth.extent, size))
+        return;
     const VkRect2D picture =
-        part_of((VkRect2D){finished->offset, finished->extent}, now->view, finished->depth.upside_down);
-    finished->depth.offset = view.offset;
-    finished->depth.extent = view.extent;
+        part_of((VkRect2D){finished->offset, finished->extent}, drawn, finished->depth.upside_down);
+    move_tangents(finished->link.game_tangents, now->view, drawn, finished->depth.upside_down);
+    finished->depth.offset = depth.offset;
+    finished->depth.extent = depth.extent;
     finished->offset = picture.offset;
     finished->extent = picture.extent;
 }

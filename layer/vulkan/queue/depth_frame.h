@@ -18,6 +18,7 @@ struct depth_frame {
     struct depth_progress {
         struct picture_part view; /* of its target, that the heaviest vote's viewport takes */
         float view_weight;
+        struct picture_part scissor; /* that all of the world's votes share; else the whole target */
         struct picture_part box; /* of the window, that a copy of the scene fills between bars; or empty */
         float weapon_slice[2];   /* the range of depth that keeps a weapon in front; or empty */
         /* The latest copy of a depth image, unless 3D has been drawn into that image since. */
@@ -26,7 +27,7 @@ struct depth_frame {
     } now;
 };
 
-void depth_frame_note_sample(struct depth_frame *state, const struct sample *sample, const struct pass_facts *pass,
+void depth_frame_note_sample(struct frame *frame, const struct sample *sample, const struct pass_facts *pass,
                              const struct sample_reading *reading);
 
 /* For EVENT_KEPT_DEPTH. */

@@ -85,7 +85,7 @@ static void read_sample(struct reading *reading, const struct sample *sample)
     voter->signature = frame->block.stereo ? frame->block.cameras[0].signature : NULL;
     const struct sample_reading read = solver_add_sample(&frame->solver, facts, &matrices);
     note_reading(reading, sample, read.view);
-    depth_frame_note_sample(&frame->depth, sample, &voter->pass, &read);
+    depth_frame_note_sample(frame, sample, &voter->pass, &read);
 }
 
 static void show_flat(struct frame *frame, const char *fault)

@@ -155,7 +155,7 @@ static struct image *add_atlas(struct image *source)
 
 static void scissor_above_status_bar(void)
 {
-    if (enabled("band") && !*setting("png"))
+    if (chosen("band", "on") && !*setting("png"))
         scene.pass->draws[0].item = add_item((struct item){scene.triangle, .scissor = {0, 0, 1, 0.84f}});
 }
 
