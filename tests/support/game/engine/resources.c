@@ -6,6 +6,8 @@ static VkDeviceMemory allocate(const VkMemoryRequirements *needs, bool mapped, b
 {
     VkMemoryPropertyFlags wanted = mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
                                           : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    if (chosen("mapped", "video"))
+        wanted |= VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     VkPhysicalDeviceMemoryProperties types;
     vkGetPhysicalDeviceMemoryProperties(gpu.physical, &types);
     for (uint32_t i = 0; i < types.memoryTypeCount; i++) {
