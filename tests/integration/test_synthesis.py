@@ -203,7 +203,7 @@ def test_converted_games_in_between_image_matches_the_truth(lab, method):
         Mock(lab, "eye 256 256", f"rate {2.4 * fps}", f"turn {0.4 * fps}", "move 0.01 0 0")
         return lab.start(game_command(scene, frames=600, step=step), dump=range(4, 600, 4),
                          options=dict(SLOW, game_fps=fps, world_scale=1, whole_view=True, dump_synthesised=True,
-                                      stereo_method=method))
+                                      stereo_method=method, fade=False))
 
     run, made = at_some_pace(start, in_between_dump)
     run.kill()

@@ -157,7 +157,8 @@ def test_after_the_step_down_a_view_between_bars_is_as_at_the_next_start(lab):
 
 def test_a_step_down_that_finds_no_depth_says_so(lab):
     Mock(lab, "eye 128 136")
-    play_until(lab, f"{UNTRACKED} gun=cleared", "the headset shows: .* flat screen, as its depth cannot be read; a new start")
+    play_until(lab, f"{UNTRACKED} gun=cleared",
+               "the headset shows: .* flat screen, as its depth cannot be read; a new start")
     assert methods(play_until(lab, f"{UNTRACKED} gun=cleared", "the picture is right")) == [WRONG + EARLIER]
 
 

@@ -19,8 +19,8 @@ struct depth_frame {
         struct picture_part view; /* of its target, that the heaviest vote's viewport takes */
         float view_weight;
         struct picture_part scissor; /* that all of the world's votes share; else the whole target */
-        struct picture_part box; /* of the window, that a copy of the scene fills between bars; or empty */
-        float weapon_slice[2];   /* the range of depth that keeps a weapon in front; or empty */
+        struct picture_part box;     /* of the window, that a copy of the scene fills between bars; or empty */
+        float weapon_slice[2];       /* the range of depth that keeps a weapon in front; or empty */
         /* The latest copy of a depth image, unless 3D has been drawn into that image since. */
         const struct image *copied;
         const struct kept_depth *copy;
