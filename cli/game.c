@@ -27,14 +27,16 @@ static bool is_program(const char *path)
     return path && path[0] == '/' && stat(path, &file) == 0 && S_ISREG(file.st_mode) && (file.st_mode & S_IXUSR);
 }
 
-/* Each of Steam's wrappers takes the next program's full path after a "--". */
+/* Each of Steam's wrappers takes the next program's full path after a "--". gamescope takes it as a player types it,
+ * which after any other program may be a game's own argument. */
 const char *game_program(char *const *command)
 {
     const char *program = command[0];
     for (char *const *word = command; *word; word++) {
         if (text_ends_with(*word, ".exe"))
             return *word;
-        if (strcmp(*word, "--") == 0 && is_program(word[1]))
+        if (strcmp(*word, "--") == 0 && word[1] &&
+            (is_program(word[1]) || strcmp(path_last_name(program), "gamescope") == 0))
             program = word[1];
     }
     return program;

@@ -51,6 +51,15 @@ def test_a_profile_finds_its_game_behind_steams_wrappers(lab):
     assert lab.run(steam_command(game, "%s|", "--", "own")).output == "--|own|added|"
 
 
+def test_a_profile_finds_its_game_behind_gamescope(lab):
+    for name in ("gamescope", "game"):
+        (lab.folder / name).write_text('#!/bin/sh\necho "$@"')
+        (lab.folder / name).chmod(0o755)
+    lab.write_config("[exe:printf]\narguments = added\n")
+    assert lab.run([lab.folder / "gamescope", "-f", "--", "printf"]).output == "-f -- printf added\n"
+    assert lab.run([lab.folder / "game", "--", "printf"]).output == "-- printf\n"
+
+
 def test_only_wines_device_process_is_told_of_the_shim(lab):
     """A Windows program's own SDL would fail to load it, and stop the game with a message box."""
     wine = shutil.copy(shutil.which("sh"), lab.folder / "wine64")
