@@ -84,9 +84,13 @@ char **options_helper_environment(void)
                                      {"STEAM", sources.identity.steam}, {"APP", sources.identity.app},
                                      {"CONFIG", sources.config},        {"LOG", log_path()}};
     static char entries[COUNT_OF(values)][PATH_MAX];
-    char *extra[COUNT_OF(values) + 1] = {0};
+    /* Layers that are meant for the game's window. The helper has none. */
+    static char *const without[] = {"DISABLE_GAMESCOPE_WSI=1", "DISABLE_MANGOHUD=1", "DISABLE_VKBASALT=1"};
+    char *extra[COUNT_OF(without) + COUNT_OF(values) + 1] = {0};
+    memcpy((void *)extra, (const void *)without, sizeof without);
     for (size_t i = 0; i < COUNT_OF(values); i++)
-        extra[i] = path_format(entries[i], HELPER_VARIABLE "%s=%s", values[i][0], values[i][1]) ? entries[i] : NULL;
+        extra[COUNT_OF(without) + i] =
+            path_format(entries[i], HELPER_VARIABLE "%s=%s", values[i][0], values[i][1]) ? entries[i] : NULL;
     char **copy = copy_environment("", extra);
     pthread_mutex_unlock(&lock);
     return copy;

@@ -53,7 +53,8 @@ bool option_list_has(const struct option_list *list, uint64_t item);
 bool options_load(const char *app_name);
 
 /* The environment to start the helper process with: this process's own, plus what lets the helper find the same
- * options and log. One block, which the caller passes to free(); NULL without memory. */
+ * options and log, and what keeps the layers for a game's window out of it. One block, which the caller passes to
+ * free(); NULL without memory. */
 char **options_helper_environment(void);
 
 /* Applies the `when.` lines of the states named (see base/rules.h). It never waits, and so may do nothing: call it for

@@ -242,6 +242,7 @@ def test_another_layer_in_the_chain(lab, name, variable, above):
     dump = game.process.dump(20)
     assert find_colour(dump.left, GREEN)[0] > find_colour(dump.right, GREEN)[0]
     assert find_colour(game.window(), GREEN)
+    assert f"lib{name}".lower() not in Path(f"/proc/{game.process.helper()}/maps").read_text().lower()
     game.quit()
 
 
