@@ -93,11 +93,29 @@ static VKAPI_ATTR void VKAPI_CALL layer_GetPhysicalDeviceFeatures2(VkPhysicalDev
         core->hostImageCopy = VK_FALSE;
 }
 
+/* A layer above may offer the game extensions of its own. The swapchain answers for the two that gamescope's does, and
+ * one that nothing below has cannot reach the driver. */
+static bool is_served_above(const struct device *device, const char *name)
+{
+    if (!strcmp(name, VK_EXT_HDR_METADATA_EXTENSION_NAME) || !strcmp(name, VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME))
+        return true;
+    struct arena arena = {0};
+    VkExtensionProperties *below = NULL;
+    uint32_t count = 0;
+    bool is_absent = driver_extensions(device->instance, device->physical, &arena, &count, &below) == VK_SUCCESS;
+    for (uint32_t i = 0; is_absent && i < count; i++)
+        is_absent = strcmp(below[i].extensionName, name) != 0;
+    arena_finish(&arena);
+    return is_absent;
+}
+
 const char *capabilities_uncarried(const struct device *device, const VkDeviceCreateInfo *info)
 {
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-        if (!offer_converts_with(device->instance->offer, info->ppEnabledExtensionNames[i]))
-            return info->ppEnabledExtensionNames[i];
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        const char *name = info->ppEnabledExtensionNames[i];
+        if (!offer_converts_with(device->instance->offer, name) && !is_served_above(device, name))
+            return name;
+    }
     const VkPhysicalDeviceVulkan14Features *core =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES);
     return core && core->hostImageCopy ? "hostImageCopy" : NULL;

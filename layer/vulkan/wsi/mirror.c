@@ -76,8 +76,7 @@ static bool furnish(struct mirror *mirror)
     struct output *output = mirror->output;
     struct device *device = output->device;
     pthread_mutex_lock(&output->record_lock);
-    mirror->composer =
-        output_composer(output, mirror->info.imageFormat, surface_space_is_linear(mirror->info.imageColorSpace));
+    mirror->composer = output_composer(output, mirror->info.imageFormat, mirror->linear);
     pthread_mutex_unlock(&output->record_lock);
     uint32_t count;
     if (!mirror->composer || device->vk.GetSwapchainImagesKHR(device->handle, mirror->handle, &count, NULL))
@@ -159,7 +158,7 @@ static VkPresentModeKHR freest_mode(struct device *device, VkSurfaceKHR surface)
     return best;
 }
 
-VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game,
+VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game, bool linear,
                      bool pass_through, struct mirror *old)
 {
     struct device *device = output->device;
@@ -167,6 +166,8 @@ VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapc
     if (surface_is_headless(device->instance, game->surface))
         return VK_SUCCESS;
     VkSurfaceFormatKHR format = surface_nearest_format(device, game->surface, game->imageFormat, game->imageColorSpace);
+    bool is_games = format.format == game->imageFormat && format.colorSpace == game->imageColorSpace;
+    mirror->linear = is_games ? linear : surface_space_is_linear(format.colorSpace);
     mirror->free_mode = freest_mode(device, game->surface);
     mirror->info = (VkSwapchainCreateInfoKHR){
         VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,

@@ -15,6 +15,7 @@ struct mirror {
     struct output *output;
     VkSwapchainCreateInfoKHR info; /* with no surface if nothing is to be shown */
     VkExtent2D window;             /* the surface's size when the game made its swapchain */
+    bool linear;                   /* the window system takes its images for linear light */
     VkPresentModeKHR game_mode;
     VkPresentModeKHR free_mode; /* the one that holds the game back least */
     struct composer *composer;
@@ -33,7 +34,7 @@ struct mirror {
 
 /* Takes the window over from `old`, which may be NULL. Fails only for a reason that the game must know; after any other
  * failure the window stays empty for now. A mirror must be finished either way. */
-VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game,
+VkResult mirror_init(struct mirror *mirror, struct output *output, const VkSwapchainCreateInfoKHR *game, bool linear,
                      bool pass_through, struct mirror *old);
 void mirror_finish(struct mirror *mirror);
 /* Keeps a result about the window for the game to hear, and ignores any other. */

@@ -336,7 +336,8 @@ static VkResult present_one(struct queue *queue, const VkPresentInfoKHR *info, u
         .id = ids && ids->pPresentIds ? ids->pPresentIds[i] : 0,
     };
     pthread_mutex_lock(&present.swapchain->lock);
-    if (modes)
+    /* gamescope's layer adds one that is empty. */
+    if (modes && i < modes->swapchainCount && modes->pPresentModes)
         present.swapchain->mirror.game_mode = modes->pPresentModes[i];
     VkResult result = present_image(&present, info->pImageIndices[i]);
     pthread_mutex_unlock(&present.swapchain->lock);

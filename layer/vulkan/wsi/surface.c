@@ -1,5 +1,6 @@
 #include "vulkan/wsi/surface.h"
 
+#include "base/log.h"
 #include "vulkan/wsi/labels.h"
 
 #include <stdlib.h>
@@ -71,7 +72,7 @@ void surfaces_unlock(struct instance *instance)
 
 struct surface *surface_find(struct surface *newest, VkSurfaceKHR handle)
 {
-    while (newest && newest->handle != handle)
+    while (newest && newest->handle != handle && (!handle || newest->twin != handle))
         newest = newest->next;
     return newest;
 }
@@ -79,8 +80,9 @@ struct surface *surface_find(struct surface *newest, VkSurfaceKHR handle)
 VkExtent2D surface_extent(struct instance *instance, VkPhysicalDevice physical, const struct surface *surface)
 {
     VkSurfaceCapabilitiesKHR limits;
+    VkSurfaceKHR sized = surface->twin ? surface->twin : surface->handle;
     bool known = !surface->headless &&
-                 instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, surface->handle, &limits) == VK_SUCCESS;
+                 instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, sized, &limits) == VK_SUCCESS;
     return known && limits.currentExtent.width != UINT32_MAX ? limits.currentExtent : (VkExtent2D){0};
 }
 
@@ -102,6 +104,28 @@ bool surface_is_headless(struct instance *instance, VkSurfaceKHR handle)
     return headless;
 }
 
+VkSurfaceKHR surface_window(struct instance *instance, VkSurfaceKHR handle)
+{
+    const struct surface *surface = surface_find(surfaces_lock(instance), handle);
+    VkSurfaceKHR window = surface ? surface->handle : handle;
+    surfaces_unlock(instance);
+    return window;
+}
+
+/* gamescope's layer, from above, offers the game scRGB and HDR10, and hands every colour space down as sRGB. */
+bool surface_gets_linear(struct instance *instance, const VkSwapchainCreateInfoKHR *info)
+{
+    const struct surface *surface = surface_find(surfaces_lock(instance), info->surface);
+    bool is_space_unknown = surface && surface->twin;
+    surfaces_unlock(instance);
+    if (is_space_unknown && (info->imageFormat == VK_FORMAT_A2B10G10R10_UNORM_PACK32 ||
+                             info->imageFormat == VK_FORMAT_A2R10G10B10_UNORM_PACK32))
+        log_info("gamescope's layer does not tell whether this 10-bit picture is HDR10: if it is pale, turn the game's "
+                 "HDR off or set DISABLE_GAMESCOPE_WSI=1");
+    return surface_space_is_linear(info->imageColorSpace) ||
+           (is_space_unknown && info->imageFormat == VK_FORMAT_R16G16B16A16_SFLOAT);
+}
+
 bool surface_space_is_linear(VkColorSpaceKHR space)
 {
     return space == VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT || space == VK_COLOR_SPACE_BT709_LINEAR_EXT;
@@ -113,6 +137,19 @@ static bool space_is_carried(VkColorSpaceKHR space)
     return space == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR || surface_space_is_linear(space);
 }
 
+/* True if the X11 surface is for the window of the Wayland one that this thread has just made. */
+static bool join_twin(struct instance *instance, VkSurfaceKHR twin)
+{
+    struct surface *surface = surfaces_lock(instance);
+    while (surface && !pthread_equal(surface->maker, pthread_self()))
+        surface = surface->next;
+    bool joins = surface && surface->may_get_twin && !surface->twin && !surface->role.device;
+    if (joins)
+        surface->twin = twin;
+    surfaces_unlock(instance);
+    return joins;
+}
+
 static VkResult create(create_surface next, VkInstance handle, const void *info, const VkAllocationCallbacks *allocator,
                        VkSurfaceKHR *made)
 {
@@ -120,10 +157,14 @@ static VkResult create(create_surface next, VkInstance handle, const void *info,
     VkResult result = next ? next(handle, info, allocator, made) : VK_ERROR_EXTENSION_NOT_PRESENT;
     if (result != VK_SUCCESS)
         return result;
-    bool headless = ((const VkBaseInStructure *)info)->sType == VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT;
+    VkStructureType kind = ((const VkBaseInStructure *)info)->sType;
+    if (kind == VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR && join_twin(instance, *made))
+        return VK_SUCCESS;
+    bool headless = kind == VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT;
     struct surface *surface = malloc(sizeof *surface);
     if (surface) {
-        *surface = (struct surface){surfaces_lock(instance), *made, headless};
+        *surface = (struct surface){surfaces_lock(instance), *made, headless,
+                                    kind == VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR, pthread_self()};
         instance->surfaces->newest = surface;
         surfaces_unlock(instance);
     } else if (headless) {
@@ -145,15 +186,19 @@ static VKAPI_ATTR void VKAPI_CALL layer_DestroySurfaceKHR(VkInstance handle, VkS
                                                           const VkAllocationCallbacks *allocator)
 {
     struct instance *instance = instance_of(handle);
-    surfaces_lock(instance);
-    struct surface **link = &instance->surfaces->newest;
-    while (*link && (*link)->handle != doomed)
-        link = &(*link)->next;
-    struct surface *surface = *link;
-    if (surface)
+    struct surface *surface = surface_find(surfaces_lock(instance), doomed);
+    if (surface && surface->twin) {
+        surface->handle = doomed == surface->twin ? surface->handle : surface->twin;
+        surface->twin = VK_NULL_HANDLE;
+        surface->may_get_twin = false;
+    } else if (surface) {
+        struct surface **link = &instance->surfaces->newest;
+        while (*link != surface)
+            link = &(*link)->next;
         *link = surface->next;
+        free(surface);
+    }
     surfaces_unlock(instance);
-    free(surface);
     instance->vk.DestroySurfaceKHR(handle, doomed, allocator);
 }
 

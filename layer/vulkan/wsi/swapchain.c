@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #define LONGEST_WAIT_NS UINT64_C(3600000000000)
+#define USUAL_REFRESH_NS 16666667
 
 static VkResult make_images(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info)
 {
@@ -99,16 +100,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_CreateSwapchainKHR(VkDevice handle, 
     }
     pthread_mutex_init(&swapchain->lock, NULL);
     swapchain->output = output;
-    swapchain->surface = info->surface;
+    swapchain->surface = surface_window(output->device->instance, info->surface);
     swapchain->format = info->imageFormat;
     swapchain->extent = info->imageExtent;
-    swapchain->linear = surface_space_is_linear(info->imageColorSpace);
+    swapchain->linear = surface_gets_linear(output->device->instance, info);
     swapchain->pass_through = role_begin(output->device, info->surface, info->imageExtent);
     /* The runtime starts while the rest is made. */
     session_join(output);
     if (old)
         pthread_mutex_lock(&old->lock);
-    VkResult result = mirror_init(&swapchain->mirror, output, info, swapchain->pass_through, old ? &old->mirror : NULL);
+    VkResult result = mirror_init(&swapchain->mirror, output, info, swapchain->linear, swapchain->pass_through,
+                                  old ? &old->mirror : NULL);
     if (old)
         pthread_mutex_unlock(&old->lock);
     if (result == VK_SUCCESS)
@@ -295,18 +297,53 @@ static VKAPI_ATTR VkResult VKAPI_CALL layer_GetDeviceGroupSurfacePresentModesKHR
     return VK_SUCCESS;
 }
 
+/* These three are not offered, but a layer above may offer them and hand their calls down. The driver must not get the
+ * layer's swapchain. */
+static VKAPI_ATTR void VKAPI_CALL layer_SetHdrMetadataEXT(VkDevice device, uint32_t count,
+                                                          const VkSwapchainKHR *swapchains,
+                                                          const VkHdrMetadataEXT *metadata)
+{
+    (void)device;
+    (void)count;
+    (void)swapchains;
+    (void)metadata;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetRefreshCycleDurationGOOGLE(VkDevice device, VkSwapchainKHR swapchain,
+                                                                          VkRefreshCycleDurationGOOGLE *cycle)
+{
+    (void)device;
+    (void)swapchain;
+    cycle->refreshDuration = USUAL_REFRESH_NS;
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL layer_GetPastPresentationTimingGOOGLE(VkDevice device, VkSwapchainKHR swapchain,
+                                                                            uint32_t *count,
+                                                                            VkPastPresentationTimingGOOGLE *timings)
+{
+    (void)device;
+    (void)swapchain;
+    (void)timings;
+    *count = 0;
+    return VK_SUCCESS;
+}
+
 const struct entry_point swapchain_entry_points[] = {
     ENTRY_POINT(AcquireNextImage2KHR),
     ENTRY_POINT(AcquireNextImageKHR),
     ENTRY_POINT(CreateSwapchainKHR),
     ENTRY_POINT(DestroySwapchainKHR),
     ENTRY_POINT(GetDeviceGroupSurfacePresentModesKHR),
+    ENTRY_POINT(GetPastPresentationTimingGOOGLE),
     ENTRY_POINT(GetPrivateData),
+    ENTRY_POINT(GetRefreshCycleDurationGOOGLE),
     ENTRY_POINT(GetSwapchainImagesKHR),
     ENTRY_POINT(QueuePresentKHR),
     ENTRY_POINT(ReleaseSwapchainImagesEXT),
     ENTRY_POINT(SetDebugUtilsObjectNameEXT),
     ENTRY_POINT(SetDebugUtilsObjectTagEXT),
+    ENTRY_POINT(SetHdrMetadataEXT),
     ENTRY_POINT(SetPrivateData),
     ENTRY_POINT(WaitForPresentKHR),
     {0},
