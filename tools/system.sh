@@ -64,7 +64,7 @@ unpack_packages() {
     work=$(mktemp -d)
     mkdir -p "$1" "$work"/{lists/partial,cache/archives/partial,parts}
     touch "$work/status"
-    echo "deb [arch=$3 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $2 main" >"$work/list"
+    echo "deb [arch=$3 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $2 main contrib" >"$work/list"
     options=(-qq --download-only --no-install-recommends -o Debug::NoLocking=1
         -o "Dir::Etc::SourceList=$work/list" -o "Dir::Etc::SourceParts=$work/parts" -o Acquire::Retries=3
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "Dir::State::Status=$work/status"

@@ -1,8 +1,16 @@
-/* For the tests' and the benchmarks' own Vulkan layers. Each function takes this layer's link from the loader's chain,
- * and returns the next layer's way to look up entry points. */
+/* For the tests' and the benchmarks' own Vulkan layers. Each take_ function takes this layer's link from the loader's
+ * chain, and returns the next layer's way to look up entry points. */
 #pragma once
 
 #include <vulkan/vk_layer.h>
+
+static inline void *find_in_chain(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *item = chain;
+    while (item && item->sType != type)
+        item = item->pNext;
+    return (void *)item;
+}
 
 /* The two kinds of the loader's structure agree as far as `function`. */
 static inline void *find_layer_link(const void *chain, VkStructureType type)

@@ -83,7 +83,7 @@ void device_open(struct device *device)
 {
     if (device->users++)
         return;
-    const char *extensions[16] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
+    const char *extensions[20] = {"VK_KHR_swapchain", "VK_KHR_swapchain_mutable_format"};
     uint32_t count = 2;
     VkPhysicalDeviceVulkan13Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                                  .dynamicRendering = VK_TRUE,
@@ -114,6 +114,10 @@ void device_open(struct device *device)
         maintenance.pNext = features.pNext;
         features.pNext = &maintenance;
     }
+    if (has_extension("VK_EXT_hdr_metadata"))
+        extensions[count++] = "VK_EXT_hdr_metadata";
+    if (has_extension("VK_GOOGLE_display_timing"))
+        extensions[count++] = "VK_GOOGLE_display_timing";
     if (has_extension("VK_KHR_maintenance5"))
         extensions[count++] = "VK_KHR_maintenance5";
     VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {

@@ -3,6 +3,7 @@
  *   open W [WORD...]  words: 3d, headless, own_device, paced, aliased, grouped, stencil, depthless, early, keeps,
  *                     deaf, offscreen, secondary, images=N, size=WxH, and a format from the table below
  *   close W           show W 2d|3d      resize W WIDTH HEIGHT      save W FILE
+ *   cover W           puts a small child window over its corner
  *   frames N          draws every window N times
  *   play              draws from now on, between commands
  *   nest              from now on the other windows are drawn between window 0's submit and its present
@@ -200,6 +201,8 @@ static bool obey_for_window(char **words)
         windows[place].in_3d = !strcmp(words[2], "3d");
     else if (!strcmp(words[0], "resize"))
         window_resize(&windows[place], (VkExtent2D){number(words[2]), number(words[3])});
+    else if (!strcmp(words[0], "cover"))
+        window_cover(&windows[place]);
     else if (!strcmp(words[0], "save") && words[2])
         window_save(&windows[place], words[2]);
     else

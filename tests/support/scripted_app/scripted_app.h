@@ -138,6 +138,7 @@ struct window {
 void window_open(struct window *window, int place, bool headless);
 void window_close(struct window *window);
 void window_resize(struct window *window, VkExtent2D size);
+void window_cover(const struct window *window);
 /* Makes a new swapchain from the old one, which with `hold` has an image acquired. */
 void window_rebuild(struct window *window, bool hold);
 void window_draw(struct window *window);

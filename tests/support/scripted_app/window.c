@@ -82,6 +82,15 @@ void window_resize(struct window *window, VkExtent2D size)
     x_sync();
 }
 
+void window_cover(const struct window *window)
+{
+    xcb_window_t child = xcb_generate_id(connection);
+    xcb_create_window(connection, XCB_COPY_FROM_PARENT, child, window->xcb, 0, 0, 8, 8, 0,
+                      XCB_WINDOW_CLASS_INPUT_OUTPUT, XCB_COPY_FROM_PARENT, 0, NULL);
+    xcb_map_window(connection, child);
+    x_sync();
+}
+
 void await_fence(const struct device *device)
 {
     CHECK(vkWaitForFences(device->handle, 1, &device->fence, VK_TRUE, PATIENCE_NS));

@@ -123,14 +123,6 @@ static ino_t file_of(int fd)
     return fstat(fd, &status) ? 0 : status.st_ino;
 }
 
-static void *find_in_chain(const void *chain, VkStructureType type)
-{
-    const VkBaseInStructure *item = chain;
-    while (item && item->sType != type)
-        item = item->pNext;
-    return (void *)item;
-}
-
 static VkResult layer_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *asked,
                                      const VkAllocationCallbacks *allocator, VkDeviceMemory *memory)
 {
