@@ -255,6 +255,7 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
         {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, &device->has_memory_fd},
         {software ? VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME : "", &device->imports_host_memory},
         {may_layer ? VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME : "", &device->has_layer_output},
+        {VK_EXT_DYNAMIC_RENDERING_UNUSED_ATTACHMENTS_EXTENSION_NAME, &device->may_omit_attachments},
     };
     /* What the layer uses of Vulkan 1.3, for an instance of 1.2. */
     static const char *const promoted[] = {
@@ -279,6 +280,11 @@ const VkDeviceCreateInfo *capabilities_extend(struct device *device, const VkDev
     for (size_t i = 0; device->instance->version < VK_API_VERSION_1_3 && i < COUNT_OF(promoted); i++)
         if (!is_enabled(info, promoted[i]))
             names[info->enabledExtensionCount++] = promoted[i];
+    static const struct feature unused_attachments = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_UNUSED_ATTACHMENTS_FEATURES_EXT, VK_STRUCTURE_TYPE_MAX_ENUM,
+        offsetof(VkPhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT, dynamicRenderingUnusedAttachments)};
+    if (device->may_omit_attachments)
+        enable(info, &unused_attachments, arena);
     device->has_descriptor_buffers = is_enabled(info, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
     VkPhysicalDeviceVulkan12Features *core =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);

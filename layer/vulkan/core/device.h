@@ -70,8 +70,9 @@ struct device {
     bool converted;                            /* false: nothing is intercepted */
     bool untouched; /* the game's own images, shaders and passes are as it made them; the layer only watches */
     bool has_memory_fd;
-    bool imports_host_memory; /* only a software driver is asked to */
-    bool has_layer_output;    /* from any stage; only asked for where passes may be layered */
+    bool imports_host_memory;  /* only a software driver is asked to */
+    bool has_layer_output;     /* from any stage; only asked for where passes may be layered */
+    bool may_omit_attachments; /* that a pipeline names, from a pass */
     bool has_fragment_stores;
     bool has_descriptor_buffers;
     bool has_robust_buffers;
