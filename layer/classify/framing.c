@@ -32,6 +32,12 @@ enum cover framing_cover(struct view_rect rect, uint32_t target_width, uint32_t 
     return across * down >= LEAST_WHOLE_AREA ? COVER_BOXED : COVER_SMALL;
 }
 
+bool framing_overhangs(struct view_rect rect, uint32_t target_width, uint32_t target_height)
+{
+    return fminf(rect.left, rect.top) < -1 || rect.left + rect.width > (float)target_width + 1 ||
+           rect.top + rect.height > (float)target_height + 1;
+}
+
 bool framing_is_corner(struct view_rect rect, uint32_t target_width, uint32_t target_height)
 {
     float across = rect.width / (float)target_width, down = rect.height / (float)target_height;

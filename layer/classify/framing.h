@@ -10,7 +10,9 @@ struct view_rect {
 };
 
 enum cover framing_cover(struct view_rect rect, uint32_t target_width, uint32_t target_height);
-/* Whether it could be such a corner. */
+/* Whether a viewport reaches beyond its target, by more than jitter or Direct3D 9's half pixel. */
+bool framing_overhangs(struct view_rect rect, uint32_t target_width, uint32_t target_height);
+/* Whether it could be the corner that a world is drawn in. */
 bool framing_is_corner(struct view_rect rect, uint32_t target_width, uint32_t target_height);
 
 struct framing {

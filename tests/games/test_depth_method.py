@@ -13,6 +13,7 @@ from test_corpus import GAMES, LOADING_S, NO_PROFILE
 
 EYE = (400, 340)
 DUMPS = range(5, 3000, 5)
+LOOKS = 32
 PACKAGED = [name for name in GAMES if not name.startswith("direct3d")]
 
 
@@ -23,9 +24,10 @@ def edge_strength(values):
 def view_of_game(dump):
     """The left eye, cut to the game's field of view and brought to the size of its depth."""
     left, right, up, down = np.tan(dump.frame["views"][0]["fov"])
-    across, upwards = np.tan(np.divide(dump.frame["game_fov"], 2))
-    box = ((-across - left) / (right - left) * EYE[0], (up - upwards) / (up - down) * EYE[1],
-           (across - left) / (right - left) * EYE[0], (up + upwards) / (up - down) * EYE[1])
+    tangents = dump.frame["game_tangents"]
+    xs, ys = (np.subtract(tangents[:2], left) / (right - left) * EYE[0],
+              np.subtract(up, tangents[2:]) / (up - down) * EYE[1])
+    box = xs[0], ys[0], xs[1], ys[1]
     grey = Image.fromarray(dump.left[..., :3].astype(np.uint8)).convert("L")
     return np.asarray(grey.transform(dump.depths[0].shape[::-1], Image.EXTENT, box, Image.BILINEAR), float)
 
@@ -45,20 +47,21 @@ def keep(name, dump):
 def test_game_gets_stereo_from_its_depth(lab, name):
     command, later = GAMES[name]
     Mock(lab, f"eye {EYE[0]} {EYE[1]}", "fov -0.9 0.9 0.8 -0.8", "rate 20")
-    game = lab.start(command(lab), dump=DUMPS,
-                     options={**NO_PROFILE, "stereo_method": "depth", "dump_depth": True, "frame_interpolation": "off"})
+    game = lab.start(command(lab), dump=DUMPS, options={**NO_PROFILE, "stereo_method": "depth", "dump_depth": True,
+                                                        "frame_interpolation": "off", "log_debug": True})
     game.wait_for(lambda: "is in stereo" in game.log, "the 3D scene", LOADING_S)
     first = int(re.search(r"frame (\d+) is in stereo", game.log)[1])
     number = next(number for number in DUMPS if number >= first + later)
     game.wait_for((game.dump_dir / str(number)).exists, f"the dump of frame {number}", LOADING_S)
     dump = game.dump(number)
-    verdict = check.verdict(game, LOADING_S)
+    # With a still head and few outlines, the check cannot tell.
+    game.wait_for(lambda: check.is_called_right(game) or check.totals(game)[0] >= LOOKS, "the check", LOADING_S)
     game.kill()
     (BUILD / "games").mkdir(exist_ok=True)
     (BUILD / "games" / f"depth_{name}.log").write_text(game.log)
     assert (dump.frame["mode"], dump.frame["method"]) == ("stereo", "depth"), game.log
     keep(name, dump)
-    assert verdict == "right", game.log
+    assert not check.complaints(game, dump), game.log
     assert not np.array_equal(dump.left, dump.right)
     assert 0.0005 < dump.hud[..., 3].mean() / 255 < 0.5
     # Where the depth jumps, the picture has an edge too, which it would not if either were turned over.

@@ -115,6 +115,7 @@ TECHNIQUES = {
     "drawn_in_the_back_buffer": "monitor=back_buffer",
     "sky_after_the_scene": "sky=plain effect=fog post=sample",
     "scissored_above_a_status_bar": "post=sample band=on",
+    "shifted_above_a_status_bar": "post=sample band=shifted",
     "sky_given": behind("sky=given"),
     "mirror": "water=mirror depth=reversed",
     "velocity": "water=velocity motion=drive",

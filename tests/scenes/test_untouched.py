@@ -176,7 +176,8 @@ def test_scene(lab, name):
     assert not faults, f"{'; '.join(faults)}: see {kept}"
 
 
-@pytest.mark.parametrize("switches, rows", [("band=world", slice(0, 96)), ("band=world y=last_pass", slice(24, 120))])
+@pytest.mark.parametrize("switches, rows", [("band=world", slice(0, 96)), ("band=world y=last_pass", slice(24, 120)),
+                                            ("band=shifted", slice(12, 108))])
 def test_only_what_the_worlds_scissor_holds_is_handed_over(lab, switches, rows):
     dump = first_dump(start(lab, switches))
     edges = UP * (1 - 2 * np.array([rows.start, rows.stop]) / SIZE[1])

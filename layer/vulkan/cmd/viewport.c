@@ -117,18 +117,27 @@ static bool rect_holds(VkRect2D outer, VkRect2D inner)
     return extent_equal(rect_intersect(outer, inner).extent, inner.extent);
 }
 
+/* An eye's projection is for the whole target. A game may shift its view to centre it above a status bar. */
+static bool is_view_misplaced(const struct command_buffer *cmd, const VkViewport *viewport)
+{
+    const VkExtent2D game = cmd->pass.shape.game;
+    const enum cover cover = viewport_cover(cmd);
+    return cover == COVER_BOXED || (cover == COVER_WHOLE && cmd->pass.scaled &&
+                                    framing_overhangs(view_of_viewport(viewport), game.width, game.height));
+}
+
 static void widen(struct command_buffer *cmd, VkViewport *viewport, VkRect2D *scissor)
 {
     const VkExtent2D game = cmd->pass.shape.game;
     const VkRect2D whole = cmd->pass.scaled ? (VkRect2D){{0, 0}, game} : cmd->pass.area;
-    bool has_bars = cmd->drawing.fills_view && viewport_cover(cmd) == COVER_BOXED;
+    bool is_misplaced = cmd->drawing.fills_view && is_view_misplaced(cmd, viewport);
     /* The world fills the whole target, so a copy of it must not keep to the part that the game drew. */
     bool copies_world = cmd->drawing.reads_scene && viewport_cover(cmd) == COVER_WHOLE && rect_is_boxed(*scissor, game);
     bool is_clipped = (cmd->drawing.unclipped || copies_world) && !rect_holds(*scissor, whole);
-    if (!(has_bars || is_clipped) || !viewport_may_widen(cmd))
+    if (!(is_misplaced || is_clipped) || !viewport_may_widen(cmd))
         return;
     *scissor = whole;
-    if (has_bars) {
+    if (is_misplaced) {
         viewport->x = 0;
         viewport->y = viewport->height < 0 ? (float)game.height : 0;
         viewport->width = (float)game.width;

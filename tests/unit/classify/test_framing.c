@@ -99,9 +99,25 @@ static void a_corner_that_was_widened_is_a_mistake(void **state)
     assert_null(find(&(struct row){"", CORNER, {1280, 720}, {0, 0, 960, 540}, 16 / 9.0f}).mistake);
 }
 
+static void only_a_viewport_that_is_well_beyond_its_target_overhangs(void **state)
+{
+    (void)state;
+    static const struct {
+        struct view_rect view;
+        bool overhangs;
+    } cases[] = {
+        {{0, 0, 640, 480}, false},  {{0.5f, 0.5f, 640, 480}, false}, {{-0.9f, 0.9f, 640, 480}, false},
+        {{0, 60, 640, 360}, false}, {{0, -38, 640, 480}, true},      {{0, 38, 640, 480}, true},
+        {{-2, 0, 640, 480}, true},  {{0, 0, 1280, 480}, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(framing_overhangs(cases[i].view, 640, 480), cases[i].overhangs);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_view_is_whole_or_in_a_corner_or_between_bars),
-                                       cmocka_unit_test(a_corner_that_was_widened_is_a_mistake)};
+                                       cmocka_unit_test(a_corner_that_was_widened_is_a_mistake),
+                                       cmocka_unit_test(only_a_viewport_that_is_well_beyond_its_target_overhangs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,8 +50,10 @@ static void add(const struct material *material, struct item item)
         item.mesh = has_sprites() ? scene.quad : scene.box;
     if (item.camera == CAMERA_MIRROR && chosen("mirror_view", "scissored") && !*setting("png"))
         item.scissor = (struct area){0, 0.55f, 1, 0.45f};
-    if (chosen("band", "world") && !*setting("png"))
+    if ((chosen("band", "world") || chosen("band", "shifted")) && !*setting("png"))
         item.scissor = (struct area){0, 0, 1, 0.8f};
+    if (chosen("band", "shifted") && !*setting("png"))
+        item.viewport = (struct area){0, -0.1f, 1, 1};
     if (item.motion != MOTION_STILL && !enabled("movers"))
         return;
     const struct item *added = add_item(item);
