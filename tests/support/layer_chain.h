@@ -36,3 +36,20 @@ static inline PFN_vkGetDeviceProcAddr take_device_link(const VkDeviceCreateInfo 
     chain->u.pLayerInfo = link->pNext;
     return link->pfnNextGetDeviceProcAddr;
 }
+
+static inline VkResult create_next_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                            VkInstance *instance, PFN_vkGetInstanceProcAddr *next)
+{
+    *next = take_instance_link(info);
+    return ((PFN_vkCreateInstance)(*next)(NULL, "vkCreateInstance"))(info, allocator, instance);
+}
+
+static inline VkResult negotiate_layer(VkNegotiateLayerInterface *loader, PFN_vkGetInstanceProcAddr instance_proc,
+                                       PFN_vkGetDeviceProcAddr device_proc)
+{
+    loader->loaderLayerInterfaceVersion = 2;
+    loader->pfnGetInstanceProcAddr = instance_proc;
+    loader->pfnGetDeviceProcAddr = device_proc;
+    loader->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

@@ -54,8 +54,7 @@ static void layer_GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhys
 static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                      VkInstance *instance)
 {
-    next_instance_proc = take_instance_link(info);
-    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    VkResult result = create_next_instance(info, allocator, instance, &next_instance_proc);
     if (result != VK_SUCCESS)
         return result;
     next_create_device = (PFN_vkCreateDevice)next_instance_proc(*instance, "vkCreateDevice");
@@ -124,9 +123,5 @@ static PFN_vkVoidFunction layer_GetInstanceProcAddr(VkInstance instance, const c
 
 EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    pVersionStruct->loaderLayerInterfaceVersion = 2;
-    pVersionStruct->pfnGetInstanceProcAddr = layer_GetInstanceProcAddr;
-    pVersionStruct->pfnGetDeviceProcAddr = layer_GetDeviceProcAddr;
-    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
-    return VK_SUCCESS;
+    return negotiate_layer(pVersionStruct, layer_GetInstanceProcAddr, layer_GetDeviceProcAddr);
 }

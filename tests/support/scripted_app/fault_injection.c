@@ -427,8 +427,7 @@ static PFN_vkVoidFunction device_proc(VkDevice device, const char *name)
 static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                 VkInstance *instance)
 {
-    next_instance_proc = take_instance_link(info);
-    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    VkResult result = create_next_instance(info, allocator, instance, &next_instance_proc);
     if (result != VK_SUCCESS)
         return result;
     the_instance = *instance;
@@ -483,11 +482,7 @@ static PFN_vkVoidFunction instance_proc(VkInstance instance, const char *name)
 
 EXPORT VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    pVersionStruct->loaderLayerInterfaceVersion = 2;
-    pVersionStruct->pfnGetInstanceProcAddr = instance_proc;
-    pVersionStruct->pfnGetDeviceProcAddr = device_proc;
-    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
-    return VK_SUCCESS;
+    return negotiate_layer(pVersionStruct, instance_proc, device_proc);
 }
 
 /* The sanitizers have allocators of their own, which these would pass by. */
