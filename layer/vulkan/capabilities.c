@@ -205,6 +205,8 @@ static void enable_features(struct device *device, VkDeviceCreateInfo *info, str
         FEATURE(timelineSemaphore, TimelineSemaphore, TIMELINE_SEMAPHORE, 2),
         FEATURE(dynamicRendering, DynamicRendering, DYNAMIC_RENDERING, 3),
         FEATURE(synchronization2, Synchronization2, SYNCHRONIZATION_2, 3),
+        /* Once a game enables the memory model, as DXVK does, the layer's atomics need this even in other shaders. */
+        FEATURE(vulkanMemoryModelDeviceScope, VulkanMemoryModel, VULKAN_MEMORY_MODEL, 2),
         /* Only with this must objects that are alike have different handles, by which the layer keeps its records. */
         FEATURE(privateData, PrivateData, PRIVATE_DATA, 3),
     };
