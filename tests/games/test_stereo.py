@@ -21,8 +21,6 @@ NO_PROFILE = {"world_scale": "auto", "whole_view": False, "aim": "game"}
 # Rectangles (left, top, right, bottom) in which things move by themselves.
 TREE_AND_CLOCK = [(0, 0, 210, 200), (500, 0, 640, 45)]
 GUN_AND_HEALTH = [(380, 255, 640, 480), (95, 425, 340, 480)]
-# But for the still red marker among them, which alone is near enough to show the eyes apart.
-TURNING_BOXES = [(0, 235, 174, 355), (242, 235, 640, 355), (174, 298, 242, 355)]
 
 # The command, the frames to let pass after the first in stereo, and what moves.
 GAMES = {
@@ -31,8 +29,8 @@ GAMES = {
     "warzone": (partial(launch.warzone, settings="shadowMapResolution=1024\nshadowFilterSize=0\n"), 5, []),
     # The player slides into place, by a distance that depends on the length of a frame.
     "openarena": (lambda lab: [*launch.openarena(lab), "+set", "fixedtime", "50"], 60, GUN_AND_HEALTH),
-    "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9], 5, TURNING_BOXES),
-    "direct3d11": (lambda lab: [SOURCE / "tests/games/d3d/play", 11], 5, TURNING_BOXES),
+    "direct3d9": (lambda lab: [SOURCE / "tests/games/d3d/play", 9, "time=0"], 5, []),
+    "direct3d11": (lambda lab: [SOURCE / "tests/games/d3d/play", 11, "time=0"], 5, []),
 }
 # Its view is 36 degrees wide, and would be a small part of the usual eye's.
 EYES = {"warzone": ["eye 320 280", "fov -0.42 0.38 0.33 -0.38"]}

@@ -109,9 +109,6 @@ static inline void look_from(struct frame *frame, struct eye eye)
 static inline bool next_truth(struct frame *frame)
 {
     const char *eye_text = argument("eye", frame->number), *backdrop = argument("backdrop", frame->number);
-    float time = 0;
-    read_numbers(argument("time", 0), &time, 1);
-    frame->time = (int)time;
     frame->has_world = eye_text;
     frame->has_hud = !eye_text;
     if (eye_text) {
@@ -132,7 +129,9 @@ static inline bool next_frame(struct frame *frame)
     while (PeekMessageA(&message, NULL, 0, 0, PM_REMOVE))
         DispatchMessageA(&message);
 
-    *frame = (struct frame){number, number, true, true, argument("truth", 0), {0.45f, 0.6f, 0.8f, 1}};
+    float time = (float)number;
+    read_numbers(argument("time", 0), &time, 1);
+    *frame = (struct frame){number, (int)time, true, true, argument("truth", 0), {0.45f, 0.6f, 0.8f, 1}};
     number++;
     const float up = (float)M_PI / 6, right = atanf(tanf(up) * WIDTH / HEIGHT);
     look_from(frame, (struct eye){.orientation[3] = 1, -right, right, up, -up});
