@@ -7,10 +7,10 @@ limits and the memory types are real. Validation must be silent, and `inspect` m
 
 import os
 import re
-from pathlib import Path
 
 import pytest
 
+from harness.drm_shim import DRIVERS, driver_variables
 from harness.game import game_command, hash_of
 from scenes import SCENES, Scene
 
@@ -18,12 +18,6 @@ UNSUPPORTED = 77
 FRAME = 6  # the model has settled by then
 # The game checks its queries' results; or its camera is in unified memory, where an earlier frame's copy put it.
 NEEDS_A_GPU = "queries=on|memory=(changes|patched)"
-
-# The manifest, the shim, and the GPU that it pretends to have: a Radeon RX 7900 and the Steam Frame's Adreno 750.
-DRIVERS = {
-    "radv": ("radeon_icd", "libamdgpu_noop_drm_shim.so", {"AMDGPU_GPU_ID": "navi31"}),
-    "turnip": ("freedreno_icd", "libfreedreno_noop_drm_shim.so", {"FD_GPU_ID": "750"}),
-}
 
 COVERING = {
     **{name: SCENES[name] for name in ("like_zink", "like_dxvk", "subpasses_secondary", "transform_feedback")},
@@ -34,17 +28,11 @@ COVERING = {
 }
 
 
-def installed(folder, pattern):
-    found = sorted(Path(folder).glob(pattern))
-    if not found:
-        pytest.skip(f"{pattern} is not in {folder}")
-    return found[0]
-
-
 def environment_of(driver):
-    manifest, shim, gpu = DRIVERS[driver]
-    return {"VK_ICD_FILENAMES": installed("/usr/share/vulkan/icd.d", f"{manifest}*.json"), "VK_DRIVER_FILES": None,
-            "LD_PRELOAD": installed("/usr/lib", f"*/{shim}"), **gpu}
+    try:
+        return driver_variables(driver)
+    except FileNotFoundError as missing:
+        pytest.skip(str(missing))
 
 
 def play(lab, scene, **how):

@@ -259,14 +259,15 @@ static void read_back(const struct frame *frame)
     CHECK(ID3D11Device_CreateTexture2D(device, &texture, NULL, (ID3D11Texture2D **)&staging));
     ID3D11DeviceContext_CopyResource(context, staging, back.texture);
     CHECK(ID3D11DeviceContext_Map(context, staging, 0, D3D11_MAP_READ, 0, &mapped));
-    save_truth(frame, mapped.pData, mapped.RowPitch);
+    if (frame->truth)
+        save_truth(frame, mapped.pData, mapped.RowPitch);
     ID3D11DeviceContext_Unmap(context, staging, 0);
     ID3D11Resource_Release(staging);
 }
 
 int main(void)
 {
-    check_switches(" deferred compute upscaled hud_target ");
+    check_switches(" deferred compute upscaled hud_target unshown ");
     struct size size = window_size();
     DXGI_SWAP_CHAIN_DESC chain = {{size.width, size.height, {60, 1}, DXGI_FORMAT_B8G8R8A8_UNORM},
                                   {1},
@@ -287,7 +288,7 @@ int main(void)
         draw_scene(&frame);
         if (frame.has_hud)
             draw_hud();
-        if (frame.truth)
+        if (frame.truth || switched_on("unshown"))
             read_back(&frame);
         else
             CHECK(IDXGISwapChain_Present(swapchain, 1, 0));
