@@ -7,6 +7,7 @@ The mock headset has one view, which is the game's own, so an eye is the picture
 log are left in untouched/NAME of the build folder.
 """
 
+import contextlib
 import math
 import os
 import re
@@ -28,6 +29,7 @@ SIZE = (160, 120)
 UP = math.tan(math.radians(30))
 FOV = 2 * math.atan(UP * SIZE[0] / SIZE[1]), math.radians(60)
 FRAMES = range(12, 400, 12)
+SETTLING_S = 10
 
 
 @dataclass
@@ -169,6 +171,9 @@ def test_scene(lab, name):
     assert dump.frame["game_fov"] == pytest.approx(FOV, abs=2e-3)
 
     flat = flat_window(lab, case)
+    # A temporal filter takes some frames to settle.
+    with contextlib.suppress(AssertionError):
+        flat.wait_for(lambda: np.array_equal(window, window_of(lab, case.window)), "the same picture", SETTLING_S)
     different = different_fraction(window, window_of(lab, case.window), tolerance=0)
     flat.kill()
     faults = [f"{different:.2%} of the window is not the flat game's"] if different else []
