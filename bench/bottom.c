@@ -11,8 +11,7 @@ static PFN_vkGetInstanceProcAddr next_instance_proc;
 static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                      VkInstance *instance)
 {
-    next_instance_proc = take_instance_link(info);
-    VkResult result = ((PFN_vkCreateInstance)next_instance_proc(NULL, "vkCreateInstance"))(info, allocator, instance);
+    VkResult result = create_next_instance(info, allocator, instance, &next_instance_proc);
     the_instance = *instance;
     return result;
 }
